@@ -26,6 +26,9 @@ final class MergePolicy {
      */
     private static final int CROWDED = 60;
 
+    /** About how long a merge of fresh parts takes to land. The parts that will come meanwhile count already. */
+    private static final Duration LEAD = Duration.ofMillis(400);
+
     private static final Duration LULL = Duration.ofSeconds(2);
     /** What opening a part costs, as if it were this much larger. */
     private static final long OVERHEAD_BYTES = 16 << 10;
@@ -38,8 +41,7 @@ final class MergePolicy {
      * @param parts one partition's, oldest first
      */
     static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long leastBytes, long mostBytes, long now) {
-        if (parts.size() < CROWDED
-                && now - parts.get(parts.size() - 1).span().last() < TimeUnit.MICROSECONDS.convert(LULL)) {
+        if (parts.size() + newerThan(LEAD, parts, now) < CROWDED && newerThan(LULL, parts, now) > 0) {
             return List.of();
         }
         double crowding = (parts.size() - CROWDED) / (double) CROWDED;
@@ -64,6 +66,11 @@ final class MergePolicy {
             }
         }
         return best;
+    }
+
+    private static long newerThan(Duration age, List<Part> parts, long now) {
+        long since = now - TimeUnit.MICROSECONDS.convert(age);
+        return parts.stream().filter(part -> part.span().last() > since).count();
     }
 
     static long largestPartBytes(int columns) {

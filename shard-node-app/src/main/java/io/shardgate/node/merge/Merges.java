@@ -3,6 +3,7 @@ package io.shardgate.node.merge;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.node.state.Pace;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.State;
@@ -33,13 +34,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One store's merges. The leader runs two lines of them, so that the small parts of fresh inserts never wait behind a
- * merge that takes minutes. {@code OPTIMIZE} runs on whichever replica is asked.
+ * One store's merges. The leader runs a line of them for each of three sizes, so that the parts of fresh inserts never
+ * pile up behind a long merge. {@code OPTIMIZE} runs on whichever replica is asked.
  */
 public final class Merges implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Merges.class);
+    private static final long TINY_BYTES = 2 << 20;
     private static final long SMALL_BYTES = 16 << 20;
-    private static final int FEW_ENTRIES = 2;
     private static final int PARTS_FOR_EACH_PAUSE = 2000;
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(30);
     private static final Duration PATIENCE = Duration.ofMinutes(10);
@@ -53,7 +54,6 @@ public final class Merges implements AutoCloseable {
 
     private final LongAdder finished = new LongAdder();
     private final LongAdder failed = new LongAdder();
-    private long positionAtLastLook;
     private volatile boolean isClosing;
 
     private record Choice(Schema schema, LocalTable table, List<Part> inputs) {}
@@ -61,14 +61,10 @@ public final class Merges implements AutoCloseable {
     public Merges(Store store, Scheduler scheduler) {
         this.store = store;
         onRequest = new Merger(store, "optimize", () -> isClosing);
-        Merger small = new Merger(store, "small merges", () -> isClosing);
-        Merger large = new Merger(store, "large merges", () -> isClosing);
         jobs = List.of(
-                new Job("Merging small parts", scheduler, () -> step(small, 0, SMALL_BYTES, pauseForSmall())),
-                new Job(
-                        "Merging large parts",
-                        scheduler,
-                        () -> step(large, SMALL_BYTES, MergePolicy.LARGEST_PART_BYTES, Duration.ofSeconds(2))));
+                line("tiny", 0, TINY_BYTES, Duration.ofMillis(500), scheduler),
+                line("small", TINY_BYTES, SMALL_BYTES, Duration.ofSeconds(1), scheduler),
+                line("large", SMALL_BYTES, MergePolicy.LARGEST_PART_BYTES, Duration.ofSeconds(2), scheduler));
     }
 
     public Store store() {
@@ -137,11 +133,10 @@ public final class Merges implements AutoCloseable {
         }
     }
 
-    /** A look is no small part of a quiet node's work, so they are frequent only while parts come quickly. */
-    private Duration pauseForSmall() {
-        long before = positionAtLastLook;
-        positionAtLastLook = store.ledger().read(State::position);
-        return positionAtLastLook - before > FEW_ENTRIES ? Duration.ofMillis(100) : Duration.ofMillis(500);
+    private Job line(String size, long leastBytes, long mostBytes, Duration idle, Scheduler scheduler) {
+        Merger merger = new Merger(store, size + " merges", () -> isClosing);
+        Pace pace = new Pace(store.ledger(), idle);
+        return new Job("Merging " + size + " parts", scheduler, () -> step(merger, leastBytes, mostBytes, pace.next()));
     }
 
     private Duration step(Merger merger, long leastBytes, long mostBytes, Duration idle) {

@@ -6,6 +6,7 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.KeeperLog;
+import io.shardgate.node.state.Pace;
 import io.shardgate.node.state.State;
 import io.shardgate.node.store.Store;
 import io.shardgate.work.Job;
@@ -36,6 +37,7 @@ public final class Replication implements AutoCloseable {
     private final Job following;
     private final Job fetching;
     private final Watcher watcher;
+    private final Pace leadersPace;
     private long followedTo = -1;
     private String lastFault = "";
 
@@ -54,6 +56,7 @@ public final class Replication implements AutoCloseable {
         following = new Job("Following the shard's log", scheduler, this::follow);
         fetching = new Job("Fetching parts", scheduler, fetcher::step);
         watcher = event -> following.wake();
+        leadersPace = new Pace(store.ledger(), WHILE_BUSY);
     }
 
     public void start() {
@@ -118,7 +121,11 @@ public final class Replication implements AutoCloseable {
             lastFault = "";
             long before = followedTo;
             followedTo = store.ledger().read(State::position);
-            return followedTo != before || log.watch(followedTo, watcher) ? WHILE_BUSY : Job.UNTIL_WOKEN;
+            if (followedTo == before && !log.watch(followedTo, watcher)) {
+                return Job.UNTIL_WOKEN;
+            }
+            // The leader can merge only the parts that it has heard of.
+            return peers.isLeader() ? leadersPace.next() : WHILE_BUSY;
         } catch (ShardgateException failure) {
             if (failure.code() == ErrorCode.TABLE_IS_READ_ONLY
                     && !failure.message().equals(lastFault)) {

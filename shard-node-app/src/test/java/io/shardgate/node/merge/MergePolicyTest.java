@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MergePolicyTest {
@@ -52,6 +54,18 @@ class MergePolicyTest {
                 .isEmpty();
         assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, TimeUnit.HOURS.toMicros(1)))
                 .isEqualTo(parts);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, true", "100, false", "1000, false"})
+    void startsSoonerWhenPartsComeQuickly(long millisBetweenParts, boolean isMerged) {
+        List<Part> parts = LongStream.range(0, 40)
+                .mapToObj(index -> part(1000, Span.at(TimeUnit.MILLISECONDS.toMicros(index * millisBetweenParts))))
+                .toList();
+        long now = parts.get(parts.size() - 1).span().last();
+
+        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, now))
+                .isEqualTo(isMerged ? parts : List.of());
     }
 
     private static Part part(long bytes, Span span) {
