@@ -17,13 +17,15 @@ import java.util.function.LongConsumer;
  *
  * <pre>version:1 source:16 floor:8 schemaVersion:8 count:4 heapBytes:8 (number:8 length:4 crc:4 piece)…</pre>
  *
- * @param floor the source will never again send a number below this, so the shard need not remember gaps there
+ * @param floor the source will never again send a number below this, so the shard need not remember gaps
+ *     there. It is -1 in a {@linkplain #gapless gapless} batch
  * @param schemaVersion the sender's; a node that is behind it catches up before it decides
  */
 public record Batch(UUID source, long floor, long schemaVersion, List<Item> items) {
     public static final int MAX_PIECES = 7000;
 
     private static final int VERSION = 1;
+    private static final long GAPLESS = -1;
     private static final String SUBJECT = "A batch";
     private static final int HEAD_BYTES = 45;
     private static final int ITEM_HEAD_BYTES = 16;
@@ -32,6 +34,15 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
     private static final int PIECE_HEAP_BYTES = 512;
 
     public record Item(long number, PackedPiece piece) {}
+
+    /** Each piece moves the mark over all the numbers up to its own. So none may be applied after one that failed. */
+    public static Batch gapless(UUID source, long schemaVersion, List<Item> items) {
+        return new Batch(source, GAPLESS, schemaVersion, items);
+    }
+
+    public boolean isGapless() {
+        return floor == GAPLESS;
+    }
 
     public Batch withItems(List<Item> some) {
         return new Batch(source, floor, schemaVersion, some);

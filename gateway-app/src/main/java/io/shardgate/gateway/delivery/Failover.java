@@ -94,7 +94,9 @@ public final class Failover {
         }
 
         boolean isWorthAnotherReplica() {
-            return outcomes.stream().anyMatch(Outcome::mayDifferElsewhere);
+            // Sent without the refused piece, the rest of a gapless batch would move the mark past it.
+            boolean isBlocked = batch.isGapless() && outcomes.stream().anyMatch(Outcome.Refused.class::isInstance);
+            return !isBlocked && outcomes.stream().anyMatch(Outcome::mayDifferElsewhere);
         }
 
         /** Whether the replica did its part. */

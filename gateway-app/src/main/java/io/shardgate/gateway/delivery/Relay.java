@@ -1,17 +1,24 @@
 package io.shardgate.gateway.delivery;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.wire.Batch;
+import io.shardgate.wire.BatchRoom;
 import io.shardgate.wire.Outcome;
 import io.shardgate.work.MemoryBudget;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hands over rows that carry their source's offsets. The source keeps the rows and tries again, so nothing is kept
@@ -23,8 +30,10 @@ public final class Relay {
     private final MemoryBudget memory;
     private final Executor executor;
 
-    /** One block's pieces. */
-    public record Load(long lastOffset, List<PieceSpool.Entry> pieces) {}
+    /** @param lastOffset that of the piece's block */
+    public record Load(long lastOffset, PieceSpool.Entry piece) {}
+
+    private record Result(long knownRows, @Nullable ShardgateException failure) {}
 
     public Relay(Failover failover, ClusterView cluster, MemoryBudget memory, Executor executor) {
         this.failover = failover;
@@ -34,51 +43,76 @@ public final class Relay {
     }
 
     /**
-     * Returns once every shard holds its piece, and throws if one may not. The source must not go on to later offsets
+     * Returns once every shard holds its pieces, and throws if one may not. The source must not go on to later offsets
      * until then: they would move the marks past these.
      *
+     * @param loads in the order of their offsets
      * @return how many of the rows the shards had before
      */
-    public long deliver(UUID source, Insert insert, Load load) {
-        List<CompletableFuture<List<Outcome>>> sends = load.pieces().stream()
-                .map(piece -> CompletableFuture.supplyAsync(() -> send(source, insert, load, piece), executor))
-                .toList();
-        List<List<Outcome>> outcomes =
-                sends.stream().map(CompletableFuture::join).toList();
+    public long deliver(UUID source, Insert insert, List<Load> loads) {
+        List<CompletableFuture<Result>> sends =
+                loads.stream()
+                        .collect(groupingBy(load -> load.piece().shard(), TreeMap::new, toList()))
+                        .values()
+                        .stream()
+                        .map(own -> CompletableFuture.supplyAsync(() -> sendAll(source, insert, own), executor))
+                        .toList();
+        List<Result> results = sends.stream().map(CompletableFuture::join).toList();
+        for (Result result : results) {
+            if (result.failure() != null) {
+                throw result.failure();
+            }
+        }
+        return results.stream().mapToLong(Result::knownRows).sum();
+    }
+
+    /** One shard's loads, a batch at a time, up to the first failure. */
+    private Result sendAll(UUID source, Insert insert, List<Load> loads) {
+        long known = 0;
+        try {
+            for (int from = 0, to = 0; from < loads.size(); from = to) {
+                for (BatchRoom room = new BatchRoom(); to < loads.size() && !room.isFull(); to++) {
+                    room.take(loads.get(to).piece().heapBytes());
+                }
+                known += send(source, insert, loads.subList(from, to));
+            }
+            return new Result(known, null);
+        } catch (IOException | RuntimeException thrown) {
+            ShardgateException failure = ShardgateException.of(thrown);
+            int shard = loads.get(0).piece().shard();
+            return new Result(known, failure.withMessage("Shard " + shard + ": " + failure.message()));
+        }
+    }
+
+    /** Sends a batch to each destination in its shard, and returns the most rows that one had before. */
+    private long send(UUID source, Insert insert, List<Load> loads) throws IOException {
+        long bytes = loads.stream().mapToLong(load -> load.piece().bytes()).sum();
+        try (MemoryBudget.Reservation ignored = memory.reserve(bytes)) {
+            List<Batch.Item> items = new ArrayList<>();
+            for (Load load : loads) {
+                items.add(new Batch.Item(load.lastOffset(), load.piece().load()));
+            }
+            Batch batch = Batch.gapless(source, insert.schema().version(), items);
+            List<List<Outcome>> copies =
+                    Destination.allFor(insert, loads.get(0).piece().shard(), cluster.topology()).stream()
+                            .map(destination -> failover.send(destination, batch))
+                            .toList();
+            return copies.stream()
+                    .mapToLong(copy -> rowsKnown(batch, copy))
+                    .max()
+                    .orElse(0);
+        }
+    }
+
+    private static long rowsKnown(Batch batch, List<Outcome> outcomes) {
         long known = 0;
         for (int i = 0; i < outcomes.size(); i++) {
-            known += rowsKnown(load.pieces().get(i), outcomes.get(i));
-        }
-        return known;
-    }
-
-    /** An outcome for each destination in the piece's shard. */
-    private List<Outcome> send(UUID source, Insert insert, Load load, PieceSpool.Entry piece) {
-        try (MemoryBudget.Reservation ignored = memory.reserve(piece.bytes())) {
-            // With its floor at its own number, a batch leaves no gap in the mark.
-            Batch batch = new Batch(
-                    source,
-                    load.lastOffset(),
-                    insert.schema().version(),
-                    List.of(new Batch.Item(load.lastOffset(), piece.load())));
-            return Destination.allFor(insert, piece.shard(), cluster.topology()).stream()
-                    .map(destination -> failover.send(destination, batch).get(0))
-                    .toList();
-        } catch (IOException | RuntimeException unsent) {
-            return List.of(new Outcome.Deferred(ShardgateException.of(unsent)));
-        }
-    }
-
-    private static long rowsKnown(PieceSpool.Entry piece, List<Outcome> copies) {
-        long known = 0;
-        for (Outcome outcome : copies) {
-            if (outcome instanceof Outcome.Failure failure) {
-                throw failure.reason()
-                        .withMessage("Shard " + piece.shard() + ": "
-                                + failure.reason().message());
+            if (outcomes.get(i) instanceof Outcome.Failure failure) {
+                throw failure.reason();
             }
-            known = Math.max(
-                    known, outcome instanceof Outcome.Applied applied ? applied.duplicateRows() : piece.rows());
+            known += outcomes.get(i) instanceof Outcome.Applied applied
+                    ? applied.duplicateRows()
+                    : batch.items().get(i).piece().rows();
         }
         return known;
     }

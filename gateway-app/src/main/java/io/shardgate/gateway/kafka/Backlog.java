@@ -5,22 +5,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.TopicPartition;
 
 /** The records of one partition that have been fetched and not yet packed. */
 final class Backlog {
-    /** This much makes a range without waiting for more, and stops the fetching. */
-    private static final long FULL_BYTES = 32 << 20;
-    /** How long records wait for others, so that the shards write fewer parts. */
+    /** This much is packed without waiting for more. Records that are kept for long are copied by the collector. */
+    private static final long PORTION_BYTES = 1 << 20;
+    /** This much stops the fetching. */
+    private static final long FULL_BYTES = 4 << 20;
+    /** How long a range waits for more records, so that the shards write fewer parts. */
     private static final Duration LINGER = Duration.ofMillis(200);
     /** The same while Kafka has more: merging small parts would cost more than waiting does. */
     private static final Duration LINGER_BEHIND = Duration.ofSeconds(3);
-    /** What a record takes besides its bytes. */
-    private static final int OVERHEAD_BYTES = 160;
 
-    private final List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    private final List<HeldRecord> records = new ArrayList<>();
     private long end;
     private long bytes;
+    private boolean isLingering;
     private Deadline linger = Deadline.NEVER;
     private Deadline lingerBehind = Deadline.NEVER;
 
@@ -29,16 +30,18 @@ final class Backlog {
         records.clear();
         bytes = 0;
         end = offset;
+        startNextRange();
     }
 
-    void add(List<ConsumerRecord<byte[], byte[]>> fetched) {
-        if (records.isEmpty()) {
-            startLingering();
+    void add(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> fetched) {
+        for (ConsumerRecord<byte[], byte[]> each : fetched) {
+            HeldRecord record = new HeldRecord(partition, each);
+            records.add(record);
+            bytes += record.heapBytes();
+            extendTo(record.offset() + 1);
         }
-        records.addAll(fetched);
-        bytes += weightOf(fetched);
-        if (!fetched.isEmpty()) {
-            extendTo(fetched.get(fetched.size() - 1).offset() + 1);
+        if (!isLingering) {
+            startNextRange();
         }
     }
 
@@ -64,44 +67,40 @@ final class Backlog {
         return bytes >= FULL_BYTES;
     }
 
-    /** @param readableEnd how far the partition is known to go */
-    boolean isDue(long readableEnd) {
-        return isFull() || (end < readableEnd ? lingerBehind : linger).hasPassed();
+    boolean hasPortion() {
+        return bytes >= PORTION_BYTES;
     }
 
-    List<ConsumerRecord<byte[], byte[]>> copyBelow(long offset) {
+    /**
+     * Whether the range that these records would join has waited long enough.
+     *
+     * @param readableEnd how far the partition is known to go
+     */
+    boolean isDue(long readableEnd) {
+        return (end < readableEnd ? lingerBehind : linger).hasPassed();
+    }
+
+    List<HeldRecord> copyBelow(long offset) {
         return new ArrayList<>(below(offset));
     }
 
     void dropBelow(long offset) {
         below(offset).clear();
-        bytes = weightOf(records);
-        startLingering();
+        bytes = records.stream().mapToLong(HeldRecord::heapBytes).sum();
     }
 
-    private void startLingering() {
+    /** Its wait runs from now, or from its first record. */
+    void startNextRange() {
+        isLingering = !records.isEmpty();
         linger = Deadline.after(LINGER);
         lingerBehind = Deadline.after(LINGER_BEHIND);
     }
 
-    private List<ConsumerRecord<byte[], byte[]>> below(long offset) {
+    private List<HeldRecord> below(long offset) {
         int count = records.size();
         while (count > 0 && records.get(count - 1).offset() >= offset) {
             count--;
         }
         return records.subList(0, count);
-    }
-
-    private static long weightOf(List<ConsumerRecord<byte[], byte[]>> records) {
-        long weight = 0;
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            weight += OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
-            if (record.headers().iterator().hasNext()) {
-                for (Header header : record.headers()) {
-                    weight += OVERHEAD_BYTES + (header.value() == null ? 0L : header.value().length);
-                }
-            }
-        }
-        return weight;
     }
 }

@@ -14,12 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The record of each row of a block, noted as the block is read. */
 final class BlockOrigin implements Origin {
     private final Hash128 source;
-    private final List<ConsumerRecord<byte[], byte[]>> recordOfRow = new ArrayList<>();
+    private final List<HeldRecord> recordOfRow = new ArrayList<>();
     private final LongColumn offsets = new LongColumn();
     private int records;
 
@@ -27,7 +26,7 @@ final class BlockOrigin implements Origin {
         this.source = new Hash128(source.getMostSignificantBits(), source.getLeastSignificantBits());
     }
 
-    void add(ConsumerRecord<byte[], byte[]> record, int rows) {
+    void add(HeldRecord record, int rows) {
         records += rows > 0 ? 1 : 0;
         for (int row = 0; row < rows; row++) {
             recordOfRow.add(record);
@@ -54,7 +53,7 @@ final class BlockOrigin implements Origin {
     public Column column(VirtualColumn column) {
         return switch (column) {
             case TOPIC -> topics();
-            case PARTITION -> numbers(ConsumerRecord::partition);
+            case PARTITION -> numbers(HeldRecord::partition);
             case OFFSET -> offsets;
             case KEY -> keys();
             case TIMESTAMP -> numbers(BlockOrigin::secondsOf);
@@ -62,7 +61,7 @@ final class BlockOrigin implements Origin {
         };
     }
 
-    private LongColumn numbers(ToLongFunction<ConsumerRecord<byte[], byte[]>> value) {
+    private LongColumn numbers(ToLongFunction<HeldRecord> value) {
         return new LongColumn(recordOfRow.stream().mapToLong(value).toArray());
     }
 
@@ -75,7 +74,7 @@ final class BlockOrigin implements Origin {
 
     private BytesColumn keys() {
         BytesColumn keys = new BytesColumn(0);
-        for (ConsumerRecord<byte[], byte[]> record : recordOfRow) {
+        for (HeldRecord record : recordOfRow) {
             byte[] key = record.key();
             if (key == null) {
                 keys.appendZero();
@@ -89,7 +88,7 @@ final class BlockOrigin implements Origin {
     }
 
     /** Zero for a record without a timestamp. */
-    private static long secondsOf(ConsumerRecord<byte[], byte[]> record) {
+    private static long secondsOf(HeldRecord record) {
         long seconds = Math.max(0, record.timestamp()) / 1000;
         if (seconds >>> Integer.SIZE != 0) {
             throw ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE.exception(

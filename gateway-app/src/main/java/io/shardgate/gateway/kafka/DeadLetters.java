@@ -13,7 +13,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -93,13 +92,9 @@ public final class DeadLetters implements AutoCloseable {
 
     /** It gets a new timestamp, or retention might remove it at once. */
     private static ProducerRecord<byte[], byte[]> letterOf(Rejection rejection, String topic, KafkaSource source) {
-        ConsumerRecord<byte[], byte[]> record = rejection.record();
-        ProducerRecord<byte[], byte[]> letter = new ProducerRecord<>(
-                topic,
-                null,
-                record.key(),
-                record.value(),
-                List.of(record.headers().toArray()));
+        HeldRecord record = rejection.record();
+        ProducerRecord<byte[], byte[]> letter =
+                new ProducerRecord<>(topic, null, record.key(), record.value(), record.headers());
         String reason = rejection.reason().message();
         BiConsumer<String, Object> header = (name, value) ->
                 letter.headers().add("shardgate-" + name, value.toString().getBytes(UTF_8));

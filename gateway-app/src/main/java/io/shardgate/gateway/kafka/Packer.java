@@ -6,7 +6,6 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.Relay;
 import io.shardgate.gateway.routing.Router;
 import io.shardgate.gateway.routing.Slots;
-import io.shardgate.insert.Insert;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
 import io.shardgate.wire.Piece;
@@ -18,9 +17,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Turns a range's records into pieces. A record is taken whole or rejected whole, and costs no other record. */
+/** Turns records into pieces. A record is taken whole or rejected whole, and costs no other record. */
 final class Packer {
     private final RecordInsert insert;
     private final Router router;
@@ -30,21 +28,7 @@ final class Packer {
     private final Long2ObjectSortedMap<Rejection> rejections = new Long2ObjectRBTreeMap<>();
     private long packedRecords;
 
-    /** @param emptyRecords those with a value that holds no rows */
-    record Packed(
-            Insert insert,
-            List<Relay.Load> loads,
-            List<Rejection> rejections,
-            long records,
-            long tombstones,
-            long emptyRecords) {
-        long rows() {
-            return loads.stream()
-                    .flatMap(load -> load.pieces().stream())
-                    .mapToLong(PieceSpool.Entry::rows)
-                    .sum();
-        }
-    }
+    record Result(Packed packed, List<Rejection> rejections) {}
 
     private Packer(RecordInsert insert, ClusterDefinition routing, UUID source, PieceSpool spool) {
         this.insert = insert;
@@ -53,28 +37,21 @@ final class Packer {
         router = new Router(insert.insert(), new Slots(routing));
     }
 
-    static Packed pack(
-            List<ConsumerRecord<byte[], byte[]>> records,
-            RecordInsert insert,
-            ClusterDefinition routing,
-            UUID source,
-            PieceSpool spool) {
+    static Result pack(
+            List<HeldRecord> records, RecordInsert insert, ClusterDefinition routing, UUID source, PieceSpool spool) {
         Packer packer = new Packer(insert, routing, source, spool);
         // What fails without any rows is the table's fault, and must not be blamed on the records.
         packer.route(new BlockOrigin(source), (piece, shard) -> {});
         packer.addAll(records);
         long tombstones =
                 records.stream().filter(record -> record.value() == null).count();
-        return new Packed(
-                insert.insert(),
-                packer.loads,
-                List.copyOf(packer.rejections.values()),
-                records.size(),
-                tombstones,
-                records.size() - tombstones - packer.rejections.size() - packer.packedRecords);
+        long empty = records.size() - tombstones - packer.rejections.size() - packer.packedRecords;
+        return new Result(
+                new Packed(insert.insert(), packer.loads, records.size(), tombstones, empty),
+                List.copyOf(packer.rejections.values()));
     }
 
-    private void addAll(List<ConsumerRecord<byte[], byte[]>> records) {
+    private void addAll(List<HeldRecord> records) {
         for (int from = 0, to = 0; from < records.size(); from = to) {
             BlockOrigin block = new BlockOrigin(source);
             while (to < records.size() && !insert.isBlockFull()) {
@@ -88,20 +65,17 @@ final class Packer {
     }
 
     /** Finds the records on which a default or a key fails. */
-    private void rejectMisfits(List<ConsumerRecord<byte[], byte[]>> records) {
+    private void rejectMisfits(List<HeldRecord> records) {
         faultOf(() -> route(readAll(records), (piece, shard) -> {}))
                 .ifPresent(fault -> narrow(records, fault, this::rejectMisfits));
     }
 
     /** Records that each fit may still be too much for one block, as when they touch too many partitions. */
-    private void addInParts(List<ConsumerRecord<byte[], byte[]>> records) {
+    private void addInParts(List<HeldRecord> records) {
         faultOf(() -> addLoad(readAll(records))).ifPresent(fault -> narrow(records, fault, this::addInParts));
     }
 
-    private void narrow(
-            List<ConsumerRecord<byte[], byte[]>> records,
-            ShardgateException fault,
-            Consumer<List<ConsumerRecord<byte[], byte[]>>> retry) {
+    private void narrow(List<HeldRecord> records, ShardgateException fault, Consumer<List<HeldRecord>> retry) {
         if (records.size() == 1) {
             reject(records.get(0), fault);
         } else {
@@ -110,16 +84,17 @@ final class Packer {
         }
     }
 
-    private BlockOrigin readAll(List<ConsumerRecord<byte[], byte[]>> records) {
+    private BlockOrigin readAll(List<HeldRecord> records) {
         BlockOrigin block = new BlockOrigin(source);
         records.forEach(record -> read(record, block));
         return block;
     }
 
-    private void read(ConsumerRecord<byte[], byte[]> record, BlockOrigin block) {
-        if (record.value() != null && !rejections.containsKey(record.offset())) {
+    private void read(HeldRecord record, BlockOrigin block) {
+        byte[] value = record.value();
+        if (value != null && !rejections.containsKey(record.offset())) {
             try {
-                block.add(record, insert.read(record.value()));
+                block.add(record, insert.read(value));
             } catch (ShardgateException failure) {
                 reject(record, lasting(failure));
             }
@@ -132,8 +107,8 @@ final class Packer {
             List<PieceSpool.Entry> entries = spool.entries();
             int first = entries.size();
             route(block, (piece, shard) -> spool.add(shard, piece));
-            loads.add(new Relay.Load(
-                    offsets.get(offsets.size() - 1), List.copyOf(entries.subList(first, entries.size()))));
+            long lastOffset = offsets.get(offsets.size() - 1);
+            entries.subList(first, entries.size()).forEach(piece -> loads.add(new Relay.Load(lastOffset, piece)));
             packedRecords += block.records();
         }
     }
@@ -142,7 +117,7 @@ final class Packer {
         router.route(insert.takeBlock(block), receiver);
     }
 
-    private void reject(ConsumerRecord<byte[], byte[]> record, ShardgateException reason) {
+    private void reject(HeldRecord record, ShardgateException reason) {
         rejections.put(record.offset(), new Rejection(record, reason));
     }
 

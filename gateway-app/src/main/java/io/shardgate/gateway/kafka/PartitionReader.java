@@ -13,14 +13,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one assigned partition to the shards, a range at a time. It runs on its source's thread, and hands what blocks
- * to a worker: resume, then again and again prepare, commit the range, send, commit its end. Its invariants:
+ * to a worker: resume, then again and again pack a range, commit it, send, commit its end. Its invariants:
  *
  * <ul>
  *   <li>Nothing is sent until Kafka has taken the commit that describes its range. Kafka refuses a former owner's
@@ -70,18 +69,12 @@ final class PartitionReader implements AutoCloseable {
     }
 
     boolean wantsRecords() {
-        return isOpen && !isOutOfRange && (!backlog.isFull() || lacksRange());
-    }
-
-    /** Whether it can do nothing until more has been fetched, because a range is repeated whole. */
-    boolean lacksRange() {
-        Range range = checkpoint == null ? null : checkpoint.range();
-        return isOpen && range != null && backlog.end() < range.end();
+        return isOpen && !isOutOfRange && !backlog.isFull();
     }
 
     /** Whether it has work under way, or records that will soon make some. */
     boolean isBusy() {
-        return work != null || afterCommit != null || (!backlog.isEmpty() && !lacksRange());
+        return work != null || afterCommit != null || shipment != null || !backlog.isEmpty();
     }
 
     /** Kafka no longer has the next offset. What was fetched before is stored first. */
@@ -96,9 +89,10 @@ final class PartitionReader implements AutoCloseable {
     /**
      * Takes the next step, if there is one.
      *
-     * @param isBacklogDue whether the backlog should become a range without waiting for more
+     * @param readableEnd how far the partition is known to go
+     * @param isShortOfMemory whether even a few records should be packed at once
      */
-    void advance(boolean isBacklogDue) {
+    void advance(long readableEnd, boolean isShortOfMemory) {
         try {
             if (work != null && work.isDone()) {
                 CompletableFuture<Runnable> done = work;
@@ -106,7 +100,7 @@ final class PartitionReader implements AutoCloseable {
                 done.join().run();
             }
             if (work == null && afterCommit == null) {
-                beginNext(isBacklogDue);
+                beginNext(backlog.isDue(readableEnd), backlog.hasPortion() || (isShortOfMemory && !backlog.isEmpty()));
             }
         } catch (RuntimeException failure) {
             trouble.set(pipeline.brokers().explain(failure));
@@ -156,23 +150,36 @@ final class PartitionReader implements AutoCloseable {
         backlog.reset(0);
     }
 
-    private void beginNext(boolean isBacklogDue) {
+    private void beginNext(boolean isRangeDue, boolean isPortionDue) {
         Checkpoint from = checkpoint;
         if (!isOpen || from == null) {
             if (retry.hasPassed()) {
                 inBackground(() -> Resumption.find(source, partition, from, pipeline.brokers()), this::resume);
             }
-        } else if (from.range() != null && !lacksRange()) {
-            prepare(from, from.range().end());
-        } else if (from.range() == null && !backlog.isEmpty()) {
-            if (isBacklogDue) {
-                prepare(from, backlog.end());
+        } else if (from.range() != null) {
+            repeat(from, from.range().end(), isPortionDue);
+        } else if (shipment != null && !shipment.takesMore()) {
+            pack(from, shipment.range().end(), true);
+        } else if (shipment != null || !backlog.isEmpty()) {
+            if (isRangeDue || isPortionDue) {
+                pack(from, backlog.end(), isRangeDue);
             }
         } else if (isOutOfRange) {
             close();
-        } else if (from.range() == null && backlog.end() > from.offset()) {
+        } else if (backlog.end() > from.offset()) {
             // Only aborted records and transaction markers were there.
             commit(from.movedTo(backlog.end()), this::recover);
+        }
+    }
+
+    /** A range that was announced is sent whole, however long its records take to come. */
+    private void repeat(Checkpoint from, long end, boolean isPortionDue) {
+        if (backlog.end() >= end) {
+            pack(from, end, true);
+        } else if (isPortionDue) {
+            pack(from, backlog.end(), false);
+        } else if (isOutOfRange) {
+            close();
         }
     }
 
@@ -193,26 +200,29 @@ final class PartitionReader implements AutoCloseable {
         commit(resumption.checkpoint(), resumption.isIdle() ? this::recover : () -> {});
     }
 
-    private void prepare(Checkpoint from, long end) {
-        Shipment next = new Shipment(source, pipeline, partition, from);
-        shipment = next;
-        List<ConsumerRecord<byte[], byte[]>> records = backlog.copyBelow(end);
-        inBackground(() -> next.prepare(records, end, buried, tally), prepared -> {
-            backlog.dropBelow(prepared.range().end());
-            commit(from.announcing(prepared.range()), () -> send(next, prepared));
+    private void pack(Checkpoint from, long end, boolean isLast) {
+        Shipment open = shipment != null ? shipment : new Shipment(source, pipeline, partition, from);
+        shipment = open;
+        List<HeldRecord> records = backlog.copyBelow(end);
+        Supplier<Range> packing = () -> {
+            open.add(records, end, isLast, buried, tally);
+            return open.range();
+        };
+        inBackground(packing, range -> {
+            backlog.dropBelow(range.end());
+            if (open.isSealed()) {
+                backlog.startNextRange();
+                commit(from.announcing(range), () -> inBackground(open::send, knownRows -> confirm(open, knownRows)));
+            }
         });
     }
 
-    private void send(Shipment sent, Shipment.Prepared prepared) {
-        inBackground(() -> sent.send(prepared.packed()), knownRows -> confirm(sent, prepared, knownRows));
-    }
-
-    private void confirm(Shipment sent, Shipment.Prepared prepared, long knownRows) {
+    private void confirm(Shipment sent, long knownRows) {
         shipment = null;
         sent.close();
         Checkpoint before = requireNonNull(checkpoint);
-        Checkpoint after = before.movedTo(prepared.range().end());
-        Packer.Packed packed = prepared.packed();
+        Checkpoint after = before.movedTo(sent.range().end());
+        Packed packed = sent.packed();
         // In a repeat, or after a failover, it is no surprise that the shards know the rows.
         long rewound = before.mayBeRewound() && sent.isFirstTry() ? knownRows : 0;
         buried.headSet(after.offset()).clear();

@@ -33,6 +33,16 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
                 ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()));
     }
 
+    Range endingAt(long offset) {
+        return new Range(offset, routing, shardingKey, schemaVersion, clockMicros);
+    }
+
+    /** Whether a range that was planned now would treat records alike. */
+    boolean isCurrent(ClusterView cluster) {
+        return schemaVersion == cluster.schema().version()
+                && routing.equals(cluster.topology().requireDefinition());
+    }
+
     Instant time() {
         return Instant.EPOCH.plus(clockMicros, ChronoUnit.MICROS);
     }

@@ -1,10 +1,9 @@
 package io.shardgate.gateway.kafka;
 
 import io.shardgate.error.ShardgateException;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A record that gives the table no rows, and why. */
-record Rejection(ConsumerRecord<byte[], byte[]> record, ShardgateException reason) {
+record Rejection(HeldRecord record, ShardgateException reason) {
     @Override
     public String toString() {
         return "The record at offset " + record.offset() + " is unreadable (" + reason.message() + ")";

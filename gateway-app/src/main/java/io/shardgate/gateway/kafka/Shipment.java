@@ -1,8 +1,9 @@
 package io.shardgate.gateway.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.delivery.Relay;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
@@ -11,21 +12,27 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.wire.BatchRoom;
 import java.util.List;
 import java.util.Set;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/** One try at one range: it is prepared, the range is committed to Kafka, and then it is sent. Both steps block. */
+/**
+ * One try at one range. Records are packed a portion at a time as they are fetched, so that they need not be kept. Then
+ * it is sealed, its range is committed to Kafka, and it is sent. Packing and sending block.
+ */
 final class Shipment implements AutoCloseable {
     private final KafkaSource source;
     private final Pipeline pipeline;
     private final TopicPartition partition;
     private final Checkpoint start;
     private final PieceSpool spool;
+    private @Nullable Contents contents;
+    private boolean isSealed;
 
-    /** Ready to be sent, with its unreadable records in the dead-letter topic. */
-    record Prepared(Range range, Packer.Packed packed) {}
+    /** @param range ends where the records that have been packed do */
+    private record Contents(Range range, Schema schema, Packed packed) {}
 
     Shipment(KafkaSource source, Pipeline pipeline, TopicPartition partition, Checkpoint start) {
         this.source = source;
@@ -40,21 +47,40 @@ final class Shipment implements AutoCloseable {
         return start.range() == null;
     }
 
+    boolean isSealed() {
+        return isSealed;
+    }
+
+    Range range() {
+        return requireNonNull(contents).range();
+    }
+
+    Packed packed() {
+        return requireNonNull(contents).packed();
+    }
+
+    /** Records that were fetched after a change of the schema or the weights belong in a range that knows of it. */
+    boolean takesMore() {
+        return packed().heapBytes() < BatchRoom.FULL_HEAP_BYTES && range().isCurrent(pipeline.cluster());
+    }
+
     /**
+     * Packs the next records, and puts the unreadable ones in the dead-letter topic. If that fails, it may seal the range
+     * before the first of them.
+     *
      * @param end the offset up to which these are all the records
+     * @param isLast whether to seal the range there
      * @param buried the offsets that are in the dead-letter topic already, to which this adds
      */
-    Prepared prepare(List<ConsumerRecord<byte[], byte[]>> records, long end, Set<Long> buried, Tally tally) {
-        // Asked after the records were fetched, so they cannot be from a later topic of the same name.
-        if (!source.idOf(pipeline.brokers().idOf(partition.topic()), partition.partition())
-                .equals(start.source())) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("The topic has been created anew, and is read from its start");
+    void add(List<HeldRecord> records, long end, boolean isLast, Set<Long> buried, Tally tally) {
+        if (isLast) {
+            checkTopic();
         }
-        Range range = start.range() != null
-                ? start.range()
-                : Range.planned(end, source.table(), pipeline.cluster(), pipeline.clock());
-        Packer.Packed packed = pack(records, range);
-        List<Rejection> unburied = packed.rejections().stream()
+        Contents before = contents;
+        Range range = (before != null ? before.range() : planned(end)).endingAt(end);
+        Schema schema = before != null ? before.schema() : pipeline.cluster().schemaAtLeast(range.schemaVersion());
+        Packer.Result result = pack(records, range, schema);
+        List<Rejection> unburied = result.rejections().stream()
                 .filter(rejection -> !buried.contains(rejection.record().offset()))
                 .toList();
         try {
@@ -64,23 +90,24 @@ final class Shipment implements AutoCloseable {
             });
         } catch (ShardgateException failure) {
             // The records before the first unreadable one need not wait for it.
-            ConsumerRecord<byte[], byte[]> obstacle = unburied.get(0).record();
-            int before = records.indexOf(obstacle);
-            if (before == 0 || !isFirstTry()) {
+            HeldRecord obstacle = unburied.get(0).record();
+            List<HeldRecord> readable = records.subList(0, records.indexOf(obstacle));
+            if ((before == null && readable.isEmpty()) || !isFirstTry()) {
                 throw failure;
             }
-            return prepare(records.subList(0, before), obstacle.offset(), buried, tally);
+            add(readable, obstacle.offset(), true, buried, tally);
+            return;
         }
-        return new Prepared(range, packed);
+        contents = new Contents(
+                range,
+                schema,
+                before == null ? result.packed() : before.packed().and(result.packed()));
+        isSealed = isLast;
     }
 
     /** Returns how many of the rows the shards had before. */
-    long send(Packer.Packed packed) {
-        long known = 0;
-        for (Relay.Load load : packed.loads()) {
-            known += pipeline.relay().deliver(start.source(), packed.insert(), load);
-        }
-        return known;
+    long send() {
+        return pipeline.relay().deliver(start.source(), packed().insert(), packed().loads());
     }
 
     @Override
@@ -88,8 +115,20 @@ final class Shipment implements AutoCloseable {
         spool.close();
     }
 
-    private Packer.Packed pack(List<ConsumerRecord<byte[], byte[]>> records, Range range) {
-        Schema schema = pipeline.cluster().schemaAtLeast(range.schemaVersion());
+    /** Asked after the records were fetched, so they cannot be from a later topic of the same name. */
+    private void checkTopic() {
+        if (!source.idOf(pipeline.brokers().idOf(partition.topic()), partition.partition())
+                .equals(start.source())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The topic has been created anew, and is read from its start");
+        }
+    }
+
+    private Range planned(long end) {
+        Range repeated = start.range();
+        return repeated != null ? repeated : Range.planned(end, source.table(), pipeline.cluster(), pipeline.clock());
+    }
+
+    private Packer.Result pack(List<HeldRecord> records, Range range, Schema schema) {
         Table table = schema.table(source.table());
         range.checkKeyOf(table);
         if (table instanceof DistributedTable distributed) {
@@ -97,9 +136,7 @@ final class Shipment implements AutoCloseable {
             checkColumns(distributed, schema.storageOf(table.name()));
         }
         InsertRequest request = new InsertRequest(table.name(), range.columnsOf(table), source.settings(), false);
-        long bytes = records.stream()
-                .mapToLong(record -> Math.max(0, record.serializedValueSize()))
-                .sum();
+        long bytes = records.stream().mapToLong(HeldRecord::valueBytes).sum();
         try (RecordInsert insert =
                 pipeline.inserts().fromRecords(request, source.format(), schema, range.time(), bytes)) {
             return Packer.pack(records, insert, range.routing(), start.source(), spool);

@@ -16,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -142,7 +141,7 @@ final class SourceConsumer {
             boolean isBusy = readers.values().stream().anyMatch(PartitionReader::isBusy);
             ConsumerRecords<byte[], byte[]> records = consumer.poll(isBusy ? BUSY_POLL : IDLE_POLL);
             records.partitions()
-                    .forEach(partition -> readerOf(partition).backlog().add(records.records(partition)));
+                    .forEach(partition -> readerOf(partition).backlog().add(partition, records.records(partition)));
             records.nextOffsets()
                     .forEach((partition, next) -> readerOf(partition).backlog().extendTo(next.offset()));
         } catch (OffsetOutOfRangeException gone) {
@@ -159,16 +158,9 @@ final class SourceConsumer {
         }
     }
 
-    /** When memory is used up, only the fullest backlog is hurried: the others grow on, so the shards write fewer parts. */
     private void advance() {
-        long hurriedBytes = hasRoom()
-                ? Long.MAX_VALUE
-                : readers.values().stream()
-                        .mapToLong(reader -> reader.backlog().bytes())
-                        .max()
-                        .orElse(0);
-        readers.forEach((partition, reader) -> reader.advance(
-                reader.backlog().bytes() >= hurriedBytes || reader.backlog().isDue(survey.endOf(partition))));
+        boolean isShortOfMemory = !hasRoom();
+        readers.forEach((partition, reader) -> reader.advance(survey.endOf(partition), isShortOfMemory));
     }
 
     private void commit(Consumer<byte[], byte[]> consumer) {
@@ -191,17 +183,11 @@ final class SourceConsumer {
         commits.keySet().forEach(partition -> readerOf(partition).committed());
     }
 
-    /** With memory used up, nothing is fetched; unless all that hold it wait for more, and then one of them goes on. */
     private void throttle(Consumer<byte[], byte[]> consumer) {
-
-        Stream<TopicPartition> wanting =
-                readers.keySet().stream().filter(each -> readerOf(each).wantsRecords());
-        if (!hasRoom()) {
-            boolean isStuck = readers.values().stream().noneMatch(PartitionReader::isBusy);
-            wanting = wanting.filter(each -> isStuck && readerOf(each).lacksRange())
-                    .limit(1);
-        }
-        Set<TopicPartition> fetched = wanting.collect(Collectors.toSet());
+        boolean hasRoom = hasRoom();
+        Set<TopicPartition> fetched = readers.keySet().stream()
+                .filter(each -> hasRoom && readerOf(each).wantsRecords())
+                .collect(Collectors.toSet());
         consumer.resume(fetched);
         consumer.pause(readers.keySet().stream()
                 .filter(each -> !fetched.contains(each))

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One piece, from its arrival to its outcome. The request's thread prepares it, and then leaves it to the committer. */
 final class Arrival {
-    private static final int[] NO_ROWS = {};
 
     final Offer offer;
     final long number;
@@ -48,19 +47,12 @@ final class Arrival {
 
     /** As it was prepared, unless the schema has changed since or the mark has come to cover some of its rows. */
     Prepared prepared(Inflows inflows, Mark mark) {
-        LongColumn offsets = piece.offsets();
-        int[] fresh = offsets.size() == 0
-                ? NO_ROWS
-                : IntStream.range(0, offsets.size())
-                        .filter(row -> !mark.contains(offsets.get(row)))
-                        .toArray();
-        if (prepared == null
-                || !prepared.under().equals(inflows)
-                || prepared.appliedRows() != offsets.size() - fresh.length) {
-            inflows.feed(
-                    prepare(inflows, fresh.length == offsets.size() ? piece : piece.gather(fresh, 0, fresh.length))
-                            .stream()
-                            .toList());
+        int applied = rowsCoveredBy(mark);
+        if (prepared == null || !prepared.under().equals(inflows) || prepared.appliedRows() != applied) {
+            Piece fresh = applied == 0
+                    ? piece
+                    : piece.gather(IntStream.range(applied, rows).toArray(), 0, rows - applied);
+            inflows.feed(prepare(inflows, fresh).stream().toList());
         }
         return requireNonNull(prepared);
     }
@@ -86,10 +78,20 @@ final class Arrival {
     }
 
     void finish(Outcome result) {
-        if (!result.isDecided() && result instanceof Outcome.Failure failure) {
+        if (result instanceof Outcome.Failure failure && offer.isStoppedBy(failure)) {
             offer.stop(piece.table(), failure.reason());
         }
         outcome.complete(result);
+    }
+
+    /** They are the first rows: offsets rise, and the mark of their source has no gaps. */
+    private int rowsCoveredBy(Mark mark) {
+        LongColumn offsets = piece.offsets();
+        int covered = 0;
+        while (covered < offsets.size() && mark.contains(offsets.get(covered))) {
+            covered++;
+        }
+        return covered;
     }
 
     private Optional<Inflow> prepare(Inflows inflows, Piece fresh) {

@@ -41,7 +41,7 @@ public final class Ingest implements AutoCloseable {
 
     /** An outcome for each piece. If this throws, none was taken. */
     public List<Outcome> take(Batch batch) {
-        Offer offer = new Offer(batch.source(), batch.floor());
+        Offer offer = Offer.of(batch);
         Intake intake = intakeUnder(cluster.schemaAtLeast(batch.schemaVersion()));
         for (Batch.Item item : batch.items()) {
             intake.add(new Arrival(offer, item.number(), item.piece().unpack()));
@@ -52,13 +52,13 @@ public final class Ingest implements AutoCloseable {
     /** Takes a producer's piece, which has no source and leaves no mark. */
     Outcome take(Piece piece, Duration linger) {
         Intake intake = intakeUnder(cluster.schema());
-        intake.add(new Arrival(new Offer(null, 0), 0, piece));
+        intake.add(new Arrival(Offer.direct(), 0, piece));
         return commit(intake, linger).get(0);
     }
 
     /** Throws what would refuse the piece's rows, in its table or in a view. */
     void check(Piece piece) {
-        Arrival arrival = new Arrival(new Offer(null, 0), 0, piece);
+        Arrival arrival = new Arrival(Offer.direct(), 0, piece);
         Inflows inflows = inflowsFor(cluster.schema());
         inflows.feed(arrival.prepare(inflows).stream().toList());
         Optional<ShardgateException> fault = arrival.fault();

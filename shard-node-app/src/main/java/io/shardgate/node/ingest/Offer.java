@@ -1,7 +1,10 @@
 package io.shardgate.node.ingest;
 
 import io.shardgate.error.ShardgateException;
+import io.shardgate.node.state.Mark;
 import io.shardgate.sql.TableName;
+import io.shardgate.wire.Batch;
+import io.shardgate.wire.Outcome;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -13,13 +16,34 @@ final class Offer {
     /** Null for a direct insert, which leaves no mark. */
     final @Nullable UUID source;
 
-    final long floor;
-    /** The tables in which a piece is undecided, so that no later one may overtake it. */
+    private final long floor;
+    private final boolean isGapless;
+
+    /** The tables in which a piece has failed that no later one may overtake. */
     private final Map<TableName, ShardgateException> stops = new ConcurrentHashMap<>();
 
-    Offer(@Nullable UUID source, long floor) {
+    private Offer(@Nullable UUID source, long floor, boolean isGapless) {
         this.source = source;
         this.floor = floor;
+        this.isGapless = isGapless;
+    }
+
+    static Offer of(Batch batch) {
+        return new Offer(batch.source(), batch.floor(), batch.isGapless());
+    }
+
+    static Offer direct() {
+        return new Offer(null, 0, false);
+    }
+
+    /** The source's mark once this piece is applied. */
+    Mark move(Mark mark, long number) {
+        return mark.with(0, isGapless ? number : floor).with(number, number + 1);
+    }
+
+    /** Whether later pieces must wait for one that ended so. */
+    boolean isStoppedBy(Outcome.Failure failure) {
+        return isGapless || !failure.isDecided();
     }
 
     Optional<ShardgateException> stopIn(TableName table) {

@@ -113,7 +113,7 @@ final class Plan {
         } catch (RuntimeException thrown) {
             draft.rollBackTo(savepoint);
             Outcome.Failure failure = Inflows.failureOf(thrown);
-            if (!failure.isDecided()) {
+            if (offer.isStoppedBy(failure)) {
                 stops.computeIfAbsent(offer, first -> new HashMap<>()).put(table, failure);
             }
             return failure;
@@ -121,7 +121,7 @@ final class Plan {
     }
 
     private Outcome apply(Arrival arrival, Mark mark) {
-        Mark moved = mark.with(0, arrival.offer.floor).with(arrival.number, arrival.number + 1);
+        Mark moved = arrival.offer.move(mark, arrival.number);
         if (moved.ranges() > MAX_RANGES) {
             throw ErrorCode.LIMIT_EXCEEDED
                     .exception("The shard remembers at most " + MAX_RANGES

@@ -1,0 +1,106 @@
+package io.shardgate.local.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.gateway.delivery.Failover;
+import io.shardgate.gateway.delivery.HttpTransport;
+import io.shardgate.gateway.delivery.Transport;
+import io.shardgate.local.Member;
+import io.shardgate.local.fixture.Ids;
+import io.shardgate.local.fixture.Producer;
+import io.shardgate.local.fixture.TestCluster;
+import io.shardgate.local.kafka.TestTopic.Reader;
+import io.shardgate.peer.PeerClient;
+import io.shardgate.wire.Outcome;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A range is packed in portions, and a shard gets their pieces in one batch. No piece may pass one that failed. */
+class LargeRangesTest {
+    private static final int RECORDS = 6000;
+    /** Each record is padded, and each poll is then a portion. */
+    private static final Map<String, ?> SOURCE = Map.of(
+            "spring.kafka.consumer.max-poll-records",
+            1100,
+            "spring.kafka.consumer.properties.max.partition.fetch.bytes",
+            8 << 20);
+
+    @RegisterExtension
+    @Order(1)
+    final TestCluster cluster = new TestCluster();
+
+    @RegisterExtension
+    @Order(2)
+    final TestTopic kafka = new TestTopic(cluster);
+
+    private Topic topic;
+
+    @BeforeEach
+    void fillTopic() {
+        Ids.create(cluster.gateway());
+        topic = kafka.topic().create(1);
+        topic.send(IntStream.range(0, RECORDS)
+                .mapToObj(id -> topic.record(0, "{\"id\":" + id + "}" + " ".repeat(1000))));
+    }
+
+    @Test
+    void aShardTakesNothingAfterAPieceThatItRefused() {
+        Producer gateway = cluster.gateway();
+        gateway.run("CREATE MATERIALIZED VIEW picky ENGINE = ReplicatedMergeTree ORDER BY n"
+                + " AS SELECT intDiv(1, id - 4) AS n FROM events_local");
+
+        Reader reader = kafka.read(SOURCE);
+        reader.awaitPause("Shard 2", "picky");
+        assertThat(gateway.count("events WHERE _shard_num = 2")).isZero();
+
+        gateway.run("DROP TABLE picky");
+        topic.awaitCommitted(RECORDS);
+        Ids.assertStoredOnce(cluster, RECORDS);
+    }
+
+    @Test
+    void noOtherReplicaIsOfferedThePiecesAfterARefusedOne() {
+        AtomicBoolean hasRefused = new AtomicBoolean();
+        Member usual = cluster.local().gateway();
+        Transport real = new HttpTransport(usual.bean(PeerClient.class));
+        Transport refusingOnce = (replica, batch) -> {
+            if (batch.items().size() == 1 || hasRefused.getAndSet(true)) {
+                return real.send(replica, batch);
+            }
+            List<Outcome> outcomes = new ArrayList<>(Collections.nCopies(
+                    batch.items().size(), new Outcome.Deferred(ErrorCode.NETWORK_ERROR.exception("Not now"))));
+            outcomes.set(0, new Outcome.Refused(ErrorCode.INCORRECT_DATA.exception("Not this one")));
+            return outcomes;
+        };
+
+        kafka.read(
+                SOURCE,
+                member -> member.with(
+                        Failover.class, new Failover(usual.bean(ClusterView.class), refusingOnce, cluster.clock())));
+        topic.awaitCommitted(RECORDS);
+
+        assertThat(hasRefused).isTrue();
+        Ids.assertStoredOnce(cluster, RECORDS);
+    }
+
+    @Test
+    void theRecordsBeforeAnUnreadableOneDoNotWaitForIt() {
+        topic.send("not JSON", "{\"id\": " + RECORDS + "}");
+
+        Reader reader = kafka.read(SOURCE);
+
+        reader.awaitPause("offset " + RECORDS + " is unreadable");
+        assertThat(topic.committed()).isEqualTo(RECORDS);
+        Ids.assertStoredOnce(cluster, RECORDS);
+    }
+}
