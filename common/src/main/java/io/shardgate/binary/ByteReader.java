@@ -16,12 +16,19 @@ import java.util.function.Supplier;
 public final class ByteReader {
     private final String subject;
     private final byte[] bytes;
+    private final int length;
     private int position;
 
     /** @param subject what the bytes are, for errors */
     public ByteReader(String subject, byte[] bytes) {
+        this(subject, bytes, bytes.length);
+    }
+
+    /** Reads only the first bytes. */
+    public ByteReader(String subject, byte[] bytes, int length) {
         this.subject = subject;
         this.bytes = bytes;
+        this.length = length;
     }
 
     /** Reads a format's version, and refuses one that is not {@code known}. */
@@ -34,7 +41,7 @@ public final class ByteReader {
     }
 
     public int remaining() {
-        return bytes.length - position;
+        return length - position;
     }
 
     /** Passes over bytes that the caller reads from {@link #array()}, and returns where they start. */

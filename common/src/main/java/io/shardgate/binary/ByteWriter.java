@@ -18,7 +18,12 @@ public final class ByteWriter {
     }
 
     public ByteWriter(int capacity) {
-        bytes = new byte[capacity];
+        this(new byte[capacity]);
+    }
+
+    /** Writes over the array, for as long as it has room. */
+    public ByteWriter(byte[] array) {
+        bytes = array;
     }
 
     public int size() {

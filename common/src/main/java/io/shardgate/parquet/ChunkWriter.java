@@ -29,6 +29,7 @@ final class ChunkWriter {
 
     private static final int FEW_BYTES = 2048;
     private static final int MAX_DICTIONARY_ENTRIES = 1 << 15;
+    private static final int STRING_REPEATS = 2;
     private static final int ZSTD_LEVEL = 1;
 
     private final Bytes dataPage = new Bytes();
@@ -38,14 +39,29 @@ final class ChunkWriter {
     /** @param base the position in the file at which {@code out} begins */
     ColumnMetaData write(Leaf leaf, Shredded shredded, Bytes out, long base) throws IOException {
         Column values = shredded.values();
-        StoredType type = leaf.stored();
         dataPage.truncate(0);
         addLevels(shredded.repetitions(), leaf.maxRepetition());
         addLevels(shredded.definitions(), leaf.maxDefinition());
         Encoded encoded = addValues(values, leaf);
-        Dictionary dictionary = encoded.dictionary();
+        return finish(leaf, encoded, values, shredded.slots(), shredded.slots() - values.size(), out, base);
+    }
 
-        Statistics statistics = new Statistics().setNull_count(shredded.slots() - values.size());
+    /** The same for a plain field of strings, whose dictionary is known. */
+    ColumnMetaData write(Leaf leaf, Dictionary strings, Bytes out, long base) throws IOException {
+        int rows = strings.codes().size();
+        dataPage.truncate(0);
+        Encoded encoded = strings.entries().size() <= mostEntries(rows, leaf, STRING_REPEATS)
+                ? addCodes(strings)
+                : addStrings((BytesColumn) strings.decode());
+        return finish(leaf, encoded, strings.entries(), rows, 0, out, base);
+    }
+
+    /** @param values each value at least once */
+    private ColumnMetaData finish(Leaf leaf, Encoded encoded, Column values, int slots, int nulls, Bytes out, long base)
+            throws IOException {
+        StoredType type = leaf.stored();
+        Dictionary dictionary = encoded.dictionary();
+        Statistics statistics = new Statistics().setNull_count(nulls);
         Bounds.addTo(statistics, dictionary == null ? values : dictionary.entries(), type);
         ColumnMetaData chunk = new ColumnMetaData()
                 .setType(type.physical())
@@ -55,7 +71,7 @@ final class ChunkWriter {
                         values.byteSize() + dataPage.size() < FEW_BYTES
                                 ? CompressionCodec.UNCOMPRESSED
                                 : CompressionCodec.ZSTD)
-                .setNum_values(shredded.slots())
+                .setNum_values(slots)
                 .setStatistics(statistics);
         if (dictionary != null) {
             scratch.truncate(0);
@@ -69,8 +85,7 @@ final class ChunkWriter {
         }
         PageHeader header = new PageHeader()
                 .setType(PageType.DATA_PAGE)
-                .setData_page_header(
-                        new DataPageHeader(shredded.slots(), encoded.encoding(), Encoding.RLE, Encoding.RLE));
+                .setData_page_header(new DataPageHeader(slots, encoded.encoding(), Encoding.RLE, Encoding.RLE));
         chunk.setData_page_offset(base + out.size());
         writePage(header, dataPage, chunk, out);
         return chunk;
@@ -95,14 +110,15 @@ final class ChunkWriter {
         if (leaf.stored().isInteger()) {
             return addIntegers((LongColumn) values, leaf);
         }
-        Dictionary dictionary = dictionary(values, leaf, physical == Type.BYTE_ARRAY ? 2 : 4);
+        Dictionary dictionary = dictionary(values, leaf, physical == Type.BYTE_ARRAY ? STRING_REPEATS : 4);
         if (dictionary != null) {
             return addCodes(dictionary);
         }
-        if (physical != Type.BYTE_ARRAY) {
-            return addPlain(values, physical);
-        }
-        Encodings.lengthsThenBytes((BytesColumn) values, dataPage);
+        return physical == Type.BYTE_ARRAY ? addStrings((BytesColumn) values) : addPlain(values, physical);
+    }
+
+    private Encoded addStrings(BytesColumn strings) {
+        Encodings.lengthsThenBytes(strings, dataPage);
         return new Encoded(Encoding.DELTA_LENGTH_BYTE_ARRAY, null);
     }
 
@@ -125,10 +141,14 @@ final class ChunkWriter {
         return new Encoded(Encoding.DELTA_BINARY_PACKED, null);
     }
 
-    /** @param leastRepeats how often each value must occur on average. The shorter the values, the less there is to gain */
     private static @Nullable Dictionary dictionary(Column values, Leaf leaf, int leastRepeats) {
-        int worthwhile = leaf.type() instanceof LowCardinalityType ? values.size() : values.size() / leastRepeats;
-        return Dictionary.of(values, Math.min(worthwhile, MAX_DICTIONARY_ENTRIES));
+        return Dictionary.of(values, mostEntries(values.size(), leaf, leastRepeats));
+    }
+
+    /** @param leastRepeats how often each value must occur on average. The shorter the values, the less there is to gain */
+    private static int mostEntries(int values, Leaf leaf, int leastRepeats) {
+        return Math.min(
+                leaf.type() instanceof LowCardinalityType ? values : values / leastRepeats, MAX_DICTIONARY_ENTRIES);
     }
 
     private static int codeWidth(Dictionary dictionary) {

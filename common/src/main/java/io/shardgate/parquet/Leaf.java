@@ -1,6 +1,5 @@
 package io.shardgate.parquet;
 
-import io.shardgate.data.Block;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
 import io.shardgate.data.LongColumn;
@@ -30,12 +29,13 @@ record Leaf(List<String> path, List<Integer> positions, DataType type, StoredTyp
         return maxRepetition() + (type.isNullable() ? 1 : 0);
     }
 
-    Shredded shred(Block block) {
-        Column column = block.column(positions.get(0));
+    /** @param field the column that holds this leaf */
+    Shredded shred(Column field) {
+        Column column = field;
         LongColumn repetitions = new LongColumn();
         LongColumn definitions = new LongColumn();
         if (maxDefinition() > 0) {
-            for (int row = 0; row < block.rows(); row++) {
+            for (int row = 0; row < field.size(); row++) {
                 addLevels(column, row, 0, 0, repetitions, definitions);
             }
         }

@@ -3,7 +3,10 @@ package io.shardgate.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.data.Block;
+import io.shardgate.data.BlockSource;
 import io.shardgate.data.Field;
+import io.shardgate.rows.Dictionary;
+import io.shardgate.rows.JoinedRows;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -29,7 +32,7 @@ public final class ParquetWriter {
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
     private static final int GROUP_ROWS = 1 << 17;
     /** A merge holds one group of each of its inputs. */
-    public static final long GROUP_BYTES = 4 << 20;
+    private static final long GROUP_BYTES = 4 << 20;
 
     private final List<Field> fields;
     private final FileSchema schema;
@@ -41,6 +44,11 @@ public final class ParquetWriter {
     private int pendingRows;
     private long pendingBytes;
     private long written;
+    private long heapBytes;
+
+    private interface Chunks {
+        ColumnMetaData write(Leaf leaf, int position) throws IOException;
+    }
 
     /** A writer of a part, in which any Parquet reader finds dates, text and enums as such. */
     public ParquetWriter(List<Field> fields, OutputStream out) {
@@ -68,8 +76,15 @@ public final class ParquetWriter {
         writer.finish();
     }
 
+    public void appendAll(BlockSource blocks) throws IOException {
+        for (Block block = blocks.next(); block != null; block = blocks.next()) {
+            append(block);
+        }
+    }
+
     public void append(Block block) throws IOException {
         long rowBytes = block.byteSize() / Math.max(1, block.rows()) + 1;
+        heapBytes += block.byteSize();
         int from = 0;
         while (from < block.rows()) {
             long room = Math.min(GROUP_ROWS - pendingRows, (GROUP_BYTES - pendingBytes) / rowBytes + 1);
@@ -80,20 +95,39 @@ public final class ParquetWriter {
             from += rows;
             // A block that is half a group is written as it is: joining it to the next would copy both.
             if (rows == room || rows * rowBytes > GROUP_BYTES / 2) {
-                encodeGroup();
+                encodePending();
                 drain();
             }
         }
     }
 
+    /** Appends the rows in this order. They are copied a column of a group at a time, and so never all held twice. */
+    public void append(JoinedRows rows, int[] order) throws IOException {
+        encodePending();
+        heapBytes += rows.byteSize();
+        long groupCount = Math.max(rows.byteSize() / GROUP_BYTES, order.length / GROUP_ROWS) + 1;
+        int groupRows = (int) (order.length / groupCount) + 1;
+        for (int from = 0; from < order.length; from += groupRows) {
+            drain();
+            encodeGroup(rows, order, from, Math.min(order.length, from + groupRows));
+        }
+    }
+
+    /** How many rows it has been given. */
+    public long rows() {
+        return pendingRows + groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+    }
+
+    /** The memory that those rows took. */
+    public long heapBytes() {
+        return heapBytes;
+    }
+
     /** Writes the remaining rows and the footer. */
     public void finish() throws IOException {
-        if (pendingRows > 0) {
-            encodeGroup();
-        }
-        long rows = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+        encodePending();
         ColumnOrder typeOrder = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-        FileMetaData footer = new FileMetaData(2, schema.elements(), rows, groups)
+        FileMetaData footer = new FileMetaData(2, schema.elements(), rows(), groups)
                 .setCreated_by("shardgate")
                 .setColumn_orders(Collections.nCopies(schema.leaves().size(), typeOrder))
                 .setKey_value_metadata(metadataOf(fields));
@@ -114,19 +148,36 @@ public final class ParquetWriter {
         return entries;
     }
 
-    private void encodeGroup() throws IOException {
-        Block group = Block.concat(pending);
+    private void encodePending() throws IOException {
+        if (pendingRows > 0) {
+            Block group = Block.concat(pending);
+            addGroup(
+                    group.rows(),
+                    (leaf, position) -> chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written));
+            pending.clear();
+            pendingRows = 0;
+            pendingBytes = 0;
+        }
+    }
+
+    private void encodeGroup(JoinedRows rows, int[] order, int from, int to) throws IOException {
+        addGroup(to - from, (leaf, position) -> {
+            Dictionary strings = rows.dictionary(position);
+            return strings != null
+                    ? chunks.write(leaf, strings.gather(order, from, to), unwritten, written)
+                    : chunks.write(leaf, leaf.shred(rows.column(position).gather(order, from, to)), unwritten, written);
+        });
+    }
+
+    private void addGroup(int rows, Chunks source) throws IOException {
         List<ColumnChunk> columns = new ArrayList<>();
         long size = 0;
         for (Leaf leaf : schema.leaves()) {
-            ColumnMetaData chunk = chunks.write(leaf, leaf.shred(group), unwritten, written);
+            ColumnMetaData chunk = source.write(leaf, leaf.positions().get(0));
             columns.add(new ColumnChunk(0).setMeta_data(chunk));
             size += chunk.getTotal_uncompressed_size();
         }
-        groups.add(new RowGroup(columns, size, group.rows()));
-        pending.clear();
-        pendingRows = 0;
-        pendingBytes = 0;
+        groups.add(new RowGroup(columns, size, rows));
     }
 
     private void drain() throws IOException {

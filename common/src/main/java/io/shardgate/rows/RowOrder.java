@@ -2,12 +2,10 @@ package io.shardgate.rows;
 
 import io.shardgate.data.ArrayType;
 import io.shardgate.data.Block;
-import io.shardgate.data.BlockSource;
 import io.shardgate.data.BytesColumn;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
 import io.shardgate.data.DecimalType;
-import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.MapType;
 import io.shardgate.data.NullableColumn;
@@ -15,9 +13,7 @@ import io.shardgate.data.SimpleType;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.function.IntToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A stable radix sort of row numbers. Each key becomes unsigned numbers in the key's order (strings become their
@@ -46,29 +42,13 @@ public final class RowOrder {
         return block.gather(order, 0, order.length);
     }
 
-    public BlockSource applyInBlocks(Block block, long bytes) {
-        long blocks = block.byteSize() / bytes + 1;
-        int rowsInEach = (int) (order.length / blocks) + 1;
-        return new BlockSource() {
-            private int next;
+    /** The row numbers, as they are sorted so far. */
+    public int[] rows() {
+        return order;
+    }
 
-            @Override
-            public List<Field> fields() {
-                return block.fields();
-            }
-
-            @Override
-            public @Nullable Block next() {
-                int from = next;
-                next = Math.min(order.length, from + rowsInEach);
-                return from == next ? null : block.gather(order, from, next);
-            }
-
-            @Override
-            public void close() {
-                next = order.length;
-            }
-        };
+    public void sortBy(Dictionary strings) {
+        sortBy(strings, new BitSet(0));
     }
 
     public void sortBy(Column column, DataType type) {
@@ -87,11 +67,14 @@ public final class RowOrder {
             sortBy(row -> Keys.word(wide, row, 0), nulls);
             sortBy(row -> Keys.word(wide, row, 1) ^ Long.MIN_VALUE, nulls);
         } else {
-            Dictionary dictionary = Dictionary.of(column);
-            int[] ranks = ranks((BytesColumn) dictionary.entries());
-            long[] codes = dictionary.codes().values();
-            sortBy(row -> ranks[(int) codes[row]], nulls);
+            sortBy(Dictionary.of(column), nulls);
         }
+    }
+
+    private void sortBy(Dictionary strings, BitSet nulls) {
+        int[] ranks = ranks((BytesColumn) strings.entries());
+        long[] codes = strings.codes().values();
+        sortBy(row -> ranks[(int) codes[row]], nulls);
     }
 
     /** A number that, read as unsigned, has the value's place in its type's order. */

@@ -1,10 +1,11 @@
 package io.shardgate.schema;
 
 import io.shardgate.data.Block;
-import io.shardgate.data.BlockSource;
 import io.shardgate.data.Column;
 import io.shardgate.function.Circumstances;
 import io.shardgate.function.Formula;
+import io.shardgate.rows.Dictionary;
+import io.shardgate.rows.JoinedRows;
 import io.shardgate.rows.Keys;
 import io.shardgate.rows.RowOrder;
 import java.time.Instant;
@@ -20,21 +21,32 @@ public final class SortKey {
 
     /** The rows in the key's order; those with equal keys stay as they were. */
     public Block sort(Block block) {
-        return elements.isEmpty() || block.rows() < 2 ? block : orderOf(block).apply(block);
-    }
-
-    /** As {@link #sort}, in blocks of about this size, so that the rows are never all held twice. */
-    public BlockSource sortInBlocks(Block block, long bytes) {
-        return orderOf(block).applyInBlocks(block, bytes);
-    }
-
-    private RowOrder orderOf(Block block) {
+        if (elements.isEmpty() || block.rows() < 2) {
+            return block;
+        }
         RowOrder order = new RowOrder(block.rows());
         for (int i = elements.size() - 1; i >= 0; i--) {
-            Formula element = elements.get(i);
-            order.sortBy(evaluate(element, block), element.type());
+            order.sortBy(evaluate(elements.get(i), block), elements.get(i).type());
         }
-        return order;
+        return order.apply(block);
+    }
+
+    /** The row numbers in the order that {@link #sort} would give. */
+    public int[] orderOf(JoinedRows rows) {
+        RowOrder order = new RowOrder(rows.rows());
+        for (int i = elements.size() - 1; i >= 0; i--) {
+            Formula element = elements.get(i);
+            Dictionary strings = element.isColumn()
+                    ? rows.dictionary(
+                            rows.positionOf(element.inputs().iterator().next()))
+                    : null;
+            if (strings != null) {
+                order.sortBy(strings);
+            } else {
+                order.sortBy(evaluate(element, rows.select(element.inputs())), element.type());
+            }
+        }
+        return order.rows();
     }
 
     /** Throws what {@link #sort} would throw, such as a division by zero. */

@@ -3,6 +3,7 @@ package io.shardgate.wire;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.Lz4;
+import io.shardgate.binary.Scratch;
 import io.shardgate.data.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sql.TableName;
@@ -56,7 +57,14 @@ public final class PackedPiece {
                     "With its defaults filled in, a block takes " + (heapBytes >> 20) + " MiB, and the limit is "
                             + (MAX_BYTES >> 21) + " MiB. Lower max_insert_block_size and min_insert_block_size_rows");
         }
-        ByteWriter body = new ByteWriter((int) (heapBytes + heapBytes / 64) + USUAL_OVERHEAD_BYTES);
+        try (Scratch scratch = new Scratch((int) (heapBytes + heapBytes / 64) + USUAL_OVERHEAD_BYTES)) {
+            ByteWriter body = new ByteWriter(scratch.array());
+            writeBody(piece, body);
+            return pack(piece, (int) heapBytes, body);
+        }
+    }
+
+    private static void writeBody(Piece piece, ByteWriter body) {
         body.writeString(piece.table().database());
         body.writeString(piece.table().table());
 
@@ -66,28 +74,39 @@ public final class PackedPiece {
         BlockCodec.write(piece.rows(), body);
         body.writeCount(piece.offsets().size());
         ColumnCodec.write(piece.offsets(), body);
+    }
 
-        ByteWriter out = new ByteWriter(HEAD_BYTES + Lz4.mostBytes(body.size()));
-        out.writeByte(VERSION);
-        out.writeUuid(piece.insert());
-        out.writeInt(piece.block());
-        out.writeInt(piece.rows().rows());
-        out.writeInt((int) heapBytes);
-        out.writeInt(body.size());
-        Lz4.compress(body.array(), body.size(), out);
-        return new PackedPiece(out.size() == out.array().length ? out.array() : out.toBytes());
+    private static PackedPiece pack(Piece piece, int heapBytes, ByteWriter body) {
+        try (Scratch scratch = new Scratch(HEAD_BYTES + Lz4.mostBytes(body.size()))) {
+            ByteWriter out = new ByteWriter(scratch.array());
+            out.writeByte(VERSION);
+            out.writeUuid(piece.insert());
+            out.writeInt(piece.block());
+            out.writeInt(piece.rows().rows());
+            out.writeInt(heapBytes);
+            out.writeInt(body.size());
+            Lz4.compress(body.array(), body.size(), out);
+            return new PackedPiece(scratch.keepFirst(out.size()));
+        }
     }
 
     public Piece unpack() {
-        ByteReader in = new ByteReader(SUBJECT, new byte[unpackedBytes]);
-        try {
-            if (Lz4.DECOMPRESSOR.decompress(bytes, HEAD_BYTES, bytes.length - HEAD_BYTES, in.array(), 0)
-                    != unpackedBytes) {
-                throw in.damaged("it is shorter than it claims");
+        try (Scratch scratch = new Scratch(unpackedBytes)) {
+            ByteReader in = new ByteReader(SUBJECT, scratch.array(), unpackedBytes);
+            try {
+                if (Lz4.DECOMPRESSOR.decompress(
+                                bytes, HEAD_BYTES, bytes.length - HEAD_BYTES, in.array(), 0, unpackedBytes)
+                        != unpackedBytes) {
+                    throw in.damaged("it is shorter than it claims");
+                }
+            } catch (LZ4Exception malformed) {
+                throw in.damaged(String.valueOf(malformed.getMessage()));
             }
-        } catch (LZ4Exception malformed) {
-            throw in.damaged(String.valueOf(malformed.getMessage()));
+            return readBody(in);
         }
+    }
+
+    private Piece readBody(ByteReader in) {
         return new Piece(
                 insert,
                 block,

@@ -2,8 +2,6 @@ package io.shardgate.node.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.data.Block;
-import io.shardgate.data.BlockSource;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Entry;
@@ -13,6 +11,7 @@ import io.shardgate.node.state.Verdict;
 import io.shardgate.node.state.Writer;
 import io.shardgate.node.store.Store;
 import io.shardgate.parquet.ParquetWriter;
+import io.shardgate.rows.JoinedRows;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.wire.Outcome;
@@ -114,7 +113,8 @@ final class Commit {
                 Part part = store.files()
                         .write(
                                 writer.name(recipe.table(), recipe.partition(), 0),
-                                rowsOf(recipe.shares(), table),
+                                recipe.shares().get(0).stored().fields(),
+                                file -> append(recipe.shares(), table, file),
                                 decided.schema().version());
                 written.put(recipe, part);
                 parts.add(part);
@@ -127,11 +127,13 @@ final class Commit {
         }
     }
 
-    private static BlockSource rowsOf(List<Share> shares, LocalTable table) {
-        Block rows = Block.concat(shares.stream().map(Share::stored).toList());
-        return shares.size() == 1 && shares.get(0).isSorted()
-                ? BlockSource.of(rows)
-                : table.sortKey().sortInBlocks(rows, ParquetWriter.GROUP_BYTES);
+    private static void append(List<Share> shares, LocalTable table, ParquetWriter file) throws IOException {
+        if (shares.size() == 1 && shares.get(0).isSorted()) {
+            file.append(shares.get(0).stored());
+        } else {
+            JoinedRows rows = new JoinedRows(shares.stream().map(Share::stored).toList());
+            file.append(rows, table.sortKey().orderOf(rows));
+        }
     }
 
     /** Nothing is deleted in doubt: the files stay, hidden, until the log says what became of the entry. */

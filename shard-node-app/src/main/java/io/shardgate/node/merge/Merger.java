@@ -92,10 +92,12 @@ final class Merger {
             for (List<Part> run : Runs.of(inputs)) {
                 runs.add(Run.open(table, run, store.files().folder()));
             }
+            MergedRows merged = new MergedRows(table, runs, isClosing);
             return store.files()
                     .write(
                             writer.name(table.id(), first.name().partition(), level),
-                            new MergedRows(table, runs, isClosing),
+                            merged.fields(),
+                            part -> part.appendAll(merged),
                             schema.version())
                     .withSpan(new Span(
                             first.span().first(),

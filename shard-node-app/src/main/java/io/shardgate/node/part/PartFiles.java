@@ -1,7 +1,6 @@
 package io.shardgate.node.part;
 
-import io.shardgate.data.Block;
-import io.shardgate.data.BlockSource;
+import io.shardgate.data.Field;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.state.Ledger;
@@ -49,18 +48,21 @@ public final class PartFiles {
         return holdings;
     }
 
-    /** Writes sorted rows as a part, which lasts after {@link #sync}. Its span is the caller's to set. */
-    public Part write(PartName name, BlockSource rows, long schemaVersion) throws IOException {
+    /** Gives a part's writer its rows, sorted. */
+    public interface Rows {
+        void appendTo(ParquetWriter writer) throws IOException;
+    }
+
+    /** Writes a part, which lasts after {@link #sync}. Its span is the caller's to set. */
+    public Part write(PartName name, List<Field> fields, Rows rows, long schemaVersion) throws IOException {
         long[] count = new long[1];
         long[] heapBytes = new long[1];
         PartFolder.Contents contents = folder.create(name, out -> {
-            ParquetWriter writer = new ParquetWriter(rows.fields(), out);
-            for (Block block = rows.next(); block != null; block = rows.next()) {
-                writer.append(block);
-                count[0] += block.rows();
-                heapBytes[0] += block.byteSize();
-            }
+            ParquetWriter writer = new ParquetWriter(fields, out);
+            rows.appendTo(writer);
             writer.finish();
+            count[0] = writer.rows();
+            heapBytes[0] = writer.heapBytes();
         });
         passed(name);
         holdings.arrived(List.of(name));

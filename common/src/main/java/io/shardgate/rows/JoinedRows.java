@@ -1,0 +1,110 @@
+package io.shardgate.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.data.Block;
+import io.shardgate.data.Column;
+import io.shardgate.data.DataType;
+import io.shardgate.data.Field;
+import io.shardgate.data.SimpleType;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of some blocks, on their way into one part. A column of strings that repeat is held as a dictionary, so that
+ * sorting moves only its codes and the part's writer need not look at each string again.
+ */
+public final class JoinedRows {
+    /** Fewer rows stay in the processor's cache as they are. Dictionaries are also judged after each so many. */
+    private static final int STRETCH_ROWS = 1024;
+
+    private final List<Field> fields;
+    private final int rows;
+    private final long byteSize;
+    private final Map<Integer, Dictionary> coded = new HashMap<>();
+    private final Map<Integer, Column> plain = new HashMap<>();
+
+    /** @param blocks one or more, with the same fields */
+    public JoinedRows(List<Block> blocks) {
+        fields = blocks.get(0).fields();
+        rows = blocks.stream().mapToInt(Block::rows).sum();
+        // Tiny blocks lie far apart in memory, so they are visited once and not for each column.
+        List<Block> sources = rows / blocks.size() < STRETCH_ROWS / 8 ? List.of(Block.concat(blocks)) : blocks;
+        byteSize = sources.stream().mapToLong(Block::byteSize).sum();
+        for (int position = 0; position < fields.size(); position++) {
+            join(position, sources);
+        }
+    }
+
+    public List<Field> fields() {
+        return fields;
+    }
+
+    public int rows() {
+        return rows;
+    }
+
+    /** As the blocks had it. */
+    public long byteSize() {
+        return byteSize;
+    }
+
+    /** Null unless the column is held so. Only a String that is not Nullable may be. */
+    public @Nullable Dictionary dictionary(int position) {
+        return coded.get(position);
+    }
+
+    public Column column(int position) {
+        Dictionary dictionary = dictionary(position);
+        return dictionary == null ? requireNonNull(plain.get(position)) : dictionary.decode();
+    }
+
+    public int positionOf(String name) {
+        return fields.stream().map(Field::name).toList().indexOf(name);
+    }
+
+    /** A block of only these columns. */
+    public Block select(Collection<String> names) {
+        List<Integer> positions = names.stream().map(this::positionOf).toList();
+        return new Block(
+                positions.stream().map(fields::get).toList(),
+                positions.stream().map(this::column).toList(),
+                rows);
+    }
+
+    private void join(int position, List<Block> sources) {
+        List<Column> pieces =
+                sources.stream().map(block -> block.column(position)).toList();
+        DataType type = fields.get(position).type();
+        Dictionary dictionary = rows >= STRETCH_ROWS && type.base() == SimpleType.STRING && !type.isNullable()
+                ? dictionaryOf(pieces)
+                : null;
+        if (dictionary != null) {
+            coded.put(position, dictionary);
+        } else if (pieces.size() == 1) {
+            plain.put(position, pieces.get(0));
+        } else {
+            Column joined = type.newColumn();
+            joined.reserveFor(pieces);
+            pieces.forEach(piece -> joined.appendRange(piece, 0, piece.size()));
+            plain.put(position, joined);
+        }
+    }
+
+    /** Null if over half of the strings differ, and early if nearly all do. */
+    private @Nullable Dictionary dictionaryOf(List<Column> pieces) {
+        DictionaryBuilder builder = new DictionaryBuilder(pieces.get(0), rows, rows / 2);
+        for (Column piece : pieces) {
+            for (int from = 0; from < piece.size(); from += STRETCH_ROWS) {
+                if (!builder.add(piece, from, Math.min(piece.size(), from + STRETCH_ROWS))
+                        || builder.entries() > STRETCH_ROWS + builder.rows() * 0.8) {
+                    return null;
+                }
+            }
+        }
+        return builder.build();
+    }
+}
