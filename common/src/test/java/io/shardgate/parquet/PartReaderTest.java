@@ -3,11 +3,14 @@ package io.shardgate.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.data.Block;
+import io.shardgate.data.BytesColumn;
 import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
 import io.shardgate.format.RandomBlocks;
+import io.shardgate.rows.JoinedRows;
 import io.shardgate.rows.RowHashes;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -15,10 +18,13 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 class PartReaderTest {
     /** Few rows are stored plain, many repeats in a dictionary, and many distinct values as deltas. */
@@ -48,10 +54,53 @@ class PartReaderTest {
                 wide.length));
     }
 
+    /** From a thousand rows on, strings that repeat are joined as a dictionary. */
+    @Property(tries = 150, seed = "1")
+    void readsJoinedRowsInTheirOrder(@ForAll long seed) throws IOException {
+        Random random = new Random(seed);
+        Block distinct = new RandomBlocks(random).next(1 + random.nextInt(random.nextBoolean() ? 12 : 1500));
+        List<Block> blocks = Stream.generate(() ->
+                        random.ints(1 + random.nextInt(900), 0, distinct.rows()).toArray())
+                .limit(1 + random.nextInt(5))
+                .map(rows -> distinct.gather(rows, 0, rows.length))
+                .toList();
+
+        assertJoinedReadsBack(blocks, random);
+    }
+
+    @Property(seed = "1")
+    void eachRowGroupOfJoinedRowsHasItsOwnDictionary(@ForAll @IntRange(max = 4) int choice) throws IOException {
+        int distinct = new int[] {3, 1000, 20_000, 100_000, 100_000_000}[choice];
+        Random random = new Random(distinct);
+        BytesColumn strings = new BytesColumn(0);
+        random.ints(100_000, 0, distinct)
+                .forEach(value -> strings.append(value % 2 == 0 ? "" + value : "a longer " + value));
+        Block block = new Block(List.of(new Field("text", SimpleType.STRING)), List.of(strings), strings.size());
+
+        assertJoinedReadsBack(List.of(block, block, block), random);
+    }
+
+    private interface Contents {
+        void appendTo(ParquetWriter writer) throws IOException;
+    }
+
+    private static void assertJoinedReadsBack(List<Block> blocks, Random random) throws IOException {
+        JoinedRows joined = new JoinedRows(blocks);
+        int[] order = IntArrays.shuffle(IntStream.range(0, joined.rows()).toArray(), random);
+
+        assertReadsBack(Block.concat(blocks).gather(order, 0, order.length), writer -> writer.append(joined, order));
+    }
+
     private static void assertReadsBack(Block block) throws IOException {
+        assertReadsBack(block, writer -> writer.append(block));
+    }
+
+    private static void assertReadsBack(Block block, Contents contents) throws IOException {
         Path file = Files.createTempFile(Path.of("target"), "part", ".parquet");
         try (OutputStream out = Files.newOutputStream(file)) {
-            ParquetWriter.write(block, out);
+            ParquetWriter writer = new ParquetWriter(block.fields(), out);
+            contents.appendTo(writer);
+            writer.finish();
         }
         try (PartReader reader = new PartReader(file, block.fields())) {
             Block read = reader.readAll();

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class JitScopeTest {
     @Test
     void hotSpotTakesTheDirectives() throws IOException, JMException {
-        assertThat(JitScope.install()).contains("2 compiler directives added");
+        assertThat(JitScope.install()).contains("3 compiler directives added");
     }
 
     @Test

@@ -49,6 +49,7 @@ final class Sender implements AutoCloseable {
     private final AtomicBoolean isIdle = new AtomicBoolean();
     private Deadline gathered = Deadline.after(Duration.ZERO);
     private Deadline gatheredAtLatest = gathered;
+    private long enoughBytes = ENOUGH_BYTES;
     private volatile boolean isCancelled;
     private volatile Trouble trouble = Trouble.NONE;
 
@@ -161,6 +162,11 @@ final class Sender implements AutoCloseable {
         }
         Deadline next = Deadline.after(GATHER);
         Deadline nextAtLatest = Deadline.after(LONGEST_GATHER);
+        // Senders that begin together would always send together, so each one's first large batch is cut short by
+        // chance.
+        enoughBytes = outbox.unsentBytes() >= enoughBytes
+                ? ENOUGH_BYTES
+                : Surroundings.current().random().nextLong(ENOUGH_BYTES / 4, ENOUGH_BYTES);
         Courier.Trip parked = courier.sendParked();
         Courier.Trip queued = courier.sendQueued(belowNumber);
         succeeded();
@@ -177,7 +183,7 @@ final class Sender implements AutoCloseable {
     }
 
     private Duration restOfGathering() {
-        boolean isWorthMore = !gatheredAtLatest.hasPassed() && outbox.unsentBytes() < ENOUGH_BYTES;
+        boolean isWorthMore = !gatheredAtLatest.hasPassed() && outbox.unsentBytes() < enoughBytes;
         return gathered.hasPassed() && isWorthMore && rules.areInsertsUnderWay(outbox)
                 ? Collections.min(List.of(FURTHER_GATHER, gatheredAtLatest.remaining()))
                 : gathered.remaining();

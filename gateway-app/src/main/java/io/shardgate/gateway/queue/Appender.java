@@ -54,7 +54,7 @@ final class Appender implements AutoCloseable {
         private Round(CompletableFuture<Boolean> done) throws IOException {
             this.done = done;
             for (OpenSegment file : files) {
-                reached.add(file.flush());
+                reached.add(file.beginRound(copy.isPresent()));
             }
         }
 
@@ -78,6 +78,9 @@ final class Appender implements AutoCloseable {
         /** Ends the round with fsyncs of its own, after which the queue relies on no journal. */
         void syncSegments() {
             try {
+                if (copy.isPresent() && !writeInsteadOfJournal()) {
+                    return;
+                }
                 for (OpenSegment file : files) {
                     file.force(folder);
                 }
@@ -96,6 +99,21 @@ final class Appender implements AutoCloseable {
         void failUnlessEnded() {
             if (!done.isDone()) {
                 fail(new IOException("A sync broke off; the gateway's log says why"));
+            }
+        }
+
+        /** A write that fails, unlike an fsync, can be tried again. This round is then over. */
+        private boolean writeInsteadOfJournal() {
+            synchronized (Appender.this) {
+                try {
+                    files.get(0).writeGathered();
+                    return true;
+                } catch (IOException unwritten) {
+                    needsOwnFsync = true;
+                    giveUp(done, unwritten);
+                    endRound();
+                    return false;
+                }
             }
         }
 
@@ -139,6 +157,7 @@ final class Appender implements AutoCloseable {
         }
         waiting++;
         requestRound();
+        syncer.noteWaiter();
         return requireNonNull(nextSync);
     }
 
@@ -146,6 +165,13 @@ final class Appender implements AutoCloseable {
     synchronized CompletableFuture<Boolean> syncSegments() {
         needsOwnFsync = true;
         return sync();
+    }
+
+    /** The end of a segment that its file may lack. Readers ask after they have seen how long the segment is. */
+    synchronized Optional<Journal.Entry> unwrittenOf(Segment segment) {
+        return open.stream()
+                .flatMap(file -> file.copyOfUnwritten(segment).stream())
+                .findFirst();
     }
 
     /** Ends the file that is being written, so that it can be freed. The next record starts another. */
@@ -165,7 +191,7 @@ final class Appender implements AutoCloseable {
         }
     }
 
-    /** Writes what has been appended. If that fails, those who wait are told, and there is no round. */
+    /** If a write fails, those who wait are told, and there is no round. */
     synchronized Optional<Round> beginRound() {
         CompletableFuture<Boolean> done = Objects.requireNonNullElseGet(nextSync, CompletableFuture::new);
         nextSync = null;
@@ -176,10 +202,7 @@ final class Appender implements AutoCloseable {
             isInRound = true;
             return Optional.of(round);
         } catch (IOException unwritten) {
-            done.completeExceptionally(unwritten);
-            if (failure == null) {
-                syncer.retryLater(this);
-            }
+            giveUp(done, unwritten);
             return Optional.empty();
         } catch (RuntimeException | Error unforeseen) {
             // Half a write may have happened.
@@ -196,6 +219,7 @@ final class Appender implements AutoCloseable {
         Optional<Round> round;
         synchronized (this) {
             Deadline.NEVER.await(this, () -> !isInRound);
+            needsOwnFsync = true;
             round = beginRound();
         }
         round.ifPresent(Round::syncSegments);
@@ -212,6 +236,13 @@ final class Appender implements AutoCloseable {
         syncer.forget(this);
         for (OpenSegment segment : open) {
             segment.close();
+        }
+    }
+
+    private void giveUp(CompletableFuture<Boolean> round, IOException unwritten) {
+        round.completeExceptionally(unwritten);
+        if (failure == null) {
+            syncer.retryLater(this);
         }
     }
 

@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * Copies of what was last written to the queues' segments, so that one fsync makes small records safe in any number of
+ * Copies of what was last appended to the queues' segments, so that one fsync makes small records safe in any number of
  * queues. The next start writes the copies into their segments again. An entry, in version 1:
  *
  * <pre>journal:16 length:4 crc:4 | version:1 segment offset bytes</pre>

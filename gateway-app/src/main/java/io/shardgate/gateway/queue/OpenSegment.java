@@ -8,20 +8,25 @@ import io.shardgate.disk.Disk;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A segment that may have unsynced records. Small ones are gathered, so that they share a write. Its appender guards it. */
+/**
+ * A segment that may have unsynced records. Small ones are gathered so that they share a write, and stay gathered over
+ * several rounds while the journal keeps them safe. Its appender guards it.
+ */
 final class OpenSegment implements AutoCloseable {
     private static final long FULL_BYTES = 32 << 20;
-    private static final int GATHERED_BYTES = 64 << 10;
+    private static final int WORTH_A_WRITE_BYTES = 48 << 10;
+    private static final int MOST_GATHERED_BYTES = WORTH_A_WRITE_BYTES + (64 << 10);
 
     private final Segment segment;
     private final FileChannel channel;
     private final Consumer<IOException> onStuck;
     private ByteWriter gathered = new ByteWriter();
     private long written;
-    private long flushed;
+    private long sizeAtLastRound;
     private boolean isSealed;
     private boolean isNameSynced;
 
@@ -42,7 +47,7 @@ final class OpenSegment implements AutoCloseable {
 
     /** If this throws, the record was not taken. */
     void append(QueueRecord record) throws IOException {
-        if (gathered.size() + record.bytes() > GATHERED_BYTES) {
+        if (gathered.size() + record.bytes() > MOST_GATHERED_BYTES) {
             writeGathered();
             ByteWriter head = new ByteWriter(QueueRecord.HEAD_BYTES);
             record.writeHead(head);
@@ -53,24 +58,31 @@ final class OpenSegment implements AutoCloseable {
         } else {
             record.writeTo(gathered);
         }
-        isSealed = written + gathered.size() >= FULL_BYTES;
+        isSealed = size() >= FULL_BYTES;
     }
 
-    /** What has come since the last flush, if it is all still gathered and the file needs no fsync for another reason. */
+    /** What has come since the last round, if it is all still gathered and the file needs no fsync for another reason. */
     Optional<Journal.Entry> copyOfUnsafe() {
-        return written == flushed && isNameSynced && !isSealed
-                ? Optional.of(new Journal.Entry(segment.file(), written, gathered.toBytes()))
+        return written <= sizeAtLastRound && isNameSynced && !isSealed
+                ? Optional.of(copyFrom(sizeAtLastRound))
                 : Optional.empty();
     }
 
-    /** Writes what has gathered, and returns the segment as it then is. After a failure the records are still gathered. */
-    Segment flush() throws IOException {
-        writeGathered();
-        flushed = written;
-        return isSealed ? segment.grownTo(written).sealed() : segment.grownTo(written);
+    /** What the file still lacks, if this is that segment. */
+    Optional<Journal.Entry> copyOfUnwritten(Segment wanted) {
+        return wanted.first() == segment.first() ? Optional.of(copyFrom(written)) : Optional.empty();
     }
 
-    /** Syncs what has been flushed. Records may be appended meanwhile. */
+    /** Returns the segment as the round will leave it. After a failure the records are still gathered. */
+    Segment beginRound(boolean isJournalled) throws IOException {
+        if (!isJournalled || gathered.size() >= WORTH_A_WRITE_BYTES) {
+            writeGathered();
+        }
+        sizeAtLastRound = size();
+        return isSealed ? segment.grownTo(size()).sealed() : segment.grownTo(size());
+    }
+
+    /** Syncs what has been written. Records may be appended meanwhile. */
     void force(Path folder) throws IOException {
         channel.force(false);
         if (!isNameSynced) {
@@ -84,13 +96,24 @@ final class OpenSegment implements AutoCloseable {
         channel.close();
     }
 
-    private void writeGathered() throws IOException {
+    void writeGathered() throws IOException {
         write(gathered.size(), out -> out.write(gathered.array(), 0, gathered.size()));
         if (gathered.size() < gathered.array().length / 8) {
             // There may be thousands of queues, so one that has grown quiet lets its buffer go.
             gathered = new ByteWriter(gathered.size());
         }
         gathered.clear();
+    }
+
+    private long size() {
+        return written + gathered.size();
+    }
+
+    private Journal.Entry copyFrom(long offset) {
+        return new Journal.Entry(
+                segment.file(),
+                offset,
+                Arrays.copyOfRange(gathered.array(), (int) (offset - written), gathered.size()));
     }
 
     private void write(int length, Disk.Content content) throws IOException {

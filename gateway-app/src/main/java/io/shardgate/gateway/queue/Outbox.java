@@ -80,7 +80,7 @@ public final class Outbox {
         if (segment == null) {
             return Optional.empty();
         }
-        try (SegmentReader reader = new SegmentReader(segment, Segments.within(segment, at))) {
+        try (SegmentReader reader = queue.read(segment, at)) {
             return reader.peek().map(QueueRecord.Head::queuedAt);
         } catch (NoSuchFileException justDelivered) {
             return Optional.empty();
@@ -96,7 +96,7 @@ public final class Outbox {
         if (segment == null) {
             return records;
         }
-        try (SegmentReader reader = new SegmentReader(segment, Segments.within(segment, cursor))) {
+        try (SegmentReader reader = queue.read(segment, cursor)) {
             while (!reader.isAtEnd() && reader.position().number() < belowNumber && !room.isFull()) {
                 long offset = reader.position().offset();
                 Optional<QueueRecord> record = reader.next();

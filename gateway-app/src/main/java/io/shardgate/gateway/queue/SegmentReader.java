@@ -15,16 +15,22 @@ final class SegmentReader implements AutoCloseable {
 
     private final Segment segment;
     private final FileChannel channel;
-    private final long fileBytes;
+    private final Journal.Entry tail;
+    private final long readableBytes;
     private Position position;
     private byte[] window = new byte[0];
     private long windowStart;
 
-    SegmentReader(Segment segment, Position from) throws IOException {
+    /** @param unwritten the segment's last bytes, if they are still in memory */
+    SegmentReader(Segment segment, Optional<Journal.Entry> unwritten, Position from) throws IOException {
         this.segment = segment;
         position = from;
         channel = FileChannel.open(segment.file(), READ);
-        fileBytes = Math.min(segment.bytes(), channel.size());
+        long size = channel.size();
+        tail = unwritten
+                .filter(bytes -> bytes.offset() <= size)
+                .orElse(new Journal.Entry(segment.file(), size, new byte[0]));
+        readableBytes = Math.min(segment.bytes(), tail.offset() + tail.bytes().length);
     }
 
     Position position() {
@@ -58,11 +64,11 @@ final class SegmentReader implements AutoCloseable {
     byte[] skipDamage() throws IOException {
         long start = position.offset();
         long end = start + 1;
-        while (end < fileBytes && !(hasSourceAt(end) && headAt(end).isPresent())) {
+        while (end < readableBytes && !(hasSourceAt(end) && headAt(end).isPresent())) {
             end++;
         }
         long number = headAt(end).map(QueueRecord.Head::number).orElse(position.number() + 1);
-        position = new Position(segment.first(), end < fileBytes ? end : segment.bytes(), number);
+        position = new Position(segment.first(), end < readableBytes ? end : segment.bytes(), number);
         return read(start, Math.toIntExact(end - start));
     }
 
@@ -72,7 +78,7 @@ final class SegmentReader implements AutoCloseable {
     }
 
     private boolean hasSourceAt(long offset) throws IOException {
-        return offset + QueueRecord.HEAD_BYTES <= fileBytes
+        return offset + QueueRecord.HEAD_BYTES <= readableBytes
                 && LittleEndian.readLong(windowOver(offset, QueueRecord.HEAD_BYTES), (int) (offset - windowStart) + 1)
                         == segment.source().getMostSignificantBits();
     }
@@ -82,11 +88,11 @@ final class SegmentReader implements AutoCloseable {
                 .filter(head -> head.source().equals(segment.source()));
     }
 
-    /** As many of the bytes as the file has. */
+    /** As many of the bytes as there are. */
     private byte[] read(long offset, int wanted) throws IOException {
-        int length = (int) Math.max(0, Math.min(wanted, fileBytes - offset));
+        int length = (int) Math.max(0, Math.min(wanted, readableBytes - offset));
         if (length == 0 || length > WINDOW_BYTES) {
-            return Disk.read(channel, offset, length);
+            return fetch(offset, length);
         }
         byte[] bytes = windowOver(offset, length);
         int from = (int) (offset - windowStart);
@@ -96,8 +102,18 @@ final class SegmentReader implements AutoCloseable {
     private byte[] windowOver(long offset, int length) throws IOException {
         if (offset < windowStart || offset + length > windowStart + window.length) {
             windowStart = offset;
-            window = Disk.read(channel, offset, (int) Math.min(WINDOW_BYTES, fileBytes - offset));
+            window = fetch(offset, (int) Math.min(WINDOW_BYTES, readableBytes - offset));
         }
         return window;
+    }
+
+    private byte[] fetch(long offset, int length) throws IOException {
+        int inFile = (int) Math.max(0, Math.min(length, tail.offset() - offset));
+        byte[] bytes = Disk.read(channel, offset, inFile);
+        if (inFile < length) {
+            bytes = Arrays.copyOf(bytes, length);
+            System.arraycopy(tail.bytes(), (int) (offset + inFile - tail.offset()), bytes, inFile, length - inFile);
+        }
+        return bytes;
     }
 }

@@ -98,7 +98,7 @@ final class Segments {
 
     /** Numbers run on across files, so only the last has to be read to know how long the backlog is. */
     private static long numberAfter(Segment last) throws IOException {
-        try (SegmentReader reader = new SegmentReader(last, last.beginning())) {
+        try (SegmentReader reader = new SegmentReader(last, Optional.empty(), last.beginning())) {
             while (!reader.isAtEnd()) {
                 if (reader.next().isEmpty()) {
                     reader.skipDamage();

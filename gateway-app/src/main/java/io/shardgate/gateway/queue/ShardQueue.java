@@ -172,6 +172,11 @@ public final class ShardQueue implements AutoCloseable {
         Deadline.NEVER.await(appender.syncSegments());
     }
 
+    /** From the position, or from the segment's beginning if that is later. */
+    SegmentReader read(Segment segment, Position from) throws IOException {
+        return new SegmentReader(segment, appender.unwrittenOf(segment), Segments.within(segment, from));
+    }
+
     Segments segments() {
         return segments;
     }

@@ -32,9 +32,6 @@ import org.slf4j.LoggerFactory;
 final class Syncer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Syncer.class);
 
-    /** A round costs as much CPU as a small insert, so one that was shared is followed by a rest, in which more gather. */
-    private static final Duration REST = Duration.ofNanos(600_000);
-
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
     private final Path root;
@@ -42,6 +39,7 @@ final class Syncer implements AutoCloseable {
     private final Scheduler scheduler;
     private final Job rounds;
     private final Job clearing;
+    private final Rest rest = new Rest();
     private final Queue<Appender> enlisted = new ConcurrentLinkedQueue<>();
 
     /** Those with records that only the journal has made safe. */
@@ -69,6 +67,10 @@ final class Syncer implements AutoCloseable {
         rounds.wake();
     }
 
+    void noteWaiter() {
+        rest.arrive();
+    }
+
     void retryLater(Appender appender) {
         Future<?> unused = scheduler.schedule(AFTER_FAILURE, appender::requestRound);
     }
@@ -93,6 +95,7 @@ final class Syncer implements AutoCloseable {
 
     private Duration serve() {
         List<Appender.Round> small = new ArrayList<>();
+        rest.beginRound();
         try {
             for (int left = enlisted.size(); left > 0; left--) {
                 Appender appender = enlisted.remove();
@@ -117,7 +120,9 @@ final class Syncer implements AutoCloseable {
         } finally {
             small.forEach(Appender.Round::failUnlessEnded);
         }
-        Deadline.pause(small.stream().anyMatch(Appender.Round::isShared) ? REST : Duration.ZERO);
+        if (small.stream().anyMatch(Appender.Round::isShared)) {
+            rest.take();
+        }
         return Job.UNTIL_WOKEN;
     }
 

@@ -90,6 +90,26 @@ class JournalTest {
         assertThat(journalsIn(root)).isEmpty();
     }
 
+    @Test
+    void recordsAreSentWhetherOrNotTheirFileHasThemYet() throws IOException {
+        Syncer syncer = new Syncer(root, 1 << 20, threads);
+        try (ShardQueue queue = open(root, 1, syncer)) {
+            long sent = 0;
+            for (int id = 1; id <= 400; id++) {
+                insert(List.of(queue), id);
+                if (id % 7 == 0 || id == 400) {
+                    sent += Pieces.drain(queue).size();
+                    assertThat(sent).isEqualTo(id);
+                }
+            }
+
+            long inFile = segmentsIn(root).values().iterator().next().length;
+            assertThat(inFile).isBetween(40_000L, queue.segments().endByte() - 1);
+            assertThat(queue.brokenCount().files()).isZero();
+            syncer.close();
+        }
+    }
+
     /** Leaves the journal, and each segment as it was at its only fsync. Returns the segments as they should be. */
     private Map<Path, byte[]> insertAndLosePower() throws IOException {
         List<ShardQueue> queues = new ArrayList<>();
