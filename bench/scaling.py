@@ -46,6 +46,15 @@ class Costs:
 
         return self._cost(names, insert, inserts * BULK_ROWS)
 
+    def warm_up(self) -> None:
+        """Foreground inserts make thousands of commits, and so get the code of a commit compiled too."""
+        names = self._create(1)
+        bodies = self._bodies(names, "SETTINGS distributed_foreground_insert=1 FORMAT JSONEachRow", self._small)
+        self._cost(names, lambda: self._send(islice(bodies, SMALL_INSERTS), 8), 10 * SMALL_INSERTS)
+        for _ in range(2):
+            self.small()
+        self.bulk(2 * BULK_INSERTS)
+
     def small(self, tables: int = 1, full_window: int = 0) -> float:
         names = self._create(tables)
         if full_window:
@@ -96,9 +105,7 @@ class Costs:
 def run(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object]:
     cluster.create_events_tables()
     costs = Costs(cluster)
-    for _ in range(2):  # To warm up.
-        costs.small()
-    costs.bulk(2 * BULK_INSERTS)
+    costs.warm_up()
     bulk, small = costs.bulk(), costs.small()
     pairs = {}
     if arguments.grow:

@@ -27,7 +27,7 @@ final class Allowance implements AutoCloseable {
     private long reservedBytes;
     private MemoryBudget.Reservation reservation;
 
-    private Allowance(MemoryBudget budget, long blockBytes) {
+    Allowance(MemoryBudget budget, long blockBytes) {
         this.budget = budget;
         reservedBytes = COPIES * Math.min(blockBytes, BlockJoiner.MAX_BLOCK_BYTES);
         reservation = budget.reserve(reservedBytes);
@@ -37,10 +37,14 @@ final class Allowance implements AutoCloseable {
         return new Allowance(budget, BlockJoiner.MAX_BLOCK_BYTES);
     }
 
-    /** Enough for the most that a body could stand for, which is far more than its length. */
     static Allowance forBytes(MemoryBudget budget, long bytes, InputFormat format, List<Field> fields) {
+        return new Allowance(budget, mostRowBytes(bytes, format, fields));
+    }
+
+    /** The most that a body could stand for, which is far more than its length. */
+    static long mostRowBytes(long bytes, InputFormat format, List<Field> fields) {
         if (bytes < 0 || bytes > BlockJoiner.MAX_BLOCK_BYTES) {
-            return forFullBlocks(budget);
+            return BlockJoiner.MAX_BLOCK_BYTES;
         }
         // Two bytes, {}, make a row. In Native one byte repeats a dictionary's value, which may be half of the body.
         long rowBytes = 0;
@@ -48,7 +52,12 @@ final class Allowance implements AutoCloseable {
             rowBytes += width(field.type());
         }
         long repeated = format == InputFormat.NATIVE ? bytes * bytes / 4 : 0;
-        return new Allowance(budget, bytes + bytes / 2 * rowBytes + repeated);
+        return bytes + bytes / 2 * rowBytes + repeated;
+    }
+
+    /** For a block that may grow to this size, or until it is full. */
+    void coverGrowthTo(long bytes) {
+        cover(COPIES * Math.min(bytes, BlockJoiner.MAX_BLOCK_BYTES));
     }
 
     /** For a block that a long last row, or its defaults, make larger than was foreseen. */

@@ -16,6 +16,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -93,15 +94,18 @@ public final class Inserts {
 
     /**
      * @param now what {@code now()} means for these rows
-     * @param bytes the length of all the records
+     * @param bytes the lengths of the records
      */
-    public RecordInsert fromRecords(InsertRequest request, InputFormat format, Schema schema, Instant now, long bytes) {
+    public RecordInsert fromRecords(
+            InsertRequest request, InputFormat format, Schema schema, Instant now, LongSummaryStatistics bytes) {
         List<Field> fields = fieldsOf(request, schema);
+        long headroom = Allowance.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
         InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
         return new RecordInsert(
                 new Insert(request, schema, now, () -> null, needed -> {}, () -> Insert.Skipped.NOTHING),
                 new RecordReader(format, fields, request.settings(), context, BlockJoiner.MAX_BLOCK_BYTES),
-                Allowance.forBytes(memory, bytes, format, fields),
+                new Allowance(memory, bytes.getSum() + headroom),
+                headroom,
                 skips);
     }
 

@@ -10,9 +10,13 @@ public final class RecordInsert implements AutoCloseable {
     private final Insert insert;
     private final RecordReader reader;
     private final Allowance allowance;
+    /** The most that the rows of one record could take. */
+    private final long headroom;
+
     private final SkipCounters skips;
 
-    RecordInsert(Insert insert, RecordReader reader, Allowance allowance, SkipCounters skips) {
+    RecordInsert(Insert insert, RecordReader reader, Allowance allowance, long headroom, SkipCounters skips) {
+        this.headroom = headroom;
         this.insert = insert;
         this.reader = reader;
         this.allowance = allowance;
@@ -26,6 +30,7 @@ public final class RecordInsert implements AutoCloseable {
 
     /** Adds all of the record's rows to the block, or throws and adds none. Returns how many there were. */
     public int read(byte[] record) {
+        allowance.coverGrowthTo(reader.byteSize() + headroom);
         return reader.read(record);
     }
 

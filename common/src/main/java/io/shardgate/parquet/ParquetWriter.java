@@ -101,15 +101,14 @@ public final class ParquetWriter {
         }
     }
 
-    /** Appends the rows in this order. They are copied a column of a group at a time, and so never all held twice. */
+    /** Appends the rows in this order. They are copied a group at a time, and so never all held twice. */
     public void append(JoinedRows rows, int[] order) throws IOException {
         encodePending();
         heapBytes += rows.byteSize();
         long groupCount = Math.max(rows.byteSize() / GROUP_BYTES, order.length / GROUP_ROWS) + 1;
         int groupRows = (int) (order.length / groupCount) + 1;
         for (int from = 0; from < order.length; from += groupRows) {
-            drain();
-            encodeGroup(rows, order, from, Math.min(order.length, from + groupRows));
+            encode(rows, order, from, Math.min(order.length, from + groupRows));
         }
     }
 
@@ -160,13 +159,27 @@ public final class ParquetWriter {
         }
     }
 
-    private void encodeGroup(JoinedRows rows, int[] order, int from, int to) throws IOException {
-        addGroup(to - from, (leaf, position) -> {
-            Dictionary strings = rows.dictionary(position);
+    /** As one group, unless the order has brought long rows together. */
+    private void encode(JoinedRows rows, int[] order, int from, int to) throws IOException {
+        drain();
+        if (!encodeIfSmall(rows.gather(order, from, to))) {
+            int middle = (from + to) >>> 1;
+            encode(rows, order, from, middle);
+            encode(rows, order, middle, to);
+        }
+    }
+
+    private boolean encodeIfSmall(JoinedRows group) throws IOException {
+        if (group.rows() > 1 && group.byteSize() > GROUP_BYTES + GROUP_BYTES / 4) {
+            return false;
+        }
+        addGroup(group.rows(), (leaf, position) -> {
+            Dictionary strings = group.dictionary(position);
             return strings != null
-                    ? chunks.write(leaf, strings.gather(order, from, to), unwritten, written)
-                    : chunks.write(leaf, leaf.shred(rows.column(position).gather(order, from, to)), unwritten, written);
+                    ? chunks.write(leaf, strings, unwritten, written)
+                    : chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written);
         });
+        return true;
     }
 
     private void addGroup(int rows, Chunks source) throws IOException {

@@ -3,6 +3,7 @@ package io.shardgate.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.data.Block;
+import io.shardgate.data.BytesColumn;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
 import io.shardgate.data.Field;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class JoinedRows {
     /** Fewer rows stay in the processor's cache as they are. Dictionaries are also judged after each so many. */
     private static final int STRETCH_ROWS = 1024;
+
+    /** Where more of the strings so far are new, the rest are not expected to repeat enough. */
+    private static final double HOPELESS_SHARE = 0.8;
 
     private final List<Field> fields;
     private final int rows;
@@ -39,6 +43,20 @@ public final class JoinedRows {
         }
     }
 
+    private JoinedRows(JoinedRows source, int[] order, int from, int to) {
+        fields = source.fields;
+        rows = to - from;
+        source.coded.forEach((position, strings) -> coded.put(position, strings.gather(order, from, to)));
+        source.plain.forEach((position, column) -> plain.put(position, column.gather(order, from, to)));
+        byteSize = coded.values().stream().mapToLong(JoinedRows::decodedBytes).sum()
+                + plain.values().stream().mapToLong(Column::byteSize).sum();
+    }
+
+    /** A copy of the rows {@code order[from]} to {@code order[to - 1]}. */
+    public JoinedRows gather(int[] order, int from, int to) {
+        return new JoinedRows(this, order, from, to);
+    }
+
     public List<Field> fields() {
         return fields;
     }
@@ -47,7 +65,7 @@ public final class JoinedRows {
         return rows;
     }
 
-    /** As the blocks had it. */
+    /** The memory that the rows would take as a block. */
     public long byteSize() {
         return byteSize;
     }
@@ -100,11 +118,20 @@ public final class JoinedRows {
         for (Column piece : pieces) {
             for (int from = 0; from < piece.size(); from += STRETCH_ROWS) {
                 if (!builder.add(piece, from, Math.min(piece.size(), from + STRETCH_ROWS))
-                        || builder.entries() > STRETCH_ROWS + builder.rows() * 0.8) {
+                        || builder.entries() > STRETCH_ROWS + builder.rows() * HOPELESS_SHARE) {
                     return null;
                 }
             }
         }
         return builder.build();
+    }
+
+    private static long decodedBytes(Dictionary strings) {
+        BytesColumn entries = (BytesColumn) strings.entries();
+        long bytes = 0;
+        for (long code : strings.codes().values()) {
+            bytes += Integer.BYTES + entries.length((int) code);
+        }
+        return bytes;
     }
 }

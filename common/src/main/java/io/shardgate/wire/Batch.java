@@ -3,6 +3,7 @@ package io.shardgate.wire;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.Checksum;
+import io.shardgate.binary.FormatVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,14 +18,16 @@ import java.util.function.LongConsumer;
  *
  * <pre>version:1 source:16 floor:8 schemaVersion:8 count:4 heapBytes:8 (number:8 length:4 crc:4 piece)…</pre>
  *
- * @param floor the source will never again send a number below this, so the shard need not remember gaps
- *     there. It is -1 in a {@linkplain #gapless gapless} batch
+ * Version 2 has the same layout, and is {@linkplain #gapless gapless}.
+ *
+ * @param floor the source will never again send a number below this, so the shard need not remember gaps there
  * @param schemaVersion the sender's; a node that is behind it catches up before it decides
  */
 public record Batch(UUID source, long floor, long schemaVersion, List<Item> items) {
     public static final int MAX_PIECES = 7000;
 
     private static final int VERSION = 1;
+    private static final int GAPLESS_VERSION = 2;
     private static final long GAPLESS = -1;
     private static final String SUBJECT = "A batch";
     private static final int HEAD_BYTES = 45;
@@ -63,7 +66,7 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
 
     public void writeTo(OutputStream out) throws IOException {
         ByteWriter head = new ByteWriter(HEAD_BYTES);
-        head.writeByte(VERSION);
+        head.writeByte(isGapless() ? GAPLESS_VERSION : VERSION);
         head.writeUuid(source);
         head.writeLong(floor);
         head.writeLong(schemaVersion);
@@ -84,11 +87,17 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
     /** @param beforePieces hears the batch's {@link #heapBytes()} before anything large is read */
     public static Batch read(InputStream in, LongConsumer beforePieces) throws IOException {
         ByteReader head = new ByteReader(SUBJECT, in.readNBytes(HEAD_BYTES));
-        head.expectVersion(VERSION);
+        int version = head.readByte();
+        if (version != VERSION) {
+            FormatVersion.check(SUBJECT, version, GAPLESS_VERSION);
+        }
         UUID source = head.readUuid();
         long floor = head.readLong();
         long schemaVersion = head.readLong();
         int count = head.readInt();
+        if ((floor == GAPLESS) != (version == GAPLESS_VERSION)) {
+            throw head.damaged("version " + version + " cannot have the floor " + floor);
+        }
         if (count < 0 || count > MAX_PIECES) {
             throw head.damaged("it claims " + count + " pieces");
         }

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -80,6 +81,21 @@ class PartReaderTest {
         assertJoinedReadsBack(List.of(block, block, block), random);
     }
 
+    @Example
+    void longRowsThatTheOrderBringsTogetherMakeNoLargeGroup() throws IOException {
+        BytesColumn strings = new BytesColumn(0);
+        IntStream.range(0, 20_000).forEach(row -> strings.append(row < 200 ? "x".repeat(100_000) : ""));
+        Block block = new Block(List.of(new Field("text", SimpleType.STRING)), List.of(strings), strings.size());
+
+        long largestGroupBytes = assertReadsBack(
+                block,
+                writer -> writer.append(
+                        new JoinedRows(List.of(block)),
+                        IntStream.range(0, block.rows()).toArray()));
+
+        assertThat(largestGroupBytes).isBetween(2L << 20, 5L << 20);
+    }
+
     private interface Contents {
         void appendTo(ParquetWriter writer) throws IOException;
     }
@@ -95,7 +111,8 @@ class PartReaderTest {
         assertReadsBack(block, writer -> writer.append(block));
     }
 
-    private static void assertReadsBack(Block block, Contents contents) throws IOException {
+    /** Returns the memory that the largest row group takes. */
+    private static long assertReadsBack(Block block, Contents contents) throws IOException {
         Path file = Files.createTempFile(Path.of("target"), "part", ".parquet");
         try (OutputStream out = Files.newOutputStream(file)) {
             ParquetWriter writer = new ParquetWriter(block.fields(), out);
@@ -103,10 +120,13 @@ class PartReaderTest {
             writer.finish();
         }
         try (PartReader reader = new PartReader(file, block.fields())) {
-            Block read = reader.readAll();
+            List<Block> groups =
+                    Stream.generate(reader::next).takeWhile(Objects::nonNull).toList();
+            Block read = groups.isEmpty() ? Block.empty(block.fields()) : Block.concat(groups);
             assertThat(RowHashes.of(read.columns(), read.rows()).ordered())
                     .as("%d rows of %s", block.rows(), block.fields())
                     .isEqualTo(RowHashes.of(block.columns(), block.rows()).ordered());
+            return groups.stream().mapToLong(Block::byteSize).max().orElse(0);
         } finally {
             Files.delete(file);
         }

@@ -85,6 +85,19 @@ class WireFormatsTest {
                 .hasMessageContaining("version 2");
     }
 
+    /** A node that reads only version 1 would leave gaps in its mark, and must refuse instead. */
+    @Example
+    void onlyAGaplessBatchIsOfVersion2() throws IOException {
+        List<Batch.Item> items = List.of(new Batch.Item(7, PackedPiece.of(pieceFrom(new Random(1)))));
+        byte[] gapless = bytesOf(Batch.gapless(new UUID(1, 2), 9, items));
+
+        assertThat(gapless[0]).isEqualTo((byte) 2);
+        assertThat(bytesOf(new Batch(new UUID(1, 2), 7, 9, items))[0]).isEqualTo((byte) 1);
+        assertThat(Batch.read(new ByteArrayInputStream(gapless), heapBytes -> {})
+                        .isGapless())
+                .isTrue();
+    }
+
     private static Piece pieceFrom(Random random) {
         return new Piece(
                 new UUID(random.nextLong(), random.nextLong()),

@@ -49,6 +49,7 @@ final class Sender implements AutoCloseable {
     private final AtomicBoolean isIdle = new AtomicBoolean();
     private Deadline gathered = Deadline.after(Duration.ZERO);
     private Deadline gatheredAtLatest = gathered;
+    private long endAtLastLook;
     private long enoughBytes = ENOUGH_BYTES;
     private volatile boolean isCancelled;
     private volatile Trouble trouble = Trouble.NONE;
@@ -61,6 +62,9 @@ final class Sender implements AutoCloseable {
         boolean isCurrent(Outbox outbox);
 
         boolean areInsertsUnderWay(Outbox outbox);
+
+        /** Into any table. */
+        boolean areInsertsUnderWay();
 
         void madeProgress();
 
@@ -155,7 +159,7 @@ final class Sender implements AutoCloseable {
 
     private Duration sendSome(long belowNumber) throws IOException {
         // Records that came during the last send have woken the job.
-        Duration wait = restOfGathering();
+        Duration wait = restOfGathering(belowNumber);
         if (wait.compareTo(Duration.ZERO) > 0) {
             isIdle.set(false);
             return wait;
@@ -182,9 +186,13 @@ final class Sender implements AutoCloseable {
         return gathered.remaining();
     }
 
-    private Duration restOfGathering() {
+    private Duration restOfGathering(long endNumber) {
+        // Where many tables share the producers, each is often between two inserts.
+        boolean isMoreComing =
+                rules.areInsertsUnderWay(outbox) || (endNumber > endAtLastLook && rules.areInsertsUnderWay());
+        endAtLastLook = endNumber;
         boolean isWorthMore = !gatheredAtLatest.hasPassed() && outbox.unsentBytes() < enoughBytes;
-        return gathered.hasPassed() && isWorthMore && rules.areInsertsUnderWay(outbox)
+        return gathered.hasPassed() && isWorthMore && isMoreComing
                 ? Collections.min(List.of(FURTHER_GATHER, gatheredAtLatest.remaining()))
                 : gathered.remaining();
     }

@@ -56,6 +56,11 @@ public final class Senders implements AutoCloseable {
         }
 
         @Override
+        public boolean areInsertsUnderWay() {
+            return queues.areInsertsUnderWay();
+        }
+
+        @Override
         public void madeProgress() {
             queues.shrank();
         }

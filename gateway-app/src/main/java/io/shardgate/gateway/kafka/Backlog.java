@@ -89,6 +89,11 @@ final class Backlog {
         bytes = records.stream().mapToLong(HeldRecord::heapBytes).sum();
     }
 
+    /** Nothing is packed during a send. If that counted as waiting, a slow shard would get ever smaller ranges. */
+    void noteSent() {
+        lingerBehind = Deadline.after(LINGER_BEHIND);
+    }
+
     /** Its wait runs from now, or from its first record. */
     void startNextRange() {
         isLingering = !records.isEmpty();

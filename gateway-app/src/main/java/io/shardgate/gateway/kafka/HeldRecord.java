@@ -6,7 +6,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** A record that waits for its range. The client's own is several objects, each of which the collector would copy. */
+/** A record that waits to be packed. The client's own is several objects, each of which the collector would copy. */
 final class HeldRecord {
     /** What a record or a header takes besides its bytes. */
     private static final int OVERHEAD_BYTES = 72;

@@ -220,6 +220,7 @@ final class PartitionReader implements AutoCloseable {
     private void confirm(Shipment sent, long knownRows) {
         shipment = null;
         sent.close();
+        backlog.noteSent();
         Checkpoint before = requireNonNull(checkpoint);
         Checkpoint after = before.movedTo(sent.range().end());
         Packed packed = sent.packed();

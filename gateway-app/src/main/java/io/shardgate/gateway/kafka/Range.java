@@ -56,8 +56,12 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
                 .toList();
     }
 
+    boolean hasKeyOf(Table table) {
+        return keyOf(table).equals(shardingKey);
+    }
+
     void checkKeyOf(Table table) {
-        if (!keyOf(table).equals(shardingKey)) {
+        if (!hasKeyOf(table)) {
             throw ErrorCode.BAD_ARGUMENTS.exception("The records below offset " + end
                     + " may be on some shards already, by the sharding key '" + shardingKey + "', and " + table.name()
                     + " now has another. Create it with the old key until they have landed");

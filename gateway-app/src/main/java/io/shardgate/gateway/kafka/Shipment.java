@@ -14,6 +14,7 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.wire.BatchRoom;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ final class Shipment implements AutoCloseable {
         return requireNonNull(contents).packed();
     }
 
-    /** Records that were fetched after a change of the schema or the weights belong in a range that knows of it. */
+    /** Not once it is full. Nor after a change of the schema or the weights, which must hold for later records. */
     boolean takesMore() {
         return packed().heapBytes() < BatchRoom.FULL_HEAP_BYTES && range().isCurrent(pipeline.cluster());
     }
@@ -77,6 +78,9 @@ final class Shipment implements AutoCloseable {
             checkTopic();
         }
         Contents before = contents;
+        if (before != null && isFirstTry()) {
+            checkKey(before.range());
+        }
         Range range = (before != null ? before.range() : planned(end)).endingAt(end);
         Schema schema = before != null ? before.schema() : pipeline.cluster().schemaAtLeast(range.schemaVersion());
         Packer.Result result = pack(records, range, schema);
@@ -123,6 +127,14 @@ final class Shipment implements AutoCloseable {
         }
     }
 
+    /** Once it has been announced, a range holds its partition to its key. So one that is out of date never is. */
+    private void checkKey(Range range) {
+        if (!range.hasKeyOf(pipeline.cluster().schema().table(source.table()))) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "The sharding key has changed, so the latest records are read again");
+        }
+    }
+
     private Range planned(long end) {
         Range repeated = start.range();
         return repeated != null ? repeated : Range.planned(end, source.table(), pipeline.cluster(), pipeline.clock());
@@ -136,7 +148,8 @@ final class Shipment implements AutoCloseable {
             checkColumns(distributed, schema.storageOf(table.name()));
         }
         InsertRequest request = new InsertRequest(table.name(), range.columnsOf(table), source.settings(), false);
-        long bytes = records.stream().mapToLong(HeldRecord::valueBytes).sum();
+        LongSummaryStatistics bytes =
+                records.stream().mapToLong(HeldRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert =
                 pipeline.inserts().fromRecords(request, source.format(), schema, range.time(), bytes)) {
             return Packer.pack(records, insert, range.routing(), start.source(), spool);

@@ -48,7 +48,7 @@ final class Appender implements AutoCloseable {
         private final long endNumber = nextNumber;
         private final List<OpenSegment> files = new ArrayList<>(open);
         private final List<Segment> reached = new ArrayList<>();
-        private final Optional<Journal.Entry> copy =
+        private final Optional<Extent> copy =
                 open.size() == 1 && !needsOwnFsync ? last().copyOfUnsafe() : Optional.empty();
 
         private Round(CompletableFuture<Boolean> done) throws IOException {
@@ -63,7 +63,7 @@ final class Appender implements AutoCloseable {
         }
 
         /** All that is not yet safe, if that suits the journal. */
-        Optional<Journal.Entry> copy() {
+        Optional<Extent> copy() {
             return copy;
         }
 
@@ -168,7 +168,7 @@ final class Appender implements AutoCloseable {
     }
 
     /** The end of a segment that its file may lack. Readers ask after they have seen how long the segment is. */
-    synchronized Optional<Journal.Entry> unwrittenOf(Segment segment) {
+    synchronized Optional<Extent> unwrittenOf(Segment segment) {
         return open.stream()
                 .flatMap(file -> file.copyOfUnwritten(segment).stream())
                 .findFirst();

@@ -43,10 +43,6 @@ final class Journal implements AutoCloseable {
     private long lapBytes;
     private boolean isNameSynced;
 
-    /** Bytes, and where they belong. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Entry(Path segment, long offset, byte[] bytes) {}
-
     Journal(Path root) throws IOException {
         this.root = root;
         channel = FileChannel.open(root.resolve(id + SUFFIX), CREATE_NEW, WRITE);
@@ -58,7 +54,7 @@ final class Journal implements AutoCloseable {
             String name = Disk.nameOf(file);
             if (name.endsWith(SUFFIX)) {
                 UUID id = UUID.fromString(name.substring(0, name.length() - SUFFIX.length()));
-                for (List<Entry> ofSegment :
+                for (List<Extent> ofSegment :
                         read(Files.readAllBytes(file), id, root).values()) {
                     replay(ofSegment);
                 }
@@ -72,7 +68,7 @@ final class Journal implements AutoCloseable {
     }
 
     /** Returns once the entries are on disk. */
-    void keep(List<Entry> some) throws IOException {
+    void keep(List<Extent> some) throws IOException {
         entries.clear();
         some.forEach(this::encode);
         Disk.outputTo(channel).write(entries.array(), 0, entries.size());
@@ -101,7 +97,7 @@ final class Journal implements AutoCloseable {
         channel.close();
     }
 
-    private void encode(Entry entry) {
+    private void encode(Extent entry) {
         entries.writeUuid(id);
         entries.writeLong(0);
         int start = entries.size();
@@ -114,8 +110,8 @@ final class Journal implements AutoCloseable {
     }
 
     /** Every sound entry, by segment. */
-    private static Map<Path, List<Entry>> read(byte[] file, UUID id, Path root) {
-        Map<Path, List<Entry>> found = new TreeMap<>();
+    private static Map<Path, List<Extent>> read(byte[] file, UUID id, Path root) {
+        Map<Path, List<Extent>> found = new TreeMap<>();
         for (int start = HEAD_BYTES; start < file.length; start++) {
             int length = LittleEndian.readInt(file, start - 8);
             if (LittleEndian.readLong(file, start - HEAD_BYTES) == id.getMostSignificantBits()
@@ -125,7 +121,7 @@ final class Journal implements AutoCloseable {
                     && Checksum.of(file, start, start + length) == LittleEndian.readInt(file, start - 4)) {
                 ByteReader in = new ByteReader(SUBJECT, Arrays.copyOfRange(file, start, start + length));
                 in.expectVersion(VERSION);
-                Entry entry = new Entry(root.resolve(in.readString()), in.readCount(), in.readBytes());
+                Extent entry = new Extent(root.resolve(in.readString()), in.readCount(), in.readBytes());
                 found.computeIfAbsent(entry.segment(), segment -> new ArrayList<>())
                         .add(entry);
             }
@@ -133,12 +129,12 @@ final class Journal implements AutoCloseable {
         return found;
     }
 
-    private static void replay(List<Entry> ofSegment) throws IOException {
+    private static void replay(List<Extent> ofSegment) throws IOException {
         Path file = ofSegment.get(0).segment();
         // One that is gone was delivered.
         if (Files.exists(file)) {
             try (FileChannel segment = FileChannel.open(file, WRITE)) {
-                for (Entry entry : ofSegment) {
+                for (Extent entry : ofSegment) {
                     Disk.outputTo(segment.position(entry.offset())).write(entry.bytes());
                 }
                 segment.force(false);

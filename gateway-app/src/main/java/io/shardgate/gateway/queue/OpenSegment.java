@@ -62,14 +62,14 @@ final class OpenSegment implements AutoCloseable {
     }
 
     /** What has come since the last round, if it is all still gathered and the file needs no fsync for another reason. */
-    Optional<Journal.Entry> copyOfUnsafe() {
+    Optional<Extent> copyOfUnsafe() {
         return written <= sizeAtLastRound && isNameSynced && !isSealed
                 ? Optional.of(copyFrom(sizeAtLastRound))
                 : Optional.empty();
     }
 
     /** What the file still lacks, if this is that segment. */
-    Optional<Journal.Entry> copyOfUnwritten(Segment wanted) {
+    Optional<Extent> copyOfUnwritten(Segment wanted) {
         return wanted.first() == segment.first() ? Optional.of(copyFrom(written)) : Optional.empty();
     }
 
@@ -109,8 +109,8 @@ final class OpenSegment implements AutoCloseable {
         return written + gathered.size();
     }
 
-    private Journal.Entry copyFrom(long offset) {
-        return new Journal.Entry(
+    private Extent copyFrom(long offset) {
+        return new Extent(
                 segment.file(),
                 offset,
                 Arrays.copyOfRange(gathered.array(), (int) (offset - written), gathered.size()));

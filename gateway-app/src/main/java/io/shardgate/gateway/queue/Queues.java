@@ -105,6 +105,10 @@ public final class Queues implements AutoCloseable {
         return insertsUnderWay.getOrDefault(table, 0) > 0;
     }
 
+    public boolean areInsertsUnderWay() {
+        return !insertsUnderWay.isEmpty();
+    }
+
     /** Sets who hears of a queue that has new records to send. */
     public void onRecords(Consumer<ShardQueue> listener) {
         onRecords = listener;

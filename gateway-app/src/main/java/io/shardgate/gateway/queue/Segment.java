@@ -13,7 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One file of a queue, as far as it has been synced. It holds the records of one source.
+ * One file of a queue, as far as its records are safe: the last few may be only in the journal and in memory. It holds
+ * the records of one source.
  *
  * @param first the number of its first record
  * @param start the bytes of the segments before it, counted since this process opened the queue

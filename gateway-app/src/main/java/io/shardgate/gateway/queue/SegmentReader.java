@@ -15,21 +15,19 @@ final class SegmentReader implements AutoCloseable {
 
     private final Segment segment;
     private final FileChannel channel;
-    private final Journal.Entry tail;
+    private final Extent tail;
     private final long readableBytes;
     private Position position;
     private byte[] window = new byte[0];
     private long windowStart;
 
     /** @param unwritten the segment's last bytes, if they are still in memory */
-    SegmentReader(Segment segment, Optional<Journal.Entry> unwritten, Position from) throws IOException {
+    SegmentReader(Segment segment, Optional<Extent> unwritten, Position from) throws IOException {
         this.segment = segment;
         position = from;
         channel = FileChannel.open(segment.file(), READ);
         long size = channel.size();
-        tail = unwritten
-                .filter(bytes -> bytes.offset() <= size)
-                .orElse(new Journal.Entry(segment.file(), size, new byte[0]));
+        tail = unwritten.filter(bytes -> bytes.offset() <= size).orElse(new Extent(segment.file(), size, new byte[0]));
         readableBytes = Math.min(segment.bytes(), tail.offset() + tail.bytes().length);
     }
 

@@ -134,7 +134,7 @@ final class Syncer implements AutoCloseable {
         }
     }
 
-    private boolean keep(List<Journal.Entry> copies) {
+    private boolean keep(List<Extent> copies) {
         try {
             journal = journal == null ? new Journal(root) : journal;
             journal.keep(copies);
