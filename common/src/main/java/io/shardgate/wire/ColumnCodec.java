@@ -100,10 +100,7 @@ final class ColumnCodec {
 
     private static long[] readNumbers(int rows, ByteReader in) {
         long min = in.readCount();
-        int width = in.readByte();
-        if (width < 1 || width > Long.BYTES) {
-            throw in.damaged("a number is " + width + " bytes wide");
-        }
+        int width = readWidth(in);
         int start = in.take((long) width * rows);
         long[] numbers = new long[rows];
         for (int row = 0; row < rows; row++) {
@@ -113,15 +110,25 @@ final class ColumnCodec {
     }
 
     private static int[] readOffsets(int rows, int fixedLength, ByteReader in) {
-        long[] lengths = readNumbers(rows, in);
+        long min = in.readCount();
+        int width = readWidth(in);
+        int start = in.take((long) width * rows);
         int[] offsets = new int[rows + 1];
         for (int row = 0; row < rows; row++) {
-            long length = lengths[row];
+            long length = min + LittleEndian.read(in.array(), start + width * row, width);
             if (length < 0 || length > in.remaining() - offsets[row] || (fixedLength > 0 && length != fixedLength)) {
                 throw in.damaged("a value claims a length of " + length);
             }
             offsets[row + 1] = offsets[row] + (int) length;
         }
         return offsets;
+    }
+
+    private static int readWidth(ByteReader in) {
+        int width = in.readByte();
+        if (width < 1 || width > Long.BYTES) {
+            throw in.damaged("a number is " + width + " bytes wide");
+        }
+        return width;
     }
 }
