@@ -27,6 +27,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.network.Selectable;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
@@ -37,8 +38,14 @@ import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 public final class Brokers implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private static final Map<String, Object> DEFAULTS =
-            Map.of(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000, ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
+    /** The system sizes the socket's buffer: Kafka's own 64 KiB would be all that a round trip can bring. */
+    private static final Map<String, Object> DEFAULTS = Map.of(
+            ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+            10_000,
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+            8 << 20,
+            ConsumerConfig.RECEIVE_BUFFER_CONFIG,
+            Selectable.USE_DEFAULT_BUFFER_SIZE);
 
     /** The guarantee rests on these. Without a reset policy, offsets that are gone cannot be passed over unseen. */
     private static final Map<String, Object> FIXED = Map.of(

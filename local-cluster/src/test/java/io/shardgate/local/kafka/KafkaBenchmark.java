@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class KafkaBenchmark {
     private static final int ROWS = Integer.getInteger("rows", 3_000_000);
-    private static final int ROUNDS = Integer.getInteger("rounds", 3);
+    private static final int ROUNDS = Integer.getInteger("rounds", 5);
     private static final int PARTITIONS = 6;
     private static final int ROWS_PER_INSERT = 100_000;
     private static final int CONNECTIONS = 2;
@@ -78,18 +78,24 @@ class KafkaBenchmark {
                     root.resolve("gateway"), cluster.zooKeeper().address(), "512m", sources)) {
                 URI url = process.awaitReady();
                 Producer gateway = new Producer(() -> url, "default", Map.of());
+                List<Double> ratios = new ArrayList<>();
                 for (int round = 0; round <= ROUNDS; round++) {
                     Figures http = measure(process, byHttp(gateway, "http" + round, bodies));
                     Figures kafka = measure(process, byKafka(gateway, broker.topic("kafka" + round)));
+                    ratios.add(kafka.rate() / http.rate());
                     System.out.printf(
                             Locale.ROOT,
                             "%-8s HTTP %s   Kafka %s   ratio %.2f%n",
                             round == 0 ? "warm-up" : "round " + round,
                             http,
                             kafka,
-                            kafka.rate() / http.rate());
+                            ratios.get(round));
                     compareAndDrop(gateway, "http" + round, "kafka" + round);
                 }
+                System.out.printf(
+                        Locale.ROOT,
+                        "median ratio %.2f%n",
+                        ratios.stream().skip(1).sorted().toList().get((ROUNDS - 1) / 2));
             }
         }
     }
