@@ -166,8 +166,7 @@ final class Sender implements AutoCloseable {
         }
         Deadline next = Deadline.after(GATHER);
         Deadline nextAtLatest = Deadline.after(LONGEST_GATHER);
-        // Senders that begin together would always send together, so each one's first large batch is cut short by
-        // chance.
+        // A first large batch is cut short by chance, or senders that began together would always send together.
         enoughBytes = outbox.unsentBytes() >= enoughBytes
                 ? ENOUGH_BYTES
                 : Surroundings.current().random().nextLong(ENOUGH_BYTES / 4, ENOUGH_BYTES);
