@@ -36,6 +36,8 @@
     <error-prone.version>2.42.0</error-prone.version>
     <fastdoubleparser.version>2.0.1</fastdoubleparser.version>
     <fastutil.version>8.5.18</fastutil.version>
+    <!-- 2.5.252, which Spring Boot picks, never frees dead chunks, so a catalog's file grows without end. -->
+    <h2.version>2.4.240</h2.version>
     <hash4j.version>0.31.0</hash4j.version>
     <jqwik.version>1.9.3</jqwik.version>
     <lz4.version>1.14.1</lz4.version>
@@ -50,6 +52,8 @@
     <zookeeper.version>3.9.6</zookeeper.version>
     <zstd.version>1.6.0-1</zstd.version>
     <error-prone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:OnlyNullMarked=true -Xep:MissingSummary:OFF</error-prone.flags>
+    <!-- H2 runs without its assertions, as in production: one races with its background writer (h2database#4048). -->
+    <test.jvm.flags>-Xmx2g -da:org.h2... --enable-native-access=ALL-UNNAMED</test.jvm.flags>
   </properties>
 
   <dependencyManagement>
@@ -95,7 +99,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>${test.jvm.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
     </plugins>
@@ -182,7 +186,7 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <argLine>-Xmx2g --enable-native-access=ALL-UNNAMED</argLine>
+              <argLine>${test.jvm.flags}</argLine>
             </configuration>
           </plugin>
         </plugins>
