@@ -1,4 +1,4 @@
-"""Times `./shardgate up` on new data against one gateway alone. Run it from the project's root, once that is built."""
+"""Times `./shardgate up` on new data against one gateway alone. Run it from the project's root."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, default=23000)
     port = parser.parse_args().port
+    # The launcher builds when it is out of date, which must not count as a start.
+    subprocess.run(["./shardgate", "--help"], check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as folder:
         alone = seconds_until(
             "Started GatewayApplication",
