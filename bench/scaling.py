@@ -9,7 +9,9 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import cycle, islice
+from statistics import median
 
 import events
 import systems
@@ -102,19 +104,27 @@ class Costs:
         return query(self._cluster.url(GATEWAY), statement)
 
 
+def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """The measures take turns, so that a host which changes speed affects them alike."""
+    taken = [[measure() for measure in measures] for _ in range(rounds)]
+    return [round(median(figures), 2) for figures in zip(*taken, strict=True)]
+
+
 def run(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object]:
     cluster.create_events_tables()
     costs = Costs(cluster)
     costs.warm_up()
-    bulk, small = costs.bulk(), costs.small()
+    measure = partial(medians, arguments.rounds)
+    bulk, small = measure(costs.bulk, costs.small)
     pairs = {}
     if arguments.grow:
+        backlog = partial(costs.bulk, as_backlog=True)
         pairs = {
-            "rows": (bulk, costs.bulk(10 * BULK_INSERTS)),
-            "backlog": (costs.bulk(as_backlog=True), costs.bulk(10 * BULK_INSERTS, as_backlog=True)),
-            "tables_bulk": (bulk, costs.bulk(tables=10)),
-            "tables_small": (small, costs.small(tables=10)),
-            "window": (small, costs.small(full_window=100_000)),
+            "rows": measure(costs.bulk, partial(costs.bulk, 10 * BULK_INSERTS)),
+            "backlog": measure(backlog, partial(backlog, 10 * BULK_INSERTS)),
+            "tables_bulk": measure(costs.bulk, partial(costs.bulk, tables=10)),
+            "tables_small": measure(costs.small, partial(costs.small, tables=10)),
+            "window": measure(costs.small, partial(costs.small, full_window=100_000)),
         }
     return {
         "shards": len(cluster.shards),
@@ -128,6 +138,7 @@ def run(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grow", action="store_true", help="also measure ten times each")
+    parser.add_argument("--rounds", type=int, default=3, help="each figure is the median of this many measurements")
     return systems.check(parser, run)
 
 
