@@ -14,8 +14,10 @@ import io.shardgate.work.MemoryBudget;
 import io.shardgate.work.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -57,6 +59,7 @@ public final class Foreground implements AutoCloseable {
         Outcomes outcomes = new Outcomes();
         crowd.arrive();
         try {
+            awaitFirstParcels(shipments, deadline);
             for (Shipment shipment : shipments) {
                 outcomes.addCopy(shipment.shard(), shipment.pieces(), await(shipment, insert, deadline));
             }
@@ -69,6 +72,13 @@ public final class Foreground implements AutoCloseable {
     @Override
     public void close() {
         lanes.values().forEach(Lane::close);
+    }
+
+    /** Most inserts have one piece for each shard, and their threads are then woken once. */
+    private static void awaitFirstParcels(List<Shipment> shipments, Deadline deadline) {
+        CompletableFuture<?>[] outcomes = new CompletableFuture<?>[shipments.size()];
+        Arrays.setAll(outcomes, i -> shipments.get(i).parcels().get(0).outcome());
+        deadline.await(CompletableFuture.allOf(outcomes).thenApply(all -> true));
     }
 
     private static List<Outcome> await(Shipment shipment, Insert insert, Deadline deadline) {

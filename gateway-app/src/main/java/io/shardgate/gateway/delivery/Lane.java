@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The foreground inserts to one destination: a source held in memory, with one batch in flight. */
@@ -60,7 +59,7 @@ final class Lane implements AutoCloseable {
             this.hasDeadline = hasDeadline;
         }
 
-        Future<Outcome> outcome() {
+        CompletableFuture<Outcome> outcome() {
             return outcome;
         }
 
