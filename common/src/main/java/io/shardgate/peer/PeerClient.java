@@ -7,6 +7,7 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.wire.FailureCodec;
+import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,7 +16,8 @@ import java.net.NoRouteToHostException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.concurrent.Future;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -42,8 +44,9 @@ public final class PeerClient implements AutoCloseable {
 
     private final ClusterView cluster;
     private final ClusterSecret secret;
-    private final Scheduler scheduler;
     private final CloseableHttpClient http;
+    private final Map<HttpPost, Request> underWay = new ConcurrentHashMap<>();
+    private final Job watch;
 
     /**
      * @param bytes the body's length
@@ -67,7 +70,6 @@ public final class PeerClient implements AutoCloseable {
     public PeerClient(ClusterView cluster, PeerCredentials credentials, Scheduler scheduler) {
         secret = credentials.secret();
         this.cluster = cluster;
-        this.scheduler = scheduler;
         http = HttpClients.createMinimal(PoolingHttpClientConnectionManagerBuilder.create()
                 .setTlsSocketStrategy((socket, host, port, attachment, context) -> new DefaultClientTlsStrategy(
                                 credentials.tls().get(), HostnameVerificationPolicy.BUILTIN, null)
@@ -84,6 +86,8 @@ public final class PeerClient implements AutoCloseable {
                         .setValidateAfterInactivity(TimeValue.ofMilliseconds(100))
                         .build())
                 .build());
+        watch = new Job("Watching the calls to nodes", scheduler, this::cancelHopeless);
+        watch.wake();
     }
 
     /** The whole answer. */
@@ -97,24 +101,21 @@ public final class PeerClient implements AutoCloseable {
 
     public Answer open(Request request) throws NoAnswerException {
         Replica to = request.to();
-        HttpPost post = new HttpPost(to.url() + request.route());
+        URI address = URI.create(to.url() + request.route());
+        HttpPost post = new HttpPost(address);
         post.setHeader(
                 InternalRoutes.ADDRESSEE_HEADER,
                 InternalRoutes.addressee(cluster.topology().id(), to.shard(), to.name()));
         secret.toSend().ifPresent(value -> post.setHeader(InternalRoutes.SECRET_HEADER, value));
         post.setEntity(new EntityTemplate(
                 request.bytes(), ContentType.APPLICATION_OCTET_STREAM, null, request.body()::writeTo));
-        Future<?> watch = scheduler.repeat(PATIENCE_CHECK, () -> {
-            if (request.isHopeless().getAsBoolean()) {
-                post.cancel();
-            }
-        });
+        underWay.put(post, request);
         Runnable release = () -> {
-            watch.cancel(false);
+            underWay.remove(post);
             post.cancel();
         };
         try {
-            return new Answer(bodyOf(http.executeOpen(HttpHost.create(URI.create(to.url())), post, null)), release);
+            return new Answer(bodyOf(http.executeOpen(HttpHost.create(address), post, null)), release);
         } catch (ShardgateException refusal) {
             release.run();
             throw refusal;
@@ -126,7 +127,17 @@ public final class PeerClient implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        watch.cancel();
         http.close();
+    }
+
+    private Duration cancelHopeless() {
+        underWay.forEach((post, request) -> {
+            if (request.isHopeless().getAsBoolean()) {
+                post.cancel();
+            }
+        });
+        return PATIENCE_CHECK;
     }
 
     private static InputStream bodyOf(ClassicHttpResponse response) throws IOException {

@@ -8,7 +8,4 @@ import java.util.concurrent.Future;
 public interface Scheduler extends Executor {
     /** Runs a task that does not block, after a delay. */
     Future<?> schedule(Duration delay, Runnable task);
-
-    /** Runs a task that does not block, again and again until cancelled. */
-    Future<?> repeat(Duration period, Runnable task);
 }

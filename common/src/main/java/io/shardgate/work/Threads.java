@@ -38,11 +38,6 @@ public final class Threads implements Scheduler, AutoCloseable {
     }
 
     @Override
-    public Future<?> repeat(Duration period, Runnable task) {
-        return timer.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), NANOSECONDS);
-    }
-
-    @Override
     public void close() {
         timer.shutdownNow();
         // No interrupts: one would close whichever file channel its thread is using.

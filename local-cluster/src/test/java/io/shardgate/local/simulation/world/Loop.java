@@ -122,11 +122,6 @@ public final class Loop {
                 });
                 return alarm;
             }
-
-            @Override
-            public Future<?> repeat(Duration period, Runnable task) {
-                throw new UnsupportedOperationException("Only the HTTP client repeats a task");
-            }
         };
     }
 
