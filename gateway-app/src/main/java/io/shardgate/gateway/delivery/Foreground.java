@@ -14,7 +14,6 @@ import io.shardgate.work.MemoryBudget;
 import io.shardgate.work.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -59,7 +58,7 @@ public final class Foreground implements AutoCloseable {
         Outcomes outcomes = new Outcomes();
         crowd.arrive();
         try {
-            awaitFirstParcels(shipments, deadline);
+            awaitTogether(shipments, deadline);
             for (Shipment shipment : shipments) {
                 outcomes.addCopy(shipment.shard(), shipment.pieces(), await(shipment, insert, deadline));
             }
@@ -74,10 +73,16 @@ public final class Foreground implements AutoCloseable {
         lanes.values().forEach(Lane::close);
     }
 
-    /** Most inserts have one piece for each shard, and their threads are then woken once. */
-    private static void awaitFirstParcels(List<Shipment> shipments, Deadline deadline) {
+    /** Spares the thread a wake for each shard, unless a failure would have later pieces to withdraw. */
+    private static void awaitTogether(List<Shipment> shipments, Deadline deadline) {
         CompletableFuture<?>[] outcomes = new CompletableFuture<?>[shipments.size()];
-        Arrays.setAll(outcomes, i -> shipments.get(i).parcels().get(0).outcome());
+        for (int i = 0; i < outcomes.length; i++) {
+            List<Lane.Parcel> parcels = shipments.get(i).parcels();
+            if (parcels.size() > 1) {
+                return;
+            }
+            outcomes[i] = parcels.get(0).outcome();
+        }
         deadline.await(CompletableFuture.allOf(outcomes).thenApply(all -> true));
     }
 
