@@ -127,8 +127,11 @@ public final class PeerClient implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        watch.cancel();
-        http.close();
+        try {
+            http.close();
+        } finally {
+            watch.cancel();
+        }
     }
 
     private Duration cancelHopeless() {

@@ -39,8 +39,14 @@ public final class Job implements AutoCloseable {
     public synchronized void wake() {
         woken = true;
         if (!running && !closed) {
-            running = true;
-            scheduler.execute(this::run);
+            try {
+                scheduler.execute(this::run);
+                running = true;
+            } catch (OutOfMemoryError noThread) {
+                LOG.warn("{} could not start and will be tried again: {}", name, noThread.toString());
+                cancelAlarm();
+                alarm = scheduler.schedule(AFTER_FAILURE, this::wake);
+            }
         }
     }
 
