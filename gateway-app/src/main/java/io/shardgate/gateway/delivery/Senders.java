@@ -122,7 +122,11 @@ public final class Senders implements AutoCloseable {
 
     /** @param table null for all */
     void switchSends(@Nullable TableName table, boolean stopped) {
-        sends.set(table, stopped);
+        if (table == null) {
+            sends.setAll(stopped);
+        } else {
+            sends.set(table, stopped, cluster.schema());
+        }
         wakeAll();
     }
 

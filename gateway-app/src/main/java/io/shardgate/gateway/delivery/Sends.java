@@ -4,29 +4,32 @@ import io.shardgate.schema.Schema;
 import io.shardgate.sql.TableName;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Whether each table's queues may send. As in ClickHouse, a restart starts them all. */
 final class Sends {
-    private final Map<TableName, Boolean> stoppedByTable = new HashMap<>();
+    private final Map<TableName, Switch> byTable = new HashMap<>();
     private boolean othersAreStopped;
 
+    /** @param hadTable false if it was set for the queue that a dropped table had left */
+    private record Switch(boolean isStopped, boolean hadTable) {}
+
     synchronized boolean areStopped(TableName table) {
-        return stoppedByTable.getOrDefault(table, othersAreStopped);
+        Switch own = byTable.get(table);
+        return own == null ? othersAreStopped : own.isStopped();
     }
 
-    /** @param table null for all */
-    synchronized void set(@Nullable TableName table, boolean stopped) {
-        if (table == null) {
-            stoppedByTable.clear();
-            othersAreStopped = stopped;
-        } else {
-            stoppedByTable.put(table, stopped);
-        }
+    synchronized void setAll(boolean stopped) {
+        byTable.clear();
+        othersAreStopped = stopped;
+    }
+
+    synchronized void set(TableName table, boolean stopped, Schema schema) {
+        byTable.put(table, new Switch(stopped, schema.tables().containsKey(table)));
     }
 
     /** A stop ends with its table, whose queue is then free to empty. */
     synchronized void forgetDropped(Schema schema) {
-        stoppedByTable.keySet().retainAll(schema.tables().keySet());
+        byTable.entrySet()
+                .removeIf(own -> own.getValue().hadTable() && !schema.tables().containsKey(own.getKey()));
     }
 }

@@ -84,6 +84,22 @@ class QueueRecoveryTest {
         await().until(() -> !Files.exists(folder));
     }
 
+    @Test
+    void keepsAStopThatWasGivenAfterTheTableWasDropped() {
+        Producer gateway = cluster.gateway();
+        Ids.create(gateway);
+        cluster.stopShard(1);
+        gateway.run(Ids.insert("events", 0, 9) + "; DROP TABLE events; SYSTEM STOP DISTRIBUTED SENDS events");
+
+        cluster.startShard(1);
+        gateway.run("CREATE TABLE other (id UInt64) ENGINE = Null");
+
+        assertThat(Ids.queued(gateway, 1, "is_blocked, data_files")).isEqualTo("1\t1");
+        gateway.run("SYSTEM START DISTRIBUTED SENDS events");
+        Ids.awaitDrained(gateway);
+        Ids.assertStoredOnce(cluster, 9);
+    }
+
     private double resentPieces() {
         return cluster.local()
                 .node(1, 1)
