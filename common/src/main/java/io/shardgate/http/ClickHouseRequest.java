@@ -118,7 +118,7 @@ final class ClickHouseRequest {
     }
 
     private Optional<String> find(String parameter, String header) {
-        String value = protocol.containsKey(parameter) ? protocol.get(parameter) : request.getHeader(header);
+        String value = protocol.containsKey(parameter) ? protocol.get(parameter) : Headers.textOf(request, header);
         return value == null || value.isEmpty() ? Optional.empty() : Optional.of(value);
     }
 

@@ -1,15 +1,31 @@
 package io.shardgate.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.text.Utf8;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Users' text in response headers. */
-final class Headers {
+/** Users' text in headers. */
+public final class Headers {
     private static final int MAX_LENGTH = 1000;
     private static final Pattern UNPRINTABLE = Pattern.compile("[^ -~]");
 
     private Headers() {}
+
+    /** The container reads every header as Latin-1, and most clients write UTF-8. */
+    public static @Nullable String textOf(HttpServletRequest request, String name) {
+        String value = request.getHeader(name);
+        if (value == null) {
+            return null;
+        }
+        byte[] bytes = value.getBytes(ISO_8859_1);
+        return Utf8.isValid(bytes, 0, bytes.length) ? new String(bytes, UTF_8) : value;
+    }
 
     /** Printable and short, since an oversized header would fail a request that has succeeded. */
     static String shortened(String text) {

@@ -47,7 +47,7 @@ public class RowsController {
         parameters.remove("user");
         parameters.remove("password");
         InputFormat format = formatOf(parameters.remove("format"), request.getContentType());
-        String key = request.getHeader("Idempotency-Key");
+        String key = Headers.textOf(request, "Idempotency-Key");
         if (key != null && !key.equals(parameters.computeIfAbsent(InsertSettings.TOKEN.name(), name -> key))) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");

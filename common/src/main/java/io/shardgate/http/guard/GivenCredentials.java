@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.access.Credentials;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.http.Headers;
 import io.shardgate.http.QueryString;
 import jakarta.servlet.http.HttpServletRequest;
-import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
@@ -22,7 +22,7 @@ final class GivenCredentials {
     private GivenCredentials() {}
 
     static Optional<Credentials> of(HttpServletRequest request) {
-        return of(header(request, "X-ClickHouse-User"), header(request, "X-ClickHouse-Key"))
+        return of(Headers.textOf(request, "X-ClickHouse-User"), Headers.textOf(request, "X-ClickHouse-Key"))
                 .or(() -> Optional.ofNullable(request.getHeader(HttpHeaders.AUTHORIZATION))
                         .map(GivenCredentials::ofBasic))
                 .or(() -> {
@@ -56,11 +56,5 @@ final class GivenCredentials {
         } catch (IllegalArgumentException malformed) {
             return "";
         }
-    }
-
-    /** The container reads headers as Latin-1, and clients write UTF-8. */
-    private static @Nullable String header(HttpServletRequest request, String name) {
-        String value = request.getHeader(name);
-        return value == null ? null : new String(value.getBytes(StandardCharsets.ISO_8859_1), UTF_8);
     }
 }
