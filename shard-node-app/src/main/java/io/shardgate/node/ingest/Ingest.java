@@ -2,6 +2,7 @@ package io.shardgate.node.ingest;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.store.Stores;
 import io.shardgate.node.view.ViewQueries;
@@ -84,11 +85,20 @@ public final class Ingest implements AutoCloseable {
         local.submit(intake.freshLocal(), linger);
         List<Outcome> outcomes = new ArrayList<>(intake.all().size());
         for (Arrival arrival : intake.all()) {
-            Outcome outcome = Deadline.NEVER.await(arrival.outcome).orElseThrow();
+            Outcome outcome = outcomeOf(arrival);
             meters.count(arrival.rows, outcome);
             outcomes.add(outcome);
         }
         return outcomes;
+    }
+
+    private static Outcome outcomeOf(Arrival submitted) {
+        try {
+            return Deadline.NEVER.await(submitted.outcome).orElseThrow();
+        } catch (ShardgateException interrupted) {
+            return new Outcome.Unknown(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
+                    "The rows may yet be committed. " + interrupted.message(), interrupted));
+        }
     }
 
     private synchronized Inflows inflowsFor(Schema schema) {
