@@ -228,8 +228,9 @@ public final class Merges implements AutoCloseable {
 
     private void run(Merger merger, Choice claimed) throws IOException {
         try {
-            merger.merge(claimed.schema(), claimed.table(), claimed.inputs());
-            finished.increment();
+            if (merger.merge(claimed.schema(), claimed.table(), claimed.inputs())) {
+                finished.increment();
+            }
         } catch (IOException | RuntimeException failure) {
             failed.increment();
             throw failure;
