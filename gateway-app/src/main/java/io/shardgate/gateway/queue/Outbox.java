@@ -104,7 +104,7 @@ public final class Outbox {
                     room.take(record.get().piece().heapBytes());
                     records.add(new Pending(record.get(), reader.position()));
                 } else if (records.isEmpty()) {
-                    queue.checkSegmentsAreSynced();
+                    queue.syncSegments();
                     queue.broken().keep(Disk.nameOf(segment.file()) + "-" + offset, reader.skipDamage());
                     advance(reader.position());
                 } else {

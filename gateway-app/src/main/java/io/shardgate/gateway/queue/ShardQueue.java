@@ -167,8 +167,8 @@ public final class ShardQueue implements AutoCloseable {
         segments.freeBefore(slowest());
     }
 
-    /** Throws if a record may be whole only in the journal, from which a restart would mend its segment. */
-    void checkSegmentsAreSynced() {
+    /** If this throws, a record may be whole only in the journal, from which a restart would mend its segment. */
+    void syncSegments() {
         Deadline.NEVER.await(appender.syncSegments());
     }
 

@@ -75,7 +75,7 @@ final class Syncer implements AutoCloseable {
         Future<?> unused = scheduler.schedule(AFTER_FAILURE, appender::requestRound);
     }
 
-    /** For a queue whose records have all been delivered. */
+    /** For a queue that no longer needs the journal. */
     void forget(Appender appender) {
         relying.remove(appender);
     }

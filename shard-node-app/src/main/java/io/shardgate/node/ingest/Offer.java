@@ -11,7 +11,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Pieces that came together and in order: a batch, or the blocks of a direct insert. */
+/** Pieces that came together and in order: a batch, or one block of a direct insert. */
 final class Offer {
     /** Null for a direct insert, which leaves no mark. */
     final @Nullable UUID source;

@@ -186,8 +186,8 @@ public final class Window {
         return cell;
     }
 
-    private long timeAt(int age) {
-        return words[WORDS * wrap(head + age) + TIME];
+    private long timeAt(int fromOldest) {
+        return words[WORDS * wrap(head + fromOldest) + TIME];
     }
 
     private int wrap(int slot) {
