@@ -36,6 +36,13 @@ public final class LongColumn implements Column {
         values[size++] = value;
     }
 
+    /** Adds rows whose values the caller writes into {@link #values()}, and returns the first. */
+    public int extend(int rows) {
+        reserve(rows);
+        size += rows;
+        return size - rows;
+    }
+
     public void appendDouble(double value) {
         append(Double.doubleToLongBits(value));
     }

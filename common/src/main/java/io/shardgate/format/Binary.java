@@ -24,11 +24,6 @@ final class Binary {
         return Input.word(input.bytes, start) & (-1L >>> (Long.SIZE - Byte.SIZE * width));
     }
 
-    static long readSigned(Input input, int width) {
-        int unused = Long.SIZE - Byte.SIZE * width;
-        return readUnsigned(input, width) << unused >> unused;
-    }
-
     static boolean readFlag(Input input) {
         long flag = readUnsigned(input, 1);
         if (flag > 1) {

@@ -15,6 +15,7 @@ import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.Ranges;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.TextValues;
+import io.shardgate.text.Utf8;
 import io.shardgate.text.ValueParser;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -65,6 +66,11 @@ final class BinaryScalars {
         public void skip(Input input) {
             Binary.take(input, width);
         }
+
+        @Override
+        public final int end(byte[] window, int start) {
+            return start + width;
+        }
     }
 
     private static class Integers extends Fixed {
@@ -81,7 +87,29 @@ final class BinaryScalars {
 
         @Override
         public void read(Input input, Column into) {
-            long value = signed ? Binary.readSigned(input, width) : Binary.readUnsigned(input, width);
+            int start = Binary.take(input, width);
+            ((LongColumn) into).append(valueAt(input.bytes, start));
+        }
+
+        @Override
+        public void readEach(Input input, int[] starts, int count, Column into) {
+            LongColumn numbers = (LongColumn) into;
+            int first = numbers.extend(count);
+            long[] values = numbers.values();
+            for (int i = 0; i < count; i++) {
+                values[first + i] = valueAt(input.bytes, starts[i]);
+            }
+        }
+
+        private long valueAt(byte[] window, int start) {
+            int unused = Long.SIZE - Byte.SIZE * width;
+            long raised = Input.word(window, start) << unused;
+            long value = signed ? raised >> unused : raised >>> unused;
+            check(value);
+            return value;
+        }
+
+        void check(long value) {
             if (!range.isValidValue(value)) {
                 throw refusal(
                         ErrorCode.INCORRECT_DATA,
@@ -89,7 +117,6 @@ final class BinaryScalars {
                         type,
                         "it is outside the type's range, " + Ranges.describe(type));
             }
-            ((LongColumn) into).append(value);
         }
 
         @Override
@@ -111,12 +138,10 @@ final class BinaryScalars {
         }
 
         @Override
-        public void read(Input input, Column into) {
-            int number = (int) Binary.readSigned(input, width);
-            if (Arrays.binarySearch(numbers, number) < 0) {
+        void check(long number) {
+            if (Arrays.binarySearch(numbers, (int) number) < 0) {
                 throw refusal(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, number, enumeration, "there is no such element");
             }
-            ((LongColumn) into).append(number);
         }
     }
 
@@ -230,6 +255,29 @@ final class BinaryScalars {
         @Override
         public void skip(Input input) {
             Binary.take(input, Binary.readLength(input));
+        }
+
+        @Override
+        public int end(byte[] window, int start) {
+            if (window[start] >= 0) {
+                return start + 1 + window[start];
+            }
+            return window[start + 1] < 0 ? UNKNOWN_END : start + 2 + (window[start + 1] << 7 | (window[start] & 0x7F));
+        }
+
+        @Override
+        public void readEach(Input input, int[] starts, int count, Column into) {
+            BytesColumn strings = (BytesColumn) into;
+            int first = strings.size();
+            byte[] window = input.bytes;
+            for (int i = 0; i < count; i++) {
+                int start = starts[i];
+                strings.append(window, start + (window[start] < 0 ? 2 : 1), end(window, start));
+            }
+            if (!Utf8.areValid(strings, first)) {
+                strings.truncate(first);
+                BinaryValue.super.readEach(input, starts, count, into);
+            }
         }
 
         @Override

@@ -14,11 +14,25 @@ import java.util.List;
 
 /** One type's values as RowBinary lays them out. Native lays out scalars the same way. */
 interface BinaryValue extends ValuePrinter {
+    /** Past the limit of any window. */
+    int UNKNOWN_END = Integer.MAX_VALUE;
+
     /** Appends the next value, which must be one that the type allows. */
     void read(Input input, Column into);
 
     /** Passes over the next value, whatever it holds. */
     void skip(Input input);
+
+    /** Where the value that starts in a window ends, or {@link #UNKNOWN_END} unless its first three bytes tell. */
+    int end(byte[] window, int start);
+
+    /** Appends the values that start at these places, whole, in the input's window. It may leave the position anywhere. */
+    default void readEach(Input input, int[] starts, int count, Column into) {
+        for (int i = 0; i < count; i++) {
+            input.position = starts[i];
+            read(input, into);
+        }
+    }
 
     static BinaryValue of(DataType type) {
         DataType plain = type.plain();
@@ -48,6 +62,15 @@ interface BinaryValue extends ValuePrinter {
             if (!Binary.readFlag(input)) {
                 value.skip(input);
             }
+        }
+
+        @Override
+        public int end(byte[] window, int start) {
+            return switch (window[start]) {
+                case 0 -> value.end(window, start + 1);
+                case 1 -> start + 1;
+                default -> UNKNOWN_END;
+            };
         }
 
         @Override
@@ -83,6 +106,11 @@ interface BinaryValue extends ValuePrinter {
                     children.get(i).skip(input);
                 }
             }
+        }
+
+        @Override
+        public int end(byte[] window, int start) {
+            return UNKNOWN_END;
         }
 
         @Override

@@ -131,8 +131,12 @@ final class Input {
         ended = false;
     }
 
+    boolean allowsRowOf(long length) {
+        return length >= 0 && length <= maxRowBytes;
+    }
+
     void checkRowLength(long length) {
-        if (length < 0 || length > maxRowBytes) {
+        if (!allowsRowOf(length)) {
             throw ErrorCode.LIMIT_EXCEEDED.exception(
                     "A row is longer than the limit of " + maxRowBytes
                             + " bytes (shardgate.limits.row). If it should not be, check the format's name and look for an unclosed quote");

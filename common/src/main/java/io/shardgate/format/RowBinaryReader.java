@@ -4,7 +4,9 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.SqlParser;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The RowBinary family. Nothing marks where a row ends, so a bad one cannot be skipped. */
 final class RowBinaryReader extends RowByRowReader {
@@ -14,6 +16,9 @@ final class RowBinaryReader extends RowByRowReader {
     // For each value of a row, its column and its layout.
     private int[] columns = {};
     private BinaryValue[] values = {};
+
+    private boolean allowsRuns;
+    private @Nullable BinaryRun run;
 
     private RowBinaryReader(Body body, Header header, boolean hasDefaultFlags) {
         super(body);
@@ -57,6 +62,8 @@ final class RowBinaryReader extends RowByRowReader {
                             ? SqlParser.type(types.get(i))
                             : fields.get(columns[i]).type());
         }
+        allowsRuns = !hasDefaultFlags && Arrays.stream(values).noneMatch(BinaryValue.Lists.class::isInstance);
+        run = null;
     }
 
     @Override
@@ -79,6 +86,16 @@ final class RowBinaryReader extends RowByRowReader {
             throw located(unreadable);
         }
         return true;
+    }
+
+    @Override
+    int readRun(Rows rows, int maxRows, long maxBytes) {
+        if (run == null && allowsRuns) {
+            Rows zeros = new Rows(fields, settings);
+            zeros.endRows(1);
+            run = new BinaryRun(input, columns, values, zeros.byteSize());
+        }
+        return run == null ? 0 : run.appendTo(rows, maxRows, maxBytes);
     }
 
     private List<String> readNames(int count) {

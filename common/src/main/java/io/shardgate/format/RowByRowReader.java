@@ -42,6 +42,11 @@ abstract class RowByRowReader implements RowReader {
     /** Appends the next row's values, or returns false at the end of the data. */
     abstract boolean readRow(Rows rows);
 
+    /** Appends as many rows as the format has a quicker way to, within the block's limits, and says how many. */
+    int readRun(Rows rows, int maxRows, long maxBytes) {
+        return 0;
+    }
+
     @Override
     public final @Nullable InputBlock read(int maxRows, long maxBytes) {
         if (finished) {
@@ -58,6 +63,9 @@ abstract class RowByRowReader implements RowReader {
                 double inBody = bodyBytes / (double) Math.max(1, input.offset());
                 double inBlock = Math.min(maxRows / (double) SAMPLE_ROWS, maxBytes / (double) rows.byteSize());
                 rows.expectTimes((int) Math.min(inBody * 1.05 + 1, inBlock));
+            }
+            if (row > SAMPLE_ROWS) {
+                row += readRun(rows, maxRows, maxBytes);
             }
         } while (!finished && rows.size() < maxRows && rows.byteSize() < maxBytes);
         return rows.size() == 0 ? null : rows.toBlock();
@@ -76,7 +84,7 @@ abstract class RowByRowReader implements RowReader {
         if (!readRow(rows)) {
             return false;
         }
-        rows.endRow();
+        rows.endRows(1);
         row++;
         return true;
     }

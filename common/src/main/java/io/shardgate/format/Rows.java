@@ -70,10 +70,10 @@ final class Rows {
     }
 
     void omit(int index) {
-        fields.get(index).type().appendDefault(columns[index]);
         if (omittedTakeDefaults) {
-            omitted[index].set(size);
+            omitted[index].set(columns[index].size());
         }
+        fields.get(index).type().appendDefault(columns[index]);
     }
 
     void appendNull(int index) {
@@ -86,14 +86,14 @@ final class Rows {
         }
     }
 
-    /** Ends the current row. The columns that it does not have are omitted. */
-    void endRow() {
+    /** Ends this many rows. The columns that they do not have are omitted. */
+    void endRows(int count) {
         for (int i = 0; i < columns.length; i++) {
-            if (!has(i)) {
+            while (columns[i].size() < size + count) {
                 omit(i);
             }
         }
-        size++;
+        size += count;
     }
 
     void discardRow() {

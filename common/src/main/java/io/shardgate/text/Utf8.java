@@ -1,6 +1,7 @@
 package io.shardgate.text;
 
 import io.shardgate.binary.LittleEndian;
+import io.shardgate.data.BytesColumn;
 
 /** Strict UTF-8: no overlong forms, no surrogates, nothing past U+10FFFF. */
 public final class Utf8 {
@@ -10,6 +11,22 @@ public final class Utf8 {
 
     public static boolean isValid(byte[] text, int from, int to) {
         return isAscii(text, from, to) || isValidBeyondAscii(text, from, to);
+    }
+
+    /** Whether each value from this row on is valid: they are if they are so together, and none starts within a character. */
+    public static boolean areValid(BytesColumn strings, int firstRow) {
+        byte[] text = strings.bytes();
+        int from = strings.start(firstRow);
+        int to = strings.start(strings.size());
+        if (isAscii(text, from, to)) {
+            return true;
+        }
+        for (int row = firstRow; row < strings.size() && strings.start(row) < to; row++) {
+            if ((text[strings.start(row)] & 0xC0) == 0x80) {
+                return false;
+            }
+        }
+        return isValidBeyondAscii(text, from, to);
     }
 
     private static boolean isAscii(byte[] text, int from, int to) {
