@@ -7,10 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buffers outside the heap that spools borrow while any are free. Passing a body of megabytes through the page cache
+ * Buffers outside the heap that spools and sockets borrow while any are free. Passing a body of megabytes through the page cache
  * costs half as much as parsing it.
  */
-final class SpareMemory {
+public final class SpareMemory {
     static final int BUFFER_BYTES = 1 << 20;
 
     private static final Deque<ByteBuffer> FREE = new ArrayDeque<>();
@@ -18,7 +18,8 @@ final class SpareMemory {
 
     private SpareMemory() {}
 
-    static synchronized @Nullable ByteBuffer borrow() {
+    /** An empty buffer of a mebibyte, with anything in it, or null if none is free. */
+    public static synchronized @Nullable ByteBuffer borrow() {
         if (FREE.isEmpty() && unallocated > 0) {
             unallocated--;
             return ByteBuffer.allocateDirect(BUFFER_BYTES);
@@ -26,7 +27,7 @@ final class SpareMemory {
         return FREE.poll();
     }
 
-    static synchronized void giveBack(List<ByteBuffer> buffers) {
-        buffers.forEach(FREE::push);
+    public static synchronized void giveBack(List<ByteBuffer> buffers) {
+        buffers.forEach(buffer -> FREE.push(buffer.clear()));
     }
 }

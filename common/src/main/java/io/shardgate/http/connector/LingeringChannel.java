@@ -22,6 +22,7 @@ final class LingeringChannel extends NioChannel {
     static final long LINGER_MILLIS = 50;
 
     private final Seats seats;
+    private final ReadAhead ahead = new ReadAhead();
 
     /** There is one while the connection has a seat. Any thread may close the connection. */
     private final AtomicReference<@Nullable Selector> watch = new AtomicReference<>();
@@ -44,10 +45,12 @@ final class LingeringChannel extends NioChannel {
     @Override
     public int read(ByteBuffer target) throws IOException {
         if (!hasAnswered) {
-            return super.read(target);
+            return ahead.read(sc, target);
         }
-        linger();
-        int count = super.read(target);
+        if (!ahead.hasUnread()) {
+            linger();
+        }
+        int count = ahead.read(sc, target);
         if (count > 0) {
             hasAnswered = false;
             if (watch.get() == null && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - answeredAt) < LINGER_MILLIS) {
@@ -57,10 +60,22 @@ final class LingeringChannel extends NioChannel {
         return count;
     }
 
+    /** HTTP/2 reads so, and must not pass over what has been read ahead. */
+    @Override
+    public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
+        for (int i = offset; i < offset + length && ahead.hasUnread(); i++) {
+            if (targets[i].hasRemaining()) {
+                return ahead.read(sc, targets[i]);
+            }
+        }
+        return super.read(targets, offset, length);
+    }
+
     /** Tomcat uses the object again for another connection. */
     @Override
     public void reset(SocketChannel socket, NioEndpoint.NioSocketWrapper wrapper) throws IOException {
         leaveSeat();
+        ahead.discard();
         hasAnswered = false;
         super.reset(socket, wrapper);
     }
@@ -70,6 +85,7 @@ final class LingeringChannel extends NioChannel {
         try {
             super.close();
         } finally {
+            ahead.discard();
             // The socket stays open for as long as a selector knows it.
             leaveSeat();
         }

@@ -58,6 +58,16 @@ class BusyConnectionsTest {
         }
     }
 
+    @Test
+    void requestsSentBehindLargeBodiesAreAnswered() throws IOException {
+        String query = " ".repeat(50_000) + "SELECT 'Ok.'";
+        String request = "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + query.length() + "\r\n\r\n" + query;
+        try (Socket connection = connect()) {
+            connection.getOutputStream().write(request.repeat(5).getBytes(UTF_8));
+            readAnswers(connection, 5);
+        }
+    }
+
     private Socket connect() throws IOException {
         URI url = cluster.local().gateway().url();
         Socket connection = new Socket(url.getHost(), url.getPort());
@@ -71,7 +81,11 @@ class BusyConnectionsTest {
         for (int i = 0; i < times; i++) {
             connection.getOutputStream().write(PING);
         }
-        for (int i = 0; i < times; i++) {
+        readAnswers(connection, times);
+    }
+
+    private static void readAnswers(Socket connection, int count) throws IOException {
+        for (int i = 0; i < count; i++) {
             StringBuilder answer = new StringBuilder();
             while (!isWhole(answer.toString())) {
                 int next = connection.getInputStream().read();
