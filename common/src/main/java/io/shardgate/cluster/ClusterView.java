@@ -2,11 +2,10 @@ package io.shardgate.cluster;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.Schema;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a process knows of the cluster. It is the last that was heard, while ZooKeeper is down. */
 public interface ClusterView {
@@ -27,10 +26,13 @@ public interface ClusterView {
 
     /** A shard's replicas, the living first. The order is the same everywhere, so that replicas seldom race. */
     default List<Replica> preferredReplicas(int shard) {
-        Map<Boolean, List<Replica>> byLife =
-                topology().replicasOf(shard).stream().collect(Collectors.partitioningBy(this::isAlive));
-        return Stream.of(true, false)
-                .flatMap(alive -> byLife.getOrDefault(alive, List.of()).stream())
-                .toList();
+        List<Replica> preferred = new ArrayList<>();
+        int living = 0;
+        for (Replica replica : topology().replicas()) {
+            if (replica.shard() == shard) {
+                preferred.add(isAlive(replica) ? living++ : preferred.size(), replica);
+            }
+        }
+        return Collections.unmodifiableList(preferred);
     }
 }

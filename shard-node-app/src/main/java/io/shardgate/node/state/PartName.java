@@ -60,6 +60,12 @@ public record PartName(UUID table, String partition, int level, long writer, lon
         out.writeCount(sequence);
     }
 
+    /** Written out, since a record's own goes through method handles, which only the optimising compiler makes cheap. */
+    @Override
+    public int hashCode() {
+        return Long.hashCode((writer + commit) * 31 + sequence);
+    }
+
     @Override
     public String toString() {
         return partition + "_" + level + "_" + HexFormat.of().toHexDigits(writer) + "_" + commit + "_" + sequence;
