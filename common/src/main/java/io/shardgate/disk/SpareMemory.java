@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buffers outside the heap that spools and sockets borrow while any are free. Passing a body of megabytes through the page cache
+ * Buffers outside the heap that spools and sockets borrow while any are free. Spooling a body of megabytes through the page cache
  * costs half as much as parsing it.
  */
 public final class SpareMemory {
@@ -18,7 +18,7 @@ public final class SpareMemory {
 
     private SpareMemory() {}
 
-    /** An empty buffer of a mebibyte, with anything in it, or null if none is free. */
+    /** A cleared mebibyte, which may hold an earlier borrower's bytes, or null if none is free. */
     public static synchronized @Nullable ByteBuffer borrow() {
         if (FREE.isEmpty() && unallocated > 0) {
             unallocated--;

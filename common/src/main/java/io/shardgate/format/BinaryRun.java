@@ -7,7 +7,7 @@ import io.shardgate.error.ShardgateException;
  * neither refills nor reports: whatever it cannot take is left to be read row by row.
  */
 final class BinaryRun {
-    /** So few that their bytes and their starts stay in the processor's nearest cache. */
+    /** So few that their bytes and their starts stay in the processor's nearest cache. A wider row goes alone. */
     private static final int MOST_VALUES = 1536;
 
     private final Input input;
@@ -25,7 +25,7 @@ final class BinaryRun {
         this.columns = columns;
         this.values = values;
         this.zeroRowBytes = zeroRowBytes;
-        starts = new int[values.length][MOST_VALUES / values.length + 1];
+        starts = new int[values.length][Math.max(1, MOST_VALUES / values.length)];
     }
 
     /** Appends rows without passing either limit, and says how many. */

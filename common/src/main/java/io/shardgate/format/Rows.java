@@ -69,6 +69,7 @@ final class Rows {
         return columns[index].size() > size;
     }
 
+    /** Gives the column its next value, as one that the row lacked. */
     void omit(int index) {
         if (omittedTakeDefaults) {
             omitted[index].set(columns[index].size());

@@ -13,7 +13,7 @@ public final class Utf8 {
         return isAscii(text, from, to) || isValidBeyondAscii(text, from, to);
     }
 
-    /** Whether each value from this row on is valid: they are if they are so together, and none starts within a character. */
+    /** Whether the values from this row on are all valid: so they are if their concatenation is, and none splits a character. */
     public static boolean areValid(BytesColumn strings, int firstRow) {
         byte[] text = strings.bytes();
         int from = strings.start(firstRow);

@@ -60,7 +60,7 @@ final class LingeringChannel extends NioChannel {
         return count;
     }
 
-    /** HTTP/2 reads so, and must not pass over what has been read ahead. */
+    /** HTTP/2, if it is enabled, reads so and must not pass over what has been read ahead. */
     @Override
     public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
         for (int i = offset; i < offset + length && ahead.hasUnread(); i++) {

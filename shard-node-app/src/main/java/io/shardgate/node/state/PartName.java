@@ -63,7 +63,7 @@ public record PartName(UUID table, String partition, int level, long writer, lon
     /** Written out, since a record's own goes through method handles, which only the optimising compiler makes cheap. */
     @Override
     public int hashCode() {
-        return Long.hashCode((writer + commit) * 31 + sequence);
+        return Long.hashCode((writer + commit) * 1_000_003 + sequence);
     }
 
     @Override
