@@ -47,6 +47,7 @@
     <parquet.version>1.18.2</parquet.version>
     <picocli.version>4.7.7</picocli.version>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <rocksdb.version>11.8.1</rocksdb.version>
     <snappy.version>1.1.10.8</snappy.version>
     <spotless.version>3.11.0</spotless.version>
     <zookeeper.version>3.9.6</zookeeper.version>

@@ -215,6 +215,34 @@ paths:
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
+  /api/v1/cluster/weights/force:
+    post:
+      operationId: forceWeights
+      tags: [cluster]
+      summary: Put new shard weights in force without waiting for a gateway or shard that is down
+      description: Needs `admin`. A retry of what that gateway or shard holds is then stored again.
+      responses:
+        "200":
+          description: The weights are in force.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Cluster" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/cluster/gateways/{id}:
+    delete:
+      operationId: forgetGateway
+      tags: [cluster]
+      summary: Stop waiting for a gateway that is gone for good
+      description: Needs `admin`. Health names the ID.
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
+      responses:
+        "204": { description: Block IDs and changes of the weights no longer wait for it. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
   /api/v1/overview:
     get:
       operationId: getOverview
@@ -410,6 +438,8 @@ components:
         revision: { type: integer, examples: [1] }
         internalReplication: { type: string }
         schemaVersion: { type: integer, examples: [3] }
+        format: { type: integer, examples: [2], description: The version of the formats that the cluster writes. }
+        pendingChange: { type: [string, "null"], description: What a change of the shard weights waits for. }
         outage: { type: [string, "null"], description: Why the rest may be out of date. }
         shards:
           type: array

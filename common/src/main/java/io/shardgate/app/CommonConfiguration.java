@@ -1,5 +1,7 @@
 package io.shardgate.app;
 
+import io.shardgate.disk.RocksStore;
+import io.shardgate.cluster.GatewayRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Keeper;
@@ -78,6 +80,16 @@ public class CommonConfiguration {
     @Bean
     H2Catalog catalog(DataFolder folder) {
         return new H2Catalog(folder.resolve("catalog"));
+    }
+
+    @Bean
+    RocksStore blockIds(DataFolder folder) {
+        return new RocksStore(folder.resolve("block-ids"));
+    }
+
+    @Bean
+    GatewayRegistry gatewayRegistry(Keeper keeper) {
+        return new GatewayRegistry(keeper);
     }
 
     @Bean
@@ -191,5 +203,10 @@ public class CommonConfiguration {
     HealthIndicator zooKeeperHealthIndicator(Membership membership) {
         return () -> Healths.degradedBy(
                 membership.outage().map(ShardgateException::message).stream().toList());
+    }
+
+    @Bean
+    HealthIndicator upgradeHealthIndicator(Membership membership) {
+        return () -> Healths.degradedBy(membership.pendingUpgrade().stream().toList());
     }
 }

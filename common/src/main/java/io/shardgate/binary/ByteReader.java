@@ -1,5 +1,6 @@
 package io.shardgate.binary;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.error.ErrorCode;
@@ -31,9 +32,11 @@ public final class ByteReader {
         this.length = length;
     }
 
-    /** Reads a format's version, and refuses one that is not {@code known}. */
-    public void expectVersion(int known) {
-        FormatVersion.check(subject, readByte(), known);
+    /** Reads a format's version, and refuses one that is newer than {@code known}. */
+    public int readVersion(int known) {
+        int version = readByte();
+        FormatVersion.check(subject, version, known);
+        return version;
     }
 
     public byte[] array() {
@@ -98,6 +101,27 @@ public final class ByteReader {
     public String readString() {
         int start = take(readCount());
         return new String(bytes, start, position - start, UTF_8);
+    }
+
+    /** Reads a checksum, and holds all the remaining bytes against it. */
+    public void checkRest() {
+        if (readInt() != Checksum.of(bytes, position, length)) {
+            throw damaged("it fails its checksum");
+        }
+    }
+
+    /** Reads an enum's constant, which is stored by name. */
+    public <E extends Enum<E>> E readName(Class<E> type) {
+        String name = readString();
+        try {
+            return Enum.valueOf(type, name);
+        } catch (IllegalArgumentException unknown) {
+            throw damaged("it has the unknown name " + name);
+        }
+    }
+
+    public <T> @Nullable T readOptional(Supplier<T> readValue) {
+        return readByte() == 0 ? null : readValue.get();
     }
 
     public <T> List<T> readAll(Supplier<T> readItem) {

@@ -1,5 +1,6 @@
 package io.shardgate.binary;
 
+import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -99,6 +100,21 @@ public final class ByteWriter {
 
     public void writeString(String value) {
         writeBytes(value.getBytes(UTF_8));
+    }
+
+    /** Writes a checksum of what follows, and then that. Nothing may come after it. */
+    public void writeChecked(Runnable writeRest) {
+        writeInt(0);
+        int start = size;
+        writeRest.run();
+        LittleEndian.writeInt(bytes, start - Integer.BYTES, Checksum.of(bytes, start, size));
+    }
+
+    public <T> void writeOptional(@Nullable T value, Consumer<T> writeValue) {
+        writeByte(value == null ? 0 : 1);
+        if (value != null) {
+            writeValue.accept(value);
+        }
     }
 
     public <T> void writeAll(Collection<T> items, Consumer<T> writeItem) {

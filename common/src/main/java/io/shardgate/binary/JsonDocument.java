@@ -2,12 +2,16 @@ package io.shardgate.binary;
 
 import io.shardgate.error.ErrorCode;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Small records that people may want to look at, stored as {@code {"format": 1, "content": {…}}}. */
+/**
+ * Small records that people may want to look at, stored as {@code {"format": 1, "content": {…}}}. A field
+ * that an earlier release did not write reads as null or zero.
+ */
 public record JsonDocument<T>(String subject, int version, Class<T> type) {
-    private static final JsonMapper JSON = JsonMapper.shared();
+    private static final JsonMapper JSON = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES).build();
 
     public byte[] write(T content) {
         return JSON.writeValueAsBytes(

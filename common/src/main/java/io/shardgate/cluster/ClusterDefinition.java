@@ -28,9 +28,9 @@ public record ClusterDefinition(long revision, List<Integer> weights, InternalRe
         return revision > stored.revision && weights.size() >= stored.weights.size();
     }
 
-    /** Why this configured definition is not in force, if the user should know. A lower revision is just an older gateway. */
+    /** Why this configured definition will not come into force, if the user should know. A lower revision is just an older gateway. */
     Optional<String> objection(ClusterDefinition stored) {
-        if (equals(stored) || revision < stored.revision) {
+        if (equals(stored) || revision < stored.revision || replaces(stored)) {
             return Optional.empty();
         }
         return Optional.of("This gateway is configured with " + this + ", but the cluster keeps " + stored

@@ -1,5 +1,8 @@
 package io.shardgate.cluster;
 
+import io.shardgate.binary.FormatVersion;
+import java.util.HashSet;
+import java.util.TreeSet;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.binary.JsonDocument;
@@ -21,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * /identity          the cluster's ID
- * /definition        shards and weights
+ * /definition        the first shards and weights
+ * /routing           the same with their changes; absent until the first change in format 2
+ * /gateways/FOLDER   what each gateway may still deliver
  * /schema            every table; absent until the first DDL
  * /replicas/S-NAME   each replica's address, for good
  * /live/FOLDER       ephemeral: a process is alive, and has applied this version of the schema
@@ -32,7 +37,8 @@ import org.jspecify.annotations.Nullable;
 final class ClusterStore {
     private static final String IDENTITY = "/identity";
     private static final String DEFINITION = "/definition";
-    private static final String SCHEMA = "/schema";
+    private static final String ROUTING = "/routing";
+private static final String SCHEMA = "/schema";
     private static final String REPLICAS = "/replicas";
     private static final String LIVE = "/live";
 
@@ -40,12 +46,14 @@ final class ClusterStore {
             new JsonDocument<>("The cluster's identity", 1, UUID.class);
     private static final JsonDocument<ClusterDefinition> DEFINITION_FORMAT =
             new JsonDocument<>("The cluster's definition", 1, ClusterDefinition.class);
-    private static final JsonDocument<Replica> REPLICA_FORMAT =
+    private static final JsonDocument<Routing> ROUTING_FORMAT = new JsonDocument<>("The cluster's routing", 1, Routing.class);
+private static final JsonDocument<Replica> REPLICA_FORMAT =
             new JsonDocument<>("A replica's registration", 1, Replica.class);
     private static final JsonDocument<SignOfLife> LIFE_FORMAT =
             new JsonDocument<>("A sign of life", 1, SignOfLife.class);
 
-    record SignOfLife(String member, long schemaVersion) {}
+    /** @param format the newest that the process knows; 0 if that is format 1 */
+    record SignOfLife(String member, long schemaVersion, int format) {}
 
     private final Znodes keeper;
 
@@ -66,13 +74,18 @@ final class ClusterStore {
         return identity().orElseThrow();
     }
 
-    void propose(ClusterDefinition definition) {
-        Optional<Znodes.Node> stored;
-        do {
-            stored = keeper.read(DEFINITION);
-        } while (stored.map(node -> definition.replaces(DEFINITION_FORMAT.read(node.data())))
-                        .orElse(true)
-                && !keeper.put(DEFINITION, DEFINITION_FORMAT.write(definition), stored));
+    /** Stores the first definition, unless there is one. */
+    void define(ClusterDefinition definition) {
+        if (!keeper.exists(DEFINITION, null)) {
+            keeper.commit(keeper.create(DEFINITION, DEFINITION_FORMAT.write(definition)));
+        }
+    }
+
+    /** False if the routing is no longer the expected one. */
+    boolean replaceRouting(Routing expected, Routing next) {
+        Optional<Znodes.Node> stored = keeper.read(ROUTING);
+        return stored.map(node -> ROUTING_FORMAT.read(node.data()).equals(expected)).orElse(true)
+                && keeper.put(ROUTING, ROUTING_FORMAT.write(next), stored);
     }
 
     void register(Replica replica) {
@@ -96,8 +109,12 @@ final class ClusterStore {
             keeper.ensure(Keeper.folderOfShard(replica.shard()));
             operations.add(keeper.create(pathOf(replica), REPLICA_FORMAT.write(replica)));
         }
-        if (topology.definition() != null) {
-            operations.add(keeper.create(DEFINITION, DEFINITION_FORMAT.write(topology.definition())));
+        Routing routing = topology.routing();
+        if (routing != null) {
+            operations.add(keeper.create(DEFINITION, DEFINITION_FORMAT.write(routing.definition())));
+            if (!routing.equals(Routing.of(routing.definition()))) {
+                operations.add(keeper.create(ROUTING, ROUTING_FORMAT.write(routing)));
+            }
         }
         operations.add(keeper.create(SCHEMA, schema));
         operations.add(keeper.create(IDENTITY, IDENTITY_FORMAT.write(topology.id())));
@@ -122,15 +139,16 @@ final class ClusterStore {
     }
 
     Topology topology(UUID id, Watcher watcher) {
-        ClusterDefinition definition = keeper.watch(DEFINITION, watcher)
-                .map(node -> DEFINITION_FORMAT.read(node.data()))
+        Routing routing = keeper.watch(ROUTING, watcher)
+                .map(node -> ROUTING_FORMAT.read(node.data()))
+                .or(() -> keeper.watch(DEFINITION, watcher).map(node -> Routing.of(DEFINITION_FORMAT.read(node.data()))))
                 .orElse(null);
         List<Replica> replicas = keeper.children(REPLICAS, watcher).stream()
                 .flatMap(name -> keeper.watch(REPLICAS + "/" + name, watcher).stream())
                 .map(node -> REPLICA_FORMAT.read(node.data()))
                 .sorted(Comparator.comparingInt(Replica::shard).thenComparing(Replica::name))
                 .toList();
-        return new Topology(id, definition, replicas);
+        return new Topology(id, routing, replicas);
     }
 
     Set<UUID> liveFolders(@Nullable Watcher watcher) {
@@ -139,6 +157,24 @@ final class ClusterStore {
 
     Optional<SignOfLife> signOfLife(UUID folder, @Nullable Watcher watcher) {
         return keeper.watch(LIVE + "/" + folder, watcher).map(node -> LIFE_FORMAT.read(node.data()));
+    }
+
+    /** The members that may know only format 1: those that say so, and the replicas that are down. */
+    List<String> notUpgraded(List<Replica> replicas, Set<UUID> live, Watcher watcher) {
+        Set<String> members = new TreeSet<>();
+        Set<UUID> signed = new HashSet<>();
+        for (UUID folder : live) {
+            signOfLife(folder, watcher).ifPresent(sign -> {
+                signed.add(folder);
+                if (sign.format() < FormatVersion.LATEST) {
+                    members.add(sign.member());
+                }
+            });
+        }
+        replicas.stream()
+                .filter(replica -> !signed.contains(replica.folder()))
+                .forEach(replica -> members.add(replica + ", which is down"));
+        return List.copyOf(members);
     }
 
     Optional<Znodes.Node> schema(Watcher watcher) {

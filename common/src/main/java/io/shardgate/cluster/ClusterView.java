@@ -1,5 +1,6 @@
 package io.shardgate.cluster;
 
+import java.util.UUID;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.Schema;
 import java.util.ArrayList;
@@ -16,7 +17,15 @@ public interface ClusterView {
 
     Topology topology();
 
-    boolean isAlive(Replica replica);
+    /** The routing in this epoch or a later one, read from ZooKeeper if need be. */
+    Routing routingAtLeast(int epoch);
+
+    /** Whether the process on this data folder has a sign of life. */
+    boolean isAlive(UUID folder);
+
+    default boolean isAlive(Replica replica) {
+        return isAlive(replica.folder());
+    }
 
     /** Why the view may be out of date, if it may. */
     Optional<ShardgateException> outage();

@@ -1,5 +1,8 @@
 package io.shardgate.cluster;
 
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.UUID;
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.Catalog;
 import io.shardgate.schema.Schema;
@@ -10,8 +13,14 @@ import java.util.Optional;
 final class LocalCopy {
     private static final String TOPOLOGY = "topology";
     private static final String SCHEMA = "schema";
-    private static final JsonDocument<Topology> FORMAT =
-            new JsonDocument<>("The copy of the topology", 1, Topology.class);
+    private static final JsonDocument<Stored> FORMAT = new JsonDocument<>("The copy of the topology", 1, Stored.class);
+
+    /** @param routing format 1 has only the definition */
+    record Stored(UUID id, @Nullable ClusterDefinition definition, @Nullable Routing routing, List<Replica> replicas) {
+        Topology topology() {
+            return new Topology(id, routing == null && definition != null ? Routing.of(definition) : routing, replicas);
+        }
+    }
 
     private final Catalog catalog;
 
@@ -20,7 +29,7 @@ final class LocalCopy {
     }
 
     Optional<Topology> topology() {
-        return catalog.get(TOPOLOGY, 0).map(FORMAT::read);
+        return catalog.get(TOPOLOGY, 0).map(FORMAT::read).map(Stored::topology);
     }
 
     Schema schema() {
@@ -30,7 +39,9 @@ final class LocalCopy {
     }
 
     void save(Topology topology) {
-        catalog.put(TOPOLOGY, 0, FORMAT.write(topology));
+        Routing routing = topology.routing();
+        ClusterDefinition definition = routing == null ? null : routing.definition();
+        catalog.put(TOPOLOGY, 0, FORMAT.write(new Stored(topology.id(), definition, routing, topology.replicas())));
         catalog.sync();
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.cluster;
 
+import io.shardgate.binary.FormatVersion;
 import io.shardgate.disk.Catalog;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -45,6 +46,7 @@ public final class Membership implements ClusterView, AutoCloseable {
     private volatile @Nullable Topology topology;
     private volatile Schema schema;
     private volatile Set<UUID> live = Set.of();
+    private volatile List<String> notUpgraded = List.of();
     private volatile long refreshedOnConnection = -1;
     private volatile @Nullable ShardgateException failure;
     private long schemaZxid;
@@ -113,8 +115,22 @@ public final class Membership implements ClusterView, AutoCloseable {
     }
 
     @Override
-    public boolean isAlive(Replica replica) {
-        return live.contains(replica.folder());
+    public Routing routingAtLeast(int epoch) {
+        Routing known = topology().routing();
+        if (known == null || known.epoch() < epoch) {
+            refresh();
+        }
+        Routing routing = topology().requireRouting();
+        if (routing.epoch() < epoch) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper has epoch " + routing.epoch()
+                    + " of the shard weights, and epoch " + epoch + " is needed");
+        }
+        return routing;
+    }
+
+    @Override
+    public boolean isAlive(UUID member) {
+ return live.contains(member);
     }
 
     @Override
@@ -148,9 +164,23 @@ public final class Membership implements ClusterView, AutoCloseable {
     /** Why the definition in this gateway's configuration is not the one in force. */
     public Optional<String> objection() {
         Topology known = topology;
-        return role instanceof Role.Gateway gateway && known != null && known.definition() != null
-                ? gateway.configured().objection(known.definition())
+        return role instanceof Role.Gateway gateway && known != null && known.routing() != null
+                ? gateway.configured().objection(known.routing().latest())
                 : Optional.empty();
+    }
+
+    /** Why the cluster still writes format 1, if it does. */
+    public Optional<String> pendingUpgrade() {
+        return schema.isUpgraded() || notUpgraded.isEmpty()
+                ? Optional.empty()
+                : Optional.of("The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
+    }
+
+    /** Replaces the routing, unless another gateway has changed it first, and takes up the outcome. */
+    public boolean replaceRouting(Routing expected, Routing next) {
+        boolean isReplaced = store.replaceRouting(expected, next);
+        refresh();
+        return isReplaced;
     }
 
     @Override
@@ -187,6 +217,9 @@ public final class Membership implements ClusterView, AutoCloseable {
             current = store.topology(id, watcher);
         }
         live = store.liveFolders(watcher);
+        if (!schema.isUpgraded()) {
+            schemaNode = upgrade(schemaNode, current);
+        }
         if (!current.equals(topology)) {
             copy.save(current);
             topology = current;
@@ -199,6 +232,20 @@ public final class Membership implements ClusterView, AutoCloseable {
         }
         listeners.forEach(Runnable::run);
         return schemaNode;
+    }
+
+    /** Begins format 2 if every process knows it. One of an older release that comes later is refused by the schema. */
+    private Optional<Znodes.Node> upgrade(Optional<Znodes.Node> schemaNode, Topology current) {
+        notUpgraded = store.notUpgraded(current.replicas(), live, watcher);
+        if (!notUpgraded.isEmpty()) {
+            return schemaNode;
+        }
+        if (store.replaceSchema(SchemaCodec.encode(schema.upgraded()), schemaNode)) {
+            LOG.info("The cluster writes format {} from now on", FormatVersion.LATEST);
+        }
+        Optional<Znodes.Node> latest = store.schema(watcher);
+        latest.ifPresent(this::adoptSchema);
+        return latest;
     }
 
     private Duration follow() {
@@ -239,7 +286,9 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     private void announce(Role joinedAs) {
         if (joinedAs instanceof Role.Gateway gateway) {
-            store.propose(gateway.configured());
+            // Before the weights are read, so that no change of them can complete without this gateway.
+            new GatewayRegistry(keeper).enrol(folder, gateway.name());
+            store.define(gateway.configured());
         } else if (joinedAs instanceof Role.Node node) {
             store.register(node.replica());
         }
@@ -247,7 +296,7 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     private void signLife(Role joinedAs) {
         String member = joinedAs instanceof Role.Node node ? node.replica().toString() : "gateway " + folder;
-        store.signLife(folder, new ClusterStore.SignOfLife(member, schema.version()));
+        store.signLife(folder, new ClusterStore.SignOfLife(member, schema.version(), FormatVersion.LATEST));
     }
 
     private void adoptSchema(Znodes.Node node) {

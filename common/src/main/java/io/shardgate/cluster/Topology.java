@@ -11,25 +11,28 @@ import org.jspecify.annotations.Nullable;
  * Who is in the cluster.
  *
  * @param id tells this cluster from another of the same name
- * @param definition null until the first gateway has joined
+ * @param routing null until the first gateway has joined
  * @param replicas by shard and name
  */
-public record Topology(UUID id, @Nullable ClusterDefinition definition, List<Replica> replicas) {
+public record Topology(UUID id, @Nullable Routing routing, List<Replica> replicas) {
     public List<Replica> replicasOf(int shard) {
         return replicas.stream().filter(replica -> replica.shard() == shard).toList();
     }
 
     public ClusterDefinition requireDefinition() {
-        if (definition == null) {
+        return requireRouting().definition();
+    }
+
+    public Routing requireRouting() {
+        if (routing == null) {
             throw ErrorCode.KEEPER_EXCEPTION.exception("No gateway has stored the cluster's definition yet");
         }
-        return definition;
+        return routing;
     }
 
     /** Refuses a table whose replicas would each get only some of the rows. */
     public void checkReplication(DistributedTable table, Schema schema) {
-        if (definition == null
-                || definition.internalReplication() != InternalReplication.TRUE
+        if (routing == null || routing.definition().internalReplication() != InternalReplication.TRUE
                 || schema.findLocal(table.localTable())
                         .map(schema::isReplicated)
                         .orElse(true)) {

@@ -1,5 +1,6 @@
 package io.shardgate.data;
 
+import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -75,6 +76,15 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
             }
         }
         return -1;
+    }
+
+    /** The same rows without the columns of some names. */
+    public Block without(Predicate<String> isLeftOut) {
+        List<Field> kept = new ArrayList<>(fields);
+        if (!kept.removeIf(field -> isLeftOut.test(field.name()))) {
+            return this;
+        }
+        return new Block(kept, kept.stream().map(field -> column(field.name())).toList(), rows);
     }
 
     public long byteSize() {

@@ -1,5 +1,6 @@
 package io.shardgate.format;
 
+import io.shardgate.data.Padding;
 import io.shardgate.data.Field;
 import io.shardgate.data.InputBlock;
 import io.shardgate.error.ShardgateException;
@@ -48,7 +49,7 @@ abstract class RowByRowReader implements RowReader {
     }
 
     @Override
-    public final @Nullable InputBlock read(int maxRows, long maxBytes) {
+    public final @Nullable InputBlock read(int maxRows, long maxBytes, Padding padding) {
         if (finished) {
             return null;
         }
@@ -56,7 +57,7 @@ abstract class RowByRowReader implements RowReader {
             started = true;
             start();
         }
-        Rows rows = new Rows(fields, settings);
+        Rows rows = new Rows(fields, settings, padding);
         do {
             finished = !appendRow(rows);
             if (rows.size() == SAMPLE_ROWS && row == SAMPLE_ROWS + 1) {
@@ -65,9 +66,9 @@ abstract class RowByRowReader implements RowReader {
                 rows.expectTimes((int) Math.min(inBody * 1.05 + 1, inBlock));
             }
             if (row > SAMPLE_ROWS) {
-                row += readRun(rows, maxRows, maxBytes);
+                row += readRun(rows, Math.min(maxRows, padding.nextCheck(rows.size())), maxBytes);
             }
-        } while (!finished && rows.size() < maxRows && rows.byteSize() < maxBytes);
+        } while (!finished && !rows.isFull(maxRows, maxBytes));
         return rows.size() == 0 ? null : rows.toBlock();
     }
 

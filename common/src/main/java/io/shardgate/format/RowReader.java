@@ -1,5 +1,6 @@
 package io.shardgate.format;
 
+import io.shardgate.data.Padding;
 import io.shardgate.data.InputBlock;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,11 @@ public interface RowReader {
      * limit, so equal rows give equal blocks in any format, however the stream was chunked.
      */
     @Nullable
-    InputBlock read(int maxRows, long maxBytes);
+    InputBlock read(int maxRows, long maxBytes, Padding padding);
+
+    default @Nullable InputBlock read(int maxRows, long maxBytes) {
+        return read(maxRows, maxBytes, Padding.NONE);
+    }
 
     /** Rows left out so far: unreadable ones that the settings allow, and a spreadsheet's rows of empty cells. */
     long skippedRows();

@@ -1,5 +1,6 @@
 package io.shardgate.format;
 
+import io.shardgate.data.Padding;
 import io.shardgate.data.Block;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
@@ -21,10 +22,17 @@ final class Rows {
     private final BitSet[] omitted;
     private final boolean omittedTakeDefaults;
     private final boolean nullIsOmitted;
+    private final Padding padding;
     private int size;
+    private long paddingBytes;
 
     Rows(List<Field> fields, Settings settings) {
+        this(fields, settings, Padding.NONE);
+    }
+
+    Rows(List<Field> fields, Settings settings, Padding padding) {
         this.fields = fields;
+        this.padding = padding;
         columns = new Column[fields.size()];
         omitted = new BitSet[fields.size()];
         for (int i = 0; i < columns.length; i++) {
@@ -45,12 +53,19 @@ final class Rows {
         return size;
     }
 
+    /** Without the padding. */
     long byteSize() {
-        long bytes = 0;
+        long bytes = -paddingBytes;
         for (Column column : columns) {
             bytes += column.byteSize();
         }
         return bytes;
+    }
+
+    boolean isFull(int maxRows, long maxBytes) {
+        return size >= maxRows
+                || byteSize() >= maxBytes
+                || (paddingBytes > Padding.MAX_BYTES && size == padding.nextCheck(size));
     }
 
     /** Makes room for this many times the rows so far, in all. */
@@ -73,6 +88,7 @@ final class Rows {
     void omit(int index) {
         if (omittedTakeDefaults) {
             omitted[index].set(columns[index].size());
+            paddingBytes += padding.of(index);
         }
         fields.get(index).type().appendDefault(columns[index]);
     }
@@ -105,6 +121,7 @@ final class Rows {
 
     void discard(int index) {
         columns[index].truncate(size);
+        paddingBytes -= omitted[index].get(size) ? padding.of(index) : 0;
         omitted[index].clear(size);
     }
 
@@ -115,6 +132,7 @@ final class Rows {
             omitted[i].clear(rows, size + 1);
         }
         size = rows;
+        paddingBytes = padding.of(List.of(omitted));
     }
 
     void append(InputBlock more) {

@@ -53,7 +53,7 @@ public class RowsController {
                     "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");
         }
         InsertRequest insert = new InsertRequest(
-                new TableName(database, table), List.of(), StatementSettings.DEFAULTS.with(parameters), true);
+                new TableName(database, table), List.of(), StatementSettings.DEFAULTS.with(parameters), true, key != null);
         try (Upload upload = bodies.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
             InputStream rows = upload.open();
             Body body = new Body(rows, upload.bytes(), ContentHeaders.charset(request));

@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.data.Padding;
 import io.shardgate.data.Block;
 import io.shardgate.data.InputBlock;
 import io.shardgate.settings.InsertSettings;
@@ -16,12 +17,14 @@ final class BlockJoiner implements Chunks {
     static final long MAX_BLOCK_BYTES = 32 << 20;
 
     private final Chunks source;
-    private final long minRows;
+    private final Padding padding;
+private final long minRows;
     private final long minBytes;
     private @Nullable InputBlock heldBack;
     private boolean ended;
 
-    BlockJoiner(Chunks source, Settings settings) {
+    BlockJoiner(Chunks source, Settings settings, Padding padding) {
+ this.padding = padding;
         this.source = source;
         minRows = settings.get(InsertSettings.MIN_BLOCK_ROWS);
         minBytes = settings.get(InsertSettings.MIN_BLOCK_BYTES);
@@ -32,15 +35,19 @@ final class BlockJoiner implements Chunks {
         List<InputBlock> joined = new ArrayList<>();
         long rows = 0;
         long bytes = 0;
+ long paddingBytes = 0;
         for (InputBlock chunk = take(); chunk != null; chunk = take()) {
-            if (!joined.isEmpty() && bytes + chunk.block().byteSize() > MAX_BLOCK_BYTES) {
+            long chunkPadding = padding.of(chunk.omitted());
+            long chunkBytes = chunk.block().byteSize() - chunkPadding;
+            if (!joined.isEmpty() && bytes + chunkBytes > MAX_BLOCK_BYTES) {
                 heldBack = chunk;
                 break;
             }
             joined.add(chunk);
             rows += chunk.block().rows();
-            bytes += chunk.block().byteSize();
-            if (isEnough(rows, bytes)) {
+            bytes += chunkBytes;
+ paddingBytes += chunkPadding;
+ if (isEnough(rows, bytes) || paddingBytes > Padding.MAX_BYTES) {
                 break;
             }
         }

@@ -42,15 +42,15 @@ public final class Defaults {
     private final List<BitSet> omitted = new ArrayList<>();
     private final Set<String> clockColumns;
     private LongConsumer makeRoom = bytes -> {};
-    private boolean isVolatile;
+    
 
     /**
      * Rows with every column of their table.
      *
      * @param clockColumns those in which a value came from {@code now()}, directly or not
-     * @param isVolatile whether any value came from the clock or from chance
+     
      */
-    public record Filled(Block block, Set<String> clockColumns, boolean isVolatile) {}
+    public record Filled(Block block, Set<String> clockColumns) {}
 
     private Defaults(
             Columns table,
@@ -86,7 +86,7 @@ public final class Defaults {
      */
     static Filled fill(Columns table, ReceivedBlock received, Instant now, LongConsumer makeRoom) {
         if (needsNothing(table, received.input().block())) {
-            return new Filled(received.input().block(), Set.of(), false);
+            return new Filled(received.input().block(), Set.of());
         }
         Defaults defaults = new Defaults(table, received.input(), now, received::seeds, received.origin(), Set.of());
         defaults.makeRoom = makeRoom;
@@ -97,7 +97,7 @@ public final class Defaults {
     public static Filled fill(LocalTable table, Piece piece) {
         Identity identity = piece.identity();
         if (needsNothing(table.columns(), piece.rows())) {
-            return new Filled(piece.rows(), identity.clockColumns(), false);
+            return new Filled(piece.rows(), identity.clockColumns());
         }
         InputBlock input = Conversion.byName(piece.rows(), table);
         Supplier<long[]> seeds = () -> RowHashes.of(input).seeds(identity.token());
@@ -137,7 +137,7 @@ public final class Defaults {
                 fill(each, needed);
             }
         }
-        return new Filled(new Block(table.fields(), columns, rows), clockColumns, isVolatile);
+        return new Filled(new Block(table.fields(), columns, rows), clockColumns);
     }
 
     private void fill(Columns.Default each, BitSet needed) {
@@ -153,7 +153,7 @@ public final class Defaults {
         Column values = evaluate(field, formula, chosen);
         Column given = columns.get(each.position()).gather(others, 0, others.length);
         columns.set(each.position(), Interleaving.of(field.type(), needed, values, given));
-        isVolatile |= each.isVolatile();
+        
         if (formula.usesClock() || !Collections.disjoint(formula.inputs(), clockColumns)) {
             clockColumns.add(field.name());
         }

@@ -1,5 +1,7 @@
 package io.shardgate.insert;
 
+import io.shardgate.schema.Engine;
+import io.shardgate.data.InputBlock;
 import io.shardgate.rows.Hash128;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
@@ -10,29 +12,51 @@ import java.util.function.Function;
 /** A block that has been named and filled, and is ready to be divided among shards or stored. */
 public final class FilledBlock {
     private final ReceivedBlock received;
-    private final Defaults.Filled filled;
-    private final Function<Identity, Piece> packaging;
+    private final Piece whole;
 
-    FilledBlock(ReceivedBlock received, Defaults.Filled filled, Function<Identity, Piece> packaging) {
+    FilledBlock(ReceivedBlock received, Piece whole) {
         this.received = received;
-        this.filled = filled;
-        this.packaging = packaging;
+        this.whole = whole;
     }
 
     /** The whole block as a gateway hands it over: known by its token. */
     public Piece asRouted() {
-        return packaging.apply(received.identity(filled.clockColumns()));
+        return whole;
     }
 
-    /** The whole block as a node takes it directly: known by its values, unless a retry's would differ. */
-    public Piece asDirect() {
-        return received.kind() == Identity.Kind.DERIVED && !filled.isVolatile()
-                ? packaging.apply(new Identity(Identity.Kind.CONTENT, Hash128.ZERO, 0, List.of(), Set.of()))
-                : asRouted();
+    /**
+     * The whole block as a node takes it directly: known by its values, unless a retry's would differ. An added column
+     * that the producer omitted is left for the commit to fill, which then keeps it out of the ID.
+     */
+    public Piece asDirect(Insert insert) {
+        if (whole.identity().kind() != Identity.Kind.DERIVED || !volatileColumns().isEmpty()) {
+            return whole;
+        }
+        // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.
+        long order = insert.storage().engine().family() == Engine.Family.REPLACING ? 0 : whole.identity().digest();
+        Set<String> added = insert.schema().addedColumnsOf(insert.table());
+        return whole.withRows(whole.rows().without(name -> added.contains(name) && isOmittedWhole(name)))
+                .withIdentity(new Identity(Identity.Kind.CONTENT, Hash128.ZERO, order, Set.of()));
     }
 
-    /** The seeds that make {@code rand()} repeat itself in a retry. */
-    public long[] seeds() {
-        return received.seeds();
+    /** Picks the shard of a block that goes whole. It is the same in a retry. */
+    public Hash128 routingToken() {
+        return received.routingToken();
+    }
+
+    /** The seeds that make a sharding key's {@code rand()} repeat itself in a retry. */
+    public long[] routingSeeds() {
+        return received.routingSeeds();
+    }
+
+    /** The columns whose values a retry may not repeat. */
+    public Set<String> volatileColumns() {
+        return received.volatileColumns();
+    }
+
+    private boolean isOmittedWhole(String column) {
+        InputBlock input = received.input();
+        int index = input.block().indexOf(column);
+        return index < 0 || input.omitted().get(index).cardinality() == input.block().rows();
     }
 }

@@ -1,5 +1,10 @@
 package io.shardgate.insert;
 
+import java.util.function.ObjIntConsumer;
+import java.util.function.BiConsumer;
+import io.shardgate.wire.Identity;
+import io.shardgate.wire.Placement;
+import java.util.Optional;
 import io.shardgate.data.InputBlock;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.LocalTable;
@@ -33,7 +38,8 @@ public final class Insert {
     private final Settings settings;
     private final boolean keepsReceipt;
     private final Instant time;
-    private final Chunks blocks;
+    private final BlockNames names;
+private final Chunks blocks;
     private final LongConsumer makeRoom;
     private final Supplier<Skipped> skipped;
     private int blocksRead;
@@ -47,8 +53,7 @@ public final class Insert {
     Insert(
             InsertRequest request,
             Schema schema,
-            Instant time,
-            Chunks blocks,
+            Instant time, BlockNames names, Chunks blocks,
             LongConsumer makeRoom,
             Supplier<Skipped> skipped) {
         this.schema = schema;
@@ -57,7 +62,8 @@ public final class Insert {
         settings = request.settings();
         keepsReceipt = request.keepsReceipt();
         this.time = time;
-        this.blocks = blocks;
+        this.names = names;
+this.blocks = blocks;
         this.makeRoom = makeRoom;
         this.skipped = skipped;
         if (settings.get(InsertSettings.ASYNC)
@@ -95,18 +101,29 @@ public final class Insert {
         return keepsReceipt;
     }
 
+    /** The request's idempotency key, if it has one. Its digest is final once the input has been read. */
+    public Optional<Identity.RequestKey> key() {
+        return names.key();
+    }
+
+    /** What {@code now()} means for its rows. */
+    public Instant time() {
+        return time;
+    }
+
     /** The most partitions that one block may touch. */
     public static int partitionLimit(Settings settings) {
         long limit = settings.get(InsertSettings.MAX_PARTITIONS);
         return limit == 0 ? MAX_PARTITIONS : (int) Math.min(limit, MAX_PARTITIONS);
     }
 
-    /** Reads the input to its end. No block is held while the next is being read. */
-    public void forEachBlock(Consumer<FilledBlock> receiver) {
+    /** Reads the input to its end, into the spool. No block is held while the next is being read. */
+    public void readInto(PieceSpool spool, BiConsumer<FilledBlock, ObjIntConsumer<Piece>> divide) {
         boolean hasMore = true;
         while (hasMore) {
-            hasMore = passNext(receiver);
+            hasMore = passNext(block -> divide.accept(block, (piece, shard) -> spool.add(shard, piece)));
         }
+        key().ifPresent(key -> spool.setRequestDigest(key.digest()));
     }
 
     private boolean passNext(Consumer<FilledBlock> receiver) {
@@ -118,7 +135,7 @@ public final class Insert {
             throw ErrorCode.LIMIT_EXCEEDED.exception(
                     "An insert has at most " + MAX_BLOCKS + " blocks. Raise min_insert_block_size_rows");
         }
-        receiver.accept(fill(name(input, blocksRead)));
+        receiver.accept(fill(names.name(input, blocksRead)));
         return true;
     }
 
@@ -129,13 +146,14 @@ public final class Insert {
         makeRoom.accept(filled.block().byteSize());
         return new FilledBlock(
                 received,
-                filled,
-                identity -> new Piece(
+                new Piece(
                         id,
                         number,
                         storage.name(),
+                        schema.isUpgraded() ? schema.version() : 0,
                         time,
-                        identity,
+                        received.identity().withClockColumns(filled.clockColumns()),
+                        Placement.FIXED,
                         settings.given(InsertSettings.FOR_SHARDS),
                         filled.block(),
                         received.offsets()));
@@ -147,21 +165,9 @@ public final class Insert {
         return new Receipt(id, table.name().toString(), rowsRead, shards, passedOver.rows(), passedOver.fields());
     }
 
-    private ReceivedBlock name(InputBlock input, int number) {
-        if (!isDeduplicated()) {
-            return ReceivedBlock.anonymous(input);
-        }
-        String token = settings.get(InsertSettings.TOKEN);
-        return token.isEmpty()
-                ? ReceivedBlock.namedByRows(input, table.name(), settings.get(InsertSettings.SHARD_ID))
-                : ReceivedBlock.withToken(input, token, number);
-    }
-
-    private boolean isDeduplicated() {
-        return settings.get(InsertSettings.DEDUPLICATE)
-                && (!settings.get(InsertSettings.ASYNC) || settings.get(InsertSettings.ASYNC_DEDUPLICATE))
-                && (settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
-                        || !storage.limitsOf(storage.windowFor(settings)).isOff());
+    /** Hears that the insert has failed, so that a retry of it can be known. */
+    void failed(RuntimeException failure) {
+        names.failed(Outcomes.mayHaveStored(failure));
     }
 
     /** A version 4 UUID, without the lock that the secure generator takes. */

@@ -1,5 +1,10 @@
 package io.shardgate.insert;
 
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.data.Padding;
+import io.shardgate.schema.Engine;
+import java.util.concurrent.ConcurrentHashMap;
+import io.shardgate.sql.TableName;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.data.BlockSource;
 import io.shardgate.data.Field;
@@ -30,6 +35,23 @@ public final class Inserts {
     private final SkipCounters skips;
     private final InsertMeters insertMeters;
     private final Clock clock;
+    private final UnsettledBlocks unsettled;
+    private volatile Ordering ordering = new Ordering(Schema.INITIAL);
+
+    /** Remembers for each table of a schema whether its rows reach a Replacing table, which takes a walk to find out. */
+    private record Ordering(Schema schema, Map<TableName, Boolean> lastRowWins) {
+        Ordering(Schema schema) {
+            this(schema, new ConcurrentHashMap<>());
+        }
+
+        boolean lastRowWins(TableName table) {
+            return lastRowWins.computeIfAbsent(
+                    table,
+                    name -> new ViewGraph(schema)
+                            .storesOf(schema.storageOf(name).name()).stream()
+                                    .anyMatch(store -> store.engine().family() == Engine.Family.REPLACING));
+        }
+    }
 
     public Inserts(
             Supplier<Schema> schemas,
@@ -45,6 +67,7 @@ public final class Inserts {
         skips = new SkipCounters(meters);
         insertMeters = new InsertMeters(meters);
         this.clock = clock;
+ unsettled = new UnsettledBlocks(clock);
     }
 
     public Receipt fromBody(InsertRequest request, InputFormat format, Body body) {
@@ -66,11 +89,9 @@ public final class Inserts {
             InputContext context =
                     new InputContext(now, body.bytes(), body.charset(), limits, body.parameters(), allowance::cover);
             RowReader reader = format.open(body.stream(), fields, settings, context);
-            Chunks blocks = new BlockJoiner(() -> reader.read(chunkRows, BlockJoiner.MAX_BLOCK_BYTES), settings);
-            return skips.counted(sink.write(new Insert(
-                    request,
-                    schema,
-                    now,
+            Padding padding = new Padding(fields, schema.addedColumnsOf(schema.table(request.table())));
+            Chunks blocks = new BlockJoiner(() -> reader.read(chunkRows, BlockJoiner.MAX_BLOCK_BYTES, padding), settings, padding);
+            return skips.counted(write(new Insert(request, schema, now, namesFor(request, schema),
                     allowance.releasedAfter(blocks),
                     allowance::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
@@ -81,11 +102,8 @@ public final class Inserts {
         List<Field> fields = fieldsOf(request, schema);
         try (Allowance allowance = Allowance.forFullBlocks(memory);
                 BlockSource result = query.get()) {
-            Chunks blocks = new BlockJoiner(new QueryChunks(result, fields), request.settings());
-            return sink.write(new Insert(
-                    request,
-                    schema,
-                    now(),
+            Chunks blocks = new BlockJoiner(new QueryChunks(result, fields), request.settings(), Padding.NONE);
+ return write(new Insert(request, schema, now(), namesFor(request, schema),
                     allowance.releasedAfter(blocks),
                     allowance::coverBlock,
                     () -> Insert.Skipped.NOTHING));
@@ -102,11 +120,29 @@ public final class Inserts {
         long headroom = Allowance.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
         InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
         return new RecordInsert(
-                new Insert(request, schema, now, () -> null, needed -> {}, () -> Insert.Skipped.NOTHING),
+                new Insert(request, schema, now, namesFor(request, schema), () -> null, needed -> {}, () -> Insert.Skipped.NOTHING),
                 new RecordReader(format, fields, request.settings(), context, BlockJoiner.MAX_BLOCK_BYTES),
                 new Allowance(memory, bytes.getSum() + headroom),
                 headroom,
                 skips);
+    }
+
+    private Receipt write(Insert insert) {
+        try {
+            return sink.write(insert);
+        } catch (RuntimeException failure) {
+            insert.failed(failure);
+            throw failure;
+        }
+    }
+
+    private BlockNames namesFor(InsertRequest request, Schema schema) {
+        Ordering known = ordering;
+        if (known.schema().version() != schema.version()) {
+            known = new Ordering(schema);
+            ordering = known;
+        }
+        return new BlockNames(request, schema, known.lastRowWins(request.table()), unsettled);
     }
 
     private static List<Field> fieldsOf(InsertRequest request, Schema schema) {

@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.error.ErrorCode;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ShardgateException;
@@ -12,8 +13,16 @@ import java.util.TreeMap;
 
 /** Gathers what the shards said of an insert that waits for them. */
 public final class Outcomes {
-    private final SortedMap<Integer, Receipt.Shard> shards = new TreeMap<>();
+    private static final String SHARDS = "shards";
+
+private final SortedMap<Integer, Receipt.Shard> shards = new TreeMap<>();
     private final List<Outcome.Failure> failures = new ArrayList<>();
+
+    /** Whether an insert that failed so may have left some of its rows. */
+    public static boolean mayHaveStored(RuntimeException thrown) {
+        ShardgateException failure = ShardgateException.of(thrown);
+        return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT || failure.details().containsKey(SHARDS);
+    }
 
     /** Adds what became of a shard's pieces at one destination. A shard is as good as its worst copy. */
     public void addCopy(int shard, List<PieceSpool.Entry> pieces, List<Outcome> outcomes) {
@@ -46,6 +55,6 @@ public final class Outcomes {
                         + (shard.reason().isEmpty() ? "" : " (" + shard.reason() + ")"))
                 .collect(joining("; "));
         throw cause.withMessage("The insert into " + insert.table().name() + " did not complete; " + account)
-                .withDetail("shards", all);
+                .withDetail(SHARDS, all);
     }
 }

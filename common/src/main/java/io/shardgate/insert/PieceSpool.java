@@ -17,6 +17,7 @@ public final class PieceSpool implements AutoCloseable {
     private final Spool spool;
     private final List<Entry> entries = new ArrayList<>();
     private long bytes;
+    private volatile long requestDigest;
 
     /** A piece that may stay in the spool until it is loaded. */
     public record Entry(Source source, int bytes, int shard, int block, int rows, int heapBytes) {
@@ -41,7 +42,8 @@ public final class PieceSpool implements AutoCloseable {
         int length = packed.bytes().length;
         bytes += length;
         // A small insert's pieces are held as they are, which spares them two copies.
-        Source source = bytes <= HELD_BYTES ? () -> packed : spooled(packed);
+        Source stored = bytes <= HELD_BYTES ? () -> packed : spooled(packed);
+        Source source = piece.identity().key() == null ? stored : () -> withRequestDigest(stored.load());
         entries.add(new Entry(source, length, shard, piece.block(), packed.rows(), packed.heapBytes()));
     }
 
@@ -70,6 +72,15 @@ public final class PieceSpool implements AutoCloseable {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    void setRequestDigest(long digest) {
+        requestDigest = digest;
+    }
+
+    private PackedPiece withRequestDigest(PackedPiece piece) {
+        piece.setRequestDigest(requestDigest);
+        return piece;
     }
 
     private Source spooled(PackedPiece packed) {

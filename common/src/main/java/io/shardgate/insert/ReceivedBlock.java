@@ -14,53 +14,49 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** A block as the producer sent it, with the token that names it. Hashes are computed only if something asks. */
+/** A block as the producer sent it, with what names it. */
 final class ReceivedBlock {
     private final InputBlock input;
-    private final Identity.Kind kind;
-    private final Function<ReceivedBlock, Hash128> naming;
-    private @Nullable Origin origin;
+    private final Identity identity;
+    private final @Nullable Origin origin;
+    private final Hash128 routingToken;
+    private final Set<String> volatileColumns;
     private @Nullable RowHashes hashes;
-    private @Nullable Hash128 token;
     private long @Nullable [] seeds;
 
-    private ReceivedBlock(InputBlock input, Identity.Kind kind, Function<ReceivedBlock, Hash128> naming) {
+    /**
+     * @param hashes those of the input, if they have been computed
+     * @param routingToken picks the shards where the rows do not, and is the same in every retry
+     * @param volatileColumns those whose values a retry may not repeat
+     */
+    ReceivedBlock(
+            InputBlock input,
+            @Nullable RowHashes hashes,
+            Identity identity,
+            Hash128 routingToken,
+            Set<String> volatileColumns) {
+        this(input, identity, null, routingToken, volatileColumns);
+        this.hashes = hashes;
+    }
+
+    private ReceivedBlock(
+            InputBlock input,
+            Identity identity,
+            @Nullable Origin origin,
+            Hash128 routingToken,
+            Set<String> volatileColumns) {
         this.input = input;
-        this.kind = kind;
-        this.naming = naming;
-    }
-
-    static ReceivedBlock anonymous(InputBlock input) {
-        RandomGenerator random = Surroundings.current().random();
-        Hash128 token = new Hash128(random.nextLong(), random.nextLong());
-        return new ReceivedBlock(input, Identity.Kind.NONE, block -> token);
-    }
-
-    static ReceivedBlock withToken(InputBlock input, String token, int number) {
-        return new ReceivedBlock(
-                input,
-                Identity.Kind.GIVEN,
-                block -> Hash128.of("token").and(token).and(number));
-    }
-
-    static ReceivedBlock namedByRows(InputBlock input, TableName table, long shardId) {
-        return new ReceivedBlock(
-                input,
-                Identity.Kind.DERIVED,
-                block -> Hash128.of("rows")
-                        .and(table.database())
-                        .and(table.table())
-                        .and(shardId)
-                        .and(block.hashes().unordered()));
+        this.identity = identity;
+        this.origin = origin;
+        this.routingToken = routingToken;
+        this.volatileColumns = volatileColumns;
     }
 
     /** Offsets tell these rows from others, so nothing is deduplicated by value. */
     static ReceivedBlock ofRecords(InputBlock input, Origin origin) {
         LongColumn offsets = origin.offsets();
-        ReceivedBlock received = new ReceivedBlock(
-                input, Identity.Kind.NONE, block -> origin.source().and(offsets.size() == 0 ? -1 : offsets.get(0)));
-        received.origin = origin;
-        return received;
+        Hash128 token = origin.source().and(offsets.size() == 0 ? -1 : offsets.get(0));
+        return new ReceivedBlock(input, new Identity(Identity.Kind.NONE, token, 0, Set.of()), origin, token, Set.of());
     }
 
     @Nullable
@@ -76,33 +72,38 @@ final class ReceivedBlock {
         return input;
     }
 
-    Identity.Kind kind() {
-        return kind;
+    Identity identity() {
+        return identity;
     }
 
-    Identity identity(Set<String> clockColumns) {
-        long digest = kind == Identity.Kind.GIVEN ? hashes().unordered().low() : 0;
-        return new Identity(kind, token(), digest, List.of(), clockColumns);
+    Hash128 routingToken() {
+        return routingToken;
     }
 
+    Set<String> volatileColumns() {
+        return volatileColumns;
+    }
+
+    /** The seeds of the random defaults. */
     long[] seeds() {
         if (seeds == null) {
-            seeds = origin == null ? hashes().seeds(token()) : RowHashes.seeds(origin.source(), origin.offsets());
+            seeds = seedsFrom(identity.token());
         }
         return seeds;
     }
 
-    private Hash128 token() {
-        if (token == null) {
-            token = naming.apply(this);
-        }
-        return token;
+    /** The seeds of a random sharding key. */
+    long[] routingSeeds() {
+        return routingToken.equals(identity.token()) ? seeds() : seedsFrom(routingToken);
     }
 
-    private RowHashes hashes() {
+    private long[] seedsFrom(Hash128 token) {
+        if (origin != null) {
+            return RowHashes.seeds(origin.source(), origin.offsets());
+        }
         if (hashes == null) {
             hashes = RowHashes.of(input);
         }
-        return hashes;
+        return hashes.seeds(token);
     }
 }

@@ -12,6 +12,8 @@ public final class InternalRoutes {
     public static final String PUSH = PREFIX + "/parts/push";
     public static final String FETCH = PREFIX + "/parts/fetch";
     public static final String INVENTORY = PREFIX + "/parts/inventory";
+    public static final String FETCH_IDS = PREFIX + "/ids/fetch";
+    public static final String FIND_IDS = PREFIX + "/ids/find";
 
     /** Names the replica that a request is meant for. Addresses get reused, and rows must never reach another shard. */
     public static final String ADDRESSEE_HEADER = "X-Shardgate-To";

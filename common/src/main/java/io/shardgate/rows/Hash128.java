@@ -1,5 +1,7 @@
 package io.shardgate.rows;
 
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.binary.ByteReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.binary.LittleEndian;
@@ -17,6 +19,15 @@ public record Hash128(long high, long low) {
         long[] state = new long[2];
         absorb(state, 0, bytes, 0, bytes.length, 0);
         return finished(state);
+    }
+
+    public static Hash128 read(ByteReader in) {
+        return new Hash128(in.readLong(), in.readLong());
+    }
+
+    public void write(ByteWriter out) {
+        out.writeLong(high);
+        out.writeLong(low);
     }
 
     /** The hash of this one followed by another. */

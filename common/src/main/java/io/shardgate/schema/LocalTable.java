@@ -79,6 +79,12 @@ public record LocalTable(
         return windows.getOrDefault(window, WindowLimits.OFF);
     }
 
+    /** Whether equal rows make a duplicate. As in ClickHouse, a table that is not Replicated must set a window for that. */
+    public boolean deduplicatesContent(WindowKind window) {
+        WindowLimits limits = limitsOf(window);
+        return !limits.isOff() && (engine.replicated() || limits.isExact());
+    }
+
     private static Collapse collapseOf(Engine engine, Columns columns, Set<String> keyColumns, TableName table) {
         for (String name : engine.columns()) {
             if (columns.positionOf(name) < 0) {

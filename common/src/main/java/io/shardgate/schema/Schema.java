@@ -1,5 +1,6 @@
 package io.shardgate.schema;
 
+import io.shardgate.binary.FormatVersion;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sql.TableName;
 import java.util.Comparator;
@@ -11,11 +12,41 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
 
-/** All of a cluster's databases and tables at one version. Immutable. */
-public record Schema(long version, SortedSet<String> databases, Map<TableName, Table> tables) {
+/**
+ * All of a cluster's databases and tables at one version. Immutable.
+ *
+ * <p>The schema also says which formats the cluster writes. Every batch and every entry of a log names the schema that it
+ * was made under, so whoever meets a new format has heard of the upgrade.
+ *
+ * @param upgradedAt the version with which format 2 began, or 0 while some process may know only format 1
+ */
+public record Schema(long version, long upgradedAt, SortedSet<String> databases, Map<TableName, Table> tables) {
     public static final String DEFAULT_DATABASE = "default";
     public static final String SYSTEM_DATABASE = "system";
-    public static final Schema INITIAL = new Schema(0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of());
+    public static final Schema INITIAL = new Schema(0, 0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of());
+
+    public boolean isUpgraded() {
+        return upgradedAt > 0;
+    }
+
+    /** The version of the formats that the cluster writes. */
+    public int format() {
+        return isUpgraded() ? FormatVersion.LATEST : 1;
+    }
+
+    /** The next version, with which format 2 begins. */
+    public Schema upgraded() {
+        return new Schema(version + 1, version + 1, databases, tables);
+    }
+
+    /**
+     * The added columns that play no part in block IDs where a producer omits them, so that a retry is known across
+     * ADD COLUMN. Those that were added in format 1 do play a part, as they do in the IDs that were stored then.
+     */
+    public Set<String> addedColumnsOf(Table table) {
+        TableHistory history = table.definition().history();
+        return isUpgraded() && !history.addedColumns().isEmpty() ? history.columnsAddedAfter(upgradedAt) : Set.of();
+    }
 
     public Table table(TableName name) {
         Table table = tables.get(name);
@@ -46,12 +77,15 @@ public record Schema(long version, SortedSet<String> databases, Map<TableName, T
         return tables.get(name) instanceof LocalTable local ? Optional.of(local) : Optional.empty();
     }
 
-    public LocalTable localById(UUID id) {
+    public Optional<LocalTable> findLocal(UUID id) {
         return tables.values().stream()
                 .filter(table -> table.id().equals(id))
                 .map(LocalTable.class::cast)
-                .findAny()
-                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The table has just been dropped or truncated"));
+                .findAny();
+    }
+
+    public LocalTable localById(UUID id) {
+        return findLocal(id).orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The table has just been dropped or truncated"));
     }
 
     /** Whether the table's inserts commit in the shard's log. A Null table counts as what its views' targets are. */

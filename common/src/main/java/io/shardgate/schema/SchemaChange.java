@@ -48,7 +48,7 @@ public final class SchemaChange {
         if (change.databases.equals(schema.databases()) && change.tables.equals(schema.tables())) {
             return schema;
         }
-        Schema changed = new Schema(schema.version() + 1, change.databases, change.tables);
+        Schema changed = new Schema(schema.version() + 1, schema.upgradedAt(), change.databases, change.tables);
         new ViewGraph(changed).check();
         return changed;
     }
@@ -119,8 +119,7 @@ public final class SchemaChange {
                 columns,
                 create.indexes(),
                 storage,
-                create.comment(),
-                Map.of(),
+                create.comment(), TableHistory.beginningAfter(before),
                 null));
     }
 
@@ -159,8 +158,23 @@ public final class SchemaChange {
                     : definition.withSettings(((Statement.ModifySettings) alteration).settings());
         }
         if (!definition.equals(original)) {
-            put(definition);
+            put(withFormerLimits(definition));
         }
+    }
+
+    private TableDefinition withFormerLimits(TableDefinition altered) {
+        TableHistory history = altered.history();
+        if (before.isUpgraded()
+                && before.table(altered.name()) instanceof LocalTable old
+                && Table.of(altered) instanceof LocalTable now) {
+            for (WindowKind kind : WindowKind.values()) {
+                if (!old.limitsOf(kind).equals(now.limitsOf(kind))) {
+                    history = history.withFormer(
+                            new TableHistory.FormerLimits(kind, old.limitsOf(kind), before.version() + 1));
+                }
+            }
+        }
+        return altered.withHistory(history);
     }
 
     private TableDefinition addColumn(TableDefinition table, Statement.AddColumn add) {
@@ -185,7 +199,15 @@ public final class SchemaChange {
     }
 
     private void put(TableDefinition definition) {
-        tables.put(definition.name(), Table.of(definition));
+        Table table = Table.of(definition);
+        if (!before.isUpgraded()
+                && table instanceof LocalTable local
+                && local.windows().values().stream()
+                        .anyMatch(limits -> limits.blocks() > WindowLimits.MAX_BLOCKS_IN_FORMAT_1)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("A dedup window holds at most "
+                    + WindowLimits.MAX_BLOCKS_IN_FORMAT_1 + " IDs until every process has been upgraded");
+        }
+        tables.put(definition.name(), table);
     }
 
     private static void checkName(String name) {

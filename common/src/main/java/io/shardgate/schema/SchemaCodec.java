@@ -1,5 +1,7 @@
 package io.shardgate.schema;
 
+import org.jspecify.annotations.Nullable;
+import io.shardgate.binary.FormatVersion;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -24,11 +26,19 @@ import java.util.zip.GZIPOutputStream;
 
 /** The stored schema: gzipped JSON with each table's CREATE statement. */
 public final class SchemaCodec {
-    private static final JsonDocument<StoredSchema> FORMAT = new JsonDocument<>("The schema", 1, StoredSchema.class);
+    record StoredSchema(long version, long upgradedAt, List<String> databases, List<StoredTable> tables) {}
 
-    record StoredSchema(long version, List<String> databases, List<StoredTable> tables) {}
-
-    record StoredTable(UUID id, String sql, Map<String, Long> addedColumns) {}
+    /** Format 1 has neither {@code createdAt} nor {@code formerLimits}. */
+    record StoredTable(
+            UUID id,
+            String sql,
+            Map<String, Long> addedColumns,
+            long createdAt,
+            @Nullable List<TableHistory.FormerLimits> formerLimits) {
+        TableHistory history() {
+            return new TableHistory(createdAt, addedColumns, requireNonNullElse(formerLimits, List.of()));
+        }
+    }
 
     private SchemaCodec() {}
 
@@ -37,7 +47,7 @@ public final class SchemaCodec {
                 schema.all(Table.class).stream().map(SchemaCodec::store).toList();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(FORMAT.write(new StoredSchema(schema.version(), List.copyOf(schema.databases()), tables)));
+            out.write(format(schema.format()).write(new StoredSchema(schema.version(), schema.upgradedAt(), List.copyOf(schema.databases()), tables)));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
@@ -48,7 +58,7 @@ public final class SchemaCodec {
     public static Schema decode(byte[] bytes, Schema known) {
         StoredSchema stored;
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-            stored = FORMAT.read(in.readAllBytes());
+            stored = format(FormatVersion.LATEST).read(in.readAllBytes());
         } catch (IOException damaged) {
             throw ErrorCode.CORRUPTED_DATA.exception("The schema is damaged: " + damaged.getMessage(), damaged);
         }
@@ -59,12 +69,17 @@ public final class SchemaCodec {
             Table table = compiled.computeIfAbsent(each, SchemaCodec::restore);
             tables.put(table.name(), table);
         }
-        return new Schema(stored.version(), new TreeSet<>(stored.databases()), tables);
+        return new Schema(stored.version(), stored.upgradedAt(), new TreeSet<>(stored.databases()), tables);
+    }
+
+    private static JsonDocument<StoredSchema> format(int version) {
+        return new JsonDocument<>("The schema", version, StoredSchema.class);
     }
 
     private static StoredTable store(Table table) {
         TableDefinition definition = table.definition();
-        return new StoredTable(definition.id(), definition.createStatement(), definition.addedColumns());
+        TableHistory history = definition.history();
+        return new StoredTable(definition.id(), definition.createStatement(), history.addedColumns(), history.createdAt(), history.formerLimits());
     }
 
     private static Table restore(StoredTable stored) {
@@ -76,8 +91,7 @@ public final class SchemaCodec {
                     view.columns(),
                     List.of(),
                     requireNonNullElse(view.storage(), ViewWithTarget.STORAGE),
-                    "",
-                    stored.addedColumns(),
+                    "", stored.history(),
                     View.of(
                             view.view(),
                             view.target(),
@@ -91,8 +105,7 @@ public final class SchemaCodec {
                 create.columns(),
                 create.indexes(),
                 requireNonNull(create.storage()),
-                create.comment(),
-                stored.addedColumns(),
+                create.comment(), stored.history(),
                 null));
     }
 }

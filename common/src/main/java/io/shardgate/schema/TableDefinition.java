@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * A table as declared.
  *
  * @param id names the table's stored rows. TRUNCATE draws a new one, which empties the table everywhere at once.
- * @param addedColumns the schema version that added each column which the table did not have from the start
  * @param view what feeds it, if it is a materialized view
  */
 public record TableDefinition(
@@ -30,8 +29,7 @@ public record TableDefinition(
         List<String> indexes,
         Storage storage,
         String comment,
-        Map<String, Long> addedColumns,
-        @Nullable View view) {
+        TableHistory history, @Nullable View view) {
 
     /** The CREATE statement that would make this table. */
     public String createStatement() {
@@ -49,23 +47,20 @@ public record TableDefinition(
                 + (comment.isEmpty() ? "" : " COMMENT " + SqlText.string(comment));
     }
 
-    /** The columns that rows stored under this version of the schema do not have. */
-    public Set<String> columnsAddedAfter(long schemaVersion) {
-        return addedColumns.entrySet().stream()
-                .filter(added -> added.getValue() > schemaVersion)
-                .map(Map.Entry::getKey)
-                .collect(toSet());
-    }
+    
 
     TableDefinition withId(UUID newId) {
-        return new TableDefinition(newId, name, columns, indexes, storage, comment, addedColumns, view);
+        return new TableDefinition(newId, name, columns, indexes, storage, comment, history, view);
+    }
+
+    TableDefinition withHistory(TableHistory changed) {
+        return new TableDefinition(id, name, columns, indexes, storage, comment, changed, view);
     }
 
     TableDefinition withColumn(int position, ColumnDefinition column, long schemaVersion) {
         List<ColumnDefinition> extended = new ArrayList<>(columns);
         extended.add(position, column);
-        Map<String, Long> added = new TreeMap<>(addedColumns);
-        added.put(column.name(), schemaVersion);
+        TableHistory added = history.withColumn(column.name(), schemaVersion);
         return new TableDefinition(id, name, extended, indexes, storage, comment, added, view);
     }
 
@@ -74,6 +69,6 @@ public record TableDefinition(
         settings.putAll(changes);
         Storage changed =
                 new Storage(storage.engine(), storage.arguments(), storage.partitionBy(), storage.orderBy(), settings);
-        return new TableDefinition(id, name, columns, indexes, changed, comment, addedColumns, view);
+        return new TableDefinition(id, name, columns, indexes, changed, comment, history, view);
     }
 }

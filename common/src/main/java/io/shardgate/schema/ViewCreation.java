@@ -37,7 +37,7 @@ final class ViewCreation {
             fed(columns, result, view);
         }
         return new TableDefinition(
-                Surroundings.current().newId(), view.name(), columns, List.of(), storage, "", Map.of(), view);
+                Surroundings.current().newId(), view.name(), columns, List.of(), storage, "", TableHistory.beginningAfter(schema), view);
     }
 
     /** The target's fields that the query gives, matched by name as in ClickHouse. */

@@ -34,15 +34,20 @@ public final class ViewGraph {
     }
 
     /** The tables that store what enters this one, directly or through views. */
-    List<LocalTable> storesOf(TableName source) {
+    public List<LocalTable> storesOf(TableName source) {
+        return reachedFrom(source).stream()
+                .flatMap(name -> schema.findLocal(name).stream())
+                .filter(LocalTable::storesRows)
+                .toList();
+    }
+
+    /** This table, and those that its views feed. */
+    public Set<TableName> reachedFrom(TableName source) {
         Set<TableName> reached = new LinkedHashSet<>(List.of(source));
         for (Deque<TableName> open = new ArrayDeque<>(reached); !open.isEmpty(); ) {
             viewsOn(open.pop()).stream().map(View::target).filter(reached::add).forEach(open::add);
         }
-        return reached.stream()
-                .flatMap(name -> schema.findLocal(name).stream())
-                .filter(LocalTable::storesRows)
-                .toList();
+        return reached;
     }
 
     /** Refuses a schema in which some insert could not commit with all its views in one entry of one log. */

@@ -1,5 +1,8 @@
 package io.shardgate.schema;
 
+import java.util.EnumMap;
+import java.time.Duration;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.settings.Setting;
 import io.shardgate.settings.Settings;
@@ -9,27 +12,40 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * How many block IDs a dedup window holds, and for how long.
+ *
+ * @param isExact whether the table sets the count. If not, the window also holds every ID that a retry may still need.
  */
-public record WindowLimits(int blocks, long seconds) {
-    /** Over a century, and still a UInt32. */
-    private static final long FOREVER = 0xFFFF_FFFFL;
+public record WindowLimits(long blocks, long seconds, boolean isExact) {
+    /** How long after an insert its retry is expected at the latest. */
+    public static final Duration RETRY_TIME = Duration.ofHours(1);
 
-    private static final int MAX_BLOCKS = 10_000_000;
+    /** Those of a table that sets none. */
+    public static final WindowLimits DEFAULT = new WindowLimits(
+            TableSettings.REPLICATED_WINDOW.defaultValue(),
+            TableSettings.REPLICATED_WINDOW_SECONDS.defaultValue(),
+            false);
 
-    static final WindowLimits OFF = new WindowLimits(0, 0);
+    public static final WindowLimits OFF = new WindowLimits(0, 0, true);
+
+    /** Format 1 keeps IDs on the heap, and its processes refuse a schema with a larger window. */
+    public static final int MAX_BLOCKS_IN_FORMAT_1 = 10_000_000;
+
+    /** As an age, it is over a century. */
+    private static final long MAX_UINT32 = 0xFFFF_FFFFL;
 
     static Map<WindowKind, WindowLimits> of(Engine engine, Settings settings) {
-        if (!engine.replicated()) {
-            return Map.of(WindowKind.MAIN, of(settings, sizeSetting(engine, WindowKind.MAIN), FOREVER));
+        Map<WindowKind, WindowLimits> limits = new EnumMap<>(WindowKind.class);
+        Setting<Long> size = sizeSetting(engine, WindowKind.MAIN);
+        if (engine.replicated()) {
+            limits.put(WindowKind.MAIN, of(settings, size, settings.get(TableSettings.REPLICATED_WINDOW_SECONDS)));
+            limits.put(
+                    WindowKind.ASYNC,
+                    of(settings, TableSettings.ASYNC_WINDOW, settings.get(TableSettings.ASYNC_WINDOW_SECONDS)));
+        } else {
+            limits.put(WindowKind.MAIN, settings.isGiven(size) ? of(settings, size, MAX_UINT32) : DEFAULT);
         }
-        return Map.of(
-                WindowKind.MAIN,
-                of(
-                        settings,
-                        sizeSetting(engine, WindowKind.MAIN),
-                        settings.get(TableSettings.REPLICATED_WINDOW_SECONDS)),
-                WindowKind.ASYNC,
-                of(settings, sizeSetting(engine, WindowKind.ASYNC), settings.get(TableSettings.ASYNC_WINDOW_SECONDS)));
+        limits.put(WindowKind.KEYS, limits.get(WindowKind.MAIN));
+        return limits;
     }
 
     /** The setting that says how many IDs a window holds. */
@@ -40,18 +56,26 @@ public record WindowLimits(int blocks, long seconds) {
         return kind == WindowKind.ASYNC ? TableSettings.ASYNC_WINDOW : TableSettings.REPLICATED_WINDOW;
     }
 
+    @JsonIgnore
     public boolean isOff() {
         return blocks == 0 || seconds == 0;
     }
 
-    public boolean hasExpired(long storedAtMicros, long nowMicros) {
-        return nowMicros - storedAtMicros > TimeUnit.SECONDS.toMicros(seconds);
+    /** An ID that was recorded before this time, in microseconds, has expired. */
+    public long oldestTime(long nowMicros) {
+        return nowMicros - TimeUnit.SECONDS.toMicros(seconds);
+    }
+
+    /** The limits that let through only what both do. */
+    public WindowLimits and(WindowLimits other) {
+        long count = isExact == other.isExact ? Math.min(blocks, other.blocks) : isExact ? blocks : other.blocks;
+        return new WindowLimits(count, Math.min(seconds, other.seconds), isExact || other.isExact);
     }
 
     private static WindowLimits of(Settings settings, Setting<Long> blocks, long seconds) {
-        if (settings.get(blocks) > MAX_BLOCKS) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(blocks.name() + " is at most " + MAX_BLOCKS);
+        if (settings.get(blocks) > MAX_UINT32) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(blocks.name() + " is at most " + MAX_UINT32);
         }
-        return new WindowLimits(settings.get(blocks).intValue(), Math.min(FOREVER, seconds));
+        return new WindowLimits(settings.get(blocks), Math.min(MAX_UINT32, seconds), settings.isGiven(blocks));
     }
 }

@@ -38,7 +38,7 @@ public final class InsertSettings {
     public static final Setting<Long> ASYNC_TIMEOUT =
             Setting.count("async_insert_busy_timeout_ms", 200, "How long a node gathers asynchronous inserts.");
     public static final Setting<Boolean> ASYNC_DEDUPLICATE =
-            Setting.flag("async_insert_deduplicate", false, "Check and record the block IDs of asynchronous inserts.");
+            Setting.flag("async_insert_deduplicate", false, "Deduplicate asynchronous inserts by their rows. A token counts unless this is set to 0.");
     public static final Setting<Boolean> DEDUPLICATE_IN_VIEWS = Setting.flag(
             "deduplicate_blocks_in_dependent_materialized_views",
             false,

@@ -6,7 +6,7 @@ import java.util.Map;
 /** Settings of tables. */
 public final class TableSettings {
     public static final Setting<Long> REPLICATED_WINDOW =
-            Setting.count("replicated_deduplication_window", 1000, "Block IDs that a Replicated table remembers.");
+            Setting.count("replicated_deduplication_window", 1000, "Block IDs that a Replicated table remembers. Unless set, also all of the last hour.");
     public static final Setting<Long> REPLICATED_WINDOW_SECONDS = Setting.count(
             "replicated_deduplication_window_seconds", 604_800, "How long a Replicated table remembers a block ID.");
     public static final Setting<Long> ASYNC_WINDOW = Setting.count(
@@ -22,7 +22,7 @@ public final class TableSettings {
     public static final Setting<Long> PARTS_TO_THROW =
             Setting.count("parts_to_throw_insert", 3000, "Active parts in a partition from which inserts are refused.");
     public static final Setting<Long> NON_REPLICATED_WINDOW = Setting.count(
-            "non_replicated_deduplication_window", 0, "Block IDs that a table without replication remembers.");
+            "non_replicated_deduplication_window", 0, "Block IDs that a table without replication remembers. Unless set, it remembers only tokens.");
 
     public static final Setting<Long> BYTES_TO_DELAY =
             Setting.count("bytes_to_delay_insert", 0, "Queued bytes above which an insert waits; 0 is off.");

@@ -1,5 +1,6 @@
 package io.shardgate.statement;
 
+import io.shardgate.cluster.Routing;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
@@ -85,7 +86,7 @@ public final class SchemaTables implements SystemTables {
                 .map(storage -> storage.limitsOf(WindowKind.MAIN))
                 .filter(window -> !window.isOff())
                 .map(WindowLimits::blocks)
-                .orElse(0);
+.orElse(0L);
     }
 
     private SystemTable columns() {
@@ -134,7 +135,8 @@ public final class SchemaTables implements SystemTables {
     }
 
     private long weightOf(Replica replica) {
-        ClusterDefinition definition = cluster.topology().definition();
+        Routing routing = cluster.topology().routing();
+ ClusterDefinition definition = routing == null ? null : routing.definition();
         return definition == null || replica.shard() > definition.weights().size()
                 ? 0
                 : definition.weights().get(replica.shard() - 1);

@@ -87,10 +87,8 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
     /** @param beforePieces hears the batch's {@link #heapBytes()} before anything large is read */
     public static Batch read(InputStream in, LongConsumer beforePieces) throws IOException {
         ByteReader head = new ByteReader(SUBJECT, in.readNBytes(HEAD_BYTES));
-        int version = head.readByte();
-        if (version != VERSION) {
-            FormatVersion.check(SUBJECT, version, GAPLESS_VERSION);
-        }
+        int version = head.readVersion(GAPLESS_VERSION);
+        
         UUID source = head.readUuid();
         long floor = head.readLong();
         long schemaVersion = head.readLong();

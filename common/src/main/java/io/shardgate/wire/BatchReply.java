@@ -18,7 +18,7 @@ public record BatchReply(List<Outcome> outcomes) {
 
     public static BatchReply decode(byte[] bytes) {
         ByteReader in = new ByteReader("The reply to a batch", bytes);
-        in.expectVersion(VERSION);
+        in.readVersion(VERSION);
         return new BatchReply(in.readAll(() -> read(in)));
     }
 

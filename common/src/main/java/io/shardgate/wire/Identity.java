@@ -1,5 +1,8 @@
 package io.shardgate.wire;
 
+import org.jspecify.annotations.Nullable;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.rows.Hash128;
@@ -10,50 +13,92 @@ import java.util.Set;
  * How a shard recognises a producer's retry of a piece.
  *
  * @param token also seeds the random defaults, so it is random itself where nothing is deduplicated
- * @param digest of the whole block's rows, to tell a retry from a reuse of a producer's token
+ * @param digest with a producer's token, that of the whole block's rows, which tells a retry from a reuse. Otherwise
+ *     that of the rows' order where the last row wins, or 0.
  * @param partitions those of the whole block, for which a producer's token is recorded even without rows
  * @param clockColumns the columns in which {@code now()} filled a value
+ * @param formerToken the token that format 1 gave the block, if that was another. It is checked, and never recorded.
+ * @param key the idempotency key of the block's request, if it has one
  */
-public record Identity(Kind kind, Hash128 token, long digest, List<String> partitions, Set<String> clockColumns) {
-
+public record Identity(
+        Kind kind,
+        Hash128 token,
+        long digest,
+        List<String> partitions,
+        Set<String> clockColumns,
+        @Nullable Hash128 formerToken,
+        @Nullable RequestKey key) {
     /** Stored by name. */
     public enum Kind {
         /** Neither checked nor recorded. */
         NONE,
         /** By each partition's values, after defaults and sorting. */
         CONTENT,
-        /** By a token that was derived from the rows as received. */
+        /** By a token that was derived from the rows as received, or drawn for a block whose rows may be repeated. */
         DERIVED,
         /** By the producer's token. */
         GIVEN
     }
 
-    public Identity inPartitions(List<String> ids) {
-        return new Identity(kind, token, digest, ids, clockColumns);
+    /** @param digest of all the request's blocks, which is known only once the last has been read */
+    public record RequestKey(Hash128 hash, long digest) {
+        private static final int UNPROCESSABLE = 422;
+
+        public static ShardgateException reused() {
+            return ErrorCode.BAD_ARGUMENTS
+                    .exception("The Idempotency-Key has been used for other rows. Give each request a key of its own")
+                    .withHttpStatus(UNPROCESSABLE);
+        }
+
+        public static boolean isReuse(ShardgateException failure) {
+            return failure.httpStatus() == UNPROCESSABLE;
+        }
     }
 
-    void write(ByteWriter out) {
+    public Identity(Kind kind, Hash128 token, long digest, Set<String> clockColumns) {
+        this(kind, token, digest, List.of(), clockColumns, null, null);
+    }
+
+    public Identity inPartitions(List<String> ids) {
+        return new Identity(kind, token, digest, ids, clockColumns, formerToken, key);
+    }
+
+    public Identity withClockColumns(Set<String> columns) {
+        return new Identity(kind, token, digest, partitions, columns, formerToken, key);
+    }
+
+    public Identity withoutFormerToken() {
+        return new Identity(kind, token, digest, partitions, clockColumns, null, key);
+    }
+
+    /** A shard gets other rows of a block under other weights, so each epoch of the weights has IDs of its own. */
+    public Identity inEpoch(int epoch) {
+        return epoch == 0
+                ? this
+                : new Identity(kind, token.and("epoch").and(epoch), digest, partitions, clockColumns, null, key);
+    }
+
+    /** The key's digest is not written here, but in the head of the {@link PackedPiece}. */
+    void write(ByteWriter out, int version) {
         out.writeString(kind.name());
-        out.writeLong(token.high());
-        out.writeLong(token.low());
+        token.write(out);
         out.writeCount(digest);
         out.writeAll(partitions, out::writeString);
         out.writeAll(clockColumns, out::writeString);
+        if (version > 1) {
+            out.writeOptional(formerToken, hash -> hash.write(out));
+            out.writeOptional(key, given -> given.hash().write(out));
+        }
     }
 
-    static Identity read(ByteReader in) {
-        String name = in.readString();
-        Kind kind;
-        try {
-            kind = Kind.valueOf(name);
-        } catch (IllegalArgumentException unknown) {
-            throw in.damaged("no identity is of the kind " + name);
-        }
+    static Identity read(ByteReader in, int version, long requestDigest) {
         return new Identity(
-                kind,
-                new Hash128(in.readLong(), in.readLong()),
+                in.readName(Kind.class),
+                Hash128.read(in),
                 in.readCount(),
                 in.readAll(in::readString),
-                Set.copyOf(in.readAll(in::readString)));
+                Set.copyOf(in.readAll(in::readString)),
+                version > 1 ? in.readOptional(() -> Hash128.read(in)) : null,
+                version > 1 ? in.readOptional(() -> new RequestKey(Hash128.read(in), requestDigest)) : null);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.wire;
 
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.Lz4;
@@ -13,22 +14,28 @@ import java.util.UUID;
 import net.jpountz.lz4.LZ4Exception;
 
 /**
- * A piece as it is queued and sent. Version 1 is a plain head, which a sender reads, and an LZ4 block with the rest:
+ * A piece as it is queued and sent: a plain head, which a sender reads, and an LZ4 block with the rest. Version 1 lacks
+ * the fields in brackets, and is written until the cluster is upgraded.
  *
- * <pre>version:1 insert:16 block:4 rows:4 heapBytes:4 unpackedBytes:4 | table time identity settings rows offsets</pre>
+ * <pre>
+ * version:1 insert:16 block:4 rows:4 heapBytes:4 unpackedBytes:4 [requestDigest:8]
+ * table [schemaVersion] time identity [placement] settings rows offsets
+ * </pre>
  */
 public final class PackedPiece {
     /** Far above any piece of a 32 MiB block, so that only damage reaches it. */
     public static final int MAX_BYTES = 256 << 20;
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
     private static final String SUBJECT = "A piece";
-    private static final int HEAD_BYTES = 33;
+    private static final int SHORT_HEAD_BYTES = 33;
+    private static final int HEAD_BYTES = SHORT_HEAD_BYTES + Long.BYTES;
     private static final int MAX_LZ4_RATIO = 255;
     private static final int USUAL_OVERHEAD_BYTES = 384;
 
     private final byte[] bytes;
-    private final UUID insert;
+    private final int version;
+private final UUID insert;
     private final int block;
     private final int rows;
     private final int heapBytes;
@@ -37,12 +44,13 @@ public final class PackedPiece {
     public PackedPiece(byte[] bytes) {
         this.bytes = bytes;
         ByteReader in = new ByteReader(SUBJECT, bytes);
-        in.expectVersion(VERSION);
+        version = in.readVersion(VERSION);
         insert = in.readUuid();
         block = in.readInt();
         rows = in.readInt();
         heapBytes = in.readInt();
         unpackedBytes = in.readInt();
+ in.take(headBytes() - SHORT_HEAD_BYTES);
         if (heapBytes < 0
                 || unpackedBytes < 0
                 || unpackedBytes > Math.min(MAX_BYTES, (long) MAX_LZ4_RATIO * in.remaining())) {
@@ -64,12 +72,22 @@ public final class PackedPiece {
         }
     }
 
+    private static int versionFor(Piece piece) {
+        return piece.schemaVersion() == 0 ? 1 : VERSION;
+    }
+
     private static void writeBody(Piece piece, ByteWriter body) {
         body.writeString(piece.table().database());
         body.writeString(piece.table().table());
 
+        if (versionFor(piece) > 1) {
+            body.writeCount(piece.schemaVersion());
+        }
         body.writeCount(ChronoUnit.MICROS.between(Instant.EPOCH, piece.time()));
-        piece.identity().write(body);
+        piece.identity().write(body, versionFor(piece));
+        if (versionFor(piece) > 1) {
+            piece.placement().write(body);
+        }
         body.writeMap(piece.settings(), body::writeString, body::writeString);
         BlockCodec.write(piece.rows(), body);
         body.writeCount(piece.offsets().size());
@@ -79,14 +97,25 @@ public final class PackedPiece {
     private static PackedPiece pack(Piece piece, int heapBytes, ByteWriter body) {
         try (Scratch scratch = new Scratch(HEAD_BYTES + Lz4.mostBytes(body.size()))) {
             ByteWriter out = new ByteWriter(scratch.array());
-            out.writeByte(VERSION);
+            out.writeByte(versionFor(piece));
             out.writeUuid(piece.insert());
             out.writeInt(piece.block());
             out.writeInt(piece.rows().rows());
             out.writeInt(heapBytes);
             out.writeInt(body.size());
+            if (versionFor(piece) > 1) {
+                Identity.RequestKey key = piece.identity().key();
+                out.writeLong(key == null ? 0 : key.digest());
+            }
             Lz4.compress(body.array(), body.size(), out);
             return new PackedPiece(scratch.keepFirst(out.size()));
+        }
+    }
+
+    /** Fills in the digest of the {@linkplain Identity.RequestKey request's key}, which the piece was packed without. */
+    public void setRequestDigest(long digest) {
+        if (version > 1) {
+            LittleEndian.writeLong(bytes, SHORT_HEAD_BYTES, digest);
         }
     }
 
@@ -95,7 +124,7 @@ public final class PackedPiece {
             ByteReader in = new ByteReader(SUBJECT, scratch.array(), unpackedBytes);
             try {
                 if (Lz4.DECOMPRESSOR.decompress(
-                                bytes, HEAD_BYTES, bytes.length - HEAD_BYTES, in.array(), 0, unpackedBytes)
+                                bytes, headBytes(), bytes.length - headBytes(), in.array(), 0, unpackedBytes)
                         != unpackedBytes) {
                     throw in.damaged("it is shorter than it claims");
                 }
@@ -106,13 +135,19 @@ public final class PackedPiece {
         }
     }
 
+    private int headBytes() {
+        return version > 1 ? HEAD_BYTES : SHORT_HEAD_BYTES;
+    }
+
     private Piece readBody(ByteReader in) {
         return new Piece(
                 insert,
                 block,
                 new TableName(in.readString(), in.readString()),
+                version > 1 ? in.readCount() : 0,
                 Instant.EPOCH.plus(in.readCount(), ChronoUnit.MICROS),
-                Identity.read(in),
+                Identity.read(in, version, version > 1 ? LittleEndian.readLong(bytes, SHORT_HEAD_BYTES) : 0),
+                version > 1 ? Placement.read(in, rows) : Placement.FIXED,
                 in.readMap(in::readString, in::readString),
                 BlockCodec.read(in),
                 (LongColumn) ColumnCodec.read(Piece.NO_OFFSETS, in.readCountUpTo(rows), in));

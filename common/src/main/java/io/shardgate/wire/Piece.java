@@ -1,5 +1,6 @@
 package io.shardgate.wire;
 
+import io.shardgate.schema.Table;
 import io.shardgate.data.Block;
 import io.shardgate.data.LongColumn;
 import io.shardgate.sql.TableName;
@@ -12,6 +13,7 @@ import java.util.UUID;
  *
  * @param block the block's number within its insert
  * @param table the local table
+ * @param schemaVersion the version under which the rows were accepted, or 0 if that was in format 1
  * @param time what {@code now()} means for these rows, wherever and whenever a default is filled
  * @param settings those that the shard acts on
  * @param offsets each row's number within its source, if the source numbers rows and not pieces; else none
@@ -20,30 +22,43 @@ public record Piece(
         UUID insert,
         int block,
         TableName table,
-
+        long schemaVersion,
         Instant time,
         Identity identity,
+        Placement placement,
         Map<String, String> settings,
         Block rows,
         LongColumn offsets) {
     public static final LongColumn NO_OFFSETS = new LongColumn(new long[0]);
 
+    /** Whether the rows were accepted for this table, and not for an earlier one of its name. */
+    public boolean isFor(Table candidate) {
+        return candidate.definition().history().createdAt() <= schemaVersion;
+    }
+
     public Piece withRows(Block share) {
-        return new Piece(insert, block, table, time, identity, settings, share, NO_OFFSETS);
+        return new Piece(
+                insert, block, table, schemaVersion, time, identity, placement.withoutKeys(), settings, share, NO_OFFSETS);
     }
 
     public Piece withIdentity(Identity changed) {
-        return new Piece(insert, block, table, time, changed, settings, rows, offsets);
+        return new Piece(insert, block, table, schemaVersion, time, changed, placement, settings, rows, offsets);
     }
 
-    /** The rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets. */
+    public Piece withPlacement(Placement changed) {
+        return new Piece(insert, block, table, schemaVersion, time, identity, changed, settings, rows, offsets);
+    }
+
+    /** The rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and keys. */
     public Piece gather(int[] chosen, int from, int to) {
         return new Piece(
                 insert,
                 block,
                 table,
+                schemaVersion,
                 time,
                 identity,
+                placement.gather(chosen, from, to),
                 settings,
                 rows.gather(chosen, from, to),
                 offsets.size() == 0 ? offsets : offsets.gather(chosen, from, to));

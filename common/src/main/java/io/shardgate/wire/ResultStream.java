@@ -80,7 +80,7 @@ public final class ResultStream implements BlockSource {
         try {
             int length = new ByteReader(SUBJECT, in.readNBytes(Integer.BYTES)).readInt();
             ByteReader frame = new ByteReader(SUBJECT, in.readNBytes(Math.max(0, length)));
-            frame.expectVersion(VERSION);
+            frame.readVersion(VERSION);
             int kind = frame.readByte();
             if (kind == BLOCK) {
                 return BlockCodec.read(frame);

@@ -1,5 +1,6 @@
 package io.shardgate.wire;
 
+import io.shardgate.data.LongColumn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -44,7 +45,8 @@ class WireFormatsTest {
 
         assertThat(bytes).hasSize((int) sent.encodedBytes());
         assertThat(read.withItems(sent.items())).isEqualTo(sent);
-        assertThat(unpacked.withRows(piece.rows())).isEqualTo(piece);
+        assertThat(unpacked.withRows(piece.rows())).isEqualTo(piece.withRows(piece.rows()));
+        assertThat(keysOf(unpacked)).isEqualTo(keysOf(piece));
         assertThat(unpacked.rows().fields()).isEqualTo(piece.rows().fields());
         assertThat(rowBinaryOf(unpacked.rows())).isEqualTo(rowBinaryOf(piece.rows()));
     }
@@ -78,11 +80,11 @@ class WireFormatsTest {
     @Example
     void refusesANewerVersionByName() {
         byte[] bytes = PackedPiece.of(pieceFrom(new Random(1))).bytes();
-        bytes[0]++;
+        bytes[0] = 3;
 
         assertThatThrownBy(() -> new PackedPiece(bytes))
                 .isInstanceOf(ShardgateException.class)
-                .hasMessageContaining("version 2");
+                .hasMessageContaining("version 3");
     }
 
     /** A node that reads only version 1 would leave gaps in its mark, and must refuse instead. */
@@ -98,16 +100,34 @@ class WireFormatsTest {
                 .isTrue();
     }
 
+    /** In either format. */
     private static Piece pieceFrom(Random random) {
+        boolean isUpgraded = random.nextBoolean();
+        Block rows = new RandomBlocks(random).next();
+        LongColumn keys = new LongColumn(random.longs(rows.rows()).toArray());
         return new Piece(
                 new UUID(random.nextLong(), random.nextLong()),
                 random.nextInt(1000),
                 new TableName("db", "tä ble"),
+                isUpgraded ? 7 : 0,
                 Instant.ofEpochSecond(random.nextInt(Integer.MAX_VALUE), 1000),
-                new Identity(Identity.Kind.GIVEN, Hash128.of("token"), random.nextLong(), List.of("all"), Set.of("c0")),
+                new Identity(
+                        Identity.Kind.GIVEN,
+                        Hash128.of("token"),
+                        random.nextLong(),
+                        List.of("all"),
+                        Set.of("c0"),
+                        isUpgraded ? Hash128.of("former") : null,
+                        isUpgraded ? new Identity.RequestKey(Hash128.of("key"), random.nextLong()) : null),
+                isUpgraded ? new Placement(Placement.Mode.QUEUED, 3, keys) : Placement.FIXED,
                 Map.of("insert_quorum", "2"),
-                new RandomBlocks(random).next(),
+                rows,
                 Piece.NO_OFFSETS);
+    }
+
+    private static long[] keysOf(Piece piece) {
+        LongColumn keys = piece.placement().keys();
+        return Arrays.copyOf(keys.values(), keys.size());
     }
 
     private static byte[] damage(byte[] sound, Random random) {

@@ -1,5 +1,6 @@
 package io.shardgate.gateway;
 
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.gateway.delivery.Drain;
 import java.time.Duration;
 import org.springframework.context.SmartLifecycle;
@@ -7,10 +8,12 @@ import org.springframework.context.SmartLifecycle;
 /** Runs once the web server has finished its requests, since a lower phase stops later. */
 final class DrainOnShutdown implements SmartLifecycle {
     private final Drain drain;
-    private final Duration patience;
+    private final Coordinator coordinator;
+private final Duration patience;
     private volatile boolean isRunning;
 
-    DrainOnShutdown(Drain drain, Duration patience) {
+    DrainOnShutdown(Drain drain, Coordinator coordinator, Duration patience) {
+this.coordinator = coordinator;
         this.drain = drain;
         this.patience = patience;
     }
@@ -34,5 +37,6 @@ final class DrainOnShutdown implements SmartLifecycle {
     public void stop() {
         isRunning = false;
         drain.attempt(patience);
+coordinator.leave();
     }
 }

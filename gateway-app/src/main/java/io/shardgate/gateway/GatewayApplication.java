@@ -1,5 +1,8 @@
 package io.shardgate.gateway;
 
+import org.springframework.beans.factory.annotation.Value;
+import io.shardgate.gateway.coordination.Coordinator;
+import static java.util.stream.Collectors.joining;
 import io.shardgate.app.Applications;
 import io.shardgate.app.ClusterProperties;
 import io.shardgate.app.CommonConfiguration;
@@ -40,14 +43,21 @@ public class GatewayApplication {
         return DataFolder.Owner.gateway(cluster.name());
     }
 
+    /** Containers and pods have their name in {@code HOSTNAME}. */
+    @Bean
+    Role.Gateway role(ClusterProperties cluster, DataFolder folder, @Value("${HOSTNAME:}") String host) {
+        return new Role.Gateway((host.isEmpty() ? "" : host + ":") + folder.resolve(""), cluster.definition());
+    }
+
     /** Before the port opens: the copy of the schema may lack tables and columns that came while the gateway was down. */
     @Bean
     SmartInitializingSingleton joining(
-            Membership membership, ClusterProperties cluster, ZooKeeperProperties zooKeeper) {
-        Role role = new Role.Gateway(cluster.definition());
+            Membership membership, Role.Gateway role, Coordinator coordinator, ZooKeeperProperties zooKeeper) {
         return () -> {
             membership.join(role);
-            membership.awaitJoined(Deadline.after(zooKeeper.joinTimeout()));
+            Deadline deadline = Deadline.after(zooKeeper.joinTimeout());
+ membership.awaitJoined(deadline);
+ coordinator.awaitSettled(deadline);
         };
     }
 }

@@ -1,5 +1,7 @@
 package io.shardgate.gateway;
 
+import java.util.stream.Stream;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.Healths;
 import io.shardgate.cluster.Membership;
 import io.shardgate.gateway.delivery.QueueControl;
@@ -18,7 +20,7 @@ class HealthConfiguration {
     @Bean
     HealthIndicator insertsHealthIndicator(Membership membership, Queues queues) {
         return () -> Healths.downFor(
-                membership.knowsCluster() && membership.topology().definition() != null
+                membership.knowsCluster() && membership.topology().routing() != null
                         ? queues.failures()
                         : List.of("This gateway has not joined its cluster yet"));
     }
@@ -31,8 +33,13 @@ class HealthConfiguration {
     }
 
     @Bean
-    HealthIndicator definitionHealthIndicator(Membership membership) {
-        return () -> Healths.degradedBy(membership.objection().stream().toList());
+    HealthIndicator definitionHealthIndicator(Membership membership, Coordinator coordinator) {
+        return () -> Healths.degradedBy(Stream.concat(membership.objection().stream(), coordinator.pendingChange().stream()).toList());
+    }
+
+    @Bean
+    HealthIndicator gatewaysHealthIndicator(Coordinator coordinator) {
+        return () -> Healths.degradedBy(coordinator.absentGateways());
     }
 
     private static List<String> problemsOf(QueueStatus status) {

@@ -1,5 +1,13 @@
 package io.shardgate.gateway;
 
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.insert.Inserts;
+import io.shardgate.cluster.Membership;
+import io.shardgate.gateway.delivery.SeenKeys;
+import io.shardgate.cluster.Role;
+import io.shardgate.gateway.routing.Epochs;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.LimitProperties;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.disk.DataFolder;
@@ -8,7 +16,7 @@ import io.shardgate.gateway.delivery.Drain;
 import io.shardgate.gateway.delivery.Failover;
 import io.shardgate.gateway.delivery.Foreground;
 import io.shardgate.gateway.delivery.GatewaySink;
-import io.shardgate.gateway.delivery.HttpTransport;
+import io.shardgate.peer.HttpTransport;
 import io.shardgate.gateway.delivery.ParkedControl;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.Receipts;
@@ -44,6 +52,21 @@ class WriteConfiguration {
     }
 
     @Bean
+    Epochs epochs(ClusterView cluster) {
+        return new Epochs(cluster);
+    }
+
+    @Bean(initMethod = "start")
+ Coordinator coordinator(Membership cluster, DataFolder folder, Role.Gateway role, Queues queues, Epochs epochs, GatewayRegistry registry, Clock clock, Scheduler scheduler) {
+        return new Coordinator(cluster, folder.id(), role, queues, epochs, registry, clock, scheduler);
+    }
+
+    @Bean
+    SeenKeys seenKeys(KeyValueStore blockIds, ClusterView cluster, Clock clock, Scheduler scheduler) {
+        return new SeenKeys(blockIds, cluster, clock, scheduler);
+    }
+
+    @Bean
     Receipts receipts(Clock clock) {
         return new Receipts(clock);
     }
@@ -57,11 +80,10 @@ class WriteConfiguration {
     Senders senders(
             Queues queues,
             Failover failover,
-            ClusterView cluster,
-            Receipts receipts,
+            ClusterView cluster, Epochs epochs, Receipts receipts,
             Clock clock,
             Scheduler scheduler) {
-        return new Senders(queues, failover, cluster, receipts, batchMemory, clock, scheduler);
+        return new Senders(queues, failover, cluster, epochs, receipts, batchMemory, clock, scheduler);
     }
 
     @Bean
@@ -76,14 +98,14 @@ class WriteConfiguration {
 
     @Bean
     InsertSink sink(
-            ClusterView cluster,
+            ClusterView cluster, Epochs epochs, SeenKeys keys,
             Queues queues,
             Foreground foreground,
             Receipts receipts,
             DataFolder folder,
             Clock clock) {
         return new GatewaySink(
-                cluster, new Background(queues, receipts, clock), foreground, receipts, folder.scratch());
+                cluster, epochs, keys, new Background(queues, receipts, clock), foreground, receipts, folder.scratch());
     }
 
     @Bean
@@ -92,8 +114,8 @@ class WriteConfiguration {
     }
 
     @Bean
-    ParkedControl parkedControl(Senders senders, Receipts receipts) {
-        return new ParkedControl(senders, receipts);
+    ParkedControl parkedControl(Senders senders, Receipts receipts, ClusterView cluster, Inserts inserts, Clock clock) {
+ return new ParkedControl(senders, receipts, cluster, inserts, clock);
     }
 
     @Bean
@@ -102,7 +124,7 @@ class WriteConfiguration {
     }
 
     @Bean
-    DrainOnShutdown drainOnShutdown(Drain drain, QueueProperties properties) {
-        return new DrainOnShutdown(drain, properties.drainTimeout());
+    DrainOnShutdown drainOnShutdown(Drain drain, Coordinator coordinator, QueueProperties properties) {
+        return new DrainOnShutdown(drain, coordinator, properties.drainTimeout());
     }
 }

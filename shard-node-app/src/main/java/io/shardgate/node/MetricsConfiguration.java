@@ -81,7 +81,7 @@ class MetricsConfiguration {
                 .gauge(
                         "shardgate.dedup.window.ratio",
                         "How full the window is",
-                        row -> (double) row.main().blockIds() / row.main().size());
+                        row -> Math.min(1, (double) row.main().blockIds() / row.main().size()));
     }
 
     @Bean

@@ -1,5 +1,8 @@
 package io.shardgate.node;
 
+import io.shardgate.node.reweighting.FormerOwners;
+import io.shardgate.peer.HttpTransport;
+import io.shardgate.node.reweighting.ShardLink;
 import static java.util.stream.Collectors.toMap;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -31,8 +34,13 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class ServiceConfiguration {
     @Bean
-    Ingest ingest(Stores stores, ClusterView cluster, QueryEngine engine, MeterRegistry meters, Scheduler scheduler) {
-        return new Ingest(stores, cluster, new ViewQueries(engine), meters, scheduler);
+    FormerOwners formerOwners(ClusterView cluster, PeerClient client, NodeProperties node) {
+        return new FormerOwners(cluster, ShardLink.overHttp(client), new HttpTransport(client), node.shard());
+    }
+
+    @Bean
+    Ingest ingest(Stores stores, ClusterView cluster, QueryEngine engine, FormerOwners formerOwners, MeterRegistry meters, Scheduler scheduler) {
+        return new Ingest(stores, cluster, new ViewQueries(engine), formerOwners, meters, scheduler);
     }
 
     @Bean

@@ -1,5 +1,9 @@
 package io.shardgate.node;
 
+import io.shardgate.node.store.WindowUpkeep;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.disk.KeyValueStore;
 import io.shardgate.cluster.Keeper;
 import io.shardgate.cluster.Membership;
 import io.shardgate.disk.Catalog;
@@ -79,21 +83,21 @@ class StoreConfiguration {
     }
 
     @Bean
-    Stores stores(ShardPeers peers) throws IOException {
+    Stores stores(ShardPeers peers, KeyValueStore blockIds) throws IOException {
         Log copy = new CatalogLog(catalog, REPLICATED, CatalogLog.Durability.UNSYNCED);
         Log own = new CatalogLog(catalog, LOCAL, CatalogLog.Durability.SYNCED);
         PartFiles localFiles = filesOf(LOCAL, folder, clock);
         return new Stores(
                 new Store(
                         REPLICATED,
-                        new Ledger(shardLog, copy, replicatedFiles.holdings(), clock),
+                        new Ledger(shardLog, copy, new IdIndex(blockIds, 'R'), replicatedFiles.holdings(), clock),
                         replicatedFiles,
                         peers,
                         cluster,
                         folder.id()),
                 new Store(
                         LOCAL,
-                        new Ledger(own, own, localFiles.holdings(), clock),
+                        new Ledger(own, own, new IdIndex(blockIds, 'L'), localFiles.holdings(), clock),
                         localFiles,
                         Peers.NONE,
                         cluster,
@@ -129,6 +133,16 @@ class StoreConfiguration {
                 "Upkeep of the other tables",
                 scheduler,
                 new Upkeep(stores.local(), snapshot -> {}, catalog, node.snapshotEntries())::step);
+    }
+
+    @Bean
+    Job replicatedWindowUpkeep(Stores stores, GatewayRegistry gateways) {
+        return new WindowUpkeep(stores.replicated(), gateways).start(scheduler);
+    }
+
+    @Bean
+    Job localWindowUpkeep(Stores stores, GatewayRegistry gateways) {
+        return new WindowUpkeep(stores.local(), gateways).start(scheduler);
     }
 
     @Bean(initMethod = "wake")

@@ -1,5 +1,12 @@
 package io.shardgate.gateway.api;
 
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.PathVariable;
+import java.util.UUID;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.ClusterProperties;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
@@ -18,14 +25,18 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class ClusterController {
     private final ClusterView cluster;
-    private final String name;
+    private final Coordinator coordinator;
+private final String name;
 
-    /** @param outage why the rest may be out of date, or null */
+    /**
+     * @param pendingChange what a change of the weights waits for, or null
+     * @param outage why the rest may be out of date, or null
+     */
     record ClusterReport(
             String name,
             long revision,
             String internalReplication,
-            long schemaVersion,
+            long schemaVersion, int format, @Nullable String pendingChange,
             @Nullable String outage,
             List<ShardReport> shards) {}
 
@@ -44,7 +55,8 @@ class ClusterController {
 
     record ColumnReport(String name, String type) {}
 
-    ClusterController(ClusterView cluster, ClusterProperties properties) {
+    ClusterController(ClusterView cluster, Coordinator coordinator, ClusterProperties properties) {
+this.coordinator = coordinator;
         this.cluster = cluster;
         name = properties.name();
     }
@@ -63,9 +75,21 @@ class ClusterController {
                 name,
                 definition.revision(),
                 definition.internalReplication().toString(),
-                cluster.schema().version(),
+                cluster.schema().version(), cluster.schema().format(), coordinator.pendingChange().orElse(null),
                 cluster.outage().map(ShardgateException::message).orElse(null),
                 shards);
+    }
+
+    @PostMapping("/api/v1/cluster/weights/force")
+    ClusterReport forceWeights() {
+        coordinator.force();
+        return cluster();
+    }
+
+    @DeleteMapping("/api/v1/cluster/gateways/{id}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void forgetGateway(@PathVariable UUID id) {
+        coordinator.forget(id);
     }
 
     @GetMapping("/api/v1/tables")

@@ -46,7 +46,7 @@ class ParkedController {
     }
 
     @PostMapping("/replay")
-    ParkedControl.Replay replay() {
+    ParkedControl.Replay replay() throws IOException {
         return parked.replay();
     }
 

@@ -30,12 +30,13 @@ public final class Background {
         this.clock = clock;
     }
 
-    /** @param pieces reads the insert */
-    public Receipt enqueue(Insert insert, DistributedTable table, Supplier<PieceSpool> pieces) {
-        return queues.whileInserting(table.name(), () -> enqueue(insert, table, pieces.get()));
+    /** Runs all of an insert, so that the table's senders know that more is coming. */
+    Receipt whileInserting(DistributedTable table, Supplier<Receipt> insert) {
+        return queues.whileInserting(table.name(), insert);
     }
 
-    private Receipt enqueue(Insert insert, DistributedTable table, PieceSpool spool) {
+    /** @param epoch that of the weights by which the pieces were routed */
+    Receipt enqueue(Insert insert, DistributedTable table, int epoch, PieceSpool spool) {
         List<PieceSpool.Share> shares = spool.byShard();
         List<Receipt.Shard> shards = new ArrayList<>(shares.size());
         long bytes = 0;
@@ -56,7 +57,7 @@ public final class Background {
             // All before the first write, so that a queue which accepts nothing leaves nothing in the others.
             List<ShardQueue> targets = new ArrayList<>(shares.size());
             for (PieceSpool.Share share : shares) {
-                targets.add(room.queueFor(share.shard()));
+                targets.add(room.queueFor(share.shard(), epoch));
             }
             write(shares, targets, receipts.keep(insert, receipt));
             return receipt;

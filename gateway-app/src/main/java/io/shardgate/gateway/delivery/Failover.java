@@ -10,6 +10,7 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.peer.NoAnswerException;
+import io.shardgate.peer.Transport;
 import io.shardgate.wire.Batch;
 import io.shardgate.wire.Outcome;
 import java.io.IOException;

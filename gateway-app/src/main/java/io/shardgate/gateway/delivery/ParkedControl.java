@@ -1,6 +1,17 @@
 package io.shardgate.gateway.delivery;
 
+import io.shardgate.cluster.ClusterView;
+import java.util.ArrayList;
+import io.shardgate.insert.Receipt;
+import io.shardgate.insert.Inserts;
+import io.shardgate.wire.Piece;
+import java.util.LinkedHashMap;
+import java.time.Clock;
+import io.shardgate.sql.TableName;
+import io.shardgate.gateway.queue.QueueRecord;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toList;
 
 import io.shardgate.data.Block;
 import io.shardgate.error.ErrorCode;
@@ -24,6 +35,8 @@ public final class ParkedControl {
 
     private final Senders senders;
     private final Receipts receipts;
+private final Rerouting rerouting;
+private final Clock clock;
 
     /** @param replica empty where any replica will do */
     public record Parked(
@@ -43,8 +56,17 @@ public final class ParkedControl {
     public record Replay(long landed, long stillParked) {}
 
     private record Found(Outbox outbox, ParkedPiece piece) {
+        QueueKey queue() {
+            return outbox.queue().key();
+        }
+
+        /** The same for each replica's copy of a piece. */
+        List<Object> record() {
+            return List.of(piece.source(), piece.number());
+        }
+
         Parked describe() {
-            QueueKey key = outbox.queue().key();
+            QueueKey key = queue();
             return new Parked(
                     piece.id(),
                     key.table().database(),
@@ -61,7 +83,9 @@ public final class ParkedControl {
         }
     }
 
-    public ParkedControl(Senders senders, Receipts receipts) {
+    public ParkedControl(Senders senders, Receipts receipts, ClusterView cluster, Inserts inserts, Clock clock) {
+rerouting = new Rerouting(cluster, inserts);
+this.clock = clock;
         this.senders = senders;
         this.receipts = receipts;
     }
@@ -81,25 +105,64 @@ public final class ParkedControl {
                 .rows();
     }
 
-    /** Offers every parked piece to its shard again, and waits for the answers. */
-    public Replay replay() {
+    /** Offers every parked piece to its shard again, routes anew those whose table is gone, and waits for the answers. */
+    public Replay replay() throws IOException {
         Set<Path> before = all().map(found -> found.piece().file()).collect(toSet());
-        QueueControl.awaitAll(
-                senders.all().stream().map(sender -> sender.flush(0)).toList());
-        long remaining =
-                all().filter(found -> before.contains(found.piece().file())).count();
+        QueueControl.awaitAll(senders.all().stream().map(sender -> sender.flush(0)).toList());
+
+        List<Found> rerouted = new ArrayList<>();
+        for (List<Found> copies : all().collect(groupingBy(Found::record, LinkedHashMap::new, toList())).values()) {
+            if (copies.stream().anyMatch(found -> found.piece().reason().code() == ErrorCode.UNKNOWN_TABLE) && reroute(copies)) {
+                rerouted.addAll(copies);
+            }
+        }
+        Set<TableName> tables = rerouted.stream().map(found -> found.queue().table()).collect(toSet());
+        QueueControl.awaitAll(senders.all().stream()
+                .filter(sender -> tables.contains(sender.outbox().queue().key().table()))
+                .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
+                .toList());
+        rerouted.forEach(found -> receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.STORED, ""));
+
+        long remaining = all().filter(found -> before.contains(found.piece().file())).count();
         return new Replay(before.size() - remaining, remaining);
     }
 
     public void discard(String id) throws IOException {
         Found found = find(id);
         found.outbox().parked().discard(found.piece());
-        receipts.discarded(Destination.of(found.outbox()), found.piece());
+        receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.DISCARDED, found.piece().reason().message());
         senders.wakeAll();
         LOG.warn(
                 "An operator discarded {} acknowledged rows: {}",
                 found.piece().rows(),
                 found.piece().file());
+    }
+
+    /** False if the rows stay parked. If the new table refuses them, that becomes their reason. */
+    private boolean reroute(List<Found> copies) throws IOException {
+        Found first = copies.get(0);
+        QueueRecord record = first.outbox().parked().load(first.piece()).orElse(null);
+        Piece piece = record == null ? null : record.piece().unpack();
+        if (record == null || piece == null || !rerouting.appliesTo(first.queue(), piece)) {
+            return false;
+        }
+        try {
+            rerouting.insert(first.queue(), piece);
+        } catch (ShardgateException refusal) {
+            if (refusal.isTransient()) {
+                throw refusal;
+            }
+            ShardgateException reason = ErrorCode.UNKNOWN_TABLE.exception("The rows' table is gone, and the present "
+                    + first.queue().table() + " does not take them: " + refusal.message());
+            for (Found copy : copies) {
+                copy.outbox().parked().park(record, reason, copy.piece().schemaVersion(), clock.instant());
+            }
+            return false;
+        }
+        for (Found copy : copies) {
+            copy.outbox().parked().discard(copy.piece());
+        }
+        return true;
     }
 
     private Found find(String id) {

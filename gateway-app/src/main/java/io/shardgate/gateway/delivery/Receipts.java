@@ -56,13 +56,9 @@ public final class Receipts {
         });
     }
 
-    void discarded(Destination destination, ParkedPiece piece) {
-        Receipt.Shard result = new Receipt.Shard(
-                destination.shard(),
-                piece.rows(),
-                Receipt.State.DISCARDED,
-                0,
-                piece.reason().message());
+    /** An operator has taken the piece out of its queue. */
+    void unparked(Destination destination, ParkedPiece piece, Receipt.State state, String reason) {
+        Receipt.Shard result = new Receipt.Shard(destination.shard(), piece.rows(), state, 0, reason);
         progressOf(piece.insert())
                 .ifPresent(progress -> progress.add(new Progress.Verdict(destination, piece.block(), result, false)));
     }

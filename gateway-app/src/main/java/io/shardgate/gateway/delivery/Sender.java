@@ -66,7 +66,10 @@ final class Sender implements AutoCloseable {
         /** Into any table. */
         boolean areInsertsUnderWay();
 
-        void madeProgress();
+        /** Throws if the weights that the queue was routed by are new, and stay unsettled. */
+ void awaitSettled(Outbox outbox);
+
+void madeProgress();
 
         /** Runs the try unless another failing sender of the shard is at one, which would hold its batch in memory as long. */
         Duration tryAlone(int shard, Job.Step attempt) throws IOException;
@@ -146,7 +149,8 @@ final class Sender implements AutoCloseable {
             return Job.UNTIL_WOKEN;
         }
         try {
-            if (!flushing.isEmpty()) {
+ rules.awaitSettled(outbox);
+ if (!flushing.isEmpty()) {
                 return flushSome();
             }
             return trouble.failures() == 0

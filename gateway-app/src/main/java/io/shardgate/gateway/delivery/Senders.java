@@ -1,5 +1,6 @@
 package io.shardgate.gateway.delivery;
 
+import io.shardgate.gateway.routing.Epochs;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.cluster.ClusterView;
@@ -32,7 +33,8 @@ public final class Senders implements AutoCloseable {
 
     private final Queues queues;
     private final ClusterView cluster;
-    private final Courier.Shared shared;
+    private final Epochs epochs;
+private final Courier.Shared shared;
     private final Scheduler scheduler;
     private final Sends sends = new Sends();
     private final Map<Outbox, Sender> senders = new ConcurrentHashMap<>();
@@ -61,6 +63,11 @@ public final class Senders implements AutoCloseable {
         }
 
         @Override
+        public void awaitSettled(Outbox outbox) {
+            epochs.awaitSettled(outbox.queue().key().epoch());
+        }
+
+        @Override
         public void madeProgress() {
             queues.shrank();
         }
@@ -81,13 +88,13 @@ public final class Senders implements AutoCloseable {
     public Senders(
             Queues queues,
             Failover failover,
-            ClusterView cluster,
-            Receipts receipts,
+            ClusterView cluster, Epochs epochs, Receipts receipts,
             MemoryBudget memory,
             Clock clock,
             Scheduler scheduler) {
         this.queues = queues;
         this.cluster = cluster;
+this.epochs = epochs;
         this.scheduler = scheduler;
         shared = new Courier.Shared(failover, cluster, receipts, memory, clock);
         arranging = new Job("Arranging the queues' senders", scheduler, () -> {
@@ -193,9 +200,11 @@ public final class Senders implements AutoCloseable {
                 && replicasOf(queue).equals(destinationsOf(queue));
     }
 
-    private boolean isOrphaned(ShardQueue queue) {
+    /** Whether no insert will add to it any more. */
+private boolean isOrphaned(ShardQueue queue) {
         return !(cluster.schema().tables().get(queue.key().table()) instanceof DistributedTable table
-                && table.localTable().equals(queue.key().localTable()));
+                && table.localTable().equals(queue.key().localTable()))
+ || queue.key().epoch() < epochs.oldestInUse();
     }
 
     private void stop(Outbox outbox) {

@@ -1,11 +1,11 @@
 package io.shardgate.gateway.kafka;
 
+import io.shardgate.cluster.Slots;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.data.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.Relay;
 import io.shardgate.gateway.routing.Router;
-import io.shardgate.gateway.routing.Slots;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
 import io.shardgate.wire.Piece;
@@ -34,7 +34,7 @@ final class Packer {
         this.insert = insert;
         this.source = source;
         this.spool = spool;
-        router = new Router(insert.insert(), new Slots(routing));
+        router = new Router(insert.insert(), new Slots(routing.weights()));
     }
 
     static Result pack(

@@ -49,7 +49,7 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
 
     /** The columns that are read from the records. One that was added since could make a stored record unreadable. */
     List<String> columnsOf(Table table) {
-        Set<String> later = table.definition().columnsAddedAfter(schemaVersion);
+        Set<String> later = table.definition().history().columnsAddedAfter(schemaVersion);
         return table.columns().listed(List.of(), table.name()).stream()
                 .map(Field::name)
                 .filter(name -> !later.contains(name))

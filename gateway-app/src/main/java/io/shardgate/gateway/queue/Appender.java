@@ -138,6 +138,11 @@ final class Appender implements AutoCloseable {
         return Optional.ofNullable(failure);
     }
 
+    /** Whether a record that no sender can see yet may still turn up, in this run or the next. */
+    synchronized boolean hasUnsynced() {
+        return failure != null || nextNumber > synced.endNumber();
+    }
+
     /** Takes a record, which is neither safe nor visible before {@link #sync()}, and returns its number. */
     synchronized long append(PackedPiece piece, Instant now) throws IOException {
         checkSound();

@@ -31,7 +31,7 @@ final class CursorFile {
             return Position.START;
         }
         ByteReader in = new ByteReader("A queue's cursor", bytes);
-        in.expectVersion(VERSION);
+        in.readVersion(VERSION);
         return new Position(in.readLong(), in.readLong(), in.readLong());
     }
 

@@ -120,7 +120,7 @@ final class Journal implements AutoCloseable {
                     && length <= file.length - start
                     && Checksum.of(file, start, start + length) == LittleEndian.readInt(file, start - 4)) {
                 ByteReader in = new ByteReader(SUBJECT, Arrays.copyOfRange(file, start, start + length));
-                in.expectVersion(VERSION);
+                in.readVersion(VERSION);
                 Extent entry = new Extent(root.resolve(in.readString()), in.readCount(), in.readBytes());
                 found.computeIfAbsent(entry.segment(), segment -> new ArrayList<>())
                         .add(entry);

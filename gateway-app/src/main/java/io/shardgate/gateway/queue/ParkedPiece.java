@@ -85,7 +85,7 @@ public record ParkedPiece(
         try (InputStream stream = Files.newInputStream(file)) {
             return readNote(stream).map(note -> {
                 ByteReader in = new ByteReader("A parked piece", note);
-                in.expectVersion(VERSION);
+                in.readVersion(VERSION);
                 return new ParkedPiece(
                         file,
                         in.readUuid(),

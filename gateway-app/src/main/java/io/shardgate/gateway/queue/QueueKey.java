@@ -8,8 +8,10 @@ import java.nio.file.Path;
 /**
  * Names a queue. The local table is part of the name because it decides how the pieces are delivered, also after the
  * Distributed table has been dropped or made to point elsewhere.
+ *
+ * @param epoch that of the shard weights by which its pieces were routed
  */
-public record QueueKey(TableName table, TableName localTable, int shard) {
+public record QueueKey(TableName table, TableName localTable, int shard, int epoch) {
     Path folderIn(Path root) {
         String target = Hash128.of(localTable.database())
                 .and(localTable.table())
@@ -17,6 +19,6 @@ public record QueueKey(TableName table, TableName localTable, int shard) {
                 .substring(0, 12);
         return root.resolve(FileNames.escape(table.database()))
                 .resolve(FileNames.escape(table.table()))
-                .resolve("shard" + shard + "-" + target);
+                .resolve("shard" + shard + "-" + target + (epoch == 0 ? "" : "-epoch" + epoch));
     }
 }

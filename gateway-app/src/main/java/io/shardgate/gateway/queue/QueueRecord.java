@@ -31,7 +31,7 @@ public record QueueRecord(UUID source, long number, Instant queuedAt, PackedPiec
                 return Optional.empty();
             }
             ByteReader in = new ByteReader(SUBJECT, bytes);
-            in.expectVersion(VERSION);
+            in.readVersion(VERSION);
             return Optional.of(new Head(
                     in.readUuid(), in.readLong(), Instant.ofEpochMilli(in.readLong()), in.readInt(), in.readInt()));
         }

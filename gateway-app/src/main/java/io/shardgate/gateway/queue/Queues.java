@@ -80,8 +80,8 @@ public final class Queues implements AutoCloseable {
             this.bytes = bytes;
         }
 
-        public ShardQueue queueFor(int shard) throws IOException {
-            ShardQueue queue = open(new QueueKey(table.name(), table.localTable(), shard));
+        public ShardQueue queueFor(int shard, int epoch) throws IOException {
+            ShardQueue queue = open(new QueueKey(table.name(), table.localTable(), shard, epoch));
             Optional<String> failure = queue.failure();
             if (failure.isPresent()) {
                 throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception(failure.get());

@@ -1,5 +1,7 @@
 package io.shardgate.gateway.queue;
 
+import java.util.Comparator;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.binary.JsonDocument;
@@ -104,6 +106,21 @@ public final class ShardQueue implements AutoCloseable {
 
     public BrokenRecords.Count brokenCount() {
         return broken.count();
+    }
+
+    /** Whether it holds nothing that could still be delivered. */
+    public boolean isEmpty() {
+        return !appender.hasUnsynced() && pendingBytes() == 0;
+    }
+
+    /** When the oldest record was queued that some destination has yet to take. */
+    public Optional<Instant> oldestPending() throws IOException {
+        List<Instant> times = new ArrayList<>();
+        for (Outbox outbox : outboxes.values()) {
+            outbox.oldestUnsent().ifPresent(times::add);
+            outbox.parked().list().forEach(piece -> times.add(piece.queuedAt()));
+        }
+        return times.stream().min(Comparator.naturalOrder());
     }
 
     /** Whether every destination has passed the records below this number. */

@@ -1,5 +1,9 @@
 package io.shardgate.gateway.routing;
 
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import io.shardgate.cluster.Slots;
+import io.shardgate.wire.Placement;
 import io.shardgate.data.Block;
 import io.shardgate.data.Column;
 import io.shardgate.data.Field;
@@ -32,11 +36,24 @@ public final class Router {
     private final Insert insert;
     private final Slots slots;
     private final @Nullable Formula key;
+    private final Placement placement;
+    private final boolean carriesKeys;
 
-    /** Where the whole insert goes, if it goes whole; 0 until the first block's token has picked the shard. */
-    private int onlyShard;
+    /** The shard that the producer has named, or 0. */
+    private final int chosenShard;
 
+    /** Without a sharding key, the first block's token is the key of every row. */
+    private OptionalLong wholeKey = OptionalLong.empty();
+
+    /** For records, which are known by their offsets under any weights. */
     public Router(Insert insert, Slots slots) {
+        this(insert, slots, Placement.FIXED, false);
+    }
+
+    /** @param carriesKeys whether another try of the insert may have been routed by other weights */
+    public Router(Insert insert, Slots slots, Placement placement, boolean carriesKeys) {
+        this.placement = placement;
+        this.carriesKeys = carriesKeys;
         this.insert = insert;
         this.slots = slots;
         long chosen = insert.settings().get(InsertSettings.SHARD_ID);
@@ -44,7 +61,7 @@ public final class Router {
             throw ErrorCode.INVALID_SHARD_ID.exception(
                     "insert_shard_id is " + chosen + ", and the shards are numbered from 1 to " + slots.shardCount());
         }
-        onlyShard = (int) chosen;
+        chosenShard = (int) chosen;
         key = chosen == 0 && slots.shardCount() > 1 ? keyOf(insert) : null;
     }
 
@@ -53,17 +70,14 @@ public final class Router {
         Piece whole = withPartitions(block.asRouted());
         if (key == null && whole.offsets().size() > 0) {
             // Records may be grouped in other blocks when they come again, so each row picks its own shard.
-            long[] seeds = block.seeds();
+            long[] seeds = block.routingSeeds();
             long[] keys = new long[whole.rows().rows()];
             Arrays.setAll(keys, row -> seeds[2 * row]);
-            split(whole, slots.assign(new LongColumn(keys), SimpleType.UINT64), receiver);
+            split(whole, slots.assign(new LongColumn(keys)), receiver);
             return;
         }
         if (key == null) {
-            onlyShard = onlyShard > 0
-                    ? onlyShard
-                    : slots.shardOf(whole.identity().token().low());
-            receiver.accept(whole, onlyShard);
+            routeWhole(whole, block.routingToken(), receiver);
             return;
         }
         if (key.usesClock()
@@ -73,8 +87,35 @@ public final class Router {
                             + " would depend on now(), so a retry could reach other shards. Send the values that it uses: "
                             + key.inputs());
         }
-        Column keys = key.evaluate(whole.rows(), new Circumstances(whole.time(), block::seeds, KEY_SALT));
-        split(whole, slots.assign((LongColumn) keys, key.type()), receiver);
+        if (whole.identity().formerToken() != null && !Collections.disjoint(key.inputs(), block.volatileColumns())) {
+            // A shard that knows the block from format 1 holds other rows of it than it gets now.
+            whole = whole.withIdentity(whole.identity().withoutFormerToken());
+        }
+        Column values = key.evaluate(whole.rows(), new Circumstances(whole.time(), block::routingSeeds, KEY_SALT));
+        LongColumn keys = Slots.unsigned((LongColumn) values, key.type());
+        split(placed(whole, () -> keys), slots.assign(keys), receiver);
+    }
+
+    private void routeWhole(Piece whole, Hash128 token, ObjIntConsumer<Piece> receiver) {
+        if (chosenShard > 0) {
+            receiver.accept(whole, chosenShard);
+            return;
+        }
+        long only = wholeKey.orElse(token.low());
+        wholeKey = OptionalLong.of(only);
+        Supplier<LongColumn> keys = () -> {
+            long[] same = new long[whole.rows().rows()];
+            Arrays.fill(same, only);
+            return new LongColumn(same);
+        };
+        receiver.accept(placed(whole, keys), slots.shardOf(only));
+    }
+
+    private Piece placed(Piece whole, Supplier<LongColumn> keys) {
+        if (whole.identity().kind() == Identity.Kind.NONE) {
+            return whole;
+        }
+        return whole.withPlacement(carriesKeys ? new Placement(placement.mode(), placement.epoch(), keys.get()) : placement);
     }
 
     /**
@@ -87,7 +128,7 @@ public final class Router {
         shards.split(whole, whole::gather, (piece, group) -> {
             if (piece.rows().rows() > 0
                     || hasToken
-                    || (hasOffsets && slots.definition().weights().get(group) > 0)) {
+                    || (hasOffsets && slots.weights().get(group) > 0)) {
                 receiver.accept(piece, group + 1);
             }
         });
@@ -121,14 +162,6 @@ public final class Router {
 
     /** A column that the local table lacks is no reason to refuse a queued insert: it may be about to be added. */
     private static Block knownTo(LocalTable storage, Block block) {
-        if (block.fields().equals(storage.columns().fields())) {
-            return block;
-        }
-        List<Field> known = new ArrayList<>(block.fields());
-        if (!known.removeIf(field -> storage.columns().positionOf(field.name()) < 0)) {
-            return block;
-        }
-        return new Block(
-                known, known.stream().map(field -> block.column(field.name())).toList(), block.rows());
-    }
+        return block.fields().equals(storage.columns().fields()) ? block : block.without(name -> storage.columns().positionOf(name) < 0);
+}
 }

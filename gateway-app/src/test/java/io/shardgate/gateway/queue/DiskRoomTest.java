@@ -53,7 +53,7 @@ class DiskRoomTest {
     private static void insert(Queues queues, DistributedTable table) throws IOException {
         PackedPiece piece = Pieces.of(0, new Random(1).longs(1000).toArray());
         try (Queues.Room room = queues.reserve(table, piece.bytes().length)) {
-            ShardQueue queue = room.queueFor(1);
+            ShardQueue queue = room.queueFor(1, 0);
             queue.append(piece, Instant.EPOCH);
             Deadline.NEVER.await(queue.sync());
         }

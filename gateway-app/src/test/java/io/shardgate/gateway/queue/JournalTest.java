@@ -136,7 +136,7 @@ class JournalTest {
     }
 
     private static ShardQueue open(Path root, int shard, Syncer syncer) throws IOException {
-        QueueKey key = new QueueKey(new TableName("db", "t"), Pieces.TABLE, shard);
+        QueueKey key = new QueueKey(new TableName("db", "t"), Pieces.TABLE, shard, 0);
         return new ShardQueue(key, Files.createDirectories(key.folderIn(root)), syncer, synced -> {});
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.queue;
 
+import io.shardgate.wire.Placement;
 import io.shardgate.data.Block;
 import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
@@ -27,9 +28,8 @@ final class Pieces {
         return PackedPiece.of(new Piece(
                 new UUID(0, insert),
                 0,
-                TABLE,
-                Instant.EPOCH,
-                new Identity(Identity.Kind.NONE, Hash128.ZERO, 0, List.of(), Set.of()),
+                TABLE, 1, Instant.EPOCH,
+                new Identity(Identity.Kind.NONE, Hash128.ZERO, 0, Set.of()), Placement.FIXED,
                 Map.of(),
                 new Block(List.of(new Field("id", SimpleType.UINT64)), List.of(new LongColumn(ids)), ids.length),
                 Piece.NO_OFFSETS));

@@ -20,7 +20,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class QueueDamageTest {
-    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), Pieces.TABLE, 1);
+    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), Pieces.TABLE, 1, 0);
     private static final int RECORDS = 12;
 
     @Property(tries = 150, seed = "1")

@@ -1,18 +1,19 @@
 package io.shardgate.local.kafka;
 
+import io.shardgate.local.kafka.TestTopic.Reader;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.gateway.delivery.Failover;
-import io.shardgate.gateway.delivery.HttpTransport;
-import io.shardgate.gateway.delivery.Transport;
+import io.shardgate.peer.HttpTransport;
+import io.shardgate.peer.Transport;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.Member;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
-import io.shardgate.local.kafka.TestTopic.Reader;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.wire.Outcome;
 import java.io.IOException;

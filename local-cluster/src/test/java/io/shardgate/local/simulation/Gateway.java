@@ -1,5 +1,10 @@
 package io.shardgate.local.simulation;
 
+import java.io.UncheckedIOException;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.gateway.delivery.SeenKeys;
+import io.shardgate.gateway.routing.Epochs;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.Membership;
@@ -12,7 +17,7 @@ import io.shardgate.gateway.delivery.ParkedControl;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.Receipts;
 import io.shardgate.gateway.delivery.Senders;
-import io.shardgate.gateway.delivery.Transport;
+import io.shardgate.peer.Transport;
 import io.shardgate.gateway.queue.Queues;
 import io.shardgate.insert.Inserts;
 import io.shardgate.settings.RequestLimits;
@@ -29,25 +34,40 @@ record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedC
         int journalBytes = Surroundings.current().random().nextInt(1, 8000);
         Queues queues = new Queues(boot.root().resolve("queues"), 0, journalBytes, boot.scheduler());
         Receipts receipts = new Receipts(boot.clock());
+        Epochs epochs = new Epochs(cluster);
         Failover failover = new Failover(cluster, transport, boot.clock());
-        Senders senders = new Senders(queues, failover, cluster, receipts, memory, boot.clock(), boot.scheduler());
+        Senders senders = new Senders(queues, failover, cluster, epochs, receipts, memory, boot.clock(), boot.scheduler());
         GatewaySink sink = new GatewaySink(
                 cluster,
+                epochs,
+                new SeenKeys(boot.blockIds(), cluster, boot.clock(), boot.scheduler()),
                 new Background(queues, receipts, boot.clock()),
                 new Foreground(failover, cluster, memory, boot.scheduler()),
                 receipts,
                 boot.root());
+        Inserts inserts = new Inserts(cluster::schema, sink, memory, RequestLimits.DEFAULTS, new SimpleMeterRegistry(), boot.clock());
+        Role.Gateway role = new Role.Gateway("simulated", definition);
+        new Coordinator(cluster, boot.folder(), role, queues, epochs, new GatewayRegistry(boot.keeper()), boot.clock(), boot.scheduler()).start();
         senders.start();
-        cluster.join(new Role.Gateway(definition));
+        cluster.join(role);
         return new Gateway(
                 cluster,
-                new Inserts(
-                        cluster::schema, sink, memory, RequestLimits.DEFAULTS, new SimpleMeterRegistry(), boot.clock()),
+                inserts,
                 new QueueControl(senders, cluster, boot.clock()),
-                new ParkedControl(senders, receipts));
+                new ParkedControl(senders, receipts, cluster, inserts, boot.clock()));
+    }
+
+    ParkedControl.Replay replay() {
+        try {
+            return parked.replay();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     boolean isDrained() {
-        return cluster.outage().isEmpty() && queues.statuses().stream().allMatch(queue -> queue.dataFiles() == 0);
+        return cluster.outage().isEmpty()
+                && !cluster.topology().requireRouting().isChanging()
+                && queues.statuses().stream().allMatch(queue -> queue.dataFiles() == 0);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.local.simulation;
 
+import io.shardgate.disk.KeyValueStore;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Znodes;
 import io.shardgate.disk.Catalog;
@@ -44,7 +45,7 @@ final class Machine<A> {
     record Site(Loop loop, Dice dice, Ensemble ensemble, Path root, QueryEngine engine) {}
 
     /** What one run of an app is given in place of the real thing. */
-    record Boot(Path root, UUID folder, Catalog catalog, Znodes keeper, Scheduler scheduler, Clock clock) {
+    record Boot(Path root, UUID folder, Catalog catalog, KeyValueStore blockIds, Znodes keeper, Scheduler scheduler, Clock clock) {
         Membership membership() {
             return new Membership(keeper, catalog, folder, scheduler);
         }
@@ -113,7 +114,7 @@ final class Machine<A> {
         Boot boot = new Boot(
                 volume.mount(own),
                 folder,
-                volume.catalog(own),
+                volume.catalog(own), volume.blockIds(own),
                 keeper,
                 loop.schedulerFor(own),
                 loop.clock(site.dice().upTo(DOWNTIME)));

@@ -1,9 +1,15 @@
 package io.shardgate.local.simulation;
 
+import io.shardgate.node.reweighting.ShardLink;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.node.replication.IdPage;
+import io.shardgate.node.reweighting.IdAnswer;
+import io.shardgate.node.reweighting.IdQuery;
+import static org.awaitility.Awaitility.await;
 import io.shardgate.cluster.Replica;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.delivery.Transport;
+import io.shardgate.peer.Transport;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Loop;
@@ -31,7 +37,7 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 
 /** Carries the wire formats' bytes to nodes, and loses, delays and repeats them. */
-final class Network implements Transport {
+final class Network implements Transport, ShardLink {
     /** A sender has long given up on a request that is this late. */
     static final Duration LATEST = Duration.ofSeconds(12);
 
@@ -70,6 +76,16 @@ final class Network implements Transport {
         return BatchReply.decode(answer).outcomes();
     }
 
+    @Override
+    public IdAnswer ask(Replica replica, IdQuery query) {
+        IdAnswer answer = IdAnswer.decode(ask(
+                replica,
+                out -> out.write(query.encode()),
+                (node, request, reply) -> reply.write(IdQuery.decode(request.readAllBytes()).answer(node.stores()).encode())));
+        dice.note(replica.name() + " is asked in epoch " + query.epoch() + " and finds " + answer.findings());
+        return answer;
+    }
+
     PeerLink linkFor(PartFiles files) {
         return new PeerLink() {
             @Override
@@ -93,6 +109,15 @@ final class Network implements Transport {
                 } catch (IOException failure) {
                     throw ShardgateException.of(failure);
                 }
+            }
+
+            @Override
+            public List<IdChunk> ids(Replica peer, IdPage.Request wanted) {
+                return IdPage.read(ask(
+                        peer,
+                        out -> out.write(wanted.encode()),
+                        (node, request, reply) -> reply.write(IdPage.serve(
+                                IdPage.Request.decode(request.readAllBytes()), node.stores().replicated().ledger()))));
             }
 
             @Override

@@ -1,7 +1,11 @@
 package io.shardgate.local.simulation;
 
+import java.util.Set;
+import io.shardgate.wire.Identity;
+import java.util.Collections;
+import java.util.HashSet;
+import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputFormat;
@@ -24,6 +28,7 @@ import java.util.stream.LongStream;
 /** Sends inserts of new IDs, retries them where that is promised to be exact, and remembers what each was told. */
 final class Producers {
     private static final Duration THINKING = Duration.ofMillis(1200);
+    private static final int MOST_TRIES = 6;
 
     private final Dice dice;
     private final Tables tables;
@@ -31,15 +36,36 @@ final class Producers {
     private final List<Sent> sent = new ArrayList<>();
     private long nextId;
 
+    /** From the one that promises least to the one that promises most. */
     enum Answer {
-        ACKNOWLEDGED,
         /** Told that nothing was kept. */
         REFUSED,
-        UNKNOWN
+        UNKNOWN,
+        ACKNOWLEDGED
     }
 
-    /** @param schemaVersion the gateway's, at the last try */
-    record Sent(List<Long> ids, Answer answer, long schemaVersion) {}
+    /** One insert, with all of its tries. */
+    static final class Sent {
+        final List<Long> ids;
+        final Map<String, String> settings;
+        final boolean isKeyed;
+        final boolean isMalformed;
+
+        /** The weights that a gateway had at some try. */
+        final Set<List<Integer>> weights = new HashSet<>();
+
+        Answer answer = Answer.REFUSED;
+
+        /** The gateway's, at the last try that was acknowledged. */
+        long schemaVersion;
+
+        private Sent(List<Long> ids, Map<String, String> settings, boolean isKeyed, boolean isMalformed) {
+            this.ids = ids;
+            this.settings = settings;
+            this.isKeyed = isKeyed;
+            this.isMalformed = isMalformed;
+        }
+    }
 
     Producers(Dice dice, Tables tables, List<Machine<Gateway>> gateways) {
         this.dice = dice;
@@ -55,35 +81,26 @@ final class Producers {
         while (!end.hasPassed()) {
             // Now and then a burst, so that fsyncs, batches and commits are shared.
             Deadline.pause(dice.chance(0.3) ? Duration.ofMillis(1) : dice.upTo(THINKING));
-            List<Long> ids = LongStream.range(nextId, nextId + 1 + dice.random().nextInt(4))
-                    .boxed()
-                    .toList();
-            nextId += ids.size();
-            Map<String, String> settings = chooseSettings(ids);
-            boolean isMalformed = dice.chance(0.05);
-            String body =
-                    ids.stream().map(id -> id + "\n").collect(Collectors.joining()) + (isMalformed ? "oops\n" : "");
-
-            Sent result = send(ids, body, settings);
-            while (result.answer() == Answer.UNKNOWN && tables.deduplicates() && !isMalformed) {
-                Deadline.pause(dice.upTo(THINKING));
-                Sent retry = send(ids, body, settings);
-                // A retry's refusal says nothing about the first try.
-                result = retry.answer() == Answer.REFUSED ? result : retry;
-                if (retry.answer() == Answer.REFUSED) {
-                    break;
-                }
+            // An earlier insert comes again, as from a producer that has restarted or never saw its answer.
+            Sent insert = !sent.isEmpty() && dice.chance(0.3) ? dice.oneOf(sent) : null;
+            if (insert == null || !mayRetry(insert)) {
+                insert = newInsert();
             }
-            sent.add(isMalformed && result.answer() == Answer.UNKNOWN ? new Sent(ids, Answer.REFUSED, 0) : result);
+            for (int tries = 1; send(insert) != Answer.ACKNOWLEDGED && mayRetry(insert) && tries < MOST_TRIES; tries++) {
+                Deadline.pause(dice.upTo(THINKING));
+            }
         }
     }
 
-    private Map<String, String> chooseSettings(List<Long> ids) {
+    private boolean mayRetry(Sent insert) {
+        return !insert.isMalformed && tables.deduplicates(insert.settings.containsKey("insert_deduplication_token"));
+    }
+
+    private Sent newInsert() {
+        List<Long> ids = LongStream.range(nextId, nextId + 1 + dice.random().nextInt(4)).boxed().toList();
+        nextId += ids.size();
         Map<String, String> settings = new TreeMap<>();
-        if (dice.chance(0.3)) {
-            settings.put("distributed_foreground_insert", "1");
-        }
-        if (dice.chance(0.3)) {
+        if (dice.chance(0.4)) {
             settings.put("insert_deduplication_token", ids.toString());
         }
         if (dice.chance(0.2)) {
@@ -92,35 +109,42 @@ final class Producers {
         if (dice.chance(0.1)) {
             settings.put("insert_quorum", "2");
         }
-        return settings;
+        Sent insert = new Sent(ids, settings, dice.chance(0.5), dice.chance(0.05));
+        sent.add(insert);
+        return insert;
     }
 
-    private Sent send(List<Long> ids, String rows, Map<String, String> settings) {
+    private Answer send(Sent insert) {
         Machine<Gateway> machine = dice.oneOf(gateways);
-        InsertRequest request =
-                new InsertRequest(Tables.DISTRIBUTED, List.of("id"), StatementSettings.DEFAULTS.with(settings), false);
-        long[] schemaVersion = new long[1];
-        Optional<CompletableFuture<Answer>> reply = machine.serve(gateway -> {
-            try {
-                schemaVersion[0] = gateway.cluster().schema().version();
-                gateway.inserts()
-                        .fromBody(
-                                request,
-                                InputFormat.named("TSV"),
-                                new Body(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
-                return Answer.ACKNOWLEDGED;
-            } catch (ShardgateException failure) {
-                dice.note(ids + " met " + failure.code());
-                // A foreground insert that got as far as the shards tells of each of them instead.
-                return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
-                                || failure.details().containsKey("shards")
-                        ? Answer.UNKNOWN
-                        : Answer.REFUSED;
-            }
-        });
-        Answer answer = reply.flatMap(open -> Deadline.NEVER.await(open.exceptionally(died -> Answer.UNKNOWN)))
+        Map<String, String> settings = new TreeMap<>(insert.settings);
+        settings.put("distributed_foreground_insert", dice.chance(0.35) ? "1" : "0");
+        // Without a column list, so that the gateway reads the rows into a column that was added.
+        InsertRequest request = new InsertRequest(Tables.DISTRIBUTED, List.of(), StatementSettings.DEFAULTS.with(settings), false, insert.isKeyed);
+        String rows = insert.ids.stream().map(id -> "{\"id\":" + id + "}\n").collect(Collectors.joining()) + (insert.isMalformed ? "oops\n" : "");
+        Answer answer = machine.serve(gateway -> sendTo(gateway, insert, request, rows))
+                .flatMap(open -> Deadline.NEVER.await(open.exceptionally(died -> Answer.UNKNOWN)))
                 .orElse(Answer.REFUSED);
-        dice.note(ids + " " + settings + " at " + machine + ": " + answer);
-        return new Sent(ids, answer, schemaVersion[0]);
+        dice.note(insert.ids + " " + settings + " at " + machine + ": " + answer);
+        if (!insert.isMalformed) {
+            insert.answer = Collections.max(List.of(insert.answer, answer));
+        }
+        return answer;
+    }
+
+    private Answer sendTo(Gateway gateway, Sent insert, InsertRequest request, String rows) {
+        try {
+            long schemaVersion = gateway.cluster().schema().version();
+            insert.weights.add(gateway.cluster().topology().requireDefinition().weights());
+            gateway.inserts().fromBody(request, InputFormat.named("JSONEachRow"), new Body(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
+            insert.schemaVersion = Math.max(insert.schemaVersion, schemaVersion);
+            return Answer.ACKNOWLEDGED;
+        } catch (ShardgateException failure) {
+            dice.note(insert.ids + " met " + failure.code());
+            assertThat(Identity.RequestKey.isReuse(failure)).as("a retry is taken for no reuse of its key").isFalse();
+            // A foreground insert that got as far as the shards tells of each of them instead.
+            return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT || failure.details().containsKey("shards")
+                    ? Answer.UNKNOWN
+                    : Answer.REFUSED;
+        }
     }
 }

@@ -1,5 +1,9 @@
 package io.shardgate.local.simulation;
 
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.node.reweighting.FormerOwners;
+import io.shardgate.node.store.WindowUpkeep;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Replica;
@@ -57,14 +61,14 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
         Stores stores = new Stores(
                 new Store(
                         "replicated",
-                        new Ledger(shardLog, copy, files.holdings(), boot.clock()),
+                        new Ledger(shardLog, copy, new IdIndex(boot.blockIds(), 'R'), files.holdings(), boot.clock()),
                         files,
                         peers,
                         cluster,
                         boot.folder()),
                 new Store(
                         "local",
-                        new Ledger(own, own, ownFiles.holdings(), boot.clock()),
+                        new Ledger(own, own, new IdIndex(boot.blockIds(), 'L'), ownFiles.holdings(), boot.clock()),
                         ownFiles,
                         Peers.NONE,
                         cluster,
@@ -80,11 +84,12 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
                 new Upkeep(stores.local(), snapshot -> {}, boot.catalog(), SNAPSHOT_ENTRIES))) {
             new Job("Upkeep", boot.scheduler(), upkeep::step).wake();
         }
-        cluster.join(new Role.Node(new Replica(self.shard(), self.replica(), "", boot.folder())));
+        stores.both().forEach(store -> new WindowUpkeep(store, new GatewayRegistry(boot.keeper())).start(boot.scheduler()));
+cluster.join(new Role.Node(new Replica(self.shard(), self.replica(), "", boot.folder())));
         return new ShardNode(
                 cluster,
                 stores,
-                new Ingest(stores, cluster, new ViewQueries(engine), new SimpleMeterRegistry(), boot.scheduler()),
+                new Ingest(stores, cluster, new ViewQueries(engine), new FormerOwners(cluster, network, network, self.shard()), new SimpleMeterRegistry(), boot.scheduler()),
                 merges,
                 new Queries(engine, cluster::schema, new LocalReads(stores, self.shard()), List.of(), boot.clock()));
     }

@@ -37,13 +37,13 @@ import java.util.stream.Stream;
 
 /**
  * One seeded run of the real queue, delivery, commit, merge and replication code, on a fake clock, network, disk and
- * ZooKeeper: a storm of faults under load, calm until all has drained, and then the {@link Invariants}.
+ * ZooKeeper: two storms of faults under load, each followed by calm until all has drained, and then the {@link Invariants}.
  */
 final class Simulation {
     private static final int SHARDS = 2;
     private static final int REPLICAS = 2;
     private static final int PRODUCERS = 3;
-    private static final Duration STORM = Duration.ofSeconds(10);
+    private static final Duration STORM = Duration.ofSeconds(6);
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final ClusterDefinition DEFINITION =
@@ -56,8 +56,7 @@ final class Simulation {
     private final Map<String, Machine<ShardNode>> nodes = new TreeMap<>();
     private final List<Machine<Gateway>> gateways = new ArrayList<>();
     private final Set<String> leaders = new TreeSet<>();
-    private SchemaEditor editor;
-    private long truncatedAtVersion;
+    private Operator operator;
 
     Simulation(long seed, Path root, QueryEngine engine) {
         dice = new Dice(seed);
@@ -77,13 +76,19 @@ final class Simulation {
             build();
             Producers producers = new Producers(dice, tables, gateways);
             storm(producers);
+            // A change of the weights seldom completes in a storm. After this calm, old inserts come again under it.
+            operator.upgrade();
+            operator.changeWeights();
             calm();
-            check(new Invariants(producers.sent(), truncatedAtVersion, SHARDS));
+            storm(producers);
+            calm();
+            check(new Invariants(producers.sent(), operator.truncatedAtVersion()));
         });
     }
 
     private void build() {
-        Network network = new Network(loop, dice, nodes);
+        operator = new Operator(site, DEFINITION, tables.areExactInFormat1() && dice.chance(0.25));
+Network network = new Network(loop, dice, nodes);
         for (int shard = 1; shard <= SHARDS; shard++) {
             for (int replica = 1; replica <= REPLICAS; replica++) {
                 DataFolder.Owner self = new DataFolder.Owner("my_cluster", shard, nameOf(shard, replica));
@@ -99,18 +104,9 @@ final class Simulation {
         for (int number = dice.oneOf(List.of(1, 1, 2)); number > 0; number--) {
             gateways.add(new Machine<>("gateway" + number, site, boot -> Gateway.start(boot, DEFINITION, network)));
         }
-        // The operator has a gateway that no fault reaches, so that it is known which DDL was applied.
-        Dice fair = new Dice(0);
-        KeeperClient keeper = new KeeperClient(site.ensemble(), loop, fair, loop.outside(), "operator");
-        Membership operator = new Membership(
-                keeper,
-                new Volume(site.root(), fair).catalog(loop.outside()),
-                new UUID(0, 0),
-                loop.schedulerFor(loop.outside()));
-        operator.join(new Role.Gateway(DEFINITION));
-        editor = new SchemaEditor(operator, keeper);
+        
         Deadline.pause(TICK);
-        define(tables.create());
+        operator.define(tables.create());
     }
 
     private void storm(Producers producers) {
@@ -136,13 +132,15 @@ final class Simulation {
 
     private void operate() {
         switch (dice.random().nextInt(24)) {
-            case 0, 1 -> define(Tables.WIDEN_DISTRIBUTED);
-            case 2, 3, 4 -> define(Tables.RECREATE_DISTRIBUTED);
-            case 5 -> define(dice.chance(0.5) ? Tables.WIDEN_LOCAL : tables.truncate());
+            case 0, 1 -> operator.define(Tables.WIDEN_DISTRIBUTED);
+            case 2, 3, 4 -> operator.define(Tables.RECREATE_DISTRIBUTED);
+            case 5 -> operator.define(dice.chance(0.5) ? Tables.WIDEN_LOCAL : tables.truncate());
             case 6, 7 ->
-                attempt(dice.oneOf(gateways), gateway -> gateway.parked().replay());
+                attempt(dice.oneOf(gateways), Gateway::replay);
             case 8, 9, 10, 11 -> attempt(dice.oneOf(List.copyOf(nodes.values())), node -> node.optimize(Tables.LOCAL));
-            default -> {}
+            case 12, 13, 14 -> operator.changeWeights();
+ case 15, 16, 17 -> operator.upgrade();
+default -> {}
         }
     }
 
@@ -163,7 +161,7 @@ final class Simulation {
             dice.note("The power fails everywhere");
             machines().forEach(Machine::losePower);
         }
-        define(Tables.WIDEN_LOCAL);
+ operator.define(Tables.WIDEN_LOCAL);
         Deadline.pause(Network.LATEST);
         Deadline deadline = Deadline.after(PATIENCE);
         while (!gateways.stream()
@@ -180,6 +178,7 @@ final class Simulation {
     }
 
     private void check(Invariants invariants) {
+List<Invariants.Copy> all = new ArrayList<>();
         for (int shard = 1; shard <= SHARDS; shard++) {
             Set<List<Long>> copies = new HashSet<>();
             for (int replica = 1; replica <= REPLICAS; replica++) {
@@ -187,7 +186,7 @@ final class Simulation {
                 ShardNode node = nodes.get(name).running().orElseThrow(() -> new AssertionError(name + " is not up"));
                 List<Long> stored = node.idsIn("events_local");
                 dice.note(name + " holds " + stored);
-                invariants.check(name, shard, stored);
+                all.add(new Invariants.Copy(name, shard, stored));
                 copies.add(stored);
                 if (tables.hasView()) {
                     assertThat(node.idsIn("copy"))
@@ -199,17 +198,9 @@ final class Simulation {
             assertThat(!tables.isReplicated() || copies.size() == 1)
                     .as("the replicas agree: %s", copies)
                     .isTrue();
-        }
-    }
-
-    private void define(String statements) {
-        dice.note(statements);
-        editor.apply(before -> {
-            Schema after = Tables.apply(statements, before);
-            truncatedAtVersion = statements.startsWith("TRUNCATE") ? after.version() : truncatedAtVersion;
-            return after;
-        });
-    }
+}
+ invariants.check(all);
+}
 
     private <A> void attempt(Machine<A> machine, Function<A, Object> command) {
         machine.serve(command).ifPresent(answer -> Deadline.NEVER.await(answer.exceptionally(failure -> failure)));

@@ -1,5 +1,6 @@
 package io.shardgate.local.simulation;
 
+import java.util.List;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaChange;
@@ -10,9 +11,10 @@ import io.shardgate.sql.TableName;
 /**
  * A run's tables and the DDL that changes them: {@code events} over {@code events_local}, and the view {@code copy}.
  *
- * @param deduplicates if not, only the marks keep a resend from being stored twice
+ * @param window the setting, or {@link #DEFAULT_WINDOW}. At 0, only the marks keep a resend from being stored twice.
  */
-record Tables(boolean isReplicated, boolean deduplicates, boolean hasView, boolean isPartitioned) {
+record Tables(boolean isReplicated, int window, boolean hasView, boolean isPartitioned) {
+ static final int DEFAULT_WINDOW = -1;
     static final TableName DISTRIBUTED = new TableName("default", "events");
     static final TableName LOCAL = new TableName("default", "events_local");
 
@@ -25,13 +27,22 @@ record Tables(boolean isReplicated, boolean deduplicates, boolean hasView, boole
     static final String WIDEN_LOCAL = "ALTER TABLE events_local ADD COLUMN IF NOT EXISTS note String";
 
     static Tables by(Dice dice) {
-        return new Tables(dice.chance(0.75), dice.chance(0.4), dice.chance(0.5), dice.chance(0.3));
+        return new Tables(dice.chance(0.7), dice.oneOf(List.of(DEFAULT_WINDOW, DEFAULT_WINDOW, DEFAULT_WINDOW, 1000, 0, 0)), dice.chance(0.5), dice.chance(0.3));
+    }
+
+    /** Whether a producer is promised that a retry is exact. */
+    boolean deduplicates(boolean hasToken) {
+        return window == DEFAULT_WINDOW ? isReplicated || hasToken : window > 0;
+    }
+
+    /** Format 1 ignores a token where a table is not Replicated and sets no window. */
+    boolean areExactInFormat1() {
+        return isReplicated || window != DEFAULT_WINDOW;
     }
 
     String create() {
         String engine = " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
-                + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id SETTINGS "
-                + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + (deduplicates ? 1000 : 0);
+                + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id" + (window == DEFAULT_WINDOW ? "" : " SETTINGS " + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + window);
         return "CREATE TABLE events_local (id UInt64)" + engine + ";" + RECREATE_DISTRIBUTED
                 + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine + " AS SELECT id FROM events_local" : "");
     }

@@ -1,5 +1,7 @@
 package io.shardgate.node.api;
 
+import io.shardgate.node.replication.IdPage;
+import io.shardgate.node.reweighting.IdQuery;
 import io.shardgate.http.DirectRoute;
 import io.shardgate.node.replication.PartStream;
 import io.shardgate.node.store.Inventory;
@@ -13,17 +15,20 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Parts, to and from the shard's other replicas. */
+/** Parts and block IDs, to and from other nodes. */
 @RestController
 class PeerRoutes {
     private static final int MAX_LIST_BYTES = 1 << 20;
+    private static final int MAX_QUERY_BYTES = 64 << 20;
 
     private final Addressee addressee;
-    private final Store store;
+    private final Stores stores;
+private final Store store;
 
     PeerRoutes(Addressee addressee, Stores stores) {
         this.addressee = addressee;
-        store = stores.replicated();
+        this.stores = stores;
+store = stores.replicated();
     }
 
     @Bean
@@ -42,5 +47,17 @@ class PeerRoutes {
     void inventory(HttpServletRequest request, HttpServletResponse response) throws IOException {
         addressee.bodyOf(request).close();
         response.getOutputStream().write(Inventory.of(store).encode());
+    }
+
+    @PostMapping(InternalRoutes.FETCH_IDS)
+    void fetchIds(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        IdPage.Request wanted = IdPage.Request.decode(addressee.bodyOf(request).readNBytes(MAX_LIST_BYTES));
+        response.getOutputStream().write(IdPage.serve(wanted, store.ledger()));
+    }
+
+    @PostMapping(InternalRoutes.FIND_IDS)
+    void findIds(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        IdQuery query = IdQuery.decode(addressee.bodyOf(request).readNBytes(MAX_QUERY_BYTES));
+        response.getOutputStream().write(query.answer(stores).encode());
     }
 }

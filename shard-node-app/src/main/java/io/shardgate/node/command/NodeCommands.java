@@ -1,5 +1,7 @@
 package io.shardgate.node.command;
 
+import io.shardgate.node.state.Clearing;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.cluster.Membership;
@@ -68,14 +70,22 @@ public final class NodeCommands {
         switch (command.kind()) {
             case OPTIMIZE -> requireNonNull(merges.get(store)).optimize(table);
             case DROP_PARTITION ->
-                store.change(state -> List.of(new Change.DropPartition(table.id(), command.argument())));
+                dropPartition(store, table, command.argument());
             case SYNC_REPLICA -> reads.sync(table, schema, Deadline.after(SYNC_PATIENCE));
             case RESTORE_REPLICA -> restore(command, table, store);
             case DROP_REPLICA -> throw new AssertionError("It names no table, and was handled above");
         }
     }
 
-    /** Mends whatever keeps the table from being whole here: a lost log, damaged parts, and parts that nobody has. */
+    private static void dropPartition(Store store, LocalTable table, String partition) {
+        store.change(state -> {
+            List<Change> changes = new ArrayList<>(store.clearIds(state, table.id(), Clearing.ofAll(partition)));
+            changes.add(new Change.DropPartition(table.id(), partition));
+            return changes;
+        });
+    }
+
+    /** Mends whatever keeps the table from being whole here: a lost log, damaged parts, and parts or IDs that nobody has. */
     private void restore(ShardCommand command, LocalTable table, Store store) {
         cluster.restore();
         replication.restoreLog(peer -> forward(command, peer));

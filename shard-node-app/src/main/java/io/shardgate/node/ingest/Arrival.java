@@ -1,5 +1,6 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.reweighting.FormerOwners;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.data.LongColumn;
@@ -22,6 +23,10 @@ final class Arrival {
     final Offer offer;
     final long number;
     final Piece piece;
+    
+    /** What was left out of the piece because a shard has it from before the weights changed. */
+    final FormerOwners.Known known;
+
     final int rows;
     final long bytes;
     final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
@@ -33,6 +38,11 @@ final class Arrival {
     record Prepared(Inflows under, int appliedRows, Inflow.Feed result) {}
 
     Arrival(Offer offer, long number, Piece piece) {
+        this(offer, number, piece, FormerOwners.Known.NOTHING);
+    }
+
+    Arrival(Offer offer, long number, Piece piece, FormerOwners.Known known) {
+        this.known = known;
         this.offer = offer;
         this.number = number;
         this.piece = piece;

@@ -57,6 +57,7 @@ final class Commit {
     Map<Arrival, Outcome> run() {
         try {
             store.checkWritable();
+ store.upgradeIfDue();
             writer.begin();
             reachableCopies = 1 + store.peers().alive();
             return commit();

@@ -1,7 +1,10 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.window.Probe;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.node.window.TableWindows;
+import io.shardgate.node.window.Finding;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.node.state.BlockId;
 import io.shardgate.node.state.Change;
 import io.shardgate.node.state.Mark;
 import io.shardgate.node.state.Part;
@@ -29,8 +32,10 @@ final class Draft {
 
     private final State state;
     private final long now;
+private final IdIndex ids;
+private final long schemaVersion;
     private final Map<UUID, Mark> marks = new LinkedHashMap<>();
-    private final Map<UUID, Map<WindowKind, WindowDraft>> windows = new LinkedHashMap<>();
+    private final Map<UUID, TableWindows> windows = new LinkedHashMap<>();
     private final Map<Place, List<Share>> shares = new LinkedHashMap<>();
     private final Map<UUID, Change.CountDuplicates> duplicates = new LinkedHashMap<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
@@ -41,7 +46,9 @@ final class Draft {
     /** What one new part is made of. */
     record Recipe(UUID table, String partition, List<Share> shares) {}
 
-    Draft(State state, long now) {
+    Draft(State state, IdIndex ids, long schemaVersion, long now) {
+this.ids = ids;
+this.schemaVersion = schemaVersion;
         this.state = state;
         this.now = now;
     }
@@ -71,14 +78,18 @@ final class Draft {
         }
     }
 
-    WindowDraft window(LocalTable table, WindowKind kind) {
-        return windows.computeIfAbsent(table.id(), id -> new EnumMap<>(WindowKind.class))
-                .computeIfAbsent(kind, absent -> new WindowDraft(table, kind, state, now));
-    }
-
-    void record(WindowDraft window, BlockId id) {
-        undo.push(window.add(id));
-        bytes += ID_BYTES + id.partition().length();
+    /** What the table's windows say. A new ID is recorded. */
+    Finding check(LocalTable table, Probe probe) {
+        TableWindows own = windows.computeIfAbsent(table.id(), id -> new TableWindows(table, state, ids, schemaVersion, now));
+        if (!own.counts(probe)) {
+            return Finding.NEW;
+        }
+        Finding finding = own.find(probe);
+        if (finding == Finding.NEW) {
+            undo.push(own.record(probe));
+            bytes += ID_BYTES + probe.id().partition().length();
+        }
+        return finding;
     }
 
     void store(LocalTable table, Share share) {
@@ -116,9 +127,7 @@ final class Draft {
     List<Change> changes(Function<Recipe, Part> written) {
         List<Change> changes = new ArrayList<>(duplicates.values());
         marks.forEach((source, mark) -> changes.add(new Change.SetMark(source, mark)));
-        windows.values()
-                .forEach(kinds ->
-                        kinds.values().forEach(window -> window.change().ifPresent(changes::add)));
+        windows.values().forEach(table -> changes.addAll(table.changes()));
         recipes()
                 .forEach(recipe ->
                         changes.add(new Change.AddPart(written.apply(recipe).withSpan(Span.at(now)))));

@@ -1,5 +1,11 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.schema.Schema;
+import java.util.Set;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.node.window.Probe;
+import org.jspecify.annotations.Nullable;
+import io.shardgate.dedup.BlockId;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.data.Block;
@@ -7,7 +13,6 @@ import io.shardgate.data.InputBlock;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Defaults;
 import io.shardgate.insert.Insert;
-import io.shardgate.node.state.BlockId;
 import io.shardgate.rows.Collapse;
 import io.shardgate.rows.Hash128;
 import io.shardgate.rows.RowHashes;
@@ -42,11 +47,10 @@ record Inflow(LocalTable table, Piece piece, Settings settings, List<Share> shar
      * Fills the defaults, and divides the rows into partitions with their block IDs. How those are computed is a stored
      * format: a change would let the retry of an insert from before an upgrade through.
      */
-    static Inflow of(LocalTable table, Piece arrived, Settings settings) {
+    static Inflow of(Schema schema, LocalTable table, Piece arrived, Settings settings) {
+Set<String> added = schema.addedColumnsOf(table);
         Defaults.Filled filled = Defaults.fill(table, arrived);
-        Identity identity = arrived.identity();
-        Identity known = new Identity(
-                identity.kind(), identity.token(), identity.digest(), identity.partitions(), filled.clockColumns());
+        Identity identity = arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
         boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());
         PartitionKey.Partitions partitions = table.partitionKey().of(filled.block(), Insert.partitionLimit(settings));
         Map<String, Block> byPartition = new LinkedHashMap<>(2);
@@ -59,9 +63,22 @@ record Inflow(LocalTable table, Piece piece, Settings settings, List<Share> shar
                         filled.block(),
                         (rows, group) -> byPartition.put(partitions.ids().get(group), rows));
         List<Share> shares = new ArrayList<>(byPartition.size());
-        byPartition.forEach((partition, rows) -> shares.add(share(table, partition, rows, known, followsClock)));
-        Piece piece = arrived.withRows(filled.block()).withIdentity(known);
-        return new Inflow(table, piece, settings, shares, tokenOf(known, shares), new ArrayList<>(0));
+        WindowKind window = table.windowFor(settings);
+        byPartition.forEach((partition, rows) -> {
+            Block sorted = sortedIfNeeded(table, rows, identity);
+            Probe probe = switch (identity.kind()) {
+                case NONE -> null;
+                case CONTENT -> {
+                    Block sent = requireNonNull(sorted).without(name -> added.contains(name) && arrived.rows().indexOf(name) < 0);
+                    Hash128 hash = RowHashes.of(InputBlock.complete(sent)).ordered().and(partition);
+                    yield new Probe(window, new BlockId(partition, hash, identity.digest()), false, null, 0);
+                }
+                case DERIVED, GIVEN -> Probe.of(window, identity, partition, followsClock, arrived.time());
+            };
+            shares.add(new Share(partition, rows, sorted, probe));
+        });
+        Piece piece = arrived.withRows(filled.block()).withIdentity(identity);
+        return new Inflow(table, piece, settings, shares, tokenOf(identity, shares), new ArrayList<>(0));
     }
 
     /** The same for some of the partitions, with the views yet to be run. */
@@ -75,30 +92,14 @@ record Inflow(LocalTable table, Piece piece, Settings settings, List<Share> shar
                 new ArrayList<>(0));
     }
 
-    private static Share share(
-            LocalTable table, String partition, Block rows, Identity identity, boolean followsClock) {
-        Block sorted = null;
-        if (identity.kind() == Identity.Kind.CONTENT || table.collapse() != Collapse.NONE) {
-            Block inOrder = table.sortKey().sort(rows);
-            sorted = table.collapse()
-                    .prune(table.collapse()
-                            .combine(inOrder, () -> table.sortKey().of(inOrder)));
-        } else {
+    private static @Nullable Block sortedIfNeeded(LocalTable table, Block rows, Identity identity) {
+        if (identity.kind() != Identity.Kind.CONTENT && table.collapse() == Collapse.NONE) {
             // A key that cannot be computed must fail this piece now, not the part that it would share with others.
             table.sortKey().check(rows);
+            return null;
         }
-        Hash128 hash = switch (identity.kind()) {
-            case NONE -> null;
-            case CONTENT ->
-                RowHashes.of(InputBlock.complete(requireNonNull(sorted)))
-                        .ordered()
-                        .and(partition);
-            // A retry's rows may be in another partition then, so the token is matched alone.
-            case DERIVED, GIVEN ->
-                followsClock ? identity.token() : identity.token().and(partition);
-        };
-        return new Share(
-                partition, rows, sorted, hash == null ? null : new BlockId(partition, hash, identity.digest()));
+        Block inOrder = table.sortKey().sort(rows);
+        return table.collapse().prune(table.collapse().combine(inOrder, () -> table.sortKey().of(inOrder)));
     }
 
     private static Hash128 tokenOf(Identity identity, List<Share> shares) {
@@ -107,7 +108,7 @@ record Inflow(LocalTable table, Piece piece, Settings settings, List<Share> shar
         }
         return shares.stream()
                 .sorted(Comparator.comparing(Share::partition))
-                .map(share -> requireNonNull(share.id()).hash())
+                .map(share -> requireNonNull(share.probe()).id().hash())
                 .reduce(Hash128.ZERO, Hash128::and);
     }
 }

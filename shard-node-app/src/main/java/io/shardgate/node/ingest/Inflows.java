@@ -1,5 +1,6 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.wire.Placement;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -51,7 +52,11 @@ final class Inflows {
     Inflow of(Piece piece) {
         LocalTable table = schema.findLocal(piece.table())
                 .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("There is no local table " + piece.table()));
-        return Inflow.of(table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
+        if (!piece.isFor(table)) {
+            throw ErrorCode.UNKNOWN_TABLE.exception("The rows were accepted for a table " + piece.table()
+                    + " that has been dropped since. The present one gets them only if they are replayed or sent again");
+        }
+        return Inflow.of(schema, table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
     }
 
     /** Remembered, since for a Null table it takes a walk over the schema. */
@@ -91,7 +96,7 @@ final class Inflows {
             try {
                 LocalTable table = schema.storageOf(view.name());
                 Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
-                Inflow target = Inflow.of(table, pieceFor(table, view, source, result), source.settings());
+                Inflow target = Inflow.of(schema, table, pieceFor(table, view, source, result), source.settings());
                 source.feeds().add(new Inflow.Fed(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
@@ -118,18 +123,16 @@ final class Inflows {
                 view.usesClock() || !from.identity().clockColumns().isEmpty()
                         ? rows.fields().stream().map(Field::name).collect(toSet())
                         : Set.of();
+        boolean isToken = from.identity().kind() == Identity.Kind.GIVEN;
         Identity identity = new Identity(
-                isChecked ? Identity.Kind.DERIVED : Identity.Kind.NONE,
+                isChecked ? (isToken ? Identity.Kind.GIVEN : Identity.Kind.DERIVED) : Identity.Kind.NONE,
                 source.token().and(view.name().database()).and(view.name().table()),
-                0,
-                List.of(),
+                isToken ? 0 : from.identity().digest(),
                 clockColumns);
         return new Piece(
                 from.insert(),
                 from.block(),
-                table.name(),
-                from.time(),
-                identity,
+                table.name(), from.schemaVersion(), from.time(), identity, Placement.FIXED,
                 from.settings(),
                 rows,
                 Piece.NO_OFFSETS);

@@ -1,5 +1,6 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.reweighting.FormerOwners;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
@@ -25,15 +26,17 @@ public final class Ingest implements AutoCloseable {
     private final Stores stores;
     private final ClusterView cluster;
     private final ViewQueries views;
+private final FormerOwners formerOwners;
     private final IngestMeters meters;
     private final Committer replicated;
     private final Committer local;
     private Inflows latest;
 
-    public Ingest(Stores stores, ClusterView cluster, ViewQueries views, MeterRegistry registry, Scheduler scheduler) {
+    public Ingest(Stores stores, ClusterView cluster, ViewQueries views, FormerOwners formerOwners, MeterRegistry registry, Scheduler scheduler) {
         this.stores = stores;
         this.cluster = cluster;
         this.views = views;
+this.formerOwners = formerOwners;
         meters = new IngestMeters(registry);
         latest = new Inflows(Schema.INITIAL, views);
         replicated = new Committer(stores.replicated(), this::inflowsFor, scheduler);
@@ -43,9 +46,21 @@ public final class Ingest implements AutoCloseable {
     /** An outcome for each piece. If this throws, none was taken. */
     public List<Outcome> take(Batch batch) {
         Offer offer = Offer.of(batch);
-        Intake intake = intakeUnder(cluster.schemaAtLeast(batch.schemaVersion()));
+        Schema schema = cluster.schemaAtLeast(batch.schemaVersion());
+        Intake intake = intakeUnder(schema);
+        List<Piece> held = new ArrayList<>();
         for (Batch.Item item : batch.items()) {
-            intake.add(new Arrival(offer, item.number(), item.piece().unpack()));
+            Piece piece = item.piece().unpack();
+            // Former owners are asked once for the whole batch, and the pieces must keep their order.
+            if (held.isEmpty() && !FormerOwners.mayKnow(piece)) {
+                intake.add(new Arrival(offer, item.number(), piece));
+            } else {
+                held.add(piece);
+            }
+        }
+        for (FormerOwners.Screened screened : formerOwners.screen(held, schema)) {
+            long number = batch.items().get(intake.all().size()).number();
+            intake.add(new Arrival(offer, number, screened.rest(), screened.known()));
         }
         return commit(intake, Duration.ZERO);
     }
@@ -86,7 +101,7 @@ public final class Ingest implements AutoCloseable {
         List<Outcome> outcomes = new ArrayList<>(intake.all().size());
         for (Arrival arrival : intake.all()) {
             Outcome outcome = outcomeOf(arrival);
-            meters.count(arrival.rows, outcome);
+            meters.count(arrival.rows + arrival.known.rows(), outcome);
             outcomes.add(outcome);
         }
         return outcomes;

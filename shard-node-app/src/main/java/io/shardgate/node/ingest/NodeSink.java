@@ -45,7 +45,7 @@ public final class NodeSink implements InsertSink {
                             + " or insert into " + table.localTable() + " to store the rows on this shard");
         }
         try (PieceSpool spool = new PieceSpool(scratch)) {
-            insert.forEachBlock(block -> spool.add(shard, block.asDirect()));
+            insert.readInto(spool, (block, pieces) -> pieces.accept(block.asDirect(insert), shard));
             List<PieceSpool.Entry> entries = spool.entries();
             // Blocks commit one by one, so a later one that a view would refuse must be found before the first.
             for (PieceSpool.Entry later : entries.subList(Math.min(1, entries.size()), entries.size())) {

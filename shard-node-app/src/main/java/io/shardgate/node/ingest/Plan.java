@@ -1,8 +1,12 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.window.Probe;
+import io.shardgate.wire.Piece;
+import io.shardgate.wire.Identity;
+import io.shardgate.wire.Placement;
+import io.shardgate.node.window.Finding;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.node.state.BlockId;
 import io.shardgate.node.state.Entry;
 import io.shardgate.node.state.Mark;
 import io.shardgate.node.state.Part;
@@ -36,7 +40,8 @@ final class Plan {
     private static final int MAX_RANGES = 1024;
 
     private final long position;
-    private final long now;
+    private final int epoch;
+private final long now;
     private final Inflows inflows;
     private final Store store;
     private final int reachableCopies;
@@ -49,11 +54,12 @@ final class Plan {
     /** @param reachableCopies how many replicas can be made to hold a new part, this one included */
     Plan(State state, long now, Inflows inflows, Store store, int reachableCopies, List<Arrival> waiting) {
         position = state.position();
-        this.now = now;
+        epoch = state.epoch();
+this.now = now;
         this.inflows = inflows;
         this.store = store;
         this.reachableCopies = reachableCopies;
-        draft = new Draft(state, now);
+        draft = new Draft(state, store.ledger().ids(), inflows.schema().version(), now);
         for (Iterator<Arrival> next = waiting.iterator(); next.hasNext() && draft.bytes() < FULL_BYTES; ) {
             Arrival arrival = next.next();
             outcomes.put(arrival, decide(arrival));
@@ -131,13 +137,14 @@ final class Plan {
         Arrival.Prepared prepared = arrival.prepared(inflows, mark);
         Inflow inflow = targetOf(prepared.result());
         int copies = checkPlace(inflow);
-        Outcome.Applied applied = admit(inflow, arrival);
+        checkEpoch(arrival.piece);
+        Outcome.Applied applied = admitUnderKey(inflow, arrival);
         neededCopies = Math.max(neededCopies, copies);
         if (arrival.offer.source != null) {
             draft.setMark(arrival.offer.source, moved);
         }
         return new Outcome.Applied(
-                applied.storedRows(), applied.duplicateRows() + prepared.appliedRows(), applied.conflict());
+                applied.storedRows(), applied.duplicateRows() + prepared.appliedRows() + arrival.known.rows(), applied.conflict() || arrival.known.isConflict());
     }
 
     /** Checks that the rows can be committed here and now, and returns how many copies they need. */
@@ -154,23 +161,47 @@ final class Plan {
         return copies;
     }
 
+    /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
+    private void checkEpoch(Piece piece) {
+        if (piece.placement().mode() == Placement.Mode.AWAITED && piece.placement().epoch() < epoch) {
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                    "The shard weights have changed since these rows were routed. Send the insert again");
+        }
+    }
+
+    /** An idempotency key is checked before any partition, so that other rows under it are refused whole. */
+    private Outcome.Applied admitUnderKey(Inflow inflow, Arrival arrival) {
+        Probe key = Probe.ofKey(inflow.piece().identity()).orElse(null);
+        int savepoint = draft.savepoint();
+        boolean isReused = key != null && (arrival.known.isConflict() || draft.check(inflow.table(), key) == Finding.CONFLICT);
+        Outcome.Applied applied = isReused ? null : admit(inflow, arrival);
+        if (applied != null && !(key != null && applied.conflict())) {
+            return applied;
+        }
+        if (arrival.rows + arrival.known.rows() > 0) {
+            throw Identity.RequestKey.reused();
+        }
+        // A shard that only hears of the key has nothing that would be worth parking.
+        draft.rollBackTo(savepoint);
+        return new Outcome.Applied(0, 0, false);
+    }
+
     private Outcome.Applied admit(Inflow inflow, Arrival arrival) {
         LocalTable table = inflow.table();
-        WindowDraft window = draft.window(table, table.windowFor(inflow.settings()));
-        // Partitions share one ID where the token is matched alone, and then they share its verdict.
-        Map<Hash128, OptionalLong> verdicts = new HashMap<>(2);
+        
+        // Partitions share one ID where the token is matched alone, and then they share its finding.
+        Map<Hash128, Finding> findings = new HashMap<>(2);
         List<Share> survivors = new ArrayList<>(inflow.shares().size());
         int storedRows = 0;
         int duplicateRows = 0;
         boolean isConflict = false;
         for (Share share : inflow.shares()) {
-            BlockId id = share.id();
-            OptionalLong earlier = id == null || window.isOff()
-                    ? OptionalLong.empty()
-                    : verdicts.computeIfAbsent(id.hash(), hash -> check(window, id));
-            if (id != null && earlier.isPresent()) {
+            Probe probe = share.probe();
+            Finding finding = probe == null ? Finding.NEW : findings.computeIfAbsent(probe.id().hash(), hash -> draft.check(table, probe));
+            
+            if (finding != Finding.NEW) {
                 duplicateRows += share.received().rows();
-                isConflict |= earlier.getAsLong() != id.digest();
+                isConflict |= finding == Finding.CONFLICT;
             } else if (share.received().rows() > 0) {
                 storedRows += share.received().rows();
                 survivors.add(share);
@@ -179,8 +210,9 @@ final class Plan {
                 }
             }
         }
-        if (duplicateRows > 0) {
-            draft.countDuplicate(table, isConflict ? 1 : 0);
+        boolean wasKnown = arrival.known.rows() > 0 && table.name().equals(arrival.piece.table());
+        if (duplicateRows > 0 || wasKnown) {
+            draft.countDuplicate(table, isConflict || arrival.known.isConflict() ? 1 : 0);
         }
         Outcome.Applied applied = new Outcome.Applied(storedRows, duplicateRows, isConflict);
         if (inflows.hasViews(table)) {
@@ -189,14 +221,7 @@ final class Plan {
         return applied;
     }
 
-    /** The digest that the window has for the ID. If it has none, the ID is recorded. */
-    private OptionalLong check(WindowDraft window, BlockId id) {
-        OptionalLong earlier = window.find(id);
-        if (earlier.isEmpty()) {
-            draft.record(window, id);
-        }
-        return earlier;
-    }
+    
 
     private static List<Inflow.Feed> feedsAfter(
             Outcome.Applied applied, Inflow inflow, List<Share> survivors, Arrival arrival) {

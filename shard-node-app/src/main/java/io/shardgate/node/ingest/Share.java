@@ -1,7 +1,7 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.window.Probe;
 import io.shardgate.data.Block;
-import io.shardgate.node.state.BlockId;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's rows of a piece. Two are equal only if they are the same, which is how written parts are reused. */
@@ -9,14 +9,14 @@ final class Share {
     private final String partition;
     private final Block received;
     private final @Nullable Block sorted;
-    private final @Nullable BlockId id;
+    private final @Nullable Probe probe;
 
     /** @param sorted the rows as they are stored, if that has been worked out */
-    Share(String partition, Block received, @Nullable Block sorted, @Nullable BlockId id) {
+    Share(String partition, Block received, @Nullable Block sorted, @Nullable Probe probe) {
         this.partition = partition;
         this.received = received;
         this.sorted = sorted;
-        this.id = id;
+        this.probe = probe;
     }
 
     String partition() {
@@ -38,7 +38,7 @@ final class Share {
 
     /** Null where nothing is deduplicated. */
     @Nullable
-    BlockId id() {
-        return id;
+    Probe probe() {
+ return probe;
     }
 }

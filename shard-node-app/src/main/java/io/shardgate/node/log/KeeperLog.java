@@ -107,7 +107,8 @@ public final class KeeperLog implements Log {
             Pointer pointer = upload(newer);
             if (keeper.put(snapshot, POINTER.write(pointer), node)) {
                 deleteChunksBefore(pointer);
-                trimBelow(newer.position() - keptEntries);
+                // Never more than one snapshot's worth, since few entries mean large ones.
+                trimBelow(Math.max(newer.position() - keptEntries, POINTER.read(node.get().data()).position() - 1));
             }
         }
     }

@@ -25,7 +25,7 @@ final class Run implements BlockSource {
     private Run(LocalTable table, Part part, PartFolder folder) throws IOException {
         this.table = table;
         this.part = part;
-        Set<String> missing = table.definition().columnsAddedAfter(part.schemaVersion());
+        Set<String> missing = table.definition().history().columnsAddedAfter(part.schemaVersion());
         reader = new PartReader(
                 folder.pathOf(part.name()),
                 fields().stream()

@@ -1,5 +1,6 @@
 package io.shardgate.node.read;
 
+import io.shardgate.node.window.WindowView;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.shardgate.cluster.ClusterView;
@@ -95,27 +96,19 @@ public final class NodeStatus implements SystemTables {
     public List<NodeTables.DeduplicationRow> deduplication() {
         return storingTables().stream()
                 .map(table -> {
-                    Ledger ledger = storeOf(table).ledger();
-                    return ledger.read(state -> {
+                    Store store = storeOf(table);
+                    NodeTables.WindowRow main = rowOf(store.windowOf(table, WindowKind.MAIN));
+                    NodeTables.WindowRow async = rowOf(store.windowOf(table, WindowKind.ASYNC));
+                    return store.ledger().read(state -> {
                         TableState own = state.table(table.id());
-                        return new NodeTables.DeduplicationRow(
-                                table.name(),
-                                window(table, own, WindowKind.MAIN, ledger.now()),
-                                window(table, own, WindowKind.ASYNC, ledger.now()),
-                                own.duplicates(),
-                                own.conflicts());
+                        return new NodeTables.DeduplicationRow(table.name(), main, async, own.duplicates(), own.conflicts());
                     });
                 })
                 .toList();
     }
 
-    private static NodeTables.WindowRow window(LocalTable table, TableState state, WindowKind kind, long now) {
-        WindowLimits limits = table.limitsOf(kind);
-        Window window = state.window(kind);
-        return new NodeTables.WindowRow(
-                /* blockIds= */ window.size(limits, now),
-                limits.blocks(),
-                window.horizon(limits, now).toSeconds());
+    private static NodeTables.WindowRow rowOf(WindowView window) {
+        return new NodeTables.WindowRow(/* blockIds= */ window.size(), window.limits().blocks(), window.horizon().toSeconds());
     }
 
     private NodeTables.PartRow row(LocalTable table, Part part, boolean isActive) {

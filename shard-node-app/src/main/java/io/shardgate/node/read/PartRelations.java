@@ -39,7 +39,7 @@ public final class PartRelations {
                                 folder.pathOf(part.name()),
                                 part.rows(),
                                 missingColumns.computeIfAbsent(
-                                        part.schemaVersion(), table.definition()::columnsAddedAfter)))
+                                        part.schemaVersion(), table.definition().history()::columnsAddedAfter)))
                         .toList(),
                 shard,
                 new Relation.Merging(

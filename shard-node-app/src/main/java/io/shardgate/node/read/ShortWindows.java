@@ -1,5 +1,7 @@
 package io.shardgate.node.read;
 
+import io.shardgate.node.window.WindowView;
+import io.shardgate.schema.WindowKind;
 import io.shardgate.cluster.Membership;
 import io.shardgate.node.state.Ledger;
 import io.shardgate.node.store.Stores;
@@ -12,7 +14,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the dedup windows that are full and reach back so little that an ordinary retry may miss them. */
+/** Finds the dedup windows whose count is set, that are full and reach back so little that an ordinary retry may miss them. */
 public final class ShortWindows {
     private static final Logger LOG = LoggerFactory.getLogger(ShortWindows.class);
     private static final Duration SHORT = Duration.ofMinutes(1);
@@ -31,17 +33,17 @@ public final class ShortWindows {
         Schema schema = cluster.knowsCluster() ? cluster.schema() : Schema.INITIAL;
         List<String> problems = new ArrayList<>();
         for (LocalTable table : schema.all(LocalTable.class)) {
-            table.windows().forEach((kind, limits) -> {
-                Ledger ledger = stores.of(table, schema).ledger();
-                Duration horizon = ledger.read(
-                        state -> state.table(table.id()).window(kind).horizon(limits, ledger.now()));
-                if (horizon.compareTo(SHORT) < 0 && horizon.toSeconds() < limits.seconds() && !limits.isOff()) {
+            for (WindowKind kind : List.of(WindowKind.MAIN, WindowKind.ASYNC)) {
+                WindowView window = stores.of(table, schema).windowOf(table, kind);
+                WindowLimits limits = window.limits();
+                Duration horizon = limits.isExact() && !limits.isOff() ? window.horizon() : SHORT;
+                if (horizon.compareTo(SHORT) < 0 && horizon.toSeconds() < limits.seconds()) {
                     problems.add("The dedup window of " + table.name() + " is full at " + limits.blocks()
                             + " block IDs and reaches back only "
                             + horizon.toSeconds() + " s, so a later retry would be stored again. Raise "
                             + WindowLimits.sizeSetting(table.engine(), kind).name());
-                }
-            });
+ }
+ }
         }
         return problems;
     }

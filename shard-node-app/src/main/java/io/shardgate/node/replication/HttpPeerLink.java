@@ -1,5 +1,6 @@
 package io.shardgate.node.replication;
 
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.error.ErrorCode;
@@ -59,9 +60,17 @@ public final class HttpPeerLink implements PeerLink {
 
     @Override
     public Inventory inventory(Replica peer) {
+        return Inventory.decode(call(peer, InternalRoutes.INVENTORY, new byte[0]));
+    }
+
+    @Override
+    public List<IdChunk> ids(Replica peer, IdPage.Request request) {
+        return IdPage.read(call(peer, InternalRoutes.FETCH_IDS, request.encode()));
+    }
+
+    private byte[] call(Replica peer, String route, byte[] body) {
         try {
-            return Inventory.decode(client.call(
-                    PeerClient.Request.of(peer, InternalRoutes.INVENTORY, new byte[0], patienceFor(peer, List.of()))));
+            return client.call(PeerClient.Request.of(peer, route, body, patienceFor(peer, List.of())));
         } catch (NoAnswerException silence) {
             throw silence.catalogued();
         }

@@ -59,7 +59,7 @@ public final class PartStream {
         try {
             for (int length = readLength(in); length > 0; length = readLength(in)) {
                 ByteReader head = new ByteReader(SUBJECT, in.readNBytes(Math.min(length, MAX_HEAD_BYTES)));
-                head.expectVersion(VERSION);
+                head.readVersion(VERSION);
                 Part part = Part.read(head);
                 files.receive(part, out -> copy(in, part.bytes(), out));
                 received.add(part);

@@ -1,5 +1,6 @@
 package io.shardgate.node.replication;
 
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.cluster.Replica;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.store.Inventory;
@@ -14,4 +15,7 @@ public interface PeerLink {
     int fetch(Replica peer, List<Part> parts);
 
     Inventory inventory(Replica peer);
+
+    /** An {@link IdPage}. It is empty if the peer has none of the IDs. */
+    List<IdChunk> ids(Replica peer, IdPage.Request request);
 }

@@ -34,8 +34,10 @@ public final class Replication implements AutoCloseable {
     private final ShardPeers peers;
     private final Runnable standForElection;
     private final Fetcher fetcher;
-    private final Job following;
+    private final IdFetcher idFetcher;
+private final Job following;
     private final Job fetching;
+private final Job fetchingIds;
     private final Watcher watcher;
     private final Pace leadersPace;
     private long followedTo = -1;
@@ -55,21 +57,24 @@ public final class Replication implements AutoCloseable {
         fetcher = new Fetcher(store.holdings(), peers, link);
         following = new Job("Following the shard's log", scheduler, this::follow);
         fetching = new Job("Fetching parts", scheduler, fetcher::step);
-        watcher = event -> following.wake();
+        idFetcher = new IdFetcher(store, peers, link);
+fetchingIds = new Job("Fetching block IDs", scheduler, idFetcher::step);
+watcher = event -> following.wake();
         leadersPace = new Pace(store.ledger(), WHILE_BUSY);
     }
 
     public void start() {
         store.holdings().onMissing(fetching::wake);
+store.ledger().onSnapshotLoaded(fetchingIds::wake);
         store.cluster().onChange(() -> {
             following.wake();
             fetching.wake();
-        });
+ fetchingIds.wake();
+});
     }
 
     public List<String> problems() {
-        return Stream.concat(store.whyReadOnly().map(ShardgateException::message).stream(), fetcher.trouble().stream())
-                .toList();
+        return Stream.of(store.whyReadOnly().map(ShardgateException::message), fetcher.trouble(), idFetcher.trouble()).flatMap(Optional::stream).toList();
     }
 
     /**
@@ -100,6 +105,7 @@ public final class Replication implements AutoCloseable {
     public void close() {
         following.close();
         fetching.close();
+fetchingIds.close();
     }
 
     public boolean isLogLost() {

@@ -1,5 +1,10 @@
 package io.shardgate.node.replication;
 
+import java.util.function.Supplier;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.node.state.Window;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.disk.DataFolder;
@@ -118,9 +123,26 @@ public final class ShardPeers implements Peers {
                 .toList();
     }
 
+    @Override
+    public void fetchIds(WindowKey key, Window window, IdIndex into, String exceptReplica) {
+        for (Replica peer : all()) {
+            long from = peer.name().equals(exceptReplica) ? window.next() : into.firstMissing(key, window.first());
+            while (from < window.next()) {
+                IdPage.Request request = new IdPage.Request(key, from, window.next());
+                List<IdChunk> page = required(() -> link.ids(peer, request));
+                page.forEach(chunk -> into.backfill(key, chunk));
+                from = page.isEmpty() ? window.next() : page.get(page.size() - 1).end();
+            }
+        }
+    }
+
     Inventory inventoryOf(Replica peer) {
+        return required(() -> link.inventory(peer));
+    }
+
+    private static <T> T required(Supplier<T> answer) {
         try {
-            return link.inventory(peer);
+            return answer.get();
         } catch (ShardgateException failure) {
             throw failure.withMessage("Every replica must say what it holds. " + failure.message()
                     + ". If it is gone for good, run SYSTEM DROP REPLICA");

@@ -1,5 +1,7 @@
 package io.shardgate.node.state;
 
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.rows.Hash128;
@@ -8,20 +10,20 @@ import io.shardgate.schema.WindowLimits;
 import java.util.UUID;
 
 /**
- * Entries as bytes. Version 1:
+ * Entries as bytes. Version 2 differs only in having further kinds of change, and is written only for those:
  *
  * <pre>version:1 previous:4 time schemaVersion count (kind:1 change)…</pre>
  *
  * {@code previous} is the checksum of the entry before, so that a log which has forked is never followed.
  */
 final class EntryCodec {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private EntryCodec() {}
 
     static byte[] encode(Entry entry, int previous) {
         ByteWriter out = new ByteWriter(512);
-        out.writeByte(VERSION);
+        out.writeByte(entry.changes().stream().anyMatch(Change.OfFormat2.class::isInstance) ? VERSION : 1);
         out.writeInt(previous);
         out.writeCount(entry.time());
         out.writeCount(entry.schemaVersion());
@@ -31,7 +33,7 @@ final class EntryCodec {
 
     static Entry decode(byte[] bytes, int previous) {
         ByteReader in = new ByteReader("An entry of the log", bytes);
-        in.expectVersion(VERSION);
+        in.readVersion(VERSION);
         if (in.readInt() != previous) {
             throw in.damaged(
                     "it does not follow the last entry that this replica applied. ZooKeeper may have been restored from a backup");
@@ -57,17 +59,33 @@ final class EntryCodec {
         } else if (change instanceof Change.RemovePart remove) {
             out.writeByte('-');
             remove.name().write(out);
-        } else if (change instanceof Change.RecordIds record) {
+        } else if (change instanceof Change.RecordHeapIds record) {
             begin('I', record.table(), out);
             out.writeString(record.window().name());
             out.writeCount(record.limits().blocks());
             out.writeCount(record.limits().seconds());
-            out.writeAll(record.ids(), id -> write(id, out));
-        } else if (change instanceof Change.ForgetIds forget) {
-            begin('U', forget.table(), out);
-            out.writeString(forget.partition());
-            write(forget.span(), out);
-            out.writeAll(forget.kept(), span -> write(span, out));
+            out.writeAll(record.ids(), id -> id.write(out));
+        } else if (change instanceof Change.ClearHeapIds clear) {
+            begin('U', clear.table(), out);
+            clear.clearing().write(out);
+        } else if (change instanceof Change.Upgrade) {
+            out.writeByte('2');
+        } else if (change instanceof Change.RecordIds record) {
+            begin('i', record.window(), out);
+            out.writeCount(record.first());
+            out.writeAll(record.ids(), id -> id.write(out));
+        } else if (change instanceof Change.TrimWindow trim) {
+            begin('t', trim.window(), out);
+            out.writeCount(trim.first());
+            out.writeCount(trim.cleared());
+            out.writeCount(trim.schemaVersion());
+        } else if (change instanceof Change.ClearIds clear) {
+            begin('u', clear.window(), out);
+            clear.clearing().write(out);
+            out.writeCount(clear.count());
+        } else if (change instanceof Change.EnterEpoch enter) {
+            out.writeByte('E');
+            out.writeCount(enter.epoch());
         } else if (change instanceof Change.CountDuplicates count) {
             begin('D', count.table(), out);
             out.writeCount(count.duplicates());
@@ -88,13 +106,17 @@ final class EntryCodec {
             case '+' -> new Change.AddPart(Part.read(in));
             case '-' -> new Change.RemovePart(PartName.read(in));
             case 'I' ->
-                new Change.RecordIds(
+                new Change.RecordHeapIds(
                         in.readUuid(),
-                        WindowKind.valueOf(in.readString()),
-                        new WindowLimits(in.readCountUpTo(Integer.MAX_VALUE), in.readCount()),
-                        in.readAll(() -> readId(in)));
-            case 'U' ->
-                new Change.ForgetIds(in.readUuid(), in.readString(), readSpan(in), in.readAll(() -> readSpan(in)));
+                        in.readName(WindowKind.class),
+                        new WindowLimits(in.readCount(), in.readCount(), true),
+                        in.readAll(() -> BlockId.read(in)));
+            case 'U' -> new Change.ClearHeapIds(in.readUuid(), Clearing.read(in));
+            case '2' -> new Change.Upgrade();
+            case 'i' -> new Change.RecordIds(WindowKey.read(in), in.readCount(), in.readAll(() -> BlockId.read(in)));
+            case 't' -> new Change.TrimWindow(WindowKey.read(in), in.readCount(), in.readCount(), in.readCount());
+            case 'u' -> new Change.ClearIds(WindowKey.read(in), Clearing.read(in), in.readCount());
+            case 'E' -> new Change.EnterEpoch(in.readCountUpTo(Integer.MAX_VALUE));
             case 'D' -> new Change.CountDuplicates(in.readUuid(), in.readCount(), in.readCount());
             case 'P' -> new Change.DropPartition(in.readUuid(), in.readString());
             case 'T' -> new Change.DropTable(in.readUuid());
@@ -107,23 +129,8 @@ final class EntryCodec {
         out.writeUuid(subject);
     }
 
-    private static void write(BlockId id, ByteWriter out) {
-        out.writeString(id.partition());
-        out.writeLong(id.hash().high());
-        out.writeLong(id.hash().low());
-        out.writeCount(id.digest());
-    }
-
-    private static BlockId readId(ByteReader in) {
-        return new BlockId(in.readString(), new Hash128(in.readLong(), in.readLong()), in.readCount());
-    }
-
-    private static void write(Span span, ByteWriter out) {
-        out.writeCount(span.first());
-        out.writeCount(span.last());
-    }
-
-    private static Span readSpan(ByteReader in) {
-        return new Span(in.readCount(), in.readCount());
+    private static void begin(char kind, WindowKey window, ByteWriter out) {
+        out.writeByte(kind);
+        window.write(out);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.node.state;
 
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.binary.Checksum;
 import io.shardgate.cluster.Keeper;
 import io.shardgate.error.ErrorCode;
@@ -25,9 +26,13 @@ import org.slf4j.LoggerFactory;
 public final class Ledger {
     private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
 
+    /** Entries carry block IDs, so under load their size must bound the log, and not only their number. */
+    private static final long ENOUGH_BYTES = 4 << 20;
+
     private final Log log;
     private final Log onDisk;
-    private final PartListener listener;
+    private final IdIndex ids;
+private final PartListener listener;
     private final Clock clock;
     private final Lock turn = new ReentrantLock(true);
     private final Object compaction = new Object();
@@ -37,6 +42,7 @@ public final class Ledger {
     private long snapshotBytes;
     private long compactedTo;
     private volatile @Nullable ShardgateException fault;
+    private volatile Runnable onSnapshotLoaded = () -> {};
 
     /** Decides on the next entry. It may be asked again, if another writer's entry got in first. */
     @FunctionalInterface
@@ -46,7 +52,8 @@ public final class Ledger {
     }
 
     /** @param onDisk the log itself if it is this node's own, else a copy of it, from which the node starts */
-    public Ledger(Log log, Log onDisk, PartListener listener, Clock clock) {
+    public Ledger(Log log, Log onDisk, IdIndex ids, PartListener listener, Clock clock) {
+this.ids = ids;
         this.log = log;
         this.onDisk = onDisk;
         this.listener = listener;
@@ -60,6 +67,16 @@ public final class Ledger {
     /** The reader must not keep the state, nor block. */
     public synchronized <T> T read(Function<State, T> reader) {
         return reader.apply(state);
+    }
+
+    /** The block IDs of the state's windows, as far as this replica has them. */
+    public IdIndex ids() {
+        return ids;
+    }
+
+    /** Sets who hears that entries were skipped, so that their block IDs are missing. The listener must not block. */
+    public void onSnapshotLoaded(Runnable listener) {
+        onSnapshotLoaded = listener;
     }
 
     /** The time on the log's clock, which never goes back. */
@@ -103,8 +120,7 @@ public final class Ledger {
                     return new Verdict.Unknown(unanswered);
                 }
                 if (isAppended) {
-                    accept(entry, bytes);
-                    return Verdict.Known.COMMITTED;
+                    return acceptOwn(entry, bytes);
                 }
                 follow();
             }
@@ -115,7 +131,7 @@ public final class Ledger {
 
     /** Whether replaying the entries since the last snapshot has come to cost more than writing a new one. */
     public synchronized boolean isSnapshotDue(int leastEntries) {
-        return entriesSinceSnapshot >= leastEntries && bytesSinceSnapshot >= snapshotBytes;
+        return (entriesSinceSnapshot >= leastEntries || bytesSinceSnapshot >= ENOUGH_BYTES) && bytesSinceSnapshot >= snapshotBytes;
     }
 
     /** Takes a snapshot and compacts this node's disk with it. */
@@ -125,7 +141,9 @@ public final class Ledger {
             snapshot = state.snapshot();
             snapshotTaken(snapshot);
         }
-        try {
+        // The entries that the snapshot replaces are the only other place where their IDs are.
+ ids.sync();
+try {
             keep(snapshot);
         } catch (ShardgateException unwritten) {
             // The shared log must be trimmed all the same.
@@ -154,7 +172,8 @@ public final class Ledger {
                 } else {
                     Log.Snapshot snapshot = log.snapshotAfter(state.position()).orElseThrow(this::lost);
                     install(snapshot);
-                    keep(snapshot);
+ onSnapshotLoaded.run();
+ keep(snapshot);
                 }
             }
             fault = null;
@@ -174,6 +193,17 @@ public final class Ledger {
                         + ", where this replica is. If ZooKeeper has lost its data, run SYSTEM RESTORE REPLICA");
     }
 
+    /** If the entry cannot be applied yet, it is committed all the same, and following the log comes back to it. */
+    private Verdict acceptOwn(Entry entry, byte[] bytes) {
+        try {
+            accept(entry, bytes);
+            return Verdict.Known.COMMITTED;
+        } catch (ShardgateException unapplied) {
+            fault = unapplied;
+            return new Verdict.Unknown(unapplied);
+        }
+    }
+
     private void accept(Entry entry, byte[] bytes) {
         long position = state.position();
         apply(entry, bytes);
@@ -186,10 +216,13 @@ public final class Ledger {
         }
     }
 
-    private synchronized void apply(Entry entry, byte[] bytes) {
-        state.apply(entry, Checksum.of(bytes), listener);
-        entriesSinceSnapshot++;
-        bytesSinceSnapshot += bytes.length;
+    private void apply(Entry entry, byte[] bytes) {
+        state.index(entry, ids);
+        synchronized (this) {
+            state.apply(entry, Checksum.of(bytes), listener);
+            entriesSinceSnapshot++;
+            bytesSinceSnapshot += bytes.length;
+        }
     }
 
     private void install(Log.Snapshot snapshot) {

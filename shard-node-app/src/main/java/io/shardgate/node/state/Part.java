@@ -26,7 +26,7 @@ public record Part(PartName name, long rows, long bytes, long heapBytes, int che
                 in.readCount(),
                 in.readInt(),
                 in.readCount(),
-                new Span(in.readCount(), in.readCount()));
+                Span.read(in));
     }
 
     public void write(ByteWriter out) {
@@ -36,8 +36,7 @@ public record Part(PartName name, long rows, long bytes, long heapBytes, int che
         out.writeCount(heapBytes);
         out.writeInt(checksum);
         out.writeCount(schemaVersion);
-        out.writeCount(span.first());
-        out.writeCount(span.last());
+        span.write(out);
     }
 
     public Part withSpan(Span other) {

@@ -1,5 +1,11 @@
 package io.shardgate.node.state;
 
+import java.util.function.UnaryOperator;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.dedup.IdIndex;
+import java.util.Arrays;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.Checksum;
@@ -25,7 +31,7 @@ import java.util.concurrent.TimeUnit;
  * </ul>
  */
 public final class State {
-    private static final int SNAPSHOT_VERSION = 1;
+    private static final int SNAPSHOT_VERSION = 2;
     private static final long MARK_LIFE_MICROS = TimeUnit.DAYS.toMicros(90);
     private static final TableState NO_TABLE = new TableState();
 
@@ -38,6 +44,9 @@ public final class State {
     private int lastChecksum;
     private long time;
     private long schemaVersion;
+    private boolean isUpgraded;
+    private int epoch;
+    private long epochTime;
 
     private record DatedMark(Mark mark, long time) {}
 
@@ -58,6 +67,30 @@ public final class State {
     /** The newest schema that any entry was decided under. */
     public long schemaVersion() {
         return schemaVersion;
+    }
+
+    /** Whether format 2 has begun in this log, so that its block IDs are in the index. */
+    public boolean isUpgraded() {
+        return isUpgraded;
+    }
+
+    /** The newest epoch of the shard weights that the log has heard of. */
+    public int epoch() {
+        return epoch;
+    }
+
+    /** When it heard of it, in microseconds. */
+    public long epochTime() {
+        return epochTime;
+    }
+
+    /** The windows that have ever had an ID in the index. */
+    public Map<WindowKey, Window> windows() {
+        Map<WindowKey, Window> windows = new LinkedHashMap<>();
+        tables.forEach((id, table) -> Arrays.stream(WindowKind.values())
+                .filter(kind -> table.window(kind).next() > 0)
+                .forEach(kind -> windows.put(new WindowKey(id, kind), table.window(kind))));
+        return windows;
     }
 
     public Set<UUID> tableIds() {
@@ -94,6 +127,19 @@ public final class State {
         return lastChecksum;
     }
 
+    /** Puts the IDs that the next entry adds in the index. It changes nothing here, so it can fail and be repeated. */
+    void index(Entry entry, IdIndex ids) {
+        for (Change change : entry.changes()) {
+            if (change instanceof Change.RecordIds record) {
+                ids.append(record.window(), IdChunk.split(record.first(), entry.time(), record.ids()));
+            } else if (change instanceof Change.Upgrade) {
+                tables.forEach((id, table) -> Arrays.stream(WindowKind.values())
+                        .forEach(kind ->
+                                table.heapWindow(kind).forEachCommit(chunks -> ids.append(new WindowKey(id, kind), chunks))));
+            }
+        }
+    }
+
     void apply(Entry entry, int checksum, PartListener listener) {
         position++;
         lastChecksum = checksum;
@@ -121,15 +167,22 @@ public final class State {
             listener.added(add.part());
         } else if (change instanceof Change.RemovePart remove) {
             listener.removed(writable(remove.name().table()).remove(remove.name()));
+        } else if (change instanceof Change.RecordHeapIds record) {
+            writable(record.table()).recordHeapIds(record, time);
+        } else if (change instanceof Change.ClearHeapIds clear) {
+            writable(clear.table()).clearHeapIds(clear.clearing());
+        } else if (change instanceof Change.Upgrade) {
+            tables.values().forEach(TableState::upgrade);
+            isUpgraded = true;
         } else if (change instanceof Change.RecordIds record) {
-            Window window = writable(record.table()).window(record.window());
-            record.ids().forEach(id -> window.add(id, time, record.limits()));
-        } else if (change instanceof Change.ForgetIds forget) {
-            writable(forget.table())
-                    .forget(
-                            forget.partition(),
-                            at -> forget.span().contains(at)
-                                    && forget.kept().stream().noneMatch(span -> span.contains(at)));
+            change(record.window(), window -> window.plus(record.ids().size()));
+        } else if (change instanceof Change.TrimWindow trim) {
+            change(trim.window(), window -> window.from(trim.first(), trim.cleared(), trim.schemaVersion()));
+        } else if (change instanceof Change.ClearIds clear) {
+            change(clear.window(), window -> window.without(clear.clearing(), clear.count()));
+        } else if (change instanceof Change.EnterEpoch enter) {
+            epoch = enter.epoch();
+            epochTime = time;
         } else if (change instanceof Change.CountDuplicates count) {
             writable(count.table()).count(count.duplicates(), count.conflicts());
         } else if (change instanceof Change.DropPartition drop) {
@@ -140,21 +193,28 @@ public final class State {
         }
     }
 
+    private void change(WindowKey window, UnaryOperator<Window> change) {
+        writable(window.table()).change(window.kind(), change);
+    }
+
     private TableState writable(UUID id) {
         return tables.computeIfAbsent(id, absent -> new TableState());
     }
 
-    /** Version 1 is {@code version:1 checksum:4} and then the fields, in the order below. */
+    /** It is {@code version:1 checksum:4} and then the fields, in the order below. Version 1 has the IDs themselves. */
     Log.Snapshot snapshot() {
         ByteWriter out = new ByteWriter();
-        out.writeByte(SNAPSHOT_VERSION);
-        out.writeInt(0);
-        int start = out.size();
+        out.writeByte(isUpgraded ? SNAPSHOT_VERSION : 1);
+        out.writeChecked(() -> write(out));
+        return new Log.Snapshot(position, out.toBytes());
+    }
+
+    private void write(ByteWriter out) {
         out.writeCount(position);
         out.writeInt(lastChecksum);
         out.writeCount(time);
         out.writeCount(schemaVersion);
-        out.writeMap(tables, out::writeUuid, table -> table.write(out));
+        out.writeMap(tables, out::writeUuid, table -> table.write(out, isUpgraded));
         out.writeMap(marks, out::writeUuid, dated -> {
             dated.mark().write(out);
             out.writeCount(dated.time());
@@ -163,25 +223,31 @@ public final class State {
             out.writeCount(progress.committed());
             out.writeCount(progress.decided());
         });
-        LittleEndian.writeInt(out.array(), start - Integer.BYTES, Checksum.of(out.array(), start, out.size()));
-        return new Log.Snapshot(position, out.toBytes());
+        if (isUpgraded) {
+            out.writeCount(epoch);
+            out.writeCount(epochTime);
+        }
+        
     }
 
     static State of(Log.Snapshot snapshot) {
-        byte[] bytes = snapshot.content();
-        ByteReader in = new ByteReader("The snapshot at position " + snapshot.position(), bytes);
-        in.expectVersion(SNAPSHOT_VERSION);
-        if (in.readInt() != Checksum.of(bytes, bytes.length - in.remaining(), bytes.length)) {
-            throw in.damaged("it fails its checksum");
-        }
+        
+        ByteReader in = new ByteReader("The snapshot at position " + snapshot.position(), snapshot.content());
+        boolean isUpgraded = in.readVersion(SNAPSHOT_VERSION) > 1;
+        in.checkRest();
         State state = new State();
         state.position = in.readCount();
         state.lastChecksum = in.readInt();
         state.time = in.readCount();
         state.schemaVersion = in.readCount();
-        state.tables.putAll(in.readMap(in::readUuid, () -> TableState.read(in)));
+        state.tables.putAll(in.readMap(in::readUuid, () -> TableState.read(in, isUpgraded)));
         state.marks.putAll(in.readMap(in::readUuid, () -> new DatedMark(Mark.read(in), in.readCount())));
         state.writers.putAll(in.readMap(in::readLong, () -> new Progress(in.readCount(), in.readCount())));
+        if (isUpgraded) {
+            state.isUpgraded = true;
+            state.epoch = in.readCountUpTo(Integer.MAX_VALUE);
+            state.epochTime = in.readCount();
+        }
         return state;
     }
 }

@@ -1,7 +1,9 @@
 package io.shardgate.node.state;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
@@ -19,14 +21,14 @@ import java.util.function.LongPredicate;
 public final class TableState {
     private final SortedMap<String, List<Part>> partitions = new TreeMap<>();
     private final Map<WindowKind, Window> windows = new EnumMap<>(WindowKind.class);
+
+    /** Empty from format 2 on. */
+    private final Map<WindowKind, HeapWindow> heapWindows = new EnumMap<>(WindowKind.class);
+
     private long duplicates;
     private long conflicts;
 
-    TableState() {
-        for (WindowKind kind : WindowKind.values()) {
-            windows.put(kind, new Window());
-        }
-    }
+    
 
     public List<String> partitions() {
         return List.copyOf(partitions.keySet());
@@ -42,7 +44,11 @@ public final class TableState {
     }
 
     public Window window(WindowKind kind) {
-        return requireNonNull(windows.get(kind));
+        return windows.getOrDefault(kind, Window.EMPTY);
+    }
+
+    public HeapWindow heapWindow(WindowKind kind) {
+        return requireNonNullElseGet(heapWindows.get(kind), HeapWindow::new);
     }
 
     public long duplicates() {
@@ -73,12 +79,26 @@ public final class TableState {
     }
 
     List<Part> drop(String partition) {
-        forget(partition, time -> true);
+        clearHeapIds(Clearing.ofAll(partition));
         return requireNonNullElse(partitions.remove(partition), List.of());
     }
 
-    void forget(String partition, LongPredicate times) {
-        windows.values().forEach(window -> window.forget(partition, times));
+    void recordHeapIds(Change.RecordHeapIds record, long time) {
+        HeapWindow window = heapWindows.computeIfAbsent(record.window(), kind -> new HeapWindow());
+        record.ids().forEach(id -> window.add(id, time, record.limits()));
+    }
+
+    void clearHeapIds(Clearing clearing) {
+        heapWindows.values().forEach(window -> window.forget(clearing.partition(), clearing::coversTime));
+    }
+
+    void upgrade() {
+        heapWindows.forEach((kind, window) -> windows.put(kind, Window.holding(window.count())));
+        heapWindows.clear();
+    }
+
+    void change(WindowKind kind, UnaryOperator<Window> change) {
+        windows.put(kind, change.apply(window(kind)));
     }
 
     void count(long moreDuplicates, long moreConflicts) {
@@ -86,17 +106,25 @@ public final class TableState {
         conflicts += moreConflicts;
     }
 
-    void write(ByteWriter out) {
+    void write(ByteWriter out, boolean isUpgraded) {
         out.writeAll(parts(), part -> part.write(out));
-        out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
+        if (isUpgraded) {
+            out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
+        } else {
+            out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
+        }
         out.writeCount(duplicates);
         out.writeCount(conflicts);
     }
 
-    static TableState read(ByteReader in) {
+    static TableState read(ByteReader in, boolean isUpgraded) {
         TableState table = new TableState();
         in.readAll(() -> Part.read(in)).forEach(table::add);
-        table.windows.putAll(in.readMap(() -> WindowKind.valueOf(in.readString()), () -> Window.read(in)));
+        if (isUpgraded) {
+            table.windows.putAll(in.readMap(() -> in.readName(WindowKind.class), () -> Window.read(in)));
+        } else {
+            table.heapWindows.putAll(in.readMap(() -> in.readName(WindowKind.class), () -> HeapWindow.read(in)));
+        }
         table.count(in.readCount(), in.readCount());
         return table;
     }

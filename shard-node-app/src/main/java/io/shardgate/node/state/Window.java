@@ -1,196 +1,82 @@
 package io.shardgate.node.state;
 
-import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.rows.Hash128;
-import io.shardgate.schema.WindowLimits;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
+import io.shardgate.binary.ByteReader;
 import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.function.LongPredicate;
+import io.shardgate.dedup.RecordedId;
 
 /**
- * A table's latest block IDs, oldest first, in a ring of primitive arrays with a hash index: 44 bytes for each.
- * Lookups take the limits as arguments, so a changed setting holds at once and on every replica alike.
+ * Which block IDs a dedup window holds. They are numbered as they are recorded, and lie in each replica's index. The state
+ * has only these bounds, so a snapshot stays small, and a replica can follow the log while it still fetches IDs.
+ *
+ * @param first the number of the oldest ID that counts
+ * @param next the number that the next ID gets
+ * @param cleared how many IDs between the two no longer count, because a clearing covers them
+ * @param schemaVersion the window has been trimmed to all the limits that its table had before this version
  */
-public final class Window {
-    private static final int HIGH = 0;
-    private static final int LOW = 1;
-    private static final int DIGEST = 2;
-    private static final int TIME = 3;
-    private static final int WORDS = 4;
+public record Window(long first, long next, long cleared, long schemaVersion, List<Cleared> clearings) {
+    static final Window EMPTY = holding(0);
 
-    private long[] words = new long[WORDS];
-    private String[] partitions = new String[1];
-    /** Open addressing, at most half full. A cell holds a slot of the ring plus one. */
-    private int[] index = new int[2];
+    /** @param below the clearing covers no later ID */
+    public record Cleared(Clearing clearing, long below) {}
 
-    private int head;
-    private int size;
-
-    /** The digest kept with an ID, if it is among the newest {@code count} and has not expired. */
-    public OptionalLong find(Hash128 hash, int count, WindowLimits limits, long now) {
-        int slot = index[cellOf(hash.high(), hash.low())] - 1;
-        boolean isHeld =
-                slot >= 0 && size - wrap(slot - head) <= count && !limits.hasExpired(words[WORDS * slot + TIME], now);
-        return isHeld ? OptionalLong.of(words[WORDS * slot + DIGEST]) : OptionalLong.empty();
+    static Window holding(long ids) {
+        return new Window(0, ids, 0, 0, List.of());
     }
 
-    /** How many IDs count under these limits. */
-    public int size(WindowLimits limits, long now) {
-        int from = Math.max(0, size - limits.blocks());
-        for (int to = size; from < to; ) {
-            int middle = (from + to) >>> 1;
-            if (limits.hasExpired(timeAt(middle), now)) {
-                from = middle + 1;
-            } else {
-                to = middle;
-            }
-        }
-        return limits.isOff() ? 0 : size - from;
+    public long size() {
+        return next - first - cleared;
     }
 
-    /** How late a retry may come and still be caught: the age limit, or less if the window is full. */
-    public Duration horizon(WindowLimits limits, long now) {
-        if (limits.isOff()) {
-            return Duration.ZERO;
-        }
-        return size(limits, now) < limits.blocks()
-                ? Duration.ofSeconds(limits.seconds())
-                : Duration.of(Math.max(0, now - timeAt(size - limits.blocks())), ChronoUnit.MICROS);
+    public boolean holds(RecordedId id) {
+        return first <= id.number() && id.number() < next && !isCleared(id);
     }
 
-    /** Adds an ID that {@link #find} does not find under these limits. */
-    void add(BlockId id, long time, WindowLimits limits) {
-        while (size > 0 && (size >= limits.blocks() || limits.hasExpired(timeAt(0), time))) {
-            evictOldest();
-        }
-        String newest = size == 0 ? "" : partitions[wrap(head + size - 1)];
-        append(
-                id.hash().high(),
-                id.hash().low(),
-                id.digest(),
-                time,
-                id.partition().equals(newest) ? newest : id.partition().intern());
+    /** The window without its IDs below a number. */
+    public Window from(long number, long stillCleared, long version) {
+        List<Cleared> remaining = stillCleared == 0
+                ? List.of()
+                : clearings.stream().filter(each -> each.below() > number).toList();
+        return new Window(number, next, remaining.isEmpty() ? 0 : stillCleared, version, remaining);
     }
 
-    /** Forgets a partition's IDs from the commits at the chosen times. The others keep their order. */
-    void forget(String partition, LongPredicate times) {
-        for (int left = size; left > 0; left--) {
-            int at = WORDS * head;
-            String own = partitions[head];
-            evictOldest();
-            if (!own.equals(partition) || !times.test(words[at + TIME])) {
-                append(words[at + HIGH], words[at + LOW], words[at + DIGEST], words[at + TIME], own);
-            }
-        }
+    public Window plus(int ids) {
+        return new Window(first, next + ids, cleared, schemaVersion, clearings);
     }
 
-    void write(ByteWriter out) {
-        Map<String, Integer> codes = new HashMap<>();
-        out.writeCount(size);
-        for (int i = 0; i < size; i++) {
-            int slot = wrap(head + i);
-            out.writeLong(words[WORDS * slot + HIGH]);
-            out.writeLong(words[WORDS * slot + LOW]);
-            out.writeCount(words[WORDS * slot + DIGEST]);
-            out.writeCount(timeAt(i) - (i == 0 ? 0 : timeAt(i - 1)));
-            Integer code = codes.putIfAbsent(partitions[slot], codes.size());
-            out.writeCount(code == null ? codes.size() - 1 : code);
-            if (code == null) {
-                out.writeString(partitions[slot]);
-            }
-        }
+    Window without(Clearing clearing, long ids) {
+        List<Cleared> more = new ArrayList<>(clearings);
+        more.add(new Cleared(clearing, next));
+        return new Window(first, next, cleared + ids, schemaVersion, more);
     }
 
     static Window read(ByteReader in) {
-        Window window = new Window();
-        List<String> partitions = new ArrayList<>();
-        long time = 0;
-        for (int left = in.readCountUpTo(in.remaining()); left > 0; left--) {
-            long high = in.readLong();
-            long low = in.readLong();
-            long digest = in.readCount();
-            time += in.readCount();
-            int code = in.readCountUpTo(partitions.size());
-            if (code == partitions.size()) {
-                partitions.add(in.readString());
-            }
-            window.append(high, low, digest, time, partitions.get(code));
-        }
-        return window;
+        return new Window(
+                in.readCount(),
+                in.readCount(),
+                in.readCount(),
+                in.readCount(),
+                in.readAll(() -> new Cleared(Clearing.read(in), in.readCount())));
     }
 
-    private void append(long high, long low, long digest, long time, String partition) {
-        if (size == partitions.length) {
-            grow();
-        }
-        int slot = wrap(head + size++);
-        words[WORDS * slot + HIGH] = high;
-        words[WORDS * slot + LOW] = low;
-        words[WORDS * slot + DIGEST] = digest;
-        words[WORDS * slot + TIME] = time;
-        partitions[slot] = partition;
-        index[cellOf(high, low)] = slot + 1;
+    void write(ByteWriter out) {
+        out.writeCount(first);
+        out.writeCount(next);
+        out.writeCount(cleared);
+        out.writeCount(schemaVersion);
+        out.writeAll(clearings, each -> {
+            each.clearing().write(out);
+            out.writeCount(each.below());
+        });
     }
 
-    private void grow() {
-        long[] oldWords = words;
-        String[] oldPartitions = partitions;
-        int oldHead = head;
-        words = new long[2 * oldWords.length];
-        partitions = new String[2 * oldPartitions.length];
-        index = new int[2 * partitions.length];
-        head = 0;
-        size = 0;
-        for (int i = 0; i < oldPartitions.length; i++) {
-            int slot = (oldHead + i) % oldPartitions.length;
-            int at = WORDS * slot;
-            append(
-                    oldWords[at + HIGH],
-                    oldWords[at + LOW],
-                    oldWords[at + DIGEST],
-                    oldWords[at + TIME],
-                    oldPartitions[slot]);
-        }
-    }
-
-    /** Empties the oldest ID's cell, and moves back those after it that a lookup would no longer reach. */
-    private void evictOldest() {
-        int mask = index.length - 1;
-        int hole = cellOf(words[WORDS * head + HIGH], words[WORDS * head + LOW]);
-        for (int cell = (hole + 1) & mask; index[cell] != 0; cell = (cell + 1) & mask) {
-            int home = (int) words[WORDS * (index[cell] - 1) + LOW] & mask;
-            if (((cell - home) & mask) >= ((cell - hole) & mask)) {
-                index[hole] = index[cell];
-                hole = cell;
+    private boolean isCleared(RecordedId id) {
+        for (Cleared each : clearings) {
+            if (id.number() < each.below() && each.clearing().covers(id)) {
+                return true;
             }
         }
-        index[hole] = 0;
-        head = wrap(head + 1);
-        size--;
-    }
-
-    /** The cell that holds an ID, or the empty one where it would go. */
-    private int cellOf(long high, long low) {
-        int mask = index.length - 1;
-        int cell = (int) low & mask;
-        while (index[cell] != 0
-                && (words[WORDS * (index[cell] - 1) + HIGH] != high || words[WORDS * (index[cell] - 1) + LOW] != low)) {
-            cell = (cell + 1) & mask;
-        }
-        return cell;
-    }
-
-    private long timeAt(int fromOldest) {
-        return words[WORDS * wrap(head + fromOldest) + TIME];
-    }
-
-    private int wrap(int slot) {
-        return slot & (partitions.length - 1);
+        return false;
     }
 }

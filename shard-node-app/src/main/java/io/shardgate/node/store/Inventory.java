@@ -29,7 +29,7 @@ public record Inventory(long position, List<Part> parts) {
 
     public static Inventory decode(byte[] bytes) {
         ByteReader in = new ByteReader("A list of parts", bytes);
-        in.expectVersion(VERSION);
+        in.readVersion(VERSION);
         return new Inventory(in.readCount(), in.readAll(() -> Part.read(in)));
     }
 

@@ -1,5 +1,10 @@
 package io.shardgate.node.store;
 
+import io.shardgate.schema.Schema;
+import io.shardgate.node.state.State;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.node.window.IndexedWindow;
+import io.shardgate.node.state.Clearing;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.node.state.Change;
@@ -13,10 +18,10 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives up the parts that no replica holds, so that their tables can be read, merged and loaded again. */
+/** Gives up the parts and block IDs that no replica holds, so that their tables can be read, merged and loaded again. */
 public final class Losses {
     private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
-    private static final int PARTS_AT_ONCE = 50;
+    
 
     private Losses() {}
 
@@ -28,6 +33,7 @@ public final class Losses {
      */
     public static void giveUp(Store store, Predicate<UUID> tables, String exceptReplica) {
         store.catchUp();
+ giveUpIds(store, tables, exceptReplica);
         List<Part> missing = store.holdings().missing().stream()
                 .filter(part -> tables.test(part.name().table()))
                 .toList();
@@ -41,30 +47,47 @@ public final class Losses {
         List<Part> lost = missing.stream()
                 .filter(part -> !heldNames.contains(part.name()))
                 .toList();
-        for (int from = 0; from < lost.size(); from += PARTS_AT_ONCE) {
-            List<Part> some = lost.subList(from, Math.min(lost.size(), from + PARTS_AT_ONCE));
-            store.change(state -> some.stream()
-                    .filter(part -> state.table(part.name().table())
-                            .parts(part.name().partition())
-                            .contains(part))
-                    .flatMap(part -> replace(part, part.ancestorsAmong(held)).stream())
-                    .toList());
-            some.forEach(part -> LOG.warn(
+        // One at a time, since each clears IDs from the windows as the one before has left them.
+        for (Part part : lost) {
+            List<Part> ancestors = part.ancestorsAmong(held);
+            store.change(state -> state.table(part.name().table()).parts(part.name().partition()).contains(part)
+                    ? replace(store, state, part, ancestors)
+                    : List.of());
+            LOG.warn(
                     "No replica holds part {} of {} rows, and it is given up. {} of its rows remain in the parts that it was merged from",
                     part.name(),
                     part.rows(),
-                    part.ancestorsAmong(held).stream().mapToLong(Part::rows).sum()));
+                    ancestors.stream().mapToLong(Part::rows).sum());
         }
     }
 
-    private static List<Change> replace(Part lost, List<Part> ancestors) {
+    /** A window has no gaps, so the IDs before the last that is missing go too. */
+    private static void giveUpIds(Store store, Predicate<UUID> tables, String exceptReplica) {
+        IdIndex ids = store.ledger().ids();
+        store.ledger().read(State::windows).forEach((key, window) -> {
+            if (!tables.test(key.table()) || ids.firstMissing(key, window.first()) >= window.next()) {
+                return;
+            }
+            store.peers().fetchIds(key, window, ids, exceptReplica);
+            long start = ids.afterLastGap(key, window.first(), window.next());
+            if (start > window.first()) {
+                store.change(state -> {
+                    Schema schema = store.schemaFor(state);
+                    return schema.findLocal(key.table()).stream()
+                            .filter(table -> state.table(key.table()).window(key.kind()).first() < start)
+                            .map(table -> new IndexedWindow(table, key.kind(), state, ids, schema.version(), store.ledger().now()).giveUpBelow(start))
+                            .toList();
+                });
+                LOG.warn("No replica holds all block IDs of {}. {} are given up, so a retry of theirs is stored again", key, start - window.first());
+            }
+        });
+    }
+
+    private static List<Change> replace(Store store, State state, Part lost, List<Part> ancestors) {
         List<Change> changes = new ArrayList<>(List.of(new Change.RemovePart(lost.name())));
         ancestors.forEach(part -> changes.add(new Change.AddPart(part)));
-        changes.add(new Change.ForgetIds(
-                lost.name().table(),
-                lost.name().partition(),
-                lost.span(),
-                ancestors.stream().map(Part::span).toList()));
+        Clearing rest = new Clearing(lost.name().partition(), lost.span(), ancestors.stream().map(Part::span).toList());
+        changes.addAll(store.clearIds(state, lost.name().table(), rest));
         return changes;
     }
 }

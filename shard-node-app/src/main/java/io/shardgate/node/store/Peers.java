@@ -1,5 +1,8 @@
 package io.shardgate.node.store;
 
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.node.state.Window;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Part;
 import io.shardgate.settings.Quorum;
@@ -40,6 +43,9 @@ public interface Peers {
         public List<Part> inventories(String exceptReplica) {
             return List.of();
         }
+
+        @Override
+        public void fetchIds(WindowKey key, Window window, IdIndex into, String exceptReplica) {}
     };
 
     /** Why the shared log cannot be used now, if it cannot. */
@@ -62,4 +68,7 @@ public interface Peers {
 
     /** Every part that some peer holds, active or standing in for one. Throws unless all the peers answer. */
     List<Part> inventories(String exceptReplica);
+
+    /** Fetches all that the peers have of a window's IDs and this replica lacks. Throws unless all the peers answer. */
+    void fetchIds(WindowKey key, Window window, IdIndex into, String exceptReplica);
 }

@@ -1,5 +1,10 @@
 package io.shardgate.node.store;
 
+import io.shardgate.schema.LocalTable;
+import io.shardgate.node.window.WindowView;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.node.window.TableWindows;
+import io.shardgate.node.state.Clearing;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -57,6 +62,27 @@ public record Store(String name, Ledger ledger, PartFiles files, Peers peers, Cl
     /** A schema that is no older than any entry of the state. */
     public Schema schemaFor(State state) {
         return cluster.schemaAtLeast(state.schemaVersion());
+    }
+
+    /** Begins format 2 in this log, if the cluster has and the log has not. */
+    public void upgradeIfDue() {
+        if (cluster.schema().isUpgraded() && !ledger.read(State::isUpgraded)) {
+            change(state -> state.isUpgraded() ? List.of() : List.of(new Change.Upgrade()));
+        }
+    }
+
+    /** A window as it is now, for its size and horizon. */
+    public WindowView windowOf(LocalTable table, WindowKind kind) {
+        long version = cluster.schema().version();
+        return ledger.read(state -> WindowView.of(table, kind, state, ledger.ids(), version, ledger.now()));
+    }
+
+    /** The changes that clear block IDs of a table, unless it is gone. */
+    public List<Change> clearIds(State state, UUID table, Clearing clearing) {
+        Schema schema = schemaFor(state);
+        return schema.findLocal(table)
+                .map(found -> TableWindows.clear(found, clearing, state, ledger.ids(), schema.version(), ledger.now()))
+                .orElse(List.of());
     }
 
     /** Appends changes that add no new file, unless there are none. They must be safe to decide on again. */

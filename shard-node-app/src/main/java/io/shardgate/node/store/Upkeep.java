@@ -51,10 +51,17 @@ public final class Upkeep {
         saveStandIns();
         store.files().deleteDead(store.ledger());
         try {
+            if (store.ledger().fault().isPresent()) {
+                store.catchUp();
+            }
             if (store.ledger().isSnapshotDue(snapshotEntries)) {
                 compact();
             }
             if (store.whyReadOnly().isEmpty()) {
+                // A log that has not begun is left so, as it may yet be restored.
+                if (store.ledger().read(State::position) > 0) {
+                    store.upgradeIfDue();
+                }
                 dropTables();
                 fenceOrphans();
             }

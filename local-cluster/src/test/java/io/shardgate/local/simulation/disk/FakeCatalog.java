@@ -12,13 +12,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Stands in for H2, which writes its commits in order, and some time after they return. */
+/** Stands in for H2. */
 final class FakeCatalog implements Catalog {
-    private final Contents contents;
-    private final Contents seen = new Contents();
-    private final List<Consumer<Contents>> unsynced = new ArrayList<>();
-    private final Volume volume;
-    private final Life life;
+    private final WriteBehind<Contents> contents;
 
     static final class Contents {
         private final Map<String, NavigableMap<Long, byte[]>> shelves = new HashMap<>();
@@ -28,47 +24,29 @@ final class FakeCatalog implements Catalog {
         }
     }
 
-    FakeCatalog(Contents contents, Volume volume, Life life) {
-        this.contents = contents;
-        this.volume = volume;
-        this.life = life;
-        contents.shelves.forEach((name, shelf) -> seen.shelf(name).putAll(shelf));
-        life.onEnd(() -> store(volume.dice.random().nextInt(unsynced.size() + 1)));
+    FakeCatalog(Contents stored, Volume volume, Life life) {
+        Contents seen = new Contents();
+        stored.shelves.forEach((name, shelf) -> seen.shelf(name).putAll(shelf));
+        contents = new WriteBehind<>(stored, seen, volume, life);
     }
 
     @Override
     public Optional<byte[]> get(String shelf, long number) {
-        life.check();
-        return Optional.ofNullable(seen.shelf(shelf).get(number));
+        return Optional.ofNullable(contents.read().shelf(shelf).get(number));
     }
 
     @Override
     public void put(String shelf, long number, byte[] content) {
-        change(target -> target.shelf(shelf).put(number, content));
+        contents.change(target -> target.shelf(shelf).put(number, content));
     }
 
     @Override
     public void deleteBelow(String shelf, long number) {
-        change(target -> target.shelf(shelf).headMap(number).clear());
+        contents.change(target -> target.shelf(shelf).headMap(number).clear());
     }
 
     @Override
     public void sync() {
-        volume.beforeWrite(life);
-        if (volume.failsFsync()) {
-            throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception("The catalog's fsync failed");
-        }
-        store(unsynced.size());
-    }
-
-    private void change(Consumer<Contents> change) {
-        volume.beforeWrite(life);
-        change.accept(seen);
-        unsynced.add(change);
-    }
-
-    private void store(int changes) {
-        unsynced.subList(0, changes).forEach(change -> change.accept(contents));
-        unsynced.subList(0, changes).clear();
+        contents.sync();
     }
 }

@@ -1,5 +1,9 @@
 package io.shardgate.local.simulation.disk;
 
+import java.util.NavigableMap;
+import io.shardgate.disk.KeyValueStore;
+import java.util.Arrays;
+import java.util.TreeMap;
 import io.shardgate.disk.Catalog;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
@@ -20,7 +24,8 @@ public final class Volume {
     final Dice dice;
 
     private final FakeCatalog.Contents catalog = new FakeCatalog.Contents();
-    private Deadline full = Deadline.after(Duration.ZERO);
+    private final NavigableMap<byte[], byte[]> blockIds = new TreeMap<>(Arrays::compareUnsigned);
+private Deadline full = Deadline.after(Duration.ZERO);
     private boolean hasFailed;
 
     /** @param root a real folder, in which DuckDB finds a copy of each part */
@@ -37,6 +42,10 @@ public final class Volume {
 
     public Catalog catalog(Life life) {
         return new FakeCatalog(catalog, this, life);
+    }
+
+    public KeyValueStore blockIds(Life life) {
+        return new FakeKeyValueStore(blockIds, this, life);
     }
 
     /** Whether an fsync has failed since the last mount, after which an operator has to restart the process. */

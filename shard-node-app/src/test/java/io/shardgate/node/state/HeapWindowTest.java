@@ -1,5 +1,8 @@
 package io.shardgate.node.state;
 
+import java.util.Optional;
+import io.shardgate.dedup.RecordedId;
+import io.shardgate.dedup.BlockId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.binary.ByteReader;
@@ -14,7 +17,7 @@ import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-class WindowTest {
+class HeapWindowTest {
     private static final long SECOND = 1_000_000;
 
     private record Held(BlockId id, long time) {}
@@ -22,21 +25,18 @@ class WindowTest {
     @Property(tries = 200, seed = "1")
     void findsWhatAListOfTheLatestIdsWould(@ForAll long seed) {
         Random random = new Random(seed);
-        WindowLimits limits = new WindowLimits(1 + random.nextInt(40), 1 + random.nextInt(60));
-        Window window = new Window();
+        WindowLimits limits = new WindowLimits(1 + random.nextInt(40), 1 + random.nextInt(60), true);
+        HeapWindow window = new HeapWindow();
         Deque<Held> latest = new ArrayDeque<>();
         for (long now = 0; now < 400 * SECOND; now += random.nextLong(2 * SECOND)) {
             long time = now;
-            latest.removeIf(held -> limits.hasExpired(held.time(), time));
+            latest.removeIf(held -> held.time() < limits.oldestTime(time));
             // Hashes that share their low bits, so that the index is full of collisions.
             int number = random.nextInt(60);
             BlockId id = new BlockId("p" + number % 3, new Hash128(number, number % 5 * 15L), random.nextLong());
 
-            OptionalLong expected = latest.stream()
-                    .filter(held -> held.id().hash().equals(id.hash()))
-                    .mapToLong(held -> held.id().digest())
-                    .findAny();
-            assertThat(window.find(id.hash(), limits.blocks(), limits, now)).isEqualTo(expected);
+            Optional<BlockId> expected = latest.stream().map(Held::id).filter(held -> held.hash().equals(id.hash())).findAny();
+            assertThat(window.find(id.hash(), limits.blocks(), limits, now).map(RecordedId::id)).isEqualTo(expected);
             assertThat(window.size(limits, now)).isEqualTo(latest.size());
 
             if (expected.isEmpty()) {
@@ -55,8 +55,8 @@ class WindowTest {
 
     @Example
     void reachesBackToItsOldestIdOnceItIsFull() {
-        WindowLimits limits = new WindowLimits(2, 600);
-        Window window = new Window();
+        WindowLimits limits = new WindowLimits(2, 600, true);
+        HeapWindow window = new HeapWindow();
 
         window.add(new BlockId("all", Hash128.of("a"), 0), 10 * SECOND, limits);
         assertThat(window.horizon(limits, 50 * SECOND)).hasSeconds(600);
@@ -65,9 +65,9 @@ class WindowTest {
         assertThat(window.horizon(limits, 50 * SECOND)).hasSeconds(40);
     }
 
-    private static Window restarted(Window window) {
+    private static HeapWindow restarted(HeapWindow window) {
         ByteWriter out = new ByteWriter();
         window.write(out);
-        return Window.read(new ByteReader("A window", out.toBytes()));
+        return HeapWindow.read(new ByteReader("A window", out.toBytes()));
     }
 }

@@ -1,4 +1,4 @@
-package io.shardgate.gateway.delivery;
+package io.shardgate.peer;
 
 import io.shardgate.cluster.Replica;
 import io.shardgate.error.ErrorCode;

@@ -1,4 +1,4 @@
-package io.shardgate.gateway.routing;
+package io.shardgate.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,13 +13,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SlotsTest {
-    private final Slots slots = new Slots(new ClusterDefinition(1, List.of(1, 0, 6), InternalReplication.AUTO));
+    private final Slots slots = new Slots(List.of(1, 0, 6));
 
     /** As ClickHouse 26.7 does: narrow keys widen to Int32, and every key is then read as unsigned. */
     @ParameterizedTest
     @CsvSource({"Int8, -4", "Int16, -4", "Int32, -4", "Int64, -2", "UInt8, 7", "UInt64, -2"})
     void givesTheFirstSlotToOneKeyInSeven(String type, long first) {
-        Groups shards = slots.assign(new LongColumn(new long[] {first - 1, first, first + 1}), SqlParser.type(type));
+        Groups shards = slots.assign(Slots.unsigned(new LongColumn(new long[] {first - 1, first, first + 1}), SqlParser.type(type)));
 
         assertThat(IntStream.range(0, 3).map(shards::of))
                 .as("a shard of weight 0 gets nothing")

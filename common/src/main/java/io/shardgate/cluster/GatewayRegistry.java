@@ -1,0 +1,59 @@
+package io.shardgate.cluster;
+
+import io.shardgate.binary.JsonDocument;
+import java.util.List;
+import java.util.UUID;
+import java.util.Optional;
+
+/** The gateways' reports, in {@code /gateways/FOLDER}. */
+public final class GatewayRegistry {
+    private static final String GATEWAYS = "/gateways";
+    private static final JsonDocument<GatewayReport> FORMAT =
+            new JsonDocument<>("A gateway's report", 1, GatewayReport.class);
+
+    private final Znodes keeper;
+
+    public GatewayRegistry(Znodes keeper) {
+        this.keeper = keeper;
+    }
+
+    /** The reports as they are now. */
+    public List<GatewayReport> all() {
+        keeper.sync();
+        if (!keeper.exists(GATEWAYS, null)) {
+            return List.of();
+        }
+        return keeper.children(GATEWAYS, null).stream()
+                .sorted()
+                .flatMap(id -> keeper.read(GATEWAYS + "/" + id).stream())
+                .map(node -> FORMAT.read(node.data()))
+                .toList();
+    }
+
+    public void publish(GatewayReport report) {
+        String path = pathOf(report.id());
+        Optional<Znodes.Node> stored;
+        do {
+            stored = keeper.read(path);
+            if (stored.isEmpty()) {
+                keeper.ensure(GATEWAYS);
+            }
+        } while (!keeper.put(path, FORMAT.write(report), stored));
+    }
+
+    /** False if there was no such gateway. */
+    public boolean remove(UUID id) {
+        return keeper.commit(keeper.delete(pathOf(id)));
+    }
+
+    /** An earlier run's report stays, since it still holds. */
+    void enrol(UUID id, String name) {
+        if (!keeper.exists(pathOf(id), null)) {
+            publish(GatewayReport.first(id, name));
+        }
+    }
+
+    private static String pathOf(UUID id) {
+        return GATEWAYS + "/" + id;
+    }
+}

@@ -1,0 +1,112 @@
+package io.shardgate.cluster;
+
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.shardgate.schema.WindowLimits;
+
+/**
+ * The cluster's definition, with the changes of its weights that are under way or that a retry may still cross. A change
+ * takes two steps, and each waits for every gateway:
+ *
+ * <ol>
+ *   <li><i>Proposed.</i> Nothing changes yet. A gateway is ready once it has delivered all that it had when it heard of
+ *       the proposal. So a dead or stuck gateway holds up the change, and not the inserts.
+ *   <li><i>Unsettled.</i> Gateways route by the new weights, and hold those rows back until all have delivered what they
+ *       routed by the old ones. From then on, the old owner of a row knows for good whether it has stored it.
+ * </ol>
+ *
+ * @param epoch how often the weights have changed since format 2 began
+ * @param proposed the definition that is to follow, if any
+ * @param former the weights of earlier epochs, oldest first
+ */
+public record Routing(
+        ClusterDefinition definition,
+        int epoch,
+        boolean isSettled,
+        @Nullable ClusterDefinition proposed,
+        List<Epoch> former) {
+    /** How long a retry is held against the weights that it may first have been routed by. */
+    private static final Duration REMEMBERED = Duration.ofSeconds(WindowLimits.DEFAULT.seconds());
+
+    /**
+     * @param endMillis when the next weights took over
+     * @param isForced whether an operator has said not to wait for a shard that cannot say what it stored then
+     */
+    public record Epoch(int number, List<Integer> weights, long endMillis, boolean isForced) {
+        /** Whether an insert at this time may be the retry of one from this epoch. */
+        public boolean mattersAt(Instant time) {
+            return time.minus(REMEMBERED).toEpochMilli() < endMillis;
+        }
+    }
+
+    static Routing of(ClusterDefinition definition) {
+        return new Routing(definition, 0, true, null, List.of());
+    }
+
+    /** The definition that is in force or waits to be. */
+    public ClusterDefinition latest() {
+        return proposed == null ? definition : proposed;
+    }
+
+    @JsonIgnore
+    public boolean isChanging() {
+        return proposed != null || !isSettled;
+    }
+
+    /** Whether what was routed in this epoch may go to the shards. */
+    public boolean allowsSending(int routedIn) {
+        return routedIn < epoch || isSettled;
+    }
+
+    /** The epochs in which another try of an insert at this time may have been routed. */
+    public List<Epoch> epochsBesides(int own, Instant time) {
+        return Stream.concat(former.stream(), Stream.of(new Epoch(epoch, definition.weights(), Long.MAX_VALUE, false)))
+                .filter(other -> other.number() != own && other.mattersAt(time))
+                .toList();
+    }
+
+    /** A definition with the weights that are in force moves no row, so it waits for nobody. */
+    public Routing proposing(ClusterDefinition next) {
+        if (!next.replaces(definition) || (proposed != null && next.revision() <= proposed.revision())) {
+            return this;
+        }
+        return next.weights().equals(definition.weights())
+                ? new Routing(next, epoch, isSettled, null, former)
+                : new Routing(definition, epoch, isSettled, next, former);
+    }
+
+    /** Takes the next step of the change that is under way. */
+    public Routing advanced(Instant now) {
+        if (!isSettled || proposed == null) {
+            return new Routing(definition, epoch, true, proposed, former);
+        }
+        // An epoch is kept for as long again, for retries that were accepted in time and are still queued.
+        List<Epoch> kept = new ArrayList<>(former);
+        kept.removeIf(old -> !old.mattersAt(now.minus(REMEMBERED)));
+        kept.add(new Epoch(epoch, definition.weights(), now.toEpochMilli(), false));
+        return new Routing(proposed, epoch + 1, false, null, kept);
+    }
+
+    /** Completes the change without waiting for any gateway, and from now on without waiting for any former owner. */
+    public Routing forced(Instant now) {
+        if (isChanging()) {
+            return advanced(now).forced(now);
+        }
+        List<Epoch> forced = former.stream()
+                .map(old -> new Epoch(old.number(), old.weights(), old.endMillis(), true))
+                .toList();
+        return new Routing(definition, epoch, true, null, forced);
+    }
+
+    /** Whether the next step must wait for this gateway. */
+    public boolean waitsFor(GatewayReport gateway) {
+        return isSettled
+                ? proposed != null && gateway.readyForRevision() < proposed.revision()
+                : gateway.oldestEpoch() < epoch;
+    }
+}

@@ -1,0 +1,66 @@
+package io.shardgate.dedup;
+
+import io.shardgate.binary.ByteWriter;
+import java.nio.ByteBuffer;
+import io.shardgate.binary.ByteReader;
+import io.shardgate.rows.Hash128;
+
+/**
+ * The keys of one window in an {@link IdIndex}. Each starts with {@code index:1 table:16 kind:1}, and then has one of:
+ *
+ * <pre>
+ * 'c' last:8    a chunk, by the number of its last ID, so that a scan from any number starts at that number's chunk
+ * 'e'           the number below which no chunk is missing
+ * 'h' hash:16   the number of the latest ID with this hash
+ * </pre>
+ */
+final class IndexKeys {
+    private static final int PREFIX_BYTES = 18;
+
+    private final byte[] prefix;
+
+    IndexKeys(byte index, WindowKey window) {
+        ByteWriter out = new ByteWriter(PREFIX_BYTES);
+        out.writeByte(index);
+        window.write(out);
+        prefix = out.array();
+    }
+
+    static WindowKey windowOf(byte[] key) {
+        ByteReader in = new ByteReader("A key of the index of block IDs", key);
+        in.readByte();
+        return WindowKey.read(in);
+    }
+
+    byte[] chunk(long number) {
+        return key('c', Long.BYTES).putLong(number).array();
+    }
+
+    byte[] afterChunks() {
+        return key('d', 0).array();
+    }
+
+    byte[] end() {
+        return key('e', 0).array();
+    }
+
+    byte[] beforeHashes() {
+        return key('h', 0).array();
+    }
+
+    byte[] hash(Hash128 hash) {
+        return key('h', 2 * Long.BYTES).putLong(hash.high()).putLong(hash.low()).array();
+    }
+
+    byte[] beforeAll() {
+        return prefix;
+    }
+
+    byte[] afterAll() {
+        return key('i', 0).array();
+    }
+
+    private ByteBuffer key(char kind, int moreBytes) {
+        return ByteBuffer.allocate(PREFIX_BYTES + 1 + moreBytes).put(prefix).put((byte) kind);
+    }
+}

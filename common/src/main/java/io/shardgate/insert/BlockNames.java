@@ -1,0 +1,130 @@
+package io.shardgate.insert;
+
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.LocalTable;
+import java.util.Set;
+import io.shardgate.work.Surroundings;
+import java.util.ArrayList;
+import io.shardgate.schema.WindowKind;
+import org.jspecify.annotations.Nullable;
+import io.shardgate.wire.Identity;
+import io.shardgate.schema.Table;
+import io.shardgate.settings.Settings;
+import io.shardgate.data.InputBlock;
+import java.util.random.RandomGenerator;
+import io.shardgate.rows.RowHashes;
+import java.util.List;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.rows.Hash128;
+import java.util.Optional;
+
+/**
+ * Gives each block of one insert the identity by which a shard knows its retry. How tokens and digests are computed is a
+ * stored format: a change would let the retry of an insert from before an upgrade through.
+ */
+final class BlockNames {
+    private final Schema schema;
+    private final Table table;
+    private final LocalTable storage;
+    private final Settings settings;
+    private final boolean lastRowWins;
+    private final UnsettledBlocks unsettled;
+    private final String token;
+    private final @Nullable Hash128 key;
+    private final List<Named> named = new ArrayList<>(1);
+    private Hash128 requestDigest = Hash128.ZERO;
+
+    /** @param isRetry whether the token is that of an earlier failure */
+    private record Named(Hash128 rows, Hash128 token, boolean isRetry) {}
+
+    /** @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one */
+    BlockNames(InsertRequest request, Schema schema, boolean lastRowWins, UnsettledBlocks unsettled) {
+        this.schema = schema;
+        this.lastRowWins = lastRowWins && schema.isUpgraded();
+        this.unsettled = unsettled;
+        table = schema.table(request.table());
+        storage = schema.storageOf(request.table());
+        settings = request.settings();
+        token = settings.get(InsertSettings.TOKEN);
+        key = request.isKeyed() && isDeduplicated() && !token.isEmpty() && schema.isUpgraded()
+                ? Hash128.of("key").and(token)
+                : null;
+    }
+
+    ReceivedBlock name(InputBlock input, int number) {
+        if (!isDeduplicated()) {
+            Hash128 drawn = drawToken();
+            return new ReceivedBlock(input, null, new Identity(Identity.Kind.NONE, drawn, 0, Set.of()), drawn, Set.of());
+        }
+        return token.isEmpty() ? byRows(input) : byToken(input, number);
+    }
+
+    /** The request's idempotency key, with the digest of the blocks that have been named. */
+    Optional<Identity.RequestKey> key() {
+        return Optional.ofNullable(key).map(hash -> new Identity.RequestKey(hash, requestDigest.low()));
+    }
+
+    /** Leaves the tokens for the retry. One that was taken from an earlier failure goes back in any case. */
+    void failed(boolean mayHaveStored) {
+        named.stream()
+                .filter(block -> mayHaveStored || block.isRetry())
+                .forEach(block -> unsettled.put(block.rows(), block.token()));
+    }
+
+    private ReceivedBlock byToken(InputBlock input, int number) {
+        RowHashes hashes = RowHashes.of(input);
+        Hash128 digest = hashes.unordered();
+        Hash128 own = Hash128.of("token").and(token).and(number);
+        requestDigest = requestDigest.and(lastRowWins ? hashes.ordered() : digest);
+        Identity identity = new Identity(
+                Identity.Kind.GIVEN, own, digest.low(), List.of(), Set.of(), null, key().orElse(null));
+        return new ReceivedBlock(input, hashes, identity, own, Set.of());
+    }
+
+    private ReceivedBlock byRows(InputBlock input) {
+        RowHashes hashes = RowHashes.of(input);
+        Hash128 rows = Hash128.of("rows")
+                .and(table.name().database())
+                .and(table.name().table())
+                .and(settings.get(InsertSettings.SHARD_ID))
+                .and(hashes.unordered());
+        // Never 0, which stands for any order.
+        long order = lastRowWins ? hashes.ordered().low() | 1 : 0;
+        Set<String> volatileColumns = VolatileColumns.of(input, table.columns(), storage.columns());
+        Hash128 failureKey = order == 0 ? rows : rows.and(order);
+
+        // With a value from the clock or chance, a repeat looks like a retry, and losing it would be the worse mistake.
+        boolean mayBeRepeat = !volatileColumns.isEmpty() && schema.isUpgraded();
+        Optional<Hash128> earlier = mayBeRepeat ? unsettled.take(failureKey) : Optional.empty();
+        Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockNames::drawToken) : rows;
+        named.add(new Named(failureKey, own, earlier.isPresent()));
+
+        Hash128 former = mayBeRepeat && wereInFormat1(volatileColumns) ? rows : null;
+        Identity identity = new Identity(Identity.Kind.DERIVED, own, order, List.of(), Set.of(), former, null);
+        boolean firstTryHadThem = !schema.addedColumnsOf(table).containsAll(volatileColumns) || !own.equals(rows);
+        return new ReceivedBlock(input, hashes, identity, rows, firstTryHadThem ? volatileColumns : Set.of());
+    }
+
+    /** Whether format 1 can have stored such a block, which it knew by its rows. */
+    private boolean wereInFormat1(Set<String> columns) {
+        return storage.definition().history().createdAt() == 0
+                && !schema.addedColumnsOf(storage).containsAll(columns);
+    }
+
+    private boolean isDeduplicated() {
+        boolean isAsyncOff = settings.get(InsertSettings.ASYNC)
+                && !settings.get(InsertSettings.ASYNC_DEDUPLICATE)
+                && (token.isEmpty() || settings.isGiven(InsertSettings.ASYNC_DEDUPLICATE));
+        if (!settings.get(InsertSettings.DEDUPLICATE) || isAsyncOff) {
+            return false;
+        }
+        WindowKind window = storage.windowFor(settings);
+        return settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
+                || (token.isEmpty() ? storage.deduplicatesContent(window) : !storage.limitsOf(window).isOff());
+    }
+
+    private static Hash128 drawToken() {
+        RandomGenerator random = Surroundings.current().random();
+        return new Hash128(random.nextLong(), random.nextLong());
+    }
+}

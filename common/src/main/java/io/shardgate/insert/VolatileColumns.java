@@ -1,0 +1,41 @@
+package io.shardgate.insert;
+
+import java.util.Set;
+import io.shardgate.function.Formula;
+import java.util.Collections;
+import io.shardgate.data.InputBlock;
+import java.util.function.Predicate;
+import java.util.HashSet;
+import io.shardgate.schema.Columns;
+
+/** Finds the columns that a block gets from the clock or by chance, before any default is computed. */
+final class VolatileColumns {
+    private VolatileColumns() {}
+
+    /** Also those that are computed from such a column, and those that only the local table has. */
+    static Set<String> of(InputBlock input, Columns table, Columns storage) {
+        if (table.defaults().isEmpty() && storage.defaults().isEmpty()) {
+            return Set.of();
+        }
+        Set<String> found = new HashSet<>();
+        addTo(found, table, name -> isOmitted(input, name));
+        addTo(found, storage, name -> table.positionOf(name) < 0);
+        return found;
+    }
+
+    private static boolean isOmitted(InputBlock input, String column) {
+        int index = input.block().indexOf(column);
+        return index < 0 || !input.omitted().get(index).isEmpty();
+    }
+
+    private static void addTo(Set<String> found, Columns columns, Predicate<String> isFilled) {
+        for (Columns.Default each : columns.defaults()) {
+            Formula formula = each.formula();
+            String name = columns.fields().get(each.position()).name();
+            if ((formula.usesClock() || formula.usesRandomness() || !Collections.disjoint(formula.inputs(), found))
+                    && isFilled.test(name)) {
+                found.add(name);
+            }
+        }
+    }
+}

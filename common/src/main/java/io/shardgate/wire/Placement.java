@@ -1,0 +1,45 @@
+package io.shardgate.wire;
+
+import io.shardgate.data.LongColumn;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.binary.ByteReader;
+
+/**
+ * How the shard weights brought a piece to its shard.
+ *
+ * @param epoch that of the weights
+ * @param keys each row's sharding key, while a try of the block may have been routed by other weights; else none
+ */
+public record Placement(Mode mode, int epoch, LongColumn keys) {
+    public static final Placement FIXED = new Placement(Mode.FIXED, 0, Piece.NO_OFFSETS);
+
+    /** Stored by name. */
+    public enum Mode {
+        /** The weights played no part, or a retry is not known by a block ID. */
+        FIXED,
+        /** The rows were acknowledged, so they must be stored however late they come. */
+        QUEUED,
+        /** Nobody was promised the rows, so a shard turns them away once it knows of newer weights. */
+        AWAITED
+    }
+
+    public Placement withoutKeys() {
+        return new Placement(mode, epoch, Piece.NO_OFFSETS);
+    }
+
+    Placement gather(int[] chosen, int from, int to) {
+        return keys.size() == 0 ? this : new Placement(mode, epoch, keys.gather(chosen, from, to));
+    }
+
+    void write(ByteWriter out) {
+        out.writeString(mode.name());
+        out.writeCount(epoch);
+        out.writeCount(keys.size());
+        ColumnCodec.write(keys, out);
+    }
+
+    static Placement read(ByteReader in, int rows) {
+        return new Placement(in.readName(Mode.class), in.readCountUpTo(Integer.MAX_VALUE), (LongColumn)
+                ColumnCodec.read(Piece.NO_OFFSETS, in.readCountUpTo(rows), in));
+    }
+}

@@ -1,0 +1,176 @@
+package io.shardgate.gateway.coordination;
+
+import java.util.List;
+import io.shardgate.work.Job;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.CompletableFuture;
+import io.shardgate.work.Deadline;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.cluster.Membership;
+import java.util.UUID;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.cluster.Routing;
+import java.time.Duration;
+import java.util.Optional;
+import io.shardgate.gateway.routing.Epochs;
+import org.slf4j.Logger;
+import io.shardgate.work.Scheduler;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.gateway.queue.Queues;
+import java.io.IOException;
+import java.time.Clock;
+import io.shardgate.cluster.Role;
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.schema.WindowLimits;
+
+/**
+ * Keeps this gateway's report current, proposes the weights that it is configured with, and takes each step of a
+ * {@linkplain Routing change} once no gateway stands in its way. Any gateway may take a step, so none need stay up for it.
+ */
+public final class Coordinator implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
+    private static final Duration WHILE_QUIET = Duration.ofSeconds(1);
+    private static final Duration WHILE_CHANGING = Duration.ofMillis(200);
+
+    private final Membership cluster;
+    private final ClusterDefinition configured;
+    private final Queues queues;
+    private final Epochs epochs;
+    private final GatewayRegistry registry;
+    private final Reporter reporter;
+    private final Clock clock;
+    private final Job job;
+    private final CompletableFuture<Boolean> firstSettled = new CompletableFuture<>();
+    private volatile String obstacle = "";
+    private volatile List<GatewayReport> reports = List.of();
+    private boolean hasWithdrawn;
+
+    public Coordinator(
+            Membership cluster, UUID folder, Role.Gateway role, Queues queues, Epochs epochs, GatewayRegistry registry, Clock clock, Scheduler scheduler) {
+        this.cluster = cluster;
+        this.queues = queues;
+        this.epochs = epochs;
+        this.registry = registry;
+        this.clock = clock;
+        configured = role.configured();
+        reporter = new Reporter(folder, role.name(), queues, epochs, registry, clock);
+        job = new Job("Reporting to the cluster", scheduler, this::step);
+    }
+
+    public void start() {
+        cluster.onChange(job::wake);
+    }
+
+    /** Waits until no change of the weights is under way, so that a gateway that brings new ones starts with them. */
+    public void awaitSettled(Deadline deadline) {
+        deadline.await(firstSettled);
+    }
+
+    /** What a change of the weights waits for, if one does. */
+    public Optional<String> pendingChange() {
+        return Optional.of(obstacle).filter(text -> !text.isEmpty());
+    }
+
+    /** The gateways that have been down for so long that the shards keep block IDs for their sake. */
+    public List<String> absentGateways() {
+        long longAgo = clock.millis() - WindowLimits.RETRY_TIME.toMillis();
+        return reports.stream()
+                .filter(report -> report.timeMillis() < longAgo && !cluster.isAlive(report.id()))
+                .map(report -> "The " + report.describe() + " is down and may hold queued rows, so the shards keep all"
+                        + " block IDs for up to 7 days. If it is gone for good, DELETE /api/v1/cluster/gateways/" + report.id())
+                .toList();
+    }
+
+    /** Puts the latest weights in force without waiting for any gateway, or for any shard that is down. */
+    public void force() {
+        Routing routing;
+        do {
+            routing = cluster.topology().requireRouting();
+            if (!cluster.schema().isUpgraded() || (!routing.isChanging() && routing.former().isEmpty())) {
+                throw ErrorCode.BAD_ARGUMENTS.exception("There is no change of the shard weights to force").withHttpStatus(409);
+            }
+        } while (!cluster.replaceRouting(routing, routing.forced(clock.instant())));
+        obstacle = "";
+        LOG.warn("An operator forced {}. A retry of what a gateway or shard did not account for is stored again", routing.latest());
+    }
+
+    /** Lets go of a gateway that is gone for good. */
+    public void forget(UUID gateway) {
+        if (cluster.isAlive(gateway)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Gateway " + gateway + " is alive. Retire it instead").withHttpStatus(409);
+        }
+        if (!registry.remove(gateway)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("No gateway has the ID " + gateway).withHttpStatus(404);
+        }
+        reports = registry.all();
+        LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
+    }
+
+    /** For a gateway that takes no more inserts. With empty queues, nothing needs to wait for its return. */
+    public void leave() {
+        job.close();
+        try {
+            if (cluster.outage().isEmpty()) {
+                reporter.withdraw();
+            }
+        } catch (ShardgateException unreachable) {
+            LOG.warn("The cluster will wait for this gateway as if it had queued rows. {}", unreachable.message());
+        }
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+
+    private Duration step() throws IOException {
+        if (cluster.outage().isPresent()) {
+            return WHILE_QUIET;
+        }
+        try {
+            return coordinate(cluster.topology().requireRouting());
+        } catch (ShardgateException unreachable) {
+            LOG.debug("The report waits for ZooKeeper", unreachable);
+            return WHILE_QUIET;
+        }
+    }
+
+    private Duration coordinate(Routing routing) throws IOException {
+        hasWithdrawn = queues.isRetired() && (hasWithdrawn || reporter.withdraw());
+        if ((!hasWithdrawn && reporter.report(routing)) || routing.isChanging()) {
+            reports = registry.all();
+        }
+        Routing wanted = routing.proposing(configured);
+        if (!wanted.equals(routing) && !cluster.schema().isUpgraded()) {
+            return waitFor(configured, "the upgrade to complete");
+        }
+        if (!wanted.equals(routing)) {
+            cluster.replaceRouting(routing, wanted);
+            return Duration.ZERO;
+        }
+        if (!routing.isChanging()) {
+            obstacle = "";
+            firstSettled.complete(true);
+            return WHILE_QUIET;
+        }
+        // A gateway that has died since it was ready would stall the next step, in which rows are held back.
+        List<String> laggards = reports.stream()
+                .filter(report -> routing.waitsFor(report) || (routing.isSettled() && !cluster.isAlive(report.id())))
+                .map(report -> report.describe() + (cluster.isAlive(report.id()) ? " to deliver its queued and parked rows" : " to come back"))
+                .toList();
+        if (!laggards.isEmpty()) {
+            return waitFor(routing.latest(), String.join(", and for ", laggards) + ". POST /api/v1/cluster/weights/force goes on without");
+        }
+        if (cluster.replaceRouting(routing, routing.advanced(clock.instant())) && !routing.isSettled()) {
+            LOG.info("The cluster has settled on {}", routing.definition());
+        }
+        return Duration.ZERO;
+    }
+
+    private Duration waitFor(ClusterDefinition definition, String what) {
+        obstacle = "The change to " + definition + " waits for " + what;
+        epochs.explain(obstacle);
+        return WHILE_CHANGING;
+    }
+}

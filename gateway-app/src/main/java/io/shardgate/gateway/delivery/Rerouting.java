@@ -1,0 +1,55 @@
+package io.shardgate.gateway.delivery;
+
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.data.Block;
+import java.util.Map;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.gateway.queue.QueueKey;
+import java.util.List;
+import io.shardgate.schema.Schema;
+import io.shardgate.rows.Hash128;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.wire.Piece;
+import io.shardgate.insert.Inserts;
+import io.shardgate.settings.Settings;
+import io.shardgate.schema.Columns;
+import io.shardgate.data.BlockSource;
+import io.shardgate.data.Field;
+
+/** Gives parked rows whose local table is gone to the table that now has the name they were sent to. */
+final class Rerouting {
+    private final ClusterView cluster;
+    private final Inserts inserts;
+
+    Rerouting(ClusterView cluster, Inserts inserts) {
+        this.cluster = cluster;
+        this.inserts = inserts;
+    }
+
+    /** Whether the piece's table is gone, and there is another to take its rows. */
+    boolean appliesTo(QueueKey queue, Piece piece) {
+        Schema schema = cluster.schema();
+        return schema.findLocal(piece.table()).filter(piece::isFor).isEmpty()
+                && schema.tables().containsKey(queue.table());
+    }
+
+    /** Inserts the rows under a token, which covers a second copy of the piece and a crash before it is unparked. */
+    void insert(QueueKey queue, Piece piece) {
+        Columns columns = cluster.schema().table(queue.table()).columns();
+        List<String> insertable =
+                columns.listed(List.of(), queue.table()).stream().map(Field::name).toList();
+        Block rows = piece.rows().without(name -> columns.positionOf(name) >= 0 && !insertable.contains(name));
+
+        Hash128 token = piece.identity()
+                .inEpoch(queue.epoch())
+                .token()
+                .and(piece.identity().digest())
+                .and(queue.shard());
+        Settings settings = StatementSettings.DEFAULTS
+                .with(piece.settings())
+                .with(Map.of(InsertSettings.TOKEN.name(), "replay " + token, InsertSettings.ASYNC.name(), "0"));
+        List<String> names = rows.fields().stream().map(Field::name).toList();
+        inserts.fromQuery(new InsertRequest(queue.table(), names, settings, false), () -> BlockSource.of(rows));
+    }
+}

@@ -1,0 +1,144 @@
+package io.shardgate.gateway.delivery;
+
+import io.shardgate.cluster.ClusterView;
+import java.util.List;
+import io.shardgate.insert.Outcomes;
+import io.shardgate.dedup.WindowKey;
+import io.shardgate.wire.Identity;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.WindowKind;
+import java.util.Optional;
+import io.shardgate.insert.Insert;
+import java.time.temporal.ChronoUnit;
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.schema.WindowLimits;
+import java.util.Map;
+import io.shardgate.work.Job;
+import org.slf4j.LoggerFactory;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.insert.PieceSpool;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.HashMap;
+import org.slf4j.Logger;
+import io.shardgate.work.Scheduler;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.rows.Hash128;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.insert.Receipt;
+import java.time.Clock;
+import java.util.function.Supplier;
+import java.time.Instant;
+
+/**
+ * The idempotency keys that this gateway has handed over, so that it can refuse other rows under one before it
+ * acknowledges them. The shards check the keys too, so one that is missing here costs only the early answer.
+ */
+public final class SeenKeys implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SeenKeys.class);
+    private static final Duration SWEEP_PERIOD = Duration.ofMinutes(1);
+
+    private final IdIndex ids;
+    private final ClusterView cluster;
+    private final Clock clock;
+    private final Job sweeping;
+    private final Map<Name, Use> underWay = new HashMap<>();
+    private boolean isSweeping;
+
+    private record Name(WindowKey window, Hash128 key) {}
+
+    private record Use(long digest, int requests) {}
+
+    public SeenKeys(KeyValueStore store, ClusterView cluster, Clock clock, Scheduler scheduler) {
+        ids = new IdIndex(store, 'K');
+        this.cluster = cluster;
+        this.clock = clock;
+        sweeping = new Job("Forgetting idempotency keys", scheduler, this::sweep);
+    }
+
+    /** Hands over an insert that has been read, unless its key has been used for other rows. */
+    Receipt underKeyOf(Insert insert, PieceSpool spool, Supplier<Receipt> handOver) {
+        Identity.RequestKey key = insert.key().orElse(null);
+        if (key == null || spool.entries().isEmpty()) {
+            return handOver.get();
+        }
+        Name name = new Name(new WindowKey(insert.storage().id(), WindowKind.KEYS), key.hash());
+        boolean isToBeKept = !begin(name, key.digest(), insert.storage().limitsOf(WindowKind.KEYS));
+        try {
+            return handOver.get();
+        } catch (ShardgateException failure) {
+            isToBeKept &= Outcomes.mayHaveStored(failure) && !Identity.RequestKey.isReuse(failure);
+            throw failure;
+        } finally {
+            end(name, key.digest(), isToBeKept);
+        }
+    }
+
+    @Override
+    public void close() {
+        sweeping.close();
+    }
+
+    /** Returns whether the key is kept already. */
+    private synchronized boolean begin(Name name, long digest, WindowLimits limits) {
+        Optional<Long> kept = keptDigest(name, limits);
+        Use other = underWay.get(name);
+        if (kept.orElse(digest) != digest || (other != null && other.digest() != digest)) {
+            throw Identity.RequestKey.reused();
+        }
+        underWay.put(name, new Use(digest, other == null ? 1 : other.requests() + 1));
+        return kept.isPresent();
+    }
+
+    private synchronized void end(Name name, long digest, boolean isToBeKept) {
+        underWay.computeIfPresent(name, (same, use) -> use.requests() == 1 ? null : new Use(digest, use.requests() - 1));
+        if (!isToBeKept) {
+            return;
+        }
+        try {
+            List<BlockId> id = List.of(new BlockId("", name.key(), digest));
+            ids.append(name.window(), IdChunk.split(ids.firstMissing(name.window(), 0), now(), id));
+        } catch (ShardgateException unwritten) {
+            LOG.warn("An idempotency key is left to the shards. {}", unwritten.message());
+        }
+        // Only now, since a gateway that never sees a key need not open the index.
+        if (!isSweeping) {
+            isSweeping = true;
+            sweeping.wake();
+        }
+    }
+
+    private Optional<Long> keptDigest(Name name, WindowLimits limits) {
+        try {
+            return ids.find(name.window(), name.key(), 0)
+                    .filter(kept -> kept.time() >= limits.oldestTime(now()))
+                    .map(kept -> kept.id().digest());
+        } catch (ShardgateException unreadable) {
+            LOG.warn("An idempotency key is left to the shards. {}", unreadable.message());
+            return Optional.empty();
+        }
+    }
+
+    /** Keeps as many keys as the table's window, and all of the last hour. */
+    private Duration sweep() {
+        boolean hasMore = false;
+        for (WindowKey window : ids.windows()) {
+            LocalTable table = cluster.schema().findLocal(window.table()).orElse(null);
+            if (table == null) {
+                ids.drop(window);
+                continue;
+            }
+            long next = ids.firstMissing(window, 0);
+            long latest = Math.max(0, next - table.limitsOf(window.kind()).blocks());
+            long since = now() - TimeUnit.MICROSECONDS.convert(WindowLimits.RETRY_TIME);
+            long first = ids.firstSince(window, 0, latest, since);
+            hasMore |= ids.sweep(window, first, next - first);
+        }
+        return hasMore ? Duration.ZERO : SWEEP_PERIOD;
+    }
+
+    private long now() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+    }
+}

@@ -1,0 +1,68 @@
+package io.shardgate.local.simulation.disk;
+
+import java.util.NavigableMap;
+import java.util.function.Consumer;
+import java.util.function.BiPredicate;
+import java.util.Map;
+import java.util.List;
+import io.shardgate.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.TreeMap;
+import java.util.Optional;
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.local.simulation.world.Life;
+
+/** Stands in for RocksDB. */
+final class FakeKeyValueStore implements KeyValueStore {
+    private final WriteBehind<NavigableMap<byte[], byte[]>> contents;
+    private final Volume volume;
+
+    FakeKeyValueStore(NavigableMap<byte[], byte[]> stored, Volume volume, Life life) {
+        this.volume = volume;
+        contents = new WriteBehind<>(stored, new TreeMap<>(stored), volume, life);
+    }
+
+    @Override
+    public Optional<byte[]> get(byte[] key) {
+        return Optional.ofNullable(contents.read().get(key));
+    }
+
+    @Override
+    public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+        for (Map.Entry<byte[], byte[]> each : contents.read().subMap(from, to).entrySet()) {
+            if (!visitor.test(each.getKey(), each.getValue())) {
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void write(Consumer<Changes> changes) {
+        if (volume.isFull()) {
+            throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception("The index has no space left");
+        }
+        List<Consumer<NavigableMap<byte[], byte[]>>> steps = new ArrayList<>();
+        changes.accept(new Changes() {
+            @Override
+            public void put(byte[] key, byte[] value) {
+                steps.add(target -> target.put(key, value));
+            }
+
+            @Override
+            public void delete(byte[] key) {
+                steps.add(target -> target.remove(key));
+            }
+
+            @Override
+            public void deleteRange(byte[] from, byte[] to) {
+                steps.add(target -> target.subMap(from, to).clear());
+            }
+        });
+        contents.change(target -> steps.forEach(step -> step.accept(target)));
+    }
+
+    @Override
+    public void sync() {
+        contents.sync();
+    }
+}

@@ -1,0 +1,66 @@
+package io.shardgate.node.replication;
+
+import io.shardgate.binary.ByteWriter;
+import java.util.ArrayList;
+import io.shardgate.binary.ByteReader;
+import io.shardgate.node.state.Ledger;
+import java.util.List;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.WindowKey;
+
+/**
+ * Some of a window's IDs, as one replica gives them to another. A request and its answer, in version 1:
+ *
+ * <pre>
+ * version:1 window:17 from to
+ * version:1 checksum:4 count chunk…
+ * </pre>
+ */
+public final class IdPage {
+    private static final int VERSION = 1;
+    private static final int ENOUGH_IDS = 1 << 16;
+
+    /** The IDs with the numbers {@code [from, to)}. */
+    public record Request(WindowKey window, long from, long to) {
+        public byte[] encode() {
+            ByteWriter out = new ByteWriter();
+            out.writeByte(VERSION);
+            window.write(out);
+            out.writeCount(from);
+            out.writeCount(to);
+            return out.toBytes();
+        }
+
+        public static Request decode(byte[] bytes) {
+            ByteReader in = new ByteReader("A request for block IDs", bytes);
+            in.readVersion(VERSION);
+            return new Request(WindowKey.read(in), in.readCount(), in.readCount());
+        }
+    }
+
+    private IdPage() {}
+
+    /** The first of the chunks asked for that this replica has. They need not be consecutive. */
+    public static byte[] serve(Request request, Ledger ledger) {
+        // After a restore, the index may have IDs that the log never got to.
+        WindowKey key = request.window();
+        long end = Math.min(request.to(), ledger.read(state -> state.table(key.table()).window(key.kind()).next()));
+        List<IdChunk> chunks = new ArrayList<>();
+        int[] count = new int[1];
+        ledger.ids().scan(key, request.from(), chunk -> {
+            count[0] += chunk.ids().size();
+            return chunk.first() < end && chunks.add(chunk) && count[0] < ENOUGH_IDS;
+        });
+        ByteWriter out = new ByteWriter();
+        out.writeByte(VERSION);
+        out.writeChecked(() -> out.writeAll(chunks, chunk -> chunk.write(out)));
+        return out.toBytes();
+    }
+
+    public static List<IdChunk> read(byte[] bytes) {
+        ByteReader in = new ByteReader("A page of block IDs", bytes);
+        in.readVersion(VERSION);
+        in.checkRest();
+        return in.readAll(() -> IdChunk.read(in));
+    }
+}

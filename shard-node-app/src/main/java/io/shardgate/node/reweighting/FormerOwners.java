@@ -1,0 +1,177 @@
+package io.shardgate.node.reweighting;
+
+import io.shardgate.work.Surroundings;
+import io.shardgate.cluster.Slots;
+import java.util.concurrent.ConcurrentHashMap;
+import io.shardgate.wire.Placement;
+import java.util.UUID;
+import io.shardgate.rows.Hash128;
+import io.shardgate.peer.Transport;
+import java.util.stream.IntStream;
+import io.shardgate.wire.Piece;
+import java.util.BitSet;
+import io.shardgate.cluster.Routing;
+import io.shardgate.schema.Schema;
+import io.shardgate.wire.PackedPiece;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.ClusterView;
+import java.util.ArrayList;
+import io.shardgate.node.window.Probe;
+import io.shardgate.wire.Outcome;
+import io.shardgate.node.window.Finding;
+import io.shardgate.peer.NoAnswerException;
+import io.shardgate.schema.LocalTable;
+import java.util.Map;
+import io.shardgate.wire.Identity;
+import io.shardgate.wire.Batch;
+import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Optional;
+
+/**
+ * Takes the rows out of a piece that another try of its block has stored under other shard weights.
+ *
+ * <p>A shard that has a block's ID for some epoch holds all of the block's rows that it owned in that epoch. So each row
+ * is looked for at its owner in each other epoch, and shards need not agree on anything: the rows that nobody has are
+ * stored here, under this epoch's ID. {@link Routing} sees to it that no try from an earlier epoch comes after the look.
+ */
+public final class FormerOwners {
+    private final ClusterView cluster;
+    private final ShardLink link;
+    private final Transport transport;
+    private final int ownShard;
+    private final Map<List<Integer>, Slots> slots = new ConcurrentHashMap<>();
+
+    /** For each table and shard, the epoch before which it has forgotten everything. */
+    private final Map<Owner, Integer> oldestEpochs = new ConcurrentHashMap<>();
+
+    /** @param isConflict whether the piece's token or key has been used for other rows */
+    public record Known(int rows, boolean isConflict) {
+        public static final Known NOTHING = new Known(0, false);
+    }
+
+    public record Screened(Piece rest, Known known) {}
+
+    private record Owner(UUID table, int shard) {}
+
+    /** A piece's rows in one partition that one shard owned in one epoch. */
+    private record Lookup(Inquiry inquiry, Probe probe, Optional<Probe> key, BitSet rows) {}
+
+    public FormerOwners(ClusterView cluster, ShardLink link, Transport transport, int ownShard) {
+        this.cluster = cluster;
+        this.link = link;
+        this.transport = transport;
+        this.ownShard = ownShard;
+    }
+
+    public static boolean mayKnow(Piece piece) {
+        return piece.placement().keys().size() > 0;
+    }
+
+    /** Throws if a shard that may hold some of the rows cannot say. */
+    public List<Screened> screen(List<Piece> pieces, Schema schema) {
+        Map<Inquiry.Subject, Inquiry> inquiries = new LinkedHashMap<>();
+        List<List<Lookup>> lookups =
+                pieces.stream().map(piece -> lookupsFor(piece, schema, inquiries)).toList();
+        inquiries.forEach((subject, inquiry) -> {
+            inquiry.ask(link, cluster, schema);
+            oldestEpochs.merge(new Owner(subject.table(), subject.shard()), inquiry.oldestEpoch(), Math::max);
+        });
+        return IntStream.range(0, pieces.size())
+                .mapToObj(i -> screened(pieces.get(i), lookups.get(i), schema))
+                .toList();
+    }
+
+    /** Oldest epoch first. */
+    private List<Lookup> lookupsFor(Piece piece, Schema schema, Map<Inquiry.Subject, Inquiry> inquiries) {
+        LocalTable table = schema.findLocal(piece.table()).filter(piece::isFor).orElse(null);
+        if (table == null || !mayKnow(piece)) {
+            return List.of();
+        }
+        int own = piece.placement().epoch();
+        List<Routing.Epoch> epochs = cluster.routingAtLeast(own).epochsBesides(own, piece.time()).stream()
+                .filter(epoch -> IntStream.rangeClosed(1, epoch.weights().size())
+                        .anyMatch(shard -> mayHold(table, shard, epoch)))
+                .toList();
+        Partitioned rows = epochs.isEmpty() ? null : Partitioned.of(table, piece).orElse(null);
+        if (rows == null) {
+            return List.of();
+        }
+        Optional<Probe> key = Probe.ofKey(piece.identity());
+        List<Lookup> lookups = new ArrayList<>();
+        for (Routing.Epoch epoch : epochs) {
+            Identity identity = piece.identity().inEpoch(epoch.number());
+            rows.byOwner(slots.computeIfAbsent(epoch.weights(), Slots::new)).forEach((place, owned) -> {
+                if (mayHold(table, place.shard(), epoch)) {
+                    Inquiry inquiry =
+                            inquiries.computeIfAbsent(new Inquiry.Subject(table.id(), place.shard(), own), Inquiry::new);
+                    Probe probe = rows.probe(identity, place);
+                    inquiry.add(probe, epoch);
+                    key.ifPresent(each -> inquiry.add(each, epoch));
+                    lookups.add(new Lookup(inquiry, probe, key, owned));
+                }
+            });
+        }
+        return lookups;
+    }
+
+    private boolean mayHold(LocalTable table, int shard, Routing.Epoch epoch) {
+        return epoch.weights().get(shard - 1) > 0
+                && oldestEpochs.getOrDefault(new Owner(table.id(), shard), 0) <= epoch.number();
+    }
+
+    private Screened screened(Piece piece, List<Lookup> lookups, Schema schema) {
+        BitSet known = new BitSet();
+        boolean isConflict = false;
+        for (Lookup lookup : lookups) {
+            Map<Replica, Finding> findings = lookup.inquiry().findings(lookup.probe());
+            isConflict |= findings.containsValue(Finding.CONFLICT)
+                    || lookup.key()
+                            .filter(key -> lookup.inquiry().findings(key).containsValue(Finding.CONFLICT))
+                            .isPresent();
+            // A later owner has the ID too if it left these rows out, so they are where they are found first.
+            lookup.rows().andNot(known);
+            if (!findings.values().stream().allMatch(Finding.NEW::equals) && !lookup.rows().isEmpty()) {
+                known.or(lookup.rows());
+                if (!isConflict) {
+                    completeCopies(piece, lookup, findings, schema);
+                }
+            }
+        }
+        int count = known.cardinality();
+        known.flip(0, piece.rows().rows());
+        return new Screened(count == 0 ? piece : only(piece, known), new Known(count, isConflict));
+    }
+
+    /** A first try may have reached only some replicas of a table that is not Replicated. The others get the rows now. */
+    private void completeCopies(Piece piece, Lookup lookup, Map<Replica, Finding> findings, Schema schema) {
+        findings.forEach((replica, finding) -> {
+            if (finding == Finding.NEW) {
+                Identity whole = piece.identity();
+                Hash128 token = whole.token().and("copy").and(piece.placement().epoch()).and(ownShard);
+                send(
+                        replica,
+                        only(piece, lookup.rows())
+                                .withIdentity(new Identity(whole.kind(), token, whole.digest(), whole.clockColumns()))
+                                .withPlacement(Placement.FIXED),
+                        schema);
+            }
+        });
+    }
+
+    private void send(Replica replica, Piece piece, Schema schema) {
+        Batch batch = new Batch(
+                Surroundings.current().newId(), 1, schema.version(), List.of(new Batch.Item(1, PackedPiece.of(piece))));
+        try {
+            if (transport.send(replica, batch).get(0) instanceof Outcome.Failure failure) {
+                throw failure.reason();
+            }
+        } catch (NoAnswerException silence) {
+            throw silence.catalogued();
+        }
+    }
+
+    private static Piece only(Piece piece, BitSet rows) {
+        return piece.gather(rows.stream().toArray(), 0, rows.cardinality());
+    }
+}

@@ -1,0 +1,66 @@
+package io.shardgate.node.reweighting;
+
+import io.shardgate.schema.PartitionKey;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.cluster.Slots;
+import io.shardgate.data.LongColumn;
+import java.util.Map;
+import io.shardgate.node.window.Probe;
+import java.util.BitSet;
+import io.shardgate.wire.Piece;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.wire.Identity;
+import io.shardgate.settings.Settings;
+import java.util.LinkedHashMap;
+import io.shardgate.insert.Defaults;
+import io.shardgate.insert.Insert;
+import java.util.Optional;
+
+/** A piece's rows by partition, as its table divides them and so as any shard has recorded their IDs. */
+record Partitioned(Piece piece, WindowKind window, PartitionKey.Partitions partitions, boolean followsClock) {
+    /** @param partition its index among the piece's */
+    record Place(int shard, int partition) {}
+
+    /** Nothing, if the rows do not fit the table. Their commit then refuses them with the reason. */
+    static Optional<Partitioned> of(LocalTable table, Piece piece) {
+        try {
+            Settings settings = StatementSettings.DEFAULTS.with(piece.settings());
+            Defaults.Filled filled = Defaults.fill(table, piece);
+            return Optional.of(new Partitioned(
+                    piece,
+                    table.windowFor(settings),
+                    table.partitionKey().of(filled.block(), Insert.partitionLimit(settings)),
+                    table.partitionKey().dependsOnAny(filled.clockColumns())));
+        } catch (ShardgateException misfit) {
+            if (misfit.isTransient()) {
+                throw misfit;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** The rows that each shard gets of each partition under some weights. */
+    Map<Place, BitSet> byOwner(Slots slots) {
+        int count = partitions.ids().size();
+        BitSet[] owned = new BitSet[slots.shardCount() * count];
+        Map<Place, BitSet> byOwner = new LinkedHashMap<>();
+        LongColumn keys = piece.placement().keys();
+        for (int row = 0; row < keys.size(); row++) {
+            int shard = slots.shardOf(keys.get(row));
+            int partition = partitions.groups().of(row);
+            int at = (shard - 1) * count + partition;
+            if (owned[at] == null) {
+                owned[at] = new BitSet();
+                byOwner.put(new Place(shard, partition), owned[at]);
+            }
+            owned[at].set(row);
+        }
+        return byOwner;
+    }
+
+    Probe probe(Identity identity, Place place) {
+        return Probe.of(window, identity, partitions.ids().get(place.partition()), followsClock, piece.time());
+    }
+}

@@ -1,0 +1,62 @@
+package io.shardgate.node.window;
+
+import io.shardgate.binary.ByteWriter;
+import java.util.function.UnaryOperator;
+import java.time.temporal.ChronoUnit;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.dedup.BlockId;
+import org.jspecify.annotations.Nullable;
+import io.shardgate.wire.Identity;
+import java.time.Instant;
+import io.shardgate.binary.ByteReader;
+import io.shardgate.rows.Hash128;
+import java.util.Optional;
+
+/**
+ * What is looked for in a table's windows, for one partition of a block.
+ *
+ * @param isToken whether the ID is made of a producer's token
+ * @param formerHash that of the ID which format 1 gave these rows, if that was another
+ * @param sentAt when the rows were accepted, in microseconds
+ */
+public record Probe(WindowKind window, BlockId id, boolean isToken, @Nullable Hash128 formerHash, long sentAt) {
+    /**
+     * For a block that is known by a token. How its ID is computed is a stored format.
+     *
+     * @param followsClock whether a retry's rows may be in another partition, so that the token is matched alone
+     */
+    public static Probe of(WindowKind window, Identity identity, String partition, boolean followsClock, Instant sent) {
+        UnaryOperator<Hash128> hashOf = token -> followsClock ? token : token.and(partition);
+        Hash128 former = identity.formerToken();
+        return new Probe(
+                window,
+                new BlockId(partition, hashOf.apply(identity.token()), identity.digest()),
+                identity.kind() == Identity.Kind.GIVEN,
+                former == null ? null : hashOf.apply(former),
+                ChronoUnit.MICROS.between(Instant.EPOCH, sent));
+    }
+
+    /** For the idempotency key of a block's request. It goes with the block's first partition, should that be dropped. */
+    public static Optional<Probe> ofKey(Identity identity) {
+        return Optional.ofNullable(identity.key())
+                .map(key -> new BlockId(identity.partitions().stream().findFirst().orElse(""), key.hash(), key.digest()))
+                .map(id -> new Probe(WindowKind.KEYS, id, true, null, 0));
+    }
+
+    public static Probe read(ByteReader in) {
+        return new Probe(
+                WindowKind.of(in.readByte()),
+                BlockId.read(in),
+                in.readByte() != 0,
+                in.readOptional(() -> Hash128.read(in)),
+                in.readCount());
+    }
+
+    public void write(ByteWriter out) {
+        out.writeByte(window.letter());
+        id.write(out);
+        out.writeByte(isToken ? 1 : 0);
+        out.writeOptional(formerHash, hash -> hash.write(out));
+        out.writeCount(sentAt);
+    }
+}
