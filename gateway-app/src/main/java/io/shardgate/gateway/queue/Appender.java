@@ -140,7 +140,7 @@ final class Appender implements AutoCloseable {
 
     /** Whether a record that no sender can see yet may still turn up, in this run or the next. */
     synchronized boolean hasUnsynced() {
-        return failure != null || nextNumber > synced.endNumber();
+        return failure != null || isInRound || nextNumber > synced.endNumber();
     }
 
     /** Takes a record, which is neither safe nor visible before {@link #sync()}, and returns its number. */

@@ -194,7 +194,7 @@ public final class Queues implements AutoCloseable {
     /** Whether the queue holds nothing that anyone could still want. */
     public synchronized boolean isSpent(ShardQueue queue) {
         return !reserved.containsKey(queue.key().table())
-                && queue.pendingBytes() == 0
+                && queue.isEmpty()
                 && queue.brokenCount().files() == 0;
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.local.simulation.world;
 
+import static org.awaitility.Awaitility.await;
 import io.shardgate.work.Scheduler;
 import io.shardgate.work.Surroundings;
 import java.time.Clock;
@@ -72,7 +73,9 @@ public final class Loop {
             lives.forEach(Life::end);
         });
         handOver();
-        ended.orTimeout(2, TimeUnit.MINUTES).join();
+        if (!ended.completeOnTimeout(false, 2, TimeUnit.MINUTES).join()) {
+            fail(new AssertionError("The run does not end"));
+        }
         return Optional.ofNullable(failure);
     }
 
