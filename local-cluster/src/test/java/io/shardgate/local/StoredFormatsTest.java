@@ -1,26 +1,19 @@
 package io.shardgate.local;
 
+import static io.shardgate.local.fixture.Releases.contentsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.shardgate.disk.Disk;
 import io.shardgate.local.fixture.Producer;
+import io.shardgate.local.fixture.Releases;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,9 +25,6 @@ import org.junit.jupiter.params.provider.MethodSource;
  * files never change. {@code -Drelease=NAME} adds one from the present code.
  */
 class StoredFormatsTest {
-    private static final Path RELEASES = Path.of("src", "test", "releases");
-    private static final Instant WRITTEN_AT = Instant.parse("2026-01-01T00:00:00Z");
-
     private static final String TABLES = """
             CREATE TABLE events_local (
                 id UInt64, at DateTime DEFAULT now(), key UUID DEFAULT generateUUIDv4(), kind LowCardinality(String),
@@ -64,14 +54,14 @@ class StoredFormatsTest {
     Path root;
 
     static List<Path> releases() throws IOException {
-        return Disk.list(RELEASES);
+        return Releases.STOPPED.archives();
     }
 
     @ParameterizedTest
     @MethodSource("releases")
     void deliversItsQueuesAndKeepsItsRowsWindowsAndMarks(Path release) throws IOException {
-        unpack(release);
-        try (LocalCluster cluster = startAt(WRITTEN_AT.plus(Duration.ofDays(1)))) {
+        Releases.unpack(release, root);
+        try (LocalCluster cluster = startAt(Releases.OPENED_AT)) {
             Producer gateway = Producer.of(cluster.gateway(), "default");
             Producer node = Producer.of(cluster.node(1, 1), "default");
             await().ignoreExceptions().until(() -> gateway.count("events") == 6);
@@ -96,7 +86,7 @@ class StoredFormatsTest {
 
     @Test
     void refusesANewerFormatAndLeavesItUntouched() throws IOException {
-        unpack(releases().get(0));
+        Releases.unpack(releases().get(0), root);
         try (LocalCluster cluster = new LocalCluster(root, new LocalCluster.Shape(2, 1), 0, Map.of())) {
             cluster.zooKeeper().start();
             for (Member member : List.of(cluster.gateway(), cluster.node(1, 1))) {
@@ -115,7 +105,7 @@ class StoredFormatsTest {
     void addsARelease() throws IOException {
         Path delivered;
         byte[] records;
-        try (LocalCluster cluster = startAt(WRITTEN_AT)) {
+        try (LocalCluster cluster = startAt(Releases.WRITTEN_AT)) {
             Producer gateway = Producer.of(cluster.gateway(), "default");
             gateway.run(TABLES + ";" + AT_THE_GATEWAY + "; OPTIMIZE TABLE events_local");
             Producer.of(cluster.node(1, 1), "default").run(AT_A_NODE);
@@ -134,38 +124,10 @@ class StoredFormatsTest {
         Files.write(delivered, records);
         Files.delete(delivered.resolveSibling("to-any").resolve("cursor"));
 
-        Path release = Files.createDirectories(RELEASES).resolve(System.getProperty("release") + ".zip");
-        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(release, StandardOpenOption.CREATE_NEW))) {
-            for (Path file : contentsOf(root).keySet()) {
-                zip.putNextEntry(new ZipEntry(root.relativize(file).toString()));
-                Files.copy(file, zip);
-            }
-        }
+        Releases.STOPPED.add(root, contentsOf(root));
     }
 
     private LocalCluster startAt(Instant time) throws IOException {
-        Clock clock = Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), time));
-        return new LocalCluster(root, new LocalCluster.Shape(2, 1), 0, Map.of("shardgate.node.snapshot-entries", 2))
-                .start(member -> member.with(Clock.class, clock));
-    }
-
-    private void unpack(Path release) throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(release))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                Path file = root.resolve(entry.getName());
-                Files.createDirectories(file.getParent());
-                Files.copy(zip, file);
-            }
-        }
-    }
-
-    private static Map<Path, String> contentsOf(Path folder) throws IOException {
-        Map<Path, String> contents = new TreeMap<>();
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                contents.put(file, Files.readString(file, StandardCharsets.ISO_8859_1));
-            }
-        }
-        return contents;
+        return Releases.startAt(time, root, new LocalCluster.Shape(2, 1), 2);
     }
 }
