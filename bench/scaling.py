@@ -61,8 +61,7 @@ class Costs:
         names = self._create(tables)
         if full_window:
             self._run(f"ALTER TABLE {names[0]}_local MODIFY SETTING replicated_deduplication_window={full_window}")
-            for number in range(-(-full_window // window.BLOCKS_PER_INSERT)):
-                window.send_blocks(self._cluster, number, names[0])
+            window.fill(self._cluster, full_window, names[0])
         bodies = self._bodies(names, "FORMAT JSONEachRow", self._small)
         return self._cost(names, lambda: self._send(islice(bodies, SMALL_INSERTS), 32), 10 * SMALL_INSERTS)
 
