@@ -13,7 +13,7 @@ final class JsonCompactReader extends TextReader {
 
     JsonCompactReader(Body body, Header header) {
         super(body);
-        json = new JsonScanner(body.context().limits().nesting());
+        json = new JsonScanner(body);
         this.header = header;
         values = JsonValue.ofEach(fields, settings);
         columns = names.byPosition();

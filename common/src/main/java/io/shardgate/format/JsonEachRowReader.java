@@ -18,7 +18,7 @@ final class JsonEachRowReader extends TextReader {
 
     JsonEachRowReader(Body body) {
         super(body);
-        json = new JsonScanner(body.context().limits().nesting());
+        json = new JsonScanner(body);
         values = JsonValue.ofEach(fields, settings);
         keys = new JsonKeys("", fields, names, settings.get(FormatSettings.IMPORT_NESTED_JSON));
     }

@@ -3,6 +3,7 @@ package io.shardgate.format;
 import io.shardgate.data.Column;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.Unreadable;
@@ -26,9 +27,11 @@ final class JsonScanner {
 
     private final TextBuffer unescaped = new TextBuffer();
     private final int maxDepth;
+    private final boolean keepsBadEscapes;
 
-    JsonScanner(int maxDepth) {
-        this.maxDepth = maxDepth;
+    JsonScanner(Body body) {
+        maxDepth = body.context().limits().nesting();
+        keepsBadEscapes = !body.settings().get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
     }
 
     /** Goes to the input's position. */
@@ -65,6 +68,17 @@ final class JsonScanner {
         }
         at = end;
         return true;
+    }
+
+    boolean takeEmptyString() {
+        if (peek() != '"') {
+            return false;
+        } else if (at + 1 == limit) {
+            throw Incomplete.ROW;
+        }
+        boolean isEmpty = bytes[at + 1] == '"';
+        at += isEmpty ? 2 : 0;
+        return isEmpty;
     }
 
     void expect(char symbol) {
@@ -230,7 +244,7 @@ final class JsonScanner {
 
     private void unescape() {
         unescaped.clear();
-        JsonStrings.unescape(bytes, from, to, unescaped);
+        JsonStrings.unescape(bytes, from, to, keepsBadEscapes, unescaped);
     }
 
     private static boolean isInWord(byte b) {

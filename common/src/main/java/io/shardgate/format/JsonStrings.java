@@ -19,7 +19,7 @@ final class JsonStrings {
     private JsonStrings() {}
 
     /** The text does not end in a lone backslash, as that would have escaped its closing quote. */
-    static void unescape(byte[] text, int from, int to, TextBuffer into) {
+    static void unescape(byte[] text, int from, int to, boolean keepsBadEscapes, TextBuffer into) {
         int plain = from;
         for (int at = from; at < to; ) {
             if (text[at] != '\\') {
@@ -32,7 +32,7 @@ final class JsonStrings {
                 into.append(letter >= 0 ? MEANINGS.charAt(letter) : '\'');
                 at += 2;
             } else {
-                at = unescapeCodePoint(text, at, to, into);
+                at = unescapeCodePoint(text, at, to, keepsBadEscapes, into);
             }
             plain = at;
         }
@@ -69,7 +69,7 @@ final class JsonStrings {
         }
     }
 
-    private static int unescapeCodePoint(byte[] text, int at, int to, TextBuffer into) {
+    private static int unescapeCodePoint(byte[] text, int at, int to, boolean keepsBadEscapes, TextBuffer into) {
         int unit = codeUnit(text, at, to);
         if (unit >= 0 && !Character.isSurrogate((char) unit)) {
             Utf8.encode(unit, into);
@@ -77,10 +77,15 @@ final class JsonStrings {
         }
         int low = codeUnit(text, at + UNICODE_ESCAPE, to);
         if (unit < 0 || low < 0 || !Character.isSurrogatePair((char) unit, (char) low)) {
+            if (keepsBadEscapes) {
+                into.append('\\');
+                return at + 1;
+            }
             String escape = Unreadable.excerpt(text, at, Math.min(to, at + UNICODE_ESCAPE));
             String problem = unit < 0 ? "is no JSON escape. Write a backslash as \\\\" : "is half of a surrogate pair";
             throw ErrorCode.CANNOT_PARSE_ESCAPE_SEQUENCE
-                    .exception("'" + escape + "' " + problem)
+                    .exception("'" + escape + "' " + problem + ". To keep it as it is written, set "
+                            + FormatSettings.JSON_THROW_ON_BAD_ESCAPE.name() + "=0")
                     .withDetail("value", escape);
         }
         Utf8.encode(Character.toCodePoint((char) unit, (char) low), into);

@@ -29,6 +29,7 @@ final class JsonValue {
     private final ValueParser bare;
     private final List<JsonValue> children;
     private final boolean takesNull;
+    private final boolean emptyIsOmitted;
 
     private enum Kind {
         STRING,
@@ -53,8 +54,9 @@ final class JsonValue {
             children = List.of();
         }
         quoted = TextValues.parser(base, settings);
-        bare = kind == Kind.OTHER_SCALAR ? TextValues.numberParser(base, settings) : quoted;
+        bare = kind == Kind.OTHER_SCALAR || kind == Kind.NUMBER ? TextValues.numberParser(base, settings) : quoted;
         takesNull = type.isNullable() || settings.get(FormatSettings.NULL_AS_DEFAULT);
+        emptyIsOmitted = settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT);
     }
 
     static JsonValue[] ofEach(List<Field> fields, Settings settings) {
@@ -64,7 +66,9 @@ final class JsonValue {
     }
 
     void read(JsonScanner json, Rows rows, int column) {
-        if (!read(json, rows.column(column))) {
+        if (emptyIsOmitted && json.takeEmptyString()) {
+            rows.omit(column);
+        } else if (!read(json, rows.column(column))) {
             rows.appendNull(column);
         }
     }
@@ -141,7 +145,9 @@ final class JsonValue {
                 json.parseString(children.get(0).quoted, into.child(0));
                 json.expect(':');
             }
-            if (!element.read(json, into.child(last))) {
+            if (emptyIsOmitted && json.takeEmptyString()) {
+                element.type.appendDefault(into.child(last));
+            } else if (!element.read(json, into.child(last))) {
                 if (!element.takesNull) {
                     throw Rows.nullRefused(element.type);
                 }

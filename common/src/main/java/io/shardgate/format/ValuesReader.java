@@ -92,7 +92,7 @@ final class ValuesReader extends TextReader {
         }
     }
 
-    /** What is not a literal of the column's type may still convert to it: 1.0 to an integer, or 5 to a string. */
+    /** What is not a literal of the column's type may still convert to it: 0x1F to an integer, or 5 to a string. */
     private void readLiteral(int from, int to, Rows rows) {
         try {
             literals[column].parse(input.bytes, from, to, rows.column(column));

@@ -11,9 +11,11 @@ import io.shardgate.data.ArrayType;
 import io.shardgate.data.BytesColumn;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
+import io.shardgate.data.FixedStringType;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.MapType;
 import io.shardgate.data.NestedColumn;
+import io.shardgate.data.NullableType;
 import io.shardgate.text.TextValues;
 import io.shardgate.text.ValuePrinter;
 import java.util.Arrays;
@@ -37,11 +39,8 @@ final class Containers {
                 "notEmpty", 1, 1, arguments -> length(sized(arguments)).as(BOOL).typed(UINT8));
         catalogue.strict("arrayElement", 2, 2, Containers::element);
         catalogue.nullAware("indexOf", 2, 2, Containers::indexOf);
-        catalogue.nullAware(
-                "has mapContains",
-                2,
-                2,
-                arguments -> indexOf(arguments).as(BOOL).typed(UINT8));
+        catalogue.nullAware("has", 2, 2, arguments -> isFound(indexOf(arguments)));
+        catalogue.nullAware("mapContains", 2, 2, Containers::containsKey);
         catalogue.strict("mapKeys", 1, 1, arguments -> side(arguments, 0));
         catalogue.strict("mapValues", 1, 1, arguments -> side(arguments, 1));
         catalogue.strict("arrayConcat", 1, Catalogue.ANY, Containers::concat);
@@ -123,7 +122,7 @@ final class Containers {
         int child = children.size() - 1;
         DataType type = children.get(child).plain();
         Node position = arguments.type(0) instanceof MapType
-                ? indexOf(arguments)
+                ? indexOfKey(arguments)
                 : arguments.integer(1).exactly(INT64);
         return Node.of(type, List.of(arguments.get(0), position), (columns, rows) -> {
             NestedColumn lists = (NestedColumn) columns.get(0);
@@ -141,13 +140,41 @@ final class Containers {
         });
     }
 
-    /** Looks among an array's elements or a map's keys. Here NULL equals NULL. */
+    private static Node isFound(Node index) {
+        return index.as(BOOL).typed(UINT8);
+    }
+
+    /** ClickHouse ignores the padding of FixedString keys here, unless the map is a constant. */
+    private static Node containsKey(Arguments arguments) {
+        boolean ignoresPadding = children(arguments).get(0).base() instanceof FixedStringType
+                && !arguments.get(0).isConstant();
+        return isFound(ignoresPadding ? indexOf(arguments) : indexOfKey(arguments));
+    }
+
+    /** Keys are compared byte for byte, so the padding of a FixedString counts. */
+    private static Node indexOfKey(Arguments arguments) {
+        Node key = arguments.get(1);
+        return indexOf(arguments.get(0), withPadding(children(arguments).get(0)), key.typed(withPadding(key.type())));
+    }
+
+    /** A FixedString has the layout of a String, so under that type its padding is part of its value. */
+    private static DataType withPadding(DataType type) {
+        if (type.base() instanceof FixedStringType) {
+            return type.isNullable() ? new NullableType(STRING) : STRING;
+        }
+        return type;
+    }
+
     private static Node indexOf(Arguments arguments) {
-        DataType element = children(arguments).get(0);
-        DataType type = CommonType.ofNodes(List.of(Node.varying(element, rows -> rows.column(0)), arguments.get(1)));
+        return indexOf(arguments.get(0), children(arguments).get(0), arguments.get(1));
+    }
+
+    /** Looks among an array's elements or a map's keys. Here NULL equals NULL. */
+    private static Node indexOf(Node container, DataType element, Node wanted) {
+        DataType type = CommonType.ofNodes(List.of(Node.varying(element, rows -> rows.column(0)), wanted));
         UnaryOperator<Column> conversion = Conversion.EXPLICIT.between(element, type);
         Ordering ordering = Ordering.of(type);
-        return Node.of(UINT64, List.of(arguments.get(0), arguments.get(1).as(type)), (columns, rows) -> {
+        return Node.of(UINT64, List.of(container, wanted.as(type)), (columns, rows) -> {
             NestedColumn lists = (NestedColumn) columns.get(0);
             Column elements = conversion.apply(lists.child(0));
             return Loops.longs(UINT64, rows, row -> {

@@ -21,10 +21,12 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Converts columns from one type to another, under one of two policies for a value that does not fit. */
+/** Converts columns from one type to another, under a policy for a value that does not fit. */
 enum Conversion {
     /** It is refused. */
     EXACT,
+    /** It is refused, but a decimal is cut to its scale, as it is when an insert reads it from text. */
+    INSERT,
 
     /** As ClickHouse's CAST: integers wrap and fractions are cut. Anything else is refused. */
     EXPLICIT;
@@ -49,12 +51,16 @@ enum Conversion {
             return nested(List.of(between(source.key(), target.key()), between(source.value(), target.value())));
         } else if (to == STRING) {
             UnaryOperator<Column> print = TextConversion.print(from);
-            return this == EXACT ? column -> TextConversion.requireUtf8(print.apply(column)) : print;
+            return this != EXPLICIT ? column -> TextConversion.requireUtf8(print.apply(column)) : print;
         } else if (from.equals(to)) {
             return UnaryOperator.identity();
         } else if (TextValues.isString(from) || passesThroughText(from, to)) {
             UnaryOperator<Column> print = TextConversion.print(from);
-            ValueParser parser = this == EXACT ? TextConversion.exactParser(to) : TextConversion.explicitParser(to);
+            ValueParser parser = switch (this) {
+                case EXACT -> TextConversion.exactParser(to);
+                case INSERT -> TextConversion.insertParser(to);
+                case EXPLICIT -> TextConversion.explicitParser(to);
+            };
             return column -> TextConversion.parse(print.apply(column), parser, to);
         }
         return NumberConversion.between(from, to, this)

@@ -79,4 +79,9 @@ public final class Formula {
     public Formula castTo(DataType type) {
         return new Formula(root.exactly(type), needs, false);
     }
+
+    /** Converted as {@link Casts} does, to be the value of a column. */
+    public Formula storedAs(DataType type) {
+        return new Formula(root.transform(type, Conversion.INSERT.between(root.type(), type)), needs, false);
+    }
 }

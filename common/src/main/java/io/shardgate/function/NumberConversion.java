@@ -30,10 +30,14 @@ final class NumberConversion {
     private final DataType to;
     private final boolean exact;
 
+    /** Whether digits after the point that the target has no room for are dropped. */
+    private final boolean cuts;
+
     private NumberConversion(DataType from, DataType to, Conversion policy) {
         this.from = from;
         this.to = to;
-        exact = policy == Conversion.EXACT;
+        exact = policy != Conversion.EXPLICIT;
+        cuts = !exact || Types.isTime(to) || (policy == Conversion.INSERT && to instanceof DecimalType);
     }
 
     static Optional<UnaryOperator<Column>> between(DataType from, DataType to, Conversion policy) {
@@ -117,13 +121,12 @@ final class NumberConversion {
     /** To a count of the target's smallest units. */
     private LongUnaryOperator fromFloat() {
         double unit = (double) Numbers.powerOfTen(Types.scale(to));
-        boolean keepsEveryDigit = exact && !Types.isTime(to);
         return bits -> {
             double value = Numbers.real(bits);
             double nearest = Math.rint(value * unit);
             // 0.29 is a little less than 29 hundredths, but no float is nearer to them.
             boolean isWhole = Numbers.bits(nearest / unit, from) == bits;
-            Numbers.require(isWhole || !keepsEveryDigit);
+            Numbers.require(isWhole || cuts);
             double units = exact && isWhole ? nearest : value * unit;
             if (to == UINT64 && units >= 0x1p63 && units < 0x1p64) {
                 return (long) (units - 0x1p63) | Long.MIN_VALUE;
@@ -136,7 +139,7 @@ final class NumberConversion {
     private LongUnaryOperator rescaled() {
         int shift = Types.scale(to) - Types.scale(from);
         long factor = Numbers.powerOfTen(Math.abs(shift));
-        boolean keepsEveryDigit = exact && !Types.isTime(from) && !Types.isTime(to);
+        boolean keepsEveryDigit = !cuts && !Types.isTime(from);
         boolean signMatters = (from == UINT64) != (to == UINT64) && (exact || !to.isInteger());
         return value -> {
             Numbers.require(value >= 0 || !signMatters);
@@ -205,6 +208,6 @@ final class NumberConversion {
     }
 
     private RoundingMode rounding() {
-        return exact && !Types.isTime(to) ? RoundingMode.UNNECESSARY : RoundingMode.DOWN;
+        return cuts ? RoundingMode.DOWN : RoundingMode.UNNECESSARY;
     }
 }

@@ -5,7 +5,6 @@ import static io.shardgate.data.SimpleType.STRING;
 import io.shardgate.data.BytesColumn;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
-import io.shardgate.data.DecimalType;
 import io.shardgate.data.FixedStringType;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
@@ -82,6 +81,10 @@ final class TextConversion {
     }
 
     static ValueParser exactParser(DataType type) {
+        return TextValues.strictParser(type, StatementSettings.DEFAULTS);
+    }
+
+    static ValueParser insertParser(DataType type) {
         return TextValues.parser(type, StatementSettings.DEFAULTS);
     }
 
@@ -89,14 +92,11 @@ final class TextConversion {
         if (type.isInteger()) {
             return wrapping((SimpleType) type);
         }
-        ValueParser exact = exactParser(type);
-        if (type instanceof DecimalType decimal) {
-            return (text, from, to, into) -> exact.parse(text, from, endOfScale(text, from, to, decimal.scale()), into);
-        }
+        ValueParser parser = insertParser(type);
         if (Types.isDate(type)) {
-            return (text, from, to, into) -> exact.parse(text, from, endOfDate(text, from, to), into);
+            return (text, from, to, into) -> parser.parse(text, from, endOfDate(text, from, to), into);
         }
-        return exact;
+        return parser;
     }
 
     private static ValueParser wrapping(SimpleType type) {
@@ -112,16 +112,6 @@ final class TextConversion {
             long[] values = ((LongColumn) into).values();
             values[into.size() - 1] = Numbers.wrap(values[into.size() - 1], type);
         };
-    }
-
-    /** Where a plain decimal ends once the digits that the scale has no room for are cut. */
-    private static int endOfScale(byte[] text, int from, int to, int scale) {
-        int fraction = to;
-        while (fraction > from && Ascii.isDigit(text[fraction - 1])) {
-            fraction--;
-        }
-        boolean hasPoint = fraction > from + 1 && text[fraction - 1] == '.';
-        return hasPoint ? Math.min(to, scale == 0 ? fraction - 1 : fraction + scale) : to;
     }
 
     /** Leaves out a time of day that has no offset, since it cannot change the date. */

@@ -91,7 +91,7 @@ record PartScan(List<Field> fields, List<Field> stored, List<Path> files, int sh
             column.type().appendDefault(value);
             return Extend.withConstant(input, column.field(), execution -> value);
         }
-        Formula formula = Formula.compile(expression, input.fields()).castTo(column.type());
+        Formula formula = Formula.compile(expression, input.fields()).storedAs(column.type());
         return new Extend(input, column.field(), execution -> block -> execution.evaluate(formula, block));
     }
 

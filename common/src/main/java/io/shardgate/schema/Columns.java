@@ -145,7 +145,7 @@ public final class Columns {
         Map<String, Default> waiting = new LinkedHashMap<>();
         for (ColumnDefinition column : definitions) {
             if (column.expression() != null) {
-                Formula formula = Formula.compile(column.expression(), inputs).castTo(column.type());
+                Formula formula = Formula.compile(column.expression(), inputs).storedAs(column.type());
                 boolean usesRecord = !positions.keySet().containsAll(formula.inputs());
                 waiting.put(
                         column.name(),

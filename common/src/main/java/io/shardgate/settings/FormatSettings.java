@@ -25,6 +25,13 @@ public final class FormatSettings {
     public static final Setting<Boolean> IMPORT_NESTED_JSON = Setting.flag(
             "input_format_import_nested_json", false, "Read the field b of a JSON object a into the column a.b.");
 
+    public static final Setting<Boolean> JSON_EMPTY_AS_DEFAULT =
+            Setting.flag("input_format_json_empty_as_default", false, "Read an empty JSON string as omitted.");
+    public static final Setting<Boolean> JSON_THROW_ON_BAD_ESCAPE = Setting.flag(
+            "input_format_json_throw_on_bad_escape_sequence",
+            true,
+            "Refuse a bad escape in a JSON string, or else keep it as it is written.");
+
     public static final Setting<String> CSV_DELIMITER =
             new Setting<>("format_csv_delimiter", ",", FormatSettings::parseDelimiter, "What separates CSV fields.");
     public static final Setting<String> CSV_NULL =
@@ -81,6 +88,8 @@ public final class FormatSettings {
             USE_HEADER_NAMES,
             USE_HEADER_TYPES,
             IMPORT_NESTED_JSON,
+            JSON_EMPTY_AS_DEFAULT,
+            JSON_THROW_ON_BAD_ESCAPE,
             CSV_DELIMITER,
             CSV_NULL,
             CSV_SINGLE_QUOTES,

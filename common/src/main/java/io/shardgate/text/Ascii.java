@@ -5,6 +5,8 @@ import java.util.HexFormat;
 
 /** Classes of bytes. */
 public final class Ascii {
+    private static final long HUGE_EXPONENT = 1L << 40;
+
     private Ascii() {}
 
     public static boolean isDigit(int b) {
@@ -76,6 +78,24 @@ public final class Ascii {
             at++;
         }
         return at;
+    }
+
+    /** The exponent of a number, whose letter E is at this place; 0 if the number ends there. */
+    static long exponent(byte[] text, int letter, int to) {
+        long exponent = 0;
+        for (int i = skipSign(text, letter + 1, to); i < to; i++) {
+            exponent = Math.min(HUGE_EXPONENT, exponent * 10 + (text[i] - '0'));
+        }
+        return letter < to && text[letter + 1] == '-' ? -exponent : exponent;
+    }
+
+    /** Where a number ends without a fraction of zeros, such as that of {@code 1.0}. */
+    static int trimZeroFraction(byte[] text, int from, int to) {
+        int zeros = to;
+        while (zeros > from && text[zeros - 1] == '0') {
+            zeros--;
+        }
+        return zeros < to && zeros > from && text[zeros - 1] == '.' ? zeros - 1 : to;
     }
 
     /** The value of up to 18 digits, or -1 if one is not a digit. */

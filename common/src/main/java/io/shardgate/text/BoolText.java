@@ -24,7 +24,7 @@ final class BoolText {
     }
 
     private static int value(byte[] text, int from, int to) {
-        if (to - from == 1 && (text[from] == '0' || text[from] == '1')) {
+        if (Ascii.trimZeroFraction(text, from, to) - from == 1 && (text[from] == '0' || text[from] == '1')) {
             return text[from] - '0';
         }
         for (int i = 0; i < TRUE_WORDS.length; i++) {

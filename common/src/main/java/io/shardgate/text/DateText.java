@@ -37,6 +37,10 @@ final class DateText implements ValueParser {
 
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
+        if (ZeroTime.matches(text, from, to)) {
+            into.appendZero();
+            return;
+        }
         int days = to - from == LENGTH ? days(text, from) : MALFORMED;
         if (days == MALFORMED) {
             days = looseDays(text, from, to);
@@ -49,7 +53,8 @@ final class DateText implements ValueParser {
 
     void parseDays(byte[] text, int from, int to, Column into) {
         int start = Ascii.skipSign(text, from, to);
-        long days = start < to && to - start <= 18 ? Ascii.digits(text, start, to) : -1;
+        int end = Ascii.trimZeroFraction(text, start, to);
+        long days = start < end && end - start <= 18 ? Ascii.digits(text, start, end) : -1;
         if (days < 0) {
             throw refusal(text, from, to, "expected YYYY-MM-DD in quotes, or whole days since 1970");
         }

@@ -12,11 +12,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
 
-/** Reads exactly: a digit that the scale has no room for is refused, unless it is zero. */
-record DecimalText(DecimalType type) implements ValueParser, ValuePrinter {
+/** @param cuts whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros. */
+record DecimalText(DecimalType type, boolean cuts) implements ValueParser, ValuePrinter {
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int WIDE = 16;
-    private static final long HUGE_EXPONENT = 1L << 40;
 
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
@@ -27,7 +26,7 @@ record DecimalText(DecimalType type) implements ValueParser, ValuePrinter {
         int point = Ascii.skipDigits(text, start, to);
         int end = point < to && text[point] == '.' ? Ascii.skipDigits(text, point + 1, to) : point;
         // The power of ten that the next digit has in the unscaled value.
-        long place = point - start - 1 + type.scale() + exponent(text, end, to);
+        long place = point - start - 1 + type.scale() + Ascii.exponent(text, end, to);
         long high = 0;
         long low = 0;
         for (int i = start; i < end || (place >= 0 && (high | low) != 0); i++) {
@@ -35,7 +34,7 @@ record DecimalText(DecimalType type) implements ValueParser, ValuePrinter {
                 continue;
             }
             int digit = i < end ? text[i] - '0' : 0;
-            if (digit != 0 && (place < 0 || place >= type.precision())) {
+            if (digit != 0 && ((place < 0 && !cuts) || place >= type.precision())) {
                 throw noRoom(text, from, to, place);
             }
             if (place-- >= 0) {
@@ -68,14 +67,6 @@ record DecimalText(DecimalType type) implements ValueParser, ValuePrinter {
         return new BigInteger(bigEndian);
     }
 
-    private static long exponent(byte[] text, int letter, int to) {
-        long exponent = 0;
-        for (int i = Ascii.skipSign(text, letter + 1, to); i < to; i++) {
-            exponent = Math.min(HUGE_EXPONENT, exponent * 10 + (text[i] - '0'));
-        }
-        return letter < to && text[letter + 1] == '-' ? -exponent : exponent;
-    }
-
     private static void append(long high, long low, Column into) {
         if (into instanceof BytesColumn wide) {
             int start = wide.begin(WIDE);
@@ -89,7 +80,7 @@ record DecimalText(DecimalType type) implements ValueParser, ValuePrinter {
 
     private ShardgateException noRoom(byte[] text, int from, int to, long place) {
         String reason = place < 0
-                ? "it has more than " + type.scale() + " digits after the point. Round it first, or raise the scale"
+                ? "it has more than " + type.scale() + " digits after the point"
                 : "it has more than " + (type.precision() - type.scale()) + " digits before the point";
         return Unreadable.value(ErrorCode.ARGUMENT_OUT_OF_BOUND, type, text, from, to, reason);
     }

@@ -33,7 +33,8 @@ final class EnumText implements ValueParser, ValuePrinter {
 
     void parseNumber(byte[] text, int from, int to, Column into) {
         int start = Ascii.skipSign(text, from, to);
-        int magnitude = start < to && to - start <= MAX_DIGITS ? (int) Ascii.digits(text, start, to) : -1;
+        int end = Ascii.trimZeroFraction(text, start, to);
+        int magnitude = start < end && end - start <= MAX_DIGITS ? (int) Ascii.digits(text, start, end) : -1;
         int index = magnitude < 0 ? -1 : Arrays.binarySearch(numbers, text[from] == '-' ? -magnitude : magnitude);
         if (index < 0) {
             throw Unreadable.value(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, type, text, from, to, "there is no such element");

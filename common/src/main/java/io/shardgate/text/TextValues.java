@@ -31,7 +31,8 @@ public final class TextValues {
     public static ValueParser parser(DataType type, Settings settings) {
         if (type instanceof SimpleType simple) {
             return switch (simple) {
-                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 -> new IntegerText(simple);
+                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 ->
+                    new IntegerText(simple, IntegerText.Notation.TEXT);
                 case FLOAT32, FLOAT64 -> new FloatText(simple);
                 case BOOL -> BoolText::parse;
                 case DATE, DATE32 -> new DateText(simple, settings);
@@ -47,7 +48,7 @@ public final class TextValues {
         } else if (type instanceof DateTimeType || type instanceof DateTime64Type) {
             return new TimeParser(type, settings);
         } else if (type instanceof DecimalType decimal) {
-            return new DecimalText(decimal);
+            return new DecimalText(decimal, /* cuts= */ true);
         } else if (type instanceof EnumType enumeration) {
             return new EnumText(enumeration);
         } else if (type instanceof FixedStringType fixed) {
@@ -73,10 +74,22 @@ public final class TextValues {
             parser = new TimeParser(base, settings)::parseEpoch;
         } else if (base instanceof EnumType enumeration) {
             parser = new EnumText(enumeration)::parseNumber;
+        } else if (base.isInteger()) {
+            parser = new IntegerText((SimpleType) base, IntegerText.Notation.NUMBER);
         } else {
             parser = parser(base, settings);
         }
         return type.isNullable() ? intoNullable(parser) : parser;
+    }
+
+    /** As {@link #parser}, but an integer must be plain digits, and a decimal loses none. */
+    public static ValueParser strictParser(DataType type, Settings settings) {
+        if (type instanceof SimpleType simple && simple.isInteger()) {
+            return new IntegerText(simple, IntegerText.Notation.DIGITS);
+        }
+        return type instanceof DecimalType decimal
+                ? new DecimalText(decimal, /* cuts= */ false)
+                : parser(type, settings);
     }
 
     /** Reads a value as SQL writes it: {@code 1}, {@code 'a'}, {@code NULL}, {@code ['a']}, {@code {'a':1}}. */
@@ -88,7 +101,8 @@ public final class TextValues {
     public static ValuePrinter printer(DataType type) {
         if (type instanceof SimpleType simple) {
             return switch (simple) {
-                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 -> new IntegerText(simple);
+                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 ->
+                    new IntegerText(simple, IntegerText.Notation.TEXT);
                 case FLOAT32, FLOAT64 -> new FloatText(simple);
                 case BOOL -> BoolText::print;
                 case DATE, DATE32 -> (column, row, into) -> DateText.print(((LongColumn) column).get(row), into);
@@ -101,7 +115,7 @@ public final class TextValues {
         } else if (type instanceof DateTimeType || type instanceof DateTime64Type) {
             return new TimePrinter(type);
         } else if (type instanceof DecimalType decimal) {
-            return new DecimalText(decimal);
+            return new DecimalText(decimal, /* cuts= */ true);
         } else if (type instanceof EnumType enumeration) {
             return new EnumText(enumeration);
         } else if (type instanceof FixedStringType) {

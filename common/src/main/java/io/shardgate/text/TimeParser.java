@@ -44,7 +44,7 @@ final class TimeParser implements ValueParser {
 
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
-        long ticks = iso(text, from, to);
+        long ticks = ZeroTime.matches(text, from, to) ? 0 : iso(text, from, to);
         if (ticks == MALFORMED) {
             ticks = epochInText(text, from, to);
         }
@@ -57,7 +57,31 @@ final class TimeParser implements ValueParser {
 
     /** Reads a bare number. Where its length shows no unit, it counts the column's ticks, as in ClickHouse. */
     void parseEpoch(byte[] text, int from, int to, Column into) {
-        append(epoch(text, from, to, precision), text, from, to, into);
+        long ticks = countsTicks(text, from, to) ? signedDigits(text, from, to) : epoch(text, from, to, precision);
+        append(ticks, text, from, to, into);
+    }
+
+    /**
+     * As seconds, a negative integer would be before 1970, and ten digits above 2^31 after 2038. In a DateTime64, such
+     * a number is far more often the ticks of a time near 1970.
+     */
+    private boolean countsTicks(byte[] text, int from, int to) {
+        int start = Ascii.skipSign(text, from, to);
+        if (precision == 0 || start == to || (text[from] != '-' && to - start != EPOCH_SECONDS_DIGITS)) {
+            return false;
+        }
+        return text[from] == '-' ? Ascii.skipDigits(text, start, to) == to : Ascii.digits(text, start, to) > 1L << 31;
+    }
+
+    private static long signedDigits(byte[] text, int from, int to) {
+        long magnitude = 0;
+        for (int at = Ascii.skipSign(text, from, to); at < to; at++) {
+            if (magnitude >= Long.MAX_VALUE / 10) {
+                return OUT_OF_RANGE;
+            }
+            magnitude = magnitude * 10 + (text[at] - '0');
+        }
+        return text[from] == '-' ? -magnitude : magnitude;
     }
 
     /** YYYY-MM-DD[ hh:mm[:ss[.fraction]][zone]] */

@@ -120,4 +120,31 @@ class JsonInputTest {
     private static String quoted(String json) {
         return json.replace('\'', '"');
     }
+
+    @Test
+    void aBadEscapeIsKeptAsWrittenIfTheSettingAllows() {
+        Reading strict = Reading.of("JSONEachRow", "s String");
+        String body = "{\"s\":\"cut \\ud83e\"}{\"s\":\"\\udd14\\ud83e\\udd14\\u12\\q\\n\"}";
+        assertThat(strict.refusal(body)).hasMessageContaining("input_format_json_throw_on_bad_escape_sequence=0");
+        assertThat(strict.with("input_format_json_throw_on_bad_escape_sequence", "0")
+                        .rows(body))
+                .isEqualTo("('cut \\\\ud83e'),('\\\\udd14🤔\\\\u12\\\\q\\n')");
+    }
+
+    @Test
+    void anEmptyStringIsOmittedIfTheSettingAsks() {
+        Reading reading = Reading.of("JSONCompactEachRow", "s String", "ip Nullable(IPv6)", "a Array(Date)")
+                .with("input_format_json_empty_as_default", "1");
+        String body = "[\"\",\"\",\"\"]\n[\"x\",\"::1\",[\"\"]]";
+        assertThat(reading.rows(body)).isEqualTo("('',NULL,[]),('x','::1',['1970-01-01'])");
+        assertThat(reading.open(body).read(10, 1 << 20).omitted())
+                .allSatisfy(rows -> assertThat(rows).hasToString("{0}"));
+    }
+
+    @Test
+    void onlyABareIntegerMayHaveAnExponent() {
+        Reading numbers = Reading.of("JSONEachRow", "n Nullable(Int64)", "a Array(UInt8)");
+        assertThat(numbers.rows("{\"n\":1e3,\"a\":[1.0,\"2.0\"]}")).isEqualTo("(1000,[1,2])");
+        assertThat(numbers.refusal("{\"n\":\"1.2E+15\"}")).hasMessageContaining("spreadsheet");
+    }
 }

@@ -78,4 +78,12 @@ class ValuesInputTest {
 
         assertThat(starved.refusal("([1 + 1])").code()).isEqualTo(ErrorCode.MEMORY_LIMIT_EXCEEDED);
     }
+
+    @Test
+    void numbersAreReadWithoutPassingThroughAFloat() {
+        Reading numbers = Reading.of("Values", "n Int64", "d Decimal(9, 2)");
+        assertThat(numbers.rows("(9007199254740993.0, 1.239), (1e3, 0.1 + 0.2)"))
+                .isEqualTo("(9007199254740993,1.23),(1000,0.3)");
+        assertThat(numbers.refusal("(9007199254740993.5, 0)")).hasMessageContaining("expected a whole number");
+    }
 }

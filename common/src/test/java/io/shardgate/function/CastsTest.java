@@ -9,12 +9,18 @@ import io.shardgate.sql.SqlParser;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The conversions of an insert, which differ from CAST in that nothing wraps and no digit is lost. */
+/** The conversions of an insert, which differ from CAST in that nothing wraps and no fraction becomes an integer. */
 class CastsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             UInt64          | [255]                        | UInt8             | 255
             Float64         | [0.29]                       | Decimal(9, 2)     | 0.29
+            Float64         | [0.30000000000000004]        | Decimal(9, 2)     | 0.3
+            Float64         | [-1.239]                     | Decimal(38, 2)    | -1.23
+            Decimal(9, 3)   | [1.239]                      | Decimal(9, 2)     | 1.23
+            Decimal(38, 3)  | [1.239]                      | Decimal(9, 2)     | 1.23
+            String          | ['1.239']                    | Decimal(9, 2)     | 1.23
+            String          | ['12.0']                     | UInt8             | 12
             Float64         | [1e19]                       | UInt64            | 10000000000000000000
             Decimal(38, 10) | [-7]                         | Int8              | -7
             String          | ['12']                       | Nullable(UInt8)   | 12
@@ -37,7 +43,6 @@ class CastsTest {
             Float64          | [1,1.5]                       | Int32
             Float64          | [1,nan]                       | Int32
             Float64          | [1,1e300]                     | Float32
-            Float64          | [1,1.005]                     | Decimal(9, 2)
             Decimal(9, 2)    | [1,1000]                      | Decimal(5, 2)
             Date32           | ['1970-01-01','1969-12-31']   | Date
             String           | ['a','abc']                   | FixedString(2)
@@ -53,6 +58,17 @@ class CastsTest {
                         failure -> assertThat(failure.details())
                                 .containsEntry("row", 2L)
                                 .containsKey("value"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            toDecimal32('1.23', 2) IN (1.239)   | UInt8\t0
+            toDecimal32('1.23', 2) = '1.239'    | !69
+            toInt32('1.0')                      | !6
+            toInt32OrZero('1.0')                | Int32\t0
+            """)
+    void queriesDoNotTakeTheLibertiesOfAnInsert(String expression, String outcome) {
+        assertThat(Evaluation.outcome(expression)).isEqualTo(outcome);
     }
 
     private static Column cast(String from, String values, String to) {

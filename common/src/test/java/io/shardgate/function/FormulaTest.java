@@ -187,4 +187,15 @@ class FormulaTest {
     void whatIsTooLargeOrUnsupportedIsRefused(String expression, String outcome) {
         assertThat(Evaluation.outcome(expression)).isEqualTo(outcome);
     }
+
+    @Test
+    void thePaddingOfAFixedStringIsPartOfAKey() {
+        String map = "map(toFixedString('ab', 3), 7)";
+        assertThat(Evaluation.outcome(map + "[toFixedString('ab', 3)]")).isEqualTo("UInt8\t7");
+        assertThat(Evaluation.outcome(map + "['ab\\0']")).isEqualTo("UInt8\t7");
+        assertThat(Evaluation.outcome(map + "[toFixedString('ab', 2)]")).isEqualTo("UInt8\t0");
+        assertThat(Evaluation.outcome("mapContains(" + map + ", 'ab')")).isEqualTo("UInt8\t0");
+        assertThat(Evaluation.outcome("mapContains(materialize(" + map + "), 'ab')"))
+                .isEqualTo("UInt8\t1");
+    }
 }

@@ -51,9 +51,67 @@ class TextValuesTest {
         assertKept(INT64, "-9223372036854775808", "9223372036854775807");
         assertKept(UINT64, "18446744073709551615");
         assertReadAs(UINT8, "7", "+7", "0000000000000000000000007");
-        assertRefused(UINT8, "256", "-1", "", "-", "1.0", "1e2", " 1", "0x1");
+        assertRefused(UINT8, "256", "-1", "", "-", "1.5", "1e2", " 1", "0x1");
         assertRefused(INT64, "9223372036854775808", "-9223372036854775809");
         assertRefused(UINT64, "18446744073709551616", "36893488147419103232", "1844674407370955161x");
+    }
+
+    @Test
+    void aWholeNumberMayHaveAPoint() {
+        assertReadAs(UINT8, "10", "10.0", "+10.00", "10.0000", "010.000");
+        assertReadAs(INT64, "-9007199254740993", "-9007199254740993.00");
+        assertReadAs(UINT64, "18446744073709551615", "18446744073709551615.0");
+        assertRefused(UINT8, "256.0", "-1.0", "1.01", ".", "1.0.0");
+        assertRefused(INT64, "1.23457E+15", "1.000", "-250.000");
+        assertReadAs(SimpleType.BOOL, "true", "1.0");
+        assertReadAs(LEVEL, "low", "-1.0");
+    }
+
+    @Test
+    void aBareWholeNumberMayHaveAnExponent() {
+        ValueParser parser = TextValues.numberParser(INT64, StatementSettings.DEFAULTS);
+        Map.of("1e3", "1000", "-1.5E+1", "-15", "1500e-2", "15", "1.000", "1", "0e99999999999999999999", "0")
+                .forEach((text, value) ->
+                        assertThat(reprint(parser, INT64, text)).isEqualTo(value));
+        assertThat(reprint(parser, INT64, "9.007199254740993e15")).isEqualTo("9007199254740993");
+        for (String text : List.of("15e-1", "1e19", "1e99999999999999999999", "9007199254740993.5")) {
+            assertThatThrownBy(() -> reprint(parser, INT64, text)).isInstanceOf(ShardgateException.class);
+        }
+    }
+
+    @Test
+    void aTimeThatWasNeverSetIsZero() {
+        String[] unset = {
+            "0000-00-00",
+            "0000-00-00 00:00:00.000000",
+            "0001-01-01",
+            "0001-01-01T00:00:00",
+            "0001-01-01T00:00:00Z",
+            "0001-01-01 00:00:00 +0000 UTC"
+        };
+        assertReadAs(DATE, "1970-01-01", unset);
+        assertReadAs(DATE32, "1970-01-01", unset);
+        assertReadAs(MILLIS, "1970-01-01 00:00:00.000", unset);
+        assertReadAs(NEW_YORK, "1969-12-31 19:00:00", unset);
+        assertRefused(TIME, "0001-01-02", "0000-00-00 00:00:01", "2025-00-00", "0001-01-01T", "0000-00-000");
+    }
+
+    @Test
+    void aBareIntegerThatIsUnlikelyAsSecondsCountsTicks() {
+        ValueParser millis = TextValues.numberParser(MILLIS, StatementSettings.DEFAULTS);
+        Map.of(
+                        "3888000000", "1970-02-15 00:00:00.000",
+                        "-864000000", "1969-12-22 00:00:00.000",
+                        "2147483649", "1970-01-25 20:31:23.649",
+                        "2147483648", "2038-01-19 03:14:08.000",
+                        "3888000000.5", "2093-03-16 00:00:00.500")
+                .forEach((text, time) ->
+                        assertThat(reprint(millis, MILLIS, text)).isEqualTo(time));
+        assertThat(reprint(TextValues.numberParser(NANOS, StatementSettings.DEFAULTS), NANOS, "-1000000000000"))
+                .isEqualTo("1969-12-31 23:43:20.000000000");
+        assertThatThrownBy(() -> reprint(millis, MILLIS, "-18446744073709551617"))
+                .hasMessageContaining("range");
+        assertReadAs(MILLIS, "2093-03-16 00:00:00.000", "3888000000");
     }
 
     @Test
@@ -66,13 +124,16 @@ class TextValuesTest {
     }
 
     @Test
-    void decimalsLoseNoDigit() {
+    void decimalsAreCutToTheirScale() {
         assertKept(new DecimalType(5, 2), "999.99", "-0.01", "0", "100");
         assertKept(new DecimalType(38, 10), "-9999999999999999999999999999.9999999999", "1844674407.3709551616");
         assertReadAs(new DecimalType(5, 2), "1.5", "1.5000", "15e-1", "0.015E2", "0001.5");
         assertReadAs(new DecimalType(5, 2), "0", "0e999999999999999999999", "-0.");
         assertReadAs(new DecimalType(5, 2), "100", "1e2", "1.e2");
-        assertRefused(new DecimalType(5, 2), "1000", "1.239", "1e3", "1e-3", "1e99999999999999999999", "nan");
+        assertRefused(new DecimalType(5, 2), "1000", "1e3", "1e99999999999999999999", "nan");
+        assertReadAs(new DecimalType(5, 2), "0.3", "0.30000000000000004", "3.09e-1");
+        assertReadAs(new DecimalType(5, 2), "-999.99", "-999.999");
+        assertReadAs(new DecimalType(38, 2), "0", "-0.009", "1e-3", "1e-99999999999999999999");
     }
 
     @Test
