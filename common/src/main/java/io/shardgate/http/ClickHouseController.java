@@ -22,7 +22,7 @@ public class ClickHouseController {
     private final RequestBodies bodies;
     private final RequestLimits limits;
     private final Path scratch;
-    private final Sessions sessions = new Sessions();
+    private final Sessions sessions = new Sessions(System::nanoTime);
 
     ClickHouseController(Interpreter interpreter, RequestBodies bodies, RequestLimits limits, DataFolder folder) {
         this.interpreter = interpreter;
@@ -54,8 +54,9 @@ public class ClickHouseController {
         response.setHeader(
                 "X-ClickHouse-Query-Id",
                 request.queryId().map(Headers::shortened).orElseGet(Headers::randomId));
-        try (Upload upload = bodies.receive(servletRequest, request.compressions(), request.queryId())) {
-            Sessions.Handle session = request.sessionIn(sessions);
+        // The session is held first, so that it cannot expire during a slow upload.
+        try (Sessions.Handle session = request.sessionIn(sessions);
+                Upload upload = bodies.receive(servletRequest, request.compressions(), request.queryId())) {
             Session start = request.over(session.session());
             try (ClickHouseReply reply = new ClickHouseReply(request, session, upload, scratch)) {
                 interpreter.run(request.script(upload.open(), limits.statementBytes()), start, reply);

@@ -28,6 +28,7 @@ final class ClickHouseRequest {
             "query_id",
             "session_id",
             "session_timeout",
+            "session_check",
             "user",
             "password",
             "quota_key",
@@ -99,7 +100,11 @@ final class ClickHouseRequest {
     }
 
     Sessions.Handle sessionIn(Sessions sessions) {
-        return sessions.open(Callers.of(request), protocol.get("session_id"), protocol.get("session_timeout"));
+        return sessions.open(
+                Callers.of(request),
+                protocol.get("session_id"),
+                protocol.get("session_timeout"),
+                isOn("session_check"));
     }
 
     /** What the request says goes before what its session remembers. */
