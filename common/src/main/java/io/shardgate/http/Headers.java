@@ -3,6 +3,7 @@ package io.shardgate.http;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.text.Utf8;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.UUID;
@@ -17,14 +18,18 @@ public final class Headers {
 
     private Headers() {}
 
-    /** The container reads every header as Latin-1, and most clients write UTF-8. */
+    /** The container reads every header as Latin-1, which keeps its bytes. They must be UTF-8. */
     public static @Nullable String textOf(HttpServletRequest request, String name) {
         String value = request.getHeader(name);
         if (value == null) {
             return null;
         }
         byte[] bytes = value.getBytes(ISO_8859_1);
-        return Utf8.isValid(bytes, 0, bytes.length) ? new String(bytes, UTF_8) : value;
+        if (!Utf8.isValid(bytes, 0, bytes.length)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The header " + name
+                    + " is not UTF-8. Send it in UTF-8, or give its value in the URL, percent-encoded");
+        }
+        return new String(bytes, UTF_8);
     }
 
     /** Printable and short, since an oversized header would fail a request that has succeeded. */

@@ -29,8 +29,12 @@ class DelimitedInputTest {
                 "Sales, by region;;\n;;\nid;extra;name\n1;x;é\n2;y;b\n",
                 "sep=;\nid;name;\n1;é;\n2;b;\n")) {
             for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
-                assertThat(csv.rows(body.getBytes(charset))).as(body).isEqualTo(CLEAN);
-                assertThat(csvWithNames.rows(body.getBytes(charset))).as(body).isEqualTo(CLEAN);
+                assertThat(csv.declaring(charset).rows(body.getBytes(charset)))
+                        .as(body)
+                        .isEqualTo(CLEAN);
+                assertThat(csvWithNames.declaring(charset).rows(body.getBytes(charset)))
+                        .as(body)
+                        .isEqualTo(CLEAN);
             }
         }
         assertThat(tsv.rows("Report\r\nname\tID\r\nString\tInt32\r\né\t1\r\n\t\r\n\r\nb\t2\r\n"))
@@ -43,6 +47,24 @@ class DelimitedInputTest {
         assertThat(csv.declaring(ISO_8859_1).rows(latin)).isEqualTo(CLEAN);
         assertThat(csv.refusal(latin)).hasMessageContainingAll("Row 1, column name", "\\xE9", "charset=");
         assertThat(csv.declaring(US_ASCII).refusal(latin)).hasMessageContaining("not valid US-ASCII");
+    }
+
+    @Test
+    void wideTextNeedsAMarkOrADeclaration() {
+        Reading words = Reading.of("TSV", "word String");
+        for (String name : List.of("UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE")) {
+            Charset charset = Charset.forName(name);
+            String text = "a" + "🤔".repeat(10_000);
+            assertThat(words.declaring(ISO_8859_1).rows(("\uFEFF" + text).getBytes(charset)))
+                    .isEqualTo("('" + text + "')");
+            assertThat(words.declaring(charset).rows(text.getBytes(charset))).isEqualTo("('" + text + "')");
+            assertThat(words.refusal("a".getBytes(charset))).hasMessageContainingAll("NUL", "charset=UTF-16LE");
+            assertThat(words.declaring(ISO_8859_1).refusal("ab".getBytes(charset)))
+                    .hasMessageContaining("NUL");
+        }
+        assertThat(words.rows("\uFEFFa\0")).isEqualTo("('a\\0')");
+        assertThat(words.declaring(UTF_16BE).refusal(new byte[] {0, 'a', (byte) 0xD8, 0}))
+                .hasMessageContaining("not valid UTF-16BE");
     }
 
     @Test

@@ -56,10 +56,15 @@ class FormatPropertiesTest {
     }
 
     private static byte[] write(InputFormat format, Block block) {
-        if (format != InputFormat.ROW_BINARY_WITH_DEFAULTS) {
-            return Reading.write(OutputFormat.named(format.formatName()), block, EXACT);
-        }
         ByteArrayOutputStream body = new ByteArrayOutputStream();
+        if (format == InputFormat.CSV) {
+            // CSV has no escape for a NUL, which is refused at the start of text without a mark.
+            body.writeBytes("\uFEFF".getBytes(UTF_8));
+        }
+        if (format != InputFormat.ROW_BINARY_WITH_DEFAULTS) {
+            body.writeBytes(Reading.write(OutputFormat.named(format.formatName()), block, EXACT));
+            return body.toByteArray();
+        }
         try {
             RowBinaryWithDefaults.write(InputBlock.complete(block), body);
         } catch (IOException impossible) {

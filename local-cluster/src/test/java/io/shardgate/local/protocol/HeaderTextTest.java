@@ -1,5 +1,6 @@
 package io.shardgate.local.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,17 +13,28 @@ import java.net.URI;
 import java.nio.charset.Charset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Text in a header is the same text as in the URL. */
 class HeaderTextTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
 
-    @ParameterizedTest
-    @CsvSource({"заказ-1, UTF-8", "café-1, ISO-8859-1"})
-    void knowsARetryWhoseTokenCameInTheUrlBefore(String token, Charset charset) throws IOException {
+    @Test
+    void refusesAHeaderThatIsNotUtf8() throws IOException {
+        Ids.createDeduplicating(cluster.gateway());
+
+        String reply = post(
+                "/api/v1/tables/" + cluster.database() + "/events/rows?format=CSV",
+                "Idempotency-Key: café-1",
+                ISO_8859_1,
+                "1");
+
+        assertThat(reply).startsWith("HTTP/1.1 400").contains("Idempotency-Key is not UTF-8");
+    }
+
+    @Test
+    void knowsARetryWhoseTokenCameInTheUrlBefore() throws IOException {
+        String token = "заказ-1";
         Producer gateway = cluster.gateway().inForeground();
         Ids.createDeduplicating(gateway);
         gateway.withToken(token).run(Ids.insert("events", 1, 2));
@@ -30,7 +42,7 @@ class HeaderTextTest {
         String reply = post(
                 "/api/v1/tables/" + cluster.database() + "/events/rows?format=CSV&distributed_foreground_insert=1",
                 "Idempotency-Key: " + token,
-                charset,
+                UTF_8,
                 "1");
 
         assertThat(reply).contains("\"state\":\"duplicate\"");
