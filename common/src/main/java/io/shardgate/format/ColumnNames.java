@@ -1,6 +1,7 @@
 package io.shardgate.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.data.Field;
@@ -19,11 +20,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Matches the names in the data to columns, and remembers those that match none. */
 final class ColumnNames {
     static final int NONE = -1;
     private static final int AMBIGUOUS = -2;
+    private static final int[] NO_COLUMNS = {};
+    private static final Pattern SPACES_AND_PUNCTUATION = Pattern.compile("[\\s\\p{Z}\\p{P}]+");
     private static final int MAX_FIELDS = 16_384;
     static final int MAX_REMEMBERED = 32;
 
@@ -31,6 +37,7 @@ final class ColumnNames {
     private final Settings settings;
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, Integer> loose = new HashMap<>();
+    private final Map<String, int[]> similar = new HashMap<>();
     private final Set<String> skipped = new LinkedHashSet<>();
 
     ColumnNames(List<Field> fields, Settings settings) {
@@ -57,6 +64,49 @@ final class ColumnNames {
             throw refusal(name, "could name several columns, which differ only in letter case. Spell it exactly");
         }
         return found;
+    }
+
+    /** The columns whose names differ from this one only in letter case, spaces and punctuation. */
+    int[] similarTo(String name) {
+        if (similar.isEmpty()) {
+            IntStream.range(0, fields.size())
+                    .boxed()
+                    .collect(groupingBy(i -> lettersOf(fields.get(i).name())))
+                    .forEach((letters, columns) -> similar.put(
+                            letters, columns.stream().mapToInt(i -> i).toArray()));
+        }
+        String letters = lettersOf(name);
+        // Quotes that are still around a name would be left around its values too.
+        boolean isQuoted = name.strip().startsWith("\"") || name.strip().startsWith("'");
+        return letters.isEmpty() || isQuoted ? NO_COLUMNS : similar.getOrDefault(letters, NO_COLUMNS);
+    }
+
+    /** The one of the similar columns that no field has filled under its own name, or {@link #NONE}. */
+    int onlyUnfilled(String name, int[] candidates, IntPredicate isFilled) {
+        int found = NONE;
+        for (int candidate : candidates) {
+            if (isFilled.test(candidate)) {
+                continue;
+            } else if (found != NONE) {
+                throw refusal(
+                        name,
+                        "could name the column " + fields.get(found).name() + " or "
+                                + fields.get(candidate).name() + ". Spell it exactly");
+            }
+            found = candidate;
+        }
+        return found;
+    }
+
+    /** How many columns these names could fill. */
+    int countKnown(List<String> names) {
+        BitSet known = new BitSet();
+        for (String name : names) {
+            int column = find(name);
+            IntStream candidates = column == NONE ? Arrays.stream(similarTo(name)) : IntStream.of(column);
+            candidates.filter(candidate -> !known.get(candidate)).findFirst().ifPresent(known::set);
+        }
+        return known.cardinality();
     }
 
     boolean isExact(String name, int column) {
@@ -103,20 +153,32 @@ final class ColumnNames {
                     && given.contains(fields.get(columns[i]).name())) {
                 columns[i] = NONE;
             }
-            if (columns[i] == NONE) {
-                if (!name.isBlank()) {
+            take(name, columns[i], taken);
+        }
+        BitSet named = (BitSet) taken.clone();
+        for (int i = 0; i < columns.length; i++) {
+            String name = names.get(i);
+            if (columns[i] == NONE && !name.isBlank()) {
+                columns[i] = onlyUnfilled(name, similarTo(name), named::get);
+                take(name, columns[i], taken);
+                if (columns[i] == NONE) {
                     skip(name);
                 }
-            } else if (taken.get(columns[i])) {
-                throw repeated(name);
-            } else {
-                taken.set(columns[i]);
             }
         }
         if (taken.isEmpty()) {
             throw noneKnown(String.join(", ", names));
         }
         return columns;
+    }
+
+    private void take(String name, int column, BitSet taken) {
+        if (column != NONE) {
+            if (taken.get(column)) {
+                throw repeated(name, column);
+            }
+            taken.set(column);
+        }
     }
 
     /** Checks a header's types, given the result of {@link #byHeader}. */
@@ -147,8 +209,13 @@ final class ColumnNames {
         return (int) count;
     }
 
-    static ShardgateException repeated(String name) {
-        return refusal(name, "is given twice");
+    ShardgateException repeated(String name, int column) {
+        return refusal(
+                name,
+                isExact(name, column)
+                        ? "is given twice"
+                        : "is given twice: another field fits the column "
+                                + fields.get(column).name() + " too. Spell one of them exactly");
     }
 
     ShardgateException noneKnown(String given) {
@@ -168,6 +235,10 @@ final class ColumnNames {
     private static String excerpt(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         return Unreadable.excerpt(bytes, 0, bytes.length);
+    }
+
+    private static String lettersOf(String name) {
+        return SPACES_AND_PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
     private static String loosen(String name) {

@@ -7,10 +7,13 @@ import io.shardgate.data.MapType;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.text.TextValues;
+import io.shardgate.text.Unreadable;
 import io.shardgate.text.ValueParser;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** CSV and TabSeparated. */
 final class DelimitedReader extends TextReader {
@@ -54,24 +57,21 @@ final class DelimitedReader extends TextReader {
         cells.adaptTo(input);
         for (long line = 0; line < dialect.linesToSkip() && input.has(1); line++) {
             skipLine();
+            skippedRows++;
         }
         if (header == Header.NONE && !dialect.detectsHeader()) {
             return;
         }
-        HeaderSearch.Found found = new HeaderSearch(input, names, fields.size(), header).find(dialect.splitters());
-        List<String> texts;
+        HeaderSearch.Found found = searchFor(header, dialect);
         if (found != null) {
+            refuseDoubtfulRows(found);
             cells = found.cells();
             input.position = found.end();
-            texts = found.names();
+            skippedRows += found.passedOver();
+            useHeader(found.names());
         } else {
             refuseCsvSentAsTsv();
-            texts = header == Header.NONE ? List.of() : nextFilledLine();
-        }
-        hasHeader = !texts.isEmpty();
-        if (hasHeader) {
-            columns = names.byHeader(texts);
-            readTypes();
+            useHeader(header == Header.NONE ? List.of() : nextFilledLine());
         }
     }
 
@@ -86,7 +86,8 @@ final class DelimitedReader extends TextReader {
         int end = endOfRow();
         int count = cells.count();
         if (cells.isBlank(0) && isBlankLine()) {
-            skippedRows += count > 1 ? 1 : 0;
+            // With a single column, an empty line may have been meant as a row.
+            skippedRows += count > 1 || columns.length == 1 ? 1 : 0;
             return ~end;
         }
         boolean endsInDelimiter = count == columns.length + 1 && cells instanceof CsvCells && cells.isBlank(count - 1);
@@ -107,11 +108,75 @@ final class DelimitedReader extends TextReader {
         return cells.split(input, input.position);
     }
 
+    private HeaderSearch.@Nullable Found searchFor(Header promised, Dialect in) {
+        return new HeaderSearch(input, names, fields.size(), promised, in.trimsStrings()).find(in.splitters());
+    }
+
+    private void useHeader(List<String> texts) {
+        hasHeader = !texts.isEmpty();
+        if (hasHeader) {
+            columns = names.byHeader(texts);
+            readTypes();
+        }
+    }
+
+    /** To take a row for a title would drop it, and to take one for a header would also swap the others' values. */
+    private void refuseDoubtfulRows(HeaderSearch.Found found) {
+        int[] byPosition = columns;
+        for (int start : found.doubtful()) {
+            if (readsAsRow(start, cells, byPosition) || readsAsRow(start, found.cells(), byPosition)) {
+                throw ambiguous(start);
+            }
+        }
+        // In a file that was sorted, the rows above the header have their values in the header's order.
+        for (int start : found.doubtful()) {
+            if (start < found.start() && readsAsRow(start, found.cells(), names.byHeader(found.names()))) {
+                throw ambiguous(start);
+            }
+        }
+    }
+
+    /** Tries a line as a row, and leaves the reader as it was. A spreadsheet's row of empty cells is none. */
+    private boolean readsAsRow(int start, Cells splitter, int[] order) {
+        int position = input.position;
+        Cells ownCells = cells;
+        int[] ownColumns = columns;
+        boolean hadHeader = hasHeader;
+        long skipped = skippedRows;
+        input.position = start;
+        cells = splitter;
+        columns = order;
+        hasHeader = true;
+        try {
+            return parseRow(new Rows(fields, settings)) >= 0;
+        } catch (Incomplete | ShardgateException noRow) {
+            return false;
+        } finally {
+            input.position = position;
+            cells = ownCells;
+            columns = ownColumns;
+            hasHeader = hadHeader;
+            skippedRows = skipped;
+            column = ColumnNames.NONE;
+        }
+    }
+
+    private ShardgateException ambiguous(int start) {
+        String line = Unreadable.line(input.bytes, start, input.limit);
+        String format = cells instanceof CsvCells ? "CSV" : "TSV";
+        String prefix = "input_format_" + format.toLowerCase(Locale.ROOT);
+        return ErrorCode.INCORRECT_DATA
+                .exception("The line '" + line + "' could be a row, or a header or the title above one. If it is a row,"
+                        + " use the format " + format + " with " + prefix + "_detect_header=0. If it is a header, use "
+                        + format + "WithNames or " + format + "WithNamesAndTypes. If it is a title, set " + prefix
+                        + "_skip_first_lines")
+                .withDetail("value", line);
+    }
+
     /** Read as TabSeparated, its quotes would become part of its values. */
     private void refuseCsvSentAsTsv() {
         if (cells instanceof TsvCells) {
-            HeaderSearch.Found asCsv = new HeaderSearch(input, names, fields.size(), Header.NONE)
-                    .find(Dialect.csv(settings).splitters());
+            HeaderSearch.Found asCsv = searchFor(Header.NONE, Dialect.csv(settings));
             if (asCsv != null && asCsv.known() > 1) {
                 throw ErrorCode.INCORRECT_DATA.exception("The header has quotes or another separator than the tab,"
                         + " which TabSeparated has not. Send the file as CSV, which may be separated by tabs too");
@@ -173,23 +238,30 @@ final class DelimitedReader extends TextReader {
             if (!types.isEmpty()) {
                 names.checkTypes(columns, types);
             }
-        } else if (header == Header.NONE) {
-            try {
-                int end = endOfRow();
-                input.position = areTypes(cells.strings()) ? end : input.position;
-            } catch (Incomplete | ShardgateException ignored) {
-                // Then it is a row, and reading it will report what is wrong.
+        } else if (header == Header.NONE && nextLineHasTypes()) {
+            if (readsAsRow(input.position, cells, columns)) {
+                throw ambiguous(input.position);
             }
+            input.position = endOfRow();
+        }
+    }
+
+    private boolean nextLineHasTypes() {
+        try {
+            endOfRow();
+            return cells.count() == columns.length && areTypes(cells.strings());
+        } catch (Incomplete | ShardgateException broken) {
+            // Then it is a row, and reading it will report what is wrong.
+            return false;
         }
     }
 
     private boolean areTypes(List<String> texts) {
-        return texts.size() == columns.length
-                && IntStream.range(0, columns.length)
-                        .filter(cell -> columns[cell] != ColumnNames.NONE)
-                        .allMatch(cell -> texts.get(cell)
-                                .strip()
-                                .equals(fields.get(columns[cell]).type().toString()));
+        return IntStream.range(0, columns.length)
+                .filter(cell -> columns[cell] != ColumnNames.NONE)
+                .allMatch(cell -> texts.get(cell)
+                        .strip()
+                        .equals(fields.get(columns[cell]).type().toString()));
     }
 
     private List<String> nextFilledLine() {
@@ -198,6 +270,7 @@ final class DelimitedReader extends TextReader {
             if (cells.countFilled() > 0) {
                 return cells.strings();
             }
+            skippedRows += cells.count() > 1 ? 1 : 0;
         }
         return List.of();
     }

@@ -1,13 +1,15 @@
 package io.shardgate.format;
 
 import io.shardgate.error.ShardgateException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the line of column names at the top of a CSV or TabSeparated file, and the delimiter that it shows. The lines
- * above it are a title. Since dropping a row silently is worse than refusing a file, a title must be narrower than both
- * the header and the table.
+ * above it are a title, which must be narrower than both the header and the table. Any of these lines could be a row
+ * instead, so the search says which of them the reader must rule that out for.
  */
 final class HeaderSearch {
     static final int WINDOW_BYTES = 256 << 10;
@@ -17,15 +19,34 @@ final class HeaderSearch {
     private final ColumnNames names;
     private final int width;
     private final Header promised;
+    private final boolean trimsNames;
 
-    /** @param known how many columns the line names */
-    record Found(Cells cells, List<String> names, int known, int end) {}
+    /**
+     * @param known how many columns the line names
+     * @param isExact whether it is the first line, and each of its cells is exactly a column's name
+     * @param doubtful where the lines start that are only guessed to be a title or a header
+     * @param passedOver how many lines above it are not empty
+     */
+    record Found(
+            Cells cells,
+            List<String> names,
+            int known,
+            boolean isExact,
+            List<Integer> doubtful,
+            int passedOver,
+            int start,
+            int end) {
+        boolean isBetterThan(@Nullable Found other) {
+            return other == null || (isExact == other.isExact ? known > other.known : isExact);
+        }
+    }
 
-    HeaderSearch(Input input, ColumnNames names, int width, Header promised) {
+    HeaderSearch(Input input, ColumnNames names, int width, Header promised, boolean trimsNames) {
         this.input = input;
         this.names = names;
         this.width = width;
         this.promised = promised;
+        this.trimsNames = trimsNames;
     }
 
     /** Consumes nothing. */
@@ -35,7 +56,7 @@ final class HeaderSearch {
         Found best = null;
         for (Cells cells : splitters) {
             Found found = find(cells);
-            if (found != null && (best == null || found.known > best.known)) {
+            if (found != null && found.isBetterThan(best)) {
                 best = found;
             }
         }
@@ -44,18 +65,36 @@ final class HeaderSearch {
 
     private @Nullable Found find(Cells cells) {
         Found best = null;
+        List<Integer> title = new ArrayList<>();
+        int passedOver = 0;
         int widestAbove = 0;
         int at = input.position;
         for (int line = 0; line <= MAX_TITLE_LINES && at < input.limit && widestAbove < width; line++) {
             try {
-                at = cells.split(input, at);
-                Found found = cells.countFilled() > widestAbove ? asHeader(cells, at, widestAbove > 0) : null;
-                // A title of one word may happen to be a column's name, so a better line may yet follow it.
-                if (found != null && found.known > 1) {
-                    return found;
+                int start = at;
+                at = cells.split(input, start);
+                int filled = cells.countFilled();
+                List<String> texts = filled > widestAbove ? cells.strings() : List.of();
+                int known = names.countKnown(texts);
+                boolean isExact = known > 0 && widestAbove == 0 && areExact(texts, cells);
+                if (isExact || isConvincing(known, cells, widestAbove > 0)) {
+                    List<Integer> doubtful = new ArrayList<>(title);
+                    // A format that promises a header leaves no doubt, unless an earlier line could be that header.
+                    if (promised == Header.NONE ? !isExact : best != null) {
+                        doubtful.add(start);
+                    }
+                    Found found = new Found(cells, texts, known, isExact, doubtful, passedOver, start, at);
+                    // A title of one word may resemble a column's name, so a better line may yet follow it.
+                    if (isExact || known > 1) {
+                        return found;
+                    }
+                    best = best == null ? found : best;
                 }
-                best = best == null ? found : best;
-                widestAbove = Math.max(widestAbove, cells.countFilled());
+                if (filled > 0 || promised == Header.NONE) {
+                    title.add(start);
+                }
+                passedOver += filled > 0 || cells.count() > 1 ? 1 : 0;
+                widestAbove = Math.max(widestAbove, filled);
             } catch (Incomplete | ShardgateException noHeaderThisWay) {
                 break;
             }
@@ -63,22 +102,19 @@ final class HeaderSearch {
         return best;
     }
 
-    private @Nullable Found asHeader(Cells cells, int end, boolean belowTitle) {
-        List<String> texts = cells.strings();
-        int known = (int) texts.stream()
-                .mapToInt(names::find)
-                .filter(i -> i != ColumnNames.NONE)
-                .distinct()
-                .count();
-        int filled = cells.countFilled();
-        boolean convincing;
+    private boolean areExact(List<String> texts, Cells cells) {
+        return IntStream.range(0, texts.size())
+                .mapToObj(cell ->
+                        trimsNames && !cells.isQuoted(cell) ? texts.get(cell).strip() : texts.get(cell))
+                .allMatch(name -> names.isExact(name, names.find(name)));
+    }
+
+    private boolean isConvincing(int known, Cells cells, boolean belowTitle) {
         if (promised != Header.NONE) {
-            convincing = known > (belowTitle ? 1 : 0);
+            return known > (belowTitle ? 1 : 0);
         } else if (known > 1) {
-            convincing = known == width || 2 * known > filled;
-        } else {
-            convincing = known == 1 && !belowTitle && (width == 1 || cells.count() == 1);
+            return known == width || 2 * known > cells.countFilled();
         }
-        return convincing ? new Found(cells, texts, known, end) : null;
+        return known == 1 && !belowTitle && (width == 1 || cells.count() == 1);
     }
 }

@@ -4,7 +4,10 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.Unreadable;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.List;
 
 /** JSONEachRow: objects one after another, or in an array. */
 final class JsonEachRowReader extends TextReader {
@@ -13,6 +16,11 @@ final class JsonEachRowReader extends TextReader {
     private final JsonKeys keys;
     /** The columns that the current row has filled under a name that is not exactly theirs. */
     private final BitSet looselyNamed = new BitSet(0);
+
+    // The current row's keys that only resemble a column's name, where their values start, and the columns they get.
+    private final List<JsonKeys.Key> similarKeys = new ArrayList<>();
+    private final IntArrayList similarValues = new IntArrayList();
+    private final IntArrayList similarColumns = new IntArrayList();
 
     private boolean inArray;
 
@@ -44,13 +52,20 @@ final class JsonEachRowReader extends TextReader {
     int parseRow(Rows rows) {
         json.reset(input);
         looselyNamed.clear();
+        similarKeys.clear();
+        similarValues.clear();
         if (!json.take('{')) {
             throw json.unexpected("a JSON object");
         }
-        if (!json.take('}') && !readMembers(keys, rows)) {
-            throw names.noneKnown(Unreadable.excerpt(input.bytes, input.position, json.at));
+        boolean isUnderstood = json.take('}') || readMembers(keys, rows);
+        int end = json.at;
+        if (!similarKeys.isEmpty()) {
+            isUnderstood |= readSimilar(rows);
         }
-        return json.at;
+        if (!isUnderstood) {
+            throw names.noneKnown(Unreadable.excerpt(input.bytes, input.position, end));
+        }
+        return end;
     }
 
     @Override
@@ -70,24 +85,57 @@ final class JsonEachRowReader extends TextReader {
         do {
             key = known.next(json, key);
             if (key.column != ColumnNames.NONE && ((key.isExact && !rows.has(key.column)) || claim(key, rows))) {
-                column = key.column;
-                values[column].read(json, rows, column);
-                column = ColumnNames.NONE;
+                readValue(key.column, rows);
                 anyKnown = true;
             } else if (key.members != null && json.take('{')) {
                 anyKnown |= json.take('}') || readMembers(key.members, rows);
+            } else if (key.similar.length > 0) {
+                ColumnNames.checkCount(similarKeys.size() + 1L);
+                similarKeys.add(key);
+                similarValues.add(json.at);
+                json.skipValue();
             } else {
-                skip(key);
+                noteSkipped(key);
+                json.skipValue();
             }
         } while (json.hasNext('}'));
         return anyKnown;
+    }
+
+    /** Only at the end of a row is it known which columns are left for these keys. Says whether any got one. */
+    private boolean readSimilar(Rows rows) {
+        similarColumns.clear();
+        for (int i = 0; i < similarKeys.size(); i++) {
+            JsonKeys.Key key = similarKeys.get(i);
+            similarColumns.add(names.onlyUnfilled(key.name, key.similar, rows.isFilled));
+        }
+        boolean anyKnown = false;
+        for (int i = 0; i < similarKeys.size(); i++) {
+            int chosen = similarColumns.getInt(i);
+            if (chosen == ColumnNames.NONE) {
+                noteSkipped(similarKeys.get(i));
+            } else if (rows.has(chosen)) {
+                throw names.repeated(similarKeys.get(i).name, chosen);
+            } else {
+                json.at = similarValues.getInt(i);
+                readValue(chosen, rows);
+                anyKnown = true;
+            }
+        }
+        return anyKnown;
+    }
+
+    private void readValue(int index, Rows rows) {
+        column = index;
+        values[index].read(json, rows, index);
+        column = ColumnNames.NONE;
     }
 
     /** Settles which key fills a column: its exact name beats one in another letter case, in either order. */
     private boolean claim(JsonKeys.Key key, Rows rows) {
         if (rows.has(key.column)) {
             if (key.isExact != looselyNamed.get(key.column)) {
-                throw ColumnNames.repeated(key.name);
+                throw names.repeated(key.name, key.column);
             } else if (!key.isExact) {
                 return false;
             }
@@ -97,11 +145,10 @@ final class JsonEachRowReader extends TextReader {
         return true;
     }
 
-    private void skip(JsonKeys.Key key) {
+    private void noteSkipped(JsonKeys.Key key) {
         if (!key.wasSkipped) {
             names.skip(key.name);
             key.wasSkipped = true;
         }
-        json.skipValue();
     }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * remembers which one followed it, and checking that guess is one comparison of bytes.
  */
 final class JsonKeys {
+    private static final int[] NO_COLUMNS = {};
     private static final int MAX_KEYS = 4096;
     private static final int MAX_KEY_BYTES = 256;
 
@@ -23,7 +24,7 @@ final class JsonKeys {
     private final Map<ByteBuffer, Key> bySpelling = new HashMap<>();
     private final Map<String, JsonKeys> nested = new HashMap<>();
     /** Stands before an object's first key. */
-    private final Key start = new Key(new byte[0], "", ColumnNames.NONE, false, null);
+    private final Key start = new Key(new byte[0], "", ColumnNames.NONE, false, NO_COLUMNS, null);
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
 
@@ -34,17 +35,22 @@ final class JsonKeys {
         final String name;
         final int column;
         final boolean isExact;
+        /** If it names no column, those whose names differ from it only in spaces and punctuation. */
+        final int[] similar;
+
         /** The keys of its object, if columns are named {@code name.…}. */
         final @Nullable JsonKeys members;
 
         boolean wasSkipped;
         private @Nullable Key successor;
 
-        private Key(byte[] spelling, String name, int column, boolean isExact, @Nullable JsonKeys members) {
+        private Key(
+                byte[] spelling, String name, int column, boolean isExact, int[] similar, @Nullable JsonKeys members) {
             this.spelling = spelling;
             this.name = name;
             this.column = column;
             this.isExact = isExact;
+            this.similar = similar;
             this.members = members;
         }
     }
@@ -102,7 +108,7 @@ final class JsonKeys {
 
     /** Most producers write the columns in their order, which a small insert can then read without building a map. */
     private Key exact(int column, byte[] spelling) {
-        return new Key(spelling, fields.get(column).name(), column, true, null);
+        return new Key(spelling, fields.get(column).name(), column, true, NO_COLUMNS, null);
     }
 
     private Key resolve(byte[] spelling, String name) {
@@ -114,6 +120,12 @@ final class JsonKeys {
                 && fields.stream().anyMatch(field -> field.name().startsWith(path))) {
             members = nested.computeIfAbsent(path, unused -> new JsonKeys(path, fields, names, true));
         }
-        return new Key(spelling, name, column, names.isExact(name, column), members);
+        return new Key(
+                spelling,
+                name,
+                column,
+                names.isExact(name, column),
+                column == ColumnNames.NONE ? names.similarTo(name) : NO_COLUMNS,
+                members);
     }
 }

@@ -75,28 +75,42 @@ final class NativeReader extends RowByRowReader {
         blockRows = decoder.checkCount(Binary.readCount(input));
         next = 0;
         List<String> texts = new ArrayList<>();
-        while (texts.size() < width) {
-            String name = decoder.readName();
-            texts.add(name);
-            column = names.find(name);
+        List<DataType> types = new ArrayList<>();
+        try {
+            while (texts.size() < width) {
+                column = ColumnNames.NONE;
+                texts.add(decoder.readName());
+                column = names.find(texts.get(block.size()));
+                String type = decoder.readName();
+                types.add(
+                        column == ColumnNames.NONE
+                                ? SqlParser.type(type)
+                                : HeaderTypes.parse(type, fields.get(column).type()));
+                block.add(decoder.readColumn(types.get(block.size()), blockRows));
+            }
+        } catch (ShardgateException unreadable) {
+            throw locatedInBlock(unreadable);
+        }
+        // Which column a name fills may depend on the names after it.
+        columns = width == 0 && blockRows == 0 ? new int[0] : names.byName(texts);
+        for (int i = 0; i < columns.length; i++) {
+            column = columns[i];
             try {
-                block.add(readColumn(decoder));
-            } catch (ShardgateException unreadable) {
-                row += unreadable.details().get("row") instanceof Number inBlock ? inBlock.longValue() - 1 : 0;
-                throw located(unreadable);
+                block.set(i, column == ColumnNames.NONE ? block.get(i) : convert(block.get(i), types.get(i), decoder));
+            } catch (ShardgateException misfit) {
+                throw locatedInBlock(misfit);
             }
         }
         column = ColumnNames.NONE;
-        columns = width == 0 && blockRows == 0 ? new int[0] : names.byName(texts);
     }
 
-    private Column readColumn(NativeDecoder decoder) {
-        if (column == ColumnNames.NONE) {
-            return decoder.readColumn(SqlParser.type(decoder.readName()), blockRows);
-        }
+    private ShardgateException locatedInBlock(ShardgateException error) {
+        row += error.details().get("row") instanceof Number inBlock ? inBlock.longValue() - 1 : 0;
+        return located(error);
+    }
+
+    private Column convert(Column values, DataType declared, NativeDecoder decoder) {
         DataType wanted = fields.get(column).type();
-        DataType declared = HeaderTypes.parse(decoder.readName(), wanted);
-        Column values = decoder.readColumn(declared, blockRows);
         if (declared.isNullable()
                 && !wanted.isNullable()
                 && !(wanted instanceof ArrayType || wanted instanceof MapType)) {

@@ -22,6 +22,7 @@ public final class RecordReader {
     private final Set<String> skippedFields = new LinkedHashSet<>();
     private @Nullable RowByRowReader reusable;
     private Rows rows;
+    private long skippedRows;
 
     /** @param maxBytes the memory that one record's rows may take */
     public RecordReader(
@@ -65,6 +66,11 @@ public final class RecordReader {
         return block;
     }
 
+    /** The lines that were passed over in the records that could be read. */
+    public long skippedRows() {
+        return skippedRows;
+    }
+
     /** The first few names of fields that named no column. */
     public Set<String> skippedFields() {
         retire();
@@ -78,10 +84,12 @@ public final class RecordReader {
                         new ByteArrayInputStream(record), template.fields(), template.settings(), template.context());
         if (reader instanceof RowByRowReader byRow) {
             reusable = byRow;
+            long skippedBefore = byRow.skippedRows();
             byRow.restart(record);
             while (byRow.appendRow(rows)) {
                 checkSize(byteLimit);
             }
+            skippedRows += byRow.skippedRows() - skippedBefore;
         } else {
             for (InputBlock block = reader.read(Integer.MAX_VALUE, maxBytes);
                     block != null;

@@ -13,7 +13,7 @@ public interface RowReader {
     @Nullable
     InputBlock read(int maxRows, long maxBytes);
 
-    /** Rows left out so far: unreadable ones that the settings allow, and a spreadsheet's rows of empty cells. */
+    /** Lines passed over so far: titles, a spreadsheet's rows of empty cells, and what the settings say to skip. */
     long skippedRows();
 
     /** The first few names of fields that named no column. */

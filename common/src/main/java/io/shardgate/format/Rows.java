@@ -13,9 +13,13 @@ import io.shardgate.settings.Settings;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** The block that is being read, and the row that is being added to it. */
 final class Rows {
+    /** {@link #has}, made once so that no row allocates it. */
+    final IntPredicate isFilled = this::has;
+
     private final List<Field> fields;
     private final Column[] columns;
     private final BitSet[] omitted;

@@ -46,6 +46,6 @@ public final class RecordInsert implements AutoCloseable {
     @Override
     public void close() {
         allowance.close();
-        skips.countFields(insert.table().name().toString(), reader.skippedFields());
+        skips.count(insert.table().name().toString(), reader.skippedRows(), reader.skippedFields());
     }
 }

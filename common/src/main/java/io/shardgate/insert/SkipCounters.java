@@ -12,7 +12,8 @@ final class SkipCounters {
 
     SkipCounters(MeterRegistry meters) {
         rows = Counter.builder("shardgate.insert.skipped.rows")
-                .description("Rows that could not be read, and were left out as the settings allow")
+                .description(
+                        "Lines that were passed over: titles, rows of empty cells, and bad rows that the settings allow")
                 .withRegistry(meters);
         fields = Counter.builder("shardgate.insert.skipped.fields")
                 .description("Fields that named no column, each counted once for an insert")
@@ -20,14 +21,14 @@ final class SkipCounters {
     }
 
     Receipt counted(Receipt receipt) {
-        if (receipt.skippedRows() > 0) {
-            rows.withTag("table", receipt.table()).increment((double) receipt.skippedRows());
-        }
-        countFields(receipt.table(), receipt.skippedFields());
+        count(receipt.table(), receipt.skippedRows(), receipt.skippedFields());
         return receipt;
     }
 
-    void countFields(String table, Set<String> skipped) {
+    void count(String table, long skippedRows, Set<String> skipped) {
+        if (skippedRows > 0) {
+            rows.withTag("table", table).increment((double) skippedRows);
+        }
         if (!skipped.isEmpty()) {
             fields.withTag("table", table).increment(skipped.size());
         }
