@@ -62,6 +62,11 @@ public final class SchemaCodec {
         return new Schema(stored.version(), new TreeSet<>(stored.databases()), tables);
     }
 
+    /** The table that a {@code create_table_query} of {@code system.tables} describes, without its ID. */
+    public static Table parse(String createStatement) {
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of()));
+    }
+
     private static StoredTable store(Table table) {
         TableDefinition definition = table.definition();
         return new StoredTable(definition.id(), definition.createStatement(), definition.addedColumns());

@@ -12,6 +12,16 @@ import java.nio.file.Path;
  */
 record Bookmark(Path file) {
     private static final JsonDocument<Long> DOCUMENT = new JsonDocument<>("The bookmark of a load", 1, Long.class);
+    private static final JsonDocument<Place> IN_CHUNK = new JsonDocument<>("The bookmark of a chunk", 1, Place.class);
+
+    /** The file's first {@code rows} are in, and so are the first {@code partitions} of the {@code chunkRows} after them. */
+    record Place(long rows, int chunkRows, int partitions) {
+        static final Place START = after(0);
+
+        static Place after(long rows) {
+            return new Place(rows, 0, 0);
+        }
+    }
 
     static Bookmark of(Path folder, RemoteTable table, String digest) throws IOException {
         Disk.createFolder(folder);
@@ -19,15 +29,31 @@ record Bookmark(Path file) {
                 folder.resolve(Digests.of(table.connection().url() + "\n" + table.name() + "\n" + digest) + ".json"));
     }
 
-    long rows() throws IOException {
-        return Files.exists(file) ? DOCUMENT.read(Files.readAllBytes(file)) : 0;
+    Place read() throws IOException {
+        long rows = Files.exists(file) ? DOCUMENT.read(Files.readAllBytes(file)) : 0;
+        Place inChunk = Files.exists(chunkFile()) ? IN_CHUNK.read(Files.readAllBytes(chunkFile())) : Place.START;
+        return inChunk.rows() == rows ? inChunk : Place.after(rows);
     }
 
-    void moveTo(long rows) throws IOException {
-        Disk.replace(file, DOCUMENT.write(rows));
+    boolean exists() {
+        return Files.exists(file) || Files.exists(chunkFile());
+    }
+
+    void moveTo(Place place) throws IOException {
+        if (place.partitions() == 0) {
+            Disk.replace(file, DOCUMENT.write(place.rows()));
+        } else {
+            Disk.replace(chunkFile(), IN_CHUNK.write(place));
+        }
     }
 
     void remove() throws IOException {
+        Files.deleteIfExists(chunkFile());
         Files.deleteIfExists(file);
+    }
+
+    /** It counts only while it is about the chunk that follows the rows in the main file. */
+    private Path chunkFile() {
+        return file.resolveSibling("chunk-" + file.getFileName());
     }
 }

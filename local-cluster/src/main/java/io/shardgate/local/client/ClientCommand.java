@@ -2,6 +2,7 @@ package io.shardgate.local.client;
 
 import io.shardgate.error.ShardgateException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
@@ -11,10 +12,12 @@ abstract class ClientCommand implements Callable<Integer> {
     @Mixin
     final Connection connection = new Connection();
 
+    final InputStream in;
     final PrintStream out;
     final PrintStream err;
 
-    ClientCommand(PrintStream out, PrintStream err) {
+    ClientCommand(InputStream in, PrintStream out, PrintStream err) {
+        this.in = in;
         this.out = out;
         this.err = err;
     }

@@ -3,6 +3,7 @@ package io.shardgate.local.client;
 import io.shardgate.data.InputBlock;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.rows.Groups;
 import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
-/** Sends one checked file, a chunk at a time. A chunk's token is the file's digest and its range of rows. */
+/**
+ * Sends one checked file, a chunk at a time. A chunk's token is the file's digest and its range of rows. A chunk with
+ * too many partitions goes in several inserts, whose tokens also have their range of partitions.
+ */
 final class FileLoad {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
@@ -23,6 +27,7 @@ final class FileLoad {
     private final Bookmark bookmark;
     private final ProgressBar progress;
     private final Duration patience;
+    private Bookmark.Place place = Bookmark.Place.START;
     private long acknowledged;
     private long duplicateRows;
     private String state = "stored";
@@ -48,13 +53,14 @@ final class FileLoad {
 
     /** Returns the line that sums it up. */
     String run() throws IOException {
-        acknowledged = bookmark.rows();
+        place = bookmark.read();
+        acknowledged = place.rows();
         duplicateRows = acknowledged;
-        if (acknowledged > 0) {
+        if (bookmark.exists()) {
             progress.note(file.path() + ": resuming after row " + acknowledged + ". --restart sends all of it again");
         }
         try {
-            file.read(this::accept);
+            file.read(place, this::accept);
         } catch (ShardgateException failure) {
             throw failure.withMessage(failure.message() + "\n" + acknowledged + " of " + contents.rows()
                     + " rows were acknowledged. Run the same command again to go on");
@@ -65,20 +71,48 @@ final class FileLoad {
     }
 
     private void accept(SourceFile.Chunk chunk) throws IOException {
-        if (chunk.endRow() > acknowledged) {
-            InputBlock unsent = tail(chunk.rows(), (int) (acknowledged - chunk.firstRow()));
-            String token = "load-1-" + contents.digest() + "-" + acknowledged + "-" + chunk.endRow();
-            InsertReply reply = sendUntilAnswered(table.insert(unsent, token));
-            if (reply.isConflict()) {
-                progress.note(file.path() + ": rows " + (acknowledged + 1) + " to " + chunk.endRow()
-                        + " were loaded before with other values, which stay");
+        if (chunk.endRow() > place.rows()) {
+            String token = "load-1-" + contents.digest() + "-" + chunk.firstRow() + "-" + chunk.endRow();
+            Groups partitions = table.partitioning().of(chunk.rows());
+            if (place.partitions() == 0 && partitions.count() <= table.partitionLimit()) {
+                send(chunk, chunk.rows(), token);
+            } else {
+                sendByPartitions(chunk, partitions, token);
             }
-            state = reply.isQueued() ? reply.state() : state;
-            duplicateRows += reply.duplicateRows();
-            acknowledged = chunk.endRow();
-            bookmark.moveTo(acknowledged);
+            moveTo(Bookmark.Place.after(chunk.endRow()));
         }
         progress.show("Loading", file, chunk);
+    }
+
+    /** Cutting by rows instead would give a file that is not sorted an insert for every hundred rows or so. */
+    private void sendByPartitions(SourceFile.Chunk chunk, Groups partitions, String token) throws IOException {
+        int sentBefore = Partitioning.select(chunk.rows(), partitions, 0, place.partitions())
+                .block()
+                .rows();
+        acknowledged += sentBefore;
+        duplicateRows += sentBefore;
+        while (place.partitions() < partitions.count()) {
+            int from = place.partitions();
+            int to = Math.min(partitions.count(), from + table.partitionLimit());
+            send(chunk, Partitioning.select(chunk.rows(), partitions, from, to), token + "-" + from + "-" + to);
+            moveTo(new Bookmark.Place(chunk.firstRow(), chunk.rows().block().rows(), to));
+        }
+    }
+
+    private void send(SourceFile.Chunk chunk, InputBlock rows, String token) throws IOException {
+        InsertReply reply = sendUntilAnswered(table.insert(rows, token));
+        if (reply.isConflict()) {
+            progress.note(file.path() + ": rows " + (chunk.firstRow() + 1) + " to " + chunk.endRow()
+                    + " were loaded before with other values, which stay");
+        }
+        state = reply.isQueued() ? reply.state() : state;
+        duplicateRows += reply.duplicateRows();
+        acknowledged += rows.block().rows();
+    }
+
+    private void moveTo(Bookmark.Place next) throws IOException {
+        place = next;
+        bookmark.moveTo(next);
     }
 
     private InsertReply sendUntilAnswered(HttpRequest request) throws IOException {
@@ -101,13 +135,5 @@ final class FileLoad {
                 throw Deadline.interrupted(interrupt);
             }
         }
-    }
-
-    /** A bookmark falls inside a chunk if the table has gained a column since, or the chunks have another size. */
-    private static InputBlock tail(InputBlock rows, int from) {
-        int end = rows.block().rows();
-        return new InputBlock(
-                rows.block().slice(from, end),
-                rows.omitted().stream().map(omitted -> omitted.get(from, end)).toList());
     }
 }

@@ -8,12 +8,13 @@ import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,7 +34,8 @@ public final class LoadCommand extends ClientCommand {
             index = "1..*",
             arity = "1..*",
             paramLabel = "FILE",
-            description = "Files such as a.csv, b.tsv or c.jsonl, which may end in .gz, .zst or .lz4.")
+            description =
+                    "Files such as a.csv, b.tsv or c.jsonl, which may end in .gz, .zst or .lz4. A pipe will do, and - is standard input.")
     private List<Path> paths = new ArrayList<>();
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "The files' format (default: by their names).")
@@ -70,11 +72,11 @@ public final class LoadCommand extends ClientCommand {
     private @Nullable Boolean drawsProgress;
 
     public LoadCommand() {
-        this(System.out, System.err);
+        this(System.in, System.out, System.err);
     }
 
-    LoadCommand(PrintStream out, PrintStream err) {
-        super(out, err);
+    LoadCommand(InputStream in, PrintStream out, PrintStream err) {
+        super(in, out, err);
     }
 
     @Override
@@ -83,18 +85,21 @@ public final class LoadCommand extends ClientCommand {
         Settings settings = StatementSettings.DEFAULTS.with(connection.settings());
         if (chunkRows < 1) {
             throw ErrorCode.BAD_ARGUMENTS.exception("--chunk-rows must be at least 1");
+        } else if (Collections.frequency(paths, Pipes.STANDARD_INPUT) > 1) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Standard input can be read once. Give - only once");
         } else if (settings.isGiven(InsertSettings.TOKEN)) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Each chunk has a token of its own. Leave out " + InsertSettings.TOKEN.name());
         }
         RemoteTable table = RemoteTable.find(connection, tableName);
-        try (ProgressBar progress = new ProgressBar(err, requireNonNullElse(drawsProgress, System.console() != null))) {
+        try (ProgressBar progress = new ProgressBar(err, requireNonNullElse(drawsProgress, System.console() != null));
+                Pipes pipes = new Pipes(in)) {
             if (!table.deduplicates() || !settings.get(InsertSettings.DEDUPLICATE)) {
                 progress.note(
                         "Warning: inserts into " + table.name() + " are not deduplicated, so a chunk that is sent again"
                                 + " is stored again. Use a Replicated engine, or set non_replicated_deduplication_window");
             }
-            List<FileLoad> loads = check(table, settings, progress);
+            List<FileLoad> loads = check(table, settings, pipes, progress);
             forgetStaleBookmarks(table, loads);
             for (FileLoad load : loads) {
                 String summary = load.run();
@@ -108,7 +113,8 @@ public final class LoadCommand extends ClientCommand {
     }
 
     /** Reads every file before anything is sent, so that a bad row stores nothing. */
-    private List<FileLoad> check(RemoteTable table, Settings settings, ProgressBar progress) throws IOException {
+    private List<FileLoad> check(RemoteTable table, Settings settings, Pipes pipes, ProgressBar progress)
+            throws IOException {
         SourceFile.Options options = new SourceFile.Options(
                 table.fields(),
                 settings,
@@ -118,8 +124,9 @@ public final class LoadCommand extends ClientCommand {
                 CHUNK_BYTES);
         List<FileLoad> loads = new ArrayList<>();
         for (Path path : paths) {
-            SourceFile file = new SourceFile(path, options);
-            SourceFile.Contents contents = file.read(chunk -> progress.show("Checking", file, chunk));
+            SourceFile file = new SourceFile(path, options, pipes);
+            SourceFile.Contents contents =
+                    file.read(Bookmark.Place.START, chunk -> progress.show("Checking", file, chunk));
             Bookmark bookmark = Bookmark.of(bookmarks, table, contents.digest());
             loads.add(new FileLoad(table, file, contents, bookmark, progress, Duration.ofSeconds(retrySeconds)));
         }
@@ -128,10 +135,8 @@ public final class LoadCommand extends ClientCommand {
 
     /** If the table has been emptied since, the rows that a bookmark stands for are gone. */
     private void forgetStaleBookmarks(RemoteTable table, List<FileLoad> loads) throws IOException {
-        List<Bookmark> found = loads.stream()
-                .map(FileLoad::bookmark)
-                .filter(each -> Files.exists(each.file()))
-                .toList();
+        List<Bookmark> found =
+                loads.stream().map(FileLoad::bookmark).filter(Bookmark::exists).toList();
         if (!found.isEmpty() && (restarts || table.isEmpty())) {
             for (Bookmark bookmark : found) {
                 bookmark.remove();

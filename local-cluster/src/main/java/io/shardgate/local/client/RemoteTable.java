@@ -8,7 +8,14 @@ import io.shardgate.data.Field;
 import io.shardgate.data.InputBlock;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.RowBinaryWithDefaults;
+import io.shardgate.insert.Insert;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.SchemaCodec;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.SqlParser;
 import io.shardgate.sql.SqlText;
@@ -31,7 +38,8 @@ import tools.jackson.databind.json.JsonMapper;
  *
  * @param fields the columns that an insert can give
  */
-record RemoteTable(Connection connection, TableName name, List<Field> fields, boolean deduplicates) {
+record RemoteTable(
+        Connection connection, TableName name, List<Field> fields, boolean deduplicates, Partitioning partitioning) {
     private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(5);
 
     static RemoteTable find(Connection connection, String given) {
@@ -50,7 +58,23 @@ record RemoteTable(Connection connection, TableName name, List<Field> fields, bo
                 connection,
                 "SELECT 1 FROM system.tables WHERE deduplication_window > 0 AND database = "
                         + SqlText.string(name.database()) + " AND name = " + SqlText.string(name.table()));
-        return new RemoteTable(connection, name, fields, !windows.isEmpty());
+        Table table = definitionOf(connection, name);
+        Table storage = table;
+        if (table instanceof DistributedTable distributed) {
+            storage = definitionOf(connection, distributed.localTable());
+        } else if (table instanceof ViewWithTarget view) {
+            storage = definitionOf(connection, view.target());
+        }
+        if (!(storage instanceof LocalTable local)) {
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    "Table " + name + " writes to " + storage.name() + ", which is no local table");
+        }
+        return new RemoteTable(connection, name, fields, !windows.isEmpty(), new Partitioning(table, local));
+    }
+
+    /** The most partitions that one insert should touch. */
+    int partitionLimit() {
+        return Insert.partitionLimit(StatementSettings.DEFAULTS.with(connection.settings()));
     }
 
     boolean isEmpty() {
@@ -69,8 +93,13 @@ record RemoteTable(Connection connection, TableName name, List<Field> fields, bo
             RowBinaryWithDefaults.write(rows, plain);
         }
         Map<String, String> parameters = new HashMap<>(Map.of(InsertSettings.TOKEN.name(), token));
-        if (!StatementSettings.DEFAULTS.with(connection.settings()).isGiven(InsertSettings.FOREGROUND)) {
+        Settings given = StatementSettings.DEFAULTS.with(connection.settings());
+        if (!given.isGiven(InsertSettings.FOREGROUND)) {
             parameters.put(InsertSettings.FOREGROUND.name(), "1");
+        }
+        if (!given.isGiven(InsertSettings.MAX_PARTITIONS)) {
+            // The rows are cut by this table's partitions, and a view's target may have finer ones.
+            parameters.put(InsertSettings.MAX_PARTITIONS.name(), "0");
         }
         return connection
                 .request(parameters)
@@ -78,6 +107,17 @@ record RemoteTable(Connection connection, TableName name, List<Field> fields, bo
                 .timeout(REPLY_TIMEOUT)
                 .POST(HttpRequest.BodyPublishers.ofByteArray(body.toByteArray()))
                 .build();
+    }
+
+    private static Table definitionOf(Connection connection, TableName name) {
+        JsonNode found = select(
+                connection,
+                "SELECT create_table_query FROM system.tables WHERE database = " + SqlText.string(name.database())
+                        + " AND name = " + SqlText.string(name.table()));
+        if (found.isEmpty()) {
+            throw ErrorCode.UNKNOWN_TABLE.exception("Table " + name + " does not exist");
+        }
+        return SchemaCodec.parse(found.get(0).path("create_table_query").asString());
     }
 
     private static JsonNode select(Connection connection, String sql) {

@@ -29,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file of rows, which is read with the server's own parsers, as often as it is needed. */
@@ -46,7 +47,11 @@ final class SourceFile {
     private final Path path;
     private final Options options;
     private final long bytes;
-    private final FileTime modified;
+    private final @Nullable FileTime modified;
+
+    /** What came through the path, if it is a pipe. */
+    private final @Nullable FileChannel copy;
+
     private final Optional<Compression> compression;
     private final InputFormat format;
 
@@ -73,17 +78,15 @@ final class SourceFile {
     /** @param digest the same for the same bytes, read in the same way */
     record Contents(String digest, long rows, long skippedRows, Set<String> skippedFields) {}
 
-    SourceFile(Path path, Options options) throws IOException {
+    SourceFile(Path path, Options options, Pipes pipes) throws IOException {
         this.path = path;
         this.options = options;
-        if (!Files.isRegularFile(path)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(path
-                    + (Files.exists(path) ? " is not a plain file, so it cannot be read twice" : " does not exist"));
-        }
-        bytes = Files.size(path);
-        modified = Files.getLastModifiedTime(path);
+        boolean isPipe = Pipes.isPipe(path);
         compression = Compression.ofFileName(path.toString());
         format = options.format == null ? formatByName() : options.format;
+        copy = isPipe ? pipes.copy(path) : null;
+        bytes = copy == null ? Files.size(path) : copy.size();
+        modified = copy == null ? Files.getLastModifiedTime(path) : null;
     }
 
     Path path() {
@@ -94,15 +97,19 @@ final class SourceFile {
         return bytes;
     }
 
-    Contents read(Receiver receiver) throws IOException {
+    /** @param resumed where an earlier run stopped. Chunks end there as they did then, whatever their size is now. */
+    Contents read(Bookmark.Place resumed, Receiver receiver) throws IOException {
         MessageDigest digest = Digests.sha256();
         digest.update((format.formatName() + " " + options.charset + "\n").getBytes(UTF_8));
-        try (FileChannel file = FileChannel.open(path);
-                InputStream stream = decoded(new DigestInputStream(Channels.newInputStream(file), digest))) {
+        FileChannel file = copy == null ? FileChannel.open(path) : copy.position(0);
+        try (InputStream raw = copy == null
+                        ? Channels.newInputStream(file)
+                        : CloseShieldInputStream.wrap(Channels.newInputStream(file));
+                InputStream stream = decoded(new DigestInputStream(raw, digest))) {
             InputContext context = new InputContext(Instant.now(), options.charset, RequestLimits.DEFAULTS.rowBytes());
             RowReader reader = format.open(stream, options.fields, options.settings, context);
             long rows = 0;
-            for (InputBlock next = next(reader); next != null; next = next(reader)) {
+            for (InputBlock next = next(reader, rows, resumed); next != null; next = next(reader, rows, resumed)) {
                 receiver.accept(new Chunk(next, rows, file.position()));
                 rows += next.block().rows();
             }
@@ -112,9 +119,14 @@ final class SourceFile {
         }
     }
 
-    private @Nullable InputBlock next(RowReader reader) throws IOException {
-        InputBlock rows = reader.read(options.chunkRows, options.chunkBytes);
-        if (Files.size(path) != bytes || !Files.getLastModifiedTime(path).equals(modified)) {
+    private @Nullable InputBlock next(RowReader reader, long firstRow, Bookmark.Place resumed) throws IOException {
+        long untilResumed = firstRow < resumed.rows() ? resumed.rows() - firstRow : Long.MAX_VALUE;
+        InputBlock rows = firstRow == resumed.rows() && resumed.partitions() > 0
+                ? reader.read(resumed.chunkRows(), Long.MAX_VALUE)
+                : reader.read((int) Math.min(options.chunkRows, untilResumed), options.chunkBytes);
+        if (copy == null
+                && (Files.size(path) != bytes
+                        || !Files.getLastModifiedTime(path).equals(modified))) {
             throw ErrorCode.INCORRECT_DATA.exception(
                     "The file changed while it was being read. Load it when it is complete");
         }

@@ -2,6 +2,10 @@ package io.shardgate.local.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.Script;
+import io.shardgate.sql.Statement;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -17,7 +21,11 @@ import picocli.CommandLine.Parameters;
 /** {@code ./shardgate sql}. */
 @Command(name = "sql", description = "Run SQL and print its result as a table.")
 public final class SqlCommand extends ClientCommand {
-    @Parameters(arity = "0..1", paramLabel = "QUERY", description = "One or more statements (default: standard input).")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "QUERY",
+            description =
+                    "One or more statements (default: standard input). A last INSERT without data takes it from standard input.")
     private @Nullable String query;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "The result's format (default: PrettyCompact).")
@@ -27,26 +35,55 @@ public final class SqlCommand extends ClientCommand {
     private Map<String, String> values = new LinkedHashMap<>();
 
     public SqlCommand() {
-        this(System.out, System.err);
+        this(System.in, System.out, System.err);
     }
 
-    SqlCommand(PrintStream out, PrintStream err) {
-        super(out, err);
+    SqlCommand(InputStream in, PrintStream out, PrintStream err) {
+        super(in, out, err);
     }
 
     @Override
     void run() throws IOException {
         Map<String, String> parameters = new LinkedHashMap<>(Map.of("default_format", format));
         values.forEach((name, value) -> parameters.put("param_" + name, value));
-        HttpRequest.BodyPublisher text = query == null
-                ? HttpRequest.BodyPublishers.ofInputStream(() -> System.in)
-                : HttpRequest.BodyPublishers.ofString(query, UTF_8);
         HttpResponse<InputStream> response =
-                connection.send(connection.request(parameters).POST(text).build());
+                connection.send(connection.request(parameters).POST(body()).build());
         try (InputStream result = response.body()) {
             result.transferTo(out);
         }
         out.flush();
         InsertReply.of(response.headers()).map(InsertReply::describe).ifPresent(err::println);
+    }
+
+    private HttpRequest.BodyPublisher body() throws IOException {
+        HttpRequest.BodyPublisher piped = HttpRequest.BodyPublishers.ofInputStream(() -> in);
+        if (query == null) {
+            return piped;
+        }
+        // After a semicolon, the server would look for another statement and not for rows.
+        int end = query.length();
+        while (end > 0 && (query.charAt(end - 1) == ';' || Character.isWhitespace(query.charAt(end - 1)))) {
+            end--;
+        }
+        String open = query.substring(0, end) + "\n";
+        return awaitsData(open)
+                ? HttpRequest.BodyPublishers.concat(HttpRequest.BodyPublishers.ofString(open, UTF_8), piped)
+                : HttpRequest.BodyPublishers.ofString(query, UTF_8);
+    }
+
+    /** Only then is standard input read: otherwise it may belong to the shell script around this command. */
+    private boolean awaitsData(String sql) throws IOException {
+        Script script = new Script(new ByteArrayInputStream(sql.getBytes(UTF_8)), values, Integer.MAX_VALUE);
+        boolean lacksData = false;
+        try {
+            while (script.hasNext()) {
+                lacksData = script.next() instanceof Statement.InsertData
+                        && new String(script.data().readAllBytes(), UTF_8).isBlank();
+            }
+        } catch (ShardgateException malformed) {
+            // The server reports it, and says which statements ran before it.
+            return false;
+        }
+        return lacksData;
     }
 }

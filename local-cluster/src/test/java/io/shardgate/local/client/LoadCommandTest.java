@@ -26,6 +26,8 @@ class LoadCommandTest {
     final TestCluster cluster = new TestCluster();
 
     private Events events;
+    private String input = "";
+    private int chunkRows = 100;
 
     @TempDir
     private Path folder;
@@ -109,13 +111,44 @@ class LoadCommandTest {
         assertThat(events.rows()).containsExactly("1\tnone");
     }
 
+    @Test
+    void takesStandardInputAsItWouldTheFile() throws IOException {
+        input = Files.readString(file);
+
+        assertThat(load(events.url(), "-").err()).contains("Give --format");
+        assertThat(load(events.url(), "--format=TSV", "-").out()).contains("-: 600 rows stored");
+        assertThat(load(events.url(), file).out()).contains("600 rows already there");
+        assertThat(events.rows()).isEqualTo(ROWS);
+    }
+
+    @Test
+    void cutsAChunkByPartitionsAndResumesInsideIt() throws IOException {
+        cluster.gateway().run("""
+                DROP TABLE events; DROP TABLE events_local;
+                CREATE TABLE events_local (id UInt32, name String, day Date MATERIALIZED toDate(id % 365))
+                  ENGINE = ReplicatedMergeTree PARTITION BY day ORDER BY id SETTINGS replicated_deduplication_window = 100;
+                CREATE TABLE events (id UInt32, name String) ENGINE = Distributed(my_cluster, {db}, events_local, 0)""");
+        try (LossyProxy proxy = new LossyProxy(events.client(), 3)) {
+            chunkRows = 500;
+            assertThat(load(proxy.url(), "--retry-seconds=0", file).err())
+                    .contains("335 of 600 rows were acknowledged");
+
+            // The first insert has left the window, and the chunk would now end elsewhere.
+            chunkRows = 250;
+            assertThat(load(proxy.url(), file).out()).contains("165 rows stored; 435 rows already there");
+            assertThat(proxy.inserts()).isEqualTo(6);
+        }
+        assertThat(events.rows()).isEqualTo(ROWS);
+        assertThat(folder.resolve("bookmarks")).isEmptyDirectory();
+    }
+
     private Terminal load(Object url, Object... more) {
         Stream<Object> usual = Stream.of(
                 "--url=" + url,
                 "--bookmarks=" + folder.resolve("bookmarks"),
-                "--chunk-rows=100",
+                "--chunk-rows=" + chunkRows,
                 events.database() + ".events");
         return Terminal.run(
-                LoadCommand::new, Stream.concat(usual, Stream.of(more)).toArray());
+                LoadCommand::new, input, Stream.concat(usual, Stream.of(more)).toArray());
     }
 }

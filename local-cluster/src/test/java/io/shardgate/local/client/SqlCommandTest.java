@@ -14,6 +14,7 @@ class SqlCommandTest {
     final TestCluster cluster = new TestCluster();
 
     private Events events;
+    private String input = "";
 
     @BeforeEach
     void createTable() {
@@ -45,9 +46,22 @@ class SqlCommandTest {
         assertThat(run.out()).isEmpty();
     }
 
+    @Test
+    void anInsertWithoutDataTakesItFromStandardInput() {
+        input = "{\"id\":1,\"name\":\"Oslo\"}\n";
+        assertThat(sql("INSERT INTO events FORMAT JSONEachRow").err()).isEqualToIgnoringNewLines("1 row queued");
+        input = "2,Lima\n";
+        assertThat(sql("SELECT 1; INSERT INTO events FORMAT CSV;\n").status()).isZero();
+        input = "(3, 'Rome')";
+        assertThat(sql("INSERT INTO events VALUES; ").status()).isZero();
+        assertThat(sql("INSERT INTO events VALUES (4, 'Bern')").status()).isZero();
+
+        assertThat(events.rows()).containsExactly("1\tOslo", "2\tLima", "3\tRome", "4\tBern");
+    }
+
     private Terminal sql(String... more) {
         Stream<String> usual = Stream.of("--url=" + events.url(), "--database=" + events.database());
         return Terminal.run(
-                SqlCommand::new, Stream.concat(usual, Stream.of(more)).toArray());
+                SqlCommand::new, input, Stream.concat(usual, Stream.of(more)).toArray());
     }
 }

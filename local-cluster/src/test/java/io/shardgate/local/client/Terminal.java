@@ -2,19 +2,25 @@ package io.shardgate.local.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
 import java.io.PrintStream;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** What a command printed, and how it ended. */
 record Terminal(int status, String out, String err) {
-    static Terminal run(BiFunction<PrintStream, PrintStream, ClientCommand> command, Object... arguments) {
+    interface Command {
+        ClientCommand create(InputStream in, PrintStream out, PrintStream err);
+    }
+
+    static Terminal run(Command command, String input, Object... arguments) {
+        InputStream in = new ByteArrayInputStream(input.getBytes(UTF_8));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int status = new CommandLine(
-                        command.apply(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8)))
+                        command.create(in, new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8)))
                 .execute(Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
         return new Terminal(status, out.toString(UTF_8), err.toString(UTF_8));
     }
