@@ -85,6 +85,12 @@ abstract class RowByRowReader implements RowReader {
             return false;
         }
         rows.endRows(1);
+        try {
+            rows.checkArraySizes();
+        } catch (ShardgateException unequal) {
+            column = ColumnNames.NONE;
+            throw located(unequal);
+        }
         row++;
         return true;
     }

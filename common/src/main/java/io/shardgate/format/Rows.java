@@ -8,6 +8,7 @@ import io.shardgate.data.InputBlock;
 import io.shardgate.data.NullableColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.rows.DottedArrays;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import java.util.BitSet;
@@ -23,6 +24,7 @@ final class Rows {
     private final List<Field> fields;
     private final Column[] columns;
     private final BitSet[] omitted;
+    private final DottedArrays dottedArrays;
     private final boolean omittedTakeDefaults;
     private final boolean nullIsOmitted;
     private int size;
@@ -35,6 +37,7 @@ final class Rows {
             columns[i] = fields.get(i).type().newColumn();
             omitted[i] = new BitSet(0);
         }
+        dottedArrays = new DottedArrays(fields);
         omittedTakeDefaults = settings.get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS);
         nullIsOmitted = settings.get(FormatSettings.NULL_AS_DEFAULT);
     }
@@ -99,6 +102,11 @@ final class Rows {
             }
         }
         size += count;
+    }
+
+    /** Checks the row that was ended last. */
+    void checkArraySizes() {
+        dottedArrays.checkRow(columns, omitted, size - 1);
     }
 
     void discardRow() {

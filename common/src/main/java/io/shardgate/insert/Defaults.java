@@ -9,6 +9,7 @@ import io.shardgate.data.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.Circumstances;
 import io.shardgate.function.Formula;
+import io.shardgate.rows.DottedArrays;
 import io.shardgate.rows.Hash128;
 import io.shardgate.rows.Interleaving;
 import io.shardgate.rows.RowHashes;
@@ -85,12 +86,15 @@ public final class Defaults {
      * @param makeRoom is told the size that the block is expected to reach, before values of any length are computed
      */
     static Filled fill(Columns table, ReceivedBlock received, Instant now, LongConsumer makeRoom) {
-        if (needsNothing(table, received.input().block())) {
+        if (needsNothing(table, received.input().block())
+                && table.dottedArrays().byPrefix().isEmpty()) {
             return new Filled(received.input().block(), Set.of(), false);
         }
         Defaults defaults = new Defaults(table, received.input(), now, received::seeds, received.origin(), Set.of());
         defaults.makeRoom = makeRoom;
-        return defaults.fill();
+        Filled filled = defaults.fill();
+        table.dottedArrays().check(filled.block());
+        return filled;
     }
 
     /** Fits a piece's rows to its local table, which may have more columns or other types. Every replica gets the same. */
@@ -101,7 +105,21 @@ public final class Defaults {
         }
         InputBlock input = Conversion.byName(piece.rows(), table);
         Supplier<long[]> seeds = () -> RowHashes.of(input).seeds(identity.token());
-        return new Defaults(table.columns(), input, piece.time(), seeds, null, identity.clockColumns()).fill();
+        Defaults defaults = new Defaults(table.columns(), input, piece.time(), seeds, null, identity.clockColumns());
+        Filled filled = defaults.fill();
+        // The arrays that a piece brings were checked before it was acknowledged.
+        if (defaults.omitsDottedArray()) {
+            table.columns().dottedArrays().check(filled.block());
+        }
+        return filled;
+    }
+
+    /** Fills rows for a client that plans its inserts. Clock and chance give the same values each time. */
+    public static Block preview(Columns table, InputBlock input) {
+        return new Defaults(
+                        table, input, Instant.EPOCH, () -> RowHashes.of(input).seeds(Hash128.ZERO), null, Set.of())
+                .fill()
+                .block();
     }
 
     /** Gives stored rows the columns that their table has gained since. What is stored stays as it is. */
@@ -109,6 +127,7 @@ public final class Defaults {
         InputBlock input = InputBlock.complete(stored);
         Defaults defaults = new Defaults(
                 table, input, now, () -> RowHashes.of(input).seeds(Hash128.of(now.toString())), null, Set.of());
+        defaults.padDottedArrays();
         for (Columns.Default each : table.defaults()) {
             if (stored.indexOf(table.fields().get(each.position()).name()) < 0) {
                 defaults.fill(each, defaults.allRows());
@@ -130,6 +149,7 @@ public final class Defaults {
     }
 
     private Filled fill() {
+        padDottedArrays();
         for (Columns.Default each : table.defaults()) {
             // A piece brings MATERIALIZED values along. Those that can be computed again are, by this table's rule.
             BitSet needed = each.materialized() && !each.isVolatile() ? allRows() : omitted.get(each.position());
@@ -137,7 +157,37 @@ public final class Defaults {
                 fill(each, needed);
             }
         }
+        if (!table.defaults().isEmpty()) {
+            // An expression may have read the padded arrays, or have given the array that sets their size.
+            padDottedArrays();
+        }
         return new Filled(new Block(table.fields(), columns, rows), clockColumns, isVolatile);
+    }
+
+    private boolean omitsDottedArray() {
+        return table.dottedArrays().byPrefix().values().stream()
+                .flatMapToInt(Arrays::stream)
+                .anyMatch(position -> !omitted.get(position).isEmpty());
+    }
+
+    /** An omitted array without an expression of its own takes the size of its siblings. */
+    private void padDottedArrays() {
+        for (int[] group : table.dottedArrays().byPrefix().values()) {
+            List<Column> siblings = Arrays.stream(group).mapToObj(columns::get).toList();
+            for (int position : group) {
+                BitSet needed = omitted.get(position);
+                if (!needed.isEmpty() && table.defaults().stream().noneMatch(each -> each.position() == position)) {
+                    Field field = table.fields().get(position);
+                    columns.set(
+                            position,
+                            DottedArrays.pad(field, columns.get(position), needed, siblings, this::makeRoomFor));
+                }
+            }
+        }
+    }
+
+    private void makeRoomFor(long moreBytes) {
+        makeRoom.accept(columns.stream().mapToLong(Column::byteSize).sum() + moreBytes);
     }
 
     private void fill(Columns.Default each, BitSet needed) {
@@ -148,7 +198,7 @@ public final class Defaults {
         if (chosen.length > SAMPLE_ROWS && !(field.type().base().newColumn() instanceof LongColumn)) {
             long sampled =
                     evaluate(field, formula, Arrays.copyOf(chosen, SAMPLE_ROWS)).byteSize();
-            makeRoom.accept(columns.stream().mapToLong(Column::byteSize).sum() + sampled * chosen.length / SAMPLE_ROWS);
+            makeRoomFor(sampled * chosen.length / SAMPLE_ROWS);
         }
         Column values = evaluate(field, formula, chosen);
         Column given = columns.get(each.position()).gather(others, 0, others.length);

@@ -3,13 +3,16 @@ package io.shardgate.query;
 import io.shardgate.data.Block;
 import io.shardgate.data.Column;
 import io.shardgate.data.Field;
+import io.shardgate.data.NestedColumn;
 import io.shardgate.data.SimpleType;
 import io.shardgate.function.Formula;
 import io.shardgate.query.Relation.PartFile;
+import io.shardgate.rows.DottedArrays;
 import io.shardgate.sql.ColumnDefinition;
 import io.shardgate.sql.Expression;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -59,13 +62,16 @@ record PartScan(List<Field> fields, List<Field> stored, List<Path> files, int sh
             }
         }
         fields.forEach(field -> require(field.name(), added, needed, computed));
+        for (ColumnDefinition column : computed) {
+            siblingsOf(column, stored).forEach(sibling -> needed.add(sibling.name()));
+        }
         List<Field> read = Stream.concat(stored.stream(), fields.stream())
                 .filter(field -> needed.contains(field.name()) && !added.containsKey(field.name()))
                 .distinct()
                 .toList();
         Plan plan = new PartScan(read, stored, files, parts.shard());
         for (ColumnDefinition column : computed) {
-            plan = withDefault(plan, column);
+            plan = withDefault(plan, column, siblingsOf(column, stored));
         }
         return Project.of(
                 plan, fields.stream().map(field -> Output.of(field.name())).toList());
@@ -84,7 +90,30 @@ record PartScan(List<Field> fields, List<Field> stored, List<Path> files, int sh
         }
     }
 
-    private static Plan withDefault(Plan input, ColumnDefinition column) {
+    /** The stored arrays from which an added one takes its size. */
+    private static List<Field> siblingsOf(ColumnDefinition added, List<Field> stored) {
+        return stored.stream()
+                .filter(field -> added.expression() == null && DottedArrays.areSiblings(added.field(), field))
+                .toList();
+    }
+
+    private static Column padded(Field added, List<Field> siblings, Block block) {
+        BitSet all = new BitSet();
+        all.set(0, block.rows());
+        Column empty =
+                new NestedColumn(((NestedColumn) added.type().newColumn()).children(), new int[block.rows() + 1]);
+        return DottedArrays.pad(
+                added,
+                empty,
+                all,
+                siblings.stream().map(field -> block.column(field.name())).toList(),
+                Memory::check);
+    }
+
+    private static Plan withDefault(Plan input, ColumnDefinition column, List<Field> siblings) {
+        if (!siblings.isEmpty()) {
+            return new Extend(input, column.field(), execution -> block -> padded(column.field(), siblings, block));
+        }
         Expression expression = column.expression();
         if (expression == null) {
             Column value = column.type().newColumn();

@@ -5,6 +5,7 @@ import io.shardgate.data.Column;
 import io.shardgate.data.Field;
 import io.shardgate.error.ErrorCode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -16,8 +17,9 @@ import java.util.stream.IntStream;
  */
 public final class Summing implements Collapse {
     private final List<Integer> summed = new ArrayList<>();
+    private final List<SummedMap> maps = new ArrayList<>();
 
-    /** @param named the columns to sum; if none, every number outside the keys */
+    /** @param named the columns to sum; if none, every number outside the keys. Maps are summed in any case. */
     public Summing(List<Field> fields, List<String> named, Set<String> keyColumns) {
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
@@ -30,6 +32,15 @@ public final class Summing implements Collapse {
                 summed.add(i);
             }
         }
+        new DottedArrays(fields)
+                .byPrefix()
+                .forEach((prefix, group) ->
+                        SummedMap.of(prefix, group, fields, keyColumns).ifPresent(maps::add));
+    }
+
+    /** @param summed the positions of the columns to sum */
+    Summing(List<Integer> summed) {
+        this.summed.addAll(summed);
     }
 
     @Override
@@ -39,7 +50,11 @@ public final class Summing implements Collapse {
         int[] kept = new int[sorted.rows()];
         int count = 0;
         for (int row = 0; row < sorted.rows(); row++) {
-            if (count > 0 && keys.compare(row, keys, kept[count - 1]) == 0 && allFit(sums, kept[count - 1], row)) {
+            if (count > 0
+                    && keys.compare(row, keys, kept[count - 1]) == 0
+                    && allFit(sums, kept[count - 1], row)
+                    && !isRagged(sorted, row)
+                    && !isRagged(sorted, kept[count - 1])) {
                 for (Sums column : sums) {
                     column.add(kept[count - 1], row);
                 }
@@ -51,11 +66,20 @@ public final class Summing implements Collapse {
         for (int i = 0; i < sums.length; i++) {
             columns.set(summed.get(i), sums[i].column());
         }
-        return new Block(sorted.fields(), columns, sorted.rows()).gather(kept, 0, count);
+        Block firsts = new Block(sorted.fields(), columns, sorted.rows()).gather(kept, 0, count);
+        List<Column> combined = new ArrayList<>(firsts.columns());
+        for (SummedMap map : maps) {
+            map.combine(sorted, Arrays.copyOf(kept, count), combined);
+        }
+        return new Block(sorted.fields(), combined, count);
     }
 
     @Override
     public Block prune(Block combined) {
+        if (!maps.isEmpty()) {
+            // As in ClickHouse, a row that has a map is kept even if the map is empty.
+            return combined;
+        }
         Sums[] sums = sumsOf(combined);
         int[] kept = IntStream.range(0, combined.rows())
                 .filter(row -> !allZero(sums, row))
@@ -67,6 +91,15 @@ public final class Summing implements Collapse {
         return summed.stream()
                 .map(i -> new Sums(block.fields().get(i).type(), block.column(i)))
                 .toArray(Sums[]::new);
+    }
+
+    private boolean isRagged(Block block, int row) {
+        for (int i = 0; i < maps.size(); i++) {
+            if (maps.get(i).isRagged(block, row)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean allFit(Sums[] sums, int into, int row) {

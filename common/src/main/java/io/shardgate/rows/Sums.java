@@ -62,7 +62,7 @@ final class Sums {
     }
 
     boolean fits(int into, int row) {
-        if (isFloat || nulls.get(into) || nulls.get(row)) {
+        if (isFloat || type == SimpleType.BOOL || nulls.get(into) || nulls.get(row)) {
             return true;
         }
         // Two numbers of 38 digits that overflow 128 bits wrap to one that is out of range as well.
@@ -78,6 +78,8 @@ final class Sums {
         if (nulls.get(into)) {
             nulls.clear(into);
             set(into, lowOf(row), highOf(row));
+        } else if (type == SimpleType.BOOL) {
+            set(into, lowOf(into) | lowOf(row), 0);
         } else if (isFloat) {
             double sum = ((LongColumn) values).getDouble(into) + ((LongColumn) values).getDouble(row);
             set(into, Double.doubleToLongBits(type == SimpleType.FLOAT32 ? (float) sum : sum), 0);

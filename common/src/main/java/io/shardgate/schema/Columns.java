@@ -8,6 +8,7 @@ import io.shardgate.data.SimpleType;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.Formula;
+import io.shardgate.rows.DottedArrays;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ColumnDefinition;
 import io.shardgate.sql.TableName;
@@ -40,6 +41,7 @@ public final class Columns {
 
     private final List<Field> fields;
     private final List<Field> insertable;
+    private final DottedArrays dottedArrays;
     private final Map<String, Integer> positions = new HashMap<>();
     private final List<Default> defaults = new ArrayList<>();
 
@@ -56,12 +58,17 @@ public final class Columns {
             throw ErrorCode.TOO_MANY_COLUMNS.exception(
                     "A table has at most " + MAX_COLUMNS + " columns, not " + fields.size());
         }
+        dottedArrays = new DottedArrays(fields);
         checkNames();
         orderDefaults(definitions);
     }
 
     public List<Field> fields() {
         return fields;
+    }
+
+    public DottedArrays dottedArrays() {
+        return dottedArrays;
     }
 
     /** The position of the named column, or -1. */

@@ -81,7 +81,10 @@ public record LocalTable(
 
     private static Collapse collapseOf(Engine engine, Columns columns, Set<String> keyColumns, TableName table) {
         for (String name : engine.columns()) {
-            if (columns.positionOf(name) < 0) {
+            boolean isMap = engine.family() == Engine.Family.SUMMING
+                    && name.endsWith("Map")
+                    && columns.dottedArrays().byPrefix().containsKey(name);
+            if (columns.positionOf(name) < 0 && !isMap) {
                 throw Columns.noSuchColumn(name, table);
             }
         }

@@ -92,6 +92,7 @@ final class Inflows {
                 LocalTable table = schema.storageOf(view.name());
                 Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
                 Inflow target = Inflow.of(table, pieceFor(table, view, source, result), source.settings());
+                table.columns().dottedArrays().check(target.piece().rows());
                 source.feeds().add(new Inflow.Fed(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
