@@ -353,7 +353,7 @@ components:
         state: { $ref: "#/components/schemas/State" }
         rows: { type: integer, examples: [2] }
         duplicateRows: { type: integer, examples: [0] }
-        skippedRows: { type: integer, description: Unreadable rows that the settings let pass., examples: [0] }
+        skippedRows: { type: integer, description: Titles and rows that were passed over., examples: [0] }
         skippedFields: { type: array, description: Fields that name no column., items: { type: string } }
         shards:
           type: array

@@ -87,7 +87,8 @@ final class ColumnNames {
         for (int candidate : candidates) {
             if (isFilled.test(candidate)) {
                 continue;
-            } else if (found != NONE) {
+            }
+            if (found != NONE) {
                 throw refusal(
                         name,
                         "could name the column " + fields.get(found).name() + " or "

@@ -84,7 +84,8 @@ public final class DottedArrays {
             for (int position : group) {
                 if (omitted[position].get(row)) {
                     continue;
-                } else if (first < 0) {
+                }
+                if (first < 0) {
                     first = position;
                 } else if (sizeOf(columns[position], row) != sizeOf(columns[first], row)) {
                     throw mismatch(Arrays.asList(columns), first, position, row);

@@ -1,5 +1,7 @@
 package io.shardgate.format;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -90,5 +92,23 @@ class RecordReaderTest {
                 .mapToObj(row ->
                         ((LongColumn) block.column(0)).get(row) + " " + ((BytesColumn) block.column(1)).string(row))
                 .toList();
+    }
+
+    @Test
+    void eachRecordHasItsOwnEncodingTitleAndHeader() {
+        Reading csv = Reading.of("CSV", "user_id Int32", "name String");
+        RecordReader records = new RecordReader(csv.format(), csv.fields(), csv.settings(), csv.context(), 1 << 20);
+
+        assertThat(records.read("Report\nname,User ID\nann,1.0".getBytes(UTF_16)))
+                .isOne();
+        assertThat(records.read("2,bob".getBytes(UTF_8))).isOne();
+        assertThatThrownBy(() -> records.read("3,\nuser_id,name".getBytes(UTF_8)))
+                .hasMessageContaining("could be a row");
+        assertThatThrownBy(() -> records.read("4,cy".getBytes(UTF_16LE))).hasMessageContaining("NUL");
+
+        assertThat(Reading.write("Values", records.take().block()))
+                .asString(UTF_8)
+                .isEqualTo("(1,'ann'),(2,'bob')");
+        assertThat(records.skippedRows()).isOne();
     }
 }
