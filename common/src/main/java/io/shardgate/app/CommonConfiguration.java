@@ -1,15 +1,15 @@
 package io.shardgate.app;
 
-import io.shardgate.disk.RocksStore;
-import io.shardgate.cluster.GatewayRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Keeper;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.SchemaEditor;
 import io.shardgate.disk.Catalog;
 import io.shardgate.disk.DataFolder;
 import io.shardgate.disk.H2Catalog;
+import io.shardgate.disk.RocksStore;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.http.ClickHouseController;
 import io.shardgate.http.DirectRoute;

@@ -1,6 +1,5 @@
 package io.shardgate.binary;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.error.ErrorCode;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ByteWriter} wrote. No claimed length is believed beyond the bytes that are there. */
 public final class ByteReader {

@@ -1,6 +1,5 @@
 package io.shardgate.binary;
 
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
@@ -8,6 +7,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Builds what {@link ByteReader} reads. Fixed-width numbers are little-endian; counts are LEB128. */
 public final class ByteWriter {

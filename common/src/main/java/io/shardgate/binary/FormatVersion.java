@@ -12,8 +12,9 @@ public final class FormatVersion {
     /** Refuses a version that is not between 1 and the newest that is known. */
     public static void check(String subject, int found, int known) {
         if (found < 1 || found > known) {
-            throw ErrorCode.UNKNOWN_FORMAT_VERSION.exception(subject + " has format version " + found
-                    + ", and this release reads up to version " + known + ". Use the release that wrote it, or a newer one");
+            throw ErrorCode.UNKNOWN_FORMAT_VERSION.exception(
+                    subject + " has format version " + found + ", and this release reads up to version " + known
+                            + ". Use the release that wrote it, or a newer one");
         }
     }
 }

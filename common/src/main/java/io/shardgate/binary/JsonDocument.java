@@ -11,7 +11,9 @@ import tools.jackson.databind.json.JsonMapper;
  * that an earlier release did not write reads as null or zero.
  */
 public record JsonDocument<T>(String subject, int version, Class<T> type) {
-    private static final JsonMapper JSON = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES).build();
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
 
     public byte[] write(T content) {
         return JSON.writeValueAsBytes(

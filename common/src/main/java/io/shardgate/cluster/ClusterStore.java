@@ -1,19 +1,19 @@
 package io.shardgate.cluster;
 
-import io.shardgate.binary.FormatVersion;
-import java.util.HashSet;
-import java.util.TreeSet;
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.FileNames;
 import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
@@ -38,7 +38,7 @@ final class ClusterStore {
     private static final String IDENTITY = "/identity";
     private static final String DEFINITION = "/definition";
     private static final String ROUTING = "/routing";
-private static final String SCHEMA = "/schema";
+    private static final String SCHEMA = "/schema";
     private static final String REPLICAS = "/replicas";
     private static final String LIVE = "/live";
 
@@ -46,8 +46,9 @@ private static final String SCHEMA = "/schema";
             new JsonDocument<>("The cluster's identity", 1, UUID.class);
     private static final JsonDocument<ClusterDefinition> DEFINITION_FORMAT =
             new JsonDocument<>("The cluster's definition", 1, ClusterDefinition.class);
-    private static final JsonDocument<Routing> ROUTING_FORMAT = new JsonDocument<>("The cluster's routing", 1, Routing.class);
-private static final JsonDocument<Replica> REPLICA_FORMAT =
+    private static final JsonDocument<Routing> ROUTING_FORMAT =
+            new JsonDocument<>("The cluster's routing", 1, Routing.class);
+    private static final JsonDocument<Replica> REPLICA_FORMAT =
             new JsonDocument<>("A replica's registration", 1, Replica.class);
     private static final JsonDocument<SignOfLife> LIFE_FORMAT =
             new JsonDocument<>("A sign of life", 1, SignOfLife.class);
@@ -84,7 +85,8 @@ private static final JsonDocument<Replica> REPLICA_FORMAT =
     /** False if the routing is no longer the expected one. */
     boolean replaceRouting(Routing expected, Routing next) {
         Optional<Znodes.Node> stored = keeper.read(ROUTING);
-        return stored.map(node -> ROUTING_FORMAT.read(node.data()).equals(expected)).orElse(true)
+        return stored.map(node -> ROUTING_FORMAT.read(node.data()).equals(expected))
+                        .orElse(true)
                 && keeper.put(ROUTING, ROUTING_FORMAT.write(next), stored);
     }
 
@@ -141,7 +143,8 @@ private static final JsonDocument<Replica> REPLICA_FORMAT =
     Topology topology(UUID id, Watcher watcher) {
         Routing routing = keeper.watch(ROUTING, watcher)
                 .map(node -> ROUTING_FORMAT.read(node.data()))
-                .or(() -> keeper.watch(DEFINITION, watcher).map(node -> Routing.of(DEFINITION_FORMAT.read(node.data()))))
+                .or(() ->
+                        keeper.watch(DEFINITION, watcher).map(node -> Routing.of(DEFINITION_FORMAT.read(node.data()))))
                 .orElse(null);
         List<Replica> replicas = keeper.children(REPLICAS, watcher).stream()
                 .flatMap(name -> keeper.watch(REPLICAS + "/" + name, watcher).stream())

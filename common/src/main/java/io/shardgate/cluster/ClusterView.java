@@ -1,12 +1,12 @@
 package io.shardgate.cluster;
 
-import java.util.UUID;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /** What a process knows of the cluster. It is the last that was heard, while ZooKeeper is down. */
 public interface ClusterView {

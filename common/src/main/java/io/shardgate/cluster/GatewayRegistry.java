@@ -2,8 +2,8 @@ package io.shardgate.cluster;
 
 import io.shardgate.binary.JsonDocument;
 import java.util.List;
-import java.util.UUID;
 import java.util.Optional;
+import java.util.UUID;
 
 /** The gateways' reports, in {@code /gateways/FOLDER}. */
 public final class GatewayRegistry {

@@ -1,8 +1,8 @@
 package io.shardgate.cluster;
 
+import io.shardgate.sql.TableName;
 import java.util.List;
 import java.util.UUID;
-import io.shardgate.sql.TableName;
 
 /**
  * What a gateway may still deliver. It stays in ZooKeeper while the gateway is down, as its queues stay on its disk.

@@ -1,13 +1,13 @@
 package io.shardgate.cluster;
 
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import java.util.UUID;
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.Catalog;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaCodec;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The topology and schema in the process's own catalog, with which it starts while ZooKeeper is down. */
 final class LocalCopy {
@@ -16,7 +16,11 @@ final class LocalCopy {
     private static final JsonDocument<Stored> FORMAT = new JsonDocument<>("The copy of the topology", 1, Stored.class);
 
     /** @param routing format 1 has only the definition */
-    record Stored(UUID id, @Nullable ClusterDefinition definition, @Nullable Routing routing, List<Replica> replicas) {
+    record Stored(
+            UUID id,
+            @Nullable ClusterDefinition definition,
+            @Nullable Routing routing,
+            List<Replica> replicas) {
         Topology topology() {
             return new Topology(id, routing == null && definition != null ? Routing.of(definition) : routing, replicas);
         }

@@ -130,7 +130,7 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     @Override
     public boolean isAlive(UUID member) {
- return live.contains(member);
+        return live.contains(member);
     }
 
     @Override
@@ -173,7 +173,8 @@ public final class Membership implements ClusterView, AutoCloseable {
     public Optional<String> pendingUpgrade() {
         return schema.isUpgraded() || notUpgraded.isEmpty()
                 ? Optional.empty()
-                : Optional.of("The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
+                : Optional.of(
+                        "The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
     }
 
     /** Replaces the routing, unless another gateway has changed it first, and takes up the outcome. */

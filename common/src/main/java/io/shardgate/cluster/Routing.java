@@ -1,13 +1,13 @@
 package io.shardgate.cluster;
 
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.shardgate.schema.WindowLimits;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cluster's definition, with the changes of its weights that are under way or that a retry may still cross. A change

@@ -1,11 +1,10 @@
 package io.shardgate.cluster;
 
-import java.util.Arrays;
-import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.data.DataType;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
 import io.shardgate.rows.Groups;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 

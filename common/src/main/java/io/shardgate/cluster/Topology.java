@@ -32,7 +32,8 @@ public record Topology(UUID id, @Nullable Routing routing, List<Replica> replica
 
     /** Refuses a table whose replicas would each get only some of the rows. */
     public void checkReplication(DistributedTable table, Schema schema) {
-        if (routing == null || routing.definition().internalReplication() != InternalReplication.TRUE
+        if (routing == null
+                || routing.definition().internalReplication() != InternalReplication.TRUE
                 || schema.findLocal(table.localTable())
                         .map(schema::isReplicated)
                         .orElse(true)) {

@@ -1,9 +1,9 @@
 package io.shardgate.data;
 
-import java.util.function.Predicate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Rows as columns, one for each field. */
 public record Block(List<Field> fields, List<Column> columns, int rows) {

@@ -1,8 +1,8 @@
 package io.shardgate.data;
 
-import java.util.Set;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The memory that a block spends on values which its producer omitted, in columns that were added to the table. It does

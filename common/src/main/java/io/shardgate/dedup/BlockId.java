@@ -1,8 +1,8 @@
 package io.shardgate.dedup;
 
-import io.shardgate.rows.Hash128;
-import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.rows.Hash128;
 
 /**
  * What a dedup window remembers of one partition of a block.

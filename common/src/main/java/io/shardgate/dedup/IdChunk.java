@@ -1,8 +1,8 @@
 package io.shardgate.dedup;
 
+import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import java.util.ArrayList;
-import io.shardgate.binary.ByteReader;
 import java.util.List;
 
 /**

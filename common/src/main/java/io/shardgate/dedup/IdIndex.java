@@ -1,17 +1,18 @@
 package io.shardgate.dedup;
 
-import java.util.Set;
-import io.shardgate.binary.ByteWriter;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.ArrayList;
-import io.shardgate.disk.KeyValueStore;
-import io.shardgate.binary.ByteReader;
-import java.util.function.Predicate;
-import java.util.List;
-import io.shardgate.rows.Hash128;
-import java.util.Optional;
 import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.rows.Hash128;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The block IDs of many windows, on disk, by hash and in the order of their numbers. The index only stores them. Which
@@ -51,7 +52,9 @@ public final class IdIndex {
     }
 
     public Optional<RecordedId> at(WindowKey window, long number) {
-        return chunkFrom(window, number).filter(chunk -> chunk.first() <= number).map(chunk -> chunk.at(number));
+        return chunkFrom(window, number)
+                .filter(chunk -> chunk.first() <= number)
+                .map(chunk -> chunk.at(number));
     }
 
     /** Visits the chunks that have IDs from this number on, in order, for as long as the visitor says true. */
@@ -179,7 +182,9 @@ public final class IdIndex {
         List<WindowKey> windows = new ArrayList<>();
         for (int seen = -1; seen < windows.size(); ) {
             seen = windows.size();
-            byte[] from = seen == 0 ? new byte[] {name} : keysOf(windows.get(seen - 1)).afterAll();
+            byte[] from = seen == 0
+                    ? new byte[] {name}
+                    : keysOf(windows.get(seen - 1)).afterAll();
             store.scan(from, new byte[] {(byte) (name + 1)}, (key, value) -> {
                 windows.add(IndexKeys.windowOf(key));
                 return false;
@@ -189,7 +194,7 @@ public final class IdIndex {
     }
 
     public synchronized void drop(WindowKey window) {
- sweeps.remove(window);
+        sweeps.remove(window);
         IndexKeys keys = keysOf(window);
         store.write(changes -> changes.deleteRange(keys.beforeAll(), keys.afterAll()));
     }
@@ -205,8 +210,7 @@ public final class IdIndex {
                 .isPresent();
     }
 
-    private static void put(
-            IndexKeys keys, IdChunk chunk, Predicate<BlockId> isLatest, KeyValueStore.Changes changes) {
+    private static void put(IndexKeys keys, IdChunk chunk, Predicate<BlockId> isLatest, KeyValueStore.Changes changes) {
         ByteWriter out = new ByteWriter(32 * chunk.ids().size());
         chunk.write(out);
         changes.put(keys.chunk(chunk.end() - 1), out.toBytes());

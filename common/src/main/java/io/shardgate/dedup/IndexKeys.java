@@ -1,9 +1,9 @@
 package io.shardgate.dedup;
 
-import io.shardgate.binary.ByteWriter;
-import java.nio.ByteBuffer;
 import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.rows.Hash128;
+import java.nio.ByteBuffer;
 
 /**
  * The keys of one window in an {@link IdIndex}. Each starts with {@code index:1 table:16 kind:1}, and then has one of:

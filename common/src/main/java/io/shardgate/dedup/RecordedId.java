@@ -1,6 +1,5 @@
 package io.shardgate.dedup;
 
-
 /**
  * A block ID in a window.
  *

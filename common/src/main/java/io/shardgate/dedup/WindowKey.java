@@ -1,9 +1,9 @@
 package io.shardgate.dedup;
 
-import java.util.UUID;
+import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.schema.WindowKind;
-import io.shardgate.binary.ByteReader;
+import java.util.UUID;
 
 /** Names one dedup window. */
 public record WindowKey(UUID table, WindowKind kind) {

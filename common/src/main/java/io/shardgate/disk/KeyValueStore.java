@@ -1,8 +1,8 @@
 package io.shardgate.disk;
 
-import java.util.function.Consumer;
-import java.util.function.BiPredicate;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 
 /** Sorted keys on disk, for what is too many for the heap. A crash loses only the latest writes, each of them whole. */
 public interface KeyValueStore {

@@ -1,16 +1,15 @@
 package io.shardgate.disk;
 
-import java.util.function.BiPredicate;
-import java.util.concurrent.locks.ReadWriteLock;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import io.shardgate.error.ErrorCode;
 import java.nio.file.Path;
 import java.util.Optional;
-
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.Cache;
@@ -65,7 +64,8 @@ public final class RocksStore implements KeyValueStore, AutoCloseable {
     public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
         call(open -> {
             try (Slice end = new Slice(to);
-                    ReadOptions bounded = new ReadOptions().setIterateUpperBound(end).setFillCache(false);
+                    ReadOptions bounded =
+                            new ReadOptions().setIterateUpperBound(end).setFillCache(false);
                     RocksIterator keys = open.newIterator(bounded)) {
                 keys.seek(from);
                 while (keys.isValid() && visitor.test(keys.key(), keys.value())) {

@@ -1,8 +1,8 @@
 package io.shardgate.format;
 
-import io.shardgate.data.Padding;
 import io.shardgate.data.Field;
 import io.shardgate.data.InputBlock;
+import io.shardgate.data.Padding;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.Settings;
 import java.util.List;
@@ -86,6 +86,12 @@ abstract class RowByRowReader implements RowReader {
             return false;
         }
         rows.endRows(1);
+        try {
+            rows.checkArraySizes();
+        } catch (ShardgateException unequal) {
+            column = ColumnNames.NONE;
+            throw located(unequal);
+        }
         row++;
         return true;
     }

@@ -1,7 +1,7 @@
 package io.shardgate.format;
 
-import io.shardgate.data.Padding;
 import io.shardgate.data.InputBlock;
+import io.shardgate.data.Padding;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ public interface RowReader {
         return read(maxRows, maxBytes, Padding.NONE);
     }
 
-    /** Rows left out so far: unreadable ones that the settings allow, and a spreadsheet's rows of empty cells. */
+    /** Lines passed over so far: titles, a spreadsheet's rows of empty cells, and what the settings say to skip. */
     long skippedRows();
 
     /** The first few names of fields that named no column. */

@@ -1,25 +1,31 @@
 package io.shardgate.format;
 
-import io.shardgate.data.Padding;
 import io.shardgate.data.Block;
 import io.shardgate.data.Column;
 import io.shardgate.data.DataType;
 import io.shardgate.data.Field;
 import io.shardgate.data.InputBlock;
 import io.shardgate.data.NullableColumn;
+import io.shardgate.data.Padding;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.rows.DottedArrays;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** The block that is being read, and the row that is being added to it. */
 final class Rows {
+    /** {@link #has}, made once so that no row allocates it. */
+    final IntPredicate isFilled = this::has;
+
     private final List<Field> fields;
     private final Column[] columns;
     private final BitSet[] omitted;
+    private final DottedArrays dottedArrays;
     private final boolean omittedTakeDefaults;
     private final boolean nullIsOmitted;
     private final Padding padding;
@@ -39,6 +45,7 @@ final class Rows {
             columns[i] = fields.get(i).type().newColumn();
             omitted[i] = new BitSet(0);
         }
+        dottedArrays = new DottedArrays(fields);
         omittedTakeDefaults = settings.get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS);
         nullIsOmitted = settings.get(FormatSettings.NULL_AS_DEFAULT);
     }
@@ -111,6 +118,11 @@ final class Rows {
             }
         }
         size += count;
+    }
+
+    /** Checks the row that was ended last. */
+    void checkArraySizes() {
+        dottedArrays.checkRow(columns, omitted, size - 1);
     }
 
     void discardRow() {

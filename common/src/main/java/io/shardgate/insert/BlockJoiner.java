@@ -1,8 +1,8 @@
 package io.shardgate.insert;
 
-import io.shardgate.data.Padding;
 import io.shardgate.data.Block;
 import io.shardgate.data.InputBlock;
+import io.shardgate.data.Padding;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import java.util.ArrayList;
@@ -18,13 +18,13 @@ final class BlockJoiner implements Chunks {
 
     private final Chunks source;
     private final Padding padding;
-private final long minRows;
+    private final long minRows;
     private final long minBytes;
     private @Nullable InputBlock heldBack;
     private boolean ended;
 
     BlockJoiner(Chunks source, Settings settings, Padding padding) {
- this.padding = padding;
+        this.padding = padding;
         this.source = source;
         minRows = settings.get(InsertSettings.MIN_BLOCK_ROWS);
         minBytes = settings.get(InsertSettings.MIN_BLOCK_BYTES);
@@ -35,7 +35,7 @@ private final long minRows;
         List<InputBlock> joined = new ArrayList<>();
         long rows = 0;
         long bytes = 0;
- long paddingBytes = 0;
+        long paddingBytes = 0;
         for (InputBlock chunk = take(); chunk != null; chunk = take()) {
             long chunkPadding = padding.of(chunk.omitted());
             long chunkBytes = chunk.block().byteSize() - chunkPadding;
@@ -46,8 +46,8 @@ private final long minRows;
             joined.add(chunk);
             rows += chunk.block().rows();
             bytes += chunkBytes;
- paddingBytes += chunkPadding;
- if (isEnough(rows, bytes) || paddingBytes > Padding.MAX_BYTES) {
+            paddingBytes += chunkPadding;
+            if (isEnough(rows, bytes) || paddingBytes > Padding.MAX_BYTES) {
                 break;
             }
         }

@@ -1,22 +1,22 @@
 package io.shardgate.insert;
 
-import io.shardgate.schema.Schema;
+import io.shardgate.data.InputBlock;
+import io.shardgate.rows.Hash128;
+import io.shardgate.rows.RowHashes;
 import io.shardgate.schema.LocalTable;
-import java.util.Set;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.wire.Identity;
 import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
-import io.shardgate.schema.WindowKind;
-import org.jspecify.annotations.Nullable;
-import io.shardgate.wire.Identity;
-import io.shardgate.schema.Table;
-import io.shardgate.settings.Settings;
-import io.shardgate.data.InputBlock;
-import java.util.random.RandomGenerator;
-import io.shardgate.rows.RowHashes;
 import java.util.List;
-import io.shardgate.settings.InsertSettings;
-import io.shardgate.rows.Hash128;
 import java.util.Optional;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each block of one insert the identity by which a shard knows its retry. How tokens and digests are computed is a
@@ -54,7 +54,8 @@ final class BlockNames {
     ReceivedBlock name(InputBlock input, int number) {
         if (!isDeduplicated()) {
             Hash128 drawn = drawToken();
-            return new ReceivedBlock(input, null, new Identity(Identity.Kind.NONE, drawn, 0, Set.of()), drawn, Set.of());
+            return new ReceivedBlock(
+                    input, null, new Identity(Identity.Kind.NONE, drawn, 0, Set.of()), drawn, Set.of());
         }
         return token.isEmpty() ? byRows(input) : byToken(input, number);
     }
@@ -76,8 +77,8 @@ final class BlockNames {
         Hash128 digest = hashes.unordered();
         Hash128 own = Hash128.of("token").and(token).and(number);
         requestDigest = requestDigest.and(lastRowWins ? hashes.ordered() : digest);
-        Identity identity = new Identity(
-                Identity.Kind.GIVEN, own, digest.low(), List.of(), Set.of(), null, key().orElse(null));
+        Identity identity =
+                new Identity(Identity.Kind.GIVEN, own, digest.low(), List.of(), Set.of(), null, key().orElse(null));
         return new ReceivedBlock(input, hashes, identity, own, Set.of());
     }
 
@@ -120,7 +121,9 @@ final class BlockNames {
         }
         WindowKind window = storage.windowFor(settings);
         return settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
-                || (token.isEmpty() ? storage.deduplicatesContent(window) : !storage.limitsOf(window).isOff());
+                || (token.isEmpty()
+                        ? storage.deduplicatesContent(window)
+                        : !storage.limitsOf(window).isOff());
     }
 
     private static Hash128 drawToken() {

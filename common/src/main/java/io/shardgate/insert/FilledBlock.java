@@ -1,13 +1,11 @@
 package io.shardgate.insert;
 
-import io.shardgate.schema.Engine;
 import io.shardgate.data.InputBlock;
 import io.shardgate.rows.Hash128;
+import io.shardgate.schema.Engine;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
-import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 
 /** A block that has been named and filled, and is ready to be divided among shards or stored. */
 public final class FilledBlock {
@@ -29,11 +27,14 @@ public final class FilledBlock {
      * that the producer omitted is left for the commit to fill, which then keeps it out of the ID.
      */
     public Piece asDirect(Insert insert) {
-        if (whole.identity().kind() != Identity.Kind.DERIVED || !volatileColumns().isEmpty()) {
+        if (whole.identity().kind() != Identity.Kind.DERIVED
+                || !volatileColumns().isEmpty()) {
             return whole;
         }
         // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.
-        long order = insert.storage().engine().family() == Engine.Family.REPLACING ? 0 : whole.identity().digest();
+        long order = insert.storage().engine().family() == Engine.Family.REPLACING
+                ? 0
+                : whole.identity().digest();
         Set<String> added = insert.schema().addedColumnsOf(insert.table());
         return whole.withRows(whole.rows().without(name -> added.contains(name) && isOmittedWhole(name)))
                 .withIdentity(new Identity(Identity.Kind.CONTENT, Hash128.ZERO, order, Set.of()));
@@ -57,6 +58,7 @@ public final class FilledBlock {
     private boolean isOmittedWhole(String column) {
         InputBlock input = received.input();
         int index = input.block().indexOf(column);
-        return index < 0 || input.omitted().get(index).cardinality() == input.block().rows();
+        return index < 0
+                || input.omitted().get(index).cardinality() == input.block().rows();
     }
 }

@@ -1,10 +1,5 @@
 package io.shardgate.insert;
 
-import java.util.function.ObjIntConsumer;
-import java.util.function.BiConsumer;
-import io.shardgate.wire.Identity;
-import io.shardgate.wire.Placement;
-import java.util.Optional;
 import io.shardgate.data.InputBlock;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.LocalTable;
@@ -12,14 +7,19 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
+import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
+import io.shardgate.wire.Placement;
 import io.shardgate.work.Surroundings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
@@ -39,7 +39,7 @@ public final class Insert {
     private final boolean keepsReceipt;
     private final Instant time;
     private final BlockNames names;
-private final Chunks blocks;
+    private final Chunks blocks;
     private final LongConsumer makeRoom;
     private final Supplier<Skipped> skipped;
     private int blocksRead;
@@ -53,7 +53,9 @@ private final Chunks blocks;
     Insert(
             InsertRequest request,
             Schema schema,
-            Instant time, BlockNames names, Chunks blocks,
+            Instant time,
+            BlockNames names,
+            Chunks blocks,
             LongConsumer makeRoom,
             Supplier<Skipped> skipped) {
         this.schema = schema;
@@ -63,7 +65,7 @@ private final Chunks blocks;
         keepsReceipt = request.keepsReceipt();
         this.time = time;
         this.names = names;
-this.blocks = blocks;
+        this.blocks = blocks;
         this.makeRoom = makeRoom;
         this.skipped = skipped;
         if (settings.get(InsertSettings.ASYNC)

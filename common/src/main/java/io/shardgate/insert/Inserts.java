@@ -1,21 +1,20 @@
 package io.shardgate.insert;
 
-import io.shardgate.schema.ViewGraph;
-import io.shardgate.data.Padding;
-import io.shardgate.schema.Engine;
-import java.util.concurrent.ConcurrentHashMap;
-import io.shardgate.sql.TableName;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.data.BlockSource;
 import io.shardgate.data.Field;
+import io.shardgate.data.Padding;
 import io.shardgate.format.InputContext;
 import io.shardgate.format.InputFormat;
 import io.shardgate.format.RecordReader;
 import io.shardgate.format.RowReader;
+import io.shardgate.schema.Engine;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.settings.Settings;
+import io.shardgate.sql.TableName;
 import io.shardgate.work.MemoryBudget;
 import java.time.Clock;
 import java.time.Instant;
@@ -23,6 +22,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** The one way in for rows, whichever route they came by. */
@@ -67,7 +67,7 @@ public final class Inserts {
         skips = new SkipCounters(meters);
         insertMeters = new InsertMeters(meters);
         this.clock = clock;
- unsettled = new UnsettledBlocks(clock);
+        unsettled = new UnsettledBlocks(clock);
     }
 
     public Receipt fromBody(InsertRequest request, InputFormat format, Body body) {
@@ -90,8 +90,13 @@ public final class Inserts {
                     new InputContext(now, body.bytes(), body.charset(), limits, body.parameters(), allowance::cover);
             RowReader reader = format.open(body.stream(), fields, settings, context);
             Padding padding = new Padding(fields, schema.addedColumnsOf(schema.table(request.table())));
-            Chunks blocks = new BlockJoiner(() -> reader.read(chunkRows, BlockJoiner.MAX_BLOCK_BYTES, padding), settings, padding);
-            return skips.counted(write(new Insert(request, schema, now, namesFor(request, schema),
+            Chunks blocks = new BlockJoiner(
+                    () -> reader.read(chunkRows, BlockJoiner.MAX_BLOCK_BYTES, padding), settings, padding);
+            return skips.counted(write(new Insert(
+                    request,
+                    schema,
+                    now,
+                    namesFor(request, schema),
                     allowance.releasedAfter(blocks),
                     allowance::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
@@ -103,7 +108,11 @@ public final class Inserts {
         try (Allowance allowance = Allowance.forFullBlocks(memory);
                 BlockSource result = query.get()) {
             Chunks blocks = new BlockJoiner(new QueryChunks(result, fields), request.settings(), Padding.NONE);
- return write(new Insert(request, schema, now(), namesFor(request, schema),
+            return write(new Insert(
+                    request,
+                    schema,
+                    now(),
+                    namesFor(request, schema),
                     allowance.releasedAfter(blocks),
                     allowance::coverBlock,
                     () -> Insert.Skipped.NOTHING));
@@ -120,7 +129,14 @@ public final class Inserts {
         long headroom = Allowance.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
         InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
         return new RecordInsert(
-                new Insert(request, schema, now, namesFor(request, schema), () -> null, needed -> {}, () -> Insert.Skipped.NOTHING),
+                new Insert(
+                        request,
+                        schema,
+                        now,
+                        namesFor(request, schema),
+                        () -> null,
+                        needed -> {},
+                        () -> Insert.Skipped.NOTHING),
                 new RecordReader(format, fields, request.settings(), context, BlockJoiner.MAX_BLOCK_BYTES),
                 new Allowance(memory, bytes.getSum() + headroom),
                 headroom,

@@ -1,8 +1,8 @@
 package io.shardgate.insert;
 
-import io.shardgate.error.ErrorCode;
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.wire.Outcome;
 import java.util.ArrayList;
@@ -15,13 +15,14 @@ import java.util.TreeMap;
 public final class Outcomes {
     private static final String SHARDS = "shards";
 
-private final SortedMap<Integer, Receipt.Shard> shards = new TreeMap<>();
+    private final SortedMap<Integer, Receipt.Shard> shards = new TreeMap<>();
     private final List<Outcome.Failure> failures = new ArrayList<>();
 
     /** Whether an insert that failed so may have left some of its rows. */
     public static boolean mayHaveStored(RuntimeException thrown) {
         ShardgateException failure = ShardgateException.of(thrown);
-        return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT || failure.details().containsKey(SHARDS);
+        return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
+                || failure.details().containsKey(SHARDS);
     }
 
     /** Adds what became of a shard's pieces at one destination. A shard is as good as its worst copy. */

@@ -4,14 +4,9 @@ import io.shardgate.data.InputBlock;
 import io.shardgate.data.LongColumn;
 import io.shardgate.rows.Hash128;
 import io.shardgate.rows.RowHashes;
-import io.shardgate.sql.TableName;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
-import io.shardgate.work.Surroundings;
-import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** A block as the producer sent it, with what names it. */

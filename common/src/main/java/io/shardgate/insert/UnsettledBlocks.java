@@ -1,16 +1,17 @@
 package io.shardgate.insert;
 
-import java.time.Clock;
-import java.util.Deque;
-import java.util.Map;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import io.shardgate.rows.Hash128;
-import java.util.LinkedHashMap;
-import io.shardgate.schema.WindowLimits;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.WindowLimits;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * The tokens of blocks whose insert failed after some rows may have been stored. A block with defaults from the clock or

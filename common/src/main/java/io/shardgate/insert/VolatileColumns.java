@@ -1,12 +1,12 @@
 package io.shardgate.insert;
 
-import java.util.Set;
-import io.shardgate.function.Formula;
-import java.util.Collections;
 import io.shardgate.data.InputBlock;
-import java.util.function.Predicate;
-import java.util.HashSet;
+import io.shardgate.function.Formula;
 import io.shardgate.schema.Columns;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /** Finds the columns that a block gets from the clock or by chance, before any default is computed. */
 final class VolatileColumns {

@@ -1,7 +1,6 @@
 package io.shardgate.peer;
 
 import io.shardgate.cluster.Replica;
-import io.shardgate.peer.NoAnswerException;
 import io.shardgate.wire.Batch;
 import io.shardgate.wire.Outcome;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.shardgate.rows;
 
-import io.shardgate.binary.ByteWriter;
-import io.shardgate.binary.ByteReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.LittleEndian;
 import java.util.HexFormat;
 

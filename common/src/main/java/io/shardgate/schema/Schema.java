@@ -85,7 +85,8 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
     }
 
     public LocalTable localById(UUID id) {
-        return findLocal(id).orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The table has just been dropped or truncated"));
+        return findLocal(id)
+                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The table has just been dropped or truncated"));
     }
 
     /** Whether the table's inserts commit in the shard's log. A Null table counts as what its views' targets are. */

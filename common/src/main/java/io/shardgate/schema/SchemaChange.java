@@ -119,7 +119,8 @@ public final class SchemaChange {
                 columns,
                 create.indexes(),
                 storage,
-                create.comment(), TableHistory.beginningAfter(before),
+                create.comment(),
+                TableHistory.beginningAfter(before),
                 null));
     }
 

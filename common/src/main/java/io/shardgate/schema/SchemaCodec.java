@@ -1,10 +1,9 @@
 package io.shardgate.schema;
 
-import org.jspecify.annotations.Nullable;
-import io.shardgate.binary.FormatVersion;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sql.SqlParser;
@@ -23,6 +22,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The stored schema: gzipped JSON with each table's CREATE statement. */
 public final class SchemaCodec {
@@ -47,7 +47,9 @@ public final class SchemaCodec {
                 schema.all(Table.class).stream().map(SchemaCodec::store).toList();
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(format(schema.format()).write(new StoredSchema(schema.version(), schema.upgradedAt(), List.copyOf(schema.databases()), tables)));
+            out.write(format(schema.format())
+                    .write(new StoredSchema(
+                            schema.version(), schema.upgradedAt(), List.copyOf(schema.databases()), tables)));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
@@ -76,10 +78,20 @@ public final class SchemaCodec {
         return new JsonDocument<>("The schema", version, StoredSchema.class);
     }
 
+    /** The table that a {@code create_table_query} of {@code system.tables} describes, without its ID. */
+    public static Table parse(String createStatement) {
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null));
+    }
+
     private static StoredTable store(Table table) {
         TableDefinition definition = table.definition();
         TableHistory history = definition.history();
-        return new StoredTable(definition.id(), definition.createStatement(), history.addedColumns(), history.createdAt(), history.formerLimits());
+        return new StoredTable(
+                definition.id(),
+                definition.createStatement(),
+                history.addedColumns(),
+                history.createdAt(),
+                history.formerLimits());
     }
 
     private static Table restore(StoredTable stored) {
@@ -91,7 +103,8 @@ public final class SchemaCodec {
                     view.columns(),
                     List.of(),
                     requireNonNullElse(view.storage(), ViewWithTarget.STORAGE),
-                    "", stored.history(),
+                    "",
+                    stored.history(),
                     View.of(
                             view.view(),
                             view.target(),
@@ -105,7 +118,8 @@ public final class SchemaCodec {
                 create.columns(),
                 create.indexes(),
                 requireNonNull(create.storage()),
-                create.comment(), stored.history(),
+                create.comment(),
+                stored.history(),
                 null));
     }
 }

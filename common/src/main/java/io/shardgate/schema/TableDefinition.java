@@ -1,7 +1,6 @@
 package io.shardgate.schema;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.sql.ColumnDefinition;
 import io.shardgate.sql.SqlText;
@@ -10,7 +9,6 @@ import io.shardgate.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -29,7 +27,8 @@ public record TableDefinition(
         List<String> indexes,
         Storage storage,
         String comment,
-        TableHistory history, @Nullable View view) {
+        TableHistory history,
+        @Nullable View view) {
 
     /** The CREATE statement that would make this table. */
     public String createStatement() {
@@ -46,8 +45,6 @@ public record TableDefinition(
         return "CREATE TABLE " + SqlText.of(name) + " (" + elements + ") " + SqlText.of(storage)
                 + (comment.isEmpty() ? "" : " COMMENT " + SqlText.string(comment));
     }
-
-    
 
     TableDefinition withId(UUID newId) {
         return new TableDefinition(newId, name, columns, indexes, storage, comment, history, view);

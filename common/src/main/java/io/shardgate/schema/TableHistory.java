@@ -1,11 +1,12 @@
 package io.shardgate.schema;
 
-import java.util.Set;
-import java.util.Map;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * What a table's CREATE statement does not tell of its past. All versions are the schema's.
@@ -48,8 +49,8 @@ public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<
     /** Earlier limits that were no tighter are left out, since they can no longer make a difference. */
     TableHistory withFormer(FormerLimits latest) {
         List<FormerLimits> former = new ArrayList<>(formerLimits);
-        former.removeIf(each ->
-                each.window() == latest.window() && each.limits().and(latest.limits()).equals(latest.limits()));
+        former.removeIf(each -> each.window() == latest.window()
+                && each.limits().and(latest.limits()).equals(latest.limits()));
         former.add(latest);
         return new TableHistory(createdAt, addedColumns, former);
     }

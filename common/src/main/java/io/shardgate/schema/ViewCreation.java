@@ -9,7 +9,6 @@ import io.shardgate.sql.Storage;
 import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Turns {@code CREATE MATERIALIZED VIEW} into a definition. */
 final class ViewCreation {
@@ -37,7 +36,14 @@ final class ViewCreation {
             fed(columns, result, view);
         }
         return new TableDefinition(
-                Surroundings.current().newId(), view.name(), columns, List.of(), storage, "", TableHistory.beginningAfter(schema), view);
+                Surroundings.current().newId(),
+                view.name(),
+                columns,
+                List.of(),
+                storage,
+                "",
+                TableHistory.beginningAfter(schema),
+                view);
     }
 
     /** The target's fields that the query gives, matched by name as in ClickHouse. */

@@ -1,7 +1,7 @@
 package io.shardgate.schema;
 
-import java.util.Arrays;
 import io.shardgate.error.ErrorCode;
+import java.util.Arrays;
 
 /** A table's dedup windows. Stored by name or by first letter. */
 public enum WindowKind {

@@ -1,12 +1,12 @@
 package io.shardgate.schema;
 
-import java.util.EnumMap;
-import java.time.Duration;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.settings.Setting;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
+import java.time.Duration;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 

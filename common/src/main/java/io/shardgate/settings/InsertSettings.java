@@ -37,8 +37,10 @@ public final class InsertSettings {
             Setting.flag("wait_for_async_insert", true, "Accepted; a node's answer follows the commit either way.");
     public static final Setting<Long> ASYNC_TIMEOUT =
             Setting.count("async_insert_busy_timeout_ms", 200, "How long a node gathers asynchronous inserts.");
-    public static final Setting<Boolean> ASYNC_DEDUPLICATE =
-            Setting.flag("async_insert_deduplicate", false, "Deduplicate asynchronous inserts by their rows. A token counts unless this is set to 0.");
+    public static final Setting<Boolean> ASYNC_DEDUPLICATE = Setting.flag(
+            "async_insert_deduplicate",
+            false,
+            "Deduplicate asynchronous inserts by their rows. A token counts unless this is set to 0.");
     public static final Setting<Boolean> DEDUPLICATE_IN_VIEWS = Setting.flag(
             "deduplicate_blocks_in_dependent_materialized_views",
             false,

@@ -1,9 +1,9 @@
 package io.shardgate.statement;
 
-import io.shardgate.cluster.Routing;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.Routing;
 import io.shardgate.data.Block;
 import io.shardgate.data.SimpleType;
 import io.shardgate.schema.DistributedTable;
@@ -86,7 +86,7 @@ public final class SchemaTables implements SystemTables {
                 .map(storage -> storage.limitsOf(WindowKind.MAIN))
                 .filter(window -> !window.isOff())
                 .map(WindowLimits::blocks)
-.orElse(0L);
+                .orElse(0L);
     }
 
     private SystemTable columns() {
@@ -136,7 +136,7 @@ public final class SchemaTables implements SystemTables {
 
     private long weightOf(Replica replica) {
         Routing routing = cluster.topology().routing();
- ClusterDefinition definition = routing == null ? null : routing.definition();
+        ClusterDefinition definition = routing == null ? null : routing.definition();
         return definition == null || replica.shard() > definition.weights().size()
                 ? 0
                 : definition.weights().get(replica.shard() - 1);

@@ -3,7 +3,6 @@ package io.shardgate.wire;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.Checksum;
-import io.shardgate.binary.FormatVersion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -88,7 +87,7 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
     public static Batch read(InputStream in, LongConsumer beforePieces) throws IOException {
         ByteReader head = new ByteReader(SUBJECT, in.readNBytes(HEAD_BYTES));
         int version = head.readVersion(GAPLESS_VERSION);
-        
+
         UUID source = head.readUuid();
         long floor = head.readLong();
         long schemaVersion = head.readLong();

@@ -1,13 +1,13 @@
 package io.shardgate.wire;
 
-import org.jspecify.annotations.Nullable;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.rows.Hash128;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a shard recognises a producer's retry of a piece.

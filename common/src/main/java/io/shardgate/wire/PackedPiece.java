@@ -1,8 +1,8 @@
 package io.shardgate.wire;
 
-import io.shardgate.binary.LittleEndian;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.binary.Lz4;
 import io.shardgate.binary.Scratch;
 import io.shardgate.data.LongColumn;
@@ -35,7 +35,7 @@ public final class PackedPiece {
 
     private final byte[] bytes;
     private final int version;
-private final UUID insert;
+    private final UUID insert;
     private final int block;
     private final int rows;
     private final int heapBytes;
@@ -50,7 +50,7 @@ private final UUID insert;
         rows = in.readInt();
         heapBytes = in.readInt();
         unpackedBytes = in.readInt();
- in.take(headBytes() - SHORT_HEAD_BYTES);
+        in.take(headBytes() - SHORT_HEAD_BYTES);
         if (heapBytes < 0
                 || unpackedBytes < 0
                 || unpackedBytes > Math.min(MAX_BYTES, (long) MAX_LZ4_RATIO * in.remaining())) {

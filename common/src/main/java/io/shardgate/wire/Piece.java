@@ -1,10 +1,11 @@
 package io.shardgate.wire;
 
-import io.shardgate.schema.Table;
 import io.shardgate.data.Block;
 import io.shardgate.data.LongColumn;
+import io.shardgate.schema.Table;
 import io.shardgate.sql.TableName;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.UUID;
 
@@ -38,7 +39,16 @@ public record Piece(
 
     public Piece withRows(Block share) {
         return new Piece(
-                insert, block, table, schemaVersion, time, identity, placement.withoutKeys(), settings, share, NO_OFFSETS);
+                insert,
+                block,
+                table,
+                schemaVersion,
+                time,
+                identity,
+                placement.withoutKeys(),
+                settings,
+                share,
+                NO_OFFSETS);
     }
 
     public Piece withIdentity(Identity changed) {
@@ -47,6 +57,10 @@ public record Piece(
 
     public Piece withPlacement(Placement changed) {
         return new Piece(insert, block, table, schemaVersion, time, identity, changed, settings, rows, offsets);
+    }
+
+    public Piece only(BitSet chosen) {
+        return gather(chosen.stream().toArray(), 0, chosen.cardinality());
     }
 
     /** The rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and keys. */

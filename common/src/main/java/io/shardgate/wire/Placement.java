@@ -1,8 +1,8 @@
 package io.shardgate.wire;
 
-import io.shardgate.data.LongColumn;
-import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.data.LongColumn;
 
 /**
  * How the shard weights brought a piece to its shard.

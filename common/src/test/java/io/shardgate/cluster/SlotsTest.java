@@ -2,8 +2,6 @@ package io.shardgate.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.cluster.ClusterDefinition;
-import io.shardgate.cluster.InternalReplication;
 import io.shardgate.data.LongColumn;
 import io.shardgate.rows.Groups;
 import io.shardgate.sql.SqlParser;
@@ -19,7 +17,8 @@ class SlotsTest {
     @ParameterizedTest
     @CsvSource({"Int8, -4", "Int16, -4", "Int32, -4", "Int64, -2", "UInt8, 7", "UInt64, -2"})
     void givesTheFirstSlotToOneKeyInSeven(String type, long first) {
-        Groups shards = slots.assign(Slots.unsigned(new LongColumn(new long[] {first - 1, first, first + 1}), SqlParser.type(type)));
+        Groups shards = slots.assign(
+                Slots.unsigned(new LongColumn(new long[] {first - 1, first, first + 1}), SqlParser.type(type)));
 
         assertThat(IntStream.range(0, 3).map(shards::of))
                 .as("a shard of weight 0 gets nothing")

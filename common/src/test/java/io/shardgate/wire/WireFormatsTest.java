@@ -1,6 +1,5 @@
 package io.shardgate.wire;
 
-import io.shardgate.data.LongColumn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +7,7 @@ import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.data.Block;
 import io.shardgate.data.BlockSource;
+import io.shardgate.data.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.OutputFormat;

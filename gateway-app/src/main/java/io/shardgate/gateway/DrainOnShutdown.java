@@ -9,11 +9,11 @@ import org.springframework.context.SmartLifecycle;
 final class DrainOnShutdown implements SmartLifecycle {
     private final Drain drain;
     private final Coordinator coordinator;
-private final Duration patience;
+    private final Duration patience;
     private volatile boolean isRunning;
 
     DrainOnShutdown(Drain drain, Coordinator coordinator, Duration patience) {
-this.coordinator = coordinator;
+        this.coordinator = coordinator;
         this.drain = drain;
         this.patience = patience;
     }
@@ -37,6 +37,6 @@ this.coordinator = coordinator;
     public void stop() {
         isRunning = false;
         drain.attempt(patience);
-coordinator.leave();
+        coordinator.leave();
     }
 }

@@ -1,8 +1,5 @@
 package io.shardgate.gateway;
 
-import org.springframework.beans.factory.annotation.Value;
-import io.shardgate.gateway.coordination.Coordinator;
-import static java.util.stream.Collectors.joining;
 import io.shardgate.app.Applications;
 import io.shardgate.app.ClusterProperties;
 import io.shardgate.app.CommonConfiguration;
@@ -10,9 +7,11 @@ import io.shardgate.app.ZooKeeperProperties;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Role;
 import io.shardgate.disk.DataFolder;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.work.Deadline;
 import java.util.Map;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Bean;
@@ -56,8 +55,8 @@ public class GatewayApplication {
         return () -> {
             membership.join(role);
             Deadline deadline = Deadline.after(zooKeeper.joinTimeout());
- membership.awaitJoined(deadline);
- coordinator.awaitSettled(deadline);
+            membership.awaitJoined(deadline);
+            coordinator.awaitSettled(deadline);
         };
     }
 }

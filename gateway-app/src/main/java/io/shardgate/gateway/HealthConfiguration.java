@@ -1,15 +1,15 @@
 package io.shardgate.gateway;
 
-import java.util.stream.Stream;
-import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.Healths;
 import io.shardgate.cluster.Membership;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.QueueStatus;
 import io.shardgate.gateway.queue.Queues;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -34,7 +34,9 @@ class HealthConfiguration {
 
     @Bean
     HealthIndicator definitionHealthIndicator(Membership membership, Coordinator coordinator) {
-        return () -> Healths.degradedBy(Stream.concat(membership.objection().stream(), coordinator.pendingChange().stream()).toList());
+        return () ->
+                Healths.degradedBy(Stream.concat(membership.objection().stream(), coordinator.pendingChange().stream())
+                        .toList());
     }
 
     @Bean

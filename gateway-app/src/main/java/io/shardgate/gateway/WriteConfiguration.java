@@ -1,29 +1,29 @@
 package io.shardgate.gateway;
 
-import io.shardgate.disk.KeyValueStore;
-import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.insert.Inserts;
-import io.shardgate.cluster.Membership;
-import io.shardgate.gateway.delivery.SeenKeys;
-import io.shardgate.cluster.Role;
-import io.shardgate.gateway.routing.Epochs;
-import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.LimitProperties;
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.cluster.Membership;
+import io.shardgate.cluster.Role;
 import io.shardgate.disk.DataFolder;
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.gateway.delivery.Background;
 import io.shardgate.gateway.delivery.Drain;
 import io.shardgate.gateway.delivery.Failover;
 import io.shardgate.gateway.delivery.Foreground;
 import io.shardgate.gateway.delivery.GatewaySink;
-import io.shardgate.peer.HttpTransport;
 import io.shardgate.gateway.delivery.ParkedControl;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.Receipts;
 import io.shardgate.gateway.delivery.Relay;
+import io.shardgate.gateway.delivery.SeenKeys;
 import io.shardgate.gateway.delivery.Senders;
 import io.shardgate.gateway.queue.Queues;
+import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.insert.InsertSink;
+import io.shardgate.insert.Inserts;
+import io.shardgate.peer.HttpTransport;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.work.MemoryBudget;
 import io.shardgate.work.Scheduler;
@@ -57,7 +57,15 @@ class WriteConfiguration {
     }
 
     @Bean(initMethod = "start")
- Coordinator coordinator(Membership cluster, DataFolder folder, Role.Gateway role, Queues queues, Epochs epochs, GatewayRegistry registry, Clock clock, Scheduler scheduler) {
+    Coordinator coordinator(
+            Membership cluster,
+            DataFolder folder,
+            Role.Gateway role,
+            Queues queues,
+            Epochs epochs,
+            GatewayRegistry registry,
+            Clock clock,
+            Scheduler scheduler) {
         return new Coordinator(cluster, folder.id(), role, queues, epochs, registry, clock, scheduler);
     }
 
@@ -80,7 +88,9 @@ class WriteConfiguration {
     Senders senders(
             Queues queues,
             Failover failover,
-            ClusterView cluster, Epochs epochs, Receipts receipts,
+            ClusterView cluster,
+            Epochs epochs,
+            Receipts receipts,
             Clock clock,
             Scheduler scheduler) {
         return new Senders(queues, failover, cluster, epochs, receipts, batchMemory, clock, scheduler);
@@ -98,7 +108,9 @@ class WriteConfiguration {
 
     @Bean
     InsertSink sink(
-            ClusterView cluster, Epochs epochs, SeenKeys keys,
+            ClusterView cluster,
+            Epochs epochs,
+            SeenKeys keys,
             Queues queues,
             Foreground foreground,
             Receipts receipts,
@@ -115,7 +127,7 @@ class WriteConfiguration {
 
     @Bean
     ParkedControl parkedControl(Senders senders, Receipts receipts, ClusterView cluster, Inserts inserts, Clock clock) {
- return new ParkedControl(senders, receipts, cluster, inserts, clock);
+        return new ParkedControl(senders, receipts, cluster, inserts, clock);
     }
 
     @Bean

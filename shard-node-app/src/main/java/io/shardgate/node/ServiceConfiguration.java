@@ -1,8 +1,5 @@
 package io.shardgate.node;
 
-import io.shardgate.node.reweighting.FormerOwners;
-import io.shardgate.peer.HttpTransport;
-import io.shardgate.node.reweighting.ShardLink;
 import static java.util.stream.Collectors.toMap;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,8 +15,11 @@ import io.shardgate.node.merge.Merges;
 import io.shardgate.node.read.LocalReads;
 import io.shardgate.node.read.NodeStatus;
 import io.shardgate.node.replication.Replication;
+import io.shardgate.node.reweighting.FormerOwners;
+import io.shardgate.node.reweighting.ShardLink;
 import io.shardgate.node.store.Stores;
 import io.shardgate.node.view.ViewQueries;
+import io.shardgate.peer.HttpTransport;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.statement.Commands;
@@ -39,7 +39,13 @@ class ServiceConfiguration {
     }
 
     @Bean
-    Ingest ingest(Stores stores, ClusterView cluster, QueryEngine engine, FormerOwners formerOwners, MeterRegistry meters, Scheduler scheduler) {
+    Ingest ingest(
+            Stores stores,
+            ClusterView cluster,
+            QueryEngine engine,
+            FormerOwners formerOwners,
+            MeterRegistry meters,
+            Scheduler scheduler) {
         return new Ingest(stores, cluster, new ViewQueries(engine), formerOwners, meters, scheduler);
     }
 

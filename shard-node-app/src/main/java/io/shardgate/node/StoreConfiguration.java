@@ -1,13 +1,12 @@
 package io.shardgate.node;
 
-import io.shardgate.node.store.WindowUpkeep;
 import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.disk.KeyValueStore;
 import io.shardgate.cluster.Keeper;
 import io.shardgate.cluster.Membership;
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.disk.Catalog;
 import io.shardgate.disk.DataFolder;
+import io.shardgate.disk.KeyValueStore;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.KeeperLog;
 import io.shardgate.node.log.Log;
@@ -25,6 +24,7 @@ import io.shardgate.node.store.Scrubber;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
 import io.shardgate.node.store.Upkeep;
+import io.shardgate.node.store.WindowUpkeep;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;

@@ -1,32 +1,32 @@
 package io.shardgate.gateway.api;
 
-import org.springframework.http.HttpStatus;
-import org.springframework.web.bind.annotation.PathVariable;
-import java.util.UUID;
-import org.springframework.web.bind.annotation.ResponseStatus;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.app.ClusterProperties;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.sql.TableName;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 class ClusterController {
     private final ClusterView cluster;
     private final Coordinator coordinator;
-private final String name;
+    private final String name;
 
     /**
      * @param pendingChange what a change of the weights waits for, or null
@@ -36,7 +36,9 @@ private final String name;
             String name,
             long revision,
             String internalReplication,
-            long schemaVersion, int format, @Nullable String pendingChange,
+            long schemaVersion,
+            int format,
+            @Nullable String pendingChange,
             @Nullable String outage,
             List<ShardReport> shards) {}
 
@@ -56,7 +58,7 @@ private final String name;
     record ColumnReport(String name, String type) {}
 
     ClusterController(ClusterView cluster, Coordinator coordinator, ClusterProperties properties) {
-this.coordinator = coordinator;
+        this.coordinator = coordinator;
         this.cluster = cluster;
         name = properties.name();
     }
@@ -75,7 +77,9 @@ this.coordinator = coordinator;
                 name,
                 definition.revision(),
                 definition.internalReplication().toString(),
-                cluster.schema().version(), cluster.schema().format(), coordinator.pendingChange().orElse(null),
+                cluster.schema().version(),
+                cluster.schema().format(),
+                coordinator.pendingChange().orElse(null),
                 cluster.outage().map(ShardgateException::message).orElse(null),
                 shards);
     }

@@ -1,28 +1,28 @@
 package io.shardgate.gateway.coordination;
 
-import java.util.List;
-import io.shardgate.work.Job;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.CompletableFuture;
-import io.shardgate.work.Deadline;
-import io.shardgate.error.ErrorCode;
-import io.shardgate.cluster.Membership;
-import java.util.UUID;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.cluster.GatewayReport;
-import io.shardgate.cluster.Routing;
-import java.time.Duration;
-import java.util.Optional;
-import io.shardgate.gateway.routing.Epochs;
-import org.slf4j.Logger;
-import io.shardgate.work.Scheduler;
+import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.cluster.Membership;
+import io.shardgate.cluster.Role;
+import io.shardgate.cluster.Routing;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Queues;
+import io.shardgate.gateway.routing.Epochs;
+import io.shardgate.schema.WindowLimits;
+import io.shardgate.work.Deadline;
+import io.shardgate.work.Job;
+import io.shardgate.work.Scheduler;
 import java.io.IOException;
 import java.time.Clock;
-import io.shardgate.cluster.Role;
-import io.shardgate.cluster.ClusterDefinition;
-import io.shardgate.schema.WindowLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps this gateway's report current, proposes the weights that it is configured with, and takes each step of a
@@ -47,7 +47,14 @@ public final class Coordinator implements AutoCloseable {
     private boolean hasWithdrawn;
 
     public Coordinator(
-            Membership cluster, UUID folder, Role.Gateway role, Queues queues, Epochs epochs, GatewayRegistry registry, Clock clock, Scheduler scheduler) {
+            Membership cluster,
+            UUID folder,
+            Role.Gateway role,
+            Queues queues,
+            Epochs epochs,
+            GatewayRegistry registry,
+            Clock clock,
+            Scheduler scheduler) {
         this.cluster = cluster;
         this.queues = queues;
         this.epochs = epochs;
@@ -78,7 +85,8 @@ public final class Coordinator implements AutoCloseable {
         return reports.stream()
                 .filter(report -> report.timeMillis() < longAgo && !cluster.isAlive(report.id()))
                 .map(report -> "The " + report.describe() + " is down and may hold queued rows, so the shards keep all"
-                        + " block IDs for up to 7 days. If it is gone for good, DELETE /api/v1/cluster/gateways/" + report.id())
+                        + " block IDs for up to 7 days. If it is gone for good, DELETE /api/v1/cluster/gateways/"
+                        + report.id())
                 .toList();
     }
 
@@ -87,21 +95,30 @@ public final class Coordinator implements AutoCloseable {
         Routing routing;
         do {
             routing = cluster.topology().requireRouting();
-            if (!cluster.schema().isUpgraded() || (!routing.isChanging() && routing.former().isEmpty())) {
-                throw ErrorCode.BAD_ARGUMENTS.exception("There is no change of the shard weights to force").withHttpStatus(409);
+            if (!cluster.schema().isUpgraded()
+                    || (!routing.isChanging() && routing.former().isEmpty())) {
+                throw ErrorCode.BAD_ARGUMENTS
+                        .exception("There is no change of the shard weights to force")
+                        .withHttpStatus(409);
             }
         } while (!cluster.replaceRouting(routing, routing.forced(clock.instant())));
         obstacle = "";
-        LOG.warn("An operator forced {}. A retry of what a gateway or shard did not account for is stored again", routing.latest());
+        LOG.warn(
+                "An operator forced {}. A retry of what a gateway or shard did not account for is stored again",
+                routing.latest());
     }
 
     /** Lets go of a gateway that is gone for good. */
     public void forget(UUID gateway) {
         if (cluster.isAlive(gateway)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("Gateway " + gateway + " is alive. Retire it instead").withHttpStatus(409);
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("Gateway " + gateway + " is alive. Retire it instead")
+                    .withHttpStatus(409);
         }
         if (!registry.remove(gateway)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("No gateway has the ID " + gateway).withHttpStatus(404);
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("No gateway has the ID " + gateway)
+                    .withHttpStatus(404);
         }
         reports = registry.all();
         LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
@@ -157,10 +174,13 @@ public final class Coordinator implements AutoCloseable {
         // A gateway that has died since it was ready would stall the next step, in which rows are held back.
         List<String> laggards = reports.stream()
                 .filter(report -> routing.waitsFor(report) || (routing.isSettled() && !cluster.isAlive(report.id())))
-                .map(report -> report.describe() + (cluster.isAlive(report.id()) ? " to deliver its queued and parked rows" : " to come back"))
+                .map(report -> report.describe()
+                        + (cluster.isAlive(report.id()) ? " to deliver its queued and parked rows" : " to come back"))
                 .toList();
         if (!laggards.isEmpty()) {
-            return waitFor(routing.latest(), String.join(", and for ", laggards) + ". POST /api/v1/cluster/weights/force goes on without");
+            return waitFor(
+                    routing.latest(),
+                    String.join(", and for ", laggards) + ". POST /api/v1/cluster/weights/force goes on without");
         }
         if (cluster.replaceRouting(routing, routing.advanced(clock.instant())) && !routing.isSettled()) {
             LOG.info("The cluster has settled on {}", routing.definition());

@@ -1,22 +1,22 @@
 package io.shardgate.gateway.coordination;
 
-import java.util.Map;
-import java.util.List;
-import java.util.UUID;
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.GatewayReport;
 import io.shardgate.cluster.Routing;
-import java.time.Duration;
+import io.shardgate.gateway.queue.Queues;
+import io.shardgate.gateway.queue.ShardQueue;
 import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.sql.TableName;
-import java.util.HashMap;
-import io.shardgate.gateway.queue.ShardQueue;
-import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.gateway.queue.Queues;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
-import io.shardgate.cluster.ClusterDefinition;
 
 /** Writes this gateway's {@link GatewayReport}. Only one thread uses it. */
 final class Reporter {
@@ -99,7 +99,8 @@ final class Reporter {
     private List<GatewayReport.Backlog> backlog() throws IOException {
         Map<TableName, Long> oldest = new LinkedHashMap<>();
         for (ShardQueue queue : queues.all()) {
-            queue.oldestPending().ifPresent(time -> oldest.merge(queue.key().localTable(), time.toEpochMilli(), Math::min));
+            queue.oldestPending()
+                    .ifPresent(time -> oldest.merge(queue.key().localTable(), time.toEpochMilli(), Math::min));
         }
         return oldest.entrySet().stream()
                 .map(table -> new GatewayReport.Backlog(table.getKey(), table.getValue()))

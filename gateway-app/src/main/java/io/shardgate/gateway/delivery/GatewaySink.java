@@ -1,11 +1,9 @@
 package io.shardgate.gateway.delivery;
 
-import io.shardgate.gateway.routing.Epochs;
-import io.shardgate.wire.Placement;
-import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
+import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.gateway.routing.Router;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.InsertSink;
@@ -13,10 +11,10 @@ import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.Receipt;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.wire.Placement;
 import io.shardgate.work.Deadline;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Routes an insert's blocks and, once all have been read, hands them over in the mode that the insert asks for. */
 public final class GatewaySink implements InsertSink {
@@ -29,7 +27,13 @@ public final class GatewaySink implements InsertSink {
     private final Path scratch;
 
     public GatewaySink(
-            ClusterView cluster, Epochs epochs, SeenKeys keys, Background background, Foreground foreground, Receipts receipts, Path scratch) {
+            ClusterView cluster,
+            Epochs epochs,
+            SeenKeys keys,
+            Background background,
+            Foreground foreground,
+            Receipts receipts,
+            Path scratch) {
         this.cluster = cluster;
         this.epochs = epochs;
         this.keys = keys;
@@ -52,7 +56,9 @@ public final class GatewaySink implements InsertSink {
                     return enqueue(insert, table, weights, spool);
                 }
                 // Every shard would refuse a column that the local table lacks, so there is no need to ask them.
-                insert.storage().columns().checkHasAll(table.columns().fields(), insert.storage().name());
+                insert.storage()
+                        .columns()
+                        .checkHasAll(table.columns().fields(), insert.storage().name());
             }
             return deliver(insert, weights, spool);
         }
@@ -80,7 +86,8 @@ public final class GatewaySink implements InsertSink {
             topology.replicas().stream()
                     .collect(Collectors.groupingBy(Replica::shard))
                     .values()
-                    .forEach(shard -> insert.settings().get(InsertSettings.QUORUM).checkPossible(shard.size()));
+                    .forEach(shard ->
+                            insert.settings().get(InsertSettings.QUORUM).checkPossible(shard.size()));
         }
     }
 }

@@ -1,27 +1,27 @@
 package io.shardgate.gateway.delivery;
 
-import io.shardgate.cluster.ClusterView;
-import java.util.ArrayList;
-import io.shardgate.insert.Receipt;
-import io.shardgate.insert.Inserts;
-import io.shardgate.wire.Piece;
-import java.util.LinkedHashMap;
-import java.time.Clock;
-import io.shardgate.sql.TableName;
-import io.shardgate.gateway.queue.QueueRecord;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.data.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.ParkedPiece;
 import io.shardgate.gateway.queue.QueueKey;
+import io.shardgate.gateway.queue.QueueRecord;
+import io.shardgate.insert.Inserts;
+import io.shardgate.insert.Receipt;
+import io.shardgate.sql.TableName;
+import io.shardgate.wire.Piece;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -35,8 +35,8 @@ public final class ParkedControl {
 
     private final Senders senders;
     private final Receipts receipts;
-private final Rerouting rerouting;
-private final Clock clock;
+    private final Rerouting rerouting;
+    private final Clock clock;
 
     /** @param replica empty where any replica will do */
     public record Parked(
@@ -84,8 +84,8 @@ private final Clock clock;
     }
 
     public ParkedControl(Senders senders, Receipts receipts, ClusterView cluster, Inserts inserts, Clock clock) {
-rerouting = new Rerouting(cluster, inserts);
-this.clock = clock;
+        rerouting = new Rerouting(cluster, inserts);
+        this.clock = clock;
         this.senders = senders;
         this.receipts = receipts;
     }
@@ -108,29 +108,39 @@ this.clock = clock;
     /** Offers every parked piece to its shard again, routes anew those whose table is gone, and waits for the answers. */
     public Replay replay() throws IOException {
         Set<Path> before = all().map(found -> found.piece().file()).collect(toSet());
-        QueueControl.awaitAll(senders.all().stream().map(sender -> sender.flush(0)).toList());
+        QueueControl.awaitAll(
+                senders.all().stream().map(sender -> sender.flush(0)).toList());
 
         List<Found> rerouted = new ArrayList<>();
-        for (List<Found> copies : all().collect(groupingBy(Found::record, LinkedHashMap::new, toList())).values()) {
-            if (copies.stream().anyMatch(found -> found.piece().reason().code() == ErrorCode.UNKNOWN_TABLE) && reroute(copies)) {
+        for (List<Found> copies : all().collect(groupingBy(Found::record, LinkedHashMap::new, toList()))
+                .values()) {
+            if (copies.stream().anyMatch(found -> found.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)
+                    && reroute(copies)) {
                 rerouted.addAll(copies);
             }
         }
-        Set<TableName> tables = rerouted.stream().map(found -> found.queue().table()).collect(toSet());
+        Set<TableName> tables =
+                rerouted.stream().map(found -> found.queue().table()).collect(toSet());
         QueueControl.awaitAll(senders.all().stream()
                 .filter(sender -> tables.contains(sender.outbox().queue().key().table()))
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList());
-        rerouted.forEach(found -> receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.STORED, ""));
+        rerouted.forEach(
+                found -> receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.STORED, ""));
 
-        long remaining = all().filter(found -> before.contains(found.piece().file())).count();
+        long remaining =
+                all().filter(found -> before.contains(found.piece().file())).count();
         return new Replay(before.size() - remaining, remaining);
     }
 
     public void discard(String id) throws IOException {
         Found found = find(id);
         found.outbox().parked().discard(found.piece());
-        receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.DISCARDED, found.piece().reason().message());
+        receipts.unparked(
+                Destination.of(found.outbox()),
+                found.piece(),
+                Receipt.State.DISCARDED,
+                found.piece().reason().message());
         senders.wakeAll();
         LOG.warn(
                 "An operator discarded {} acknowledged rows: {}",

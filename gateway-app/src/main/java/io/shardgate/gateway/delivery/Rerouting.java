@@ -1,21 +1,21 @@
 package io.shardgate.gateway.delivery;
 
-import io.shardgate.insert.InsertRequest;
-import io.shardgate.data.Block;
-import java.util.Map;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.cluster.ClusterView;
-import io.shardgate.gateway.queue.QueueKey;
-import java.util.List;
-import io.shardgate.schema.Schema;
-import io.shardgate.rows.Hash128;
-import io.shardgate.settings.InsertSettings;
-import io.shardgate.wire.Piece;
-import io.shardgate.insert.Inserts;
-import io.shardgate.settings.Settings;
-import io.shardgate.schema.Columns;
+import io.shardgate.data.Block;
 import io.shardgate.data.BlockSource;
 import io.shardgate.data.Field;
+import io.shardgate.gateway.queue.QueueKey;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.Inserts;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.Columns;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.wire.Piece;
+import java.util.List;
+import java.util.Map;
 
 /** Gives parked rows whose local table is gone to the table that now has the name they were sent to. */
 final class Rerouting {
@@ -37,8 +37,9 @@ final class Rerouting {
     /** Inserts the rows under a token, which covers a second copy of the piece and a crash before it is unparked. */
     void insert(QueueKey queue, Piece piece) {
         Columns columns = cluster.schema().table(queue.table()).columns();
-        List<String> insertable =
-                columns.listed(List.of(), queue.table()).stream().map(Field::name).toList();
+        List<String> insertable = columns.listed(List.of(), queue.table()).stream()
+                .map(Field::name)
+                .toList();
         Block rows = piece.rows().without(name -> columns.positionOf(name) >= 0 && !insertable.contains(name));
 
         Hash128 token = piece.identity()

@@ -1,35 +1,35 @@
 package io.shardgate.gateway.delivery;
 
 import io.shardgate.cluster.ClusterView;
-import java.util.List;
-import io.shardgate.insert.Outcomes;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.WindowKey;
-import io.shardgate.wire.Identity;
+import io.shardgate.disk.KeyValueStore;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.insert.Insert;
+import io.shardgate.insert.Outcomes;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.Receipt;
+import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.WindowKind;
-import java.util.Optional;
-import io.shardgate.insert.Insert;
-import java.time.temporal.ChronoUnit;
-import io.shardgate.disk.KeyValueStore;
 import io.shardgate.schema.WindowLimits;
-import java.util.Map;
+import io.shardgate.wire.Identity;
 import io.shardgate.work.Job;
-import org.slf4j.LoggerFactory;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.insert.PieceSpool;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.HashMap;
-import org.slf4j.Logger;
 import io.shardgate.work.Scheduler;
-import io.shardgate.dedup.BlockId;
-import io.shardgate.rows.Hash128;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.insert.Receipt;
 import java.time.Clock;
-import java.util.function.Supplier;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The idempotency keys that this gateway has handed over, so that it can refuse other rows under one before it
@@ -92,7 +92,8 @@ public final class SeenKeys implements AutoCloseable {
     }
 
     private synchronized void end(Name name, long digest, boolean isToBeKept) {
-        underWay.computeIfPresent(name, (same, use) -> use.requests() == 1 ? null : new Use(digest, use.requests() - 1));
+        underWay.computeIfPresent(
+                name, (same, use) -> use.requests() == 1 ? null : new Use(digest, use.requests() - 1));
         if (!isToBeKept) {
             return;
         }

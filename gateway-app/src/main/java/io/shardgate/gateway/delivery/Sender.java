@@ -67,9 +67,9 @@ final class Sender implements AutoCloseable {
         boolean areInsertsUnderWay();
 
         /** Throws if the weights that the queue was routed by are new, and stay unsettled. */
- void awaitSettled(Outbox outbox);
+        void awaitSettled(Outbox outbox);
 
-void madeProgress();
+        void madeProgress();
 
         /** Runs the try unless another failing sender of the shard is at one, which would hold its batch in memory as long. */
         Duration tryAlone(int shard, Job.Step attempt) throws IOException;
@@ -149,8 +149,8 @@ void madeProgress();
             return Job.UNTIL_WOKEN;
         }
         try {
- rules.awaitSettled(outbox);
- if (!flushing.isEmpty()) {
+            rules.awaitSettled(outbox);
+            if (!flushing.isEmpty()) {
                 return flushSome();
             }
             return trouble.failures() == 0

@@ -1,6 +1,5 @@
 package io.shardgate.gateway.delivery;
 
-import io.shardgate.gateway.routing.Epochs;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.cluster.ClusterView;
@@ -9,6 +8,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.Queues;
 import io.shardgate.gateway.queue.ShardQueue;
+import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
@@ -34,7 +34,7 @@ public final class Senders implements AutoCloseable {
     private final Queues queues;
     private final ClusterView cluster;
     private final Epochs epochs;
-private final Courier.Shared shared;
+    private final Courier.Shared shared;
     private final Scheduler scheduler;
     private final Sends sends = new Sends();
     private final Map<Outbox, Sender> senders = new ConcurrentHashMap<>();
@@ -88,13 +88,15 @@ private final Courier.Shared shared;
     public Senders(
             Queues queues,
             Failover failover,
-            ClusterView cluster, Epochs epochs, Receipts receipts,
+            ClusterView cluster,
+            Epochs epochs,
+            Receipts receipts,
             MemoryBudget memory,
             Clock clock,
             Scheduler scheduler) {
         this.queues = queues;
         this.cluster = cluster;
-this.epochs = epochs;
+        this.epochs = epochs;
         this.scheduler = scheduler;
         shared = new Courier.Shared(failover, cluster, receipts, memory, clock);
         arranging = new Job("Arranging the queues' senders", scheduler, () -> {
@@ -201,10 +203,10 @@ this.epochs = epochs;
     }
 
     /** Whether no insert will add to it any more. */
-private boolean isOrphaned(ShardQueue queue) {
+    private boolean isOrphaned(ShardQueue queue) {
         return !(cluster.schema().tables().get(queue.key().table()) instanceof DistributedTable table
-                && table.localTable().equals(queue.key().localTable()))
- || queue.key().epoch() < epochs.oldestInUse();
+                        && table.localTable().equals(queue.key().localTable()))
+                || queue.key().epoch() < epochs.oldestInUse();
     }
 
     private void stop(Outbox outbox) {

@@ -1,7 +1,7 @@
 package io.shardgate.gateway.kafka;
 
-import io.shardgate.cluster.Slots;
 import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.Slots;
 import io.shardgate.data.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.Relay;

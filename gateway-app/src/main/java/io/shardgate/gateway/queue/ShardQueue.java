@@ -1,7 +1,5 @@
 package io.shardgate.gateway.queue;
 
-import java.util.Comparator;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.binary.JsonDocument;
@@ -12,7 +10,9 @@ import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,17 +1,17 @@
 package io.shardgate.gateway.routing;
 
-import java.util.NavigableMap;
-import io.shardgate.insert.Insert;
 import io.shardgate.cluster.ClusterView;
-import io.shardgate.error.ErrorCode;
-import java.util.TreeMap;
-import io.shardgate.work.Deadline;
-import io.shardgate.wire.Piece;
 import io.shardgate.cluster.Routing;
 import io.shardgate.cluster.Slots;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.insert.Insert;
+import io.shardgate.wire.Piece;
 import io.shardgate.wire.Placement;
+import io.shardgate.work.Deadline;
+import java.time.Duration;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Gives inserts the shard weights, knows by which ones rows are still being routed, and holds back those of new ones. */
 public final class Epochs {

@@ -1,14 +1,9 @@
 package io.shardgate.gateway.routing;
 
-import java.util.OptionalLong;
-import java.util.function.Supplier;
 import io.shardgate.cluster.Slots;
-import io.shardgate.wire.Placement;
 import io.shardgate.data.Block;
 import io.shardgate.data.Column;
-import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
-import io.shardgate.data.SimpleType;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.Circumstances;
 import io.shardgate.function.Formula;
@@ -22,11 +17,13 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
-import java.util.ArrayList;
+import io.shardgate.wire.Placement;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Divides one insert's blocks among the shards. */
@@ -115,7 +112,8 @@ public final class Router {
         if (whole.identity().kind() == Identity.Kind.NONE) {
             return whole;
         }
-        return whole.withPlacement(carriesKeys ? new Placement(placement.mode(), placement.epoch(), keys.get()) : placement);
+        return whole.withPlacement(
+                carriesKeys ? new Placement(placement.mode(), placement.epoch(), keys.get()) : placement);
     }
 
     /**
@@ -162,6 +160,8 @@ public final class Router {
 
     /** A column that the local table lacks is no reason to refuse a queued insert: it may be about to be added. */
     private static Block knownTo(LocalTable storage, Block block) {
-        return block.fields().equals(storage.columns().fields()) ? block : block.without(name -> storage.columns().positionOf(name) < 0);
-}
+        return block.fields().equals(storage.columns().fields())
+                ? block
+                : block.without(name -> storage.columns().positionOf(name) < 0);
+    }
 }

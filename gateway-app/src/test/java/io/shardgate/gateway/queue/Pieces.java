@@ -1,6 +1,5 @@
 package io.shardgate.gateway.queue;
 
-import io.shardgate.wire.Placement;
 import io.shardgate.data.Block;
 import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
@@ -11,6 +10,7 @@ import io.shardgate.wire.BatchRoom;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.PackedPiece;
 import io.shardgate.wire.Piece;
+import io.shardgate.wire.Placement;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,8 +28,11 @@ final class Pieces {
         return PackedPiece.of(new Piece(
                 new UUID(0, insert),
                 0,
-                TABLE, 1, Instant.EPOCH,
-                new Identity(Identity.Kind.NONE, Hash128.ZERO, 0, Set.of()), Placement.FIXED,
+                TABLE,
+                1,
+                Instant.EPOCH,
+                new Identity(Identity.Kind.NONE, Hash128.ZERO, 0, Set.of()),
+                Placement.FIXED,
                 Map.of(),
                 new Block(List.of(new Field("id", SimpleType.UINT64)), List.of(new LongColumn(ids)), ids.length),
                 Piece.NO_OFFSETS));

@@ -1,14 +1,11 @@
 package io.shardgate.local.simulation;
 
-import java.io.UncheckedIOException;
-import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.gateway.delivery.SeenKeys;
-import io.shardgate.gateway.routing.Epochs;
-import io.shardgate.gateway.coordination.Coordinator;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Role;
+import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.gateway.delivery.Background;
 import io.shardgate.gateway.delivery.Failover;
 import io.shardgate.gateway.delivery.Foreground;
@@ -16,14 +13,17 @@ import io.shardgate.gateway.delivery.GatewaySink;
 import io.shardgate.gateway.delivery.ParkedControl;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.Receipts;
+import io.shardgate.gateway.delivery.SeenKeys;
 import io.shardgate.gateway.delivery.Senders;
-import io.shardgate.peer.Transport;
 import io.shardgate.gateway.queue.Queues;
+import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.insert.Inserts;
+import io.shardgate.peer.Transport;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.work.MemoryBudget;
 import io.shardgate.work.Surroundings;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** The gateway's write path, put together as its configuration classes do. */
 record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedControl parked) {
@@ -36,7 +36,8 @@ record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedC
         Receipts receipts = new Receipts(boot.clock());
         Epochs epochs = new Epochs(cluster);
         Failover failover = new Failover(cluster, transport, boot.clock());
-        Senders senders = new Senders(queues, failover, cluster, epochs, receipts, memory, boot.clock(), boot.scheduler());
+        Senders senders =
+                new Senders(queues, failover, cluster, epochs, receipts, memory, boot.clock(), boot.scheduler());
         GatewaySink sink = new GatewaySink(
                 cluster,
                 epochs,
@@ -45,9 +46,19 @@ record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedC
                 new Foreground(failover, cluster, memory, boot.scheduler()),
                 receipts,
                 boot.root());
-        Inserts inserts = new Inserts(cluster::schema, sink, memory, RequestLimits.DEFAULTS, new SimpleMeterRegistry(), boot.clock());
+        Inserts inserts = new Inserts(
+                cluster::schema, sink, memory, RequestLimits.DEFAULTS, new SimpleMeterRegistry(), boot.clock());
         Role.Gateway role = new Role.Gateway("simulated", definition);
-        new Coordinator(cluster, boot.folder(), role, queues, epochs, new GatewayRegistry(boot.keeper()), boot.clock(), boot.scheduler()).start();
+        new Coordinator(
+                        cluster,
+                        boot.folder(),
+                        role,
+                        queues,
+                        epochs,
+                        new GatewayRegistry(boot.keeper()),
+                        boot.clock(),
+                        boot.scheduler())
+                .start();
         senders.start();
         cluster.join(role);
         return new Gateway(

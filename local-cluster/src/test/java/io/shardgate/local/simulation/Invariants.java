@@ -1,10 +1,10 @@
 package io.shardgate.local.simulation;
 
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** The promise, checked against what the replicas hold once everything has drained. */
 record Invariants(List<Producers.Sent> sent, long truncatedAtVersion) {
@@ -18,11 +18,16 @@ record Invariants(List<Producers.Sent> sent, long truncatedAtVersion) {
     }
 
     private void check(Producers.Sent insert, long id, List<Copy> copies) {
-        Set<Integer> shards = copies.stream().filter(copy -> copy.ids().contains(id)).map(Copy::shard).collect(toSet());
+        Set<Integer> shards = copies.stream()
+                .filter(copy -> copy.ids().contains(id))
+                .map(Copy::shard)
+                .collect(toSet());
         assertThat(shards).as("row %d is on one shard at most", id).hasSizeLessThan(2);
         assertThat(shards)
                 .as("row %d is where the weights of one of its tries put it", id)
-                .isSubsetOf(insert.weights.stream().map(weights -> shardOf(id, weights)).toList());
+                .isSubsetOf(insert.weights.stream()
+                        .map(weights -> shardOf(id, weights))
+                        .toList());
         if (insert.answer == Producers.Answer.REFUSED) {
             assertThat(shards).as("nothing is left of the refused row %d", id).isEmpty();
         }

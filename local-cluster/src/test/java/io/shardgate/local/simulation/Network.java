@@ -1,24 +1,25 @@
 package io.shardgate.local.simulation;
 
-import io.shardgate.node.reweighting.ShardLink;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.node.replication.IdPage;
-import io.shardgate.node.reweighting.IdAnswer;
-import io.shardgate.node.reweighting.IdQuery;
 import static org.awaitility.Awaitility.await;
+
 import io.shardgate.cluster.Replica;
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.peer.Transport;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Loop;
 import io.shardgate.node.part.PartFiles;
+import io.shardgate.node.replication.IdPage;
 import io.shardgate.node.replication.PartStream;
 import io.shardgate.node.replication.PeerLink;
+import io.shardgate.node.reweighting.IdAnswer;
+import io.shardgate.node.reweighting.IdQuery;
+import io.shardgate.node.reweighting.ShardLink;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.store.Inventory;
 import io.shardgate.peer.NoAnswerException;
+import io.shardgate.peer.Transport;
 import io.shardgate.wire.Batch;
 import io.shardgate.wire.BatchReply;
 import io.shardgate.wire.Outcome;
@@ -81,7 +82,9 @@ final class Network implements Transport, ShardLink {
         IdAnswer answer = IdAnswer.decode(ask(
                 replica,
                 out -> out.write(query.encode()),
-                (node, request, reply) -> reply.write(IdQuery.decode(request.readAllBytes()).answer(node.stores()).encode())));
+                (node, request, reply) -> reply.write(IdQuery.decode(request.readAllBytes())
+                        .answer(node.stores())
+                        .encode())));
         dice.note(replica.name() + " is asked in epoch " + query.epoch() + " and finds " + answer.findings());
         return answer;
     }
@@ -117,7 +120,8 @@ final class Network implements Transport, ShardLink {
                         peer,
                         out -> out.write(wanted.encode()),
                         (node, request, reply) -> reply.write(IdPage.serve(
-                                IdPage.Request.decode(request.readAllBytes()), node.stores().replicated().ledger()))));
+                                IdPage.Request.decode(request.readAllBytes()),
+                                node.stores().replicated().ledger()))));
             }
 
             @Override

@@ -1,11 +1,8 @@
 package io.shardgate.local.simulation;
 
-import java.util.Set;
-import io.shardgate.wire.Identity;
-import java.util.Collections;
-import java.util.HashSet;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputFormat;
@@ -13,15 +10,17 @@ import io.shardgate.insert.Body;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.settings.StatementSettings;
+import io.shardgate.wire.Identity;
 import io.shardgate.work.Deadline;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -86,7 +85,9 @@ final class Producers {
             if (insert == null || !mayRetry(insert)) {
                 insert = newInsert();
             }
-            for (int tries = 1; send(insert) != Answer.ACKNOWLEDGED && mayRetry(insert) && tries < MOST_TRIES; tries++) {
+            for (int tries = 1;
+                    send(insert) != Answer.ACKNOWLEDGED && mayRetry(insert) && tries < MOST_TRIES;
+                    tries++) {
                 Deadline.pause(dice.upTo(THINKING));
             }
         }
@@ -97,7 +98,9 @@ final class Producers {
     }
 
     private Sent newInsert() {
-        List<Long> ids = LongStream.range(nextId, nextId + 1 + dice.random().nextInt(4)).boxed().toList();
+        List<Long> ids = LongStream.range(nextId, nextId + 1 + dice.random().nextInt(4))
+                .boxed()
+                .toList();
         nextId += ids.size();
         Map<String, String> settings = new TreeMap<>();
         if (dice.chance(0.4)) {
@@ -119,8 +122,10 @@ final class Producers {
         Map<String, String> settings = new TreeMap<>(insert.settings);
         settings.put("distributed_foreground_insert", dice.chance(0.35) ? "1" : "0");
         // Without a column list, so that the gateway reads the rows into a column that was added.
-        InsertRequest request = new InsertRequest(Tables.DISTRIBUTED, List.of(), StatementSettings.DEFAULTS.with(settings), false, insert.isKeyed);
-        String rows = insert.ids.stream().map(id -> "{\"id\":" + id + "}\n").collect(Collectors.joining()) + (insert.isMalformed ? "oops\n" : "");
+        InsertRequest request = new InsertRequest(
+                Tables.DISTRIBUTED, List.of(), StatementSettings.DEFAULTS.with(settings), false, insert.isKeyed);
+        String rows = insert.ids.stream().map(id -> "{\"id\":" + id + "}\n").collect(Collectors.joining())
+                + (insert.isMalformed ? "oops\n" : "");
         Answer answer = machine.serve(gateway -> sendTo(gateway, insert, request, rows))
                 .flatMap(open -> Deadline.NEVER.await(open.exceptionally(died -> Answer.UNKNOWN)))
                 .orElse(Answer.REFUSED);
@@ -135,14 +140,21 @@ final class Producers {
         try {
             long schemaVersion = gateway.cluster().schema().version();
             insert.weights.add(gateway.cluster().topology().requireDefinition().weights());
-            gateway.inserts().fromBody(request, InputFormat.named("JSONEachRow"), new Body(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
+            gateway.inserts()
+                    .fromBody(
+                            request,
+                            InputFormat.named("JSONEachRow"),
+                            new Body(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
             insert.schemaVersion = Math.max(insert.schemaVersion, schemaVersion);
             return Answer.ACKNOWLEDGED;
         } catch (ShardgateException failure) {
             dice.note(insert.ids + " met " + failure.code());
-            assertThat(Identity.RequestKey.isReuse(failure)).as("a retry is taken for no reuse of its key").isFalse();
+            assertThat(Identity.RequestKey.isReuse(failure))
+                    .as("a retry is taken for no reuse of its key")
+                    .isFalse();
             // A foreground insert that got as far as the shards tells of each of them instead.
-            return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT || failure.details().containsKey("shards")
+            return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
+                            || failure.details().containsKey("shards")
                     ? Answer.UNKNOWN
                     : Answer.REFUSED;
         }

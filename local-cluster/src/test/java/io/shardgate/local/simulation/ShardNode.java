@@ -1,15 +1,13 @@
 package io.shardgate.local.simulation;
 
-import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.node.reweighting.FormerOwners;
-import io.shardgate.node.store.WindowUpkeep;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Role;
 import io.shardgate.data.BlockSource;
 import io.shardgate.data.LongColumn;
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.disk.DataFolder;
 import io.shardgate.node.ingest.Ingest;
 import io.shardgate.node.log.CatalogLog;
@@ -22,11 +20,13 @@ import io.shardgate.node.read.LocalReads;
 import io.shardgate.node.replication.PeerLink;
 import io.shardgate.node.replication.Replication;
 import io.shardgate.node.replication.ShardPeers;
+import io.shardgate.node.reweighting.FormerOwners;
 import io.shardgate.node.state.Ledger;
 import io.shardgate.node.store.Peers;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
 import io.shardgate.node.store.Upkeep;
+import io.shardgate.node.store.WindowUpkeep;
 import io.shardgate.node.view.ViewQueries;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.schema.LocalTable;
@@ -84,12 +84,19 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
                 new Upkeep(stores.local(), snapshot -> {}, boot.catalog(), SNAPSHOT_ENTRIES))) {
             new Job("Upkeep", boot.scheduler(), upkeep::step).wake();
         }
-        stores.both().forEach(store -> new WindowUpkeep(store, new GatewayRegistry(boot.keeper())).start(boot.scheduler()));
-cluster.join(new Role.Node(new Replica(self.shard(), self.replica(), "", boot.folder())));
+        stores.both()
+                .forEach(store -> new WindowUpkeep(store, new GatewayRegistry(boot.keeper())).start(boot.scheduler()));
+        cluster.join(new Role.Node(new Replica(self.shard(), self.replica(), "", boot.folder())));
         return new ShardNode(
                 cluster,
                 stores,
-                new Ingest(stores, cluster, new ViewQueries(engine), new FormerOwners(cluster, network, network, self.shard()), new SimpleMeterRegistry(), boot.scheduler()),
+                new Ingest(
+                        stores,
+                        cluster,
+                        new ViewQueries(engine),
+                        new FormerOwners(cluster, network, network, self.shard()),
+                        new SimpleMeterRegistry(),
+                        boot.scheduler()),
                 merges,
                 new Queries(engine, cluster::schema, new LocalReads(stores, self.shard()), List.of(), boot.clock()));
     }

@@ -4,18 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.InternalReplication;
-import io.shardgate.cluster.Membership;
-import io.shardgate.cluster.Role;
-import io.shardgate.cluster.SchemaEditor;
 import io.shardgate.disk.DataFolder;
-import io.shardgate.local.simulation.disk.Volume;
 import io.shardgate.local.simulation.keeper.Ensemble;
-import io.shardgate.local.simulation.keeper.KeeperClient;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Loop;
 import io.shardgate.query.QueryEngine;
-import io.shardgate.schema.Schema;
 import io.shardgate.work.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Function;
@@ -88,7 +81,7 @@ final class Simulation {
 
     private void build() {
         operator = new Operator(site, DEFINITION, tables.areExactInFormat1() && dice.chance(0.25));
-Network network = new Network(loop, dice, nodes);
+        Network network = new Network(loop, dice, nodes);
         for (int shard = 1; shard <= SHARDS; shard++) {
             for (int replica = 1; replica <= REPLICAS; replica++) {
                 DataFolder.Owner self = new DataFolder.Owner("my_cluster", shard, nameOf(shard, replica));
@@ -104,7 +97,7 @@ Network network = new Network(loop, dice, nodes);
         for (int number = dice.oneOf(List.of(1, 1, 2)); number > 0; number--) {
             gateways.add(new Machine<>("gateway" + number, site, boot -> Gateway.start(boot, DEFINITION, network)));
         }
-        
+
         Deadline.pause(TICK);
         operator.define(tables.create());
     }
@@ -135,12 +128,11 @@ Network network = new Network(loop, dice, nodes);
             case 0, 1 -> operator.define(Tables.WIDEN_DISTRIBUTED);
             case 2, 3, 4 -> operator.define(Tables.RECREATE_DISTRIBUTED);
             case 5 -> operator.define(dice.chance(0.5) ? Tables.WIDEN_LOCAL : tables.truncate());
-            case 6, 7 ->
-                attempt(dice.oneOf(gateways), Gateway::replay);
+            case 6, 7 -> attempt(dice.oneOf(gateways), Gateway::replay);
             case 8, 9, 10, 11 -> attempt(dice.oneOf(List.copyOf(nodes.values())), node -> node.optimize(Tables.LOCAL));
             case 12, 13, 14 -> operator.changeWeights();
- case 15, 16, 17 -> operator.upgrade();
-default -> {}
+            case 15, 16, 17 -> operator.upgrade();
+            default -> {}
         }
     }
 
@@ -161,7 +153,7 @@ default -> {}
             dice.note("The power fails everywhere");
             machines().forEach(Machine::losePower);
         }
- operator.define(Tables.WIDEN_LOCAL);
+        operator.define(Tables.WIDEN_LOCAL);
         Deadline.pause(Network.LATEST);
         Deadline deadline = Deadline.after(PATIENCE);
         while (!gateways.stream()
@@ -178,7 +170,7 @@ default -> {}
     }
 
     private void check(Invariants invariants) {
-List<Invariants.Copy> all = new ArrayList<>();
+        List<Invariants.Copy> all = new ArrayList<>();
         for (int shard = 1; shard <= SHARDS; shard++) {
             Set<List<Long>> copies = new HashSet<>();
             for (int replica = 1; replica <= REPLICAS; replica++) {
@@ -198,9 +190,9 @@ List<Invariants.Copy> all = new ArrayList<>();
             assertThat(!tables.isReplicated() || copies.size() == 1)
                     .as("the replicas agree: %s", copies)
                     .isTrue();
-}
- invariants.check(all);
-}
+        }
+        invariants.check(all);
+    }
 
     private <A> void attempt(Machine<A> machine, Function<A, Object> command) {
         machine.serve(command).ifPresent(answer -> Deadline.NEVER.await(answer.exceptionally(failure -> failure)));

@@ -1,12 +1,12 @@
 package io.shardgate.local.simulation;
 
-import java.util.List;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaChange;
 import io.shardgate.sql.SqlParser;
 import io.shardgate.sql.Statement;
 import io.shardgate.sql.TableName;
+import java.util.List;
 
 /**
  * A run's tables and the DDL that changes them: {@code events} over {@code events_local}, and the view {@code copy}.
@@ -14,7 +14,7 @@ import io.shardgate.sql.TableName;
  * @param window the setting, or {@link #DEFAULT_WINDOW}. At 0, only the marks keep a resend from being stored twice.
  */
 record Tables(boolean isReplicated, int window, boolean hasView, boolean isPartitioned) {
- static final int DEFAULT_WINDOW = -1;
+    static final int DEFAULT_WINDOW = -1;
     static final TableName DISTRIBUTED = new TableName("default", "events");
     static final TableName LOCAL = new TableName("default", "events_local");
 
@@ -27,7 +27,11 @@ record Tables(boolean isReplicated, int window, boolean hasView, boolean isParti
     static final String WIDEN_LOCAL = "ALTER TABLE events_local ADD COLUMN IF NOT EXISTS note String";
 
     static Tables by(Dice dice) {
-        return new Tables(dice.chance(0.7), dice.oneOf(List.of(DEFAULT_WINDOW, DEFAULT_WINDOW, DEFAULT_WINDOW, 1000, 0, 0)), dice.chance(0.5), dice.chance(0.3));
+        return new Tables(
+                dice.chance(0.7),
+                dice.oneOf(List.of(DEFAULT_WINDOW, DEFAULT_WINDOW, DEFAULT_WINDOW, 1000, 0, 0)),
+                dice.chance(0.5),
+                dice.chance(0.3));
     }
 
     /** Whether a producer is promised that a retry is exact. */
@@ -42,7 +46,10 @@ record Tables(boolean isReplicated, int window, boolean hasView, boolean isParti
 
     String create() {
         String engine = " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
-                + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id" + (window == DEFAULT_WINDOW ? "" : " SETTINGS " + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + window);
+                + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id"
+                + (window == DEFAULT_WINDOW
+                        ? ""
+                        : " SETTINGS " + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + window);
         return "CREATE TABLE events_local (id UInt64)" + engine + ";" + RECREATE_DISTRIBUTED
                 + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine + " AS SELECT id FROM events_local" : "");
     }

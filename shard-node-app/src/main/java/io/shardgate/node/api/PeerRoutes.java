@@ -1,9 +1,9 @@
 package io.shardgate.node.api;
 
-import io.shardgate.node.replication.IdPage;
-import io.shardgate.node.reweighting.IdQuery;
 import io.shardgate.http.DirectRoute;
+import io.shardgate.node.replication.IdPage;
 import io.shardgate.node.replication.PartStream;
+import io.shardgate.node.reweighting.IdQuery;
 import io.shardgate.node.store.Inventory;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
@@ -23,12 +23,12 @@ class PeerRoutes {
 
     private final Addressee addressee;
     private final Stores stores;
-private final Store store;
+    private final Store store;
 
     PeerRoutes(Addressee addressee, Stores stores) {
         this.addressee = addressee;
         this.stores = stores;
-store = stores.replicated();
+        store = stores.replicated();
     }
 
     @Bean

@@ -1,7 +1,5 @@
 package io.shardgate.node.command;
 
-import io.shardgate.node.state.Clearing;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.cluster.Membership;
@@ -10,6 +8,7 @@ import io.shardgate.node.merge.Merges;
 import io.shardgate.node.read.LocalReads;
 import io.shardgate.node.replication.Replication;
 import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
 import io.shardgate.node.store.Losses;
 import io.shardgate.node.store.Scrubber;
 import io.shardgate.node.store.Store;
@@ -24,6 +23,7 @@ import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -69,8 +69,7 @@ public final class NodeCommands {
         Store store = stores.of(table, schema);
         switch (command.kind()) {
             case OPTIMIZE -> requireNonNull(merges.get(store)).optimize(table);
-            case DROP_PARTITION ->
-                dropPartition(store, table, command.argument());
+            case DROP_PARTITION -> dropPartition(store, table, command.argument());
             case SYNC_REPLICA -> reads.sync(table, schema, Deadline.after(SYNC_PATIENCE));
             case RESTORE_REPLICA -> restore(command, table, store);
             case DROP_REPLICA -> throw new AssertionError("It names no table, and was handled above");

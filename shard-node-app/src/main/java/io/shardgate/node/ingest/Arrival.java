@@ -1,10 +1,10 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.reweighting.FormerOwners;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.data.LongColumn;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.node.reweighting.FormerOwners;
 import io.shardgate.node.state.Mark;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.wire.Outcome;
@@ -23,7 +23,7 @@ final class Arrival {
     final Offer offer;
     final long number;
     final Piece piece;
-    
+
     /** What was left out of the piece because a shard has it from before the weights changed. */
     final FormerOwners.Known known;
 

@@ -57,7 +57,7 @@ final class Commit {
     Map<Arrival, Outcome> run() {
         try {
             store.checkWritable();
- store.upgradeIfDue();
+            store.upgradeIfDue();
             writer.begin();
             reachableCopies = 1 + store.peers().alive();
             return commit();

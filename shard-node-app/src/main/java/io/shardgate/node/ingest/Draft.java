@@ -1,22 +1,20 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.window.Probe;
 import io.shardgate.dedup.IdIndex;
-import io.shardgate.node.window.TableWindows;
-import io.shardgate.node.window.Finding;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.state.Change;
 import io.shardgate.node.state.Mark;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.Span;
 import io.shardgate.node.state.State;
+import io.shardgate.node.window.Finding;
+import io.shardgate.node.window.Probe;
+import io.shardgate.node.window.TableWindows;
 import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.WindowKind;
 import io.shardgate.settings.TableSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +30,8 @@ final class Draft {
 
     private final State state;
     private final long now;
-private final IdIndex ids;
-private final long schemaVersion;
+    private final IdIndex ids;
+    private final long schemaVersion;
     private final Map<UUID, Mark> marks = new LinkedHashMap<>();
     private final Map<UUID, TableWindows> windows = new LinkedHashMap<>();
     private final Map<Place, List<Share>> shares = new LinkedHashMap<>();
@@ -47,8 +45,8 @@ private final long schemaVersion;
     record Recipe(UUID table, String partition, List<Share> shares) {}
 
     Draft(State state, IdIndex ids, long schemaVersion, long now) {
-this.ids = ids;
-this.schemaVersion = schemaVersion;
+        this.ids = ids;
+        this.schemaVersion = schemaVersion;
         this.state = state;
         this.now = now;
     }
@@ -80,7 +78,8 @@ this.schemaVersion = schemaVersion;
 
     /** What the table's windows say. A new ID is recorded. */
     Finding check(LocalTable table, Probe probe) {
-        TableWindows own = windows.computeIfAbsent(table.id(), id -> new TableWindows(table, state, ids, schemaVersion, now));
+        TableWindows own =
+                windows.computeIfAbsent(table.id(), id -> new TableWindows(table, state, ids, schemaVersion, now));
         if (!own.counts(probe)) {
             return Finding.NEW;
         }

@@ -1,23 +1,21 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.schema.Schema;
-import java.util.Set;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.node.window.Probe;
-import org.jspecify.annotations.Nullable;
-import io.shardgate.dedup.BlockId;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.data.Block;
 import io.shardgate.data.InputBlock;
+import io.shardgate.dedup.BlockId;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Defaults;
 import io.shardgate.insert.Insert;
+import io.shardgate.node.window.Probe;
 import io.shardgate.rows.Collapse;
 import io.shardgate.rows.Hash128;
 import io.shardgate.rows.RowHashes;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.WindowKind;
 import io.shardgate.settings.Settings;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
@@ -26,6 +24,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows on their way into one table, with all worked out that does not depend on the state.
@@ -48,9 +48,10 @@ record Inflow(LocalTable table, Piece piece, Settings settings, List<Share> shar
      * format: a change would let the retry of an insert from before an upgrade through.
      */
     static Inflow of(Schema schema, LocalTable table, Piece arrived, Settings settings) {
-Set<String> added = schema.addedColumnsOf(table);
+        Set<String> added = schema.addedColumnsOf(table);
         Defaults.Filled filled = Defaults.fill(table, arrived);
-        Identity identity = arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
+        Identity identity =
+                arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
         boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());
         PartitionKey.Partitions partitions = table.partitionKey().of(filled.block(), Insert.partitionLimit(settings));
         Map<String, Block> byPartition = new LinkedHashMap<>(2);
@@ -69,8 +70,11 @@ Set<String> added = schema.addedColumnsOf(table);
             Probe probe = switch (identity.kind()) {
                 case NONE -> null;
                 case CONTENT -> {
-                    Block sent = requireNonNull(sorted).without(name -> added.contains(name) && arrived.rows().indexOf(name) < 0);
-                    Hash128 hash = RowHashes.of(InputBlock.complete(sent)).ordered().and(partition);
+                    Block sent = requireNonNull(sorted)
+                            .without(name ->
+                                    added.contains(name) && arrived.rows().indexOf(name) < 0);
+                    Hash128 hash =
+                            RowHashes.of(InputBlock.complete(sent)).ordered().and(partition);
                     yield new Probe(window, new BlockId(partition, hash, identity.digest()), false, null, 0);
                 }
                 case DERIVED, GIVEN -> Probe.of(window, identity, partition, followsClock, arrived.time());
@@ -99,7 +103,8 @@ Set<String> added = schema.addedColumnsOf(table);
             return null;
         }
         Block inOrder = table.sortKey().sort(rows);
-        return table.collapse().prune(table.collapse().combine(inOrder, () -> table.sortKey().of(inOrder)));
+        return table.collapse()
+                .prune(table.collapse().combine(inOrder, () -> table.sortKey().of(inOrder)));
     }
 
     private static Hash128 tokenOf(Identity identity, List<Share> shares) {

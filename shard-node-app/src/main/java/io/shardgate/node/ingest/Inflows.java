@@ -1,6 +1,5 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.wire.Placement;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -18,6 +17,7 @@ import io.shardgate.settings.StatementSettings;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Outcome;
 import io.shardgate.wire.Piece;
+import io.shardgate.wire.Placement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,8 +53,9 @@ final class Inflows {
         LocalTable table = schema.findLocal(piece.table())
                 .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("There is no local table " + piece.table()));
         if (!piece.isFor(table)) {
-            throw ErrorCode.UNKNOWN_TABLE.exception("The rows were accepted for a table " + piece.table()
-                    + " that has been dropped since. The present one gets them only if they are replayed or sent again");
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    "The rows were accepted for a table " + piece.table()
+                            + " that has been dropped since. The present one gets them only if they are replayed or sent again");
         }
         return Inflow.of(schema, table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
     }
@@ -97,6 +98,7 @@ final class Inflows {
                 LocalTable table = schema.storageOf(view.name());
                 Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
                 Inflow target = Inflow.of(schema, table, pieceFor(table, view, source, result), source.settings());
+                table.columns().dottedArrays().check(target.piece().rows());
                 source.feeds().add(new Inflow.Fed(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
@@ -132,7 +134,11 @@ final class Inflows {
         return new Piece(
                 from.insert(),
                 from.block(),
-                table.name(), from.schemaVersion(), from.time(), identity, Placement.FIXED,
+                table.name(),
+                from.schemaVersion(),
+                from.time(),
+                identity,
+                Placement.FIXED,
                 from.settings(),
                 rows,
                 Piece.NO_OFFSETS);

@@ -1,10 +1,10 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.reweighting.FormerOwners;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.node.reweighting.FormerOwners;
 import io.shardgate.node.store.Stores;
 import io.shardgate.node.view.ViewQueries;
 import io.shardgate.schema.Schema;
@@ -26,17 +26,23 @@ public final class Ingest implements AutoCloseable {
     private final Stores stores;
     private final ClusterView cluster;
     private final ViewQueries views;
-private final FormerOwners formerOwners;
+    private final FormerOwners formerOwners;
     private final IngestMeters meters;
     private final Committer replicated;
     private final Committer local;
     private Inflows latest;
 
-    public Ingest(Stores stores, ClusterView cluster, ViewQueries views, FormerOwners formerOwners, MeterRegistry registry, Scheduler scheduler) {
+    public Ingest(
+            Stores stores,
+            ClusterView cluster,
+            ViewQueries views,
+            FormerOwners formerOwners,
+            MeterRegistry registry,
+            Scheduler scheduler) {
         this.stores = stores;
         this.cluster = cluster;
         this.views = views;
-this.formerOwners = formerOwners;
+        this.formerOwners = formerOwners;
         meters = new IngestMeters(registry);
         latest = new Inflows(Schema.INITIAL, views);
         replicated = new Committer(stores.replicated(), this::inflowsFor, scheduler);

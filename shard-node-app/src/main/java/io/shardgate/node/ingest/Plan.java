@@ -1,10 +1,5 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.window.Probe;
-import io.shardgate.wire.Piece;
-import io.shardgate.wire.Identity;
-import io.shardgate.wire.Placement;
-import io.shardgate.node.window.Finding;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Entry;
@@ -13,20 +8,24 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.state.State;
 import io.shardgate.node.store.Peers;
 import io.shardgate.node.store.Store;
+import io.shardgate.node.window.Finding;
+import io.shardgate.node.window.Probe;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.TableName;
+import io.shardgate.wire.Identity;
 import io.shardgate.wire.Outcome;
+import io.shardgate.wire.Piece;
+import io.shardgate.wire.Placement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.function.Function;
 
 /**
@@ -41,7 +40,7 @@ final class Plan {
 
     private final long position;
     private final int epoch;
-private final long now;
+    private final long now;
     private final Inflows inflows;
     private final Store store;
     private final int reachableCopies;
@@ -55,7 +54,7 @@ private final long now;
     Plan(State state, long now, Inflows inflows, Store store, int reachableCopies, List<Arrival> waiting) {
         position = state.position();
         epoch = state.epoch();
-this.now = now;
+        this.now = now;
         this.inflows = inflows;
         this.store = store;
         this.reachableCopies = reachableCopies;
@@ -144,7 +143,9 @@ this.now = now;
             draft.setMark(arrival.offer.source, moved);
         }
         return new Outcome.Applied(
-                applied.storedRows(), applied.duplicateRows() + prepared.appliedRows() + arrival.known.rows(), applied.conflict() || arrival.known.isConflict());
+                applied.storedRows(),
+                applied.duplicateRows() + prepared.appliedRows() + arrival.known.rows(),
+                applied.conflict() || arrival.known.isConflict());
     }
 
     /** Checks that the rows can be committed here and now, and returns how many copies they need. */
@@ -163,7 +164,8 @@ this.now = now;
 
     /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
     private void checkEpoch(Piece piece) {
-        if (piece.placement().mode() == Placement.Mode.AWAITED && piece.placement().epoch() < epoch) {
+        if (piece.placement().mode() == Placement.Mode.AWAITED
+                && piece.placement().epoch() < epoch) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "The shard weights have changed since these rows were routed. Send the insert again");
         }
@@ -173,7 +175,8 @@ this.now = now;
     private Outcome.Applied admitUnderKey(Inflow inflow, Arrival arrival) {
         Probe key = Probe.ofKey(inflow.piece().identity()).orElse(null);
         int savepoint = draft.savepoint();
-        boolean isReused = key != null && (arrival.known.isConflict() || draft.check(inflow.table(), key) == Finding.CONFLICT);
+        boolean isReused =
+                key != null && (arrival.known.isConflict() || draft.check(inflow.table(), key) == Finding.CONFLICT);
         Outcome.Applied applied = isReused ? null : admit(inflow, arrival);
         if (applied != null && !(key != null && applied.conflict())) {
             return applied;
@@ -188,7 +191,7 @@ this.now = now;
 
     private Outcome.Applied admit(Inflow inflow, Arrival arrival) {
         LocalTable table = inflow.table();
-        
+
         // Partitions share one ID where the token is matched alone, and then they share its finding.
         Map<Hash128, Finding> findings = new HashMap<>(2);
         List<Share> survivors = new ArrayList<>(inflow.shares().size());
@@ -197,8 +200,10 @@ this.now = now;
         boolean isConflict = false;
         for (Share share : inflow.shares()) {
             Probe probe = share.probe();
-            Finding finding = probe == null ? Finding.NEW : findings.computeIfAbsent(probe.id().hash(), hash -> draft.check(table, probe));
-            
+            Finding finding = probe == null
+                    ? Finding.NEW
+                    : findings.computeIfAbsent(probe.id().hash(), hash -> draft.check(table, probe));
+
             if (finding != Finding.NEW) {
                 duplicateRows += share.received().rows();
                 isConflict |= finding == Finding.CONFLICT;
@@ -220,8 +225,6 @@ this.now = now;
         }
         return applied;
     }
-
-    
 
     private static List<Inflow.Feed> feedsAfter(
             Outcome.Applied applied, Inflow inflow, List<Share> survivors, Arrival arrival) {

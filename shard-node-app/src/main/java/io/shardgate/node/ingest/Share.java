@@ -1,7 +1,7 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.window.Probe;
 import io.shardgate.data.Block;
+import io.shardgate.node.window.Probe;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's rows of a piece. Two are equal only if they are the same, which is how written parts are reused. */
@@ -39,6 +39,6 @@ final class Share {
     /** Null where nothing is deduplicated. */
     @Nullable
     Probe probe() {
- return probe;
+        return probe;
     }
 }

@@ -108,7 +108,9 @@ public final class KeeperLog implements Log {
             if (keeper.put(snapshot, POINTER.write(pointer), node)) {
                 deleteChunksBefore(pointer);
                 // Never more than one snapshot's worth, since few entries mean large ones.
-                trimBelow(Math.max(newer.position() - keptEntries, POINTER.read(node.get().data()).position() - 1));
+                trimBelow(Math.max(
+                        newer.position() - keptEntries,
+                        POINTER.read(node.get().data()).position() - 1));
             }
         }
     }

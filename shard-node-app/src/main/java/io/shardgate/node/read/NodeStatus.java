@@ -1,20 +1,17 @@
 package io.shardgate.node.read;
 
-import io.shardgate.node.window.WindowView;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.node.state.Ledger;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.TableState;
-import io.shardgate.node.state.Window;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
+import io.shardgate.node.window.WindowView;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.WindowKind;
-import io.shardgate.schema.WindowLimits;
 import io.shardgate.statement.NodeTables;
 import io.shardgate.statement.SystemTable;
 import io.shardgate.statement.SystemTables;
@@ -101,14 +98,18 @@ public final class NodeStatus implements SystemTables {
                     NodeTables.WindowRow async = rowOf(store.windowOf(table, WindowKind.ASYNC));
                     return store.ledger().read(state -> {
                         TableState own = state.table(table.id());
-                        return new NodeTables.DeduplicationRow(table.name(), main, async, own.duplicates(), own.conflicts());
+                        return new NodeTables.DeduplicationRow(
+                                table.name(), main, async, own.duplicates(), own.conflicts());
                     });
                 })
                 .toList();
     }
 
     private static NodeTables.WindowRow rowOf(WindowView window) {
-        return new NodeTables.WindowRow(/* blockIds= */ window.size(), window.limits().blocks(), window.horizon().toSeconds());
+        return new NodeTables.WindowRow(
+                /* blockIds= */ window.size(),
+                window.limits().blocks(),
+                window.horizon().toSeconds());
     }
 
     private NodeTables.PartRow row(LocalTable table, Part part, boolean isActive) {

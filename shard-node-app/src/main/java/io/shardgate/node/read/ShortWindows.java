@@ -1,12 +1,11 @@
 package io.shardgate.node.read;
 
-import io.shardgate.node.window.WindowView;
-import io.shardgate.schema.WindowKind;
 import io.shardgate.cluster.Membership;
-import io.shardgate.node.state.Ledger;
 import io.shardgate.node.store.Stores;
+import io.shardgate.node.window.WindowView;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.WindowKind;
 import io.shardgate.schema.WindowLimits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,8 +41,8 @@ public final class ShortWindows {
                             + " block IDs and reaches back only "
                             + horizon.toSeconds() + " s, so a later retry would be stored again. Raise "
                             + WindowLimits.sizeSetting(table.engine(), kind).name());
- }
- }
+                }
+            }
         }
         return problems;
     }

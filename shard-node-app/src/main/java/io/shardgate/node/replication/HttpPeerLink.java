@@ -1,8 +1,8 @@
 package io.shardgate.node.replication;
 
-import io.shardgate.dedup.IdChunk;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.part.Holdings;
 import io.shardgate.node.part.PartFiles;

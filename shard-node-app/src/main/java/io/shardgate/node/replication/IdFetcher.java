@@ -1,20 +1,20 @@
 package io.shardgate.node.replication;
 
 import io.shardgate.cluster.Replica;
-import io.shardgate.work.Job;
-import io.shardgate.node.state.State;
-import io.shardgate.error.ShardgateException;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.dedup.IdIndex;
-import java.time.Duration;
+import io.shardgate.dedup.WindowKey;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.state.State;
 import io.shardgate.node.state.Window;
 import io.shardgate.node.store.Store;
+import io.shardgate.work.Job;
+import java.time.Duration;
 import java.util.List;
-import io.shardgate.dedup.WindowKey;
-import org.slf4j.Logger;
-import io.shardgate.dedup.IdChunk;
+import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Fetches the block IDs that this replica lacks, because it is new or has skipped entries by loading a snapshot. */
 final class IdFetcher {
@@ -42,7 +42,8 @@ final class IdFetcher {
         IdIndex ids = store.ledger().ids();
         String reason = "";
         boolean hasFetched = false;
-        for (Map.Entry<WindowKey, Window> each : store.ledger().read(State::windows).entrySet()) {
+        for (Map.Entry<WindowKey, Window> each :
+                store.ledger().read(State::windows).entrySet()) {
             Window window = each.getValue();
             IdPage.Request wanted =
                     new IdPage.Request(each.getKey(), ids.firstMissing(each.getKey(), window.first()), window.next());

@@ -1,12 +1,12 @@
 package io.shardgate.node.replication;
 
-import io.shardgate.binary.ByteWriter;
-import java.util.ArrayList;
 import io.shardgate.binary.ByteReader;
-import io.shardgate.node.state.Ledger;
-import java.util.List;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.IdChunk;
 import io.shardgate.dedup.WindowKey;
+import io.shardgate.node.state.Ledger;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Some of a window's IDs, as one replica gives them to another. A request and its answer, in version 1:
@@ -44,7 +44,9 @@ public final class IdPage {
     public static byte[] serve(Request request, Ledger ledger) {
         // After a restore, the index may have IDs that the log never got to.
         WindowKey key = request.window();
-        long end = Math.min(request.to(), ledger.read(state -> state.table(key.table()).window(key.kind()).next()));
+        long end = Math.min(
+                request.to(),
+                ledger.read(state -> state.table(key.table()).window(key.kind()).next()));
         List<IdChunk> chunks = new ArrayList<>();
         int[] count = new int[1];
         ledger.ids().scan(key, request.from(), chunk -> {

@@ -1,7 +1,7 @@
 package io.shardgate.node.replication;
 
-import io.shardgate.dedup.IdChunk;
 import io.shardgate.cluster.Replica;
+import io.shardgate.dedup.IdChunk;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.store.Inventory;
 import java.util.List;

@@ -35,9 +35,9 @@ public final class Replication implements AutoCloseable {
     private final Runnable standForElection;
     private final Fetcher fetcher;
     private final IdFetcher idFetcher;
-private final Job following;
+    private final Job following;
     private final Job fetching;
-private final Job fetchingIds;
+    private final Job fetchingIds;
     private final Watcher watcher;
     private final Pace leadersPace;
     private long followedTo = -1;
@@ -58,23 +58,25 @@ private final Job fetchingIds;
         following = new Job("Following the shard's log", scheduler, this::follow);
         fetching = new Job("Fetching parts", scheduler, fetcher::step);
         idFetcher = new IdFetcher(store, peers, link);
-fetchingIds = new Job("Fetching block IDs", scheduler, idFetcher::step);
-watcher = event -> following.wake();
+        fetchingIds = new Job("Fetching block IDs", scheduler, idFetcher::step);
+        watcher = event -> following.wake();
         leadersPace = new Pace(store.ledger(), WHILE_BUSY);
     }
 
     public void start() {
         store.holdings().onMissing(fetching::wake);
-store.ledger().onSnapshotLoaded(fetchingIds::wake);
+        store.ledger().onSnapshotLoaded(fetchingIds::wake);
         store.cluster().onChange(() -> {
             following.wake();
             fetching.wake();
- fetchingIds.wake();
-});
+            fetchingIds.wake();
+        });
     }
 
     public List<String> problems() {
-        return Stream.of(store.whyReadOnly().map(ShardgateException::message), fetcher.trouble(), idFetcher.trouble()).flatMap(Optional::stream).toList();
+        return Stream.of(store.whyReadOnly().map(ShardgateException::message), fetcher.trouble(), idFetcher.trouble())
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     /**
@@ -105,7 +107,7 @@ store.ledger().onSnapshotLoaded(fetchingIds::wake);
     public void close() {
         following.close();
         fetching.close();
-fetchingIds.close();
+        fetchingIds.close();
     }
 
     public boolean isLogLost() {

@@ -1,15 +1,14 @@
 package io.shardgate.node.replication;
 
-import java.util.function.Supplier;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.node.state.Window;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.dedup.WindowKey;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.disk.DataFolder;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.Window;
 import io.shardgate.node.store.Inventory;
 import io.shardgate.node.store.Peers;
 import io.shardgate.settings.Quorum;
@@ -24,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -131,7 +131,9 @@ public final class ShardPeers implements Peers {
                 IdPage.Request request = new IdPage.Request(key, from, window.next());
                 List<IdChunk> page = required(() -> link.ids(peer, request));
                 page.forEach(chunk -> into.backfill(key, chunk));
-                from = page.isEmpty() ? window.next() : page.get(page.size() - 1).end();
+                from = page.isEmpty()
+                        ? window.next()
+                        : page.get(page.size() - 1).end();
             }
         }
     }

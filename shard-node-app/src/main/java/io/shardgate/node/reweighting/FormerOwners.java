@@ -1,32 +1,25 @@
 package io.shardgate.node.reweighting;
 
-import io.shardgate.work.Surroundings;
-import io.shardgate.cluster.Slots;
-import java.util.concurrent.ConcurrentHashMap;
-import io.shardgate.wire.Placement;
-import java.util.UUID;
-import io.shardgate.rows.Hash128;
-import io.shardgate.peer.Transport;
-import java.util.stream.IntStream;
-import io.shardgate.wire.Piece;
-import java.util.BitSet;
-import io.shardgate.cluster.Routing;
-import io.shardgate.schema.Schema;
-import io.shardgate.wire.PackedPiece;
-import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.ClusterView;
-import java.util.ArrayList;
-import io.shardgate.node.window.Probe;
-import io.shardgate.wire.Outcome;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.Routing;
+import io.shardgate.cluster.Slots;
 import io.shardgate.node.window.Finding;
-import io.shardgate.peer.NoAnswerException;
+import io.shardgate.node.window.Probe;
+import io.shardgate.peer.Transport;
 import io.shardgate.schema.LocalTable;
-import java.util.Map;
+import io.shardgate.schema.Schema;
 import io.shardgate.wire.Identity;
-import io.shardgate.wire.Batch;
-import java.util.List;
+import io.shardgate.wire.Piece;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /**
  * Takes the rows out of a piece that another try of its block has stored under other shard weights.
@@ -38,8 +31,7 @@ import java.util.Optional;
 public final class FormerOwners {
     private final ClusterView cluster;
     private final ShardLink link;
-    private final Transport transport;
-    private final int ownShard;
+    private final MissingCopies copies;
     private final Map<List<Integer>, Slots> slots = new ConcurrentHashMap<>();
 
     /** For each table and shard, the epoch before which it has forgotten everything. */
@@ -55,13 +47,12 @@ public final class FormerOwners {
     private record Owner(UUID table, int shard) {}
 
     /** A piece's rows in one partition that one shard owned in one epoch. */
-    private record Lookup(Inquiry inquiry, Probe probe, Optional<Probe> key, BitSet rows) {}
+    private record Lookup(Inquiry inquiry, Probe probe, Optional<Probe> key, Partitioned piece, BitSet rows) {}
 
     public FormerOwners(ClusterView cluster, ShardLink link, Transport transport, int ownShard) {
         this.cluster = cluster;
         this.link = link;
-        this.transport = transport;
-        this.ownShard = ownShard;
+        copies = new MissingCopies(cluster, link, transport, ownShard);
     }
 
     public static boolean mayKnow(Piece piece) {
@@ -71,8 +62,9 @@ public final class FormerOwners {
     /** Throws if a shard that may hold some of the rows cannot say. */
     public List<Screened> screen(List<Piece> pieces, Schema schema) {
         Map<Inquiry.Subject, Inquiry> inquiries = new LinkedHashMap<>();
-        List<List<Lookup>> lookups =
-                pieces.stream().map(piece -> lookupsFor(piece, schema, inquiries)).toList();
+        List<List<Lookup>> lookups = pieces.stream()
+                .map(piece -> lookupsFor(piece, schema, inquiries))
+                .toList();
         inquiries.forEach((subject, inquiry) -> {
             inquiry.ask(link, cluster, schema);
             oldestEpochs.merge(new Owner(subject.table(), subject.shard()), inquiry.oldestEpoch(), Math::max);
@@ -93,7 +85,8 @@ public final class FormerOwners {
                 .filter(epoch -> IntStream.rangeClosed(1, epoch.weights().size())
                         .anyMatch(shard -> mayHold(table, shard, epoch)))
                 .toList();
-        Partitioned rows = epochs.isEmpty() ? null : Partitioned.of(table, piece).orElse(null);
+        Partitioned rows =
+                epochs.isEmpty() ? null : Partitioned.of(table, piece).orElse(null);
         if (rows == null) {
             return List.of();
         }
@@ -103,12 +96,12 @@ public final class FormerOwners {
             Identity identity = piece.identity().inEpoch(epoch.number());
             rows.byOwner(slots.computeIfAbsent(epoch.weights(), Slots::new)).forEach((place, owned) -> {
                 if (mayHold(table, place.shard(), epoch)) {
-                    Inquiry inquiry =
-                            inquiries.computeIfAbsent(new Inquiry.Subject(table.id(), place.shard(), own), Inquiry::new);
+                    Inquiry inquiry = inquiries.computeIfAbsent(
+                            new Inquiry.Subject(table.id(), place.shard(), own), Inquiry::new);
                     Probe probe = rows.probe(identity, place);
                     inquiry.add(probe, epoch);
                     key.ifPresent(each -> inquiry.add(each, epoch));
-                    lookups.add(new Lookup(inquiry, probe, key, owned));
+                    lookups.add(new Lookup(inquiry, probe, key, rows, owned));
                 }
             });
         }
@@ -131,47 +124,18 @@ public final class FormerOwners {
                             .isPresent();
             // A later owner has the ID too if it left these rows out, so they are where they are found first.
             lookup.rows().andNot(known);
-            if (!findings.values().stream().allMatch(Finding.NEW::equals) && !lookup.rows().isEmpty()) {
+            if (!findings.values().stream().allMatch(Finding.NEW::equals)
+                    && !lookup.rows().isEmpty()) {
                 known.or(lookup.rows());
-                if (!isConflict) {
-                    completeCopies(piece, lookup, findings, schema);
+                for (Map.Entry<Replica, Finding> copy : findings.entrySet()) {
+                    if (copy.getValue() == Finding.NEW && !isConflict) {
+                        copies.send(copy.getKey(), lookup.piece(), lookup.rows(), schema);
+                    }
                 }
             }
         }
         int count = known.cardinality();
         known.flip(0, piece.rows().rows());
-        return new Screened(count == 0 ? piece : only(piece, known), new Known(count, isConflict));
-    }
-
-    /** A first try may have reached only some replicas of a table that is not Replicated. The others get the rows now. */
-    private void completeCopies(Piece piece, Lookup lookup, Map<Replica, Finding> findings, Schema schema) {
-        findings.forEach((replica, finding) -> {
-            if (finding == Finding.NEW) {
-                Identity whole = piece.identity();
-                Hash128 token = whole.token().and("copy").and(piece.placement().epoch()).and(ownShard);
-                send(
-                        replica,
-                        only(piece, lookup.rows())
-                                .withIdentity(new Identity(whole.kind(), token, whole.digest(), whole.clockColumns()))
-                                .withPlacement(Placement.FIXED),
-                        schema);
-            }
-        });
-    }
-
-    private void send(Replica replica, Piece piece, Schema schema) {
-        Batch batch = new Batch(
-                Surroundings.current().newId(), 1, schema.version(), List.of(new Batch.Item(1, PackedPiece.of(piece))));
-        try {
-            if (transport.send(replica, batch).get(0) instanceof Outcome.Failure failure) {
-                throw failure.reason();
-            }
-        } catch (NoAnswerException silence) {
-            throw silence.catalogued();
-        }
-    }
-
-    private static Piece only(Piece piece, BitSet rows) {
-        return piece.gather(rows.stream().toArray(), 0, rows.cardinality());
+        return new Screened(count == 0 ? piece : piece.only(known), new Known(count, isConflict));
     }
 }

@@ -1,9 +1,9 @@
 package io.shardgate.node.reweighting;
 
-import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.ByteReader;
-import java.util.List;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.node.window.Finding;
+import java.util.List;
 
 /**
  * A finding for each probe of an {@link IdQuery}. Version 1:

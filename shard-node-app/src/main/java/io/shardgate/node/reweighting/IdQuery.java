@@ -1,22 +1,22 @@
 package io.shardgate.node.reweighting;
 
-import io.shardgate.schema.Schema;
-import io.shardgate.node.state.Ledger;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.binary.ByteWriter;
-import io.shardgate.node.store.Stores;
-import io.shardgate.node.window.Probe;
-import java.util.function.Supplier;
-import io.shardgate.node.window.IndexedWindow;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.node.state.Change;
 import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Ledger;
 import io.shardgate.node.store.Store;
+import io.shardgate.node.store.Stores;
+import io.shardgate.node.window.Finding;
+import io.shardgate.node.window.IndexedWindow;
+import io.shardgate.node.window.Probe;
 import io.shardgate.node.window.TableWindows;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.WindowKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
-import io.shardgate.node.window.Finding;
+import java.util.function.Supplier;
 
 /**
  * Asks a shard which of some blocks it has stored in a table. Version 1:
@@ -63,7 +63,9 @@ public record IdQuery(long schemaVersion, int epoch, UUID table, List<Probe> pro
             long since = state.epochTime();
             return () -> new IdAnswer(
                     views.stream().allMatch(view -> isAllFrom(since, view)) ? current : 0,
-                    probes.stream().map(probe -> windows.counts(probe) ? windows.find(probe) : Finding.NEW).toList());
+                    probes.stream()
+                            .map(probe -> windows.counts(probe) ? windows.find(probe) : Finding.NEW)
+                            .toList());
         });
         return lookUp.get();
     }

@@ -1,18 +1,19 @@
 package io.shardgate.node.reweighting;
 
-import io.shardgate.schema.Schema;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.cluster.Replica;
-import io.shardgate.error.ShardgateException;
+import static java.util.Objects.requireNonNull;
+
 import io.shardgate.cluster.ClusterView;
-import java.util.Map;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.Routing;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.window.Finding;
 import io.shardgate.node.window.Probe;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import io.shardgate.node.window.Finding;
-import io.shardgate.cluster.Routing;
-import static java.util.Objects.requireNonNull;
 
 /** All that one batch asks of one former owner about one table, and the answers. */
 final class Inquiry {
@@ -62,7 +63,8 @@ final class Inquiry {
     /** The replicas may not agree, if the table is not Replicated. */
     Map<Replica, Finding> findings(Probe probe) {
         Map<Replica, Finding> findings = new LinkedHashMap<>();
-        answers.forEach((replica, answer) -> findings.put(replica, answer.findings().get(requireNonNull(places.get(probe)))));
+        answers.forEach(
+                (replica, answer) -> findings.put(replica, answer.findings().get(requireNonNull(places.get(probe)))));
         return findings;
     }
 

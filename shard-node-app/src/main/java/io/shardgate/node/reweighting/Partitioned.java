@@ -1,21 +1,21 @@
 package io.shardgate.node.reweighting;
 
-import io.shardgate.schema.PartitionKey;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.cluster.Slots;
 import io.shardgate.data.LongColumn;
-import java.util.Map;
-import io.shardgate.node.window.Probe;
-import java.util.BitSet;
-import io.shardgate.wire.Piece;
-import io.shardgate.settings.StatementSettings;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.wire.Identity;
-import io.shardgate.settings.Settings;
-import java.util.LinkedHashMap;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Defaults;
 import io.shardgate.insert.Insert;
+import io.shardgate.node.window.Probe;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.PartitionKey;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.wire.Identity;
+import io.shardgate.wire.Piece;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /** A piece's rows by partition, as its table divides them and so as any shard has recorded their IDs. */

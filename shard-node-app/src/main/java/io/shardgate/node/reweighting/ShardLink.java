@@ -2,10 +2,10 @@ package io.shardgate.node.reweighting;
 
 import io.shardgate.cluster.Replica;
 import io.shardgate.peer.InternalRoutes;
-import java.time.Duration;
+import io.shardgate.peer.NoAnswerException;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.work.Deadline;
-import io.shardgate.peer.NoAnswerException;
+import java.time.Duration;
 
 /** Carries a query to a replica of any shard. A failure of any kind is thrown as a catalogued one. */
 public interface ShardLink {

@@ -1,9 +1,9 @@
 package io.shardgate.node.state;
 
-import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.ByteReader;
-import java.util.List;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.RecordedId;
+import java.util.List;
 
 /** Picks a partition's block IDs from the commits within a span, but for those within the spans that are kept. */
 public record Clearing(String partition, Span span, List<Span> kept) {

@@ -1,10 +1,9 @@
 package io.shardgate.node.state;
 
-import io.shardgate.dedup.BlockId;
-import io.shardgate.dedup.WindowKey;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.rows.Hash128;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.schema.WindowKind;
 import io.shardgate.schema.WindowLimits;
 import java.util.UUID;

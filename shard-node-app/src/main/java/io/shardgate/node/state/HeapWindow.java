@@ -1,12 +1,10 @@
 package io.shardgate.node.state;
 
-import io.shardgate.dedup.BlockId;
-import java.util.function.Consumer;
-import java.util.Optional;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.dedup.RecordedId;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.RecordedId;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.WindowLimits;
 import java.time.Duration;
@@ -15,7 +13,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
@@ -211,7 +210,8 @@ public final class HeapWindow {
     private RecordedId at(int fromOldest) {
         int slot = wrap(head + fromOldest);
         Hash128 hash = new Hash128(words[WORDS * slot + HIGH], words[WORDS * slot + LOW]);
-        return new RecordedId(fromOldest, timeAt(fromOldest), new BlockId(partitions[slot], hash, words[WORDS * slot + DIGEST]));
+        return new RecordedId(
+                fromOldest, timeAt(fromOldest), new BlockId(partitions[slot], hash, words[WORDS * slot + DIGEST]));
     }
 
     private long timeAt(int fromOldest) {

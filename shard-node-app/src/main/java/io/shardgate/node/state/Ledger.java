@@ -1,8 +1,8 @@
 package io.shardgate.node.state;
 
-import io.shardgate.dedup.IdIndex;
 import io.shardgate.binary.Checksum;
 import io.shardgate.cluster.Keeper;
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.Log;
@@ -32,7 +32,7 @@ public final class Ledger {
     private final Log log;
     private final Log onDisk;
     private final IdIndex ids;
-private final PartListener listener;
+    private final PartListener listener;
     private final Clock clock;
     private final Lock turn = new ReentrantLock(true);
     private final Object compaction = new Object();
@@ -53,7 +53,7 @@ private final PartListener listener;
 
     /** @param onDisk the log itself if it is this node's own, else a copy of it, from which the node starts */
     public Ledger(Log log, Log onDisk, IdIndex ids, PartListener listener, Clock clock) {
-this.ids = ids;
+        this.ids = ids;
         this.log = log;
         this.onDisk = onDisk;
         this.listener = listener;
@@ -131,7 +131,8 @@ this.ids = ids;
 
     /** Whether replaying the entries since the last snapshot has come to cost more than writing a new one. */
     public synchronized boolean isSnapshotDue(int leastEntries) {
-        return (entriesSinceSnapshot >= leastEntries || bytesSinceSnapshot >= ENOUGH_BYTES) && bytesSinceSnapshot >= snapshotBytes;
+        return (entriesSinceSnapshot >= leastEntries || bytesSinceSnapshot >= ENOUGH_BYTES)
+                && bytesSinceSnapshot >= snapshotBytes;
     }
 
     /** Takes a snapshot and compacts this node's disk with it. */
@@ -142,8 +143,8 @@ this.ids = ids;
             snapshotTaken(snapshot);
         }
         // The entries that the snapshot replaces are the only other place where their IDs are.
- ids.sync();
-try {
+        ids.sync();
+        try {
             keep(snapshot);
         } catch (ShardgateException unwritten) {
             // The shared log must be trimmed all the same.
@@ -172,8 +173,8 @@ try {
                 } else {
                     Log.Snapshot snapshot = log.snapshotAfter(state.position()).orElseThrow(this::lost);
                     install(snapshot);
- onSnapshotLoaded.run();
- keep(snapshot);
+                    onSnapshotLoaded.run();
+                    keep(snapshot);
                 }
             }
             fault = null;

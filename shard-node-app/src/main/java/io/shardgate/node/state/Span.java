@@ -2,6 +2,7 @@ package io.shardgate.node.state;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+
 /** The times of a part's first and last commit, in microseconds. Each entry has a time of its own. */
 public record Span(long first, long last) {
     public static Span at(long time) {

@@ -1,16 +1,13 @@
 package io.shardgate.node.state;
 
-import java.util.function.UnaryOperator;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.dedup.IdIndex;
-import java.util.Arrays;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.dedup.WindowKey;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.binary.Checksum;
-import io.shardgate.binary.LittleEndian;
+import io.shardgate.dedup.IdChunk;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.node.log.Log;
+import io.shardgate.schema.WindowKind;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 
 /**
  * What the entries of a log amount to. It depends on nothing else, neither clock nor schema nor disk, so every replica
@@ -134,8 +132,8 @@ public final class State {
                 ids.append(record.window(), IdChunk.split(record.first(), entry.time(), record.ids()));
             } else if (change instanceof Change.Upgrade) {
                 tables.forEach((id, table) -> Arrays.stream(WindowKind.values())
-                        .forEach(kind ->
-                                table.heapWindow(kind).forEachCommit(chunks -> ids.append(new WindowKey(id, kind), chunks))));
+                        .forEach(kind -> table.heapWindow(kind)
+                                .forEachCommit(chunks -> ids.append(new WindowKey(id, kind), chunks))));
             }
         }
     }
@@ -227,11 +225,10 @@ public final class State {
             out.writeCount(epoch);
             out.writeCount(epochTime);
         }
-        
     }
 
     static State of(Log.Snapshot snapshot) {
-        
+
         ByteReader in = new ByteReader("The snapshot at position " + snapshot.position(), snapshot.content());
         boolean isUpgraded = in.readVersion(SNAPSHOT_VERSION) > 1;
         in.checkRest();

@@ -1,6 +1,5 @@
 package io.shardgate.node.state;
 
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
@@ -15,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.LongPredicate;
+import java.util.function.UnaryOperator;
 
 /** One table's active parts and dedup windows. */
 public final class TableState {
@@ -27,8 +26,6 @@ public final class TableState {
 
     private long duplicates;
     private long conflicts;
-
-    
 
     public List<String> partitions() {
         return List.copyOf(partitions.keySet());

@@ -1,10 +1,10 @@
 package io.shardgate.node.state;
 
-import io.shardgate.binary.ByteWriter;
-import java.util.ArrayList;
 import io.shardgate.binary.ByteReader;
-import java.util.List;
+import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.RecordedId;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Which block IDs a dedup window holds. They are numbered as they are recorded, and lie in each replica's index. The state

@@ -1,15 +1,15 @@
 package io.shardgate.node.store;
 
-import io.shardgate.schema.Schema;
-import io.shardgate.node.state.State;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.node.window.IndexedWindow;
-import io.shardgate.node.state.Clearing;
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.State;
+import io.shardgate.node.window.IndexedWindow;
+import io.shardgate.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
 /** Gives up the parts and block IDs that no replica holds, so that their tables can be read, merged and loaded again. */
 public final class Losses {
     private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
-    
 
     private Losses() {}
 
@@ -33,7 +32,7 @@ public final class Losses {
      */
     public static void giveUp(Store store, Predicate<UUID> tables, String exceptReplica) {
         store.catchUp();
- giveUpIds(store, tables, exceptReplica);
+        giveUpIds(store, tables, exceptReplica);
         List<Part> missing = store.holdings().missing().stream()
                 .filter(part -> tables.test(part.name().table()))
                 .toList();
@@ -50,7 +49,9 @@ public final class Losses {
         // One at a time, since each clears IDs from the windows as the one before has left them.
         for (Part part : lost) {
             List<Part> ancestors = part.ancestorsAmong(held);
-            store.change(state -> state.table(part.name().table()).parts(part.name().partition()).contains(part)
+            store.change(state -> state.table(part.name().table())
+                            .parts(part.name().partition())
+                            .contains(part)
                     ? replace(store, state, part, ancestors)
                     : List.of());
             LOG.warn(
@@ -74,11 +75,22 @@ public final class Losses {
                 store.change(state -> {
                     Schema schema = store.schemaFor(state);
                     return schema.findLocal(key.table()).stream()
-                            .filter(table -> state.table(key.table()).window(key.kind()).first() < start)
-                            .map(table -> new IndexedWindow(table, key.kind(), state, ids, schema.version(), store.ledger().now()).giveUpBelow(start))
+                            .filter(table ->
+                                    state.table(key.table()).window(key.kind()).first() < start)
+                            .map(table -> new IndexedWindow(
+                                            table,
+                                            key.kind(),
+                                            state,
+                                            ids,
+                                            schema.version(),
+                                            store.ledger().now())
+                                    .giveUpBelow(start))
                             .toList();
                 });
-                LOG.warn("No replica holds all block IDs of {}. {} are given up, so a retry of theirs is stored again", key, start - window.first());
+                LOG.warn(
+                        "No replica holds all block IDs of {}. {} are given up, so a retry of theirs is stored again",
+                        key,
+                        start - window.first());
             }
         });
     }
@@ -86,7 +98,10 @@ public final class Losses {
     private static List<Change> replace(Store store, State state, Part lost, List<Part> ancestors) {
         List<Change> changes = new ArrayList<>(List.of(new Change.RemovePart(lost.name())));
         ancestors.forEach(part -> changes.add(new Change.AddPart(part)));
-        Clearing rest = new Clearing(lost.name().partition(), lost.span(), ancestors.stream().map(Part::span).toList());
+        Clearing rest = new Clearing(
+                lost.name().partition(),
+                lost.span(),
+                ancestors.stream().map(Part::span).toList());
         changes.addAll(store.clearIds(state, lost.name().table(), rest));
         return changes;
     }

@@ -1,14 +1,14 @@
 package io.shardgate.node.store;
 
-import io.shardgate.schema.Schema;
-import io.shardgate.cluster.GatewayReport;
-import io.shardgate.schema.ViewGraph;
 import io.shardgate.cluster.GatewayRegistry;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.schema.WindowLimits;
 import io.shardgate.sql.TableName;
 import java.util.List;
-import io.shardgate.schema.WindowLimits;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far back a default window must reach. Two tries of an insert are at most {@link WindowLimits#RETRY_TIME} apart, and
@@ -43,7 +43,7 @@ final class NeededIds {
     }
 
     private long oldestQueued(GatewayReport report, TableName table) {
-        
+
         return report.backlog().stream()
                 .filter(queue -> views.reachedFrom(queue.table()).contains(table))
                 .mapToLong(GatewayReport.Backlog::sinceMillis)

@@ -1,10 +1,10 @@
 package io.shardgate.node.store;
 
 import io.shardgate.dedup.IdIndex;
-import io.shardgate.node.state.Window;
 import io.shardgate.dedup.WindowKey;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.Window;
 import io.shardgate.settings.Quorum;
 import java.util.List;
 import java.util.Optional;

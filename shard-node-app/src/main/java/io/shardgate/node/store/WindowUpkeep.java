@@ -1,28 +1,28 @@
 package io.shardgate.node.store;
 
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.dedup.WindowKey;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Ledger;
+import io.shardgate.node.state.State;
+import io.shardgate.node.state.Window;
+import io.shardgate.node.window.IndexedWindow;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import io.shardgate.work.Job;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.node.state.State;
-import java.util.HashMap;
-import io.shardgate.node.window.IndexedWindow;
-import io.shardgate.node.state.Change;
-import java.util.ArrayDeque;
 import org.slf4j.Logger;
-import io.shardgate.schema.Schema;
-import java.util.Deque;
 import org.slf4j.LoggerFactory;
-import java.util.ArrayList;
-import io.shardgate.node.state.Window;
-import io.shardgate.node.state.Ledger;
-import io.shardgate.schema.LocalTable;
-import java.util.Map;
-import io.shardgate.cluster.GatewayRegistry;
-import java.time.Duration;
-import java.util.List;
-import io.shardgate.dedup.WindowKey;
 
 /** Takes the block IDs that are no longer needed out of a store's windows, and then off this replica's disk. */
 public final class WindowUpkeep {
@@ -65,7 +65,8 @@ public final class WindowUpkeep {
         }
         WindowKey key = unswept.peek();
         if (key != null) {
-            Window window = store.ledger().read(state -> state.table(key.table()).window(key.kind()));
+            Window window =
+                    store.ledger().read(state -> state.table(key.table()).window(key.kind()));
             if (!store.ledger().ids().sweep(key, window.first(), window.next() - window.first())) {
                 unswept.remove();
             }
@@ -77,7 +78,8 @@ public final class WindowUpkeep {
         Schema schema = store.cluster().schema();
         NeededIds needed = new NeededIds(gateways, schema, store.ledger().now());
         // The look before takes no turn at the log, and reads the gateways' reports if they matter.
-        if (!trims(store.ledger().read(state -> windowsOf(state, schema)), needed).isEmpty()) {
+        if (!trims(store.ledger().read(state -> windowsOf(state, schema)), needed)
+                .isEmpty()) {
             store.change(state -> trims(windowsOf(state, store.schemaFor(state)), needed));
         }
     }
@@ -88,7 +90,8 @@ public final class WindowUpkeep {
         Ledger ledger = store.ledger();
         return state.windows().keySet().stream()
                 .flatMap(key -> Stream.ofNullable(tables.get(key.table()))
-                        .map(table -> new IndexedWindow(table, key.kind(), state, ledger.ids(), schema.version(), ledger.now())))
+                        .map(table -> new IndexedWindow(
+                                table, key.kind(), state, ledger.ids(), schema.version(), ledger.now())))
                 .toList();
     }
 

@@ -1,6 +1,5 @@
 package io.shardgate.node.window;
 
-
 /** What a table's windows say of a block's rows in one partition. Sent by name. */
 public enum Finding {
     NEW,

@@ -1,19 +1,19 @@
 package io.shardgate.node.window;
 
-import io.shardgate.schema.LocalTable;
-import java.util.Optional;
-import io.shardgate.dedup.WindowKey;
-import io.shardgate.schema.WindowLimits;
-import io.shardgate.node.state.State;
-import io.shardgate.schema.WindowKind;
 import io.shardgate.dedup.BlockId;
-import io.shardgate.node.state.HeapWindow;
-import java.time.Duration;
-import io.shardgate.node.state.Change;
-import java.util.List;
-import io.shardgate.node.state.Clearing;
-import io.shardgate.rows.Hash128;
 import io.shardgate.dedup.RecordedId;
+import io.shardgate.dedup.WindowKey;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.HeapWindow;
+import io.shardgate.node.state.State;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.schema.WindowLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /** A window while the log is in format 1. It does what a replica of the older release does with the same entries. */
 final class Format1Window implements WindowView {

@@ -1,29 +1,29 @@
 package io.shardgate.node.window;
 
+import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.IdIndex;
-import org.jspecify.annotations.Nullable;
-import io.shardgate.dedup.WindowKey;
-import io.shardgate.rows.Hash128;
-import java.util.function.ToLongFunction;
-import io.shardgate.node.state.State;
 import io.shardgate.dedup.RecordedId;
-import io.shardgate.node.state.Change;
-import java.util.function.Predicate;
-import io.shardgate.sql.TableName;
+import io.shardgate.dedup.WindowKey;
 import io.shardgate.error.ErrorCode;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.LongStream;
-import io.shardgate.node.state.Window;
-import java.util.OptionalLong;
+import io.shardgate.node.state.Change;
 import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.State;
+import io.shardgate.node.state.Window;
+import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.WindowKind;
-import java.util.Collections;
+import io.shardgate.schema.WindowLimits;
+import io.shardgate.sql.TableName;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import io.shardgate.schema.WindowLimits;
-import io.shardgate.dedup.BlockId;
+import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A window whose IDs are in the index. Only an entry of the log takes IDs out, so all replicas agree on what has left. An
@@ -63,7 +63,8 @@ public final class IndexedWindow implements WindowView {
         return window.size() == 0
                 ? Optional.empty()
                 : ids.find(key, hash, window.first())
-                        .filter(id -> id.number() < stored.next() && withinCount(window.plus(added), limits).holds(id));
+                        .filter(id -> id.number() < stored.next()
+                                && withinCount(window.plus(added), limits).holds(id));
     }
 
     @Override
@@ -107,7 +108,9 @@ public final class IndexedWindow implements WindowView {
     public OptionalLong oldestTime() {
         return size() == 0
                 ? OptionalLong.empty()
-                : ids.at(key, current().first()).stream().mapToLong(RecordedId::time).findAny();
+                : ids.at(key, current().first()).stream()
+                        .mapToLong(RecordedId::time)
+                        .findAny();
     }
 
     /**
@@ -141,9 +144,10 @@ public final class IndexedWindow implements WindowView {
 
     /** Throws unless this replica has all of the window's IDs: it could otherwise take a retry for a new block. */
     private void checkComplete() {
- if (!isComplete()) {
+        if (!isComplete()) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception("This replica lacks block IDs of " + table.name()
-                    + ", and fetches them from its peers. If none has them, run SYSTEM RESTORE REPLICA " + table.name());
+                    + ", and fetches them from its peers. If none has them, run SYSTEM RESTORE REPLICA "
+                    + table.name());
         }
     }
 

@@ -1,16 +1,16 @@
 package io.shardgate.node.window;
 
+import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import java.util.function.UnaryOperator;
-import java.time.temporal.ChronoUnit;
-import io.shardgate.schema.WindowKind;
 import io.shardgate.dedup.BlockId;
-import org.jspecify.annotations.Nullable;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.WindowKind;
 import io.shardgate.wire.Identity;
 import java.time.Instant;
-import io.shardgate.binary.ByteReader;
-import io.shardgate.rows.Hash128;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is looked for in a table's windows, for one partition of a block.
@@ -19,7 +19,12 @@ import java.util.Optional;
  * @param formerHash that of the ID which format 1 gave these rows, if that was another
  * @param sentAt when the rows were accepted, in microseconds
  */
-public record Probe(WindowKind window, BlockId id, boolean isToken, @Nullable Hash128 formerHash, long sentAt) {
+public record Probe(
+        WindowKind window,
+        BlockId id,
+        boolean isToken,
+        @Nullable Hash128 formerHash,
+        long sentAt) {
     /**
      * For a block that is known by a token. How its ID is computed is a stored format.
      *
@@ -39,7 +44,8 @@ public record Probe(WindowKind window, BlockId id, boolean isToken, @Nullable Ha
     /** For the idempotency key of a block's request. It goes with the block's first partition, should that be dropped. */
     public static Optional<Probe> ofKey(Identity identity) {
         return Optional.ofNullable(identity.key())
-                .map(key -> new BlockId(identity.partitions().stream().findFirst().orElse(""), key.hash(), key.digest()))
+                .map(key ->
+                        new BlockId(identity.partitions().stream().findFirst().orElse(""), key.hash(), key.digest()))
                 .map(id -> new Probe(WindowKind.KEYS, id, true, null, 0));
     }
 

@@ -1,22 +1,23 @@
 package io.shardgate.node.window;
 
-import io.shardgate.schema.LocalTable;
-import java.util.Optional;
-import io.shardgate.schema.WindowLimits;
-import io.shardgate.node.state.State;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.EnumMap;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.dedup.BlockId;
-import io.shardgate.node.state.Change;
-import java.util.Arrays;
-import java.util.List;
-import io.shardgate.node.state.Clearing;
-import io.shardgate.rows.Hash128;
-import io.shardgate.dedup.RecordedId;
 import static java.util.Objects.requireNonNull;
+
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.dedup.RecordedId;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.State;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.schema.WindowLimits;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Tells a retry from a new block, by one table's windows and the IDs that a commit is about to add to them. */
 public final class TableWindows {
@@ -53,12 +54,15 @@ public final class TableWindows {
     public Runnable record(Probe probe) {
         WindowDraft window = window(probe.window());
         BlockId id = probe.id();
-        boolean isReordered = !probe.isToken() && id.digest() != 0 && window.find(id.hash()).isPresent();
+        boolean isReordered =
+                !probe.isToken() && id.digest() != 0 && window.find(id.hash()).isPresent();
         return window.add(isReordered ? new BlockId(id.partition(), reorderedHash(id), id.digest()) : id);
     }
 
     public List<Change> changes() {
-        return windows.values().stream().flatMap(window -> window.changes().stream()).toList();
+        return windows.values().stream()
+                .flatMap(window -> window.changes().stream())
+                .toList();
     }
 
     /** A token counts whether or not its first try was an asynchronous insert. */
@@ -66,7 +70,8 @@ public final class TableWindows {
         Hash128 hash = probe.id().hash();
         Optional<RecordedId> earlier = window(probe.window()).find(hash);
         if (earlier.isEmpty() && probe.window() != WindowKind.KEYS) {
-            earlier = window(probe.window() == WindowKind.MAIN ? WindowKind.ASYNC : WindowKind.MAIN).find(hash);
+            earlier = window(probe.window() == WindowKind.MAIN ? WindowKind.ASYNC : WindowKind.MAIN)
+                    .find(hash);
         }
         return earlier.map(known -> known.id().digest() == probe.id().digest() ? Finding.DUPLICATE : Finding.CONFLICT)
                 .orElse(Finding.NEW);
@@ -80,14 +85,19 @@ public final class TableWindows {
         WindowDraft window = window(probe.window());
         long order = probe.id().digest();
         Optional<RecordedId> sameRows = window.find(probe.id().hash());
-        if (sameRows.filter(known -> order == 0 || known.id().digest() == 0 || known.id().digest() == order).isPresent()
+        if (sameRows.filter(known -> order == 0
+                                || known.id().digest() == 0
+                                || known.id().digest() == order)
+                        .isPresent()
                 || (order != 0 && window.find(reorderedHash(probe.id())).isPresent())) {
             return true;
         }
         // Past the time for a retry, rows that format 1 would have dropped are a repeat.
         Hash128 former = probe.formerHash();
         return former != null
-                && window.find(former).filter(known -> probe.sentAt() - known.time() < RETRY_MICROS).isPresent();
+                && window.find(former)
+                        .filter(known -> probe.sentAt() - known.time() < RETRY_MICROS)
+                        .isPresent();
     }
 
     private static Hash128 reorderedHash(BlockId id) {

@@ -1,15 +1,15 @@
 package io.shardgate.node.window;
 
-import io.shardgate.rows.Hash128;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.ArrayList;
 import io.shardgate.dedup.BlockId;
-import io.shardgate.node.state.Change;
-import java.util.List;
-import java.util.Optional;
-import io.shardgate.schema.WindowLimits;
 import io.shardgate.dedup.RecordedId;
+import io.shardgate.node.state.Change;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.WindowLimits;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** A window with the IDs that a commit is about to add, so that pieces fare in one commit as they would in several. */
 final class WindowDraft {

@@ -1,18 +1,18 @@
 package io.shardgate.node.window;
 
-import io.shardgate.schema.LocalTable;
-import java.util.Optional;
-import io.shardgate.schema.WindowLimits;
-import io.shardgate.node.state.State;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.BlockId;
-import java.time.Duration;
-import io.shardgate.node.state.Change;
-import java.util.List;
-import io.shardgate.node.state.Clearing;
-import io.shardgate.rows.Hash128;
+import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.RecordedId;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.State;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.schema.WindowLimits;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 
 /** One dedup window at one position of the log, under its table's limits. */
 public interface WindowView {

@@ -1,17 +1,16 @@
 package io.shardgate.node.state;
 
-import java.util.Optional;
-import io.shardgate.dedup.RecordedId;
-import io.shardgate.dedup.BlockId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.RecordedId;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.WindowLimits;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Random;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -35,8 +34,12 @@ class HeapWindowTest {
             int number = random.nextInt(60);
             BlockId id = new BlockId("p" + number % 3, new Hash128(number, number % 5 * 15L), random.nextLong());
 
-            Optional<BlockId> expected = latest.stream().map(Held::id).filter(held -> held.hash().equals(id.hash())).findAny();
-            assertThat(window.find(id.hash(), limits.blocks(), limits, now).map(RecordedId::id)).isEqualTo(expected);
+            Optional<BlockId> expected = latest.stream()
+                    .map(Held::id)
+                    .filter(held -> held.hash().equals(id.hash()))
+                    .findAny();
+            assertThat(window.find(id.hash(), limits.blocks(), limits, now).map(RecordedId::id))
+                    .isEqualTo(expected);
             assertThat(window.size(limits, now)).isEqualTo(latest.size());
 
             if (expected.isEmpty()) {

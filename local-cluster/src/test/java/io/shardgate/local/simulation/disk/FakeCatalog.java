@@ -1,16 +1,12 @@
 package io.shardgate.local.simulation.disk;
 
 import io.shardgate.disk.Catalog;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.local.simulation.world.Life;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 
 /** Stands in for H2. */
 final class FakeCatalog implements Catalog {

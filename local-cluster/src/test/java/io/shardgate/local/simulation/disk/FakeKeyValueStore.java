@@ -1,16 +1,16 @@
 package io.shardgate.local.simulation.disk;
 
-import java.util.NavigableMap;
-import java.util.function.Consumer;
-import java.util.function.BiPredicate;
-import java.util.Map;
-import java.util.List;
-import io.shardgate.error.ErrorCode;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.Optional;
 import io.shardgate.disk.KeyValueStore;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.local.simulation.world.Life;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 
 /** Stands in for RocksDB. */
 final class FakeKeyValueStore implements KeyValueStore {

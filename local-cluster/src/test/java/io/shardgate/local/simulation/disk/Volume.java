@@ -1,10 +1,7 @@
 package io.shardgate.local.simulation.disk;
 
-import java.util.NavigableMap;
-import io.shardgate.disk.KeyValueStore;
-import java.util.Arrays;
-import java.util.TreeMap;
 import io.shardgate.disk.Catalog;
+import io.shardgate.disk.KeyValueStore;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Life;
@@ -12,7 +9,10 @@ import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /** One machine's disk, which outlasts its processes. Any write may be its process's last, or may fail. */
 public final class Volume {
@@ -25,7 +25,7 @@ public final class Volume {
 
     private final FakeCatalog.Contents catalog = new FakeCatalog.Contents();
     private final NavigableMap<byte[], byte[]> blockIds = new TreeMap<>(Arrays::compareUnsigned);
-private Deadline full = Deadline.after(Duration.ZERO);
+    private Deadline full = Deadline.after(Duration.ZERO);
     private boolean hasFailed;
 
     /** @param root a real folder, in which DuckDB finds a copy of each part */

@@ -1,10 +1,10 @@
 package io.shardgate.local.simulation.disk;
 
-import java.util.function.Consumer;
-import java.util.List;
 import io.shardgate.error.ErrorCode;
-import java.util.ArrayList;
 import io.shardgate.local.simulation.world.Life;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** The contents of a database that writes its changes in order, and some time after they return. */
 final class WriteBehind<T> {

@@ -1,6 +1,7 @@
 package io.shardgate.local.simulation.world;
 
 import static org.awaitility.Awaitility.await;
+
 import io.shardgate.work.Scheduler;
 import io.shardgate.work.Surroundings;
 import java.time.Clock;
