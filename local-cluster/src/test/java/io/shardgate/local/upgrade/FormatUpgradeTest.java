@@ -1,0 +1,62 @@
+package io.shardgate.local.upgrade;
+
+import io.shardgate.local.fixture.Events;
+import org.junit.jupiter.api.Test;
+import io.shardgate.cluster.Keeper;
+import java.time.Duration;
+import io.shardgate.local.fixture.Producer;
+import io.shardgate.local.fixture.FastClock;
+import java.time.Clock;
+import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.UUID;
+import io.shardgate.local.LocalCluster;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+
+/** A cluster in which one process still runs the older release, as far as its sign of life tells. */
+class FormatUpgradeTest {
+    private static final String OLD_MEMBER = "/live/" + new UUID(0, 1);
+    private static final String OLD_SIGN = "{\"format\":1,\"content\":{\"member\":\"gateway of old\",\"schemaVersion\":1000}}";
+
+    @TempDir
+    Path root;
+
+    @Test
+    void keepsFormat1UntilThatIsGoneAndThenKnowsItsRetries() throws IOException {
+        FastClock clock = new FastClock();
+        try (LocalCluster cluster = new LocalCluster(root, new LocalCluster.Shape(1, 1), 0, Map.of())) {
+            cluster.zooKeeper().start();
+            try (Keeper old = new Keeper(cluster.zooKeeper().address(), Duration.ofSeconds(30), "", "my_cluster")) {
+                await().until(old::isConnected);
+                old.ensure("/live");
+                old.commit(old.createEphemeral(OLD_MEMBER, OLD_SIGN.getBytes(UTF_8)));
+                cluster.node(1, 1).with(Clock.class, clock).start();
+                Producer gateway = Producer.of(cluster.gateway().with(Clock.class, clock).start(), "default").inForeground();
+                Events.create(gateway, "id UInt64, at DateTime DEFAULT now()");
+                gateway.run("INSERT INTO events (id) VALUES (1)");
+
+                assertThat(gateway.get("/api/v1/cluster").path("format").asInt()).isEqualTo(1);
+                assertThat(gateway.get("/actuator/health").toString()).contains("until these run this release: gateway of old");
+                assertThat(gateway.refusalOf("ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
+                        .hasMessageContaining("until every process has been upgraded");
+                for (String entry : old.children("/shards/1/log", null)) {
+                    assertThat(old.read("/shards/1/log/" + entry).orElseThrow().data()[0]).isEqualTo((byte) 1);
+                }
+            }
+
+            Producer gateway = Producer.of(cluster.gateway(), "default").inForeground();
+            await().until(() -> gateway.get("/api/v1/cluster").path("format").asInt() == 2);
+            gateway.run("INSERT INTO events (id) VALUES (1)");
+            assertThat(gateway.count("events")).isEqualTo(1);
+
+            clock.advance(Duration.ofHours(2));
+            gateway.run("INSERT INTO events (id) VALUES (1)");
+            assertThat(gateway.count("events")).as("so much later, it is a repeat").isEqualTo(2);
+        }
+    }
+}
