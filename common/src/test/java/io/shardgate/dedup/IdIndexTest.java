@@ -1,21 +1,22 @@
 package io.shardgate.dedup;
 
-import io.shardgate.schema.WindowKind;
-import org.junit.jupiter.api.Test;
-import io.shardgate.disk.RocksStore;
-import java.util.ArrayList;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import java.util.UUID;
-import io.shardgate.rows.Hash128;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Optional;
-import org.junit.jupiter.api.AfterEach;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.shardgate.disk.RocksStore;
+import io.shardgate.rows.Hash128;
+import io.shardgate.schema.WindowKind;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class IdIndexTest {
     private static final WindowKey WINDOW = new WindowKey(new UUID(1, 2), WindowKind.MAIN);
@@ -101,7 +102,9 @@ class IdIndexTest {
     void sweepsTheDeadOffTheDiskButNotOneThatWasRecordedAgain() {
         index.append(WINDOW, chunks(0, 1, 0, 5000));
         index.append(WINDOW, chunks(5000, 2, 5000, 5010));
-        assertThat(index.sweep(WINDOW, 1000, 4010)).as("too few to be worth a walk").isFalse();
+        assertThat(index.sweep(WINDOW, 1000, 4010))
+                .as("too few to be worth a walk")
+                .isFalse();
         assertThat(numberOf(0)).isPresent();
 
         assertThat(index.sweep(WINDOW, 5000, 10)).isTrue();
@@ -120,7 +123,10 @@ class IdIndexTest {
     }
 
     private static List<IdChunk> chunks(long first, long time, int fromId, int toId) {
-        return IdChunk.split(first, time, IntStream.range(fromId, toId).mapToObj(IdIndexTest::idOf).toList());
+        return IdChunk.split(
+                first,
+                time,
+                IntStream.range(fromId, toId).mapToObj(IdIndexTest::idOf).toList());
     }
 
     private static BlockId idOf(int id) {

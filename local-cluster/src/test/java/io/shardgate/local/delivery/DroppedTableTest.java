@@ -1,18 +1,18 @@
 package io.shardgate.local.delivery;
 
-import io.shardgate.local.fixture.Events;
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.shardgate.local.fixture.Ids;
 import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.AfterEach;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Rows that are still queued when their tables are dropped. */
 class DroppedTableTest {
@@ -54,18 +54,23 @@ class DroppedTableTest {
     @Test
     void stayParkedWithTheReasonIfTheNewTableDoesNotTakeThem() {
         gateway.run("DROP TABLE events; DROP TABLE events_local");
-        Events.create(gateway, "name String, id UInt64 MATERIALIZED length(name)");
-        gateway.run("DROP TABLE events; CREATE TABLE events (name String) ENGINE = Distributed(my_cluster, {db}, events_local, length(name))");
+        gateway.run("""
+            CREATE TABLE events_local (name String) ENGINE = ReplicatedMergeTree ORDER BY name;
+            CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, length(name))""");
         gateway.refusalOf("SYSTEM FLUSH DISTRIBUTED events");
 
         gateway.call("POST", "/api/v1/parked/replay");
 
         assertThat(gateway.count("events_local")).isZero();
-        List<JsonNode> parked = gateway.get("/api/v1/parked").valueStream()
+        List<JsonNode> parked = gateway.get("/api/v1/parked")
+                .valueStream()
                 .filter(piece -> piece.path("database").asString().equals(cluster.database()))
                 .toList();
-        assertThat(parked).hasSize(3).allMatch(piece -> piece.path("reason").asString().contains("does not take them"));
-        parked.forEach(piece -> gateway.call("DELETE", "/api/v1/parked/" + piece.path("id").asString()));
+        assertThat(parked)
+                .hasSize(3)
+                .allMatch(piece -> piece.path("reason").asString().contains("does not take them"));
+        parked.forEach(piece ->
+                gateway.call("DELETE", "/api/v1/parked/" + piece.path("id").asString()));
     }
 
     @Test

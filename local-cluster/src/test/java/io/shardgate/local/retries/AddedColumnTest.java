@@ -1,16 +1,17 @@
 package io.shardgate.local.retries;
 
-import io.shardgate.local.fixture.Events;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.local.fixture.Producer;
-import io.shardgate.local.fixture.TestCluster;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.LongStream;
-import io.shardgate.local.fixture.Ids;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.local.fixture.Events;
+import io.shardgate.local.fixture.Ids;
+import io.shardgate.local.fixture.Producer;
+import io.shardgate.local.fixture.TestCluster;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AddedColumnTest {
     @RegisterExtension
@@ -38,14 +39,18 @@ class AddedColumnTest {
         Producer gateway = cluster.gateway().inForeground();
         Events.create(gateway, "id UInt64, text FixedString(250)");
         // The text is omitted too, which makes 35 MiB of a small body.
-        String rows = LongStream.range(0, 140_000).mapToObj(id -> "{\"id\":" + id + "}").collect(joining("\n"));
+        String rows = LongStream.range(0, 140_000)
+                .mapToObj(id -> "{\"id\":" + id + "}")
+                .collect(joining("\n"));
         assertThat(gateway.postRows("events", rows).statusCode()).isEqualTo(200);
-        assertThat(gateway.number("SELECT max(block_ids) FROM system.deduplication WHERE database = '{db}'")).isEqualTo(2);
+        assertThat(gateway.number("SELECT max(block_ids) FROM system.deduplication WHERE database = '{db}'"))
+                .isEqualTo(2);
 
         gateway.run("ALTER TABLE events_local ADD COLUMN note String, ADD COLUMN size UInt64;"
                 + "ALTER TABLE events ADD COLUMN note String, ADD COLUMN size UInt64");
 
-        assertThat(Producer.json(gateway.postRows("events", rows)).path("state").asString()).isEqualTo("duplicate");
+        assertThat(Producer.json(gateway.postRows("events", rows)).path("state").asString())
+                .isEqualTo("duplicate");
         assertThat(gateway.count("events")).isEqualTo(140_000);
     }
 
@@ -53,7 +58,8 @@ class AddedColumnTest {
     void theRetryOfAFailedInsertIsKnownAlthoughTheNewColumnTakesTheTime() {
         Producer gateway = cluster.gateway().inForeground();
         Ids.createDeduplicating(gateway);
-        gateway.run("CREATE MATERIALIZED VIEW picky ENGINE = ReplicatedMergeTree ORDER BY id AS SELECT id FROM events_local WHERE throwIf(id = 1) = 0");
+        gateway.run(
+                "CREATE MATERIALIZED VIEW picky ENGINE = ReplicatedMergeTree ORDER BY id AS SELECT id FROM events_local WHERE throwIf(id = 1) = 0");
         gateway.refusalOf(Ids.insert("events", 0, 6));
 
         gateway.run("DROP TABLE picky; ALTER TABLE events_local ADD COLUMN at DateTime DEFAULT now()");

@@ -1,29 +1,30 @@
 package io.shardgate.local.retries;
 
-import org.junit.jupiter.api.Test;
-import io.shardgate.node.state.State;
-import io.shardgate.local.fixture.FastClock;
-import org.junit.jupiter.api.io.TempDir;
-import io.shardgate.node.state.Ledger;
-import java.util.Map;
-import java.nio.file.Path;
-import io.shardgate.cluster.ClusterView;
-import java.util.UUID;
-import io.shardgate.local.LocalCluster;
-import org.junit.jupiter.api.AfterEach;
-import io.shardgate.cluster.GatewayRegistry;
-import io.shardgate.node.store.Stores;
-import io.shardgate.local.fixture.Producer;
-import java.time.Duration;
-import java.time.Clock;
-import io.shardgate.disk.DataFolder;
-import java.io.IOException;
-import io.shardgate.disk.Disk;
-import org.junit.jupiter.api.BeforeEach;
-import io.shardgate.local.Member;
-import io.shardgate.local.fixture.Ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayRegistry;
+import io.shardgate.disk.DataFolder;
+import io.shardgate.disk.Disk;
+import io.shardgate.local.LocalCluster;
+import io.shardgate.local.Member;
+import io.shardgate.local.fixture.FastClock;
+import io.shardgate.local.fixture.Ids;
+import io.shardgate.local.fixture.Producer;
+import io.shardgate.node.state.Ledger;
+import io.shardgate.node.state.State;
+import io.shardgate.node.store.Stores;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** These move the clock by hours and lose disks, so each has a small cluster of its own. */
 class DefaultWindowTest {
@@ -54,12 +55,14 @@ class DefaultWindowTest {
         passTime(Duration.ofMinutes(55));
         insertOneByOne(gateway, 0, 2500);
         assertThat(gateway.count("events")).isEqualTo(2500);
-        assertThat(gateway.number("SELECT min(horizon_seconds) FROM system.deduplication")).isGreaterThanOrEqualTo(3600);
+        assertThat(gateway.number("SELECT min(horizon_seconds) FROM system.deduplication"))
+                .isGreaterThanOrEqualTo(3600);
 
         passTime(Duration.ofDays(6));
         awaitIds(1000);
         insertOneByOne(gateway, 1499, 2500);
-        assertThat(gateway.run("SELECT id FROM events GROUP BY id HAVING count() > 1")).isEqualTo("1499");
+        assertThat(gateway.run("SELECT id FROM events GROUP BY id HAVING count() > 1"))
+                .isEqualTo("1499");
 
         passTime(Duration.ofDays(2));
         awaitIds(1);
@@ -74,7 +77,7 @@ class DefaultWindowTest {
         insertOneByOne(gateway, 0, 1500);
         passTime(Duration.ofHours(5));
         await().until(() -> gateway.get("/actuator/health").toString().contains("doomed) is down"));
-        
+
         awaitUpkeep();
         assertThat(blockIds()).isEqualTo(1500);
 
@@ -87,9 +90,12 @@ class DefaultWindowTest {
     @Test
     void stopsKeepingIdsForAGatewayThatIsGivenUp() {
         Member doomed = cluster.gateway("doomed").with(Clock.class, clock).start();
-        String route = "/api/v1/cluster/gateways/" + doomed.bean(DataFolder.class).id();
+        String route =
+                "/api/v1/cluster/gateways/" + doomed.bean(DataFolder.class).id();
         Producer.of(doomed, "default").run("SYSTEM STOP DISTRIBUTED SENDS; INSERT INTO events VALUES (0)");
-        await().until(() -> cluster.gateway().bean(ClusterView.class).isAlive(doomed.bean(DataFolder.class).id()));
+        await().until(() -> cluster.gateway()
+                .bean(ClusterView.class)
+                .isAlive(doomed.bean(DataFolder.class).id()));
         assertThat(gateway.call("DELETE", route).statusCode()).isEqualTo(409);
         doomed.close();
         insertOneByOne(gateway, 0, 1500);
@@ -106,8 +112,11 @@ class DefaultWindowTest {
         insertOneByOne(gateway, 0, 1500);
         awaitLogTrimmed();
 
-        Producer second = Producer.of(cluster.node(1, 2).with(Clock.class, clock).start(), "default");
-        await().ignoreExceptions().until(() -> second.run("INSERT INTO events_local VALUES (5000); SYSTEM SYNC REPLICA events_local").isEmpty());
+        Producer second =
+                Producer.of(cluster.node(1, 2).with(Clock.class, clock).start(), "default");
+        await().ignoreExceptions()
+                .until(() -> second.run("INSERT INTO events_local VALUES (5000); SYSTEM SYNC REPLICA events_local")
+                        .isEmpty());
         cluster.node(1, 1).close();
         insertOneByOne(gateway, 0, 1500);
 
@@ -123,14 +132,18 @@ class DefaultWindowTest {
         Producer node = Producer.of(cluster.node(1, 1).start(), "default");
 
         await().until(() -> node.get("/actuator/health").toString().contains("lacks block IDs"));
-        assertThat(node.refusalOf("INSERT INTO events_local VALUES (2)")).hasMessageContaining("SYSTEM RESTORE REPLICA");
+        assertThat(node.refusalOf("INSERT INTO events_local VALUES (2)"))
+                .hasMessageContaining("SYSTEM RESTORE REPLICA");
 
-        node.run("SYSTEM RESTORE REPLICA events_local; INSERT INTO events_local VALUES (2); INSERT INTO events_local VALUES (2)");
+        node.run(
+                "SYSTEM RESTORE REPLICA events_local; INSERT INTO events_local VALUES (2); INSERT INTO events_local VALUES (2)");
         assertThat(Ids.idsAt(node)).containsExactly(1L, 2L);
     }
 
     private static void insertOneByOne(Producer producer, int from, int to) {
-        producer.with("max_insert_block_size", 1).with("min_insert_block_size_rows", 1).run(Ids.insert("events", from, to));
+        producer.with("max_insert_block_size", 1)
+                .with("min_insert_block_size_rows", 1)
+                .run(Ids.insert("events", from, to));
     }
 
     /** Returns once the running gateway has reported at the new time. */
@@ -148,7 +161,7 @@ class DefaultWindowTest {
     }
 
     /** All windows are trimmed in one entry, so one that must shrink shows when the upkeep has looked at the others. */
-private void awaitUpkeep() {
+    private void awaitUpkeep() {
         gateway.run("CREATE TABLE small (id UInt8) ENGINE = ReplicatedMergeTree ORDER BY id;"
                 + "INSERT INTO small VALUES (1); ALTER TABLE small MODIFY SETTING replicated_deduplication_window = 0");
         Ledger ledger = cluster.node(1, 1).bean(Stores.class).replicated().ledger();
@@ -164,6 +177,7 @@ private void awaitUpkeep() {
         long last = cluster.node(1, 1).bean(Stores.class).replicated().ledger().read(State::position) - 1;
         gateway.run("CREATE TABLE filler (id UInt8) ENGINE = ReplicatedMergeTree ORDER BY id");
         await().until(() -> gateway.run("INSERT INTO filler VALUES (1)").isEmpty()
-                && cluster.zooKeeper().server().getZKDatabase().getNode("/shardgate/my_cluster/shards/1/log/" + last) == null);
+                && cluster.zooKeeper().server().getZKDatabase().getNode("/shardgate/my_cluster/shards/1/log/" + last)
+                        == null);
     }
 }

@@ -1,17 +1,18 @@
 package io.shardgate.local.retries;
 
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
 import java.net.http.HttpResponse;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.ValueSource;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import io.shardgate.local.fixture.Ids;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class IdempotencyKeyTest {
     private static final String FIRST = "{\"id\": 0}\n{\"id\": 2}";
@@ -50,8 +51,11 @@ class IdempotencyKeyTest {
         Producer second = inBlocksOfOne(cluster.secondGateway());
         inBlocksOfOne(gateway).postRows("events", FIRST, "key");
 
-        assertThat(second.postRows("events", FIRST + "\n{\"id\": 4}", "key").statusCode()).isEqualTo(422);
-        assertThat(Producer.json(second.postRows("events", FIRST, "key")).path("state").asString())
+        assertThat(second.postRows("events", FIRST + "\n{\"id\": 4}", "key").statusCode())
+                .isEqualTo(422);
+        assertThat(Producer.json(second.postRows("events", FIRST, "key"))
+                        .path("state")
+                        .asString())
                 .as("a refused request does not take the key from its owner")
                 .isEqualTo("duplicate");
         assertThat(stored()).containsExactly(0L, 2L);
@@ -77,7 +81,8 @@ class IdempotencyKeyTest {
 
     @Test
     void staysFreeAfterARequestThatWasRefused() {
-        assertThat(gateway.postRows("events", FIRST + "\noops", "key").statusCode()).isEqualTo(400);
+        assertThat(gateway.postRows("events", FIRST + "\noops", "key").statusCode())
+                .isEqualTo(400);
 
         assertThat(gateway.postRows("events", OTHER, "key").statusCode()).isEqualTo(202);
         assertThat(stored()).containsExactly(0L, 3L);
@@ -88,7 +93,10 @@ class IdempotencyKeyTest {
         gateway.inForeground().postRows("events", FIRST, "key");
         Producer second = cluster.secondGateway();
 
-        String receipt = second.postRows("events", OTHER, "key").headers().firstValue("Location").orElseThrow();
+        String receipt = second.postRows("events", OTHER, "key")
+                .headers()
+                .firstValue("Location")
+                .orElseThrow();
 
         assertThat(second.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("used for other rows");
         assertThat(second.get(receipt).path("state").asString()).isEqualTo("parked");

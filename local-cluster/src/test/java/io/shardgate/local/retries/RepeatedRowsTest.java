@@ -1,14 +1,15 @@
 package io.shardgate.local.retries;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.local.fixture.Events;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import io.shardgate.local.fixture.Ids;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Equal rows that are not a retry. */
 class RepeatedRowsTest {
@@ -53,9 +54,11 @@ class RepeatedRowsTest {
     @ValueSource(strings = {"id", "rand()", "cityHash64(key)"})
     void areTakenOnceForTheRetryOfAnInsertThatFailed(String shardingKey) {
         Producer gateway = cluster.gateway().inForeground();
-        gateway.run("CREATE TABLE events_local (id UInt64, key UUID DEFAULT generateUUIDv4()) ENGINE = ReplicatedMergeTree ORDER BY id;"
-                + "CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, " + shardingKey + ");"
-                + "CREATE MATERIALIZED VIEW picky ENGINE = ReplicatedMergeTree ORDER BY id AS SELECT id FROM events_local WHERE throwIf(id = 7) = 0");
+        gateway.run(
+                "CREATE TABLE events_local (id UInt64, key UUID DEFAULT generateUUIDv4()) ENGINE = ReplicatedMergeTree ORDER BY id;"
+                        + "CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, "
+                        + shardingKey + ");"
+                        + "CREATE MATERIALIZED VIEW picky ENGINE = ReplicatedMergeTree ORDER BY id AS SELECT id FROM events_local WHERE throwIf(id = 7) = 0");
         String insert = Ids.insert("events (id)", 0, 90);
         assertThat(gateway.refusalOf(insert)).hasMessageContainingAll("stored", "failed");
         gateway.refusalOf(insert);
@@ -72,13 +75,16 @@ class RepeatedRowsTest {
     void inAnotherOrderAreANewBlockWhereTheLastRowWins() {
         Producer gateway = cluster.gateway().inForeground();
         Events.create(gateway, "id UInt64, plan String");
-        gateway.run("CREATE MATERIALIZED VIEW latest ENGINE = ReplicatedReplacingMergeTree ORDER BY id AS SELECT * FROM events_local");
+        gateway.run(
+                "CREATE MATERIALIZED VIEW latest ENGINE = ReplicatedReplacingMergeTree ORDER BY id AS SELECT * FROM events_local");
         String upgrade = "INSERT INTO events VALUES (1, 'free'), (1, 'pro');";
         String downgrade = "INSERT INTO events VALUES (1, 'pro'), (1, 'free');";
 
         gateway.run(upgrade + downgrade + upgrade + downgrade + upgrade);
 
-        assertThat(gateway.count("events")).as("each order is still known when it is retried").isEqualTo(4);
+        assertThat(gateway.count("events"))
+                .as("each order is still known when it is retried")
+                .isEqualTo(4);
         assertThat(gateway.run("SELECT plan FROM latest FINAL")).isEqualTo("free");
     }
 }

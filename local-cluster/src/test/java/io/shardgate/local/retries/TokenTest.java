@@ -1,13 +1,14 @@
 package io.shardgate.local.retries;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import io.shardgate.local.fixture.Ids;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TokenTest {
     @RegisterExtension
@@ -27,8 +28,12 @@ class TokenTest {
         Ids.create(cluster.gateway(), engine);
         String insert = "INSERT INTO %s SETTINGS async_insert_busy_timeout_ms=1, " + settings + " VALUES (%d);";
 
-        cluster.gateway().withToken("a").run(insert.formatted("events", 0).repeat(2) + "SYSTEM FLUSH DISTRIBUTED events");
-        cluster.node(2, 1).withToken("b").run(insert.formatted("events_local", 1).repeat(2));
+        cluster.gateway()
+                .withToken("a")
+                .run(insert.formatted("events", 0).repeat(2) + "SYSTEM FLUSH DISTRIBUTED events");
+        cluster.node(2, 1)
+                .withToken("b")
+                .run(insert.formatted("events_local", 1).repeat(2));
 
         assertThat(Ids.idsAt(cluster.node(1, 2))).hasSize(copies);
         assertThat(Ids.idsAt(cluster.node(2, 1))).hasSize(copies);
@@ -39,14 +44,20 @@ class TokenTest {
         Producer gateway = cluster.gateway().inForeground();
         Ids.createDeduplicating(gateway);
 
-        gateway.withToken("a").run("INSERT INTO events VALUES (0); INSERT INTO events SETTINGS async_insert=1 VALUES (0)");
-        gateway.withToken("b").run("INSERT INTO events SETTINGS async_insert=1 VALUES (1); INSERT INTO events VALUES (1)");
+        gateway.withToken("a")
+                .run("INSERT INTO events VALUES (0); INSERT INTO events SETTINGS async_insert=1 VALUES (0)");
+        gateway.withToken("b")
+                .run("INSERT INTO events SETTINGS async_insert=1 VALUES (1); INSERT INTO events VALUES (1)");
 
         Ids.assertStoredOnce(cluster, 2);
     }
 
     @ParameterizedTest
-    @CsvSource({"Null, ''", "Null, SET deduplicate_blocks_in_dependent_materialized_views = 1;", "MergeTree ORDER BY id, SET deduplicate_blocks_in_dependent_materialized_views = 1;"})
+    @CsvSource({
+        "Null, ''",
+        "Null, SET deduplicate_blocks_in_dependent_materialized_views = 1;",
+        "MergeTree ORDER BY id, SET deduplicate_blocks_in_dependent_materialized_views = 1;"
+    })
     void countsInTheViewsOfATableWithoutAWindow(String engine, String settings) {
         Producer gateway = cluster.gateway().inForeground();
         Ids.create(gateway, engine);

@@ -1,27 +1,29 @@
 package io.shardgate.local.retries;
 
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.LongStream;
-import io.shardgate.local.LocalCluster;
-import org.junit.jupiter.api.AfterEach;
-import io.shardgate.local.fixture.Producer;
-import io.shardgate.disk.DataFolder;
-import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
-import io.shardgate.local.Member;
-import io.shardgate.local.fixture.Ids;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.disk.DataFolder;
+import io.shardgate.local.LocalCluster;
+import io.shardgate.local.Member;
+import io.shardgate.local.fixture.Ids;
+import io.shardgate.local.fixture.Producer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
 /** These change a cluster for good, so each has a small one of its own: two shards, and then a third. */
 class WeightChangeTest {
-    private static final String ROWS = LongStream.range(0, 100).mapToObj(id -> "{\"id\":" + id + "}").collect(joining("\n"));
+    private static final String ROWS =
+            LongStream.range(0, 100).mapToObj(id -> "{\"id\":" + id + "}").collect(joining("\n"));
 
     @TempDir
     Path root;
@@ -43,16 +45,22 @@ class WeightChangeTest {
 
     @Test
     void aRetryFillsOnlyTheGapThatItsFirstTryLeft() {
-        gateway.run("CREATE TABLE random AS events_local ENGINE = Distributed(my_cluster, default, events_local, rand())");
+        gateway.run(
+                "CREATE TABLE random AS events_local ENGINE = Distributed(my_cluster, default, events_local, rand())");
+        gateway.inForeground().postRows("events", "{\"id\": 300}", "used");
         cluster.node(2, 1).close();
-        assertThat(gateway.inForeground().postRows("events", ROWS, "key").statusCode()).isEqualTo(503);
+        assertThat(gateway.inForeground().postRows("events", ROWS, "key").statusCode())
+                .isEqualTo(503);
         gateway.inForeground().refusalOf(Ids.insert("events", 100, 200));
         gateway.inForeground().refusalOf(Ids.insert("random", 200, 300));
         cluster.node(2, 1).start();
 
         Producer other = addShard();
         awaitNoChangePending(other);
-        assertThat(other.inForeground().postRows("events", "{\"id\": 302}", "key").statusCode()).isEqualTo(422);
+        assertThat(other.inForeground()
+                        .postRows("events", "{\"id\": 302}", "used")
+                        .statusCode())
+                .isEqualTo(422);
         JsonNode receipt = Producer.json(other.inForeground().postRows("events", ROWS, "key"));
         for (Producer each : List.of(other, gateway)) {
             each.run(Ids.insert("events", 100, 200) + ";" + Ids.insert("random", 200, 300));
@@ -60,8 +68,10 @@ class WeightChangeTest {
         }
 
         assertThat(receipt.path("duplicateRows").asInt()).isEqualTo(50);
-        assertThat(other.run("SELECT count(), uniqExact(id), max(id) FROM events")).isEqualTo("300\t300\t299");
-        assertThat(other.run("SELECT count() FROM events WHERE id < 200 AND _shard_num != if(id % 2 = 0, 1, id % 3 + 1)"))
+        assertThat(other.run("SELECT count(), uniqExact(id), max(id) FROM events"))
+                .isEqualTo("301\t301\t300");
+        assertThat(other.run(
+                        "SELECT count() FROM events WHERE id < 200 AND _shard_num != if(id % 2 = 0, 1, id % 3 + 1)"))
                 .as("a row is where the weights of the try that stored it put it")
                 .isEqualTo("0");
     }
@@ -75,7 +85,9 @@ class WeightChangeTest {
         Producer other = addShard();
         await().until(() -> other.get("/actuator/health").toString().contains("waits for gateway " + id));
         other.inForeground().run(Ids.insert("events", 0, 30));
-        assertThat(other.get("/api/v1/cluster").path("shards")).as("the old weights stay in force").hasSize(2);
+        assertThat(other.get("/api/v1/cluster").path("shards"))
+                .as("the old weights stay in force")
+                .hasSize(2);
 
         cluster.gateway().start();
         awaitNoChangePending(other);
@@ -87,7 +99,8 @@ class WeightChangeTest {
 
     @Test
     void acknowledgesWhileAFormerOwnerIsDownAndCanBeForcedToDoWithoutIt() {
-        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force").statusCode()).isEqualTo(409);
+        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force").statusCode())
+                .isEqualTo(409);
         gateway.inForeground().run(Ids.insert("events", 0, 6));
         awaitNoChangePending(addShard());
         cluster.node(2, 1).close();
@@ -95,7 +108,8 @@ class WeightChangeTest {
         assertThat(gateway.postRows("events", "{\"id\": 11}").statusCode()).isEqualTo(202);
         assertThat(gateway.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("Shard 2 must first say");
 
-        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force").statusCode()).isEqualTo(200);
+        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force").statusCode())
+                .isEqualTo(200);
         Ids.awaitDrained(gateway);
         assertThat(Ids.idsAt(Producer.of(cluster.node(3, 1), "default"))).containsExactly(11L);
     }
@@ -107,11 +121,14 @@ class WeightChangeTest {
         Producer other = addShard();
         await().until(() -> other.get("/api/v1/cluster").hasNonNull("pendingChange"));
 
-        assertThat(Producer.json(other.call("POST", "/api/v1/cluster/weights/force")).path("shards")).hasSize(3);
+        assertThat(Producer.json(other.call("POST", "/api/v1/cluster/weights/force"))
+                        .path("shards"))
+                .hasSize(3);
         other.inForeground().run(Ids.insert("events", 6, 12));
         Ids.awaitDrained(Producer.of(cluster.gateway().start(), "default"));
 
-        assertThat(other.run("SELECT count(), uniqExact(id), countIf(_shard_num = 3) FROM events")).isEqualTo("12\t12\t2");
+        assertThat(other.run("SELECT count(), uniqExact(id), countIf(_shard_num = 3) FROM events"))
+                .isEqualTo("12\t12\t2");
     }
 
     /** Returns the gateway that brings the new weights. */
@@ -125,7 +142,9 @@ class WeightChangeTest {
     }
 
     private void awaitNoChangePending(Producer any) {
-        await().until(() -> any.get("/api/v1/cluster"), report -> report.path("revision").asInt() == 3 && !report.hasNonNull("pendingChange"));
+        await().until(
+                        () -> any.get("/api/v1/cluster"),
+                        report -> report.path("revision").asInt() == 3 && !report.hasNonNull("pendingChange"));
         await().until(() -> gateway.get("/api/v1/cluster").path("revision").asInt() == 3);
     }
 }

@@ -1,27 +1,28 @@
 package io.shardgate.local.upgrade;
 
-import io.shardgate.local.fixture.Events;
-import org.junit.jupiter.api.Test;
-import io.shardgate.cluster.Keeper;
-import java.time.Duration;
-import io.shardgate.local.fixture.Producer;
-import io.shardgate.local.fixture.FastClock;
-import java.time.Clock;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.UUID;
-import io.shardgate.local.LocalCluster;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.cluster.Keeper;
+import io.shardgate.local.LocalCluster;
+import io.shardgate.local.fixture.Events;
+import io.shardgate.local.fixture.FastClock;
+import io.shardgate.local.fixture.Producer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster in which one process still runs the older release, as far as its sign of life tells. */
 class FormatUpgradeTest {
     private static final String OLD_MEMBER = "/live/" + new UUID(0, 1);
-    private static final String OLD_SIGN = "{\"format\":1,\"content\":{\"member\":\"gateway of old\",\"schemaVersion\":1000}}";
+    private static final String OLD_SIGN =
+            "{\"format\":1,\"content\":{\"member\":\"gateway of old\",\"schemaVersion\":1000}}";
 
     @TempDir
     Path root;
@@ -36,16 +37,22 @@ class FormatUpgradeTest {
                 old.ensure("/live");
                 old.commit(old.createEphemeral(OLD_MEMBER, OLD_SIGN.getBytes(UTF_8)));
                 cluster.node(1, 1).with(Clock.class, clock).start();
-                Producer gateway = Producer.of(cluster.gateway().with(Clock.class, clock).start(), "default").inForeground();
+                Producer gateway = Producer.of(
+                                cluster.gateway().with(Clock.class, clock).start(), "default")
+                        .inForeground();
                 Events.create(gateway, "id UInt64, at DateTime DEFAULT now()");
                 gateway.run("INSERT INTO events (id) VALUES (1)");
 
-                assertThat(gateway.get("/api/v1/cluster").path("format").asInt()).isEqualTo(1);
-                assertThat(gateway.get("/actuator/health").toString()).contains("until these run this release: gateway of old");
-                assertThat(gateway.refusalOf("ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
+                assertThat(gateway.get("/api/v1/cluster").path("format").asInt())
+                        .isEqualTo(1);
+                assertThat(gateway.get("/actuator/health").toString())
+                        .contains("until these run this release: gateway of old");
+                assertThat(gateway.refusalOf(
+                                "ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
                         .hasMessageContaining("until every process has been upgraded");
                 for (String entry : old.children("/shards/1/log", null)) {
-                    assertThat(old.read("/shards/1/log/" + entry).orElseThrow().data()[0]).isEqualTo((byte) 1);
+                    assertThat(old.read("/shards/1/log/" + entry).orElseThrow().data()[0])
+                            .isEqualTo((byte) 1);
                 }
             }
 
@@ -56,7 +63,9 @@ class FormatUpgradeTest {
 
             clock.advance(Duration.ofHours(2));
             gateway.run("INSERT INTO events (id) VALUES (1)");
-            assertThat(gateway.count("events")).as("so much later, it is a repeat").isEqualTo(2);
+            assertThat(gateway.count("events"))
+                    .as("so much later, it is a repeat")
+                    .isEqualTo(2);
         }
     }
 }

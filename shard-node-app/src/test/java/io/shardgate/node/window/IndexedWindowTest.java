@@ -1,42 +1,43 @@
 package io.shardgate.node.window;
 
-import io.shardgate.node.log.Log;
-import io.shardgate.disk.RocksStore;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.dedup.BlockId;
-import io.shardgate.node.state.State;
-import org.junit.jupiter.api.io.TempDir;
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.dedup.RecordedId;
+import io.shardgate.disk.H2Catalog;
+import io.shardgate.disk.RocksStore;
+import io.shardgate.node.log.CatalogLog;
+import io.shardgate.node.log.Log;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.Entry;
 import io.shardgate.node.state.Ledger;
-import java.nio.file.Path;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartListener;
+import io.shardgate.node.state.State;
+import io.shardgate.node.state.Verdict;
+import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.SchemaCodec;
+import io.shardgate.schema.WindowKind;
+import io.shardgate.sql.SqlParser;
+import io.shardgate.sql.Statement;
+import io.shardgate.sql.TableName;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.Deque;
-import io.shardgate.sql.SqlParser;
-import io.shardgate.node.log.CatalogLog;
-import java.time.Clock;
-import io.shardgate.node.state.Change;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.node.state.Verdict;
-import io.shardgate.node.state.Entry;
-import io.shardgate.sql.TableName;
-import io.shardgate.sql.Statement;
-import io.shardgate.node.state.Clearing;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.schema.SchemaChange;
-import java.sql.SQLException;
-import io.shardgate.rows.Hash128;
-import io.shardgate.node.state.Part;
-import io.shardgate.schema.SchemaCodec;
-import io.shardgate.disk.H2Catalog;
-import java.util.ArrayDeque;
 import java.util.Random;
 import java.util.function.Function;
-import io.shardgate.dedup.RecordedId;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import io.shardgate.node.state.PartListener;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Holds a window, on the real log and index, against a plain list of the latest IDs. */
 class IndexedWindowTest {
@@ -76,13 +77,16 @@ class IndexedWindowTest {
                 switch (random.nextInt(16)) {
                     case 0, 1 -> resize(random.nextInt(5) == 0 ? 0 : random.nextInt(25));
                     case 2, 3 -> clear("p" + random.nextInt(3));
-                    case 4 -> commit(state -> view(state).trim(table -> 0).stream().toList());
+                    case 4 ->
+                        commit(state -> view(state).trim(table -> 0).stream().toList());
                     case 5 -> ledger.read(State::windows).forEach((key, window) -> index.sweep(key, window.first(), 0));
                     case 6 -> ledger.snapshot();
                     case 7 -> ledger = new Ledger(log, log, index, DEAF, Clock.systemUTC());
                     default -> insert(random.ints(1 + random.nextInt(8), 0, 40).toArray());
                 }
-                assertThat(ledger.read(this::view).size()).as("the size at step %d", step).isEqualTo(expected.size());
+                assertThat(ledger.read(this::view).size())
+                        .as("the size at step %d", step)
+                        .isEqualTo(expected.size());
             }
         }
     }
@@ -138,7 +142,8 @@ class IndexedWindowTest {
 
     /** Through the stored form, as every process gets it. */
     private void define(String sql) {
-        Schema changed = SchemaChange.apply(schema, (Statement.Definition) SqlParser.statement(sql), "default", (select, source) -> source);
+        Schema changed = SchemaChange.apply(
+                schema, (Statement.Definition) SqlParser.statement(sql), "default", (select, source) -> source);
         schema = SchemaCodec.decode(SchemaCodec.encode(changed), Schema.INITIAL);
     }
 }
