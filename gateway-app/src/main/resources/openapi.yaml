@@ -219,8 +219,13 @@ paths:
     post:
       operationId: forceWeights
       tags: [cluster]
-      summary: Put new shard weights in force without waiting for a gateway or shard that is down
-      description: Needs `admin`. A retry of what that gateway or shard holds is then stored again.
+      summary: Put new shard weights in force without waiting for any gateway
+      description: Needs `admin`. A retry of what was not waited for is then stored again.
+      parameters:
+        - name: withoutShard
+          in: query
+          description: A shard that is gone for good, and need not say what it stored under earlier weights.
+          schema: { type: array, items: { type: integer } }
       responses:
         "200":
           description: The weights are in force.

@@ -2,18 +2,15 @@ package io.shardgate.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.FileNames;
 import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
@@ -54,7 +51,11 @@ final class ClusterStore {
             new JsonDocument<>("A sign of life", 1, SignOfLife.class);
 
     /** @param format the newest that the process knows; 0 if that is format 1 */
-    record SignOfLife(String member, long schemaVersion, int format) {}
+    record SignOfLife(String member, long schemaVersion, int format) {
+        static String ofGateway(UUID folder) {
+            return "gateway " + folder;
+        }
+    }
 
     private final Znodes keeper;
 
@@ -160,24 +161,6 @@ final class ClusterStore {
 
     Optional<SignOfLife> signOfLife(UUID folder, @Nullable Watcher watcher) {
         return keeper.watch(LIVE + "/" + folder, watcher).map(node -> LIFE_FORMAT.read(node.data()));
-    }
-
-    /** The members that may know only format 1: those that say so, and the replicas that are down. */
-    List<String> notUpgraded(List<Replica> replicas, Set<UUID> live, Watcher watcher) {
-        Set<String> members = new TreeSet<>();
-        Set<UUID> signed = new HashSet<>();
-        for (UUID folder : live) {
-            signOfLife(folder, watcher).ifPresent(sign -> {
-                signed.add(folder);
-                if (sign.format() < FormatVersion.LATEST) {
-                    members.add(sign.member());
-                }
-            });
-        }
-        replicas.stream()
-                .filter(replica -> !signed.contains(replica.folder()))
-                .forEach(replica -> members.add(replica + ", which is down"));
-        return List.copyOf(members);
     }
 
     Optional<Znodes.Node> schema(Watcher watcher) {

@@ -46,10 +46,12 @@ public final class GatewayRegistry {
         return keeper.commit(keeper.delete(pathOf(id)));
     }
 
-    /** An earlier run's report stays, since it still holds. */
-    void enrol(UUID id, String name) {
-        if (!keeper.exists(pathOf(id), null)) {
-            publish(GatewayReport.first(id, name));
+    /** The report of an earlier run stays, since it still holds, unless that was a run of another release. */
+    void enrol(UUID id, String name, int format) {
+        if (keeper.read(pathOf(id))
+                .filter(node -> FORMAT.read(node.data()).format() == format)
+                .isEmpty()) {
+            publish(GatewayReport.first(id, name, format));
         }
     }
 

@@ -34,6 +34,7 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     private final Znodes keeper;
     private final ClusterStore store;
+    private final GatewayRegistry gateways;
     private final LocalCopy copy;
     private final UUID folder;
     private final Job job;
@@ -55,6 +56,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         this.keeper = keeper;
         this.folder = folder;
         store = new ClusterStore(keeper);
+        gateways = new GatewayRegistry(keeper);
         copy = new LocalCopy(catalog);
         topology = copy.topology().orElse(null);
         schema = copy.schema();
@@ -177,6 +179,11 @@ public final class Membership implements ClusterView, AutoCloseable {
                         "The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
     }
 
+    /** For after a change that sets off no watch. */
+    public void lookAgain() {
+        job.wake();
+    }
+
     /** Replaces the routing, unless another gateway has changed it first, and takes up the outcome. */
     public boolean replaceRouting(Routing expected, Routing next) {
         boolean isReplaced = store.replaceRouting(expected, next);
@@ -237,7 +244,7 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     /** Begins format 2 if every process knows it. One of an older release that comes later is refused by the schema. */
     private Optional<Znodes.Node> upgrade(Optional<Znodes.Node> schemaNode, Topology current) {
-        notUpgraded = store.notUpgraded(current.replicas(), live, watcher);
+        notUpgraded = new OlderMembers(store, gateways).find(current.replicas(), live, watcher);
         if (!notUpgraded.isEmpty()) {
             return schemaNode;
         }
@@ -288,7 +295,7 @@ public final class Membership implements ClusterView, AutoCloseable {
     private void announce(Role joinedAs) {
         if (joinedAs instanceof Role.Gateway gateway) {
             // Before the weights are read, so that no change of them can complete without this gateway.
-            new GatewayRegistry(keeper).enrol(folder, gateway.name());
+            gateways.enrol(folder, gateway.name(), FormatVersion.LATEST);
             store.define(gateway.configured());
         } else if (joinedAs instanceof Role.Node node) {
             store.register(node.replica());
@@ -296,7 +303,9 @@ public final class Membership implements ClusterView, AutoCloseable {
     }
 
     private void signLife(Role joinedAs) {
-        String member = joinedAs instanceof Role.Node node ? node.replica().toString() : "gateway " + folder;
+        String member = joinedAs instanceof Role.Node node
+                ? node.replica().toString()
+                : ClusterStore.SignOfLife.ofGateway(folder);
         store.signLife(folder, new ClusterStore.SignOfLife(member, schema.version(), FormatVersion.LATEST));
     }
 

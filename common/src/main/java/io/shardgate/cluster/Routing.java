@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li><i>Proposed.</i> Nothing changes yet. A gateway is ready once it has delivered all that it had when it heard of
- *       the proposal. So a dead or stuck gateway holds up the change, and not the inserts.
+ *       the proposal. So a gateway that is already dead or stuck holds up the change here, while inserts go on.
  *   <li><i>Unsettled.</i> Gateways route by the new weights, and hold those rows back until all have delivered what they
  *       routed by the old ones. From then on, the old owner of a row knows for good whether it has stored it.
  * </ol>
@@ -35,12 +37,18 @@ public record Routing(
 
     /**
      * @param endMillis when the next weights took over
-     * @param isForced whether an operator has said not to wait for a shard that cannot say what it stored then
+     * @param lostShards an operator has said not to wait for these, if they are down and cannot say what they stored then
      */
-    public record Epoch(int number, List<Integer> weights, long endMillis, boolean isForced) {
+    public record Epoch(int number, List<Integer> weights, long endMillis, Set<Integer> lostShards) {
         /** Whether an insert at this time may be the retry of one from this epoch. */
         public boolean mattersAt(Instant time) {
             return time.minus(REMEMBERED).toEpochMilli() < endMillis;
+        }
+
+        private Epoch without(Set<Integer> shards) {
+            Set<Integer> lost = new TreeSet<>(lostShards);
+            lost.addAll(shards);
+            return new Epoch(number, weights, endMillis, lost);
         }
     }
 
@@ -65,7 +73,8 @@ public record Routing(
 
     /** The epochs in which another try of an insert at this time may have been routed. */
     public List<Epoch> epochsBesides(int own, Instant time) {
-        return Stream.concat(former.stream(), Stream.of(new Epoch(epoch, definition.weights(), Long.MAX_VALUE, false)))
+        return Stream.concat(
+                        former.stream(), Stream.of(new Epoch(epoch, definition.weights(), Long.MAX_VALUE, Set.of())))
                 .filter(other -> other.number() != own && other.mattersAt(time))
                 .toList();
     }
@@ -88,19 +97,21 @@ public record Routing(
         // An epoch is kept for as long again, for retries that were accepted in time and are still queued.
         List<Epoch> kept = new ArrayList<>(former);
         kept.removeIf(old -> !old.mattersAt(now.minus(REMEMBERED)));
-        kept.add(new Epoch(epoch, definition.weights(), now.toEpochMilli(), false));
+        kept.add(new Epoch(epoch, definition.weights(), now.toEpochMilli(), Set.of()));
         return new Routing(proposed, epoch + 1, false, null, kept);
     }
 
-    /** Completes the change without waiting for any gateway, and from now on without waiting for any former owner. */
-    public Routing forced(Instant now) {
+    /** Completes the change without waiting for any gateway. */
+    public Routing forced(Instant now, Set<Integer> lostShards) {
         if (isChanging()) {
-            return advanced(now).forced(now);
+            return advanced(now).forced(now, lostShards);
         }
-        List<Epoch> forced = former.stream()
-                .map(old -> new Epoch(old.number(), old.weights(), old.endMillis(), true))
-                .toList();
-        return new Routing(definition, epoch, true, null, forced);
+        return new Routing(
+                definition,
+                epoch,
+                true,
+                null,
+                former.stream().map(old -> old.without(lostShards)).toList());
     }
 
     /** Whether the next step must wait for this gateway. */

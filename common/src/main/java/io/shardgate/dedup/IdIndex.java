@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 
 /**
  * The block IDs of many windows, on disk, by hash and in the order of their numbers. The index only stores them. Which
@@ -66,6 +67,16 @@ public final class IdIndex {
                 (key, value) -> visitor.test(IdChunk.read(new ByteReader(SUBJECT, value))));
     }
 
+    /** Visits the IDs with the numbers {@code [from, to)}, in order, for as long as the visitor says true. */
+    public void forEach(WindowKey window, long from, long to, Predicate<RecordedId> visitor) {
+        scan(
+                window,
+                from,
+                chunk -> LongStream.range(Math.max(from, chunk.first()), Math.min(to, chunk.end()))
+                                .allMatch(number -> visitor.test(chunk.at(number)))
+                        && chunk.end() < to);
+    }
+
     /** The lowest number in {@code [from, to)} that was recorded at this time or later, or else {@code to}. */
     public long firstSince(WindowKey window, long from, long to, long time) {
         long low = from;
@@ -112,7 +123,10 @@ public final class IdIndex {
         store.write(changes -> put(keysOf(window), chunk, id -> !superseded.contains(id), changes));
     }
 
-    /** The lowest number from this one on that the index lacks. IDs below {@code from} are never asked for again. */
+    /**
+     * The lowest number from this one on that the index lacks. The answer is stored, so that the next call starts there:
+     * the caller must have no more use for IDs below {@code from}.
+     */
     public synchronized long firstMissing(WindowKey window, long from) {
         IndexKeys keys = keysOf(window);
         long known = endOf(keys);

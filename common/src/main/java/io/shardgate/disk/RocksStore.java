@@ -25,12 +25,14 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /**
  * A RocksDB database, tuned for random keys that are written once and mostly looked for in vain. It opens at its first
- * use. After a failure RocksDB refuses all writes, so the next use opens it again, which recovers from its log.
+ * use. After a failure RocksDB refuses all writes, so the next use opens it again, which recovers from its log. Only
+ * from a full disk does it recover by itself, and it can be read meanwhile.
  */
 public final class RocksStore implements KeyValueStore, AutoCloseable {
     /** With the cache, this bounds the native memory whatever the number of keys. There are two such buffers. */
@@ -116,7 +118,10 @@ public final class RocksStore implements KeyValueStore, AutoCloseable {
                     return call.on(database);
                 }
             } catch (RocksDBException failure) {
-                hasFailed = true;
+                Status status = failure.getStatus();
+                if (status == null || status.getSubCode() != Status.SubCode.NoSpace) {
+                    hasFailed = true;
+                }
                 throw failed(failure);
             } finally {
                 lock.readLock().unlock();

@@ -35,7 +35,7 @@ final class BlockNames {
     private Hash128 requestDigest = Hash128.ZERO;
 
     /** @param isRetry whether the token is that of an earlier failure */
-    private record Named(Hash128 rows, Hash128 token, boolean isRetry) {}
+    private record Named(Hash128 rows, Hash128 token, boolean isDrawn, boolean isRetry) {}
 
     /** @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one */
     BlockNames(InsertRequest request, Schema schema, boolean lastRowWins, UnsettledBlocks unsettled) {
@@ -69,7 +69,7 @@ final class BlockNames {
     void failed(boolean mayHaveStored) {
         named.stream()
                 .filter(block -> mayHaveStored || block.isRetry())
-                .forEach(block -> unsettled.put(block.rows(), block.token()));
+                .forEach(block -> unsettled.put(block.rows(), block.token(), block.isDrawn()));
     }
 
     private ReceivedBlock byToken(InputBlock input, int number) {
@@ -96,14 +96,16 @@ final class BlockNames {
 
         // With a value from the clock or chance, a repeat looks like a retry, and losing it would be the worse mistake.
         boolean mayBeRepeat = !volatileColumns.isEmpty() && schema.isUpgraded();
-        Optional<Hash128> earlier = mayBeRepeat ? unsettled.take(failureKey) : Optional.empty();
+        Optional<Hash128> earlier = unsettled.take(failureKey, mayBeRepeat);
         Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockNames::drawToken) : rows;
-        named.add(new Named(failureKey, own, earlier.isPresent()));
+        boolean isDrawn = !own.equals(rows);
+        named.add(new Named(failureKey, own, isDrawn, earlier.isPresent()));
 
-        Hash128 former = mayBeRepeat && wereInFormat1(volatileColumns) ? rows : null;
-        Identity identity = new Identity(Identity.Kind.DERIVED, own, order, List.of(), Set.of(), former, null);
-        boolean firstTryHadThem = !schema.addedColumnsOf(table).containsAll(volatileColumns) || !own.equals(rows);
-        return new ReceivedBlock(input, hashes, identity, rows, firstTryHadThem ? volatileColumns : Set.of());
+        Hash128 format1Token = isDrawn && wereInFormat1(volatileColumns) ? rows : null;
+        Identity identity = new Identity(Identity.Kind.DERIVED, own, order, List.of(), Set.of(), format1Token, null);
+        // A retry whose first try came before these columns were added must be named as if they were not there.
+        boolean predatesThem = !isDrawn && schema.addedColumnsOf(table).containsAll(volatileColumns);
+        return new ReceivedBlock(input, hashes, identity, rows, predatesThem ? Set.of() : volatileColumns);
     }
 
     /** Whether format 1 can have stored such a block, which it knew by its rows. */

@@ -48,7 +48,6 @@ public final class Defaults {
      * Rows with every column of their table.
      *
      * @param clockColumns those in which a value came from {@code now()}, directly or not
-     *
      */
     public record Filled(Block block, Set<String> clockColumns) {}
 

@@ -28,7 +28,8 @@ public final class FilledBlock {
      */
     public Piece asDirect(Insert insert) {
         if (whole.identity().kind() != Identity.Kind.DERIVED
-                || !volatileColumns().isEmpty()) {
+                || !volatileColumns().isEmpty()
+                || VolatileColumns.usesRecord(received.input(), insert.table().columns())) {
             return whole;
         }
         // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.

@@ -18,15 +18,13 @@ import java.util.Optional;
  * chance gets a new token each time, unless an equal block is here: it is then taken for that one's retry.
  */
 final class UnsettledBlocks {
-    /** Some 20 MiB of heap. */
-    private static final int MAX_KEPT = 100_000;
-
     private final Clock clock;
 
-    /** By the token that the rows alone give, and the longest unused first. */
-    private final Map<Hash128, Deque<Kept>> byRows = new LinkedHashMap<>();
+    /** Some 20 MiB of heap. */
+    private final Tokens drawn = new Tokens(100_000);
 
-    private int size;
+    /** These matter only if ADD COLUMN brings such a default before the retry, so they must not crowd the others out. */
+    private final Tokens derived = new Tokens(20_000);
 
     private record Kept(Hash128 token, Instant until) {}
 
@@ -34,33 +32,55 @@ final class UnsettledBlocks {
         this.clock = clock;
     }
 
-    synchronized void put(Hash128 rows, Hash128 token) {
-        Deque<Kept> equal = requireNonNullElse(byRows.remove(rows), new ArrayDeque<>(1));
-        equal.add(new Kept(token, clock.instant().plus(WindowLimits.RETRY_TIME)));
-        byRows.put(rows, equal);
-        size++;
-        if (size > MAX_KEPT) {
-            removeOldest(byRows.keySet().iterator().next());
-        }
+    /** @param isDrawn false if the token follows from the rows */
+    void put(Hash128 rows, Hash128 token, boolean isDrawn) {
+        (isDrawn ? drawn : derived).put(rows, token);
     }
 
-    /** Each failure stands for one retry, so the token is handed out once. */
-    synchronized Optional<Hash128> take(Hash128 rows) {
-        while (byRows.containsKey(rows)) {
-            Kept oldest = removeOldest(rows);
-            if (oldest.until().isAfter(clock.instant())) {
-                return Optional.of(oldest.token());
+    /** Each failure stands for one retry, so its token is handed out once. */
+    Optional<Hash128> take(Hash128 rows, boolean mayBeDrawn) {
+        return (mayBeDrawn ? drawn.take(rows) : Optional.<Hash128>empty()).or(() -> derived.take(rows));
+    }
+
+    private final class Tokens {
+        private final int capacity;
+
+        /** The rows that failed longest ago come first. */
+        private final Map<Hash128, Deque<Kept>> byRows = new LinkedHashMap<>();
+
+        private int size;
+
+        Tokens(int capacity) {
+            this.capacity = capacity;
+        }
+
+        synchronized void put(Hash128 rows, Hash128 token) {
+            Deque<Kept> equal = requireNonNullElse(byRows.remove(rows), new ArrayDeque<>(1));
+            equal.add(new Kept(token, clock.instant().plus(WindowLimits.RETRY_TIME)));
+            byRows.put(rows, equal);
+            size++;
+            if (size > capacity) {
+                removeOldest(byRows.keySet().iterator().next());
             }
         }
-        return Optional.empty();
-    }
 
-    private Kept removeOldest(Hash128 rows) {
-        Deque<Kept> equal = requireNonNull(byRows.get(rows));
-        if (equal.size() == 1) {
-            byRows.remove(rows);
+        synchronized Optional<Hash128> take(Hash128 rows) {
+            while (byRows.containsKey(rows)) {
+                Kept oldest = removeOldest(rows);
+                if (oldest.until().isAfter(clock.instant())) {
+                    return Optional.of(oldest.token());
+                }
+            }
+            return Optional.empty();
         }
-        size--;
-        return equal.remove();
+
+        private Kept removeOldest(Hash128 rows) {
+            Deque<Kept> equal = requireNonNull(byRows.get(rows));
+            if (equal.size() == 1) {
+                byRows.remove(rows);
+            }
+            size--;
+            return equal.remove();
+        }
     }
 }

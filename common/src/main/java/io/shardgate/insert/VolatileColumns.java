@@ -23,6 +23,13 @@ final class VolatileColumns {
         return found;
     }
 
+    /** Whether a default that reads the Kafka record is filled. */
+    static boolean usesRecord(InputBlock input, Columns table) {
+        return table.defaults().stream()
+                .anyMatch(each -> each.usesRecord()
+                        && isOmitted(input, table.fields().get(each.position()).name()));
+    }
+
     private static boolean isOmitted(InputBlock input, String column) {
         int index = input.block().indexOf(column);
         return index < 0 || !input.omitted().get(index).isEmpty();

@@ -82,7 +82,7 @@ public record LocalTable(
     /** Whether equal rows make a duplicate. As in ClickHouse, a table that is not Replicated must set a window for that. */
     public boolean deduplicatesContent(WindowKind window) {
         WindowLimits limits = limitsOf(window);
-        return !limits.isOff() && (engine.replicated() || limits.isExact());
+        return !limits.isOff() && (engine.replicated() || limits.isCountSet());
     }
 
     private static Collapse collapseOf(Engine engine, Columns columns, Set<String> keyColumns, TableName table) {

@@ -37,7 +37,7 @@ public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<
         return formerLimits.stream()
                 .filter(former -> former.window() == window && former.until() > version)
                 .map(FormerLimits::limits)
-                .reduce(present, WindowLimits::and);
+                .reduce(present, WindowLimits::tighter);
     }
 
     TableHistory withColumn(String name, long version) {
@@ -50,7 +50,7 @@ public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<
     TableHistory withFormer(FormerLimits latest) {
         List<FormerLimits> former = new ArrayList<>(formerLimits);
         former.removeIf(each -> each.window() == latest.window()
-                && each.limits().and(latest.limits()).equals(latest.limits()));
+                && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
         return new TableHistory(createdAt, addedColumns, former);
     }

@@ -13,9 +13,9 @@ import java.util.concurrent.TimeUnit;
 /**
  * How many block IDs a dedup window holds, and for how long.
  *
- * @param isExact whether the table sets the count. If not, the window also holds every ID that a retry may still need.
+ * @param isCountSet whether the table sets the count. If not, the window also holds every ID that a retry may still need.
  */
-public record WindowLimits(long blocks, long seconds, boolean isExact) {
+public record WindowLimits(long blocks, long seconds, boolean isCountSet) {
     /** How long after an insert its retry is expected at the latest. */
     public static final Duration RETRY_TIME = Duration.ofHours(1);
 
@@ -66,10 +66,11 @@ public record WindowLimits(long blocks, long seconds, boolean isExact) {
         return nowMicros - TimeUnit.SECONDS.toMicros(seconds);
     }
 
-    /** The limits that let through only what both do. */
-    public WindowLimits and(WindowLimits other) {
-        long count = isExact == other.isExact ? Math.min(blocks, other.blocks) : isExact ? blocks : other.blocks;
-        return new WindowLimits(count, Math.min(seconds, other.seconds), isExact || other.isExact);
+    /** The limits under which a window holds only what it would under both. */
+    public WindowLimits tighter(WindowLimits other) {
+        long count =
+                isCountSet == other.isCountSet ? Math.min(blocks, other.blocks) : isCountSet ? blocks : other.blocks;
+        return new WindowLimits(count, Math.min(seconds, other.seconds), isCountSet || other.isCountSet);
     }
 
     private static WindowLimits of(Settings settings, Setting<Long> blocks, long seconds) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *     that of the rows' order where the last row wins, or 0.
  * @param partitions those of the whole block, for which a producer's token is recorded even without rows
  * @param clockColumns the columns in which {@code now()} filled a value
- * @param formerToken the token that format 1 gave the block, if that was another. It is checked, and never recorded.
+ * @param format1Token the token that format 1 gave the block, if that was another. It is checked, and never recorded.
  * @param key the idempotency key of the block's request, if it has one
  */
 public record Identity(
@@ -26,7 +26,7 @@ public record Identity(
         long digest,
         List<String> partitions,
         Set<String> clockColumns,
-        @Nullable Hash128 formerToken,
+        @Nullable Hash128 format1Token,
         @Nullable RequestKey key) {
     /** Stored by name. */
     public enum Kind {
@@ -60,14 +60,14 @@ public record Identity(
     }
 
     public Identity inPartitions(List<String> ids) {
-        return new Identity(kind, token, digest, ids, clockColumns, formerToken, key);
+        return new Identity(kind, token, digest, ids, clockColumns, format1Token, key);
     }
 
     public Identity withClockColumns(Set<String> columns) {
-        return new Identity(kind, token, digest, partitions, columns, formerToken, key);
+        return new Identity(kind, token, digest, partitions, columns, format1Token, key);
     }
 
-    public Identity withoutFormerToken() {
+    public Identity withoutFormat1Token() {
         return new Identity(kind, token, digest, partitions, clockColumns, null, key);
     }
 
@@ -86,7 +86,7 @@ public record Identity(
         out.writeAll(partitions, out::writeString);
         out.writeAll(clockColumns, out::writeString);
         if (version > 1) {
-            out.writeOptional(formerToken, hash -> hash.write(out));
+            out.writeOptional(format1Token, hash -> hash.write(out));
             out.writeOptional(key, given -> given.hash().write(out));
         }
     }

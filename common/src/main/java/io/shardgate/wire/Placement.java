@@ -11,20 +11,26 @@ import io.shardgate.data.LongColumn;
  * @param keys each row's sharding key, while a try of the block may have been routed by other weights; else none
  */
 public record Placement(Mode mode, int epoch, LongColumn keys) {
-    public static final Placement FIXED = new Placement(Mode.FIXED, 0, Piece.NO_OFFSETS);
+    private static final LongColumn NO_KEYS = new LongColumn(new long[0]);
+
+    public static final Placement FIXED = new Placement(Mode.FIXED, 0);
 
     /** Stored by name. */
     public enum Mode {
         /** The weights played no part, or a retry is not known by a block ID. */
         FIXED,
         /** The rows were acknowledged, so they must be stored however late they come. */
-        QUEUED,
+        BACKGROUND,
         /** Nobody was promised the rows, so a shard turns them away once it knows of newer weights. */
-        AWAITED
+        FOREGROUND
+    }
+
+    public Placement(Mode mode, int epoch) {
+        this(mode, epoch, NO_KEYS);
     }
 
     public Placement withoutKeys() {
-        return new Placement(mode, epoch, Piece.NO_OFFSETS);
+        return new Placement(mode, epoch);
     }
 
     Placement gather(int[] chosen, int from, int to) {
@@ -40,6 +46,6 @@ public record Placement(Mode mode, int epoch, LongColumn keys) {
 
     static Placement read(ByteReader in, int rows) {
         return new Placement(in.readName(Mode.class), in.readCountUpTo(Integer.MAX_VALUE), (LongColumn)
-                ColumnCodec.read(Piece.NO_OFFSETS, in.readCountUpTo(rows), in));
+                ColumnCodec.read(NO_KEYS, in.readCountUpTo(rows), in));
     }
 }

@@ -119,7 +119,7 @@ class WireFormatsTest {
                         Set.of("c0"),
                         isUpgraded ? Hash128.of("former") : null,
                         isUpgraded ? new Identity.RequestKey(Hash128.of("key"), random.nextLong()) : null),
-                isUpgraded ? new Placement(Placement.Mode.QUEUED, 3, keys) : Placement.FIXED,
+                isUpgraded ? new Placement(Placement.Mode.BACKGROUND, 3, keys) : Placement.FIXED,
                 Map.of("insert_quorum", "2"),
                 rows,
                 Piece.NO_OFFSETS);

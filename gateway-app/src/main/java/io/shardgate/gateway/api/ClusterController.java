@@ -12,6 +12,7 @@ import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.sql.TableName;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -19,6 +20,7 @@ import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -85,8 +87,8 @@ class ClusterController {
     }
 
     @PostMapping("/api/v1/cluster/weights/force")
-    ClusterReport forceWeights() {
-        coordinator.force();
+    ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard) {
+        coordinator.force(withoutShard);
         return cluster();
     }
 

@@ -19,6 +19,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -90,22 +91,32 @@ public final class Coordinator implements AutoCloseable {
                 .toList();
     }
 
-    /** Puts the latest weights in force without waiting for any gateway, or for any shard that is down. */
-    public void force() {
+    /**
+     * Puts the latest weights in force without waiting for any gateway.
+     *
+     * @param lostShards those that need not say, while they are down, what they stored under earlier weights
+     */
+    public void force(Set<Integer> lostShards) {
         Routing routing;
+        Routing forced;
         do {
             routing = cluster.topology().requireRouting();
-            if (!cluster.schema().isUpgraded()
-                    || (!routing.isChanging() && routing.former().isEmpty())) {
+            if (!routing.latest().shards().containsAll(lostShards)) {
+                throw ErrorCode.INVALID_SHARD_ID.exception(
+                        "The shards are " + routing.latest().shards() + ", not " + lostShards);
+            }
+            forced = routing.forced(clock.instant(), lostShards);
+            if (forced.equals(routing)) {
                 throw ErrorCode.BAD_ARGUMENTS
                         .exception("There is no change of the shard weights to force")
                         .withHttpStatus(409);
             }
-        } while (!cluster.replaceRouting(routing, routing.forced(clock.instant())));
+        } while (!cluster.replaceRouting(routing, forced));
         obstacle = "";
         LOG.warn(
-                "An operator forced {}. A retry of what a gateway or shard did not account for is stored again",
-                routing.latest());
+                "An operator forced {}, without the shards {}. A retry of what was not waited for is stored again",
+                forced.definition(),
+                lostShards);
     }
 
     /** Lets go of a gateway that is gone for good. */
@@ -121,6 +132,7 @@ public final class Coordinator implements AutoCloseable {
                     .withHttpStatus(404);
         }
         reports = registry.all();
+        cluster.lookAgain();
         LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
     }
 
@@ -175,7 +187,9 @@ public final class Coordinator implements AutoCloseable {
         List<String> laggards = reports.stream()
                 .filter(report -> routing.waitsFor(report) || (routing.isSettled() && !cluster.isAlive(report.id())))
                 .map(report -> report.describe()
-                        + (cluster.isAlive(report.id()) ? " to deliver its queued and parked rows" : " to come back"))
+                        + (cluster.isAlive(report.id())
+                                ? " to finish its inserts and deliver its queued and parked rows"
+                                : " to come back"))
                 .toList();
         if (!laggards.isEmpty()) {
             return waitFor(

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.coordination;
 
+import io.shardgate.binary.FormatVersion;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.GatewayReport;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes this gateway's {@link GatewayReport}. Only one thread uses it. */
@@ -35,6 +37,7 @@ final class Reporter {
     private final Map<ShardQueue, Long> endsAtProposal = new HashMap<>();
 
     private long proposedRevision;
+    private BooleanSupplier haveInsertsEnded = () -> true;
 
     Reporter(UUID id, String name, Queues queues, Epochs epochs, GatewayRegistry registry, Clock clock) {
         this.id = id;
@@ -62,7 +65,7 @@ final class Reporter {
                 && Math.abs(now - published.timeMillis()) < PERIOD.toMillis()) {
             return false;
         }
-        GatewayReport report = new GatewayReport(id, name, now, backlog(), ready, oldestEpoch);
+        GatewayReport report = new GatewayReport(id, name, FormatVersion.LATEST, now, backlog(), ready, oldestEpoch);
         published = null;
         registry.publish(report);
         published = report;
@@ -86,13 +89,15 @@ final class Reporter {
         }
         if (proposed.revision() != proposedRevision) {
             proposedRevision = proposed.revision();
+            haveInsertsEnded = epochs.whetherEnded();
             queues.all().forEach(queue -> endsAtProposal.put(queue, queue.endNumber()));
         }
-        boolean isReady = queues.all().stream()
-                .allMatch(queue -> queue.isEmpty()
-                        || (queue.failure().isEmpty()
-                                && queue.hasPassed(endsAtProposal.getOrDefault(queue, 0L))
-                                && queue.outboxes().stream().allMatch(outbox -> outbox.parkedBytes() == 0)));
+        boolean isReady = haveInsertsEnded.getAsBoolean()
+                && queues.all().stream()
+                        .allMatch(queue -> queue.isEmpty()
+                                || (queue.failure().isEmpty()
+                                        && queue.hasPassed(endsAtProposal.getOrDefault(queue, 0L))
+                                        && queue.outboxes().stream().allMatch(outbox -> outbox.parkedBytes() == 0)));
         return isReady ? proposedRevision : 0;
     }
 

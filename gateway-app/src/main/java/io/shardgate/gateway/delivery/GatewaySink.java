@@ -65,16 +65,17 @@ public final class GatewaySink implements InsertSink {
     }
 
     private Receipt enqueue(Insert insert, DistributedTable table, Epochs.Use weights, PieceSpool spool) {
-        Router router = weights.routerFor(insert, Placement.Mode.QUEUED);
+        Router router = weights.routerFor(insert, Placement.Mode.BACKGROUND);
         return background.whileInserting(table, () -> {
             insert.readInto(spool, router::route);
+            weights.beginQueueing();
             return keys.underKeyOf(insert, spool, () -> background.enqueue(insert, table, weights.epoch(), spool));
         });
     }
 
     private Receipt deliver(Insert insert, Epochs.Use weights, PieceSpool spool) {
         Deadline deadline = Foreground.deadlineOf(insert);
-        insert.readInto(spool, weights.routerFor(insert, Placement.Mode.AWAITED)::route);
+        insert.readInto(spool, weights.routerFor(insert, Placement.Mode.FOREGROUND)::route);
         epochs.awaitSettled(weights.epoch());
         Receipt receipt = keys.underKeyOf(insert, spool, () -> foreground.deliver(insert, spool, deadline));
         receipts.keep(insert, receipt);

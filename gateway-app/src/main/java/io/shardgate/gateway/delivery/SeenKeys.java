@@ -121,7 +121,7 @@ public final class SeenKeys implements AutoCloseable {
         }
     }
 
-    /** Keeps as many keys as the table's window, and all of the last hour. */
+    /** Keeps as many keys as the table's window and all of the last hour, but none for longer than a default window. */
     private Duration sweep() {
         boolean hasMore = false;
         for (WindowKey window : ids.windows()) {
@@ -131,9 +131,15 @@ public final class SeenKeys implements AutoCloseable {
                 continue;
             }
             long next = ids.firstMissing(window, 0);
-            long latest = Math.max(0, next - table.limitsOf(window.kind()).blocks());
-            long since = now() - TimeUnit.MICROSECONDS.convert(WindowLimits.RETRY_TIME);
-            long first = ids.firstSince(window, 0, latest, since);
+            WindowLimits limits = table.limitsOf(window.kind());
+            long lastHour = now() - TimeUnit.MICROSECONDS.convert(WindowLimits.RETRY_TIME);
+            long first = Math.max(
+                    ids.firstSince(window, 0, Math.max(0, next - limits.blocks()), lastHour),
+                    ids.firstSince(
+                            window,
+                            0,
+                            next,
+                            WindowLimits.DEFAULT.tighter(limits).oldestTime(now())));
             hasMore |= ids.sweep(window, first, next - first);
         }
         return hasMore ? Duration.ZERO : SWEEP_PERIOD;

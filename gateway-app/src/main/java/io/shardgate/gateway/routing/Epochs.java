@@ -5,12 +5,12 @@ import io.shardgate.cluster.Routing;
 import io.shardgate.cluster.Slots;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.Insert;
-import io.shardgate.wire.Piece;
 import io.shardgate.wire.Placement;
 import io.shardgate.work.Deadline;
 import java.time.Duration;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives inserts the shard weights, knows by which ones rows are still being routed, and holds back those of new ones. */
@@ -18,8 +18,15 @@ public final class Epochs {
     /** New weights settle within a round of sends, unless a gateway fails just then. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    /** How long new weights wait for an insert that is still reading its rows under the old ones. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
     private final ClusterView cluster;
-    private final NavigableMap<Integer, Integer> usesByEpoch = new TreeMap<>();
+
+    /** The oldest first. */
+    private final Set<Use> uses = new LinkedHashSet<>();
+
+    private long usesBegun;
     private @Nullable Slots slots;
     private volatile String obstacle = "";
 
@@ -27,6 +34,9 @@ public final class Epochs {
     public final class Use implements AutoCloseable {
         private final Routing routing;
         private final Slots own;
+        private final long number = usesBegun++;
+        private @Nullable Deadline grace;
+        private boolean isQueueing;
 
         private Use(Routing routing, Slots own) {
             this.routing = routing;
@@ -44,14 +54,33 @@ public final class Epochs {
             // A gateway that is out of touch may have missed a change. The shards have not.
             boolean carriesKeys = cluster.outage().isPresent()
                     || routing.former().stream().anyMatch(former -> former.mattersAt(insert.time()));
-            return new Router(insert, own, new Placement(mode, epoch(), Piece.NO_OFFSETS), carriesKeys);
+            return new Router(insert, own, new Placement(mode, epoch()), carriesKeys);
+        }
+
+        /** Has new weights wait until the insert is queued, and throws if they have given up waiting for it. */
+        public void beginQueueing() {
+            synchronized (Epochs.this) {
+                if (!uses.contains(this)) {
+                    throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                            "The shard weights have changed while the rows were being read. Send the insert again");
+                }
+                isQueueing = true;
+            }
         }
 
         @Override
         public void close() {
             synchronized (Epochs.this) {
-                usesByEpoch.computeIfPresent(epoch(), (epoch, uses) -> uses == 1 ? null : uses - 1);
+                uses.remove(this);
             }
+        }
+
+        private boolean hasOutstayed(int current) {
+            if (epoch() == current || isQueueing) {
+                return false;
+            }
+            grace = grace == null ? Deadline.after(GRACE) : grace;
+            return grace.hasPassed();
         }
     }
 
@@ -65,13 +94,26 @@ public final class Epochs {
         if (slots == null || !slots.weights().equals(routing.definition().weights())) {
             slots = new Slots(routing.definition().weights());
         }
-        usesByEpoch.merge(routing.epoch(), 1, Integer::sum);
-        return new Use(routing, slots);
+        Use use = new Use(routing, slots);
+        uses.add(use);
+        return use;
     }
 
-    /** No insert will hand over rows that it routed in an earlier epoch than this. */
+    /** No insert will queue rows that it routed in an earlier epoch than this. The shards turn away foreground ones. */
     public synchronized int oldestInUse() {
-        return usesByEpoch.isEmpty() ? cluster.topology().requireRouting().epoch() : usesByEpoch.firstKey();
+        int current = cluster.topology().requireRouting().epoch();
+        uses.removeIf(use -> use.hasOutstayed(current));
+        return uses.isEmpty() ? current : uses.iterator().next().epoch();
+    }
+
+    /** Tells, whenever it is asked, whether the inserts that are under way now have all ended. */
+    public synchronized BooleanSupplier whetherEnded() {
+        long begun = usesBegun;
+        return () -> {
+            synchronized (this) {
+                return uses.isEmpty() || uses.iterator().next().number >= begun;
+            }
+        };
     }
 
     /** Returns when what was routed in this epoch may go to the shards, and throws if that takes long. */

@@ -84,9 +84,9 @@ public final class Router {
                             + " would depend on now(), so a retry could reach other shards. Send the values that it uses: "
                             + key.inputs());
         }
-        if (whole.identity().formerToken() != null && !Collections.disjoint(key.inputs(), block.volatileColumns())) {
+        if (whole.identity().format1Token() != null && !Collections.disjoint(key.inputs(), block.volatileColumns())) {
             // A shard that knows the block from format 1 holds other rows of it than it gets now.
-            whole = whole.withIdentity(whole.identity().withoutFormerToken());
+            whole = whole.withIdentity(whole.identity().withoutFormat1Token());
         }
         Column values = key.evaluate(whole.rows(), new Circumstances(whole.time(), block::routingSeeds, KEY_SALT));
         LongColumn keys = Slots.unsigned((LongColumn) values, key.type());

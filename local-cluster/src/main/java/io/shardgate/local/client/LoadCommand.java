@@ -97,7 +97,7 @@ public final class LoadCommand extends ClientCommand {
             if (!table.deduplicates() || !settings.get(InsertSettings.DEDUPLICATE)) {
                 progress.note(
                         "Warning: inserts into " + table.name() + " are not deduplicated, so a chunk that is sent again"
-                                + " is stored again. Use a Replicated engine, or set non_replicated_deduplication_window");
+                                + " is stored again. Leave insert_deduplicate on, and give the table a dedup window");
             }
             List<FileLoad> loads = check(table, settings, pipes, progress);
             forgetStaleBookmarks(table, loads);

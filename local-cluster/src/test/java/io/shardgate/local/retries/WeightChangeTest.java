@@ -2,9 +2,11 @@ package io.shardgate.local.retries;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.shardgate.disk.DataFolder;
+import io.shardgate.gateway.routing.Epochs;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.Member;
 import io.shardgate.local.fixture.Ids;
@@ -108,7 +110,8 @@ class WeightChangeTest {
         assertThat(gateway.postRows("events", "{\"id\": 11}").statusCode()).isEqualTo(202);
         assertThat(gateway.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("Shard 2 must first say");
 
-        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force").statusCode())
+        assertThat(gateway.call("POST", "/api/v1/cluster/weights/force?withoutShard=2")
+                        .statusCode())
                 .isEqualTo(200);
         Ids.awaitDrained(gateway);
         assertThat(Ids.idsAt(Producer.of(cluster.node(3, 1), "default"))).containsExactly(11L);
@@ -129,6 +132,41 @@ class WeightChangeTest {
 
         assertThat(other.run("SELECT count(), uniqExact(id), countIf(_shard_num = 3) FROM events"))
                 .isEqualTo("12\t12\t2");
+    }
+
+    @Test
+    void aSourceWithoutAWindowAnswersForItsViewsUntilTheyLoseRows() {
+        gateway.run("""
+            CREATE TABLE pipe_local (id UInt64) ENGINE = Null;
+            CREATE TABLE pipe AS pipe_local ENGINE = Distributed(my_cluster, default, pipe_local, id);
+            CREATE MATERIALIZED VIEW feed TO events_local AS SELECT id FROM pipe_local""");
+        Producer producer = gateway.inForeground().with("deduplicate_blocks_in_dependent_materialized_views", 1);
+        producer.run(Ids.insert("pipe", 0, 30));
+        awaitNoChangePending(addShard());
+
+        producer.run(Ids.insert("pipe", 0, 30));
+        assertThat(gateway.count("events")).isEqualTo(30);
+
+        gateway.run("ALTER TABLE events_local DROP PARTITION 0");
+        producer.run(Ids.insert("pipe", 0, 30));
+        assertThat(gateway.count("events")).isEqualTo(30);
+    }
+
+    @Test
+    void waitsForAnInsertThatIsUnderWayAndRefusesOneThatOutstaysTheChange() {
+        Epochs epochs = cluster.gateway().bean(Epochs.class);
+        Epochs.Use earlier = epochs.use();
+        Producer other = addShard();
+        await().until(() ->
+                other.get("/api/v1/cluster").path("pendingChange").toString().contains("to finish its inserts"));
+        await().until(() -> gateway.get("/api/v1/cluster").hasNonNull("pendingChange"));
+
+        try (Epochs.Use later = epochs.use()) {
+            earlier.close();
+            awaitNoChangePending(other);
+
+            assertThatThrownBy(later::beginQueueing).hasMessageContaining("Send the insert again");
+        }
     }
 
     /** Returns the gateway that brings the new weights. */

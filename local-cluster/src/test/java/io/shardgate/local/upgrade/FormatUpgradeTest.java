@@ -20,22 +20,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster in which one process still runs the older release, as far as its sign of life tells. */
 class FormatUpgradeTest {
-    private static final String OLD_MEMBER = "/live/" + new UUID(0, 1);
+    private static final UUID OLD = new UUID(0, 1);
     private static final String OLD_SIGN =
-            "{\"format\":1,\"content\":{\"member\":\"gateway of old\",\"schemaVersion\":1000}}";
+            "{\"format\":1,\"content\":{\"member\":\"gateway " + OLD + "\",\"schemaVersion\":1000}}";
 
     @TempDir
     Path root;
 
     @Test
-    void keepsFormat1UntilThatIsGoneAndThenKnowsItsRetries() throws IOException {
+    void keepsFormat1UntilThatIsGivenUpAndThenKnowsItsRetries() throws IOException {
         FastClock clock = new FastClock();
         try (LocalCluster cluster = new LocalCluster(root, new LocalCluster.Shape(1, 1), 0, Map.of())) {
             cluster.zooKeeper().start();
             try (Keeper old = new Keeper(cluster.zooKeeper().address(), Duration.ofSeconds(30), "", "my_cluster")) {
                 await().until(old::isConnected);
                 old.ensure("/live");
-                old.commit(old.createEphemeral(OLD_MEMBER, OLD_SIGN.getBytes(UTF_8)));
+                old.commit(old.createEphemeral("/live/" + OLD, OLD_SIGN.getBytes(UTF_8)));
                 cluster.node(1, 1).with(Clock.class, clock).start();
                 Producer gateway = Producer.of(
                                 cluster.gateway().with(Clock.class, clock).start(), "default")
@@ -46,7 +46,7 @@ class FormatUpgradeTest {
                 assertThat(gateway.get("/api/v1/cluster").path("format").asInt())
                         .isEqualTo(1);
                 assertThat(gateway.get("/actuator/health").toString())
-                        .contains("until these run this release: gateway of old");
+                        .contains("until these run this release: gateway " + OLD);
                 assertThat(gateway.refusalOf(
                                 "ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
                         .hasMessageContaining("until every process has been upgraded");
@@ -57,6 +57,9 @@ class FormatUpgradeTest {
             }
 
             Producer gateway = Producer.of(cluster.gateway(), "default").inForeground();
+            await().until(() -> gateway.get("/actuator/health").toString().contains(OLD + ", which is down"));
+            assertThat(gateway.call("DELETE", "/api/v1/cluster/gateways/" + OLD).statusCode())
+                    .isEqualTo(204);
             await().until(() -> gateway.get("/api/v1/cluster").path("format").asInt() == 2);
             gateway.run("INSERT INTO events (id) VALUES (1)");
             assertThat(gateway.count("events")).isEqualTo(1);

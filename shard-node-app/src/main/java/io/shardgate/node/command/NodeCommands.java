@@ -9,15 +9,18 @@ import io.shardgate.node.read.LocalReads;
 import io.shardgate.node.replication.Replication;
 import io.shardgate.node.state.Change;
 import io.shardgate.node.state.Clearing;
+import io.shardgate.node.state.State;
 import io.shardgate.node.store.Losses;
 import io.shardgate.node.store.Scrubber;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
+import io.shardgate.node.window.Probe;
 import io.shardgate.peer.InternalRoutes;
 import io.shardgate.peer.NoAnswerException;
 import io.shardgate.peer.PeerClient;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
 import io.shardgate.wire.ShardCommand;
 import io.shardgate.work.Deadline;
 import java.io.IOException;
@@ -26,6 +29,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Carries out the commands that act on this replica's parts. */
 public final class NodeCommands {
@@ -69,19 +74,28 @@ public final class NodeCommands {
         Store store = stores.of(table, schema);
         switch (command.kind()) {
             case OPTIMIZE -> requireNonNull(merges.get(store)).optimize(table);
-            case DROP_PARTITION -> dropPartition(store, table, command.argument());
+            case DROP_PARTITION -> dropPartition(store, schema, table, command.argument());
             case SYNC_REPLICA -> reads.sync(table, schema, Deadline.after(SYNC_PATIENCE));
             case RESTORE_REPLICA -> restore(command, table, store);
             case DROP_REPLICA -> throw new AssertionError("It names no table, and was handled above");
         }
     }
 
-    private static void dropPartition(Store store, LocalTable table, String partition) {
-        store.change(state -> {
-            List<Change> changes = new ArrayList<>(store.clearIds(state, table.id(), Clearing.ofAll(partition)));
-            changes.add(new Change.DropPartition(table.id(), partition));
-            return changes;
-        });
+    private static void dropPartition(Store store, Schema schema, LocalTable table, String partition) {
+        List<Function<State, List<Change>>> clearings = new ArrayList<>();
+        clearings.add(store.prepareToClear(table.id(), Clearing.ofAll(partition)));
+        // A source that vouches for what its views have stored can no longer do so.
+        ViewGraph views = new ViewGraph(schema);
+        for (LocalTable source : schema.all(LocalTable.class)) {
+            if (views.reachedFrom(source.name()).contains(table.name())
+                    && !views.viewsOn(source.name()).isEmpty()) {
+                clearings.add(store.prepareToClear(source.id(), Clearing.ofAll(Probe.FOR_VIEWS)));
+            }
+        }
+        store.change(state -> Stream.concat(
+                        clearings.stream().flatMap(clearing -> clearing.apply(state).stream()),
+                        Stream.of(new Change.DropPartition(table.id(), partition)))
+                .toList());
     }
 
     /** Mends whatever keeps the table from being whole here: a lost log, damaged parts, and parts or IDs that nobody has. */

@@ -77,7 +77,7 @@ final class Draft {
     }
 
     /** What the table's windows say. A new ID is recorded. */
-    Finding check(LocalTable table, Probe probe) {
+    Finding findOrRecord(LocalTable table, Probe probe) {
         TableWindows own =
                 windows.computeIfAbsent(table.id(), id -> new TableWindows(table, state, ids, schemaVersion, now));
         if (!own.counts(probe)) {

@@ -8,6 +8,7 @@ import io.shardgate.data.Field;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.view.ViewQueries;
+import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.View;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,6 +65,10 @@ final class Inflows {
     /** Remembered, since for a Null table it takes a walk over the schema. */
     boolean isReplicated(LocalTable table) {
         return replicated.computeIfAbsent(table.id(), id -> schema.isReplicated(table));
+    }
+
+    ViewGraph views() {
+        return graph;
     }
 
     boolean hasViews(LocalTable table) {
@@ -125,12 +131,18 @@ final class Inflows {
                 view.usesClock() || !from.identity().clockColumns().isEmpty()
                         ? rows.fields().stream().map(Field::name).collect(toSet())
                         : Set.of();
+        UnaryOperator<Hash128> ofView =
+                token -> token.and(view.name().database()).and(view.name().table());
+        Hash128 format1Token = from.identity().format1Token();
         boolean isToken = from.identity().kind() == Identity.Kind.GIVEN;
         Identity identity = new Identity(
                 isChecked ? (isToken ? Identity.Kind.GIVEN : Identity.Kind.DERIVED) : Identity.Kind.NONE,
-                source.token().and(view.name().database()).and(view.name().table()),
+                ofView.apply(source.token()),
                 isToken ? 0 : from.identity().digest(),
-                clockColumns);
+                List.of(),
+                clockColumns,
+                format1Token == null ? null : ofView.apply(format1Token),
+                null);
         return new Piece(
                 from.insert(),
                 from.block(),

@@ -64,7 +64,8 @@ public final class Ingest implements AutoCloseable {
                 held.add(piece);
             }
         }
-        for (FormerOwners.Screened screened : formerOwners.screen(held, schema)) {
+        for (FormerOwners.Screened screened :
+                formerOwners.screen(held, schema, inflowsFor(schema).views())) {
             long number = batch.items().get(intake.all().size()).number();
             intake.add(new Arrival(offer, number, screened.rest(), screened.known()));
         }

@@ -138,6 +138,10 @@ final class Plan {
         int copies = checkPlace(inflow);
         checkEpoch(arrival.piece);
         Outcome.Applied applied = admitUnderKey(inflow, arrival);
+        if (arrival.piece.placement().mode() != Placement.Mode.FIXED && inflows.hasViews(inflow.table())) {
+            Probe.forViews(inflow.table(), inflow.piece().identity(), inflow.settings(), inflows.views())
+                    .ifPresent(probe -> draft.findOrRecord(inflow.table(), probe));
+        }
         neededCopies = Math.max(neededCopies, copies);
         if (arrival.offer.source != null) {
             draft.setMark(arrival.offer.source, moved);
@@ -164,7 +168,7 @@ final class Plan {
 
     /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
     private void checkEpoch(Piece piece) {
-        if (piece.placement().mode() == Placement.Mode.AWAITED
+        if (piece.placement().mode() == Placement.Mode.FOREGROUND
                 && piece.placement().epoch() < epoch) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "The shard weights have changed since these rows were routed. Send the insert again");
@@ -175,8 +179,8 @@ final class Plan {
     private Outcome.Applied admitUnderKey(Inflow inflow, Arrival arrival) {
         Probe key = Probe.ofKey(inflow.piece().identity()).orElse(null);
         int savepoint = draft.savepoint();
-        boolean isReused =
-                key != null && (arrival.known.isConflict() || draft.check(inflow.table(), key) == Finding.CONFLICT);
+        boolean isReused = key != null
+                && (arrival.known.isConflict() || draft.findOrRecord(inflow.table(), key) == Finding.CONFLICT);
         Outcome.Applied applied = isReused ? null : admit(inflow, arrival);
         if (applied != null && !(key != null && applied.conflict())) {
             return applied;
@@ -202,7 +206,7 @@ final class Plan {
             Probe probe = share.probe();
             Finding finding = probe == null
                     ? Finding.NEW
-                    : findings.computeIfAbsent(probe.id().hash(), hash -> draft.check(table, probe));
+                    : findings.computeIfAbsent(probe.id().hash(), hash -> draft.findOrRecord(table, probe));
 
             if (finding != Finding.NEW) {
                 duplicateRows += share.received().rows();

@@ -107,7 +107,7 @@ public final class KeeperLog implements Log {
             Pointer pointer = upload(newer);
             if (keeper.put(snapshot, POINTER.write(pointer), node)) {
                 deleteChunksBefore(pointer);
-                // Never more than one snapshot's worth, since few entries mean large ones.
+                // Entries from before the previous snapshot go in any case. Otherwise large ones would fill ZooKeeper.
                 trimBelow(Math.max(
                         newer.position() - keptEntries,
                         POINTER.read(node.get().data()).position() - 1));

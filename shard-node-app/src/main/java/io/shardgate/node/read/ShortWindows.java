@@ -35,7 +35,7 @@ public final class ShortWindows {
             for (WindowKind kind : List.of(WindowKind.MAIN, WindowKind.ASYNC)) {
                 WindowView window = stores.of(table, schema).windowOf(table, kind);
                 WindowLimits limits = window.limits();
-                Duration horizon = limits.isExact() && !limits.isOff() ? window.horizon() : SHORT;
+                Duration horizon = limits.isCountSet() && !limits.isOff() ? window.horizon() : SHORT;
                 if (horizon.compareTo(SHORT) < 0 && horizon.toSeconds() < limits.seconds()) {
                     problems.add("The dedup window of " + table.name() + " is full at " + limits.blocks()
                             + " block IDs and reaches back only "

@@ -65,7 +65,7 @@ public final class Replication implements AutoCloseable {
 
     public void start() {
         store.holdings().onMissing(fetching::wake);
-        store.ledger().onSnapshotLoaded(fetchingIds::wake);
+        store.ledger().indexer().onGap(fetchingIds::wake);
         store.cluster().onChange(() -> {
             following.wake();
             fetching.wake();

@@ -9,6 +9,7 @@ import io.shardgate.node.window.Probe;
 import io.shardgate.peer.Transport;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Piece;
 import java.util.ArrayList;
@@ -60,10 +61,10 @@ public final class FormerOwners {
     }
 
     /** Throws if a shard that may hold some of the rows cannot say. */
-    public List<Screened> screen(List<Piece> pieces, Schema schema) {
+    public List<Screened> screen(List<Piece> pieces, Schema schema, ViewGraph views) {
         Map<Inquiry.Subject, Inquiry> inquiries = new LinkedHashMap<>();
         List<List<Lookup>> lookups = pieces.stream()
-                .map(piece -> lookupsFor(piece, schema, inquiries))
+                .map(piece -> lookupsFor(piece, schema, views, inquiries))
                 .toList();
         inquiries.forEach((subject, inquiry) -> {
             inquiry.ask(link, cluster, schema);
@@ -75,7 +76,8 @@ public final class FormerOwners {
     }
 
     /** Oldest epoch first. */
-    private List<Lookup> lookupsFor(Piece piece, Schema schema, Map<Inquiry.Subject, Inquiry> inquiries) {
+    private List<Lookup> lookupsFor(
+            Piece piece, Schema schema, ViewGraph views, Map<Inquiry.Subject, Inquiry> inquiries) {
         LocalTable table = schema.findLocal(piece.table()).filter(piece::isFor).orElse(null);
         if (table == null || !mayKnow(piece)) {
             return List.of();
@@ -86,7 +88,7 @@ public final class FormerOwners {
                         .anyMatch(shard -> mayHold(table, shard, epoch)))
                 .toList();
         Partitioned rows =
-                epochs.isEmpty() ? null : Partitioned.of(table, piece).orElse(null);
+                epochs.isEmpty() ? null : Partitioned.of(table, piece, views).orElse(null);
         if (rows == null) {
             return List.of();
         }
@@ -115,6 +117,7 @@ public final class FormerOwners {
 
     private Screened screened(Piece piece, List<Lookup> lookups, Schema schema) {
         BitSet known = new BitSet();
+        Map<Replica, BitSet> missed = new LinkedHashMap<>();
         boolean isConflict = false;
         for (Lookup lookup : lookups) {
             Map<Replica, Finding> findings = lookup.inquiry().findings(lookup.probe());
@@ -122,17 +125,22 @@ public final class FormerOwners {
                     || lookup.key()
                             .filter(key -> lookup.inquiry().findings(key).containsValue(Finding.CONFLICT))
                             .isPresent();
-            // A later owner has the ID too if it left these rows out, so they are where they are found first.
+            // A shard records the ID even if it left rows out as known. So a row lies at the earliest owner with the
+            // ID.
             lookup.rows().andNot(known);
             if (!findings.values().stream().allMatch(Finding.NEW::equals)
                     && !lookup.rows().isEmpty()) {
                 known.or(lookup.rows());
-                for (Map.Entry<Replica, Finding> copy : findings.entrySet()) {
-                    if (copy.getValue() == Finding.NEW && !isConflict) {
-                        copies.send(copy.getKey(), lookup.piece(), lookup.rows(), schema);
+                findings.forEach((replica, finding) -> {
+                    if (finding == Finding.NEW) {
+                        missed.computeIfAbsent(replica, first -> new BitSet()).or(lookup.rows());
                     }
-                }
+                });
             }
+        }
+        if (!isConflict) {
+            missed.forEach(
+                    (replica, rows) -> copies.send(replica, lookups.get(0).piece(), rows, schema));
         }
         int count = known.cardinality();
         known.flip(0, piece.rows().rows());

@@ -20,7 +20,7 @@ final class Inquiry {
     private final Subject subject;
     private final Map<Probe, Integer> places = new LinkedHashMap<>();
     private final Map<Replica, IdAnswer> answers = new LinkedHashMap<>();
-    private boolean isForced = true;
+    private boolean isOptional = true;
 
     /** @param epoch that of the pieces */
     record Subject(UUID table, int shard, int epoch) {}
@@ -31,17 +31,17 @@ final class Inquiry {
 
     void add(Probe probe, Routing.Epoch about) {
         places.putIfAbsent(probe, places.size());
-        isForced &= about.isForced();
+        isOptional &= about.lostShards().contains(subject.shard());
     }
 
-    /** One replica speaks for a Replicated table. Those of any other each have rows of their own, so all are asked. */
+    /** For a Replicated table one replica's answer is enough. For any other table all are asked, since each has its own rows. */
     void ask(ShardLink link, ClusterView cluster, Schema schema) {
         LocalTable table = schema.localById(subject.table());
         boolean isReplicated = schema.isReplicated(table);
         IdQuery query = new IdQuery(schema.version(), subject.epoch(), table.id(), List.copyOf(places.keySet()));
         ShardgateException failure = null;
         for (Replica replica : cluster.preferredReplicas(subject.shard())) {
-            if (isForced && !cluster.isAlive(replica)) {
+            if (isOptional && !cluster.isAlive(replica)) {
                 continue;
             }
             try {
@@ -56,7 +56,9 @@ final class Inquiry {
         if (failure != null) {
             throw failure.withHttpStatus(503)
                     .withMessage("Shard " + subject.shard() + " must first say which of these rows it stored before the"
-                            + " weights changed. " + failure.message());
+                            + " weights changed. " + failure.message()
+                            + ". If it is gone for good, POST /api/v1/cluster/weights/force?withoutShard="
+                            + subject.shard());
         }
     }
 

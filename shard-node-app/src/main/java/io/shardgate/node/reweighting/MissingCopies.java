@@ -57,7 +57,7 @@ final class MissingCopies {
                     replica,
                     piece.only(lacking)
                             .withIdentity(copyBy(ownShard, piece))
-                            .withPlacement(new Placement(Placement.Mode.AWAITED, epoch, Piece.NO_OFFSETS)),
+                            .withPlacement(new Placement(Placement.Mode.FOREGROUND, epoch)),
                     schema);
         }
     }

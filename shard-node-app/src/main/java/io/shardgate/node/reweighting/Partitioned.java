@@ -8,7 +8,7 @@ import io.shardgate.insert.Insert;
 import io.shardgate.node.window.Probe;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
-import io.shardgate.schema.WindowKind;
+import io.shardgate.schema.ViewGraph;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.wire.Identity;
@@ -19,18 +19,26 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A piece's rows by partition, as its table divides them and so as any shard has recorded their IDs. */
-record Partitioned(Piece piece, WindowKind window, PartitionKey.Partitions partitions, boolean followsClock) {
+record Partitioned(
+        Piece piece,
+        LocalTable table,
+        Settings settings,
+        ViewGraph views,
+        PartitionKey.Partitions partitions,
+        boolean followsClock) {
     /** @param partition its index among the piece's */
     record Place(int shard, int partition) {}
 
     /** Nothing, if the rows do not fit the table. Their commit then refuses them with the reason. */
-    static Optional<Partitioned> of(LocalTable table, Piece piece) {
+    static Optional<Partitioned> of(LocalTable table, Piece piece, ViewGraph views) {
         try {
             Settings settings = StatementSettings.DEFAULTS.with(piece.settings());
             Defaults.Filled filled = Defaults.fill(table, piece);
             return Optional.of(new Partitioned(
                     piece,
-                    table.windowFor(settings),
+                    table,
+                    settings,
+                    views,
                     table.partitionKey().of(filled.block(), Insert.partitionLimit(settings)),
                     table.partitionKey().dependsOnAny(filled.clockColumns())));
         } catch (ShardgateException misfit) {
@@ -61,6 +69,8 @@ record Partitioned(Piece piece, WindowKind window, PartitionKey.Partitions parti
     }
 
     Probe probe(Identity identity, Place place) {
-        return Probe.of(window, identity, partitions.ids().get(place.partition()), followsClock, piece.time());
+        String partition = partitions.ids().get(place.partition());
+        return Probe.forViews(table, identity, settings, views)
+                .orElseGet(() -> Probe.of(table.windowFor(settings), identity, partition, followsClock, piece.time()));
     }
 }

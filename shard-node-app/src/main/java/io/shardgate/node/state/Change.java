@@ -43,7 +43,7 @@ public sealed interface Change {
     /** The IDs below {@code first} leave the window. The other fields become those of the {@link Window}. */
     record TrimWindow(WindowKey window, long first, long cleared, long schemaVersion) implements OfFormat2 {}
 
-    /** @param count how many of the window's IDs the clearing covers */
+    /** @param count how many of the window's IDs the clearing covers, or 0 if its author could not read them */
     record ClearIds(WindowKey window, Clearing clearing, long count) implements OfFormat2 {}
 
     /** The shard has been asked what it stored under earlier weights, so that answer must not change any more. */

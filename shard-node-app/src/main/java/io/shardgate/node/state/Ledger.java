@@ -31,7 +31,7 @@ public final class Ledger {
 
     private final Log log;
     private final Log onDisk;
-    private final IdIndex ids;
+    private final Indexer indexer;
     private final PartListener listener;
     private final Clock clock;
     private final Lock turn = new ReentrantLock(true);
@@ -42,7 +42,6 @@ public final class Ledger {
     private long snapshotBytes;
     private long compactedTo;
     private volatile @Nullable ShardgateException fault;
-    private volatile Runnable onSnapshotLoaded = () -> {};
 
     /** Decides on the next entry. It may be asked again, if another writer's entry got in first. */
     @FunctionalInterface
@@ -53,7 +52,7 @@ public final class Ledger {
 
     /** @param onDisk the log itself if it is this node's own, else a copy of it, from which the node starts */
     public Ledger(Log log, Log onDisk, IdIndex ids, PartListener listener, Clock clock) {
-        this.ids = ids;
+        indexer = new Indexer(ids);
         this.log = log;
         this.onDisk = onDisk;
         this.listener = listener;
@@ -71,12 +70,11 @@ public final class Ledger {
 
     /** The block IDs of the state's windows, as far as this replica has them. */
     public IdIndex ids() {
-        return ids;
+        return indexer.ids();
     }
 
-    /** Sets who hears that entries were skipped, so that their block IDs are missing. The listener must not block. */
-    public void onSnapshotLoaded(Runnable listener) {
-        onSnapshotLoaded = listener;
+    public Indexer indexer() {
+        return indexer;
     }
 
     /** The time on the log's clock, which never goes back. */
@@ -120,7 +118,8 @@ public final class Ledger {
                     return new Verdict.Unknown(unanswered);
                 }
                 if (isAppended) {
-                    return acceptOwn(entry, bytes);
+                    accept(entry, bytes);
+                    return Verdict.Known.COMMITTED;
                 }
                 follow();
             }
@@ -135,15 +134,14 @@ public final class Ledger {
                 && bytesSinceSnapshot >= snapshotBytes;
     }
 
-    /** Takes a snapshot and compacts this node's disk with it. */
+    /** Takes a snapshot and compacts this node's disk with it. Throws if the entries' block IDs would be lost so. */
     public Log.Snapshot snapshot() {
         Log.Snapshot snapshot;
         synchronized (this) {
             snapshot = state.snapshot();
             snapshotTaken(snapshot);
         }
-        // The entries that the snapshot replaces are the only other place where their IDs are.
-        ids.sync();
+        indexer.secure();
         try {
             keep(snapshot);
         } catch (ShardgateException unwritten) {
@@ -173,7 +171,7 @@ public final class Ledger {
                 } else {
                     Log.Snapshot snapshot = log.snapshotAfter(state.position()).orElseThrow(this::lost);
                     install(snapshot);
-                    onSnapshotLoaded.run();
+                    indexer.skipped();
                     keep(snapshot);
                 }
             }
@@ -194,17 +192,6 @@ public final class Ledger {
                         + ", where this replica is. If ZooKeeper has lost its data, run SYSTEM RESTORE REPLICA");
     }
 
-    /** If the entry cannot be applied yet, it is committed all the same, and following the log comes back to it. */
-    private Verdict acceptOwn(Entry entry, byte[] bytes) {
-        try {
-            accept(entry, bytes);
-            return Verdict.Known.COMMITTED;
-        } catch (ShardgateException unapplied) {
-            fault = unapplied;
-            return new Verdict.Unknown(unapplied);
-        }
-    }
-
     private void accept(Entry entry, byte[] bytes) {
         long position = state.position();
         apply(entry, bytes);
@@ -218,7 +205,7 @@ public final class Ledger {
     }
 
     private void apply(Entry entry, byte[] bytes) {
-        state.index(entry, ids);
+        state.indexing(entry).ifPresent(write -> indexer.write(write, bytes.length));
         synchronized (this) {
             state.apply(entry, Checksum.of(bytes), listener);
             entriesSinceSnapshot++;

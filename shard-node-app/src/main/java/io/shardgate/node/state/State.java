@@ -7,14 +7,17 @@ import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.WindowKey;
 import io.shardgate.node.log.Log;
 import io.shardgate.schema.WindowKind;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -125,17 +128,20 @@ public final class State {
         return lastChecksum;
     }
 
-    /** Puts the IDs that the next entry adds in the index. It changes nothing here, so it can fail and be repeated. */
-    void index(Entry entry, IdIndex ids) {
+    /** What puts the IDs that the next entry adds in the index, if it adds any. It can be run later, and again. */
+    Optional<Consumer<IdIndex>> indexing(Entry entry) {
+        List<Consumer<IdIndex>> writes = new ArrayList<>(1);
         for (Change change : entry.changes()) {
             if (change instanceof Change.RecordIds record) {
-                ids.append(record.window(), IdChunk.split(record.first(), entry.time(), record.ids()));
+                writes.add(
+                        ids -> ids.append(record.window(), IdChunk.split(record.first(), entry.time(), record.ids())));
             } else if (change instanceof Change.Upgrade) {
-                tables.forEach((id, table) -> Arrays.stream(WindowKind.values())
-                        .forEach(kind -> table.heapWindow(kind)
-                                .forEachCommit(chunks -> ids.append(new WindowKey(id, kind), chunks))));
+                tables.forEach((id, table) -> table.heapWindows()
+                        .forEach((kind, window) -> writes.add(
+                                ids -> window.forEachCommit(chunks -> ids.append(new WindowKey(id, kind), chunks)))));
             }
         }
+        return writes.isEmpty() ? Optional.empty() : Optional.of(ids -> writes.forEach(write -> write.accept(ids)));
     }
 
     void apply(Entry entry, int checksum, PartListener listener) {

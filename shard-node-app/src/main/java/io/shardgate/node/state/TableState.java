@@ -89,6 +89,10 @@ public final class TableState {
         heapWindows.values().forEach(window -> window.forget(clearing.partition(), clearing::coversTime));
     }
 
+    Map<WindowKind, HeapWindow> heapWindows() {
+        return heapWindows;
+    }
+
     void upgrade() {
         heapWindows.forEach((kind, window) -> windows.put(kind, Window.holding(window.count())));
         heapWindows.clear();

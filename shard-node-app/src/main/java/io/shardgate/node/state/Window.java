@@ -12,7 +12,7 @@ import java.util.List;
  *
  * @param first the number of the oldest ID that counts
  * @param next the number that the next ID gets
- * @param cleared how many IDs between the two no longer count, because a clearing covers them
+ * @param cleared how many IDs between the two no longer count, because a clearing covers them, as far as they were counted
  * @param schemaVersion the window has been trimmed to all the limits that its table had before this version
  */
 public record Window(long first, long next, long cleared, long schemaVersion, List<Cleared> clearings) {
@@ -35,8 +35,8 @@ public record Window(long first, long next, long cleared, long schemaVersion, Li
 
     /** The window without its IDs below a number. */
     public Window from(long number, long stillCleared, long version) {
-        List<Cleared> remaining = stillCleared == 0
-                ? List.of()
+        List<Cleared> remaining = clearings.isEmpty()
+                ? clearings
                 : clearings.stream().filter(each -> each.below() > number).toList();
         return new Window(number, next, remaining.isEmpty() ? 0 : stillCleared, version, remaining);
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,10 +50,16 @@ public final class Losses {
         // One at a time, since each clears IDs from the windows as the one before has left them.
         for (Part part : lost) {
             List<Part> ancestors = part.ancestorsAmong(held);
+            Clearing rest = new Clearing(
+                    part.name().partition(),
+                    part.span(),
+                    ancestors.stream().map(Part::span).toList());
+            Function<State, List<Change>> clear =
+                    store.prepareToClear(part.name().table(), rest);
             store.change(state -> state.table(part.name().table())
                             .parts(part.name().partition())
                             .contains(part)
-                    ? replace(store, state, part, ancestors)
+                    ? replace(part, ancestors, clear.apply(state))
                     : List.of());
             LOG.warn(
                     "No replica holds part {} of {} rows, and it is given up. {} of its rows remain in the parts that it was merged from",
@@ -64,6 +71,7 @@ public final class Losses {
 
     /** A window has no gaps, so the IDs before the last that is missing go too. */
     private static void giveUpIds(Store store, Predicate<UUID> tables, String exceptReplica) {
+        store.ledger().indexer().flush();
         IdIndex ids = store.ledger().ids();
         store.ledger().read(State::windows).forEach((key, window) -> {
             if (!tables.test(key.table()) || ids.firstMissing(key, window.first()) >= window.next()) {
@@ -95,14 +103,10 @@ public final class Losses {
         });
     }
 
-    private static List<Change> replace(Store store, State state, Part lost, List<Part> ancestors) {
+    private static List<Change> replace(Part lost, List<Part> ancestors, List<Change> clearing) {
         List<Change> changes = new ArrayList<>(List.of(new Change.RemovePart(lost.name())));
         ancestors.forEach(part -> changes.add(new Change.AddPart(part)));
-        Clearing rest = new Clearing(
-                lost.name().partition(),
-                lost.span(),
-                ancestors.stream().map(Part::span).toList());
-        changes.addAll(store.clearIds(state, lost.name().table(), rest));
+        changes.addAll(clearing);
         return changes;
     }
 }

@@ -13,12 +13,13 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.state.State;
 import io.shardgate.node.state.Verdict;
 import io.shardgate.node.state.Writer;
-import io.shardgate.node.window.TableWindows;
+import io.shardgate.node.window.ClearingCount;
 import io.shardgate.node.window.WindowView;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.WindowKind;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -77,12 +78,22 @@ public record Store(String name, Ledger ledger, PartFiles files, Peers peers, Cl
         return ledger.read(state -> WindowView.of(table, kind, state, ledger.ids(), version, ledger.now()));
     }
 
-    /** The changes that clear block IDs of a table, unless it is gone. */
-    public List<Change> clearIds(State state, UUID table, Clearing clearing) {
-        Schema schema = schemaFor(state);
-        return schema.findLocal(table)
-                .map(found -> TableWindows.clear(found, clearing, state, ledger.ids(), schema.version(), ledger.now()))
-                .orElse(List.of());
+    /** Counts a table's block IDs that a clearing covers. What it returns gives the changes that clear them. */
+    public Function<State, List<Change>> prepareToClear(UUID table, Clearing clearing) {
+        ClearingCount count = new ClearingCount(clearing);
+        Schema known = cluster.schema();
+        ledger.read(state -> windowsOf(table, state, known)).forEach(window -> window.clear(count));
+        return state -> windowsOf(table, state, schemaFor(state)).stream()
+                .flatMap(window -> window.clear(count).stream())
+                .toList();
+    }
+
+    /** None, if the table is gone. */
+    private List<WindowView> windowsOf(UUID table, State state, Schema schema) {
+        return schema.findLocal(table).stream()
+                .flatMap(found -> Arrays.stream(WindowKind.values())
+                        .map(kind -> WindowView.of(found, kind, state, ledger.ids(), schema.version(), ledger.now())))
+                .toList();
     }
 
     /** Appends changes that add no new file, unless there are none. They must be safe to decide on again. */

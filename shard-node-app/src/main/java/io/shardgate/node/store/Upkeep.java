@@ -51,12 +51,7 @@ public final class Upkeep {
         saveStandIns();
         store.files().deleteDead(store.ledger());
         try {
-            if (store.ledger().fault().isPresent()) {
-                store.catchUp();
-            }
-            if (store.ledger().isSnapshotDue(snapshotEntries)) {
-                compact();
-            }
+
             if (store.whyReadOnly().isEmpty()) {
                 // A log that has not begun is left so, as it may yet be restored.
                 if (store.ledger().read(State::position) > 0) {
@@ -64,6 +59,11 @@ public final class Upkeep {
                 }
                 dropTables();
                 fenceOrphans();
+            }
+            // These come last, since they fail on a full disk, which the steps above may free.
+            store.ledger().indexer().flush();
+            if (store.ledger().isSnapshotDue(snapshotEntries)) {
+                compact();
             }
         } catch (ShardgateException failure) {
             if (failure.code() != ErrorCode.KEEPER_EXCEPTION && failure.code() != ErrorCode.TABLE_IS_READ_ONLY) {

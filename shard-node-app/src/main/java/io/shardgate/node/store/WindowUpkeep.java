@@ -77,7 +77,7 @@ public final class WindowUpkeep {
     private void trim() {
         Schema schema = store.cluster().schema();
         NeededIds needed = new NeededIds(gateways, schema, store.ledger().now());
-        // The look before takes no turn at the log, and reads the gateways' reports if they matter.
+        // Mostly nothing is due. Finding that out here leaves the log's turn to the commits.
         if (!trims(store.ledger().read(state -> windowsOf(state, schema)), needed)
                 .isEmpty()) {
             store.change(state -> trims(windowsOf(state, store.schemaFor(state)), needed));
@@ -102,7 +102,10 @@ public final class WindowUpkeep {
                 .toList();
     }
 
-    /** A window's first IDs reach the index just before the state, and catching up waits for that entry. */
+    /**
+     * Deletes the IDs of windows that the state no longer has. A new window's first IDs are in the index a moment before
+     * the window is in the state, so the state is looked at again once any entry under way has been applied.
+     */
     private void dropRemoved() {
         List<WindowKey> unknown = new ArrayList<>(store.ledger().ids().windows());
         unknown.removeAll(store.ledger().read(State::windows).keySet());

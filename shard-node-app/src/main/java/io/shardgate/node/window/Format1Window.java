@@ -4,7 +4,6 @@ import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.RecordedId;
 import io.shardgate.dedup.WindowKey;
 import io.shardgate.node.state.Change;
-import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.HeapWindow;
 import io.shardgate.node.state.State;
 import io.shardgate.rows.Hash128;
@@ -55,9 +54,11 @@ final class Format1Window implements WindowView {
     }
 
     @Override
-    public List<Change> clear(Clearing clearing) {
+    public List<Change> clear(ClearingCount count) {
         // One such change covers all of the table's windows.
-        return key.kind() == WindowKind.MAIN ? List.of(new Change.ClearHeapIds(key.table(), clearing)) : List.of();
+        return key.kind() == WindowKind.MAIN
+                ? List.of(new Change.ClearHeapIds(key.table(), count.clearing()))
+                : List.of();
     }
 
     @Override

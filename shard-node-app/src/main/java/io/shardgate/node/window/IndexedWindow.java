@@ -5,8 +5,8 @@ import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.RecordedId;
 import io.shardgate.dedup.WindowKey;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Change;
-import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.State;
 import io.shardgate.node.state.Window;
 import io.shardgate.rows.Hash128;
@@ -20,9 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +31,10 @@ public final class IndexedWindow implements WindowView {
     private final LocalTable table;
     private final WindowKey key;
     private final WindowLimits limits;
+
+    /** As the last entry left it. */
     private final Window stored;
+
     private final IdIndex ids;
     private final long schemaVersion;
     private final long now;
@@ -75,16 +76,18 @@ public final class IndexedWindow implements WindowView {
     }
 
     @Override
-    public List<Change> clear(Clearing clearing) {
-        checkComplete();
-        Window window = current();
-        long[] count = new long[1];
-        forEachFrom(window.first(), id -> {
-            count[0] += clearing.covers(id) && window.holds(id) ? 1 : 0;
-            return true;
-        });
-        // The trim comes first, or IDs that have left would come back in place of the cleared ones.
-        return count[0] == 0 ? List.of() : List.of(trimTo(window), new Change.ClearIds(key, clearing, count[0]));
+    public List<Change> clear(ClearingCount clearing) {
+        try {
+            checkComplete();
+            long count = clearing.in(current(), key, ids);
+            // The trim comes first, or IDs that have left would come back in place of the cleared ones.
+            return count == 0
+                    ? List.of()
+                    : List.of(trimTo(current()), new Change.ClearIds(key, clearing.clearing(), count));
+        } catch (ShardgateException uncounted) {
+            // Dropping a partition is how a full disk is freed, so it must not wait. Its IDs merely keep their places.
+            return List.of(new Change.ClearIds(key, clearing.clearing(), 0));
+        }
     }
 
     @Override
@@ -99,7 +102,7 @@ public final class IndexedWindow implements WindowView {
             return limits.isOff() ? Duration.ZERO : age;
         }
         Duration reach = Duration.of(now - oldestTime().orElse(now), ChronoUnit.MICROS);
-        return limits.isExact() || reach.compareTo(WindowLimits.RETRY_TIME) > 0
+        return limits.isCountSet() || reach.compareTo(WindowLimits.RETRY_TIME) > 0
                 ? reach
                 : Collections.min(List.of(age, WindowLimits.RETRY_TIME));
     }
@@ -123,9 +126,9 @@ public final class IndexedWindow implements WindowView {
             return Optional.empty();
         }
         Window window = current();
-        if (!limits.isExact() && window.size() > limits.blocks()) {
+        if (!limits.isCountSet() && window.size() > limits.blocks()) {
             long needed = ids.firstSince(key, window.first(), window.next(), neededSince.applyAsLong(table.name()));
-            window = advanced(window, needed, window.size() - limits.blocks());
+            window = evicting(window, needed, window.size() - limits.blocks());
         }
         boolean hadOtherLimits = stored.size() > 0 && !tightestLimits().equals(limits);
         return window.first() > stored.first() || hadOtherLimits ? Optional.of(trimTo(window)) : Optional.empty();
@@ -135,7 +138,7 @@ public final class IndexedWindow implements WindowView {
     public Change giveUpBelow(long number) {
         Window rest = stored.from(number, stored.cleared(), stored.schemaVersion());
         long[] cleared = new long[1];
-        forEachFrom(number, id -> {
+        ids.forEach(key, number, rest.cleared() == 0 ? number : rest.next(), id -> {
             cleared[0] += rest.holds(id) ? 0 : 1;
             return true;
         });
@@ -156,13 +159,14 @@ public final class IndexedWindow implements WindowView {
         return isComplete;
     }
 
+    /** The window as the next entry would leave it if that added nothing. */
     private Window current() {
         if (current == null) {
             WindowLimits tightest = tightestLimits();
             current = tightest.isOff()
                     ? stored.from(stored.next(), 0, schemaVersion)
                     : withinCount(
-                            advanced(
+                            evicting(
                                     stored,
                                     ids.firstSince(key, stored.first(), stored.next(), tightest.oldestTime(now)),
                                     Long.MAX_VALUE),
@@ -176,33 +180,16 @@ public final class IndexedWindow implements WindowView {
     }
 
     private Window withinCount(Window window, WindowLimits bound) {
-        return bound.isExact() ? advanced(window, window.next(), window.size() - bound.blocks()) : window;
+        return bound.isCountSet() ? evicting(window, window.next(), window.size() - bound.blocks()) : window;
     }
 
     /** The window without its oldest IDs: those below a number, and no more of them than a count. */
-    private Window advanced(Window window, long below, long count) {
-        // Without cleared IDs in the way, which is the rule, this takes no reading.
-        long[] first = {window.first()};
-        long[] cleared = {window.cleared()};
-        long[] left = {Math.max(0, count)};
-        if (cleared[0] > 0 && left[0] > 0 && first[0] < below) {
-            forEachFrom(window.first(), id -> {
-                (window.holds(id) ? left : cleared)[0]--;
-                first[0] = id.number() + 1;
-                return cleared[0] > 0 && left[0] > 0 && first[0] < below;
-            });
+    private Window evicting(Window window, long below, long count) {
+        Eviction eviction = new Eviction(window, below, count);
+        if (eviction.needsReading()) {
+            ids.forEach(key, window.first(), stored.next(), eviction::pass);
         }
-        return window.from(first[0] + Math.max(0, Math.min(left[0], below - first[0])), cleared[0], schemaVersion);
-    }
-
-    /** Visits the committed IDs from a number on, for as long as the visitor says true. */
-    private void forEachFrom(long number, Predicate<RecordedId> visitor) {
-        ids.scan(
-                key,
-                number,
-                chunk -> chunk.first() < stored.next()
-                        && LongStream.range(Math.max(number, chunk.first()), chunk.end())
-                                .allMatch(each -> visitor.test(chunk.at(each))));
+        return eviction.finish(schemaVersion);
     }
 
     private Change trimTo(Window window) {

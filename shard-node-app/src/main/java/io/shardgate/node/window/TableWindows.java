@@ -6,13 +6,11 @@ import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.RecordedId;
 import io.shardgate.node.state.Change;
-import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.State;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.WindowKind;
 import io.shardgate.schema.WindowLimits;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -31,14 +29,6 @@ public final class TableWindows {
         for (WindowKind kind : WindowKind.values()) {
             windows.put(kind, new WindowDraft(WindowView.of(table, kind, state, ids, schemaVersion, now), now));
         }
-    }
-
-    /** The changes that clear IDs from all of a table's windows. */
-    public static List<Change> clear(
-            LocalTable table, Clearing clearing, State state, IdIndex ids, long schemaVersion, long now) {
-        return Arrays.stream(WindowKind.values())
-                .flatMap(kind -> WindowView.of(table, kind, state, ids, schemaVersion, now).clear(clearing).stream())
-                .toList();
     }
 
     /** Whether such an ID is checked and recorded at all. */
@@ -93,7 +83,7 @@ public final class TableWindows {
             return true;
         }
         // Past the time for a retry, rows that format 1 would have dropped are a repeat.
-        Hash128 former = probe.formerHash();
+        Hash128 former = probe.format1Hash();
         return former != null
                 && window.find(former)
                         .filter(known -> probe.sentAt() - known.time() < RETRY_MICROS)

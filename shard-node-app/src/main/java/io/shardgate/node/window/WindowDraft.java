@@ -36,7 +36,7 @@ final class WindowDraft {
             return committed.find(hash, added.size());
         }
         WindowLimits limits = committed.limits();
-        return limits.isExact() && added.size() - place > limits.blocks()
+        return limits.isCountSet() && added.size() - place > limits.blocks()
                 ? Optional.empty()
                 : Optional.of(new RecordedId(place, now, added.get(place)));
     }

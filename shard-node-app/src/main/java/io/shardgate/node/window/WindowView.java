@@ -4,7 +4,6 @@ import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.IdIndex;
 import io.shardgate.dedup.RecordedId;
 import io.shardgate.node.state.Change;
-import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.State;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.LocalTable;
@@ -31,7 +30,7 @@ public interface WindowView {
     List<Change> record(List<BlockId> ids);
 
     /** The changes that clear IDs. */
-    List<Change> clear(Clearing clearing);
+    List<Change> clear(ClearingCount clearing);
 
     long size();
 

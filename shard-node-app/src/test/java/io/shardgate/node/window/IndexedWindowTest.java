@@ -13,8 +13,7 @@ import io.shardgate.node.state.Change;
 import io.shardgate.node.state.Clearing;
 import io.shardgate.node.state.Entry;
 import io.shardgate.node.state.Ledger;
-import io.shardgate.node.state.Part;
-import io.shardgate.node.state.PartListener;
+import io.shardgate.node.state.NoParts;
 import io.shardgate.node.state.State;
 import io.shardgate.node.state.Verdict;
 import io.shardgate.rows.Hash128;
@@ -42,13 +41,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds a window, on the real log and index, against a plain list of the latest IDs. */
 class IndexedWindowTest {
     private static final long SECOND = 1_000_000;
-    private static final PartListener DEAF = new PartListener() {
-        @Override
-        public void added(Part part) {}
-
-        @Override
-        public void removed(Part part) {}
-    };
 
     @TempDir
     Path folder;
@@ -66,7 +58,7 @@ class IndexedWindowTest {
                 RocksStore store = new RocksStore(folder.resolve("ids"))) {
             Log log = new CatalogLog(catalog, "log", CatalogLog.Durability.UNSYNCED);
             IdIndex index = new IdIndex(store, 'T');
-            ledger = new Ledger(log, log, index, DEAF, Clock.systemUTC());
+            ledger = new Ledger(log, log, index, new NoParts(), Clock.systemUTC());
             define("CREATE TABLE t (k UInt8) ENGINE = ReplicatedMergeTree ORDER BY k SETTINGS"
                     + " replicated_deduplication_window = 12, replicated_deduplication_window_seconds = 40");
             commit(state -> List.of(new Change.Upgrade()));
@@ -76,12 +68,15 @@ class IndexedWindowTest {
                 evict();
                 switch (random.nextInt(16)) {
                     case 0, 1 -> resize(random.nextInt(5) == 0 ? 0 : random.nextInt(25));
-                    case 2, 3 -> clear("p" + random.nextInt(3));
+                    case 2, 3 ->
+                        clear(
+                                "p" + random.nextInt(3),
+                                random.ints(random.nextInt(6), 0, 40).toArray());
                     case 4 ->
                         commit(state -> view(state).trim(table -> 0).stream().toList());
                     case 5 -> ledger.read(State::windows).forEach((key, window) -> index.sweep(key, window.first(), 0));
                     case 6 -> ledger.snapshot();
-                    case 7 -> ledger = new Ledger(log, log, index, DEAF, Clock.systemUTC());
+                    case 7 -> ledger = new Ledger(log, log, index, new NoParts(), Clock.systemUTC());
                     default -> insert(random.ints(1 + random.nextInt(8), 0, 40).toArray());
                 }
                 assertThat(ledger.read(this::view).size())
@@ -97,8 +92,12 @@ class IndexedWindowTest {
         evict();
     }
 
-    private void clear(String partition) {
-        commit(state -> view(state).clear(Clearing.ofAll(partition)));
+    /** @param meanwhile an insert that gets in between the first count and the entry */
+    private void clear(String partition, int[] meanwhile) {
+        ClearingCount count = new ClearingCount(Clearing.ofAll(partition));
+        ledger.read(this::view).clear(count);
+        insert(meanwhile);
+        commit(state -> view(state).clear(count));
         expected.removeIf(held -> held.id().partition().equals(partition));
     }
 
