@@ -59,7 +59,8 @@ public final class RocksStore implements KeyValueStore, AutoCloseable {
 
     @Override
     public Optional<byte[]> get(byte[] key) {
-        return call(open -> Optional.ofNullable(open.get(key)));
+        // The filters rule out most keys, and asking only them is cheaper than a get that finds nothing.
+        return call(open -> open.keyMayExist(key, null) ? Optional.ofNullable(open.get(key)) : Optional.empty());
     }
 
     @Override
