@@ -165,9 +165,17 @@ record StoredType(
         };
         // DuckDB 1 cuts nanoseconds to microseconds if they are marked as adjusted to UTC.
         LogicalType logical = LogicalType.TIMESTAMP(new TimestampType(digits < 9, unit));
+        // The format asks for the legacy annotation too, where it has one. Without it older readers see bare numbers.
+        Consumer<SchemaElement> annotation = element -> {
+            element.setLogicalType(logical);
+            if (digits < 9) {
+                element.setConverted_type(
+                        digits == 3 ? ConvertedType.TIMESTAMP_MILLIS : ConvertedType.TIMESTAMP_MICROS);
+            }
+        };
         long factor = (long) Math.pow(10, digits - precision);
         return of(Type.INT64, Order.SIGNED)
-                .annotated(element -> element.setLogicalType(logical))
+                .annotated(annotation)
                 .converted(
                         ticks -> factor == 1 ? ticks : mapped(ticks, each -> Math.multiplyExact(each, factor)),
                         units -> factor == 1 ? units : mapped(units, each -> each / factor));

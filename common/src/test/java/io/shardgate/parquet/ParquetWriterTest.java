@@ -93,6 +93,25 @@ class ParquetWriterTest {
                 .containsExactly("shardgate.format: 1", "shardgate.type.v: " + typeName);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "DateTime, TIMESTAMP_MILLIS",
+        "DateTime64(3), TIMESTAMP_MILLIS",
+        "DateTime64(4), TIMESTAMP_MICROS",
+        "Array(Nullable(DateTime64(6))), TIMESTAMP_MICROS",
+        "DateTime64(9),"
+    })
+    void givesTimesTheLegacyAnnotationThatTheFormatHas(String typeName, String annotation) throws Exception {
+        DataType type = SqlParser.type(typeName);
+        Column column = type.newColumn();
+        column.appendZero();
+
+        Path file = write(new Block(List.of(new Field("v", type)), List.of(column), 1));
+
+        assertThat(ask("SELECT converted_type FROM parquet_schema(?) WHERE type = 'INT64'", file))
+                .containsExactly(annotation);
+    }
+
     @Test
     void choosesEncodingsAndBoundsRowGroups() throws Exception {
         int rows = 140_000;
