@@ -28,6 +28,7 @@ public final class Keeper implements Znodes, AutoCloseable {
     private final String address;
     private final String root;
     private final KeeperAccess access;
+    private final Chroot chroot;
 
     @FunctionalInterface
     private interface Operation<T> {
@@ -36,6 +37,7 @@ public final class Keeper implements Znodes, AutoCloseable {
 
     public Keeper(String address, Duration sessionTimeout, String password, String cluster) {
         this.address = address;
+        chroot = new Chroot(address);
         access = new KeeperAccess(password);
         root = KeeperAccess.COMMON_ROOT + "/" + FileNames.escape(cluster);
         int timeoutMillis = Math.toIntExact(sessionTimeout.toMillis());
@@ -191,7 +193,11 @@ public final class Keeper implements Znodes, AutoCloseable {
             throw unreachable();
         }
         try {
-            return operation.run(curator.getZookeeperClient().getZooKeeper());
+            ZooKeeper zooKeeper = curator.getZookeeperClient().getZooKeeper();
+            chroot.checkExists(zooKeeper);
+            return operation.run(zooKeeper);
+        } catch (ShardgateException explained) {
+            throw explained;
         } catch (InterruptedException interrupt) {
             throw Deadline.interrupted(interrupt);
         } catch (KeeperException.NoAuthException refused) {

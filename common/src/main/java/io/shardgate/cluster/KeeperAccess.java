@@ -3,6 +3,8 @@ package io.shardgate.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import org.apache.curator.framework.AuthInfo;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.ACLProvider;
@@ -21,6 +23,7 @@ final class KeeperAccess implements ACLProvider {
 
     private static final Logger LOG = LoggerFactory.getLogger(KeeperAccess.class);
     private static final String USER = "shardgate";
+    private static final int CHANGES_AT_ONCE = 500;
 
     private final String password;
 
@@ -54,7 +57,7 @@ final class KeeperAccess implements ACLProvider {
             ZooKeeper zooKeeper = curator.getZookeeperClient().getZooKeeper();
             if (zooKeeper.exists(root, false) != null
                     && zooKeeper.getACL(root, new Stat()).equals(ZooDefs.Ids.OPEN_ACL_UNSAFE)) {
-                closeBelow(zooKeeper, root);
+                closeBelow(zooKeeper, root, "");
                 zooKeeper.setACL(root, getDefaultAcl(), -1);
             }
         } catch (InterruptedException closing) {
@@ -68,13 +71,46 @@ final class KeeperAccess implements ACLProvider {
     }
 
     /** Each before its children, so that nobody adds an open one behind the walk. */
-    private void closeBelow(ZooKeeper zooKeeper, String parent) throws KeeperException, InterruptedException {
-        for (String child : zooKeeper.getChildren(parent, false)) {
+    private void closeBelow(ZooKeeper zooKeeper, String root, String parent)
+            throws KeeperException, InterruptedException {
+        for (String child : zooKeeper.getChildren(root + parent, false)) {
+            String path = parent + "/" + child;
             try {
-                zooKeeper.setACL(parent + "/" + child, getDefaultAcl(), -1);
-                closeBelow(zooKeeper, parent + "/" + child);
+                zooKeeper.setACL(root + path, getDefaultAcl(), -1);
+                if (LogLayout.isLog(path)) {
+                    closeEntries(zooKeeper, root + path);
+                } else {
+                    closeBelow(zooKeeper, root, path);
+                }
             } catch (KeeperException.NoNodeException deleted) {
                 // Its owner removed it meanwhile.
+            }
+        }
+    }
+
+    /** The log's own node is closed already, so any entry that comes after this read is born closed. */
+    private void closeEntries(ZooKeeper zooKeeper, String log) throws KeeperException, InterruptedException {
+        Stat stat = new Stat();
+        long start = LogLayout.START.read(zooKeeper.getData(log, false, stat));
+        long end = start + stat.getNumChildren();
+        for (long from = start; from < end; from += CHANGES_AT_ONCE) {
+            // A transaction cannot change an ACL. Requests that are sent together still share ZooKeeper's fsync.
+            int count = (int) Math.min(CHANGES_AT_ONCE, end - from);
+            BlockingQueue<Integer> answers = new ArrayBlockingQueue<>(count);
+            for (int i = 0; i < count; i++) {
+                zooKeeper.setACL(
+                        log + "/" + (from + i),
+                        getDefaultAcl(),
+                        -1,
+                        (code, path, context, changed) -> answers.add(code),
+                        null);
+            }
+            for (int i = 0; i < count; i++) {
+                KeeperException.Code code = KeeperException.Code.get(answers.take());
+                // An entry that is missing has been trimmed meanwhile.
+                if (code != KeeperException.Code.OK && code != KeeperException.Code.NONODE) {
+                    throw KeeperException.create(code, log);
+                }
             }
         }
     }

@@ -2,6 +2,7 @@ package io.shardgate.node.log;
 
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.cluster.Keeper;
+import io.shardgate.cluster.LogLayout;
 import io.shardgate.cluster.Znodes;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.work.Surroundings;
@@ -26,7 +27,7 @@ import org.apache.zookeeper.Watcher;
  * in rising order and the last never, so the check holds for exactly one position: the end.
  */
 public final class KeeperLog implements Log {
-    private static final JsonDocument<Long> START = new JsonDocument<>("The log's start", 1, Long.class);
+    private static final JsonDocument<Long> START = LogLayout.START;
     private static final JsonDocument<Pointer> POINTER = new JsonDocument<>("A snapshot's pointer", 1, Pointer.class);
     private static final int DELETES_AT_ONCE = 500;
 
