@@ -194,8 +194,14 @@ paths:
       operationId: discardParked
       tags: [queues]
       summary: Give up a parked piece's rows for good
-      description: Needs `admin`.
-      parameters: [$ref: "#/components/parameters/piece"]
+      description: >-
+        Needs `admin`. Every replica's copy goes. If a replica has stored the piece or may still do so, the answer is 409.
+      parameters:
+        - $ref: "#/components/parameters/piece"
+        - name: force
+          in: query
+          description: Discard it although the replicas may then differ.
+          schema: { type: boolean, default: false }
       responses:
         "204": { description: The piece is gone. }
         4XX: { $ref: "#/components/responses/Refused" }
@@ -423,7 +429,10 @@ components:
         database: { type: string, examples: [analytics] }
         table: { type: string, examples: [events] }
         shard: { type: integer, examples: [1] }
-        replica: { type: string, examples: [""] }
+        replica:
+          type: string
+          description: The replicas that refuse it, separated by commas. Empty where any replica will do.
+          examples: [""]
         insert: { type: string, format: uuid }
         rows: { type: integer, examples: [1] }
         bytes: { type: integer, examples: [312] }

@@ -85,6 +85,20 @@ test("the keyboard stops, flushes and starts a queue, and keeps its place", asyn
   await expect(ui.panel("Queues")).toContainText("Up to date");
 });
 
+test("a queue's buttons work whatever its table is called", async () => {
+  for (const name of ["a/b\\c", ".."]) {
+    const table = `\`${name.replace("\\", "\\\\")}\``;
+    await cluster.sql(`CREATE TABLE odd_local (id UInt8) ENGINE = Null;
+      CREATE TABLE ${table} AS odd_local ENGINE = Distributed(my_cluster, default, odd_local, id);
+      INSERT INTO ${table} VALUES (1)`);
+    const row = ui.panel("Queues").getByRole("row").filter({ hasText: name });
+    await row.getByRole("button", { name: "Flush" }).click();
+    await expect(ui.notice).toContainText("has landed");
+    await cluster.sql(`DROP TABLE ${table}; DROP TABLE odd_local`);
+    await expect(row).toHaveCount(0, { timeout: 30_000 });
+  }
+});
+
 test("the SQL box shows values as they are, errors, and the start of a long result", async () => {
   const box = ui.panel("SQL");
   await ui.run(

@@ -1,6 +1,7 @@
 /** @import { Overview, Queue, State } from "../../main/resources/console/js/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { queueTotal } from "../../main/resources/console/js/collections.js";
 import { verdictOf } from "../../main/resources/console/js/verdict.js";
 
 const NOW = 1_000_000;
@@ -102,6 +103,19 @@ test("parked pieces are taken neither for failing sends nor for a slow shard", (
     Object.assign(queue, { errorCount: 1, parkedFiles: 1, oldestAgeSeconds: 900 });
     overview.parked = { pieces: 1, rows: 7, oldest: [] };
   });
+});
+
+test("what waits for each replica of a shard counts once", () => {
+  const { queue } = healthy();
+  const destinations = [
+    { ...queue, replica: "a", dataFiles: 2 },
+    { ...queue, replica: "b", dataFiles: 3 },
+    { ...queue, shardNum: 2, dataPath: "/other", dataFiles: 1 },
+  ];
+  assert.equal(
+    queueTotal(destinations, (destination) => destination.dataFiles),
+    4,
+  );
 });
 
 test("a full dedup window that reaches back seconds is reported", () => {

@@ -32,6 +32,17 @@ export function groupBy(items, keyOf) {
 }
 
 /**
+ * Adds a figure up over the queues. A queue's destinations share its pieces, so the one that is furthest behind counts.
+ *
+ * @param {import("./types.js").Queue[]} destinations
+ * @param {(destination: import("./types.js").Queue) => number} figure
+ */
+export function queueTotal(destinations, figure) {
+  const queues = groupBy(destinations, (destination) => destination.dataPath);
+  return sum(queues, (queue) => max(queue, figure));
+}
+
+/**
  * @template {import("./types.js").TableName} T
  * @param {T[]} items
  */

@@ -9,7 +9,7 @@
  * @property {string} [reason] in the words of whatever failed
  * @property {string} [section] the panel that has the details and the buttons
  */
-import { byTable, max, sum } from "./collections.js";
+import { byTable, max, queueTotal, sum } from "./collections.js";
 import { isFailing, isLate, isShort, queuesOf, replicaCondition, shardCondition } from "./conditions.js";
 import { bytes, count, duration, list, nameOf } from "./format.js";
 import { MINUTE_MS, recent } from "./samples.js";
@@ -147,7 +147,7 @@ function* ofQueues(queues) {
   const table = nameOf(queues[0]);
   const damaged = queues.filter((queue) => queue.brokenDataFiles > 0);
   if (damaged.length > 0) {
-    const records = sum(damaged, (queue) => queue.brokenDataFiles);
+    const records = queueTotal(damaged, (queue) => queue.brokenDataFiles);
     yield {
       tone: "critical",
       title: `The queue of ${table} had ${count(records, "damaged record")}`,
@@ -216,11 +216,11 @@ function* ofWindows({ nodes }) {
 
 /** @param {Queue[]} queues */
 function backlog(queues) {
-  const pieces = sum(queues, (queue) => queue.dataFiles);
+  const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   if (pieces === 0) {
     return "New rows will wait on this gateway's disk.";
   }
-  const size = bytes(sum(queues, (queue) => queue.dataCompressedBytes));
+  const size = bytes(queueTotal(queues, (queue) => queue.dataCompressedBytes));
   const age = duration(max(queues, (queue) => queue.oldestAgeSeconds));
   return `This gateway's disk holds ${count(pieces, "piece")} (${size}), queued for up to ${age}.`;
 }

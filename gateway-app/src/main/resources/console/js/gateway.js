@@ -32,7 +32,16 @@ export class Failure extends Error {
  * @param {Record<string, string>} [parameters]
  */
 export function route(path, parameters = {}) {
-  return locate(`api/v1/${path.map(encodeURIComponent).join("/")}`, parameters);
+  return locate(`api/v1/${path.map(segmentOf).join("/")}`, parameters);
+}
+
+/**
+ * A browser takes "." and ".." for steps in the path, even if they are encoded. The gateway ignores a semicolon.
+ *
+ * @param {string} name
+ */
+function segmentOf(name) {
+  return name === "." || name === ".." ? `${name};` : encodeURIComponent(name);
 }
 
 /**

@@ -6,7 +6,7 @@
  * @property {(peak: number) => number} ceiling a round number that is no less than the peak
  * @property {(value: number) => string} format
  */
-import { max, sum } from "../collections.js";
+import { max, queueTotal } from "../collections.js";
 import { queueCondition } from "../conditions.js";
 import { h } from "../dom.js";
 import { bytes, count, duration, rough } from "../format.js";
@@ -34,13 +34,13 @@ const BACKLOG = {
 /** @param {Overview} overview */
 export function chartsView(overview) {
   const { queues } = overview;
-  const pieces = sum(queues, (queue) => queue.dataFiles);
+  const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   const age = duration(max(queues, (queue) => queue.oldestAgeSeconds));
   const { tone } = queueCondition(queues);
   return [
     chart(overview, INGEST, { now: ingestRate(overview), caption: "rows a second", tone: "accent" }),
     chart(overview, BACKLOG, {
-      now: sum(queues, (queue) => queue.dataCompressedBytes),
+      now: queueTotal(queues, (queue) => queue.dataCompressedBytes),
       caption: pieces === 0 ? "nothing is waiting" : `${count(pieces, "piece")}, the oldest ${age}`,
       tone: tone === "good" ? "accent" : tone,
     }),

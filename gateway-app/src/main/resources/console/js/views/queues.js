@@ -3,7 +3,7 @@
  * @import { Overview, Queue } from "../types.js"
  * @import { Column, Row } from "./parts.js"
  */
-import { byTable, max, sum, tableKey } from "../collections.js";
+import { byTable, max, queueTotal, tableKey } from "../collections.js";
 import { queueCondition } from "../conditions.js";
 import { h } from "../dom.js";
 import { bytes, duration, nameOf, whole } from "../format.js";
@@ -70,11 +70,11 @@ function destinationRow(queue) {
 
 /** @param {Queue[]} queues */
 function figures(queues) {
-  const pieces = sum(queues, (queue) => queue.dataFiles);
+  const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   return [
     badge(queueCondition(queues)),
     whole(pieces),
-    bytes(sum(queues, (queue) => queue.dataCompressedBytes)),
+    bytes(queueTotal(queues, (queue) => queue.dataCompressedBytes)),
     pieces === 0 ? "–" : duration(max(queues, (queue) => queue.oldestAgeSeconds)),
   ];
 }

@@ -52,7 +52,7 @@ class ParkedController {
 
     @DeleteMapping("/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void discard(@PathVariable String id) throws IOException {
-        parked.discard(id);
+    void discard(@PathVariable String id, @RequestParam(defaultValue = "false") boolean force) throws IOException {
+        parked.discard(id, force);
     }
 }

@@ -1,6 +1,7 @@
 package io.shardgate.gateway.api;
 
 import io.shardgate.gateway.delivery.Drain;
+import io.shardgate.gateway.delivery.ParkedControl;
 import io.shardgate.gateway.delivery.QueueControl;
 import io.shardgate.gateway.delivery.QueueStatus;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.springframework.stereotype.Component;
 @Endpoint(id = "queue")
 public class QueueEndpoint {
     private final QueueControl queues;
+    private final ParkedControl parked;
     private final Drain drain;
 
     /** @param destinations those that hold anything */
@@ -26,7 +28,8 @@ public class QueueEndpoint {
             long oldestAgeSeconds,
             List<QueueStatus> destinations) {}
 
-    QueueEndpoint(QueueControl queues, Drain drain) {
+    QueueEndpoint(QueueControl queues, ParkedControl parked, Drain drain) {
+        this.parked = parked;
         this.queues = queues;
         this.drain = drain;
     }
@@ -38,10 +41,10 @@ public class QueueEndpoint {
                 .toList();
         return new Backlog(
                 drain.isRetired(),
-                busy.stream().mapToLong(QueueStatus::dataFiles).sum(),
-                busy.stream().mapToLong(QueueStatus::dataCompressedBytes).sum(),
-                busy.stream().mapToLong(QueueStatus::parkedFiles).sum(),
-                busy.stream().mapToLong(QueueStatus::brokenDataFiles).sum(),
+                QueueStatus.total(busy, QueueStatus::dataFiles),
+                QueueStatus.total(busy, QueueStatus::dataCompressedBytes),
+                parked.list().size(),
+                QueueStatus.total(busy, QueueStatus::brokenDataFiles),
                 busy.stream().mapToLong(QueueStatus::oldestAgeSeconds).max().orElse(0),
                 busy);
     }

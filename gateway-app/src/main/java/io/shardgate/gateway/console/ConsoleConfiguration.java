@@ -45,8 +45,6 @@ class ConsoleConfiguration {
     }
 
     private static long backlog(QueueControl queues) {
-        return queues.statuses().stream()
-                .mapToLong(QueueStatus::dataCompressedBytes)
-                .sum();
+        return QueueStatus.total(queues.statuses(), QueueStatus::dataCompressedBytes);
     }
 }

@@ -1,7 +1,10 @@
 package io.shardgate.gateway.delivery;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.Queues;
 import io.shardgate.work.Deadline;
 import java.time.Duration;
@@ -39,8 +42,14 @@ public final class Drain {
         }
         long pieces = senders.all().stream()
                 .map(Sender::outbox)
-                .mapToLong(outbox ->
-                        outbox.unsentRecords() + outbox.parked().list().size())
+                .collect(toMap(
+                        Outbox::queue,
+                        outbox ->
+                                outbox.unsentRecords() + outbox.parked().list().size(),
+                        Long::max))
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
                 .sum();
         if (pieces > 0) {
             LOG.warn("{} acknowledged pieces stay queued until a gateway starts on this data folder", pieces);

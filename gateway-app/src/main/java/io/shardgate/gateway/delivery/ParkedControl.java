@@ -1,7 +1,6 @@
 package io.shardgate.gateway.delivery;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.cluster.ClusterView;
@@ -9,6 +8,7 @@ import io.shardgate.data.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Outbox;
+import io.shardgate.gateway.queue.ParkedCopies;
 import io.shardgate.gateway.queue.ParkedPiece;
 import io.shardgate.gateway.queue.QueueKey;
 import io.shardgate.gateway.queue.QueueRecord;
@@ -17,12 +17,11 @@ import io.shardgate.insert.Receipt;
 import io.shardgate.sql.TableName;
 import io.shardgate.wire.Piece;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -36,9 +35,10 @@ public final class ParkedControl {
     private final Senders senders;
     private final Receipts receipts;
     private final Rerouting rerouting;
+    private final ClusterView cluster;
     private final Clock clock;
 
-    /** @param replica empty where any replica will do */
+    /** @param replica those that refuse it, separated by commas, or empty where any replica will do */
     public record Parked(
             String id,
             String database,
@@ -55,134 +55,167 @@ public final class ParkedControl {
 
     public record Replay(long landed, long stillParked) {}
 
-    private record Found(Outbox outbox, ParkedPiece piece) {
-        QueueKey queue() {
-            return outbox.queue().key();
-        }
-
-        /** The same for each replica's copy of a piece. */
-        List<Object> record() {
-            return List.of(piece.source(), piece.number());
-        }
-
-        Parked describe() {
-            QueueKey key = queue();
-            return new Parked(
-                    piece.id(),
-                    key.table().database(),
-                    key.table().table(),
-                    key.shard(),
-                    outbox.replica(),
-                    piece.insert(),
-                    piece.rows(),
-                    piece.bytes(),
-                    piece.queuedAt(),
-                    piece.refusedAt(),
-                    piece.reason().code().number(),
-                    piece.reason().message());
-        }
-    }
-
     public ParkedControl(Senders senders, Receipts receipts, ClusterView cluster, Inserts inserts, Clock clock) {
         rerouting = new Rerouting(cluster, inserts);
+        this.cluster = cluster;
         this.clock = clock;
         this.senders = senders;
         this.receipts = receipts;
     }
 
+    /** Each piece once, however many replicas refuse it. */
     public List<Parked> list() {
-        return all().map(Found::describe).toList();
+        return all().stream().map(ParkedControl::describe).toList();
     }
 
     public Block rows(String id) throws IOException {
-        Found found = find(id);
-        return found.outbox()
-                .parked()
-                .load(found.piece())
-                .orElseThrow(() -> notFound(id))
-                .piece()
-                .unpack()
-                .rows();
+        return load(find(id)).orElseThrow(() -> notFound(id)).piece().unpack().rows();
     }
 
     /** Offers every parked piece to its shard again, routes anew those whose table is gone, and waits for the answers. */
     public Replay replay() throws IOException {
-        Set<Path> before = all().map(found -> found.piece().file()).collect(toSet());
+        Set<String> before = all().stream().map(ParkedCopies::id).collect(toSet());
         QueueControl.awaitAll(
                 senders.all().stream().map(sender -> sender.flush(0)).toList());
-
-        List<Found> rerouted = new ArrayList<>();
-        for (List<Found> copies : all().collect(groupingBy(Found::record, LinkedHashMap::new, toList()))
-                .values()) {
-            if (copies.stream().anyMatch(found -> found.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)
-                    && reroute(copies)) {
-                rerouted.addAll(copies);
+        List<ParkedCopies> rerouted = new ArrayList<>();
+        for (ParkedCopies parked : all()) {
+            if (parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)
+                    && reroute(parked)) {
+                rerouted.add(parked);
             }
         }
         Set<TableName> tables =
-                rerouted.stream().map(found -> found.queue().table()).collect(toSet());
+                rerouted.stream().map(parked -> parked.queue().key().table()).collect(toSet());
         QueueControl.awaitAll(senders.all().stream()
                 .filter(sender -> tables.contains(sender.outbox().queue().key().table()))
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList());
-        rerouted.forEach(
-                found -> receipts.unparked(Destination.of(found.outbox()), found.piece(), Receipt.State.STORED, ""));
-
+        rerouted.forEach(parked -> recordInReceipt(parked, Receipt.State.STORED, ""));
         long remaining =
-                all().filter(found -> before.contains(found.piece().file())).count();
+                all().stream().filter(parked -> before.contains(parked.id())).count();
         return new Replay(before.size() - remaining, remaining);
     }
 
-    public void discard(String id) throws IOException {
-        Found found = find(id);
-        found.outbox().parked().discard(found.piece());
-        receipts.unparked(
-                Destination.of(found.outbox()),
-                found.piece(),
-                Receipt.State.DISCARDED,
-                found.piece().reason().message());
+    /** @param force whether to go on although the replicas may then differ */
+    public void discard(String id, boolean force) throws IOException {
+        ParkedCopies parked = find(id);
+        boolean isChecked = !force && parked.queue().outboxes().size() > 1;
+        boolean isTableGone = isChecked
+                && load(parked)
+                        .filter(record -> rerouting.isTableGone(record.piece().unpack()))
+                        .isPresent();
+        parked.discard(() -> {
+            if (isChecked) {
+                if (!isTableGone) {
+                    checkNoneHasStored(parked);
+                }
+                checkAllHaveAnswered(parked);
+            }
+        });
+        ParkedPiece piece = parked.latest().piece();
+        recordInReceipt(parked, Receipt.State.DISCARDED, piece.reason().message());
         senders.wakeAll();
         LOG.warn(
-                "An operator discarded {} acknowledged rows: {}",
-                found.piece().rows(),
-                found.piece().file());
+                "An operator discarded {} acknowledged rows{}: {}",
+                piece.rows(),
+                force ? " by force" : "",
+                parked.copies().stream().map(copy -> copy.piece().file()).toList());
+    }
+
+    private void checkAllHaveAnswered(ParkedCopies parked) {
+        List<Outbox> unanswered = parked.unanswered(cluster.schema().version());
+        if (!unanswered.isEmpty()) {
+            throw wouldDiffer("An answer for this piece is still due from " + namesOf(unanswered.stream())
+                    + ", which may store it. Flush the table's queue once every replica is up, and try again");
+        }
+    }
+
+    private static void checkNoneHasStored(ParkedCopies parked) {
+        List<Outbox> settled = parked.settledElsewhere();
+        if (!settled.isEmpty()) {
+            throw wouldDiffer("This piece is not parked for " + namesOf(settled.stream())
+                    + ", which may have stored it. Mend the cause of the refusal, so that every replica gets it");
+        }
+    }
+
+    private static ShardgateException wouldDiffer(String reason) {
+        return ErrorCode.BAD_ARGUMENTS
+                .exception(reason + ". To let the replicas differ, discard it with force=true")
+                .withHttpStatus(409);
     }
 
     /** False if the rows stay parked. If the new table refuses them, that becomes their reason. */
-    private boolean reroute(List<Found> copies) throws IOException {
-        Found first = copies.get(0);
-        QueueRecord record = first.outbox().parked().load(first.piece()).orElse(null);
+    private boolean reroute(ParkedCopies parked) throws IOException {
+        QueueKey queue = parked.queue().key();
+        QueueRecord record = load(parked).orElse(null);
         Piece piece = record == null ? null : record.piece().unpack();
-        if (record == null || piece == null || !rerouting.appliesTo(first.queue(), piece)) {
+        if (record == null || piece == null || !rerouting.appliesTo(queue, piece)) {
             return false;
         }
         try {
-            rerouting.insert(first.queue(), piece);
+            rerouting.insert(queue, piece);
         } catch (ShardgateException refusal) {
             if (refusal.isTransient()) {
                 throw refusal;
             }
             ShardgateException reason = ErrorCode.UNKNOWN_TABLE.exception("The rows' table is gone, and the present "
-                    + first.queue().table() + " does not take them: " + refusal.message());
-            for (Found copy : copies) {
+                    + queue.table() + " does not take them: " + refusal.message());
+            for (ParkedCopies.Copy copy : parked.copies()) {
                 copy.outbox().parked().park(record, reason, copy.piece().schemaVersion(), clock.instant());
             }
             return false;
         }
-        for (Found copy : copies) {
-            copy.outbox().parked().discard(copy.piece());
-        }
+        parked.discard(() -> {});
         return true;
     }
 
-    private Found find(String id) {
-        return all().filter(found -> found.piece().id().equals(id)).findAny().orElseThrow(() -> notFound(id));
+    private void recordInReceipt(ParkedCopies parked, Receipt.State state, String reason) {
+        parked.copies().forEach(copy -> receipts.unparked(Destination.of(copy.outbox()), copy.piece(), state, reason));
     }
 
-    private Stream<Found> all() {
+    /** The record from the first copy that is sound. */
+    private static Optional<QueueRecord> load(ParkedCopies parked) throws IOException {
+        for (ParkedCopies.Copy copy : parked.copies()) {
+            Optional<QueueRecord> record = copy.outbox().parked().load(copy.piece());
+            if (record.isPresent()) {
+                return record;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Parked describe(ParkedCopies parked) {
+        QueueKey key = parked.queue().key();
+        ParkedPiece piece = parked.latest().piece();
+        return new Parked(
+                parked.id(),
+                key.table().database(),
+                key.table().table(),
+                key.shard(),
+                namesOf(parked.copies().stream().map(ParkedCopies.Copy::outbox)),
+                piece.insert(),
+                piece.rows(),
+                piece.bytes(),
+                piece.queuedAt(),
+                piece.refusedAt(),
+                piece.reason().code().number(),
+                piece.reason().message());
+    }
+
+    private static String namesOf(Stream<Outbox> destinations) {
+        return destinations.map(Outbox::replica).collect(joining(", "));
+    }
+
+    private ParkedCopies find(String id) {
+        return all().stream().filter(parked -> parked.id().equals(id)).findAny().orElseThrow(() -> notFound(id));
+    }
+
+    private List<ParkedCopies> all() {
         return senders.all().stream()
-                .map(Sender::outbox)
-                .flatMap(outbox -> outbox.parked().list().stream().map(piece -> new Found(outbox, piece)));
+                .map(sender -> sender.outbox().queue())
+                .distinct()
+                .flatMap(queue -> ParkedCopies.in(queue).stream())
+                .toList();
     }
 
     private static ShardgateException notFound(String id) {

@@ -1,5 +1,7 @@
 package io.shardgate.gateway.delivery;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.shardgate.gateway.queue.BrokenRecords;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.ParkedPiece;
@@ -11,6 +13,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +39,13 @@ public record QueueStatus(
         long oldestAgeSeconds,
         String lastException,
         Instant lastExceptionTime) {
+
+    /** Adds a figure up over the queues. A queue's destinations share its pieces, so the one that is furthest behind counts. */
+    public static long total(List<QueueStatus> statuses, ToLongFunction<QueueStatus> figure) {
+        return statuses.stream().collect(toMap(QueueStatus::dataPath, figure::applyAsLong, Long::max)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
 
     static QueueStatus of(Sender sender, boolean isStopped, Instant now) {
         Outbox outbox = sender.outbox();

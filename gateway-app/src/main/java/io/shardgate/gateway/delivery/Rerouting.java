@@ -9,7 +9,6 @@ import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.Inserts;
 import io.shardgate.rows.Hash128;
 import io.shardgate.schema.Columns;
-import io.shardgate.schema.Schema;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -29,9 +28,11 @@ final class Rerouting {
 
     /** Whether the piece's table is gone, and there is another to take its rows. */
     boolean appliesTo(QueueKey queue, Piece piece) {
-        Schema schema = cluster.schema();
-        return schema.findLocal(piece.table()).filter(piece::isFor).isEmpty()
-                && schema.tables().containsKey(queue.table());
+        return isTableGone(piece) && cluster.schema().tables().containsKey(queue.table());
+    }
+
+    boolean isTableGone(Piece piece) {
+        return cluster.schema().findLocal(piece.table()).filter(piece::isFor).isEmpty();
     }
 
     /** Inserts the rows under a token, which covers a second copy of the piece and a crash before it is unparked. */

@@ -44,6 +44,12 @@ final class CursorFile {
         Files.write(file, encode(position), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     }
 
+    void sync() throws IOException {
+        if (Files.exists(file)) {
+            Disk.syncFile(file);
+        }
+    }
+
     private static byte[] encode(Position position) {
         ByteWriter out = new ByteWriter();
         out.writeByte(VERSION);

@@ -31,7 +31,7 @@ public final class Outbox {
         this.folder = folder;
         cursorFile = new CursorFile(folder);
         cursor = cursorFile.read();
-        parked = new ParkedPieces(folder.resolve("parked"), queue.broken());
+        parked = new ParkedPieces(parkedFolderIn(folder), queue.broken());
     }
 
     public ShardQueue queue() {
@@ -120,6 +120,14 @@ public final class Outbox {
         cursor = position;
         cursorFile.move(position);
         queue.free();
+    }
+
+    static Path parkedFolderIn(Path folder) {
+        return folder.resolve("parked");
+    }
+
+    void syncCursor() throws IOException {
+        cursorFile.sync();
     }
 
     Position cursor() {

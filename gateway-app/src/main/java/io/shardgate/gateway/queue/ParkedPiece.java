@@ -6,7 +6,6 @@ import io.shardgate.binary.Checksum;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.rows.Hash128;
 import io.shardgate.wire.FailureCodec;
 import io.shardgate.wire.PackedPiece;
 import java.io.IOException;
@@ -41,9 +40,9 @@ public record ParkedPiece(
     private static final int VERSION = 1;
     private static final int PREFIX_BYTES = 8;
 
-    /** Names the piece in URLs. */
-    public String id() {
-        return Hash128.of(file.toString()).toString();
+    /** Whether it was refused under an older schema than this, and so is to be sent again. */
+    boolean isDue(long currentVersion) {
+        return schemaVersion < currentVersion;
     }
 
     /** Writes the file, whose name lasts once its folder is synced. */

@@ -80,7 +80,7 @@ public final class ParkedPieces {
     /** The pieces that were refused under an older schema than this, in order. */
     public synchronized List<ParkedPiece> due(long schemaVersion) {
         return byFile.values().stream()
-                .filter(piece -> piece.schemaVersion() < schemaVersion)
+                .filter(piece -> piece.isDue(schemaVersion))
                 .toList();
     }
 
@@ -107,9 +107,18 @@ public final class ParkedPieces {
         }
     }
 
-    public void discard(ParkedPiece piece) throws IOException {
-        forget(piece.file());
-        sync();
+    Path folder() {
+        return folder;
+    }
+
+    synchronized Optional<ParkedPiece> find(String fileName) {
+        return Optional.ofNullable(byFile.get(folder.resolve(fileName)));
+    }
+
+    /** Stops counting and sending a piece, and leaves its file to the caller. */
+    synchronized void unlist(Path file) {
+        ParkedPiece removed = byFile.remove(file);
+        bytes -= removed == null ? 0 : removed.bytes();
     }
 
     /** Takes a copy of another destination's pieces, which are due at once. */
@@ -135,7 +144,6 @@ public final class ParkedPieces {
 
     private synchronized void forget(Path file) throws IOException {
         Files.deleteIfExists(file);
-        ParkedPiece removed = byFile.remove(file);
-        bytes -= removed == null ? 0 : removed.bytes();
+        unlist(file);
     }
 }

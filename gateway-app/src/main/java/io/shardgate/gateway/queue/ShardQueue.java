@@ -55,16 +55,19 @@ public final class ShardQueue implements AutoCloseable {
         this.folder = folder;
         broken = new BrokenRecords(folder);
         long leastEnd = 1;
-        for (Path entry : Disk.list(folder)) {
+        List<Path> destinations = Disk.list(folder).stream()
+                .filter(entry -> Disk.nameOf(entry).equals(ANY_FOLDER)
+                        || Disk.nameOf(entry).startsWith(REPLICA_FOLDER))
+                .toList();
+        ParkedCopies.recover(destinations.stream().map(Outbox::parkedFolderIn).toList());
+        for (Path entry : destinations) {
             String name = Disk.nameOf(entry);
-            if (name.equals(ANY_FOLDER) || name.startsWith(REPLICA_FOLDER)) {
-                String replica = name.equals(ANY_FOLDER)
-                        ? Outbox.ANY_REPLICA
-                        : FileNames.unescape(name.substring(REPLICA_FOLDER.length()));
-                Outbox outbox = new Outbox(this, replica, entry);
-                outboxes.put(replica, outbox);
-                leastEnd = Math.max(leastEnd, outbox.cursor().number());
-            }
+            String replica = name.equals(ANY_FOLDER)
+                    ? Outbox.ANY_REPLICA
+                    : FileNames.unescape(name.substring(REPLICA_FOLDER.length()));
+            Outbox outbox = new Outbox(this, replica, entry);
+            outboxes.put(replica, outbox);
+            leastEnd = Math.max(leastEnd, outbox.cursor().number());
         }
         segments = new Segments(folder, leastEnd);
         appender = new Appender(folder, segments, syncer, () -> onSynced.accept(this));

@@ -1,0 +1,150 @@
+package io.shardgate.gateway.queue;
+
+import io.shardgate.disk.Disk;
+import io.shardgate.rows.Hash128;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * One parked piece, with the copy that each destination which refused it keeps. A table that is not Replicated has a
+ * destination for each replica, and a copy that outlived the others could land on its replica alone. So they go together:
+ *
+ * <ol>
+ *   <li>The cursors are synced, since one that fell back would send the piece again.
+ *   <li>One copy is renamed to {@code ….discarded}. That decides the matter, and works on a full disk.
+ *   <li>The other copies are deleted, and then the renamed one. After a crash, the next start does this.
+ * </ol>
+ */
+public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
+    private static final String DISCARDED = ".discarded";
+
+    /** The piece as one destination has parked it. */
+    public record Copy(Outbox outbox, ParkedPiece piece) {}
+
+    /** The queue's parked pieces, in order. */
+    public static List<ParkedCopies> in(ShardQueue queue) {
+        Map<String, List<Copy>> byName = new TreeMap<>();
+        for (Outbox outbox : queue.outboxes()) {
+            for (ParkedPiece piece : outbox.parked().list()) {
+                byName.computeIfAbsent(Disk.nameOf(piece.file()), name -> new ArrayList<>())
+                        .add(new Copy(outbox, piece));
+            }
+        }
+        return byName.values().stream()
+                .map(copies -> new ParkedCopies(queue, copies))
+                .toList();
+    }
+
+    /** Names the piece in URLs, whichever destinations hold it. */
+    public String id() {
+        return Hash128.of(queue.folder().resolve(fileName()).toString()).toString();
+    }
+
+    /** The copy with the latest refusal. */
+    public Copy latest() {
+        return copies.stream()
+                .max(Comparator.comparing(copy -> copy.piece().refusedAt()))
+                .orElseThrow();
+    }
+
+    /** The destinations that have passed the piece and hold no copy, so they may have stored it. */
+    public List<Outbox> settledElsewhere() {
+        return queue.outboxes().stream()
+                .filter(outbox -> hasPassed(outbox) && copyAt(outbox).isEmpty())
+                .toList();
+    }
+
+    /** The destinations that are yet to answer for the piece under this schema. A try of theirs may be under way. */
+    public List<Outbox> unanswered(long schemaVersion) {
+        return queue.outboxes().stream()
+                .filter(outbox -> !hasPassed(outbox)
+                        || copyAt(outbox)
+                                .filter(copy -> copy.isDue(schemaVersion))
+                                .isPresent())
+                .toList();
+    }
+
+    /**
+     * Deletes every copy, or none.
+     *
+     * @param check may throw to keep them. No copy is parked, taken to be sent or removed between it and the deletion.
+     */
+    public void discard(Runnable check) throws IOException {
+        synchronized (queue) {
+            discardHolding(List.copyOf(queue.outboxes()), check);
+        }
+    }
+
+    /** Completes the discards that a crash cut short. It runs before the destinations read their folders. */
+    static void recover(List<Path> parkedFolders) throws IOException {
+        for (Path folder : parkedFolders) {
+            for (Path file : Disk.list(folder)) {
+                if (Disk.nameOf(file).endsWith(DISCARDED)) {
+                    complete(file, parkedFolders);
+                }
+            }
+        }
+    }
+
+    private void discardHolding(List<Outbox> unlocked, Runnable check) throws IOException {
+        if (unlocked.isEmpty()) {
+            check.run();
+            discardAll();
+            return;
+        }
+        synchronized (unlocked.get(0).parked()) {
+            discardHolding(unlocked.subList(1, unlocked.size()), check);
+        }
+    }
+
+    private void discardAll() throws IOException {
+        List<Outbox> holders = queue.outboxes().stream()
+                .filter(outbox -> copyAt(outbox).isPresent())
+                .toList();
+        if (holders.isEmpty()) {
+            return;
+        }
+        for (Outbox outbox : queue.outboxes()) {
+            outbox.syncCursor();
+        }
+        List<Path> folders =
+                holders.stream().map(outbox -> outbox.parked().folder()).toList();
+        Path renamed = folders.get(0).resolve(fileName() + DISCARDED);
+        Files.move(folders.get(0).resolve(fileName()), renamed, StandardCopyOption.ATOMIC_MOVE);
+        holders.forEach(
+                outbox -> outbox.parked().unlist(outbox.parked().folder().resolve(fileName())));
+        Disk.syncFolder(folders.get(0));
+        complete(renamed, folders);
+    }
+
+    private static void complete(Path renamed, List<Path> folders) throws IOException {
+        String name = Disk.nameOf(renamed);
+        for (Path folder : folders) {
+            if (Files.deleteIfExists(folder.resolve(name.substring(0, name.length() - DISCARDED.length())))) {
+                Disk.syncFolder(folder);
+            }
+        }
+        Files.delete(renamed);
+    }
+
+    private boolean hasPassed(Outbox outbox) {
+        return outbox.hasPassed(copies.get(0).piece().number() + 1);
+    }
+
+    /** As it is now, which may differ from when the copies were listed. */
+    private Optional<ParkedPiece> copyAt(Outbox outbox) {
+        return outbox.parked().find(fileName());
+    }
+
+    private String fileName() {
+        return Disk.nameOf(copies.get(0).piece().file());
+    }
+}

@@ -1,0 +1,94 @@
+package io.shardgate.gateway.queue;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.TableName;
+import io.shardgate.wire.BatchRoom;
+import io.shardgate.work.Deadline;
+import io.shardgate.work.Threads;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ParkedCopiesTest {
+    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), Pieces.TABLE, 1, 0);
+
+    private final Threads threads = new Threads("test");
+
+    @TempDir
+    Path folder;
+
+    private Syncer syncer;
+    private ShardQueue queue;
+
+    @BeforeEach
+    void parkTwoPiecesAtTwoReplicas() throws IOException {
+        syncer = new Syncer(folder, 1 << 20, threads);
+        queue = new ShardQueue(KEY, folder, syncer, synced -> {});
+        queue.deliverTo(Set.of("a", "b"));
+        queue.append(Pieces.of(1, new long[] {1}), Instant.EPOCH);
+        queue.append(Pieces.of(2, new long[] {2}), Instant.EPOCH);
+        Deadline.NEVER.await(queue.sync());
+        for (Outbox outbox : queue.outboxes()) {
+            for (Outbox.Pending pending : outbox.read(Long.MAX_VALUE, new BatchRoom())) {
+                outbox.parked().park(pending.record(), ErrorCode.TYPE_MISMATCH.exception("No"), 1, Instant.EPOCH);
+                outbox.advance(pending.after());
+            }
+        }
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        queue.close();
+        syncer.close();
+        threads.close();
+    }
+
+    @Test
+    void theNextStartCompletesADiscardThatWasCutShort() throws IOException {
+        ParkedCopies first = ParkedCopies.in(queue).get(0);
+        Path secondCopy = first.copies().get(1).piece().file();
+        byte[] content = Files.readAllBytes(secondCopy);
+        // A folder with something in it cannot be deleted, so the discard ends between the two copies.
+        Files.delete(secondCopy);
+        Path obstacle = Files.createDirectories(secondCopy.resolve("obstacle"));
+
+        assertThatThrownBy(() -> first.discard(() -> {})).isInstanceOf(IOException.class);
+        assertOnlyTheSecondIsParked();
+
+        queue.close();
+        Files.delete(obstacle);
+        Files.delete(secondCopy);
+        Files.write(secondCopy, content);
+        queue = new ShardQueue(KEY, folder, syncer, synced -> {});
+        assertOnlyTheSecondIsParked();
+        assertThat(queue.brokenCount().files()).isZero();
+    }
+
+    @Test
+    void aCopyThatIsDueMayBeOnItsWayToItsReplica() {
+        ParkedCopies first = ParkedCopies.in(queue).get(0);
+        assertThat(first.unanswered(1)).isEmpty();
+        assertThat(first.unanswered(2)).hasSize(2);
+
+        first.copies().get(1).outbox().parked().makeAllDue();
+
+        assertThat(first.unanswered(1)).extracting(Outbox::replica).containsExactly("b");
+    }
+
+    private void assertOnlyTheSecondIsParked() {
+        assertThat(ParkedCopies.in(queue))
+                .singleElement()
+                .satisfies(parked -> assertThat(parked.copies())
+                        .extracting(copy -> copy.piece().number())
+                        .containsExactly(2L, 2L));
+    }
+}
