@@ -15,7 +15,7 @@ import org.springframework.context.annotation.Configuration;
 
 @Configuration(proxyBeanMethods = false)
 class HealthConfiguration {
-    /** Readiness. A replica that has lost ZooKeeper stays ready: it still serves its other tables, stale reads and its peers. */
+    /** A replica that has lost ZooKeeper stays up here, since it still serves its other tables, stale reads and its peers. */
     @Bean
     HealthIndicator insertsHealthIndicator(Membership membership, Stores stores) {
         return () -> Healths.downFor(
@@ -23,6 +23,15 @@ class HealthConfiguration {
                         ? stores.local().whyReadOnly().map(ShardgateException::message).stream()
                                 .toList()
                         : List.of("This node has not registered with its cluster yet"));
+    }
+
+    /**
+     * Readiness needs this too. Gateways pick replicas without it, so it only tells whoever restarts nodes that this
+     * one's peers may be stopped.
+     */
+    @Bean
+    HealthIndicator fullReplicaHealthIndicator(Replication replication) {
+        return () -> Healths.degradedBy(replication.whyIncomplete().stream().toList());
     }
 
     @Bean

@@ -41,6 +41,8 @@ public class NodeApplication {
                         8124,
                         "shardgate.data-dir",
                         "data/node",
+                        "management.endpoint.health.group.readiness.include",
+                        "readinessState,inserts,fullReplica",
                         "management.metrics.tags.shard",
                         "${shardgate.node.shard}",
                         "management.metrics.tags.replica",

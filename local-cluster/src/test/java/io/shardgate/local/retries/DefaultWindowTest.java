@@ -132,6 +132,7 @@ class DefaultWindowTest {
         Producer node = Producer.of(cluster.node(1, 1).start(), "default");
 
         await().until(() -> node.get("/actuator/health").toString().contains("lacks block IDs"));
+        assertThat(node.call("GET", "/actuator/health/readiness").statusCode()).isEqualTo(503);
         assertThat(node.refusalOf("INSERT INTO events_local VALUES (2)"))
                 .hasMessageContaining("SYSTEM RESTORE REPLICA");
 

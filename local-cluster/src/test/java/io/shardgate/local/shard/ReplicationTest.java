@@ -63,6 +63,26 @@ class ReplicationTest {
     }
 
     @Test
+    void isReadyOnlyOnceItHasFetchedWhatItMissed() {
+        Producer behind = cluster.node(2, 1);
+        Ids.create(behind);
+        cluster.local().node(2, 1).close();
+        cluster.node(2, 2).run("INSERT INTO events_local VALUES (1)");
+        cluster.local().node(2, 2).close();
+
+        cluster.local().node(2, 1).start();
+        await().until(() -> behind.get("/actuator/health").toString().contains("lacks 1 parts"));
+        assertThat(behind.call("GET", "/actuator/health/readiness").statusCode())
+                .isEqualTo(503);
+        assertThat(behind.call("GET", "/actuator/health/liveness").statusCode()).isEqualTo(200);
+
+        cluster.local().node(2, 2).start();
+        await().until(() -> behind.call("GET", "/actuator/health/readiness").statusCode() == 200);
+        assertThat(behind.number("SELECT queue_size FROM system.replicas WHERE database = '{db}'"))
+                .isZero();
+    }
+
+    @Test
     void setsAsideAPartThatFailsItsChecksumAndFetchesItAgain() throws IOException {
         Producer node = cluster.node(3, 2);
         Ids.create(node);

@@ -36,12 +36,14 @@ class ZooKeeperFaultTest {
                             .refusalOf("INSERT INTO events_local VALUES (99)")
                             .code())
                     .isEqualTo(ErrorCode.TABLE_IS_READ_ONLY);
+            assertThat(readinessOf(cluster.node(1, 1))).isEqualTo(503);
             gateway.inForeground().run(Ids.insert("events", 0, 9));
             assertThat(gateway.count("events")).isEqualTo(9);
 
             relay.mend();
             cluster.awaitWhole();
             Ids.assertStoredOnce(cluster, 9);
+            await().until(() -> readinessOf(cluster.node(1, 1)) == 200);
         });
     }
 
@@ -84,6 +86,10 @@ class ZooKeeperFaultTest {
 
         Ids.awaitDrained(gateway);
         await().ignoreExceptions().untilAsserted(() -> Ids.assertStoredOnce(cluster, 900));
+    }
+
+    private static int readinessOf(Producer node) {
+        return node.call("GET", "/actuator/health/readiness").statusCode();
     }
 
     private interface Scenario {

@@ -7,8 +7,10 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.KeeperLog;
 import io.shardgate.node.state.Pace;
+import io.shardgate.node.state.Part;
 import io.shardgate.node.state.State;
 import io.shardgate.node.store.Store;
+import io.shardgate.work.Deadline;
 import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;
 import java.time.Duration;
@@ -29,6 +31,9 @@ public final class Replication implements AutoCloseable {
 
     private static final Duration RETRY = Duration.ofSeconds(1);
 
+    /** A replica that keeps up may lack a part for this long, while it is on its way. */
+    private static final Duration IN_TRANSIT = Duration.ofMillis(500);
+
     private final Store store;
     private final KeeperLog log;
     private final ShardPeers peers;
@@ -42,6 +47,12 @@ public final class Replication implements AutoCloseable {
     private final Pace leadersPace;
     private long followedTo = -1;
     private String lastFault = "";
+
+    /** Whether the last try reached the log's end. Until then the replica does not know what it lacks. */
+    private volatile boolean isFollowing;
+
+    /** Whether the windows have been searched for missing IDs since then. */
+    private volatile boolean areIdsChecked;
 
     public Replication(
             Store store,
@@ -58,7 +69,7 @@ public final class Replication implements AutoCloseable {
         following = new Job("Following the shard's log", scheduler, this::follow);
         fetching = new Job("Fetching parts", scheduler, fetcher::step);
         idFetcher = new IdFetcher(store, peers, link);
-        fetchingIds = new Job("Fetching block IDs", scheduler, idFetcher::step);
+        fetchingIds = new Job("Fetching block IDs", scheduler, this::fetchIds);
         watcher = event -> following.wake();
         leadersPace = new Pace(store.ledger(), WHILE_BUSY);
     }
@@ -77,6 +88,22 @@ public final class Replication implements AutoCloseable {
         return Stream.of(store.whyReadOnly().map(ShardgateException::message), fetcher.trouble(), idFetcher.trouble())
                 .flatMap(Optional::stream)
                 .toList();
+    }
+
+    /** Why this replica could not stand in for all its peers now, if it could not. */
+    public Optional<String> whyIncomplete() {
+        Optional<ShardgateException> readOnly = store.whyReadOnly();
+        if (readOnly.isPresent()) {
+            return readOnly.map(ShardgateException::message);
+        }
+        if (!isFollowing || !areIdsChecked) {
+            return Optional.of("This replica has not caught up with its shard's log yet");
+        }
+        List<Part> missing = store.holdings().missing();
+        if (!store.holdings().await(missing, Deadline.after(IN_TRANSIT))) {
+            return fetcher.trouble().or(() -> Optional.of("This replica is fetching " + missing.size() + " parts"));
+        }
+        return idFetcher.trouble();
     }
 
     /**
@@ -122,9 +149,21 @@ public final class Replication implements AutoCloseable {
         }
     }
 
+    private Duration fetchIds() {
+        boolean knowsWindows = isFollowing;
+        Duration pause = idFetcher.step();
+        areIdsChecked = knowsWindows;
+        return pause;
+    }
+
     private Duration follow() {
         try {
             store.catchUp();
+            if (!isFollowing) {
+                areIdsChecked = false;
+                isFollowing = true;
+                fetchingIds.wake();
+            }
             standForElection.run();
             lastFault = "";
             long before = followedTo;
@@ -135,6 +174,7 @@ public final class Replication implements AutoCloseable {
             // The leader can merge only the parts that it has heard of.
             return peers.isLeader() ? leadersPace.next() : WHILE_BUSY;
         } catch (ShardgateException failure) {
+            isFollowing = false;
             if (failure.code() == ErrorCode.TABLE_IS_READ_ONLY
                     && !failure.message().equals(lastFault)) {
                 lastFault = failure.message();
