@@ -59,7 +59,8 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
     RowsController.class,
     Failures.class,
     GaugeConfiguration.class,
-    SecurityConfiguration.class
+    SecurityConfiguration.class,
+    WebServerConfiguration.class
 })
 public class CommonConfiguration {
     @Bean
@@ -136,7 +137,7 @@ public class CommonConfiguration {
             List<DirectRoute> routes, @Qualifier("handlerExceptionResolver") HandlerExceptionResolver failures) {
         FilterRegistrationBean<DirectRoutes> registration =
                 new FilterRegistrationBean<>(new DirectRoutes(routes, failures));
-        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
         return registration;
     }
 

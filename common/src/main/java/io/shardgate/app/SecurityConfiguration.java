@@ -61,7 +61,7 @@ class SecurityConfiguration {
                 : HostNames.ANY;
         FilterRegistrationBean<Guard> registration =
                 new FilterRegistrationBean<>(new Guard(accounts, secret, hosts, failures));
-        registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
         return registration;
     }
 

@@ -46,7 +46,11 @@ public class Failures {
             LOG.debug("A client left before its answer was complete", thrown);
             return null;
         }
-        ShardgateException failure = ShardgateException.of(thrown);
+        return answer(ShardgateException.of(thrown), request.getRequestURI());
+    }
+
+    /** Counts the failure, and gives it in the form that callers of this path read. */
+    public ResponseEntity<Object> answer(ShardgateException failure, String path) {
         failures.withTag("error", failure.code().name()).increment();
         if (failure.code() == ErrorCode.LOGICAL_ERROR) {
             LOG.error("A request failed unexpectedly", failure);
@@ -58,7 +62,6 @@ public class Failures {
         if (failure.httpStatus() == HttpStatus.SERVICE_UNAVAILABLE.value()) {
             reply.header(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
         }
-        String path = request.getRequestURI();
         if (path.startsWith("/api/")) {
             return reply.contentType(MediaType.APPLICATION_PROBLEM_JSON).body(problem(failure));
         }

@@ -18,6 +18,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.security.Principal;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
@@ -64,7 +65,7 @@ public final class Guard extends HttpFilter {
 
     private User admit(HttpServletRequest request) {
         if (accounts.isEmpty() && !secret.isSet()) {
-            hosts.check(request.getHeader(HttpHeaders.HOST));
+            hosts.check(hostOf(request));
             return User.UNRESTRICTED;
         }
         RouteRules.Need need = RouteRules.needOf(request);
@@ -72,7 +73,7 @@ public final class Guard extends HttpFilter {
             secret.check(request.getHeader(InternalRoutes.SECRET_HEADER));
             return User.UNRESTRICTED;
         }
-        hosts.check(request.getHeader(HttpHeaders.HOST));
+        hosts.check(hostOf(request));
         User user = accounts.isEmpty() ? User.UNRESTRICTED : authenticate(request, need);
         switch (need) {
             case DESCRIBE -> user.require(Permission.DESCRIBE);
@@ -82,6 +83,11 @@ public final class Guard extends HttpFilter {
             case NOTHING, OPTIONAL_USER, ANY_USER, CLUSTER_SECRET -> {}
         }
         return user;
+    }
+
+    /** HTTP/2 has no Host header, and names the host in a field of its own. */
+    private static @Nullable String hostOf(HttpServletRequest request) {
+        return request.getProtocol().equals("HTTP/2.0") ? request.getServerName() : request.getHeader(HttpHeaders.HOST);
     }
 
     private User authenticate(HttpServletRequest request, RouteRules.Need need) {

@@ -24,7 +24,7 @@ class BusyConnectionsTest {
     void moreBusyConnectionsThanThreadsAreAllServedAndThenHoldNone() throws IOException {
         List<Socket> connections = new ArrayList<>();
         try {
-            for (int i = 0; i < 300; i++) {
+            for (int i = 0; i < 450; i++) {
                 connections.add(connect());
                 for (int request = 0; request < 3; request++) {
                     ping(connections.get(i), 1);

@@ -122,6 +122,25 @@ class AccessTest {
                 .isEqualTo("secret");
     }
 
+    @Test
+    void anEncodedSlashIsPartOfANameAndLeadsToNoOtherRoute() {
+        assertThat(admitted(cluster.gateway(), "POST", "/api/v1/tables/default/a%2Fb%5Cc/rows", ""))
+                .isEqualTo(WRITERS);
+        for (String slash : List.of("%2F", "%5C")) {
+            String toStop = "/api/v1/tables/default/..%2F..%2Fqueues%2Fdefault%2Fevents/stop";
+            assertThat(admitted(cluster.gateway(), "POST", toStop.replace("%2F", slash), ""))
+                    .isEqualTo(ADMINS);
+            for (String path : List.of(
+                    "/actuator/health/..%2Fqueue",
+                    "/console/..%2Fshardgate-defaults.properties", "/console/js/..%2F..%2Fopenapi.yaml")) {
+                assertThat(cluster.send(cluster.gateway(), "GET", path.replace("%2F", slash), "", as("read"))
+                                .statusCode())
+                        .as("%s with %s", path, slash)
+                        .isEqualTo(404);
+            }
+        }
+    }
+
     private static String expectedAt(Route route) {
         String text = route.toString();
         if (text.matches("GET /(ping)?")) {
