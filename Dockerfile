@@ -12,7 +12,7 @@ RUN java -Djarmode=tools -jar gateway-app/target/gateway-app-exec.jar \
 
 # DuckDB's native library needs glibc, so this cannot be Alpine.
 FROM eclipse-temurin:25-jre AS runtime
-# The health check, the chart's test and its hook use curl.
+# The health check and the chart's scripts use curl.
 RUN apt-get update \
  && apt-get install -y --no-install-recommends curl \
  && rm -rf /var/lib/apt/lists/* \

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import base64
+import http.client
 import json
 import os
 import re
 import secrets
+import ssl
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 from stage import FIRST_SPARE_PORT, Stage, run
@@ -19,8 +22,8 @@ class Kubernetes:
     def __init__(self, stage: Stage) -> None:
         self._folder = stage.folder
         etcd, peer = (f"http://127.0.0.1:{FIRST_SPARE_PORT + offset}" for offset in range(2))
-        port = FIRST_SPARE_PORT + 2
-        token = secrets.token_hex()
+        self._port = port = FIRST_SPARE_PORT + 2
+        self._token = token = secrets.token_hex()
         key = stage.mount("kube", "accounts.key", run("openssl", "genrsa", "2048"))
         tokens = stage.mount("kube", "tokens.csv", f"{token},test,1,system:masters\n")
         etcd_options = {
@@ -39,6 +42,7 @@ class Kubernetes:
             "endpoint-reconciler-type": "none",
             "cert-dir": key.parent,
             "token-auth-file": tokens,
+            "authorization-mode": "RBAC",
             "service-cluster-ip-range": "10.96.0.0/24",
             "service-account-issuer": "test",
             "service-account-key-file": key,
@@ -46,7 +50,8 @@ class Kubernetes:
         }
         for program, options in (("etcd", etcd_options), ("kube-apiserver", server_options)):
             stage.start(program, [program, *(f"--{name}={value}" for name, value in options.items())], {})
-        cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": str(key.parent / "apiserver.crt")}
+        self._certificate = key.parent / "apiserver.crt"
+        cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": str(self._certificate)}
         config = {
             "apiVersion": "v1",
             "kind": "Config",
@@ -57,6 +62,31 @@ class Kubernetes:
         }
         self._config = stage.mount("kube", "config", json.dumps(config))
         stage.wait_for(lambda: self.run("kubectl", "get", "--raw", "/readyz"))
+
+    def start_controllers(self, stage: Stage) -> None:
+        """Starts those that decide which pods exist and which may be evicted."""
+        options = ["--controllers=statefulset,disruption", "--secure-port=0", "--leader-elect=false"]
+        stage.start("controllers", ["kube-controller-manager", f"--kubeconfig={self._config}", *options], {})
+
+    def authority(self) -> str:
+        return self._certificate.read_text()
+
+    def pod_environment(self) -> dict[str, str]:
+        address = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": str(self._port)}
+        return address | {"PATH": os.environ["PATH"]}
+
+    def api(self, method: str, path: str, body: Json | None = None) -> Json:
+        """A LookupError says that the object has changed or gone meanwhile."""
+        trust = ssl.create_default_context(cafile=self._certificate)
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
+        with closing(http.client.HTTPSConnection("127.0.0.1", self._port, context=trust)) as connection:
+            connection.request(method, path, json.dumps(body) if body else None, headers)
+            response = connection.getresponse()
+            answer: Json = json.load(response)
+        if response.status in (http.client.NOT_FOUND, http.client.CONFLICT):
+            raise LookupError(answer["message"])
+        assert response.status < http.client.BAD_REQUEST, answer["message"]
+        return answer
 
     def run(self, *command: str, stdin: str = "") -> str:
         """Runs helm or kubectl, which then know of no other cluster."""
@@ -78,6 +108,9 @@ class Namespace:
 
     def run(self, program: str, *arguments: str, stdin: str = "") -> str:
         return self._kubernetes.run(program, "--namespace", self.name, *arguments, stdin=stdin)
+
+    def api(self, method: str, path: str, body: Json | None = None) -> Json:
+        return self._kubernetes.api(method, f"/api/v1/namespaces/{self.name}/{path}", body)
 
     def all(self, kind: str) -> dict[str, Json]:
         return {

@@ -15,7 +15,7 @@ metadata:
 spec:
   serviceName: {{ .service }}
   replicas: {{ .replicas }}
-  podManagementPolicy: Parallel
+  {{- include "shardgate.podManagement" . | nindent 2 }}
   selector:
     matchLabels: {{- include "shardgate.selector" . | nindent 6 }}
   template:

@@ -32,6 +32,19 @@ shardgate/shard: {{ quote . }}
 {{- end }}
 {{- end }}
 
+{{/* The number of pods of each StatefulSet, by its name. */}}
+{{- define "shardgate.statefulSets" -}}
+{{- $name := include "shardgate.name" . }}
+{{- $sizes := dict (printf "%s-gateway" $name) .Values.gateway.replicas }}
+{{- range untilStep 1 (add1 .Values.cluster.shards | int) 1 }}
+{{- $_ := set $sizes (printf "%s-shard%d" $name .) $.Values.cluster.replicas }}
+{{- end }}
+{{- if not .Values.zookeeper.connect }}
+{{- $_ := set $sizes (printf "%s-zookeeper" $name) .Values.zookeeper.replicas }}
+{{- end }}
+{{- toJson $sizes }}
+{{- end }}
+
 {{- define "shardgate.zookeeperHosts" -}}
 {{- $name := printf "%s-zookeeper" (include "shardgate.name" .) }}
 {{- $hosts := list }}

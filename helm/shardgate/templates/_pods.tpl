@@ -46,6 +46,15 @@ affinity:
     {{- end }}
 {{- end }}
 
+{{/*
+Pods start together, since a ZooKeeper server is ready only with a majority, and a node only with its peers' parts.
+The rollout Job replaces them. The null does what clear-strategy.sh does, for tools that apply on the client's side.
+*/}}
+{{- define "shardgate.podManagement" -}}
+podManagementPolicy: Parallel
+updateStrategy: { type: OnDelete, rollingUpdate: null }
+{{- end }}
+
 {{/* Takes a component's storage. */}}
 {{- define "shardgate.dataVolume" -}}
 persistentVolumeClaimRetentionPolicy: { whenDeleted: Retain, whenScaled: Retain }
@@ -75,7 +84,10 @@ spec:
     matchLabels: {{- include "shardgate.selector" . | nindent 6 }}
 {{- end }}
 
-{{/* The spec of a pod that runs a script as the admin. Takes root, script (in files/) and urls. */}}
+{{/*
+The spec of a pod that runs a script. Takes root, script (in files/), args and perhaps account. With that it may call
+Kubernetes as that service account, and without it Shardgate as the admin.
+*/}}
 {{- define "shardgate.scriptPod" -}}
 {{ include "shardgate.podBasics" (dict "root" .root "user" 10001) }}
 restartPolicy: Never
@@ -89,12 +101,27 @@ containers:
       - sh
       - -c
       - |
+        {{- if .account }}
+        {{- .root.Files.Get "files/kubernetes-api.sh" | nindent 8 }}
+        {{- end }}
         {{- .root.Files.Get (printf "files/%s" .script) | nindent 8 }}
       - {{ .script }}
-    args: {{ toJson .urls }}
+    args: {{ toJson .args }}
     resources:
       requests: { cpu: 10m, memory: 32Mi }
       limits: { memory: 64Mi }
+{{- if .account }}
+    volumeMounts:
+      - { name: account, mountPath: /etc/shardgate/account, readOnly: true }
+serviceAccountName: {{ .account }}
+volumes:
+  - name: account
+    projected:
+      sources:
+        - serviceAccountToken: { path: token }
+        - configMap: { name: kube-root-ca.crt, items: [{ key: ca.crt, path: ca.crt }] }
+        - downwardAPI: { items: [{ path: namespace, fieldRef: { fieldPath: metadata.namespace } }] }
+{{- else }}
     env:
       - name: ADMIN_PASSWORD
         valueFrom:
@@ -109,4 +136,5 @@ volumes:
       secretName: {{ .root.Values.security.tlsSecret }}
       items: [{ key: ca.crt, path: ca.crt }]
     {{- end }}
+{{- end }}
 {{- end }}

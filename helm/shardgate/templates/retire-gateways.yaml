@@ -18,5 +18,5 @@ spec:
   template:
     metadata:
       labels: {{- include "shardgate.selector" (dict "root" . "component" "script") | nindent 8 }}
-    spec: {{- include "shardgate.scriptPod" (dict "root" . "script" "retire-gateways.sh" "urls" $urls) | nindent 6 }}
+    spec: {{- include "shardgate.scriptPod" (dict "root" . "script" "retire-gateways.sh" "args" $urls) | nindent 6 }}
 {{- end }}

@@ -43,8 +43,7 @@ metadata:
 spec:
   serviceName: {{ $name }}
   replicas: {{ .Values.zookeeper.replicas }}
-  # No server is ready until a majority runs.
-  podManagementPolicy: Parallel
+  {{- include "shardgate.podManagement" . | nindent 2 }}
   selector:
     matchLabels: {{- include "shardgate.selector" $self | nindent 6 }}
   template:

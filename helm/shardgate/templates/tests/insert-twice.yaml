@@ -9,4 +9,4 @@ metadata:
   annotations:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation
-spec: {{- include "shardgate.scriptPod" (dict "root" . "script" "insert-twice.sh" "urls" (list $url)) | nindent 2 }}
+spec: {{- include "shardgate.scriptPod" (dict "root" . "script" "insert-twice.sh" "args" (list $url)) | nindent 2 }}
