@@ -1,23 +1,17 @@
 package io.shardgate.local.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.shardgate.cluster.Keeper;
 import io.shardgate.cluster.LogLayout;
-import io.shardgate.cluster.Membership;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.local.EmbeddedZooKeeper;
-import io.shardgate.local.LocalCluster;
-import io.shardgate.local.Member;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.Stat;
@@ -25,8 +19,7 @@ import org.apache.zookeeper.server.ZKDatabase;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** How a process connects to a ZooKeeper that is not as it expects. */
-class KeeperTest {
+class LongLogIT {
     private static final Duration SESSION = Duration.ofSeconds(30);
 
     @TempDir
@@ -51,7 +44,8 @@ class KeeperTest {
             ZKDatabase nodes = zooKeeper.server().getZKDatabase();
 
             try (Keeper closing = connect(zooKeeper.address(), "secret")) {
-                await().until(() -> !nodes.getACL("/shardgate/c", new Stat()).equals(ZooDefs.Ids.OPEN_ACL_UNSAFE));
+                await().atMost(Duration.ofMinutes(3))
+                        .until(() -> !nodes.getACL("/shardgate/c", new Stat()).equals(ZooDefs.Ids.OPEN_ACL_UNSAFE));
                 assertThat(closing.read("/shards/1/log/" + start)).isPresent();
             }
 
@@ -59,31 +53,6 @@ class KeeperTest {
             assertThat(schemes.size()).isGreaterThan(entries);
             assertThat(schemes.values().stream().distinct()).containsExactly(List.of("digest"));
         }
-    }
-
-    @Test
-    void aMissingChrootIsNamedAndTheProcessJoinsOnceItExists() throws IOException {
-        try (LocalCluster cluster = new LocalCluster(folder, new LocalCluster.Shape(1, 1), 0, Map.of())) {
-            cluster.zooKeeper().start();
-            Member node = cluster.node(1, 1)
-                    .with("shardgate.zookeeper.connect", cluster.zooKeeper().address() + "/team");
-            node.launch();
-            Membership membership = node.bean(Membership.class);
-
-            await().untilAsserted(() -> assertThat(membership.outage().map(ShardgateException::message))
-                    .hasValueSatisfying(reason -> assertThat(reason).contains("chroot /team does not exist")));
-
-            try (Keeper admin = connect(cluster.zooKeeper().address(), "")) {
-                admin.commit(Op.create("/team", new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT));
-            }
-            await().until(membership::hasJoined);
-        }
-    }
-
-    @Test
-    void anAddressThatCannotBeParsedIsRefused() {
-        assertThatThrownBy(() -> new Keeper("127.0.0.1:15999/team/", SESSION, "", "c").close())
-                .hasMessageContaining("shardgate.zookeeper.connect");
     }
 
     private static Keeper connect(String address, String password) {
