@@ -38,6 +38,24 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'shardgate_healthy{instance="a", component="catalog"}', values: 0x10 }
+      - { series: 'shardgate_healthy{instance="a", component="clock"}', values: 1x10 }
+      - { series: 'shardgate_healthy{instance="b", component="catalog"}', values: 1x10 }
+      - { series: 'shardgate_healthy{instance="b", component="clock"}', values: 0x10 }
+    alert_rule_test:
+      - alertname: ShardgateCatalogDamaged
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, component: catalog }
+            exp_annotations: { summary: "The catalog of a was damaged, or cannot be written." }
+      - alertname: ShardgateClockWrong
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: b, component: clock }
+            exp_annotations: { summary: "The clocks of b and ZooKeeper differ." }
+
+  - interval: 1m
+    input_series:
       - { series: 'shardgate_inserts_seconds_count{instance="a", mode="background", outcome="queued"}', values: 0+90x20 }
       - { series: 'shardgate_inserts_seconds_count{instance="a", mode="foreground", outcome="unavailable"}', values: 0+10x20 }
       - { series: 'shardgate_inserts_seconds_count{instance="bad-input", mode="background", outcome="refused"}', values: 0+90x20 }

@@ -23,6 +23,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is out of touch with ZooKeeper."
 
+      - alert: ShardgateCatalogDamaged
+        expr: shardgate_healthy{component="catalog"} == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The catalog of {{ $labels.instance }} was damaged, or cannot be written."
+
+      - alert: ShardgateClockWrong
+        expr: shardgate_healthy{component="clock"} == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The clocks of {{ $labels.instance }} and ZooKeeper differ."
+
       - alert: ShardgateInsertsFailing
         expr: |
           sum without (mode, outcome) (rate(shardgate_inserts_seconds_count{outcome=~"unavailable|unknown"}[5m]))

@@ -1,6 +1,7 @@
 package io.shardgate.app;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.cluster.ClusterClock;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Keeper;
@@ -10,7 +11,6 @@ import io.shardgate.disk.Catalog;
 import io.shardgate.disk.DataFolder;
 import io.shardgate.disk.H2Catalog;
 import io.shardgate.disk.RocksStore;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.http.ClickHouseController;
 import io.shardgate.http.DirectRoute;
 import io.shardgate.http.DirectRoutes;
@@ -37,11 +37,12 @@ import io.shardgate.work.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -59,12 +60,23 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
     RowsController.class,
     Failures.class,
     GaugeConfiguration.class,
+    CommonHealthConfiguration.class,
     SecurityConfiguration.class
 })
 public class CommonConfiguration {
     @Bean
-    Clock clock() {
-        return Clock.systemUTC();
+    ClusterClock.WallClock wallClock() {
+        return Instant::now;
+    }
+
+    @Bean
+    ClusterClock clusterClock(Keeper keeper, DataFolder folder, ClusterClock.WallClock own) {
+        return new ClusterClock(keeper, folder.id(), own);
+    }
+
+    @Bean
+    Clock clock(ClusterClock time) {
+        return time.withZone(ZoneOffset.UTC);
     }
 
     @Bean
@@ -79,7 +91,7 @@ public class CommonConfiguration {
 
     @Bean
     H2Catalog catalog(DataFolder folder) {
-        return new H2Catalog(folder.resolve("catalog"));
+        return new H2Catalog(folder.resolve("catalog"), folder.damaged());
     }
 
     @Bean
@@ -98,8 +110,8 @@ public class CommonConfiguration {
     }
 
     @Bean
-    Membership membership(Keeper keeper, Catalog catalog, DataFolder folder, Scheduler scheduler) {
-        return new Membership(keeper, catalog, folder.id(), scheduler);
+    Membership membership(Keeper keeper, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler) {
+        return new Membership(keeper, catalog, clock, folder.id(), scheduler);
     }
 
     @Bean
@@ -197,16 +209,5 @@ public class CommonConfiguration {
                 new ShardCommands(membership, peers, scheduler),
                 memory,
                 limits);
-    }
-
-    @Bean
-    HealthIndicator zooKeeperHealthIndicator(Membership membership) {
-        return () -> Healths.degradedBy(
-                membership.outage().map(ShardgateException::message).stream().toList());
-    }
-
-    @Bean
-    HealthIndicator upgradeHealthIndicator(Membership membership) {
-        return () -> Healths.degradedBy(membership.pendingUpgrade().stream().toList());
     }
 }

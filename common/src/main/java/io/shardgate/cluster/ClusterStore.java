@@ -6,7 +6,6 @@ import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.FileNames;
 import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * /schema            every table; absent until the first DDL
  * /replicas/S-NAME   each replica's address, for good
  * /live/FOLDER       ephemeral: a process is alive, and has applied this version of the schema
+ * /clocks/FOLDER     ephemeral: what a process's own clock showed when it last checked it
  * /shards/S          the shard's log and snapshot, which its nodes keep
  * /leaders/S         the election of the replica that merges and trims
  * </pre>
@@ -125,20 +125,7 @@ final class ClusterStore {
     }
 
     void signLife(UUID folder, SignOfLife sign) {
-        String path = LIVE + "/" + folder;
-        byte[] data = LIFE_FORMAT.write(sign);
-        boolean done = false;
-        while (!done) {
-            Znodes.Node node = keeper.read(path).orElse(null);
-            if (node == null) {
-                done = keeper.commit(keeper.createEphemeral(path, data));
-            } else if (node.stat().getEphemeralOwner() != keeper.sessionId()) {
-                // An earlier session's, which would take the sign with it when it expires.
-                done = keeper.commit(keeper.delete(path), keeper.createEphemeral(path, data));
-            } else {
-                done = Arrays.equals(node.data(), data) || keeper.commit(keeper.update(path, data, node));
-            }
-        }
+        keeper.putEphemeral(LIVE + "/" + folder, LIFE_FORMAT.write(sign));
     }
 
     Topology topology(UUID id, Watcher watcher) {

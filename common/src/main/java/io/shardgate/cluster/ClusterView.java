@@ -27,6 +27,9 @@ public interface ClusterView {
         return isAlive(replica.folder());
     }
 
+    /** Whether ZooKeeper has heard of this process since it started, and so its clock has been checked. */
+    boolean hasJoined();
+
     /** Why the view may be out of date, if it may. */
     Optional<ShardgateException> outage();
 

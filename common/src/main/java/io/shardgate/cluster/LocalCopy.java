@@ -2,10 +2,14 @@ package io.shardgate.cluster;
 
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.Catalog;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaCodec;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -28,29 +32,65 @@ final class LocalCopy {
 
     private final Catalog catalog;
 
+    /** By shelf. Only one thread at a time writes. */
+    private final Map<String, byte[]> unsaved = new TreeMap<>();
+
+    private volatile @Nullable ShardgateException failure;
+
+    record Contents(Topology topology, Schema schema) {}
+
     LocalCopy(Catalog catalog) {
         this.catalog = catalog;
     }
 
-    Optional<Topology> topology() {
-        return catalog.get(TOPOLOGY, 0).map(FORMAT::read).map(Stored::topology);
-    }
-
-    Schema schema() {
-        return catalog.get(SCHEMA, 0)
-                .map(bytes -> SchemaCodec.decode(bytes, Schema.INITIAL))
-                .orElse(Schema.INITIAL);
+    /** Nothing if the process has never joined, or if the copy is damaged. */
+    Optional<Contents> read() {
+        Optional<byte[]> topology = catalog.get(TOPOLOGY, 0);
+        Optional<byte[]> schema = catalog.get(SCHEMA, 0);
+        try {
+            return topology.map(stored -> new Contents(
+                    FORMAT.read(stored).topology(),
+                    schema.map(bytes -> SchemaCodec.decode(bytes, Schema.INITIAL))
+                            .orElse(Schema.INITIAL)));
+        } catch (ShardgateException unreadable) {
+            if (unreadable.code() == ErrorCode.UNKNOWN_FORMAT_VERSION) {
+                throw unreadable;
+            }
+            catalog.reportDamage(unreadable.message());
+            return Optional.empty();
+        }
     }
 
     void save(Topology topology) {
         Routing routing = topology.routing();
         ClusterDefinition definition = routing == null ? null : routing.definition();
-        catalog.put(TOPOLOGY, 0, FORMAT.write(new Stored(topology.id(), definition, routing, topology.replicas())));
-        catalog.sync();
+        unsaved.put(TOPOLOGY, FORMAT.write(new Stored(topology.id(), definition, routing, topology.replicas())));
+        flush();
     }
 
     void saveSchema(byte[] encoded) {
-        catalog.put(SCHEMA, 0, encoded);
-        catalog.sync();
+        unsaved.put(SCHEMA, encoded);
+        flush();
+    }
+
+    /** What the disk refuses waits for the next call. The process goes on, since DROP TABLE is how a disk is freed. */
+    void flush() {
+        if (unsaved.isEmpty()) {
+            return;
+        }
+        try {
+            catalog.putSynced(unsaved.entrySet().stream()
+                    .map(each -> new Catalog.Item(each.getKey(), 0, each.getValue()))
+                    .toList());
+            unsaved.clear();
+            failure = null;
+        } catch (ShardgateException unwritten) {
+            failure = unwritten;
+        }
+    }
+
+    /** Why the copy is out of date, if it is. */
+    Optional<ShardgateException> failure() {
+        return Optional.ofNullable(failure);
     }
 }

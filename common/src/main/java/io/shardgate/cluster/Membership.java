@@ -36,8 +36,10 @@ public final class Membership implements ClusterView, AutoCloseable {
     private final ClusterStore store;
     private final GatewayRegistry gateways;
     private final LocalCopy copy;
+    private final ClusterClock clock;
     private final UUID folder;
     private final Job job;
+    private final Job clockChecks;
     private final Watcher watcher;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong connectionChanges = new AtomicLong();
@@ -52,15 +54,18 @@ public final class Membership implements ClusterView, AutoCloseable {
     private volatile @Nullable ShardgateException failure;
     private long schemaZxid;
 
-    public Membership(Znodes keeper, Catalog catalog, UUID folder, Scheduler scheduler) {
+    public Membership(Znodes keeper, Catalog catalog, ClusterClock clock, UUID folder, Scheduler scheduler) {
         this.keeper = keeper;
+        this.clock = clock;
         this.folder = folder;
         store = new ClusterStore(keeper);
         gateways = new GatewayRegistry(keeper);
         copy = new LocalCopy(catalog);
-        topology = copy.topology().orElse(null);
-        schema = copy.schema();
+        Optional<LocalCopy.Contents> copied = copy.read();
+        topology = copied.map(LocalCopy.Contents::topology).orElse(null);
+        schema = copied.map(LocalCopy.Contents::schema).orElse(Schema.INITIAL);
         job = new Job("Following the cluster", scheduler, this::follow);
+        clockChecks = new Job("Checking the clock", scheduler, this::checkClock);
         watcher = event -> job.wake();
     }
 
@@ -78,7 +83,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         deadline.await(joined);
     }
 
-    /** Whether ZooKeeper has heard of this process since it started. */
+    @Override
     public boolean hasJoined() {
         return joined.isDone();
     }
@@ -179,6 +184,11 @@ public final class Membership implements ClusterView, AutoCloseable {
                         "The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
     }
 
+    /** Why a restart while ZooKeeper is down would find an older schema or topology, if it would. */
+    public Optional<String> unsavedCopy() {
+        return copy.failure().map(cause -> "The copy of the schema and topology is out of date. " + cause.message());
+    }
+
     /** For after a change that sets off no watch. */
     public void lookAgain() {
         job.wake();
@@ -199,6 +209,7 @@ public final class Membership implements ClusterView, AutoCloseable {
     @Override
     public void close() {
         job.close();
+        clockChecks.close();
     }
 
     /** Reads everything anew, and returns the schema's node for a change to be based on. */
@@ -210,6 +221,9 @@ public final class Membership implements ClusterView, AutoCloseable {
         }
         keeper.sync();
         UUID id = identify();
+        if (refreshedOnConnection != connection) {
+            clock.check();
+        }
         if (!hasJoined()) {
             announce(joinedAs);
         }
@@ -236,6 +250,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         signLife(joinedAs);
         if (!hasJoined()) {
             joined.complete(true);
+            clockChecks.wake();
             objection().ifPresent(LOG::error);
         }
         listeners.forEach(Runnable::run);
@@ -259,12 +274,13 @@ public final class Membership implements ClusterView, AutoCloseable {
     private Duration follow() {
         ShardgateException earlier = failure;
         try {
+            retryCopy();
             refresh();
             failure = null;
             if (earlier != null) {
                 LOG.info("In touch with the cluster through ZooKeeper");
             }
-            return Job.UNTIL_WOKEN;
+            return copy.failure().isPresent() ? RETRY : Job.UNTIL_WOKEN;
         } catch (ShardgateException problem) {
             refreshedOnConnection = -1;
             failure = problem;
@@ -273,6 +289,21 @@ public final class Membership implements ClusterView, AutoCloseable {
             }
             return RETRY;
         }
+    }
+
+    private synchronized void retryCopy() {
+        copy.flush();
+    }
+
+    private Duration checkClock() {
+        try {
+            if (outage().isEmpty()) {
+                clock.check();
+            }
+        } catch (ShardgateException unreachable) {
+            LOG.debug("The clock goes unchecked for now", unreachable);
+        }
+        return ClusterClock.PERIOD;
     }
 
     /** An empty or foreign ZooKeeper proves nothing, so nothing is taken from it or written to it. */

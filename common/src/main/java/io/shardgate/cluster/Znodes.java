@@ -1,6 +1,7 @@
 package io.shardgate.cluster;
 
 import io.shardgate.error.ShardgateException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.zookeeper.Op;
@@ -58,6 +59,22 @@ public interface Znodes {
     /** Creates the node or changes the version that was read. */
     default boolean put(String path, byte[] data, Optional<Node> expected) {
         return commit(expected.map(node -> update(path, data, node)).orElseGet(() -> create(path, data)));
+    }
+
+    /** Makes the node one of this session's, with this data. Its parent must exist. */
+    default void putEphemeral(String path, byte[] data) {
+        boolean done = false;
+        while (!done) {
+            Node node = read(path).orElse(null);
+            if (node == null) {
+                done = commit(createEphemeral(path, data));
+            } else if (node.stat().getEphemeralOwner() != sessionId()) {
+                // An earlier session's, which would take the node with it when it expires.
+                done = commit(delete(path), createEphemeral(path, data));
+            } else {
+                done = Arrays.equals(node.data(), data) || commit(update(path, data, node));
+            }
+        }
     }
 
     ShardgateException unreachable();

@@ -85,6 +85,11 @@ public final class DataFolder implements AutoCloseable {
         return root.resolve("parts");
     }
 
+    /** Where damaged files are kept until an operator deletes them. */
+    public Path damaged() {
+        return root.resolve("damaged");
+    }
+
     public Path resolve(String name) {
         return root.resolve(name);
     }

@@ -185,6 +185,10 @@ final class Execution implements AutoCloseable {
     private ShardgateException catalogued(SQLException failure) {
         checkDeadline();
         String message = String.valueOf(failure.getMessage());
+        if (message.contains("max_temp_directory_size")) {
+            return ErrorCode.NOT_ENOUGH_SPACE.exception(
+                    "Queries' temporary files have taken half of the free disk space; read fewer rows", failure);
+        }
         if (message.contains("Out of Memory Error")) {
             return ErrorCode.MEMORY_LIMIT_EXCEEDED.exception(
                     "The query needs more memory than queries may use here; read fewer rows or make fewer groups",

@@ -1,6 +1,7 @@
 package io.shardgate.gateway;
 
 import io.shardgate.app.Healths;
+import io.shardgate.app.RestartReasons;
 import io.shardgate.cluster.Membership;
 import io.shardgate.gateway.coordination.Coordinator;
 import io.shardgate.gateway.delivery.QueueControl;
@@ -23,6 +24,11 @@ class HealthConfiguration {
                 membership.knowsCluster() && membership.topology().routing() != null
                         ? queues.failures()
                         : List.of("This gateway has not joined its cluster yet"));
+    }
+
+    @Bean
+    RestartReasons queueRestartReasons(Queues queues) {
+        return queues::failedSyncs;
     }
 
     @Bean

@@ -3,6 +3,7 @@ package io.shardgate.node;
 import static java.util.stream.Collectors.toMap;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.app.LimitProperties;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Membership;
 import io.shardgate.disk.DataFolder;
@@ -39,14 +40,22 @@ class ServiceConfiguration {
     }
 
     @Bean
+    ViewQueries viewQueries(DataFolder folder, LimitProperties limits) {
+        return new ViewQueries(new QueryEngine(
+                folder.scratch().resolve("views"),
+                List.of(),
+                limits.queryMemory().toBytes()));
+    }
+
+    @Bean
     Ingest ingest(
             Stores stores,
             ClusterView cluster,
-            QueryEngine engine,
+            ViewQueries views,
             FormerOwners formerOwners,
             MeterRegistry meters,
             Scheduler scheduler) {
-        return new Ingest(stores, cluster, new ViewQueries(engine), formerOwners, meters, scheduler);
+        return new Ingest(stores, cluster, views, formerOwners, meters, scheduler);
     }
 
     @Bean

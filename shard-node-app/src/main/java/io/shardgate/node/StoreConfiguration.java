@@ -1,5 +1,6 @@
 package io.shardgate.node;
 
+import io.shardgate.app.RestartReasons;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Keeper;
 import io.shardgate.cluster.Membership;
@@ -19,6 +20,7 @@ import io.shardgate.node.replication.PeerLink;
 import io.shardgate.node.replication.Replication;
 import io.shardgate.node.replication.ShardPeers;
 import io.shardgate.node.state.Ledger;
+import io.shardgate.node.store.OwnLog;
 import io.shardgate.node.store.Peers;
 import io.shardgate.node.store.Scrubber;
 import io.shardgate.node.store.Store;
@@ -83,9 +85,21 @@ class StoreConfiguration {
     }
 
     @Bean
-    Stores stores(ShardPeers peers, KeyValueStore blockIds) throws IOException {
+    OwnLog ownLog(KeyValueStore blockIds) {
+        return new OwnLog(catalog, blockIds);
+    }
+
+    @Bean
+    RestartReasons ledgerRestartReasons(Stores stores) {
+        return () -> stores.both().stream()
+                .flatMap(store -> store.ledger().restartReason().stream())
+                .toList();
+    }
+
+    @Bean
+    Stores stores(ShardPeers peers, KeyValueStore blockIds, OwnLog own) throws IOException {
         Log copy = new CatalogLog(catalog, REPLICATED, CatalogLog.Durability.UNSYNCED);
-        Log own = new CatalogLog(catalog, LOCAL, CatalogLog.Durability.SYNCED);
+
         PartFiles localFiles = filesOf(LOCAL, folder, clock);
         return new Stores(
                 new Store(
@@ -95,13 +109,7 @@ class StoreConfiguration {
                         peers,
                         cluster,
                         folder.id()),
-                new Store(
-                        LOCAL,
-                        new Ledger(own, own, new IdIndex(blockIds, 'L'), localFiles.holdings(), clock),
-                        localFiles,
-                        Peers.NONE,
-                        cluster,
-                        folder.id()));
+                new Store(LOCAL, own.open(localFiles, clock), localFiles, Peers.NONE, cluster, folder.id()));
     }
 
     @Bean(initMethod = "start")
@@ -128,11 +136,11 @@ class StoreConfiguration {
     }
 
     @Bean(initMethod = "wake")
-    Job localUpkeep(Stores stores) {
+    Job localUpkeep(Stores stores, OwnLog own) {
         return new Job(
                 "Upkeep of the other tables",
                 scheduler,
-                new Upkeep(stores.local(), snapshot -> {}, catalog, node.snapshotEntries())::step);
+                new Upkeep(stores.local(), own::compact, catalog, node.snapshotEntries())::step);
     }
 
     @Bean
@@ -156,6 +164,6 @@ class StoreConfiguration {
     }
 
     private static PartFiles filesOf(String store, DataFolder folder, Clock clock) throws IOException {
-        return new PartFiles(new PartFolder(folder.parts().resolve(store), folder.resolve("damaged")), clock);
+        return new PartFiles(new PartFolder(folder.parts().resolve(store), folder.damaged()), clock);
     }
 }

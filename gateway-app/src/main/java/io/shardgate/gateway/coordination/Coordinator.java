@@ -158,7 +158,9 @@ public final class Coordinator implements AutoCloseable {
             return WHILE_QUIET;
         }
         try {
-            return coordinate(cluster.topology().requireRouting());
+            Routing routing = cluster.topology().requireRouting();
+            // A report promises not to route by earlier weights, and that must hold after a restart too.
+            return cluster.unsavedCopy().isPresent() ? WHILE_QUIET : coordinate(routing);
         } catch (ShardgateException unreachable) {
             LOG.debug("The report waits for ZooKeeper", unreachable);
             return WHILE_QUIET;

@@ -177,10 +177,15 @@ public final class Queues implements AutoCloseable {
         notifyAll();
     }
 
+    /** Why some queue accepts nothing until the gateway is restarted. */
+    public List<String> failedSyncs() {
+        return all().stream().flatMap(queue -> queue.failure().stream()).toList();
+    }
+
     /** Why no insert, or none into some table, can be queued. */
     public List<String> failures() {
         List<String> failures = new ArrayList<>(isRetired ? List.of(RETIRED) : List.of());
-        all().forEach(queue -> queue.failure().ifPresent(failures::add));
+        failures.addAll(failedSyncs());
         try {
             if (spareDiskBytes() <= 0) {
                 failures.add("The disk under " + root + " has less than " + diskReserve + " bytes free");

@@ -3,13 +3,20 @@ package io.shardgate.local.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.local.Member;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
 import io.shardgate.local.fixture.Together;
+import io.shardgate.sql.TableName;
+import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -53,6 +60,27 @@ class SharedCommitTest {
         gateway.run("DROP VIEW shares; SYSTEM START DISTRIBUTED SENDS events");
         Ids.awaitDrained(gateway);
         assertThat(gateway.count("events")).isEqualTo(10);
+    }
+
+    @Test
+    void failsOnlyTheInsertsWhosePartCannotBeWritten() throws IOException {
+        Producer node = cluster.node(1, 1).with("async_insert", 1);
+        Ids.create(node);
+        node.run("CREATE TABLE blocked AS events_local");
+        Member member = cluster.local().node(1, 1);
+        UUID blocked = member.bean(ClusterView.class)
+                .schema()
+                .table(new TableName(cluster.database(), "blocked"))
+                .id();
+        // A file takes the name of the table's folder.
+        Path obstacle = Files.createFile(member.folder().resolve("parts/replicated/" + blocked));
+
+        List<HttpResponse<String>> replies =
+                Together.run(10, id -> node.send(Ids.insert(id < 5 ? "blocked" : "events_local", id, id + 1)));
+        Files.delete(obstacle);
+
+        assertThat(replies.subList(0, 5)).allMatch(reply -> reply.statusCode() == 503);
+        assertThat(Ids.idsAt(node)).containsExactly(5L, 6L, 7L, 8L, 9L);
     }
 
     @Test

@@ -26,7 +26,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /** The gateway's write path, put together as its configuration classes do. */
-record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedControl parked) {
+record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedControl parked, Queues files)
+        implements Machine.Probed {
     static Gateway start(Machine.Boot boot, ClusterDefinition definition, Transport transport) throws IOException {
         Membership cluster = boot.membership();
         MemoryBudget memory = new MemoryBudget(1L << 40);
@@ -65,7 +66,8 @@ record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedC
                 cluster,
                 inserts,
                 new QueueControl(senders, cluster, boot.clock()),
-                new ParkedControl(senders, receipts, cluster, inserts, boot.clock()));
+                new ParkedControl(senders, receipts, cluster, inserts, boot.clock()),
+                queues);
     }
 
     ParkedControl.Replay replay() {
@@ -74,6 +76,11 @@ record Gateway(Membership cluster, Inserts inserts, QueueControl queues, ParkedC
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    @Override
+    public boolean needsRestart() {
+        return !files.failedSyncs().isEmpty();
     }
 
     boolean isDrained() {

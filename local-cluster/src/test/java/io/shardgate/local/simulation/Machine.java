@@ -1,11 +1,13 @@
 package io.shardgate.local.simulation;
 
+import io.shardgate.cluster.ClusterClock;
 import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Znodes;
 import io.shardgate.disk.Catalog;
 import io.shardgate.disk.Disk;
 import io.shardgate.disk.KeyValueStore;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.local.simulation.disk.FakeCatalog;
 import io.shardgate.local.simulation.disk.Volume;
 import io.shardgate.local.simulation.keeper.Ensemble;
 import io.shardgate.local.simulation.keeper.KeeperClient;
@@ -13,6 +15,7 @@ import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Life;
 import io.shardgate.local.simulation.world.Loop;
+import io.shardgate.local.simulation.world.MachineClock;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.work.Scheduler;
 import io.shardgate.work.Surroundings;
@@ -22,13 +25,14 @@ import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Runs one app, and starts it again whenever it dies. */
-final class Machine<A> {
+final class Machine<A extends Machine.Probed> {
     private static final Duration DOWNTIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofSeconds(8);
 
@@ -37,6 +41,8 @@ final class Machine<A> {
     private final Volume volume;
     private final App<A> app;
     private final UUID folder = Surroundings.current().newId();
+    private final MachineClock clock;
+    private FakeCatalog catalog;
     private Life life;
     private KeeperClient keeper;
     private A running;
@@ -52,9 +58,23 @@ final class Machine<A> {
             KeyValueStore blockIds,
             Znodes keeper,
             Scheduler scheduler,
-            Clock clock) {
+            ClusterClock time) {
         Membership membership() {
-            return new Membership(keeper, catalog, folder, scheduler);
+            return new Membership(keeper, catalog, time, folder, scheduler);
+        }
+
+        Clock clock() {
+            return time.withZone(ZoneOffset.UTC);
+        }
+    }
+
+    interface Probed {
+        /** The app's liveness probe, apart from its catalog. */
+        boolean needsRestart();
+
+        /** Whether the catalog holds the only copy of something. Losing that as well is more than is promised. */
+        default boolean dependsOnCatalog() {
+            return false;
         }
     }
 
@@ -67,7 +87,12 @@ final class Machine<A> {
         this.site = site;
         this.app = app;
         volume = new Volume(site.root().resolve(name), site.dice());
+        clock = new MachineClock(site.dice(), name);
         boot();
+    }
+
+    MachineClock clock() {
+        return clock;
     }
 
     Optional<A> running() {
@@ -96,11 +121,14 @@ final class Machine<A> {
             site.loop().pause(life, site.dice().upTo(PAUSE));
         }
         volume.strike(life, probability / 2);
+        if (running != null && !running.dependsOnCatalog()) {
+            volume.strikeCatalog(life, probability);
+        }
     }
 
-    /** What an operator does about a failed disk. */
+    /** What a liveness probe does. Nobody else restarts a process. */
     void restartIfFailed() {
-        if (volume.hasFailed()) {
+        if (running != null && (catalog.needsRestart() || running.needsRestart())) {
             life.end();
         }
     }
@@ -118,14 +146,15 @@ final class Machine<A> {
             running = null;
             loop.after(site.dice().upTo(DOWNTIME), loop.outside(), this::boot);
         });
+        catalog = volume.catalog(own);
         Boot boot = new Boot(
                 volume.mount(own),
                 folder,
-                volume.catalog(own),
+                catalog,
                 volume.blockIds(own),
                 keeper,
                 loop.schedulerFor(own),
-                loop.clock(site.dice().upTo(DOWNTIME)));
+                new ClusterClock(keeper, folder, clock));
         loop.after(Duration.ZERO, own, () -> {
             try {
                 Disk.recover(boot.root());

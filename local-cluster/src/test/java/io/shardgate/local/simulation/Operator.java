@@ -2,6 +2,7 @@ package io.shardgate.local.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.cluster.ClusterClock;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.InternalReplication;
@@ -14,6 +15,7 @@ import io.shardgate.local.simulation.disk.Volume;
 import io.shardgate.local.simulation.keeper.KeeperClient;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Loop;
+import io.shardgate.local.simulation.world.MachineClock;
 import io.shardgate.schema.Schema;
 import io.shardgate.work.Deadline;
 import java.util.List;
@@ -46,6 +48,7 @@ final class Operator {
         cluster = new Membership(
                 keeper,
                 new Volume(site.root(), fair).catalog(loop.outside()),
+                new ClusterClock(keeper, folder, new MachineClock(dice, "operator")),
                 folder,
                 loop.schedulerFor(loop.outside()));
         cluster.join(new Role.Gateway("operator", definition));

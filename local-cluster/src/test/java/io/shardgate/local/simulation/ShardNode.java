@@ -22,6 +22,7 @@ import io.shardgate.node.replication.Replication;
 import io.shardgate.node.replication.ShardPeers;
 import io.shardgate.node.reweighting.FormerOwners;
 import io.shardgate.node.state.Ledger;
+import io.shardgate.node.store.OwnLog;
 import io.shardgate.node.store.Peers;
 import io.shardgate.node.store.Store;
 import io.shardgate.node.store.Stores;
@@ -43,7 +44,8 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** A shard node, put together as its configuration classes do. */
-record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> merges, Queries queries) {
+record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> merges, Queries queries)
+        implements Machine.Probed {
     /** So few that every run trims its logs. */
     private static final int SNAPSHOT_ENTRIES = 6;
 
@@ -56,7 +58,7 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
         PeerLink link = network.linkFor(files);
         ShardPeers peers = new ShardPeers(cluster, self, link, leadership, boot.scheduler());
         Log copy = new CatalogLog(boot.catalog(), "replicated", CatalogLog.Durability.UNSYNCED);
-        Log own = new CatalogLog(boot.catalog(), "local", CatalogLog.Durability.SYNCED);
+        OwnLog own = new OwnLog(boot.catalog(), boot.blockIds());
         PartFiles ownFiles = filesOf("local", boot);
         Stores stores = new Stores(
                 new Store(
@@ -66,13 +68,7 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
                         peers,
                         cluster,
                         boot.folder()),
-                new Store(
-                        "local",
-                        new Ledger(own, own, new IdIndex(boot.blockIds(), 'L'), ownFiles.holdings(), boot.clock()),
-                        ownFiles,
-                        Peers.NONE,
-                        cluster,
-                        boot.folder()));
+                new Store("local", own.open(ownFiles, boot.clock()), ownFiles, Peers.NONE, cluster, boot.folder()));
 
         new Replication(stores.replicated(), shardLog, peers, link, () -> {}, boot.scheduler()).start();
         List<Merges> merges = stores.both().stream()
@@ -81,7 +77,7 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
         merges.forEach(Merges::start);
         for (Upkeep upkeep : List.of(
                 new Upkeep(stores.replicated(), shardLog::compact, boot.catalog(), SNAPSHOT_ENTRIES),
-                new Upkeep(stores.local(), snapshot -> {}, boot.catalog(), SNAPSHOT_ENTRIES))) {
+                new Upkeep(stores.local(), own::compact, boot.catalog(), SNAPSHOT_ENTRIES))) {
             new Job("Upkeep", boot.scheduler(), upkeep::step).wake();
         }
         stores.both()
@@ -99,6 +95,17 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
                         boot.scheduler()),
                 merges,
                 new Queries(engine, cluster::schema, new LocalReads(stores, self.shard()), List.of(), boot.clock()));
+    }
+
+    @Override
+    public boolean needsRestart() {
+        return stores.both().stream()
+                .anyMatch(store -> store.ledger().restartReason().isPresent());
+    }
+
+    @Override
+    public boolean dependsOnCatalog() {
+        return stores.local().ledger().hasGapInCopy();
     }
 
     boolean optimize(TableName name) {

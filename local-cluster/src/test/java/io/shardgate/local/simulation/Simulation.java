@@ -9,6 +9,7 @@ import io.shardgate.local.simulation.keeper.Ensemble;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
 import io.shardgate.local.simulation.world.Loop;
+import io.shardgate.local.simulation.world.MachineClock;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.work.Deadline;
 import java.nio.file.Path;
@@ -50,11 +51,12 @@ final class Simulation {
     private final List<Machine<Gateway>> gateways = new ArrayList<>();
     private final Set<String> leaders = new TreeSet<>();
     private Operator operator;
+    private MachineClock unreliableClock;
 
     Simulation(long seed, Path root, QueryEngine engine) {
         dice = new Dice(seed);
         loop = new Loop(dice);
-        site = new Machine.Site(loop, dice, new Ensemble(), root, engine);
+        site = new Machine.Site(loop, dice, new Ensemble(new MachineClock(dice, "ZooKeeper")), root, engine);
         tables = Tables.by(dice);
     }
 
@@ -98,6 +100,9 @@ final class Simulation {
             gateways.add(new Machine<>("gateway" + number, site, boot -> Gateway.start(boot, DEFINITION, network)));
         }
 
+        unreliableClock = dice.chance(0.2)
+                ? site.ensemble().clock()
+                : dice.oneOf(machines()).clock();
         Deadline.pause(TICK);
         operator.define(tables.create());
     }
@@ -112,6 +117,7 @@ final class Simulation {
         actors.add(inBackground(() -> repeatUntil(end, this::operate)));
         repeatUntil(end, () -> {
             machines().forEach(machine -> machine.strike(0.02));
+            unreliableClock.strike(0.2);
             dice.oneOf(machines()).restartIfFailed();
             elect();
         });
@@ -194,7 +200,7 @@ final class Simulation {
         invariants.check(all);
     }
 
-    private <A> void attempt(Machine<A> machine, Function<A, Object> command) {
+    private <A extends Machine.Probed> void attempt(Machine<A> machine, Function<A, Object> command) {
         machine.serve(command).ifPresent(answer -> Deadline.NEVER.await(answer.exceptionally(failure -> failure)));
     }
 

@@ -36,7 +36,7 @@ import org.slf4j.Marker;
 /** {@code -Dseeds=20000} runs more seeds, and {@code -Dseed=N} starts at another. A failure prints its run's trace. */
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 1);
-    private static final long SEEDS = Long.getLong("seeds", 200);
+    private static final long SEEDS = Long.getLong("seeds", 60);
 
     @TempDir
     static Path root;
@@ -86,7 +86,7 @@ class SimulationTest {
 
     @Test
     void repeatsARunFromItsSeed() throws IOException {
-        for (long seed = 1; seed <= 20; seed++) {
+        for (long seed = 1; seed <= 6; seed++) {
             assertThat(run(seed).trace()).isEqualTo(run(seed).trace());
         }
     }

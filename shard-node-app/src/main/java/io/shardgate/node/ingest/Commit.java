@@ -2,6 +2,7 @@ package io.shardgate.node.ingest;
 
 import static java.util.Objects.requireNonNull;
 
+import io.shardgate.data.Field;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Entry;
@@ -16,12 +17,14 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.wire.Outcome;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.OutputStream;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,8 @@ final class Commit {
     private final Function<Schema, Inflows> inflows;
     private final List<Arrival> waiting;
     private final Map<Draft.Recipe, Part> written = new HashMap<>();
+    private final Set<Part> secured = new HashSet<>();
+    private final Unwritable unwritable = new Unwritable();
     private int reachableCopies;
     private @Nullable Plan plan;
 
@@ -98,7 +103,8 @@ final class Commit {
     /** Declines while the plan needs parts that are not written: files are not written while the log's turn is held. */
     private Optional<Entry> entryFor(State state, long now) {
         if (plan == null || !plan.isFor(state)) {
-            plan = new Plan(state, now, inflows.apply(store.schemaFor(state)), store, reachableCopies, waiting);
+            plan = new Plan(
+                    state, now, inflows.apply(store.schemaFor(state)), store, reachableCopies, unwritable, waiting);
         }
         return plan.needsEntry() && written.keySet().containsAll(plan.recipes())
                 ? Optional.of(plan.entry(recipe -> requireNonNull(written.get(recipe))))
@@ -107,24 +113,44 @@ final class Commit {
 
     private void write(Plan decided) throws IOException {
         Map<UUID, LocalTable> tables = new HashMap<>();
-        List<Part> parts = new ArrayList<>();
         for (Draft.Recipe recipe : decided.recipes()) {
             if (!written.containsKey(recipe)) {
-                LocalTable table = tables.computeIfAbsent(recipe.table(), decided.schema()::localById);
-                Part part = store.files()
-                        .write(
-                                writer.name(recipe.table(), recipe.partition(), 0),
-                                recipe.shares().get(0).stored().fields(),
-                                file -> append(recipe.shares(), table, file),
-                                decided.schema().version());
-                written.put(recipe, part);
-                parts.add(part);
+                write(recipe, tables.computeIfAbsent(recipe.table(), decided.schema()::localById), decided.schema());
             }
         }
+        if (plan == null) {
+            return;
+        }
+        List<Part> parts = decided.recipes().stream()
+                .map(written::get)
+                .filter(secured::add)
+                .toList();
         int copies = 1 + store.secure(parts, decided.neededCopies() - 1);
         if (copies < decided.neededCopies()) {
             reachableCopies = copies;
             plan = null;
+        }
+    }
+
+    /** If the part cannot be written, the plan is void, and the next leaves out the pieces that are to blame. */
+    private void write(Draft.Recipe recipe, LocalTable table, Schema schema) {
+        List<Field> fields = recipe.shares().get(0).stored().fields();
+        try {
+            written.put(
+                    recipe,
+                    store.files()
+                            .write(
+                                    writer.name(recipe.table(), recipe.partition(), 0),
+                                    fields,
+                                    file -> append(recipe.shares(), table, file),
+                                    schema.version()));
+        } catch (IOException | RuntimeException failure) {
+            plan = null;
+            unwritable.narrowDown(recipe.shares(), ShardgateException.of(failure), share -> {
+                ParquetWriter nowhere = new ParquetWriter(fields, OutputStream.nullOutputStream());
+                append(List.of(share), table, nowhere);
+                nowhere.finish();
+            });
         }
     }
 

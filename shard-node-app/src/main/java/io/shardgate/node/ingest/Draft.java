@@ -29,7 +29,7 @@ final class Draft {
     private static final int PART_BYTES = 100;
 
     private final State state;
-    private final long now;
+    private final long expiryTime;
     private final IdIndex ids;
     private final long schemaVersion;
     private final Map<UUID, Mark> marks = new LinkedHashMap<>();
@@ -44,11 +44,11 @@ final class Draft {
     /** What one new part is made of. */
     record Recipe(UUID table, String partition, List<Share> shares) {}
 
-    Draft(State state, IdIndex ids, long schemaVersion, long now) {
+    Draft(State state, IdIndex ids, long schemaVersion, long expiryTime) {
         this.ids = ids;
         this.schemaVersion = schemaVersion;
         this.state = state;
-        this.now = now;
+        this.expiryTime = expiryTime;
     }
 
     /** At least what the entry will take. */
@@ -78,8 +78,8 @@ final class Draft {
 
     /** What the table's windows say. A new ID is recorded. */
     Finding findOrRecord(LocalTable table, Probe probe) {
-        TableWindows own =
-                windows.computeIfAbsent(table.id(), id -> new TableWindows(table, state, ids, schemaVersion, now));
+        TableWindows own = windows.computeIfAbsent(
+                table.id(), id -> new TableWindows(table, state, ids, schemaVersion, expiryTime));
         if (!own.counts(probe)) {
             return Finding.NEW;
         }
@@ -123,13 +123,13 @@ final class Draft {
                 .toList();
     }
 
-    List<Change> changes(Function<Recipe, Part> written) {
+    List<Change> changes(long time, Function<Recipe, Part> written) {
         List<Change> changes = new ArrayList<>(duplicates.values());
         marks.forEach((source, mark) -> changes.add(new Change.SetMark(source, mark)));
         windows.values().forEach(table -> changes.addAll(table.changes()));
         recipes()
                 .forEach(recipe ->
-                        changes.add(new Change.AddPart(written.apply(recipe).withSpan(Span.at(now)))));
+                        changes.add(new Change.AddPart(written.apply(recipe).withSpan(Span.at(time)))));
         return changes;
     }
 }

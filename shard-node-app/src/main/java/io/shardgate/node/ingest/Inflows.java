@@ -109,10 +109,7 @@ final class Inflows {
                 targets.add(target);
             } catch (RuntimeException thrown) {
                 ShardgateException failure = ShardgateException.of(thrown);
-                // The same rows would pass the same limit again, and must not hold up their queue.
-                if (failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED) {
-                    failure = failure.withHttpStatus(400);
-                }
+
                 source.feeds()
                         .add(new Inflow.Failed(failure.withMessage(
                                 "The materialized view " + view.name() + " failed: " + failure.message())));

@@ -44,6 +44,7 @@ final class Plan {
     private final Inflows inflows;
     private final Store store;
     private final int reachableCopies;
+    private final Unwritable unwritable;
     private final Draft draft;
     private final Map<Arrival, Outcome> outcomes = new LinkedHashMap<>();
     private final Map<Offer, Map<TableName, Outcome>> stops = new HashMap<>();
@@ -51,14 +52,22 @@ final class Plan {
     private int neededCopies = 1;
 
     /** @param reachableCopies how many replicas can be made to hold a new part, this one included */
-    Plan(State state, long now, Inflows inflows, Store store, int reachableCopies, List<Arrival> waiting) {
+    Plan(
+            State state,
+            long now,
+            Inflows inflows,
+            Store store,
+            int reachableCopies,
+            Unwritable unwritable,
+            List<Arrival> waiting) {
+        this.unwritable = unwritable;
         position = state.position();
         epoch = state.epoch();
         this.now = now;
         this.inflows = inflows;
         this.store = store;
         this.reachableCopies = reachableCopies;
-        draft = new Draft(state, store.ledger().ids(), inflows.schema().version(), now);
+        draft = new Draft(state, store.ledger().ids(), inflows.schema().version(), Math.min(now, store.expiryTime()));
         for (Iterator<Arrival> next = waiting.iterator(); next.hasNext() && draft.bytes() < FULL_BYTES; ) {
             Arrival arrival = next.next();
             outcomes.put(arrival, decide(arrival));
@@ -96,7 +105,7 @@ final class Plan {
     }
 
     Entry entry(Function<Draft.Recipe, Part> written) {
-        return new Entry(now, schema().version(), draft.changes(written));
+        return new Entry(now, schema().version(), draft.changes(now, written));
     }
 
     private Outcome decide(Arrival arrival) {
@@ -215,6 +224,7 @@ final class Plan {
                 storedRows += share.received().rows();
                 survivors.add(share);
                 if (table.storesRows() && share.stored().rows() > 0) {
+                    unwritable.check(share);
                     draft.store(table, share);
                 }
             }

@@ -2,21 +2,25 @@ package io.shardgate.node.log;
 
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.disk.Catalog;
-import io.shardgate.error.ShardgateException;
+import io.shardgate.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** A log in the node's H2 catalog: the log of the tables that are not Replicated, or the node's copy of its shard's. */
+/** A log in a catalog: that of the tables that are not Replicated, or the node's copy of a log. */
 public final class CatalogLog implements Log {
     private static final JsonDocument<Pointer> POINTER = new JsonDocument<>("A snapshot's pointer", 1, Pointer.class);
     private static final int CHUNK_BITS = 12;
+    private static final long UNKNOWN = -1;
 
     private final Catalog catalog;
     private final String entries;
     private final String chunks;
     private final String pointer;
     private final Durability durability;
-    private @Nullable ShardgateException failure;
+
+    /** The next position, so that a reader who is up to date needs nothing of a catalog that may be failing. */
+    private long end = UNKNOWN;
 
     public enum Durability {
         SYNCED,
@@ -41,56 +45,65 @@ public final class CatalogLog implements Log {
 
     @Override
     public synchronized Slot read(long position) {
-        checkHealthy();
-        return catalog.get(entries, position).<Slot>map(Present::new).orElse(Absent.NOT_YET);
+        if (position == end) {
+            return Absent.NOT_YET;
+        }
+        Optional<byte[]> entry = catalog.get(entries, position);
+        if (entry.isPresent()) {
+            return new Present(entry.get());
+        }
+        long start = latestSnapshot().map(Pointer::position).orElse(0L);
+        if (position < start
+                || (position > start && catalog.get(entries, position - 1).isEmpty())) {
+            return Absent.GONE;
+        }
+        end = position;
+        return Absent.NOT_YET;
     }
 
+    /** It replaces an entry whose append failed. Nobody has applied that one, or the position would be a later one. */
     @Override
     public synchronized boolean append(long position, byte[] entry) {
-        checkHealthy();
-        if (durability == Durability.UNSYNCED) {
-            catalog.put(entries, position, entry);
-            return true;
+        end = UNKNOWN;
+        Catalog.Item item = new Catalog.Item(entries, position, entry);
+        if (durability == Durability.SYNCED) {
+            catalog.putSynced(List.of(item));
+        } else {
+            catalog.put(item);
         }
-        try {
-            catalog.put(entries, position, entry);
-            catalog.sync();
-            return true;
-        } catch (ShardgateException unsynced) {
-            // After a failed fsync, what can be read back says nothing about what is on the disk.
-            failure = unsynced.withMessage(unsynced.message() + ". Mend the disk and restart this node");
-            throw failure;
-        }
+        end = position + 1;
+        return true;
     }
 
     @Override
     public Optional<Snapshot> snapshotAfter(long position) {
-        return catalog.get(pointer, 0)
-                .map(POINTER::read)
+        return latestSnapshot()
                 .filter(latest -> latest.position() > position)
                 .map(latest -> new Snapshot(
                         latest.position(),
                         Chunks.join(
                                 latest.bytes(),
                                 index -> catalog.get(chunks, (latest.position() << CHUNK_BITS) + index)
-                                        .orElseThrow())));
+                                        .orElseThrow(() -> ErrorCode.CORRUPTED_DATA.exception(
+                                                "The catalog lacks a piece of the snapshot at position "
+                                                        + latest.position())))));
     }
 
     @Override
     public void compact(Snapshot snapshot) {
         long firstChunk = snapshot.position() << CHUNK_BITS;
+        List<Catalog.Item> items = new ArrayList<>();
         for (int index = 0; index < Chunks.countOf(snapshot.content()); index++) {
-            catalog.put(chunks, firstChunk + index, Chunks.chunk(snapshot.content(), index));
+            items.add(new Catalog.Item(chunks, firstChunk + index, Chunks.chunk(snapshot.content(), index)));
         }
-        catalog.put(pointer, 0, POINTER.write(new Pointer(snapshot.position(), snapshot.content().length)));
-        catalog.sync();
+        items.add(new Catalog.Item(
+                pointer, 0, POINTER.write(new Pointer(snapshot.position(), snapshot.content().length))));
+        catalog.putSynced(items);
         catalog.deleteBelow(chunks, firstChunk);
         catalog.deleteBelow(entries, snapshot.position());
     }
 
-    private void checkHealthy() {
-        if (failure != null) {
-            throw failure;
-        }
+    private Optional<Pointer> latestSnapshot() {
+        return catalog.get(pointer, 0).map(POINTER::read);
     }
 }

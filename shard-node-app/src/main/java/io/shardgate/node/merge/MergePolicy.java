@@ -55,7 +55,7 @@ final class MergePolicy {
                 long weight = parts.get(to).bytes() + OVERHEAD_BYTES;
                 total += weight;
                 largest = Math.max(largest, weight);
-                double age = (now - parts.get(to).span().last()) / (double) TimeUnit.MICROSECONDS.convert(QUIET_AFTER);
+                double age = ageOf(parts.get(to), now) / (double) TimeUnit.MICROSECONDS.convert(QUIET_AFTER);
                 double factor =
                         BUSY_FACTOR - (BUSY_FACTOR - QUIET_FACTOR) * Math.min(1, Math.max(0, Math.max(age, crowding)));
                 double cost = total / (double) Math.max(1, to - from);
@@ -69,8 +69,14 @@ final class MergePolicy {
     }
 
     private static long newerThan(Duration age, List<Part> parts, long now) {
-        long since = now - TimeUnit.MICROSECONDS.convert(age);
-        return parts.stream().filter(part -> part.span().last() > since).count();
+        long micros = TimeUnit.MICROSECONDS.convert(age);
+        return parts.stream().filter(part -> ageOf(part, now) < micros).count();
+    }
+
+    /** A wrong clock can have left the log's time far ahead. Parts dated so count as old, or they would never be merged. */
+    private static long ageOf(Part part, long now) {
+        long age = now - part.span().last();
+        return age < -TimeUnit.MINUTES.toMicros(1) ? Long.MAX_VALUE : age;
     }
 
     static long largestPartBytes(int columns) {

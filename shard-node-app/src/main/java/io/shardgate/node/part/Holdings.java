@@ -114,6 +114,11 @@ public final class Holdings implements PartListener {
                 this, () -> missing.isEmpty() || parts.stream().noneMatch(part -> missing.containsKey(part.name())));
     }
 
+    /** The files that were written when the log was further than this state. */
+    public synchronized List<PartName> fromLaterThan(State state) {
+        return idle.keySet().stream().filter(name -> !state.mayHaveBegun(name)).toList();
+    }
+
     /** The idle files whose commits have been undecided for longer than this. */
     public synchronized List<PartName> orphans(State state, long now, Duration patience) {
         List<PartName> orphans = new ArrayList<>();

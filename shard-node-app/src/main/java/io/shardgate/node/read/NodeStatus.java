@@ -83,7 +83,7 @@ public final class NodeStatus implements SystemTables {
                             store.peers().isLeader(),
                             problem.isPresent(),
                             own.size(),
-                            TimeUnit.MICROSECONDS.toSeconds(now - oldest),
+                            TimeUnit.MICROSECONDS.toSeconds(Math.max(0, now - oldest)),
                             problem.orElse(""));
                 })
                 .toList();

@@ -54,10 +54,11 @@ public record IdQuery(long schemaVersion, int epoch, UUID table, List<Probe> pro
         store.change(state -> state.epoch() < epoch ? List.of(new Change.EnterEpoch(epoch)) : List.of());
 
         Ledger ledger = store.ledger();
+        long now = store.expiryTime();
         Supplier<IdAnswer> lookUp = ledger.read(state -> {
-            TableWindows windows = new TableWindows(asked, state, ledger.ids(), schema.version(), ledger.now());
+            TableWindows windows = new TableWindows(asked, state, ledger.ids(), schema.version(), now);
             List<IndexedWindow> views = Arrays.stream(WindowKind.values())
-                    .map(kind -> new IndexedWindow(asked, kind, state, ledger.ids(), schema.version(), ledger.now()))
+                    .map(kind -> new IndexedWindow(asked, kind, state, ledger.ids(), schema.version(), now))
                     .toList();
             int current = state.epoch();
             long since = state.epochTime();

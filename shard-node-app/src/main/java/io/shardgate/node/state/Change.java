@@ -49,6 +49,9 @@ public sealed interface Change {
     /** The shard has been asked what it stored under earlier weights, so that answer must not change any more. */
     record EnterEpoch(int epoch) implements OfFormat2 {}
 
+    /** The marks that were last set before this time go. */
+    record ForgetMarks(long before) implements OfFormat2 {}
+
     record CountDuplicates(UUID table, long duplicates, long conflicts) implements Change {}
 
     record DropPartition(UUID table, String partition) implements Change {}

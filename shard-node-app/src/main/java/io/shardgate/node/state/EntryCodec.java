@@ -85,6 +85,9 @@ final class EntryCodec {
         } else if (change instanceof Change.EnterEpoch enter) {
             out.writeByte('E');
             out.writeCount(enter.epoch());
+        } else if (change instanceof Change.ForgetMarks forget) {
+            out.writeByte('m');
+            out.writeCount(forget.before());
         } else if (change instanceof Change.CountDuplicates count) {
             begin('D', count.table(), out);
             out.writeCount(count.duplicates());
@@ -116,6 +119,7 @@ final class EntryCodec {
             case 't' -> new Change.TrimWindow(WindowKey.read(in), in.readCount(), in.readCount(), in.readCount());
             case 'u' -> new Change.ClearIds(WindowKey.read(in), Clearing.read(in), in.readCount());
             case 'E' -> new Change.EnterEpoch(in.readCountUpTo(Integer.MAX_VALUE));
+            case 'm' -> new Change.ForgetMarks(in.readCount());
             case 'D' -> new Change.CountDuplicates(in.readUuid(), in.readCount(), in.readCount());
             case 'P' -> new Change.DropPartition(in.readUuid(), in.readString());
             case 'T' -> new Change.DropTable(in.readUuid());

@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ public final class Ledger {
     private static final long ENOUGH_BYTES = 4 << 20;
 
     private final Log log;
-    private final Log onDisk;
+    private final Log copy;
     private final Indexer indexer;
     private final PartListener listener;
     private final Clock clock;
@@ -40,8 +41,14 @@ public final class Ledger {
     private long entriesSinceSnapshot;
     private long bytesSinceSnapshot;
     private long snapshotBytes;
-    private long compactedTo;
+    private volatile long compactedTo;
     private volatile @Nullable ShardgateException fault;
+
+    /** The copy lacks entries below this position, unless a snapshot covers them. */
+    private final AtomicLong copyGapEnd = new AtomicLong();
+
+    /** Set when an entry was applied in part. No reader or writer may see the state after that. */
+    private volatile @Nullable ShardgateException halfApplied;
 
     /** Decides on the next entry. It may be asked again, if another writer's entry got in first. */
     @FunctionalInterface
@@ -50,21 +57,32 @@ public final class Ledger {
         Optional<Entry> write(State state, long now);
     }
 
-    /** @param onDisk the log itself if it is this node's own, else a copy of it, from which the node starts */
-    public Ledger(Log log, Log onDisk, IdIndex ids, PartListener listener, Clock clock) {
+    /** @param copy this node's copy of the log, from which it starts */
+    public Ledger(Log log, Log copy, IdIndex ids, PartListener listener, Clock clock) {
         indexer = new Indexer(ids);
         this.log = log;
-        this.onDisk = onDisk;
+        this.copy = copy;
         this.listener = listener;
         this.clock = clock;
-        onDisk.snapshotAfter(0).ifPresent(this::install);
-        while (onDisk.read(state.position()) instanceof Log.Present next) {
-            apply(EntryCodec.decode(next.entry(), state.lastChecksum()), next.entry());
+        try {
+            copy.snapshotAfter(0).ifPresent(this::install);
+            while (copy.read(state.position()) instanceof Log.Present next) {
+                apply(EntryCodec.decode(next.entry(), state.lastChecksum()), next.entry());
+            }
+        } catch (ShardgateException unreadable) {
+            if (unreadable.code() == ErrorCode.UNKNOWN_FORMAT_VERSION) {
+                throw unreadable;
+            }
+            // An entry is checked only by the next, so the damage may be in what has been applied.
+            LOG.error("This node's copy of a log cannot be read, and is filled again. {}", unreadable.message());
+            replace(new State());
+            halfApplied = null;
         }
     }
 
     /** The reader must not keep the state, nor block. */
     public synchronized <T> T read(Function<State, T> reader) {
+        checkWhole();
         return reader.apply(state);
     }
 
@@ -77,14 +95,19 @@ public final class Ledger {
         return indexer;
     }
 
-    /** The time on the log's clock, which never goes back. */
-    public synchronized long now() {
-        return Math.max(state.time() + 1, ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()));
+    /** In microseconds. It is not the log's time, which never goes back and so would keep the error of any one clock. */
+    public long now() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+    }
+
+    /** Why only a restart can bring the state back, if that is so. */
+    public Optional<String> restartReason() {
+        return Optional.ofNullable(halfApplied).map(ShardgateException::message);
     }
 
     /** Why this replica could not follow the log at the last try, if the cause is in the log itself. */
     public Optional<ShardgateException> fault() {
-        return Optional.ofNullable(fault);
+        return Optional.ofNullable(halfApplied == null ? fault : halfApplied);
     }
 
     /** Applies every entry that was committed before this call. */
@@ -103,23 +126,23 @@ public final class Ledger {
         turn.lock();
         try {
             while (true) {
-                if (fault != null) {
+                if (fault().isPresent()) {
                     follow();
                 }
-                Entry entry = author.write(state, now()).orElse(null);
+                Entry entry =
+                        author.write(state, Math.max(state.time() + 1, now())).orElse(null);
                 if (entry == null) {
                     return Verdict.Known.DECLINED;
                 }
                 byte[] bytes = encode(entry);
-                boolean isAppended;
                 try {
-                    isAppended = log.append(state.position(), bytes);
-                } catch (ShardgateException unanswered) {
-                    return new Verdict.Unknown(unanswered);
-                }
-                if (isAppended) {
-                    accept(entry, bytes);
-                    return Verdict.Known.COMMITTED;
+                    if (log.append(state.position(), bytes)) {
+                        accept(entry, bytes);
+                        return Verdict.Known.COMMITTED;
+                    }
+                } catch (RuntimeException failure) {
+                    // Whatever failed, the entry may be in the log.
+                    return new Verdict.Unknown(ShardgateException.of(failure));
                 }
                 follow();
             }
@@ -138,17 +161,25 @@ public final class Ledger {
     public Log.Snapshot snapshot() {
         Log.Snapshot snapshot;
         synchronized (this) {
-            snapshot = state.snapshot();
+            snapshot = read(State::snapshot);
             snapshotTaken(snapshot);
         }
         indexer.secure();
-        try {
-            keep(snapshot);
-        } catch (ShardgateException unwritten) {
-            // The shared log must be trimmed all the same.
-            LOG.error("A snapshot cannot be kept on this node. Mend its disk and restart it", unwritten);
-        }
+        keep(snapshot);
         return snapshot;
+    }
+
+    /** Whether the disk has refused to copy some entry, and no snapshot covers that yet. */
+    public boolean hasGapInCopy() {
+        return copyGapEnd.get() > compactedTo;
+    }
+
+    public void mendCopy() {
+        if (hasGapInCopy()) {
+            Log.Snapshot snapshot = read(State::snapshot);
+            indexer.secure();
+            keep(snapshot);
+        }
     }
 
     private byte[] encode(Entry entry) {
@@ -162,6 +193,7 @@ public final class Ledger {
     }
 
     private void follow() {
+        checkWhole();
         try {
             for (Log.Slot slot = log.read(state.position());
                     slot != Log.Absent.NOT_YET;
@@ -196,18 +228,24 @@ public final class Ledger {
         long position = state.position();
         apply(entry, bytes);
         try {
-            if (!onDisk.equals(log)) {
-                onDisk.append(position, bytes);
-            }
+            copy.append(position, bytes);
         } catch (ShardgateException unwritten) {
-            LOG.debug("The copy of the log has a gap, which the next start fills from the original", unwritten);
+            LOG.debug("The copy of the log has a gap", unwritten);
+            copyGapEnd.accumulateAndGet(position + 1, Math::max);
         }
     }
 
     private void apply(Entry entry, byte[] bytes) {
         state.indexing(entry).ifPresent(write -> indexer.write(write, bytes.length));
         synchronized (this) {
-            state.apply(entry, Checksum.of(bytes), listener);
+            try {
+                state.apply(entry, Checksum.of(bytes), listener);
+            } catch (RuntimeException failure) {
+                halfApplied = ErrorCode.TABLE_IS_READ_ONLY.exception(
+                        "An entry of the log could not be applied (" + failure + "). Restart this node", failure);
+                LOG.error(halfApplied.message(), failure);
+                throw halfApplied;
+            }
             entriesSinceSnapshot++;
             bytesSinceSnapshot += bytes.length;
         }
@@ -216,10 +254,21 @@ public final class Ledger {
     private void install(Log.Snapshot snapshot) {
         State loaded = State.of(snapshot);
         synchronized (this) {
-            state.parts().forEach(listener::removed);
-            state = loaded;
-            state.parts().forEach(listener::added);
+            replace(loaded);
             snapshotTaken(snapshot);
+        }
+    }
+
+    private void replace(State other) {
+        state.parts().forEach(listener::removed);
+        state = other;
+        state.parts().forEach(listener::added);
+    }
+
+    private void checkWhole() {
+        ShardgateException failure = halfApplied;
+        if (failure != null) {
+            throw failure;
         }
     }
 
@@ -229,11 +278,17 @@ public final class Ledger {
         snapshotBytes = snapshot.content().length;
     }
 
+    /** A failure only leaves a gap in the copy, since the log must be followed and trimmed all the same. */
     private void keep(Log.Snapshot snapshot) {
         synchronized (compaction) {
-            if (snapshot.position() > compactedTo) {
-                onDisk.compact(snapshot);
-                compactedTo = snapshot.position();
+            try {
+                if (snapshot.position() > compactedTo) {
+                    copy.compact(snapshot);
+                    compactedTo = snapshot.position();
+                }
+            } catch (ShardgateException unwritten) {
+                LOG.warn("A snapshot cannot be kept on this node for now. {}", unwritten.message());
+                copyGapEnd.accumulateAndGet(snapshot.position(), Math::max);
             }
         }
     }

@@ -111,9 +111,23 @@ public final class State {
         return dated == null ? Mark.NONE : dated.mark();
     }
 
+    /** The change that lets go of the marks whose sources have been silent for too long, if there are any. */
+    public Optional<Change> expireMarks(long now) {
+        long before = now - MARK_LIFE_MICROS;
+        return marks.values().stream()
+                .findFirst()
+                .filter(idlest -> isUpgraded && idlest.time() < before)
+                .map(idlest -> new Change.ForgetMarks(before));
+    }
+
     /** Whether the commit that was to add this part has happened or never will. */
     public boolean isDecided(PartName name) {
         return name.commit() <= lastDecided(name.writer());
+    }
+
+    /** Whether a writer can have named a part so by now. It starts with a fence, and has one commit open at a time. */
+    public boolean mayHaveBegun(PartName name) {
+        return lastDecided(name.writer()) > 0 && name.commit() <= lastDecided(name.writer()) + 1;
     }
 
     long lastDecided(long writer) {
@@ -150,8 +164,15 @@ public final class State {
         time = entry.time();
         schemaVersion = Math.max(schemaVersion, entry.schemaVersion());
         entry.changes().forEach(change -> apply(change, listener));
-        for (Iterator<DatedMark> idlest = marks.values().iterator();
-                idlest.hasNext() && time - idlest.next().time() > MARK_LIFE_MICROS; ) {
+        if (!isUpgraded) {
+            // Replicas of the older release do this with the same entries.
+            forgetMarks(time - MARK_LIFE_MICROS);
+        }
+    }
+
+    private void forgetMarks(long before) {
+        Iterator<DatedMark> idlest = marks.values().iterator();
+        while (idlest.hasNext() && idlest.next().time() < before) {
             idlest.remove();
         }
     }
@@ -166,6 +187,8 @@ public final class State {
         } else if (change instanceof Change.SetMark set) {
             marks.remove(set.source());
             marks.put(set.source(), new DatedMark(set.mark(), time));
+        } else if (change instanceof Change.ForgetMarks forget) {
+            forgetMarks(forget.before());
         } else if (change instanceof Change.AddPart add) {
             writable(add.part().name().table()).add(add.part());
             listener.added(add.part());

@@ -1,7 +1,6 @@
 package io.shardgate.node.state;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.rows.Hash128;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +60,7 @@ public final class Writer {
         isInDoubt = true;
         try {
             fence();
-        } catch (ShardgateException stillUnreachable) {
+        } catch (RuntimeException unsettled) {
             return doubt;
         }
         if (ledger.read(state -> state.lastCommitted(id)) == number) {

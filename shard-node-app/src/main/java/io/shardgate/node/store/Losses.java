@@ -86,12 +86,7 @@ public final class Losses {
                             .filter(table ->
                                     state.table(key.table()).window(key.kind()).first() < start)
                             .map(table -> new IndexedWindow(
-                                            table,
-                                            key.kind(),
-                                            state,
-                                            ids,
-                                            schema.version(),
-                                            store.ledger().now())
+                                            table, key.kind(), state, ids, schema.version(), store.expiryTime())
                                     .giveUpBelow(start))
                             .toList();
                 });

@@ -60,6 +60,11 @@ public record Store(String name, Ledger ledger, PartFiles files, Peers peers, Cl
         ledger.catchUp();
     }
 
+    /** The time by which things expire, in microseconds. Nothing does before this node's clock has been checked. */
+    public long expiryTime() {
+        return cluster.hasJoined() ? ledger.now() : 0;
+    }
+
     /** A schema that is no older than any entry of the state. */
     public Schema schemaFor(State state) {
         return cluster.schemaAtLeast(state.schemaVersion());
@@ -92,7 +97,7 @@ public record Store(String name, Ledger ledger, PartFiles files, Peers peers, Cl
     private List<WindowView> windowsOf(UUID table, State state, Schema schema) {
         return schema.findLocal(table).stream()
                 .flatMap(found -> Arrays.stream(WindowKind.values())
-                        .map(kind -> WindowView.of(found, kind, state, ledger.ids(), schema.version(), ledger.now())))
+                        .map(kind -> WindowView.of(found, kind, state, ledger.ids(), schema.version(), expiryTime())))
                 .toList();
     }
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,15 +30,15 @@ public final class Upkeep {
     private static final Duration ORPHAN_AGE = Duration.ofHours(1);
 
     private final Store store;
-    private final Consumer<Log.Snapshot> trimSharedLog;
+    private final Consumer<Log.Snapshot> trimLog;
     private final Catalog catalog;
     private final int snapshotEntries;
     private List<Part> savedStandIns;
 
     /** @param snapshotEntries the fewest entries between two snapshots */
-    public Upkeep(Store store, Consumer<Log.Snapshot> trimSharedLog, Catalog catalog, int snapshotEntries) {
+    public Upkeep(Store store, Consumer<Log.Snapshot> trimLog, Catalog catalog, int snapshotEntries) {
         this.store = store;
-        this.trimSharedLog = trimSharedLog;
+        this.trimLog = trimLog;
         this.catalog = catalog;
         this.snapshotEntries = snapshotEntries;
         savedStandIns = catalog.get(shelf(), 0)
@@ -48,9 +49,12 @@ public final class Upkeep {
     }
 
     public Duration step() throws IOException {
-        saveStandIns();
         store.files().deleteDead(store.ledger());
         try {
+            if (store.ledger().fault().isPresent()) {
+                // Commits are refused before they get to the log, so they would never find that it is back.
+                store.catchUp();
+            }
 
             if (store.whyReadOnly().isEmpty()) {
                 // A log that has not begun is left so, as it may yet be restored.
@@ -59,12 +63,15 @@ public final class Upkeep {
                 }
                 dropTables();
                 fenceOrphans();
+                expireMarks();
             }
             // These come last, since they fail on a full disk, which the steps above may free.
             store.ledger().indexer().flush();
+            saveStandIns();
             if (store.ledger().isSnapshotDue(snapshotEntries)) {
                 compact();
             }
+            store.ledger().mendCopy();
         } catch (ShardgateException failure) {
             if (failure.code() != ErrorCode.KEEPER_EXCEPTION && failure.code() != ErrorCode.TABLE_IS_READ_ONLY) {
                 throw failure;
@@ -78,7 +85,7 @@ public final class Upkeep {
     private void saveStandIns() {
         List<Part> standIns = store.holdings().standIns();
         if (!standIns.equals(savedStandIns)) {
-            catalog.put(shelf(), 0, new Inventory(0, standIns).encode());
+            catalog.putSynced(List.of(new Catalog.Item(shelf(), 0, new Inventory(0, standIns).encode())));
             savedStandIns = standIns;
         }
     }
@@ -87,7 +94,7 @@ public final class Upkeep {
         Log.Snapshot snapshot = store.ledger().snapshot();
         saveStandIns();
         if (store.peers().isLeader() && store.whyReadOnly().isEmpty()) {
-            trimSharedLog.accept(snapshot);
+            trimLog.accept(snapshot);
         }
     }
 
@@ -109,13 +116,21 @@ public final class Upkeep {
 
     /** A writer fences its own when it starts again. These are from one that may never. */
     private void fenceOrphans() {
-        List<PartName> orphans = store.ledger()
-                .read(state -> store.holdings().orphans(state, store.ledger().now(), ORPHAN_AGE));
+        List<PartName> orphans =
+                store.ledger().read(state -> store.holdings().orphans(state, store.expiryTime(), ORPHAN_AGE));
         if (!orphans.isEmpty()) {
             store.change(state -> orphans.stream()
                     .<Change>map(name -> new Change.Fence(name.writer(), name.commit()))
                     .distinct()
                     .toList());
+        }
+    }
+
+    private void expireMarks() {
+        Function<State, List<Change>> expiry =
+                state -> state.expireMarks(store.expiryTime()).stream().toList();
+        if (store.peers().isLeader() && !store.ledger().read(expiry).isEmpty()) {
+            store.change(expiry);
         }
     }
 

@@ -76,7 +76,7 @@ public final class WindowUpkeep {
 
     private void trim() {
         Schema schema = store.cluster().schema();
-        NeededIds needed = new NeededIds(gateways, schema, store.ledger().now());
+        NeededIds needed = new NeededIds(gateways, schema, store.expiryTime());
         // Mostly nothing is due. Finding that out here leaves the log's turn to the commits.
         if (!trims(store.ledger().read(state -> windowsOf(state, schema)), needed)
                 .isEmpty()) {
@@ -91,7 +91,7 @@ public final class WindowUpkeep {
         return state.windows().keySet().stream()
                 .flatMap(key -> Stream.ofNullable(tables.get(key.table()))
                         .map(table -> new IndexedWindow(
-                                table, key.kind(), state, ledger.ids(), schema.version(), ledger.now())))
+                                table, key.kind(), state, ledger.ids(), schema.version(), store.expiryTime())))
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import io.shardgate.data.BlockSource;
 import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.query.QueryContext;
 import io.shardgate.query.QueryEngine;
@@ -18,30 +19,55 @@ import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.Expression;
 import io.shardgate.sql.Select;
 import io.shardgate.wire.Piece;
+import io.shardgate.work.Deadline;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Gives, for each piece, what a view would give if it ran on that piece alone. */
-public final class ViewQueries {
+/**
+ * Gives, for each piece, what a view would give if it ran on that piece alone. Views have an engine of their own, whose
+ * memory no user's query can take.
+ */
+public final class ViewQueries implements AutoCloseable {
     /** No table can have a column of this name. */
     private static final Field PIECE = new Field("_shard_num", SimpleType.UINT32);
 
     private static final Settings SETTINGS =
             StatementSettings.DEFAULTS.with(Map.of(ReadSettings.MAX_EXECUTION_TIME.name(), "60"));
 
+    private static final Duration PATIENCE = Duration.ofSeconds(25);
+
     private final QueryEngine engine;
+
+    /** Views share this, and one that has run out of memory holds it alone for its second try. */
+    private final ReadWriteLock memory = new ReentrantReadWriteLock(true);
 
     public ViewQueries(QueryEngine engine) {
         this.engine = engine;
     }
 
+    /** A failure is transient only if the same rows may pass later. Any other must not hold up their queue. */
     public Block run(View view, Piece piece) {
-        return run(view.select(), piece.rows(), piece.time());
+        Supplier<Block> query = () -> run(view.select(), piece.rows(), piece.time());
+        try {
+            return holding(memory.readLock(), query);
+        } catch (ShardgateException failure) {
+            if (failure.code() != ErrorCode.MEMORY_LIMIT_EXCEEDED) {
+                throw failure;
+            }
+        }
+        // Other views may have held the memory. Only a try without them shows that these rows need too much.
+        return holding(memory.writeLock(), query);
     }
 
     /**
@@ -60,7 +86,7 @@ public final class ViewQueries {
         }
         Block result;
         try {
-            result = run(byPiece(select), numbered(pieces), Instant.EPOCH);
+            result = holding(memory.readLock(), () -> run(byPiece(select), numbered(pieces), Instant.EPOCH));
         } catch (ShardgateException failure) {
             // Also where it aggregates without GROUP BY, and so owes a row to a piece that WHERE leaves empty.
             return Optional.empty();
@@ -80,11 +106,36 @@ public final class ViewQueries {
         return Optional.of(results);
     }
 
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    private static Block holding(Lock lock, Supplier<Block> query) {
+        try {
+            if (!lock.tryLock(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception(
+                        "Other views have held the memory for " + PATIENCE.toSeconds() + " s. Try again");
+            }
+        } catch (InterruptedException interrupt) {
+            throw Deadline.interrupted(interrupt);
+        }
+        try {
+            return query.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private Block run(Select select, Block rows, Instant now) {
         QueryContext context =
                 new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> new Relation.Rows(rows));
         try (BlockSource result = engine.run(select, context)) {
             return result.readAll();
+        } catch (ShardgateException failure) {
+            boolean isPastLimit =
+                    failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED;
+            throw isPastLimit ? failure.withHttpStatus(400) : failure;
         }
     }
 

@@ -101,7 +101,7 @@ public final class IndexedWindow implements WindowView {
         if (limits.isOff() || size() < limits.blocks()) {
             return limits.isOff() ? Duration.ZERO : age;
         }
-        Duration reach = Duration.of(now - oldestTime().orElse(now), ChronoUnit.MICROS);
+        Duration reach = Duration.of(Math.max(0, now - oldestTime().orElse(now)), ChronoUnit.MICROS);
         return limits.isCountSet() || reach.compareTo(WindowLimits.RETRY_TIME) > 0
                 ? reach
                 : Collections.min(List.of(age, WindowLimits.RETRY_TIME));

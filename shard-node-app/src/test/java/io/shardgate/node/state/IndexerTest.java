@@ -16,7 +16,6 @@ import io.shardgate.schema.WindowKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
@@ -31,10 +30,10 @@ class IndexerTest {
     Path folder;
 
     @Test
-    void entriesApplyWhileTheIndexCannotBeWrittenAndNoSnapshotDropsTheirIds() throws IOException, SQLException {
+    void entriesApplyWhileTheIndexCannotBeWrittenAndNoSnapshotDropsTheirIds() throws IOException {
         // A file where the index's folder belongs fails it as a broken disk would.
         Path obstacle = Files.createFile(folder.resolve("ids"));
-        try (H2Catalog catalog = new H2Catalog(folder.resolve("catalog"));
+        try (H2Catalog catalog = new H2Catalog(folder.resolve("catalog"), folder);
                 RocksStore store = new RocksStore(obstacle)) {
             Log log = new CatalogLog(catalog, "log", CatalogLog.Durability.SYNCED);
             Ledger ledger = new Ledger(log, log, new IdIndex(store, 'T'), new NoParts(), Clock.systemUTC());

@@ -26,7 +26,6 @@ import io.shardgate.sql.SqlParser;
 import io.shardgate.sql.Statement;
 import io.shardgate.sql.TableName;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -52,9 +51,9 @@ class IndexedWindowTest {
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5, 6})
-    void aWindowThatIsSetStaysExact(long seed) throws SQLException {
+    void aWindowThatIsSetStaysExact(long seed) {
         Random random = new Random(seed);
-        try (H2Catalog catalog = new H2Catalog(folder.resolve("catalog"));
+        try (H2Catalog catalog = new H2Catalog(folder.resolve("catalog"), folder);
                 RocksStore store = new RocksStore(folder.resolve("ids"))) {
             Log log = new CatalogLog(catalog, "log", CatalogLog.Durability.UNSYNCED);
             IdIndex index = new IdIndex(store, 'T');

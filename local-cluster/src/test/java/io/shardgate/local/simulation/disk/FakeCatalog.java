@@ -1,16 +1,24 @@
 package io.shardgate.local.simulation.disk;
 
 import io.shardgate.disk.Catalog;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.local.simulation.world.Life;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
-/** Stands in for H2. */
-final class FakeCatalog implements Catalog {
-    private final WriteBehind<Contents> contents;
+/** Stands in for {@link H2Catalog}, and fails in the ways that its own tests show. */
+public final class FakeCatalog implements Catalog {
+    private final Contents stored;
+    private final Volume volume;
+    private final Life life;
+    private WriteBehind<Contents> contents;
+    private ShardgateException failedSync;
 
     static final class Contents {
         private final Map<String, NavigableMap<Long, byte[]>> shelves = new HashMap<>();
@@ -18,31 +26,76 @@ final class FakeCatalog implements Catalog {
         NavigableMap<Long, byte[]> shelf(String name) {
             return shelves.computeIfAbsent(name, absent -> new TreeMap<>());
         }
+
+        Contents copy() {
+            Contents copy = new Contents();
+            shelves.forEach((name, shelf) -> copy.shelf(name).putAll(shelf));
+            return copy;
+        }
     }
 
     FakeCatalog(Contents stored, Volume volume, Life life) {
-        Contents seen = new Contents();
-        stored.shelves.forEach((name, shelf) -> seen.shelf(name).putAll(shelf));
-        contents = new WriteBehind<>(stored, seen, volume, life);
+        this.stored = stored;
+        this.volume = volume;
+        this.life = life;
+        open();
+    }
+
+    public boolean needsRestart() {
+        return failedSync != null;
     }
 
     @Override
     public Optional<byte[]> get(String shelf, long number) {
-        return Optional.ofNullable(contents.read().shelf(shelf).get(number));
+        return Optional.ofNullable(usable().read().shelf(shelf).get(number));
     }
 
     @Override
-    public void put(String shelf, long number, byte[] content) {
-        contents.change(target -> target.shelf(shelf).put(number, content));
+    public void put(Item item) {
+        change(target -> target.shelf(item.shelf()).put(item.number(), item.content()));
+    }
+
+    @Override
+    public void putSynced(List<Item> items) {
+        items.forEach(this::put);
+        try {
+            contents.sync();
+        } catch (ShardgateException failure) {
+            failedSync = failure;
+            throw failure;
+        }
     }
 
     @Override
     public void deleteBelow(String shelf, long number) {
-        contents.change(target -> target.shelf(shelf).headMap(number).clear());
+        change(target -> target.shelf(shelf).headMap(number).clear());
     }
 
     @Override
-    public void sync() {
-        contents.sync();
+    public void reportDamage(String finding) {
+        if (!volume.wasCatalogDamaged) {
+            throw new AssertionError("A sound catalog is taken for a damaged one: " + finding);
+        }
+        volume.dice.note(volume + " notices: " + finding);
+    }
+
+    private void change(Consumer<Contents> change) {
+        usable().change(change);
+        if (volume.isFull()) {
+            contents.breakOff();
+            open();
+            throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception("The catalog's disk is full");
+        }
+    }
+
+    private WriteBehind<Contents> usable() {
+        if (failedSync != null) {
+            throw failedSync;
+        }
+        return contents;
+    }
+
+    private void open() {
+        contents = new WriteBehind<>(stored, stored.copy(), volume, life);
     }
 }

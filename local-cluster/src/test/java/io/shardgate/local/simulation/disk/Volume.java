@@ -1,6 +1,5 @@
 package io.shardgate.local.simulation.disk;
 
-import io.shardgate.disk.Catalog;
 import io.shardgate.disk.KeyValueStore;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Fault;
@@ -23,10 +22,12 @@ public final class Volume {
     final Path root;
     final Dice dice;
 
-    private final FakeCatalog.Contents catalog = new FakeCatalog.Contents();
+    boolean keepsAllWrites;
+    boolean wasCatalogDamaged;
+    private FakeCatalog.Contents catalog = new FakeCatalog.Contents();
+    private FakeCatalog.Contents earlierCatalog = new FakeCatalog.Contents();
     private final NavigableMap<byte[], byte[]> blockIds = new TreeMap<>(Arrays::compareUnsigned);
     private Deadline full = Deadline.after(Duration.ZERO);
-    private boolean hasFailed;
 
     /** @param root a real folder, in which DuckDB finds a copy of each part */
     public Volume(Path root, Dice dice) {
@@ -36,11 +37,11 @@ public final class Volume {
 
     /** The root, as one run of a process sees it. */
     public Path mount(Life life) {
-        hasFailed = false;
+
         return new Mount(this, life).getPath(root.toString());
     }
 
-    public Catalog catalog(Life life) {
+    public FakeCatalog catalog(Life life) {
         return new FakeCatalog(catalog, this, life);
     }
 
@@ -48,9 +49,18 @@ public final class Volume {
         return new FakeKeyValueStore(blockIds, this, life);
     }
 
-    /** Whether an fsync has failed since the last mount, after which an operator has to restart the process. */
-    public boolean hasFailed() {
-        return hasFailed;
+    /** For a process that is up. The copy of its log survives, as it does every kill: that needs no fsync. */
+    public void strikeCatalog(Life life, double probability) {
+        if (dice.strikes(Fault.DAMAGED_CATALOG, probability, this)) {
+            keepsAllWrites = true;
+            life.end();
+            keepsAllWrites = false;
+            wasCatalogDamaged = true;
+            catalog = dice.chance(0.5) ? earlierCatalog.copy() : new FakeCatalog.Contents();
+            earlierCatalog = catalog.copy();
+        } else if (dice.chance(0.3)) {
+            earlierCatalog = catalog.copy();
+        }
     }
 
     public void strike(Life life, double probability) {
@@ -80,9 +90,7 @@ public final class Volume {
     }
 
     boolean failsFsync() {
-        boolean fails = dice.strikes(Fault.FAILED_FSYNC, 0.01, this);
-        hasFailed |= fails;
-        return fails;
+        return dice.strikes(Fault.FAILED_FSYNC, 0.01, this);
     }
 
     void sync(Inode inode, Path path, Life life) throws IOException {

@@ -20,7 +20,7 @@ final class WriteBehind<T> {
         this.seen = seen;
         this.volume = volume;
         this.life = life;
-        life.onEnd(() -> store(volume.dice.random().nextInt(unsynced.size() + 1)));
+        life.onEnd(this::breakOff);
     }
 
     T read() {
@@ -40,6 +40,12 @@ final class WriteBehind<T> {
             throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception("A database's fsync failed");
         }
         store(unsynced.size());
+    }
+
+    /** Keeps some of what was not synced, and drops the rest. */
+    void breakOff() {
+        store(volume.keepsAllWrites ? unsynced.size() : volume.dice.random().nextInt(unsynced.size() + 1));
+        unsynced.clear();
     }
 
     private void store(int changes) {

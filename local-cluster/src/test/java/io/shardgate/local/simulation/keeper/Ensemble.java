@@ -1,6 +1,7 @@
 package io.shardgate.local.simulation.keeper;
 
 import io.shardgate.cluster.Znodes;
+import io.shardgate.local.simulation.world.MachineClock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,10 +23,20 @@ import org.apache.zookeeper.proto.SetDataRequest;
 
 /** ZooKeeper's data, with its rules for a {@code multi}, ephemeral nodes and watches. */
 public final class Ensemble {
-    private final NavigableMap<String, Znodes.Node> nodes = new TreeMap<>(Map.of("", node(new byte[0], 0, 0, 0)));
+    private final MachineClock clock;
+    private final NavigableMap<String, Znodes.Node> nodes = new TreeMap<>();
     private final Map<String, Set<Watcher>> watchers = new HashMap<>();
     private final Set<Long> sessions = new HashSet<>();
     private long zxid;
+
+    public Ensemble(MachineClock clock) {
+        this.clock = clock;
+        nodes.put("", node(new byte[0], 0, 0, 0));
+    }
+
+    public MachineClock clock() {
+        return clock;
+    }
 
     long openSession() {
         sessions.add(++zxid);
@@ -110,11 +121,12 @@ public final class Ensemble {
         return path.substring(0, path.lastIndexOf('/'));
     }
 
-    private static Znodes.Node node(byte[] data, int version, long owner, long changed) {
+    private Znodes.Node node(byte[] data, int version, long owner, long changed) {
         Stat stat = new Stat();
         stat.setVersion(version);
         stat.setEphemeralOwner(owner);
         stat.setMzxid(changed);
+        stat.setMtime(clock.millis());
         return new Znodes.Node(data, stat);
     }
 }

@@ -17,5 +17,9 @@ public enum Fault {
     POWER_FAILURE,
     FULL_DISK,
     FAILED_FSYNC,
+    /** The process is killed, and finds its catalog empty or as it was some commits ago. */
+    DAMAGED_CATALOG,
+    /** One machine's clock, or ZooKeeper's, jumps by days. It is the same one throughout a run. */
+    WRONG_CLOCK,
     TWO_LEADERS
 }

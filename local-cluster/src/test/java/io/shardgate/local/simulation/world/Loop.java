@@ -4,11 +4,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.shardgate.work.Scheduler;
 import io.shardgate.work.Surroundings;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -101,12 +97,6 @@ public final class Loop {
 
     public void fail(Throwable reason) {
         failure = failure == null ? reason : failure;
-    }
-
-    public Clock clock(Duration skew) {
-        InstantSource source = () ->
-                Instant.parse("2026-01-01T00:00:00Z").plusNanos(dice.nanos).plus(skew);
-        return source.withZone(ZoneOffset.UTC);
     }
 
     public Scheduler schedulerFor(Life life) {

@@ -1,0 +1,127 @@
+package io.shardgate.local.clocks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.shardgate.cluster.ClusterClock;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.local.LocalCluster;
+import io.shardgate.local.Member;
+import io.shardgate.local.fixture.FastClock;
+import io.shardgate.local.fixture.Ids;
+import io.shardgate.local.fixture.Producer;
+import io.shardgate.local.fixture.Scrape;
+import io.shardgate.node.state.Change;
+import io.shardgate.node.state.Mark;
+import io.shardgate.node.store.Stores;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One replica of a shard gets a wrong clock, beside a real ZooKeeper. */
+class WrongClockTest {
+    @TempDir
+    Path root;
+
+    private final FastClock wrong = new FastClock();
+    private LocalCluster cluster;
+    private Member victim;
+    private Producer gateway;
+
+    @BeforeEach
+    void start() throws IOException {
+        cluster = new LocalCluster(root, new LocalCluster.Shape(1, 2), 0, Map.of());
+        cluster.start(member -> {
+            if (member.name().equals("s1r1")) {
+                member.with(ClusterClock.WallClock.class, wrong::instant);
+            }
+        });
+        victim = cluster.node(1, 1);
+        gateway = Producer.of(cluster.gateway(), "default").inForeground();
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        cluster.close();
+    }
+
+    @Test
+    void aReplicaWhoseClockJumpsOrStartsWrongExpiresNothingAndSaysSo() {
+        Ids.createDeduplicating(gateway);
+        Producer node = Producer.of(victim, "default");
+        gateway.run(Ids.insert("events", 0, 1));
+
+        wrong.advance(Duration.ofDays(100));
+        node.run(Ids.insert("events_local", 1, 2));
+        victim.close();
+        victim.start();
+        node.run(Ids.insert("events_local", 2, 3));
+
+        gateway.run(Ids.insert("events", 0, 1));
+        assertThat(Ids.idsAt(node)).containsExactly(0L, 1L, 2L);
+        assertThat(node.number("SELECT toUnixTimestamp(now())"))
+                .isLessThan(Instant.now().plus(Duration.ofDays(1)).getEpochSecond());
+        assertThat(node.get("/actuator/health").at("/components/clock").toString())
+                .contains("DEGRADED", "ahead of ZooKeeper's", "This machine's is the wrong one");
+        assertThat(Scrape.of(node).sum("shardgate_clock_skew_seconds"))
+                .isGreaterThan(Duration.ofDays(99).toSeconds());
+    }
+
+    @Test
+    void theProcessesOutvoteZooKeeper() {
+        cluster.members().forEach(Member::close);
+        wrong.advance(Duration.ofDays(8));
+        cluster.members()
+                .forEach(member -> member.with(ClusterClock.WallClock.class, wrong::instant)
+                        .start());
+
+        Producer last = Producer.of(cluster.node(1, 2), "default");
+        assertThat(last.get("/actuator/health").toString()).contains("ZooKeeper's leader is the wrong one");
+        assertThat(last.number("SELECT toUnixTimestamp(now())"))
+                .isGreaterThan(Instant.now().plus(Duration.ofDays(7)).getEpochSecond());
+    }
+
+    /** With nobody to ask, the node has to date its commits by its own clock. */
+    @Test
+    void aLogThatIsDatedAheadKeepsItsIdsAndMarksAndIsStillMerged() throws IOException {
+        Ids.create(gateway, "MergeTree ORDER BY id");
+        gateway.withToken("first").run(Ids.insert("events", 0, 1));
+        UUID source = UUID.randomUUID();
+        Mark mark = Mark.NONE.with(1, 2);
+        victim.bean(Stores.class).local().change(state -> List.of(new Change.SetMark(source, mark)));
+        victim.close();
+        cluster.zooKeeper().close();
+        wrong.advance(Duration.ofDays(100));
+        victim.launch();
+        Producer node = Producer.of(victim, "default");
+        for (int id = 1; id < 12; id++) {
+            node.withToken("row" + id).run(Ids.insert("events_local", id, id + 1));
+        }
+        cluster.zooKeeper().start();
+        await().until(() -> victim.bean(ClusterView.class).hasJoined());
+        for (int id = 12; id < 24; id++) {
+            node.run(Ids.insert("events_local", id, id + 1));
+        }
+
+        await().ignoreExceptions()
+                .until(() -> gateway.withToken("first")
+                                .send(Ids.insert("events", 0, 1))
+                                .statusCode()
+                        == 200);
+        assertThat(node.count("events_local")).isEqualTo(24);
+        boolean isKept = victim.bean(Stores.class)
+                .local()
+                .ledger()
+                .read(state -> state.mark(source).contains(1));
+        assertThat(isKept).as("the mark is kept").isTrue();
+        await().until(() -> node.number("SELECT count() FROM system.parts WHERE active") < 6);
+    }
+}

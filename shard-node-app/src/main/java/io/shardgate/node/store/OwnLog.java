@@ -1,0 +1,65 @@
+package io.shardgate.node.store;
+
+import io.shardgate.dedup.IdIndex;
+import io.shardgate.disk.Catalog;
+import io.shardgate.disk.KeyValueCatalog;
+import io.shardgate.disk.KeyValueStore;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.node.log.CatalogLog;
+import io.shardgate.node.log.Log;
+import io.shardgate.node.part.PartFiles;
+import io.shardgate.node.state.Ledger;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.State;
+import java.time.Clock;
+import java.util.List;
+
+/**
+ * The log of the tables that are not Replicated. Nothing else says which of their files hold rows, and H2 answers a
+ * damaged file by going back to an earlier state without a word. So the node keeps a copy beside its block IDs.
+ *
+ * <p>An entry is copied only after H2 has synced it. A copy that is ahead therefore proves that H2 went back, and holds
+ * what it lost. A copy that is behind or gone is filled from H2, like a replica's copy of its shard's log.
+ */
+public final class OwnLog {
+    private static final String NAME = "local";
+
+    private final Catalog catalog;
+    private final KeyValueStore blockIds;
+    private final Log log;
+
+    public OwnLog(Catalog catalog, KeyValueStore blockIds) {
+        this.catalog = catalog;
+        this.blockIds = blockIds;
+        log = new CatalogLog(catalog, NAME, CatalogLog.Durability.SYNCED);
+    }
+
+    /** Throws, before anything is read or deleted, if the files show that both the log and its copy went back. */
+    public Ledger open(PartFiles files, Clock clock) {
+        Log copy = new CatalogLog(new KeyValueCatalog(blockIds), NAME, CatalogLog.Durability.UNSYNCED);
+        Ledger ledger = new Ledger(log, copy, new IdIndex(blockIds, 'L'), files.holdings(), clock);
+        long copied = ledger.read(State::position);
+        boolean hasGoneBack =
+                log.read(copied) == Log.Absent.GONE && log.snapshotAfter(copied).isEmpty();
+        if (!hasGoneBack) {
+            ledger.catchUp();
+        }
+        List<PartName> unlisted = ledger.read(files.holdings()::fromLaterThan);
+        if (!unlisted.isEmpty()) {
+            throw ErrorCode.CORRUPTED_DATA.exception(
+                    "The catalog has lost its latest commits, and block-ids/ has no copy of them. "
+                            + unlisted.size() + " parts are from those commits, such as "
+                            + files.folder().pathOf(unlisted.get(0))
+                            + ". Nothing was deleted. The runbook's entry ShardgateCatalogDamaged says how to get their rows back");
+        }
+        if (hasGoneBack) {
+            catalog.reportDamage("Its log ends before position " + copied + ", which the log's copy has reached");
+            log.compact(ledger.snapshot());
+        }
+        return ledger;
+    }
+
+    public void compact(Log.Snapshot snapshot) {
+        log.compact(snapshot);
+    }
+}
