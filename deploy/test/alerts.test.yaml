@@ -52,7 +52,7 @@ tests:
         eval_time: 6m
         exp_alerts:
           - exp_labels: { severity: warning, instance: b, component: clock }
-            exp_annotations: { summary: "The clocks of b and ZooKeeper differ." }
+            exp_annotations: { summary: "The clock of b or of ZooKeeper is wrong." }
 
   - interval: 1m
     input_series:

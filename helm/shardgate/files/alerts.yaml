@@ -35,7 +35,7 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: "The clocks of {{ $labels.instance }} and ZooKeeper differ."
+          summary: "The clock of {{ $labels.instance }} or of ZooKeeper is wrong."
 
       - alert: ShardgateInsertsFailing
         expr: |

@@ -110,8 +110,9 @@ public class CommonConfiguration {
     }
 
     @Bean
-    Membership membership(Keeper keeper, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler) {
-        return new Membership(keeper, catalog, clock, folder.id(), scheduler);
+    Membership membership(Keeper keeper, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler)
+            throws IOException {
+        return new Membership(keeper, catalog, clock, folder.root(), folder.id(), scheduler);
     }
 
     @Bean

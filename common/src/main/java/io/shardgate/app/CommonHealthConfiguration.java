@@ -46,7 +46,7 @@ class CommonHealthConfiguration {
 
     @Bean
     HealthIndicator clockHealthIndicator(ClusterClock clock) {
-        return () -> Healths.degradedBy(clock.problem().stream().toList());
+        return () -> Healths.degradedBy(clock.problems());
     }
 
     @Bean

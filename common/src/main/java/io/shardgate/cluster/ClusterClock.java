@@ -2,31 +2,37 @@ package io.shardgate.cluster;
 
 import io.shardgate.binary.JsonDocument;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.work.Deadline;
 import io.shardgate.work.Surroundings;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that the cluster agrees on, so that no single wrong clock makes anything expire.
+ * The time that most of the cluster's clocks show, so that no single wrong clock makes anything expire.
  *
- * <p>A process writes what its own clock shows to ZooKeeper, which stamps the write with its own time. If the two differ,
- * the other processes' latest writes decide which is right, and that may be either. Between checks the time is carried
- * forward by the monotonic clock, so a clock that jumps is ignored from that moment on.
+ * <p>A process writes what its own clock shows to ZooKeeper, which stamps the write with its own time. That makes all
+ * processes' readings comparable, and ZooKeeper's clock one more of them. Between checks the time is carried forward by
+ * the monotonic clock, so a clock that jumps is ignored from that moment on.
  */
 public final class ClusterClock implements InstantSource {
     static final Duration PERIOD = Duration.ofSeconds(10);
 
     /** Clocks that differ by no more than this agree. */
     private static final long TOLERANCE_MILLIS = 10_000;
+
+    /** Processes on one machine share its clock, and are the majority while the others are still reconnecting. */
+    private static final Duration BEFORE_A_JUMP = Duration.ofMinutes(1);
+
+    /** A live process's reading is never this old, unless ZooKeeper's own clock has jumped since. */
+    private static final Duration STALE = Duration.ofMinutes(5);
 
     private static final String CLOCKS = "/clocks";
     private static final JsonDocument<Long> READING = new JsonDocument<>("A clock's reading", 1, Long.class);
@@ -35,17 +41,15 @@ public final class ClusterClock implements InstantSource {
     private final String path;
     private final WallClock own;
     private volatile @Nullable Check last;
+    private @Nullable Deadline jump;
 
     /** The clock of this process's machine. */
     public interface WallClock extends InstantSource {}
 
-    /**
-     * @param millis the cluster's time at {@code nanoTime}
-     * @param isAgreed whether two clocks have shown that time
-     */
-    private record Check(long millis, long nanoTime, boolean isAgreed, long skewMillis, long ownErrorMillis) {
-        long millisAt(long later) {
-            return millis + TimeUnit.NANOSECONDS.toMillis(later - nanoTime);
+    /** What the cluster's time, this machine's clock and ZooKeeper's were at {@code nanoTime}, in milliseconds. */
+    private record Check(long nanoTime, long agreed, long shown, long stamp) {
+        long agreedAt(long laterNanoTime) {
+            return agreed + TimeUnit.NANOSECONDS.toMillis(laterNanoTime - nanoTime);
         }
     }
 
@@ -63,33 +67,33 @@ public final class ClusterClock implements InstantSource {
         if (check == null) {
             return shown;
         }
-        long expected = check.millisAt(Surroundings.current().nanoTime());
+        long expected = check.agreedAt(Surroundings.current().nanoTime());
         return agree(shown.toEpochMilli(), expected) ? shown : Instant.ofEpochMilli(expected);
     }
 
     /** How far this machine's clock was ahead of ZooKeeper's at the last check. */
     public Duration skew() {
         Check check = last;
-        return Duration.ofMillis(check == null ? 0 : check.skewMillis());
+        return Duration.ofMillis(check == null ? 0 : check.shown() - check.stamp());
     }
 
-    /** Which clock needs setting, if one does. */
-    public Optional<String> problem() {
+    /** The clocks that need setting. */
+    public List<String> problems() {
         Check check = last;
-        if (check == null || agree(check.skewMillis(), 0)) {
-            return Optional.empty();
+        List<String> problems = new ArrayList<>();
+        if (check != null && !agree(check.shown(), check.agreed())) {
+            problems.add("This machine's clock is " + describe(check.shown() - check.agreed())
+                    + " the cluster's time, and is ignored");
         }
-        String verdict = !check.isAgreed()
-                ? "No other process says which is right, so this one goes by the earlier"
-                : agree(check.ownErrorMillis(), 0)
-                        ? "The clock of ZooKeeper's leader is the wrong one, and is ignored"
-                        : "This machine's is the wrong one, and is ignored";
-        return Optional.of("This machine's clock is " + Math.abs(check.skewMillis()) / 1000 + " s "
-                + (check.skewMillis() > 0 ? "ahead of" : "behind") + " ZooKeeper's. " + verdict);
+        if (check != null && !agree(check.stamp(), check.agreed())) {
+            problems.add("The clock of ZooKeeper's leader is " + describe(check.stamp() - check.agreed())
+                    + " the cluster's time, and is ignored");
+        }
+        return problems;
     }
 
-    /** Only for a ZooKeeper that has proved to be the cluster's. */
-    public synchronized void check() {
+    /** Only for a ZooKeeper that has proved to be the cluster's. The first check throws if no time has a majority. */
+    synchronized void check() {
         keeper.ensure(CLOCKS);
         long start = Surroundings.current().nanoTime();
         long shown = own.millis();
@@ -99,32 +103,51 @@ public final class ClusterClock implements InstantSource {
         if (!agree(shown, stamp) && tookMillis > TOLERANCE_MILLIS / 2) {
             throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper answers too slowly for its clock to be read");
         }
-        Optional<Long> agreed = agree(shown, stamp) ? Optional.of(shown) : mostShown(stamp);
         Check before = last;
-        if (agreed.isEmpty() && before != null && before.isAgreed()) {
-            agreed = Optional.of(before.millisAt(start));
-        }
-        long time = agreed.orElse(Math.min(shown, stamp));
-        last = new Check(time, start, agreed.isPresent(), shown - stamp, shown - time);
+        long agreed = before == null
+                ? majority(shown, stamp)
+                        .orElseThrow(() -> ErrorCode.KEEPER_EXCEPTION.exception(
+                                "The cluster's clocks do not agree on a time, and this machine's is "
+                                        + describe(shown - stamp)
+                                        + " ZooKeeper's. Set the clocks, or start another process to decide"))
+                : following(before.agreedAt(start), shown, stamp);
+        last = new Check(start, agreed, shown, stamp);
     }
 
-    /** What most clocks showed when ZooKeeper's showed this, if at least two agree. Of equals, it is the earliest. */
-    private Optional<Long> mostShown(long stamp) {
+    private long following(long expected, long shown, long stamp) {
+        long time = agree(shown, expected) && agree(stamp, expected)
+                ? shown
+                : majority(shown, stamp).orElse(expected);
+        if (!agree(time, expected)) {
+            jump = jump == null ? Deadline.after(BEFORE_A_JUMP) : jump;
+            if (!jump.hasPassed()) {
+                return expected;
+            }
+        }
+        jump = null;
+        return time;
+    }
+
+    /** What more than half of all clocks showed when ZooKeeper's showed the stamp. */
+    private Optional<Long> majority(long shown, long stamp) {
         List<Long> times = new ArrayList<>(List.of(stamp));
-        keeper.children(CLOCKS, null).stream()
-                .flatMap(name -> keeper.read(CLOCKS + "/" + name).stream())
-                // A reading from before ZooKeeper's own clock jumped would vouch for the new time.
-                .filter(node -> Math.abs(node.stat().getMtime() - stamp) < 3 * PERIOD.toMillis())
-                .forEach(node -> times.add(
-                        READING.read(node.data()) + stamp - node.stat().getMtime()));
-        ToLongFunction<Long> votes =
-                time -> times.stream().filter(other -> agree(time, other)).count();
-        return times.stream()
-                .filter(time -> votes.applyAsLong(time) > 1)
-                .min(Comparator.comparingLong(votes).reversed().thenComparing(Comparator.naturalOrder()));
+        for (String name : keeper.children(CLOCKS, null)) {
+            keeper.read(CLOCKS + "/" + name).ifPresent(node -> {
+                long age = stamp - node.stat().getMtime();
+                times.add(READING.read(node.data()) + (Math.abs(age) < STALE.toMillis() ? age : 0));
+            });
+        }
+        return Stream.concat(Stream.of(shown), times.stream())
+                .filter(time ->
+                        2 * times.stream().filter(other -> agree(time, other)).count() > times.size())
+                .findFirst();
     }
 
     private static boolean agree(long millis, long otherMillis) {
         return Math.abs(millis - otherMillis) <= TOLERANCE_MILLIS;
+    }
+
+    private static String describe(long leadMillis) {
+        return Math.abs(leadMillis) / 1000 + " s " + (leadMillis > 0 ? "ahead of" : "behind");
     }
 }

@@ -9,6 +9,8 @@ import io.shardgate.schema.SchemaCodec;
 import io.shardgate.work.Deadline;
 import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +38,7 @@ public final class Membership implements ClusterView, AutoCloseable {
     private final ClusterStore store;
     private final GatewayRegistry gateways;
     private final LocalCopy copy;
+    private final ClusterIdFile idFile;
     private final ClusterClock clock;
     private final UUID folder;
     private final Job job;
@@ -54,13 +57,15 @@ public final class Membership implements ClusterView, AutoCloseable {
     private volatile @Nullable ShardgateException failure;
     private long schemaZxid;
 
-    public Membership(Znodes keeper, Catalog catalog, ClusterClock clock, UUID folder, Scheduler scheduler) {
+    public Membership(Znodes keeper, Catalog catalog, ClusterClock clock, Path root, UUID folder, Scheduler scheduler)
+            throws IOException {
         this.keeper = keeper;
         this.clock = clock;
         this.folder = folder;
         store = new ClusterStore(keeper);
         gateways = new GatewayRegistry(keeper);
         copy = new LocalCopy(catalog);
+        idFile = new ClusterIdFile(root);
         Optional<LocalCopy.Contents> copied = copy.read();
         topology = copied.map(LocalCopy.Contents::topology).orElse(null);
         schema = copied.map(LocalCopy.Contents::schema).orElse(Schema.INITIAL);
@@ -221,6 +226,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         }
         keeper.sync();
         UUID id = identify();
+        idFile.keep(id);
         if (refreshedOnConnection != connection) {
             clock.check();
         }
@@ -308,19 +314,20 @@ public final class Membership implements ClusterView, AutoCloseable {
 
     /** An empty or foreign ZooKeeper proves nothing, so nothing is taken from it or written to it. */
     private UUID identify() {
-        Topology known = topology;
+        UUID known =
+                Optional.ofNullable(topology).map(Topology::id).or(idFile::id).orElse(null);
         Optional<UUID> found = store.identity();
         if (known == null) {
             return found.orElseGet(store::found);
         }
-        if (!found.equals(Optional.of(known.id()))) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("This data folder belongs to the cluster " + known.id()
+        if (!found.equals(Optional.of(known))) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception("This data folder belongs to the cluster " + known
                     + ", and ZooKeeper "
                     + found.map(id -> "holds the cluster " + id).orElse("is empty")
                     + ". Check shardgate.zookeeper.connect"
                     + (found.isEmpty() ? "; if its data is gone for good, run SYSTEM RESTORE REPLICA" : ""));
         }
-        return known.id();
+        return known;
     }
 
     private void announce(Role joinedAs) {

@@ -32,18 +32,15 @@ public record Routing(
         boolean isSettled,
         @Nullable ClusterDefinition proposed,
         List<Epoch> former) {
-    /** How long a retry is held against the weights that it may first have been routed by. */
-    private static final Duration REMEMBERED = Duration.ofSeconds(WindowLimits.DEFAULT.seconds());
+    /** A retry may come for as long as a default window lasts, and may then be queued for as long again. */
+    private static final Duration REMEMBERED =
+            Duration.ofSeconds(WindowLimits.DEFAULT.seconds()).multipliedBy(2);
 
     /**
      * @param endMillis when the next weights took over
      * @param lostShards an operator has said not to wait for these, if they are down and cannot say what they stored then
      */
     public record Epoch(int number, List<Integer> weights, long endMillis, Set<Integer> lostShards) {
-        /** Whether an insert at this time may be the retry of one from this epoch. */
-        public boolean mattersAt(Instant time) {
-            return time.minus(REMEMBERED).toEpochMilli() < endMillis;
-        }
 
         private Epoch without(Set<Integer> shards) {
             Set<Integer> lost = new TreeSet<>(lostShards);
@@ -71,11 +68,11 @@ public record Routing(
         return routedIn < epoch || isSettled;
     }
 
-    /** The epochs in which another try of an insert at this time may have been routed. */
-    public List<Epoch> epochsBesides(int own, Instant time) {
+    /** The epochs in which another try of an insert may have been routed. */
+    public List<Epoch> epochsBesides(int own) {
         return Stream.concat(
                         former.stream(), Stream.of(new Epoch(epoch, definition.weights(), Long.MAX_VALUE, Set.of())))
-                .filter(other -> other.number() != own && other.mattersAt(time))
+                .filter(other -> other.number() != own)
                 .toList();
     }
 
@@ -94,11 +91,22 @@ public record Routing(
         if (!isSettled || proposed == null) {
             return new Routing(definition, epoch, true, proposed, former);
         }
-        // An epoch is kept for as long again, for retries that were accepted in time and are still queued.
+
         List<Epoch> kept = new ArrayList<>(former);
-        kept.removeIf(old -> !old.mattersAt(now.minus(REMEMBERED)));
+
         kept.add(new Epoch(epoch, definition.weights(), now.toEpochMilli(), Set.of()));
         return new Routing(proposed, epoch + 1, false, null, kept);
+    }
+
+    /** Without the epochs that no retry can cross any more. An insert's own time has no say, as its clock may be unchecked. */
+    public Routing pruned(Instant now) {
+        long oldest = now.minus(REMEMBERED).toEpochMilli();
+        return new Routing(
+                definition,
+                epoch,
+                isSettled,
+                proposed,
+                former.stream().filter(old -> old.endMillis() > oldest).toList());
     }
 
     /** Completes the change without waiting for any gateway. */

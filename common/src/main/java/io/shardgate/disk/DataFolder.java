@@ -80,6 +80,10 @@ public final class DataFolder implements AutoCloseable {
         return id;
     }
 
+    public Path root() {
+        return root;
+    }
+
     /** Where a node keeps its parts. Queries may read nothing else. */
     public Path parts() {
         return root.resolve("parts");

@@ -160,6 +160,7 @@ public final class RocksStore implements KeyValueStore, AutoCloseable {
     /** The database shares ownership of the cache and the filter, so their handles can be closed at once. */
     private static RocksDB open(Path folder) throws RocksDBException {
         RocksDB.loadLibrary();
+        UnpackedLibrary.delete("librocksdbjni");
         try (Cache cache = new LRUCache(CACHE_BYTES, 2);
                 Filter filter = new BloomFilter(10);
                 Options options = new Options()) {

@@ -2,6 +2,7 @@ package io.shardgate.query;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.disk.UnpackedLibrary;
 import io.shardgate.error.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,8 +14,6 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.LongSupplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -26,7 +25,6 @@ import org.slf4j.LoggerFactory;
 final class DuckDb implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDb.class);
     private static final int MAX_THREADS = 4;
-    private static final Pattern UNPACKED_LIBRARY = Pattern.compile("/.*/libduckdb_java[0-9]+\\.so$");
 
     private final Path scratchDir;
     private final List<Path> readableDirs;
@@ -100,7 +98,7 @@ final class DuckDb implements AutoCloseable {
                 String.valueOf(Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors())));
         DuckDBConnection connection =
                 new DuckDBDriver().connect("jdbc:duckdb:", options).unwrap(DuckDBConnection.class);
-        deleteUnpackedLibrary();
+        UnpackedLibrary.delete("libduckdb_java");
         String folders = Stream.concat(Stream.of(scratchDir), readableDirs.stream())
                 .map(DuckSql::path)
                 .collect(joining(", "));
@@ -115,23 +113,5 @@ final class DuckDb implements AutoCloseable {
             throw failure;
         }
         return connection;
-    }
-
-    /**
-     * The driver unpacks 70 MB to a temporary file that only a clean exit removes. Linux tells which file that is, and
-     * keeps a loaded library alive without its name.
-     */
-    private static void deleteUnpackedLibrary() {
-        Path mappings = Path.of("/proc/self/maps");
-        try {
-            for (String mapping : Files.exists(mappings) ? Files.readAllLines(mappings) : List.<String>of()) {
-                Matcher library = UNPACKED_LIBRARY.matcher(mapping);
-                if (library.find()) {
-                    Files.deleteIfExists(Path.of(library.group()));
-                }
-            }
-        } catch (IOException failure) {
-            LOG.debug("DuckDB's unpacked library stays until the process exits", failure);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.node;
 
+import io.shardgate.app.Healths;
 import io.shardgate.app.RestartReasons;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Keeper;
@@ -34,6 +35,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.util.Collections;
 import java.util.List;
+import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -90,6 +92,16 @@ class StoreConfiguration {
     }
 
     @Bean
+    HealthIndicator logTimeHealthIndicator(Stores stores) {
+        return () -> Healths.degradedBy(stores.both().stream()
+                .filter(store -> store.ledger().restartReason().isEmpty()
+                        && store.ledger().lead().toMinutes() > 0)
+                .map(store -> "A wrong clock has dated the log of the " + store.name() + " tables "
+                        + store.ledger().lead().toMinutes() + " minutes ahead. Their block IDs last that much longer")
+                .toList());
+    }
+
+    @Bean
     RestartReasons ledgerRestartReasons(Stores stores) {
         return () -> stores.both().stream()
                 .flatMap(store -> store.ledger().restartReason().stream())
@@ -109,7 +121,7 @@ class StoreConfiguration {
                         peers,
                         cluster,
                         folder.id()),
-                new Store(LOCAL, own.open(localFiles, clock), localFiles, Peers.NONE, cluster, folder.id()));
+                new Store(LOCAL, own.open(localFiles, cluster, clock), localFiles, Peers.NONE, cluster, folder.id()));
     }
 
     @Bean(initMethod = "start")

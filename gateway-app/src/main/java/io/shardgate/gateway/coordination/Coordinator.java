@@ -172,7 +172,7 @@ public final class Coordinator implements AutoCloseable {
         if ((!hasWithdrawn && reporter.report(routing)) || routing.isChanging()) {
             reports = registry.all();
         }
-        Routing wanted = routing.proposing(configured);
+        Routing wanted = routing.proposing(configured).pruned(clock.instant());
         if (!wanted.equals(routing) && !cluster.schema().isUpgraded()) {
             return waitFor(configured, "the upgrade to complete");
         }

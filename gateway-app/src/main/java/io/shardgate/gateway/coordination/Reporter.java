@@ -65,7 +65,7 @@ final class Reporter {
                 && Math.abs(now - published.timeMillis()) < PERIOD.toMillis()) {
             return false;
         }
-        GatewayReport report = new GatewayReport(id, name, FormatVersion.LATEST, now, backlog(), ready, oldestEpoch);
+        GatewayReport report = new GatewayReport(id, name, FormatVersion.LATEST, now, backlog(now), ready, oldestEpoch);
         published = null;
         registry.publish(report);
         published = report;
@@ -101,11 +101,13 @@ final class Reporter {
         return isReady ? proposedRevision : 0;
     }
 
-    private List<GatewayReport.Backlog> backlog() throws IOException {
+    private List<GatewayReport.Backlog> backlog(long now) throws IOException {
         Map<TableName, Long> oldest = new LinkedHashMap<>();
         for (ShardQueue queue : queues.all()) {
+            // A piece from the future was dated by a clock that had not been checked, and may be of any age.
             queue.oldestPending()
-                    .ifPresent(time -> oldest.merge(queue.key().localTable(), time.toEpochMilli(), Math::min));
+                    .map(time -> time.toEpochMilli() > now + PERIOD.toMillis() ? 0 : time.toEpochMilli())
+                    .ifPresent(since -> oldest.merge(queue.key().localTable(), since, Math::min));
         }
         return oldest.entrySet().stream()
                 .map(table -> new GatewayReport.Backlog(table.getKey(), table.getValue()))

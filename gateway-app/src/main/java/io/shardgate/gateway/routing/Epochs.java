@@ -52,8 +52,8 @@ public final class Epochs {
                 return new Router(insert, own);
             }
             // A gateway that is out of touch may have missed a change. The shards have not.
-            boolean carriesKeys = cluster.outage().isPresent()
-                    || routing.former().stream().anyMatch(former -> former.mattersAt(insert.time()));
+            boolean carriesKeys =
+                    cluster.outage().isPresent() || !routing.former().isEmpty();
             return new Router(insert, own, new Placement(mode, epoch()), carriesKeys);
         }
 

@@ -70,22 +70,23 @@ class WrongClockTest {
         assertThat(node.number("SELECT toUnixTimestamp(now())"))
                 .isLessThan(Instant.now().plus(Duration.ofDays(1)).getEpochSecond());
         assertThat(node.get("/actuator/health").at("/components/clock").toString())
-                .contains("DEGRADED", "ahead of ZooKeeper's", "This machine's is the wrong one");
+                .contains("DEGRADED", "This machine's clock is", "ahead of the cluster's time");
         assertThat(Scrape.of(node).sum("shardgate_clock_skew_seconds"))
-                .isGreaterThan(Duration.ofDays(99).toSeconds());
+                .isGreaterThan((double) Duration.ofDays(99).toSeconds());
     }
 
     @Test
-    void theProcessesOutvoteZooKeeper() {
+    void aProcessThatDisagreesWithZooKeeperWaitsForAThirdClock() {
         cluster.members().forEach(Member::close);
         wrong.advance(Duration.ofDays(8));
-        cluster.members()
-                .forEach(member -> member.with(ClusterClock.WallClock.class, wrong::instant)
-                        .start());
+        victim.launch();
+        Producer node = Producer.of(victim, "default");
+        await().until(() -> node.get("/actuator/health").toString().contains("clocks do not agree"));
 
-        Producer last = Producer.of(cluster.node(1, 2), "default");
-        assertThat(last.get("/actuator/health").toString()).contains("ZooKeeper's leader is the wrong one");
-        assertThat(last.number("SELECT toUnixTimestamp(now())"))
+        cluster.node(1, 2).with(ClusterClock.WallClock.class, wrong::instant).launch();
+
+        await().until(() -> node.get("/actuator/health").toString().contains("The clock of ZooKeeper's leader is"));
+        assertThat(node.number("SELECT toUnixTimestamp(now())"))
                 .isGreaterThan(Instant.now().plus(Duration.ofDays(7)).getEpochSecond());
     }
 
@@ -98,7 +99,7 @@ class WrongClockTest {
         Mark mark = Mark.NONE.with(1, 2);
         victim.bean(Stores.class).local().change(state -> List.of(new Change.SetMark(source, mark)));
         victim.close();
-        cluster.zooKeeper().close();
+        cluster.zooKeeper().stop();
         wrong.advance(Duration.ofDays(100));
         victim.launch();
         Producer node = Producer.of(victim, "default");
@@ -117,6 +118,8 @@ class WrongClockTest {
                                 .statusCode()
                         == 200);
         assertThat(node.count("events_local")).isEqualTo(24);
+        assertThat(node.get("/actuator/health").toString())
+                .contains("A wrong clock has dated the log of the local tables");
         boolean isKept = victim.bean(Stores.class)
                 .local()
                 .ledger()

@@ -3,7 +3,9 @@ package io.shardgate.local.disks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.disk.Disk;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.Member;
@@ -128,6 +130,23 @@ class DamagedCatalogTest {
         assertThat(healthOf(cluster.gateway())).contains("found damaged");
         Ids.awaitDrained(gateway);
         assertThat(gateway.count("events")).isEqualTo(10);
+    }
+
+    @Test
+    void aNodeWithoutItsCatalogStillKnowsItsCluster() throws IOException {
+        node.close();
+        Damage.EMPTIED.applyTo(node);
+        try (LocalCluster other = new LocalCluster(root.resolve("other"), new LocalCluster.Shape(1, 1), 0, Map.of())) {
+            other.zooKeeper().start();
+            node.with("shardgate.zookeeper.connect", other.zooKeeper().address())
+                    .launch();
+
+            await().until(() -> Producer.of(node, "default")
+                    .get("/actuator/health")
+                    .toString()
+                    .contains("and ZooKeeper is empty"));
+            assertThat(node.bean(ClusterView.class).hasJoined()).isFalse();
+        }
     }
 
     @Test

@@ -40,6 +40,11 @@ class FullDiskIT {
             try (GatewayProcess process = new GatewayProcess(
                     launcher, NODE, root.resolve("node"), cluster.zooKeeper().address(), "256m", properties)) {
                 URI address = process.awaitReady();
+                assertThat(Files.readAllLines(Path.of("/proc/" + process.pid() + "/maps")))
+                        .as("a killed node leaves no library behind")
+                        .filteredOn(mapping -> mapping.contains("librocksdbjni"))
+                        .isNotEmpty()
+                        .allMatch(mapping -> mapping.endsWith("(deleted)"));
                 fillAndFree(
                         gateway,
                         new Producer(() -> address, "default", Map.of()),

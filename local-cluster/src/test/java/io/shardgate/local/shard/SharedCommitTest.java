@@ -67,13 +67,7 @@ class SharedCommitTest {
         Producer node = cluster.node(1, 1).with("async_insert", 1);
         Ids.create(node);
         node.run("CREATE TABLE blocked AS events_local");
-        Member member = cluster.local().node(1, 1);
-        UUID blocked = member.bean(ClusterView.class)
-                .schema()
-                .table(new TableName(cluster.database(), "blocked"))
-                .id();
-        // A file takes the name of the table's folder.
-        Path obstacle = Files.createFile(member.folder().resolve("parts/replicated/" + blocked));
+        Path obstacle = blockFolder(1, "blocked");
 
         List<HttpResponse<String>> replies =
                 Together.run(10, id -> node.send(Ids.insert(id < 5 ? "blocked" : "events_local", id, id + 1)));
@@ -81,6 +75,23 @@ class SharedCommitTest {
 
         assertThat(replies.subList(0, 5)).allMatch(reply -> reply.statusCode() == 503);
         assertThat(Ids.idsAt(node)).containsExactly(5L, 6L, 7L, 8L, 9L);
+    }
+
+    @Test
+    void stillCopiesThePartsThatCanBeWrittenToTheirQuorum() throws IOException {
+        Producer node = cluster.node(1, 1).with("async_insert", 1);
+        Ids.create(node);
+        node.run("CREATE TABLE blocked AS events_local");
+        List<Path> obstacles = List.of(blockFolder(1, "blocked"), blockFolder(2, "events_local"));
+
+        List<HttpResponse<String>> replies = Together.run(
+                10,
+                id -> node.with("insert_quorum", 2).send(Ids.insert(id < 5 ? "blocked" : "events_local", id, id + 1)));
+        for (Path obstacle : obstacles) {
+            Files.delete(obstacle);
+        }
+
+        assertThat(replies).allMatch(reply -> reply.statusCode() == 503);
     }
 
     @Test
@@ -135,5 +146,15 @@ class SharedCommitTest {
         assertThat(gateway.run("SELECT id FROM events")).isEqualTo("3");
         gateway.run("DROP VIEW huge");
         Ids.awaitDrained(gateway);
+    }
+
+    /** Gives the name of a table's folder to a file, on a replica of the first shard. */
+    private Path blockFolder(int replica, String table) throws IOException {
+        Member member = cluster.local().node(1, replica);
+        UUID id = member.bean(ClusterView.class)
+                .schema()
+                .table(new TableName(cluster.database(), table))
+                .id();
+        return Files.createFile(member.folder().resolve("parts/replicated/" + id));
     }
 }

@@ -59,8 +59,8 @@ final class Machine<A extends Machine.Probed> {
             Znodes keeper,
             Scheduler scheduler,
             ClusterClock time) {
-        Membership membership() {
-            return new Membership(keeper, catalog, time, folder, scheduler);
+        Membership membership() throws IOException {
+            return new Membership(keeper, catalog, time, root, folder, scheduler);
         }
 
         Clock clock() {

@@ -18,6 +18,8 @@ import io.shardgate.local.simulation.world.Loop;
 import io.shardgate.local.simulation.world.MachineClock;
 import io.shardgate.schema.Schema;
 import io.shardgate.work.Deadline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.UUID;
 
@@ -45,12 +47,18 @@ final class Operator {
             keeper.ensure("/live");
             keeper.commit(keeper.createEphemeral(OLD_MEMBER, sign.getBytes(UTF_8)));
         }
-        cluster = new Membership(
-                keeper,
-                new Volume(site.root(), fair).catalog(loop.outside()),
-                new ClusterClock(keeper, folder, new MachineClock(dice, "operator")),
-                folder,
-                loop.schedulerFor(loop.outside()));
+        Volume volume = new Volume(site.root().resolve("operator"), fair);
+        try {
+            cluster = new Membership(
+                    keeper,
+                    volume.catalog(loop.outside()),
+                    new ClusterClock(keeper, folder, new MachineClock(dice, "operator")),
+                    volume.mount(loop.outside()),
+                    folder,
+                    loop.schedulerFor(loop.outside()));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
         cluster.join(new Role.Gateway("operator", definition));
         cluster.awaitJoined(Deadline.NEVER);
         // It queues nothing, so nothing need wait for it.

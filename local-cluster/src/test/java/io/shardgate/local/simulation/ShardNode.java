@@ -68,7 +68,13 @@ record ShardNode(Membership cluster, Stores stores, Ingest ingest, List<Merges> 
                         peers,
                         cluster,
                         boot.folder()),
-                new Store("local", own.open(ownFiles, boot.clock()), ownFiles, Peers.NONE, cluster, boot.folder()));
+                new Store(
+                        "local",
+                        own.open(ownFiles, cluster, boot.clock()),
+                        ownFiles,
+                        Peers.NONE,
+                        cluster,
+                        boot.folder()));
 
         new Replication(stores.replicated(), shardLog, peers, link, () -> {}, boot.scheduler()).start();
         List<Merges> merges = stores.both().stream()

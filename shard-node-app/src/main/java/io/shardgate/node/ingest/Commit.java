@@ -46,7 +46,10 @@ final class Commit {
     private final Function<Schema, Inflows> inflows;
     private final List<Arrival> waiting;
     private final Map<Draft.Recipe, Part> written = new HashMap<>();
+
+    /** Those of the written parts that have been synced, and offered to the peers. */
     private final Set<Part> secured = new HashSet<>();
+
     private final Unwritable unwritable = new Unwritable();
     private int reachableCopies;
     private @Nullable Plan plan;
@@ -100,13 +103,13 @@ final class Commit {
         }
     }
 
-    /** Declines while the plan needs parts that are not written: files are not written while the log's turn is held. */
+    /** Declines while the plan needs parts that are not on disk: files are not written while the log's turn is held. */
     private Optional<Entry> entryFor(State state, long now) {
         if (plan == null || !plan.isFor(state)) {
             plan = new Plan(
                     state, now, inflows.apply(store.schemaFor(state)), store, reachableCopies, unwritable, waiting);
         }
-        return plan.needsEntry() && written.keySet().containsAll(plan.recipes())
+        return plan.needsEntry() && plan.recipes().stream().map(written::get).allMatch(secured::contains)
                 ? Optional.of(plan.entry(recipe -> requireNonNull(written.get(recipe))))
                 : Optional.empty();
     }

@@ -83,7 +83,7 @@ public final class FormerOwners {
             return List.of();
         }
         int own = piece.placement().epoch();
-        List<Routing.Epoch> epochs = cluster.routingAtLeast(own).epochsBesides(own, piece.time()).stream()
+        List<Routing.Epoch> epochs = cluster.routingAtLeast(own).epochsBesides(own).stream()
                 .filter(epoch -> IntStream.rangeClosed(1, epoch.weights().size())
                         .anyMatch(shard -> mayHold(table, shard, epoch)))
                 .toList();

@@ -49,7 +49,7 @@ final class MissingCopies {
             return;
         }
         BitSet lacking = (BitSet) missed.clone();
-        for (Routing.Epoch earlier : routing.epochsBesides(epoch, piece.time())) {
+        for (Routing.Epoch earlier : routing.epochsBesides(epoch)) {
             lacking.andNot(copiedIn(earlier, replica, rows, schema));
         }
         if (!lacking.isEmpty()) {

@@ -6,8 +6,10 @@ import io.shardgate.dedup.IdIndex;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.Log;
-import java.time.Clock;
+import io.shardgate.work.Deadline;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,11 +32,13 @@ public final class Ledger {
     /** Entries carry block IDs, so under load their size must bound the log, and not only their number. */
     private static final long ENOUGH_BYTES = 4 << 20;
 
+    private static final Duration BETWEEN_MENDINGS = Duration.ofSeconds(10);
+
     private final Log log;
     private final Log copy;
     private final Indexer indexer;
     private final PartListener listener;
-    private final Clock clock;
+    private final InstantSource clock;
     private final Lock turn = new ReentrantLock(true);
     private final Object compaction = new Object();
     private State state = new State();
@@ -42,6 +46,7 @@ public final class Ledger {
     private long bytesSinceSnapshot;
     private long snapshotBytes;
     private volatile long compactedTo;
+    private Deadline nextMending = Deadline.after(Duration.ZERO);
     private volatile @Nullable ShardgateException fault;
 
     /** The copy lacks entries below this position, unless a snapshot covers them. */
@@ -58,7 +63,7 @@ public final class Ledger {
     }
 
     /** @param copy this node's copy of the log, from which it starts */
-    public Ledger(Log log, Log copy, IdIndex ids, PartListener listener, Clock clock) {
+    public Ledger(Log log, Log copy, IdIndex ids, PartListener listener, InstantSource clock) {
         indexer = new Indexer(ids);
         this.log = log;
         this.copy = copy;
@@ -98,6 +103,11 @@ public final class Ledger {
     /** In microseconds. It is not the log's time, which never goes back and so would keep the error of any one clock. */
     public long now() {
         return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+    }
+
+    /** How far the log's time is ahead of the clock. */
+    public Duration lead() {
+        return Duration.of(read(State::time) - now(), ChronoUnit.MICROS);
     }
 
     /** Why only a restart can bring the state back, if that is so. */
@@ -174,8 +184,10 @@ public final class Ledger {
         return copyGapEnd.get() > compactedTo;
     }
 
+    /** A snapshot holds up commits while it is taken, so a disk that stays full is tried only now and then. */
     public void mendCopy() {
-        if (hasGapInCopy()) {
+        if (hasGapInCopy() && nextMending.hasPassed()) {
+            nextMending = Deadline.after(BETWEEN_MENDINGS);
             Log.Snapshot snapshot = read(State::snapshot);
             indexer.secure();
             keep(snapshot);

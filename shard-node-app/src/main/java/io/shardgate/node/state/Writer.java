@@ -58,12 +58,14 @@ public final class Writer {
 
     private Verdict settle(Verdict.Unknown doubt) {
         isInDoubt = true;
+        boolean isCommitted;
         try {
             fence();
+            isCommitted = ledger.read(state -> state.lastCommitted(id)) == number;
         } catch (RuntimeException unsettled) {
             return doubt;
         }
-        if (ledger.read(state -> state.lastCommitted(id)) == number) {
+        if (isCommitted) {
             return Verdict.Known.COMMITTED;
         }
         throw doubt.reason();

@@ -1,10 +1,12 @@
 package io.shardgate.node.store;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.dedup.IdIndex;
 import io.shardgate.disk.Catalog;
 import io.shardgate.disk.KeyValueCatalog;
 import io.shardgate.disk.KeyValueStore;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.Log;
 import io.shardgate.node.part.PartFiles;
@@ -12,6 +14,11 @@ import io.shardgate.node.state.Ledger;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.State;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -24,9 +31,16 @@ import java.util.List;
 public final class OwnLog {
     private static final String NAME = "local";
 
+    /**
+     * These tables take inserts before the clock has been checked. It may then move the log's time on only by this much,
+     * which is well below the life of a mark.
+     */
+    private static final Duration UNCHECKED_LEAD = Duration.ofDays(30);
+
     private final Catalog catalog;
     private final KeyValueStore blockIds;
     private final Log log;
+    private volatile Instant latestUnchecked = Instant.MAX;
 
     public OwnLog(Catalog catalog, KeyValueStore blockIds) {
         this.catalog = catalog;
@@ -35,12 +49,13 @@ public final class OwnLog {
     }
 
     /** Throws, before anything is read or deleted, if the files show that both the log and its copy went back. */
-    public Ledger open(PartFiles files, Clock clock) {
+    public Ledger open(PartFiles files, ClusterView cluster, Clock clock) {
         Log copy = new CatalogLog(new KeyValueCatalog(blockIds), NAME, CatalogLog.Durability.UNSYNCED);
-        Ledger ledger = new Ledger(log, copy, new IdIndex(blockIds, 'L'), files.holdings(), clock);
+        InstantSource time = () ->
+                cluster.hasJoined() ? clock.instant() : Collections.min(List.of(clock.instant(), latestUnchecked));
+        Ledger ledger = new Ledger(log, copy, new IdIndex(blockIds, 'L'), files.holdings(), time);
         long copied = ledger.read(State::position);
-        boolean hasGoneBack =
-                log.read(copied) == Log.Absent.GONE && log.snapshotAfter(copied).isEmpty();
+        boolean hasGoneBack = endsBefore(copied);
         if (!hasGoneBack) {
             ledger.catchUp();
         }
@@ -56,10 +71,27 @@ public final class OwnLog {
             catalog.reportDamage("Its log ends before position " + copied + ", which the log's copy has reached");
             log.compact(ledger.snapshot());
         }
+        if (ledger.read(State::position) > 0) {
+            latestUnchecked = Instant.EPOCH
+                    .plus(ledger.read(State::time), ChronoUnit.MICROS)
+                    .plus(UNCHECKED_LEAD);
+        }
         return ledger;
     }
 
     public void compact(Log.Snapshot snapshot) {
         log.compact(snapshot);
+    }
+
+    private boolean endsBefore(long position) {
+        try {
+            return log.read(position) == Log.Absent.GONE
+                    && log.snapshotAfter(position).isEmpty();
+        } catch (ShardgateException unreadable) {
+            if (unreadable.code() != ErrorCode.CORRUPTED_DATA || position == 0) {
+                throw unreadable;
+            }
+            return true;
+        }
     }
 }

@@ -15,6 +15,7 @@ import io.shardgate.schema.Table;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -41,10 +42,7 @@ public final class Upkeep {
         this.trimLog = trimLog;
         this.catalog = catalog;
         this.snapshotEntries = snapshotEntries;
-        savedStandIns = catalog.get(shelf(), 0)
-                .map(Inventory::decode)
-                .map(Inventory::parts)
-                .orElse(List.of());
+        savedStandIns = readStandIns();
         store.holdings().recall(savedStandIns);
     }
 
@@ -79,6 +77,17 @@ public final class Upkeep {
             LOG.debug("Upkeep waits for ZooKeeper", failure);
         }
         return PERIOD;
+    }
+
+    private List<Part> readStandIns() {
+        Optional<byte[]> saved = catalog.get(shelf(), 0);
+        try {
+            return saved.map(Inventory::decode).map(Inventory::parts).orElse(List.of());
+        } catch (ShardgateException unreadable) {
+            catalog.reportDamage(unreadable.message());
+            catalog.put(new Catalog.Item(shelf(), 0, new Inventory(0, List.of()).encode()));
+            return List.of();
+        }
     }
 
     /** A snapshot drops the entries that describe them, and a restart must still know what they are kept for. */

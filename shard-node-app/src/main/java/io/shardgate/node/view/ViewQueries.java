@@ -20,6 +20,7 @@ import io.shardgate.sql.Expression;
 import io.shardgate.sql.Select;
 import io.shardgate.wire.Piece;
 import io.shardgate.work.Deadline;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,7 +63,8 @@ public final class ViewQueries implements AutoCloseable {
         try {
             return holding(memory.readLock(), query);
         } catch (ShardgateException failure) {
-            if (failure.code() != ErrorCode.MEMORY_LIMIT_EXCEEDED) {
+            // Only DuckDB's memory is shared. The limit on a step in the heap would be met again.
+            if (failure.code() != ErrorCode.MEMORY_LIMIT_EXCEEDED || !(failure.getCause() instanceof SQLException)) {
                 throw failure;
             }
         }
