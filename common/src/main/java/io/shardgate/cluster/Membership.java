@@ -9,6 +9,8 @@ import io.shardgate.schema.SchemaCodec;
 import io.shardgate.work.Deadline;
 import io.shardgate.work.Job;
 import io.shardgate.work.Scheduler;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -36,8 +38,11 @@ public final class Membership implements ClusterView, AutoCloseable {
     private final ClusterStore store;
     private final GatewayRegistry gateways;
     private final LocalCopy copy;
+    private final ClusterIdFile idFile;
+    private final ClusterClock clock;
     private final UUID folder;
     private final Job job;
+    private final Job clockChecks;
     private final Watcher watcher;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong connectionChanges = new AtomicLong();
@@ -52,15 +57,20 @@ public final class Membership implements ClusterView, AutoCloseable {
     private volatile @Nullable ShardgateException failure;
     private long schemaZxid;
 
-    public Membership(Znodes keeper, Catalog catalog, UUID folder, Scheduler scheduler) {
+    public Membership(Znodes keeper, Catalog catalog, ClusterClock clock, Path root, UUID folder, Scheduler scheduler)
+            throws IOException {
         this.keeper = keeper;
+        this.clock = clock;
         this.folder = folder;
         store = new ClusterStore(keeper);
         gateways = new GatewayRegistry(keeper);
         copy = new LocalCopy(catalog);
-        topology = copy.topology().orElse(null);
-        schema = copy.schema();
+        idFile = new ClusterIdFile(root);
+        Optional<LocalCopy.Contents> copied = copy.read();
+        topology = copied.map(LocalCopy.Contents::topology).orElse(null);
+        schema = copied.map(LocalCopy.Contents::schema).orElse(Schema.INITIAL);
         job = new Job("Following the cluster", scheduler, this::follow);
+        clockChecks = new Job("Checking the clock", scheduler, this::checkClock);
         watcher = event -> job.wake();
     }
 
@@ -78,7 +88,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         deadline.await(joined);
     }
 
-    /** Whether ZooKeeper has heard of this process since it started. */
+    @Override
     public boolean hasJoined() {
         return joined.isDone();
     }
@@ -179,6 +189,11 @@ public final class Membership implements ClusterView, AutoCloseable {
                         "The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
     }
 
+    /** Why a restart while ZooKeeper is down would find an older schema or topology, if it would. */
+    public Optional<String> unsavedCopy() {
+        return copy.failure().map(cause -> "The copy of the schema and topology is out of date. " + cause.message());
+    }
+
     /** For after a change that sets off no watch. */
     public void lookAgain() {
         job.wake();
@@ -199,6 +214,7 @@ public final class Membership implements ClusterView, AutoCloseable {
     @Override
     public void close() {
         job.close();
+        clockChecks.close();
     }
 
     /** Reads everything anew, and returns the schema's node for a change to be based on. */
@@ -210,6 +226,10 @@ public final class Membership implements ClusterView, AutoCloseable {
         }
         keeper.sync();
         UUID id = identify();
+        idFile.keep(id);
+        if (refreshedOnConnection != connection) {
+            clock.check();
+        }
         if (!hasJoined()) {
             announce(joinedAs);
         }
@@ -236,6 +256,7 @@ public final class Membership implements ClusterView, AutoCloseable {
         signLife(joinedAs);
         if (!hasJoined()) {
             joined.complete(true);
+            clockChecks.wake();
             objection().ifPresent(LOG::error);
         }
         listeners.forEach(Runnable::run);
@@ -259,12 +280,13 @@ public final class Membership implements ClusterView, AutoCloseable {
     private Duration follow() {
         ShardgateException earlier = failure;
         try {
+            retryCopy();
             refresh();
             failure = null;
             if (earlier != null) {
                 LOG.info("In touch with the cluster through ZooKeeper");
             }
-            return Job.UNTIL_WOKEN;
+            return copy.failure().isPresent() ? RETRY : Job.UNTIL_WOKEN;
         } catch (ShardgateException problem) {
             refreshedOnConnection = -1;
             failure = problem;
@@ -275,21 +297,37 @@ public final class Membership implements ClusterView, AutoCloseable {
         }
     }
 
+    private synchronized void retryCopy() {
+        copy.flush();
+    }
+
+    private Duration checkClock() {
+        try {
+            if (outage().isEmpty()) {
+                clock.check();
+            }
+        } catch (ShardgateException unreachable) {
+            LOG.debug("The clock goes unchecked for now", unreachable);
+        }
+        return ClusterClock.PERIOD;
+    }
+
     /** An empty or foreign ZooKeeper proves nothing, so nothing is taken from it or written to it. */
     private UUID identify() {
-        Topology known = topology;
+        UUID known =
+                Optional.ofNullable(topology).map(Topology::id).or(idFile::id).orElse(null);
         Optional<UUID> found = store.identity();
         if (known == null) {
             return found.orElseGet(store::found);
         }
-        if (!found.equals(Optional.of(known.id()))) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("This data folder belongs to the cluster " + known.id()
+        if (!found.equals(Optional.of(known))) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception("This data folder belongs to the cluster " + known
                     + ", and ZooKeeper "
                     + found.map(id -> "holds the cluster " + id).orElse("is empty")
                     + ". Check shardgate.zookeeper.connect"
                     + (found.isEmpty() ? "; if its data is gone for good, run SYSTEM RESTORE REPLICA" : ""));
         }
-        return known.id();
+        return known;
     }
 
     private void announce(Role joinedAs) {

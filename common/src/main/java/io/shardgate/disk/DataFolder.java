@@ -80,9 +80,18 @@ public final class DataFolder implements AutoCloseable {
         return id;
     }
 
+    public Path root() {
+        return root;
+    }
+
     /** Where a node keeps its parts. Queries may read nothing else. */
     public Path parts() {
         return root.resolve("parts");
+    }
+
+    /** Where damaged files are kept until an operator deletes them. */
+    public Path damaged() {
+        return root.resolve("damaged");
     }
 
     public Path resolve(String name) {

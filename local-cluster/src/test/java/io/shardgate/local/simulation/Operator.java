@@ -2,6 +2,7 @@ package io.shardgate.local.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.cluster.ClusterClock;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.InternalReplication;
@@ -14,8 +15,11 @@ import io.shardgate.local.simulation.disk.Volume;
 import io.shardgate.local.simulation.keeper.KeeperClient;
 import io.shardgate.local.simulation.world.Dice;
 import io.shardgate.local.simulation.world.Loop;
+import io.shardgate.local.simulation.world.MachineClock;
 import io.shardgate.schema.Schema;
 import io.shardgate.work.Deadline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.UUID;
 
@@ -43,11 +47,18 @@ final class Operator {
             keeper.ensure("/live");
             keeper.commit(keeper.createEphemeral(OLD_MEMBER, sign.getBytes(UTF_8)));
         }
-        cluster = new Membership(
-                keeper,
-                new Volume(site.root(), fair).catalog(loop.outside()),
-                folder,
-                loop.schedulerFor(loop.outside()));
+        Volume volume = new Volume(site.root().resolve("operator"), fair);
+        try {
+            cluster = new Membership(
+                    keeper,
+                    volume.catalog(loop.outside()),
+                    new ClusterClock(keeper, folder, new MachineClock(dice, "operator")),
+                    volume.mount(loop.outside()),
+                    folder,
+                    loop.schedulerFor(loop.outside()));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
         cluster.join(new Role.Gateway("operator", definition));
         cluster.awaitJoined(Deadline.NEVER);
         // It queues nothing, so nothing need wait for it.

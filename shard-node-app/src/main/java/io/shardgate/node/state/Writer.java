@@ -1,7 +1,6 @@
 package io.shardgate.node.state;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.rows.Hash128;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,12 +58,14 @@ public final class Writer {
 
     private Verdict settle(Verdict.Unknown doubt) {
         isInDoubt = true;
+        boolean isCommitted;
         try {
             fence();
-        } catch (ShardgateException stillUnreachable) {
+            isCommitted = ledger.read(state -> state.lastCommitted(id)) == number;
+        } catch (RuntimeException unsettled) {
             return doubt;
         }
-        if (ledger.read(state -> state.lastCommitted(id)) == number) {
+        if (isCommitted) {
             return Verdict.Known.COMMITTED;
         }
         throw doubt.reason();
