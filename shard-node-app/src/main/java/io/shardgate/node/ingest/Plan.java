@@ -144,6 +144,11 @@ final class Plan {
         }
         Arrival.Prepared prepared = arrival.prepared(inflows, mark);
         Inflow inflow = targetOf(prepared.result());
+        if (!arrival.known.isAsked()) {
+            // The rows fit now, and did not when the shards that may hold them were to be asked.
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                    "Table " + inflow.table().name() + " has just changed. Try again");
+        }
         int copies = checkPlace(inflow);
         checkEpoch(arrival.piece);
         Outcome.Applied applied = admitUnderKey(inflow, arrival);

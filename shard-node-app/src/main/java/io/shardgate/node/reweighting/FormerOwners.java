@@ -38,9 +38,13 @@ public final class FormerOwners {
     /** For each table and shard, the epoch before which it has forgotten everything. */
     private final Map<Owner, Integer> oldestEpochs = new ConcurrentHashMap<>();
 
-    /** @param isConflict whether the piece's token or key has been used for other rows */
-    public record Known(int rows, boolean isConflict) {
-        public static final Known NOTHING = new Known(0, false);
+    /**
+     * @param isConflict whether the piece's token or key has been used for other rows
+     * @param isAsked false if the rows did not fit their table, so that nobody could be asked about them
+     */
+    public record Known(int rows, boolean isConflict, boolean isAsked) {
+        public static final Known NOTHING = new Known(0, false, true);
+        static final Known UNASKED = new Known(0, false, false);
     }
 
     public record Screened(Piece rest, Known known) {}
@@ -63,7 +67,7 @@ public final class FormerOwners {
     /** Throws if a shard that may hold some of the rows cannot say. */
     public List<Screened> screen(List<Piece> pieces, Schema schema, ViewGraph views) {
         Map<Inquiry.Subject, Inquiry> inquiries = new LinkedHashMap<>();
-        List<List<Lookup>> lookups = pieces.stream()
+        List<Optional<List<Lookup>>> lookups = pieces.stream()
                 .map(piece -> lookupsFor(piece, schema, views, inquiries))
                 .toList();
         inquiries.forEach((subject, inquiry) -> {
@@ -71,26 +75,30 @@ public final class FormerOwners {
             oldestEpochs.merge(new Owner(subject.table(), subject.shard()), inquiry.oldestEpoch(), Math::max);
         });
         return IntStream.range(0, pieces.size())
-                .mapToObj(i -> screened(pieces.get(i), lookups.get(i), schema))
+                .mapToObj(i -> lookups.get(i)
+                        .map(own -> screened(pieces.get(i), own, schema))
+                        .orElseGet(() -> new Screened(pieces.get(i), Known.UNASKED)))
                 .toList();
     }
 
-    /** Oldest epoch first. */
-    private List<Lookup> lookupsFor(
+    /** Oldest epoch first. Nothing, if the rows do not fit their table. */
+    private Optional<List<Lookup>> lookupsFor(
             Piece piece, Schema schema, ViewGraph views, Map<Inquiry.Subject, Inquiry> inquiries) {
         LocalTable table = schema.findLocal(piece.table()).filter(piece::isFor).orElse(null);
         if (table == null || !mayKnow(piece)) {
-            return List.of();
+            return Optional.of(List.of());
         }
         int own = piece.placement().epoch();
         List<Routing.Epoch> epochs = cluster.routingAtLeast(own).epochsBesides(own).stream()
                 .filter(epoch -> IntStream.rangeClosed(1, epoch.weights().size())
                         .anyMatch(shard -> mayHold(table, shard, epoch)))
                 .toList();
-        Partitioned rows =
-                epochs.isEmpty() ? null : Partitioned.of(table, piece, views).orElse(null);
+        if (epochs.isEmpty()) {
+            return Optional.of(List.of());
+        }
+        Partitioned rows = Partitioned.of(table, piece, views).orElse(null);
         if (rows == null) {
-            return List.of();
+            return Optional.empty();
         }
         Optional<Probe> key = Probe.ofKey(piece.identity());
         List<Lookup> lookups = new ArrayList<>();
@@ -107,7 +115,7 @@ public final class FormerOwners {
                 }
             });
         }
-        return lookups;
+        return Optional.of(lookups);
     }
 
     private boolean mayHold(LocalTable table, int shard, Routing.Epoch epoch) {
@@ -144,6 +152,6 @@ public final class FormerOwners {
         }
         int count = known.cardinality();
         known.flip(0, piece.rows().rows());
-        return new Screened(count == 0 ? piece : piece.only(known), new Known(count, isConflict));
+        return new Screened(count == 0 ? piece : piece.only(known), new Known(count, isConflict, true));
     }
 }
