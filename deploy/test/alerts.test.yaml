@@ -154,12 +154,19 @@ tests:
       - { series: 'shardgate_node_pieces_total{replica="a", outcome="conflict"}', values: 0x18 1 1 }
       - { series: 'shardgate_node_pieces_total{replica="long-ago", outcome="conflict"}', values: 0 1x19 }
       - { series: 'shardgate_node_pieces_total{replica="a", outcome="duplicate"}', values: 0+5x20 }
+      - { series: 'shardgate_node_pieces_total{replica="new", outcome="conflict"}', values: _x15 1x5 }
+      - { series: 'shardgate_node_pieces_total{instance="r", replica="restarted", outcome="conflict"}', values: 1x20 }
+      - { series: 'process_uptime_seconds{instance="r"}', values: 9000+60x14 10+60x5 }
     alert_rule_test:
       - alertname: ShardgateTokenConflicts
         eval_time: 20m
         exp_alerts:
           - exp_labels: { severity: warning, replica: a, outcome: conflict }
             exp_annotations: { summary: "a dropped rows that came under a token which was used for other rows." }
+          - exp_labels: { severity: warning, replica: new, outcome: conflict }
+            exp_annotations: { summary: "new dropped rows that came under a token which was used for other rows." }
+          - exp_labels: { severity: warning, instance: r, replica: restarted, outcome: conflict }
+            exp_annotations: { summary: "restarted dropped rows that came under a token which was used for other rows." }
 
   - interval: 1m
     input_series:
@@ -185,13 +192,27 @@ tests:
 
   - interval: 1m
     input_series:
-      - { series: 'shardgate_kafka_dead_letters_total{table="t", topic="events"}', values: 0x9 1 }
-      - { series: 'shardgate_kafka_lost_offsets_total{table="t", topic="events"}', values: 0x10 }
-      - { series: 'shardgate_kafka_dead_letters_total{table="t", topic="clean"}', values: 0x10 }
-      - { series: 'shardgate_kafka_lost_offsets_total{table="t", topic="clean"}', values: 0x10 }
+      - { series: 'shardgate_kafka_dead_letters_total{table="t", topic="events"}', values: 0x39 1 }
+      - { series: 'shardgate_kafka_lost_offsets_total{table="t", topic="events"}', values: 0x40 }
+      - { series: 'shardgate_kafka_dead_letters_total{table="t", topic="clean"}', values: _x35 0x5 }
+      - { series: 'shardgate_kafka_lost_offsets_total{table="t", topic="clean"}', values: _x35 0x5 }
+      # The gateway was down for half an hour, and found the loss before its first scrape.
+      - { series: 'shardgate_kafka_dead_letters_total{table="t", topic="expired"}', values: 0x4 stale _x29 0x5 }
+      - { series: 'shardgate_kafka_lost_offsets_total{table="t", topic="expired"}', values: 0x4 stale _x29 15x5 }
+      # A restart between two scrapes, after which the count is what it was before.
+      - { series: 'shardgate_kafka_dead_letters_total{instance="r", table="t", topic="again"}', values: 1x40 }
+      - { series: 'shardgate_kafka_lost_offsets_total{instance="r", table="t", topic="again"}', values: 0x40 }
+      - { series: 'process_uptime_seconds{instance="r"}', values: 9000+60x34 10+60x5 }
+      - { series: 'shardgate_kafka_dead_letters_total{instance="old", table="t", topic="long-ago"}', values: 0x40 }
+      - { series: 'shardgate_kafka_lost_offsets_total{instance="old", table="t", topic="long-ago"}', values: 15x40 }
+      - { series: 'process_uptime_seconds{instance="old"}', values: 10+60x40 }
     alert_rule_test:
       - alertname: ShardgateKafkaRecordsPassedOver
-        eval_time: 10m
+        eval_time: 40m
         exp_alerts:
+          - exp_labels: { severity: warning, table: t, topic: expired }
+            exp_annotations: { summary: "Records of expired were unreadable or had expired, and are not in t." }
+          - exp_labels: { severity: warning, instance: r, table: t, topic: again }
+            exp_annotations: { summary: "Records of again were unreadable or had expired, and are not in t." }
           - exp_labels: { severity: warning, table: t, topic: events }
             exp_annotations: { summary: "Records of events were unreadable or had expired, and are not in t." }

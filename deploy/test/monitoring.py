@@ -8,7 +8,9 @@ import re
 from stage import ROOT
 
 FILES = ROOT / "helm" / "shardgate" / "files"
-NOT_METRICS = re.compile(r"\{[^}]*\}|\[[^]]*\]|\b(by|without) \([^)]*\)|\w+\(|\b(sum|min|max|and|or|unless)\b")
+NOT_METRICS = re.compile(
+    r"\{[^}]*\}|\[[^]]*\]|\b(by|without|on) \([^)]*\)|\w+\(|\b(sum|min|max|and|or|unless|offset)\b"
+)
 
 
 def alert_names() -> list[str]:

@@ -1,4 +1,6 @@
 # docs/runbook.md has an entry under each alert's name.
+# increase() misses what a counter had reached by its first scrape. So an alert on a single event also fires for any
+# count in a process that has just started, or in a series that has just appeared.
 groups:
   - name: shardgate
     rules:
@@ -89,7 +91,10 @@ groups:
           summary: "A retry into {{ $labels.table }} is stored again if it comes after {{ $value }} s."
 
       - alert: ShardgateTokenConflicts
-        expr: increase(shardgate_node_pieces_total{outcome="conflict"}[15m]) > 0
+        expr: |
+          increase(shardgate_node_pieces_total{outcome="conflict"}[15m]) > 0
+            or (shardgate_node_pieces_total{outcome="conflict"} > 0 and on (job, instance) process_uptime_seconds < 900)
+            or (shardgate_node_pieces_total{outcome="conflict"} > 0 unless shardgate_node_pieces_total offset 15m)
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.replica }} dropped rows that came under a token which was used for other rows."
@@ -111,6 +116,10 @@ groups:
       - alert: ShardgateKafkaRecordsPassedOver
         expr: |
           increase(shardgate_kafka_dead_letters_total[15m]) + increase(shardgate_kafka_lost_offsets_total[15m]) > 0
+            or (shardgate_kafka_dead_letters_total + shardgate_kafka_lost_offsets_total > 0
+              and on (job, instance) process_uptime_seconds < 900)
+            or (shardgate_kafka_dead_letters_total + shardgate_kafka_lost_offsets_total > 0
+              unless shardgate_kafka_lost_offsets_total offset 15m)
         labels: { severity: warning }
         annotations:
           summary: "Records of {{ $labels.topic }} were unreadable or had expired, and are not in {{ $labels.table }}."
