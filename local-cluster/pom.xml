@@ -171,5 +171,48 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>processes</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <!-- OldBrokerIT runs these as a process. They are on no class path of ours. -->
+              <execution>
+                <id>kafka-2.7</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/kafka-2.7</outputDirectory>
+                  <silent>true</silent>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka_2.13</artifactId><version>2.7.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>2.7.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-raft</artifactId><version>2.7.2</version></artifactItem>
+                    <artifactItem><groupId>org.apache.zookeeper</groupId><artifactId>zookeeper</artifactId><version>3.5.9</version></artifactItem>
+                    <artifactItem><groupId>org.apache.zookeeper</groupId><artifactId>zookeeper-jute</artifactId><version>3.5.9</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang</groupId><artifactId>scala-library</artifactId><version>2.13.3</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang</groupId><artifactId>scala-reflect</artifactId><version>2.13.3</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang.modules</groupId><artifactId>scala-collection-compat_2.13</artifactId><version>2.2.0</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang.modules</groupId><artifactId>scala-java8-compat_2.13</artifactId><version>0.9.1</version></artifactItem>
+                    <artifactItem><groupId>com.typesafe.scala-logging</groupId><artifactId>scala-logging_2.13</artifactId><version>3.9.2</version></artifactItem>
+                    <artifactItem><groupId>com.yammer.metrics</groupId><artifactId>metrics-core</artifactId><version>2.2.0</version></artifactItem>
+                    <artifactItem><groupId>net.sf.jopt-simple</groupId><artifactId>jopt-simple</artifactId><version>5.0.4</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.10.5</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.10.5</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.10.5</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.30</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>1.7.30</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -10,6 +10,7 @@
   <logger name="org.apache.zookeeper" level="error"/>
   <logger name="org.apache.curator" level="error"/>
   <logger name="org.apache.kafka" level="error"/>
+  <logger name="org.apache.kafka.clients.consumer.internals.CompletedFetch" level="off"/>
   <root level="warn">
     <appender-ref ref="file"/>
   </root>

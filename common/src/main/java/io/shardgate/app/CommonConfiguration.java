@@ -108,8 +108,13 @@ public class CommonConfiguration {
     }
 
     @Bean
-    MemoryBudget memoryBudget(LimitProperties limits) {
-        return new MemoryBudget(limits.memoryBytes(), limits.memoryWait());
+    HeapShares heapShares(LimitProperties limits, DataFolder.Owner owner) {
+        return limits.heapShares(owner.shard() == 0);
+    }
+
+    @Bean
+    MemoryBudget memoryBudget(LimitProperties limits, HeapShares heap) {
+        return new MemoryBudget(heap.requests(), limits.memoryWait());
     }
 
     @Bean
@@ -118,11 +123,9 @@ public class CommonConfiguration {
     }
 
     @Bean
-    RequestBodies requestBodies(DataFolder folder, LimitProperties limits) {
+    RequestBodies requestBodies(DataFolder folder, LimitProperties limits, HeapShares heap) {
         return new RequestBodies(
-                folder.scratch(),
-                limits.body().toBytes(),
-                new MemoryBudget(limits.memoryBytes() / 8, limits.memoryWait()));
+                folder.scratch(), limits.body().toBytes(), new MemoryBudget(heap.decoders(), limits.memoryWait()));
     }
 
     @Bean

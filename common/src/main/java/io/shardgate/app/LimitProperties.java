@@ -9,7 +9,7 @@ import org.springframework.util.unit.DataSize;
 
 /**
  * @param body the largest request body, after decompression
- * @param memory the heap that requests share; five eighths of it unless given
+ * @param memory the heap that requests share; {@link HeapShares} has the defaults
  * @param memoryWait how long a request waits for its share
  * @param queryMemory what DuckDB may take, outside the heap
  */
@@ -34,8 +34,10 @@ public record LimitProperties(
         }
     }
 
-    public long memoryBytes() {
-        return memory == null ? Runtime.getRuntime().maxMemory() / 8 * 5 : memory.toBytes();
+    HeapShares heapShares(boolean isGateway) {
+        long heap = Runtime.getRuntime().maxMemory();
+        Long bytes = memory == null ? null : memory.toBytes();
+        return isGateway ? HeapShares.ofGateway(heap, bytes) : HeapShares.ofNode(heap, bytes);
     }
 
     public RequestLimits ofRequests() {

@@ -2,12 +2,15 @@ package io.shardgate.gateway;
 
 import io.shardgate.app.ClusterProperties;
 import io.shardgate.app.Healths;
-import io.shardgate.app.LimitProperties;
+import io.shardgate.app.HeapShares;
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Keeper;
 import io.shardgate.disk.DataFolder;
 import io.shardgate.gateway.delivery.Relay;
 import io.shardgate.gateway.kafka.Brokers;
 import io.shardgate.gateway.kafka.DeadLetters;
+import io.shardgate.gateway.kafka.ForkRegistry;
+import io.shardgate.gateway.kafka.KafkaMemory;
 import io.shardgate.gateway.kafka.KafkaSources;
 import io.shardgate.gateway.kafka.Pipeline;
 import io.shardgate.insert.Inserts;
@@ -25,32 +28,47 @@ import org.springframework.kafka.core.ProducerFactory;
 @EnableConfigurationProperties(KafkaSourceProperties.class)
 class KafkaConfiguration {
     @Bean
-    Brokers brokers(ConsumerFactory<?, ?> consumers) {
-        return new Brokers(consumers);
+    KafkaMemory kafkaMemory(HeapShares heap, KafkaSourceProperties kafka) {
+        return new KafkaMemory(heap.kafka(), kafka.sources().size());
     }
 
     @Bean
-    DeadLetters deadLetters(ProducerFactory<?, ?> producers) {
-        return new DeadLetters(producers);
+    Brokers brokers(ConsumerFactory<?, ?> consumers, KafkaMemory memory, DataFolder folder) {
+        return new Brokers(consumers, memory, folder.id());
+    }
+
+    @Bean
+    DeadLetters deadLetters(ProducerFactory<?, ?> producers, KafkaMemory memory) {
+        return new DeadLetters(producers, memory);
     }
 
     @Bean
     Pipeline kafkaPipeline(
             Brokers brokers,
             DeadLetters deadLetters,
+            Keeper keeper,
             ClusterView cluster,
             Inserts inserts,
             Relay relay,
             Scheduler scheduler,
             Clock clock,
             DataFolder folder) {
-        return new Pipeline(brokers, deadLetters, cluster, inserts, relay, scheduler, clock, folder.scratch());
+        return new Pipeline(
+                brokers,
+                deadLetters,
+                new ForkRegistry(keeper),
+                cluster,
+                inserts,
+                relay,
+                scheduler,
+                clock,
+                folder.scratch());
     }
 
     @Bean
     KafkaSources kafkaSources(
-            KafkaSourceProperties kafka, ClusterProperties cluster, LimitProperties limits, Pipeline pipeline) {
-        return new KafkaSources(kafka.checked(cluster.name()), pipeline, limits.memoryBytes() / 4);
+            KafkaSourceProperties kafka, ClusterProperties cluster, KafkaMemory memory, Pipeline pipeline) {
+        return new KafkaSources(kafka.checked(cluster.name()), pipeline, memory);
     }
 
     @Bean

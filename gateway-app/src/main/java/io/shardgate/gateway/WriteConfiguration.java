@@ -1,6 +1,6 @@
 package io.shardgate.gateway;
 
-import io.shardgate.app.LimitProperties;
+import io.shardgate.app.HeapShares;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayRegistry;
 import io.shardgate.cluster.Membership;
@@ -42,8 +42,8 @@ class WriteConfiguration {
     /** Apart from the inserts' budget: inserts that wait for room in a queue must not starve what empties it. */
     private final MemoryBudget batchMemory;
 
-    WriteConfiguration(LimitProperties limits) {
-        batchMemory = new MemoryBudget(limits.memoryBytes() * 3 / 8);
+    WriteConfiguration(HeapShares heap) {
+        batchMemory = new MemoryBudget(heap.batches());
     }
 
     @Bean

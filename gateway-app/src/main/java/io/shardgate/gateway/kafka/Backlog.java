@@ -4,8 +4,13 @@ import io.shardgate.work.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The records of one partition that have been fetched and not yet packed. */
 final class Backlog {
@@ -19,6 +24,10 @@ final class Backlog {
     private static final Duration LINGER_BEHIND = Duration.ofSeconds(3);
 
     private final List<HeldRecord> records = new ArrayList<>();
+    /** The offset from which each leader epoch was met. Unlike the records, these are kept until a reset. */
+    private final NavigableMap<Long, Integer> leaderEpochs = new TreeMap<>();
+
+    private int lastLeaderEpoch = -1;
     private long end;
     private long bytes;
     private boolean isLingering;
@@ -28,6 +37,8 @@ final class Backlog {
     /** Empties it, to be filled from this offset. */
     void reset(long offset) {
         records.clear();
+        leaderEpochs.clear();
+        lastLeaderEpoch = -1;
         bytes = 0;
         end = offset;
         startNextRange();
@@ -38,7 +49,7 @@ final class Backlog {
             HeldRecord record = new HeldRecord(partition, each);
             records.add(record);
             bytes += record.heapBytes();
-            extendTo(record.offset() + 1);
+            extendTo(record.offset() + 1, each.leaderEpoch());
         }
         if (!isLingering) {
             startNextRange();
@@ -46,8 +57,33 @@ final class Backlog {
     }
 
     /** Notes that the offsets up to here hold only aborted records and markers. */
-    void extendTo(long offset) {
-        end = Math.max(end, offset);
+    void extendTo(long offset, Optional<Integer> leaderEpoch) {
+        if (offset > end) {
+            if (leaderEpoch.isPresent() && leaderEpoch.get() != lastLeaderEpoch) {
+                lastLeaderEpoch = leaderEpoch.get();
+                leaderEpochs.put(end, lastLeaderEpoch);
+            }
+            end = offset;
+        }
+    }
+
+    /** That of the last record below the offset, if Kafka has named one. */
+    @Nullable
+    Integer leaderEpochBelow(long offset) {
+        Map.Entry<Long, Integer> last = leaderEpochs.lowerEntry(offset);
+        return last == null ? null : last.getValue();
+    }
+
+    /** Where the records of later leader epochs begin, or the end if there are none or the epoch is not known. */
+    long endOf(@Nullable Integer leaderEpoch) {
+        if (leaderEpoch != null) {
+            for (Map.Entry<Long, Integer> start : leaderEpochs.entrySet()) {
+                if (start.getValue() > leaderEpoch) {
+                    return start.getKey();
+                }
+            }
+        }
+        return end;
     }
 
     /** The offset up to which nothing is missing. */

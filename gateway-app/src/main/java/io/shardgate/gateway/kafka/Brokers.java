@@ -4,31 +4,38 @@ import static java.util.Objects.requireNonNull;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.rows.Hash128;
 import io.shardgate.work.Deadline;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.network.Selectable;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -42,8 +49,6 @@ public final class Brokers implements AutoCloseable {
     private static final Map<String, Object> DEFAULTS = Map.of(
             ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
             10_000,
-            ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
-            8 << 20,
             ConsumerConfig.RECEIVE_BUFFER_CONFIG,
             Selectable.USE_DEFAULT_BUFFER_SIZE);
 
@@ -59,49 +64,70 @@ public final class Brokers implements AutoCloseable {
             false);
 
     private final Map<String, Object> properties = new HashMap<>(DEFAULTS);
+    private final UUID gateway;
     private @Nullable Admin admin;
     private boolean isClosed;
 
-    public Brokers(ConsumerFactory<?, ?> configured) {
+    /** @param gateway its data folder's ID, which outlasts a restart */
+    public Brokers(ConsumerFactory<?, ?> configured, KafkaMemory memory, UUID gateway) {
+        this.gateway = gateway;
+        properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, memory.fetchBytes());
         properties.putAll(configured.getConfigurationProperties());
         properties.putAll(FIXED);
     }
 
-    Consumer<byte[], byte[]> newConsumer(String group) {
-        return new DefaultKafkaConsumerFactory<>(properties, ByteArrayDeserializer::new, ByteArrayDeserializer::new)
-                .createConsumer(group, null);
+    /**
+     * A static member, so that a gateway that was killed takes its own place at once. The topics are part of its name,
+     * since a group may have several sources, and a member that comes back with other topics needs a rebalance.
+     */
+    Consumer<byte[], byte[]> newConsumer(KafkaSource source, PollLimit limit) {
+        Map<String, Object> own = new HashMap<>(properties);
+        Hash128 topics = Hash128.of(String.join(",", new TreeSet<>(source.topics())));
+        own.putIfAbsent(
+                ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, "shardgate-" + gateway + "-" + Long.toHexString(topics.low()));
+        return new DefaultKafkaConsumerFactory<>(own, limit, limit).createConsumer(source.group(), null);
     }
 
-    /** Tells a topic from an earlier one of the same name. */
-    Uuid idOf(String topic) {
+    /** Its ID tells it from an earlier topic of the same name. A broker before Kafka 2.8 gives zero for every topic. */
+    TopicDescription describe(String topic) {
         return ask(
-                        client -> client.describeTopics(List.of(topic))
-                                .topicNameValues()
-                                .get(topic),
-                        topic)
-                .topicId();
+                client ->
+                        client.describeTopics(List.of(topic)).topicNameValues().get(topic),
+                topic);
     }
 
-    Optional<OffsetAndMetadata> committed(String group, TopicPartition partition) {
-        return Optional.ofNullable(
-                ask(client -> client.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata(), partition.topic())
-                        .get(partition));
+    Map<TopicPartition, OffsetAndMetadata> commitsOf(String group) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(ask(
+                client -> client.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata(),
+                "that the group " + group + " reads"));
+        commits.values().removeIf(Objects::isNull);
+        return commits;
     }
 
-    long offsetOf(TopicPartition partition, OffsetSpec which) {
-        return ask(client -> client.listOffsets(Map.of(partition, which)).partitionResult(partition), partition.topic())
-                .offset();
+    /** The partitions that the group's members have, or nothing unless it is stable. */
+    Optional<Set<TopicPartition>> assignedIn(String group) {
+        return Optional.of(ask(
+                        client -> client.describeConsumerGroups(List.of(group))
+                                .describedGroups()
+                                .get(group),
+                        "that the group " + group + " reads"))
+                .filter(description -> description.groupState() == GroupState.STABLE)
+                .map(description -> description.members().stream()
+                        .flatMap(member -> member.assignment().topicPartitions().stream())
+                        .collect(Collectors.toSet()));
+    }
+
+    ListOffsetsResultInfo offsetOf(TopicPartition partition, OffsetSpec which) {
+        return ask(
+                client -> client.listOffsets(Map.of(partition, which)).partitionResult(partition), partition.topic());
     }
 
     /** How far some partitions of a topic can be read. */
-    Map<TopicPartition, Long> readableEnds(String topic, Collection<TopicPartition> partitions) {
+    Map<TopicPartition, ListOffsetsResultInfo> readableEnds(String topic, Collection<TopicPartition> partitions) {
         Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
         partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
         ListOffsetsOptions committedOnly = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
-        Map<TopicPartition, Long> ends = new HashMap<>();
-        ask(client -> client.listOffsets(latest, committedOnly).all(), topic)
-                .forEach((partition, end) -> ends.put(partition, end.offset()));
-        return ends;
+        return ask(client -> client.listOffsets(latest, committedOnly).all(), topic);
     }
 
     /** A client's failure in the user's terms. */

@@ -1,10 +1,10 @@
 package io.shardgate.gateway.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,25 +15,42 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
 
-/** Copies unreadable records to their source's dead-letter topic. */
+/** Copies unreadable records to their source's dead-letter topic. Of one that is too large, it copies what fits. */
 public final class DeadLetters implements AutoCloseable {
     private static final int MAX_REASON_CHARS = 2000;
-
-    /** A record that the source's topic took must not be too large for the client. */
-    private static final Map<String, Object> DEFAULTS =
-            Map.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 32 << 20, ProducerConfig.MAX_BLOCK_MS_CONFIG, 5000);
 
     private final DefaultKafkaProducerFactory<byte[], byte[]> producers;
     private final KafkaTemplate<byte[], byte[]> template;
 
-    public DeadLetters(ProducerFactory<?, ?> configured) {
-        Map<String, Object> properties = new HashMap<>(DEFAULTS);
+    /** What a letter leaves out, in the order in which they are tried. */
+    private enum Omission {
+        NOTHING(""),
+        VALUE("value"),
+        EVERYTHING("value,key,headers");
+
+        private final String header;
+
+        Omission(String header) {
+            this.header = header;
+        }
+    }
+
+    public DeadLetters(ProducerFactory<?, ?> configured, KafkaMemory memory) {
+        Map<String, Object> properties = new HashMap<>();
+        // The record may have fitted its own topic only because it was compressed. Every client can read gzip.
+        properties.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
+        properties.put(ProducerConfig.BUFFER_MEMORY_CONFIG, memory.deadLetterBytes());
+        properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, memory.deadLetterBytes());
+        properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5000);
         properties.putAll(configured.getConfigurationProperties());
         properties.put(ProducerConfig.ACKS_CONFIG, "all");
         producers = new DefaultKafkaProducerFactory<>(properties, ByteArraySerializer::new, ByteArraySerializer::new);
@@ -43,6 +60,20 @@ public final class DeadLetters implements AutoCloseable {
 
     /** Returns once the topic has them all, and throws otherwise. Either way it tells which have arrived. */
     void send(KafkaSource source, List<Rejection> rejections, Consumer<Rejection> arrived) {
+        List<Rejection> unsent = rejections;
+        for (Omission omission : Omission.values()) {
+            unsent = send(source, unsent, omission, arrived);
+        }
+    }
+
+    @Override
+    public void close() {
+        producers.destroy();
+    }
+
+    /** Returns those that are to be tried again with less. */
+    private List<Rejection> send(
+            KafkaSource source, List<Rejection> rejections, Omission omission, Consumer<Rejection> arrived) {
         String topic = source.deadLetterTopic();
         Map<Rejection, CompletableFuture<?>> sends = new LinkedHashMap<>();
         for (Rejection rejection : rejections) {
@@ -51,35 +82,32 @@ public final class DeadLetters implements AutoCloseable {
                         .reason()
                         .withMessage(rejection + ". Give the source a dead-letter-topic, or alter the table");
             }
-            CompletableFuture<?> send = start(letterOf(rejection, topic, source));
+            CompletableFuture<?> send = start(letterOf(rejection, topic, source, omission));
             sends.put(rejection, send);
-            if (send.isCompletedExceptionally()) {
+            // Each further send would wait as long for a topic that is missing.
+            if (send.isCompletedExceptionally() && !isWorthShortening(failureOf(send), omission)) {
                 break;
             }
         }
+        List<Rejection> tooLarge = new ArrayList<>();
         ShardgateException firstFailure = null;
         for (Map.Entry<Rejection, CompletableFuture<?>> send : sends.entrySet()) {
-            try {
-                send.getValue().join();
+            Throwable failure = failureOf(send.getValue());
+            if (failure == null) {
                 arrived.accept(send.getKey());
-            } catch (CompletionException failure) {
-                String cause =
-                        NestedExceptionUtils.getMostSpecificCause(failure).getMessage();
-                firstFailure = requireNonNullElse(
-                        firstFailure,
-                        ErrorCode.NETWORK_ERROR.exception(
-                                send.getKey() + ", and the dead-letter topic " + topic + " did not take it: " + cause,
-                                failure));
+            } else if (isWorthShortening(failure, omission)) {
+                tooLarge.add(send.getKey());
+            } else if (firstFailure == null) {
+                firstFailure = ErrorCode.NETWORK_ERROR.exception(
+                        send.getKey() + ", and the dead-letter topic " + topic + " did not take it: "
+                                + failure.getMessage(),
+                        failure);
             }
         }
         if (firstFailure != null) {
             throw firstFailure;
         }
-    }
-
-    @Override
-    public void close() {
-        producers.destroy();
+        return tooLarge;
     }
 
     private CompletableFuture<?> start(ProducerRecord<byte[], byte[]> letter) {
@@ -90,11 +118,33 @@ public final class DeadLetters implements AutoCloseable {
         }
     }
 
-    /** It gets a new timestamp, or retention might remove it at once. */
-    private static ProducerRecord<byte[], byte[]> letterOf(Rejection rejection, String topic, KafkaSource source) {
+    /** Waits for the send to end. */
+    private static @Nullable Throwable failureOf(CompletableFuture<?> send) {
+        try {
+            send.join();
+            return null;
+        } catch (CompletionException failure) {
+            return NestedExceptionUtils.getMostSpecificCause(failure);
+        }
+    }
+
+    private static boolean isWorthShortening(@Nullable Throwable failure, Omission tried) {
+        return tried != Omission.EVERYTHING
+                && (failure instanceof RecordTooLargeException || failure instanceof RecordBatchTooLargeException);
+    }
+
+    /**
+     * It gets a new timestamp, or retention might remove it at once. What is left out is empty and not null, since a
+     * compacted topic would take a null value for a deletion, and refuse a null key.
+     */
+    private static ProducerRecord<byte[], byte[]> letterOf(
+            Rejection rejection, String topic, KafkaSource source, Omission omission) {
         HeldRecord record = rejection.record();
-        ProducerRecord<byte[], byte[]> letter =
-                new ProducerRecord<>(topic, null, record.key(), record.value(), record.headers());
+        ProducerRecord<byte[], byte[]> letter = switch (omission) {
+            case NOTHING -> new ProducerRecord<>(topic, null, record.key(), record.value(), record.headers());
+            case VALUE -> new ProducerRecord<>(topic, null, record.key(), new byte[0], record.headers());
+            case EVERYTHING -> new ProducerRecord<>(topic, new byte[0], new byte[0]);
+        };
         String reason = rejection.reason().message();
         BiConsumer<String, Object> header = (name, value) ->
                 letter.headers().add("shardgate-" + name, value.toString().getBytes(UTF_8));
@@ -105,6 +155,9 @@ public final class DeadLetters implements AutoCloseable {
         header.accept("table", source.table());
         header.accept("error", rejection.reason().code());
         header.accept("reason", reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS)));
+        if (omission != Omission.NOTHING) {
+            header.accept("omitted", omission.header);
+        }
         return letter;
     }
 }

@@ -63,10 +63,13 @@ final class HeldRecord {
     long heapBytes() {
         long bytes = (long) OVERHEAD_BYTES + lengthOf(key) + lengthOf(value);
         for (int i = 0; i < headers.size(); i++) {
-            Header header = headers.get(i);
-            bytes += 2L * OVERHEAD_BYTES + header.key().length() + lengthOf(header.value());
+            bytes += heapBytesOf(headers.get(i));
         }
         return bytes;
+    }
+
+    static long heapBytesOf(Header header) {
+        return 2L * OVERHEAD_BYTES + header.key().length() + lengthOf(header.value());
     }
 
     private static int lengthOf(byte @Nullable [] bytes) {

@@ -61,7 +61,7 @@ public record KafkaSource(
         RecordReader.checkRepeatable(format);
     }
 
-    /** What the shards keep a mark for. This is a stored format: another value would store a topic twice. */
+    /** What the shards keep a mark for, until it {@linkplain Lineage forks}. This is a stored format: another value would store a topic twice. */
     UUID idOf(Uuid topicId, int partition) {
         Hash128 hash = Hash128.of("kafka")
                 .and(group)

@@ -28,8 +28,7 @@ public final class KafkaSources implements SmartLifecycle, SystemTables, MeterBi
     private final Clock clock;
     private volatile boolean isRunning;
 
-    /** @param memoryBytes what the fetched records of all sources may take */
-    public KafkaSources(List<KafkaSource> sources, Pipeline pipeline, long memoryBytes) {
+    public KafkaSources(List<KafkaSource> sources, Pipeline pipeline, KafkaMemory memory) {
         Set<List<String>> taken = new HashSet<>();
         for (KafkaSource source : sources) {
             for (String topic : source.topics()) {
@@ -39,9 +38,10 @@ public final class KafkaSources implements SmartLifecycle, SystemTables, MeterBi
                 }
             }
         }
-        FetchBudget budget = new FetchBudget(memoryBytes);
+        FetchBudget budget = new FetchBudget(memory.backlogBytes());
         consumers = sources.stream()
-                .map(source -> new SourceConsumer(source, pipeline, budget.newShare()))
+                .map(source ->
+                        new SourceConsumer(source, pipeline, budget.newShare(), new PollLimit(memory.pollBytes())))
                 .toList();
         clock = pipeline.clock();
     }

@@ -7,11 +7,11 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Nothing is sent until Kafka has taken the commit that describes its range. Kafka refuses a former owner's
  *       commits, so one that wakes up can only send what the next owner sends too, and the marks drop the second copy.
  *   <li>A range is replaced only once every shard has it. So no mark moves past a row that its shard lacks.
+ *   <li>No record is sent under a source whose mark may stand for another record at its offset. The partition {@linkplain
+ *       Lineage forks} first.
  * </ul>
  *
  * After any failure it forgets all but its checkpoint and starts over, as a new owner would.
@@ -37,7 +39,8 @@ final class PartitionReader implements AutoCloseable {
     private final Pipeline pipeline;
     private final TopicPartition partition;
     private final Tally tally;
-    private final LongConsumer seek;
+    private final Consumer<OffsetAndMetadata> seek;
+    private final Lineage lineage;
     private final Trouble trouble;
     private final Backlog backlog = new Backlog();
     /** The offsets that are in the dead-letter topic, so that a retry does not copy them again. */
@@ -51,16 +54,26 @@ final class PartitionReader implements AutoCloseable {
 
     private @Nullable Shipment shipment;
     private boolean isOpen;
-    private boolean isOutOfRange;
+    /** Set once the log is found to differ from what was read: to the offset from which it does. */
+    private OptionalLong divergence = OptionalLong.empty();
+    /** Whether this owner has seen that the shards' marks reach no further than its checkpoint. */
+    private boolean isMarkConfirmed;
+
     private Duration pause = FIRST_PAUSE;
     private Deadline retry = Deadline.after(Duration.ZERO);
 
-    PartitionReader(KafkaSource source, Pipeline pipeline, TopicPartition partition, Tally tally, LongConsumer seek) {
+    PartitionReader(
+            KafkaSource source,
+            Pipeline pipeline,
+            TopicPartition partition,
+            Tally tally,
+            Consumer<OffsetAndMetadata> seek) {
         this.source = source;
         this.pipeline = pipeline;
         this.partition = partition;
         this.tally = tally;
         this.seek = seek;
+        lineage = new Lineage(source, pipeline, partition);
         trouble = new Trouble(tally.subject());
     }
 
@@ -69,7 +82,7 @@ final class PartitionReader implements AutoCloseable {
     }
 
     boolean wantsRecords() {
-        return isOpen && !isOutOfRange && !backlog.isFull();
+        return isOpen && divergence.isEmpty() && !backlog.isFull();
     }
 
     /** Whether it has work under way, or records that will soon make some. */
@@ -77,9 +90,16 @@ final class PartitionReader implements AutoCloseable {
         return work != null || afterCommit != null || shipment != null || !backlog.isEmpty();
     }
 
-    /** Kafka no longer has the next offset. What was fetched before is stored first. */
-    void noteOutOfRange() {
-        isOutOfRange = true;
+    /**
+     * Kafka's log no longer goes on from a position. What was fetched before is stored first.
+     *
+     * @param divergent where the log has been truncated, or {@link Resumption#SOMEWHERE}
+     */
+    void noteOutOfRange(long position, long divergent) {
+        // The client may report a position that a seek has replaced since.
+        if (isOpen && position == backlog.end()) {
+            divergence = OptionalLong.of(divergent);
+        }
     }
 
     void retryNow() {
@@ -146,7 +166,6 @@ final class PartitionReader implements AutoCloseable {
         }
         shipment = null;
         isOpen = false;
-        isOutOfRange = false;
         backlog.reset(0);
     }
 
@@ -154,31 +173,55 @@ final class PartitionReader implements AutoCloseable {
         Checkpoint from = checkpoint;
         if (!isOpen || from == null) {
             if (retry.hasPassed()) {
-                inBackground(() -> Resumption.find(source, partition, from, pipeline.brokers()), this::resume);
+                OptionalLong found = divergence;
+                inBackground(() -> Resumption.find(lineage, pipeline.brokers(), partition, from, found), this::resume);
             }
         } else if (from.range() != null) {
-            repeat(from, from.range().end(), isPortionDue);
+            repeat(from, from.range(), isPortionDue);
+        } else if (shipment == null && lineage.mustFork(from)) {
+            close();
         } else if (shipment != null && !shipment.takesMore()) {
             pack(from, shipment.range().end(), true);
+        } else if (isMarkInDoubt(from) && backlog.endOf(from.leaderEpoch()) < backlog.end()) {
+            finishLeaderEpoch(from, backlog.endOf(from.leaderEpoch()));
         } else if (shipment != null || !backlog.isEmpty()) {
             if (isRangeDue || isPortionDue) {
                 pack(from, backlog.end(), isRangeDue);
             }
-        } else if (isOutOfRange) {
+        } else if (divergence.isPresent()) {
             close();
         } else if (backlog.end() > from.offset()) {
             // Only aborted records and transaction markers were there.
-            commit(from.movedTo(backlog.end()), this::recover);
+            commit(from.movedTo(backlog.end(), backlog.leaderEpochBelow(backlog.end())), this::recover);
         }
     }
 
     /** A range that was announced is sent whole, however long its records take to come. */
-    private void repeat(Checkpoint from, long end, boolean isPortionDue) {
-        if (backlog.end() >= end) {
-            pack(from, end, true);
+    private void repeat(Checkpoint from, Range range, boolean isPortionDue) {
+        long unchangedEnd = backlog.endOf(range.leaderEpoch());
+        if (unchangedEnd < Math.min(backlog.end(), range.end())) {
+            divergence = OptionalLong.of(unchangedEnd);
+            close();
+        } else if (backlog.end() >= range.end()) {
+            pack(from, range.end(), true);
         } else if (isPortionDue) {
             pack(from, backlog.end(), false);
-        } else if (isOutOfRange) {
+        } else if (divergence.isPresent()) {
+            close();
+        }
+    }
+
+    /** A broker that lost the end of the log may have lost the last commits too. Then no seek shows the truncation. */
+    private boolean isMarkInDoubt(Checkpoint from) {
+        return !isMarkConfirmed && !from.mayBeRewound() && lineage.canFork();
+    }
+
+    /** Records that replace lost ones have a later leader epoch. A fork before them is harmless if none were lost. */
+    private void finishLeaderEpoch(Checkpoint from, long end) {
+        if (end > from.offset()) {
+            pack(from, end, true);
+        } else {
+            checkpoint = from.retiringAt(end);
             close();
         }
     }
@@ -187,21 +230,21 @@ final class PartitionReader implements AutoCloseable {
         if (checkpoint != null
                 && !checkpoint.source().equals(resumption.checkpoint().source())) {
             buried.clear();
+            isMarkConfirmed = true;
         }
         checkpoint = resumption.checkpoint();
-        if (!resumption.warning().isEmpty()) {
-            tally.add(Count.LOST_OFFSETS, resumption.lostOffsets());
-            tally.warn(resumption.warning());
-        }
+        divergence = OptionalLong.empty();
+        tally.add(Count.LOST_OFFSETS, resumption.lostOffsets());
+        resumption.warnings().forEach(tally::warn);
         pipeline.cluster().schema().storageOf(source.table());
-        seek.accept(resumption.checkpoint().offset());
+        seek.accept(resumption.checkpoint().toCommit());
         backlog.reset(resumption.checkpoint().offset());
         isOpen = true;
         commit(resumption.checkpoint(), resumption.isIdle() ? this::recover : () -> {});
     }
 
     private void pack(Checkpoint from, long end, boolean isLast) {
-        Shipment open = shipment != null ? shipment : new Shipment(source, pipeline, partition, from);
+        Shipment open = shipment != null ? shipment : new Shipment(source, pipeline, lineage, from);
         shipment = open;
         List<HeldRecord> records = backlog.copyBelow(end);
         Supplier<Range> packing = () -> {
@@ -212,7 +255,10 @@ final class PartitionReader implements AutoCloseable {
             backlog.dropBelow(range.end());
             if (open.isSealed()) {
                 backlog.startNextRange();
-                commit(from.announcing(range), () -> inBackground(open::send, knownRows -> confirm(open, knownRows)));
+                Range announced = range.withLeaderEpoch(backlog.leaderEpochBelow(range.end()));
+                commit(
+                        from.announcing(announced),
+                        () -> inBackground(open::send, knownRows -> confirm(open, knownRows)));
             }
         });
     }
@@ -222,12 +268,15 @@ final class PartitionReader implements AutoCloseable {
         sent.close();
         backlog.noteSent();
         Checkpoint before = requireNonNull(checkpoint);
-        Checkpoint after = before.movedTo(sent.range().end());
+        long end = sent.range().end();
+        Checkpoint after = before.movedTo(end, backlog.leaderEpochBelow(end));
         Packed packed = sent.packed();
         // In a repeat, or after a failover, it is no surprise that the shards know the rows.
         long rewound = before.mayBeRewound() && sent.isFirstTry() ? knownRows : 0;
         buried.headSet(after.offset()).clear();
-        commit(packed.rows() > 0 && knownRows == 0 ? after.notRewound() : after, () -> {
+        boolean isNew = packed.rows() > 0 && knownRows == 0;
+        isMarkConfirmed |= isNew;
+        commit(isNew ? after.notRewound() : after, () -> {
             tally.add(Count.RECORDS, packed.records());
             tally.add(Count.ROWS, packed.rows() - rewound);
             tally.add(Count.TOMBSTONES, packed.tombstones());

@@ -11,6 +11,7 @@ import java.time.Clock;
 public record Pipeline(
         Brokers brokers,
         DeadLetters deadLetters,
+        ForkRegistry forks,
         ClusterView cluster,
         Inserts inserts,
         Relay relay,

@@ -4,6 +4,7 @@ import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.data.Field;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.rows.Hash128;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -13,15 +14,25 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides what becomes of the records below an offset, so that whoever sends them again sends the same.
  *
  * @param end the offset after the last
- * @param shardingKey as written, or empty
+ * @param shardingKey as written, or {@linkplain #withShortKey shortened}, or empty
  * @param clockMicros what {@code now()} gives
+ * @param leaderEpoch that of its last record. One of a later leader epoch is not a record that was announced
  */
-record Range(long end, ClusterDefinition routing, String shardingKey, long schemaVersion, long clockMicros) {
+record Range(
+        long end,
+        ClusterDefinition routing,
+        String shardingKey,
+        long schemaVersion,
+        long clockMicros,
+        @Nullable Integer leaderEpoch) {
+    private static final int SHORT_KEY_CHARS = 200;
+
     /** A range under the cluster as it is now. */
     static Range planned(long end, TableName table, ClusterView cluster, Clock clock) {
         Schema schema = cluster.schema();
@@ -30,11 +41,21 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
                 cluster.topology().requireDefinition(),
                 keyOf(schema.table(table)),
                 schema.version(),
-                ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()));
+                ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()),
+                null);
     }
 
     Range endingAt(long offset) {
-        return new Range(offset, routing, shardingKey, schemaVersion, clockMicros);
+        return new Range(offset, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch);
+    }
+
+    Range withLeaderEpoch(@Nullable Integer last) {
+        return new Range(end, routing, shardingKey, schemaVersion, clockMicros, last);
+    }
+
+    /** For a key that is too long for Kafka's metadata. It is only ever compared, so its start and its hash will do. */
+    Range withShortKey() {
+        return new Range(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch);
     }
 
     /** Whether a range that was planned now would treat records alike. */
@@ -57,7 +78,8 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
     }
 
     boolean hasKeyOf(Table table) {
-        return keyOf(table).equals(shardingKey);
+        String key = keyOf(table);
+        return key.equals(shardingKey) || shortened(key).equals(shardingKey);
     }
 
     void checkKeyOf(Table table) {
@@ -66,6 +88,12 @@ record Range(long end, ClusterDefinition routing, String shardingKey, long schem
                     + " may be on some shards already, by the sharding key '" + shardingKey + "', and " + table.name()
                     + " now has another. Create it with the old key until they have landed");
         }
+    }
+
+    private static String shortened(String key) {
+        return key.codePointCount(0, key.length()) <= SHORT_KEY_CHARS
+                ? key
+                : key.substring(0, key.offsetByCodePoints(0, SHORT_KEY_CHARS)) + "... #" + Hash128.of(key);
     }
 
     private static String keyOf(Table table) {

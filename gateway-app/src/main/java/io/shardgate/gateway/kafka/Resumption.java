@@ -1,8 +1,11 @@
 package io.shardgate.gateway.kafka;
 
 import io.shardgate.error.ErrorCode;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.UUID;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -11,47 +14,75 @@ import org.jspecify.annotations.Nullable;
  * Where to go on in a partition, once its checkpoint has been held against what Kafka has now.
  *
  * @param lostOffsets those that retention removed before they were stored
- * @param warning what the operator must know, or empty
+ * @param warnings what the operator must know
  * @param isIdle whether there is nothing to read
  */
-record Resumption(Checkpoint checkpoint, long lostOffsets, String warning, boolean isIdle) {
-    /** @param known this owner's own checkpoint, which is never behind the committed one */
-    static Resumption find(KafkaSource source, TopicPartition partition, @Nullable Checkpoint known, Brokers brokers) {
-        UUID id = source.idOf(brokers.idOf(partition.topic()), partition.partition());
-        Optional<Checkpoint> last = Optional.ofNullable(known)
-                .or(() -> brokers.committed(source.group(), partition)
-                        .map(commit ->
-                                Checkpoint.in(commit).orElse(Checkpoint.at(commit.offset(), source.epoch(), id))));
-        if (last.isPresent() && last.get().epoch() > source.epoch()) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("The group is at epoch "
-                    + last.get().epoch() + ", and this gateway's source at epoch " + source.epoch() + ". Raise it");
+record Resumption(Checkpoint checkpoint, long lostOffsets, List<String> warnings, boolean isIdle) {
+    /** A divergence for which Kafka has named no offset. */
+    static final long SOMEWHERE = Long.MAX_VALUE;
+
+    /**
+     * @param known this owner's own checkpoint, which is never behind the committed one
+     * @param divergence the offset from which this owner has found the log to differ from what it read before
+     */
+    static Resumption find(
+            Lineage lineage,
+            Brokers brokers,
+            TopicPartition partition,
+            @Nullable Checkpoint known,
+            OptionalLong divergence) {
+        UUID id = lineage.currentId();
+        long first = brokers.offsetOf(partition, OffsetSpec.earliest()).offset();
+        Checkpoint checkpoint = lineage.latest(id, known, first);
+        ListOffsetsResultInfo end = brokers.offsetOf(partition, OffsetSpec.latest());
+        List<String> warnings = new ArrayList<>();
+
+        boolean isKnown = known != null && known.source().equals(checkpoint.source());
+        checkpoint = survivingPartOf(checkpoint, end, isKnown ? divergence : OptionalLong.empty(), warnings);
+        if (checkpoint.retiring() && !lineage.canFork()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Kafka has truncated the partition at offset "
+                    + checkpoint.reached() + ". The shards can store other records at offsets that they have had"
+                    + " from format 2 on. Finish the cluster's upgrade");
         }
-        long first = brokers.offsetOf(partition, OffsetSpec.earliest());
-        long end = brokers.offsetOf(partition, OffsetSpec.latest());
-        // A checkpoint of an earlier epoch, or of an earlier topic of this name, says nothing of this source.
-        Checkpoint checkpoint =
-                last.filter(each -> each.source().equals(id)).orElse(Checkpoint.at(first, source.epoch(), id));
-        return within(checkpoint, first, end);
+        if (checkpoint.range() == null && lineage.mustFork(checkpoint)) {
+            checkpoint = lineage.fork(checkpoint);
+        }
+        long lost = Math.max(0, first - checkpoint.offset());
+        if (lost > 0) {
+            warnings.add(
+                    "Kafka removed offsets " + checkpoint.offset() + " to " + (first - 1) + " before they were stored");
+            checkpoint = checkpoint.movedTo(first, null);
+        }
+        if (checkpoint.leaderEpoch() == null && checkpoint.offset() == end.offset()) {
+            // An idle partition would have no record to take it from.
+            checkpoint = checkpoint.movedTo(end.offset(), end.leaderEpoch().orElse(null));
+        }
+        return new Resumption(checkpoint, lost, warnings, checkpoint.offset() >= end.offset());
     }
 
-    private static Resumption within(Checkpoint checkpoint, long first, long end) {
-        long offset = checkpoint.offset();
-        long reached = checkpoint.range() == null ? offset : checkpoint.range().end();
-        if (reached > end) {
-            return new Resumption(
-                    Checkpoint.at(Math.max(first, Math.min(offset, end)), checkpoint.epoch(), checkpoint.source()),
-                    0,
-                    "The partition ends at offset " + end + ", and the group had reached " + reached
-                            + ". The shards drop new records at offsets that they have stored. Raise the epoch to store those",
-                    offset >= end);
+    /** The checkpoint, without what Kafka's log no longer has at its end. */
+    private static Checkpoint survivingPartOf(
+            Checkpoint checkpoint, ListOffsetsResultInfo end, OptionalLong divergence, List<String> warnings) {
+        Integer read = checkpoint.leaderEpoch();
+        if (read != null && read > end.leaderEpoch().orElse(read)) {
+            // Most likely this broker has yet to hear of its successor, so its end proves nothing.
+            throw ErrorCode.NETWORK_ERROR.exception("The partition's leader is at leader epoch "
+                    + end.leaderEpoch().orElseThrow() + ", and the group has read records of leader epoch " + read
+                    + ". If Kafka has lost the topic's history, raise the source's epoch");
         }
-        if (offset < first) {
-            return new Resumption(
-                    checkpoint.movedTo(first),
-                    first - offset,
-                    "Kafka removed offsets " + offset + " to " + (first - 1) + " before they were stored",
-                    first == end);
+        // New records may have refilled the log. A seek with the leader epoch finds out where they begin.
+        boolean willBeValidated = read != null && end.leaderEpoch().isPresent() && divergence.isEmpty();
+        long cut = willBeValidated
+                ? Math.max(end.offset(), checkpoint.offset())
+                : Math.min(end.offset(), divergence.orElse(SOMEWHERE));
+        Checkpoint kept = willBeValidated ? checkpoint : checkpoint.movedTo(checkpoint.offset(), null);
+        if (cut >= checkpoint.reached()) {
+            return kept;
         }
-        return new Resumption(checkpoint, 0, "", offset == end);
+        boolean isExact = willBeValidated || divergence.orElse(SOMEWHERE) != SOMEWHERE;
+        warnings.add("Kafka has truncated the partition at offset " + cut + (isExact ? "" : " or before")
+                + ", and the group had reached " + checkpoint.reached()
+                + ". The table keeps its rows, and the records from offset " + cut + " on are stored as new ones");
+        return kept.retiringAt(cut);
     }
 }

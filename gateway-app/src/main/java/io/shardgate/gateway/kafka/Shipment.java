@@ -16,7 +16,6 @@ import io.shardgate.wire.BatchRoom;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Shipment implements AutoCloseable {
     private final KafkaSource source;
     private final Pipeline pipeline;
-    private final TopicPartition partition;
+    private final Lineage lineage;
     private final Checkpoint start;
     private final PieceSpool spool;
     private @Nullable Contents contents;
@@ -35,10 +34,10 @@ final class Shipment implements AutoCloseable {
     /** @param range ends where the records that have been packed do */
     private record Contents(Range range, Schema schema, Packed packed) {}
 
-    Shipment(KafkaSource source, Pipeline pipeline, TopicPartition partition, Checkpoint start) {
+    Shipment(KafkaSource source, Pipeline pipeline, Lineage lineage, Checkpoint start) {
         this.source = source;
         this.pipeline = pipeline;
-        this.partition = partition;
+        this.lineage = lineage;
         this.start = start;
         spool = new PieceSpool(pipeline.scratch());
     }
@@ -75,7 +74,7 @@ final class Shipment implements AutoCloseable {
      */
     void add(List<HeldRecord> records, long end, boolean isLast, Set<Long> buried, Tally tally) {
         if (isLast) {
-            checkTopic();
+            lineage.checkTopic(start);
         }
         Contents before = contents;
         if (before != null && isFirstTry()) {
@@ -111,20 +110,13 @@ final class Shipment implements AutoCloseable {
 
     /** Returns how many of the rows the shards had before. */
     long send() {
+        lineage.beforeSending(start);
         return pipeline.relay().deliver(start.source(), packed().insert(), packed().loads());
     }
 
     @Override
     public void close() {
         spool.close();
-    }
-
-    /** Asked after the records were fetched, so they cannot be from a later topic of the same name. */
-    private void checkTopic() {
-        if (!source.idOf(pipeline.brokers().idOf(partition.topic()), partition.partition())
-                .equals(start.source())) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("The topic has been created anew, and is read from its start");
-        }
     }
 
     /** Once it has been announced, a range holds its partition to its key. So one that is out of date never is. */

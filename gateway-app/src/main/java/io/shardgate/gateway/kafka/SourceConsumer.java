@@ -1,6 +1,7 @@
 package io.shardgate.gateway.kafka;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.kafka.clients.consumer.CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
 
 import io.shardgate.work.Deadline;
 import java.time.Duration;
@@ -33,10 +34,13 @@ final class SourceConsumer {
     private static final Duration BUSY_POLL = Duration.ofMillis(10);
     private static final Duration IDLE_POLL = Duration.ofMillis(100);
     private static final Duration RESTART_PAUSE = Duration.ofSeconds(5);
+    /** Longer than a rebalance takes, or a new group's first, while all members answer. */
+    private static final Duration USUAL_JOIN = Duration.ofSeconds(5);
 
     private final KafkaSource source;
     private final Pipeline pipeline;
     private final FetchBudget.Share memory;
+    private final PollLimit pollLimit;
     private final Map<TopicPartition, PartitionReader> readers = new ConcurrentHashMap<>();
     private final Map<TopicPartition, Tally> tallies = new ConcurrentHashMap<>();
     private final Survey survey;
@@ -45,11 +49,13 @@ final class SourceConsumer {
     private final AtomicBoolean hasClusterChanged = new AtomicBoolean();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private volatile List<PartitionStatus> published = List.of();
+    private volatile Deadline joinDue = Deadline.NEVER;
 
-    SourceConsumer(KafkaSource source, Pipeline pipeline, FetchBudget.Share memory) {
+    SourceConsumer(KafkaSource source, Pipeline pipeline, FetchBudget.Share memory, PollLimit pollLimit) {
         this.source = source;
         this.pipeline = pipeline;
         this.memory = memory;
+        this.pollLimit = pollLimit;
         survey = new Survey(source, pipeline, readers.keySet());
         trouble = new Trouble("Group " + source.group());
         thread = new Thread(this::run, "kafka-" + source.table());
@@ -108,7 +114,7 @@ final class SourceConsumer {
     private void run() {
         while (!stopped.isDone()) {
             try {
-                consume(pipeline.brokers().newConsumer(source.group()));
+                consume(pipeline.brokers().newConsumer(source, pollLimit));
             } catch (RuntimeException | Error failure) {
                 trouble.set(pipeline.brokers().explain(failure));
                 Deadline.after(RESTART_PAUSE).await(stopped);
@@ -118,8 +124,9 @@ final class SourceConsumer {
 
     private void consume(Consumer<byte[], byte[]> consumer) {
         try {
+            joinDue = Deadline.after(USUAL_JOIN);
             consumer.subscribe(source.topics(), new Assignments(consumer));
-            while (!stopped.isDone()) {
+            while (!stopped.isDone() && !survey.takeStaleness()) {
                 poll(consumer);
                 if (hasClusterChanged.getAndSet(false)) {
                     readers.values().forEach(PartitionReader::retryNow);
@@ -132,29 +139,31 @@ final class SourceConsumer {
         } finally {
             release(List.copyOf(readers.keySet()));
             memory.hold(0);
-            consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            // Unless it is told to leave, a static member keeps its partitions until its session ends.
+            consumer.close(CloseOptions.groupMembershipOperation(LEAVE_GROUP).withTimeout(Duration.ofSeconds(2)));
         }
     }
 
     private void poll(Consumer<byte[], byte[]> consumer) {
         try {
             boolean isBusy = readers.values().stream().anyMatch(PartitionReader::isBusy);
+            pollLimit.startPoll();
             ConsumerRecords<byte[], byte[]> records = consumer.poll(isBusy ? BUSY_POLL : IDLE_POLL);
             records.partitions()
                     .forEach(partition -> readerOf(partition).backlog().add(partition, records.records(partition)));
             records.nextOffsets()
-                    .forEach((partition, next) -> readerOf(partition).backlog().extendTo(next.offset()));
+                    .forEach((partition, next) ->
+                            readerOf(partition).backlog().extendTo(next.offset(), next.leaderEpoch()));
         } catch (OffsetOutOfRangeException gone) {
-            gone.partitions().forEach(partition -> readerOf(partition).noteOutOfRange());
-            if (gone instanceof LogTruncationException truncation) {
-                truncation
-                        .divergentOffsets()
-                        .forEach(
-                                (partition, divergent) -> tallyOf(partition)
-                                        .warn(
-                                                "Kafka has rewritten the partition from offset " + divergent.offset()
-                                                        + ". New records at offsets that were read before are not stored. Raise the epoch to store them"));
-            }
+            Map<TopicPartition, OffsetAndMetadata> divergent =
+                    gone instanceof LogTruncationException truncation ? truncation.divergentOffsets() : Map.of();
+            gone.offsetOutOfRangePartitions().forEach((partition, position) -> {
+                PartitionReader reader = readers.get(partition);
+                OffsetAndMetadata from = divergent.get(partition);
+                if (reader != null) {
+                    reader.noteOutOfRange(position, from == null ? Resumption.SOMEWHERE : from.offset());
+                }
+            });
         }
     }
 
@@ -212,7 +221,14 @@ final class SourceConsumer {
     }
 
     private Optional<String> troubleOf(String topic) {
-        return survey.troubleOf(topic).or(trouble::reason);
+        return survey.troubleOf(topic).or(trouble::reason).or(this::waitForGroup);
+    }
+
+    private Optional<String> waitForGroup() {
+        return joinDue.hasPassed()
+                ? Optional.of("The group " + source.group() + " is rebalancing. It waits for a member that does not"
+                        + " answer, such as a gateway that was killed, until its session.timeout.ms has passed")
+                : Optional.empty();
     }
 
     private void release(Collection<TopicPartition> partitions) {
@@ -241,6 +257,7 @@ final class SourceConsumer {
 
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            joinDue = Deadline.NEVER;
             trouble.clear();
             consumer.pause(partitions);
             for (TopicPartition partition : partitions) {
@@ -253,7 +270,7 @@ final class SourceConsumer {
                                 pipeline,
                                 partition,
                                 tallyOf(partition),
-                                offset -> consumer.seek(partition, offset)));
+                                position -> consumer.seek(partition, position)));
             }
             survey.refresh();
         }
@@ -261,6 +278,7 @@ final class SourceConsumer {
         @Override
         public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
             release(partitions);
+            joinDue = Deadline.after(USUAL_JOIN);
         }
     }
 }

@@ -3,29 +3,43 @@ package io.shardgate.gateway.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.error.ShardgateException;
+import io.shardgate.work.Deadline;
 import io.shardgate.work.Job;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps asking Kafka about a source's topics, since a consumer learns nothing while it is paused or cut off. */
 final class Survey implements AutoCloseable {
     private static final Duration PERIOD = Duration.ofSeconds(1);
+    /** How long the group has to notice by itself that nobody reads a partition. */
+    private static final Duration FIRST_GRACE = Duration.ofSeconds(3);
+
+    private static final Duration LATER_GRACE = Duration.ofSeconds(30);
 
     private final Brokers brokers;
+    private final String group;
     private final Set<TopicPartition> assigned;
     private final Map<String, Trouble> troubleByTopic = new HashMap<>();
-    private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
+    private final Map<TopicPartition, ListOffsetsResultInfo> ends = new ConcurrentHashMap<>();
+    private final AtomicBoolean isConsumerStale = new AtomicBoolean();
     private final Job job;
+    private @Nullable Deadline grace;
 
     /** @param assigned a view that may be read from any thread */
     Survey(KafkaSource source, Pipeline pipeline, Set<TopicPartition> assigned) {
         this.assigned = assigned;
         brokers = pipeline.brokers();
+        group = source.group();
         source.topics().forEach(topic -> troubleByTopic.put(topic, new Trouble("Topic " + topic)));
         job = new Job("Surveying " + source.topics(), pipeline.scheduler(), this::step);
     }
@@ -35,11 +49,17 @@ final class Survey implements AutoCloseable {
     }
 
     long endOf(TopicPartition partition) {
-        return ends.getOrDefault(partition, 0L);
+        ListOffsetsResultInfo end = ends.get(partition);
+        return end == null ? 0 : end.offset();
     }
 
     Optional<String> troubleOf(String topic) {
         return requireNonNull(troubleByTopic.get(topic)).reason();
+    }
+
+    /** True, once, if the topics have changed in a way that only a new consumer will notice. */
+    boolean takeStaleness() {
+        return isConsumerStale.getAndSet(false);
     }
 
     @Override
@@ -48,20 +68,59 @@ final class Survey implements AutoCloseable {
     }
 
     private Duration step() {
+        Set<TopicPartition> others = new HashSet<>();
         troubleByTopic.forEach((topic, trouble) -> {
             try {
                 // Fails at once if the topic is missing, where asking for its offsets would wait.
-                brokers.idOf(topic);
-                ends.putAll(brokers.readableEnds(
-                        topic,
-                        assigned.stream()
-                                .filter(each -> each.topic().equals(topic))
-                                .toList()));
+                List<TopicPartition> all = brokers.describe(topic).partitions().stream()
+                        .map(each -> new TopicPartition(topic, each.partition()))
+                        .toList();
+                List<TopicPartition> own =
+                        all.stream().filter(assigned::contains).toList();
+                all.stream().filter(each -> !assigned.contains(each)).forEach(others::add);
+                brokers.readableEnds(topic, own).forEach(this::noteEnd);
                 trouble.clear();
             } catch (ShardgateException failure) {
                 trouble.set(failure);
             }
         });
+        checkThatSomeoneReads(others);
         return PERIOD;
+    }
+
+    /** A consumer ignores leaders below the highest epoch that it has seen, and a new topic starts at zero. */
+    private void noteEnd(TopicPartition partition, ListOffsetsResultInfo end) {
+        ListOffsetsResultInfo before = ends.put(partition, end);
+        if (before != null
+                && end.leaderEpoch().orElse(Integer.MAX_VALUE)
+                        < before.leaderEpoch().orElse(0)) {
+            isConsumerStale.set(true);
+        }
+    }
+
+    /**
+     * A static member that comes back gets its old partitions without a rebalance. If it led the group, it misses the
+     * partitions that were added while it was down, and before Kafka 3.2 all later ones too.
+     */
+    private void checkThatSomeoneReads(Set<TopicPartition> partitions) {
+        if (partitions.isEmpty() || !isAnyUnassigned(partitions)) {
+            grace = null;
+        } else if (grace == null) {
+            grace = Deadline.after(FIRST_GRACE);
+        } else if (grace.hasPassed()) {
+            grace = Deadline.after(LATER_GRACE);
+            isConsumerStale.set(true);
+        }
+    }
+
+    private boolean isAnyUnassigned(Set<TopicPartition> partitions) {
+        try {
+            return brokers.assignedIn(group)
+                    .filter(read -> !read.containsAll(partitions))
+                    .isPresent();
+        } catch (ShardgateException unknown) {
+            // The group is yet to be formed, or the consumer meets the same failure and reports it.
+            return false;
+        }
     }
 }

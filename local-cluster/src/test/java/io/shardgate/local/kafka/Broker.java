@@ -1,78 +1,71 @@
 package io.shardgate.local.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.shardgate.disk.Disk;
 import io.shardgate.local.ReservedPort;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Properties;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
-import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.utils.Time;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/**
- * A KRaft broker in this JVM. Spring's {@code EmbeddedKafkaKraftBroker} runs the same server, but binds its
- * controller's port on every interface whatever the listeners say.
- */
+/** A single broker on loopback, with its clients. */
 public final class Broker implements AutoCloseable {
-    private final ReservedPort brokerPort = ReservedPort.any();
-    private final ReservedPort controllerPort = ReservedPort.any();
-    private final Path folder;
-    private final String address;
-    private final KafkaRaftServer server;
-    private final Admin admin;
-    private final KafkaProducer<byte[], byte[]> producer;
+    private static final String SETTINGS = """
+            auto.create.topics.enable=false
+            offsets.topic.replication.factor=1
+            offsets.topic.num.partitions=1
+            transaction.state.log.replication.factor=1
+            transaction.state.log.min.isr=1
+            transaction.state.log.num.partitions=1
+            group.initial.rebalance.delay.ms=0
+            group.min.session.timeout.ms=1000
+            log.cleaner.dedupe.buffer.size=2097152
+            """;
+
+    private final ReservedPort port = ReservedPort.any();
+    private final String address = "127.0.0.1:" + port.number();
+    private final Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka");
+    private final Server server;
+    private Admin admin;
+    private KafkaProducer<byte[], byte[]> producer;
+
+    interface Server extends Closeable {
+        void start() throws IOException;
+
+        void stop();
+    }
+
+    interface Release {
+        Server install(Path folder, String address, String settings) throws IOException;
+    }
+
+    /** How long the only segment of a topic's first partition was at some time. */
+    record LogEnd(Path segment, long bytes) {}
 
     Broker() throws IOException {
-        folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka");
-        address = "127.0.0.1:" + brokerPort.number();
-        String controller = "127.0.0.1:" + controllerPort.number();
-        Properties properties = new Properties();
-        properties.load(new StringReader("""
-                process.roles=broker,controller
-                node.id=1
-                listeners=PLAINTEXT://%1$s,CONTROLLER://%2$s
-                controller.listener.names=CONTROLLER
-                controller.quorum.voters=1@%2$s
-                auto.create.topics.enable=false
-                offsets.topic.replication.factor=1
-                offsets.topic.num.partitions=1
-                transaction.state.log.replication.factor=1
-                transaction.state.log.min.isr=1
-                transaction.state.log.num.partitions=1
-                group.initial.rebalance.delay.ms=0
-                group.min.session.timeout.ms=1000
-                log.cleaner.dedupe.buffer.size=2097152
-                """.formatted(address, controller)));
-        properties.put("log.dirs", folder.resolve("data").toString());
-        format(properties);
-        server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
-        server.startup();
-        admin = Admin.create(Map.of("bootstrap.servers", address));
-        producer = newProducer(Map.of("batch.size", 256 << 10));
+        this(KraftServer::new);
+    }
+
+    Broker(Release release) throws IOException {
+        server = release.install(folder, address, SETTINGS + "log.dirs=" + folder.resolve("data") + "\n");
+        start();
     }
 
     /** The one that all tests of a run share. */
     public static Broker sharedIn(ExtensionContext context) {
         return context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
-                .computeIfAbsent(Broker.class, type -> start(), Broker.class);
+                .computeIfAbsent(Broker.class, type -> create(), Broker.class);
     }
 
     public String address() {
@@ -97,28 +90,49 @@ public final class Broker implements AutoCloseable {
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
+    LogEnd logEndOf(String topic) throws IOException {
+        Path segment = folder.resolve("data").resolve(topic + "-0").resolve("0".repeat(20) + ".log");
+        return new LogEnd(segment, Files.size(segment));
+    }
+
+    /** Comes back without what was written after these ends, as from a power failure. */
+    void restartAt(LogEnd... ends) throws IOException {
+        closeClients();
+        server.stop();
+        for (LogEnd end : ends) {
+            try (FileChannel segment = FileChannel.open(end.segment(), WRITE)) {
+                segment.truncate(end.bytes());
+            }
+            // Without its indexes and its producers' snapshots, the broker recovers the segment.
+            for (Path file : Disk.list(end.segment().getParent())) {
+                if (Disk.nameOf(file).matches(".*(index|snapshot)")) {
+                    Files.delete(file);
+                }
+            }
+        }
+        start();
+    }
+
     @Override
     public void close() throws IOException {
-        producer.close(Duration.ZERO);
-        admin.close(Duration.ZERO);
-        server.shutdown();
-        server.awaitShutdown();
-        brokerPort.close();
-        controllerPort.close();
+        closeClients();
+        server.close();
+        port.close();
         Disk.deleteTree(folder);
     }
 
-    private void format(Properties properties) throws IOException {
-        Path file = folder.resolve("server.properties");
-        try (OutputStream out = Files.newOutputStream(file)) {
-            properties.store(out, null);
-        }
-        String[] arguments = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config=" + file};
-        assertThat(StorageTool.execute(arguments, new PrintStream(OutputStream.nullOutputStream(), false, UTF_8)))
-                .isZero();
+    private void start() throws IOException {
+        server.start();
+        admin = Admin.create(Map.of("bootstrap.servers", address));
+        producer = newProducer(Map.of("batch.size", 256 << 10));
     }
 
-    private static Broker start() {
+    private void closeClients() {
+        producer.close(Duration.ZERO);
+        admin.close(Duration.ZERO);
+    }
+
+    private static Broker create() {
         try {
             return new Broker();
         } catch (IOException failure) {

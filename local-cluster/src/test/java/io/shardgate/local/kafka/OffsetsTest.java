@@ -1,14 +1,15 @@
 package io.shardgate.local.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.TestCluster;
 import io.shardgate.local.kafka.TestTopic.Reader;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
@@ -66,6 +67,22 @@ class OffsetsTest {
     }
 
     @Test
+    void theReleasedMetadataOfATopicThatHasGainedAnIdIsFollowed() {
+        first.stop();
+        topic.sendIds(30, 50);
+        topic.resetTo(new OffsetAndMetadata(30, """
+                shardgate:{"format":1,"content":{"epoch":0,"source":"%s","offset":30,"mayBeRewound":false,\
+                "range":{"end":40,"routing":{"revision":3,"weights":[1,1,1],"internalReplication":"auto"},\
+                "shardingKey":"id","schemaVersion":%d,"clockMicros":0}}}""".formatted(
+                topic.releasedSourceWithoutId(),
+                cluster.local().gateway().bean(ClusterView.class).schema().version())));
+
+        kafka.read(Map.of()).awaitStatus("current_offset, rows, rewound_rows", "50\t20\t0");
+
+        Ids.assertStoredOnce(cluster, 50);
+    }
+
+    @Test
     void whatRetentionRemovedIsReported() {
         first.stop();
         topic.sendIds(30, 50);
@@ -80,8 +97,7 @@ class OffsetsTest {
 
     @Test
     void aTopicThatIsCreatedAnewIsAnotherSource() {
-        topic.delete();
-        await().ignoreExceptions().until(() -> topic.create(1) != null);
+        topic.createAnew();
         try (KafkaProducer<byte[], byte[]> producer = topic.broker().newProducer(Map.of())) {
             LongStream.range(30, 100).forEach(id -> {
                 var unused = producer.send(topic.record(0, "{\"id\": " + id + "}"));

@@ -3,6 +3,7 @@ package io.shardgate.local.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.shardgate.local.fixture.Events;
 import io.shardgate.local.fixture.Ids;
@@ -12,6 +13,7 @@ import io.shardgate.local.kafka.TestTopic.Reader;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -41,6 +43,35 @@ class RecordsTest {
     void findTopic() {
         topic = kafka.topic();
         gateway = cluster.gateway();
+    }
+
+    @Test
+    void aDeadLetterThatIsTooLargeIsCompressedAndThenCutDown() {
+        Ids.create(gateway);
+        Topic dead = topic.deadLetters().create(1, Map.of("max.message.bytes", "20000"));
+        byte[] small = "small".getBytes(UTF_8);
+        byte[] compressible = "x".repeat(500_000).getBytes(UTF_8);
+        byte[] noise = new byte[50_000];
+        new Random(1).nextBytes(noise);
+        topic.create(1)
+                .send(Stream.of(
+                        new ProducerRecord<>(topic.name(), small, compressible),
+                        new ProducerRecord<>(topic.name(), small, noise),
+                        new ProducerRecord<>(topic.name(), noise, small)));
+        topic.sendIds(0, 1);
+
+        kafka.read(Map.of("dead-letter-topic", dead.name())).awaitStatus("rows, dead_letters", "1\t3");
+
+        List<ConsumerRecord<byte[], byte[]>> letters = dead.records();
+        assertThat(letters)
+                .extracting(
+                        letter -> header(letter, "shardgate-offset"),
+                        ConsumerRecord::serializedKeySize,
+                        ConsumerRecord::serializedValueSize)
+                .containsExactly(tuple("0", 5, 500_000), tuple("1", 5, 0), tuple("2", 0, 0));
+        assertThat(letters.get(0).headers().lastHeader("shardgate-omitted")).isNull();
+        assertThat(header(letters.get(1), "shardgate-omitted")).isEqualTo("value");
+        assertThat(header(letters.get(2), "shardgate-omitted")).isEqualTo("value,key,headers");
     }
 
     @Test

@@ -48,10 +48,12 @@ class TakeoverTest {
     @Test
     void aConsumerDiesBetweenStoringAndCommittingAndComesBackWithAnotherPollSize() {
         Producer gateway = cluster.gateway();
+        // The key is longer than the metadata of a commit may be.
         gateway.run("""
                 CREATE TABLE events_local (id UInt64, time DateTime DEFAULT now()) ENGINE = ReplicatedMergeTree ORDER BY id
                     SETTINGS replicated_deduplication_window = 0;
-                CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, rand())""");
+                CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local,
+                    rand() + length('%s'))""".formatted("x".repeat(5000)));
         Topic topic = kafka.topic().create(1);
         topic.sendIds(0, 600);
         Reader dying = kafka.read(Map.of(), member -> stallShardTwo(member, cluster.local()));

@@ -10,22 +10,30 @@ import io.shardgate.local.fixture.TestCluster;
 import java.time.Clock;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Gives each test a topic's name on a broker that all share, and gateways that read it. Register it after the cluster. */
 final class TestTopic implements BeforeEachCallback {
     private final TestCluster cluster;
+    private final Function<ExtensionContext, Broker> broker;
     private Topic topic;
     private int gateways;
 
     TestTopic(TestCluster cluster) {
+        this(cluster, Broker::sharedIn);
+    }
+
+    /** On a broker of the test's own. */
+    TestTopic(TestCluster cluster, Function<ExtensionContext, Broker> broker) {
         this.cluster = cluster;
+        this.broker = broker;
     }
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        topic = Broker.sharedIn(context).topic(cluster.database());
+        topic = broker.apply(context).topic(cluster.database());
     }
 
     /** Yet to be created. */

@@ -4,16 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.rows.Hash128;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -30,16 +33,33 @@ record Topic(Broker broker, String name) {
     private static final String SOURCE = "shardgate.kafka.sources[0].";
 
     Topic create(int partitions) {
+        return create(partitions, Map.of());
+    }
+
+    Topic create(int partitions, Map<String, String> configs) {
         join(broker.admin()
-                .createTopics(List.of(new NewTopic(name, partitions, (short) 1)))
+                .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(configs)))
                 .all());
         // A first write to a partition that has no leader yet can leave an idempotent producer stuck.
         await().ignoreExceptions().until(() -> IntStream.range(0, partitions).allMatch(each -> endOf(each) == 0));
         return this;
     }
 
-    void delete() {
+    private void delete() {
         join(broker.admin().deleteTopics(List.of(name)).all());
+    }
+
+    /** With one partition. */
+    void createAnew() {
+        delete();
+        await().ignoreExceptions().until(() -> create(1) != null);
+    }
+
+    void growTo(int partitions) {
+        join(broker.admin()
+                .createPartitions(Map.of(name, NewPartitions.increaseTo(partitions)))
+                .all());
+        await().ignoreExceptions().until(() -> endOf(partitions - 1) == 0);
     }
 
     Topic deadLetters() {
@@ -91,16 +111,38 @@ record Topic(Broker broker, String name) {
                 .sum();
     }
 
+    /** That of the first partition. */
+    OffsetAndMetadata commit() {
+        return join(broker.admin().listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata())
+                .get(new TopicPartition(name, 0));
+    }
+
+    /** What the first release kept the first partition's mark under, if the topic had no ID. */
+    UUID releasedSourceWithoutId() {
+        Hash128 hash = Hash128.of("kafka").and(name).and(Hash128.ZERO).and(0).and(0);
+        return new UUID(hash.high(), hash.low());
+    }
+
     void awaitCommitted(long offsets) {
         await().untilAsserted(() -> assertThat(committed()).isEqualTo(offsets));
     }
 
     /** As {@code kafka-consumer-groups --reset-offsets} does, for the first partition. */
     void resetTo(long offset) {
+        resetTo(new OffsetAndMetadata(offset));
+    }
+
+    void resetTo(OffsetAndMetadata commit) {
         await().until(() -> members().isEmpty());
         join(broker.admin()
-                .alterConsumerGroupOffsets(name, Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(offset)))
+                .alterConsumerGroupOffsets(name, Map.of(new TopicPartition(name, 0), commit))
                 .all());
+    }
+
+    /** Leaves Kafka as the expiry of the group's offsets does. */
+    void deleteGroup() {
+        await().until(() -> members().isEmpty());
+        join(broker.admin().deleteConsumerGroups(List.of(name)).all());
     }
 
     /** As retention does, in the first partition. */

@@ -1,0 +1,33 @@
+package io.shardgate.gateway.kafka;
+
+/**
+ * Divides Kafka's share of the heap: a quarter for the brokers' answers, a quarter for dead letters, and half for the
+ * records that wait to be parsed.
+ */
+public record KafkaMemory(long bytes, int sources) {
+    private static final int MIB = 1 << 20;
+
+    /** One answer of a broker, which may be compressed. */
+    int fetchBytes() {
+        return (int) Math.max(MIB, Math.min(8 * MIB, quarterPerSource()));
+    }
+
+    /** What one poll gives, after decompression. */
+    long pollBytes() {
+        return Math.min(4 * MIB, quarterPerSource());
+    }
+
+    /** The records that all sources hold. It leaves room for the poll by which each may overdraw it. */
+    long backlogBytes() {
+        return bytes / 2 - sources * pollBytes();
+    }
+
+    /** Never less than a record that a broker takes by default. */
+    int deadLetterBytes() {
+        return (int) Math.max(2 * MIB, Math.min(32 * MIB, bytes / 4));
+    }
+
+    private long quarterPerSource() {
+        return bytes / 4 / Math.max(1, sources);
+    }
+}

@@ -1,0 +1,53 @@
+package io.shardgate.gateway.kafka;
+
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.errors.SerializationException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a poll once its records take a number of bytes. Kafka's own limits count records or compressed bytes, which says
+ * nothing of the heap.
+ *
+ * <p>The client decompresses one record at a time and hands its key and value to this. If that throws, the poll returns
+ * the records before it, and the next poll begins with the same record. A poll's first record is always taken.
+ */
+final class PollLimit implements Deserializer<byte[]> {
+    private final long limit;
+    private long taken;
+    /** The client makes these anew for each record, so they tell a record's value from the next record's key. */
+    private @Nullable Headers current;
+
+    PollLimit(long limit) {
+        this.limit = limit;
+    }
+
+    void startPoll() {
+        taken = 0;
+    }
+
+    @Override
+    public byte[] deserialize(String topic, byte[] data) {
+        return data;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
+        if (headers != current) {
+            if (taken > limit) {
+                throw new SerializationException("The poll is full");
+            }
+            current = headers;
+            for (Header header : headers.toArray()) {
+                taken += HeldRecord.heapBytesOf(header);
+            }
+        }
+        byte[] bytes = new byte[data.remaining()];
+        data.get(data.position(), bytes);
+        taken += bytes.length;
+        return bytes;
+    }
+}
