@@ -1,7 +1,7 @@
 package io.shardgate.gateway.kafka;
 
 /**
- * Divides Kafka's share of the heap: a quarter for the brokers' answers, a quarter for dead letters, and half for the
+ * Divides Kafka's share of the heap: a quarter for what the consumers keep, a quarter for dead letters, and half for the
  * records that wait to be parsed.
  */
 public record KafkaMemory(long bytes, int sources) {
@@ -9,7 +9,12 @@ public record KafkaMemory(long bytes, int sources) {
 
     /** One answer of a broker, which may be compressed. */
     int fetchBytes() {
-        return (int) Math.max(MIB, Math.min(8 * MIB, quarterPerSource()));
+        return (int) Math.max(MIB, Math.min(8 * MIB, quarterPerSource() / 2));
+    }
+
+    /** The decompressed records that a consumer keeps between polls. */
+    long heldBackBytes() {
+        return quarterPerSource() / 2;
     }
 
     /** What one poll gives, after decompression. */

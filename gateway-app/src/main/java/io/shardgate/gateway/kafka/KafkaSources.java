@@ -40,8 +40,7 @@ public final class KafkaSources implements SmartLifecycle, SystemTables, MeterBi
         }
         FetchBudget budget = new FetchBudget(memory.backlogBytes());
         consumers = sources.stream()
-                .map(source ->
-                        new SourceConsumer(source, pipeline, budget.newShare(), new PollLimit(memory.pollBytes())))
+                .map(source -> new SourceConsumer(source, pipeline, budget.newShare(), memory))
                 .toList();
         clock = pipeline.clock();
     }

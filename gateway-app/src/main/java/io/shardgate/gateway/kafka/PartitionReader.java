@@ -81,6 +81,10 @@ final class PartitionReader implements AutoCloseable {
         return backlog;
     }
 
+    boolean isOpen() {
+        return isOpen;
+    }
+
     boolean wantsRecords() {
         return isOpen && divergence.isEmpty() && !backlog.isFull();
     }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class PollLimit implements Deserializer<byte[]> {
     private final long limit;
     private long taken;
+    private long largest;
+    private boolean hasEndedPoll;
     /** The client makes these anew for each record, so they tell a record's value from the next record's key. */
     private @Nullable Headers current;
 
@@ -26,6 +28,17 @@ final class PollLimit implements Deserializer<byte[]> {
 
     void startPoll() {
         taken = 0;
+        largest = 0;
+        hasEndedPoll = false;
+    }
+
+    boolean hasEndedPoll() {
+        return hasEndedPoll;
+    }
+
+    /** The largest key, value or header that this poll has met. */
+    long largestBytes() {
+        return largest;
     }
 
     @Override
@@ -36,13 +49,17 @@ final class PollLimit implements Deserializer<byte[]> {
     @Override
     @SuppressWarnings("ReferenceEquality")
     public byte[] deserialize(String topic, Headers headers, ByteBuffer data) {
+        largest = Math.max(largest, data.remaining());
         if (headers != current) {
             if (taken > limit) {
+                hasEndedPoll = true;
                 throw new SerializationException("The poll is full");
             }
             current = headers;
             for (Header header : headers.toArray()) {
-                taken += HeldRecord.heapBytesOf(header);
+                long headerBytes = HeldRecord.heapBytesOf(header);
+                largest = Math.max(largest, headerBytes);
+                taken += headerBytes;
             }
         }
         byte[] bytes = new byte[data.remaining()];

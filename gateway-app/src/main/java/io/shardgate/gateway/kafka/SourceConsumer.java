@@ -12,37 +12,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 
 /** One source's member of its group. Its thread only polls and commits, so no slow shard can cost it its place. */
 final class SourceConsumer {
-    private static final Duration BUSY_POLL = Duration.ofMillis(10);
-    private static final Duration IDLE_POLL = Duration.ofMillis(100);
     private static final Duration RESTART_PAUSE = Duration.ofSeconds(5);
     /** Longer than a rebalance takes, or a new group's first, while all members answer. */
     private static final Duration USUAL_JOIN = Duration.ofSeconds(5);
 
     private final KafkaSource source;
     private final Pipeline pipeline;
-    private final FetchBudget.Share memory;
-    private final PollLimit pollLimit;
     private final Map<TopicPartition, PartitionReader> readers = new ConcurrentHashMap<>();
     private final Map<TopicPartition, Tally> tallies = new ConcurrentHashMap<>();
+    private final Poller poller;
     private final Survey survey;
     private final Trouble trouble;
     private final Thread thread;
@@ -51,11 +43,10 @@ final class SourceConsumer {
     private volatile List<PartitionStatus> published = List.of();
     private volatile Deadline joinDue = Deadline.NEVER;
 
-    SourceConsumer(KafkaSource source, Pipeline pipeline, FetchBudget.Share memory, PollLimit pollLimit) {
+    SourceConsumer(KafkaSource source, Pipeline pipeline, FetchBudget.Share memory, KafkaMemory sizes) {
         this.source = source;
         this.pipeline = pipeline;
-        this.memory = memory;
-        this.pollLimit = pollLimit;
+        poller = new Poller(readers, memory, sizes);
         survey = new Survey(source, pipeline, readers.keySet());
         trouble = new Trouble("Group " + source.group());
         thread = new Thread(this::run, "kafka-" + source.table());
@@ -114,7 +105,7 @@ final class SourceConsumer {
     private void run() {
         while (!stopped.isDone()) {
             try {
-                consume(pipeline.brokers().newConsumer(source, pollLimit));
+                consume(pipeline.brokers().newConsumer(source, poller.limit()));
             } catch (RuntimeException | Error failure) {
                 trouble.set(pipeline.brokers().explain(failure));
                 Deadline.after(RESTART_PAUSE).await(stopped);
@@ -127,48 +118,24 @@ final class SourceConsumer {
             joinDue = Deadline.after(USUAL_JOIN);
             consumer.subscribe(source.topics(), new Assignments(consumer));
             while (!stopped.isDone() && !survey.takeStaleness()) {
-                poll(consumer);
+                poller.poll(consumer);
                 if (hasClusterChanged.getAndSet(false)) {
                     readers.values().forEach(PartitionReader::retryNow);
                 }
                 advance();
                 commit(consumer);
-                throttle(consumer);
                 publish();
             }
         } finally {
             release(List.copyOf(readers.keySet()));
-            memory.hold(0);
+            poller.reset();
             // Unless it is told to leave, a static member keeps its partitions until its session ends.
             consumer.close(CloseOptions.groupMembershipOperation(LEAVE_GROUP).withTimeout(Duration.ofSeconds(2)));
         }
     }
 
-    private void poll(Consumer<byte[], byte[]> consumer) {
-        try {
-            boolean isBusy = readers.values().stream().anyMatch(PartitionReader::isBusy);
-            pollLimit.startPoll();
-            ConsumerRecords<byte[], byte[]> records = consumer.poll(isBusy ? BUSY_POLL : IDLE_POLL);
-            records.partitions()
-                    .forEach(partition -> readerOf(partition).backlog().add(partition, records.records(partition)));
-            records.nextOffsets()
-                    .forEach((partition, next) ->
-                            readerOf(partition).backlog().extendTo(next.offset(), next.leaderEpoch()));
-        } catch (OffsetOutOfRangeException gone) {
-            Map<TopicPartition, OffsetAndMetadata> divergent =
-                    gone instanceof LogTruncationException truncation ? truncation.divergentOffsets() : Map.of();
-            gone.offsetOutOfRangePartitions().forEach((partition, position) -> {
-                PartitionReader reader = readers.get(partition);
-                OffsetAndMetadata from = divergent.get(partition);
-                if (reader != null) {
-                    reader.noteOutOfRange(position, from == null ? Resumption.SOMEWHERE : from.offset());
-                }
-            });
-        }
-    }
-
     private void advance() {
-        boolean isShortOfMemory = !hasRoom();
+        boolean isShortOfMemory = !poller.hasRoom();
         readers.forEach((partition, reader) -> reader.advance(survey.endOf(partition), isShortOfMemory));
     }
 
@@ -192,24 +159,6 @@ final class SourceConsumer {
         commits.keySet().forEach(partition -> readerOf(partition).committed());
     }
 
-    private void throttle(Consumer<byte[], byte[]> consumer) {
-        boolean hasRoom = hasRoom();
-        Set<TopicPartition> fetched = readers.keySet().stream()
-                .filter(each -> hasRoom && readerOf(each).wantsRecords())
-                .collect(Collectors.toSet());
-        consumer.resume(fetched);
-        consumer.pause(readers.keySet().stream()
-                .filter(each -> !fetched.contains(each))
-                .toList());
-    }
-
-    private boolean hasRoom() {
-        memory.hold(readers.values().stream()
-                .mapToLong(reader -> reader.backlog().bytes())
-                .sum());
-        return memory.hasRoom();
-    }
-
     private void publish() {
         published = readers.entrySet().stream()
                 .map(each -> each.getValue()
@@ -226,7 +175,8 @@ final class SourceConsumer {
 
     private Optional<String> waitForGroup() {
         return joinDue.hasPassed()
-                ? Optional.of("The group " + source.group() + " is rebalancing. It waits for a member that does not"
+                ? Optional.of("The group " + source.group()
+                        + " has not let this gateway in yet. Most likely it waits for a member that does not"
                         + " answer, such as a gateway that was killed, until its session.timeout.ms has passed")
                 : Optional.empty();
     }

@@ -32,6 +32,8 @@ public final class Broker implements AutoCloseable {
             log.cleaner.dedupe.buffer.size=2097152
             """;
 
+    private static final Map<String, Object> BATCHING = Map.of("batch.size", 256 << 10);
+
     private final ReservedPort port = ReservedPort.any();
     private final String address = "127.0.0.1:" + port.number();
     private final Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "kafka");
@@ -90,6 +92,12 @@ public final class Broker implements AutoCloseable {
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
+    /** The old one remembers the leader epochs and sequence numbers of topics that are gone. */
+    void renewProducer() {
+        producer.close(Duration.ZERO);
+        producer = newProducer(BATCHING);
+    }
+
     LogEnd logEndOf(String topic) throws IOException {
         Path segment = folder.resolve("data").resolve(topic + "-0").resolve("0".repeat(20) + ".log");
         return new LogEnd(segment, Files.size(segment));
@@ -124,7 +132,7 @@ public final class Broker implements AutoCloseable {
     private void start() throws IOException {
         server.start();
         admin = Admin.create(Map.of("bootstrap.servers", address));
-        producer = newProducer(Map.of("batch.size", 256 << 10));
+        producer = newProducer(BATCHING);
     }
 
     private void closeClients() {

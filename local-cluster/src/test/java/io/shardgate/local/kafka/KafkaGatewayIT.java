@@ -11,6 +11,7 @@ import io.shardgate.local.fixture.TestCluster;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -64,19 +65,34 @@ class KafkaGatewayIT {
             }
         }
 
-        Producer gateway = launch("gateway", Map.of());
+        Producer gateway = launch(Map.of());
         String insert = "INSERT INTO sink FORMAT TSV\n" + ("x".repeat(1000) + "\n").repeat(40_000);
         List<CompletableFuture<Integer>> statuses = IntStream.range(0, 4)
                 .mapToObj(each -> CompletableFuture.supplyAsync(
                         () -> gateway.send(insert).statusCode(), task -> new Thread(task).start()))
                 .toList();
 
-        await().until(() -> process.log().contains("OutOfMemoryError") || topic.committed() == 7000);
-        assertThat(process.log()).doesNotContain("OutOfMemoryError", "ERROR");
+        awaitStored(topic, 7000);
         assertThat(statuses.stream().map(CompletableFuture::join))
                 .isSubsetOf(200, 503)
                 .contains(200);
-        Ids.assertStoredOnce(cluster, 7000);
+    }
+
+    @Test
+    void readsLargeCompressedRecordsFromMorePartitionsThanTheHeapHasRoomFor() throws IOException {
+        Ids.create(cluster.gateway());
+        Topic topic = kafka.topic().create(40);
+        String padding = " ".repeat(12_000_000);
+        Map<String, Object> zstd = Map.of("compression.type", "zstd", "max.request.size", 16 << 20);
+        try (KafkaProducer<byte[], byte[]> producer = topic.broker().newProducer(zstd)) {
+            for (int id = 0; id < 80; id++) {
+                var unused = producer.send(topic.record(id % 40, "{\"id\":" + id + "}" + padding));
+            }
+        }
+
+        launch(Map.of());
+
+        awaitStored(topic, 80);
     }
 
     @Test
@@ -84,24 +100,31 @@ class KafkaGatewayIT {
         Ids.create(cluster.gateway());
         Topic topic = kafka.topic().create(1);
         topic.sendIds(0, 30);
-        launch("gateway", LONG_SESSION);
+        launch(LONG_SESSION);
         topic.awaitCommitted(30);
 
         process.close();
         // Coming back causes no rebalance, so nothing hands out the new partition by itself.
         topic.growTo(2);
         topic.send(IntStream.range(30, 60).mapToObj(id -> topic.record(id % 2, "{\"id\":" + id + "}")));
-        launch("gateway", LONG_SESSION);
+        launch(LONG_SESSION);
         topic.awaitCommitted(60);
         Ids.assertStoredOnce(cluster, 60);
 
         process.close();
-        kafka.read(Map.of()).awaitPause("is rebalancing", "session.timeout.ms");
+        kafka.read(Map.of()).awaitPause("has not let this gateway in", "session.timeout.ms");
     }
 
-    private Producer launch(String name, Map<String, ?> own) throws IOException {
+    private void awaitStored(Topic topic, int records) throws IOException {
+        await().atMost(Duration.ofMinutes(5))
+                .until(() -> process.log().contains("OutOfMemoryError") || topic.committed() == records);
+        assertThat(process.log()).doesNotContain("OutOfMemoryError", "ERROR");
+        Ids.assertStoredOnce(cluster, records);
+    }
+
+    private Producer launch(Map<String, ?> own) throws IOException {
         process = new GatewayProcess(
-                folder.resolve(name),
+                folder,
                 cluster.local().zooKeeper().address(),
                 "512m",
                 kafka.topic().into(cluster.database() + ".events", own));

@@ -8,9 +8,7 @@ import io.shardgate.local.fixture.TestCluster;
 import io.shardgate.local.kafka.TestTopic.Reader;
 import java.time.Duration;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -98,11 +96,7 @@ class OffsetsTest {
     @Test
     void aTopicThatIsCreatedAnewIsAnotherSource() {
         topic.createAnew();
-        try (KafkaProducer<byte[], byte[]> producer = topic.broker().newProducer(Map.of())) {
-            LongStream.range(30, 100).forEach(id -> {
-                var unused = producer.send(topic.record(0, "{\"id\": " + id + "}"));
-            });
-        }
+        topic.sendIds(30, 100);
 
         topic.awaitCommitted(70);
         Ids.assertStoredOnce(cluster, 100);

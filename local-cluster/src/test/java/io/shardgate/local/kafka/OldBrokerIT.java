@@ -68,10 +68,13 @@ class OldBrokerIT {
     void aTopicThatIsCreatedAnewIsToldFromOffsetsThatWereResetOrDeleted() {
         Ids.create(cluster.gateway());
         Topic topic = kafka.topic().create(1);
+        // The new topic's leader epoch will then be lower than one that the consumer has seen.
+        topic.raiseLeaderEpoch();
         Reader first = kafka.read(Map.of());
         first.awaitStatus("current_offset", "0");
         topic.sendIds(0, 30);
         topic.awaitCommitted(30);
+        assertThat(topic.commit().leaderEpoch().orElseThrow()).isPositive();
 
         topic.createAnew();
         topic.sendIds(30, 100);

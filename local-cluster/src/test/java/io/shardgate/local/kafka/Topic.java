@@ -11,11 +11,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -53,6 +56,16 @@ record Topic(Broker broker, String name) {
     void createAnew() {
         delete();
         await().ignoreExceptions().until(() -> create(1) != null);
+        broker.renewProducer();
+    }
+
+    /** Kafka 2.7 does so at the end of a reassignment, even of one that moves nothing. */
+    void raiseLeaderEpoch() {
+        TopicPartition first = new TopicPartition(name, 0);
+        join(broker.admin()
+                .alterPartitionReassignments(Map.of(first, Optional.of(new NewPartitionReassignment(List.of(1)))))
+                .all());
+        await().until(() -> latestOf(0).leaderEpoch().orElseThrow() > 0);
     }
 
     void growTo(int partitions) {
@@ -175,11 +188,13 @@ record Topic(Broker broker, String name) {
     }
 
     private long endOf(int partition) {
+        return latestOf(partition).offset();
+    }
+
+    private ListOffsetsResultInfo latestOf(int partition) {
         TopicPartition which = new TopicPartition(name, partition);
-        return join(broker.admin()
-                        .listOffsets(Map.of(which, OffsetSpec.latest()))
-                        .partitionResult(which))
-                .offset();
+        return join(
+                broker.admin().listOffsets(Map.of(which, OffsetSpec.latest())).partitionResult(which));
     }
 
     private static <T> T join(KafkaFuture<T> future) {
