@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.shardgate.local.LocalCluster;
-import io.shardgate.local.fixture.GatewayProcess;
+import io.shardgate.local.fixture.AppProcess;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import java.io.IOException;
@@ -37,7 +37,7 @@ class FullDiskIT {
             cluster.zooKeeper().start();
             Producer gateway = Producer.of(cluster.gateway().start(), "default");
             Map<String, String> properties = Map.of("shardgate.node.shard", "1", "shardgate.node.replica", "s1r1");
-            try (GatewayProcess process = new GatewayProcess(
+            try (AppProcess process = new AppProcess(
                     launcher, NODE, root.resolve("node"), cluster.zooKeeper().address(), "256m", properties)) {
                 URI address = process.awaitReady();
                 assertThat(Files.readAllLines(Path.of("/proc/" + process.pid() + "/maps")))

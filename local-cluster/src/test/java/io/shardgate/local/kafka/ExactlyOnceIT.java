@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.shardgate.local.LocalCluster;
-import io.shardgate.local.fixture.GatewayProcess;
+import io.shardgate.local.fixture.AppProcess;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import java.io.IOException;
@@ -37,7 +37,7 @@ class ExactlyOnceIT {
     @TempDir
     private Path root;
 
-    private final Map<String, GatewayProcess> processes = new HashMap<>();
+    private final Map<String, AppProcess> processes = new HashMap<>();
     private final Map<String, Producer> clients = new HashMap<>();
     private LocalCluster cluster;
     private Broker broker;
@@ -56,7 +56,7 @@ class ExactlyOnceIT {
 
     @AfterEach
     void stop() throws IOException {
-        processes.values().forEach(GatewayProcess::close);
+        processes.values().forEach(AppProcess::close);
         cluster.close();
         broker.close();
     }
@@ -96,7 +96,7 @@ class ExactlyOnceIT {
 
         // Both are killed between storing and committing, and come back with other weights.
         leaveRangesInDoubt(3);
-        processes.values().forEach(GatewayProcess::close);
+        processes.values().forEach(AppProcess::close);
         Map<String, ?> reweighted = Map.of("shardgate.cluster.shard-weights", "1,2,3", "shardgate.cluster.revision", 4);
         launch("a", reweighted);
         startShard(3);
@@ -127,8 +127,8 @@ class ExactlyOnceIT {
     private void launch(String name, Map<String, ?> own) throws IOException {
         Map<String, Object> properties = topic.into("events", own);
         properties.put("spring.kafka.consumer.properties.session.timeout.ms", 6000);
-        GatewayProcess process =
-                new GatewayProcess(root.resolve(name), cluster.zooKeeper().address(), "512m", properties);
+        AppProcess process =
+                new AppProcess(root.resolve(name), cluster.zooKeeper().address(), "512m", properties);
         processes.put(name, process);
         URI url = process.awaitReady();
         clients.put(name, new Producer(() -> url, "default", Map.of()));

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.SqlClient;
-import io.shardgate.local.fixture.GatewayProcess;
+import io.shardgate.local.fixture.AppProcess;
 import io.shardgate.local.fixture.Producer;
 import java.io.IOException;
 import java.net.URI;
@@ -74,8 +74,8 @@ class KafkaBenchmark {
                     sources.put("shardgate.kafka.sources[" + round + "]." + property, "kafka" + round);
                 }
             }
-            try (GatewayProcess process = new GatewayProcess(
-                    root.resolve("gateway"), cluster.zooKeeper().address(), "512m", sources)) {
+            try (AppProcess process =
+                    new AppProcess(root.resolve("gateway"), cluster.zooKeeper().address(), "512m", sources)) {
                 URI url = process.awaitReady();
                 Producer gateway = new Producer(() -> url, "default", Map.of());
                 List<Double> ratios = new ArrayList<>();
@@ -126,7 +126,7 @@ class KafkaBenchmark {
         };
     }
 
-    private static Figures measure(GatewayProcess gateway, Runnable load) {
+    private static Figures measure(AppProcess gateway, Runnable load) {
         Supplier<Duration> ownCpu =
                 () -> ProcessHandle.current().info().totalCpuDuration().orElseThrow();
         Duration gatewayBefore = gateway.cpuTime();

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.shardgate.local.fixture.GatewayProcess;
+import io.shardgate.local.fixture.AppProcess;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
@@ -41,7 +41,7 @@ class KafkaGatewayIT {
     @TempDir
     private Path folder;
 
-    private GatewayProcess process;
+    private AppProcess process;
 
     @AfterEach
     void kill() {
@@ -123,7 +123,7 @@ class KafkaGatewayIT {
     }
 
     private Producer launch(Map<String, ?> own) throws IOException {
-        process = new GatewayProcess(
+        process = new AppProcess(
                 folder,
                 cluster.local().zooKeeper().address(),
                 "512m",

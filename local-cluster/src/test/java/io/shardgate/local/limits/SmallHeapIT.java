@@ -7,8 +7,8 @@ import com.google.common.collect.Iterators;
 import com.google.common.io.Closer;
 import io.shardgate.compression.Compression;
 import io.shardgate.local.SqlClient;
+import io.shardgate.local.fixture.AppProcess;
 import io.shardgate.local.fixture.Events;
-import io.shardgate.local.fixture.GatewayProcess;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
 import java.io.ByteArrayInputStream;
@@ -50,19 +50,19 @@ class SmallHeapIT {
     @TempDir
     private Path folder;
 
-    private GatewayProcess process;
+    private AppProcess process;
     private Events events;
 
     @BeforeEach
     void start() throws IOException {
-        process = new GatewayProcess(folder, cluster.local().zooKeeper().address(), "512m");
+        process = new AppProcess(folder, cluster.local().zooKeeper().address(), "512m");
         URI url = process.awaitReady();
         events = Events.create(new Producer(() -> url, cluster.database(), Map.of()), "id UInt64, text String");
     }
 
     @AfterEach
     void theNextInsertWorks() throws IOException {
-        try (GatewayProcess running = process) {
+        try (AppProcess running = process) {
             assertThat(running.log()).doesNotContain("OutOfMemoryError");
             events.gateway().inForeground().run("INSERT INTO events VALUES (0, 'next')");
             assertThat(events.gateway().count("events WHERE id = 0 AND text = 'next'"))
