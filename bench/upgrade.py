@@ -29,6 +29,7 @@ from sql import QueryError, query
 OLD_FORMAT = 1
 FINAL_FORMAT = 2
 FORMAT_TIMEOUT_S = 30
+READY_TIMEOUT_S = 120
 ORDERS = ("nodes-first", "gateways-first", "mixed")
 SNAPSHOT_ENTRIES = 10
 RESENT_SHARE = 0.25
@@ -140,6 +141,8 @@ class Upgrade:
         (self._old.discard if step.to_new else self._old.add)(name)
         cluster.projects[name] = cluster.options["project"] if step.to_new else self._arguments.old
         cluster.restart(name)
+        if not wait_until(lambda: cluster.get(name, "/actuator/health/readiness") is not None, READY_TIMEOUT_S):
+            raise RuntimeError(f"{name} did not get ready beside its peers")
         done = f"{'kill' if is_killed else 'stop'} {name}, start {'new' if step.to_new else 'old'}"
         print(done, file=sys.stderr)
         return done

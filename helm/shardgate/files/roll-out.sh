@@ -51,6 +51,11 @@ round() {
     return 1
   fi
   revision=$(after '"updateRevision":' "$state")
+  # This script may have been restarted since it replaced the first pods.
+  case $(after '"updatedReplicas":' "$state") in
+    '' | 0) ;;
+    *) is_first_round=false ;;
+  esac
   for number in $(seq $(($(after '"spec":\{"replicas":' "$state") - 1)) -1 0); do
     step "$1-$number" "$revision"
   done

@@ -68,6 +68,10 @@ spec:
             httpGet: { path: /actuator/health/readiness, port: http, scheme: {{ $scheme }} }
             periodSeconds: 5
             timeoutSeconds: 5
+            {{- if eq .component "node" }}
+            # It routes nothing, and keeps the node's peers from being evicted. So it must not lag.
+            failureThreshold: 1
+            {{- end }}
           lifecycle:
             preStop:
               sleep: { seconds: 5 }

@@ -71,7 +71,7 @@ volumeClaimTemplates:
           storage: {{ .size }}
 {{- end }}
 
-{{/* Takes name, and what the selector does. */}}
+{{/* Takes name, replicas, and what the selector does. */}}
 {{- define "shardgate.disruptionBudget" -}}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -80,6 +80,10 @@ metadata:
   labels: {{- include "shardgate.labels" .root | nindent 4 }}
 spec:
   maxUnavailable: 1
+  {{- if eq (int .replicas) 1 }}
+  # By default, the only pod of a group could never be evicted while it is not ready.
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  {{- end }}
   selector:
     matchLabels: {{- include "shardgate.selector" . | nindent 6 }}
 {{- end }}

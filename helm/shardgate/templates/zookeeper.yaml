@@ -1,6 +1,6 @@
 {{- if not .Values.zookeeper.connect }}
 {{- $name := printf "%s-zookeeper" (include "shardgate.name" .) }}
-{{- $self := dict "root" . "component" "zookeeper" "name" $name }}
+{{- $self := dict "root" . "component" "zookeeper" "name" $name "replicas" .Values.zookeeper.replicas }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -86,6 +86,12 @@ final class Backlog {
         return end;
     }
 
+    /** Whether a record below the offset is from a later leader epoch. A gap before such a record may be from either. */
+    boolean hasLaterEpochBelow(long offset, @Nullable Integer leaderEpoch) {
+        List<HeldRecord> earlier = below(offset);
+        return !earlier.isEmpty() && earlier.get(earlier.size() - 1).offset() >= endOf(leaderEpoch);
+    }
+
     /** The offset up to which nothing is missing. */
     long end() {
         return end;

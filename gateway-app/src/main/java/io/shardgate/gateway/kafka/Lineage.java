@@ -1,9 +1,13 @@
 package io.shardgate.gateway.kafka;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.kafka.ForkRegistry.Fork;
 import io.shardgate.rows.Hash128;
+import io.shardgate.work.Deadline;
 import io.shardgate.work.Surroundings;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -24,11 +28,15 @@ import org.jspecify.annotations.Nullable;
  * <p>Forks begin with format 2. A gateway of format 1 would take one for another topic, and store it again.
  */
 final class Lineage {
+    private static final Duration BETWEEN_REGISTRY_CHECKS = Duration.ofMinutes(1);
+
     private final KafkaSource source;
     private final Pipeline pipeline;
     private final TopicPartition partition;
     /** The partition's ID if its topic has none. */
     private final UUID anonymous;
+
+    private Deadline registryCheck = Deadline.after(Duration.ZERO);
 
     Lineage(KafkaSource source, Pipeline pipeline, TopicPartition partition) {
         this.source = source;
@@ -55,14 +63,20 @@ final class Lineage {
      * @param known this owner's own checkpoint, which is never behind the committed one
      * @param first the earliest offset that Kafka has
      */
-    Checkpoint latest(UUID id, @Nullable Checkpoint known, long first) {
+    Checkpoint latest(UUID id, @Nullable Checkpoint known, long first, List<String> warnings) {
         if (known != null && isOfTopic(known, id)) {
             return unshared(known);
         }
         Optional<OffsetAndMetadata> commit = Optional.ofNullable(commits().get(partition));
         Optional<Checkpoint> committed = commit.flatMap(Checkpoint::in);
         if (committed.isEmpty()) {
-            return unshared(withoutMetadata(id, commit, first));
+            Checkpoint start = withoutMetadata(id, commit, first);
+            commit.filter(reset -> reset.offset() < start.offset())
+                    .ifPresent(reset ->
+                            warnings.add("The offsets have gone back to records that were stored before. Offsets "
+                                    + reset.offset() + " to " + (start.offset() - 1)
+                                    + " are not read again. To replay a topic, raise the epoch"));
+            return unshared(start);
         }
         Checkpoint last = committed.get();
         if (last.epoch() > source.epoch()) {
@@ -91,6 +105,32 @@ final class Lineage {
                 .and(partition.topic())
                 .and(checkpoint.offset());
         return register(checkpoint.forkedTo(new UUID(hash.high(), hash.low())));
+    }
+
+    /** Says yes once in a while, for a partition that has forked. */
+    boolean isRegistryCheckDue(Checkpoint checkpoint) {
+        if (checkpoint.source().equals(checkpoint.origin())
+                || !registryCheck.hasPassed()
+                || pipeline.cluster().outage().isPresent()) {
+            return false;
+        }
+        registryCheck = Deadline.after(BETWEEN_REGISTRY_CHECKS);
+        return true;
+    }
+
+    /**
+     * Registers the fork again if ZooKeeper has lost it, or a later reset of the offsets would go back to the old mark.
+     * Returns whether it is registered now.
+     */
+    boolean keepRegistered(Checkpoint forked) {
+        try {
+            if (pipeline.forks().find(source, partition).isEmpty()) {
+                register(forked);
+            }
+            return true;
+        } catch (ShardgateException unreachable) {
+            return false;
+        }
     }
 
     /** A topic without an ID may have been empty when it forked, and had no first record to be known by. */

@@ -180,6 +180,8 @@ final class PartitionReader implements AutoCloseable {
                 OptionalLong found = divergence;
                 inBackground(() -> Resumption.find(lineage, pipeline.brokers(), partition, from, found), this::resume);
             }
+        } else if (lineage.isRegistryCheckDue(from)) {
+            inBackground(() -> lineage.keepRegistered(from), isRegistered -> {});
         } else if (from.range() != null) {
             repeat(from, from.range(), isPortionDue);
         } else if (shipment == null && lineage.mustFork(from)) {
@@ -202,9 +204,8 @@ final class PartitionReader implements AutoCloseable {
 
     /** A range that was announced is sent whole, however long its records take to come. */
     private void repeat(Checkpoint from, Range range, boolean isPortionDue) {
-        long unchangedEnd = backlog.endOf(range.leaderEpoch());
-        if (unchangedEnd < Math.min(backlog.end(), range.end())) {
-            divergence = OptionalLong.of(unchangedEnd);
+        if (backlog.hasLaterEpochBelow(range.end(), range.leaderEpoch())) {
+            divergence = OptionalLong.of(backlog.endOf(range.leaderEpoch()));
             close();
         } else if (backlog.end() >= range.end()) {
             pack(from, range.end(), true);

@@ -33,9 +33,9 @@ record Resumption(Checkpoint checkpoint, long lostOffsets, List<String> warnings
             OptionalLong divergence) {
         UUID id = lineage.currentId();
         long first = brokers.offsetOf(partition, OffsetSpec.earliest()).offset();
-        Checkpoint checkpoint = lineage.latest(id, known, first);
-        ListOffsetsResultInfo end = brokers.offsetOf(partition, OffsetSpec.latest());
         List<String> warnings = new ArrayList<>();
+        Checkpoint checkpoint = lineage.latest(id, known, first, warnings);
+        ListOffsetsResultInfo end = brokers.offsetOf(partition, OffsetSpec.latest());
 
         boolean isKnown = known != null && known.source().equals(checkpoint.source());
         checkpoint = survivingPartOf(checkpoint, end, isKnown ? divergence : OptionalLong.empty(), warnings);

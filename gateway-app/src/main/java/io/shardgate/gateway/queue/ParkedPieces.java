@@ -30,7 +30,8 @@ public final class ParkedPieces {
         for (Path file : Disk.list(folder)) {
             Optional<ParkedPiece> piece = ParkedPiece.read(file);
             if (piece.isPresent()) {
-                put(piece.get());
+                // A resend may have been stored just before the last run ended, so the refusal on disk proves nothing.
+                put(piece.get().refusedUnder(-1, piece.get().refusedAt()));
             } else {
                 setAside(file);
             }
@@ -60,7 +61,7 @@ public final class ParkedPieces {
             throws IOException {
         ParkedPiece known = byFile.get(ParkedPiece.fileIn(folder, record.source(), record.number()));
         if (known != null && known.reason().message().equals(reason.message())) {
-            // Not worth a write: after a restart, the older version on disk costs one more try.
+            // Not worth a write, since a restart brings one more try anyway.
             put(known.refusedUnder(schemaVersion, now));
         } else {
             Disk.createFolder(folder);

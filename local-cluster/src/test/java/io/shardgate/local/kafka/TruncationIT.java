@@ -3,6 +3,7 @@ package io.shardgate.local.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.cluster.Znodes;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.TestCluster;
 import io.shardgate.local.kafka.Broker.LogEnd;
@@ -83,6 +84,30 @@ class TruncationIT {
 
         reader.awaitStatus("current_offset, rows", "70\t120");
         Ids.assertStoredOnce(cluster, 120);
+    }
+
+    @Test
+    void andZooKeeperLosesTheForkBeforeARewind() throws IOException {
+        topic.sendIds(50, 100);
+        Reader first = kafka.read(Map.of());
+        topic.awaitCommitted(100);
+        broker.restartAt(atFifty);
+        topic.sendIds(100, 200);
+        topic.awaitCommitted(150);
+        first.stop();
+        Znodes keeper = cluster.local().gateway().bean(Znodes.class);
+        keeper.children("/kafka", null).forEach(fork -> keeper.commit(keeper.delete("/kafka/" + fork)));
+
+        Reader second = kafka.read(Map.of());
+        await().until(() -> !keeper.children("/kafka", null).isEmpty());
+        second.stop();
+        topic.resetTo(10);
+        topic.sendIds(200, 210);
+        Reader third = kafka.read(Map.of());
+        topic.awaitCommitted(160);
+
+        Ids.assertStoredOnce(cluster, 210);
+        assertThat(third.health()).contains("Offsets 10 to 149 are not read again");
     }
 
     @Test

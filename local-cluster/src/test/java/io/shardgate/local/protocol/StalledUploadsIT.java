@@ -115,7 +115,7 @@ class StalledUploadsIT {
                     answered.add(upload);
                 }
             }
-            return answered.size() == count;
+            return answered.size() >= count;
         });
         for (Socket upload : answered) {
             assertStatus(upload, status);
