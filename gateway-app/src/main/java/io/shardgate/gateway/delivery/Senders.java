@@ -13,6 +13,7 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.sql.TableName;
+import io.shardgate.work.Deadline;
 import io.shardgate.work.Job;
 import io.shardgate.work.MemoryBudget;
 import io.shardgate.work.Scheduler;
@@ -40,6 +41,7 @@ public final class Senders implements AutoCloseable {
     private final Map<Outbox, Sender> senders = new ConcurrentHashMap<>();
     private final Set<Integer> shardsOnTrial = ConcurrentHashMap.newKeySet();
     private final Job arranging;
+    private boolean isArranging;
 
     private final Sender.Rules rules = new Sender.Rules() {
         @Override
@@ -175,7 +177,23 @@ public final class Senders implements AutoCloseable {
         }
     }
 
-    private synchronized void arrange() throws IOException {
+    /** One caller at a time. It may wait for a send to end, so the others wait through a deadline, as the simulation needs. */
+    private void arrange() throws IOException {
+        synchronized (this) {
+            Deadline.NEVER.await(this, () -> !isArranging);
+            isArranging = true;
+        }
+        try {
+            arrangeAlone();
+        } finally {
+            synchronized (this) {
+                isArranging = false;
+                notifyAll();
+            }
+        }
+    }
+
+    private void arrangeAlone() throws IOException {
         for (ShardQueue queue : queues.all()) {
             if (isOrphaned(queue) && queues.isSpent(queue)) {
                 queue.outboxes().forEach(this::stop);
