@@ -72,6 +72,25 @@ public final class PackedPiece {
         }
     }
 
+    /** A foreground piece of format 1 as format 2 has it, so that a shard can turn it away once the weights have changed. */
+    public PackedPiece upgradedForForeground(long upgradedAt) {
+        if (version > 1 || upgradedAt == 0) {
+            return this;
+        }
+        Piece old = unpack();
+        return of(new Piece(
+                old.insert(),
+                old.block(),
+                old.table(),
+                upgradedAt,
+                old.time(),
+                old.identity(),
+                new Placement(Placement.Mode.FOREGROUND, 0),
+                old.settings(),
+                old.rows(),
+                old.offsets()));
+    }
+
     private static int versionFor(Piece piece) {
         return piece.schemaVersion() == 0 ? 1 : VERSION;
     }

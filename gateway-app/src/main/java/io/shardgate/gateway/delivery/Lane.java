@@ -4,6 +4,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.PieceSpool;
+import io.shardgate.schema.Schema;
 import io.shardgate.wire.Batch;
 import io.shardgate.wire.BatchRoom;
 import io.shardgate.wire.Outcome;
@@ -155,13 +156,13 @@ final class Lane implements AutoCloseable {
     private List<Outcome> send(List<Parcel> parcels) {
         try (MemoryBudget.Reservation ignored = memory.reserve(
                 parcels.stream().mapToLong(parcel -> parcel.entry.bytes()).sum())) {
+            Schema schema = cluster.schema();
             List<Batch.Item> items = new ArrayList<>();
             for (Parcel parcel : parcels) {
-                items.add(new Batch.Item(parcel.number, parcel.entry.load()));
+                items.add(
+                        new Batch.Item(parcel.number, parcel.entry.load().upgradedForForeground(schema.upgradedAt())));
             }
-            return failover.send(
-                    destination,
-                    new Batch(source, parcels.get(0).number, cluster.schema().version(), items));
+            return failover.send(destination, new Batch(source, parcels.get(0).number, schema.version(), items));
         } catch (IOException | ShardgateException unsent) {
             // Most likely one insert has just given up and closed its spool. The others go in the next batch.
             return Collections.nCopies(parcels.size(), new Outcome.Deferred(ShardgateException.of(unsent)));

@@ -80,7 +80,7 @@ class DamagedCatalogTest {
             Producer.of(node, "default").run(Ids.insert("shared", rows - 12, rows));
             node.close();
             damage.applyTo(node);
-            node.start();
+            startNode();
 
             assertThat(healthOf(node)).as("%s", damage).contains("DEGRADED", "found damaged");
             insert(0);
@@ -94,7 +94,7 @@ class DamagedCatalogTest {
         // The catalog is whole again, and now has to make up for the copy.
         node.close();
         Disk.deleteTree(node.folder().resolve("block-ids"));
-        node.start();
+        startNode();
         assertThat(gateway.count("events")).isEqualTo(rows);
     }
 
@@ -115,7 +115,7 @@ class DamagedCatalogTest {
         assertThat(partsOf(node)).isEqualTo(parts);
 
         Files.move(node.folder().resolve("parts/local"), root.resolve("saved"));
-        node.start();
+        startNode();
         insert(2);
         assertThat(gateway.run("SELECT id FROM events")).isEqualTo("2");
     }
@@ -165,8 +165,15 @@ class DamagedCatalogTest {
         assertThat(direct.call("GET", "/actuator/health/liveness").statusCode()).isEqualTo(503);
 
         node.close();
-        node.start();
+        startNode();
         assertThat(Ids.idsAt(direct)).containsExactly(1L);
+    }
+
+    /** It gets another port, which the gateway has to hear of. */
+    private void startNode() {
+        String url = node.start().url().toString();
+        ClusterView view = cluster.gateway().bean(ClusterView.class);
+        await().until(() -> view.topology().replicasOf(1).get(0).url().equals(url));
     }
 
     private void insert(long id) {

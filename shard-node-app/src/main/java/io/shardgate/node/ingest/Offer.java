@@ -16,24 +16,28 @@ final class Offer {
     /** Null for a direct insert, which leaves no mark. */
     final @Nullable UUID source;
 
+    /** The schema that the sender had. */
+    final long schemaVersion;
+
     private final long floor;
     private final boolean isGapless;
 
     /** The tables in which a piece has failed that no later one may overtake. */
     private final Map<TableName, ShardgateException> stops = new ConcurrentHashMap<>();
 
-    private Offer(@Nullable UUID source, long floor, boolean isGapless) {
+    private Offer(@Nullable UUID source, long schemaVersion, long floor, boolean isGapless) {
+        this.schemaVersion = schemaVersion;
         this.source = source;
         this.floor = floor;
         this.isGapless = isGapless;
     }
 
     static Offer of(Batch batch) {
-        return new Offer(batch.source(), batch.floor(), batch.isGapless());
+        return new Offer(batch.source(), batch.schemaVersion(), batch.floor(), batch.isGapless());
     }
 
     static Offer direct() {
-        return new Offer(null, 0, false);
+        return new Offer(null, Long.MAX_VALUE, 0, false);
     }
 
     /** The source's mark once this piece is applied. */

@@ -18,7 +18,6 @@ import io.shardgate.settings.Settings;
 import io.shardgate.sql.TableName;
 import io.shardgate.wire.Identity;
 import io.shardgate.wire.Outcome;
-import io.shardgate.wire.Piece;
 import io.shardgate.wire.Placement;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -150,7 +149,7 @@ final class Plan {
                     "Table " + inflow.table().name() + " has just changed. Try again");
         }
         int copies = checkPlace(inflow);
-        checkEpoch(arrival.piece);
+        checkEpoch(arrival);
         Outcome.Applied applied = admitUnderKey(inflow, arrival);
         if (arrival.piece.placement().mode() != Placement.Mode.FIXED && inflows.hasViews(inflow.table())) {
             Probe.forViews(inflow.table(), inflow.piece().identity(), inflow.settings(), inflows.views())
@@ -181,9 +180,12 @@ final class Plan {
     }
 
     /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
-    private void checkEpoch(Piece piece) {
-        if (piece.placement().mode() == Placement.Mode.FOREGROUND
-                && piece.placement().epoch() < epoch) {
+    private void checkEpoch(Arrival arrival) {
+        Placement placement = arrival.piece.placement();
+        // Format 1 does not say which pieces are foreground ones. Those of a queue come again under a newer schema.
+        boolean mayBeGivenUp =
+                placement.mode() == Placement.Mode.FOREGROUND || arrival.offer.schemaVersion < schema().upgradedAt();
+        if (mayBeGivenUp && placement.epoch() < epoch) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "The shard weights have changed since these rows were routed. Send the insert again");
         }
