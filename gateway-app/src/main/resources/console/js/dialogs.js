@@ -22,7 +22,7 @@ export async function showRows(piece) {
   const sample = parseRows((await firstLines(response, HEADER_LINES + SAMPLE_ROWS)).lines);
   await ask(
     `${sample.rows.length} of ${count(piece.rows, "row")} of ${nameOf(piece)}`,
-    [h("pre", { class: "reason" }, piece.reason), h("div", { class: "card" }, rowsView(sample))],
+    [h("pre", { class: "reason", tabindex: 0 }, piece.reason), h("div", { class: "card" }, rowsView(sample))],
     [downloadLink(piece), answer("Close", { autofocus: "" })],
   );
 }

@@ -46,7 +46,7 @@ function pieceRow(piece, now, actions) {
     key: piece.id,
     cells: [
       [h("p", { class: "name" }, nameOf(piece)), hint(`Shard ${piece.shard}${piece.replica && `, ${piece.replica}`}`)],
-      h("pre", { class: "reason" }, `Code ${piece.code}: ${piece.reason}`),
+      h("pre", { class: "reason", tabindex: 0 }, `Code ${piece.code}: ${piece.reason}`),
       whole(piece.rows),
       duration(Math.max(0, now - Date.parse(piece.queuedAt)) / 1000),
       h(

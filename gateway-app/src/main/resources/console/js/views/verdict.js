@@ -37,7 +37,7 @@ function findingView({ tone, title, advice, reason, section }) {
     "li",
     { class: "finding", "data-tone": tone, key: section },
     symbol(tone),
-    h("div", {}, h("h2", {}, title), h("p", {}, advice), reason && h("pre", { class: "reason" }, reason)),
+    h("div", {}, h("h2", {}, title), h("p", {}, advice), reason && h("pre", { class: "reason", tabindex: 0 }, reason)),
     section && h("a", { class: "button", href: `#${section}` }, "Details"),
   );
 }
