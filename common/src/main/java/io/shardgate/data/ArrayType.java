@@ -4,6 +4,11 @@ import java.util.List;
 
 public record ArrayType(DataType element) implements DataType {
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitArray(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new NestedColumn(List.of(element.newColumn()));
     }

@@ -13,6 +13,9 @@ public sealed interface DataType
                 ArrayType,
                 MapType {
 
+    /** Calls the method of the visitor that is for this type. */
+    <R> R accept(TypeVisitor<R> visitor);
+
     /** An empty column for this type's values. */
     Column newColumn();
 

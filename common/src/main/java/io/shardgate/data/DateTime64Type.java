@@ -22,6 +22,11 @@ public record DateTime64Type(int precision, @Nullable ZoneId declaredZone) imple
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitDateTime64(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new LongColumn();
     }

@@ -13,6 +13,11 @@ public record DateTimeType(@Nullable ZoneId declaredZone) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitDateTime(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new LongColumn();
     }

@@ -17,6 +17,11 @@ public record DecimalType(int precision, int scale) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitDecimal(this);
+    }
+
+    @Override
     public Column newColumn() {
         return width() == 16 ? new BytesColumn(16) : new LongColumn();
     }

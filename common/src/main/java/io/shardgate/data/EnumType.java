@@ -19,6 +19,11 @@ public record EnumType(int width, SortedMap<Integer, String> names) implements D
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitEnum(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new LongColumn();
     }

@@ -14,6 +14,11 @@ public record FixedStringType(int length) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitFixedString(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new BytesColumn(length);
     }

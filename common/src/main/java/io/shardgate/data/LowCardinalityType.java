@@ -11,6 +11,11 @@ public record LowCardinalityType(DataType inner) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitLowCardinality(this);
+    }
+
+    @Override
     public Column newColumn() {
         return inner.newColumn();
     }

@@ -11,6 +11,11 @@ public record MapType(DataType key, DataType value) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitMap(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new NestedColumn(List.of(key.newColumn(), value.newColumn()));
     }

@@ -10,6 +10,11 @@ public record NullableType(DataType inner) implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitNullable(this);
+    }
+
+    @Override
     public Column newColumn() {
         return new NullableColumn(inner.newColumn());
     }

@@ -55,6 +55,11 @@ public enum SimpleType implements DataType {
     }
 
     @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitSimple(this);
+    }
+
+    @Override
     public Column newColumn() {
         return switch (this) {
             case STRING, UUID, IPV6 -> new BytesColumn(width);

@@ -13,18 +13,18 @@ public final class ShardgateException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final ErrorCode code;
-    private final int httpStatus;
+    private final ErrorKind kind;
     private final transient Map<String, Object> details;
 
     ShardgateException(ErrorCode code, String message, @Nullable Throwable cause) {
-        this(code, code.httpStatus(), message, Map.of(), cause);
+        this(code, code.kind(), message, Map.of(), cause);
     }
 
     private ShardgateException(
-            ErrorCode code, int httpStatus, String message, Map<String, Object> details, @Nullable Throwable cause) {
+            ErrorCode code, ErrorKind kind, String message, Map<String, Object> details, @Nullable Throwable cause) {
         super(message, cause);
         this.code = code;
-        this.httpStatus = httpStatus;
+        this.kind = kind;
         this.details = details;
     }
 
@@ -49,13 +49,13 @@ public final class ShardgateException extends RuntimeException {
         return code;
     }
 
-    public int httpStatus() {
-        return httpStatus;
+    public ErrorKind kind() {
+        return kind;
     }
 
     /** Whether the same request may succeed later. */
     public boolean isTransient() {
-        return httpStatus >= 500;
+        return kind.isTransient();
     }
 
     public String message() {
@@ -70,16 +70,16 @@ public final class ShardgateException extends RuntimeException {
     public ShardgateException withDetail(String name, Object value) {
         Map<String, Object> extended = new LinkedHashMap<>(details);
         extended.put(name, value);
-        return new ShardgateException(code, httpStatus, message(), extended, getCause());
+        return new ShardgateException(code, kind, message(), extended, getCause());
     }
 
     public ShardgateException withMessage(String message) {
-        return new ShardgateException(code, httpStatus, message, details, getCause());
+        return new ShardgateException(code, kind, message, details, getCause());
     }
 
     /** For the few codes that ClickHouse gives both to passing conditions and to mistakes. */
-    public ShardgateException withHttpStatus(int status) {
-        return new ShardgateException(code, status, message(), details, getCause());
+    public ShardgateException withKind(ErrorKind other) {
+        return new ShardgateException(code, other, message(), details, getCause());
     }
 
     /** The text as ClickHouse writes it, which clients parse. */

@@ -7,9 +7,11 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.peer.InternalRoutes;
 import io.shardgate.wire.FailureCodec;
+import io.shardgate.wire.HttpStatuses;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -17,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
@@ -55,11 +56,11 @@ public class Failures {
         if (failure.code() == ErrorCode.LOGICAL_ERROR) {
             LOG.error("A request failed unexpectedly", failure);
         }
-        ResponseEntity.BodyBuilder reply = ResponseEntity.status(failure.httpStatus())
+        ResponseEntity.BodyBuilder reply = ResponseEntity.status(HttpStatuses.of(failure.kind()))
                 .header(
                         "X-ClickHouse-Exception-Code",
                         Integer.toString(failure.code().number()));
-        if (failure.httpStatus() == HttpStatus.SERVICE_UNAVAILABLE.value()) {
+        if (failure.kind() == ErrorKind.UNAVAILABLE) {
             reply.header(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
         }
         if (path.startsWith("/api/")) {
@@ -75,8 +76,8 @@ public class Failures {
     }
 
     private static ProblemDetail problem(ShardgateException failure) {
-        ProblemDetail problem =
-                ProblemDetail.forStatusAndDetail(HttpStatusCode.valueOf(failure.httpStatus()), failure.message());
+        ProblemDetail problem = ProblemDetail.forStatusAndDetail(
+                HttpStatusCode.valueOf(HttpStatuses.of(failure.kind())), failure.message());
         problem.setTitle(failure.code().name());
         problem.setProperty("code", failure.code().number());
         failure.details().forEach(problem::setProperty);

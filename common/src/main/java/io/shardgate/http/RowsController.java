@@ -1,6 +1,7 @@
 package io.shardgate.http;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.format.InputFormat;
 import io.shardgate.insert.Body;
 import io.shardgate.insert.InsertRequest;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -41,7 +41,7 @@ public class RowsController {
         if (ContentHeaders.isMultipart(request)) {
             throw ErrorCode.UNKNOWN_FORMAT
                     .exception("The request is a form. Send the rows as the whole body, as curl --data-binary does")
-                    .withHttpStatus(HttpStatus.UNSUPPORTED_MEDIA_TYPE.value());
+                    .withKind(ErrorKind.UNSUPPORTED_ENCODING);
         }
         Map<String, String> parameters = QueryString.of(request);
         parameters.remove("user");
@@ -80,6 +80,6 @@ public class RowsController {
                         .exception("The rows' format is not known from Content-Type: " + contentType
                                 + ". Send application/x-ndjson,"
                                 + " application/json, text/csv or text/tab-separated-values, or add format= to the URL")
-                        .withHttpStatus(HttpStatus.UNSUPPORTED_MEDIA_TYPE.value()));
+                        .withKind(ErrorKind.UNSUPPORTED_ENCODING));
     }
 }

@@ -7,6 +7,7 @@ import io.shardgate.data.DecimalType;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.function.Formula;
 import io.shardgate.rows.Groups;
 import io.shardgate.rows.RowHashes;
@@ -56,7 +57,7 @@ public final class PartitionKey {
             throw ErrorCode.TOO_MANY_PARTS
                     .exception("One block has rows for " + groups.count() + " partitions, and the limit is " + limit
                             + " (max_partitions_per_insert_block). Choose a coarser PARTITION BY, or sort the rows")
-                    .withHttpStatus(400);
+                    .withKind(ErrorKind.INVALID);
         }
         List<String> ids = new ArrayList<>(groups.count());
         for (int row : groups.firstRows()) {

@@ -1,6 +1,7 @@
 package io.shardgate.settings;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 
 /** How many replicas must hold a part before it commits. */
 public record Quorum(int replicas, boolean isMajority) {
@@ -28,7 +29,7 @@ public record Quorum(int replicas, boolean isMajority) {
         if (among(registered) > registered) {
             throw ErrorCode.TOO_FEW_LIVE_REPLICAS
                     .exception("insert_quorum asks for " + this + " replicas, and a shard has only " + registered)
-                    .withHttpStatus(400);
+                    .withKind(ErrorKind.INVALID);
         }
     }
 

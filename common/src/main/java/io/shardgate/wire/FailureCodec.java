@@ -11,13 +11,13 @@ public final class FailureCodec {
 
     public static void write(ShardgateException failure, ByteWriter out) {
         out.writeCount(failure.code().number());
-        out.writeCount(failure.httpStatus());
+        out.writeCount(HttpStatuses.of(failure.kind()));
         out.writeString(failure.message());
     }
 
     public static ShardgateException read(ByteReader in) {
         ErrorCode code = ErrorCode.of(in.readCountUpTo(Integer.MAX_VALUE));
         int status = in.readCountUpTo(599);
-        return code.exception(in.readString()).withHttpStatus(status);
+        return code.exception(in.readString()).withKind(HttpStatuses.kindOf(status));
     }
 }

@@ -3,6 +3,7 @@ package io.shardgate.wire;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.rows.Hash128;
 import java.util.List;
@@ -42,16 +43,15 @@ public record Identity(
 
     /** @param digest of all the request's blocks, which is known only once the last has been read */
     public record RequestKey(Hash128 hash, long digest) {
-        private static final int UNPROCESSABLE = 422;
 
         public static ShardgateException reused() {
             return ErrorCode.BAD_ARGUMENTS
                     .exception("The Idempotency-Key has been used for other rows. Give each request a key of its own")
-                    .withHttpStatus(UNPROCESSABLE);
+                    .withKind(ErrorKind.KEY_REUSED);
         }
 
         public static boolean isReuse(ShardgateException failure) {
-            return failure.httpStatus() == UNPROCESSABLE;
+            return failure.kind() == ErrorKind.KEY_REUSED;
         }
     }
 

@@ -56,7 +56,7 @@ class CompressionTest {
             try {
                 decode(compression, damaged);
             } catch (ShardgateException refusal) {
-                assertThat(refusal.httpStatus()).isBetween(400, 499);
+                assertThat(refusal.isTransient()).isFalse();
                 refused++;
             }
         }

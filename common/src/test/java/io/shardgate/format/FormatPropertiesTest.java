@@ -46,7 +46,7 @@ class FormatPropertiesTest {
             try {
                 read = reading.block(damage(write(format, block), random));
             } catch (ShardgateException refused) {
-                assertThat(refused.httpStatus()).as(refused::message).isBetween(400, 499);
+                assertThat(refused.isTransient()).as(refused::message).isFalse();
                 continue;
             }
             // RowBinary checks every value against its type.

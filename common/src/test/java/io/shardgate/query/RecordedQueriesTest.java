@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.shardgate.data.Block;
 import io.shardgate.data.Field;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.Mutations;
 import java.io.IOException;
@@ -110,9 +111,9 @@ class RecordedQueriesTest {
                 Throwable failure = catchThrowable(() -> answers.add(
                         printed(fixture.query(query, tables)).stream().sorted().toList()));
                 if (failure != null) {
-                    assertThat(ShardgateException.of(failure).httpStatus())
+                    assertThat(ShardgateException.of(failure).kind())
                             .as("%s: %s", query, failure)
-                            .isNotEqualTo(500);
+                            .isNotEqualTo(ErrorKind.INTERNAL);
                 }
             }
             if (!UNDETERMINED.matcher(query).find()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -39,9 +40,9 @@ class SqlFuzzTest {
                 }
             });
             if (failure != null) {
-                assertThat(ShardgateException.of(failure).httpStatus())
+                assertThat(ShardgateException.of(failure).kind())
                         .as("%s: %s", text, failure)
-                        .isNotEqualTo(500);
+                        .isNotEqualTo(ErrorKind.INTERNAL);
             }
             assertThatCode(() -> statements.forEach(ConformanceSyntaxTest::assertPrintsBack))
                     .as(text)

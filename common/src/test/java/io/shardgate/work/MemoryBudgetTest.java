@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,7 @@ class MemoryBudgetTest {
     @Test
     void aRequestThatDoesNotFitIsRefusedUntilOthersEnd() {
         MemoryBudget.Reservation first = budget.reserve(50 * MIB);
-        assertThat(refusalOf(50 * MIB).httpStatus()).isEqualTo(503);
+        assertThat(refusalOf(50 * MIB).kind()).isEqualTo(ErrorKind.UNAVAILABLE);
         first.close();
         assertThat(refusalOf(50 * MIB)).isNull();
     }
@@ -41,7 +42,7 @@ class MemoryBudgetTest {
         MemoryBudget.Reservation small = budget.reserve(10 * MIB);
         MemoryBudget.Reservation large = budget.enlarge(budget.enlarge(small, 50 * MIB), 70 * MIB);
 
-        assertThat(refusalOf(11 * MIB).httpStatus()).isEqualTo(503);
+        assertThat(refusalOf(11 * MIB).kind()).isEqualTo(ErrorKind.UNAVAILABLE);
         large.close();
         large.close();
         try (MemoryBudget.Reservation ignored = budget.reserve(80 * MIB)) {

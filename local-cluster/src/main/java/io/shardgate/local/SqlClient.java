@@ -3,6 +3,7 @@ package io.shardgate.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.wire.HttpStatuses;
 import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.net.URI;
@@ -47,7 +48,9 @@ public record SqlClient(URI server) {
             int code = (int) response.headers()
                     .firstValueAsLong("X-ClickHouse-Exception-Code")
                     .orElse(0);
-            throw ErrorCode.of(code).exception(response.body().strip()).withHttpStatus(response.statusCode());
+            throw ErrorCode.of(code)
+                    .exception(response.body().strip())
+                    .withKind(HttpStatuses.kindOf(response.statusCode()));
         }
         return response;
     }

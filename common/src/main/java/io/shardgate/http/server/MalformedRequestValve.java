@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.http.Failures;
+import io.shardgate.wire.HttpStatuses;
 import java.io.IOException;
 import java.io.Writer;
 import org.apache.catalina.connector.Request;
@@ -39,7 +40,7 @@ public final class MalformedRequestValve extends ErrorReportValve {
                 .exception("The request cannot be read as HTTP (" + status.getReasonPhrase() + "). Percent-encode the"
                         + " URL, and keep it and the headers within server.max-http-request-header-size. Send long SQL"
                         + " in the body")
-                .withHttpStatus(status.value());
+                .withKind(HttpStatuses.kindOf(status.value()));
         boolean isRest = requireNonNullElse(request.getRequestURI(), "").startsWith("/api/");
         ResponseEntity<Object> answer = failures.answer(failure, isRest ? "/api/" : "/");
         answer.getHeaders().toSingleValueMap().forEach(response::setHeader);

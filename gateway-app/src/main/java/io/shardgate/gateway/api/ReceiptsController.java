@@ -1,10 +1,10 @@
 package io.shardgate.gateway.api;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.gateway.delivery.Receipts;
 import io.shardgate.insert.Receipt;
 import java.util.UUID;
-import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -24,6 +24,6 @@ class ReceiptsController {
                         .exception("This gateway has no receipt " + id + ". It keeps its last " + Receipts.MAX_KEPT
                                 + " for " + Receipts.KEPT_FOR.toMinutes()
                                 + " minutes, and not across a restart. The rows do not depend on it")
-                        .withHttpStatus(HttpStatus.NOT_FOUND.value()));
+                        .withKind(ErrorKind.NOT_FOUND));
     }
 }

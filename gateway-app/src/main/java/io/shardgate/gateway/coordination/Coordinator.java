@@ -7,6 +7,7 @@ import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Role;
 import io.shardgate.cluster.Routing;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Queues;
 import io.shardgate.gateway.routing.Epochs;
@@ -109,7 +110,7 @@ public final class Coordinator implements AutoCloseable {
             if (forced.equals(routing)) {
                 throw ErrorCode.BAD_ARGUMENTS
                         .exception("There is no change of the shard weights to force")
-                        .withHttpStatus(409);
+                        .withKind(ErrorKind.CONFLICT);
             }
         } while (!cluster.replaceRouting(routing, forced));
         obstacle = "";
@@ -124,12 +125,12 @@ public final class Coordinator implements AutoCloseable {
         if (cluster.isAlive(gateway)) {
             throw ErrorCode.BAD_ARGUMENTS
                     .exception("Gateway " + gateway + " is alive. Retire it instead")
-                    .withHttpStatus(409);
+                    .withKind(ErrorKind.CONFLICT);
         }
         if (!registry.remove(gateway)) {
             throw ErrorCode.BAD_ARGUMENTS
                     .exception("No gateway has the ID " + gateway)
-                    .withHttpStatus(404);
+                    .withKind(ErrorKind.NOT_FOUND);
         }
         reports = registry.all();
         cluster.lookAgain();

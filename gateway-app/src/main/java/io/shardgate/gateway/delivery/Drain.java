@@ -3,6 +3,7 @@ package io.shardgate.gateway.delivery;
 import static java.util.stream.Collectors.toMap;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.Queues;
@@ -94,7 +95,7 @@ public final class Drain {
             throw ErrorCode.BAD_ARGUMENTS
                     .exception(sender + " holds " + parked + " parked and " + broken
                             + " damaged pieces. Deal with them before this gateway retires")
-                    .withHttpStatus(409);
+                    .withKind(ErrorKind.CONFLICT);
         }
     }
 }

@@ -8,6 +8,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.peer.NoAnswerException;
 import io.shardgate.peer.Transport;
@@ -125,7 +126,7 @@ public final class Failover {
                         : new Outcome.Unknown(silence.catalogued());
             } catch (ShardgateException refusal) {
                 // The whole request was turned away, which says nothing against the pieces: none is parked for it.
-                failure = new Outcome.Deferred(refusal.withHttpStatus(503));
+                failure = new Outcome.Deferred(refusal.withKind(ErrorKind.UNAVAILABLE));
             }
             return Collections.nCopies(rest.items().size(), failure);
         }

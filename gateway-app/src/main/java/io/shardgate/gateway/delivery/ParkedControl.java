@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.data.Block;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.ParkedCopies;
@@ -141,7 +142,7 @@ public final class ParkedControl {
     private static ShardgateException wouldDiffer(String reason) {
         return ErrorCode.BAD_ARGUMENTS
                 .exception(reason + ". To let the replicas differ, discard it with force=true")
-                .withHttpStatus(409);
+                .withKind(ErrorKind.CONFLICT);
     }
 
     /** False if the rows stay parked. If the new table refuses them, that becomes their reason. */
@@ -221,6 +222,6 @@ public final class ParkedControl {
     private static ShardgateException notFound(String id) {
         return ErrorCode.BAD_ARGUMENTS
                 .exception("No parked piece has the ID " + id)
-                .withHttpStatus(404);
+                .withKind(ErrorKind.NOT_FOUND);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
@@ -43,7 +44,7 @@ class DiskRoomTest {
             });
 
             assertThat(refusal.code()).isEqualTo(ErrorCode.NOT_ENOUGH_SPACE);
-            assertThat(refusal.httpStatus()).isEqualTo(503);
+            assertThat(refusal.kind()).isEqualTo(ErrorKind.UNAVAILABLE);
             assertThat(usedBytes()).isBetween(DISK_BYTES / 3, DISK_BYTES / 2);
             insert(queues, table("other"));
             assertThat(queues.failures()).isEmpty();

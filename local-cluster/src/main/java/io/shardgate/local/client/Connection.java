@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.wire.HttpStatuses;
 import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
@@ -114,7 +115,7 @@ final class Connection {
             if (exception.matches() && code.matches("\\d{1,9}")) {
                 return ErrorCode.of(Integer.parseInt(code))
                         .exception(exception.group(1))
-                        .withHttpStatus(response.statusCode());
+                        .withKind(HttpStatuses.kindOf(response.statusCode()));
             }
             ErrorCode guess =
                     PROXY_OUTAGES.contains(response.statusCode()) ? ErrorCode.NETWORK_ERROR : ErrorCode.BAD_ARGUMENTS;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.error.ErrorKind;
 import io.shardgate.local.SqlClient;
 import io.shardgate.local.fixture.Producer;
 import io.shardgate.local.fixture.TestCluster;
@@ -75,8 +76,8 @@ class DrainTest {
         assertThat(backlog.get("retired").asBoolean()).isTrue();
         assertThat(backlog.get("pieces").asInt()).isZero();
         assertThat(cluster.gateway().count("events")).isEqualTo(2);
-        assertThat(leaving.refusalOf("INSERT INTO events VALUES (3, 'c')").httpStatus())
-                .isEqualTo(503);
+        assertThat(leaving.refusalOf("INSERT INTO events VALUES (3, 'c')").kind())
+                .isEqualTo(ErrorKind.UNAVAILABLE);
         assertThat(leaving.call("GET", "/actuator/health/readiness").statusCode())
                 .isEqualTo(503);
         assertThat(leaving.call("GET", "/actuator/health/liveness").statusCode())

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.shardgate.cluster.Membership;
 import io.shardgate.disk.Disk;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.local.fixture.Ids;
 import io.shardgate.local.fixture.Producer;
@@ -163,7 +164,7 @@ class ReplicationTest {
         for (ShardgateException refusal : List.of(
                 cluster.gateway().with("insert_quorum", 3).refusalOf("INSERT INTO events VALUES (1)"),
                 cluster.node(1, 1).with("insert_quorum", 3).refusalOf("INSERT INTO events_local VALUES (1)"))) {
-            assertThat(refusal.httpStatus()).isEqualTo(400);
+            assertThat(refusal.kind()).isEqualTo(ErrorKind.INVALID);
             assertThat(refusal).hasMessageContaining("has only 2");
         }
     }

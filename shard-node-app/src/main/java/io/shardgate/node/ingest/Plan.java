@@ -1,6 +1,7 @@
 package io.shardgate.node.ingest;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Entry;
 import io.shardgate.node.state.Mark;
@@ -139,7 +140,7 @@ final class Plan {
             throw ErrorCode.LIMIT_EXCEEDED
                     .exception("The shard remembers at most " + MAX_RANGES
                             + " runs of refused pieces from one sender. Mend or discard the parked ones")
-                    .withHttpStatus(503);
+                    .withKind(ErrorKind.UNAVAILABLE);
         }
         Arrival.Prepared prepared = arrival.prepared(inflows, mark);
         Inflow inflow = targetOf(prepared.result());

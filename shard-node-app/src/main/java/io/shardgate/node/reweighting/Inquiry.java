@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Routing;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.window.Finding;
 import io.shardgate.node.window.Probe;
@@ -54,7 +55,7 @@ final class Inquiry {
             }
         }
         if (failure != null) {
-            throw failure.withHttpStatus(503)
+            throw failure.withKind(ErrorKind.UNAVAILABLE)
                     .withMessage("Shard " + subject.shard() + " must first say which of these rows it stored before the"
                             + " weights changed. " + failure.message()
                             + ". If it is gone for good, POST /api/v1/cluster/weights/force?withoutShard="

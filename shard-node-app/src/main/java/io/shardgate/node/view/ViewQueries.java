@@ -6,6 +6,7 @@ import io.shardgate.data.Field;
 import io.shardgate.data.LongColumn;
 import io.shardgate.data.SimpleType;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.query.QueryContext;
 import io.shardgate.query.QueryEngine;
@@ -137,7 +138,7 @@ public final class ViewQueries implements AutoCloseable {
         } catch (ShardgateException failure) {
             boolean isPastLimit =
                     failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED;
-            throw isPastLimit ? failure.withHttpStatus(400) : failure;
+            throw isPastLimit ? failure.withKind(ErrorKind.INVALID) : failure;
         }
     }
 
