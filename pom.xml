@@ -21,6 +21,7 @@
     <module>gateway-app</module>
     <module>shard-node-app</module>
     <module>local-cluster</module>
+    <module>end-to-end</module>
   </modules>
 
   <properties>
@@ -60,6 +61,66 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-base</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-columns</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-insert</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shardgate-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>gateway-app</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>shard-node-app</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.shardgate</groupId>
+        <artifactId>local-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>commons-io</groupId>
         <artifactId>commons-io</artifactId>

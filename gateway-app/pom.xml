@@ -15,8 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.shardgate</groupId>
-      <artifactId>common</artifactId>
-      <version>${project.version}</version>
+      <artifactId>shardgate-server</artifactId>
     </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>
@@ -26,6 +25,11 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-testkit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -15,8 +15,12 @@
   <dependencies>
     <dependency>
       <groupId>io.shardgate</groupId>
-      <artifactId>common</artifactId>
-      <version>${project.version}</version>
+      <artifactId>shardgate-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-testkit</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -1,14 +1,14 @@
 package io.shardgate.gateway;
 
-import io.shardgate.app.Applications;
-import io.shardgate.app.ClusterProperties;
-import io.shardgate.app.CommonConfiguration;
-import io.shardgate.app.ZooKeeperProperties;
-import io.shardgate.cluster.Membership;
-import io.shardgate.cluster.Role;
-import io.shardgate.disk.DataFolder;
-import io.shardgate.gateway.coordination.Coordinator;
-import io.shardgate.work.Deadline;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.config.ApplicationDefaults;
+import io.shardgate.config.ClusterProperties;
+import io.shardgate.config.CommonConfiguration;
+import io.shardgate.config.ZooKeeperProperties;
+import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.io.DataFolder;
 import java.util.Map;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.Value;
@@ -26,7 +26,7 @@ public class GatewayApplication {
     }
 
     public static SpringApplicationBuilder builder() {
-        return Applications.builder(
+        return ApplicationDefaults.builder(
                 GatewayApplication.class,
                 Map.of(
                         "spring.application.name",
@@ -44,14 +44,17 @@ public class GatewayApplication {
 
     /** Containers and pods have their name in {@code HOSTNAME}. */
     @Bean
-    Role.Gateway role(ClusterProperties cluster, DataFolder folder, @Value("${HOSTNAME:}") String host) {
-        return new Role.Gateway((host.isEmpty() ? "" : host + ":") + folder.resolve(""), cluster.definition());
+    MemberRole.Gateway role(ClusterProperties cluster, DataFolder folder, @Value("${HOSTNAME:}") String host) {
+        return new MemberRole.Gateway((host.isEmpty() ? "" : host + ":") + folder.resolve(""), cluster.definition());
     }
 
     /** Before the port opens: the copy of the schema may lack tables and columns that came while the gateway was down. */
     @Bean
     SmartInitializingSingleton joining(
-            Membership membership, Role.Gateway role, Coordinator coordinator, ZooKeeperProperties zooKeeper) {
+            ClusterMembership membership,
+            MemberRole.Gateway role,
+            WeightChangeCoordinator coordinator,
+            ZooKeeperProperties zooKeeper) {
         return () -> {
             membership.join(role);
             Deadline deadline = Deadline.after(zooKeeper.joinTimeout());

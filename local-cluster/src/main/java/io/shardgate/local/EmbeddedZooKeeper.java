@@ -2,7 +2,7 @@ package io.shardgate.local;
 
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.work.Deadline;
+import io.shardgate.concurrent.Deadline;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,7 +2,7 @@ package io.shardgate.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.shardgate.access.PasswordHash;
+import io.shardgate.auth.PasswordHash;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;

@@ -24,7 +24,7 @@ public final class LocalCluster implements AutoCloseable {
     private final int firstPort;
     private final Map<String, ?> properties;
     private final EmbeddedZooKeeper zooKeeper;
-    private final Map<String, Member> members = new LinkedHashMap<>();
+    private final Map<String, ClusterMember> members = new LinkedHashMap<>();
 
     /** Shards of equal weight, with the same number of replicas each. */
     public record Shape(int shards, int replicas) {
@@ -50,7 +50,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** @param preparation has its say on each member before that starts */
-    public LocalCluster start(Consumer<Member> preparation) throws IOException {
+    public LocalCluster start(Consumer<ClusterMember> preparation) throws IOException {
         zooKeeper.start();
         gateway();
         for (int shard = 1; shard <= shape.shards(); shard++) {
@@ -58,7 +58,7 @@ public final class LocalCluster implements AutoCloseable {
                 node(shard, replica);
             }
         }
-        inParallel(members(), preparation.andThen(Member::start));
+        inParallel(members(), preparation.andThen(ClusterMember::start));
         return this;
     }
 
@@ -66,12 +66,12 @@ public final class LocalCluster implements AutoCloseable {
         return zooKeeper;
     }
 
-    public Member gateway() {
+    public ClusterMember gateway() {
         return gateway("gateway");
     }
 
     /** The gateway of this name. A new one is yet to be started. */
-    public synchronized Member gateway(String name) {
+    public synchronized ClusterMember gateway(String name) {
         // Shards can only be added, so their number serves as the definition's revision.
         return member(
                 name,
@@ -83,7 +83,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** The node with these numbers, from 1. A new one is yet to be started. */
-    public synchronized Member node(int shard, int replica) {
+    public synchronized ClusterMember node(int shard, int replica) {
         String name = nameOf(shard, replica);
         return member(
                 name,
@@ -95,17 +95,17 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** The first gateway first. */
-    public synchronized List<Member> members() {
+    public synchronized List<ClusterMember> members() {
         return List.copyOf(members.values());
     }
 
     @Override
     public void close() throws IOException {
-        Map<Boolean, List<Member>> byKind = members().stream()
+        Map<Boolean, List<ClusterMember>> byKind = members().stream()
                 .collect(Collectors.partitioningBy(member -> member.name().matches("s\\d+r\\d+")));
         // Gateways first, while the nodes can still take what they have queued.
-        inParallel(byKind.getOrDefault(false, List.of()), Member::close);
-        inParallel(byKind.getOrDefault(true, List.of()), Member::close);
+        inParallel(byKind.getOrDefault(false, List.of()), ClusterMember::close);
+        inParallel(byKind.getOrDefault(true, List.of()), ClusterMember::close);
         zooKeeper.close();
     }
 
@@ -113,15 +113,15 @@ public final class LocalCluster implements AutoCloseable {
         return "s" + shard + "r" + replica;
     }
 
-    private Member member(String name, Supplier<SpringApplicationBuilder> app, Map<String, ?> own) {
+    private ClusterMember member(String name, Supplier<SpringApplicationBuilder> app, Map<String, ?> own) {
         Map<String, Object> all = new HashMap<>(own);
         all.put("server.port", firstPort == 0 ? 0 : firstPort + members.size());
         all.put("shardgate.zookeeper.connect", zooKeeper.address());
         all.putAll(properties);
-        return members.computeIfAbsent(name, absent -> new Member(name, root.resolve(name), app, all));
+        return members.computeIfAbsent(name, absent -> new ClusterMember(name, root.resolve(name), app, all));
     }
 
-    private static void inParallel(List<Member> members, Consumer<Member> action) {
+    private static void inParallel(List<ClusterMember> members, Consumer<ClusterMember> action) {
         CompletableFuture.allOf(members.stream()
                         .map(member -> CompletableFuture.runAsync(
                                 () -> action.accept(member), task -> new Thread(task, member.name()).start()))

@@ -2,9 +2,9 @@ package io.shardgate.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.wire.HttpStatuses;
-import io.shardgate.work.Deadline;
+import io.shardgate.protocol.HttpStatuses;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -2,13 +2,13 @@ package io.shardgate.local;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.shardgate.cluster.SchemaEditor;
-import io.shardgate.disk.DataFolder;
+import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.gateway.kafka.KafkaSource;
-import io.shardgate.gateway.kafka.KafkaSources;
+import io.shardgate.gateway.kafka.KafkaIngestion;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.io.DataFolder;
 import io.shardgate.schema.SchemaChange;
-import io.shardgate.sql.Statement;
+import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -107,9 +107,9 @@ class UpCommand implements Callable<Integer> {
     }
 
     /** Not over HTTP, where the gateway may ask for a password that this command does not have. */
-    private static void createDatabase(Member gateway, String name) {
-        Statement.Definition create = new Statement.CreateDatabase(name, /* ifNotExists= */ true, "");
-        gateway.bean(SchemaEditor.class)
+    private static void createDatabase(ClusterMember gateway, String name) {
+        Statement.Ddl create = new Statement.CreateDatabase(name, /* ifNotExists= */ true, "");
+        gateway.bean(DdlExecutor.class)
                 .apply(schema -> SchemaChange.apply(schema, create, name, (query, source) -> source));
     }
 
@@ -143,7 +143,7 @@ class UpCommand implements Callable<Integer> {
     }
 
     private void listSources(LocalCluster cluster) {
-        List<KafkaSource> sources = cluster.gateway().bean(KafkaSources.class).sources();
+        List<KafkaSource> sources = cluster.gateway().bean(KafkaIngestion.class).sources();
         sources.forEach(source ->
                 System.out.printf("  %-10s %s into %s%n", "kafka", String.join(", ", source.topics()), source.table()));
         if (kafka != null && sources.isEmpty()) {

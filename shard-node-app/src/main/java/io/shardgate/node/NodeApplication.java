@@ -1,12 +1,13 @@
 package io.shardgate.node;
 
-import io.shardgate.app.Applications;
-import io.shardgate.app.ClusterProperties;
-import io.shardgate.app.CommonConfiguration;
-import io.shardgate.cluster.Membership;
 import io.shardgate.cluster.Replica;
-import io.shardgate.cluster.Role;
-import io.shardgate.disk.DataFolder;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.config.ApplicationDefaults;
+import io.shardgate.config.ClusterProperties;
+import io.shardgate.config.CommonConfiguration;
+import io.shardgate.io.DataFolder;
+import io.shardgate.node.config.NodeProperties;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -32,7 +33,7 @@ public class NodeApplication {
     }
 
     public static SpringApplicationBuilder builder() {
-        return Applications.builder(
+        return ApplicationDefaults.builder(
                 NodeApplication.class,
                 Map.of(
                         "spring.application.name",
@@ -57,12 +58,12 @@ public class NodeApplication {
     /** After the server has started, so that the address which it registers answers. */
     @Bean
     ApplicationRunner joining(
-            Membership membership,
+            ClusterMembership membership,
             NodeProperties node,
             DataFolder folder,
             ServerProperties server,
             Environment environment) {
-        return arguments -> membership.join(new Role.Node(new Replica(
+        return arguments -> membership.join(new MemberRole.Node(new Replica(
                 node.shard(),
                 node.replica(),
                 node.url().isEmpty() ? ownUrl(server, environment) : node.url(),

@@ -1,16 +1,16 @@
 package io.shardgate.gateway.api;
 
-import io.shardgate.app.ClusterProperties;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
+import io.shardgate.config.ClusterProperties;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.coordination.Coordinator;
+import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
-import io.shardgate.sql.TableName;
+import io.shardgate.sql.ast.TableName;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -27,7 +27,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 class ClusterController {
     private final ClusterView cluster;
-    private final Coordinator coordinator;
+    private final WeightChangeCoordinator coordinator;
     private final String name;
 
     /**
@@ -59,7 +59,7 @@ class ClusterController {
 
     record ColumnReport(String name, String type) {}
 
-    ClusterController(ClusterView cluster, Coordinator coordinator, ClusterProperties properties) {
+    ClusterController(ClusterView cluster, WeightChangeCoordinator coordinator, ClusterProperties properties) {
         this.coordinator = coordinator;
         this.cluster = cluster;
         name = properties.name();
@@ -88,14 +88,14 @@ class ClusterController {
 
     @PostMapping("/api/v1/cluster/weights/force")
     ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard) {
-        coordinator.force(withoutShard);
+        coordinator.forceWeights(withoutShard);
         return cluster();
     }
 
     @DeleteMapping("/api/v1/cluster/gateways/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void forgetGateway(@PathVariable UUID id) {
-        coordinator.forget(id);
+        coordinator.forgetGateway(id);
     }
 
     @GetMapping("/api/v1/tables")

@@ -1,9 +1,9 @@
 package io.shardgate.gateway.api;
 
-import io.shardgate.data.Block;
-import io.shardgate.data.BlockSource;
-import io.shardgate.format.OutputFormat;
-import io.shardgate.gateway.delivery.ParkedControl;
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.format.registry.OutputFormat;
+import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
 import io.shardgate.settings.StatementSettings;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -21,14 +21,14 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/parked")
 class ParkedController {
-    private final ParkedControl parked;
+    private final ParkedPieceAdmin parked;
 
-    ParkedController(ParkedControl parked) {
+    ParkedController(ParkedPieceAdmin parked) {
         this.parked = parked;
     }
 
     @GetMapping
-    List<ParkedControl.Parked> list() {
+    List<ParkedPieceAdmin.ParkedPieceStatus> list() {
         return parked.list();
     }
 
@@ -46,7 +46,7 @@ class ParkedController {
     }
 
     @PostMapping("/replay")
-    ParkedControl.Replay replay() throws IOException {
+    ParkedPieceAdmin.ReplayResult replay() throws IOException {
         return parked.replay();
     }
 

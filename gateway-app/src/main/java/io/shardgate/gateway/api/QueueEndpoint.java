@@ -1,9 +1,9 @@
 package io.shardgate.gateway.api;
 
-import io.shardgate.gateway.delivery.Drain;
-import io.shardgate.gateway.delivery.ParkedControl;
-import io.shardgate.gateway.delivery.QueueControl;
-import io.shardgate.gateway.delivery.QueueStatus;
+import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueDrainer;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
 import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -14,9 +14,9 @@ import org.springframework.stereotype.Component;
 @Component
 @Endpoint(id = "queue")
 public class QueueEndpoint {
-    private final QueueControl queues;
-    private final ParkedControl parked;
-    private final Drain drain;
+    private final QueueAdmin queues;
+    private final ParkedPieceAdmin parked;
+    private final QueueDrainer drainer;
 
     /** @param destinations those that hold anything */
     public record Backlog(
@@ -28,10 +28,10 @@ public class QueueEndpoint {
             long oldestAgeSeconds,
             List<QueueStatus> destinations) {}
 
-    QueueEndpoint(QueueControl queues, ParkedControl parked, Drain drain) {
+    QueueEndpoint(QueueAdmin queues, ParkedPieceAdmin parked, QueueDrainer drainer) {
         this.parked = parked;
         this.queues = queues;
-        this.drain = drain;
+        this.drainer = drainer;
     }
 
     @ReadOperation
@@ -40,7 +40,7 @@ public class QueueEndpoint {
                 .filter(status -> status.dataFiles() > 0 || status.brokenDataFiles() > 0)
                 .toList();
         return new Backlog(
-                drain.isRetired(),
+                drainer.isRetired(),
                 QueueStatus.total(busy, QueueStatus::dataFiles),
                 QueueStatus.total(busy, QueueStatus::dataCompressedBytes),
                 parked.list().size(),
@@ -52,9 +52,9 @@ public class QueueEndpoint {
     @WriteOperation
     public Backlog setRetired(boolean retired) {
         if (retired) {
-            drain.retire();
+            drainer.retire();
         } else {
-            drain.resume();
+            drainer.resume();
         }
         return backlog();
     }

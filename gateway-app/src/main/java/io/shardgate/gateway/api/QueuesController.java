@@ -1,8 +1,8 @@
 package io.shardgate.gateway.api;
 
-import io.shardgate.gateway.delivery.QueueControl;
-import io.shardgate.gateway.delivery.QueueStatus;
-import io.shardgate.sql.TableName;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.sql.ast.TableName;
 import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -14,9 +14,9 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1/queues")
 class QueuesController {
-    private final QueueControl queues;
+    private final QueueAdmin queues;
 
-    QueuesController(QueueControl queues) {
+    QueuesController(QueueAdmin queues) {
         this.queues = queues;
     }
 

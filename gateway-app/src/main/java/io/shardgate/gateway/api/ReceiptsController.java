@@ -2,7 +2,7 @@ package io.shardgate.gateway.api;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
-import io.shardgate.gateway.delivery.Receipts;
+import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.insert.Receipt;
 import java.util.UUID;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -11,9 +11,9 @@ import org.springframework.web.bind.annotation.RestController;
 
 @RestController
 class ReceiptsController {
-    private final Receipts receipts;
+    private final ReceiptStore receipts;
 
-    ReceiptsController(Receipts receipts) {
+    ReceiptsController(ReceiptStore receipts) {
         this.receipts = receipts;
     }
 
@@ -21,8 +21,8 @@ class ReceiptsController {
     Receipt receipt(@PathVariable UUID id) {
         return receipts.find(id)
                 .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS
-                        .exception("This gateway has no receipt " + id + ". It keeps its last " + Receipts.MAX_KEPT
-                                + " for " + Receipts.KEPT_FOR.toMinutes()
+                        .exception("This gateway has no receipt " + id + ". It keeps its last " + ReceiptStore.MAX_KEPT
+                                + " for " + ReceiptStore.KEPT_FOR.toMinutes()
                                 + " minutes, and not across a restart. The rows do not depend on it")
                         .withKind(ErrorKind.NOT_FOUND));
     }

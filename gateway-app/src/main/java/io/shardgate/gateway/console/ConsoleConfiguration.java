@@ -4,10 +4,10 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
-import io.shardgate.gateway.delivery.QueueControl;
-import io.shardgate.gateway.delivery.QueueStatus;
-import io.shardgate.work.Job;
-import io.shardgate.work.Scheduler;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
 import java.time.Clock;
 import java.util.Set;
 import org.springframework.context.annotation.Bean;
@@ -18,14 +18,14 @@ class ConsoleConfiguration {
     private static final Set<String> FAILED_OUTCOMES = Set.of("refused", "unavailable", "unknown");
 
     @Bean
-    History history(Clock clock, MeterRegistry meters, QueueControl queues) {
-        return new History(
-                clock, () -> new History.Totals(acceptedRows(meters), failedInserts(meters), backlog(queues)));
+    IngestHistory history(Clock clock, MeterRegistry meters, QueueAdmin queues) {
+        return new IngestHistory(
+                clock, () -> new IngestHistory.Totals(acceptedRows(meters), failedInserts(meters), backlog(queues)));
     }
 
     @Bean(initMethod = "wake")
-    Job historySampling(History history, Scheduler scheduler) {
-        return new Job("Sampling for the console's charts", scheduler, history::sample);
+    BackgroundJob historySampling(IngestHistory history, Scheduler scheduler) {
+        return new BackgroundJob("Sampling for the console's charts", scheduler, history::sample);
     }
 
     private static long acceptedRows(MeterRegistry meters) {
@@ -44,7 +44,7 @@ class ConsoleConfiguration {
                 .sum();
     }
 
-    private static long backlog(QueueControl queues) {
+    private static long backlog(QueueAdmin queues) {
         return QueueStatus.total(queues.statuses(), QueueStatus::dataCompressedBytes);
     }
 }

@@ -1,8 +1,8 @@
 package io.shardgate.gateway.console;
 
-import io.shardgate.gateway.delivery.ParkedControl;
-import io.shardgate.gateway.delivery.QueueControl;
-import io.shardgate.gateway.delivery.QueueStatus;
+import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,29 +21,29 @@ class OverviewController {
     private static final int SHOWN_PIECES = 20;
 
     private final Clock clock;
-    private final History history;
-    private final QueueControl queues;
-    private final ParkedControl parked;
+    private final IngestHistory history;
+    private final QueueAdmin queues;
+    private final ParkedPieceAdmin parked;
     private final Map<String, HealthIndicator> indicators;
 
     /** @param time in epoch milliseconds */
     record Overview(
             long time,
-            List<History.Sample> samples,
-            List<Trouble> troubles,
+            List<IngestHistory.Sample> samples,
+            List<UnhealthyComponent> troubles,
             List<QueueStatus> queues,
             ParkedSummary parked) {}
 
     /** A health component that is not up. */
-    record Trouble(String component, boolean isDown, List<String> problems) {}
+    record UnhealthyComponent(String component, boolean isDown, List<String> problems) {}
 
-    record ParkedSummary(int pieces, long rows, List<ParkedControl.Parked> oldest) {}
+    record ParkedSummary(int pieces, long rows, List<ParkedPieceAdmin.ParkedPieceStatus> oldest) {}
 
     OverviewController(
             Clock clock,
-            History history,
-            QueueControl queues,
-            ParkedControl parked,
+            IngestHistory history,
+            QueueAdmin queues,
+            ParkedPieceAdmin parked,
             Map<String, HealthIndicator> indicators) {
         this.clock = clock;
         this.history = history;
@@ -55,16 +55,16 @@ class OverviewController {
     /** @param after the time of the last sample that the caller has */
     @GetMapping("/api/v1/overview")
     Overview overview(@RequestParam(defaultValue = "0") long after) {
-        List<History.Sample> samples = history.after(after);
+        List<IngestHistory.Sample> samples = history.after(after);
         return new Overview(clock.millis(), samples, troubles(), queues.statuses(), parkedSummary());
     }
 
-    private List<Trouble> troubles() {
-        List<Trouble> troubles = new ArrayList<>();
+    private List<UnhealthyComponent> troubles() {
+        List<UnhealthyComponent> troubles = new ArrayList<>();
         indicators.forEach((bean, indicator) -> {
             Health health = indicator.health();
             if (health != null && health.getDetails().get("problems") instanceof List<?> problems) {
-                troubles.add(new Trouble(
+                troubles.add(new UnhealthyComponent(
                         bean.replace("HealthIndicator", ""),
                         health.getStatus().equals(Status.DOWN),
                         problems.stream().map(Object::toString).toList()));
@@ -74,12 +74,12 @@ class OverviewController {
     }
 
     private ParkedSummary parkedSummary() {
-        List<ParkedControl.Parked> all = parked.list();
+        List<ParkedPieceAdmin.ParkedPieceStatus> all = parked.list();
         return new ParkedSummary(
                 all.size(),
-                all.stream().mapToLong(ParkedControl.Parked::rows).sum(),
+                all.stream().mapToLong(ParkedPieceAdmin.ParkedPieceStatus::rows).sum(),
                 all.stream()
-                        .sorted(Comparator.comparing(ParkedControl.Parked::queuedAt))
+                        .sorted(Comparator.comparing(ParkedPieceAdmin.ParkedPieceStatus::queuedAt))
                         .limit(SHOWN_PIECES)
                         .toList());
     }

@@ -1,4 +1,4 @@
-/** Getting pieces to their shards: from the queues, and from inserts that wait. */
+/** Takes each routed insert and hands it to background or foreground delivery. */
 @NullMarked
 package io.shardgate.gateway.delivery;
 

@@ -2,7 +2,18 @@ package io.shardgate.gateway.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.work.Deadline;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.gateway.kafka.checkpoint.PartitionCheckpoint;
+import io.shardgate.gateway.kafka.checkpoint.RangePlan;
+import io.shardgate.gateway.kafka.checkpoint.ResumePoint;
+import io.shardgate.gateway.kafka.checkpoint.SourceLineage;
+import io.shardgate.gateway.kafka.client.FetchedRecord;
+import io.shardgate.gateway.kafka.packing.PackedRecords;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.gateway.kafka.status.PartitionCounter;
+import io.shardgate.gateway.kafka.status.PartitionStats;
+import io.shardgate.gateway.kafka.status.PartitionStatus;
+import io.shardgate.gateway.kafka.status.PauseState;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,23 +47,23 @@ final class PartitionReader implements AutoCloseable {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
 
     private final KafkaSource source;
-    private final Pipeline pipeline;
+    private final IngestionContext context;
     private final TopicPartition partition;
-    private final Tally tally;
+    private final PartitionStats stats;
     private final Consumer<OffsetAndMetadata> seek;
-    private final Lineage lineage;
-    private final Trouble trouble;
-    private final Backlog backlog = new Backlog();
+    private final SourceLineage lineage;
+    private final PauseState pauseState;
+    private final RecordBuffer buffer = new RecordBuffer();
     /** The offsets that are in the dead-letter topic, so that a retry does not copy them again. */
     private final SortedSet<Long> buried = new TreeSet<>();
 
-    private @Nullable Checkpoint checkpoint;
+    private @Nullable PartitionCheckpoint checkpoint;
     /** A worker's task, which yields what this thread is to do next. */
     private @Nullable CompletableFuture<Runnable> work;
     /** What follows the commit of the checkpoint, while one is needed. */
     private @Nullable Runnable afterCommit;
 
-    private @Nullable Shipment shipment;
+    private @Nullable RangeAttempt attempt;
     private boolean isOpen;
     /** Set once the log is found to differ from what was read: to the offset from which it does. */
     private OptionalLong divergence = OptionalLong.empty();
@@ -64,21 +75,21 @@ final class PartitionReader implements AutoCloseable {
 
     PartitionReader(
             KafkaSource source,
-            Pipeline pipeline,
+            IngestionContext context,
             TopicPartition partition,
-            Tally tally,
+            PartitionStats stats,
             Consumer<OffsetAndMetadata> seek) {
         this.source = source;
-        this.pipeline = pipeline;
+        this.context = context;
         this.partition = partition;
-        this.tally = tally;
+        this.stats = stats;
         this.seek = seek;
-        lineage = new Lineage(source, pipeline, partition);
-        trouble = new Trouble(tally.subject());
+        lineage = new SourceLineage(source, context, partition);
+        pauseState = new PauseState(stats.subject());
     }
 
-    Backlog backlog() {
-        return backlog;
+    RecordBuffer buffer() {
+        return buffer;
     }
 
     boolean isOpen() {
@@ -86,22 +97,22 @@ final class PartitionReader implements AutoCloseable {
     }
 
     boolean wantsRecords() {
-        return isOpen && divergence.isEmpty() && !backlog.isFull();
+        return isOpen && divergence.isEmpty() && !buffer.isFull();
     }
 
     /** Whether it has work under way, or records that will soon make some. */
     boolean isBusy() {
-        return work != null || afterCommit != null || shipment != null || !backlog.isEmpty();
+        return work != null || afterCommit != null || attempt != null || !buffer.isEmpty();
     }
 
     /**
      * Kafka's log no longer goes on from a position. What was fetched before is stored first.
      *
-     * @param divergent where the log has been truncated, or {@link Resumption#SOMEWHERE}
+     * @param divergent where the log has been truncated, or {@link ResumePoint#SOMEWHERE}
      */
     void noteOutOfRange(long position, long divergent) {
         // The client may report a position that a seek has replaced since.
-        if (isOpen && position == backlog.end()) {
+        if (isOpen && position == buffer.end()) {
             divergence = OptionalLong.of(divergent);
         }
     }
@@ -124,10 +135,10 @@ final class PartitionReader implements AutoCloseable {
                 done.join().run();
             }
             if (work == null && afterCommit == null) {
-                beginNext(backlog.isDue(readableEnd), backlog.hasPortion() || (isShortOfMemory && !backlog.isEmpty()));
+                beginNext(buffer.isDue(readableEnd), buffer.hasPortion() || (isShortOfMemory && !buffer.isEmpty()));
             }
         } catch (RuntimeException failure) {
-            trouble.set(pipeline.brokers().explain(failure));
+            pauseState.set(context.clients().explain(failure));
             close();
             retry = Deadline.after(pause);
             pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
@@ -154,75 +165,75 @@ final class PartitionReader implements AutoCloseable {
                 partition.topic(),
                 partition.partition(),
                 offset,
-                checkpoint == null ? 0 : Math.max(0, Math.max(end, backlog.end()) - offset),
-                sourceTrouble.or(trouble::reason).orElse(""),
-                tally.counts(),
-                tally.warning());
+                checkpoint == null ? 0 : Math.max(0, Math.max(end, buffer.end()) - offset),
+                sourceTrouble.or(pauseState::reason).orElse(""),
+                stats.counts(),
+                stats.warning());
     }
 
     /** A send that is under way may finish: its range has been committed. */
     @Override
     public void close() {
-        Shipment dropped = shipment;
+        RangeAttempt dropped = attempt;
         if (dropped != null) {
             CompletableFuture<?> running = work == null ? CompletableFuture.completedFuture(null) : work;
             var unused = running.whenComplete((result, failure) -> dropped.close());
         }
-        shipment = null;
+        attempt = null;
         isOpen = false;
-        backlog.reset(0);
+        buffer.reset(0);
     }
 
     private void beginNext(boolean isRangeDue, boolean isPortionDue) {
-        Checkpoint from = checkpoint;
+        PartitionCheckpoint from = checkpoint;
         if (!isOpen || from == null) {
             if (retry.hasPassed()) {
                 OptionalLong found = divergence;
-                inBackground(() -> Resumption.find(lineage, pipeline.brokers(), partition, from, found), this::resume);
+                inBackground(() -> ResumePoint.find(lineage, context.clients(), partition, from, found), this::resume);
             }
         } else if (lineage.isRegistryCheckDue(from)) {
             inBackground(() -> lineage.keepRegistered(from), isRegistered -> {});
         } else if (from.range() != null) {
             repeat(from, from.range(), isPortionDue);
-        } else if (shipment == null && lineage.mustFork(from)) {
+        } else if (attempt == null && lineage.mustFork(from)) {
             close();
-        } else if (shipment != null && !shipment.takesMore()) {
-            pack(from, shipment.range().end(), true);
-        } else if (isMarkInDoubt(from) && backlog.endOf(from.leaderEpoch()) < backlog.end()) {
-            finishLeaderEpoch(from, backlog.endOf(from.leaderEpoch()));
-        } else if (shipment != null || !backlog.isEmpty()) {
+        } else if (attempt != null && !attempt.takesMore()) {
+            pack(from, attempt.range().end(), true);
+        } else if (isMarkInDoubt(from) && buffer.endOf(from.leaderEpoch()) < buffer.end()) {
+            finishLeaderEpoch(from, buffer.endOf(from.leaderEpoch()));
+        } else if (attempt != null || !buffer.isEmpty()) {
             if (isRangeDue || isPortionDue) {
-                pack(from, backlog.end(), isRangeDue);
+                pack(from, buffer.end(), isRangeDue);
             }
         } else if (divergence.isPresent()) {
             close();
-        } else if (backlog.end() > from.offset()) {
+        } else if (buffer.end() > from.offset()) {
             // Only aborted records and transaction markers were there.
-            commit(from.movedTo(backlog.end(), backlog.leaderEpochBelow(backlog.end())), this::recover);
+            commit(from.movedTo(buffer.end(), buffer.leaderEpochBelow(buffer.end())), this::recover);
         }
     }
 
     /** A range that was announced is sent whole, however long its records take to come. */
-    private void repeat(Checkpoint from, Range range, boolean isPortionDue) {
-        if (backlog.hasLaterEpochBelow(range.end(), range.leaderEpoch())) {
-            divergence = OptionalLong.of(backlog.endOf(range.leaderEpoch()));
+    private void repeat(PartitionCheckpoint from, RangePlan range, boolean isPortionDue) {
+        if (buffer.hasLaterEpochBelow(range.end(), range.leaderEpoch())) {
+            divergence = OptionalLong.of(buffer.endOf(range.leaderEpoch()));
             close();
-        } else if (backlog.end() >= range.end()) {
+        } else if (buffer.end() >= range.end()) {
             pack(from, range.end(), true);
         } else if (isPortionDue) {
-            pack(from, backlog.end(), false);
+            pack(from, buffer.end(), false);
         } else if (divergence.isPresent()) {
             close();
         }
     }
 
     /** A broker that lost the end of the log may have lost the last commits too. Then no seek shows the truncation. */
-    private boolean isMarkInDoubt(Checkpoint from) {
+    private boolean isMarkInDoubt(PartitionCheckpoint from) {
         return !isMarkConfirmed && !from.mayBeRewound() && lineage.canFork();
     }
 
     /** Records that replace lost ones have a later leader epoch. A fork before them is harmless if none were lost. */
-    private void finishLeaderEpoch(Checkpoint from, long end) {
+    private void finishLeaderEpoch(PartitionCheckpoint from, long end) {
         if (end > from.offset()) {
             pack(from, end, true);
         } else {
@@ -231,36 +242,36 @@ final class PartitionReader implements AutoCloseable {
         }
     }
 
-    private void resume(Resumption resumption) {
+    private void resume(ResumePoint resumePoint) {
         if (checkpoint != null
-                && !checkpoint.source().equals(resumption.checkpoint().source())) {
+                && !checkpoint.source().equals(resumePoint.checkpoint().source())) {
             buried.clear();
             isMarkConfirmed = true;
         }
-        checkpoint = resumption.checkpoint();
+        checkpoint = resumePoint.checkpoint();
         divergence = OptionalLong.empty();
-        tally.add(Count.LOST_OFFSETS, resumption.lostOffsets());
-        resumption.warnings().forEach(tally::warn);
-        pipeline.cluster().schema().storageOf(source.table());
-        seek.accept(resumption.checkpoint().toCommit());
-        backlog.reset(resumption.checkpoint().offset());
+        stats.add(PartitionCounter.LOST_OFFSETS, resumePoint.lostOffsets());
+        resumePoint.warnings().forEach(stats::warn);
+        context.cluster().schema().storageOf(source.table());
+        seek.accept(resumePoint.checkpoint().toCommit());
+        buffer.reset(resumePoint.checkpoint().offset());
         isOpen = true;
-        commit(resumption.checkpoint(), resumption.isIdle() ? this::recover : () -> {});
+        commit(resumePoint.checkpoint(), resumePoint.isIdle() ? this::recover : () -> {});
     }
 
-    private void pack(Checkpoint from, long end, boolean isLast) {
-        Shipment open = shipment != null ? shipment : new Shipment(source, pipeline, lineage, from);
-        shipment = open;
-        List<HeldRecord> records = backlog.copyBelow(end);
-        Supplier<Range> packing = () -> {
-            open.add(records, end, isLast, buried, tally);
+    private void pack(PartitionCheckpoint from, long end, boolean isLast) {
+        RangeAttempt open = attempt != null ? attempt : new RangeAttempt(source, context, lineage, from);
+        attempt = open;
+        List<FetchedRecord> records = buffer.copyBelow(end);
+        Supplier<RangePlan> packing = () -> {
+            open.add(records, end, isLast, buried, stats);
             return open.range();
         };
         inBackground(packing, range -> {
-            backlog.dropBelow(range.end());
+            buffer.dropBelow(range.end());
             if (open.isSealed()) {
-                backlog.startNextRange();
-                Range announced = range.withLeaderEpoch(backlog.leaderEpochBelow(range.end()));
+                buffer.startNextRange();
+                RangePlan announced = range.withLeaderEpoch(buffer.leaderEpochBelow(range.end()));
                 commit(
                         from.announcing(announced),
                         () -> inBackground(open::send, knownRows -> confirm(open, knownRows)));
@@ -268,27 +279,27 @@ final class PartitionReader implements AutoCloseable {
         });
     }
 
-    private void confirm(Shipment sent, long knownRows) {
-        shipment = null;
+    private void confirm(RangeAttempt sent, long knownRows) {
+        attempt = null;
         sent.close();
-        backlog.noteSent();
-        Checkpoint before = requireNonNull(checkpoint);
+        buffer.noteSent();
+        PartitionCheckpoint before = requireNonNull(checkpoint);
         long end = sent.range().end();
-        Checkpoint after = before.movedTo(end, backlog.leaderEpochBelow(end));
-        Packed packed = sent.packed();
+        PartitionCheckpoint after = before.movedTo(end, buffer.leaderEpochBelow(end));
+        PackedRecords packed = sent.packed();
         // In a repeat, or after a failover, it is no surprise that the shards know the rows.
         long rewound = before.mayBeRewound() && sent.isFirstTry() ? knownRows : 0;
         buried.headSet(after.offset()).clear();
         boolean isNew = packed.rows() > 0 && knownRows == 0;
         isMarkConfirmed |= isNew;
         commit(isNew ? after.notRewound() : after, () -> {
-            tally.add(Count.RECORDS, packed.records());
-            tally.add(Count.ROWS, packed.rows() - rewound);
-            tally.add(Count.TOMBSTONES, packed.tombstones());
-            tally.add(Count.EMPTY_RECORDS, packed.emptyRecords());
+            stats.add(PartitionCounter.RECORDS, packed.records());
+            stats.add(PartitionCounter.ROWS, packed.rows() - rewound);
+            stats.add(PartitionCounter.TOMBSTONES, packed.tombstones());
+            stats.add(PartitionCounter.EMPTY_RECORDS, packed.emptyRecords());
             if (rewound > 0) {
-                tally.add(Count.REWOUND_ROWS, rewound);
-                tally.warn("The offsets have gone back to records that were stored before. " + rewound
+                stats.add(PartitionCounter.REWOUND_ROWS, rewound);
+                stats.warn("The offsets have gone back to records that were stored before. " + rewound
                         + " rows of offsets " + before.offset() + " to " + (after.offset() - 1)
                         + " were not stored again. To replay a topic, raise the epoch");
             }
@@ -297,16 +308,16 @@ final class PartitionReader implements AutoCloseable {
     }
 
     private void recover() {
-        trouble.clear();
+        pauseState.clear();
         pause = FIRST_PAUSE;
     }
 
-    private void commit(Checkpoint next, Runnable then) {
+    private void commit(PartitionCheckpoint next, Runnable then) {
         checkpoint = next;
         afterCommit = then;
     }
 
     private <T> void inBackground(Supplier<T> task, Consumer<T> then) {
-        work = CompletableFuture.supplyAsync(task, pipeline.scheduler()).thenApply(result -> () -> then.accept(result));
+        work = CompletableFuture.supplyAsync(task, context.scheduler()).thenApply(result -> () -> then.accept(result));
     }
 }

@@ -3,7 +3,14 @@ package io.shardgate.gateway.kafka;
 import static java.util.Objects.requireNonNull;
 import static org.apache.kafka.clients.consumer.CloseOptions.GroupMembershipOperation.LEAVE_GROUP;
 
-import io.shardgate.work.Deadline;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.source.FetchBudget;
+import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.gateway.kafka.status.PartitionStats;
+import io.shardgate.gateway.kafka.status.PartitionStatus;
+import io.shardgate.gateway.kafka.status.PauseState;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -31,24 +38,24 @@ final class SourceConsumer {
     private static final Duration USUAL_JOIN = Duration.ofSeconds(5);
 
     private final KafkaSource source;
-    private final Pipeline pipeline;
+    private final IngestionContext context;
     private final Map<TopicPartition, PartitionReader> readers = new ConcurrentHashMap<>();
-    private final Map<TopicPartition, Tally> tallies = new ConcurrentHashMap<>();
-    private final Poller poller;
-    private final Survey survey;
-    private final Trouble trouble;
+    private final Map<TopicPartition, PartitionStats> partitionStats = new ConcurrentHashMap<>();
+    private final RecordPoller poller;
+    private final TopicMonitor monitor;
+    private final PauseState pauseState;
     private final Thread thread;
     private final AtomicBoolean hasClusterChanged = new AtomicBoolean();
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private volatile List<PartitionStatus> published = List.of();
     private volatile Deadline joinDue = Deadline.NEVER;
 
-    SourceConsumer(KafkaSource source, Pipeline pipeline, FetchBudget.Share memory, KafkaMemory sizes) {
+    SourceConsumer(KafkaSource source, IngestionContext context, FetchBudget.Share memory, KafkaMemoryLimits sizes) {
         this.source = source;
-        this.pipeline = pipeline;
-        poller = new Poller(readers, memory, sizes);
-        survey = new Survey(source, pipeline, readers.keySet());
-        trouble = new Trouble("Group " + source.group());
+        this.context = context;
+        poller = new RecordPoller(readers, memory, sizes);
+        monitor = new TopicMonitor(source, context, readers.keySet());
+        pauseState = new PauseState("Group " + source.group());
         thread = new Thread(this::run, "kafka-" + source.table());
         thread.setDaemon(true);
     }
@@ -58,20 +65,20 @@ final class SourceConsumer {
     }
 
     void start() {
-        pipeline.cluster().onChange(() -> hasClusterChanged.set(true));
-        survey.refresh();
+        context.cluster().onChange(() -> hasClusterChanged.set(true));
+        monitor.refresh();
         thread.start();
     }
 
     void stop() {
         stopped.complete(true);
-        survey.close();
+        monitor.close();
     }
 
     /** Waits until it has left the group, so that the others need not wait for its session to end. */
     void awaitEnd() {
         try {
-            thread.join(Brokers.PATIENCE.toMillis());
+            thread.join(KafkaClients.PATIENCE.toMillis());
         } catch (InterruptedException interrupt) {
             throw Deadline.interrupted(interrupt);
         }
@@ -95,8 +102,8 @@ final class SourceConsumer {
     }
 
     /** Of every partition that it has ever had. */
-    List<Tally> tallies(String topic) {
-        return tallies.entrySet().stream()
+    List<PartitionStats> tallies(String topic) {
+        return partitionStats.entrySet().stream()
                 .filter(each -> each.getKey().topic().equals(topic))
                 .map(Map.Entry::getValue)
                 .toList();
@@ -105,9 +112,9 @@ final class SourceConsumer {
     private void run() {
         while (!stopped.isDone()) {
             try {
-                consume(pipeline.brokers().newConsumer(source, poller.limit()));
+                consume(context.clients().newConsumer(source, poller.limit()));
             } catch (RuntimeException | Error failure) {
-                trouble.set(pipeline.brokers().explain(failure));
+                pauseState.set(context.clients().explain(failure));
                 Deadline.after(RESTART_PAUSE).await(stopped);
             }
         }
@@ -117,7 +124,7 @@ final class SourceConsumer {
         try {
             joinDue = Deadline.after(USUAL_JOIN);
             consumer.subscribe(source.topics(), new Assignments(consumer));
-            while (!stopped.isDone() && !survey.takeStaleness()) {
+            while (!stopped.isDone() && !monitor.takeStaleness()) {
                 poller.poll(consumer);
                 if (hasClusterChanged.getAndSet(false)) {
                     readers.values().forEach(PartitionReader::retryNow);
@@ -136,7 +143,7 @@ final class SourceConsumer {
 
     private void advance() {
         boolean isShortOfMemory = !poller.hasRoom();
-        readers.forEach((partition, reader) -> reader.advance(survey.endOf(partition), isShortOfMemory));
+        readers.forEach((partition, reader) -> reader.advance(monitor.endOf(partition), isShortOfMemory));
     }
 
     private void commit(Consumer<byte[], byte[]> consumer) {
@@ -147,15 +154,15 @@ final class SourceConsumer {
             return;
         }
         try {
-            consumer.commitSync(commits, Brokers.PATIENCE);
+            consumer.commitSync(commits, KafkaClients.PATIENCE);
         } catch (RebalanceInProgressException | CommitFailedException rebalancing) {
             // The next polls tell which partitions are still ours, and their commits are tried again.
             return;
         } catch (KafkaException failure) {
-            trouble.set(pipeline.brokers().explain(failure));
+            pauseState.set(context.clients().explain(failure));
             return;
         }
-        trouble.clear();
+        pauseState.clear();
         commits.keySet().forEach(partition -> readerOf(partition).committed());
     }
 
@@ -163,14 +170,14 @@ final class SourceConsumer {
         published = readers.entrySet().stream()
                 .map(each -> each.getValue()
                         .status(
-                                survey.endOf(each.getKey()),
+                                monitor.endOf(each.getKey()),
                                 troubleOf(each.getKey().topic())))
                 .sorted(Comparator.comparingInt(PartitionStatus::partition))
                 .toList();
     }
 
     private Optional<String> troubleOf(String topic) {
-        return survey.troubleOf(topic).or(trouble::reason).or(this::waitForGroup);
+        return monitor.troubleOf(topic).or(pauseState::reason).or(this::waitForGroup);
     }
 
     private Optional<String> waitForGroup() {
@@ -190,12 +197,12 @@ final class SourceConsumer {
         return requireNonNull(readers.get(partition));
     }
 
-    private Tally tallyOf(TopicPartition partition) {
-        return tallies.computeIfAbsent(
+    private PartitionStats tallyOf(TopicPartition partition) {
+        return partitionStats.computeIfAbsent(
                 partition,
-                absent -> new Tally(
+                absent -> new PartitionStats(
                         "Partition " + partition.partition() + " of " + partition.topic() + " for " + source.table(),
-                        pipeline.clock()));
+                        context.clock()));
     }
 
     private final class Assignments implements ConsumerRebalanceListener {
@@ -208,7 +215,7 @@ final class SourceConsumer {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
             joinDue = Deadline.NEVER;
-            trouble.clear();
+            pauseState.clear();
             consumer.pause(partitions);
             for (TopicPartition partition : partitions) {
                 // The consumer insists on a position. The reader sets the true one before anything is fetched.
@@ -217,12 +224,12 @@ final class SourceConsumer {
                         partition,
                         new PartitionReader(
                                 source,
-                                pipeline,
+                                context,
                                 partition,
                                 tallyOf(partition),
                                 position -> consumer.seek(partition, position)));
             }
-            survey.refresh();
+            monitor.refresh();
         }
 
         @Override

@@ -2,9 +2,10 @@ package io.shardgate.gateway.queue;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.binary.Checksum;
+import io.shardgate.binary.Crc32c;
 import io.shardgate.binary.LittleEndian;
-import io.shardgate.disk.Disk;
+import io.shardgate.gateway.queue.log.QueuePosition;
+import io.shardgate.io.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,39 +25,39 @@ final class CursorFile {
         file = folder.resolve("cursor");
     }
 
-    Position read() throws IOException {
+    QueuePosition read() throws IOException {
         byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
         if (bytes.length != CHECKED_BYTES + Integer.BYTES
-                || Checksum.of(bytes, 0, CHECKED_BYTES) != LittleEndian.readInt(bytes, CHECKED_BYTES)) {
-            return Position.START;
+                || Crc32c.of(bytes, 0, CHECKED_BYTES) != LittleEndian.readInt(bytes, CHECKED_BYTES)) {
+            return QueuePosition.START;
         }
         ByteReader in = new ByteReader("A queue's cursor", bytes);
         in.readVersion(VERSION);
-        return new Position(in.readLong(), in.readLong(), in.readLong());
+        return new QueuePosition(in.readLong(), in.readLong(), in.readLong());
     }
 
     /** Durably: a destination that a crash forgot would not hold its records back from being freed. */
-    void create(Position position) throws IOException {
-        Disk.replace(file, encode(position));
+    void create(QueuePosition position) throws IOException {
+        DurableFiles.replace(file, encode(position));
     }
 
-    void move(Position position) throws IOException {
+    void move(QueuePosition position) throws IOException {
         Files.write(file, encode(position), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     }
 
     void sync() throws IOException {
         if (Files.exists(file)) {
-            Disk.syncFile(file);
+            DurableFiles.syncFile(file);
         }
     }
 
-    private static byte[] encode(Position position) {
+    private static byte[] encode(QueuePosition position) {
         ByteWriter out = new ByteWriter();
         out.writeByte(VERSION);
         out.writeLong(position.segment());
         out.writeLong(position.offset());
         out.writeLong(position.number());
-        out.writeInt(Checksum.of(out.array(), 0, CHECKED_BYTES));
+        out.writeInt(Crc32c.of(out.array(), 0, CHECKED_BYTES));
         return out.toBytes();
     }
 }

@@ -1,7 +1,13 @@
 package io.shardgate.gateway.queue;
 
-import io.shardgate.disk.Disk;
-import io.shardgate.wire.BatchRoom;
+import io.shardgate.gateway.queue.log.DurableSegments;
+import io.shardgate.gateway.queue.log.QueuePosition;
+import io.shardgate.gateway.queue.log.QueueRecord;
+import io.shardgate.gateway.queue.log.Segment;
+import io.shardgate.gateway.queue.log.SegmentReader;
+import io.shardgate.gateway.queue.parking.ParkedPieceStore;
+import io.shardgate.io.DurableFiles;
+import io.shardgate.protocol.BatchCapacity;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -19,11 +25,11 @@ public final class Outbox {
     private final String replica;
     private final Path folder;
     private final CursorFile cursorFile;
-    private final ParkedPieces parked;
-    private volatile Position cursor;
+    private final ParkedPieceStore parked;
+    private volatile QueuePosition cursor;
 
     /** A record, and the position that passes it. */
-    public record Pending(QueueRecord record, Position after) {}
+    public record UnsentRecord(QueueRecord record, QueuePosition after) {}
 
     Outbox(ShardQueue queue, String replica, Path folder) throws IOException {
         this.queue = queue;
@@ -31,7 +37,7 @@ public final class Outbox {
         this.folder = folder;
         cursorFile = new CursorFile(folder);
         cursor = cursorFile.read();
-        parked = new ParkedPieces(parkedFolderIn(folder), queue.broken());
+        parked = new ParkedPieceStore(parkedFolderIn(folder), queue.broken());
     }
 
     public ShardQueue queue() {
@@ -43,7 +49,7 @@ public final class Outbox {
         return replica;
     }
 
-    public ParkedPieces parked() {
+    public ParkedPieceStore parked() {
         return parked;
     }
 
@@ -61,10 +67,10 @@ public final class Outbox {
 
     /** Whether every record below this number has been passed. */
     public boolean hasPassed(long number) {
-        Position at = cursor;
+        QueuePosition at = cursor;
         return queue.segments()
                 .after(at)
-                .map(segment -> Segments.within(segment, at).number() >= number)
+                .map(segment -> DurableSegments.within(segment, at).number() >= number)
                 .orElse(true);
     }
 
@@ -75,13 +81,13 @@ public final class Outbox {
 
     /** When the next record to be sent was queued. */
     public Optional<Instant> oldestUnsent() throws IOException {
-        Position at = cursor;
+        QueuePosition at = cursor;
         Segment segment = queue.segments().after(at).orElse(null);
         if (segment == null) {
             return Optional.empty();
         }
         try (SegmentReader reader = queue.read(segment, at)) {
-            return reader.peek().map(QueueRecord.Head::queuedAt);
+            return reader.peek().map(QueueRecord.Header::queuedAt);
         } catch (NoSuchFileException justDelivered) {
             return Optional.empty();
         }
@@ -90,22 +96,22 @@ public final class Outbox {
     /**
      * The next records of one source, as many as there is room for. Damage at the cursor is set aside and passed.
      */
-    public List<Pending> read(long belowNumber, BatchRoom room) throws IOException {
-        List<Pending> records = new ArrayList<>();
+    public List<UnsentRecord> read(long belowNumber, BatchCapacity capacity) throws IOException {
+        List<UnsentRecord> records = new ArrayList<>();
         Segment segment = queue.segments().after(cursor).orElse(null);
         if (segment == null) {
             return records;
         }
         try (SegmentReader reader = queue.read(segment, cursor)) {
-            while (!reader.isAtEnd() && reader.position().number() < belowNumber && !room.isFull()) {
+            while (!reader.isAtEnd() && reader.position().number() < belowNumber && !capacity.isFull()) {
                 long offset = reader.position().offset();
                 Optional<QueueRecord> record = reader.next();
                 if (record.isPresent()) {
-                    room.take(record.get().piece().heapBytes());
-                    records.add(new Pending(record.get(), reader.position()));
+                    capacity.add(record.get().piece().heapBytes());
+                    records.add(new UnsentRecord(record.get(), reader.position()));
                 } else if (records.isEmpty()) {
-                    queue.syncSegments();
-                    queue.broken().keep(Disk.nameOf(segment.file()) + "-" + offset, reader.skipDamage());
+                    queue.awaitSegmentFsync();
+                    queue.broken().keep(DurableFiles.nameOf(segment.file()) + "-" + offset, reader.skipDamage());
                     advance(reader.position());
                 } else {
                     break;
@@ -116,7 +122,7 @@ public final class Outbox {
     }
 
     /** Passes records that the shard has committed, or that are parked. */
-    public void advance(Position position) throws IOException {
+    public void advance(QueuePosition position) throws IOException {
         cursor = position;
         cursorFile.move(position);
         queue.free();
@@ -130,7 +136,7 @@ public final class Outbox {
         cursorFile.sync();
     }
 
-    Position cursor() {
+    QueuePosition cursor() {
         return cursor;
     }
 

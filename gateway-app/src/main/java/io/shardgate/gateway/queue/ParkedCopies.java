@@ -1,7 +1,8 @@
 package io.shardgate.gateway.queue;
 
-import io.shardgate.disk.Disk;
-import io.shardgate.rows.Hash128;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
+import io.shardgate.io.DurableFiles;
+import io.shardgate.rowhash.Hash128;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
         Map<String, List<Copy>> byName = new TreeMap<>();
         for (Outbox outbox : queue.outboxes()) {
             for (ParkedPiece piece : outbox.parked().list()) {
-                byName.computeIfAbsent(Disk.nameOf(piece.file()), name -> new ArrayList<>())
+                byName.computeIfAbsent(DurableFiles.nameOf(piece.file()), name -> new ArrayList<>())
                         .add(new Copy(outbox, piece));
             }
         }
@@ -86,8 +87,8 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
     /** Completes the discards that a crash cut short. It runs before the destinations read their folders. */
     static void recover(List<Path> parkedFolders) throws IOException {
         for (Path folder : parkedFolders) {
-            for (Path file : Disk.list(folder)) {
-                if (Disk.nameOf(file).endsWith(DISCARDED)) {
+            for (Path file : DurableFiles.list(folder)) {
+                if (DurableFiles.nameOf(file).endsWith(DISCARDED)) {
                     complete(file, parkedFolders);
                 }
             }
@@ -121,15 +122,15 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
         Files.move(folders.get(0).resolve(fileName()), renamed, StandardCopyOption.ATOMIC_MOVE);
         holders.forEach(
                 outbox -> outbox.parked().unlist(outbox.parked().folder().resolve(fileName())));
-        Disk.syncFolder(folders.get(0));
+        DurableFiles.syncFolder(folders.get(0));
         complete(renamed, folders);
     }
 
     private static void complete(Path renamed, List<Path> folders) throws IOException {
-        String name = Disk.nameOf(renamed);
+        String name = DurableFiles.nameOf(renamed);
         for (Path folder : folders) {
             if (Files.deleteIfExists(folder.resolve(name.substring(0, name.length() - DISCARDED.length())))) {
-                Disk.syncFolder(folder);
+                DurableFiles.syncFolder(folder);
             }
         }
         Files.delete(renamed);
@@ -145,6 +146,6 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
     }
 
     private String fileName() {
-        return Disk.nameOf(copies.get(0).piece().file());
+        return DurableFiles.nameOf(copies.get(0).piece().file());
     }
 }

@@ -1,8 +1,8 @@
 package io.shardgate.gateway.queue;
 
-import io.shardgate.disk.FileNames;
-import io.shardgate.rows.Hash128;
-import io.shardgate.sql.TableName;
+import io.shardgate.io.FileNameEscaper;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.sql.ast.TableName;
 import java.nio.file.Path;
 
 /**
@@ -14,11 +14,11 @@ import java.nio.file.Path;
 public record QueueKey(TableName table, TableName localTable, int shard, int epoch) {
     Path folderIn(Path root) {
         String target = Hash128.of(localTable.database())
-                .and(localTable.table())
+                .combine(localTable.table())
                 .toString()
                 .substring(0, 12);
-        return root.resolve(FileNames.escape(table.database()))
-                .resolve(FileNames.escape(table.table()))
+        return root.resolve(FileNameEscaper.escape(table.database()))
+                .resolve(FileNameEscaper.escape(table.table()))
                 .resolve("shard" + shard + "-" + target + (epoch == 0 ? "" : "-epoch" + epoch));
     }
 }

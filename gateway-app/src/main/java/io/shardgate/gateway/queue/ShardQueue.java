@@ -2,11 +2,18 @@ package io.shardgate.gateway.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.binary.JsonDocument;
-import io.shardgate.disk.Disk;
-import io.shardgate.disk.FileNames;
-import io.shardgate.wire.PackedPiece;
-import io.shardgate.work.Deadline;
+import io.shardgate.binary.VersionedJsonCodec;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.gateway.queue.log.DurableSegments;
+import io.shardgate.gateway.queue.log.FsyncScheduler;
+import io.shardgate.gateway.queue.log.LogAppender;
+import io.shardgate.gateway.queue.log.QueuePosition;
+import io.shardgate.gateway.queue.log.Segment;
+import io.shardgate.gateway.queue.log.SegmentReader;
+import io.shardgate.gateway.queue.parking.BrokenRecordStore;
+import io.shardgate.io.DurableFiles;
+import io.shardgate.io.FileNameEscaper;
+import io.shardgate.protocol.PackedPiece;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,14 +35,14 @@ import java.util.function.Consumer;
  *
  * <ol>
  *   <li>Appended. It may be lost, torn (and then found damaged) or delivered; its producer has had no answer.
- *   <li>Synced, in its segment or in the {@link Journal}, and only now acknowledged and visible to senders.
+ *   <li>Synced, in its segment or in the {@code SharedJournal}, and only now acknowledged and visible to senders.
  *   <li>Committed by the shard, or refused and parked. It is sent again, and the shard's mark knows it.
  *   <li>Passed by a destination's cursor, which is not synced: as before.
  *   <li>Freed, with its whole segment, once every cursor has passed it.
  * </ol>
  */
 public final class ShardQueue implements AutoCloseable {
-    static final JsonDocument<QueueKey> KEY_FORMAT = new JsonDocument<>("A queue", 1, QueueKey.class);
+    static final VersionedJsonCodec<QueueKey> KEY_FORMAT = new VersionedJsonCodec<>("A queue", 1, QueueKey.class);
     static final String KEY_FILE = "queue.json";
 
     private static final String ANY_FOLDER = "to-any";
@@ -43,34 +50,34 @@ public final class ShardQueue implements AutoCloseable {
 
     private final QueueKey key;
     private final Path folder;
-    private final BrokenRecords broken;
-    private final Segments segments;
-    private final Appender appender;
+    private final BrokenRecordStore broken;
+    private final DurableSegments segments;
+    private final LogAppender appender;
     private final Map<String, Outbox> outboxes = new ConcurrentSkipListMap<>();
     private long endNumberAtLastLook;
 
     /** @param onSynced called whenever there are new records to send */
-    ShardQueue(QueueKey key, Path folder, Syncer syncer, Consumer<ShardQueue> onSynced) throws IOException {
+    ShardQueue(QueueKey key, Path folder, FsyncScheduler fsyncs, Consumer<ShardQueue> onSynced) throws IOException {
         this.key = key;
         this.folder = folder;
-        broken = new BrokenRecords(folder);
+        broken = new BrokenRecordStore(folder);
         long leastEnd = 1;
-        List<Path> destinations = Disk.list(folder).stream()
-                .filter(entry -> Disk.nameOf(entry).equals(ANY_FOLDER)
-                        || Disk.nameOf(entry).startsWith(REPLICA_FOLDER))
+        List<Path> destinations = DurableFiles.list(folder).stream()
+                .filter(entry -> DurableFiles.nameOf(entry).equals(ANY_FOLDER)
+                        || DurableFiles.nameOf(entry).startsWith(REPLICA_FOLDER))
                 .toList();
         ParkedCopies.recover(destinations.stream().map(Outbox::parkedFolderIn).toList());
         for (Path entry : destinations) {
-            String name = Disk.nameOf(entry);
+            String name = DurableFiles.nameOf(entry);
             String replica = name.equals(ANY_FOLDER)
                     ? Outbox.ANY_REPLICA
-                    : FileNames.unescape(name.substring(REPLICA_FOLDER.length()));
+                    : FileNameEscaper.unescape(name.substring(REPLICA_FOLDER.length()));
             Outbox outbox = new Outbox(this, replica, entry);
             outboxes.put(replica, outbox);
             leastEnd = Math.max(leastEnd, outbox.cursor().number());
         }
-        segments = new Segments(folder, leastEnd);
-        appender = new Appender(folder, segments, syncer, () -> onSynced.accept(this));
+        segments = new DurableSegments(folder, leastEnd);
+        appender = new LogAppender(folder, segments, fsyncs, () -> onSynced.accept(this));
     }
 
     public QueueKey key() {
@@ -87,8 +94,8 @@ public final class ShardQueue implements AutoCloseable {
     }
 
     /** Completes when everything appended so far is on disk. */
-    public CompletableFuture<Boolean> sync() {
-        return appender.sync();
+    public CompletableFuture<Boolean> fsync() {
+        return appender.fsync();
     }
 
     /** Why the queue accepts nothing until the gateway is restarted, if so. */
@@ -107,7 +114,7 @@ public final class ShardQueue implements AutoCloseable {
         return outboxes.values();
     }
 
-    public BrokenRecords.Count brokenCount() {
+    public BrokenRecordStore.Count brokenCount() {
         return broken.count();
     }
 
@@ -135,13 +142,15 @@ public final class ShardQueue implements AutoCloseable {
      * Makes these the destinations. A new one starts where the slowest stands, and all inherit what a removed one had
      * parked. The senders of removed ones must have stopped.
      */
-    public synchronized void deliverTo(Set<String> replicas) throws IOException {
-        Position start = slowest();
+    public synchronized void setDestinations(Set<String> replicas) throws IOException {
+        QueuePosition start = slowest();
         for (String replica : replicas) {
             if (!outboxes.containsKey(replica)) {
                 Path own = folder.resolve(
-                        replica.equals(Outbox.ANY_REPLICA) ? ANY_FOLDER : REPLICA_FOLDER + FileNames.escape(replica));
-                Disk.createFolder(own);
+                        replica.equals(Outbox.ANY_REPLICA)
+                                ? ANY_FOLDER
+                                : REPLICA_FOLDER + FileNameEscaper.escape(replica));
+                DurableFiles.createFolder(own);
                 new CursorFile(own).create(start);
                 outboxes.put(replica, new Outbox(this, replica, own));
             }
@@ -152,7 +161,7 @@ public final class ShardQueue implements AutoCloseable {
                     requireNonNull(outboxes.get(heir)).parked().adopt(removed.parked());
                 }
                 outboxes.remove(removed.replica());
-                Disk.deleteTree(removed.folder());
+                DurableFiles.deleteTree(removed.folder());
             }
         }
         free();
@@ -165,7 +174,7 @@ public final class ShardQueue implements AutoCloseable {
 
     /** What counts against the table's limits. */
     long pendingBytes() {
-        long unsent = outboxes.isEmpty() ? segments.bytesAfter(Position.START) : 0;
+        long unsent = outboxes.isEmpty() ? segments.bytesAfter(QueuePosition.START) : 0;
         long parked = 0;
         for (Outbox outbox : outboxes.values()) {
             unsent = Math.max(unsent, outbox.unsentBytes());
@@ -188,27 +197,27 @@ public final class ShardQueue implements AutoCloseable {
     }
 
     /** If this throws, a record may be whole only in the journal, from which a restart would mend its segment. */
-    void syncSegments() {
-        Deadline.NEVER.await(appender.syncSegments());
+    void awaitSegmentFsync() {
+        Deadline.NEVER.await(appender.fsyncSegments());
     }
 
     /** From the position, or from the segment's beginning if that is later. */
-    SegmentReader read(Segment segment, Position from) throws IOException {
-        return new SegmentReader(segment, appender.unwrittenOf(segment), Segments.within(segment, from));
+    SegmentReader read(Segment segment, QueuePosition from) throws IOException {
+        return new SegmentReader(segment, appender.unwrittenOf(segment), DurableSegments.within(segment, from));
     }
 
-    Segments segments() {
+    DurableSegments segments() {
         return segments;
     }
 
-    BrokenRecords broken() {
+    BrokenRecordStore broken() {
         return broken;
     }
 
-    private Position slowest() {
+    private QueuePosition slowest() {
         return outboxes.values().stream()
                 .map(Outbox::cursor)
-                .min(Position.ORDER)
-                .orElse(Position.START);
+                .min(QueuePosition.ORDER)
+                .orElse(QueuePosition.START);
     }
 }

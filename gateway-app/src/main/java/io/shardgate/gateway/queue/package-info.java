@@ -1,4 +1,4 @@
-/** The disk queue: what has been acknowledged and has not yet been committed by its shard. */
+/** The disk queues, which hold what has been acknowledged and not yet committed by its shard. */
 @NullMarked
 package io.shardgate.gateway.queue;
 

@@ -3,11 +3,12 @@ package io.shardgate.gateway.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.sql.TableName;
-import io.shardgate.wire.BatchRoom;
-import io.shardgate.work.Deadline;
-import io.shardgate.work.Threads;
+import io.shardgate.gateway.queue.log.FsyncScheduler;
+import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,26 +20,26 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ParkedCopiesTest {
-    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), Pieces.TABLE, 1, 0);
+    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), QueueFixtures.TABLE, 1, 0);
 
-    private final Threads threads = new Threads("test");
+    private final ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
 
     @TempDir
     Path folder;
 
-    private Syncer syncer;
+    private FsyncScheduler fsyncs;
     private ShardQueue queue;
 
     @BeforeEach
     void parkTwoPiecesAtTwoReplicas() throws IOException {
-        syncer = new Syncer(folder, 1 << 20, threads);
-        queue = new ShardQueue(KEY, folder, syncer, synced -> {});
-        queue.deliverTo(Set.of("a", "b"));
-        queue.append(Pieces.of(1, new long[] {1}), Instant.EPOCH);
-        queue.append(Pieces.of(2, new long[] {2}), Instant.EPOCH);
-        Deadline.NEVER.await(queue.sync());
+        fsyncs = new FsyncScheduler(folder, 1 << 20, threads);
+        queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
+        queue.setDestinations(Set.of("a", "b"));
+        queue.append(QueueFixtures.of(1, new long[] {1}), Instant.EPOCH);
+        queue.append(QueueFixtures.of(2, new long[] {2}), Instant.EPOCH);
+        Deadline.NEVER.await(queue.fsync());
         for (Outbox outbox : queue.outboxes()) {
-            for (Outbox.Pending pending : outbox.read(Long.MAX_VALUE, new BatchRoom())) {
+            for (Outbox.UnsentRecord pending : outbox.read(Long.MAX_VALUE, new BatchCapacity())) {
                 outbox.parked().park(pending.record(), ErrorCode.TYPE_MISMATCH.exception("No"), 1, Instant.EPOCH);
                 outbox.advance(pending.after());
             }
@@ -48,7 +49,7 @@ class ParkedCopiesTest {
     @AfterEach
     void close() throws IOException {
         queue.close();
-        syncer.close();
+        fsyncs.close();
         threads.close();
     }
 
@@ -68,7 +69,7 @@ class ParkedCopiesTest {
         Files.delete(obstacle);
         Files.delete(secondCopy);
         Files.write(secondCopy, content);
-        queue = new ShardQueue(KEY, folder, syncer, synced -> {});
+        queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
         assertOnlyTheSecondIsParked();
         assertThat(queue.brokenCount().files()).isZero();
     }

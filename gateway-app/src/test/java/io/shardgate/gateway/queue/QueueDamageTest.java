@@ -2,11 +2,13 @@ package io.shardgate.gateway.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.disk.Disk;
-import io.shardgate.sql.TableName;
-import io.shardgate.wire.PackedPiece;
-import io.shardgate.work.Deadline;
-import io.shardgate.work.Threads;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.ThreadPoolScheduler;
+import io.shardgate.gateway.queue.log.FsyncScheduler;
+import io.shardgate.gateway.queue.log.QueueRecord;
+import io.shardgate.io.DurableFiles;
+import io.shardgate.protocol.PackedPiece;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,17 +22,17 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class QueueDamageTest {
-    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), Pieces.TABLE, 1, 0);
+    private static final QueueKey KEY = new QueueKey(new TableName("db", "t"), QueueFixtures.TABLE, 1, 0);
     private static final int RECORDS = 12;
 
     @Property(tries = 150, seed = "1")
     void damageCostsTheRecordsThatItTouchesAndNoOthers(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         Path folder = Files.createTempDirectory(Path.of("target"), "queue");
-        try (Threads threads = new Threads("test");
-                Syncer syncer = new Syncer(folder, 1 << 20, threads)) {
-            List<Integer> ends = fill(new ShardQueue(KEY, folder, syncer, queue -> {}), random);
-            Path segment = Disk.list(folder).get(0);
+        try (ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
+                FsyncScheduler fsyncs = new FsyncScheduler(folder, 1 << 20, threads)) {
+            List<Integer> ends = fill(new ShardQueue(KEY, folder, fsyncs, queue -> {}), random);
+            Path segment = DurableFiles.list(folder).get(0);
             byte[] sound = Files.readAllBytes(segment);
             byte[] damaged = damage(sound, random);
             Files.write(segment, damaged);
@@ -39,8 +41,8 @@ class QueueDamageTest {
                     .boxed()
                     .toList();
 
-            try (ShardQueue queue = new ShardQueue(KEY, folder, syncer, synced -> {})) {
-                assertThat(Pieces.drain(queue)).isEqualTo(untouched);
+            try (ShardQueue queue = new ShardQueue(KEY, folder, fsyncs, synced -> {})) {
+                assertThat(QueueFixtures.drain(queue)).isEqualTo(untouched);
                 assertThat(queue.brokenCount().bytes())
                         .as("every other byte is kept")
                         .isEqualTo(damaged.length
@@ -50,7 +52,7 @@ class QueueDamageTest {
                                         .sum());
             }
         } finally {
-            Disk.deleteTree(folder);
+            DurableFiles.deleteTree(folder);
         }
     }
 
@@ -60,11 +62,11 @@ class QueueDamageTest {
         try (queue) {
             for (int i = 0; i < RECORDS; i++) {
                 PackedPiece piece =
-                        Pieces.of(i, random.longs(random.nextInt(30)).toArray());
+                        QueueFixtures.of(i, random.longs(random.nextInt(30)).toArray());
                 queue.append(piece, Instant.EPOCH);
                 ends.add(ends.get(i) + QueueRecord.HEAD_BYTES + piece.bytes().length);
             }
-            Deadline.NEVER.await(queue.sync());
+            Deadline.NEVER.await(queue.fsync());
         }
         return ends;
     }

@@ -8,9 +8,9 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 
 /** A command that ends with status 1 and one line on the cause, if it fails. */
-abstract class ClientCommand implements Callable<Integer> {
+public abstract class ClientCommand implements Callable<Integer> {
     @Mixin
-    final Connection connection = new Connection();
+    final ServerConnection connection = new ServerConnection();
 
     final InputStream in;
     final PrintStream out;

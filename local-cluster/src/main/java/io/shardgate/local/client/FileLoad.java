@@ -1,10 +1,10 @@
 package io.shardgate.local.client;
 
-import io.shardgate.data.InputBlock;
+import io.shardgate.block.InputBlock;
+import io.shardgate.block.RowGrouping;
+import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.rows.Groups;
-import io.shardgate.work.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;
@@ -24,10 +24,10 @@ final class FileLoad {
     private final RemoteTable table;
     private final SourceFile file;
     private final SourceFile.Contents contents;
-    private final Bookmark bookmark;
+    private final LoadCheckpoint checkpoint;
     private final ProgressBar progress;
     private final Duration patience;
-    private Bookmark.Place place = Bookmark.Place.START;
+    private LoadCheckpoint.Place place = LoadCheckpoint.Place.START;
     private long acknowledged;
     private long duplicateRows;
     private String state = "stored";
@@ -36,27 +36,27 @@ final class FileLoad {
             RemoteTable table,
             SourceFile file,
             SourceFile.Contents contents,
-            Bookmark bookmark,
+            LoadCheckpoint checkpoint,
             ProgressBar progress,
             Duration patience) {
         this.table = table;
         this.file = file;
         this.contents = contents;
-        this.bookmark = bookmark;
+        this.checkpoint = checkpoint;
         this.progress = progress;
         this.patience = patience;
     }
 
-    Bookmark bookmark() {
-        return bookmark;
+    LoadCheckpoint bookmark() {
+        return checkpoint;
     }
 
     /** Returns the line that sums it up. */
     String run() throws IOException {
-        place = bookmark.read();
+        place = checkpoint.read();
         acknowledged = place.rows();
         duplicateRows = acknowledged;
-        if (bookmark.exists()) {
+        if (checkpoint.exists()) {
             progress.note(file.path() + ": resuming after row " + acknowledged + ". --restart sends all of it again");
         }
         try {
@@ -73,20 +73,20 @@ final class FileLoad {
     private void accept(SourceFile.Chunk chunk) throws IOException {
         if (chunk.endRow() > place.rows()) {
             String token = "load-1-" + contents.digest() + "-" + chunk.firstRow() + "-" + chunk.endRow();
-            Groups partitions = table.partitioning().of(chunk.rows());
+            RowGrouping partitions = table.partitioning().of(chunk.rows());
             if (place.partitions() == 0 && partitions.count() <= table.partitionLimit()) {
                 send(chunk, chunk.rows(), token);
             } else {
                 sendByPartitions(chunk, partitions, token);
             }
-            moveTo(Bookmark.Place.after(chunk.endRow()));
+            moveTo(LoadCheckpoint.Place.after(chunk.endRow()));
         }
         progress.show("Loading", file, chunk);
     }
 
     /** Cutting by rows instead would give a file that is not sorted an insert for every hundred rows or so. */
-    private void sendByPartitions(SourceFile.Chunk chunk, Groups partitions, String token) throws IOException {
-        int sentBefore = Partitioning.select(chunk.rows(), partitions, 0, place.partitions())
+    private void sendByPartitions(SourceFile.Chunk chunk, RowGrouping partitions, String token) throws IOException {
+        int sentBefore = PartitionFinder.select(chunk.rows(), partitions, 0, place.partitions())
                 .block()
                 .rows();
         acknowledged += sentBefore;
@@ -94,8 +94,9 @@ final class FileLoad {
         while (place.partitions() < partitions.count()) {
             int from = place.partitions();
             int to = Math.min(partitions.count(), from + table.partitionLimit());
-            send(chunk, Partitioning.select(chunk.rows(), partitions, from, to), token + "-" + from + "-" + to);
-            moveTo(new Bookmark.Place(chunk.firstRow(), chunk.rows().block().rows(), to));
+            send(chunk, PartitionFinder.select(chunk.rows(), partitions, from, to), token + "-" + from + "-" + to);
+            moveTo(new LoadCheckpoint.Place(
+                    chunk.firstRow(), chunk.rows().block().rows(), to));
         }
     }
 
@@ -110,9 +111,9 @@ final class FileLoad {
         acknowledged += rows.block().rows();
     }
 
-    private void moveTo(Bookmark.Place next) throws IOException {
+    private void moveTo(LoadCheckpoint.Place next) throws IOException {
         place = next;
-        bookmark.moveTo(next);
+        checkpoint.moveTo(next);
     }
 
     private InsertReply sendUntilAnswered(HttpRequest request) throws IOException {

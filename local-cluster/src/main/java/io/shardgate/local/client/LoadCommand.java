@@ -3,7 +3,7 @@ package io.shardgate.local.client;
 import static java.util.Objects.requireNonNullElse;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.format.InputFormat;
+import io.shardgate.format.registry.InputFormat;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -75,7 +75,7 @@ public final class LoadCommand extends ClientCommand {
         this(System.in, System.out, System.err);
     }
 
-    LoadCommand(InputStream in, PrintStream out, PrintStream err) {
+    public LoadCommand(InputStream in, PrintStream out, PrintStream err) {
         super(in, out, err);
     }
 
@@ -85,15 +85,15 @@ public final class LoadCommand extends ClientCommand {
         Settings settings = StatementSettings.DEFAULTS.with(connection.settings());
         if (chunkRows < 1) {
             throw ErrorCode.BAD_ARGUMENTS.exception("--chunk-rows must be at least 1");
-        } else if (Collections.frequency(paths, Pipes.STANDARD_INPUT) > 1) {
+        } else if (Collections.frequency(paths, PipeSpool.STANDARD_INPUT) > 1) {
             throw ErrorCode.BAD_ARGUMENTS.exception("Standard input can be read once. Give - only once");
-        } else if (settings.isGiven(InsertSettings.TOKEN)) {
+        } else if (settings.isExplicit(InsertSettings.TOKEN)) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Each chunk has a token of its own. Leave out " + InsertSettings.TOKEN.name());
         }
         RemoteTable table = RemoteTable.find(connection, tableName);
         try (ProgressBar progress = new ProgressBar(err, requireNonNullElse(drawsProgress, System.console() != null));
-                Pipes pipes = new Pipes(in)) {
+                PipeSpool pipes = new PipeSpool(in)) {
             if (!table.deduplicates() || !settings.get(InsertSettings.DEDUPLICATE)) {
                 progress.note(
                         "Warning: inserts into " + table.name() + " are not deduplicated, so a chunk that is sent again"
@@ -113,7 +113,7 @@ public final class LoadCommand extends ClientCommand {
     }
 
     /** Reads every file before anything is sent, so that a bad row stores nothing. */
-    private List<FileLoad> check(RemoteTable table, Settings settings, Pipes pipes, ProgressBar progress)
+    private List<FileLoad> check(RemoteTable table, Settings settings, PipeSpool pipes, ProgressBar progress)
             throws IOException {
         SourceFile.Options options = new SourceFile.Options(
                 table.fields(),
@@ -126,20 +126,22 @@ public final class LoadCommand extends ClientCommand {
         for (Path path : paths) {
             SourceFile file = new SourceFile(path, options, pipes);
             SourceFile.Contents contents =
-                    file.read(Bookmark.Place.START, chunk -> progress.show("Checking", file, chunk));
-            Bookmark bookmark = Bookmark.of(bookmarks, table, contents.digest());
-            loads.add(new FileLoad(table, file, contents, bookmark, progress, Duration.ofSeconds(retrySeconds)));
+                    file.read(LoadCheckpoint.Place.START, chunk -> progress.show("Checking", file, chunk));
+            LoadCheckpoint checkpoint = LoadCheckpoint.of(bookmarks, table, contents.digest());
+            loads.add(new FileLoad(table, file, contents, checkpoint, progress, Duration.ofSeconds(retrySeconds)));
         }
         return loads;
     }
 
     /** If the table has been emptied since, the rows that a bookmark stands for are gone. */
     private void forgetStaleBookmarks(RemoteTable table, List<FileLoad> loads) throws IOException {
-        List<Bookmark> found =
-                loads.stream().map(FileLoad::bookmark).filter(Bookmark::exists).toList();
+        List<LoadCheckpoint> found = loads.stream()
+                .map(FileLoad::bookmark)
+                .filter(LoadCheckpoint::exists)
+                .toList();
         if (!found.isEmpty() && (restarts || table.isEmpty())) {
-            for (Bookmark bookmark : found) {
-                bookmark.remove();
+            for (LoadCheckpoint checkpoint : found) {
+                checkpoint.remove();
             }
         }
     }

@@ -3,11 +3,10 @@ package io.shardgate.local.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
-import io.shardgate.data.Field;
-import io.shardgate.data.InputBlock;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.format.RowBinaryWithDefaults;
+import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.insert.Insert;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
@@ -17,9 +16,10 @@ import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
-import io.shardgate.sql.SqlParser;
-import io.shardgate.sql.SqlText;
-import io.shardgate.sql.TableName;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -39,15 +39,19 @@ import tools.jackson.databind.json.JsonMapper;
  * @param fields the columns that an insert can give
  */
 record RemoteTable(
-        Connection connection, TableName name, List<Field> fields, boolean deduplicates, Partitioning partitioning) {
+        ServerConnection connection,
+        TableName name,
+        List<Field> fields,
+        boolean deduplicates,
+        PartitionFinder partitioning) {
     private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(5);
 
-    static RemoteTable find(Connection connection, String given) {
+    static RemoteTable find(ServerConnection connection, String given) {
         int dot = given.indexOf('.');
         TableName name = new TableName(given.substring(0, Math.max(0, dot)), given.substring(dot + 1))
                 .inDatabase(connection.database());
         List<Field> fields = new ArrayList<>();
-        for (JsonNode column : select(connection, "DESCRIBE TABLE " + SqlText.of(name))) {
+        for (JsonNode column : select(connection, "DESCRIBE TABLE " + SqlPrinter.print(name))) {
             if (!column.path("default_type").asString().equals("MATERIALIZED")) {
                 fields.add(new Field(
                         column.path("name").asString(),
@@ -57,7 +61,8 @@ record RemoteTable(
         JsonNode windows = select(
                 connection,
                 "SELECT 1 FROM system.tables WHERE deduplication_window > 0 AND database = "
-                        + SqlText.string(name.database()) + " AND name = " + SqlText.string(name.table()));
+                        + SqlPrinter.quoteString(name.database()) + " AND name = "
+                        + SqlPrinter.quoteString(name.table()));
         Table table = definitionOf(connection, name);
         Table storage = table;
         if (table instanceof DistributedTable distributed) {
@@ -69,7 +74,7 @@ record RemoteTable(
             throw ErrorCode.UNKNOWN_TABLE.exception(
                     "Table " + name + " writes to " + storage.name() + ", which is no local table");
         }
-        return new RemoteTable(connection, name, fields, !windows.isEmpty(), new Partitioning(table, local));
+        return new RemoteTable(connection, name, fields, !windows.isEmpty(), new PartitionFinder(table, local));
     }
 
     /** The most partitions that one insert should touch. */
@@ -78,26 +83,27 @@ record RemoteTable(
     }
 
     boolean isEmpty() {
-        return select(connection, "SELECT 1 FROM " + SqlText.of(name) + " LIMIT 1")
+        return select(connection, "SELECT 1 FROM " + SqlPrinter.print(name) + " LIMIT 1")
                 .isEmpty();
     }
 
     /** Waits for the shards, unless the settings choose a mode. The statement goes in the body, where it may be long. */
     HttpRequest insert(InputBlock rows, String token) throws IOException {
-        String columns =
-                fields.stream().map(field -> SqlText.identifier(field.name())).collect(joining(", "));
+        String columns = fields.stream()
+                .map(field -> SqlPrinter.quoteIdentifier(field.name()))
+                .collect(joining(", "));
         ByteArrayOutputStream body = new ByteArrayOutputStream();
-        try (OutputStream plain = Compression.ZSTD.encode(body)) {
-            plain.write(("INSERT INTO " + SqlText.of(name) + " (" + columns + ") FORMAT RowBinaryWithDefaults\n")
+        try (OutputStream plain = Compression.ZSTD.compress(body)) {
+            plain.write(("INSERT INTO " + SqlPrinter.print(name) + " (" + columns + ") FORMAT RowBinaryWithDefaults\n")
                     .getBytes(UTF_8));
-            RowBinaryWithDefaults.write(rows, plain);
+            RowBinaryWriters.writeWithDefaults(rows, plain);
         }
         Map<String, String> parameters = new HashMap<>(Map.of(InsertSettings.TOKEN.name(), token));
         Settings given = StatementSettings.DEFAULTS.with(connection.settings());
-        if (!given.isGiven(InsertSettings.FOREGROUND)) {
+        if (!given.isExplicit(InsertSettings.FOREGROUND)) {
             parameters.put(InsertSettings.FOREGROUND.name(), "1");
         }
-        if (!given.isGiven(InsertSettings.MAX_PARTITIONS)) {
+        if (!given.isExplicit(InsertSettings.MAX_PARTITIONS)) {
             // The rows are cut by this table's partitions, and a view's target may have finer ones.
             parameters.put(InsertSettings.MAX_PARTITIONS.name(), "0");
         }
@@ -109,18 +115,19 @@ record RemoteTable(
                 .build();
     }
 
-    private static Table definitionOf(Connection connection, TableName name) {
+    private static Table definitionOf(ServerConnection connection, TableName name) {
         JsonNode found = select(
                 connection,
-                "SELECT create_table_query FROM system.tables WHERE database = " + SqlText.string(name.database())
-                        + " AND name = " + SqlText.string(name.table()));
+                "SELECT create_table_query FROM system.tables WHERE database = "
+                        + SqlPrinter.quoteString(name.database()) + " AND name = "
+                        + SqlPrinter.quoteString(name.table()));
         if (found.isEmpty()) {
             throw ErrorCode.UNKNOWN_TABLE.exception("Table " + name + " does not exist");
         }
         return SchemaCodec.parse(found.get(0).path("create_table_query").asString());
     }
 
-    private static JsonNode select(Connection connection, String sql) {
+    private static JsonNode select(ServerConnection connection, String sql) {
         HttpRequest request = connection
                 .request(Map.of("default_format", "JSON"))
                 .timeout(REPLY_TIMEOUT)

@@ -2,17 +2,17 @@ package io.shardgate.local.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
-import io.shardgate.data.Field;
-import io.shardgate.data.InputBlock;
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputContext;
-import io.shardgate.format.InputFormat;
 import io.shardgate.format.RowReader;
+import io.shardgate.format.registry.InputFormat;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.settings.Settings;
-import io.shardgate.work.MemoryBudget;
+import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -78,10 +78,10 @@ final class SourceFile {
     /** @param digest the same for the same bytes, read in the same way */
     record Contents(String digest, long rows, long skippedRows, Set<String> skippedFields) {}
 
-    SourceFile(Path path, Options options, Pipes pipes) throws IOException {
+    SourceFile(Path path, Options options, PipeSpool pipes) throws IOException {
         this.path = path;
         this.options = options;
-        boolean isPipe = Pipes.isPipe(path);
+        boolean isPipe = PipeSpool.isPipe(path);
         compression = Compression.ofFileName(path.toString());
         format = options.format == null ? formatByName() : options.format;
         copy = isPipe ? pipes.copy(path) : null;
@@ -98,7 +98,7 @@ final class SourceFile {
     }
 
     /** @param resumed where an earlier run stopped. Chunks end there as they did then, whatever their size is now. */
-    Contents read(Bookmark.Place resumed, Receiver receiver) throws IOException {
+    Contents read(LoadCheckpoint.Place resumed, Receiver receiver) throws IOException {
         MessageDigest digest = Digests.sha256();
         digest.update((format.formatName() + " " + options.charset + "\n").getBytes(UTF_8));
         FileChannel file = copy == null ? FileChannel.open(path) : copy.position(0);
@@ -119,7 +119,8 @@ final class SourceFile {
         }
     }
 
-    private @Nullable InputBlock next(RowReader reader, long firstRow, Bookmark.Place resumed) throws IOException {
+    private @Nullable InputBlock next(RowReader reader, long firstRow, LoadCheckpoint.Place resumed)
+            throws IOException {
         long untilResumed = firstRow < resumed.rows() ? resumed.rows() - firstRow : Long.MAX_VALUE;
         InputBlock rows = firstRow == resumed.rows() && resumed.partitions() > 0
                 ? reader.read(resumed.chunkRows(), Long.MAX_VALUE)
@@ -134,7 +135,7 @@ final class SourceFile {
     }
 
     private InputStream decoded(InputStream raw) throws IOException {
-        return compression.isEmpty() ? raw : compression.get().decode(raw, new MemoryBudget(Long.MAX_VALUE));
+        return compression.isEmpty() ? raw : compression.get().decompress(raw, new MemoryBudget(Long.MAX_VALUE));
     }
 
     private InputFormat formatByName() {

@@ -3,8 +3,8 @@ package io.shardgate.local.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.error.ShardgateException;
-import io.shardgate.sql.Script;
-import io.shardgate.sql.Statement;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.parser.ScriptReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,7 +38,7 @@ public final class SqlCommand extends ClientCommand {
         this(System.in, System.out, System.err);
     }
 
-    SqlCommand(InputStream in, PrintStream out, PrintStream err) {
+    public SqlCommand(InputStream in, PrintStream out, PrintStream err) {
         super(in, out, err);
     }
 
@@ -73,7 +73,8 @@ public final class SqlCommand extends ClientCommand {
 
     /** Only then is standard input read: otherwise it may belong to the shell script around this command. */
     private boolean awaitsData(String sql) throws IOException {
-        Script script = new Script(new ByteArrayInputStream(sql.getBytes(UTF_8)), values, Integer.MAX_VALUE);
+        ScriptReader script =
+                new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), values, Integer.MAX_VALUE);
         boolean lacksData = false;
         try {
             while (script.hasNext()) {

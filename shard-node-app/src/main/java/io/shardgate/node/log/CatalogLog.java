@@ -1,15 +1,16 @@
 package io.shardgate.node.log;
 
-import io.shardgate.binary.JsonDocument;
-import io.shardgate.disk.Catalog;
+import io.shardgate.binary.VersionedJsonCodec;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.store.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** A log in a catalog: that of the tables that are not Replicated, or the node's copy of a log. */
-public final class CatalogLog implements Log {
-    private static final JsonDocument<Pointer> POINTER = new JsonDocument<>("A snapshot's pointer", 1, Pointer.class);
+public final class CatalogLog implements CommitLog {
+    private static final VersionedJsonCodec<Pointer> POINTER =
+            new VersionedJsonCodec<>("A snapshot's pointer", 1, Pointer.class);
     private static final int CHUNK_BITS = 12;
     private static final long UNKNOWN = -1;
 
@@ -44,7 +45,7 @@ public final class CatalogLog implements Log {
     }
 
     @Override
-    public synchronized Slot read(long position) {
+    public synchronized ReadResult read(long position) {
         if (position == end) {
             return Absent.NOT_YET;
         }
@@ -81,7 +82,7 @@ public final class CatalogLog implements Log {
                 .filter(latest -> latest.position() > position)
                 .map(latest -> new Snapshot(
                         latest.position(),
-                        Chunks.join(
+                        SnapshotChunks.join(
                                 latest.bytes(),
                                 index -> catalog.get(chunks, (latest.position() << CHUNK_BITS) + index)
                                         .orElseThrow(() -> ErrorCode.CORRUPTED_DATA.exception(
@@ -93,8 +94,8 @@ public final class CatalogLog implements Log {
     public void compact(Snapshot snapshot) {
         long firstChunk = snapshot.position() << CHUNK_BITS;
         List<Catalog.Item> items = new ArrayList<>();
-        for (int index = 0; index < Chunks.countOf(snapshot.content()); index++) {
-            items.add(new Catalog.Item(chunks, firstChunk + index, Chunks.chunk(snapshot.content(), index)));
+        for (int index = 0; index < SnapshotChunks.countOf(snapshot.content()); index++) {
+            items.add(new Catalog.Item(chunks, firstChunk + index, SnapshotChunks.chunk(snapshot.content(), index)));
         }
         items.add(new Catalog.Item(
                 pointer, 0, POINTER.write(new Pointer(snapshot.position(), snapshot.content().length))));

@@ -1,11 +1,11 @@
 package io.shardgate.node.log;
 
-import io.shardgate.binary.JsonDocument;
-import io.shardgate.cluster.Keeper;
-import io.shardgate.cluster.LogLayout;
-import io.shardgate.cluster.Znodes;
+import io.shardgate.binary.VersionedJsonCodec;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.cluster.zookeeper.ShardLogLayout;
+import io.shardgate.cluster.zookeeper.ZnodeStore;
+import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.work.Surroundings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,12 +26,13 @@ import org.apache.zookeeper.Watcher;
  * An append checks that the entry before it exists and that its own does not, in one {@code multi}. Entries are trimmed
  * in rising order and the last never, so the check holds for exactly one position: the end.
  */
-public final class KeeperLog implements Log {
-    private static final JsonDocument<Long> START = LogLayout.START;
-    private static final JsonDocument<Pointer> POINTER = new JsonDocument<>("A snapshot's pointer", 1, Pointer.class);
+public final class KeeperLog implements CommitLog {
+    private static final VersionedJsonCodec<Long> START = ShardLogLayout.START;
+    private static final VersionedJsonCodec<Pointer> POINTER =
+            new VersionedJsonCodec<>("A snapshot's pointer", 1, Pointer.class);
     private static final int DELETES_AT_ONCE = 500;
 
-    private final Znodes keeper;
+    private final ZnodeStore znodes;
     private final String shard;
     private final String log;
     private final String snapshot;
@@ -42,60 +43,60 @@ public final class KeeperLog implements Log {
     }
 
     /** @param keptEntries how many stay below a snapshot, so that a replica just behind it need not load it */
-    public KeeperLog(Znodes keeper, int shardNumber, int keptEntries) {
-        this.keeper = keeper;
+    public KeeperLog(ZnodeStore znodes, int shardNumber, int keptEntries) {
+        this.znodes = znodes;
         this.keptEntries = Math.max(1, keptEntries);
-        shard = Keeper.folderOfShard(shardNumber);
+        shard = CuratorZnodeStore.pathOfShard(shardNumber);
         log = shard + "/log";
         snapshot = shard + "/snapshot";
     }
 
     /** Whether the entry exists. If not, the watcher hears when it does. */
     public boolean watch(long position, Watcher watcher) {
-        return keeper.watch(entry(position), watcher).isPresent();
+        return znodes.watch(entry(position), watcher).isPresent();
     }
 
     @Override
     public void sync() {
-        keeper.sync();
+        znodes.sync();
     }
 
     @Override
-    public Slot read(long position) {
-        Optional<Znodes.Node> node = keeper.read(entry(position));
+    public ReadResult read(long position) {
+        Optional<ZnodeStore.Znode> node = znodes.read(entry(position));
         // In this order: if the entry before is still there now, this one had not been trimmed when it was missed.
         if (node.isEmpty()
-                && (position == 0 ? !keeper.exists(shard, null) : keeper.exists(entry(position - 1), null))) {
+                && (position == 0 ? !znodes.exists(shard, null) : znodes.exists(entry(position - 1), null))) {
             return Absent.NOT_YET;
         }
-        return node.or(() -> keeper.read(entry(position)))
-                .<Slot>map(found -> new Present(found.data()))
+        return node.or(() -> znodes.read(entry(position)))
+                .<ReadResult>map(found -> new Present(found.data()))
                 .orElse(Absent.GONE);
     }
 
     @Override
     public boolean append(long position, byte[] entry) {
         if (position > 0) {
-            return keeper.commit(keeper.require(entry(position - 1)), keeper.create(entry(position), entry));
+            return znodes.commit(znodes.checkExists(entry(position - 1)), znodes.create(entry(position), entry));
         }
-        keeper.ensure(shard.substring(0, shard.lastIndexOf('/')));
-        return keeper.commit(
-                keeper.create(shard, new byte[0]),
-                keeper.create(snapshot, POINTER.write(Pointer.NONE)),
-                keeper.create(log, START.write(0L)),
-                keeper.create(entry(0), entry));
+        znodes.ensurePath(shard.substring(0, shard.lastIndexOf('/')));
+        return znodes.commit(
+                znodes.create(shard, new byte[0]),
+                znodes.create(snapshot, POINTER.write(Pointer.NONE)),
+                znodes.create(log, START.write(0L)),
+                znodes.create(entry(0), entry));
     }
 
     @Override
     public Optional<Snapshot> snapshotAfter(long position) {
-        return keeper.read(snapshot)
+        return znodes.read(snapshot)
                 .map(node -> POINTER.read(node.data()))
                 .filter(latest -> latest.position() > position)
                 .map(latest -> new Snapshot(
                         latest.position(),
-                        Chunks.join(
+                        SnapshotChunks.join(
                                 latest.bytes(),
-                                index -> keeper.read(chunk(latest, index))
+                                index -> znodes.read(chunk(latest, index))
                                         .orElseThrow(() -> ErrorCode.KEEPER_EXCEPTION.exception(
                                                 "The snapshot was replaced while it was being read"))
                                         .data())));
@@ -103,10 +104,10 @@ public final class KeeperLog implements Log {
 
     @Override
     public void compact(Snapshot newer) {
-        Optional<Znodes.Node> node = keeper.read(snapshot);
+        Optional<ZnodeStore.Znode> node = znodes.read(snapshot);
         if (node.isPresent() && POINTER.read(node.get().data()).position() < newer.position()) {
             Pointer pointer = upload(newer);
-            if (keeper.put(snapshot, POINTER.write(pointer), node)) {
+            if (znodes.put(snapshot, POINTER.write(pointer), node)) {
                 deleteChunksBefore(pointer);
                 // Entries from before the previous snapshot go in any case. Otherwise large ones would fill ZooKeeper.
                 trimBelow(Math.max(
@@ -118,26 +119,26 @@ public final class KeeperLog implements Log {
 
     /** Starts a log that ZooKeeper has lost again, at a snapshot. Does nothing where there is a log. */
     public void restore(Snapshot from) {
-        keeper.ensure(shard);
-        keeper.commit(keeper.create(snapshot, POINTER.write(Pointer.NONE)));
-        Optional<Znodes.Node> node = keeper.read(snapshot);
-        if (node.isPresent() && !keeper.exists(log, null)) {
+        znodes.ensurePath(shard);
+        znodes.commit(znodes.create(snapshot, POINTER.write(Pointer.NONE)));
+        Optional<ZnodeStore.Znode> node = znodes.read(snapshot);
+        if (node.isPresent() && !znodes.exists(log, null)) {
             long last = from.position() - 1;
             // Only the existence of the last entry matters: whoever would read it is given the snapshot.
-            keeper.commit(
-                    keeper.update(snapshot, POINTER.write(upload(from)), node.get()),
-                    keeper.create(log, START.write(last)),
-                    keeper.create(entry(last), new byte[0]));
+            znodes.commit(
+                    znodes.update(snapshot, POINTER.write(upload(from)), node.get()),
+                    znodes.create(log, START.write(last)),
+                    znodes.create(entry(last), new byte[0]));
         }
     }
 
     private Pointer upload(Snapshot content) {
         Pointer pointer = new Pointer(
                 content.position(),
-                content.position() + "_" + Surroundings.current().newId(),
+                content.position() + "_" + TimeAndRandom.current().newId(),
                 content.content().length);
-        for (int index = 0; index < Chunks.countOf(content.content()); index++) {
-            if (!keeper.commit(keeper.create(chunk(pointer, index), Chunks.chunk(content.content(), index)))) {
+        for (int index = 0; index < SnapshotChunks.countOf(content.content()); index++) {
+            if (!znodes.commit(znodes.create(chunk(pointer, index), SnapshotChunks.chunk(content.content(), index)))) {
                 throw ErrorCode.KEEPER_EXCEPTION.exception("The shard's log has vanished from ZooKeeper");
             }
         }
@@ -146,21 +147,21 @@ public final class KeeperLog implements Log {
 
     /** Chunks of a later position stay: another replica may be writing them. */
     private void deleteChunksBefore(Pointer latest) {
-        for (String name : keeper.children(snapshot, null)) {
+        for (String name : znodes.children(snapshot, null)) {
             if (!name.startsWith(latest.name())
                     && Long.parseLong(name.substring(0, name.indexOf('_'))) <= latest.position()) {
-                keeper.commit(keeper.delete(snapshot + "/" + name));
+                znodes.commit(znodes.delete(snapshot + "/" + name));
             }
         }
     }
 
     private void trimBelow(long end) {
-        for (Optional<Znodes.Node> node = keeper.read(log); node.isPresent(); node = keeper.read(log)) {
+        for (Optional<ZnodeStore.Znode> node = znodes.read(log); node.isPresent(); node = znodes.read(log)) {
             long start = START.read(node.get().data());
             long next = Math.min(end, start + DELETES_AT_ONCE);
-            List<Op> operations = new ArrayList<>(List.of(keeper.update(log, START.write(next), node.get())));
-            LongStream.range(start, next).forEach(position -> operations.add(keeper.delete(entry(position))));
-            if (next <= start || !keeper.commit(operations.toArray(Op[]::new))) {
+            List<Op> operations = new ArrayList<>(List.of(znodes.update(log, START.write(next), node.get())));
+            LongStream.range(start, next).forEach(position -> operations.add(znodes.delete(entry(position))));
+            if (next <= start || !znodes.commit(operations.toArray(Op[]::new))) {
                 return;
             }
         }

@@ -11,8 +11,8 @@ import java.util.function.Predicate;
  * row is rewritten once for each such step. The factor falls as the parts age, so that a quiet partition ends up tidy.
  */
 final class MergePolicy {
-    static final int MOST_PARTS = 200;
-    static final long LARGEST_PART_BYTES = 4L << 30;
+    static final int MAX_PARTS = 200;
+    static final long MAX_PART_BYTES = 4L << 30;
 
     /** A footer lists each column of each row group, and is held in memory. So wider tables get smaller parts. */
     private static final int USUAL_COLUMNS = 16;
@@ -24,12 +24,12 @@ final class MergePolicy {
      * While inserts keep coming, they get the processor until a partition has this many parts. From there the factor
      * falls with their number too, and reaches its lowest at twice as many.
      */
-    private static final int CROWDED = 60;
+    private static final int BUSY_PART_COUNT = 60;
 
     /** About how long a merge of fresh parts takes to land. The parts that will come meanwhile count already. */
-    private static final Duration LEAD = Duration.ofMillis(400);
+    private static final Duration EXPECTED_MERGE_TIME = Duration.ofMillis(400);
 
-    private static final Duration LULL = Duration.ofSeconds(2);
+    private static final Duration INSERT_PAUSE = Duration.ofSeconds(2);
     /** What opening a part costs, as if it were this much larger. */
     private static final long OVERHEAD_BYTES = 16 << 10;
 
@@ -41,14 +41,15 @@ final class MergePolicy {
      * @param parts one partition's, oldest first
      */
     static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long leastBytes, long mostBytes, long now) {
-        if (parts.size() + newerThan(LEAD, parts, now) < CROWDED && newerThan(LULL, parts, now) > 0) {
+        if (parts.size() + newerThan(EXPECTED_MERGE_TIME, parts, now) < BUSY_PART_COUNT
+                && newerThan(INSERT_PAUSE, parts, now) > 0) {
             return List.of();
         }
-        double crowding = (parts.size() - CROWDED) / (double) CROWDED;
+        double crowding = (parts.size() - BUSY_PART_COUNT) / (double) BUSY_PART_COUNT;
         List<Part> best = List.of();
         double bestCost = Double.MAX_VALUE;
         for (int from = 0; from < parts.size() - 1; from++) {
-            int end = from + Runs.fitting(parts.subList(from, parts.size()), MOST_PARTS);
+            int end = from + SortedRunPlanner.countFitting(parts.subList(from, parts.size()), MAX_PARTS);
             long total = 0;
             long largest = 0;
             for (int to = from; to < end && isFree.test(parts.get(to)); to++) {
@@ -75,11 +76,11 @@ final class MergePolicy {
 
     /** A wrong clock can have left the log's time far ahead. Parts dated so count as old, or they would never be merged. */
     private static long ageOf(Part part, long now) {
-        long age = now - part.span().last();
+        long age = now - part.commitTimes().last();
         return age < -TimeUnit.MINUTES.toMicros(1) ? Long.MAX_VALUE : age;
     }
 
-    static long largestPartBytes(int columns) {
-        return LARGEST_PART_BYTES * USUAL_COLUMNS / Math.max(USUAL_COLUMNS, columns);
+    static long maxPartBytes(int columns) {
+        return MAX_PART_BYTES * USUAL_COLUMNS / Math.max(USUAL_COLUMNS, columns);
     }
 }

@@ -2,8 +2,8 @@ package io.shardgate.node.part;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.shardgate.disk.Disk;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.io.DurableFiles;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import java.io.IOException;
@@ -36,9 +36,9 @@ public final class PartFolder {
     private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
     /** What a file was found or made to hold. */
-    public record Contents(long bytes, int checksum) {
-        public static Contents of(Part part) {
-            return new Contents(part.bytes(), part.checksum());
+    public record FileChecksum(long bytes, int checksum) {
+        public static FileChecksum of(Part part) {
+            return new FileChecksum(part.bytes(), part.checksum());
         }
     }
 
@@ -53,13 +53,13 @@ public final class PartFolder {
     }
 
     List<PartName> list() throws IOException {
-        Disk.createFolder(root);
+        DurableFiles.createFolder(root);
         List<PartName> names = new ArrayList<>();
-        for (Path folder : Disk.list(root)) {
-            if (Disk.nameOf(folder).matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")) {
-                UUID table = UUID.fromString(Disk.nameOf(folder));
-                Disk.list(folder).stream()
-                        .map(Disk::nameOf)
+        for (Path folder : DurableFiles.list(root)) {
+            if (DurableFiles.nameOf(folder).matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")) {
+                UUID table = UUID.fromString(DurableFiles.nameOf(folder));
+                DurableFiles.list(folder).stream()
+                        .map(DurableFiles::nameOf)
                         .filter(file -> file.endsWith(SUFFIX))
                         .forEach(file -> PartName.parse(table, file.substring(0, file.length() - SUFFIX.length()))
                                 .ifPresent(names::add));
@@ -68,35 +68,35 @@ public final class PartFolder {
         return names;
     }
 
-    /** Writes a new part, which lasts after {@link #syncFiles} and {@link #syncNames}. */
-    Contents create(PartName name, Disk.Content content) throws IOException {
-        Measured measured = new Measured(content);
-        inFolderOf(name, () -> Disk.createUnsynced(pathOf(name), measured));
-        return measured.contents();
+    /** Writes a new part, which lasts after {@link #syncFiles} and {@link #syncFolders}. */
+    FileChecksum create(PartName name, DurableFiles.Content content) throws IOException {
+        ChecksummedContent checksummed = new ChecksummedContent(content);
+        inFolderOf(name, () -> DurableFiles.createUnsynced(pathOf(name), checksummed));
+        return checksummed.contents();
     }
 
-    /** Writes a copy, which lasts after {@link #syncNames}. If the check throws, there is no file. */
-    void receive(PartName name, Disk.Content content, Consumer<Contents> check) throws IOException {
-        Measured measured = new Measured(content);
+    /** Writes a copy, which lasts after {@link #syncFolders}. If the check throws, there is no file. */
+    void receive(PartName name, DurableFiles.Content content, Consumer<FileChecksum> check) throws IOException {
+        ChecksummedContent checksummed = new ChecksummedContent(content);
         inFolderOf(
                 name,
-                () -> Disk.stage(pathOf(name), out -> {
-                    measured.writeTo(out);
-                    check.accept(measured.contents());
+                () -> DurableFiles.replaceWithoutFolderSync(pathOf(name), out -> {
+                    checksummed.writeTo(out);
+                    check.accept(checksummed.contents());
                 }));
     }
 
     void syncFiles(Collection<PartName> created) throws IOException {
         for (PartName name : created) {
-            Disk.syncFile(pathOf(name));
+            DurableFiles.syncFile(pathOf(name));
         }
     }
 
-    void syncNames(Collection<PartName> names) throws IOException {
+    void syncFolders(Collection<PartName> names) throws IOException {
         Set<UUID> synced = new HashSet<>();
         for (PartName name : names) {
             if (synced.add(name.table())) {
-                Disk.syncFolder(folderOf(name.table()));
+                DurableFiles.syncFolder(folderOf(name.table()));
             }
         }
     }
@@ -110,18 +110,18 @@ public final class PartFolder {
         }
     }
 
-    Contents inspect(PartName name) throws IOException {
+    FileChecksum checksum(PartName name) throws IOException {
         try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(pathOf(name)), new CRC32C())) {
             byte[] buffer = new byte[BUFFER_BYTES];
             long bytes = 0;
             for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
                 bytes += count;
             }
-            return new Contents(bytes, (int) in.getChecksum().getValue());
+            return new FileChecksum(bytes, (int) in.getChecksum().getValue());
         }
     }
 
-    void setAside(PartName name) throws IOException {
+    void quarantine(PartName name) throws IOException {
         if (Files.exists(pathOf(name))) {
             Files.createDirectories(damaged);
             Files.move(pathOf(name), damaged.resolve(name + SUFFIX), StandardCopyOption.REPLACE_EXISTING);
@@ -135,12 +135,12 @@ public final class PartFolder {
     /** Removes the empty folders of tables that are gone, unless something is being written. */
     public void deleteFoldersExcept(Set<UUID> tables) throws IOException {
         Set<Path> wanted = tables.stream().map(this::folderOf).collect(toSet());
-        for (Path folder : Disk.list(root)) {
+        for (Path folder : DurableFiles.list(root)) {
             if (!wanted.contains(folder)
                     && Files.isDirectory(folder)
                     && folders.writeLock().tryLock()) {
                 try {
-                    if (Disk.list(folder).isEmpty()) {
+                    if (DurableFiles.list(folder).isEmpty()) {
                         Files.delete(folder);
                     }
                 } finally {
@@ -157,7 +157,7 @@ public final class PartFolder {
     private void inFolderOf(PartName name, Writing writing) throws IOException {
         folders.readLock().lock();
         try {
-            Disk.createFolder(folderOf(name.table()));
+            DurableFiles.createFolder(folderOf(name.table()));
             writing.run();
         } finally {
             folders.readLock().unlock();

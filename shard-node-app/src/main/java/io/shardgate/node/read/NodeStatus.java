@@ -4,17 +4,17 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.NodeSystemTables;
+import io.shardgate.interpreter.SystemTable;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.node.dedup.DedupWindow;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.TableState;
-import io.shardgate.node.store.Store;
-import io.shardgate.node.store.Stores;
-import io.shardgate.node.window.WindowView;
+import io.shardgate.node.store.NodeStores;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.WindowKind;
-import io.shardgate.statement.NodeTables;
-import io.shardgate.statement.SystemTable;
-import io.shardgate.statement.SystemTables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +26,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** This node's rows of {@code system.parts}, {@code system.replicas} and {@code system.deduplication}. */
-public final class NodeStatus implements SystemTables {
+public final class NodeStatus implements SystemTableProvider {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatus.class);
 
-    private final Stores stores;
+    private final NodeStores stores;
     private final ClusterView cluster;
 
-    public NodeStatus(Stores stores, ClusterView cluster) {
+    public NodeStatus(NodeStores stores, ClusterView cluster) {
         this.stores = stores;
         this.cluster = cluster;
     }
@@ -40,21 +40,21 @@ public final class NodeStatus implements SystemTables {
     @Override
     public List<SystemTable> tables() {
         return List.of(
-                NodeTables.parts(() -> afterCatchingUp(this::parts)),
-                NodeTables.replicas(() -> afterCatchingUp(this::replicas)),
-                NodeTables.deduplication(() -> afterCatchingUp(this::deduplication)));
+                NodeSystemTables.parts(() -> afterCatchingUp(this::parts)),
+                NodeSystemTables.replicas(() -> afterCatchingUp(this::replicas)),
+                NodeSystemTables.deduplication(() -> afterCatchingUp(this::deduplication)));
     }
 
     /** As far as the log has been applied. */
-    public List<NodeTables.PartRow> parts() {
-        List<NodeTables.PartRow> rows = new ArrayList<>();
+    public List<NodeSystemTables.PartRow> parts() {
+        List<NodeSystemTables.PartRow> rows = new ArrayList<>();
         for (LocalTable table : storingTables()) {
-            Store store = storeOf(table);
-            store.ledger().read(state -> {
+            TableStore store = storeOf(table);
+            store.stateMachine().read(state -> {
                 state.table(table.id()).parts().stream()
-                        .filter(part -> store.holdings().has(part.name()))
+                        .filter(part -> store.localParts().has(part.name()))
                         .forEach(part -> rows.add(row(table, part, true)));
-                store.holdings().retired().stream()
+                store.localParts().outdated().stream()
                         .filter(part -> part.name().table().equals(table.id()))
                         .forEach(part -> rows.add(row(table, part, false)));
                 return rows;
@@ -64,21 +64,21 @@ public final class NodeStatus implements SystemTables {
     }
 
     /** As far as the log has been applied. */
-    public List<NodeTables.ReplicaRow> replicas() {
-        Store store = stores.replicated();
+    public List<NodeSystemTables.ReplicaRow> replicas() {
+        TableStore store = stores.replicated();
         Optional<String> problem = store.whyReadOnly().map(ShardgateException::message);
-        Map<UUID, List<Part>> missing = store.holdings().missing().stream()
+        Map<UUID, List<Part>> missing = store.localParts().missing().stream()
                 .collect(groupingBy(part -> part.name().table()));
-        long now = store.ledger().now();
+        long now = store.stateMachine().now();
         return storingTables().stream()
                 .filter(table -> table.engine().replicated())
                 .map(table -> {
                     List<Part> own = missing.getOrDefault(table.id(), List.of());
                     long oldest = own.stream()
-                            .mapToLong(part -> part.span().last())
+                            .mapToLong(part -> part.commitTimes().last())
                             .min()
                             .orElse(now);
-                    return new NodeTables.ReplicaRow(
+                    return new NodeSystemTables.ReplicaRow(
                             table.name(),
                             store.peers().isLeader(),
                             problem.isPresent(),
@@ -90,31 +90,31 @@ public final class NodeStatus implements SystemTables {
     }
 
     /** As far as the log has been applied. */
-    public List<NodeTables.DeduplicationRow> deduplication() {
+    public List<NodeSystemTables.DeduplicationRow> deduplication() {
         return storingTables().stream()
                 .map(table -> {
-                    Store store = storeOf(table);
-                    NodeTables.WindowRow main = rowOf(store.windowOf(table, WindowKind.MAIN));
-                    NodeTables.WindowRow async = rowOf(store.windowOf(table, WindowKind.ASYNC));
-                    return store.ledger().read(state -> {
+                    TableStore store = storeOf(table);
+                    NodeSystemTables.WindowRow main = rowOf(store.windowOf(table, DedupWindowKind.MAIN));
+                    NodeSystemTables.WindowRow async = rowOf(store.windowOf(table, DedupWindowKind.ASYNC));
+                    return store.stateMachine().read(state -> {
                         TableState own = state.table(table.id());
-                        return new NodeTables.DeduplicationRow(
+                        return new NodeSystemTables.DeduplicationRow(
                                 table.name(), main, async, own.duplicates(), own.conflicts());
                     });
                 })
                 .toList();
     }
 
-    private static NodeTables.WindowRow rowOf(WindowView window) {
-        return new NodeTables.WindowRow(
+    private static NodeSystemTables.WindowRow rowOf(DedupWindow window) {
+        return new NodeSystemTables.WindowRow(
                 /* blockIds= */ window.size(),
                 window.limits().blocks(),
                 window.horizon().toSeconds());
     }
 
-    private NodeTables.PartRow row(LocalTable table, Part part, boolean isActive) {
+    private NodeSystemTables.PartRow row(LocalTable table, Part part, boolean isActive) {
         PartName name = part.name();
-        return new NodeTables.PartRow(
+        return new NodeSystemTables.PartRow(
                 table.name(),
                 name.partition(),
                 name.toString(),
@@ -140,7 +140,7 @@ public final class NodeStatus implements SystemTables {
                 .toList();
     }
 
-    private Store storeOf(LocalTable table) {
+    private TableStore storeOf(LocalTable table) {
         return table.engine().replicated() ? stores.replicated() : stores.local();
     }
 }

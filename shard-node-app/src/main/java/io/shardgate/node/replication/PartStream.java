@@ -3,9 +3,9 @@ package io.shardgate.node.replication;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.LittleEndian;
-import io.shardgate.node.part.Holdings;
-import io.shardgate.node.part.PartFiles;
+import io.shardgate.node.part.LocalParts;
 import io.shardgate.node.part.PartFolder;
+import io.shardgate.node.part.PartStorage;
 import io.shardgate.node.state.Part;
 import java.io.EOFException;
 import java.io.IOException;
@@ -46,15 +46,15 @@ public final class PartStream {
     }
 
     /** Writes those of the wanted parts that are here and whole. */
-    public static void serve(List<Part> wanted, PartFiles files, OutputStream out) throws IOException {
-        try (Holdings.Pin ignored =
-                files.holdings().pin(wanted.stream().map(Part::name).toList())) {
-            write(wanted.stream().filter(files::isSound).toList(), files.folder(), out);
+    public static void serve(List<Part> wanted, PartStorage files, OutputStream out) throws IOException {
+        try (LocalParts.Pin ignored =
+                files.localParts().pin(wanted.stream().map(Part::name).toList())) {
+            write(wanted.stream().filter(files::verify).toList(), files.folder(), out);
         }
     }
 
     /** Stores the parts, and returns how many there were. Those before a failure are kept. */
-    public static int read(InputStream in, PartFiles files) throws IOException {
+    public static int read(InputStream in, PartStorage files) throws IOException {
         List<Part> received = new ArrayList<>();
         try {
             for (int length = readLength(in); length > 0; length = readLength(in)) {
@@ -66,7 +66,7 @@ public final class PartStream {
             }
             in.transferTo(OutputStream.nullOutputStream());
         } finally {
-            files.admit(received);
+            files.publishReceived(received);
         }
         return received.size();
     }

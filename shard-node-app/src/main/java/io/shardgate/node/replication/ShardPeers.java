@@ -2,17 +2,17 @@ package io.shardgate.node.replication;
 
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
-import io.shardgate.dedup.IdChunk;
-import io.shardgate.dedup.IdIndex;
-import io.shardgate.dedup.WindowKey;
-import io.shardgate.disk.DataFolder;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.dedup.BlockIdChunk;
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.dedup.DedupWindowKey;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.io.DataFolder;
+import io.shardgate.node.state.DedupWindowBounds;
 import io.shardgate.node.state.Part;
-import io.shardgate.node.state.Window;
-import io.shardgate.node.store.Inventory;
-import io.shardgate.node.store.Peers;
-import io.shardgate.settings.Quorum;
-import io.shardgate.work.Deadline;
+import io.shardgate.node.store.PartInventory;
+import io.shardgate.node.store.PeerReplicas;
+import io.shardgate.settings.InsertQuorum;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -28,25 +28,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The other replicas of this node's shard. */
-public final class ShardPeers implements Peers {
+public final class ShardPeers implements PeerReplicas {
     private static final Logger LOG = LoggerFactory.getLogger(ShardPeers.class);
     private static final Duration SHORT_WAIT = Duration.ofMillis(500);
     private static final long BYTES_PER_MILLISECOND = 20_000;
     /** How long commits do without a peer that was slow or failed. */
-    private static final Duration REST = Duration.ofSeconds(2);
+    private static final Duration SLOW_PEER_BACKOFF = Duration.ofSeconds(2);
 
     private final ClusterView cluster;
     private final DataFolder.Owner self;
-    private final PeerLink link;
+    private final ReplicationClient replicationClient;
     private final BooleanSupplier leadership;
     private final Executor executor;
-    private final Map<Replica, Deadline> resting = new ConcurrentHashMap<>();
+    private final Map<Replica, Deadline> backoffUntil = new ConcurrentHashMap<>();
 
     public ShardPeers(
-            ClusterView cluster, DataFolder.Owner self, PeerLink link, BooleanSupplier leadership, Executor executor) {
+            ClusterView cluster,
+            DataFolder.Owner self,
+            ReplicationClient replicationClient,
+            BooleanSupplier leadership,
+            Executor executor) {
         this.cluster = cluster;
         this.self = self;
-        this.link = link;
+        this.replicationClient = replicationClient;
         this.leadership = leadership;
         this.executor = executor;
     }
@@ -69,26 +73,26 @@ public final class ShardPeers implements Peers {
     }
 
     @Override
-    public int copiesFor(Quorum quorum) {
-        if (quorum.among(2) == 1) {
+    public int copiesFor(InsertQuorum quorum) {
+        if (quorum.requiredCopies(2) == 1) {
             return 1;
         }
         int registered = all().size() + 1;
         quorum.checkPossible(registered);
-        return quorum.among(registered);
+        return quorum.requiredCopies(registered);
     }
 
     @Override
-    public int alive() {
+    public int liveCount() {
         return (int) all().stream().filter(cluster::isAlive).count();
     }
 
     @Override
     public IntSupplier startCopying(List<Part> parts, int wanted) {
-        resting.values().removeIf(Deadline::hasPassed);
+        backoffUntil.values().removeIf(Deadline::hasPassed);
         Map<Replica, CompletableFuture<Boolean>> pushes = new HashMap<>();
         for (Replica peer : all()) {
-            if (cluster.isAlive(peer) && (wanted > 0 || !resting.containsKey(peer))) {
+            if (cluster.isAlive(peer) && (wanted > 0 || !backoffUntil.containsKey(peer))) {
                 pushes.put(peer, CompletableFuture.supplyAsync(() -> push(peer, parts), executor));
             }
         }
@@ -99,8 +103,8 @@ public final class ShardPeers implements Peers {
 
     private int await(Map<Replica, CompletableFuture<Boolean>> pushes, Deadline soon, int wanted) {
         pushes.forEach((peer, push) -> {
-            if (!resting.containsKey(peer) && !soon.await(push).orElse(false)) {
-                resting.put(peer, Deadline.after(REST));
+            if (!backoffUntil.containsKey(peer) && !soon.await(push).orElse(false)) {
+                backoffUntil.put(peer, Deadline.after(SLOW_PEER_BACKOFF));
             }
         });
         while (true) {
@@ -124,12 +128,12 @@ public final class ShardPeers implements Peers {
     }
 
     @Override
-    public void fetchIds(WindowKey key, Window window, IdIndex into, String exceptReplica) {
+    public void fetchIds(DedupWindowKey key, DedupWindowBounds window, BlockIdIndex into, String exceptReplica) {
         for (Replica peer : all()) {
             long from = peer.name().equals(exceptReplica) ? window.next() : into.firstMissing(key, window.first());
             while (from < window.next()) {
-                IdPage.Request request = new IdPage.Request(key, from, window.next());
-                List<IdChunk> page = required(() -> link.ids(peer, request));
+                BlockIdPage.Request request = new BlockIdPage.Request(key, from, window.next());
+                List<BlockIdChunk> page = required(() -> replicationClient.ids(peer, request));
                 page.forEach(chunk -> into.backfill(key, chunk));
                 from = page.isEmpty()
                         ? window.next()
@@ -138,8 +142,8 @@ public final class ShardPeers implements Peers {
         }
     }
 
-    Inventory inventoryOf(Replica peer) {
-        return required(() -> link.inventory(peer));
+    PartInventory inventoryOf(Replica peer) {
+        return required(() -> replicationClient.inventory(peer));
     }
 
     private static <T> T required(Supplier<T> answer) {
@@ -153,7 +157,7 @@ public final class ShardPeers implements Peers {
 
     private boolean push(Replica peer, List<Part> parts) {
         try {
-            link.push(peer, parts);
+            replicationClient.push(peer, parts);
             return true;
         } catch (ShardgateException failure) {
             LOG.debug("{} is left to fetch the new parts", peer, failure);

@@ -14,32 +14,39 @@ import java.util.List;
  * @param checksum the file's CRC-32C
  * @param schemaVersion says which of the table's columns it has
  */
-public record Part(PartName name, long rows, long bytes, long heapBytes, int checksum, long schemaVersion, Span span) {
+public record Part(
+        PartName name,
+        long rows,
+        long bytes,
+        long heapBytes,
+        int checksum,
+        long schemaVersion,
+        CommitTimeRange commitTimes) {
     static final Comparator<Part> OLDEST_FIRST =
-            Comparator.comparingLong(part -> part.span().first());
+            Comparator.comparingLong(part -> part.commitTimes().first());
 
     public static Part read(ByteReader in) {
         return new Part(
                 PartName.read(in),
-                in.readCount(),
-                in.readCount(),
-                in.readCount(),
+                in.readVarUInt(),
+                in.readVarUInt(),
+                in.readVarUInt(),
                 in.readInt(),
-                in.readCount(),
-                Span.read(in));
+                in.readVarUInt(),
+                CommitTimeRange.read(in));
     }
 
     public void write(ByteWriter out) {
         name.write(out);
-        out.writeCount(rows);
-        out.writeCount(bytes);
-        out.writeCount(heapBytes);
+        out.writeVarUInt(rows);
+        out.writeVarUInt(bytes);
+        out.writeVarUInt(heapBytes);
         out.writeInt(checksum);
-        out.writeCount(schemaVersion);
-        span.write(out);
+        out.writeVarUInt(schemaVersion);
+        commitTimes.write(out);
     }
 
-    public Part withSpan(Span other) {
+    public Part withCommitTimes(CommitTimeRange other) {
         return new Part(name, rows, bytes, heapBytes, checksum, schemaVersion, other);
     }
 
@@ -48,7 +55,7 @@ public record Part(PartName name, long rows, long bytes, long heapBytes, int che
         return name.table().equals(other.name.table())
                 && name.partition().equals(other.name.partition())
                 && name.level() > other.name.level()
-                && span.covers(other.span);
+                && commitTimes.covers(other.commitTimes);
     }
 
     /** Those of the candidates that hold the most of this part's rows, none of them twice. */
@@ -57,12 +64,12 @@ public record Part(PartName name, long rows, long bytes, long heapBytes, int che
         candidates.stream()
                 .filter(this::descendsFrom)
                 .sorted(OLDEST_FIRST
-                        .thenComparingLong(part -> -part.span().last())
+                        .thenComparingLong(part -> -part.commitTimes().last())
                         .thenComparingInt(part -> -part.name().level()))
                 .forEach(part -> {
                     if (ancestors.isEmpty()
-                            || ancestors.get(ancestors.size() - 1).span().last()
-                                    < part.span().first()) {
+                            || ancestors.get(ancestors.size() - 1).commitTimes().last()
+                                    < part.commitTimes().first()) {
                         ancestors.add(part);
                     }
                 });

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  *
  * @param level how many merges the rows have been through, at most
  */
-public record PartName(UUID table, String partition, int level, long writer, long commit, int sequence) {
+public record PartName(UUID table, String partition, int level, long committer, long commit, int sequence) {
     private static final String PARTITION = "[0-9a-z-]{1,160}";
     private static final Pattern VALID_PARTITION = Pattern.compile(PARTITION);
     private static final Pattern NAME =
@@ -45,29 +45,29 @@ public record PartName(UUID table, String partition, int level, long writer, lon
         return new PartName(
                 in.readUuid(),
                 in.readString(),
-                in.readCountUpTo(Integer.MAX_VALUE),
+                in.readVarUIntUpTo(Integer.MAX_VALUE),
                 in.readLong(),
-                in.readCount(),
-                in.readCountUpTo(Integer.MAX_VALUE));
+                in.readVarUInt(),
+                in.readVarUIntUpTo(Integer.MAX_VALUE));
     }
 
     public void write(ByteWriter out) {
         out.writeUuid(table);
         out.writeString(partition);
-        out.writeCount(level);
-        out.writeLong(writer);
-        out.writeCount(commit);
-        out.writeCount(sequence);
+        out.writeVarUInt(level);
+        out.writeLong(committer);
+        out.writeVarUInt(commit);
+        out.writeVarUInt(sequence);
     }
 
     /** Written out, since a record's own goes through method handles, which only the optimising compiler makes cheap. */
     @Override
     public int hashCode() {
-        return Long.hashCode((writer + commit) * 1_000_003 + sequence);
+        return Long.hashCode((committer + commit) * 1_000_003 + sequence);
     }
 
     @Override
     public String toString() {
-        return partition + "_" + level + "_" + HexFormat.of().toHexDigits(writer) + "_" + commit + "_" + sequence;
+        return partition + "_" + level + "_" + HexFormat.of().toHexDigits(committer) + "_" + commit + "_" + sequence;
     }
 }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.schema.WindowKind;
+import io.shardgate.schema.DedupWindowKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -19,10 +19,10 @@ import java.util.function.UnaryOperator;
 /** One table's active parts and dedup windows. */
 public final class TableState {
     private final SortedMap<String, List<Part>> partitions = new TreeMap<>();
-    private final Map<WindowKind, Window> windows = new EnumMap<>(WindowKind.class);
+    private final Map<DedupWindowKind, DedupWindowBounds> windows = new EnumMap<>(DedupWindowKind.class);
 
     /** Empty from format 2 on. */
-    private final Map<WindowKind, HeapWindow> heapWindows = new EnumMap<>(WindowKind.class);
+    private final Map<DedupWindowKind, HeapDedupWindow> heapWindows = new EnumMap<>(DedupWindowKind.class);
 
     private long duplicates;
     private long conflicts;
@@ -40,12 +40,12 @@ public final class TableState {
         return partitions.values().stream().flatMap(List::stream).toList();
     }
 
-    public Window window(WindowKind kind) {
-        return windows.getOrDefault(kind, Window.EMPTY);
+    public DedupWindowBounds window(DedupWindowKind kind) {
+        return windows.getOrDefault(kind, DedupWindowBounds.EMPTY);
     }
 
-    public HeapWindow heapWindow(WindowKind kind) {
-        return requireNonNullElseGet(heapWindows.get(kind), HeapWindow::new);
+    public HeapDedupWindow heapWindow(DedupWindowKind kind) {
+        return requireNonNullElseGet(heapWindows.get(kind), HeapDedupWindow::new);
     }
 
     public long duplicates() {
@@ -76,29 +76,29 @@ public final class TableState {
     }
 
     List<Part> drop(String partition) {
-        clearHeapIds(Clearing.ofAll(partition));
+        clearHeapIds(BlockIdFilter.wholePartition(partition));
         return requireNonNullElse(partitions.remove(partition), List.of());
     }
 
-    void recordHeapIds(Change.RecordHeapIds record, long time) {
-        HeapWindow window = heapWindows.computeIfAbsent(record.window(), kind -> new HeapWindow());
+    void recordHeapIds(StateChange.RecordHeapIds record, long time) {
+        HeapDedupWindow window = heapWindows.computeIfAbsent(record.window(), kind -> new HeapDedupWindow());
         record.ids().forEach(id -> window.add(id, time, record.limits()));
     }
 
-    void clearHeapIds(Clearing clearing) {
-        heapWindows.values().forEach(window -> window.forget(clearing.partition(), clearing::coversTime));
+    void clearHeapIds(BlockIdFilter filter) {
+        heapWindows.values().forEach(window -> window.forget(filter.partition(), filter::matchesTime));
     }
 
-    Map<WindowKind, HeapWindow> heapWindows() {
+    Map<DedupWindowKind, HeapDedupWindow> heapWindows() {
         return heapWindows;
     }
 
     void upgrade() {
-        heapWindows.forEach((kind, window) -> windows.put(kind, Window.holding(window.count())));
+        heapWindows.forEach((kind, window) -> windows.put(kind, DedupWindowBounds.holding(window.count())));
         heapWindows.clear();
     }
 
-    void change(WindowKind kind, UnaryOperator<Window> change) {
+    void change(DedupWindowKind kind, UnaryOperator<DedupWindowBounds> change) {
         windows.put(kind, change.apply(window(kind)));
     }
 
@@ -108,25 +108,27 @@ public final class TableState {
     }
 
     void write(ByteWriter out, boolean isUpgraded) {
-        out.writeAll(parts(), part -> part.write(out));
+        out.writeList(parts(), part -> part.write(out));
         if (isUpgraded) {
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
         } else {
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
         }
-        out.writeCount(duplicates);
-        out.writeCount(conflicts);
+        out.writeVarUInt(duplicates);
+        out.writeVarUInt(conflicts);
     }
 
     static TableState read(ByteReader in, boolean isUpgraded) {
         TableState table = new TableState();
-        in.readAll(() -> Part.read(in)).forEach(table::add);
+        in.readList(() -> Part.read(in)).forEach(table::add);
         if (isUpgraded) {
-            table.windows.putAll(in.readMap(() -> in.readName(WindowKind.class), () -> Window.read(in)));
+            table.windows.putAll(
+                    in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
         } else {
-            table.heapWindows.putAll(in.readMap(() -> in.readName(WindowKind.class), () -> HeapWindow.read(in)));
+            table.heapWindows.putAll(
+                    in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> HeapDedupWindow.read(in)));
         }
-        table.count(in.readCount(), in.readCount());
+        table.count(in.readVarUInt(), in.readVarUInt());
         return table;
     }
 }

@@ -2,9 +2,9 @@ package io.shardgate.node.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
-import io.shardgate.node.state.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -25,17 +25,17 @@ class MergePolicyTest {
         long rewritten = 0;
         int mostParts = 0;
         for (long now = 1; now <= INSERTS; now++) {
-            parts.add(part(insertBytes, Span.at(now)));
+            parts.add(part(insertBytes, CommitTimeRange.at(now)));
             List<Part> inputs = now % 5 == 0
-                    ? MergePolicy.choose(parts, part -> true, 0, MergePolicy.LARGEST_PART_BYTES, now)
+                    ? MergePolicy.choose(parts, part -> true, 0, MergePolicy.MAX_PART_BYTES, now)
                     : List.of();
             mostParts = Math.max(mostParts, parts.size());
             if (!inputs.isEmpty()) {
                 Part output = part(
                         inputs.stream().mapToLong(Part::bytes).sum(),
-                        new Span(
-                                inputs.get(0).span().first(),
-                                inputs.get(inputs.size() - 1).span().last()));
+                        new CommitTimeRange(
+                                inputs.get(0).commitTimes().first(),
+                                inputs.get(inputs.size() - 1).commitTimes().last()));
                 rewritten += output.bytes();
                 inputs.clear();
                 inputs.add(output);
@@ -48,7 +48,7 @@ class MergePolicyTest {
 
     @Test
     void tidiesAPartitionOnceItIsQuiet() {
-        List<Part> parts = List.of(part(1000, Span.at(1)), part(1000, Span.at(2)));
+        List<Part> parts = List.of(part(1000, CommitTimeRange.at(1)), part(1000, CommitTimeRange.at(2)));
 
         assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, 3))
                 .isEmpty();
@@ -60,16 +60,23 @@ class MergePolicyTest {
     @CsvSource({"10, true", "100, false", "1000, false"})
     void startsSoonerWhenPartsComeQuickly(long millisBetweenParts, boolean isMerged) {
         List<Part> parts = LongStream.range(0, 40)
-                .mapToObj(index -> part(1000, Span.at(TimeUnit.MILLISECONDS.toMicros(index * millisBetweenParts))))
+                .mapToObj(index ->
+                        part(1000, CommitTimeRange.at(TimeUnit.MILLISECONDS.toMicros(index * millisBetweenParts))))
                 .toList();
-        long now = parts.get(parts.size() - 1).span().last();
+        long now = parts.get(parts.size() - 1).commitTimes().last();
 
         assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, now))
                 .isEqualTo(isMerged ? parts : List.of());
     }
 
-    private static Part part(long bytes, Span span) {
+    private static Part part(long bytes, CommitTimeRange commitTimes) {
         return new Part(
-                new PartName(new UUID(0, 0), "all", 0, 0, span.last(), 0), bytes / 10, bytes, 5 * bytes, 0, 0, span);
+                new PartName(new UUID(0, 0), "all", 0, 0, commitTimes.last(), 0),
+                bytes / 10,
+                bytes,
+                5 * bytes,
+                0,
+                0,
+                commitTimes);
     }
 }

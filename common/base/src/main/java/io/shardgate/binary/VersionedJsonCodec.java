@@ -1,0 +1,33 @@
+package io.shardgate.binary;
+
+import io.shardgate.error.ErrorCode;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Small records that people may want to look at, stored as {@code {"format": 1, "content": {…}}}. A field
+ * that an earlier release did not write reads as null or zero.
+ */
+public record VersionedJsonCodec<T>(String subject, int version, Class<T> type) {
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
+
+    public byte[] write(T content) {
+        return JSON.writeValueAsBytes(
+                JSON.createObjectNode().put("format", version).putPOJO("content", content));
+    }
+
+    public T read(byte[] bytes) {
+        try {
+            JsonNode document = JSON.readTree(bytes);
+            FormatVersion.check(subject, document.required("format").asInt(), version);
+            return JSON.treeToValue(document.required("content"), type);
+        } catch (JacksonException unreadable) {
+            throw ErrorCode.CORRUPTED_DATA.exception(
+                    subject + " is damaged: " + unreadable.getOriginalMessage(), unreadable);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.shardgate.client;
+
+import io.shardgate.io.FileNameEscaper;
+import java.util.UUID;
+
+/** The routes that nodes serve to our own processes. */
+public final class InternalRoutes {
+    public static final String PREFIX = "/internal/v1";
+    public static final String BATCHES = PREFIX + "/batches";
+    public static final String QUERIES = PREFIX + "/queries";
+    public static final String COMMANDS = PREFIX + "/commands";
+    public static final String PUSH = PREFIX + "/parts/push";
+    public static final String FETCH = PREFIX + "/parts/fetch";
+    public static final String INVENTORY = PREFIX + "/parts/inventory";
+    public static final String FETCH_IDS = PREFIX + "/ids/fetch";
+    public static final String FIND_IDS = PREFIX + "/ids/find";
+
+    /** Names the replica that a request is meant for. Addresses get reused, and rows must never reach another shard. */
+    public static final String ADDRESSEE_HEADER = "X-Shardgate-To";
+
+    public static final String SECRET_HEADER = "X-Shardgate-Secret";
+
+    /** Marks a body that is a failure, as {@link FailureCodec} writes it. */
+    public static final String FAILURE_TYPE = "application/vnd.shardgate.failure";
+
+    private InternalRoutes() {}
+
+    public static String addressee(UUID cluster, int shard, String replica) {
+        return cluster + "/" + shard + "/" + FileNameEscaper.escape(replica);
+    }
+}

@@ -1,0 +1,35 @@
+package io.shardgate.client;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import org.jspecify.annotations.Nullable;
+
+/** A node did not answer. */
+public final class NoResponseException extends Exception {
+    private static final long serialVersionUID = 1;
+
+    /** How far the request got. */
+    public enum Kind {
+        /** No connection was made, so the node never saw it. */
+        UNREACHABLE,
+        /** The connection broke. */
+        CUT_OFF,
+        /** The caller stopped waiting. */
+        TOO_SLOW
+    }
+
+    private final Kind kind;
+
+    public NoResponseException(Kind kind, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public ShardgateException toShardgateException() {
+        return ErrorCode.NETWORK_ERROR.exception(String.valueOf(getMessage()), this);
+    }
+}

@@ -1,0 +1,5 @@
+/** The HTTP client with which gateways and nodes call a node. */
+@NullMarked
+package io.shardgate.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,155 @@
+package io.shardgate.cluster.membership;
+
+import io.shardgate.binary.VersionedJsonCodec;
+import io.shardgate.cluster.zookeeper.ZnodeStore;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The time that most of the cluster's clocks show, so that no single wrong clock makes anything expire.
+ *
+ * <p>A process writes what its own clock shows to ZooKeeper, which stamps the write with its own time. That makes all
+ * processes' readings comparable, and ZooKeeper's clock one more of them. Between checks the time is carried forward by
+ * the monotonic clock, so a clock that jumps is ignored from that moment on.
+ */
+public final class ClusterClock implements InstantSource {
+    static final Duration PERIOD = Duration.ofSeconds(10);
+
+    /** Clocks that differ by no more than this agree. */
+    private static final long TOLERANCE_MILLIS = 10_000;
+
+    /** Processes on one machine share its clock, and are the majority while the others are still reconnecting. */
+    private static final Duration BEFORE_A_JUMP = Duration.ofMinutes(1);
+
+    /** A live process's reading is never this old, unless ZooKeeper's own clock has jumped since. */
+    private static final Duration STALE = Duration.ofMinutes(5);
+
+    private static final String CLOCKS = "/clocks";
+    private static final VersionedJsonCodec<Long> READING =
+            new VersionedJsonCodec<>("A clock's reading", 1, Long.class);
+
+    private final ZnodeStore znodes;
+    private final String path;
+    private final WallClock own;
+    private volatile @Nullable Check last;
+    private @Nullable Deadline jump;
+
+    /** The clock of this process's machine. */
+    public interface WallClock extends InstantSource {}
+
+    /** What the cluster's time, this machine's clock and ZooKeeper's were at {@code nanoTime}, in milliseconds. */
+    private record Check(long nanoTime, long agreed, long shown, long stamp) {
+        long agreedAt(long laterNanoTime) {
+            return agreed + TimeUnit.NANOSECONDS.toMillis(laterNanoTime - nanoTime);
+        }
+    }
+
+    public ClusterClock(ZnodeStore znodes, UUID folder, WallClock own) {
+        this.znodes = znodes;
+        this.own = own;
+        path = CLOCKS + "/" + folder;
+    }
+
+    /** Before the first check it is the machine's own time. */
+    @Override
+    public Instant instant() {
+        Instant shown = own.instant();
+        Check check = last;
+        if (check == null) {
+            return shown;
+        }
+        long expected = check.agreedAt(TimeAndRandom.current().nanoTime());
+        return agree(shown.toEpochMilli(), expected) ? shown : Instant.ofEpochMilli(expected);
+    }
+
+    /** How far this machine's clock was ahead of ZooKeeper's at the last check. */
+    public Duration skew() {
+        Check check = last;
+        return Duration.ofMillis(check == null ? 0 : check.shown() - check.stamp());
+    }
+
+    /** The clocks that need setting. */
+    public List<String> problems() {
+        Check check = last;
+        List<String> problems = new ArrayList<>();
+        if (check != null && !agree(check.shown(), check.agreed())) {
+            problems.add("This machine's clock is " + describe(check.shown() - check.agreed())
+                    + " the cluster's time, and is ignored");
+        }
+        if (check != null && !agree(check.stamp(), check.agreed())) {
+            problems.add("The clock of ZooKeeper's leader is " + describe(check.stamp() - check.agreed())
+                    + " the cluster's time, and is ignored");
+        }
+        return problems;
+    }
+
+    /** Only for a ZooKeeper that has proved to be the cluster's. The first check throws if no time has a majority. */
+    synchronized void check() {
+        znodes.ensurePath(CLOCKS);
+        long start = TimeAndRandom.current().nanoTime();
+        long shown = own.millis();
+        znodes.putEphemeral(path, READING.write(shown));
+        long stamp = znodes.read(path).orElseThrow(znodes::unreachable).stat().getMtime();
+        long tookMillis = TimeUnit.NANOSECONDS.toMillis(TimeAndRandom.current().nanoTime() - start);
+        if (!agree(shown, stamp) && tookMillis > TOLERANCE_MILLIS / 2) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper answers too slowly for its clock to be read");
+        }
+        Check before = last;
+        long agreed = before == null
+                ? majority(shown, stamp)
+                        .orElseThrow(() -> ErrorCode.KEEPER_EXCEPTION.exception(
+                                "The cluster's clocks do not agree on a time, and this machine's is "
+                                        + describe(shown - stamp)
+                                        + " ZooKeeper's. Set the clocks, or start another process to decide"))
+                : following(before.agreedAt(start), shown, stamp);
+        last = new Check(start, agreed, shown, stamp);
+    }
+
+    private long following(long expected, long shown, long stamp) {
+        long time = agree(shown, expected) && agree(stamp, expected)
+                ? shown
+                : majority(shown, stamp).orElse(expected);
+        if (!agree(time, expected)) {
+            jump = jump == null ? Deadline.after(BEFORE_A_JUMP) : jump;
+            if (!jump.hasPassed()) {
+                return expected;
+            }
+        }
+        jump = null;
+        return time;
+    }
+
+    /** What more than half of all clocks showed when ZooKeeper's showed the stamp. */
+    private Optional<Long> majority(long shown, long stamp) {
+        List<Long> times = new ArrayList<>(List.of(stamp));
+        for (String name : znodes.children(CLOCKS, null)) {
+            znodes.read(CLOCKS + "/" + name).ifPresent(node -> {
+                long age = stamp - node.stat().getMtime();
+                times.add(READING.read(node.data()) + (Math.abs(age) < STALE.toMillis() ? age : 0));
+            });
+        }
+        return Stream.concat(Stream.of(shown), times.stream())
+                .filter(time ->
+                        2 * times.stream().filter(other -> agree(time, other)).count() > times.size())
+                .findFirst();
+    }
+
+    private static boolean agree(long millis, long otherMillis) {
+        return Math.abs(millis - otherMillis) <= TOLERANCE_MILLIS;
+    }
+
+    private static String describe(long leadMillis) {
+        return Math.abs(leadMillis) / 1000 + " s " + (leadMillis > 0 ? "ahead of" : "behind");
+    }
+}

@@ -1,0 +1,80 @@
+package io.shardgate.cluster.membership;
+
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.cluster.zookeeper.ZnodeStore;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaCodec;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Runs DDL for the whole cluster. */
+public final class DdlExecutor {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final ClusterMembership membership;
+    private final ClusterMetadataStore store;
+
+    public DdlExecutor(ClusterMembership membership, ZnodeStore znodes) {
+        this.membership = membership;
+        store = new ClusterMetadataStore(znodes);
+    }
+
+    /** Stores the changed schema, and returns once every live member has applied it. */
+    public void apply(UnaryOperator<Schema> change) {
+        Schema after = null;
+        while (after == null) {
+            after = attempt(change);
+        }
+        membership.schemaAtLeast(after.version());
+        Deadline deadline = Deadline.after(PATIENCE);
+        for (UUID folder : store.liveFolders(null)) {
+            awaitMember(folder, after.version(), deadline);
+        }
+    }
+
+    /** The schema after the change, or null if another change got in first. */
+    private @Nullable Schema attempt(UnaryOperator<Schema> change) {
+        Optional<ZnodeStore.Znode> node = membership.refresh();
+        Schema before = node.map(stored -> SchemaCodec.decode(stored.data(), membership.schema()))
+                .orElse(Schema.INITIAL);
+        Schema after = change.apply(before);
+        if (after.version() == before.version()) {
+            return before;
+        }
+        byte[] encoded = SchemaCodec.encode(after);
+        if (encoded.length > CuratorZnodeStore.MAX_DATA_BYTES) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("The schema would not fit in ZooKeeper's 1 MB, even compressed");
+        }
+        // Every process must be able to read it back, or none could follow the cluster any more.
+        SchemaCodec.decode(encoded, before);
+        try {
+            return store.replaceSchema(encoded, node) ? after : null;
+        } catch (ShardgateException inDoubt) {
+            throw inDoubt.withMessage(inDoubt.message() + ". The statement may or may not have been applied");
+        }
+    }
+
+    private void awaitMember(UUID folder, long version, Deadline deadline) {
+        while (true) {
+            CompletableFuture<Boolean> changed = new CompletableFuture<>();
+            ClusterMetadataStore.LiveMember sign =
+                    store.liveMember(folder, null).orElse(null);
+            if (sign == null || sign.schemaVersion() >= version) {
+                return;
+            }
+            // Looking again, now with a watch, so that watches are left only on signs that are about to change.
+            if (store.liveMember(folder, event -> changed.complete(true)).equals(Optional.of(sign))
+                    && deadline.await(changed).isEmpty()) {
+                throw ErrorCode.TIMEOUT_EXCEEDED.exception("The statement is stored, but " + sign.member()
+                        + " has not applied it within " + PATIENCE.toSeconds() + " s");
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.shardgate.cluster.membership;
+
+import io.shardgate.binary.VersionedJsonCodec;
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.cluster.zookeeper.ZnodeStore;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/** The gateways' reports, in {@code /gateways/FOLDER}. */
+public final class GatewayRegistry {
+    private static final String GATEWAYS = "/gateways";
+    private static final VersionedJsonCodec<GatewayReport> FORMAT =
+            new VersionedJsonCodec<>("A gateway's report", 1, GatewayReport.class);
+
+    private final ZnodeStore znodes;
+
+    public GatewayRegistry(ZnodeStore znodes) {
+        this.znodes = znodes;
+    }
+
+    /** The reports as they are now. */
+    public List<GatewayReport> all() {
+        znodes.sync();
+        if (!znodes.exists(GATEWAYS, null)) {
+            return List.of();
+        }
+        return znodes.children(GATEWAYS, null).stream()
+                .sorted()
+                .flatMap(id -> znodes.read(GATEWAYS + "/" + id).stream())
+                .map(node -> FORMAT.read(node.data()))
+                .toList();
+    }
+
+    public void publish(GatewayReport report) {
+        String path = pathOf(report.id());
+        Optional<ZnodeStore.Znode> stored;
+        do {
+            stored = znodes.read(path);
+            if (stored.isEmpty()) {
+                znodes.ensurePath(GATEWAYS);
+            }
+        } while (!znodes.put(path, FORMAT.write(report), stored));
+    }
+
+    /** False if there was no such gateway. */
+    public boolean remove(UUID id) {
+        return znodes.commit(znodes.delete(pathOf(id)));
+    }
+
+    /** The report of an earlier run stays, since it still holds, unless that was a run of another release. */
+    void register(UUID id, String name, int format) {
+        if (znodes.read(pathOf(id))
+                .filter(node -> FORMAT.read(node.data()).format() == format)
+                .isEmpty()) {
+            publish(GatewayReport.first(id, name, format));
+        }
+    }
+
+    private static String pathOf(UUID id) {
+        return GATEWAYS + "/" + id;
+    }
+}

@@ -1,0 +1,80 @@
+package io.shardgate.protocol;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.LongColumn;
+import io.shardgate.schema.Table;
+import io.shardgate.sql.ast.TableName;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * What one shard gets of one block.
+ *
+ * @param block the block's number within its insert
+ * @param table the local table
+ * @param schemaVersion the version under which the rows were accepted, or 0 if that was in format 1
+ * @param time what {@code now()} means for these rows, wherever and whenever a default is filled
+ * @param settings those that the shard acts on
+ * @param offsets each row's number within its source, if the source numbers rows and not pieces; else none
+ */
+public record Piece(
+        UUID insert,
+        int block,
+        TableName table,
+        long schemaVersion,
+        Instant time,
+        BlockIdentity identity,
+        PiecePlacement placement,
+        Map<String, String> settings,
+        Block rows,
+        LongColumn offsets) {
+    public static final LongColumn NO_OFFSETS = new LongColumn(new long[0]);
+
+    /** Whether the rows were accepted for this table, and not for an earlier one of its name. */
+    public boolean wasAcceptedFor(Table candidate) {
+        return candidate.definition().history().createdAt() <= schemaVersion;
+    }
+
+    public Piece withRows(Block share) {
+        return new Piece(
+                insert,
+                block,
+                table,
+                schemaVersion,
+                time,
+                identity,
+                placement.withoutKeys(),
+                settings,
+                share,
+                NO_OFFSETS);
+    }
+
+    public Piece withIdentity(BlockIdentity changed) {
+        return new Piece(insert, block, table, schemaVersion, time, changed, placement, settings, rows, offsets);
+    }
+
+    public Piece withPlacement(PiecePlacement changed) {
+        return new Piece(insert, block, table, schemaVersion, time, identity, changed, settings, rows, offsets);
+    }
+
+    public Piece filter(BitSet chosen) {
+        return gather(chosen.stream().toArray(), 0, chosen.cardinality());
+    }
+
+    /** The rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and keys. */
+    public Piece gather(int[] chosen, int from, int to) {
+        return new Piece(
+                insert,
+                block,
+                table,
+                schemaVersion,
+                time,
+                identity,
+                placement.gather(chosen, from, to),
+                settings,
+                rows.gather(chosen, from, to),
+                offsets.size() == 0 ? offsets : offsets.gather(chosen, from, to));
+    }
+}

@@ -1,0 +1,53 @@
+package io.shardgate.collapse;
+
+import io.shardgate.block.Block;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Keeps one row for each key: that of the highest version, and among equals the newest. */
+public final class ReplacingRule implements CollapseRule {
+    private final List<Field> version;
+
+    public ReplacingRule(List<Field> fields, Optional<String> versionColumn) {
+        version = fields.stream()
+                .filter(field -> versionColumn.equals(Optional.of(field.name())))
+                .toList();
+        for (Field field : version) {
+            DataType type = field.type().withoutLowCardinality();
+            boolean isTime = type == SimpleType.DATE
+                    || type == SimpleType.DATE32
+                    || type instanceof DateTimeType
+                    || type instanceof DateTime64Type;
+            if (!type.isInteger() && !isTime) {
+                throw ErrorCode.BAD_ARGUMENTS.exception("The version column " + field.name() + " has type "
+                        + field.type() + ", and must be an integer, a date or a time");
+            }
+        }
+    }
+
+    @Override
+    public Block combine(Block sorted, Supplier<SortKeys> sortKeys) {
+        SortKeys keys = sortKeys.get();
+        SortKeys versions = new SortKeys(
+                version.stream().map(field -> sorted.column(field.name())).toList(),
+                version.stream().map(Field::type).toList());
+        int[] kept = new int[sorted.rows()];
+        int count = 0;
+        for (int row = 0; row < sorted.rows(); row++) {
+            if (count == 0 || keys.compare(row, keys, kept[count - 1]) != 0) {
+                kept[count++] = row;
+            } else if (versions.compare(row, versions, kept[count - 1]) >= 0) {
+                kept[count - 1] = row;
+            }
+        }
+        return count == sorted.rows() ? sorted : sorted.gather(kept, 0, count);
+    }
+}

@@ -1,0 +1,150 @@
+package io.shardgate.collapse;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.ColumnInterleaver;
+import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.sort.RowSorter;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Dotted arrays whose prefix ends in {@code Map}, which a Summing table adds up by key. As in ClickHouse, the key is
+ * the first array with any whose name ends in {@code ID}, {@code Key} or {@code Type}, and the others are summed. The
+ * result is sorted by key, and has no entry whose sums are all zero.
+ */
+final class SummedMap {
+    /** Of the key's arrays, and then of the summed ones. */
+    private final int[] positions;
+
+    private final int keyCount;
+    private final List<Field> arrays;
+
+    private SummedMap(List<Field> fields, int[] keys, int[] values) {
+        positions = IntStream.concat(Arrays.stream(keys), Arrays.stream(values)).toArray();
+        keyCount = keys.length;
+        arrays = Arrays.stream(positions).mapToObj(fields::get).toList();
+    }
+
+    /** Empty if these arrays are no such map. Like any other column, they then keep the first row's values. */
+    static Optional<SummedMap> of(String prefix, int[] group, List<Field> fields, Set<String> tableKeys) {
+        int[] keys = Arrays.stream(group)
+                .filter(i -> i == group[0] || fields.get(i).name().matches(".*(ID|Key|Type)"))
+                .toArray();
+        int[] values = Arrays.stream(group)
+                .filter(i -> Arrays.binarySearch(keys, i) < 0)
+                .toArray();
+        boolean isMap = prefix.endsWith("Map")
+                && values.length > 0
+                && Arrays.stream(group)
+                        .noneMatch(i -> tableKeys.contains(fields.get(i).name()))
+                && Arrays.stream(keys).allMatch(i -> canBeKey(elementOf(fields.get(i))))
+                && Arrays.stream(values)
+                        .mapToObj(i -> elementOf(fields.get(i)))
+                        .allMatch(type -> ColumnSums.canAdd(type) || type.baseType() == SimpleType.BOOL);
+        return isMap ? Optional.of(new SummedMap(fields, keys, values)) : Optional.empty();
+    }
+
+    /** An earlier release stored arrays of different sizes. Such a row cannot be added up, and is left as it is. */
+    boolean isRagged(Block block, int row) {
+        int size = NestedArrayGroups.sizeOf(block.column(positions[0]), row);
+        for (int position : positions) {
+            if (NestedArrayGroups.sizeOf(block.column(position), row) != size) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /**
+     * Adds up the maps of each run of rows, and puts them among the result's columns.
+     *
+     * @param firstRows where each run starts. A ragged row is a run of its own.
+     */
+    void combine(Block sorted, int[] firstRows, List<Column> result) {
+        BitSet ragged = new BitSet(0);
+        IntStream.range(0, firstRows.length)
+                .filter(run -> isRagged(sorted, firstRows[run]))
+                .forEach(ragged::set);
+        int[] raggedRows = ragged.stream().map(run -> firstRows[run]).toArray();
+        int[] soundRows = IntStream.range(0, sorted.rows())
+                .filter(row -> !isRagged(sorted, row))
+                .toArray();
+
+        // From here on each entry is a row, whose first column is the number of its run among the sound ones.
+        LongColumn runs = new LongColumn();
+        int runCount = 0;
+        for (int row : soundRows) {
+            runCount += Arrays.binarySearch(firstRows, row) >= 0 ? 1 : 0;
+            for (int left = NestedArrayGroups.sizeOf(sorted.column(positions[0]), row); left > 0; left--) {
+                runs.append(runCount - 1L);
+            }
+        }
+        List<Field> fields = new ArrayList<>(List.of(new Field("", SimpleType.UINT32)));
+        List<Column> columns = new ArrayList<>(List.of(runs));
+        for (int i = 0; i < positions.length; i++) {
+            fields.add(new Field(arrays.get(i).name(), elementOf(arrays.get(i))));
+            columns.add(((ListColumn) sorted.column(positions[i]).gather(soundRows, 0, soundRows.length)).child(0));
+        }
+        Block entries = sum(new Block(fields, columns, runs.size()));
+
+        int[] offsets = offsetsOf((LongColumn) entries.column(0), runCount);
+        for (int i = 0; i < positions.length; i++) {
+            Column untouched = sorted.column(positions[i]).gather(raggedRows, 0, raggedRows.length);
+            Column summed = new ListColumn(List.of(entries.column(i + 1)), offsets);
+            result.set(positions[i], ColumnInterleaver.interleave(arrays.get(i).type(), ragged, untouched, summed));
+        }
+    }
+
+    /** Entries are summed as the rows of a table are, so those whose sum would overflow stay apart too. */
+    private Block sum(Block entries) {
+        List<DataType> keyTypes =
+                entries.fields().stream().limit(keyCount + 1L).map(Field::type).toList();
+        RowSorter sorter = new RowSorter(entries.rows());
+        for (int i = keyCount; i >= 0; i--) {
+            sorter.sortBy(entries.column(i), keyTypes.get(i));
+        }
+        Block sorted = sorter.apply(entries);
+        SummingRule summing = new SummingRule(
+                IntStream.rangeClosed(keyCount + 1, positions.length).boxed().toList());
+        return summing.prune(summing.combine(
+                sorted, () -> new SortKeys(sorted.columns().subList(0, keyCount + 1), keyTypes)));
+    }
+
+    private static int[] offsetsOf(LongColumn runs, int runCount) {
+        int[] offsets = new int[runCount + 1];
+        for (int entry = 0; entry < runs.size(); entry++) {
+            offsets[(int) runs.get(entry) + 1]++;
+        }
+        for (int run = 0; run < runCount; run++) {
+            offsets[run + 1] += offsets[run];
+        }
+        return offsets;
+    }
+
+    private static DataType elementOf(Field array) {
+        return ((ArrayType) array.type()).element();
+    }
+
+    private static boolean canBeKey(DataType type) {
+        DataType base = type.baseType();
+        boolean hasFraction = base instanceof DecimalType
+                || base instanceof DateTime64Type
+                || (base instanceof SimpleType simple && simple.isFloat());
+        return !type.isNullable() && !hasFraction && RowSorter.canSortBy(base);
+    }
+}

@@ -1,0 +1,124 @@
+package io.shardgate.collapse;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Adds up the rows of each key, and keeps the first one's other values. Where a sum would not fit its type, the rows
+ * stay apart, so that {@code sum()} over them is still right.
+ */
+public final class SummingRule implements CollapseRule {
+    private final List<Integer> summed = new ArrayList<>();
+    private final List<SummedMap> maps = new ArrayList<>();
+
+    /** @param named the columns to sum; if none, every number outside the keys. Maps are summed in any case. */
+    public SummingRule(List<Field> fields, List<String> named, Set<String> keyColumns) {
+        for (int i = 0; i < fields.size(); i++) {
+            Field field = fields.get(i);
+            boolean canSum = ColumnSums.canAdd(field.type()) && !keyColumns.contains(field.name());
+            if (!canSum && named.contains(field.name())) {
+                throw ErrorCode.BAD_ARGUMENTS.exception(
+                        "Column " + field.name() + " cannot be summed: it must be a number outside the table's keys");
+            }
+            if (canSum && (named.isEmpty() || named.contains(field.name()))) {
+                summed.add(i);
+            }
+        }
+        new NestedArrayGroups(fields)
+                .byPrefix()
+                .forEach((prefix, group) ->
+                        SummedMap.of(prefix, group, fields, keyColumns).ifPresent(maps::add));
+    }
+
+    /** @param summed the positions of the columns to sum */
+    SummingRule(List<Integer> summed) {
+        this.summed.addAll(summed);
+    }
+
+    @Override
+    public Block combine(Block sorted, Supplier<SortKeys> sortKeys) {
+        SortKeys keys = sortKeys.get();
+        ColumnSums[] sums = sumsOf(sorted);
+        int[] kept = new int[sorted.rows()];
+        int count = 0;
+        for (int row = 0; row < sorted.rows(); row++) {
+            if (count > 0
+                    && keys.compare(row, keys, kept[count - 1]) == 0
+                    && allFit(sums, kept[count - 1], row)
+                    && !isRagged(sorted, row)
+                    && !isRagged(sorted, kept[count - 1])) {
+                for (ColumnSums column : sums) {
+                    column.add(kept[count - 1], row);
+                }
+            } else {
+                kept[count++] = row;
+            }
+        }
+        List<Column> columns = new ArrayList<>(sorted.columns());
+        for (int i = 0; i < sums.length; i++) {
+            columns.set(summed.get(i), sums[i].column());
+        }
+        Block firsts = new Block(sorted.fields(), columns, sorted.rows()).gather(kept, 0, count);
+        List<Column> combined = new ArrayList<>(firsts.columns());
+        for (SummedMap map : maps) {
+            map.combine(sorted, Arrays.copyOf(kept, count), combined);
+        }
+        return new Block(sorted.fields(), combined, count);
+    }
+
+    @Override
+    public Block prune(Block combined) {
+        if (!maps.isEmpty()) {
+            // As in ClickHouse, a row that has a map is kept even if the map is empty.
+            return combined;
+        }
+        ColumnSums[] sums = sumsOf(combined);
+        int[] kept = IntStream.range(0, combined.rows())
+                .filter(row -> !allZero(sums, row))
+                .toArray();
+        return kept.length == combined.rows() ? combined : combined.gather(kept, 0, kept.length);
+    }
+
+    private ColumnSums[] sumsOf(Block block) {
+        return summed.stream()
+                .map(i -> new ColumnSums(block.fields().get(i).type(), block.column(i)))
+                .toArray(ColumnSums[]::new);
+    }
+
+    private boolean isRagged(Block block, int row) {
+        for (int i = 0; i < maps.size(); i++) {
+            if (maps.get(i).isRagged(block, row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean allFit(ColumnSums[] sums, int into, int row) {
+        for (ColumnSums column : sums) {
+            if (!column.fits(into, row)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean allZero(ColumnSums[] sums, int row) {
+        for (ColumnSums column : sums) {
+            if (!column.isZero(row)) {
+                return false;
+            }
+        }
+        return sums.length > 0;
+    }
+}

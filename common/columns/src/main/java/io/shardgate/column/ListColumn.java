@@ -1,0 +1,117 @@
+package io.shardgate.column;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Arrays (one child: the elements) or maps (two: keys and values). Row {@code i} owns its children's rows from
+ * {@code start(i)} up to {@code end(i)}. To append a row, append to the children and call {@link #endRow()}.
+ */
+public final class ListColumn implements Column {
+    private final List<Column> children;
+    private int[] offsets;
+    private int size;
+
+    public ListColumn(List<Column> emptyChildren) {
+        this(emptyChildren, new int[1]);
+    }
+
+    /** Takes the offsets over, without a copy. The first is 0. */
+    public ListColumn(List<Column> children, int[] offsets) {
+        this.children = List.copyOf(children);
+        this.offsets = offsets;
+        size = offsets.length - 1;
+    }
+
+    public List<Column> children() {
+        return children;
+    }
+
+    public Column child(int index) {
+        return children.get(index);
+    }
+
+    /** The backing array, which may be longer than {@link #size()} and one. */
+    public int[] offsets() {
+        return offsets;
+    }
+
+    public int start(int row) {
+        return offsets[row];
+    }
+
+    public int end(int row) {
+        return offsets[row + 1];
+    }
+
+    /** Ends a row, which owns what was appended to the children since the last one. */
+    public void endRow() {
+        appendEnd(child(0).size());
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long byteSize() {
+        long bytes = (long) Integer.BYTES * size;
+        for (int i = 0; i < children.size(); i++) {
+            bytes += child(i).byteSize();
+        }
+        return bytes;
+    }
+
+    @Override
+    public void appendZero() {
+        endRow();
+    }
+
+    @Override
+    public void appendRange(Column source, int from, int to) {
+        ListColumn other = (ListColumn) source;
+        int shift = offsets[size] - other.offsets[from];
+        for (int i = 0; i < children.size(); i++) {
+            child(i).appendRange(other.child(i), other.offsets[from], other.offsets[to]);
+        }
+        for (int row = from; row < to; row++) {
+            appendEnd(other.end(row) + shift);
+        }
+    }
+
+    @Override
+    public ListColumn gather(int[] rows, int from, int to) {
+        int[] gatheredOffsets = new int[to - from + 1];
+        for (int i = from; i < to; i++) {
+            gatheredOffsets[i - from + 1] = gatheredOffsets[i - from] + end(rows[i]) - start(rows[i]);
+        }
+        int[] elements = new int[gatheredOffsets[to - from]];
+        int next = 0;
+        for (int i = from; i < to; i++) {
+            for (int element = start(rows[i]); element < end(rows[i]); element++) {
+                elements[next++] = element;
+            }
+        }
+        return new ListColumn(
+                children.stream()
+                        .map(child -> child.gather(elements, 0, elements.length))
+                        .toList(),
+                gatheredOffsets);
+    }
+
+    @Override
+    public void truncate(int size) {
+        this.size = size;
+        for (int i = 0; i < children.size(); i++) {
+            child(i).truncate(offsets[size]);
+        }
+    }
+
+    private void appendEnd(int end) {
+        if (size + 1 == offsets.length) {
+            offsets = Arrays.copyOf(offsets, ArrayGrowth.grown(offsets.length, size + 2));
+        }
+        offsets[++size] = end;
+    }
+}

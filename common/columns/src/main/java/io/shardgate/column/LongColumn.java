@@ -1,0 +1,96 @@
+package io.shardgate.column;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Values of up to eight bytes. One width for all of them keeps each hot loop single. */
+public final class LongColumn implements Column {
+    private long[] values;
+    private int size;
+
+    public LongColumn() {
+        values = new long[16];
+    }
+
+    /** Takes the array over, without a copy. */
+    public LongColumn(long[] values) {
+        this.values = values;
+        size = values.length;
+    }
+
+    /** The backing array, which may be longer than {@link #size()}. */
+    public long[] values() {
+        return values;
+    }
+
+    public long get(int row) {
+        return values[row];
+    }
+
+    public double getDouble(int row) {
+        return Double.longBitsToDouble(values[row]);
+    }
+
+    public void append(long value) {
+        reserve(1);
+        values[size++] = value;
+    }
+
+    /** Adds rows whose values the caller writes into {@link #values()}, and returns the first. */
+    public int extend(int rows) {
+        reserve(rows);
+        size += rows;
+        return size - rows;
+    }
+
+    public void appendDouble(double value) {
+        append(Double.doubleToLongBits(value));
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long byteSize() {
+        return (long) Long.BYTES * size;
+    }
+
+    @Override
+    public void reserveFor(List<Column> sources) {
+        reserve(sources.stream().mapToInt(Column::size).sum());
+    }
+
+    @Override
+    public void appendZero() {
+        append(0);
+    }
+
+    @Override
+    public void appendRange(Column source, int from, int to) {
+        reserve(to - from);
+        System.arraycopy(((LongColumn) source).values, from, values, size, to - from);
+        size += to - from;
+    }
+
+    @Override
+    public LongColumn gather(int[] rows, int from, int to) {
+        long[] gathered = new long[to - from];
+        for (int i = from; i < to; i++) {
+            gathered[i - from] = values[rows[i]];
+        }
+        return new LongColumn(gathered);
+    }
+
+    @Override
+    public void truncate(int size) {
+        this.size = size;
+    }
+
+    private void reserve(int more) {
+        if (size + more > values.length) {
+            values = Arrays.copyOf(values, ArrayGrowth.grown(values.length, size + more));
+        }
+    }
+}

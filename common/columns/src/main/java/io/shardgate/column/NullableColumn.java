@@ -1,0 +1,78 @@
+package io.shardgate.column;
+
+import java.util.BitSet;
+
+/**
+ * Values and the rows that are NULL. To append a value, append it to {@link #values()}; to append NULL, call
+ * {@link #appendZero()}. What lies under a NULL has no meaning.
+ */
+public final class NullableColumn implements Column {
+    private final Column values;
+    private final BitSet nulls;
+
+    public NullableColumn(Column values) {
+        this(values, new BitSet());
+    }
+
+    public NullableColumn(Column values, BitSet nulls) {
+        this.values = values;
+        this.nulls = nulls;
+    }
+
+    public Column values() {
+        return values;
+    }
+
+    public BitSet nulls() {
+        return nulls;
+    }
+
+    public boolean isNull(int row) {
+        return nulls.get(row);
+    }
+
+    @Override
+    public int size() {
+        return values.size();
+    }
+
+    @Override
+    public long byteSize() {
+        return values.byteSize();
+    }
+
+    @Override
+    public void appendZero() {
+        nulls.set(size());
+        values.appendZero();
+    }
+
+    @Override
+    public void appendRange(Column source, int from, int to) {
+        NullableColumn other = (NullableColumn) source;
+        int shift = size() - from;
+        for (int row = from; row < to; row++) {
+            if (other.nulls.get(row)) {
+                nulls.set(row + shift);
+            }
+        }
+        values.appendRange(other.values, from, to);
+    }
+
+    @Override
+    public NullableColumn gather(int[] rows, int from, int to) {
+        BitSet gathered = new BitSet();
+        for (int i = from; i < to; i++) {
+            if (nulls.get(rows[i])) {
+                gathered.set(i - from);
+            }
+        }
+        return new NullableColumn(values.gather(rows, from, to), gathered);
+    }
+
+    @Override
+    public void truncate(int size) {
+        nulls.clear(size, Math.max(size, nulls.length()));
+        values.truncate(size);
+    }
+}

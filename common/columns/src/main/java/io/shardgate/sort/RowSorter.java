@@ -1,0 +1,132 @@
+package io.shardgate.sort;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.SimpleType;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.IntToLongFunction;
+
+/**
+ * A stable radix sort of row numbers. Each key becomes unsigned numbers in the key's order (strings become their
+ * ranks), so no row is compared with another. Sort by the least significant key first. NULL goes last.
+ */
+public final class RowSorter {
+    private static final int DIGIT_BITS = 8;
+    private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+
+    private final long[] keys;
+    private int[] order;
+    private int[] spare;
+
+    public RowSorter(int rows) {
+        keys = new long[rows];
+        order = new int[rows];
+        spare = new int[rows];
+        Arrays.setAll(order, row -> row);
+    }
+
+    public static boolean canSortBy(DataType type) {
+        return !(type instanceof ArrayType || type instanceof MapType);
+    }
+
+    public Block apply(Block block) {
+        return block.gather(order, 0, order.length);
+    }
+
+    /** The row numbers, as they are sorted so far. */
+    public int[] permutation() {
+        return order;
+    }
+
+    public void sortBy(ColumnDictionary strings) {
+        sortBy(strings, new BitSet(0));
+    }
+
+    public void sortBy(Column column, DataType type) {
+        if (column instanceof NullableColumn nullable) {
+            sortBy(nullable.values(), type.baseType(), nullable.nulls());
+            sortBy(row -> nullable.isNull(row) ? 1 : 0, new BitSet(0));
+        } else {
+            sortBy(column, type.baseType(), new BitSet(0));
+        }
+    }
+
+    private void sortBy(Column column, DataType type, BitSet nulls) {
+        if (column instanceof LongColumn numbers) {
+            sortBy(row -> unsignedKey(numbers.get(row), type), nulls);
+        } else if (column instanceof BytesColumn wide && type instanceof DecimalType) {
+            sortBy(row -> SortKeys.word(wide, row, 0), nulls);
+            sortBy(row -> SortKeys.word(wide, row, 1) ^ Long.MIN_VALUE, nulls);
+        } else {
+            sortBy(ColumnDictionary.of(column), nulls);
+        }
+    }
+
+    private void sortBy(ColumnDictionary strings, BitSet nulls) {
+        int[] ranks = ranks((BytesColumn) strings.entries());
+        long[] codes = strings.codes().values();
+        sortBy(row -> ranks[(int) codes[row]], nulls);
+    }
+
+    /** A number that, read as unsigned, has the value's place in its type's order. */
+    static long unsignedKey(long value, DataType type) {
+        if (type == SimpleType.FLOAT32 || type == SimpleType.FLOAT64) {
+            return value ^ ((value >> 63) | Long.MIN_VALUE);
+        }
+        return type == SimpleType.UINT64 ? value : value ^ Long.MIN_VALUE;
+    }
+
+    private static int[] ranks(BytesColumn strings) {
+        int[] samples = new int[strings.size()];
+        Arrays.setAll(samples, row -> row);
+        byte[] bytes = strings.bytes();
+        IntArrays.mergeSort(
+                samples,
+                (one, other) -> Arrays.compareUnsigned(
+                        bytes, strings.start(one), strings.end(one), bytes, strings.start(other), strings.end(other)));
+        int[] ranks = new int[samples.length];
+        for (int rank = 0; rank < samples.length; rank++) {
+            ranks[samples[rank]] = rank;
+        }
+        return ranks;
+    }
+
+    private void sortBy(IntToLongFunction key, BitSet nulls) {
+        long varyingBits = 0;
+        for (int row = 0; row < keys.length; row++) {
+            keys[row] = nulls.get(row) ? 0 : key.applyAsLong(row);
+            varyingBits |= keys[row] ^ keys[0];
+        }
+        for (int shift = 0; shift < Long.SIZE; shift += DIGIT_BITS) {
+            if (((varyingBits >>> shift) & DIGIT_MASK) != 0) {
+                sortByDigit(shift);
+            }
+        }
+    }
+
+    private void sortByDigit(int shift) {
+        int[] next = new int[DIGIT_MASK + 2];
+        for (long key : keys) {
+            next[((int) (key >>> shift) & DIGIT_MASK) + 1]++;
+        }
+        for (int digit = 1; digit <= DIGIT_MASK; digit++) {
+            next[digit] += next[digit - 1];
+        }
+        int[] sorted = spare;
+        for (int row : order) {
+            sorted[next[(int) (keys[row] >>> shift) & DIGIT_MASK]++] = row;
+        }
+        spare = order;
+        order = sorted;
+    }
+}

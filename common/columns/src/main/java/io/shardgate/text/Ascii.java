@@ -1,0 +1,136 @@
+package io.shardgate.text;
+
+import io.shardgate.binary.LittleEndian;
+import java.util.HexFormat;
+
+/** Classes of bytes. */
+public final class Ascii {
+    private static final long HUGE_EXPONENT = 1L << 40;
+
+    private Ascii() {}
+
+    public static boolean isDigit(int b) {
+        return b >= '0' && b <= '9';
+    }
+
+    public static boolean isSpace(int b) {
+        return b <= ' ' && (b == ' ' || b == '\n' || b == '\t' || b == '\r');
+    }
+
+    /** The value of a hexadecimal digit, or -1. */
+    public static int hexValue(int b) {
+        return b >= 0 && HexFormat.isHexDigit(b) ? HexFormat.fromHexDigit(b) : -1;
+    }
+
+    public static int skipSpaces(byte[] text, int from, int to) {
+        int at = from;
+        while (at < to && isSpace(text[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    /** Where the text ends without its trailing white space. */
+    public static int trimEnd(byte[] text, int from, int to) {
+        int end = to;
+        while (end > from && isSpace(text[end - 1])) {
+            end--;
+        }
+        return end;
+    }
+
+    /** Whether the text is this word of lower-case letters, in any case. */
+    public static boolean equalsIgnoreCase(byte[] text, int from, int to, String word) {
+        if (to - from != word.length()) {
+            return false;
+        }
+        for (int i = from; i < to; i++) {
+            if ((text[i] | 0x20) != word.charAt(i - from)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether the text is digits with an optional sign, point and exponent. */
+    public static boolean isNumber(byte[] text, int from, int to) {
+        int start = skipSign(text, from, to);
+        int at = skipDigits(text, start, to);
+        int digits = at - start;
+        if (at < to && text[at] == '.') {
+            at = skipDigits(text, at + 1, to);
+            digits = at - start - 1;
+        }
+        if (at < to && (text[at] | 0x20) == 'e') {
+            int exponent = skipSign(text, at + 1, to);
+            at = exponent < to ? skipDigits(text, exponent, to) : at;
+        }
+        return digits > 0 && at == to;
+    }
+
+    public static int skipSign(byte[] text, int at, int to) {
+        return at < to && (text[at] == '-' || text[at] == '+') ? at + 1 : at;
+    }
+
+    public static int skipDigits(byte[] text, int from, int to) {
+        int at = from;
+        while (at < to && isDigit(text[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    /** The exponent of a number, whose letter E is at this place; 0 if the number ends there. */
+    public static long parseExponent(byte[] text, int letter, int to) {
+        long exponent = 0;
+        for (int i = skipSign(text, letter + 1, to); i < to; i++) {
+            exponent = Math.min(HUGE_EXPONENT, exponent * 10 + (text[i] - '0'));
+        }
+        return letter < to && text[letter + 1] == '-' ? -exponent : exponent;
+    }
+
+    /** Where a number ends without a fraction of zeros, such as that of {@code 1.0}. */
+    public static int trimZeroFraction(byte[] text, int from, int to) {
+        int zeros = to;
+        while (zeros > from && text[zeros - 1] == '0') {
+            zeros--;
+        }
+        return zeros < to && zeros > from && text[zeros - 1] == '.' ? zeros - 1 : to;
+    }
+
+    /** The value of up to 18 digits, or -1 if one is not a digit. */
+    public static long parseDigits(byte[] text, int from, int to) {
+        long value = 0;
+        int i = from;
+        for (; to - i >= Long.BYTES; i += Long.BYTES) {
+            long eight = eightDigits(LittleEndian.readLong(text, i));
+            if (eight < 0) {
+                return -1;
+            }
+            value = value * 100_000_000 + eight;
+        }
+        for (; i < to; i++) {
+            if (!isDigit(text[i])) {
+                return -1;
+            }
+            value = value * 10 + (text[i] - '0');
+        }
+        return value;
+    }
+
+    /** The value of two digits, or -1. */
+    public static int parseTwoDigits(byte[] text, int at) {
+        return isDigit(text[at]) && isDigit(text[at + 1]) ? (text[at] - '0') * 10 + (text[at + 1] - '0') : -1;
+    }
+
+    /** The value of eight digits, the first in the lowest byte, or -1. It joins them in pairs, in fours, and then all. */
+    private static long eightDigits(long word) {
+        long digits = word - 0x3030303030303030L;
+        if (((digits | (word + 0x4646464646464646L)) & 0x8080808080808080L) != 0) {
+            return -1;
+        }
+        long pairs = (digits * 10 + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
+        long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
+        return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;
+    }
+}

@@ -1,0 +1,91 @@
+package io.shardgate.text;
+
+import io.shardgate.binary.LittleEndian;
+import io.shardgate.column.BytesColumn;
+
+/** Strict UTF-8: no overlong forms, no surrogates, nothing past U+10FFFF. */
+public final class Utf8 {
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
+    private Utf8() {}
+
+    public static boolean isValid(byte[] text, int from, int to) {
+        return isAscii(text, from, to) || isValidBeyondAscii(text, from, to);
+    }
+
+    /** Whether the values from this row on are all valid: so they are if their concatenation is, and none splits a character. */
+    public static boolean areValid(BytesColumn strings, int firstRow) {
+        byte[] text = strings.bytes();
+        int from = strings.start(firstRow);
+        int to = strings.start(strings.size());
+        if (isAscii(text, from, to)) {
+            return true;
+        }
+        for (int row = firstRow; row < strings.size() && strings.start(row) < to; row++) {
+            if ((text[strings.start(row)] & 0xC0) == 0x80) {
+                return false;
+            }
+        }
+        return isValidBeyondAscii(text, from, to);
+    }
+
+    private static boolean isAscii(byte[] text, int from, int to) {
+        if (to - from < Long.BYTES) {
+            return (LittleEndian.read(text, from, to - from) & HIGH_BITS) == 0;
+        }
+        long seen = LittleEndian.readLong(text, to - Long.BYTES);
+        // Not a counted loop, for which the compiler prepares at a cost that a few words never repay.
+        for (long at = from; at + Long.BYTES < to; at += Long.BYTES) {
+            seen |= LittleEndian.readLong(text, (int) at);
+        }
+        return (seen & HIGH_BITS) == 0;
+    }
+
+    private static boolean isValidBeyondAscii(byte[] text, int from, int to) {
+        for (int at = from; at < to; ) {
+            if ((LittleEndian.read(text, at, Math.min(Long.BYTES, to - at)) & HIGH_BITS) == 0) {
+                at += Long.BYTES;
+                continue;
+            }
+            int length = sequenceLength(text, at, to);
+            if (length == 0) {
+                return false;
+            }
+            at += length;
+        }
+        return true;
+    }
+
+    /** The bytes of the character that starts here, or 0 if none does. */
+    public static int sequenceLength(byte[] text, int at, int to) {
+        int first = text[at] & 0xFF;
+        if (first < 0x80) {
+            return 1;
+        }
+        int length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+        if (first < 0xC2 || first > 0xF4 || length > to - at) {
+            return 0;
+        }
+        int codePoint = first & (0x7F >> length);
+        for (int i = at + 1; i < at + length; i++) {
+            if ((text[i] & 0xC0) != 0x80) {
+                return 0;
+            }
+            codePoint = codePoint << 6 | (text[i] & 0x3F);
+        }
+        boolean surrogate = codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE;
+        return surrogate || codePoint > Character.MAX_CODE_POINT || encodedLength(codePoint) != length ? 0 : length;
+    }
+
+    public static void encode(int codePoint, TextBuffer into) {
+        int length = encodedLength(codePoint);
+        into.append(length == 1 ? codePoint : (0xF00 >> length) | (codePoint >> (6 * (length - 1))));
+        for (int shift = 6 * (length - 2); shift >= 0; shift -= 6) {
+            into.append(0x80 | (codePoint >> shift & 0x3F));
+        }
+    }
+
+    private static int encodedLength(int codePoint) {
+        return codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
+    }
+}

@@ -1,0 +1,17 @@
+package io.shardgate.text;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+
+/** Prints values of one type. Thread-safe. */
+@FunctionalInterface
+public interface ValuePrinter {
+    void print(Column column, int row, TextBuffer into);
+
+    /** Appends the value as one row. */
+    default void print(Column column, int row, BytesColumn into) {
+        TextBuffer text = new TextBuffer(into);
+        print(column, row, text);
+        into.endValue(text.end());
+    }
+}

@@ -1,0 +1,22 @@
+package io.shardgate.type;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import java.util.List;
+
+public record ArrayType(DataType element) implements DataType {
+    @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitArray(this);
+    }
+
+    @Override
+    public Column newColumn() {
+        return new ListColumn(List.of(element.newColumn()));
+    }
+
+    @Override
+    public String toString() {
+        return "Array(" + element + ")";
+    }
+}

@@ -1,0 +1,46 @@
+package io.shardgate.type;
+
+import io.shardgate.column.Column;
+
+/** A column's type. {@code toString()} gives ClickHouse's name for it. */
+public sealed interface DataType
+        permits SimpleType,
+                DateTimeType,
+                DateTime64Type,
+                DecimalType,
+                EnumType,
+                FixedStringType,
+                NullableType,
+                LowCardinalityType,
+                ArrayType,
+                MapType {
+
+    /** Calls the method of the visitor that is for this type. */
+    <R> R accept(TypeVisitor<R> visitor);
+
+    /** An empty column for this type's values. */
+    Column newColumn();
+
+    /** Appends the value that an omitted field has when its column has no DEFAULT. */
+    default void appendDefault(Column column) {
+        column.appendZero();
+    }
+
+    /** This type without LowCardinality, which changes no value. */
+    default DataType withoutLowCardinality() {
+        return this;
+    }
+
+    /** This type without LowCardinality and Nullable. */
+    default DataType baseType() {
+        return this;
+    }
+
+    default boolean isNullable() {
+        return withoutLowCardinality() instanceof NullableType;
+    }
+
+    default boolean isInteger() {
+        return false;
+    }
+}

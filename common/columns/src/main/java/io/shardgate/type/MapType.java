@@ -1,0 +1,29 @@
+package io.shardgate.type;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.error.ErrorCode;
+import java.util.List;
+
+public record MapType(DataType key, DataType value) implements DataType {
+    public MapType {
+        if (key.isNullable() || key instanceof ArrayType || key instanceof MapType) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(key + " cannot be a Map's key");
+        }
+    }
+
+    @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitMap(this);
+    }
+
+    @Override
+    public Column newColumn() {
+        return new ListColumn(List.of(key.newColumn(), value.newColumn()));
+    }
+
+    @Override
+    public String toString() {
+        return "Map(" + key + ", " + value + ")";
+    }
+}

@@ -1,0 +1,77 @@
+package io.shardgate.type;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import java.util.UUID;
+
+/**
+ * The types without parameters. In a {@link LongColumn}, signed integers are sign-extended and unsigned ones
+ * zero-extended, both floats are the bits of a double, dates are days since 1970, and IPv4 is its UInt32. In a
+ * {@link BytesColumn}, String is UTF-8, and UUID and IPv6 are 16 bytes in the order in which they are printed.
+ */
+public enum SimpleType implements DataType {
+    UINT8("UInt8", 1),
+    UINT16("UInt16", 2),
+    UINT32("UInt32", 4),
+    UINT64("UInt64", 8),
+    INT8("Int8", 1),
+    INT16("Int16", 2),
+    INT32("Int32", 4),
+    INT64("Int64", 8),
+    FLOAT32("Float32", 4),
+    FLOAT64("Float64", 8),
+    BOOL("Bool", 1),
+    DATE("Date", 2),
+    DATE32("Date32", 4),
+    IPV4("IPv4", 4),
+    IPV6("IPv6", 16),
+    UUID("UUID", 16),
+    STRING("String", 0),
+    /** What a bare NULL or an empty array holds. No table has it. */
+    NOTHING("Nothing", 1);
+
+    private final String typeName;
+    private final int width;
+
+    SimpleType(String typeName, int width) {
+        this.typeName = typeName;
+        this.width = width;
+    }
+
+    /** Bytes of a value in ClickHouse's binary formats; 0 for String. */
+    public int width() {
+        return width;
+    }
+
+    @Override
+    public boolean isInteger() {
+        return compareTo(INT64) <= 0;
+    }
+
+    public boolean isSignedInteger() {
+        return isInteger() && compareTo(INT8) >= 0;
+    }
+
+    public boolean isFloat() {
+        return this == FLOAT32 || this == FLOAT64;
+    }
+
+    @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitSimple(this);
+    }
+
+    @Override
+    public Column newColumn() {
+        return switch (this) {
+            case STRING, UUID, IPV6 -> new BytesColumn(width);
+            default -> new LongColumn();
+        };
+    }
+
+    @Override
+    public String toString() {
+        return typeName;
+    }
+}

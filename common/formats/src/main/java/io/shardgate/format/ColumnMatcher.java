@@ -1,0 +1,248 @@
+package io.shardgate.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.settings.FormatSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.text.ParseErrors;
+import io.shardgate.type.Field;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Matches the names in the data to columns, and remembers those that match none. */
+public final class ColumnMatcher {
+    public static final int NONE = -1;
+    private static final int AMBIGUOUS = -2;
+    private static final int[] NO_COLUMNS = {};
+    private static final Pattern SPACES_AND_PUNCTUATION = Pattern.compile("[\\s\\p{Z}\\p{P}]+");
+    private static final int MAX_FIELDS = 16_384;
+    public static final int MAX_REMEMBERED = 32;
+
+    private final List<Field> fields;
+    private final Settings settings;
+    private final Map<String, Integer> exact = new HashMap<>();
+    private final Map<String, Integer> loose = new HashMap<>();
+    private final Map<String, int[]> similar = new HashMap<>();
+    private final Set<String> skipped = new LinkedHashSet<>();
+
+    ColumnMatcher(List<Field> fields, Settings settings) {
+        this.fields = fields;
+        this.settings = settings;
+    }
+
+    /** The column with this name, or else the one that differs only in letter case and surrounding spaces. */
+    public int find(String name) {
+        if (exact.isEmpty()) {
+            for (int i = 0; i < fields.size(); i++) {
+                exact.put(fields.get(i).name(), i);
+            }
+        }
+        Integer index = exact.get(name);
+        if (index != null) {
+            return index;
+        }
+        if (loose.isEmpty()) {
+            exact.forEach((known, i) -> loose.merge(loosen(known), i, (first, second) -> AMBIGUOUS));
+        }
+        int found = loose.getOrDefault(loosen(name), NONE);
+        if (found == AMBIGUOUS) {
+            throw refusal(name, "could name several columns, which differ only in letter case. Spell it exactly");
+        }
+        return found;
+    }
+
+    /** The columns whose names differ from this one only in letter case, spaces and punctuation. */
+    public int[] similarTo(String name) {
+        if (similar.isEmpty()) {
+            IntStream.range(0, fields.size())
+                    .boxed()
+                    .collect(groupingBy(i -> lettersOf(fields.get(i).name())))
+                    .forEach((letters, columns) -> similar.put(
+                            letters, columns.stream().mapToInt(i -> i).toArray()));
+        }
+        String letters = lettersOf(name);
+        // Quotes that are still around a name would be left around its values too.
+        boolean isQuoted = name.strip().startsWith("\"") || name.strip().startsWith("'");
+        return letters.isEmpty() || isQuoted ? NO_COLUMNS : similar.getOrDefault(letters, NO_COLUMNS);
+    }
+
+    /** The one of the similar columns that no field has filled under its own name, or {@link #NONE}. */
+    public int onlyUnfilled(String name, int[] candidates, IntPredicate isFilled) {
+        int found = NONE;
+        for (int candidate : candidates) {
+            if (isFilled.test(candidate)) {
+                continue;
+            }
+            if (found != NONE) {
+                throw refusal(
+                        name,
+                        "could name the column " + fields.get(found).name() + " or "
+                                + fields.get(candidate).name() + ". Spell it exactly");
+            }
+            found = candidate;
+        }
+        return found;
+    }
+
+    /** How many columns these names could fill. */
+    public int countKnown(List<String> names) {
+        BitSet known = new BitSet();
+        for (String name : names) {
+            int column = find(name);
+            IntStream candidates = column == NONE ? Arrays.stream(similarTo(name)) : IntStream.of(column);
+            candidates.filter(candidate -> !known.get(candidate)).findFirst().ifPresent(known::set);
+        }
+        return known.cardinality();
+    }
+
+    public boolean isExact(String name, int column) {
+        return column != NONE && fields.get(column).name().equals(name);
+    }
+
+    /** Notes that a field is left out, if the settings allow that. */
+    public void skip(String name) {
+        if (!settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS)) {
+            throw refusal(name, "names no column. Add the column, or set input_format_skip_unknown_fields=1");
+        }
+        if (skipped.size() < MAX_REMEMBERED) {
+            skipped.add(excerpt(name));
+        }
+    }
+
+    Set<String> skipped() {
+        return Collections.unmodifiableSet(skipped);
+    }
+
+    /** Each column once, in order. */
+    public int[] byPosition() {
+        int[] columns = new int[fields.size()];
+        Arrays.setAll(columns, i -> i);
+        return columns;
+    }
+
+    /** For each name of a header, its column or {@link #NONE}. */
+    public int[] byHeader(List<String> names) {
+        if (!settings.get(FormatSettings.USE_HEADER_NAMES)) {
+            return byPosition();
+        }
+        return byName(names);
+    }
+
+    public int[] byName(List<String> names) {
+        int[] columns = names.stream().mapToInt(this::find).toArray();
+        Set<String> given = new HashSet<>(names);
+        BitSet taken = new BitSet();
+        for (int i = 0; i < columns.length; i++) {
+            String name = names.get(i);
+            if (columns[i] != NONE
+                    && !isExact(name, columns[i])
+                    && given.contains(fields.get(columns[i]).name())) {
+                columns[i] = NONE;
+            }
+            take(name, columns[i], taken);
+        }
+        BitSet named = (BitSet) taken.clone();
+        for (int i = 0; i < columns.length; i++) {
+            String name = names.get(i);
+            if (columns[i] == NONE && !name.isBlank()) {
+                columns[i] = onlyUnfilled(name, similarTo(name), named::get);
+                take(name, columns[i], taken);
+                if (columns[i] == NONE) {
+                    skip(name);
+                }
+            }
+        }
+        if (taken.isEmpty()) {
+            throw noneKnown(String.join(", ", names));
+        }
+        return columns;
+    }
+
+    private void take(String name, int column, BitSet taken) {
+        if (column != NONE) {
+            if (taken.get(column)) {
+                throw repeated(name, column);
+            }
+            taken.set(column);
+        }
+    }
+
+    /** Checks a header's types, given the result of {@link #byHeader}. */
+    public void checkTypes(int[] columns, List<String> types) {
+        if (!settings.get(FormatSettings.USE_HEADER_TYPES)) {
+            return;
+        }
+        if (types.size() != columns.length) {
+            throw ErrorCode.INCORRECT_DATA.exception(
+                    "The header has " + types.size() + " types for " + columns.length + " fields");
+        }
+        for (int i = 0; i < columns.length; i++) {
+            Field field = columns[i] == NONE ? null : fields.get(columns[i]);
+            if (field != null && !HeaderTypes.describes(types.get(i), field.type())) {
+                throw refusal(
+                        field.name(),
+                        "is declared as '" + excerpt(types.get(i)) + "', but its column is " + field.type());
+            }
+        }
+    }
+
+    /** Bounds the fields of a row or a header, most of which may name no column. */
+    public static int checkCount(long count) {
+        if (count > MAX_FIELDS) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "A row has more than " + MAX_FIELDS + " fields. Check the format's name");
+        }
+        return (int) count;
+    }
+
+    public ShardgateException repeated(String name, int column) {
+        return refusal(
+                name,
+                isExact(name, column)
+                        ? "is given twice"
+                        : "is given twice: another field fits the column "
+                                + fields.get(column).name() + " too. Spell one of them exactly");
+    }
+
+    public ShardgateException noneKnown(String given) {
+        String columns = fields.stream().map(Field::name).collect(joining(", "));
+        return ErrorCode.INCORRECT_DATA
+                .exception("None of the fields names a column: found '" + excerpt(given) + "', expected some of "
+                        + excerpt(columns))
+                .withDetail("value", excerpt(given));
+    }
+
+    private static ShardgateException refusal(String name, String predicate) {
+        return ErrorCode.INCORRECT_DATA
+                .exception("The field '" + excerpt(name) + "' " + predicate)
+                .withDetail("column", excerpt(name));
+    }
+
+    private static String excerpt(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return ParseErrors.excerpt(bytes, 0, bytes.length);
+    }
+
+    private static String lettersOf(String name) {
+        return SPACES_AND_PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
+    }
+
+    private static String loosen(String name) {
+        return name.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
+    }
+}

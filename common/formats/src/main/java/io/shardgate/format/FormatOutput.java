@@ -1,0 +1,37 @@
+package io.shardgate.format;
+
+import io.shardgate.settings.Settings;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+
+/** A result that is being written: its bytes gather in {@code text} on their way to the stream. */
+public record FormatOutput(List<Field> fields, Settings settings, TextBuffer buffer, OutputStream stream) {
+    private static final int DRAIN_BYTES = 64 << 10;
+
+    /** The lines of a header. */
+    public List<List<String>> headerLines(HeaderKind header) {
+        List<String> names = fields.stream().map(Field::name).toList();
+        return switch (header) {
+            case NONE -> List.of();
+            case NAMES -> List.of(names);
+            case NAMES_AND_TYPES ->
+                List.of(
+                        names,
+                        fields.stream().map(field -> field.type().toString()).toList());
+        };
+    }
+
+    public void flushIfFull() throws IOException {
+        if (buffer.end() >= DRAIN_BYTES) {
+            flush();
+        }
+    }
+
+    public void flush() throws IOException {
+        stream.write(buffer.bytes(), 0, buffer.end());
+        buffer.clear();
+    }
+}

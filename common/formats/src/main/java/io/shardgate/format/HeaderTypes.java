@@ -1,0 +1,35 @@
+package io.shardgate.format;
+
+import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.MapType;
+
+/** The types that a header declares. */
+public final class HeaderTypes {
+    private HeaderTypes() {}
+
+    /** The declared type. Clients repeat the column's own, which saves parsing it. */
+    public static DataType parse(String declared, DataType likely) {
+        return declared.equals(likely.toString()) ? likely : SqlParser.type(declared);
+    }
+
+    static boolean describes(String declared, DataType type) {
+        try {
+            return holdSameValues(parse(declared, type), type);
+        } catch (ShardgateException notAType) {
+            return false;
+        }
+    }
+
+    /** Whether the types are equal but for LowCardinality. */
+    public static boolean holdSameValues(DataType a, DataType b) {
+        if (a instanceof ArrayType left && b instanceof ArrayType right) {
+            return holdSameValues(left.element(), right.element());
+        } else if (a instanceof MapType left && b instanceof MapType right) {
+            return holdSameValues(left.key(), right.key()) && holdSameValues(left.value(), right.value());
+        }
+        return a.withoutLowCardinality().equals(b.withoutLowCardinality());
+    }
+}

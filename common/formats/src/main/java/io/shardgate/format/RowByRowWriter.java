@@ -1,0 +1,107 @@
+package io.shardgate.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.text.ValuePrinter;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+
+/** Any format that is values with fixed text around them. */
+public final class RowByRowWriter implements BlockWriter {
+    private final FormatOutput output;
+    private final Function<DataType, ValuePrinter> printerOf;
+    private final ValuePrinter[] printers;
+    private final byte[][] beforeValues;
+    private final byte[] afterRow;
+    private byte[] betweenRows = {};
+    private LongFunction<String> footer = rows -> "";
+    private long rows;
+
+    /** @param label what stands before a column's value, such as its name */
+    public RowByRowWriter(
+            FormatOutput output,
+            Function<DataType, ValuePrinter> printerOf,
+            Punctuation marks,
+            UnaryOperator<String> label) {
+        this.output = output;
+        this.printerOf = printerOf;
+        List<Field> fields = output.fields();
+        printers = fields.stream().map(field -> printerOf.apply(field.type())).toArray(ValuePrinter[]::new);
+        beforeValues = new byte[fields.size()][];
+        Arrays.setAll(
+                beforeValues,
+                i -> ((i == 0 ? marks.open : marks.separator)
+                                + label.apply(fields.get(i).name()))
+                        .getBytes(UTF_8));
+        afterRow = marks.close.getBytes(UTF_8);
+    }
+
+    public RowByRowWriter(FormatOutput output, Function<DataType, ValuePrinter> printerOf, Punctuation marks) {
+        this(output, printerOf, marks, name -> "");
+    }
+
+    /** What opens a row, separates its values and closes it. */
+    public record Punctuation(String open, String separator, String close) {}
+
+    /** A string as this printer of strings gives it. */
+    public static String print(ValuePrinter printer, String string) {
+        BytesColumn column = new BytesColumn(0);
+        column.append(string);
+        TextBuffer text = new TextBuffer();
+        printer.print(column, 0, text);
+        return text.toString();
+    }
+
+    /** Writes the header's lines as rows of strings. */
+    public RowByRowWriter withHeader(HeaderKind header) {
+        for (List<String> line : output.headerLines(header)) {
+            ValuePrinter strings = printerOf.apply(SimpleType.STRING);
+            for (int i = 0; i < line.size(); i++) {
+                output.buffer().append(beforeValues[i]).append(print(strings, line.get(i)));
+            }
+            output.buffer().append(afterRow);
+        }
+        return this;
+    }
+
+    public RowByRowWriter withBetweenRows(String text) {
+        betweenRows = text.getBytes(UTF_8);
+        return this;
+    }
+
+    /** @param footer the text at the end, given the number of rows */
+    public RowByRowWriter withFooter(LongFunction<String> footer) {
+        this.footer = footer;
+        return this;
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+        TextBuffer text = output.buffer();
+        for (int row = 0; row < block.rows(); row++) {
+            if (rows++ > 0) {
+                text.append(betweenRows);
+            }
+            for (int i = 0; i < printers.length; i++) {
+                printers[i].print(block.column(i), row, text.append(beforeValues[i]));
+            }
+            text.append(afterRow);
+            output.flushIfFull();
+        }
+    }
+
+    @Override
+    public void finish() {
+        output.buffer().append(footer.apply(rows));
+    }
+}

@@ -1,0 +1,45 @@
+package io.shardgate.format.delimited;
+
+import io.shardgate.settings.FormatSettings;
+import io.shardgate.settings.Settings;
+import java.util.List;
+
+/**
+ * How CSV and TabSeparated differ, under a statement's settings.
+ *
+ * @param splitters the ways in which a line may be split: the usual one, then those that a header could show
+ */
+record DelimitedDialect(
+        List<LineSplitter> splitters,
+        long linesToSkip,
+        boolean detectsHeader,
+        boolean emptyIsOmitted,
+        boolean trimsStrings,
+        boolean allowsAnyCount) {
+
+    static DelimitedDialect csv(Settings settings) {
+        String delimiters = settings.isExplicit(FormatSettings.CSV_DELIMITER)
+                ? settings.get(FormatSettings.CSV_DELIMITER)
+                : ",;\t|";
+        return new DelimitedDialect(
+                delimiters
+                        .chars()
+                        .<LineSplitter>mapToObj(delimiter -> new CsvLineSplitter((char) delimiter, settings))
+                        .toList(),
+                settings.get(FormatSettings.CSV_SKIP_FIRST_LINES),
+                settings.get(FormatSettings.CSV_DETECT_HEADER),
+                settings.get(FormatSettings.CSV_EMPTY_AS_DEFAULT),
+                settings.get(FormatSettings.CSV_TRIM),
+                settings.get(FormatSettings.CSV_VARIABLE_COLUMNS));
+    }
+
+    static DelimitedDialect tsv(Settings settings) {
+        return new DelimitedDialect(
+                List.of(new TsvLineSplitter(settings)),
+                settings.get(FormatSettings.TSV_SKIP_FIRST_LINES),
+                settings.get(FormatSettings.TSV_DETECT_HEADER),
+                settings.get(FormatSettings.TSV_EMPTY_AS_DEFAULT),
+                /* trimsStrings= */ false,
+                settings.get(FormatSettings.TSV_VARIABLE_COLUMNS));
+    }
+}

@@ -1,0 +1,91 @@
+package io.shardgate.format.json;
+
+import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.HeaderKind;
+import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.ReadSource;
+import io.shardgate.format.TextRowReader;
+import io.shardgate.text.Ascii;
+import java.util.ArrayList;
+import java.util.List;
+
+/** JSONCompactEachRow: an array of values for each row. */
+public final class JsonCompactReader extends TextRowReader {
+    private final JsonScanner json;
+    private final JsonValueReader[] values;
+    private final HeaderKind header;
+    private int[] columns;
+
+    public JsonCompactReader(ReadSource source, HeaderKind header) {
+        super(source);
+        json = new JsonScanner(source);
+        this.header = header;
+        values = JsonValueReader.ofEach(fields, settings);
+        columns = names.byPosition();
+    }
+
+    @Override
+    public void readHeader() {
+        if (header != HeaderKind.NONE && seekRow()) {
+            columns = names.byHeader(readStrings());
+        }
+        if (header == HeaderKind.NAMES_AND_TYPES && seekRow()) {
+            names.checkTypes(columns, readStrings());
+        }
+    }
+
+    @Override
+    public boolean seekRow() {
+        column = ColumnMatcher.NONE;
+        for (; input.has(1); input.position++) {
+            byte b = input.bytes[input.position];
+            if (!Ascii.isSpace(b) && b != ',' && b != ';') {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public int parseRow(InputBlockBuilder rows) {
+        json.reset(input);
+        json.expect('[');
+        int count = 0;
+        for (boolean more = !json.take(']'); more; more = json.hasNext(']')) {
+            column = count < columns.length ? columns[count] : ColumnMatcher.NONE;
+            if (column == ColumnMatcher.NONE) {
+                json.skipValue();
+            } else {
+                values[column].read(json, rows, column);
+            }
+            count++;
+        }
+        if (count != columns.length) {
+            throw wrongCount(count, columns.length, json.at, "");
+        }
+        return json.at;
+    }
+
+    @Override
+    public int endOfRow() {
+        json.reset(input);
+        json.skipValue();
+        return json.at;
+    }
+
+    private List<String> readStrings() {
+        List<String> strings = new ArrayList<>();
+        input.position = parseWithRefill(() -> {
+            strings.clear();
+            json.reset(input);
+            json.expect('[');
+            do {
+                json.scanString();
+                strings.add(json.string());
+                ColumnMatcher.checkCount(strings.size());
+            } while (json.hasNext(']'));
+            return json.at;
+        });
+        return strings;
+    }
+}

@@ -1,0 +1,261 @@
+package io.shardgate.format.json;
+
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.IncompleteRowException;
+import io.shardgate.format.InputBuffer;
+import io.shardgate.format.ReadSource;
+import io.shardgate.settings.FormatSettings;
+import io.shardgate.text.Ascii;
+import io.shardgate.text.ParseErrors;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.text.ValueParser;
+
+/** JSON's tokens, found in place. Every method throws {@link IncompleteRowException} at the end of the window. */
+final class JsonScanner {
+
+    private static final long ONES = 0x0101010101010101L;
+    private static final long HIGH_BITS = ONES << 7;
+
+    byte[] bytes = {};
+    int at;
+    private int limit;
+
+    // The last string, without its quotes, or the last word.
+    int from;
+    int to;
+    private boolean escaped;
+    private boolean ascii;
+
+    private final TextBuffer unescaped = new TextBuffer();
+    private final int maxDepth;
+    private final boolean keepsBadEscapes;
+
+    JsonScanner(ReadSource source) {
+        maxDepth = source.context().limits().nesting();
+        keepsBadEscapes = !source.settings().get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
+    }
+
+    /** Goes to the input's position. */
+    void reset(InputBuffer input) {
+        bytes = input.bytes;
+        at = input.position;
+        limit = input.limit;
+    }
+
+    /** The next byte that is not white space, which stays unread. */
+    byte peek() {
+        for (; at < limit; at++) {
+            byte b = bytes[at];
+            if (!Ascii.isSpace(b)) {
+                return b;
+            }
+        }
+        throw IncompleteRowException.ROW;
+    }
+
+    boolean take(char symbol) {
+        if (peek() != symbol) {
+            return false;
+        }
+        at++;
+        return true;
+    }
+
+    /** Takes exactly these bytes, if they come next. */
+    boolean take(byte[] expected) {
+        int end = at + expected.length;
+        if (end > limit || !comesNext(expected)) {
+            return false;
+        }
+        at = end;
+        return true;
+    }
+
+    boolean takeEmptyString() {
+        if (peek() != '"') {
+            return false;
+        } else if (at + 1 == limit) {
+            throw IncompleteRowException.ROW;
+        }
+        boolean isEmpty = bytes[at + 1] == '"';
+        at += isEmpty ? 2 : 0;
+        return isEmpty;
+    }
+
+    void expect(char symbol) {
+        if (!take(symbol)) {
+            throw unexpected("'" + symbol + "'");
+        }
+    }
+
+    /** After an element: takes a comma and returns true, or takes the closing bracket. */
+    boolean hasNext(char close) {
+        byte b = peek();
+        if (b != ',' && b != close) {
+            throw unexpected("',' or '" + close + "'");
+        }
+        at++;
+        return b == ',';
+    }
+
+    /** Finds the end of a string eight bytes at a time, noting on the way whether it needs any further work. */
+    void scanString() {
+        expect('"');
+        byte[] text = bytes;
+        long seen = 0;
+        escaped = false;
+        for (int i = at; i < limit; ) {
+            long word = InputBuffer.readLong(text, i);
+            long found = firstZeroByte(word ^ ('"' * ONES)) | firstZeroByte(word ^ ('\\' * ONES));
+            if (found == 0) {
+                seen |= word;
+                i += Long.BYTES;
+                continue;
+            }
+            seen |= word & (found ^ (found - 1));
+            i += Long.numberOfTrailingZeros(found) >>> 3;
+            if (i < limit && text[i] == '"') {
+                ascii = (seen & HIGH_BITS) == 0;
+                from = at;
+                to = i;
+                at = i + 1;
+                return;
+            }
+            escaped = true;
+            i += 2;
+        }
+        throw IncompleteRowException.ROW;
+    }
+
+    /** Whether the last string is its own value and needs no check of its encoding. */
+    boolean isPlainAscii() {
+        return ascii && !escaped;
+    }
+
+    /** Whether the last string is this one, in ASCII and without escapes. */
+    boolean isPlainly(String text) {
+        boolean isSame = isPlainAscii() && to - from == text.length();
+        for (int i = 0; isSame && i < text.length(); i++) {
+            isSame = bytes[from + i] == text.charAt(i);
+        }
+        return isSame;
+    }
+
+    void parseString(ValueParser parser, Column into) {
+        if (escaped) {
+            unescape();
+            parser.parse(unescaped.bytes(), 0, unescaped.end(), into);
+        } else {
+            parser.parse(bytes, from, to, into);
+        }
+    }
+
+    /** The last string. Allocates. */
+    String string() {
+        unescape();
+        return unescaped.toString();
+    }
+
+    /** Scans a number, {@code true}, {@code false} or {@code null}, without judging it. */
+    void scanWord() {
+        byte[] text = bytes;
+        int i = at;
+        while (i < limit && isInWord(text[i])) {
+            i++;
+        }
+        if (i == limit) {
+            throw IncompleteRowException.ROW;
+        } else if (i == at) {
+            throw unexpected("a value");
+        }
+        from = at;
+        to = i;
+        at = i;
+    }
+
+    boolean wordIs(String word) {
+        return Ascii.equalsIgnoreCase(bytes, from, to, word);
+    }
+
+    /** Checks the last word. Python's encoder writes NaN and Infinity, so they pass. */
+    void checkWord() {
+        if (!(Ascii.isNumber(bytes, from, to)
+                || wordIs("true")
+                || wordIs("false")
+                || wordIs("null")
+                || wordIs("nan")
+                || Ascii.equalsIgnoreCase(bytes, bytes[from] == '-' ? from + 1 : from, to, "infinity"))) {
+            at = from;
+            throw unexpected("a value");
+        }
+    }
+
+    void skipValue() {
+        skipValue(0);
+    }
+
+    ShardgateException unexpected(String expected) {
+        return unexpected(ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED, expected);
+    }
+
+    ShardgateException unexpected(ErrorCode code, String expected) {
+        String found = ParseErrors.lineExcerpt(bytes, at, limit);
+        return code.exception("Expected " + expected + " at '" + found + "'").withDetail("value", found);
+    }
+
+    private void skipValue(int depth) {
+        byte first = peek();
+        if (first == '"') {
+            scanString();
+        } else if (first != '{' && first != '[') {
+            scanWord();
+            checkWord();
+        } else if (depth == maxDepth) {
+            throw ErrorCode.TOO_DEEP_RECURSION.exception(
+                    "JSON is nested more than " + maxDepth + " levels deep (shardgate.limits.nesting)");
+        } else {
+            at++;
+            char close = first == '{' ? '}' : ']';
+            for (boolean more = !take(close); more; more = hasNext(close)) {
+                if (first == '{') {
+                    scanString();
+                    expect(':');
+                }
+                skipValue(depth + 1);
+            }
+        }
+    }
+
+    /** By words, since a call to compare arrays costs more than a key's one or two. The last may overlap. */
+    private boolean comesNext(byte[] expected) {
+        int last = expected.length - Long.BYTES;
+        if (last < 0) {
+            int same = 0;
+            while (same < expected.length && bytes[at + same] == expected[same]) {
+                same++;
+            }
+            return same == expected.length;
+        }
+        long difference = InputBuffer.readLong(bytes, at + last) ^ InputBuffer.readLong(expected, last);
+        for (long i = 0; i < last; i += Long.BYTES) {
+            difference |= InputBuffer.readLong(bytes, at + (int) i) ^ InputBuffer.readLong(expected, (int) i);
+        }
+        return difference == 0;
+    }
+
+    private void unescape() {
+        unescaped.clear();
+        JsonEscapes.unescape(bytes, from, to, keepsBadEscapes, unescaped);
+    }
+
+    private static boolean isInWord(byte b) {
+        return Ascii.isDigit(b) || ((b | 0x20) >= 'a' && (b | 0x20) <= 'z') || b == '-' || b == '.' || b == '+';
+    }
+
+    /** The lowest bit that is set marks the first zero byte. Higher ones mean nothing. */
+    private static long firstZeroByte(long word) {
+        return (word - ONES) & ~word & HIGH_BITS;
+    }
+}

@@ -1,0 +1,121 @@
+package io.shardgate.format.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.format.BlockWriter;
+import io.shardgate.format.FormatOutput;
+import io.shardgate.format.HeaderKind;
+import io.shardgate.format.RowByRowWriter;
+import io.shardgate.format.RowByRowWriter.Punctuation;
+import io.shardgate.format.delimited.DelimitedWriters;
+import io.shardgate.settings.FormatSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.text.Escaper;
+import io.shardgate.text.Utf8;
+import io.shardgate.text.ValuePrinter;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.SimpleType;
+
+/** The JSON formats. */
+public final class JsonWriters {
+    private static final String DOCUMENT_START = "{\n\t\"meta\":\n\t[\n%s\n\t],\n\n\t\"data\":\n\t[\n";
+    private static final String DOCUMENT_COLUMN = "\t\t{\n\t\t\t\"name\": %s,\n\t\t\t\"type\": %s\n\t\t}";
+
+    private final Settings settings;
+    private final Escaper escaper;
+
+    private JsonWriters(Settings settings, Escaper escaper) {
+        this.settings = settings;
+        this.escaper = escaper;
+    }
+
+    public static BlockWriter eachRow(FormatOutput output) {
+        JsonWriters json = forLines(output);
+        return new RowByRowWriter(
+                output, json::printer, new Punctuation("{", ",", "}\n"), name -> json.string(name) + ":");
+    }
+
+    public static BlockWriter compactEachRow(FormatOutput output, HeaderKind header) {
+        return new RowByRowWriter(output, forLines(output)::printer, new Punctuation("[", ", ", "]\n"))
+                .withHeader(header);
+    }
+
+    public static BlockWriter document(FormatOutput output) {
+        JsonWriters json = forDocument(output);
+        Punctuation marks = new Punctuation("\t\t{\n\t\t\t", ",\n\t\t\t", "\n\t\t}");
+        return json.enclose(output, new RowByRowWriter(output, json::printer, marks, name -> json.string(name) + ": "));
+    }
+
+    public static BlockWriter compactDocument(FormatOutput output) {
+        JsonWriters json = forDocument(output);
+        return json.enclose(output, new RowByRowWriter(output, json::printer, new Punctuation("\t\t[", ", ", "]")));
+    }
+
+    private static JsonWriters forLines(FormatOutput output) {
+        return new JsonWriters(output.settings(), JsonEscapes.escaper(output.settings()));
+    }
+
+    /** As in ClickHouse, a document is always valid UTF-8, while the line formats keep a FixedString's bytes. */
+    private static JsonWriters forDocument(FormatOutput output) {
+        Escaper escaper = JsonEscapes.escaper(output.settings());
+        return new JsonWriters(output.settings(), (text, from, to, into) -> {
+            if (Utf8.isValid(text, from, to)) {
+                escaper.escape(text, from, to, into);
+            } else {
+                byte[] mended = new String(text, from, to - from, UTF_8).getBytes(UTF_8);
+                escaper.escape(mended, 0, mended.length, into);
+            }
+        });
+    }
+
+    private BlockWriter enclose(FormatOutput output, RowByRowWriter rows) {
+        String columns = output.fields().stream()
+                .map(field -> DOCUMENT_COLUMN.formatted(
+                        string(field.name()), string(field.type().toString())))
+                .collect(joining(",\n"));
+        output.buffer().append(DOCUMENT_START.formatted(columns));
+        return rows.withBetweenRows(",\n").withFooter(count -> "\n\t],\n\n\t\"rows\": " + count + "\n}\n");
+    }
+
+    private String string(String text) {
+        return RowByRowWriter.print(printer(SimpleType.STRING), text);
+    }
+
+    private ValuePrinter printer(DataType type) {
+        return DelimitedWriters.orNull(type, basePrinter(type.baseType()), "null");
+    }
+
+    private ValuePrinter basePrinter(DataType type) {
+        if (type instanceof ArrayType array) {
+            return TextCodecs.arrayPrinter(printer(array.element()));
+        } else if (type instanceof MapType map) {
+            return TextCodecs.mapPrinter(quoted(map.key().baseType()), printer(map.value()));
+        } else if (type instanceof SimpleType simple && simple.isFloat()) {
+            return floatPrinter(simple);
+        }
+        boolean isWide = type == SimpleType.INT64 || type == SimpleType.UINT64;
+        boolean needsQuotes = !TextCodecs.isUnquoted(type)
+                || (isWide && settings.get(FormatSettings.JSON_QUOTE_64_BIT_INTEGERS))
+                || (type instanceof DecimalType && settings.get(FormatSettings.JSON_QUOTE_DECIMALS));
+        return needsQuotes ? quoted(type) : TextCodecs.printer(type);
+    }
+
+    private ValuePrinter quoted(DataType type) {
+        return DelimitedWriters.inQuotes(TextCodecs.escapedPrinter(type, escaper));
+    }
+
+    private ValuePrinter floatPrinter(SimpleType type) {
+        ValuePrinter finite = TextCodecs.printer(type);
+        ValuePrinter other = settings.get(FormatSettings.JSON_QUOTE_DENORMALS)
+                ? quoted(type)
+                : (column, row, into) -> into.append("null");
+        return (column, row, into) ->
+                (Double.isFinite(((LongColumn) column).getDouble(row)) ? finite : other).print(column, row, into);
+    }
+}

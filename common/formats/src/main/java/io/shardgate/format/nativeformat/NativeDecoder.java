@@ -1,0 +1,187 @@
+package io.shardgate.format.nativeformat;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.InputBuffer;
+import io.shardgate.format.rowbinary.BinaryPrimitives;
+import io.shardgate.format.rowbinary.BinaryValueCodec;
+import io.shardgate.format.rowbinary.ScalarCodecs;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.BitSet;
+import java.util.List;
+
+/** Reads the columns of one Native block. They grow as their bytes arrive, within one budget for the block. */
+final class NativeDecoder {
+    // The header of a LowCardinality column.
+    static final long DICTIONARY_VERSION = 1;
+    static final long HAS_OWN_DICTIONARY = 1 << 9;
+    static final long REPLACES_DICTIONARY = 1 << 10;
+    private static final long INDEX_WIDTH_BITS = 3;
+
+    private final InputBuffer input;
+    private final long maxBytes;
+    private long bytes;
+    /** The position in its column of the value being read, for errors. */
+    private int index;
+
+    NativeDecoder(InputBuffer input, long maxBytes) {
+        this.input = input;
+        this.maxBytes = maxBytes;
+    }
+
+    /** How many LowCardinality types this one holds. Each has a version number at the column's very start. */
+    static int dictionaries(DataType type) {
+        if (type instanceof ArrayType array) {
+            return dictionaries(array.element());
+        } else if (type instanceof MapType map) {
+            return dictionaries(map.key()) + dictionaries(map.value());
+        }
+        return type instanceof LowCardinalityType ? 1 : 0;
+    }
+
+    String readName() {
+        String name = BinaryPrimitives.readName(input);
+        charge(name.length());
+        return name;
+    }
+
+    /** Errors have the detail {@code row}, counted within the block. */
+    Column readColumn(DataType type, int rows) {
+        index = 0;
+        try {
+            for (int i = rows == 0 ? 0 : dictionaries(type); i > 0; i--) {
+                require(readWord() == DICTIONARY_VERSION, "an unknown version of LowCardinality");
+            }
+            return read(type, rows);
+        } catch (ShardgateException unreadable) {
+            throw input.failed() ? unreadable : unreadable.withDetail("row", index + 1);
+        }
+    }
+
+    /** Every value takes at least a byte, so a larger count cannot fit. */
+    int checkCount(long count) {
+        if (count < 0 || count > Math.min(maxBytes, Integer.MAX_VALUE - 1)) {
+            throw tooLarge();
+        }
+        return (int) count;
+    }
+
+    void charge(long more) {
+        bytes += more;
+        if (bytes > maxBytes) {
+            throw tooLarge();
+        }
+    }
+
+    private Column read(DataType type, int count) {
+        if (type instanceof ArrayType array) {
+            return readLists(List.of(array.element()), count);
+        } else if (type instanceof MapType map) {
+            return readLists(List.of(map.key(), map.value()), count);
+        } else if (type instanceof LowCardinalityType) {
+            return readIndexed(type, count);
+        }
+        BitSet nulls = new BitSet();
+        for (int i = 0; type.isNullable() && i < count; i++) {
+            nulls.set(i, BinaryPrimitives.readFlag(input));
+        }
+        Column values = readScalars(type.baseType(), count, nulls);
+        return type.isNullable() ? new NullableColumn(values, nulls) : values;
+    }
+
+    /** What lies under a NULL need not be a value of the type. */
+    private Column readScalars(DataType type, int count, BitSet nulls) {
+        BinaryValueCodec codec = ScalarCodecs.of(type);
+        Column values = type.newColumn();
+        for (index = 0; index < count; index++) {
+            long before = values.byteSize();
+            if (nulls.get(index)) {
+                codec.skip(input);
+                values.appendZero();
+            } else {
+                codec.read(input, values);
+            }
+            charge(values.byteSize() - before);
+        }
+        return values;
+    }
+
+    private Column readLists(List<DataType> childTypes, int count) {
+        IntArrayList offsets = IntArrayList.of(0);
+        for (index = 0; index < count; index++) {
+            int end = checkCount(readWord());
+            require(end >= offsets.getInt(index), "an array that ends before it starts");
+            offsets.add(end);
+            charge(Integer.BYTES);
+        }
+        try {
+            List<Column> children = childTypes.stream()
+                    .map(child -> read(child, offsets.getInt(count)))
+                    .toList();
+            return new ListColumn(children, offsets.toIntArray());
+        } catch (ShardgateException unreadable) {
+            int element = index;
+            index = (int)
+                    offsets.intStream().skip(1).filter(end -> end <= element).count();
+            throw unreadable;
+        }
+    }
+
+    /** A dictionary and then positions in it, perhaps several times over. If Nullable, position 0 is NULL. */
+    private Column readIndexed(DataType type, int count) {
+        Column column = type.newColumn();
+        Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
+        while (column.size() < count) {
+            long flags = readWord();
+            require((flags & ~REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == HAS_OWN_DICTIONARY, "a shared dictionary");
+            Column dictionary = readDictionary(type, column.size());
+            long indexes = readWord();
+            require(indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");
+            for (long i = 0; i < indexes; i++) {
+                index = column.size();
+                long before = column.byteSize();
+                long position = BinaryPrimitives.readUnsigned(input, 1 << (flags & INDEX_WIDTH_BITS));
+                require(position >= 0 && position < dictionary.size(), "a position outside its dictionary");
+                if (position == 0 && type.isNullable()) {
+                    column.appendZero();
+                } else {
+                    values.appendRange(dictionary, (int) position, (int) position + 1);
+                }
+                charge(column.byteSize() - before);
+            }
+        }
+        return column;
+    }
+
+    private Column readDictionary(DataType type, int firstRow) {
+        BitSet nulls = new BitSet();
+        nulls.set(0, type.isNullable());
+        try {
+            return readScalars(type.baseType(), checkCount(readWord()), nulls);
+        } finally {
+            index = firstRow;
+        }
+    }
+
+    private long readWord() {
+        return BinaryPrimitives.readUnsigned(input, Long.BYTES);
+    }
+
+    private static void require(boolean condition, String otherwiseHas) {
+        if (!condition) {
+            throw ErrorCode.INCORRECT_DATA.exception("The Native block has " + otherwiseHas);
+        }
+    }
+
+    private ShardgateException tooLarge() {
+        return ErrorCode.LIMIT_EXCEEDED.exception("A Native block would take more than " + maxBytes
+                + " bytes of memory. Send the rows in smaller blocks");
+    }
+}

@@ -1,0 +1,135 @@
+package io.shardgate.format.nativeformat;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.AbstractRowReader;
+import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.HeaderTypes;
+import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.ReadSource;
+import io.shardgate.format.rowbinary.BinaryPrimitives;
+import io.shardgate.function.cast.InsertCast;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Native: blocks of named, typed columns. Each is read whole, converted to the table's types, and handed out by row. */
+public final class NativeReader extends AbstractRowReader {
+    /** A block may take as much memory as this many of the longest rows. */
+    private static final int BLOCK_LIMIT_IN_ROWS = 4;
+
+    private final long maxBlockBytes;
+    private final List<Column> block = new ArrayList<>();
+    private int[] columns = {};
+    private int blockRows;
+    private int next;
+
+    public NativeReader(ReadSource body) {
+        super(body);
+        maxBlockBytes = (long) BLOCK_LIMIT_IN_ROWS * body.context().maxRowBytes();
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public boolean readRow(InputBlockBuilder rows) {
+        while (next == blockRows) {
+            block.clear();
+            if (!input.has(1)) {
+                return false;
+            }
+            readBlock();
+        }
+        for (int i = 0; i < columns.length; i++) {
+            if (columns[i] == ColumnMatcher.NONE) {
+                continue;
+            }
+            Column source = block.get(i);
+            if (source instanceof NullableColumn nullable && nullable.isNull(next)) {
+                appendNull(rows, columns[i]);
+            } else {
+                withoutNulls(rows.column(columns[i])).appendRange(withoutNulls(source), next, next + 1);
+            }
+        }
+        next++;
+        return true;
+    }
+
+    private static Column withoutNulls(Column column) {
+        return column instanceof NullableColumn nullable ? nullable.values() : column;
+    }
+
+    private void appendNull(InputBlockBuilder rows, int index) {
+        try {
+            rows.appendNull(index);
+        } catch (ShardgateException refused) {
+            column = index;
+            throw withLocation(refused);
+        }
+    }
+
+    private void readBlock() {
+        int width = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
+        NativeDecoder decoder = new NativeDecoder(input, maxBlockBytes);
+        blockRows = decoder.checkCount(BinaryPrimitives.readVarUInt(input));
+        next = 0;
+        List<String> texts = new ArrayList<>();
+        List<DataType> types = new ArrayList<>();
+        try {
+            while (texts.size() < width) {
+                column = ColumnMatcher.NONE;
+                texts.add(decoder.readName());
+                column = names.find(texts.get(block.size()));
+                String type = decoder.readName();
+                types.add(
+                        column == ColumnMatcher.NONE
+                                ? SqlParser.type(type)
+                                : HeaderTypes.parse(type, fields.get(column).type()));
+                block.add(decoder.readColumn(types.get(block.size()), blockRows));
+            }
+        } catch (ShardgateException unreadable) {
+            throw locatedInBlock(unreadable);
+        }
+        // Which column a name fills may depend on the names after it.
+        columns = width == 0 && blockRows == 0 ? new int[0] : names.byName(texts);
+        for (int i = 0; i < columns.length; i++) {
+            column = columns[i];
+            try {
+                block.set(
+                        i, column == ColumnMatcher.NONE ? block.get(i) : convert(block.get(i), types.get(i), decoder));
+            } catch (ShardgateException misfit) {
+                throw locatedInBlock(misfit);
+            }
+        }
+        column = ColumnMatcher.NONE;
+    }
+
+    private ShardgateException locatedInBlock(ShardgateException error) {
+        row += error.details().get("row") instanceof Number inBlock ? inBlock.longValue() - 1 : 0;
+        return withLocation(error);
+    }
+
+    private Column convert(Column values, DataType declared, NativeDecoder decoder) {
+        DataType wanted = fields.get(column).type();
+        if (declared.isNullable()
+                && !wanted.isNullable()
+                && !(wanted instanceof ArrayType || wanted instanceof MapType)) {
+            // NULLs are kept for now, as they may mean the column's default.
+            wanted = new NullableType(wanted.withoutLowCardinality());
+        }
+        if (HeaderTypes.holdSameValues(declared, wanted)) {
+            return values;
+        }
+        if (wanted.baseType() instanceof FixedStringType padded) {
+            decoder.charge((long) padded.length() * blockRows);
+        }
+        return InsertCast.cast(values, declared, wanted);
+    }
+}

@@ -1,0 +1,140 @@
+package io.shardgate.format.nativeformat;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.format.BlockWriter;
+import io.shardgate.format.FormatOutput;
+import io.shardgate.format.rowbinary.BinaryPrimitives;
+import io.shardgate.format.rowbinary.BinaryValueCodec;
+import io.shardgate.format.rowbinary.ScalarCodecs;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Native, as the HTTP interface has it: no block info, and a dictionary of its own in each block. */
+public final class NativeWriter implements BlockWriter {
+    private final FormatOutput output;
+    private final TextBuffer out;
+    private boolean wroteAny;
+
+    public NativeWriter(FormatOutput output) {
+        this.output = output;
+        out = output.buffer();
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+        // Some clients take an empty block for the end.
+        if (block.rows() > 0) {
+            writeBlock(block);
+        }
+    }
+
+    /** An empty result still gives its names and types. */
+    @Override
+    public void finish() throws IOException {
+        if (!wroteAny) {
+            writeBlock(Block.empty(output.fields()));
+        }
+    }
+
+    private void writeBlock(Block block) throws IOException {
+        wroteAny = true;
+        BinaryPrimitives.writeVarUInt(block.fields().size(), out);
+        BinaryPrimitives.writeVarUInt(block.rows(), out);
+        for (int i = 0; i < block.fields().size(); i++) {
+            Field field = output.fields().get(i);
+            BinaryPrimitives.writeName(field.name(), out);
+            BinaryPrimitives.writeName(field.type().toString(), out);
+            for (int left = block.rows() == 0 ? 0 : NativeDecoder.dictionaries(field.type()); left > 0; left--) {
+                writeWord(NativeDecoder.DICTIONARY_VERSION);
+            }
+            writeColumn(field.type(), block.column(i));
+        }
+    }
+
+    private void writeColumn(DataType type, Column column) throws IOException {
+        if (type instanceof ArrayType array) {
+            writeLists(List.of(array.element()), (ListColumn) column);
+        } else if (type instanceof MapType map) {
+            writeLists(List.of(map.key(), map.value()), (ListColumn) column);
+        } else if (type instanceof LowCardinalityType) {
+            writeIndexed(type, column);
+        } else if (column instanceof NullableColumn nullable) {
+            for (int row = 0; row < column.size(); row++) {
+                out.append(nullable.isNull(row) ? 1 : 0);
+            }
+            writeColumn(type.baseType(), nullable.values());
+        } else {
+            BinaryValueCodec codec = ScalarCodecs.of(type);
+            for (int row = 0; row < column.size(); row++) {
+                codec.print(column, row, out);
+                output.flushIfFull();
+            }
+        }
+    }
+
+    private void writeLists(List<DataType> childTypes, ListColumn lists) throws IOException {
+        for (int row = 0; row < lists.size(); row++) {
+            writeWord(lists.end(row));
+        }
+        for (int i = 0; i < childTypes.size(); i++) {
+            writeColumn(childTypes.get(i), lists.child(i));
+        }
+    }
+
+    private void writeIndexed(DataType type, Column column) throws IOException {
+        if (column.size() == 0) {
+            return;
+        }
+        Column dictionary = type.baseType().newColumn();
+        int[] positions = index(type, column, dictionary);
+        int log2Width = dictionary.size() <= 1 << 8 ? 0 : dictionary.size() <= 1 << 16 ? 1 : 2;
+        writeWord(NativeDecoder.HAS_OWN_DICTIONARY | NativeDecoder.REPLACES_DICTIONARY | log2Width);
+        writeWord(dictionary.size());
+        writeColumn(type.baseType(), dictionary);
+        writeWord(positions.length);
+        for (int position : positions) {
+            BinaryPrimitives.write(position, 1 << log2Width, out);
+        }
+    }
+
+    /** Fills the dictionary, and returns each row's position in it. */
+    private static int[] index(DataType type, Column column, Column dictionary) {
+        Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
+        if (type.isNullable()) {
+            type.baseType().appendDefault(dictionary);
+        }
+        Map<Object, Integer> known = new HashMap<>();
+        int[] positions = new int[column.size()];
+        for (int row = 0; row < positions.length; row++) {
+            if (column instanceof NullableColumn nullable && nullable.isNull(row)) {
+                continue;
+            }
+            Object value = values instanceof BytesColumn strings
+                    ? ByteBuffer.wrap(strings.bytes(), strings.start(row), strings.length(row))
+                    : ((LongColumn) values).get(row);
+            positions[row] = known.computeIfAbsent(value, unused -> dictionary.size());
+            if (positions[row] == dictionary.size()) {
+                dictionary.appendRange(values, row, row + 1);
+            }
+        }
+        return positions;
+    }
+
+    private void writeWord(long value) {
+        BinaryPrimitives.write(value, Long.BYTES, out);
+    }
+}

@@ -1,0 +1,5 @@
+/** The writer of PrettyCompact, a table for a terminal. */
+@NullMarked
+package io.shardgate.format.pretty;
+
+import org.jspecify.annotations.NullMarked;

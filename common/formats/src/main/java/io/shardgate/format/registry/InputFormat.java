@@ -1,0 +1,90 @@
+package io.shardgate.format.registry;
+
+import io.shardgate.format.HeaderKind;
+import io.shardgate.format.InputContext;
+import io.shardgate.format.ReadSource;
+import io.shardgate.format.RowReader;
+import io.shardgate.format.delimited.DelimitedReader;
+import io.shardgate.format.json.JsonCompactReader;
+import io.shardgate.format.json.JsonEachRowReader;
+import io.shardgate.format.nativeformat.NativeReader;
+import io.shardgate.format.rowbinary.RowBinaryReader;
+import io.shardgate.format.values.ValuesReader;
+import io.shardgate.settings.Settings;
+import io.shardgate.type.Field;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The formats in which rows can be inserted. */
+public enum InputFormat {
+    JSON_EACH_ROW(JsonEachRowReader::new, "JSONEachRow", "NDJSON", "JSONLines", "JSONL"),
+    JSON_COMPACT_EACH_ROW(source -> new JsonCompactReader(source, HeaderKind.NONE), "JSONCompactEachRow"),
+    JSON_COMPACT_EACH_ROW_WITH_NAMES(
+            source -> new JsonCompactReader(source, HeaderKind.NAMES), "JSONCompactEachRowWithNames"),
+    JSON_COMPACT_EACH_ROW_WITH_NAMES_AND_TYPES(
+            source -> new JsonCompactReader(source, HeaderKind.NAMES_AND_TYPES), "JSONCompactEachRowWithNamesAndTypes"),
+    CSV(source -> DelimitedReader.csv(source, HeaderKind.NONE), "CSV"),
+    CSV_WITH_NAMES(source -> DelimitedReader.csv(source, HeaderKind.NAMES), "CSVWithNames"),
+    CSV_WITH_NAMES_AND_TYPES(source -> DelimitedReader.csv(source, HeaderKind.NAMES_AND_TYPES), "CSVWithNamesAndTypes"),
+    TSV(source -> DelimitedReader.tsv(source, HeaderKind.NONE), "TabSeparated", "TSV"),
+    TSV_WITH_NAMES(source -> DelimitedReader.tsv(source, HeaderKind.NAMES), "TabSeparatedWithNames", "TSVWithNames"),
+    TSV_WITH_NAMES_AND_TYPES(
+            source -> DelimitedReader.tsv(source, HeaderKind.NAMES_AND_TYPES),
+            "TabSeparatedWithNamesAndTypes",
+            "TSVWithNamesAndTypes"),
+    VALUES(ValuesReader::new, "Values"),
+    ROW_BINARY(source -> RowBinaryReader.withHeader(source, HeaderKind.NONE), "RowBinary"),
+    ROW_BINARY_WITH_NAMES(source -> RowBinaryReader.withHeader(source, HeaderKind.NAMES), "RowBinaryWithNames"),
+    ROW_BINARY_WITH_NAMES_AND_TYPES(
+            source -> RowBinaryReader.withHeader(source, HeaderKind.NAMES_AND_TYPES), "RowBinaryWithNamesAndTypes"),
+    ROW_BINARY_WITH_DEFAULTS(RowBinaryReader::withDefaults, "RowBinaryWithDefaults"),
+    NATIVE(NativeReader::new, "Native");
+
+    private static final FormatNames<InputFormat> NAMES = new FormatNames<>("input", values(), format -> format.names);
+
+    @SuppressWarnings("ImmutableEnumChecker") // A constructor, which has no state.
+    private final Function<ReadSource, RowReader> reader;
+
+    @SuppressWarnings("ImmutableEnumChecker") // From List.of.
+    private final List<String> names;
+
+    InputFormat(Function<ReadSource, RowReader> reader, String... names) {
+        this.reader = reader;
+        this.names = List.of(names);
+    }
+
+    /** The format with this name, in any letter case. */
+    public static InputFormat named(String name) {
+        return NAMES.find(name);
+    }
+
+    /** The format that a {@code Content-Type} stands for. A header row is found by itself, unless it is declared. */
+    public static Optional<InputFormat> ofMediaType(String mediaType) {
+        String lowerCase = mediaType.toLowerCase(Locale.ROOT);
+        int parameters = lowerCase.indexOf(';');
+        return switch ((parameters < 0 ? lowerCase : lowerCase.substring(0, parameters)).strip()) {
+            case "application/json",
+                    "application/x-ndjson",
+                    "application/ndjson",
+                    "application/jsonl",
+                    "application/jsonlines",
+                    "application/x-jsonlines" -> Optional.of(JSON_EACH_ROW);
+            case "text/csv", "application/csv" ->
+                Optional.of(lowerCase.contains("header=present") ? CSV_WITH_NAMES : CSV);
+            case "text/tab-separated-values" -> Optional.of(TSV);
+            default -> Optional.empty();
+        };
+    }
+
+    public String formatName() {
+        return names.get(0);
+    }
+
+    /** Reads nothing yet. */
+    public RowReader open(InputStream stream, List<Field> fields, Settings settings, InputContext context) {
+        return reader.apply(new ReadSource(stream, fields, settings, context));
+    }
+}

@@ -1,0 +1,129 @@
+package io.shardgate.format.registry;
+
+import io.shardgate.block.InputBlock;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.format.AbstractRowReader;
+import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.InputContext;
+import io.shardgate.format.ReadSource;
+import io.shardgate.format.RowReader;
+import io.shardgate.settings.Settings;
+import io.shardgate.type.Field;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads many small bodies into one block. Each is read as if it stood alone, and gives all of its rows or none. One
+ * reader serves them all, because to open one costs more than to read a row.
+ */
+public final class RecordReader {
+    private final InputFormat format;
+    private final ReadSource template;
+    private final long maxBytes;
+    private final Set<String> skippedFields = new LinkedHashSet<>();
+    private @Nullable AbstractRowReader reusable;
+    private InputBlockBuilder rows;
+    private long skippedRows;
+
+    /** @param maxBytes the memory that one record's rows may take */
+    public RecordReader(
+            InputFormat format, List<Field> fields, Settings settings, InputContext context, long maxBytes) {
+        checkRepeatable(format);
+        this.format = format;
+        this.maxBytes = maxBytes;
+        template = new ReadSource(InputStream.nullInputStream(), fields, settings, context);
+        rows = new InputBlockBuilder(fields, settings);
+    }
+
+    /** Refuses a format in which a record could give other rows when it is read again. */
+    public static void checkRepeatable(InputFormat format) {
+        if (format == InputFormat.VALUES) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "Records cannot be in the format Values, whose expressions may give other values each time");
+        }
+    }
+
+    /** Appends the record's rows and says how many there were. After a failure, the next record can still be read. */
+    public int read(byte[] record) {
+        int before = rows.size();
+        try {
+            append(record, rows.byteSize() + maxBytes);
+        } catch (RuntimeException unreadable) {
+            rows.truncate(before);
+            retire();
+            throw unreadable;
+        }
+        return rows.size() - before;
+    }
+
+    public long byteSize() {
+        return rows.byteSize();
+    }
+
+    /** The rows that were read since the last call. */
+    public InputBlock takeBlock() {
+        InputBlock block = rows.toBlock();
+        rows = new InputBlockBuilder(template.fields(), template.settings());
+        return block;
+    }
+
+    /** The lines that were passed over in the records that could be read. */
+    public long skippedRows() {
+        return skippedRows;
+    }
+
+    /** The first few names of fields that named no column. */
+    public Set<String> skippedFields() {
+        retire();
+        return skippedFields;
+    }
+
+    private void append(byte[] record, long byteLimit) {
+        RowReader reader = reusable != null
+                ? reusable
+                : format.open(
+                        new ByteArrayInputStream(record), template.fields(), template.settings(), template.context());
+        if (reader instanceof AbstractRowReader byRow) {
+            reusable = byRow;
+            long skippedBefore = byRow.skippedRows();
+            byRow.restart(record);
+            while (byRow.appendRow(rows)) {
+                checkSize(byteLimit);
+            }
+            skippedRows += byRow.skippedRows() - skippedBefore;
+        } else {
+            for (InputBlock block = reader.read(Integer.MAX_VALUE, maxBytes);
+                    block != null;
+                    block = reader.read(Integer.MAX_VALUE, maxBytes)) {
+                rows.append(block);
+                checkSize(byteLimit);
+            }
+            noteSkipped(reader);
+        }
+    }
+
+    private void checkSize(long byteLimit) {
+        if (rows.byteSize() > byteLimit) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "The rows of one record take more than " + (maxBytes >> 20) + " MiB. Send fewer in each");
+        }
+    }
+
+    private void retire() {
+        if (reusable != null) {
+            noteSkipped(reusable);
+            reusable = null;
+        }
+    }
+
+    private void noteSkipped(RowReader reader) {
+        if (skippedFields.size() < ColumnMatcher.MAX_REMEMBERED) {
+            skippedFields.addAll(reader.skippedFields());
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.shardgate.format.rowbinary;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.AbstractRowReader;
+import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.HeaderKind;
+import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.ReadSource;
+import io.shardgate.sql.parser.SqlParser;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The RowBinary family. Nothing marks where a row ends, so a bad one cannot be skipped. */
+public final class RowBinaryReader extends AbstractRowReader {
+    private final HeaderKind header;
+    /** Before each value, a byte says whether it is omitted. */
+    private final boolean hasDefaultFlags;
+    // For each value of a row, its column and its layout.
+    private int[] columns = {};
+    private BinaryValueCodec[] codecs = {};
+
+    private boolean allowsRuns;
+    private @Nullable ColumnwiseRowReader columnwise;
+
+    private RowBinaryReader(ReadSource source, HeaderKind header, boolean hasDefaultFlags) {
+        super(source);
+        this.header = header;
+        this.hasDefaultFlags = hasDefaultFlags;
+    }
+
+    public static RowBinaryReader withHeader(ReadSource source, HeaderKind header) {
+        return new RowBinaryReader(source, header, false);
+    }
+
+    public static RowBinaryReader withDefaults(ReadSource source) {
+        return new RowBinaryReader(source, HeaderKind.NONE, true);
+    }
+
+    @Override
+    public void start() {
+        if (header == HeaderKind.NONE && codecs.length > 0) {
+            return;
+        }
+        List<String> texts = List.of();
+        List<String> types = List.of();
+        columns = names.byPosition();
+        if (header != HeaderKind.NONE && input.has(1)) {
+            int count = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
+            texts = readNames(count);
+            columns = names.byHeader(texts);
+            if (header == HeaderKind.NAMES_AND_TYPES) {
+                types = readNames(count);
+                names.checkTypes(columns, types);
+            }
+        }
+        codecs = new BinaryValueCodec[columns.length];
+        for (int i = 0; i < columns.length; i++) {
+            if (columns[i] == ColumnMatcher.NONE && types.isEmpty()) {
+                throw ErrorCode.INCORRECT_DATA.exception("The field '" + texts.get(i)
+                        + "' names no column, and cannot be skipped without its type. Use RowBinaryWithNamesAndTypes");
+            }
+            codecs[i] = BinaryValueCodec.of(
+                    columns[i] == ColumnMatcher.NONE
+                            ? SqlParser.type(types.get(i))
+                            : fields.get(columns[i]).type());
+        }
+        allowsRuns = !hasDefaultFlags && Arrays.stream(codecs).noneMatch(BinaryValueCodec.Lists.class::isInstance);
+        columnwise = null;
+    }
+
+    @Override
+    public boolean readRow(InputBlockBuilder rows) {
+        if (!input.has(1)) {
+            return false;
+        }
+        long start = input.offset();
+        try {
+            for (int i = 0; i < columns.length; i++) {
+                column = columns[i];
+                if (column == ColumnMatcher.NONE) {
+                    codecs[i].skip(input);
+                } else if (!hasDefaultFlags || !BinaryPrimitives.readFlag(input)) {
+                    codecs[i].read(input, rows.column(column));
+                }
+                input.checkRowLength(input.offset() - start);
+            }
+        } catch (ShardgateException unreadable) {
+            throw withLocation(unreadable);
+        }
+        return true;
+    }
+
+    @Override
+    public int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
+        if (columnwise == null && allowsRuns) {
+            InputBlockBuilder zeros = new InputBlockBuilder(fields, settings);
+            zeros.endRows(1);
+            columnwise = new ColumnwiseRowReader(input, columns, codecs, zeros.byteSize());
+        }
+        return columnwise == null ? 0 : columnwise.appendTo(rows, maxRows, maxBytes);
+    }
+
+    private List<String> readNames(int count) {
+        List<String> texts = new ArrayList<>();
+        while (texts.size() < count) {
+            texts.add(BinaryPrimitives.readName(input));
+            input.checkRowLength(input.offset());
+        }
+        return texts;
+    }
+}

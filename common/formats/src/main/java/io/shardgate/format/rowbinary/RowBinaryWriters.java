@@ -1,0 +1,33 @@
+package io.shardgate.format.rowbinary;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.InputBlock;
+import io.shardgate.format.FormatOutput;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.text.TextBuffer;
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** Writes rows that have been read but not filled, so that another process can read them with the same values omitted. */
+public final class RowBinaryWriters {
+    private RowBinaryWriters() {}
+
+    public static void writeWithDefaults(InputBlock input, OutputStream stream) throws IOException {
+        Block block = input.block();
+        FormatOutput output = new FormatOutput(block.fields(), StatementSettings.DEFAULTS, new TextBuffer(), stream);
+        BinaryValueCodec[] codecs = block.fields().stream()
+                .map(field -> BinaryValueCodec.of(field.type()))
+                .toArray(BinaryValueCodec[]::new);
+        for (int row = 0; row < block.rows(); row++) {
+            for (int i = 0; i < codecs.length; i++) {
+                if (input.omitted().get(i).get(row)) {
+                    output.buffer().append(1);
+                } else {
+                    codecs[i].print(block.column(i), row, output.buffer().append(0));
+                }
+            }
+            output.flushIfFull();
+        }
+        output.flush();
+    }
+}

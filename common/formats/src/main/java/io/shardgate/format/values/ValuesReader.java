@@ -1,0 +1,130 @@
+package io.shardgate.format.values;
+
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.ReadSource;
+import io.shardgate.format.TextRowReader;
+import io.shardgate.text.Ascii;
+import io.shardgate.text.ValueParser;
+import io.shardgate.text.codec.TextCodecs;
+
+/** Values: rows in parentheses. Literals are parsed in place; anything else is computed by {@link ValuesExpressionEvaluator}. */
+public final class ValuesReader extends TextRowReader {
+    private final ValuesScanner scanner;
+    private final ValueParser[] literals;
+    private final ValuesExpressionEvaluator evaluator;
+    private boolean terminated;
+
+    public ValuesReader(ReadSource source) {
+        super(source);
+        scanner = new ValuesScanner(input, source.context().limits().nesting());
+        literals = fields.stream()
+                .map(field -> TextCodecs.literalParser(field.type(), settings))
+                .toArray(ValueParser[]::new);
+        evaluator = new ValuesExpressionEvaluator(source.context());
+    }
+
+    @Override
+    public boolean seekRow() {
+        column = ColumnMatcher.NONE;
+        while (input.has(1)) {
+            byte b = input.bytes[input.position];
+            if (Ascii.isSpace(b) || b == ',' || b == ';') {
+                terminated |= b == ';';
+                input.position++;
+            } else if (b == '(' || !skipComment()) {
+                if (terminated) {
+                    throw ErrorCode.SYNTAX_ERROR.exception("The data goes on after the ';' that ends it");
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public int parseRow(InputBlockBuilder rows) {
+        int at = scanner.openRow();
+        int count = 0;
+        do {
+            int end = scanner.endOfValue(at);
+            if (count < literals.length && !scanner.isEmpty()) {
+                column = count;
+                readValue(scanner.from, scanner.to, rows);
+            } else if (scanner.isEmpty() && input.bytes[end] == ',') {
+                throw scanner.unexpected("a value", end);
+            }
+            count += scanner.isEmpty() ? 0 : 1;
+            at = end + 1;
+        } while (input.bytes[at - 1] == ',');
+        if (count != literals.length) {
+            throw wrongCount(
+                    count, literals.length, at, ". To give only some columns, list them after the table's name");
+        }
+        return at;
+    }
+
+    @Override
+    public int endOfRow() {
+        int at = scanner.openRow();
+        do {
+            at = scanner.endOfValue(at) + 1;
+        } while (input.bytes[at - 1] == ',');
+        return at;
+    }
+
+    private boolean skipComment() {
+        int end = parseWithRefill(() -> scanner.endOfComment(input.position));
+        boolean found = end > input.position;
+        input.position = end;
+        return found;
+    }
+
+    private void readValue(int from, int to, InputBlockBuilder rows) {
+        byte[] text = input.bytes;
+        if (Ascii.equalsIgnoreCase(text, from, to, "null")) {
+            rows.appendNull(column);
+        } else if (Ascii.equalsIgnoreCase(text, from, to, "default")) {
+            rows.omit(column);
+        } else if (scanner.isLiteral) {
+            readLiteral(from, to, rows);
+        } else {
+            compute(from, to, rows);
+        }
+    }
+
+    /** What is not a literal of the column's type may still convert to it: 0x1F to an integer, or 5 to a string. */
+    private void readLiteral(int from, int to, InputBlockBuilder rows) {
+        try {
+            literals[column].parse(input.bytes, from, to, rows.column(column));
+        } catch (ShardgateException refused) {
+            rows.discard(column);
+            // As an expression, a number that does not fit would be rounded to a float, which might.
+            boolean doesNotFit =
+                    refused.code() == ErrorCode.INCORRECT_DATA || refused.code() == ErrorCode.ARGUMENT_OUT_OF_BOUND;
+            if (doesNotFit || refused.code() == ErrorCode.LIMIT_EXCEEDED || input.bytes[from] == '\'') {
+                throw refused;
+            }
+            try {
+                compute(from, to, rows);
+            } catch (ShardgateException alsoRefused) {
+                // What looked like a map may be a query parameter.
+                boolean isParameter = input.bytes[from] == '{' && alsoRefused.code() != ErrorCode.SYNTAX_ERROR;
+                throw isParameter || alsoRefused.isTransient() ? alsoRefused : refused;
+            }
+        }
+    }
+
+    private void compute(int from, int to, InputBlockBuilder rows) {
+        Column value =
+                evaluator.evaluate(input.bytes, from, to, fields.get(column).type());
+        if (value == null) {
+            rows.appendNull(column);
+        } else {
+            rows.column(column).appendRange(value, 0, 1);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package io.shardgate.parquet;
+
+import com.github.luben.zstd.Zstd;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.parquet.LeafColumn.Shredded;
+import io.shardgate.type.LowCardinalityType;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one leaf of one row group: a dictionary page if that pays, and one data page. */
+final class ColumnChunkWriter {
+    /** Fewer values are stored plain, and fewer bytes uncompressed: choosing would cost more than it saves. */
+    private static final int FEW_VALUES = 32;
+
+    private static final int FEW_BYTES = 2048;
+    private static final int MAX_DICTIONARY_ENTRIES = 1 << 15;
+    private static final int STRING_REPEATS = 2;
+    private static final int ZSTD_LEVEL = 1;
+
+    private final PageBuffer dataPage = new PageBuffer();
+    private final PageBuffer scratch = new PageBuffer();
+    private final PageBuffer compressed = new PageBuffer();
+
+    /** @param base the position in the file at which {@code out} begins */
+    ColumnMetaData write(LeafColumn leaf, Shredded shredded, PageBuffer out, long base) throws IOException {
+        Column values = shredded.values();
+        dataPage.truncate(0);
+        addLevels(shredded.repetitions(), leaf.maxRepetition());
+        addLevels(shredded.definitions(), leaf.maxDefinition());
+        Encoded encoded = addValues(values, leaf);
+        return finish(leaf, encoded, values, shredded.slots(), shredded.slots() - values.size(), out, base);
+    }
+
+    /** The same for a plain field of strings, whose dictionary is known. */
+    ColumnMetaData write(LeafColumn leaf, ColumnDictionary strings, PageBuffer out, long base) throws IOException {
+        int rows = strings.codes().size();
+        dataPage.truncate(0);
+        Encoded encoded = strings.entries().size() <= mostEntries(rows, leaf, STRING_REPEATS)
+                ? addCodes(strings)
+                : addStrings((BytesColumn) strings.decode());
+        return finish(leaf, encoded, strings.entries(), rows, 0, out, base);
+    }
+
+    /** @param values each value at least once */
+    private ColumnMetaData finish(
+            LeafColumn leaf, Encoded encoded, Column values, int slots, int nulls, PageBuffer out, long base)
+            throws IOException {
+        ParquetType type = leaf.stored();
+        ColumnDictionary dictionary = encoded.dictionary();
+        Statistics statistics = new Statistics().setNull_count(nulls);
+        MinMaxStatistics.addTo(statistics, dictionary == null ? values : dictionary.entries(), type);
+        ColumnMetaData chunk = new ColumnMetaData()
+                .setType(type.physical())
+                .setPath_in_schema(leaf.path())
+                .setEncodings(List.copyOf(EnumSet.of(Encoding.PLAIN, Encoding.RLE, encoded.encoding())))
+                .setCodec(
+                        values.byteSize() + dataPage.size() < FEW_BYTES
+                                ? CompressionCodec.UNCOMPRESSED
+                                : CompressionCodec.ZSTD)
+                .setNum_values(slots)
+                .setStatistics(statistics);
+        if (dictionary != null) {
+            scratch.truncate(0);
+            PageEncoder.plain(dictionary.entries(), type.physical(), scratch);
+            PageHeader header = new PageHeader()
+                    .setType(PageType.DICTIONARY_PAGE)
+                    .setDictionary_page_header(
+                            new DictionaryPageHeader(dictionary.entries().size(), Encoding.PLAIN));
+            chunk.setDictionary_page_offset(base + out.size());
+            writePage(header, scratch, chunk, out);
+        }
+        PageHeader header = new PageHeader()
+                .setType(PageType.DATA_PAGE)
+                .setData_page_header(new DataPageHeader(slots, encoded.encoding(), Encoding.RLE, Encoding.RLE));
+        chunk.setData_page_offset(base + out.size());
+        writePage(header, dataPage, chunk, out);
+        return chunk;
+    }
+
+    private record Encoded(Encoding encoding, @Nullable ColumnDictionary dictionary) {}
+
+    private void addLevels(LongColumn levels, int maxLevel) {
+        if (maxLevel > 0) {
+            scratch.truncate(0);
+            PageEncoder.rleHybrid(levels, PageEncoder.bitWidth(maxLevel), scratch);
+            dataPage.putInt(scratch.size());
+            dataPage.put(scratch.array(), 0, scratch.size());
+        }
+    }
+
+    private Encoded addValues(Column values, LeafColumn leaf) {
+        Type physical = leaf.stored().physical();
+        if (values.size() < FEW_VALUES || physical == Type.BOOLEAN) {
+            return addPlain(values, physical);
+        }
+        if (leaf.stored().isInteger()) {
+            return addIntegers((LongColumn) values, leaf);
+        }
+        ColumnDictionary dictionary = dictionary(values, leaf, physical == Type.BYTE_ARRAY ? STRING_REPEATS : 4);
+        if (dictionary != null) {
+            return addCodes(dictionary);
+        }
+        return physical == Type.BYTE_ARRAY ? addStrings((BytesColumn) values) : addPlain(values, physical);
+    }
+
+    private Encoded addStrings(BytesColumn strings) {
+        PageEncoder.deltaLengthByteArray(strings, dataPage);
+        return new Encoded(Encoding.DELTA_LENGTH_BYTE_ARRAY, null);
+    }
+
+    /** Deltas are tried first: they are the quickest, and the smallest for the sorted columns of a part. */
+    private Encoded addIntegers(LongColumn values, LeafColumn leaf) {
+        Type physical = leaf.stored().physical();
+        int start = dataPage.size();
+        PageEncoder.deltas(values, physical, dataPage);
+        int deltaSize = dataPage.size() - start;
+        ColumnDictionary dictionary = deltaSize < values.size() / 4 ? null : dictionary(values, leaf, 16);
+        if (dictionary != null && encodedSize(dictionary) < deltaSize) {
+            dataPage.truncate(start);
+            return addCodes(dictionary);
+        }
+        // Values spread over nearly the whole type gain nothing from deltas.
+        if (deltaSize / values.size() >= (physical == Type.INT32 ? Integer.BYTES : Long.BYTES)) {
+            dataPage.truncate(start);
+            return addPlain(values, physical);
+        }
+        return new Encoded(Encoding.DELTA_BINARY_PACKED, null);
+    }
+
+    private static @Nullable ColumnDictionary dictionary(Column values, LeafColumn leaf, int leastRepeats) {
+        return ColumnDictionary.of(values, mostEntries(values.size(), leaf, leastRepeats));
+    }
+
+    /** @param leastRepeats how often each value must occur on average. The shorter the values, the less there is to gain */
+    private static int mostEntries(int values, LeafColumn leaf, int leastRepeats) {
+        return Math.min(
+                leaf.type() instanceof LowCardinalityType ? values : values / leastRepeats, MAX_DICTIONARY_ENTRIES);
+    }
+
+    private static int codeWidth(ColumnDictionary dictionary) {
+        return Math.max(1, PageEncoder.bitWidth(dictionary.entries().size() - 1));
+    }
+
+    /** Bytes before compression, if the codes have no runs. */
+    private static long encodedSize(ColumnDictionary dictionary) {
+        return dictionary.entries().byteSize() + (long) dictionary.codes().size() * codeWidth(dictionary) / Byte.SIZE;
+    }
+
+    private Encoded addPlain(Column values, Type physical) {
+        PageEncoder.plain(values, physical, dataPage);
+        return new Encoded(Encoding.PLAIN, null);
+    }
+
+    private Encoded addCodes(ColumnDictionary dictionary) {
+        dataPage.putLittleEndian(codeWidth(dictionary), 1);
+        PageEncoder.rleHybrid(dictionary.codes(), codeWidth(dictionary), dataPage);
+        return new Encoded(Encoding.RLE_DICTIONARY, dictionary);
+    }
+
+    private void writePage(PageHeader header, PageBuffer page, ColumnMetaData chunk, PageBuffer out)
+            throws IOException {
+        PageBuffer body = chunk.getCodec() == CompressionCodec.ZSTD ? compress(page) : page;
+        int start = out.size();
+        Util.writePageHeader(header.setUncompressed_page_size(page.size()).setCompressed_page_size(body.size()), out);
+        int headerSize = out.size() - start;
+        out.put(body.array(), 0, body.size());
+        chunk.setTotal_uncompressed_size(chunk.getTotal_uncompressed_size() + headerSize + page.size());
+        chunk.setTotal_compressed_size(chunk.getTotal_compressed_size() + headerSize + body.size());
+    }
+
+    private PageBuffer compress(PageBuffer page) {
+        int bound = Math.toIntExact(Zstd.compressBound(page.size()));
+        compressed.truncate(0);
+        compressed.reserve(bound);
+        compressed.truncate(
+                (int) Zstd.compressByteArray(compressed.array(), 0, bound, page.array(), 0, page.size(), ZSTD_LEVEL));
+        return compressed;
+    }
+}

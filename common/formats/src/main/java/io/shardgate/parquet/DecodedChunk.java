@@ -1,0 +1,124 @@
+package io.shardgate.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.luben.zstd.Zstd;
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+
+/** One leaf of one row group, as {@link ColumnChunkWriter} wrote it: the values that are there, and their levels. */
+record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList definitions) {
+
+    static DecodedChunk read(LeafColumn leaf, CompressionCodec codec, InputStream in) throws IOException {
+        ParquetType type = leaf.stored();
+        PageHeader header = Util.readPageHeader(in);
+        Column dictionary = null;
+        if (header.isSetDictionary_page_header()) {
+            dictionary = pageOf(header, codec, in)
+                    .plain(type, header.getDictionary_page_header().getNum_values());
+            header = Util.readPageHeader(in);
+        }
+        PageDecoder page = pageOf(header, codec, in);
+        int slots = header.getData_page_header().getNum_values();
+        IntList repetitions = levels(page, leaf.maxRepetition(), slots);
+        IntList definitions = levels(page, leaf.maxDefinition(), slots);
+        int count = slots
+                - (int) definitions
+                        .intStream()
+                        .filter(level -> level < leaf.maxDefinition())
+                        .count();
+        Encoding encoding = header.getData_page_header().getEncoding();
+        Column values = switch (encoding) {
+            case PLAIN -> page.plain(type, count);
+            case DELTA_BINARY_PACKED -> new LongColumn(page.deltas(type.physical()));
+            case DELTA_LENGTH_BYTE_ARRAY -> page.deltaLengthByteArray();
+            case RLE_DICTIONARY ->
+                requireNonNull(dictionary).gather(page.rleHybrid((int) page.readLittleEndian(1), count), 0, count);
+            default -> throw new IOException("No part has the encoding " + encoding);
+        };
+        return new DecodedChunk(leaf, type.fromStored().apply(values), repetitions, definitions);
+    }
+
+    /** The column that these leaves make at a depth of nesting: the counterpart of {@link LeafColumn#shred}. */
+    static Column assemble(List<DecodedChunk> chunks, int depth) {
+        DecodedChunk first = chunks.get(0);
+        if (depth == first.leaf.maxRepetition()) {
+            return first.leaf.type().isNullable() ? first.withNulls() : first.values;
+        }
+        Map<Integer, List<DecodedChunk>> byChild = new TreeMap<>();
+        chunks.forEach(
+                chunk -> byChild.computeIfAbsent(chunk.leaf.positions().get(depth + 1), child -> new ArrayList<>())
+                        .add(chunk));
+        return new ListColumn(
+                byChild.values().stream()
+                        .map(child -> assemble(child, depth + 1))
+                        .toList(),
+                first.offsetsAt(depth));
+    }
+
+    private int[] offsetsAt(int depth) {
+        IntList offsets = new IntArrayList();
+        int elements = 0;
+        for (int slot = 0; slot < definitions.size(); slot++) {
+            if (beginsValue(slot, depth)) {
+                offsets.add(elements);
+            }
+            elements += beginsValue(slot, depth + 1) ? 1 : 0;
+        }
+        offsets.add(elements);
+        return offsets.toIntArray();
+    }
+
+    private boolean beginsValue(int slot, int depth) {
+        return repetitions.getInt(slot) <= depth && definitions.getInt(slot) >= depth;
+    }
+
+    private Column withNulls() {
+        NullableColumn column = (NullableColumn) leaf.type().newColumn();
+        int taken = 0;
+        for (int slot = 0; slot < definitions.size(); slot++) {
+            if (definitions.getInt(slot) == leaf.maxDefinition()) {
+                column.values().appendRange(values, taken, taken + 1);
+                taken++;
+            } else if (definitions.getInt(slot) == leaf.maxRepetition()) {
+                column.appendZero();
+            }
+        }
+        return column;
+    }
+
+    private static IntList levels(PageDecoder page, int maxLevel, int slots) {
+        if (maxLevel == 0) {
+            return IntList.of();
+        }
+        // Their length in bytes, which the count makes needless.
+        page.readLittleEndian(Integer.BYTES);
+        return IntArrayList.wrap(page.rleHybrid(PageEncoder.bitWidth(maxLevel), slots));
+    }
+
+    private static PageDecoder pageOf(PageHeader header, CompressionCodec codec, InputStream in) throws IOException {
+        byte[] plain = new byte[header.getUncompressed_page_size() + PageDecoder.PADDING];
+        if (codec == CompressionCodec.ZSTD) {
+            byte[] compressed = new byte[header.getCompressed_page_size()];
+            in.readNBytes(compressed, 0, compressed.length);
+            Zstd.decompressByteArray(plain, 0, plain.length, compressed, 0, compressed.length);
+        } else {
+            in.readNBytes(plain, 0, header.getUncompressed_page_size());
+        }
+        return new PageDecoder(plain);
+    }
+}

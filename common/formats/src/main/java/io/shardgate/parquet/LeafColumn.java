@@ -1,0 +1,80 @@
+package io.shardgate.parquet;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.type.DataType;
+import java.util.List;
+
+/**
+ * A column of the file: a plain field, or the elements, keys or values at the bottom of a nested one.
+ *
+ * @param positions the field's position in the block, then the child's position at each level of nesting
+ */
+record LeafColumn(List<String> path, List<Integer> positions, DataType type, ParquetType stored) {
+
+    /** The values that are there, and the levels that say where NULLs and empty lists lie between them. */
+    record Shredded(Column values, LongColumn repetitions, LongColumn definitions) {
+        int slots() {
+            return Math.max(values.size(), definitions.size());
+        }
+    }
+
+    int maxRepetition() {
+        return positions.size() - 1;
+    }
+
+    int maxDefinition() {
+        return maxRepetition() + (type.isNullable() ? 1 : 0);
+    }
+
+    /** @param field the column that holds this leaf */
+    Shredded shred(Column field) {
+        Column column = field;
+        LongColumn repetitions = new LongColumn();
+        LongColumn definitions = new LongColumn();
+        if (maxDefinition() > 0) {
+            for (int row = 0; row < field.size(); row++) {
+                addLevels(column, row, 0, 0, repetitions, definitions);
+            }
+        }
+        for (int position : positions.subList(1, positions.size())) {
+            column = ((ListColumn) column).child(position);
+        }
+        return new Shredded(stored.toStored().apply(withoutNulls(column)), repetitions, definitions);
+    }
+
+    private void addLevels(
+            Column column, int row, int depth, int repetition, LongColumn repetitions, LongColumn definitions) {
+        if (column instanceof ListColumn lists && lists.start(row) < lists.end(row)) {
+            Column child = lists.child(positions.get(depth + 1));
+            for (int element = lists.start(row); element < lists.end(row); element++) {
+                int level = element == lists.start(row) ? repetition : depth + 1;
+                addLevels(child, element, depth + 1, level, repetitions, definitions);
+            }
+            return;
+        }
+        if (maxRepetition() > 0) {
+            repetitions.append(repetition);
+        }
+        definitions.append(column instanceof NullableColumn nullable && !nullable.isNull(row) ? depth + 1 : depth);
+    }
+
+    private static Column withoutNulls(Column column) {
+        if (!(column instanceof NullableColumn nullable)) {
+            return column;
+        }
+        if (nullable.nulls().isEmpty()) {
+            return nullable.values();
+        }
+        int[] present = new int[column.size()];
+        int count = 0;
+        for (int row = 0; row < present.length; row++) {
+            if (!nullable.isNull(row)) {
+                present[count++] = row;
+            }
+        }
+        return nullable.values().gather(present, 0, count);
+    }
+}

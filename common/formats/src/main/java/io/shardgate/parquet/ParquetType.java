@@ -1,0 +1,238 @@
+package io.shardgate.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.SimpleType;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.DateType;
+import org.apache.parquet.format.IntType;
+import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.MicroSeconds;
+import org.apache.parquet.format.MilliSeconds;
+import org.apache.parquet.format.NanoSeconds;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.StringType;
+import org.apache.parquet.format.TimeUnit;
+import org.apache.parquet.format.TimestampType;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.UUIDType;
+
+/**
+ * How a type without Nullable, Array and Map lies in a file.
+ *
+ * @param length of a fixed-length value, else 0
+ * @param annotation says in the schema what the physical values mean
+ * @param toStored turns a column into the values that are stored
+ * @param fromStored turns them back
+ */
+record ParquetType(
+        Type physical,
+        int length,
+        Order order,
+        Consumer<SchemaElement> annotation,
+        UnaryOperator<Column> toStored,
+        UnaryOperator<Column> fromStored) {
+    /** How statistics compare the stored values. */
+    enum Order {
+        SIGNED,
+        UNSIGNED,
+        FLOATING
+    }
+
+    private static final ParquetType TEXT =
+            bytes(0).annotated(LogicalType.STRING(new StringType()), ConvertedType.UTF8);
+
+    static ParquetType inPart(DataType type) {
+        if (type instanceof DateTimeType) {
+            return timestamp(0);
+        }
+        if (type instanceof DateTime64Type time) {
+            return timestamp(time.precision());
+        }
+        if (type instanceof EnumType enumeration) {
+            return TEXT.converted(
+                    numbers -> names((LongColumn) numbers, enumeration.names()),
+                    names -> numbers((BytesColumn) names, enumeration.names()));
+        }
+        if (type == SimpleType.DATE || type == SimpleType.DATE32) {
+            return of(Type.INT32, Order.SIGNED).annotated(LogicalType.DATE(new DateType()), ConvertedType.DATE);
+        }
+        if (type == SimpleType.UUID) {
+            return bytes(16).annotated(element -> element.setLogicalType(LogicalType.UUID(new UUIDType())));
+        }
+        if (type == SimpleType.BOOL) {
+            return of(Type.BOOLEAN, Order.SIGNED);
+        }
+        return type == SimpleType.STRING ? TEXT : inSpool(type);
+    }
+
+    static ParquetType inSpool(DataType type) {
+        if (type instanceof DecimalType decimal) {
+            return decimal(decimal.precision(), decimal.scale(), decimal.width());
+        }
+        if (type instanceof FixedStringType fixed) {
+            return bytes(fixed.length());
+        }
+        return type instanceof SimpleType simple ? simple(simple) : integer(SimpleType.INT64);
+    }
+
+    private static ParquetType simple(SimpleType type) {
+        return switch (type) {
+            case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 -> integer(type);
+            case FLOAT32 -> of(Type.FLOAT, Order.FLOATING);
+            case FLOAT64 -> of(Type.DOUBLE, Order.FLOATING);
+            case BOOL, NOTHING -> integer(SimpleType.UINT8);
+            case DATE, DATE32 -> integer(SimpleType.INT32);
+            case IPV4 -> integer(SimpleType.UINT32);
+            case IPV6, UUID, STRING -> bytes(type.width());
+        };
+    }
+
+    boolean isInteger() {
+        return physical == Type.INT32 || physical == Type.INT64;
+    }
+
+    private static ParquetType of(Type physical, Order order) {
+        return new ParquetType(physical, 0, order, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
+    }
+
+    private static ParquetType bytes(int length) {
+        Type physical = length == 0 ? Type.BYTE_ARRAY : Type.FIXED_LEN_BYTE_ARRAY;
+        return new ParquetType(
+                physical, length, Order.UNSIGNED, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
+    }
+
+    private static ParquetType integer(SimpleType type) {
+        int bits = Byte.SIZE * type.width();
+        boolean signed = type.isSignedInteger();
+        return of(bits == 64 ? Type.INT64 : Type.INT32, signed ? Order.SIGNED : Order.UNSIGNED)
+                .annotated(
+                        LogicalType.INTEGER(new IntType((byte) bits, signed)),
+                        ConvertedType.valueOf((signed ? "INT_" : "UINT_") + bits))
+                .converted(
+                        UnaryOperator.identity(),
+                        numbers ->
+                                type == SimpleType.UINT32 ? mapped(numbers, number -> number & 0xFFFF_FFFFL) : numbers);
+    }
+
+    private static ParquetType decimal(int precision, int scale, int width) {
+        Consumer<SchemaElement> annotation = element -> element.setPrecision(precision)
+                .setScale(scale)
+                .setConverted_type(ConvertedType.DECIMAL)
+                .setLogicalType(LogicalType.DECIMAL(new org.apache.parquet.format.DecimalType(scale, precision)));
+        return width == 16
+                ? new ParquetType(
+                        Type.FIXED_LEN_BYTE_ARRAY,
+                        width,
+                        Order.SIGNED,
+                        annotation,
+                        ParquetType::reversedBytes,
+                        ParquetType::reversedBytes)
+                : of(width == 4 ? Type.INT32 : Type.INT64, Order.SIGNED).annotated(annotation);
+    }
+
+    /** Precisions 7 and 8 stay bare ticks: they reach 2299, and Parquet's nanoseconds end in 2262. */
+    private static ParquetType timestamp(int precision) {
+        if (precision == 7 || precision == 8) {
+            return integer(SimpleType.INT64);
+        }
+        int digits = precision <= 3 ? 3 : precision <= 6 ? 6 : 9;
+        TimeUnit unit = switch (digits) {
+            case 3 -> TimeUnit.MILLIS(new MilliSeconds());
+            case 6 -> TimeUnit.MICROS(new MicroSeconds());
+            default -> TimeUnit.NANOS(new NanoSeconds());
+        };
+        // DuckDB 1 cuts nanoseconds to microseconds if they are marked as adjusted to UTC.
+        LogicalType logical = LogicalType.TIMESTAMP(new TimestampType(digits < 9, unit));
+        // The format asks for the legacy annotation too, where it has one. Without it older readers see bare numbers.
+        Consumer<SchemaElement> annotation = element -> {
+            element.setLogicalType(logical);
+            if (digits < 9) {
+                element.setConverted_type(
+                        digits == 3 ? ConvertedType.TIMESTAMP_MILLIS : ConvertedType.TIMESTAMP_MICROS);
+            }
+        };
+        long factor = (long) Math.pow(10, digits - precision);
+        return of(Type.INT64, Order.SIGNED)
+                .annotated(annotation)
+                .converted(
+                        ticks -> factor == 1 ? ticks : mapped(ticks, each -> Math.multiplyExact(each, factor)),
+                        units -> factor == 1 ? units : mapped(units, each -> each / factor));
+    }
+
+    private ParquetType annotated(LogicalType logical, ConvertedType legacy) {
+        return annotated(element -> element.setLogicalType(logical).setConverted_type(legacy));
+    }
+
+    private ParquetType annotated(Consumer<SchemaElement> annotation) {
+        return new ParquetType(physical, length, order, annotation, toStored, fromStored);
+    }
+
+    private ParquetType converted(UnaryOperator<Column> conversion, UnaryOperator<Column> reversal) {
+        return new ParquetType(physical, length, order, annotation, conversion, reversal);
+    }
+
+    private static Column mapped(Column numbers, LongUnaryOperator function) {
+        long[] results = new long[numbers.size()];
+        Arrays.setAll(results, row -> function.applyAsLong(((LongColumn) numbers).get(row)));
+        return new LongColumn(results);
+    }
+
+    private static Column reversedBytes(Column column) {
+        BytesColumn numbers = (BytesColumn) column;
+        BytesColumn reversed = new BytesColumn(numbers.fixedWidth());
+        for (int row = 0; row < numbers.size(); row++) {
+            int next = reversed.beginValue(numbers.fixedWidth());
+            for (int i = numbers.end(row) - 1; i >= numbers.start(row); i--) {
+                reversed.bytes()[next++] = numbers.bytes()[i];
+            }
+            reversed.endValue(next);
+        }
+        return reversed;
+    }
+
+    private static Column names(LongColumn numbers, SortedMap<Integer, String> names) {
+        Int2ObjectMap<byte[]> encoded = new Int2ObjectOpenHashMap<>();
+        names.forEach((number, name) -> encoded.put(number.intValue(), name.getBytes(UTF_8)));
+        BytesColumn column = new BytesColumn(0);
+        for (int row = 0; row < numbers.size(); row++) {
+            byte[] name = requireNonNull(encoded.get((int) numbers.get(row)), "An enum's number has no name");
+            column.append(name, 0, name.length);
+        }
+        return column;
+    }
+
+    private static Column numbers(BytesColumn stored, SortedMap<Integer, String> names) {
+        Map<String, Integer> byName = new HashMap<>();
+        names.forEach((number, name) -> byName.put(name, number));
+        ColumnDictionary distinct =
+                requireNonNull(ColumnDictionary.of(stored, names.size()), "A name is not the enum's");
+        BytesColumn entries = (BytesColumn) distinct.entries();
+        long[] numbers = IntStream.range(0, entries.size())
+                .mapToLong(code -> requireNonNull(byName.get(entries.getString(code))))
+                .toArray();
+        return mapped(distinct.codes(), code -> numbers[(int) code]);
+    }
+}

@@ -1,0 +1,201 @@
+package io.shardgate.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.apache.parquet.format.Util;
+
+/**
+ * Writes blocks as one Parquet file, each column of a row group as one page encoded straight from its arrays. It never
+ * closes the stream.
+ *
+ * <p>Parts are a stored format: {@link ParquetType} may gain types, but never maps one differently.
+ */
+public final class ParquetWriter {
+    private static final String FORMAT_VERSION = "1";
+    private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
+    private static final int GROUP_ROWS = 1 << 17;
+    /** A merge holds one group of each of its inputs. */
+    private static final long GROUP_BYTES = 4 << 20;
+
+    private final List<Field> fields;
+    private final ParquetSchema schema;
+    private final OutputStream out;
+    private final ColumnChunkWriter chunks = new ColumnChunkWriter();
+    private final PageBuffer unwritten = new PageBuffer();
+    private final List<RowGroup> groups = new ArrayList<>();
+    private final List<Block> pending = new ArrayList<>();
+    private int pendingRows;
+    private long pendingBytes;
+    private long written;
+    private long heapBytes;
+
+    private interface Chunks {
+        ColumnMetaData write(LeafColumn leaf, int position) throws IOException;
+    }
+
+    /** A writer of a part, in which any Parquet reader finds dates, text and enums as such. */
+    public ParquetWriter(List<Field> fields, OutputStream out) {
+        this(fields, ParquetSchema.ofPart(fields), out);
+    }
+
+    private ParquetWriter(List<Field> fields, ParquetSchema schema, OutputStream out) {
+        this.fields = List.copyOf(fields);
+        this.schema = schema;
+        this.out = out;
+        unwritten.put(MAGIC, 0, MAGIC.length);
+    }
+
+    /**
+     * A writer of values as columns hold them: times and enums as numbers, strings as bytes of any kind, and maps as
+     * lists of entries. Such a file is for passing rows on, not for keeping.
+     */
+    public static ParquetWriter forSpool(List<Field> fields, OutputStream out) {
+        return new ParquetWriter(fields, ParquetSchema.ofSpool(fields), out);
+    }
+
+    public static void write(Block block, OutputStream out) throws IOException {
+        ParquetWriter writer = new ParquetWriter(block.fields(), out);
+        writer.append(block);
+        writer.finish();
+    }
+
+    public void appendAll(BlockSource blocks) throws IOException {
+        for (Block block = blocks.next(); block != null; block = blocks.next()) {
+            append(block);
+        }
+    }
+
+    public void append(Block block) throws IOException {
+        long rowBytes = block.byteSize() / Math.max(1, block.rows()) + 1;
+        heapBytes += block.byteSize();
+        int from = 0;
+        while (from < block.rows()) {
+            long room = Math.min(GROUP_ROWS - pendingRows, (GROUP_BYTES - pendingBytes) / rowBytes + 1);
+            int rows = (int) Math.min(room, block.rows() - from);
+            pending.add(block.slice(from, from + rows));
+            pendingRows += rows;
+            pendingBytes += rows * rowBytes;
+            from += rows;
+            // A block that is half a group is written as it is: joining it to the next would copy both.
+            if (rows == room || rows * rowBytes > GROUP_BYTES / 2) {
+                encodePending();
+                drain();
+            }
+        }
+    }
+
+    /** Appends the rows in this order. They are copied a group at a time, and so never all held twice. */
+    public void append(ConcatenatedRows rows, int[] order) throws IOException {
+        encodePending();
+        heapBytes += rows.byteSize();
+        long groupCount = Math.max(rows.byteSize() / GROUP_BYTES, order.length / GROUP_ROWS) + 1;
+        int groupRows = (int) (order.length / groupCount) + 1;
+        for (int from = 0; from < order.length; from += groupRows) {
+            encode(rows, order, from, Math.min(order.length, from + groupRows));
+        }
+    }
+
+    /** How many rows it has been given. */
+    public long rows() {
+        return pendingRows + groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+    }
+
+    /** The memory that those rows took. */
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Writes the remaining rows and the footer. */
+    public void finish() throws IOException {
+        encodePending();
+        ColumnOrder typeOrder = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
+        FileMetaData footer = new FileMetaData(2, schema.elements(), rows(), groups)
+                .setCreated_by("shardgate")
+                .setColumn_orders(Collections.nCopies(schema.leaves().size(), typeOrder))
+                .setKey_value_metadata(metadataOf(fields));
+        int start = unwritten.size();
+        Util.writeFileMetaData(footer, unwritten);
+        unwritten.putInt(unwritten.size() - start);
+        unwritten.put(MAGIC, 0, MAGIC.length);
+        drain();
+    }
+
+    static List<KeyValue> metadataOf(List<Field> fields) {
+        List<KeyValue> entries = new ArrayList<>();
+        entries.add(new KeyValue("shardgate.format").setValue(FORMAT_VERSION));
+        for (Field field : fields) {
+            entries.add(new KeyValue("shardgate.type." + field.name())
+                    .setValue(field.type().toString()));
+        }
+        return entries;
+    }
+
+    private void encodePending() throws IOException {
+        if (pendingRows > 0) {
+            Block group = Block.concat(pending);
+            addGroup(
+                    group.rows(),
+                    (leaf, position) -> chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written));
+            pending.clear();
+            pendingRows = 0;
+            pendingBytes = 0;
+        }
+    }
+
+    /** As one group, unless the order has brought long rows together. */
+    private void encode(ConcatenatedRows rows, int[] order, int from, int to) throws IOException {
+        drain();
+        if (!encodeIfSmall(rows.gather(order, from, to))) {
+            int middle = (from + to) >>> 1;
+            encode(rows, order, from, middle);
+            encode(rows, order, middle, to);
+        }
+    }
+
+    private boolean encodeIfSmall(ConcatenatedRows group) throws IOException {
+        if (group.rows() > 1 && group.byteSize() > GROUP_BYTES + GROUP_BYTES / 4) {
+            return false;
+        }
+        addGroup(group.rows(), (leaf, position) -> {
+            ColumnDictionary strings = group.dictionary(position);
+            return strings != null
+                    ? chunks.write(leaf, strings, unwritten, written)
+                    : chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written);
+        });
+        return true;
+    }
+
+    private void addGroup(int rows, Chunks source) throws IOException {
+        List<ColumnChunk> columns = new ArrayList<>();
+        long size = 0;
+        for (LeafColumn leaf : schema.leaves()) {
+            ColumnMetaData chunk = source.write(leaf, leaf.positions().get(0));
+            columns.add(new ColumnChunk(0).setMeta_data(chunk));
+            size += chunk.getTotal_uncompressed_size();
+        }
+        groups.add(new RowGroup(columns, size, rows));
+    }
+
+    private void drain() throws IOException {
+        out.write(unwritten.array(), 0, unwritten.size());
+        written += unwritten.size();
+        unwritten.truncate(0);
+    }
+}

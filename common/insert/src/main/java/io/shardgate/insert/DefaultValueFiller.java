@@ -1,0 +1,255 @@
+package io.shardgate.insert;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.ColumnInterleaver;
+import io.shardgate.block.InputBlock;
+import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.insert.blockid.IdentifiedBlock;
+import io.shardgate.insert.blockid.RecordOrigin;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.Piece;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.rowhash.RowHashes;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.schema.column.VirtualColumn;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Fills the values that rows left out. An expression runs only on the rows that need it. */
+public final class DefaultValueFiller {
+    private static final int SAMPLE_ROWS = 16;
+
+    private final TableColumns table;
+    private final int rows;
+    private final Instant now;
+    private final Supplier<long[]> seeds;
+    private final @Nullable RecordOrigin origin;
+    private final List<Column> columns = new ArrayList<>();
+    private final List<BitSet> omitted = new ArrayList<>();
+    private final Set<String> clockColumns;
+    private LongConsumer makeRoom = bytes -> {};
+
+    /**
+     * Rows with every column of their table.
+     *
+     * @param clockColumns those in which a value came from {@code now()}, directly or not
+     */
+    public record Filled(Block block, Set<String> clockColumns) {}
+
+    private DefaultValueFiller(
+            TableColumns table,
+            InputBlock input,
+            Instant now,
+            Supplier<long[]> seeds,
+            @Nullable RecordOrigin origin,
+            Set<String> clockColumns) {
+        this.origin = origin;
+        this.table = table;
+        this.now = now;
+        this.seeds = seeds;
+        this.clockColumns = new TreeSet<>(clockColumns);
+        rows = input.block().rows();
+        int[] sources = new int[table.fields().size()];
+        Arrays.fill(sources, -1);
+        for (int i = 0; i < input.block().fields().size(); i++) {
+            sources[table.positionOf(input.block().fields().get(i).name())] = i;
+        }
+        for (int i = 0; i < sources.length; i++) {
+            columns.add(
+                    sources[i] < 0
+                            ? ofType(table.fields().get(i).type(), rows)
+                            : input.block().column(sources[i]));
+            omitted.add(sources[i] < 0 ? allRows() : input.omitted().get(sources[i]));
+        }
+    }
+
+    /**
+     * Fills rows as a producer sent them.
+     *
+     * @param makeRoom is told the size that the block is expected to reach, before values of any length are computed
+     */
+    static Filled fill(TableColumns table, IdentifiedBlock identified, Instant now, LongConsumer makeRoom) {
+        if (needsNothing(table, identified.input().block())
+                && table.dottedArrays().byPrefix().isEmpty()) {
+            return new Filled(identified.input().block(), Set.of());
+        }
+        DefaultValueFiller defaults = new DefaultValueFiller(
+                table, identified.input(), now, identified::seeds, identified.origin(), Set.of());
+        defaults.makeRoom = makeRoom;
+        Filled filled = defaults.fill();
+        table.dottedArrays().check(filled.block());
+        return filled;
+    }
+
+    /** Fits a piece's rows to its local table, which may have more columns or other types. Every replica gets the same. */
+    public static Filled fill(LocalTable table, Piece piece) {
+        BlockIdentity identity = piece.identity();
+        if (needsNothing(table.columns(), piece.rows())) {
+            return new Filled(piece.rows(), identity.clockColumns());
+        }
+        InputBlock input = BlockConverter.byName(piece.rows(), table);
+        Supplier<long[]> seeds = () -> RowHashes.of(input).seeds(identity.token());
+        DefaultValueFiller defaults =
+                new DefaultValueFiller(table.columns(), input, piece.time(), seeds, null, identity.clockColumns());
+        Filled filled = defaults.fill();
+        // The arrays that a piece brings were checked before it was acknowledged.
+        if (defaults.omitsDottedArray()) {
+            table.columns().dottedArrays().check(filled.block());
+        }
+        return filled;
+    }
+
+    /** Fills rows for a client that plans its inserts. Clock and chance give the same values each time. */
+    public static Block preview(TableColumns table, InputBlock input) {
+        return new DefaultValueFiller(
+                        table, input, Instant.EPOCH, () -> RowHashes.of(input).seeds(Hash128.ZERO), null, Set.of())
+                .fill()
+                .block();
+    }
+
+    /** Gives stored rows the columns that their table has gained since. What is stored stays as it is. */
+    public static Block addColumns(TableColumns table, Block stored, Instant now) {
+        InputBlock input = InputBlock.complete(stored);
+        DefaultValueFiller defaults = new DefaultValueFiller(
+                table, input, now, () -> RowHashes.of(input).seeds(Hash128.of(now.toString())), null, Set.of());
+        defaults.padDottedArrays();
+        for (TableColumns.ColumnDefault each : table.defaults()) {
+            if (stored.indexOf(table.fields().get(each.position()).name()) < 0) {
+                defaults.fill(each, defaults.allRows());
+            }
+        }
+        return new Block(table.fields(), defaults.columns, stored.rows());
+    }
+
+    static Column ofType(DataType type, int rows) {
+        Column column = type.newColumn();
+        for (int row = 0; row < rows; row++) {
+            type.appendDefault(column);
+        }
+        return column;
+    }
+
+    private static boolean needsNothing(TableColumns table, Block block) {
+        return table.defaults().isEmpty() && block.fields().equals(table.fields());
+    }
+
+    private Filled fill() {
+        padDottedArrays();
+        for (TableColumns.ColumnDefault each : table.defaults()) {
+            // A piece brings MATERIALIZED values along. Those that can be computed again are, by this table's rule.
+            BitSet needed = each.materialized() && !each.isVolatile() ? allRows() : omitted.get(each.position());
+            if (!needed.isEmpty()) {
+                fill(each, needed);
+            }
+        }
+        if (!table.defaults().isEmpty()) {
+            // An expression may have read the padded arrays, or have given the array that sets their size.
+            padDottedArrays();
+        }
+        return new Filled(new Block(table.fields(), columns, rows), clockColumns);
+    }
+
+    private boolean omitsDottedArray() {
+        return table.dottedArrays().byPrefix().values().stream()
+                .flatMapToInt(Arrays::stream)
+                .anyMatch(position -> !omitted.get(position).isEmpty());
+    }
+
+    /** An omitted array without an expression of its own takes the size of its siblings. */
+    private void padDottedArrays() {
+        for (int[] group : table.dottedArrays().byPrefix().values()) {
+            List<Column> siblings = Arrays.stream(group).mapToObj(columns::get).toList();
+            for (int position : group) {
+                BitSet needed = omitted.get(position);
+                if (!needed.isEmpty() && table.defaults().stream().noneMatch(each -> each.position() == position)) {
+                    Field field = table.fields().get(position);
+                    columns.set(
+                            position,
+                            NestedArrayGroups.pad(field, columns.get(position), needed, siblings, this::makeRoomFor));
+                }
+            }
+        }
+    }
+
+    private void makeRoomFor(long moreBytes) {
+        makeRoom.accept(columns.stream().mapToLong(Column::byteSize).sum() + moreBytes);
+    }
+
+    private void fill(TableColumns.ColumnDefault each, BitSet needed) {
+        Field field = table.fields().get(each.position());
+        CompiledExpression compiled = each.formula();
+        int[] chosen = needed.stream().toArray();
+        int[] others = ColumnInterleaver.complement(needed, rows);
+        if (chosen.length > SAMPLE_ROWS && !(field.type().baseType().newColumn() instanceof LongColumn)) {
+            long sampled = evaluate(field, compiled, Arrays.copyOf(chosen, SAMPLE_ROWS))
+                    .byteSize();
+            makeRoomFor(sampled * chosen.length / SAMPLE_ROWS);
+        }
+        Column values = evaluate(field, compiled, chosen);
+        Column given = columns.get(each.position()).gather(others, 0, others.length);
+        columns.set(each.position(), ColumnInterleaver.interleave(field.type(), needed, values, given));
+
+        if (compiled.usesClock() || !Collections.disjoint(compiled.inputs(), clockColumns)) {
+            clockColumns.add(field.name());
+        }
+    }
+
+    private Column evaluate(Field field, CompiledExpression compiled, int[] chosen) {
+        EvaluationContext evaluationContext = new EvaluationContext(
+                now, () -> seedsOf(chosen), Hash128.of(field.name()).low());
+        try {
+            return compiled.evaluate(inputsOf(compiled, chosen), evaluationContext);
+        } catch (ShardgateException failure) {
+            throw failure.withDetail("column", field.name())
+                    .withMessage("The default of column " + field.name() + " failed: " + failure.message());
+        }
+    }
+
+    private Block inputsOf(CompiledExpression compiled, int[] chosen) {
+        List<Field> fields = new ArrayList<>();
+        List<Column> values = new ArrayList<>();
+        for (String name : compiled.inputs()) {
+            int position = table.positionOf(name);
+            if (position >= 0) {
+                fields.add(table.fields().get(position));
+                values.add(columns.get(position));
+            } else {
+                VirtualColumn virtual = VirtualColumn.named(name).orElseThrow();
+                fields.add(virtual.field());
+                values.add(origin == null ? ofType(virtual.field().type(), rows) : origin.column(virtual));
+            }
+        }
+        Block inputs = new Block(fields, values, rows);
+        return chosen.length == rows ? inputs : inputs.gather(chosen, 0, chosen.length);
+    }
+
+    private long[] seedsOf(int[] chosen) {
+        long[] all = seeds.get();
+        long[] picked = new long[2 * chosen.length];
+        Arrays.setAll(picked, at -> all[2 * chosen[at / 2] + at % 2]);
+        return picked;
+    }
+
+    private BitSet allRows() {
+        BitSet all = new BitSet(rows);
+        all.set(0, rows);
+        return all;
+    }
+}

@@ -1,0 +1,182 @@
+package io.shardgate.insert;
+
+import io.shardgate.block.InputBlock;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.insert.blockid.BlockIdAssigner;
+import io.shardgate.insert.blockid.IdentifiedBlock;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.Piece;
+import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+
+/** One insert under way. Its blocks are read from the producer as they are asked for. */
+public final class Insert {
+    /** Each block is remembered until the insert is handed over, and takes a place in the dedup window. */
+    private static final int MAX_BLOCKS = 100_000;
+
+    /** No block may touch more, whatever the setting says: its block IDs must fit in one entry of the log. */
+    private static final int MAX_PARTITIONS = 2000;
+
+    private final UUID id = randomId();
+    private final Schema schema;
+    private final Table table;
+    private final LocalTable storage;
+    private final Settings settings;
+    private final boolean keepsReceipt;
+    private final Instant time;
+    private final BlockIdAssigner blockIds;
+    private final ChunkSource blocks;
+    private final LongConsumer makeRoom;
+    private final Supplier<Skipped> skipped;
+    private int blocksRead;
+    private long rowsRead;
+
+    /** What the format's settings let the reader pass over. */
+    public record Skipped(long rows, Set<String> fields) {
+        static final Skipped NOTHING = new Skipped(0, Set.of());
+    }
+
+    Insert(
+            InsertRequest request,
+            Schema schema,
+            Instant time,
+            BlockIdAssigner blockIds,
+            ChunkSource blocks,
+            LongConsumer makeRoom,
+            Supplier<Skipped> skipped) {
+        this.schema = schema;
+        table = schema.table(request.table());
+        storage = schema.storageOf(request.table());
+        settings = request.settings();
+        keepsReceipt = request.keepsReceipt();
+        this.time = time;
+        this.blockIds = blockIds;
+        this.blocks = blocks;
+        this.makeRoom = makeRoom;
+        this.skipped = skipped;
+        if (settings.get(InsertSettings.ASYNC)
+                && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
+                && settings.get(InsertSettings.THROW_IF_ASYNC_IN_VIEWS)) {
+            throw ErrorCode.SUPPORT_IS_DISABLED.exception("async_insert is refused together with "
+                    + InsertSettings.DEDUPLICATE_IN_VIEWS.name() + ". The pair is exact here: to allow it, set "
+                    + InsertSettings.THROW_IF_ASYNC_IN_VIEWS.name() + "=0");
+        }
+    }
+
+    public UUID id() {
+        return id;
+    }
+
+    public Schema schema() {
+        return schema;
+    }
+
+    /** The table that was addressed. */
+    public Table table() {
+        return table;
+    }
+
+    /** The local table in which the rows end. */
+    public LocalTable storage() {
+        return storage;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public boolean keepsReceipt() {
+        return keepsReceipt;
+    }
+
+    /** The request's idempotency key, if it has one. Its digest is final once the input has been read. */
+    public Optional<BlockIdentity.IdempotencyKey> idempotencyKey() {
+        return blockIds.idempotencyKey();
+    }
+
+    /** What {@code now()} means for its rows. */
+    public Instant time() {
+        return time;
+    }
+
+    /** The most partitions that one block may touch. */
+    public static int partitionLimit(Settings settings) {
+        long limit = settings.get(InsertSettings.MAX_PARTITIONS);
+        return limit == 0 ? MAX_PARTITIONS : (int) Math.min(limit, MAX_PARTITIONS);
+    }
+
+    /** Reads the input to its end, into the spool. No block is held while the next is being read. */
+    public void readInto(PieceSpool spool, BiConsumer<FilledBlock, ObjIntConsumer<Piece>> divide) {
+        boolean hasMore = true;
+        while (hasMore) {
+            hasMore = passNext(block -> divide.accept(block, (piece, shard) -> spool.add(shard, piece)));
+        }
+        idempotencyKey().ifPresent(key -> spool.setRequestDigest(key.digest()));
+    }
+
+    private boolean passNext(Consumer<FilledBlock> receiver) {
+        InputBlock input = blocks.next();
+        if (input == null) {
+            return false;
+        }
+        if (blocksRead == MAX_BLOCKS) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception(
+                    "An insert has at most " + MAX_BLOCKS + " blocks. Raise min_insert_block_size_rows");
+        }
+        receiver.accept(fill(blockIds.assign(input, blocksRead)));
+        return true;
+    }
+
+    FilledBlock fill(IdentifiedBlock identified) {
+        int number = blocksRead++;
+        rowsRead += identified.input().block().rows();
+        DefaultValueFiller.Filled filled = DefaultValueFiller.fill(table.columns(), identified, time, makeRoom);
+        makeRoom.accept(filled.block().byteSize());
+        return new FilledBlock(
+                identified,
+                new Piece(
+                        id,
+                        number,
+                        storage.name(),
+                        schema.isUpgraded() ? schema.version() : 0,
+                        time,
+                        identified.identity().withClockColumns(filled.clockColumns()),
+                        PiecePlacement.FIXED,
+                        settings.explicitValues(InsertSettings.FOR_SHARDS),
+                        filled.block(),
+                        identified.offsets()));
+    }
+
+    /** The receipt for the rows that have been read. */
+    public Receipt receipt(List<Receipt.Shard> shards) {
+        Skipped passedOver = skipped.get();
+        return new Receipt(id, table.name().toString(), rowsRead, shards, passedOver.rows(), passedOver.fields());
+    }
+
+    /** Hears that the insert has failed, so that a retry of it can be known. */
+    void failed(RuntimeException failure) {
+        blockIds.failed(InsertOutcomeCollector.mayHaveStored(failure));
+    }
+
+    /** A version 4 UUID, without the lock that the secure generator takes. */
+    private static UUID randomId() {
+        RandomGenerator random = TimeAndRandom.current().random();
+        return new UUID((random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
+    }
+}

@@ -1,0 +1,176 @@
+package io.shardgate.insert;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.block.AddedColumnPadding;
+import io.shardgate.block.BlockSource;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.format.InputContext;
+import io.shardgate.format.RowReader;
+import io.shardgate.format.registry.InputFormat;
+import io.shardgate.format.registry.RecordReader;
+import io.shardgate.insert.blockid.BlockIdAssigner;
+import io.shardgate.insert.blockid.FailedInsertTokens;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.TableEngine;
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** The one way in for rows, whichever route they came by. */
+public final class InsertService {
+
+    private final Supplier<Schema> schemas;
+    private final InsertSink sink;
+    private final MemoryBudget memory;
+    private final RequestLimits limits;
+    private final SkippedInputMeters skips;
+    private final InsertMeters insertMeters;
+    private final Clock clock;
+    private final FailedInsertTokens failedTokens;
+    private volatile Ordering ordering = new Ordering(Schema.INITIAL);
+
+    /** Remembers for each table of a schema whether its rows reach a Replacing table, which takes a walk to find out. */
+    private record Ordering(Schema schema, Map<TableName, Boolean> lastRowWins) {
+        Ordering(Schema schema) {
+            this(schema, new ConcurrentHashMap<>());
+        }
+
+        boolean lastRowWins(TableName table) {
+            return lastRowWins.computeIfAbsent(
+                    table,
+                    name -> new ViewGraph(schema)
+                            .storingTablesOf(schema.storageOf(name).name()).stream()
+                                    .anyMatch(store -> store.engine().family() == TableEngine.Family.REPLACING));
+        }
+    }
+
+    public InsertService(
+            Supplier<Schema> schemas,
+            InsertSink sink,
+            MemoryBudget memory,
+            RequestLimits limits,
+            MeterRegistry meters,
+            Clock clock) {
+        this.schemas = schemas;
+        this.sink = sink;
+        this.memory = memory;
+        this.limits = limits;
+        skips = new SkippedInputMeters(meters);
+        insertMeters = new InsertMeters(meters);
+        this.clock = clock;
+        failedTokens = new FailedInsertTokens(clock);
+    }
+
+    public Receipt fromBody(InsertRequest request, InputFormat format, InsertBody body) {
+        Schema schema = schemas.get();
+        return insertMeters.measured(request, schema, () -> fromBody(request, schema, format, body));
+    }
+
+    public Receipt fromQuery(InsertRequest request, Supplier<BlockSource> query) {
+        Schema schema = schemas.get();
+        return insertMeters.measured(request, schema, () -> fromQuery(request, schema, query));
+    }
+
+    private Receipt fromBody(InsertRequest request, Schema schema, InputFormat format, InsertBody body) {
+        Settings settings = request.settings();
+        List<Field> fields = fieldsOf(request, schema);
+        Instant now = now();
+        int chunkRows = (int) Math.max(1, Math.min(Integer.MAX_VALUE, settings.get(InsertSettings.MAX_BLOCK_SIZE)));
+        try (InsertMemory insertMemory = InsertMemory.forBytes(memory, body.bytes(), format, fields)) {
+            InputContext context =
+                    new InputContext(now, body.bytes(), body.charset(), limits, body.parameters(), insertMemory::cover);
+            RowReader reader = format.open(body.stream(), fields, settings, context);
+            AddedColumnPadding padding =
+                    new AddedColumnPadding(fields, schema.addedColumnsOf(schema.table(request.table())));
+            ChunkSource blocks = new BlockSquasher(
+                    () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
+            return skips.counted(write(new Insert(
+                    request,
+                    schema,
+                    now,
+                    namesFor(request, schema),
+                    insertMemory.releasedAfter(blocks),
+                    insertMemory::coverBlock,
+                    () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
+        }
+    }
+
+    private Receipt fromQuery(InsertRequest request, Schema schema, Supplier<BlockSource> query) {
+        List<Field> fields = fieldsOf(request, schema);
+        try (InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
+                BlockSource result = query.get()) {
+            ChunkSource blocks = new BlockSquasher(
+                    new QueryChunkSource(result, fields), request.settings(), AddedColumnPadding.NONE);
+            return write(new Insert(
+                    request,
+                    schema,
+                    now(),
+                    namesFor(request, schema),
+                    insertMemory.releasedAfter(blocks),
+                    insertMemory::coverBlock,
+                    () -> Insert.Skipped.NOTHING));
+        }
+    }
+
+    /**
+     * @param now what {@code now()} means for these rows
+     * @param bytes the lengths of the records
+     */
+    public RecordInsert fromRecords(
+            InsertRequest request, InputFormat format, Schema schema, Instant now, LongSummaryStatistics bytes) {
+        List<Field> fields = fieldsOf(request, schema);
+        long headroom = InsertMemory.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
+        InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
+        return new RecordInsert(
+                new Insert(
+                        request,
+                        schema,
+                        now,
+                        namesFor(request, schema),
+                        () -> null,
+                        needed -> {},
+                        () -> Insert.Skipped.NOTHING),
+                new RecordReader(format, fields, request.settings(), context, BlockSquasher.MAX_BLOCK_BYTES),
+                new InsertMemory(memory, bytes.getSum() + headroom),
+                headroom,
+                skips);
+    }
+
+    private Receipt write(Insert insert) {
+        try {
+            return sink.write(insert);
+        } catch (RuntimeException failure) {
+            insert.failed(failure);
+            throw failure;
+        }
+    }
+
+    private BlockIdAssigner namesFor(InsertRequest request, Schema schema) {
+        Ordering known = ordering;
+        if (known.schema().version() != schema.version()) {
+            known = new Ordering(schema);
+            ordering = known;
+        }
+        return new BlockIdAssigner(request, schema, known.lastRowWins(request.table()), failedTokens);
+    }
+
+    private static List<Field> fieldsOf(InsertRequest request, Schema schema) {
+        return schema.table(request.table()).columns().insertedFields(request.columns(), request.table());
+    }
+
+    /** As precise as a piece records it. */
+    private Instant now() {
+        return clock.instant().truncatedTo(ChronoUnit.MICROS);
+    }
+}

@@ -1,0 +1,107 @@
+package io.shardgate.insert;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.shardgate.protocol.PieceOutcome;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+
+/** What became of an insert's rows, as of now. */
+public record Receipt(
+        UUID id, String table, long rows, List<Shard> shards, long skippedRows, Set<String> skippedFields) {
+
+    /** From best to worst, so that a whole takes the greatest of its parts. */
+    public enum State {
+        DUPLICATE,
+        STORED,
+        CONFLICT,
+        QUEUED,
+        PARKED,
+        DISCARDED,
+        FAILED,
+        UNKNOWN;
+
+        @JsonValue
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        public State and(State other) {
+            return compareTo(other) >= 0 ? this : other;
+        }
+    }
+
+    /** @param reason why the rows are not stored, or empty */
+    public record Shard(int shard, long rows, State state, long duplicateRows, String reason) {
+        /** One piece's share, by its outcome. */
+        public static Shard of(int shard, int rows, PieceOutcome outcome) {
+            if (outcome instanceof PieceOutcome.Failure failure) {
+                return new Shard(
+                        shard,
+                        rows,
+                        failure instanceof PieceOutcome.Unknown ? State.UNKNOWN : State.FAILED,
+                        0,
+                        failure.reason().message());
+            }
+            if (outcome instanceof PieceOutcome.Applied applied) {
+                State state =
+                        applied.conflict() ? State.CONFLICT : applied.storedRows() > 0 ? State.STORED : State.DUPLICATE;
+                return new Shard(shard, rows, state, applied.duplicateRows(), "");
+            }
+            return new Shard(shard, rows, rows > 0 ? State.STORED : State.DUPLICATE, 0, "");
+        }
+
+        /** This and another piece of the same shard. */
+        public Shard plus(Shard other) {
+            return new Shard(
+                    shard,
+                    rows + other.rows,
+                    state.and(other.state),
+                    duplicateRows + other.duplicateRows,
+                    worse(other).reason);
+        }
+
+        /** Of two copies of the same rows, the one that fared worse. */
+        public Shard worse(Shard other) {
+            return state.compareTo(other.state) >= 0 ? this : other;
+        }
+
+        /** Whether there is nothing to tell: the shard only heard of a token. */
+        boolean isIdle() {
+            return rows == 0 && state == State.DUPLICATE;
+        }
+    }
+
+    public Receipt {
+        List<Shard> told = new ArrayList<>(shards);
+        told.removeIf(Shard::isIdle);
+        shards = Collections.unmodifiableList(told);
+    }
+
+    @JsonProperty
+    public State state() {
+        State worst = shards.isEmpty() ? State.STORED : State.DUPLICATE;
+        for (Shard shard : shards) {
+            worst = worst.and(shard.state());
+        }
+        return worst;
+    }
+
+    @JsonProperty
+    public long duplicateRows() {
+        long sum = 0;
+        for (Shard shard : shards) {
+            sum += shard.duplicateRows();
+        }
+        return sum;
+    }
+
+    public Receipt withShards(List<Shard> now) {
+        return new Receipt(id, table, rows, now, skippedRows, skippedFields);
+    }
+}

@@ -1,0 +1,48 @@
+package io.shardgate.insert.blockid;
+
+import io.shardgate.block.InputBlock;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.column.TableColumns;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Finds the columns that a block gets from the clock or by chance, before any default is computed. */
+public final class VolatileColumns {
+    private VolatileColumns() {}
+
+    /** Also those that are computed from such a column, and those that only the local table has. */
+    static Set<String> of(InputBlock input, TableColumns table, TableColumns storage) {
+        if (table.defaults().isEmpty() && storage.defaults().isEmpty()) {
+            return Set.of();
+        }
+        Set<String> found = new HashSet<>();
+        addTo(found, table, name -> isOmitted(input, name));
+        addTo(found, storage, name -> table.positionOf(name) < 0);
+        return found;
+    }
+
+    /** Whether a default that reads the Kafka record is filled. */
+    public static boolean usesRecord(InputBlock input, TableColumns table) {
+        return table.defaults().stream()
+                .anyMatch(each -> each.usesRecord()
+                        && isOmitted(input, table.fields().get(each.position()).name()));
+    }
+
+    private static boolean isOmitted(InputBlock input, String column) {
+        int index = input.block().indexOf(column);
+        return index < 0 || !input.omitted().get(index).isEmpty();
+    }
+
+    private static void addTo(Set<String> found, TableColumns columns, Predicate<String> isFilled) {
+        for (TableColumns.ColumnDefault each : columns.defaults()) {
+            CompiledExpression compiled = each.formula();
+            String name = columns.fields().get(each.position()).name();
+            if ((compiled.usesClock() || compiled.usesRandomness() || !Collections.disjoint(compiled.inputs(), found))
+                    && isFilled.test(name)) {
+                found.add(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package io.shardgate.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.registry.OutputFormat;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.testkit.RandomBlocks;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.assertj.core.api.Assertions;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+class WireFormatsTest {
+    @Property(tries = 300, seed = "1")
+    void aBatchIsReadAsItWasWritten(@ForAll long seed) throws IOException {
+        Piece piece = pieceFrom(new Random(seed));
+        Batch sent = new Batch(new UUID(1, seed), 5, 9, List.of(new Batch.Item(7, PackedPiece.of(piece))));
+
+        byte[] bytes = bytesOf(sent);
+        Batch read = Batch.read(new ByteArrayInputStream(bytes), heapBytes -> {});
+        Piece unpacked = read.items().get(0).piece().unpack();
+
+        assertThat(bytes).hasSize((int) sent.encodedBytes());
+        assertThat(read.withItems(sent.items())).isEqualTo(sent);
+        assertThat(unpacked.withRows(piece.rows())).isEqualTo(piece.withRows(piece.rows()));
+        assertThat(keysOf(unpacked)).isEqualTo(keysOf(piece));
+        assertThat(unpacked.rows().fields()).isEqualTo(piece.rows().fields());
+        assertThat(rowBinaryOf(unpacked.rows())).isEqualTo(rowBinaryOf(piece.rows()));
+    }
+
+    /** Past the checksums, which would stop nearly all of this damage before it is parsed. */
+    @Property(tries = 3000, seed = "2")
+    void damagedBytesGiveOnlyCataloguedErrors(@ForAll long seed) throws IOException {
+        Random random = new Random(seed);
+        Piece piece = pieceFrom(random);
+        PackedPiece packed = PackedPiece.of(piece);
+        byte[] batch = damage(bytesOf(new Batch(piece.insert(), 0, 0, List.of(new Batch.Item(1, packed)))), random);
+        byte[] reply = damage(
+                new BatchReply(List.of(
+                                new PieceOutcome.Applied(1, 2, true),
+                                new PieceOutcome.Refused(ErrorCode.BAD_ARGUMENTS.exception("no"))))
+                        .encode(),
+                random);
+        ByteWriter block = new ByteWriter();
+        BlockCodec.write(piece.rows(), block);
+
+        assertThat(Stream.<ThrowingCallable>of(
+                                () -> Batch.read(new ByteArrayInputStream(batch), heapBytes -> {}),
+                                () -> BatchReply.decode(reply),
+                                () -> new PackedPiece(damage(packed.bytes(), random)).unpack(),
+                                () -> BlockCodec.read(new ByteReader("A block", damage(block.toBytes(), random))))
+                        .map(Assertions::catchThrowable)
+                        .filter(Objects::nonNull))
+                .hasOnlyElementsOfType(ShardgateException.class);
+    }
+
+    @Example
+    void refusesANewerVersionByName() {
+        byte[] bytes = PackedPiece.of(pieceFrom(new Random(1))).bytes();
+        bytes[0] = 3;
+
+        assertThatThrownBy(() -> new PackedPiece(bytes))
+                .isInstanceOf(ShardgateException.class)
+                .hasMessageContaining("version 3");
+    }
+
+    /** A node that reads only version 1 would leave gaps in its mark, and must refuse instead. */
+    @Example
+    void onlyAGaplessBatchIsOfVersion2() throws IOException {
+        List<Batch.Item> items = List.of(new Batch.Item(7, PackedPiece.of(pieceFrom(new Random(1)))));
+        byte[] gapless = bytesOf(Batch.gapless(new UUID(1, 2), 9, items));
+
+        assertThat(gapless[0]).isEqualTo((byte) 2);
+        assertThat(bytesOf(new Batch(new UUID(1, 2), 7, 9, items))[0]).isEqualTo((byte) 1);
+        assertThat(Batch.read(new ByteArrayInputStream(gapless), heapBytes -> {})
+                        .isGapless())
+                .isTrue();
+    }
+
+    /** In either format. */
+    private static Piece pieceFrom(Random random) {
+        boolean isUpgraded = random.nextBoolean();
+        Block rows = new RandomBlocks(random).next();
+        LongColumn keys = new LongColumn(random.longs(rows.rows()).toArray());
+        return new Piece(
+                new UUID(random.nextLong(), random.nextLong()),
+                random.nextInt(1000),
+                new TableName("db", "tä ble"),
+                isUpgraded ? 7 : 0,
+                Instant.ofEpochSecond(random.nextInt(Integer.MAX_VALUE), 1000),
+                new BlockIdentity(
+                        BlockIdentity.Kind.GIVEN,
+                        Hash128.of("token"),
+                        random.nextLong(),
+                        List.of("all"),
+                        Set.of("c0"),
+                        isUpgraded ? Hash128.of("former") : null,
+                        isUpgraded ? new BlockIdentity.IdempotencyKey(Hash128.of("key"), random.nextLong()) : null),
+                isUpgraded ? new PiecePlacement(PiecePlacement.Mode.BACKGROUND, 3, keys) : PiecePlacement.FIXED,
+                Map.of("insert_quorum", "2"),
+                rows,
+                Piece.NO_OFFSETS);
+    }
+
+    private static long[] keysOf(Piece piece) {
+        LongColumn keys = piece.placement().keys();
+        return Arrays.copyOf(keys.values(), keys.size());
+    }
+
+    private static byte[] damage(byte[] sound, Random random) {
+        byte[] bytes = sound.clone();
+        for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+            bytes[random.nextInt(bytes.length)] = (byte) (random.nextBoolean() ? random.nextInt() : -1);
+        }
+        return random.nextInt(5) == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length)) : bytes;
+    }
+
+    private static byte[] bytesOf(Batch batch) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        batch.writeTo(bytes);
+        return bytes.toByteArray();
+    }
+
+    private static byte[] rowBinaryOf(Block block) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        OutputFormat.named("RowBinary").write(BlockSource.of(block), bytes, StatementSettings.DEFAULTS);
+        return bytes.toByteArray();
+    }
+}

@@ -1,0 +1,183 @@
+package io.shardgate.query.aggregate;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.SimpleType;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
+
+/** The aggregate functions: their arguments, their result's type, and DuckDB's way to compute them. */
+public enum AggregateFunction {
+    COUNT("count", 0, 1),
+    SUM("sum", 1, 1),
+    AVG("avg", 1, 1),
+    MIN("min", 1, 1),
+    MAX("max", 1, 1),
+    ANY("any", 1, 1),
+    ANY_LAST("anyLast", 1, 1),
+    ARG_MIN("argMin", 2, 2),
+    ARG_MAX("argMax", 2, 2),
+    GROUP_ARRAY("groupArray", 1, 1),
+    GROUP_BIT_OR("groupBitOr", 1, 1),
+    GROUP_BIT_XOR("groupBitXor", 1, 1),
+    QUANTILE("quantile", 1, 1),
+    QUANTILE_EXACT("quantileExact", 1, 1),
+    VAR_POP("varPop", 1, 1),
+    VAR_SAMP("varSamp", 1, 1),
+    STDDEV_POP("stddevPop", 1, 1),
+    STDDEV_SAMP("stddevSamp", 1, 1);
+
+    private static final String LOW_64_BITS = " & 18446744073709551615";
+    private static final String SIGN_BIT = "9223372036854775808";
+
+    private final String functionName;
+    private final int minArguments;
+    private final int maxArguments;
+
+    AggregateFunction(String functionName, int minArguments, int maxArguments) {
+        this.functionName = functionName;
+        this.minArguments = minArguments;
+        this.maxArguments = maxArguments;
+    }
+
+    String functionName() {
+        return functionName;
+    }
+
+    boolean hasLevel() {
+        return this == QUANTILE || this == QUANTILE_EXACT;
+    }
+
+    /** Whether the result is one row's value. */
+    boolean keepsOneValue() {
+        return compareTo(MIN) >= 0 && compareTo(ARG_MAX) <= 0;
+    }
+
+    boolean takes(int arguments) {
+        return arguments >= minArguments && arguments <= maxArguments;
+    }
+
+    DataType resultType(List<DataType> arguments) {
+        if (this == COUNT) {
+            return SimpleType.UINT64;
+        }
+        DataType first = arguments.get(0).baseType();
+        if (this == GROUP_ARRAY) {
+            return new ArrayType(first);
+        }
+        DataType type = switch (this) {
+            case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX, QUANTILE_EXACT -> first;
+            case SUM -> sumType(first);
+            case GROUP_BIT_OR, GROUP_BIT_XOR -> integer(first);
+            case QUANTILE -> first instanceof DecimalType || QueryTypes.isTemporal(first) ? first : real(first);
+            default -> real(first);
+        };
+        return arguments.stream().anyMatch(DataType::isNullable) ? QueryTypes.nullable(type) : type;
+    }
+
+    private DataType real(DataType argument) {
+        sumType(argument);
+        return SimpleType.FLOAT64;
+    }
+
+    private DataType integer(DataType type) {
+        if (!type.isInteger()) {
+            throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(functionName + " takes integers, not " + type);
+        }
+        return type;
+    }
+
+    private DataType sumType(DataType type) {
+        if (type instanceof DecimalType decimal) {
+            return new DecimalType(38, decimal.scale());
+        }
+        if (type instanceof SimpleType simple && (simple.isInteger() || simple == SimpleType.BOOL)) {
+            return simple.isSignedInteger() ? SimpleType.INT64 : SimpleType.UINT64;
+        }
+        if (type == SimpleType.NOTHING || QueryTypes.isFloat(type)) {
+            return type == SimpleType.NOTHING ? type : SimpleType.FLOAT64;
+        }
+        throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                (this == SUM ? "A sum or an average" : functionName) + " takes numbers, not " + type);
+    }
+
+    /**
+     * @param call turns a function of DuckDB and its arguments into a call on the rows that count
+     * @return SQL that gives what ClickHouse gives, for no rows too
+     */
+    String sql(List<String> arguments, List<DataType> types, double level, BinaryOperator<String> call) {
+        DataType result = resultType(types);
+        String first = arguments.isEmpty() ? "*" : arguments.get(0);
+        UnaryOperator<String> statistic =
+                function -> orNan(call.apply(function, first + "::DOUBLE"), call.apply("count", first), result);
+        return DuckDbTypes.orDefault(
+                switch (this) {
+                    case COUNT ->
+                        call.apply("count", arguments.size() > 1 ? "row(" + String.join(", ", arguments) + ")" : first)
+                                + "::UBIGINT";
+                    case SUM -> wrapped(call.apply("sum", first), result.baseType());
+                    case MIN, ARG_MIN -> extreme("min", arguments, types, call);
+                    case MAX, ARG_MAX -> extreme("max", arguments, types, call);
+                    case ANY -> call.apply("first", first);
+                    case ANY_LAST -> call.apply("last", first);
+                    case GROUP_ARRAY -> call.apply("list", first);
+                    case AVG -> statistic.apply("avg");
+                    case GROUP_BIT_OR -> call.apply("bit_or", first);
+                    case GROUP_BIT_XOR -> call.apply("bit_xor", first);
+                    case QUANTILE, QUANTILE_EXACT -> quantile(first, result, level, call);
+                    case VAR_POP -> statistic.apply("var_pop");
+                    case VAR_SAMP -> statistic.apply("var_samp");
+                    case STDDEV_POP -> statistic.apply("stddev_pop");
+                    case STDDEV_SAMP -> statistic.apply("stddev_samp");
+                },
+                result);
+    }
+
+    /** NaNs have no place in the order, and are left out. */
+    private String quantile(String argument, DataType result, double level, BinaryOperator<String> call) {
+        boolean floats = QueryTypes.isFloat(result);
+        String values = floats ? "nullif(" + argument + "::DOUBLE, 'nan'::DOUBLE)" : argument;
+        String quantile = this == QUANTILE
+                ? call.apply("quantile_cont", values + ", " + level + "::DOUBLE")
+                : "list_sort(%1$s)[least(floor(%2$s::DOUBLE * %3$s)::BIGINT + 1, %3$s)]"
+                        .formatted(call.apply("list", values), level, call.apply("count", values));
+        if (floats) {
+            return orNan(quantile, call.apply("count", argument), result);
+        }
+        return this == QUANTILE && QueryTypes.isTemporal(result) ? "trunc(" + quantile + ")::BIGINT" : quantile;
+    }
+
+    /** A statistic of too few rows is NaN. Of none, it is NULL if it can be. */
+    private static String orNan(String value, String rows, DataType result) {
+        String nan = "'nan'::DOUBLE";
+        return "coalesce(" + value + ", "
+                + (result.isNullable() ? "CASE WHEN " + rows + " > 0 THEN " + nan + " END" : nan) + ")";
+    }
+
+    /** ClickHouse sums integers in 64 bits, which checksums such as {@code sum(cityHash64(id))} rely on. */
+    private static String wrapped(String sum, DataType type) {
+        if (type == SimpleType.UINT64) {
+            return "(" + sum + LOW_64_BITS + ")::UBIGINT";
+        }
+        return type == SimpleType.INT64
+                ? "(((" + sum + " + " + SIGN_BIT + ")" + LOW_64_BITS + ") - " + SIGN_BIT + ")::BIGINT"
+                : sum;
+    }
+
+    /** The first argument where the last is least or greatest. A NaN is never either while there is a number. */
+    private static String extreme(
+            String end, List<String> arguments, List<DataType> types, BinaryOperator<String> call) {
+        String value = arguments.get(0);
+        DataType keyType = types.get(types.size() - 1);
+        String key = DuckDbTypes.sortKey(arguments.get(arguments.size() - 1), keyType);
+        if (end.equals("max") && QueryTypes.isFloat(keyType)) {
+            return call.apply("arg_min", value + ", -" + key);
+        }
+        return key.equals(value) ? call.apply(end, value) : call.apply("arg_" + end, value + ", " + key);
+    }
+}

@@ -1,0 +1,72 @@
+package io.shardgate.query.aggregate;
+
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.NullLiteral;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Gives each aggregation one spelling, and writes in terms of others those that shards could not compute in part. */
+public final class AggregateRewrites {
+    private static final Pattern OR_NULL = Pattern.compile("(\\w+)OrNull(If)?(\\(.*\\))?");
+    private static final Pattern QUANTILES = Pattern.compile("quantiles(\\w*)\\((.+)\\)");
+
+    private AggregateRewrites() {}
+
+    /** Nothing, unless the call is of an aggregate function. */
+    public static Optional<Expression> of(Call call) {
+        Matcher quantiles = QUANTILES.matcher(call.function());
+        if (quantiles.matches()) {
+            return Optional.of(new Call(
+                    "array",
+                    Stream.of(quantiles.group(2).split(", ", -1))
+                            .map(level ->
+                                    new Call("quantile" + quantiles.group(1) + "(" + level + ")", call.arguments()))
+                            .map(one -> of(one).orElse(call))
+                            .toList()));
+        }
+        Matcher orNull = OR_NULL.matcher(call.function());
+        return orNull.matches()
+                ? AggregateCall.parse(new Call(orNull.replaceFirst("$1$2$3"), call.arguments()))
+                        .map(AggregateRewrites::orNull)
+                : AggregateCall.parse(call).map(AggregateRewrites::canonical);
+    }
+
+    private static Expression canonical(AggregateCall aggregation) {
+        if (aggregation.function() == AggregateFunction.AVG) {
+            Expression sum = aggregation.as(AggregateFunction.SUM).call();
+            return Call.of(
+                    "divide",
+                    Call.of("toFloat64", sum),
+                    aggregation.as(AggregateFunction.COUNT).call());
+        }
+        if (aggregation.function() == AggregateFunction.COUNT && aggregation.distinct()) {
+            return aggregation
+                    .over(aggregation.arguments().stream()
+                            .flatMap(AggregateRewrites::counted)
+                            .toList())
+                    .call();
+        }
+        return aggregation.call();
+    }
+
+    /** A tuple counts although it has a NULL, which an argument of its own does not. */
+    private static Stream<Expression> counted(Expression argument) {
+        List<Expression> elements = ExpressionTrees.flatten("tuple", argument);
+        return elements.equals(List.of(argument))
+                ? Stream.of(argument)
+                : elements.stream()
+                        .flatMap(element -> Stream.of(Call.of("isNull", element), Call.of("assumeNotNull", element)));
+    }
+
+    private static Expression orNull(AggregateCall aggregation) {
+        Expression rows = AggregateCall.of(AggregateFunction.COUNT)
+                .where(aggregation.condition())
+                .call();
+        return Call.of("if", rows, canonical(aggregation), new NullLiteral());
+    }
+}

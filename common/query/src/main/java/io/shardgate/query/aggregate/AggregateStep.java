@@ -1,0 +1,79 @@
+package io.shardgate.query.aggregate;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.LongColumn;
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.query.plan.NumbersStep;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.query.plan.QueryExecution;
+import io.shardgate.query.plan.ShardScanStep;
+import io.shardgate.query.plan.ValuesStep;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One row for each group, with its keys and then its aggregations. Without keys, all rows are one group.
+ *
+ * @param input has the keys as its first columns
+ * @param aggregations of the input's columns
+ */
+public record AggregateStep(PlanStep input, List<Field> fields, int keys, List<AggregateCall> aggregations)
+        implements PlanStep.InDuckDb {
+
+    /** @param names of the result's columns */
+    public static PlanStep of(
+            PlanStep rows, List<Expression> keys, List<AggregateCall> aggregations, List<String> names) {
+        UniqueColumnNames inputNames = new UniqueColumnNames();
+        List<NamedExpression> inputs =
+                new ArrayList<>(keys.stream().map(inputNames::output).toList());
+        Map<Expression, Expression> columns = new HashMap<>();
+        List<AggregateCall> ofColumns = aggregations.stream()
+                .map(aggregation -> aggregation.mapInputs(value -> columns.computeIfAbsent(value, first -> {
+                    NamedExpression output = inputNames.output(first);
+                    inputs.add(output);
+                    return output.reference();
+                })))
+                .toList();
+        PlanStep input = ProjectStep.of(rows, inputs);
+
+        List<Field> fields = new ArrayList<>();
+        for (int i = 0; i < names.size(); i++) {
+            DataType type = i < keys.size()
+                    ? input.fields().get(i).type()
+                    : ofColumns.get(i - keys.size()).type(input);
+            fields.add(new Field(names.get(i), type));
+        }
+        AggregateStep aggregate = new AggregateStep(input, fields, keys.size(), ofColumns);
+        if (input instanceof ShardScanStep shards && !shards.isSealed() && TwoStageAggregation.canSplit(ofColumns)) {
+            return new TwoStageAggregation(shards).split(aggregate);
+        }
+        if (keys.isEmpty()
+                && input instanceof NumbersStep numbers
+                && ofColumns.stream().allMatch(AggregateCall.of(AggregateFunction.COUNT)::equals)) {
+            // Parts know how many rows they have, so a plain count reads none.
+            return new ValuesStep(new Block(
+                    fields, Collections.nCopies(fields.size(), new LongColumn(new long[] {numbers.count()})), 1));
+        }
+        return InMemoryAggregateStep.canRun(aggregate) ? new InMemoryAggregateStep(aggregate) : aggregate;
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        List<String> values = new ArrayList<>(DuckDbSql.columns(keys));
+        aggregations.forEach(aggregation -> values.add(aggregation.sql(input)));
+        String groups = keys == 0 ? "()" : String.join(", ", DuckDbSql.columns(keys));
+        String rows = aggregations.stream().anyMatch(AggregateCall::dependsOnOrder)
+                ? DuckDbSql.numbered(input, execution)
+                : DuckDbSql.from(input, execution);
+        return DuckDbSql.select(values, rows) + " GROUP BY " + groups;
+    }
+}

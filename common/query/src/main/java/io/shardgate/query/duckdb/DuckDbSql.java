@@ -1,0 +1,70 @@
+package io.shardgate.query.duckdb;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.QueryExecution;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/**
+ * Pieces of DuckDB's SQL. Columns are named by position and strings are written in hexadecimal, so no user's text is
+ * ever part of a statement.
+ */
+public final class DuckDbSql {
+    /** The column that {@link #numbered} adds. */
+    public static final String PLACE = "place";
+
+    public static final String IN_ORDER = " ORDER BY " + PLACE;
+
+    private DuckDbSql() {}
+
+    public static String column(int position) {
+        return "c" + position;
+    }
+
+    public static List<String> columns(int count) {
+        return IntStream.range(0, count).mapToObj(DuckDbSql::column).toList();
+    }
+
+    /** {@code SELECT values FROM from}, to which further clauses may be added. */
+    public static String select(List<String> values, String from) {
+        StringJoiner items = new StringJoiner(", ").setEmptyValue("0 AS unused");
+        for (int i = 0; i < values.size(); i++) {
+            items.add(values.get(i) + " AS " + column(i));
+        }
+        return "SELECT " + items + " FROM " + from;
+    }
+
+    public static String from(PlanStep plan, QueryExecution execution) {
+        return "(" + plan.sql(execution) + ")";
+    }
+
+    /** The plan's rows with their places, for steps whose threads would otherwise mix them up. */
+    public static String numbered(PlanStep plan, QueryExecution execution) {
+        return "(SELECT *, row_number() OVER () AS " + PLACE + " FROM " + from(plan, execution) + ")";
+    }
+
+    /** Files with the same columns, which are named {@code f0}, {@code f1} and so on. */
+    public static String files(List<Path> paths, int columns) {
+        return paths.stream()
+                        .map(DuckDbSql::path)
+                        .collect(joining(", ", "read_parquet([", "], hive_partitioning = false)"))
+                + IntStream.range(0, columns).mapToObj(DuckDbSql::fileColumn).collect(joining(", ", " AS files(", ")"));
+    }
+
+    public static String fileColumn(int position) {
+        return "f" + position;
+    }
+
+    public static String path(Path path) {
+        return "'" + path.toAbsolutePath().normalize().toString().replace("'", "''") + "'";
+    }
+
+    static String blob(byte[] bytes, int from, int to) {
+        return "from_hex('" + HexFormat.of().formatHex(bytes, from, to) + "')";
+    }
+}

@@ -1,0 +1,81 @@
+package io.shardgate.query.expression;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.Field;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import java.util.List;
+
+/** Questions about types that planning asks. */
+public final class QueryTypes {
+    private QueryTypes() {}
+
+    public static boolean isFloat(DataType type) {
+        return type.baseType() instanceof SimpleType simple && simple.isFloat();
+    }
+
+    public static boolean isTemporal(DataType type) {
+        DataType base = type.baseType();
+        return base == SimpleType.DATE
+                || base == SimpleType.DATE32
+                || base instanceof DateTimeType
+                || base instanceof DateTime64Type;
+    }
+
+    public static boolean isNested(DataType type) {
+        return type instanceof ArrayType || type instanceof MapType;
+    }
+
+    /** The type that also holds NULL. Arrays and maps cannot, and stand for it by being empty. */
+    public static DataType nullable(DataType type) {
+        if (type.isNullable() || isNested(type)) {
+            return type;
+        }
+        DataType nullable = new NullableType(type.baseType());
+        return type instanceof LowCardinalityType ? new LowCardinalityType(nullable) : nullable;
+    }
+
+    /** The type that holds the values of both. */
+    public static DataType common(DataType a, DataType b) {
+        if (a.equals(b)) {
+            return a;
+        }
+        Expression both = Call.of("array", Identifier.of("a"), Identifier.of("b"));
+        CompiledExpression array = CompiledExpression.compile(both, List.of(new Field("a", a), new Field("b", b)));
+        return ((ArrayType) array.type()).element();
+    }
+
+    /** Whether DuckDB may compare the two types' values as it carries them. */
+    public static boolean areComparableInDuckDb(DataType a, DataType b) {
+        return a.baseType().equals(b.baseType())
+                || (a.baseType().isInteger() && b.baseType().isInteger());
+    }
+
+    /** The value in a type in which DuckDB can compare it with one of the other type. */
+    public static Expression comparable(Expression value, DataType type, DataType other) {
+        if (areComparableInDuckDb(type, other)) {
+            return value;
+        }
+        DataType common = common(type.baseType(), other.baseType());
+        return new Cast(value, type.isNullable() ? nullable(common) : common);
+    }
+
+    public static void checkCondition(DataType type, String where) {
+        DataType base = type.baseType();
+        if (!base.isInteger() && !isFloat(base) && base != SimpleType.BOOL && base != SimpleType.NOTHING) {
+            throw ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER.exception(
+                    "The condition of " + where + " must be a number or Bool, not " + type);
+        }
+    }
+}

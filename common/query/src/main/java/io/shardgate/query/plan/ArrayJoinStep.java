@@ -1,0 +1,122 @@
+package io.shardgate.query.plan;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row for each element of the input's last columns, which are arrays of the same length and give way to their elements.
+ *
+ * @param keepsEmpty whether empty arrays give one row, of defaults
+ */
+public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, boolean keepsEmpty)
+        implements PlanStep {
+    private static final int BLOCK_ROWS = 8192;
+    private static final long BLOCK_BYTES = 4 << 20;
+
+    public static PlanStep of(
+            PlanStep rows, List<NamedExpression> kept, List<NamedExpression> arrays, boolean keepsEmpty) {
+        PlanStep input = ProjectStep.of(
+                rows, Stream.concat(kept.stream(), arrays.stream()).toList());
+        List<Field> fields = new ArrayList<>(input.fields());
+        for (int i = kept.size(); i < fields.size(); i++) {
+            fields.set(
+                    i, new Field(fields.get(i).name(), elementOf(fields.get(i).type())));
+        }
+        return new ArrayJoinStep(input, fields, kept.size(), keepsEmpty);
+    }
+
+    public static DataType elementOf(DataType type) {
+        if (type instanceof ArrayType array) {
+            return array.element();
+        }
+        throw ErrorCode.TYPE_MISMATCH.exception("ARRAY JOIN and arrayJoin take arrays, not " + type);
+    }
+
+    @Override
+    public BlockCursor open(QueryExecution execution) {
+        BlockCursor blocks = input.open(execution);
+        return BlockCursor.chain(Stream.generate(blocks::next)
+                .takeWhile(Objects::nonNull)
+                .<BlockCursor>map(block -> new Expansion(this, block, execution))
+                .iterator());
+    }
+
+    /** One block's rows, a few at a time, since they may be far more than the block has. */
+    private static final class Expansion implements BlockCursor {
+        private final ArrayJoinStep plan;
+        private final Block block;
+        private final QueryExecution execution;
+        private final List<ListColumn> arrays;
+        private int row;
+        private int element;
+
+        Expansion(ArrayJoinStep plan, Block block, QueryExecution execution) {
+            this.plan = plan;
+            this.block = block;
+            this.execution = execution;
+            arrays = block.columns().stream()
+                    .skip(plan.firstArray())
+                    .map(ListColumn.class::cast)
+                    .toList();
+        }
+
+        @Override
+        public @Nullable Block next() {
+            execution.checkDeadline();
+            List<Column> columns = Block.newColumns(plan.fields());
+            int rows = 0;
+            for (long bytes = 0; row < block.rows() && rows < BLOCK_ROWS && bytes < BLOCK_BYTES; ) {
+                int length = length();
+                if (length > 0 || plan.keepsEmpty()) {
+                    bytes = append(columns, length);
+                    rows++;
+                }
+                if (++element >= length) {
+                    element = 0;
+                    row++;
+                }
+            }
+            return rows == 0 ? null : new Block(plan.fields(), columns, rows);
+        }
+
+        /** Returns how large the columns have become. */
+        private long append(List<Column> columns, int length) {
+            long bytes = 0;
+            for (int i = 0; i < columns.size(); i++) {
+                if (i < plan.firstArray()) {
+                    columns.get(i).appendRange(block.column(i), row, row + 1);
+                } else if (length == 0) {
+                    plan.fields().get(i).type().appendDefault(columns.get(i));
+                } else {
+                    ListColumn array = arrays.get(i - plan.firstArray());
+                    int at = array.start(row) + element;
+                    columns.get(i).appendRange(array.child(0), at, at + 1);
+                }
+                bytes += columns.get(i).byteSize();
+            }
+            return bytes;
+        }
+
+        private int length() {
+            int length = arrays.get(0).end(row) - arrays.get(0).start(row);
+            for (ListColumn array : arrays) {
+                if (array.end(row) - array.start(row) != length) {
+                    throw ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH.exception(
+                            "The arrays of one ARRAY JOIN differ in length");
+                }
+            }
+            return length;
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.shardgate.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.block.Block;
+import io.shardgate.collapse.StreamingCollapser;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * {@code FINAL}: a replica's rows as they would be if all its parts were merged into one.
+ *
+ * @param stored every column of the table, in order, with older rows before newer ones
+ */
+public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Field> fields) implements PlanStep {
+    public static PlanStep of(Relation.Parts parts, List<Field> fields) {
+        List<Field> all = Stream.concat(parts.columns().stream().map(ColumnDefinition::field), fields.stream())
+                .distinct()
+                .toList();
+        List<PlanStep> scans = new ArrayList<>();
+        // One scan would read parts with equal columns together, and so out of their order.
+        List<PartFile> files = parts.files();
+        for (int from = 0, to = 1; from < files.size(); to++) {
+            if (to == files.size()
+                    || !files.get(to).missingColumns().equals(files.get(from).missingColumns())) {
+                scans.add(PartScanStep.of(
+                        new Relation.Parts(parts.columns(), files.subList(from, to), parts.shard()), all));
+                from = to;
+            }
+        }
+        return scans.isEmpty()
+                ? new ValuesStep(Block.empty(fields))
+                : new FinalStep(UnionStep.of(scans), parts.mergeRule(), fields);
+    }
+
+    /** Whether the condition keeps or drops all rows of a key alike, so that it may be applied before merging. */
+    boolean followsKey(Expression condition) {
+        return ExpressionTrees.columns(List.of(condition)).stream()
+                .map(Identifier::of)
+                .allMatch(mergeRule.sortKey()::contains);
+    }
+
+    FinalStep where(Expression condition) {
+        return new FinalStep(FilterStep.of(stored, condition), mergeRule, fields);
+    }
+
+    @Override
+    public BlockCursor open(QueryExecution execution) {
+        UniqueColumnNames names = new UniqueColumnNames();
+        stored.fields().forEach(field -> names.unique(field.name()));
+        PlanStep keyed = ProjectStep.adding(
+                stored, mergeRule.sortKey().stream().map(names::output).toList());
+        int firstKey = stored.fields().size();
+        List<DataType> keyTypes =
+                keyed.fields().stream().skip(firstKey).map(Field::type).toList();
+        StreamingCollapser collapser = new StreamingCollapser(
+                mergeRule.collapse(),
+                keyed.fields(),
+                block -> new SortKeys(block.columns().stream().skip(firstKey).toList(), keyTypes));
+        return new ByKey(keyed, firstKey)
+                .open(execution)
+                .map(collapser::add)
+                .followedBy(collapser::flush)
+                .map(this::wanted);
+    }
+
+    private Block wanted(Block block) {
+        return new Block(
+                fields, fields.stream().map(field -> block.column(field.name())).toList(), block.rows());
+    }
+
+    /** The input sorted by its last columns. Rows with equal keys keep their order. */
+    private record ByKey(PlanStep input, int firstKey) implements PlanStep.InDuckDb {
+        @Override
+        public List<Field> fields() {
+            return input.fields();
+        }
+
+        @Override
+        public String sql(QueryExecution execution) {
+            List<String> columns = DuckDbSql.columns(fields().size());
+            return DuckDbSql.select(columns, DuckDbSql.numbered(input, execution))
+                    + Stream.concat(columns.stream().skip(firstKey), Stream.of(DuckDbSql.PLACE))
+                            .collect(joining(", ", " ORDER BY ", ""));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.shardgate.query.plan;
+
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The input, with a last column that says whether its last columns are a row of the set: {@code x IN (SELECT …)}. As in
+ * ClickHouse, NULLs in the set match nothing and hide nothing.
+ */
+public record InSubqueryStep(PlanStep input, PlanStep set, String name) implements PlanStep.InDuckDb {
+    @Override
+    public List<Field> fields() {
+        DataType type = isUnknownForNull() ? new NullableType(SimpleType.UINT8) : SimpleType.UINT8;
+        return Stream.concat(input.fields().stream(), Stream.of(new Field(name, type)))
+                .toList();
+    }
+
+    private boolean isUnknownForNull() {
+        return set.fields().size() == 1
+                && input.fields().get(input.fields().size() - 1).type().isNullable();
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        List<String> values = new ArrayList<>(DuckDbSql.columns(input.fields().size()));
+        String keys =
+                String.join(", ", values.subList(values.size() - set.fields().size(), values.size()));
+        String found = "coalesce((%s) IN (SELECT * FROM %s WHERE COLUMNS(*) IS NOT NULL), false)::UTINYINT"
+                .formatted(keys, DuckDbSql.from(set, execution));
+        values.add(isUnknownForNull() ? "CASE WHEN " + keys + " IS NOT NULL THEN " + found + " END" : found);
+        return DuckDbSql.select(values, DuckDbSql.from(input, execution));
+    }
+}

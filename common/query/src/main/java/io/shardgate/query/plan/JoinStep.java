@@ -1,0 +1,63 @@
+package io.shardgate.query.plan;
+
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.sql.ast.Select.JoinKind;
+import io.shardgate.type.Field;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/**
+ * The left input's columns, then the right's. A side without a match gives NULLs.
+ *
+ * @param equalities pairs of columns that must be equal, the left one first
+ * @param flags columns that must not be zero
+ */
+public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equality> equalities, List<String> flags)
+        implements PlanStep.InDuckDb {
+    public record Equality(String left, String right) {}
+
+    @Override
+    public List<Field> fields() {
+        boolean leftMayLack = kind == JoinKind.RIGHT || kind == JoinKind.FULL;
+        boolean rightMayLack = kind == JoinKind.LEFT || kind == JoinKind.FULL;
+        return Stream.concat(
+                        left.fields().stream().map(field -> leftMayLack ? nullable(field) : field),
+                        right.fields().stream().map(field -> rightMayLack ? nullable(field) : field))
+                .toList();
+    }
+
+    private static Field nullable(Field field) {
+        return new Field(field.name(), QueryTypes.nullable(field.type()));
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        StringJoiner on = new StringJoiner(" AND ").setEmptyValue("true");
+        equalities.forEach(equality -> on.add(column(equality.left()) + " = " + column(equality.right())));
+        flags.forEach(flag -> on.add(column(flag) + " <> 0"));
+        List<String> values = fields().stream()
+                .map(field -> QueryTypes.isNested(field.type())
+                        ? DuckDbTypes.orDefault(column(field.name()), field.type())
+                        : column(field.name()))
+                .toList();
+        return DuckDbSql.select(
+                values,
+                "%s AS l %s JOIN %s AS r ON %s"
+                        .formatted(
+                                DuckDbSql.from(left, execution),
+                                kind == JoinKind.CROSS ? JoinKind.INNER : kind,
+                                DuckDbSql.from(right, execution),
+                                on));
+    }
+
+    private String column(String name) {
+        int position = position(name);
+        int leftColumns = left.fields().size();
+        return position < leftColumns
+                ? "l." + DuckDbSql.column(position)
+                : "r." + DuckDbSql.column(position - leftColumns);
+    }
+}

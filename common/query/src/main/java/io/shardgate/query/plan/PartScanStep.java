@@ -1,0 +1,144 @@
+package io.shardgate.query.plan;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Columns of parts that were written with the same schema.
+ *
+ * @param stored the files' columns, in order
+ */
+public record PartScanStep(List<Field> fields, List<Field> stored, List<Path> files, int shard)
+        implements PlanStep.InDuckDb {
+    public static final Field SHARD_NUM = new Field("_shard_num", SimpleType.UINT32);
+
+    /** Reads the fields of all the parts. A part that is older than a column gives that column's default. */
+    public static PlanStep of(Relation.Parts parts, List<Field> fields) {
+        if (parts.files().isEmpty()) {
+            return new ValuesStep(Block.empty(fields));
+        }
+        if (fields.isEmpty()) {
+            return NumbersStep.emptyRows(
+                    parts.files().stream().mapToLong(PartFile::rows).sum());
+        }
+        Map<Set<String>, List<Path>> byMissingColumns = new LinkedHashMap<>();
+        for (PartFile file : parts.files()) {
+            byMissingColumns
+                    .computeIfAbsent(file.missingColumns(), missing -> new ArrayList<>())
+                    .add(file.path());
+        }
+        return UnionStep.of(byMissingColumns.entrySet().stream()
+                .map(group -> of(parts, group.getValue(), group.getKey(), fields))
+                .toList());
+    }
+
+    private static PlanStep of(Relation.Parts parts, List<Path> files, Set<String> missing, List<Field> fields) {
+        Set<String> needed = new HashSet<>();
+        List<ColumnDefinition> computed = new ArrayList<>();
+        Map<String, ColumnDefinition> added = new HashMap<>();
+        List<Field> stored = new ArrayList<>();
+        for (ColumnDefinition column : parts.columns()) {
+            if (missing.contains(column.name())) {
+                added.put(column.name(), column);
+            } else {
+                stored.add(column.field());
+            }
+        }
+        fields.forEach(field -> require(field.name(), added, needed, computed));
+        for (ColumnDefinition column : computed) {
+            siblingsOf(column, stored).forEach(sibling -> needed.add(sibling.name()));
+        }
+        List<Field> read = Stream.concat(stored.stream(), fields.stream())
+                .filter(field -> needed.contains(field.name()) && !added.containsKey(field.name()))
+                .distinct()
+                .toList();
+        PlanStep plan = new PartScanStep(read, stored, files, parts.shard());
+        for (ColumnDefinition column : computed) {
+            plan = withDefault(plan, column, siblingsOf(column, stored));
+        }
+        return ProjectStep.of(
+                plan,
+                fields.stream().map(field -> NamedExpression.of(field.name())).toList());
+    }
+
+    /** Notes a column as needed, and lists it after its own inputs if it must be computed. */
+    private static void require(
+            String name, Map<String, ColumnDefinition> added, Set<String> needed, List<ColumnDefinition> computed) {
+        ColumnDefinition column = added.get(name);
+        if (needed.add(name) && column != null) {
+            Expression expression = column.expression();
+            if (expression != null) {
+                ExpressionTrees.columns(List.of(expression)).forEach(input -> require(input, added, needed, computed));
+            }
+            computed.add(column);
+        }
+    }
+
+    /** The stored arrays from which an added one takes its size. */
+    private static List<Field> siblingsOf(ColumnDefinition added, List<Field> stored) {
+        return stored.stream()
+                .filter(field -> added.expression() == null && NestedArrayGroups.areSiblings(added.field(), field))
+                .toList();
+    }
+
+    private static Column padded(Field added, List<Field> siblings, Block block) {
+        BitSet all = new BitSet();
+        all.set(0, block.rows());
+        Column empty = new ListColumn(((ListColumn) added.type().newColumn()).children(), new int[block.rows() + 1]);
+        return NestedArrayGroups.pad(
+                added,
+                empty,
+                all,
+                siblings.stream().map(field -> block.column(field.name())).toList(),
+                StepMemoryLimit::check);
+    }
+
+    private static PlanStep withDefault(PlanStep input, ColumnDefinition column, List<Field> siblings) {
+        if (!siblings.isEmpty()) {
+            return new AddColumnStep(
+                    input, column.field(), execution -> block -> padded(column.field(), siblings, block));
+        }
+        Expression expression = column.expression();
+        if (expression == null) {
+            Column value = column.type().newColumn();
+            column.type().appendDefault(value);
+            return AddColumnStep.withConstant(input, column.field(), execution -> value);
+        }
+        CompiledExpression compiled =
+                CompiledExpression.compile(expression, input.fields()).castForInsert(column.type());
+        return new AddColumnStep(input, column.field(), execution -> block -> execution.evaluate(compiled, block));
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        return DuckDbSql.select(fields.stream().map(this::value).toList(), DuckDbSql.files(files, stored.size()));
+    }
+
+    private String value(Field field) {
+        int position = stored.indexOf(field);
+        return position < 0 ? shard + "::UINTEGER" : DuckDbTypes.fromPart(DuckDbSql.fileColumn(position), field.type());
+    }
+}

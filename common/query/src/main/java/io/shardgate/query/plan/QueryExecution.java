@@ -1,0 +1,209 @@
+package io.shardgate.query.plan;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.parquet.ParquetWriter;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.duckdb.DuckDb;
+import io.shardgate.query.duckdb.DuckDbResultReader;
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.settings.SelectSettings;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of a plan: its deadline, its crossings to and from DuckDB, and all that must be released at its end. */
+public final class QueryExecution implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(QueryExecution.class);
+    private static final List<Field> FILLER = List.of(new Field("filler", SimpleType.UINT8));
+
+    private final DuckDb duckDb;
+    private final Executor shardReads;
+    private final Instant now;
+    private final double maxSeconds;
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+
+    /** Completes when the run is closed, and fails at the deadline. */
+    private final CompletableFuture<Void> end = new CompletableFuture<>();
+
+    public QueryExecution(DuckDb duckDb, Executor shardReads, QueryContext context) {
+        this.duckDb = duckDb;
+        this.shardReads = shardReads;
+        now = context.now();
+        maxSeconds = context.settings().get(SelectSettings.MAX_EXECUTION_TIME);
+        if (maxSeconds > 0) {
+            var unused = end.orTimeout((long) (maxSeconds * 1e9), NANOSECONDS);
+        }
+    }
+
+    Column evaluate(CompiledExpression compiled, Block block) {
+        return compiled.evaluate(block, EvaluationContext.random(now, block.rows()));
+    }
+
+    void checkDeadline() {
+        if (end.isCompletedExceptionally()) {
+            throw ErrorCode.TIMEOUT_EXCEEDED.exception(
+                    "The query ran for more than the " + maxSeconds + " seconds that max_execution_time allows");
+        }
+    }
+
+    /** Runs the plan's SQL. */
+    BlockCursor query(PlanStep plan) {
+        String sql = plan.sql(this);
+        try {
+            Connection connection = duckDb.connect();
+            resources.push(connection);
+            DuckDbResultReader reader = new DuckDbResultReader(start(connection, sql), plan.fields());
+            return () -> read(reader);
+        } catch (SQLException failure) {
+            throw translate(failure);
+        }
+    }
+
+    /** Hands rows to DuckDB, through a file so that there may be any number, and returns the SQL that reads them. */
+    String spool(List<Field> fields, BlockCursor cursor) {
+        List<Field> stored = IntStream.range(0, fields.size())
+                .mapToObj(i -> new Field(DuckDbSql.column(i), fields.get(i).type()))
+                .toList();
+        try {
+            Path file = duckDb.newSpoolFile();
+            resources.push(() -> Files.deleteIfExists(file));
+            try (OutputStream out = Files.newOutputStream(file)) {
+                // A file needs a column to have rows.
+                ParquetWriter writer = ParquetWriter.forSpool(fields.isEmpty() ? FILLER : stored, out);
+                for (Block block = cursor.next(); block != null; block = cursor.next()) {
+                    writer.append(fields.isEmpty() ? filler(block.rows()) : block);
+                    duckDb.checkRoom(file);
+                }
+                writer.finish();
+            }
+            return "SELECT * FROM read_parquet(" + DuckDbSql.path(file) + ", hive_partitioning = false)";
+        } catch (IOException failure) {
+            throw ShardgateException.of(failure);
+        }
+    }
+
+    /** Makes the request at once, on another thread. The cursor waits for its answer. */
+    BlockCursor request(Supplier<Optional<BlockSource>> request) {
+        CompletableFuture<Optional<BlockSource>> answer = CompletableFuture.supplyAsync(request, shardReads);
+        resources.push(() -> {
+            var unused = answer.thenAccept(source -> source.ifPresent(BlockSource::close));
+        });
+        return () -> await(answer).map(BlockSource::next).orElse(null);
+    }
+
+    @Override
+    public void close() {
+        end.complete(null);
+        while (!resources.isEmpty()) {
+            try {
+                resources.pop().close();
+            } catch (Exception failure) {
+                LOG.warn("A finished query could not release something", failure);
+            }
+        }
+    }
+
+    /** The driver loses the cause of a failure that precedes a streamed result's first row. A run without rows keeps it. */
+    private ResultSet start(Connection connection, String sql) throws SQLException {
+        try {
+            return execute(connection, sql);
+        } catch (SQLException failure) {
+            if (!String.valueOf(failure.getMessage()).endsWith("Invalid result set")) {
+                throw failure;
+            }
+            execute(connection, "EXPLAIN ANALYZE " + sql).close();
+            return execute(connection, sql);
+        }
+    }
+
+    private ResultSet execute(Connection connection, String sql) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        var unused = end.exceptionally(timeout -> cancel(statement));
+        checkDeadline();
+        return statement.executeQuery();
+    }
+
+    private <T> T await(CompletableFuture<T> answer) {
+        try {
+            CompletableFuture.anyOf(end, answer).join();
+            return answer.join();
+        } catch (CompletionException failure) {
+            checkDeadline();
+            throw ShardgateException.of(failure);
+        }
+    }
+
+    private @Nullable Block read(DuckDbResultReader reader) {
+        try {
+            Block block = reader.read();
+            // After the read, so that a cancelled statement is never taken for a finished one.
+            checkDeadline();
+            return block;
+        } catch (SQLException failure) {
+            throw translate(failure);
+        }
+    }
+
+    private static @Nullable Void cancel(PreparedStatement statement) {
+        try {
+            statement.cancel();
+        } catch (SQLException failure) {
+            LOG.debug("A statement ended before it could be cancelled", failure);
+        }
+        return null;
+    }
+
+    private static Block filler(int rows) {
+        return new Block(FILLER, List.of(new LongColumn(new long[rows])), rows);
+    }
+
+    private ShardgateException translate(SQLException failure) {
+        checkDeadline();
+        String message = String.valueOf(failure.getMessage());
+        if (message.contains("max_temp_directory_size")) {
+            return ErrorCode.NOT_ENOUGH_SPACE.exception(
+                    "Queries' temporary files have taken half of the free disk space; read fewer rows", failure);
+        }
+        if (message.contains("Out of Memory Error")) {
+            return ErrorCode.MEMORY_LIMIT_EXCEEDED.exception(
+                    "The query needs more memory than queries may use here; read fewer rows or make fewer groups",
+                    failure);
+        }
+        if (message.contains("Out of Range Error")) {
+            return ErrorCode.DECIMAL_OVERFLOW.exception("An aggregate's result does not fit its type", failure);
+        }
+        String cause = message.lines().findFirst().orElse("");
+        return message.contains("IO Error")
+                ? ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR.exception("A disk operation failed: " + cause, failure)
+                : ErrorCode.LOGICAL_ERROR.exception("DuckDB could not run the query: " + cause, failure);
+    }
+}

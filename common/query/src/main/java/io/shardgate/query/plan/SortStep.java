@@ -1,0 +1,36 @@
+package io.shardgate.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.List;
+
+/** The input in order. As in ClickHouse, NaNs lie between the values and the NULLs whatever the direction. */
+public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuckDb {
+    public record Key(int position, boolean descending, boolean nullsFirst) {}
+
+    @Override
+    public List<Field> fields() {
+        return input.fields();
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        return "SELECT * FROM " + DuckDbSql.from(input, execution) + " ORDER BY "
+                + keys.stream().map(this::term).collect(joining(", "));
+    }
+
+    private String term(Key key) {
+        String column = DuckDbSql.column(key.position());
+        DataType type = fields().get(key.position()).type();
+        String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
+        String term = DuckDbTypes.sortKey(column, type) + (key.descending() ? " DESC" : " ASC") + nulls;
+        return QueryTypes.isFloat(type)
+                ? "isnan(" + column + (key.nullsFirst() ? ") DESC" : ") ASC") + nulls + ", " + term
+                : term;
+    }
+}

@@ -1,0 +1,35 @@
+package io.shardgate.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.type.Field;
+import java.util.List;
+
+/** The rows of inputs with the same fields, one input after another. */
+public record UnionStep(List<PlanStep> inputs) implements PlanStep {
+    public static PlanStep of(List<PlanStep> inputs) {
+        return inputs.size() == 1 ? inputs.get(0) : new UnionStep(inputs);
+    }
+
+    @Override
+    public List<Field> fields() {
+        return inputs.get(0).fields();
+    }
+
+    @Override
+    public boolean isInDuckDb() {
+        return inputs.stream().allMatch(PlanStep::isInDuckDb);
+    }
+
+    @Override
+    public BlockCursor open(QueryExecution execution) {
+        return BlockCursor.chain(
+                inputs.stream().map(input -> input.open(execution)).iterator());
+    }
+
+    @Override
+    public String sql(QueryExecution execution) {
+        return inputs.stream().map(input -> DuckDbSql.from(input, execution)).collect(joining(" UNION ALL "));
+    }
+}

@@ -1,0 +1,54 @@
+package io.shardgate.query.planner;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.SimpleType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** Replaces the functions that ask about the server or the time with their values, so that every shard agrees. */
+record ContextFunctions(QueryContext context) {
+    private static final String VERSION = "26.7.1.1";
+
+    Expression bind(Call call) {
+        String function = call.function().toLowerCase(Locale.ROOT);
+        if (Set.of("now", "now64", "today", "yesterday").contains(function)) {
+            return time(CompiledExpression.compile(call, List.of()));
+        }
+        return switch (call.arguments().isEmpty() ? function : "") {
+            case "currentdatabase", "current_database", "database" -> new StringLiteral(context.database());
+            case "version" -> new StringLiteral(VERSION);
+            case "displayname" -> new StringLiteral("shardgate");
+            case "currentuser", "current_user", "user" -> new StringLiteral("default");
+            // Clients choose Native's layout by it, and ours is the plain one.
+            case "revision" -> new Cast(ExpressionTrees.number(0), SimpleType.UINT32);
+            case "timezone", "servertimezone" -> new StringLiteral("UTC");
+            default -> call;
+        };
+    }
+
+    /** Standard SQL writes two functions without parentheses. */
+    Optional<Expression> bare(String name) {
+        return name.equalsIgnoreCase("current_date") || name.equalsIgnoreCase("current_timestamp")
+                ? Optional.of(bind(Call.of(CompiledExpression.canonicalFunctionName(name))))
+                : Optional.empty();
+    }
+
+    private Expression time(CompiledExpression clock) {
+        long value = ((LongColumn) ExpressionTrees.value(clock, context.now())).get(0);
+        if (clock.type() instanceof DateTime64Type precise) {
+            long nanos = value * (1_000_000_000 / precise.ticksPerSecond());
+            return new Cast(Call.of("fromUnixTimestamp64Nano", ExpressionTrees.number(nanos)), precise);
+        }
+        return new Cast(ExpressionTrees.number(value), clock.type());
+    }
+}

@@ -1,0 +1,229 @@
+package io.shardgate.query.planner;
+
+import io.shardgate.block.Block;
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.query.plan.FinalStep;
+import io.shardgate.query.plan.NumbersStep;
+import io.shardgate.query.plan.PartScanStep;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.query.plan.ShardScanStep;
+import io.shardgate.query.plan.UnionStep;
+import io.shardgate.query.plan.ValuesStep;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Select.From;
+import io.shardgate.sql.ast.Select.FromArrayJoin;
+import io.shardgate.sql.ast.Select.FromFunction;
+import io.shardgate.sql.ast.Select.FromJoin;
+import io.shardgate.sql.ast.Select.FromSubquery;
+import io.shardgate.sql.ast.Select.FromTable;
+import io.shardgate.sql.ast.Select.FromUnion;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns FROM clauses into sources.
+ *
+ * @param subqueries plans a nested query
+ * @param aliases those of the query, which ON and ARRAY JOIN may use where no column has the name
+ */
+record FromPlanner(
+        QueryContext context, UniqueColumnNames names, Function<Select, QueryPlan> subqueries, List<Aliased> aliases) {
+    private static final TableName ALL_NUMBERS = new TableName("system", "numbers");
+    private static final Field DUMMY = new Field("dummy", SimpleType.UINT8);
+
+    FromScope of(@Nullable From from) {
+        if (from instanceof FromTable table) {
+            return table(table);
+        }
+        if (from instanceof FromFunction function) {
+            return function(function);
+        }
+        if (from instanceof FromSubquery subquery) {
+            return query(subqueries.apply(subquery.select()), subquery.alias());
+        }
+        if (from instanceof FromUnion union) {
+            return query(union(union.selects().stream().map(subqueries).toList()), union.alias());
+        }
+        if (from instanceof FromJoin join) {
+            return new JoinPlanner(join, of(join.left()), of(join.right()), this::resolver, names).source();
+        }
+        if (from instanceof FromArrayJoin join) {
+            FromScope rows = of(join.left());
+            return ArrayJoinPlanner.of(join, rows, resolver(rows), names);
+        }
+        return rows(new Block(List.of(DUMMY), List.of(new LongColumn(new long[1])), 1), List.of());
+    }
+
+    private NameResolver resolver(FromScope source) {
+        return new NameResolver(source, context, List.of(), aliases);
+    }
+
+    private FromScope table(FromTable table) {
+        TableName name = table.name().inDatabase(context.database());
+        if (name.equals(ALL_NUMBERS)) {
+            return numbers(0, -1, table.alias());
+        }
+        Relation relation = context.tables().apply(name);
+        if (table.isFinal() && !mayCollapse(relation)) {
+            throw ErrorCode.ILLEGAL_FINAL.exception(
+                    "FINAL is for ReplacingMergeTree and SummingMergeTree tables, and " + name + " is neither");
+        }
+        List<String> qualifiers = qualifiers(table.alias(), name.table(), name.toString());
+        if (relation instanceof Relation.Parts parts) {
+            return stored(
+                    parts.columns(),
+                    qualifiers,
+                    fields -> table.isFinal() ? FinalStep.of(parts, fields) : PartScanStep.of(parts, fields));
+        }
+        if (relation instanceof Relation.Sharded sharded) {
+            return stored(sharded.columns(), qualifiers, fields -> ShardScanStep.of(sharded, table.isFinal(), fields));
+        }
+        return rows(((Relation.InMemory) relation).block(), qualifiers);
+    }
+
+    /** Shards answer for their own tables. */
+    private static boolean mayCollapse(Relation relation) {
+        return relation instanceof Relation.Sharded
+                || (relation instanceof Relation.Parts parts
+                        && parts.mergeRule().collapse() != CollapseRule.NONE);
+    }
+
+    private FromScope stored(
+            List<ColumnDefinition> columns, List<String> qualifiers, Function<List<Field>, PlanStep> scan) {
+        List<Field> fields =
+                new ArrayList<>(columns.stream().map(ColumnDefinition::field).toList());
+        Set<String> hidden = new HashSet<>();
+        columns.stream().filter(ColumnDefinition::materialized).forEach(column -> hidden.add(column.name()));
+        if (fields.stream().noneMatch(field -> field.name().equals(PartScanStep.SHARD_NUM.name()))) {
+            fields.add(PartScanStep.SHARD_NUM);
+            hidden.add(PartScanStep.SHARD_NUM.name());
+        }
+        return source(fields, fields.stream().map(Field::name).toList(), hidden, qualifiers, scan);
+    }
+
+    private FromScope function(FromFunction function) {
+        Call call = function.call();
+        if (!call.function().equals("numbers")) {
+            throw ErrorCode.UNKNOWN_FUNCTION.exception(
+                    "Unknown table function " + call.function() + "; only numbers is supported");
+        }
+        List<Long> bounds = call.arguments().stream().map(this::bound).toList();
+        if (bounds.isEmpty() || bounds.size() > 2) {
+            throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception("Write numbers(count) or numbers(first, count)");
+        }
+        return numbers(bounds.size() == 2 ? bounds.get(0) : 0, bounds.get(bounds.size() - 1), function.alias());
+    }
+
+    private FromScope numbers(long first, long count, String alias) {
+        return source(
+                List.of(NumbersStep.NUMBER),
+                List.of(NumbersStep.NUMBER.name()),
+                Set.of(),
+                qualifiers(alias),
+                fields -> new NumbersStep(fields, first, count));
+    }
+
+    private long bound(Expression argument) {
+        CompiledExpression constant = CompiledExpression.compile(
+                        resolver(of(null)).resolve(argument), List.of())
+                .castExactly(SimpleType.UINT64);
+        return ((LongColumn) ExpressionTrees.value(constant, context.now())).get(0);
+    }
+
+    private FromScope rows(Block block, List<String> qualifiers) {
+        List<String> labels = block.fields().stream().map(Field::name).toList();
+        return source(block.fields(), labels, Set.of(), qualifiers, fields -> new ValuesStep(block));
+    }
+
+    private FromScope query(QueryPlan query, String alias) {
+        return source(query.plan().fields(), query.names(), Set.of(), qualifiers(alias), fields -> query.plan());
+    }
+
+    private static QueryPlan union(List<QueryPlan> branches) {
+        QueryPlan first = branches.get(0);
+        List<DataType> types =
+                new ArrayList<>(first.fields().stream().map(Field::type).toList());
+        for (QueryPlan branch : branches) {
+            if (branch.names().size() != types.size()) {
+                throw ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH.exception("The queries of a UNION ALL have "
+                        + types.size() + " and " + branch.names().size() + " columns");
+            }
+            for (int i = 0; i < types.size(); i++) {
+                types.set(i, QueryTypes.common(types.get(i), branch.type(i)));
+            }
+        }
+        List<PlanStep> conformed = new ArrayList<>();
+        for (QueryPlan branch : branches) {
+            List<NamedExpression> outputs = new ArrayList<>();
+            for (int i = 0; i < types.size(); i++) {
+                Expression value = branch.type(i).equals(types.get(i))
+                        ? branch.column(i)
+                        : new Cast(branch.column(i), types.get(i));
+                outputs.add(new NamedExpression(first.plan().fields().get(i).name(), value));
+            }
+            conformed.add(ProjectStep.of(branch.plan(), outputs));
+        }
+        return new QueryPlan(UnionStep.of(conformed), first.names());
+    }
+
+    /**
+     * @param labels the fields' names for the user
+     * @param scan plans the reading of at least these fields
+     */
+    private FromScope source(
+            List<Field> fields,
+            List<String> labels,
+            Set<String> hidden,
+            List<String> qualifiers,
+            Function<List<Field>, PlanStep> scan) {
+        List<FromScope.VisibleColumn> entries = new ArrayList<>();
+        List<Field> renamed = new ArrayList<>();
+        for (int i = 0; i < fields.size(); i++) {
+            String name = names.unique(labels.get(i));
+            renamed.add(new Field(name, fields.get(i).type()));
+            boolean shown = !hidden.contains(labels.get(i));
+            entries.add(new FromScope.VisibleColumn(qualifiers, labels.get(i), Identifier.of(name), shown, shown));
+        }
+        return new FromScope(entries, renamed, used -> {
+            List<Field> read = new ArrayList<>();
+            List<NamedExpression> outputs = new ArrayList<>();
+            for (int i = 0; i < fields.size(); i++) {
+                if (used.contains(renamed.get(i).name())) {
+                    read.add(fields.get(i));
+                    outputs.add(new NamedExpression(
+                            renamed.get(i).name(), Identifier.of(fields.get(i).name())));
+                }
+            }
+            return ProjectStep.of(scan.apply(read), outputs);
+        });
+    }
+
+    private static List<String> qualifiers(String... names) {
+        return Stream.of(names).filter(name -> !name.isEmpty()).toList();
+    }
+}

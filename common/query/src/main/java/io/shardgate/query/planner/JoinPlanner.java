@@ -1,0 +1,191 @@
+package io.shardgate.query.planner;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.block.Block;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.query.plan.FilterStep;
+import io.shardgate.query.plan.JoinStep;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.query.plan.ValuesStep;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.Select.FromJoin;
+import io.shardgate.sql.ast.Select.JoinKind;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Plans a join. Each side computes its own keys and conditions, so that DuckDB only matches columns. */
+final class JoinPlanner {
+    private final JoinKind kind;
+    private final FromScope left;
+    private final FromScope right;
+    private final UniqueColumnNames names;
+    private final List<FromScope.VisibleColumn> entries = new ArrayList<>();
+    private final List<Expression> conditions = new ArrayList<>();
+
+    JoinPlanner(
+            FromJoin join,
+            FromScope left,
+            FromScope right,
+            Function<FromScope, NameResolver> resolvers,
+            UniqueColumnNames names) {
+        this.left = left;
+        this.right = right;
+        this.names = names;
+        kind = join.kind();
+        join.using().forEach(this::addShared);
+        Stream.concat(left.entries().stream(), right.entries().stream())
+                .map(entry -> join.using().contains(entry.name())
+                        ? new FromScope.VisibleColumn(
+                                entry.qualifiers(), entry.name(), entry.value(), false, entry.inOwnAsterisk())
+                        : entry)
+                .forEach(entries::add);
+        Expression on = join.on();
+        if (on != null) {
+            ExpressionTrees.flatten("and", resolvers.apply(source()).resolve(on))
+                    .forEach(this::addCondition);
+        }
+    }
+
+    FromScope source() {
+        PlanStep shape = new JoinStep(kind, shapeOf(left), shapeOf(right), List.of(), List.of());
+        return new FromScope(entries, shape.fields(), this::plan);
+    }
+
+    private static PlanStep shapeOf(FromScope source) {
+        return new ValuesStep(Block.empty(source.fields()));
+    }
+
+    /** Equal tuples are equal elements, which DuckDB can match by hash. */
+    private void addCondition(Expression condition) {
+        List<List<Expression>> sides =
+                condition instanceof Call call && call.function().equals("equals")
+                        ? call.arguments().stream()
+                                .map(side -> ExpressionTrees.flatten("tuple", side))
+                                .toList()
+                        : List.of();
+        if (sides.size() == 2 && sides.get(0).size() == sides.get(1).size()) {
+            for (int i = 0; i < sides.get(0).size(); i++) {
+                conditions.add(
+                        Call.of("equals", sides.get(0).get(i), sides.get(1).get(i)));
+            }
+        } else {
+            conditions.add(condition);
+        }
+    }
+
+    /** A column of USING, which has the value of whichever side has a row. */
+    private void addShared(String name) {
+        Expression ofLeft = shared(left, name);
+        Expression ofRight = shared(right, name);
+        conditions.add(Call.of("equals", ofLeft, ofRight));
+        Expression value = switch (kind) {
+            case RIGHT -> ofRight;
+            case FULL -> Call.of("coalesce", ofLeft, ofRight);
+            default -> ofLeft;
+        };
+        DataType leftType = left.typeOf(ofLeft).baseType();
+        DataType rightType = right.typeOf(ofRight).baseType();
+        boolean widens = leftType.isInteger() && rightType.isInteger() && !leftType.equals(rightType);
+        Expression shared = widens ? Call.of("to" + QueryTypes.common(leftType, rightType), value) : value;
+        entries.add(new FromScope.VisibleColumn(List.of(), name, shared, true, false));
+    }
+
+    private static Expression shared(FromScope side, String name) {
+        return side.find(Identifier.of(name))
+                .orElseThrow(() ->
+                        ErrorCode.UNKNOWN_IDENTIFIER.exception("USING needs the column " + name + " on both sides"))
+                .value();
+    }
+
+    private PlanStep plan(Set<String> wanted) {
+        Set<String> used = new HashSet<>(wanted);
+        used.addAll(ExpressionTrees.columns(conditions));
+        Side leftSide = new Side(left.reader().apply(used));
+        Side rightSide = new Side(right.reader().apply(used));
+        List<JoinStep.Equality> equalities = new ArrayList<>();
+        List<String> flags = new ArrayList<>();
+        List<Expression> overBoth = new ArrayList<>();
+        for (Expression condition : conditions) {
+            if (ExpressionTrees.contains(condition, Subquery.class::isInstance)) {
+                throw ErrorCode.NOT_IMPLEMENTED.exception("A subquery in ON is not supported; put it in WHERE");
+            }
+            List<Expression> sides =
+                    condition instanceof Call call && call.function().equals("equals") ? call.arguments() : List.of();
+            if (leftSide.has(condition) || rightSide.has(condition)) {
+                flags.add((leftSide.has(condition) ? leftSide : rightSide).flag(condition));
+            } else if (sides.size() == 2 && leftSide.has(sides.get(0)) && rightSide.has(sides.get(1))) {
+                equalities.add(equality(leftSide, sides.get(0), rightSide, sides.get(1)));
+            } else if (sides.size() == 2 && leftSide.has(sides.get(1)) && rightSide.has(sides.get(0))) {
+                equalities.add(equality(leftSide, sides.get(1), rightSide, sides.get(0)));
+            } else {
+                overBoth.add(condition);
+            }
+        }
+        PlanStep joined = new JoinStep(kind, leftSide.plan(), rightSide.plan(), equalities, flags);
+        if (overBoth.isEmpty()) {
+            return joined;
+        }
+        if (kind != JoinKind.INNER && kind != JoinKind.CROSS) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "In a " + kind + " JOIN, a condition over both sides that is not an equality is not supported");
+        }
+        return FilterStep.of(joined, ExpressionTrees.and(overBoth));
+    }
+
+    private static JoinStep.Equality equality(Side left, Expression leftKey, Side right, Expression rightKey) {
+        DataType leftType = left.rows.typeOf(leftKey);
+        DataType rightType = right.rows.typeOf(rightKey);
+        return new JoinStep.Equality(
+                left.compute(QueryTypes.comparable(leftKey, leftType, rightType)),
+                right.compute(QueryTypes.comparable(rightKey, rightType, leftType)));
+    }
+
+    private final class Side {
+        private final PlanStep rows;
+        private final List<NamedExpression> computed = new ArrayList<>();
+
+        Side(PlanStep rows) {
+            this.rows = rows;
+        }
+
+        boolean has(Expression expression) {
+            return rows.fields().stream()
+                    .map(Field::name)
+                    .collect(toSet())
+                    .containsAll(ExpressionTrees.columns(List.of(expression)));
+        }
+
+        String flag(Expression condition) {
+            QueryTypes.checkCondition(rows.typeOf(condition), "a join");
+            return compute(condition);
+        }
+
+        String compute(Expression value) {
+            if (value instanceof Identifier column) {
+                return column.name();
+            }
+            NamedExpression output = names.output(value);
+            computed.add(output);
+            return output.name();
+        }
+
+        PlanStep plan() {
+            return ProjectStep.adding(rows, computed);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+package io.shardgate.query.planner;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.aggregate.AggregateCall;
+import io.shardgate.query.aggregate.AggregateRewrites;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.ResultColumnNames;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Expression.Asterisk;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Identifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Rewrites a query's expressions over its source's fields alone. As in ClickHouse, an alias may be used anywhere in the
+ * query and hides a column of the same name, except inside its own definition.
+ */
+final class NameResolver {
+    /** The detail of a failure that holds the name which was not found. */
+    static final String COLUMN = "column";
+
+    private static final int MAX_NODES = 500_000;
+    private static final int MAX_DEPTH = 256;
+
+    private final FromScope source;
+    private final ContextFunctions contextFunctions;
+    private final Map<String, Expression> aliases = new HashMap<>();
+    private final Set<String> expanding = new HashSet<>();
+    private int nodes;
+    private int depth;
+
+    /**
+     * @param clauses all the query's expressions, in which aliases may be defined
+     * @param inherited the WITH items of the queries around this one
+     */
+    NameResolver(FromScope source, QueryContext context, List<Expression> clauses, List<Aliased> inherited) {
+        this.source = source;
+        contextFunctions = new ContextFunctions(context);
+        ExpressionTrees.nodes(clauses).filter(Aliased.class::isInstance).forEach(node -> define((Aliased) node));
+        for (Aliased outer : inherited) {
+            if (source.find(Identifier.of(outer.alias())).isEmpty()) {
+                aliases.putIfAbsent(outer.alias(), outer.value());
+            }
+        }
+    }
+
+    private void define(Aliased aliased) {
+        Expression earlier = aliases.putIfAbsent(aliased.alias(), aliased.value());
+        if (earlier != null && !earlier.equals(aliased.value())) {
+            throw ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS.exception(
+                    "The alias " + aliased.alias() + " is given to two different expressions");
+        }
+    }
+
+    /** The result's columns for one item of a SELECT list. */
+    List<NamedExpression> outputs(Expression item) {
+        if (item instanceof Asterisk asterisk) {
+            return expand(asterisk).stream()
+                    .map(entry -> new NamedExpression(source.label(entry), counted(entry)))
+                    .toList();
+        }
+        Expression value = resolve(item);
+        return List.of(new NamedExpression(ResultColumnNames.of(labelled(item)), value));
+    }
+
+    Expression resolve(Expression expression) {
+        count();
+        if (++depth > MAX_DEPTH) {
+            throw ErrorCode.TOO_DEEP_AST.exception(
+                    "With its aliases written out, the query nests deeper than " + MAX_DEPTH);
+        }
+        Expression resolved = resolveNode(expression);
+        depth--;
+        return resolved;
+    }
+
+    private void count() {
+        if (++nodes > MAX_NODES) {
+            throw ErrorCode.TOO_BIG_AST.exception(
+                    "With its aliases written out, the query has more than " + MAX_NODES + " terms");
+        }
+    }
+
+    private Expression counted(FromScope.VisibleColumn entry) {
+        count();
+        return entry.value();
+    }
+
+    private Expression resolveNode(Expression expression) {
+        if (expression instanceof Identifier identifier) {
+            return resolveName(identifier);
+        }
+        if (expression instanceof Aliased aliased) {
+            return resolveAlias(aliased.alias(), aliased.value());
+        }
+
+        return expression instanceof Call call
+                ? resolveCall(call)
+                : ExpressionTrees.mapChildren(expression, this::resolve);
+    }
+
+    private Expression resolveCall(Call call) {
+        List<Expression> arguments = new ArrayList<>();
+        for (Expression argument : call.arguments()) {
+            if (argument instanceof Asterisk asterisk) {
+                expand(asterisk).forEach(entry -> arguments.add(counted(entry)));
+            } else {
+                arguments.add(resolve(argument));
+            }
+        }
+        Call resolved = new Call(CompiledExpression.canonicalFunctionName(call.function()), arguments);
+        Optional<Expression> aggregate = AggregateRewrites.of(resolved);
+        if (aggregate.isEmpty()) {
+            Expression bound = contextFunctions.bind(resolved);
+            if (bound instanceof Call scalar && !ExpressionTrees.isArrayJoin(scalar)) {
+                CompiledExpression.checkFunction(scalar);
+            }
+            return bound;
+        }
+        // A rewritten aggregate repeats its arguments, so one inside another would double them at each level.
+        AggregateCall.refuseIn(arguments, "another aggregate function");
+        return aggregate.get();
+    }
+
+    /** The expression with its columns under the names that they have in a result. */
+    private Expression labelled(Expression expression) {
+        if (expression instanceof Identifier identifier && !aliases.containsKey(identifier.name())) {
+            return source.find(identifier)
+                    .map(source::label)
+                    .map(Identifier::of)
+                    .orElse(identifier);
+        }
+        if (expression instanceof Asterisk asterisk) {
+            return Identifier.of(expand(asterisk).stream().map(source::label).collect(joining(", ")));
+        }
+        return ExpressionTrees.mapChildren(expression, this::labelled);
+    }
+
+    private Expression resolveName(Identifier identifier) {
+        String name = identifier.name();
+        Expression aliased = identifier.parts().size() == 1 ? aliases.get(name) : null;
+        if (aliased != null && !expanding.contains(name)) {
+            return resolveAlias(name, aliased);
+        }
+        return source.find(identifier)
+                .map(FromScope.VisibleColumn::value)
+                .or(() -> contextFunctions.bare(name))
+                .orElseThrow(() -> unknown(name));
+    }
+
+    private Expression resolveAlias(String alias, Expression value) {
+        boolean outermost = expanding.add(alias);
+        Expression resolved = resolve(value);
+        if (outermost) {
+            expanding.remove(alias);
+        }
+        return resolved;
+    }
+
+    private List<FromScope.VisibleColumn> expand(Asterisk asterisk) {
+        String table = asterisk.qualifier();
+        List<FromScope.VisibleColumn> entries = source.entries().stream()
+                .filter(entry -> table.isEmpty()
+                        ? entry.inAsterisk()
+                        : entry.inOwnAsterisk() && entry.qualifiers().contains(table))
+                .toList();
+        if (entries.isEmpty()) {
+            throw ErrorCode.UNKNOWN_IDENTIFIER.exception("The query reads no table called " + table);
+        }
+        return entries;
+    }
+
+    private ShardgateException unknown(String name) {
+        if (expanding.contains(name) && expanding.size() > 1) {
+            return ErrorCode.CYCLIC_ALIASES.exception("The alias " + name + " is defined through itself");
+        }
+        String known = source.entries().stream()
+                .map(source::label)
+                .distinct()
+                .limit(30)
+                .collect(joining(", "));
+        return ErrorCode.UNKNOWN_IDENTIFIER
+                .exception("Unknown column " + name + "; there are " + known)
+                .withDetail(COLUMN, name);
+    }
+}

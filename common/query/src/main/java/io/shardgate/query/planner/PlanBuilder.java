@@ -1,0 +1,175 @@
+package io.shardgate.query.planner;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.cast.InsertCast;
+import io.shardgate.query.aggregate.AggregateCall;
+import io.shardgate.query.aggregate.AggregateStep;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.query.plan.AddColumnStep;
+import io.shardgate.query.plan.ArrayJoinStep;
+import io.shardgate.query.plan.BlockCursor;
+import io.shardgate.query.plan.FilterStep;
+import io.shardgate.query.plan.InSubqueryStep;
+import io.shardgate.query.plan.LimitStep;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A plan as it grows, clause by clause. Subqueries, random values and arrayJoin cannot be evaluated row by row wherever they are
+ * mentioned, so it turns each into a column first.
+ */
+final class PlanBuilder {
+
+    private final UniqueColumnNames names;
+    private final Function<Select, QueryPlan> subqueries;
+    private final Map<Expression, Expression> lifted = new HashMap<>();
+    private PlanStep plan;
+
+    PlanBuilder(PlanStep plan, UniqueColumnNames names, Function<Select, QueryPlan> subqueries) {
+        this.plan = plan;
+        this.names = names;
+        this.subqueries = subqueries;
+    }
+
+    void filter(Expression condition) {
+        // The plain conditions go first: they may still reach the shards.
+        Map<Boolean, List<Expression>> byNeed = ExpressionTrees.flatten("and", condition).stream()
+                .collect(Collectors.partitioningBy(
+                        part -> ExpressionTrees.contains(part, ExpressionTrees::needsOwnStep)));
+        for (List<Expression> conditions :
+                List.of(requireNonNull(byNeed.get(false)), requireNonNull(byNeed.get(true)))) {
+            if (!conditions.isEmpty()) {
+                Expression computable = lift(ExpressionTrees.and(conditions));
+                plan = FilterStep.of(plan, computable);
+            }
+        }
+    }
+
+    /** Groups the rows, and returns the column that now holds each key and each call of an aggregate function. */
+    Map<Expression, Expression> aggregate(List<Expression> keys, List<Expression> calls) {
+        List<Expression> computableKeys = keys.stream().map(this::lift).toList();
+        List<AggregateCall> aggregations = calls.stream()
+                .map(call -> AggregateCall.parse(call).orElseThrow().mapInputs(this::lift))
+                .toList();
+        List<NamedExpression> results =
+                Stream.concat(keys.stream(), calls.stream()).map(names::output).toList();
+        plan = AggregateStep.of(
+                plan,
+                computableKeys,
+                aggregations,
+                results.stream().map(NamedExpression::name).toList());
+        lifted.clear();
+        Map<Expression, Expression> columns = new HashMap<>();
+        results.forEach(result -> columns.put(result.value(), result.reference()));
+        return columns;
+    }
+
+    PlanStep project(List<Expression> values) {
+        List<NamedExpression> outputs =
+                values.stream().map(value -> names.output(lift(value))).toList();
+        return ProjectStep.of(plan, outputs);
+    }
+
+    private Expression lift(Expression expression) {
+        Expression column = lifted.get(expression);
+        if (column != null) {
+            return column;
+        }
+        if (expression instanceof Subquery subquery) {
+            column = scalar(subqueries.apply(subquery.select()));
+        } else if (expression instanceof Call call && isMembership(call)) {
+            column = membership(call);
+        } else if (ExpressionTrees.isRandom(expression)) {
+            NamedExpression drawn = names.output(ExpressionTrees.mapChildren(expression, this::lift));
+            plan = ProjectStep.adding(plan, List.of(drawn));
+            column = drawn.reference();
+        } else if (ExpressionTrees.isArrayJoin(expression)) {
+            NamedExpression array =
+                    names.output(lift(ExpressionTrees.children(expression).get(0)));
+            plan = ArrayJoinStep.of(plan, NamedExpression.allOf(plan), List.of(array), false);
+            column = array.reference();
+        } else {
+            return ExpressionTrees.mapChildren(expression, this::lift);
+        }
+        lifted.put(expression, column);
+        return column;
+    }
+
+    private static boolean isMembership(Call call) {
+        return (call.function().equals("in") || call.function().equals("notIn"))
+                && call.arguments().size() == 2
+                && call.arguments().get(1) instanceof Subquery;
+    }
+
+    private Expression membership(Call call) {
+        List<Expression> keys = ExpressionTrees.flatten(
+                        "tuple", call.arguments().get(0))
+                .stream()
+                .map(this::lift)
+                .toList();
+        QueryPlan set = subqueries.apply(((Subquery) call.arguments().get(1)).select());
+        if (keys.size() != set.names().size()) {
+            throw ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH.exception("IN has " + keys.size()
+                    + " values on its left and " + set.names().size() + " columns on its right");
+        }
+        List<NamedExpression> sought = new ArrayList<>();
+        List<NamedExpression> members = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            DataType type = plan.typeOf(keys.get(i));
+            sought.add(names.output(QueryTypes.comparable(keys.get(i), type, set.type(i))));
+            members.add(names.output(QueryTypes.comparable(set.column(i), set.type(i), type)));
+        }
+        String name = names.unique("_subquery");
+        plan = new InSubqueryStep(ProjectStep.adding(plan, sought), ProjectStep.of(set.plan(), members), name);
+        return call.function().equals("in") ? Identifier.of(name) : Call.of("not", Identifier.of(name));
+    }
+
+    private Expression scalar(QueryPlan query) {
+        if (query.names().size() != 1) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("A subquery that stands for a value must have one column, not "
+                    + query.names().size());
+        }
+        Field field = new Field(names.unique("_subquery"), QueryTypes.nullable(query.type(0)));
+        PlanStep firstTwo = LimitStep.of(query.plan(), OptionalLong.of(2), 0);
+        plan = AddColumnStep.withConstant(
+                plan, field, execution -> onlyValue(firstTwo.open(execution), query.type(0), field.type()));
+        return Identifier.of(field.name());
+    }
+
+    private static Column onlyValue(BlockCursor rows, DataType type, DataType nullable) {
+        Column value = nullable.newColumn();
+        for (Block block = rows.next(); block != null; block = rows.next()) {
+            value.appendRange(InsertCast.cast(block.column(0), type, nullable), 0, block.rows());
+        }
+        if (value.size() > 1) {
+            throw ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY.exception(
+                    "A subquery that stands for a value gave more than one row");
+        }
+        if (value.size() == 0) {
+            value.appendZero();
+        }
+        return value;
+    }
+}

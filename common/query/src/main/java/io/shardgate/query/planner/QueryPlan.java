@@ -1,0 +1,26 @@
+package io.shardgate.query.planner;
+
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A whole query's plan, with the names that the user sees. Unlike the plan's own, they may repeat. */
+public record QueryPlan(PlanStep plan, List<String> names) {
+    public List<Field> fields() {
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> new Field(names.get(i), type(i)))
+                .toList();
+    }
+
+    DataType type(int position) {
+        return plan.fields().get(position).type();
+    }
+
+    Expression column(int position) {
+        return Identifier.of(plan.fields().get(position).name());
+    }
+}

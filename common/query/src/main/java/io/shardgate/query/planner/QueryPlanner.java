@@ -1,0 +1,40 @@
+package io.shardgate.query.planner;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Select;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Plans a query and those nested in it, and bounds them: a subquery that WITH names may be read by any other. */
+public final class QueryPlanner {
+    private static final int MAX_SELECTS = 5000;
+    private static final int MAX_DEPTH = 64;
+
+    private final QueryContext context;
+    private int selects;
+
+    private QueryPlanner(QueryContext context) {
+        this.context = context;
+    }
+
+    public static QueryPlan plan(Select select, QueryContext context) {
+        return new QueryPlanner(context).plan(select, List.of(), 0);
+    }
+
+    /** @param inherited the WITH items of the queries around this one, the innermost first */
+    private QueryPlan plan(Select select, List<Aliased> inherited, int depth) {
+        if (++selects > MAX_SELECTS) {
+            throw ErrorCode.TOO_BIG_AST.exception(
+                    "With its aliases written out, the query has more than " + MAX_SELECTS + " subqueries");
+        }
+        if (depth > MAX_DEPTH) {
+            throw ErrorCode.TOO_DEEP_AST.exception(
+                    "With its aliases written out, the query's subqueries nest deeper than " + MAX_DEPTH);
+        }
+        List<Aliased> visible =
+                Stream.concat(select.with().stream(), inherited.stream()).toList();
+        return new SelectPlanner(select, context, inherited, nested -> plan(nested, visible, depth + 1)).plan();
+    }
+}

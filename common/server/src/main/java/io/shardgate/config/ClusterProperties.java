@@ -1,0 +1,26 @@
+package io.shardgate.config;
+
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.InternalReplication;
+import java.util.List;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** The name is for both apps; only gateways bring the rest to the cluster. */
+@ConfigurationProperties("shardgate.cluster")
+public record ClusterProperties(
+        @DefaultValue("my_cluster") String name,
+        @DefaultValue({"1", "1", "1"}) List<Integer> shardWeights,
+        @DefaultValue("1") long revision,
+        @DefaultValue("auto") InternalReplication internalReplication) {
+
+    public ClusterProperties {
+        if (name.isEmpty()) {
+            throw new IllegalArgumentException("shardgate.cluster.name cannot be empty");
+        }
+    }
+
+    public ClusterDefinition definition() {
+        return new ClusterDefinition(revision, shardWeights, internalReplication);
+    }
+}

@@ -1,0 +1,224 @@
+package io.shardgate.config;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.client.NodeClient;
+import io.shardgate.client.NodeClientCredentials;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.membership.ClusterClock;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.concurrent.ThreadPoolScheduler;
+import io.shardgate.http.ClickHouseController;
+import io.shardgate.http.DirectRoute;
+import io.shardgate.http.DirectRoutes;
+import io.shardgate.http.ErrorResponseAdvice;
+import io.shardgate.http.RequestBodyReceiver;
+import io.shardgate.http.RestInsertController;
+import io.shardgate.http.connector.LingeringProtocol;
+import io.shardgate.insert.InsertService;
+import io.shardgate.insert.InsertSink;
+import io.shardgate.interpreter.CommandHandler;
+import io.shardgate.interpreter.Interpreter;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.SchemaSystemTables;
+import io.shardgate.interpreter.ShardCommandDispatcher;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.interpreter.TableSource;
+import io.shardgate.io.DataFolder;
+import io.shardgate.query.QueryEngine;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.store.Catalog;
+import io.shardgate.store.H2Catalog;
+import io.shardgate.store.RocksDbStore;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+
+/** What a gateway and a node are both made of. Each app adds its owner, sink, tables and commands. */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties({ZooKeeperProperties.class, ClusterProperties.class, LimitProperties.class})
+@Import({
+    ClickHouseController.class,
+    RestInsertController.class,
+    ErrorResponseAdvice.class,
+    GaugeConfiguration.class,
+    CommonHealthConfiguration.class,
+    SecurityConfiguration.class,
+    WebServerConfiguration.class
+})
+public class CommonConfiguration {
+    @Bean
+    ClusterClock.WallClock wallClock() {
+        return Instant::now;
+    }
+
+    @Bean
+    ClusterClock clusterClock(CuratorZnodeStore znodes, DataFolder folder, ClusterClock.WallClock own) {
+        return new ClusterClock(znodes, folder.id(), own);
+    }
+
+    @Bean
+    Clock clock(ClusterClock time) {
+        return time.withZone(ZoneOffset.UTC);
+    }
+
+    @Bean
+    ThreadPoolScheduler scheduler() {
+        return new ThreadPoolScheduler("shardgate");
+    }
+
+    @Bean
+    DataFolder dataFolder(@Value("${shardgate.data-dir}") String path, DataFolder.Owner owner) throws IOException {
+        return DataFolder.open(Path.of(path), owner);
+    }
+
+    @Bean
+    H2Catalog catalog(DataFolder folder) {
+        return new H2Catalog(folder.resolve("catalog"), folder.damaged());
+    }
+
+    @Bean
+    RocksDbStore blockIds(DataFolder folder) {
+        return new RocksDbStore(folder.resolve("block-ids"));
+    }
+
+    @Bean
+    GatewayRegistry gatewayRegistry(CuratorZnodeStore znodes) {
+        return new GatewayRegistry(znodes);
+    }
+
+    @Bean
+    CuratorZnodeStore keeper(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
+        return new CuratorZnodeStore(
+                zooKeeper.connect(), zooKeeper.sessionTimeout(), zooKeeper.password(), cluster.name());
+    }
+
+    @Bean
+    ClusterMembership membership(
+            CuratorZnodeStore znodes, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler)
+            throws IOException {
+        return new ClusterMembership(znodes, catalog, clock, folder.root(), folder.id(), scheduler);
+    }
+
+    @Bean
+    NodeClient peerClient(ClusterView cluster, NodeClientCredentials credentials, Scheduler scheduler) {
+        return new NodeClient(cluster, credentials, scheduler);
+    }
+
+    @Bean
+    HeapBudgets heapShares(LimitProperties limits, DataFolder.Owner owner) {
+        return limits.heapBudgets(owner.shard() == 0);
+    }
+
+    @Bean
+    MemoryBudget memoryBudget(LimitProperties limits, HeapBudgets heap) {
+        return new MemoryBudget(heap.requests(), limits.memoryWait());
+    }
+
+    @Bean
+    RequestLimits requestLimits(LimitProperties limits) {
+        return limits.requestLimits();
+    }
+
+    @Bean
+    RequestBodyReceiver requestBodies(DataFolder folder, LimitProperties limits, HeapBudgets heap) {
+        return new RequestBodyReceiver(
+                folder.scratch(), limits.body().toBytes(), new MemoryBudget(heap.decoders(), limits.memoryWait()));
+    }
+
+    @Bean
+    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> lingering() {
+        return factory -> factory.setProtocol(LingeringProtocol.class.getName());
+    }
+
+    /** Right after the guard. */
+    @Bean
+    FilterRegistrationBean<DirectRoutes> directRoutes(
+            List<DirectRoute> routes, @Qualifier("handlerExceptionResolver") HandlerExceptionResolver failures) {
+        FilterRegistrationBean<DirectRoutes> registration =
+                new FilterRegistrationBean<>(new DirectRoutes(routes, failures));
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
+        return registration;
+    }
+
+    @Bean
+    InsertService inserts(
+            ClusterView cluster,
+            InsertSink sink,
+            MemoryBudget memory,
+            RequestLimits limits,
+            MeterRegistry meters,
+            Clock clock) {
+        return new InsertService(cluster::schema, sink, memory, limits, meters, clock);
+    }
+
+    @Bean
+    QueryEngine queryEngine(DataFolder folder, LimitProperties limits) {
+        return new QueryEngine(
+                folder.scratch().resolve("queries"),
+                List.of(folder.parts()),
+                limits.queryMemory().toBytes());
+    }
+
+    @Bean
+    SchemaSystemTables schemaTables(ClusterView cluster, ClusterProperties properties) {
+        return new SchemaSystemTables(cluster, properties.name());
+    }
+
+    @Bean
+    QueryInterpreter queries(
+            QueryEngine engine,
+            ClusterView cluster,
+            TableSource tables,
+            List<SystemTableProvider> system,
+            Clock clock) {
+        return new QueryInterpreter(engine, cluster::schema, tables, system, clock);
+    }
+
+    @Bean
+    DdlExecutor schemaEditor(ClusterMembership membership, CuratorZnodeStore znodes) {
+        return new DdlExecutor(membership, znodes);
+    }
+
+    @Bean
+    Interpreter interpreter(
+            ClusterProperties cluster,
+            ClusterMembership membership,
+            DdlExecutor ddl,
+            QueryInterpreter queries,
+            InsertService inserts,
+            CommandHandler queueCommands,
+            NodeClient nodeClient,
+            Scheduler scheduler,
+            MemoryBudget memory,
+            RequestLimits limits) {
+        return new Interpreter(
+                cluster.name(),
+                membership,
+                ddl,
+                queries,
+                inserts,
+                queueCommands,
+                new ShardCommandDispatcher(membership, nodeClient, scheduler),
+                memory,
+                limits);
+    }
+}

@@ -1,0 +1,54 @@
+package io.shardgate.config;
+
+import io.shardgate.auth.PasswordAuthenticator;
+import io.shardgate.auth.PasswordHash;
+import io.shardgate.auth.User;
+import io.shardgate.auth.UserRole;
+import io.shardgate.error.ErrorCode;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Nothing is checked while these are bound, since Spring's report of a failed binding prints the value.
+ *
+ * @param allowAnonymous lets a process without users listen beyond loopback, and answer to any name
+ * @param allowedHosts the only names to answer to, besides those of loopback
+ * @param peerBundle the SSL bundle for calls to nodes; the server's own unless given
+ */
+@ConfigurationProperties("shardgate.security")
+record SecurityProperties(
+        @DefaultValue Map<String, Entry> users,
+        @DefaultValue List<String> clusterSecret,
+        boolean allowAnonymous,
+        @DefaultValue List<String> allowedHosts,
+        @Nullable String peerBundle) {
+
+    /** @param password is only there to be refused, so that a user who has nothing else is not passed over */
+    record Entry(
+            @DefaultValue("") String passwordHash,
+            @Nullable String password,
+            @DefaultValue Set<UserRole> roles) {
+        PasswordAuthenticator.Account named(String name) {
+            PasswordHash hash = PasswordHash.parse(passwordHash)
+                    .filter(parsed -> password == null)
+                    .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS.exception("shardgate.security.users." + name
+                            + " needs a password-hash, in bcrypt or as SHA-256 in hex, and takes no password."
+                            + " The command shardgate hash-password makes one"));
+            return new PasswordAuthenticator.Account(new User(name, roles), hash);
+        }
+
+        @Override
+        public String toString() {
+            return roles.toString();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return users.toString();
+    }
+}

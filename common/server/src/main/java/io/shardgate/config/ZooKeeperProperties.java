@@ -1,0 +1,21 @@
+package io.shardgate.config;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * @param joinTimeout how long a gateway that starts waits for the schema, before it makes do with its copy
+ * @param password closes the cluster's nodes to clients without it
+ */
+@ConfigurationProperties("shardgate.zookeeper")
+public record ZooKeeperProperties(
+        @DefaultValue("127.0.0.1:2181") String connect,
+        @DefaultValue("10s") Duration sessionTimeout,
+        @DefaultValue("3s") Duration joinTimeout,
+        @DefaultValue("") String password) {
+    @Override
+    public String toString() {
+        return connect;
+    }
+}

@@ -1,0 +1,135 @@
+package io.shardgate.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.compression.Compression;
+import io.shardgate.insert.InsertBody;
+import io.shardgate.interpreter.Session;
+import io.shardgate.settings.Setting;
+import io.shardgate.sql.parser.ScriptReader;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A request to {@code /}, sorted into its statement, its settings and the parameters of the protocol itself. */
+final class ClickHouseRequest {
+    private static final String PARAMETER_PREFIX = "param_";
+    private static final Set<String> PROTOCOL = Set.of(
+            "query",
+            "database",
+            "default_format",
+            "query_id",
+            "session_id",
+            "session_timeout",
+            "session_check",
+            "user",
+            "password",
+            "quota_key",
+            "compress",
+            "decompress",
+            "buffer_size",
+            "stacktrace",
+            "client_protocol_version");
+
+    private final HttpServletRequest request;
+    private final Map<String, String> protocol = new HashMap<>();
+    private final Map<String, String> settings = new HashMap<>();
+    private final Map<String, String> parameters = new HashMap<>();
+
+    ClickHouseRequest(HttpServletRequest request) {
+        this.request = request;
+        Map<String, String> given = QueryString.of(request);
+        if (ContentHeaders.isMultipart(request)) {
+            given.putAll(MultipartFields.of(request));
+        }
+        given.forEach((name, value) -> {
+            if (name.startsWith(PARAMETER_PREFIX)) {
+                parameters.put(name.substring(PARAMETER_PREFIX.length()), value);
+            } else {
+                (PROTOCOL.contains(name) ? protocol : settings).put(name, value);
+            }
+        });
+    }
+
+    /** What must be undone to read the body, in order. */
+    List<Compression> compressions() {
+        List<Compression> compressions = new ArrayList<>(ContentHeaders.compressions(request));
+        if (isOn("decompress")) {
+            compressions.add(Compression.BLOCKS);
+        }
+        return compressions;
+    }
+
+    boolean wantsBlocks() {
+        return isOn("compress");
+    }
+
+    Optional<Compression> acceptedEncoding() {
+        return ContentHeaders.accepted(request);
+    }
+
+    InsertBody body(InputStream data, long bytes) {
+        long withQuery =
+                bytes < 0 ? bytes : bytes + protocol.getOrDefault("query", "").length();
+        return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters);
+    }
+
+    boolean isReadOnly() {
+        return !request.getMethod().equals("POST");
+    }
+
+    boolean isPing() {
+        return isReadOnly() && !protocol.containsKey("query");
+    }
+
+    /** The text is {@code query=}, a newline, and the body. */
+    ScriptReader script(InputStream body, int maxStatementBytes) {
+        String query = protocol.getOrDefault("query", "");
+        if (query.isEmpty()) {
+            return new ScriptReader(body, parameters, maxStatementBytes);
+        }
+        byte[] line = (query.endsWith("\n") ? query : query + "\n").getBytes(UTF_8);
+        return new ScriptReader(
+                new SequenceInputStream(new ByteArrayInputStream(line), body), parameters, maxStatementBytes);
+    }
+
+    SessionStore.Handle sessionIn(SessionStore sessions) {
+        return sessions.open(
+                RequestUser.of(request),
+                protocol.get("session_id"),
+                protocol.get("session_timeout"),
+                isOn("session_check"));
+    }
+
+    /** What the request says goes before what its session remembers. */
+    Session over(Session remembered) {
+        return remembered
+                .withDatabase(find("database", "X-ClickHouse-Database").orElse(remembered.database()))
+                .withSettings(settings);
+    }
+
+    String defaultFormat() {
+        return find("default_format", "X-ClickHouse-Format").orElse("TabSeparated");
+    }
+
+    Optional<String> queryId() {
+        return find("query_id", "X-ClickHouse-Query-Id");
+    }
+
+    private Optional<String> find(String parameter, String header) {
+        String value = protocol.containsKey(parameter) ? protocol.get(parameter) : HeaderText.textOf(request, header);
+        return value == null || value.isEmpty() ? Optional.empty() : Optional.of(value);
+    }
+
+    private boolean isOn(String parameter) {
+        String value = protocol.get(parameter);
+        return value != null && Setting.flag(parameter, false, "").parse(value);
+    }
+}

@@ -1,0 +1,147 @@
+package io.shardgate.http;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.compression.Compression;
+import io.shardgate.format.registry.OutputFormat;
+import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.Receipt;
+import io.shardgate.interpreter.ClientExchange;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.io.FileNameEscaper;
+import io.shardgate.io.Spool;
+import io.shardgate.settings.FormatSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.Statement;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+
+/** Gathers a script's answers. Nothing is sent before the script has ended, so a failure always has its own status. */
+final class ClickHouseResponse implements ClientExchange, AutoCloseable {
+    private final ClickHouseRequest request;
+    private final SessionStore.Handle session;
+    private final SpooledRequestBody upload;
+
+    private final long startNanos = System.nanoTime();
+    private final Spool output;
+    private final List<Receipt> receipts = new ArrayList<>();
+    private @Nullable OutputFormat lastFormat;
+    private long resultRows;
+
+    ClickHouseResponse(
+            ClickHouseRequest request, SessionStore.Handle session, SpooledRequestBody upload, Path scratch) {
+        this.request = request;
+        this.session = session;
+        this.upload = upload;
+
+        output = new Spool(scratch);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return request.isReadOnly();
+    }
+
+    @Override
+    public InsertBody body(InputStream data) {
+        upload.checkIsNoRemainder();
+        return request.body(data, upload.bytes());
+    }
+
+    @Override
+    public void result(QueryInterpreter.Result result) throws IOException {
+        lastFormat = OutputFormat.named(result.format().isEmpty() ? request.defaultFormat() : result.format());
+        resultRows += lastFormat.write(result.rows(), output, result.settings());
+    }
+
+    @Override
+    public void inserted(Receipt receipt) {
+        receipts.add(receipt);
+    }
+
+    @Override
+    public void sessionChanged(Statement statement) {
+        session.apply(statement);
+    }
+
+    void send(HttpServletResponse response, Settings settings) throws IOException {
+        response.setHeader("X-ClickHouse-Timezone", "UTC");
+        response.setHeader("X-ClickHouse-Summary", summary());
+        if (!receipts.isEmpty()) {
+            describeInserts(response);
+        }
+        if (lastFormat != null) {
+            response.setContentType(lastFormat.contentType());
+            response.setHeader("X-ClickHouse-Format", lastFormat.formatName());
+        }
+        Optional<Compression> encoding =
+                settings.get(FormatSettings.HTTP_COMPRESSION) ? request.acceptedEncoding() : Optional.empty();
+        if (output.size() == 0 || (encoding.isEmpty() && !request.wantsBlocks())) {
+            response.setContentLengthLong(output.size());
+            output.copyTo(response.getOutputStream());
+            return;
+        }
+        encoding.ifPresent(chosen -> response.setHeader(HttpHeaders.CONTENT_ENCODING, chosen.toString()));
+        try (OutputStream encoded = encoding.isEmpty()
+                        ? response.getOutputStream()
+                        : encoding.get().compress(response.getOutputStream());
+                OutputStream plain = request.wantsBlocks() ? Compression.BLOCKS.compress(encoded) : encoded) {
+            output.copyTo(plain);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        output.close();
+    }
+
+    private String summary() {
+        return "{\"written_rows\":\"" + sum(Receipt::rows) + "\",\"result_rows\":\"" + resultRows
+                + "\",\"result_bytes\":\"" + output.size() + "\",\"elapsed_ns\":\"" + (System.nanoTime() - startNanos)
+                + "\"}";
+    }
+
+    /** What ClickHouse's own summary has no place for. */
+    private void describeInserts(HttpServletResponse response) {
+        Receipt.State state = receipts.get(0).state();
+        Set<String> skipped = new LinkedHashSet<>();
+        for (Receipt receipt : receipts) {
+            state = state.and(receipt.state());
+            skipped.addAll(receipt.skippedFields());
+        }
+        response.setHeader("X-Shardgate-State", state.toString());
+        setUnlessZero(response, "X-Shardgate-Duplicate-Rows", sum(Receipt::duplicateRows));
+        setUnlessZero(response, "X-Shardgate-Skipped-Rows", sum(Receipt::skippedRows));
+        if (!skipped.isEmpty()) {
+            response.setHeader(
+                    "X-Shardgate-Skipped-Fields",
+                    HeaderText.shortened(
+                            skipped.stream().map(FileNameEscaper::escape).collect(joining(","))));
+        }
+    }
+
+    private static void setUnlessZero(HttpServletResponse response, String header, long count) {
+        if (count > 0) {
+            response.setHeader(header, Long.toString(count));
+        }
+    }
+
+    private long sum(ToLongFunction<Receipt> count) {
+        long sum = 0;
+        for (Receipt receipt : receipts) {
+            sum += count.applyAsLong(receipt);
+        }
+        return sum;
+    }
+}

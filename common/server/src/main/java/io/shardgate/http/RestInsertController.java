@@ -1,0 +1,86 @@
+package io.shardgate.http;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.format.registry.InputFormat;
+import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Receipt;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.TableName;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The REST insert. */
+@RestController
+public class RestInsertController {
+    private final InsertService inserts;
+    private final RequestBodyReceiver receiver;
+
+    RestInsertController(InsertService inserts, RequestBodyReceiver receiver) {
+        this.inserts = inserts;
+        this.receiver = receiver;
+    }
+
+    @PostMapping("/api/v1/tables/{database}/{table}/rows")
+    ResponseEntity<Receipt> insert(
+            @PathVariable String database, @PathVariable String table, HttpServletRequest request) throws IOException {
+        if (ContentHeaders.isMultipart(request)) {
+            throw ErrorCode.UNKNOWN_FORMAT
+                    .exception("The request is a form. Send the rows as the whole body, as curl --data-binary does")
+                    .withKind(ErrorKind.UNSUPPORTED_ENCODING);
+        }
+        Map<String, String> parameters = QueryString.of(request);
+        parameters.remove("user");
+        parameters.remove("password");
+        InputFormat format = formatOf(parameters.remove("format"), request.getContentType());
+        String key = HeaderText.textOf(request, "Idempotency-Key");
+        if (key != null && !key.equals(parameters.computeIfAbsent(InsertSettings.TOKEN.name(), name -> key))) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");
+        }
+        InsertRequest insert = new InsertRequest(
+                new TableName(database, table),
+                List.of(),
+                StatementSettings.DEFAULTS.with(parameters),
+                true,
+                key != null);
+        try (SpooledRequestBody upload =
+                receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
+            InputStream rows = upload.open();
+            InsertBody body = new InsertBody(rows, upload.bytes(), ContentHeaders.charset(request));
+            Receipt receipt = inserts.fromBody(insert, format, body);
+            ResponseEntity.BodyBuilder reply = receipt.state() == Receipt.State.QUEUED
+                    ? ResponseEntity.accepted().location(URI.create("/api/v1/inserts/" + receipt.id()))
+                    : ResponseEntity.ok();
+            // Whatever Accept says: the rows are in, and a 406 would tell the producer otherwise.
+            return reply.contentType(MediaType.APPLICATION_JSON).body(receipt);
+        }
+    }
+
+    private static InputFormat formatOf(@Nullable String name, @Nullable String contentType) {
+        if (name != null) {
+            return InputFormat.named(name);
+        }
+        return Optional.ofNullable(contentType)
+                .flatMap(InputFormat::ofMediaType)
+                .orElseThrow(() -> ErrorCode.UNKNOWN_FORMAT
+                        .exception("The rows' format is not known from Content-Type: " + contentType
+                                + ". Send application/x-ndjson,"
+                                + " application/json, text/csv or text/tab-separated-values, or add format= to the URL")
+                        .withKind(ErrorKind.UNSUPPORTED_ENCODING));
+    }
+}

@@ -1,0 +1,114 @@
+package io.shardgate.http;
+
+import io.shardgate.compression.Compression;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.io.CountingInputStream;
+import io.shardgate.io.Spool;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.List;
+
+/** A body that has arrived whole. */
+final class SpooledRequestBody implements AutoCloseable {
+    /** A compressed body up to this size is decoded at once, so that its insert reserves no more than it needs. */
+    private static final int SMALL_BYTES = 128 << 10;
+
+    /** One that grows past this is measured, since decoding it is far quicker than reading its rows up to the limit. */
+    private static final long LARGE_BYTES = 64 << 20;
+
+    private final Spool spool;
+    private final List<Compression> compressions;
+    private final long maxBytes;
+    private final MemoryBudget decoding;
+    private final UnfinishedUploads.Attempt attempt;
+    private InputStream decoder = InputStream.nullInputStream();
+    private long bytes;
+
+    SpooledRequestBody(
+            Spool spool,
+            List<Compression> compressions,
+            long maxBytes,
+            MemoryBudget decoding,
+            UnfinishedUploads.Attempt attempt) {
+        this.spool = spool;
+        this.compressions = compressions;
+        this.maxBytes = maxBytes;
+        this.decoding = decoding;
+        this.attempt = attempt;
+        bytes = spool.size();
+    }
+
+    static void checkSize(long bytes, long maxBytes) {
+        if (bytes > maxBytes) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("The request's body is larger than " + maxBytes
+                    + " bytes (shardgate.limits.body). Send the rows in several inserts");
+        }
+    }
+
+    /** The plain bytes. May be called once. */
+    InputStream open() throws IOException {
+        if (compressions.isEmpty() || spool.size() == 0) {
+            return spool.input();
+        }
+        decoder = decoded(decoding);
+        byte[] start = decoder.readNBytes(SMALL_BYTES);
+        if (start.length < SMALL_BYTES) {
+            bytes = start.length;
+            checkSize(bytes, maxBytes);
+            return new ByteArrayInputStream(start);
+        }
+        bytes = -1;
+        return new CountingInputStream(new SequenceInputStream(new ByteArrayInputStream(start), decoder)) {
+            private boolean isMeasured;
+
+            @Override
+            protected void onBytesRead(long total) throws IOException {
+                checkSize(total, maxBytes);
+                if (total > LARGE_BYTES && !isMeasured) {
+                    isMeasured = true;
+                    measure();
+                }
+            }
+        };
+    }
+
+    /** The length of what {@link #open} gave, or -1 if that is not known. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** Refuses what may be only the remainder of an earlier upload. */
+    void checkIsNoRemainder() {
+        attempt.checkBeginsAsEarlier(spool);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (spool) {
+            decoder.close();
+        }
+    }
+
+    /** An insert with full blocks is under way, and its reservation has room for a second decoder. */
+    private void measure() throws IOException {
+        try (InputStream plain = decoded(new MemoryBudget(Long.MAX_VALUE))) {
+            byte[] buffer = new byte[SMALL_BYTES];
+            long total = 0;
+            for (int count = plain.read(buffer); count >= 0; count = plain.read(buffer)) {
+                total += count;
+                checkSize(total, maxBytes);
+            }
+        }
+    }
+
+    private InputStream decoded(MemoryBudget memory) throws IOException {
+        InputStream stream = spool.input();
+        for (Compression compression : compressions) {
+            stream = compression.decompress(stream, memory);
+        }
+        return stream;
+    }
+}

@@ -1,0 +1,181 @@
+package io.shardgate.interpreter;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.registry.InputFormat;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.Table;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.ScriptReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a script's statements in order, and stops at the first that fails. */
+public final class Interpreter {
+    private final String clusterName;
+    private final ClusterView cluster;
+    private final DdlExecutor ddl;
+    private final QueryInterpreter queries;
+    private final InsertService inserts;
+    private final CommandHandler queueCommands;
+    private final CommandHandler shardCommands;
+    private final MemoryBudget memory;
+    private final int maxColumns;
+
+    public Interpreter(
+            String clusterName,
+            ClusterView cluster,
+            DdlExecutor ddl,
+            QueryInterpreter queries,
+            InsertService inserts,
+            CommandHandler queueCommands,
+            CommandHandler shardCommands,
+            MemoryBudget memory,
+            RequestLimits limits) {
+        this.clusterName = clusterName;
+        this.cluster = cluster;
+        this.ddl = ddl;
+        this.queries = queries;
+        this.inserts = inserts;
+        this.queueCommands = queueCommands;
+        this.shardCommands = shardCommands;
+        this.memory = memory;
+        maxColumns = limits.columns();
+    }
+
+    public void run(ScriptReader script, Session start, ClientExchange client) throws IOException {
+        Session session = start;
+        int done = 0;
+        try {
+            while (script.hasNext()) {
+                session = session.after(runNext(script, session, client));
+                done++;
+            }
+        } catch (ShardgateException failure) {
+            throw done == 0
+                    ? failure
+                    : failure.withMessage(
+                            "Statement " + (done + 1) + " failed, and those before it stand: " + failure.message());
+        }
+        if (done == 0) {
+            throw ErrorCode.SYNTAX_ERROR.exception("Empty query");
+        }
+    }
+
+    /** A long statement's tree takes much memory. An insert gives that back before it waits for its own. */
+    private Statement runNext(ScriptReader script, Session session, ClientExchange client) throws IOException {
+        try (ParserMemory parserMemory = new ParserMemory()) {
+            Statement statement = requireNonNull(script.next(parserMemory::reserve));
+            if (statement instanceof Statement.InsertData || statement instanceof Statement.InsertSelect) {
+                parserMemory.close();
+            }
+            run(statement, script, session, client);
+            return statement;
+        }
+    }
+
+    private void run(Statement statement, ScriptReader script, Session session, ClientExchange client)
+            throws IOException {
+        session.user().require(RequiredPermissions.toRun(statement));
+        Optional<QueryInterpreter.Result> result = queries.run(statement, session);
+        if (result.isPresent()) {
+            try {
+                client.result(result.get());
+            } finally {
+                result.get().rows().close();
+            }
+        } else if (statement instanceof Statement.SetSettings || statement instanceof Statement.Use) {
+            cluster.schema().checkDatabase(session.after(statement).database());
+            client.sessionChanged(statement);
+        } else if (client.isReadOnly()) {
+            throw ErrorCode.READONLY.exception("A GET request only reads. Send this statement with POST");
+        } else {
+            write(statement, script, session, client);
+        }
+    }
+
+    private void write(Statement statement, ScriptReader script, Session session, ClientExchange client) {
+        if (statement instanceof Statement.OnCluster onCluster
+                && !onCluster.cluster().isEmpty()) {
+            checkCluster(onCluster.cluster());
+        }
+        if (statement instanceof Statement.InsertData insert) {
+            InsertRequest request = request(insert.table(), insert.columns(), session.withSettings(insert.settings()));
+            client.inserted(inserts.fromBody(request, InputFormat.named(insert.format()), client.body(script.data())));
+        } else if (statement instanceof Statement.InsertSelect insert) {
+            Session own = session.withSettings(insert.settings());
+            client.inserted(inserts.fromQuery(
+                    request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
+        } else if (statement instanceof Statement.Ddl definition) {
+            ddl.apply(schema -> checked(
+                    definition,
+                    session,
+                    schema,
+                    SchemaChange.apply(schema, definition, session.database(), queries::describe)));
+        } else if (statement instanceof Statement.FlushDistributed || statement instanceof Statement.SwitchSends) {
+            queueCommands.run(statement, session);
+        } else {
+            shardCommands.run(statement, session);
+        }
+    }
+
+    private static InsertRequest request(TableName table, List<String> columns, Session session) {
+        return new InsertRequest(table.inDatabase(session.database()), columns, session.settings(), false);
+    }
+
+    /** Checks what the schema alone cannot: that a table is within the limits, and a new Distributed one fits this cluster. */
+    private Schema checked(Statement.Ddl definition, Session session, Schema before, Schema changed) {
+        changed.tables()
+                .values()
+                .forEach(table -> checkWidth(table, before.tables().get(table.name())));
+        if (definition instanceof Statement.CreateTable create
+                && changed.table(create.table().inDatabase(session.database())) instanceof DistributedTable table) {
+            checkCluster(table.cluster());
+            cluster.topology().checkReplication(table, changed);
+        }
+        return changed;
+    }
+
+    /** A table that was made under a higher limit may stay as it is. */
+    private void checkWidth(Table table, @Nullable Table before) {
+        int columns = table.columns().fields().size();
+        if (columns > maxColumns
+                && (before == null || columns > before.columns().fields().size())) {
+            throw ErrorCode.TOO_MANY_COLUMNS.exception(
+                    "A table has at most " + maxColumns + " columns (shardgate.limits.columns), not " + columns);
+        }
+    }
+
+    private void checkCluster(String name) {
+        if (!name.equals(clusterName) && !name.equals("{cluster}")) {
+            throw ErrorCode.CLUSTER_DOESNT_EXIST.exception(
+                    "There is no cluster " + name + ". This one is " + clusterName);
+        }
+    }
+
+    private final class ParserMemory implements AutoCloseable {
+        private MemoryBudget.Reservation reservation = () -> {};
+
+        void reserve(long bytes) {
+            reservation = memory.reserve(bytes);
+        }
+
+        @Override
+        public void close() {
+            reservation.close();
+        }
+    }
+}

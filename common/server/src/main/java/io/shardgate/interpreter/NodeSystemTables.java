@@ -1,0 +1,74 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.SimpleType;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The system tables that describe a node. A gateway shows them for all nodes together. */
+public final class NodeSystemTables {
+    public record PartRow(
+            TableName table,
+            String partition,
+            String name,
+            boolean active,
+            int level,
+            long rows,
+            long bytes,
+            String path) {}
+
+    /** @param queueSize entries not applied and parts not fetched */
+    public record ReplicaRow(
+            TableName table, boolean isLeader, boolean isReadOnly, long queueSize, long delaySeconds, String problem) {}
+
+    /** @param horizonSeconds how late a retry may come and still be caught */
+    public record WindowRow(long blockIds, long size, long horizonSeconds) {}
+
+    /** @param duplicates blocks dropped, in whole or in part, since the table was created or truncated */
+    public record DeduplicationRow(TableName table, WindowRow main, WindowRow async, long duplicates, long conflicts) {}
+
+    private NodeSystemTables() {}
+
+    /** Each of them without rows, for its name and fields. */
+    public static List<SystemTable> withoutRows() {
+        return List.of(parts(List::of), replicas(List::of), deduplication(List::of));
+    }
+
+    public static SystemTable parts(Supplier<List<PartRow>> rows) {
+        return SystemTable.of("parts", rows)
+                .table(PartRow::table)
+                .text("partition_id", PartRow::partition)
+                .text("name", PartRow::name)
+                .flag("active", PartRow::active)
+                .number("level", SimpleType.UINT32, PartRow::level)
+                .number("rows", PartRow::rows)
+                .number("bytes_on_disk", PartRow::bytes)
+                .text("path", PartRow::path)
+                .build();
+    }
+
+    public static SystemTable replicas(Supplier<List<ReplicaRow>> rows) {
+        return SystemTable.of("replicas", rows)
+                .table(ReplicaRow::table)
+                .flag("is_leader", ReplicaRow::isLeader)
+                .flag("is_readonly", ReplicaRow::isReadOnly)
+                .number("queue_size", SimpleType.UINT32, ReplicaRow::queueSize)
+                .number("absolute_delay", ReplicaRow::delaySeconds)
+                .text("zookeeper_exception", ReplicaRow::problem)
+                .build();
+    }
+
+    public static SystemTable deduplication(Supplier<List<DeduplicationRow>> rows) {
+        return SystemTable.of("deduplication", rows)
+                .table(DeduplicationRow::table)
+                .number("block_ids", row -> row.main().blockIds())
+                .number("window", row -> row.main().size())
+                .number("horizon_seconds", row -> row.main().horizonSeconds())
+                .number("duplicates", DeduplicationRow::duplicates)
+                .number("token_conflicts", DeduplicationRow::conflicts)
+                .number("async_block_ids", row -> row.async().blockIds())
+                .number("async_window", row -> row.async().size())
+                .number("async_horizon_seconds", row -> row.async().horizonSeconds())
+                .build();
+    }
+}

@@ -1,0 +1,151 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.query.QueryEngine;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.context.Relation;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the statements that read: {@code SELECT}, and those that describe the schema. */
+public final class QueryInterpreter {
+    private final QueryEngine engine;
+    private final Supplier<Schema> schemas;
+    private final TableSource tables;
+    private final Map<String, SystemTable> systemTables = new HashMap<>();
+    private final Clock clock;
+
+    /** @param format the one that the statement names, or empty */
+    public record Result(BlockSource rows, String format, Settings settings) {}
+
+    public QueryInterpreter(
+            QueryEngine engine,
+            Supplier<Schema> schemas,
+            TableSource tables,
+            List<SystemTableProvider> system,
+            Clock clock) {
+        this.engine = engine;
+        this.schemas = schemas;
+        this.tables = tables;
+        this.clock = clock;
+        system.forEach(some -> some.tables().forEach(table -> systemTables.put(table.name(), table)));
+    }
+
+    public BlockSource select(Select select, Session session) {
+        OpenTables openTables = new OpenTables(session);
+        try {
+            return openTables.until(engine.run(
+                    select,
+                    new QueryContext(session.database(), session.settings(), clock.instant(), openTables::open)));
+        } catch (RuntimeException failure) {
+            openTables.release();
+            throw failure;
+        }
+    }
+
+    /** The columns that a query of one table gives, if that table has these fields. */
+    List<Field> describe(Select select, List<Field> source) {
+        Relation rows = new Relation.InMemory(Block.empty(source));
+        return engine.describe(
+                select,
+                new QueryContext(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, clock.instant(), name -> rows));
+    }
+
+    /** The statement's result, or nothing if it is not one that reads. */
+    Optional<Result> run(Statement statement, Session session) {
+        if (statement instanceof Statement.Query query) {
+            Session own = session.withSettings(query.settings());
+            return Optional.of(new Result(select(query.select(), own), query.format(), own.settings()));
+        }
+        if (statement instanceof Statement.Describe describe) {
+            Block columns =
+                    SchemaSystemTables.describe(columnsOf(describe.table().inDatabase(session.database())));
+            return Optional.of(new Result(
+                    BlockSource.of(columns),
+                    describe.format(),
+                    session.withSettings(describe.settings()).settings()));
+        }
+        return ShowStatements.asQuery(statement, session.database(), schemas).flatMap(query -> run(query, session));
+    }
+
+    private List<ColumnDefinition> columnsOf(TableName name) {
+        return systemTable(name)
+                .map(table -> table.fields().stream().map(ColumnDefinition::of).toList())
+                .orElseGet(() -> schemas.get().table(name).definition().columns());
+    }
+
+    private Optional<SystemTable> systemTable(TableName name) {
+        return Optional.ofNullable(
+                name.database().equals(Schema.SYSTEM_DATABASE) ? systemTables.get(name.table()) : null);
+    }
+
+    /** The tables that one query has opened. Each is opened once, so that every mention sees the same rows. */
+    private final class OpenTables {
+        private final Session session;
+        private final Map<TableName, Relation> opened = new HashMap<>();
+        private final Deque<Runnable> releases = new ArrayDeque<>();
+
+        OpenTables(Session session) {
+            this.session = session;
+        }
+
+        synchronized Relation open(TableName table) {
+            session.user().require(RequiredPermissions.toRead(table));
+            return opened.computeIfAbsent(
+                    table,
+                    name -> systemTable(name)
+                            .<Relation>map(system ->
+                                    new Relation.InMemory(system.rows().get()))
+                            .orElseGet(() -> {
+                                Schema schema = schemas.get();
+                                return tables.open(schema.table(name), schema, session.settings(), releases::push);
+                            }));
+        }
+
+        synchronized void release() {
+            while (!releases.isEmpty()) {
+                releases.pop().run();
+            }
+        }
+
+        /** The same result, which releases the tables when it is closed. */
+        BlockSource until(BlockSource result) {
+            return new BlockSource() {
+                @Override
+                public List<Field> fields() {
+                    return result.fields();
+                }
+
+                @Override
+                public @Nullable Block next() {
+                    return result.next();
+                }
+
+                @Override
+                public void close() {
+                    try {
+                        result.close();
+                    } finally {
+                        release();
+                    }
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.auth.Permission;
+import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import java.util.Set;
+
+/** What statements and tables ask of a user. Whatever is not listed asks the most. */
+final class RequiredPermissions {
+    private static final Set<String> SCHEMA_TABLES = Set.of("one", "databases", "tables", "columns", "settings");
+
+    private RequiredPermissions() {}
+
+    /** A query also needs what each table that it opens does. */
+    static Permission toRun(Statement statement) {
+        if (statement instanceof Statement.InsertData || statement instanceof Statement.InsertSelect) {
+            return Permission.INSERT;
+        }
+        boolean changesNothing = statement instanceof Statement.Query
+                || statement instanceof Statement.Describe
+                || statement instanceof Statement.Exists
+                || statement instanceof Statement.ShowCreate
+                || statement instanceof Statement.ShowDatabases
+                || statement instanceof Statement.ShowTables
+                || statement instanceof Statement.SetSettings
+                || statement instanceof Statement.Use;
+        return changesNothing ? Permission.DESCRIBE : Permission.ADMINISTER;
+    }
+
+    static Permission toRead(TableName table) {
+        return table.database().equals(Schema.SYSTEM_DATABASE) && SCHEMA_TABLES.contains(table.table())
+                ? Permission.DESCRIBE
+                : Permission.READ;
+    }
+}

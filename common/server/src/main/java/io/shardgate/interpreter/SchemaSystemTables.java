@@ -1,0 +1,162 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.block.Block;
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.ShardRouting;
+import io.shardgate.schema.DedupWindowKind;
+import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.type.SimpleType;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The system tables that describe the schema, the cluster and the settings. */
+public final class SchemaSystemTables implements SystemTableProvider {
+    private final ClusterView cluster;
+    private final String clusterName;
+
+    private record TableColumn(Table table, int position, ColumnDefinition column) {}
+
+    public SchemaSystemTables(ClusterView cluster, String clusterName) {
+        this.cluster = cluster;
+        this.clusterName = clusterName;
+    }
+
+    @Override
+    public List<SystemTable> tables() {
+        return List.of(one(), databases(), tableList(), columns(), clusters(), settings());
+    }
+
+    /** The answer to {@code DESCRIBE}. */
+    static Block describe(List<ColumnDefinition> columns) {
+        return SystemTable.of("describe", () -> columns)
+                .text("name", ColumnDefinition::name)
+                .text("type", column -> column.type().toString())
+                .text("default_type", SchemaSystemTables::defaultKind)
+                .text("default_expression", SchemaSystemTables::defaultExpression)
+                .text("comment", ColumnDefinition::comment)
+                .text("codec_expression", ColumnDefinition::codec)
+                .text("ttl_expression", column -> "")
+                .build()
+                .rows()
+                .get();
+    }
+
+    private static SystemTable one() {
+        return SystemTable.of("one", () -> List.of(false))
+                .flag("dummy", dummy -> dummy)
+                .build();
+    }
+
+    private SystemTable databases() {
+        return SystemTable.of(
+                        "databases",
+                        () -> Stream.concat(cluster.schema().databases().stream(), Stream.of(Schema.SYSTEM_DATABASE))
+                                .sorted()
+                                .toList())
+                .text("name", name -> name)
+                .build();
+    }
+
+    private SystemTable tableList() {
+        return SystemTable.of("tables", () -> cluster.schema().all(Table.class))
+                .table(Table::name)
+                .text("name", table -> table.name().table())
+                .text("engine", table -> table.definition().storage().engine())
+                .text("create_table_query", table -> table.definition().createStatement())
+                .text("comment", table -> table.definition().comment())
+                .number("deduplication_window", this::windowOf)
+                .build();
+    }
+
+    /** The block IDs that are kept for the table's rows, or 0. */
+    private long windowOf(Table table) {
+        return cluster.schema()
+                .findLocal(table instanceof DistributedTable distributed ? distributed.localTable() : table.name())
+                .map(storage -> storage.limitsOf(DedupWindowKind.MAIN))
+                .filter(window -> !window.isOff())
+                .map(DedupWindowLimits::blocks)
+                .orElse(0L);
+    }
+
+    private SystemTable columns() {
+        return SystemTable.of("columns", this::allColumns)
+                .table(each -> each.table().name())
+                .text("name", each -> each.column().name())
+                .text("type", each -> each.column().type().toString())
+                .number("position", TableColumn::position)
+                .text("default_kind", each -> defaultKind(each.column()))
+                .text("default_expression", each -> defaultExpression(each.column()))
+                .text("comment", each -> each.column().comment())
+                .build();
+    }
+
+    private List<TableColumn> allColumns() {
+        List<TableColumn> all = new ArrayList<>();
+        for (Table table : cluster.schema().all(Table.class)) {
+            List<ColumnDefinition> columns = table.definition().columns();
+            for (int i = 0; i < columns.size(); i++) {
+                all.add(new TableColumn(table, i + 1, columns.get(i)));
+            }
+        }
+        return all;
+    }
+
+    private SystemTable clusters() {
+        return SystemTable.of("clusters", () -> cluster.topology().replicas())
+                .text("cluster", replica -> clusterName)
+                .number("shard_num", SimpleType.UINT32, Replica::shard)
+                .number("shard_weight", SimpleType.UINT32, this::weightOf)
+                .number(
+                        "replica_num",
+                        SimpleType.UINT32,
+                        replica ->
+                                cluster.topology().replicasOf(replica.shard()).indexOf(replica) + 1L)
+                .text("replica", Replica::name)
+                .text(
+                        "host_name",
+                        replica -> String.valueOf(URI.create(replica.url()).getHost()))
+                .number(
+                        "port",
+                        SimpleType.UINT16,
+                        replica -> Math.max(0, URI.create(replica.url()).getPort()))
+                .flag("is_active", cluster::isAlive)
+                .build();
+    }
+
+    private long weightOf(Replica replica) {
+        ShardRouting routing = cluster.topology().routing();
+        ClusterDefinition definition = routing == null ? null : routing.definition();
+        return definition == null || replica.shard() > definition.weights().size()
+                ? 0
+                : definition.weights().get(replica.shard() - 1);
+    }
+
+    private static SystemTable settings() {
+        return SystemTable.of(
+                        "settings", () -> StatementSettings.REGISTRY.byName().entrySet())
+                .text("name", Map.Entry::getKey)
+                .text("value", setting -> StatementSettings.DEFAULTS.text(setting.getValue()))
+                .text("description", setting -> setting.getValue().description())
+                .flag("readonly", setting -> false)
+                .build();
+    }
+
+    private static String defaultKind(ColumnDefinition column) {
+        return column.expression() == null ? "" : column.materialized() ? "MATERIALIZED" : "DEFAULT";
+    }
+
+    private static String defaultExpression(ColumnDefinition column) {
+        return column.expression() == null ? "" : SqlPrinter.print(column.expression());
+    }
+}

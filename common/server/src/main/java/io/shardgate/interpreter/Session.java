@@ -1,0 +1,34 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.auth.User;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.Statement;
+import java.util.Map;
+
+/** Who runs statements, and what their {@code USE} and {@code SET} have changed. */
+public record Session(String database, Settings settings, User user) {
+    public static final Session DEFAULT =
+            new Session(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, User.UNRESTRICTED);
+
+    public Session withSettings(Map<String, String> changes) {
+        return new Session(database, settings.with(changes), user);
+    }
+
+    public Session withDatabase(String otherDatabase) {
+        return new Session(otherDatabase, settings, user);
+    }
+
+    public Session withUser(User otherUser) {
+        return new Session(database, settings, otherUser);
+    }
+
+    /** This session after a statement. */
+    public Session after(Statement statement) {
+        if (statement instanceof Statement.SetSettings set) {
+            return withSettings(set.settings());
+        }
+        return statement instanceof Statement.Use use ? withDatabase(use.database()) : this;
+    }
+}

@@ -1,0 +1,86 @@
+package io.shardgate.interpreter;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+
+/** A table of the database {@code system}, whose rows are made when it is read. */
+public record SystemTable(String name, List<Field> fields, Supplier<Block> rows) {
+
+    public static <T> Builder<T> of(String name, Supplier<? extends Collection<T>> items) {
+        return new Builder<>(name, items);
+    }
+
+    /** Describes a table with a row for each item, column by column. */
+    public static final class Builder<T> {
+        private final String name;
+        private final Supplier<? extends Collection<T>> items;
+        private final List<Field> fields = new ArrayList<>();
+        private final List<BiConsumer<T, Column>> writers = new ArrayList<>();
+
+        private Builder(String name, Supplier<? extends Collection<T>> items) {
+            this.name = name;
+            this.items = items;
+        }
+
+        public Builder<T> text(String column, Function<T, String> value) {
+            return add(column, SimpleType.STRING, (item, into) -> ((BytesColumn) into).append(value.apply(item)));
+        }
+
+        public Builder<T> number(String column, ToLongFunction<T> value) {
+            return number(column, SimpleType.UINT64, value);
+        }
+
+        public Builder<T> number(String column, DataType type, ToLongFunction<T> value) {
+            return add(column, type, (item, into) -> ((LongColumn) into).append(value.applyAsLong(item)));
+        }
+
+        public Builder<T> flag(String column, Predicate<T> value) {
+            return number(column, SimpleType.UINT8, item -> value.test(item) ? 1 : 0);
+        }
+
+        public Builder<T> time(String column, Function<T, Instant> value) {
+            return number(column, DateTimeType.UTC, item -> value.apply(item).getEpochSecond());
+        }
+
+        /** Adds the columns {@code database} and {@code table}. */
+        public Builder<T> table(Function<T, TableName> value) {
+            return text("database", item -> value.apply(item).database())
+                    .text("table", item -> value.apply(item).table());
+        }
+
+        public SystemTable build() {
+            return new SystemTable(name, List.copyOf(fields), () -> {
+                List<Column> columns = Block.newColumns(fields);
+                Collection<T> all = items.get();
+                for (int i = 0; i < columns.size(); i++) {
+                    for (T item : all) {
+                        writers.get(i).accept(item, columns.get(i));
+                    }
+                }
+                return new Block(fields, columns, all.size());
+            });
+        }
+
+        private Builder<T> add(String column, DataType type, BiConsumer<T, Column> writer) {
+            fields.add(new Field(column, type));
+            writers.add(writer);
+            return this;
+        }
+    }
+}

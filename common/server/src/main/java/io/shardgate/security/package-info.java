@@ -1,0 +1,5 @@
+/** Authenticates and authorizes HTTP requests, with Spring Security. */
+@NullMarked
+package io.shardgate.security;
+
+import org.jspecify.annotations.NullMarked;

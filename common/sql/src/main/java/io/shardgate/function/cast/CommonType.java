@@ -1,0 +1,140 @@
+package io.shardgate.function.cast;
+
+import static io.shardgate.type.SimpleType.DATE;
+import static io.shardgate.type.SimpleType.DATE32;
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.NOTHING;
+import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT64;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+
+/** The narrowest type that holds every value of several others. */
+public final class CommonType {
+    private CommonType() {}
+
+    /** A literal such as 5000000000 is a UInt64, but may be an Int64 if that is what the others need. */
+    public static DataType ofNodes(List<ExpressionNode> nodes) {
+        boolean anySigned = nodes.stream()
+                .anyMatch(node -> NumericValues.isSigned(node.type().baseType()));
+        return of(nodes.stream()
+                .map(node -> anySigned && isSmallUInt64(node) ? INT64 : node.type())
+                .toList());
+    }
+
+    public static DataType of(List<DataType> types) {
+        if (!types.isEmpty() && types.stream().distinct().count() == 1) {
+            return types.get(0);
+        }
+        List<DataType> bases = types.stream()
+                .map(DataType::baseType)
+                .filter(type -> type != NOTHING)
+                .distinct()
+                .toList();
+        DataType common = ofBases(bases)
+                .orElseThrow(() -> ErrorCode.NO_COMMON_TYPE.exception(
+                        "No type holds all values of " + bases + ". Convert them to one with CAST"));
+        return types.stream().anyMatch(DataType::isNullable) ? new NullableType(common) : common;
+    }
+
+    private static boolean isSmallUInt64(ExpressionNode node) {
+        return node.type() == UINT64 && node.isConstant() && ((LongColumn) node.value()).get(0) >= 0;
+    }
+
+    private static Optional<DataType> ofBases(List<DataType> types) {
+        if (types.size() <= 1) {
+            return Optional.of(types.isEmpty() ? NOTHING : types.get(0));
+        } else if (all(types, ArrayType.class::isInstance)) {
+            return Optional.of(new ArrayType(ofParts(types, type -> ((ArrayType) type).element())));
+        } else if (all(types, MapType.class::isInstance)) {
+            return Optional.of(new MapType(
+                    ofParts(types, type -> ((MapType) type).key()), ofParts(types, type -> ((MapType) type).value())));
+        } else if (all(types, type -> TextCodecs.isString(type) || type instanceof EnumType)) {
+            return Optional.of(STRING);
+        } else if (all(types, TypeTraits::isTemporal)) {
+            return Optional.of(temporal(types));
+        } else if (!all(types, TypeTraits::isNumber)) {
+            return Optional.empty();
+        }
+        return types.stream().anyMatch(DecimalType.class::isInstance) ? decimal(types) : number(types);
+    }
+
+    private static DataType temporal(List<DataType> types) {
+        if (all(types, TypeTraits::isDate)) {
+            return DATE32;
+        }
+        ZoneId zone = TypeTraits.declaredZone(types.stream()
+                .filter(TypeTraits::isTime)
+                .max(Comparator.comparingInt(TypeTraits::scale))
+                .orElseThrow());
+        return all(types, type -> type == DATE || type instanceof DateTimeType)
+                ? new DateTimeType(zone)
+                : new DateTime64Type(largest(types, TypeTraits::scale), zone);
+    }
+
+    private static Optional<DataType> decimal(List<DataType> types) {
+        if (types.stream().anyMatch(TypeTraits::isFloat)) {
+            return Optional.empty();
+        }
+        int scale = largest(types, TypeTraits::scale);
+        int digits = largest(types, type -> {
+            if (type instanceof DecimalType decimal) {
+                return decimal.precision();
+            }
+            return scale
+                    + Long.toUnsignedString(-1L >>> (64 - 8 * NumericValues.width(type)))
+                            .length();
+        });
+        return Optional.of(WideDecimals.typeFor(digits, scale));
+    }
+
+    private static Optional<DataType> number(List<DataType> types) {
+        int floats = largest(types, type -> TypeTraits.isFloat(type) ? NumericValues.width(type) : 0);
+        int signed = largest(
+                types, type -> type.isInteger() && NumericValues.isSigned(type) ? NumericValues.width(type) : 0);
+        int unsigned = largest(types, type -> NumericValues.isSigned(type) ? 0 : NumericValues.width(type));
+        if (floats > 0) {
+            int width = Math.max(floats, 2 * Math.max(signed, unsigned));
+            return width > 8 ? Optional.empty() : Optional.of(width == 4 ? FLOAT32 : FLOAT64);
+        }
+        if (signed == 0) {
+            return Optional.of(NumericValues.unsigned(unsigned));
+        }
+        return unsigned == 8 ? Optional.empty() : Optional.of(NumericValues.signed(Math.max(signed, 2 * unsigned)));
+    }
+
+    private static DataType ofParts(List<DataType> types, UnaryOperator<DataType> part) {
+        return of(types.stream().map(part).toList());
+    }
+
+    private static boolean all(List<DataType> types, Predicate<DataType> test) {
+        return types.stream().allMatch(test);
+    }
+
+    private static int largest(List<DataType> types, ToIntFunction<DataType> measure) {
+        return types.stream().mapToInt(measure).max().orElseThrow();
+    }
+}

@@ -1,0 +1,225 @@
+package io.shardgate.function.cast;
+
+import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.IPV4;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT64;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.kernel.GregorianDays;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.function.kernel.ZonedTimeReader;
+import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.SimpleType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.temporal.ValueRange;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
+
+/** Conversions among the types that are numbers underneath: integers, floats, decimals, dates, times, enums and IPv4. */
+final class NumericCast {
+    private final DataType from;
+    private final DataType to;
+    private final boolean exact;
+
+    /** Whether digits after the point that the target has no room for are dropped. */
+    private final boolean cuts;
+
+    private NumericCast(DataType from, DataType to, CastMode mode) {
+        this.from = from;
+        this.to = to;
+        exact = mode != CastMode.EXPLICIT;
+        cuts = !exact || TypeTraits.isTime(to) || (mode == CastMode.INSERT && to instanceof DecimalType);
+    }
+
+    static Optional<UnaryOperator<Column>> between(DataType from, DataType to, CastMode mode) {
+        return isPossible(from, to) ? Optional.of(new NumericCast(from, to, mode).operator()) : Optional.empty();
+    }
+
+    private static boolean isPossible(DataType from, DataType to) {
+        if (TypeTraits.isNumber(from) || TypeTraits.isNumber(to)) {
+            return isNumeric(from) && isNumeric(to);
+        }
+        return TypeTraits.isTemporal(from) && TypeTraits.isTemporal(to);
+    }
+
+    private static boolean isNumeric(DataType type) {
+        return TypeTraits.isNumber(type) || TypeTraits.isIntegral(type) || type instanceof DateTime64Type;
+    }
+
+    private UnaryOperator<Column> operator() {
+        if (WideDecimals.isWide(to)) {
+            return this::toWideDecimal;
+        }
+        if (WideDecimals.isWide(from)) {
+            return column -> convert(column, row -> fromWideDecimal(WideDecimals.read(column, row, from)));
+        }
+        LongUnaryOperator operator =
+                TypeTraits.isTemporal(from) && TypeTraits.isTemporal(to) ? betweenTimes() : betweenNumbers();
+        return column -> {
+            long[] values = ((LongColumn) column).values();
+            return convert(column, row -> operator.applyAsLong(values[row]));
+        };
+    }
+
+    private Column convert(Column column, IntToLongFunction value) {
+        long[] values = new long[column.size()];
+        int row = 0;
+        try {
+            for (; row < values.length; row++) {
+                values[row] = value.applyAsLong(row);
+            }
+        } catch (ArithmeticException e) {
+            throw RowErrors.doesNotFit(column, row, from, to);
+        }
+        return new LongColumn(values);
+    }
+
+    private LongUnaryOperator betweenTimes() {
+        ValueRange range = ValueRanges.of(to);
+        ZonedTimeReader source =
+                new ZonedTimeReader(from, TypeTraits.declaredZone(TypeTraits.isTime(from) ? from : to));
+        if (TypeTraits.isDate(to)) {
+            long earliest = exact ? Long.MIN_VALUE : source.lowerBound(to);
+            return value -> NumericValues.requireInRange(range, Math.max(earliest, source.epochDay(value)));
+        }
+        int scale = TypeTraits.scale(to);
+        return value -> NumericValues.requireInRange(range, source.ticks(value, scale));
+    }
+
+    private LongUnaryOperator betweenNumbers() {
+        if (TypeTraits.isFloat(to)) {
+            return toFloat();
+        }
+        if (to == BOOL && !exact) {
+            return TypeTraits.isFloat(from)
+                    ? bits -> NumericValues.toDouble(bits) != 0 ? 1 : 0
+                    : value -> value != 0 ? 1 : 0;
+        }
+        LongUnaryOperator units = TypeTraits.isFloat(from) ? fromFloat() : rescaled();
+        return units.andThen(fitted());
+    }
+
+    private LongUnaryOperator toFloat() {
+        if (TypeTraits.isFloat(from)) {
+            return bits -> {
+                long rounded = NumericValues.toBits(NumericValues.toDouble(bits), to);
+                NumericValues.requireFits(
+                        !exact || rounded == bits || !Double.isInfinite(NumericValues.toDouble(rounded)));
+                return rounded;
+            };
+        }
+        double unit = (double) NumericValues.powerOfTen(TypeTraits.scale(from));
+        return from == UINT64
+                ? value -> NumericValues.toBits(NumericValues.unsignedToDouble(value), to)
+                : value -> NumericValues.toBits((double) value / unit, to);
+    }
+
+    /** To a count of the target's smallest units. */
+    private LongUnaryOperator fromFloat() {
+        double unit = (double) NumericValues.powerOfTen(TypeTraits.scale(to));
+        return bits -> {
+            double value = NumericValues.toDouble(bits);
+            double nearest = Math.rint(value * unit);
+            // 0.29 is a little less than 29 hundredths, but no float is nearer to them.
+            boolean isWhole = NumericValues.toBits(nearest / unit, from) == bits;
+            NumericValues.requireFits(isWhole || cuts);
+            double units = exact && isWhole ? nearest : value * unit;
+            if (to == UINT64 && units >= 0x1p63 && units < 0x1p64) {
+                return (long) (units - 0x1p63) | Long.MIN_VALUE;
+            }
+            NumericValues.requireFits(units >= -0x1p63 && units < 0x1p63 && !(exact && to == UINT64 && units < 0));
+            return (long) units;
+        };
+    }
+
+    private LongUnaryOperator rescaled() {
+        int shift = TypeTraits.scale(to) - TypeTraits.scale(from);
+        long factor = NumericValues.powerOfTen(Math.abs(shift));
+        boolean keepsEveryDigit = !cuts && !TypeTraits.isTime(from);
+        boolean signMatters = (from == UINT64) != (to == UINT64) && (exact || !to.isInteger());
+        return value -> {
+            NumericValues.requireFits(value >= 0 || !signMatters);
+            if (shift >= 0) {
+                return Math.multiplyExact(value, factor);
+            }
+            NumericValues.requireFits(value % factor == 0 || !keepsEveryDigit);
+            return value / factor;
+        };
+    }
+
+    /** From a count of the target's smallest units to its value. */
+    private LongUnaryOperator fitted() {
+        if (to.isInteger() || to == IPV4) {
+            SimpleType integer = to == IPV4 ? UINT32 : (SimpleType) to;
+            return value -> {
+                long wrapped = NumericValues.wrap(value, integer);
+                NumericValues.requireFits(wrapped == value || !exact);
+                return wrapped;
+            };
+        }
+        if (to instanceof EnumType enumeration) {
+            long[] numbers = enumeration.names().keySet().stream()
+                    .mapToLong(Integer::longValue)
+                    .toArray();
+            return value -> {
+                NumericValues.requireFits(Arrays.binarySearch(numbers, value) >= 0);
+                return value;
+            };
+        }
+        ValueRange range = ValueRanges.of(to);
+        // A number too large to be a day is a time in seconds.
+        return TypeTraits.isDate(to) && !exact
+                ? value -> NumericValues.requireInRange(
+                        range, value > range.getMaximum() ? value / GregorianDays.DAY : value)
+                : value -> NumericValues.requireInRange(range, value);
+    }
+
+    private long fromWideDecimal(BigDecimal value) {
+        if (TypeTraits.isFloat(to)) {
+            return NumericValues.toBits(value.doubleValue(), to);
+        }
+        BigInteger units = value.setScale(TypeTraits.scale(to), rounding()).unscaledValue();
+        boolean isLargeUInt64 = to == UINT64 && units.signum() > 0 && units.bitLength() == Long.SIZE;
+        NumericValues.requireFits(to != UINT64 || units.signum() >= 0);
+        return isLargeUInt64 ? units.longValue() : fitted().applyAsLong(units.longValueExact());
+    }
+
+    private Column toWideDecimal(Column column) {
+        Column decimals = to.newColumn();
+        for (int row = 0; row < column.size(); row++) {
+            try {
+                BigDecimal value = TypeTraits.isFloat(from)
+                        ? shortestDecimal(((LongColumn) column).getDouble(row))
+                        : WideDecimals.read(column, row, from);
+                WideDecimals.append(value.setScale(TypeTraits.scale(to), rounding()), (DecimalType) to, decimals);
+            } catch (ArithmeticException e) {
+                throw RowErrors.doesNotFit(column, row, from, to);
+            }
+        }
+        return decimals;
+    }
+
+    private BigDecimal shortestDecimal(double value) {
+        NumericValues.requireFits(Double.isFinite(value));
+        return new BigDecimal(from == FLOAT32 ? Float.toString((float) value) : Double.toString(value));
+    }
+
+    private RoundingMode rounding() {
+        return cuts ? RoundingMode.DOWN : RoundingMode.UNNECESSARY;
+    }
+}

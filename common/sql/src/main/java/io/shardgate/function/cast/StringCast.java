@@ -1,0 +1,150 @@
+package io.shardgate.function.cast;
+
+import static io.shardgate.type.SimpleType.STRING;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.text.Ascii;
+import io.shardgate.text.ParseErrors;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.text.Utf8;
+import io.shardgate.text.ValueParser;
+import io.shardgate.text.ValuePrinter;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.DataType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.SimpleType;
+import java.util.function.UnaryOperator;
+
+/** Conversions to and from strings. */
+public final class StringCast {
+    private StringCast() {}
+
+    static UnaryOperator<Column> print(DataType type) {
+        if (type == STRING) {
+            return UnaryOperator.identity();
+        }
+        ValuePrinter printer =
+                type instanceof FixedStringType ? StringCast::printWithoutPadding : TextCodecs.printer(type);
+        return column -> ColumnLoops.strings(column.size(), (row, into) -> printer.print(column, row, into));
+    }
+
+    /** Inside an expression a String may hold any bytes, such as those of {@code unhex}. A table's may not. */
+    static Column requireUtf8(Column column) {
+        BytesColumn strings = (BytesColumn) column;
+        for (int row = 0; row < strings.size(); row++) {
+            if (!Utf8.isValid(strings.bytes(), strings.start(row), strings.end(row))) {
+                throw RowErrors.inRow(
+                        row,
+                        ParseErrors.invalidValue(
+                                ErrorCode.INCORRECT_DATA,
+                                STRING,
+                                strings.bytes(),
+                                strings.start(row),
+                                strings.end(row),
+                                "it is not UTF-8. Keep other bytes in a FixedString, or as hex"));
+            }
+        }
+        return column;
+    }
+
+    static Column parse(Column column, ValueParser parser, DataType type) {
+        BytesColumn strings = (BytesColumn) column;
+        Column values = type.newColumn();
+        for (int row = 0; row < strings.size(); row++) {
+            try {
+                parser.parse(strings.bytes(), strings.start(row), strings.end(row), values);
+            } catch (ShardgateException e) {
+                throw RowErrors.inRow(row, e);
+            }
+        }
+        return values;
+    }
+
+    /** Text that is not a value becomes NULL if the type is Nullable, and its default otherwise. */
+    public static ExpressionNode parseOrDefault(ExpressionNode text, DataType type) {
+        ValueParser values =
+                type.baseType().isInteger() ? exactParser(type.baseType()) : explicitParser(type.baseType());
+        ValueParser lenient = (bytes, from, to, into) -> {
+            int size = into.size();
+            try {
+                values.parse(bytes, from, to, ColumnLoops.valuesOf(into));
+            } catch (ShardgateException notAValue) {
+                into.truncate(size);
+                type.appendDefault(into);
+            }
+        };
+        return text.cast(STRING).transform(type, column -> parse(column, lenient, type));
+    }
+
+    public static ValueParser exactParser(DataType type) {
+        return TextCodecs.strictParser(type, StatementSettings.DEFAULTS);
+    }
+
+    static ValueParser insertParser(DataType type) {
+        return TextCodecs.parser(type, StatementSettings.DEFAULTS);
+    }
+
+    static ValueParser explicitParser(DataType type) {
+        if (type.isInteger()) {
+            return wrapping((SimpleType) type);
+        }
+        ValueParser parser = insertParser(type);
+        if (TypeTraits.isDate(type)) {
+            return (text, from, to, into) -> parser.parse(text, from, endOfDate(text, from, to), into);
+        }
+        return parser;
+    }
+
+    private static ValueParser wrapping(SimpleType type) {
+        ValueParser widest = exactParser(NumericValues.integer(Long.BYTES, type, type));
+        return (text, from, to, into) -> {
+            try {
+                widest.parse(text, from, to, into);
+            } catch (ShardgateException failure) {
+                throw failure.code() == ErrorCode.CANNOT_PARSE_NUMBER
+                        ? ParseErrors.invalidValue(
+                                ErrorCode.CANNOT_PARSE_TEXT, type, text, from, to, "expected a whole number")
+                        : failure;
+            }
+            long[] values = ((LongColumn) into).values();
+            values[into.size() - 1] = NumericValues.wrap(values[into.size() - 1], type);
+        };
+    }
+
+    /** Leaves out a time of day that has no offset, since it cannot change the date. */
+    private static int endOfDate(byte[] text, int from, int to) {
+        int end = from + "YYYY-MM-DD".length();
+        if (end >= to || (text[end] != ' ' && text[end] != 'T')) {
+            return to;
+        }
+        for (int at = end + 1; at < to; at++) {
+            if (!Ascii.isDigit(text[at]) && text[at] != ':' && text[at] != '.') {
+                return to;
+            }
+        }
+        return end;
+    }
+
+    private static void printWithoutPadding(Column column, int row, TextBuffer into) {
+        BytesColumn strings = (BytesColumn) column;
+        writeWithoutPadding(strings.bytes(), strings.start(row), strings.end(row), into);
+    }
+
+    public static void writeWithoutPadding(byte[] bytes, int from, int to, TextBuffer into) {
+        int end = to;
+        while (end > from && bytes[end - 1] == 0) {
+            end--;
+        }
+        into.append(bytes, from, end);
+    }
+}

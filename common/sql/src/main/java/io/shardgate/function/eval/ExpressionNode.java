@@ -1,0 +1,182 @@
+package io.shardgate.function.eval;
+
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.STRING;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.type.DataType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
+
+/**
+ * A typed step of a formula. One whose arguments are all constant is computed once, as it is built. The operators given
+ * to {@link #map} and {@link #zip} throw {@link ArithmeticException} for a result that the type cannot hold.
+ */
+public final class ExpressionNode {
+    /** Computes a column from its arguments' columns, which all have this many rows. */
+    @FunctionalInterface
+    public interface Kernel {
+        Column apply(List<Column> arguments, int rows);
+    }
+
+    private final DataType type;
+    private final Function<RowSelection, Column> evaluator;
+    private final boolean constant;
+    private final long steps;
+
+    private ExpressionNode(DataType type, Function<RowSelection, Column> evaluator, boolean constant, long steps) {
+        this.steps = steps;
+        this.type = type;
+        this.evaluator = evaluator;
+        this.constant = constant;
+    }
+
+    public static ExpressionNode varying(DataType type, Function<RowSelection, Column> evaluator) {
+        return new ExpressionNode(type, evaluator, false, 1);
+    }
+
+    public static ExpressionNode constant(DataType type, Column value) {
+        return new ExpressionNode(type, rows -> repeat(value, rows.size()), true, 1);
+    }
+
+    public static ExpressionNode constant(DataType type, long value) {
+        return constant(type, new LongColumn(new long[] {value}));
+    }
+
+    public static ExpressionNode constant(String value) {
+        BytesColumn column = new BytesColumn(0);
+        column.append(value);
+        return constant(STRING, column);
+    }
+
+    /** NULL, or for a type that is not Nullable, its default. */
+    public static ExpressionNode defaultOf(DataType type) {
+        Column column = type.newColumn();
+        type.appendDefault(column);
+        return constant(type, column);
+    }
+
+    /** A node that decides for itself which rows to ask its arguments for. */
+    public static ExpressionNode lazy(
+            DataType type, List<ExpressionNode> arguments, Function<RowSelection, Column> evaluator) {
+        long steps =
+                1 + arguments.stream().mapToLong(argument -> argument.steps).sum();
+        ExpressionLimits.checkSteps(steps);
+        if (!arguments.stream().allMatch(ExpressionNode::isConstant)) {
+            return new ExpressionNode(type, evaluator, false, steps);
+        }
+        try {
+            return constant(type, evaluator.apply(RowSelection.ONE));
+        } catch (ShardgateException e) {
+            // It may be in a branch that no row takes.
+            return new ExpressionNode(type, evaluator, true, steps);
+        }
+    }
+
+    public static ExpressionNode of(DataType type, List<ExpressionNode> arguments, Kernel kernel) {
+        return lazy(type, arguments, rows -> {
+            List<Column> columns = new ArrayList<>(arguments.size());
+            long bytes = 0;
+            for (ExpressionNode argument : arguments) {
+                Column column = argument.evaluate(rows);
+                bytes += column.byteSize();
+                ExpressionLimits.checkSize(bytes);
+                columns.add(column);
+            }
+            return kernel.apply(columns, rows.size());
+        });
+    }
+
+    public static Column repeat(Column value, int rows) {
+        if (value instanceof LongColumn number) {
+            long[] values = new long[rows];
+            Arrays.fill(values, number.get(0));
+            return new LongColumn(values);
+        }
+        ExpressionLimits.checkSize(value.byteSize() * rows);
+        return value.gather(new int[rows], 0, rows);
+    }
+
+    public DataType type() {
+        return type;
+    }
+
+    public boolean isConstant() {
+        return constant;
+    }
+
+    public Column evaluate(RowSelection rows) {
+        return evaluator.apply(rows);
+    }
+
+    /** The one row of a constant. */
+    public Column value() {
+        return evaluate(RowSelection.ONE);
+    }
+
+    /** The same values under a type with the same layout. */
+    public ExpressionNode reinterpretAs(DataType other) {
+        return new ExpressionNode(other, evaluator, constant, steps);
+    }
+
+    /** The same values, no longer known to be constant. */
+    public ExpressionNode materialized() {
+        return new ExpressionNode(type, evaluator, false, steps);
+    }
+
+    /** Converted as by CAST. */
+    public ExpressionNode cast(DataType other) {
+        return other.equals(type) ? this : transform(other, CastMode.EXPLICIT.converter(type, other));
+    }
+
+    public ExpressionNode castExactly(DataType other) {
+        return transform(other, CastMode.EXACT.converter(type, other));
+    }
+
+    public ExpressionNode transform(DataType result, UnaryOperator<Column> operator) {
+        return lazy(result, List.of(this), rows -> operator.apply(evaluate(rows)));
+    }
+
+    public ExpressionNode map(DataType result, LongUnaryOperator operator) {
+        return transform(result, column -> {
+            long[] values = ((LongColumn) column).values();
+            return ColumnLoops.longs(result, column.size(), row -> operator.applyAsLong(values[row]));
+        });
+    }
+
+    public ExpressionNode zip(ExpressionNode other, DataType result, LongBinaryOperator operator) {
+        return of(result, List.of(this, other), (columns, rows) -> {
+            long[] left = ((LongColumn) columns.get(0)).values();
+            long[] right = ((LongColumn) columns.get(1)).values();
+            return ColumnLoops.longs(result, rows, row -> operator.applyAsLong(left[row], right[row]));
+        });
+    }
+
+    public ExpressionNode mapDoubles(DoubleUnaryOperator operator) {
+        return cast(FLOAT64)
+                .map(FLOAT64, bits -> NumericValues.toBits(operator.applyAsDouble(NumericValues.toDouble(bits))));
+    }
+
+    public ExpressionNode zipDoubles(ExpressionNode other, DoubleBinaryOperator operator) {
+        return cast(FLOAT64)
+                .zip(
+                        other.cast(FLOAT64),
+                        FLOAT64,
+                        (a, b) -> NumericValues.toBits(
+                                operator.applyAsDouble(NumericValues.toDouble(a), NumericValues.toDouble(b))));
+    }
+}

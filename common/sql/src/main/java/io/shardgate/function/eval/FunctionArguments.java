@@ -1,0 +1,113 @@
+package io.shardgate.function.eval;
+
+import static io.shardgate.type.SimpleType.INT32;
+import static io.shardgate.type.SimpleType.STRING;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.expression.ExpressionBinder;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ZonedTimeReader;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.TimeZoneNames;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.DataType;
+import io.shardgate.type.EnumType;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of one call, with the checks that functions make of them. */
+public record FunctionArguments(Call call, List<ExpressionNode> all, ExpressionBinder binder) {
+    FunctionArguments withNodes(List<ExpressionNode> others) {
+        return new FunctionArguments(call, others, binder);
+    }
+
+    public int size() {
+        return all.size();
+    }
+
+    public ExpressionNode get(int index) {
+        return all.get(index);
+    }
+
+    public DataType type(int index) {
+        return all.get(index).type();
+    }
+
+    public ExpressionNode require(int index, Predicate<DataType> test, String expected) {
+        if (!test.test(type(index))) {
+            throw illegalType(index, expected);
+        }
+        return get(index);
+    }
+
+    public ExpressionNode integer(int index) {
+        return NumericValues.asInteger(require(index, TypeTraits::isIntegral, "an integer"));
+    }
+
+    public ExpressionNode number(int index) {
+        return NumericValues.asInteger(require(index, TypeTraits::isNumber, "a number"));
+    }
+
+    public ExpressionNode string(int index) {
+        return require(index, TextCodecs::isString, "a string");
+    }
+
+    /** A string, or an enum's name. */
+    public ExpressionNode text(int index) {
+        return type(index) instanceof EnumType ? get(index).cast(STRING) : string(index);
+    }
+
+    public ExpressionNode temporal(int index) {
+        return require(index, TypeTraits::isTemporal, "a date or a time");
+    }
+
+    /** A date or a time, in the zone that a later, optional argument names. */
+    public ZonedTimeReader timeReader(int index, int zoneIndex) {
+        DataType type = temporal(index).type();
+        return new ZonedTimeReader(type, zoneIndex < size() ? zone(zoneIndex) : TypeTraits.declaredZone(type));
+    }
+
+    public @Nullable ZoneId zone(int index) {
+        return index < size() ? TimeZoneNames.named(constantString(index)) : null;
+    }
+
+    public String constantString(int index) {
+        return ((BytesColumn) constant(index, string(index))).getString(0);
+    }
+
+    /** The value of an optional constant integer. */
+    public int constantInt(int index, int absent) {
+        return index < size()
+                ? (int) ((LongColumn) constant(index, integer(index).castExactly(INT32))).get(0)
+                : absent;
+    }
+
+    public ShardgateException illegalType(int index, String expected) {
+        return ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                "Argument " + (index + 1) + " of " + call.function() + " must be " + expected + ", not " + type(index));
+    }
+
+    public ShardgateException badArguments(String problem) {
+        return ErrorCode.BAD_ARGUMENTS.exception("Function " + call.function() + " " + problem);
+    }
+
+    public ShardgateException wrongCount(String expected) {
+        return ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
+                "Function " + call.function() + " takes " + expected + " arguments, not " + size());
+    }
+
+    private Column constant(int index, ExpressionNode node) {
+        if (!node.isConstant()) {
+            throw ErrorCode.ILLEGAL_COLUMN.exception(
+                    "Argument " + (index + 1) + " of " + call.function() + " must be a constant");
+        }
+        return node.value();
+    }
+}

@@ -1,0 +1,107 @@
+package io.shardgate.function.kernel;
+
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.type.DataType;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+
+/** The few ways in which a result column is put together. */
+public final class ColumnLoops {
+    /** Writes one row's value. */
+    @FunctionalInterface
+    public interface RowWriter {
+        void write(int row, TextBuffer into);
+    }
+
+    private ColumnLoops() {}
+
+    public static LongColumn longs(DataType type, int rows, IntToLongFunction value) {
+        long[] values = new long[rows];
+        int row = 0;
+        try {
+            for (; row < rows; row++) {
+                values[row] = value.applyAsLong(row);
+            }
+        } catch (ArithmeticException e) {
+            throw RowErrors.overflow(row, type);
+        } catch (ShardgateException e) {
+            throw RowErrors.inRow(row, e);
+        }
+        return new LongColumn(values);
+    }
+
+    public static LongColumn flags(int rows, IntPredicate test) {
+        return longs(UINT8, rows, row -> test.test(row) ? 1 : 0);
+    }
+
+    public static BytesColumn strings(int rows, RowWriter writer) {
+        BytesColumn strings = new BytesColumn(0);
+        TextBuffer text = new TextBuffer();
+        for (int row = 0; row < rows; row++) {
+            text.clear();
+            try {
+                writer.write(row, text);
+            } catch (ShardgateException e) {
+                throw RowErrors.inRow(row, e);
+            }
+            ExpressionLimits.checkSize(strings.byteSize() + text.end());
+            strings.append(text.bytes(), 0, text.end());
+        }
+        return strings;
+    }
+
+    /** Row {@code i} of the result is the next unused value of source {@code sourceOf[i]}. */
+    public static Column interleave(DataType type, int[] sourceOf, List<Column> sources) {
+        Column merged = type.newColumn();
+        int[] used = new int[sources.size()];
+        int start = 0;
+        while (start < sourceOf.length) {
+            int source = sourceOf[start];
+            int end = start + 1;
+            while (end < sourceOf.length && sourceOf[end] == source) {
+                end++;
+            }
+            merged.appendRange(sources.get(source), used[source], used[source] + end - start);
+            used[source] += end - start;
+            start = end;
+        }
+        return merged;
+    }
+
+    /** Puts values that were computed for the rows that are not NULL back in their places. */
+    public static NullableColumn withNulls(DataType type, Column values, BitSet nulls) {
+        Column nullable = type.isNullable() ? values : new NullableColumn(values);
+        if (nulls.isEmpty()) {
+            return (NullableColumn) nullable;
+        }
+        NullableColumn spread = new NullableColumn(type.baseType().newColumn());
+        int used = 0;
+        int rows = values.size() + nulls.cardinality();
+        for (int row = 0; row < rows; row++) {
+            if (nulls.get(row)) {
+                spread.appendZero();
+            } else {
+                spread.appendRange(nullable, used, used + 1);
+                used++;
+            }
+        }
+        return spread;
+    }
+
+    public static Column valuesOf(Column column) {
+        return column instanceof NullableColumn nullable ? nullable.values() : column;
+    }
+
+    public static boolean isNull(Column column, int row) {
+        return column instanceof NullableColumn nullable && nullable.isNull(row);
+    }
+}

@@ -1,0 +1,133 @@
+package io.shardgate.function.kernel;
+
+import static io.shardgate.type.SimpleType.DATE32;
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT16;
+import static io.shardgate.type.SimpleType.INT32;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.INT8;
+import static io.shardgate.type.SimpleType.UINT16;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.SimpleType;
+import java.math.BigInteger;
+import java.time.temporal.ValueRange;
+import java.util.stream.LongStream;
+
+/** How integers and floats are typed, and how they lie in a long. */
+public final class NumericValues {
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> power * 10).limit(19).toArray();
+
+    private NumericValues() {}
+
+    /** A whole number has the narrowest type that holds it, and is unsigned if it can be. */
+    public static ExpressionNode literal(String text) {
+        if (text.length() <= 21
+                && text.chars().skip(text.startsWith("-") ? 1 : 0).allMatch(Character::isDigit)) {
+            BigInteger value = new BigInteger(text);
+            int bits = value.bitLength() + (value.signum() < 0 ? 1 : 0);
+            if (bits <= Long.SIZE) {
+                int width = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+                return ExpressionNode.constant(value.signum() < 0 ? signed(width) : unsigned(width), value.longValue());
+            }
+        }
+        return ExpressionNode.constant(
+                FLOAT64,
+                toBits(Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))));
+    }
+
+    /** Widths past eight bytes are eight. */
+    public static SimpleType signed(int width) {
+        return width == 1 ? INT8 : width == 2 ? INT16 : width == 4 ? INT32 : INT64;
+    }
+
+    public static SimpleType unsigned(int width) {
+        return width == 1 ? UINT8 : width == 2 ? UINT16 : width == 4 ? UINT32 : UINT64;
+    }
+
+    /** An integer that is signed if either of two types is. */
+    public static SimpleType integer(int width, DataType a, DataType b) {
+        return isSigned(a) || isSigned(b) ? signed(width) : unsigned(width);
+    }
+
+    /** A Bool, a date, an address or an enum as the integer that stores it. Other nodes stay as they are. */
+    public static ExpressionNode asInteger(ExpressionNode node) {
+        DataType type = node.type();
+        return TypeTraits.isIntegral(type) ? node.reinterpretAs(integer(width(type), type, type)) : node;
+    }
+
+    /** The bytes of a value in ClickHouse's memory. */
+    public static int width(DataType type) {
+        if (type instanceof SimpleType simple) {
+            return simple.width();
+        } else if (type instanceof DecimalType decimal) {
+            return decimal.width();
+        } else if (type instanceof EnumType enumeration) {
+            return enumeration.width();
+        }
+        return type instanceof DateTimeType ? 4 : 8;
+    }
+
+    public static boolean isSigned(DataType type) {
+        return type instanceof SimpleType simple
+                ? simple.isSignedInteger() || simple.isFloat() || simple == DATE32
+                : type instanceof DecimalType || type instanceof EnumType || type instanceof DateTime64Type;
+    }
+
+    /** Keeps the bits that the type has room for. */
+    public static long wrap(long value, SimpleType type) {
+        int unused = Long.SIZE - Byte.SIZE * type.width();
+        return type.isSignedInteger() ? value << unused >> unused : value << unused >>> unused;
+    }
+
+    /** A value's bytes as ClickHouse holds them, in the low end of a long. */
+    public static long storedBits(long value, DataType type) {
+        return type == FLOAT32
+                ? Integer.toUnsignedLong(Float.floatToRawIntBits((float) toDouble(value)))
+                : wrap(value, unsigned(width(type)));
+    }
+
+    public static double toDouble(long bits) {
+        return Double.longBitsToDouble(bits);
+    }
+
+    public static long toBits(double real) {
+        return Double.doubleToLongBits(real);
+    }
+
+    /** The nearest value of a float type. */
+    public static long toBits(double real, DataType type) {
+        return toBits(type == FLOAT32 ? (float) real : real);
+    }
+
+    public static double unsignedToDouble(long value) {
+        return value >= 0 ? (double) value : 2.0 * (double) (value >>> 1 | (value & 1));
+    }
+
+    public static long powerOfTen(int exponent) {
+        requireFits(exponent < POWERS_OF_TEN.length);
+        return POWERS_OF_TEN[exponent];
+    }
+
+    public static long requireInRange(ValueRange range, long value) {
+        requireFits(range.isValidValue(value));
+        return value;
+    }
+
+    /** For the operators of {@link ExpressionNode}, whose loops add the row and the type. */
+    public static void requireFits(boolean fits) {
+        if (!fits) {
+            throw new ArithmeticException();
+        }
+    }
+}

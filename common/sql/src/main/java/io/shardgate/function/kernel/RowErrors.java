@@ -1,0 +1,52 @@
+package io.shardgate.function.kernel;
+
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.text.ParseErrors;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.DataType;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+
+/** Failures that belong to one row. */
+public final class RowErrors {
+    private static final String ROW = "row";
+
+    private RowErrors() {}
+
+    public static ShardgateException inRow(int row, ShardgateException failure) {
+        return failure.withDetail(ROW, row + 1L);
+    }
+
+    public static ShardgateException doesNotFit(Column column, int row, DataType from, DataType to) {
+        TextBuffer text = new TextBuffer();
+        TextCodecs.printer(from).print(column, row, text);
+        String value = ParseErrors.excerpt(text.bytes(), 0, text.end());
+        return inRow(
+                row,
+                ErrorCode.CANNOT_CONVERT_TYPE
+                        .exception("The " + from + " value " + value + " does not fit " + to)
+                        .withDetail("value", value));
+    }
+
+    static ShardgateException overflow(int row, DataType type) {
+        return inRow(
+                row,
+                ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE.exception("A result is outside the range of " + type));
+    }
+
+    public static ShardgateException divisionByZero() {
+        return ErrorCode.ILLEGAL_DIVISION.exception("Division by zero");
+    }
+
+    /** Runs work on rows that were taken from others, and makes a failure name the row that it came from. */
+    public static Column withOriginalRows(IntUnaryOperator origin, Supplier<Column> work) {
+        try {
+            return work.get();
+        } catch (ShardgateException e) {
+            throw e.details().get(ROW) instanceof Long row ? inRow(origin.applyAsInt(row.intValue() - 1), e) : e;
+        }
+    }
+}

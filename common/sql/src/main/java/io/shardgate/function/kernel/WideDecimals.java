@@ -1,0 +1,83 @@
+package io.shardgate.function.kernel;
+
+import static io.shardgate.type.SimpleType.UINT64;
+
+import io.shardgate.binary.ByteWords;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.BinaryOperator;
+
+/** Decimals as {@link BigDecimal}s, for the values that are too wide for a long. */
+public final class WideDecimals {
+    private static final int WIDE = 16;
+
+    private WideDecimals() {}
+
+    /** Decimal32, Decimal64 or Decimal128: the first with room for these digits. */
+    public static DecimalType typeFor(int digits, int scale) {
+        return new DecimalType(digits <= 9 ? 9 : digits <= 18 ? 18 : 38, scale);
+    }
+
+    public static boolean isWide(DataType type) {
+        return type instanceof DecimalType decimal && decimal.width() == WIDE;
+    }
+
+    /** A value of any type that counts in whole or decimal units. */
+    public static BigDecimal read(Column column, int row, DataType type) {
+        if (column instanceof LongColumn longs) {
+            return type == UINT64
+                    ? new BigDecimal(Long.toUnsignedString(longs.get(row)))
+                    : BigDecimal.valueOf(longs.get(row), TypeTraits.scale(type));
+        }
+        BytesColumn wide = (BytesColumn) column;
+        byte[] bigEndian = new byte[WIDE];
+        for (int i = 0; i < WIDE; i++) {
+            bigEndian[i] = wide.bytes()[wide.end(row) - 1 - i];
+        }
+        return new BigDecimal(new BigInteger(bigEndian), TypeTraits.scale(type));
+    }
+
+    /** Throws {@link ArithmeticException} if the value has too many digits on either side of the point. */
+    public static void append(BigDecimal value, DecimalType type, Column into) {
+        BigDecimal scaled = value.setScale(type.scale(), RoundingMode.UNNECESSARY);
+        NumericValues.requireFits(scaled.precision() <= type.precision());
+        BigInteger unscaled = scaled.unscaledValue();
+        if (into instanceof BytesColumn wide) {
+            int start = wide.beginValue(WIDE);
+            ByteWords.put(wide.bytes(), start, unscaled.longValue());
+            ByteWords.put(
+                    wide.bytes(),
+                    start + Long.BYTES,
+                    unscaled.shiftRight(Long.SIZE).longValue());
+            wide.endValue(start + WIDE);
+        } else {
+            ((LongColumn) into).append(unscaled.longValue());
+        }
+    }
+
+    /** Results are cut to the type's scale. */
+    public static ExpressionNode zip(
+            ExpressionNode left, ExpressionNode right, DecimalType type, BinaryOperator<BigDecimal> operator) {
+        return ExpressionNode.of(type, List.of(left, right), (columns, rows) -> {
+            Column results = type.newColumn();
+            for (int row = 0; row < rows; row++) {
+                try {
+                    BigDecimal result = operator.apply(
+                            read(columns.get(0), row, left.type()), read(columns.get(1), row, right.type()));
+                    append(result.setScale(type.scale(), RoundingMode.DOWN), type, results);
+                } catch (ArithmeticException e) {
+                    throw RowErrors.overflow(row, type);
+                }
+            }
+            return results;
+        });
+    }
+}

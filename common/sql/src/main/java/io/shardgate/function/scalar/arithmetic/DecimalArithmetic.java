@@ -1,0 +1,90 @@
+package io.shardgate.function.scalar.arithmetic;
+
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.UINT64;
+
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.DecimalType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.temporal.ValueRange;
+import java.util.function.BinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/** Arithmetic on a Decimal and another Decimal or an integer. The result is as wide as the wider Decimal, and never wraps. */
+final class DecimalArithmetic {
+    private DecimalArithmetic() {}
+
+    static boolean applies(ExpressionNode a, ExpressionNode b) {
+        return (a.type() instanceof DecimalType || b.type() instanceof DecimalType)
+                && !TypeTraits.isFloat(a.type())
+                && !TypeTraits.isFloat(b.type());
+    }
+
+    /** An operation on two values that are first brought to the same scale. */
+    static ExpressionNode additive(
+            ExpressionNode a, ExpressionNode b, LongBinaryOperator narrow, BinaryOperator<BigDecimal> wide) {
+        DecimalType type = result(a, b, Math.max(scale(a), scale(b)));
+        if (WideDecimals.isWide(type)) {
+            return WideDecimals.zip(a, b, type, wide);
+        }
+        long left = NumericValues.powerOfTen(type.scale() - scale(a));
+        long right = NumericValues.powerOfTen(type.scale() - scale(b));
+        return zip(a, b, type, (x, y) -> narrow.applyAsLong(Math.multiplyExact(x, left), Math.multiplyExact(y, right)));
+    }
+
+    static ExpressionNode multiply(ExpressionNode a, ExpressionNode b) {
+        DecimalType type = result(a, b, scale(a) + scale(b));
+        return WideDecimals.isWide(type)
+                ? WideDecimals.zip(a, b, type, BigDecimal::multiply)
+                : zip(a, b, type, Math::multiplyExact);
+    }
+
+    static ExpressionNode divide(ExpressionNode a, ExpressionNode b) {
+        DecimalType type = result(a, b, a.type() instanceof DecimalType ? scale(a) : scale(b));
+        if (WideDecimals.isWide(type)) {
+            return WideDecimals.zip(a, b, type, (x, y) -> x.divide(nonZero(y), type.scale(), RoundingMode.DOWN));
+        }
+        int shift = type.scale() - scale(a) + scale(b);
+        return zip(
+                a,
+                b,
+                type,
+                (x, y) -> Math.multiplyExact(x, NumericValues.powerOfTen(shift)) / ArithmeticFunctions.nonZero(y));
+    }
+
+    static BigDecimal nonZero(BigDecimal divisor) {
+        if (divisor.signum() == 0) {
+            throw RowErrors.divisionByZero();
+        }
+        return divisor;
+    }
+
+    private static ExpressionNode zip(
+            ExpressionNode a, ExpressionNode b, DecimalType type, LongBinaryOperator operator) {
+        ValueRange range = ValueRanges.of(type);
+        return signed(a)
+                .zip(signed(b), type, (x, y) -> NumericValues.requireInRange(range, operator.applyAsLong(x, y)));
+    }
+
+    private static ExpressionNode signed(ExpressionNode number) {
+        return number.type() == UINT64 ? number.castExactly(INT64) : number;
+    }
+
+    private static DecimalType result(ExpressionNode a, ExpressionNode b, int scale) {
+        return WideDecimals.typeFor(Math.max(precision(a), precision(b)), scale);
+    }
+
+    private static int precision(ExpressionNode number) {
+        return number.type() instanceof DecimalType decimal ? decimal.precision() : 0;
+    }
+
+    private static int scale(ExpressionNode number) {
+        return TypeTraits.scale(number.type());
+    }
+}

@@ -1,0 +1,107 @@
+package io.shardgate.function.scalar.arithmetic;
+
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT8;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.type.DataType;
+import io.shardgate.type.SimpleType;
+import java.util.function.DoublePredicate;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+
+/** Functions of floats, and of the bits of integers. */
+public final class MathFunctions {
+    private MathFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
+        // StrictMath, so that every node computes the same key from the same row.
+        real(registry, "sqrt", StrictMath::sqrt);
+        real(registry, "cbrt", StrictMath::cbrt);
+        real(registry, "exp", StrictMath::exp);
+        real(registry, "exp2", x -> StrictMath.pow(2, x));
+        real(registry, "exp10", x -> StrictMath.pow(10, x));
+        real(registry, "log ln", StrictMath::log);
+        real(registry, "log2", MathFunctions::log2);
+        real(registry, "log10", StrictMath::log10);
+        real(registry, "sin", StrictMath::sin);
+        real(registry, "cos", StrictMath::cos);
+        real(registry, "tan", StrictMath::tan);
+        registry.strict(
+                "pow power", 2, 2, arguments -> arguments.number(0).zipDoubles(arguments.number(1), StrictMath::pow));
+        registry.strict("pi", 0, 0, arguments -> ExpressionNode.constant(FLOAT64, NumericValues.toBits(Math.PI)));
+        registry.strict(
+                "sign",
+                1,
+                1,
+                arguments -> arguments
+                        .number(0)
+                        .mapDoubles(x -> x < 0 ? -1 : x == 0 ? 0 : 1)
+                        .cast(INT8));
+        test(registry, "isNaN", Double::isNaN);
+        test(registry, "isFinite", Double::isFinite);
+        test(registry, "isInfinite", Double::isInfinite);
+
+        bitwise(registry, "bitAnd", type -> (x, y) -> x & y);
+        bitwise(registry, "bitOr", type -> (x, y) -> x | y);
+        bitwise(registry, "bitXor", type -> (x, y) -> x ^ y);
+        bitwise(registry, "bitShiftLeft", type -> (x, by) -> shiftsOut(by, type) ? 0 : x << by);
+        bitwise(
+                registry,
+                "bitShiftRight",
+                type -> (x, by) -> shiftsOut(by, type) ? 0 : type.isSignedInteger() ? x >> by : x >>> by);
+        registry.strict("bitNot", 1, 1, arguments -> {
+            SimpleType type = (SimpleType) arguments.integer(0).type();
+            return arguments.get(0).map(type, x -> NumericValues.wrap(~x, type));
+        });
+        registry.strict("bitCount", 1, 1, arguments -> {
+            DataType type = arguments.integer(0).type();
+            return arguments.get(0).map(UINT8, x -> Long.bitCount(NumericValues.storedBits(x, type)));
+        });
+    }
+
+    private static void real(FunctionRegistry registry, String names, DoubleUnaryOperator function) {
+        registry.strict(names, 1, 1, arguments -> arguments.number(0).mapDoubles(function));
+    }
+
+    private static void test(FunctionRegistry registry, String name, DoublePredicate test) {
+        registry.strict(
+                name,
+                1,
+                1,
+                arguments -> arguments
+                        .number(0)
+                        .cast(FLOAT64)
+                        .map(UINT8, bits -> test.test(NumericValues.toDouble(bits)) ? 1 : 0));
+    }
+
+    private static void bitwise(
+            FunctionRegistry registry, String name, Function<SimpleType, LongBinaryOperator> operation) {
+        registry.strict(name, 2, 2, arguments -> {
+            ExpressionNode a = arguments.integer(0);
+            ExpressionNode b = arguments.integer(1);
+            SimpleType type = NumericValues.integer(
+                    Math.max(NumericValues.width(a.type()), NumericValues.width(b.type())), a.type(), b.type());
+            LongBinaryOperator operator = operation.apply(type);
+            return a.cast(type).zip(b, type, (x, y) -> NumericValues.wrap(operator.applyAsLong(x, y), type));
+        });
+    }
+
+    private static boolean shiftsOut(long by, SimpleType type) {
+        if (by < 0) {
+            throw ErrorCode.ARGUMENT_OUT_OF_BOUND.exception("Bits cannot be shifted by " + by + " places");
+        }
+        return by >= (long) Byte.SIZE * type.width();
+    }
+
+    /** Exact for powers of two, so that {@code floor(log2(x))} makes true buckets. */
+    private static double log2(double x) {
+        int exponent = Math.getExponent(x);
+        return exponent + StrictMath.log(Math.scalb(x, -exponent)) / StrictMath.log(2);
+    }
+}

@@ -1,0 +1,92 @@
+package io.shardgate.function.scalar.arithmetic;
+
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.INT64;
+
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import java.math.RoundingMode;
+import java.time.temporal.ValueRange;
+import java.util.function.DoubleUnaryOperator;
+
+/** Rounding to a number of decimal places, which may be negative. The type stays. */
+public final class RoundingFunctions {
+    private RoundingFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
+        // ClickHouse's round takes a float's half to the even side, and any other half away from zero.
+        rounding(registry, "round", Math::rint, RoundingMode.HALF_UP);
+        rounding(registry, "roundBankers", Math::rint, RoundingMode.HALF_EVEN);
+        rounding(registry, "floor", Math::floor, RoundingMode.FLOOR);
+        rounding(registry, "ceil ceiling", Math::ceil, RoundingMode.CEILING);
+        rounding(registry, "trunc truncate", RoundingFunctions::truncate, RoundingMode.DOWN);
+    }
+
+    public static double truncate(double value) {
+        return value < 0 ? Math.ceil(value) : Math.floor(value);
+    }
+
+    private static void rounding(
+            FunctionRegistry registry, String names, DoubleUnaryOperator floats, RoundingMode mode) {
+        registry.strict(names, 1, 2, arguments -> {
+            ExpressionNode number = arguments.number(0);
+            int places = arguments.constantInt(1, 0);
+            if (places < -18 || places > 38) {
+                throw arguments.badArguments("rounds to between -18 and 38 places, not " + places);
+            }
+            return TypeTraits.isFloat(number.type())
+                    ? roundFloat(number, places, floats)
+                    : roundExact(number, places, mode);
+        });
+    }
+
+    private static ExpressionNode roundFloat(ExpressionNode number, int places, DoubleUnaryOperator round) {
+        DataType type = number.type();
+        DoubleUnaryOperator inType = x -> type == FLOAT32 ? (float) x : x;
+        double unit = inType.applyAsDouble(Math.pow(10, Math.abs(places)));
+        return number.map(type, bits -> {
+            double value = NumericValues.toDouble(bits);
+            double rounded = round.applyAsDouble(inType.applyAsDouble(places < 0 ? value / unit : value * unit));
+            return Double.isInfinite(rounded)
+                    ? bits
+                    : NumericValues.toBits(places < 0 ? rounded * unit : rounded / unit, type);
+        });
+    }
+
+    private static ExpressionNode roundExact(ExpressionNode number, int places, RoundingMode mode) {
+        DataType type = number.type();
+        int dropped = TypeTraits.scale(type) - places;
+        if (dropped <= 0) {
+            return number;
+        }
+        if (type instanceof DecimalType decimal && (WideDecimals.isWide(type) || dropped > 18)) {
+            return WideDecimals.zip(number, number, decimal, (x, same) -> x.setScale(places, mode));
+        }
+        long unit = NumericValues.powerOfTen(dropped);
+        if (type.isInteger()) {
+            return number.castExactly(INT64)
+                    .map(INT64, x -> toMultiple(x, unit, mode))
+                    .castExactly(type);
+        }
+        ValueRange range = ValueRanges.of(type);
+        return number.map(type, x -> NumericValues.requireInRange(range, toMultiple(x, unit, mode)));
+    }
+
+    private static long toMultiple(long value, long unit, RoundingMode mode) {
+        long below = Math.floorDiv(value, unit);
+        long rest = Math.floorMod(value, unit);
+        boolean up = switch (mode) {
+            case FLOOR -> false;
+            case CEILING -> rest > 0;
+            case DOWN -> rest > 0 && value < 0;
+            default -> 2 * rest == unit ? (mode == RoundingMode.HALF_UP ? value > 0 : below % 2 != 0) : 2 * rest > unit;
+        };
+        return Math.multiplyExact(up ? below + 1 : below, unit);
+    }
+}

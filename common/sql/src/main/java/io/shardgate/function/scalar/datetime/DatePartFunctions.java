@@ -1,0 +1,136 @@
+package io.shardgate.function.scalar.datetime;
+
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.UINT16;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.GregorianDays;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ZonedTimeReader;
+import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import java.time.temporal.ValueRange;
+import java.util.Map;
+import java.util.function.LongUnaryOperator;
+
+/** The numbers that are read off a date or a time, and epoch counts. */
+public final class DatePartFunctions {
+    private DatePartFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
+        ofDay(registry, "toYear year", UINT16, GregorianDays::year);
+        ofDay(registry, "toQuarter quarter", UINT8, GregorianDays::quarter);
+        ofDay(registry, "toMonth month", UINT8, GregorianDays::month);
+        ofDay(registry, "toDayOfMonth day dayOfMonth", UINT8, GregorianDays::dayOfMonth);
+        ofDay(registry, "toDayOfYear dayOfYear", UINT16, GregorianDays::dayOfYear);
+        ofDay(registry, "toISOYear", UINT16, GregorianDays::isoYear);
+        ofDay(registry, "toISOWeek", UINT8, GregorianDays::isoWeek);
+        ofDay(registry, "toYYYYMM", UINT32, DatePartFunctions::yyyymm);
+        ofDay(registry, "toYYYYMMDD", UINT32, DatePartFunctions::yyyymmdd);
+        ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
+        ofTime(registry, "toMinute minute", second -> second / GregorianDays.MINUTE % 60);
+        ofTime(registry, "toSecond second", second -> second % 60);
+        registry.strict("toDayOfWeek dayOfWeek", 1, 3, DatePartFunctions::dayOfWeek);
+        registry.strict("toYYYYMMDDhhmmss", 1, 2, arguments -> {
+            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            return arguments
+                    .get(0)
+                    .map(
+                            UINT64,
+                            value -> yyyymmdd(timeline.epochDay(value)) * 1_000_000
+                                    + hhmmss(timeline.secondOfDay(value)));
+        });
+        registry.strict("toMillisecond", 1, 2, arguments -> {
+            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            return arguments.get(0).map(UINT16, value -> Math.floorMod(timeline.ticks(value, 3), 1000));
+        });
+
+        registry.strict(
+                "toUnixTimestamp",
+                1,
+                2,
+                arguments -> arguments
+                        .get(0)
+                        .cast(new DateTimeType(arguments.zone(1)))
+                        .reinterpretAs(UINT32));
+        registry.strict(
+                "fromUnixTimestamp from_unixtime",
+                1,
+                1,
+                arguments -> arguments.integer(0).cast(DateTimeType.UTC));
+        Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, scale) -> {
+            registry.strict("toUnixTimestamp64" + unit, 1, 1, arguments -> {
+                ZonedTimeReader timeline = arguments.timeReader(0, 1);
+                return arguments.get(0).map(INT64, value -> timeline.ticks(value, scale));
+            });
+            registry.strict("fromUnixTimestamp64" + unit, 1, 2, arguments -> {
+                DataType type = new DateTime64Type(scale, arguments.zone(1));
+                ValueRange range = ValueRanges.of(type);
+                return arguments
+                        .integer(0)
+                        .castExactly(INT64)
+                        .map(type, ticks -> NumericValues.requireInRange(range, ticks));
+            });
+        });
+    }
+
+    private static void ofDay(FunctionRegistry registry, String names, DataType type, LongUnaryOperator part) {
+        registry.strict(names, 1, 2, arguments -> {
+            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            return arguments.get(0).transform(type, column -> ofDays((LongColumn) column, timeline, part));
+        });
+    }
+
+    /** Neighbouring rows are mostly of one day, and a partition key asks this of every row twice. */
+    private static LongColumn ofDays(LongColumn times, ZonedTimeReader timeline, LongUnaryOperator part) {
+        long[] parts = new long[times.size()];
+        long lastDay = 0;
+        for (int row = 0; row < parts.length; row++) {
+            long day = timeline.epochDay(times.get(row));
+            parts[row] = row > 0 && day == lastDay ? parts[row - 1] : part.applyAsLong(day);
+            lastDay = day;
+        }
+        return new LongColumn(parts);
+    }
+
+    private static void ofTime(FunctionRegistry registry, String names, LongUnaryOperator part) {
+        registry.strict(names, 1, 2, arguments -> {
+            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            return arguments
+                    .require(0, TypeTraits::isTime, "a time")
+                    .map(UINT8, value -> part.applyAsLong(timeline.secondOfDay(value)));
+        });
+    }
+
+    /** The modes number the days 1–7 from Monday, 0–6 from Monday, 0–6 from Sunday and 1–7 from Sunday. */
+    private static ExpressionNode dayOfWeek(FunctionArguments arguments) {
+        ZonedTimeReader timeline = arguments.timeReader(0, 2);
+        int mode = arguments.constantInt(1, 0) & 3;
+        int first = mode == 0 || mode == 3 ? 1 : 0;
+        return arguments
+                .get(0)
+                .map(UINT8, value -> GregorianDays.dayOfWeek(timeline.epochDay(value) + mode / 2) - 1 + first);
+    }
+
+    private static long yyyymm(long day) {
+        long months = GregorianDays.monthNumber(day);
+        return months / 12 * 100 + months % 12 + 1;
+    }
+
+    private static long yyyymmdd(long day) {
+        return yyyymm(day) * 100 + GregorianDays.dayOfMonth(day);
+    }
+
+    private static long hhmmss(long second) {
+        return second / GregorianDays.HOUR * 10_000 + second / GregorianDays.MINUTE % 60 * 100 + second % 60;
+    }
+}

@@ -1,0 +1,206 @@
+package io.shardgate.function.scalar.logic;
+
+import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.DATE32;
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.cast.CommonType;
+import io.shardgate.function.cast.StringCast;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.NullPropagation;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ValueComparator;
+import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.function.scalar.string.StringFunctions;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+/** The comparison operators. Integers compare by value whatever their types, and a string constant is read as its partner's type. */
+public final class ComparisonFunctions {
+    private ComparisonFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
+        operator(registry, "equals", order -> order == 0);
+        operator(registry, "notEquals", order -> order != 0);
+        operator(registry, "less", order -> order < 0);
+        operator(registry, "lessOrEquals", order -> order <= 0);
+        operator(registry, "greater", order -> order == 1);
+        operator(registry, "greaterOrEquals", order -> order == 0 || order == 1);
+        registry.nullAware("in", 1, FunctionRegistry.ANY, InFunction::bind);
+        registry.nullAware(
+                "notIn", 1, FunctionRegistry.ANY, arguments -> ConditionalFunctions.not(InFunction.bind(arguments)));
+        registry.nullAware("isNotDistinctFrom", 2, 2, ComparisonFunctions::isNotDistinct);
+        registry.nullAware("isDistinctFrom", 2, 2, arguments -> ConditionalFunctions.not(isNotDistinct(arguments)));
+        registry.nullAware("least", 1, FunctionRegistry.ANY, arguments -> extreme(arguments.all(), -1));
+        registry.nullAware("greatest", 1, FunctionRegistry.ANY, arguments -> extreme(arguments.all(), 1));
+    }
+
+    /** Takes Nullable nodes too. */
+    static ExpressionNode equal(ExpressionNode a, ExpressionNode b) {
+        return NullPropagation.bind(
+                List.of(a, b), present -> compare(present.get(0), present.get(1), order -> order == 0));
+    }
+
+    /** Equality in which NULL is a value like any other. */
+    private static ExpressionNode isNotDistinct(FunctionArguments arguments) {
+        ExpressionNode a = arguments.get(0);
+        ExpressionNode b = arguments.get(1);
+        ExpressionNode bothNull = ConditionalFunctions.not(ConditionalFunctions.any(
+                List.of(ConditionalFunctions.isNotNull(a), ConditionalFunctions.isNotNull(b))));
+        return ConditionalFunctions.coalesce(List.of(equal(a, b), bothNull));
+    }
+
+    private static void operator(FunctionRegistry registry, String name, IntPredicate holds) {
+        registry.strict(name, 2, 2, arguments -> compare(arguments.get(0), arguments.get(1), holds));
+    }
+
+    private static ExpressionNode compare(ExpressionNode left, ExpressionNode right, IntPredicate holds) {
+        ExpressionNode a = readAs(right.type(), left);
+        ExpressionNode b = readAs(left.type(), right);
+        if (countsAsInteger(a.type(), b.type()) && countsAsInteger(b.type(), a.type())) {
+            return test(a, b, integers(a.type(), b.type()), holds);
+        }
+        if (a.type().isInteger() && TypeTraits.isFloat(b.type())) {
+            return test(
+                    a,
+                    b,
+                    ValueComparator.ofLongs((x, y) -> compareExactly(x, a.type(), NumericValues.toDouble(y))),
+                    holds);
+        }
+        if (b.type().isInteger() && TypeTraits.isFloat(a.type())) {
+            return compare(b, a, order -> holds.test(order == ValueComparator.UNORDERED ? order : -order));
+        }
+        if (a.type() instanceof FixedStringType || b.type() instanceof FixedStringType) {
+            return test(unpadded(a, b), unpadded(b, a), ValueComparator.of(STRING), holds);
+        }
+        DataType common = commonType(a.type(), b.type());
+        return test(a.cast(common), b.cast(common), ValueComparator.of(common), holds);
+    }
+
+    /** A float cannot tell neighbouring large integers apart, so where they seem equal the float becomes the integer. */
+    private static int compareExactly(long integer, DataType type, double real) {
+        boolean isLarge = type == UINT64 && integer < 0;
+        int order = ValueComparator.compareDoubles(
+                isLarge ? NumericValues.unsignedToDouble(integer) : (double) integer, real);
+        if (order != 0) {
+            return order;
+        }
+        double signed = isLarge ? real - 0x1p64 : real;
+        return signed >= (isLarge ? 0 : 0x1p63) ? -1 : Long.compare(integer, (long) signed);
+    }
+
+    /** Next to a FixedString, zero bytes at the end mean nothing. */
+    private static ExpressionNode unpadded(ExpressionNode string, ExpressionNode partner) {
+        return StringFunctions.edit(
+                string.cast(commonType(string.type(), partner.type())), StringCast::writeWithoutPadding);
+    }
+
+    private static ExpressionNode test(
+            ExpressionNode a, ExpressionNode b, ValueComparator comparator, IntPredicate holds) {
+        return ExpressionNode.of(
+                UINT8,
+                List.of(a, b),
+                (columns, rows) -> ColumnLoops.flags(
+                        rows, row -> holds.test(comparator.compare(columns.get(0), row, columns.get(1), row))));
+    }
+
+    /** The constant gets a type with room to spare, so that {@code day > '1900-01-01'} holds for a Date. */
+    private static ExpressionNode readAs(DataType partner, ExpressionNode node) {
+        if (node.type() != STRING || !node.isConstant() || TextCodecs.isString(partner)) {
+            return node;
+        }
+        if (partner instanceof EnumType enumeration
+                && !enumeration.names().containsValue(((BytesColumn) node.value()).getString(0))) {
+            return node;
+        }
+        DataType type = partner;
+        if (partner.isInteger()) {
+            type = partner == UINT64 ? UINT64 : INT64;
+        } else if (TypeTraits.isTemporal(partner)) {
+            type = TypeTraits.isDate(partner)
+                    ? DATE32
+                    : new DateTime64Type(TypeTraits.scale(partner), TypeTraits.declaredZone(partner));
+        }
+        return ExpressionNode.constant(type, node.castExactly(type).value());
+    }
+
+    private static boolean countsAsInteger(DataType type, DataType partner) {
+        return type.isInteger()
+                || type == BOOL
+                || (TypeTraits.isIntegral(type) && !TypeTraits.isDate(type) && partner.isInteger());
+    }
+
+    private static ValueComparator integers(DataType a, DataType b) {
+        if (a == UINT64) {
+            return ValueComparator.ofLongs(
+                    b == UINT64 ? Long::compareUnsigned : (x, y) -> x < 0 ? 1 : Long.compare(x, y));
+        }
+        return ValueComparator.ofLongs(b == UINT64 ? (x, y) -> y < 0 ? -1 : Long.compare(x, y) : Long::compare);
+    }
+
+    private static DataType commonType(DataType a, DataType b) {
+        if (isQuantity(a, b) && isQuantity(b, a)) {
+            if (TypeTraits.isFloat(a) || TypeTraits.isFloat(b)) {
+                return FLOAT64;
+            }
+            int scale = Math.max(TypeTraits.scale(a), TypeTraits.scale(b));
+            return WideDecimals.typeFor(scale + Math.max(wholeDigits(a), wholeDigits(b)), scale);
+        }
+        try {
+            return CommonType.of(List.of(a, b));
+        } catch (ShardgateException e) {
+            throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(a + " cannot be compared with " + b, e);
+        }
+    }
+
+    private static boolean isQuantity(DataType type, DataType partner) {
+        return TypeTraits.isNumber(type) || (TypeTraits.isTime(type) && TypeTraits.isNumber(partner));
+    }
+
+    private static int wholeDigits(DataType type) {
+        return type instanceof DecimalType decimal
+                ? decimal.precision() - decimal.scale()
+                : 3 * NumericValues.width(type);
+    }
+
+    /** NULLs are passed over, unless there is nothing else. */
+    private static ExpressionNode extreme(List<ExpressionNode> nodes, int better) {
+        DataType type = CommonType.ofNodes(nodes);
+        ValueComparator comparator = ValueComparator.of(type);
+        return ExpressionNode.of(
+                type, nodes.stream().map(node -> node.cast(type)).toList(), (columns, rows) -> {
+                    Column result = type.newColumn();
+                    for (int row = 0; row < rows; row++) {
+                        Column best = columns.get(0);
+                        for (int i = 1; i < columns.size(); i++) {
+                            Column other = columns.get(i);
+                            if (ColumnLoops.isNull(best, row)
+                                    || (!ColumnLoops.isNull(other, row)
+                                            && comparator.compare(other, row, best, row) == better)) {
+                                best = other;
+                            }
+                        }
+                        result.appendRange(best, row, row + 1);
+                    }
+                    return result;
+                });
+    }
+}

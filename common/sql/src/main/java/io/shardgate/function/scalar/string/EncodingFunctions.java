@@ -1,0 +1,146 @@
+package io.shardgate.function.scalar.string;
+
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.IPV4;
+import static io.shardgate.type.SimpleType.IPV6;
+import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT32;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.text.ParseErrors;
+import io.shardgate.text.TextBuffer;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.DataType;
+import io.shardgate.type.SimpleType;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+
+/** Values written for people or as hexadecimal. */
+public final class EncodingFunctions {
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+    private EncodingFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
+        registry.strict("hex", 1, 1, EncodingFunctions::hex);
+        registry.strict(
+                "unhex", 1, 1, arguments -> StringFunctions.edit(arguments.string(0), EncodingFunctions::unhex));
+        registry.strict(
+                "base64Encode",
+                1,
+                1,
+                arguments -> StringFunctions.edit(
+                        arguments.string(0),
+                        (bytes, from, to, into) ->
+                                into.append(Base64.getEncoder().encode(Arrays.copyOfRange(bytes, from, to)))));
+        registry.strict(
+                "base64Decode",
+                1,
+                1,
+                arguments -> StringFunctions.edit(arguments.string(0), EncodingFunctions::base64Decode));
+        registry.strict(
+                "IPv4NumToString",
+                1,
+                1,
+                arguments -> arguments.integer(0).cast(IPV4).cast(STRING));
+        registry.strict(
+                "IPv4StringToNum",
+                1,
+                1,
+                arguments -> arguments.string(0).cast(IPV4).reinterpretAs(UINT32));
+        readable(registry, "formatReadableSize", 1024, " B, KiB, MiB, GiB, TiB, PiB, EiB, ZiB, YiB");
+        readable(registry, "formatReadableDecimalSize", 1000, " B, KB, MB, GB, TB, PB, EB, ZB, YB");
+        readable(
+                registry,
+                "formatReadableQuantity",
+                1000,
+                ", thousand, million, billion, trillion, quadrillion, quintillion");
+    }
+
+    private static ExpressionNode hex(FunctionArguments arguments) {
+        DataType type = arguments.type(0);
+        if (TextCodecs.isString(type) || type == SimpleType.UUID || type == IPV6) {
+            return StringFunctions.edit(arguments.get(0), (bytes, from, to, into) -> {
+                for (int at = from; at < to; at++) {
+                    appendHex(bytes[at], into);
+                }
+            });
+        }
+        return arguments
+                .integer(0)
+                .transform(
+                        STRING,
+                        column -> ColumnLoops.strings(column.size(), (row, into) -> {
+                            long value = NumericValues.storedBits(((LongColumn) column).get(row), type);
+                            for (int shift = (63 - Long.numberOfLeadingZeros(value | 1)) / 8 * 8;
+                                    shift >= 0;
+                                    shift -= 8) {
+                                appendHex((int) (value >>> shift), into);
+                            }
+                        }));
+    }
+
+    private static void appendHex(int b, TextBuffer into) {
+        into.append(HEX.toHighHexDigit(b)).append(HEX.toLowHexDigit(b));
+    }
+
+    /** With an odd number of digits, the first is a byte by itself. */
+    private static void unhex(byte[] bytes, int from, int to, TextBuffer into) {
+        int value = 0;
+        for (int at = from; at < to; at++) {
+            if (!HexFormat.isHexDigit(bytes[at])) {
+                throw ParseErrors.invalidValue(
+                        ErrorCode.CANNOT_PARSE_TEXT, STRING, bytes, from, to, "unhex takes hexadecimal digits");
+            }
+            value = value << 4 | HexFormat.fromHexDigit(bytes[at]);
+            if ((to - at) % 2 == 1) {
+                into.append(value & 0xFF);
+            }
+        }
+    }
+
+    private static void base64Decode(byte[] bytes, int from, int to, TextBuffer into) {
+        try {
+            into.append(Base64.getDecoder().decode(Arrays.copyOfRange(bytes, from, to)));
+        } catch (IllegalArgumentException e) {
+            throw ParseErrors.invalidValue(ErrorCode.INCORRECT_DATA, STRING, bytes, from, to, "it is not Base64");
+        }
+    }
+
+    private static void readable(FunctionRegistry registry, String name, int step, String unitList) {
+        String[] units = unitList.split(",", -1);
+        registry.strict(
+                name,
+                1,
+                1,
+                arguments -> arguments
+                        .number(0)
+                        .cast(FLOAT64)
+                        .transform(
+                                STRING,
+                                column -> ColumnLoops.strings(column.size(), (row, into) -> {
+                                    double value = ((LongColumn) column).getDouble(row);
+                                    int unit = 0;
+                                    for (; Math.abs(value) >= step && unit < units.length - 1; unit++) {
+                                        value /= step;
+                                    }
+                                    into.append(twoPlaces(value)).append(units[unit]);
+                                })));
+    }
+
+    private static String twoPlaces(double value) {
+        if (!Double.isFinite(value)) {
+            return Double.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
+        }
+        return new BigDecimal(value).setScale(2, RoundingMode.HALF_UP).toPlainString();
+    }
+}

@@ -1,0 +1,82 @@
+package io.shardgate.schema;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.Setting;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.TableSettings;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How many block IDs a dedup window holds, and for how long.
+ *
+ * @param isCountSet whether the table sets the count. If not, the window also holds every ID that a retry may still need.
+ */
+public record DedupWindowLimits(long blocks, long seconds, boolean isCountSet) {
+    /** How long after an insert its retry is expected at the latest. */
+    public static final Duration RETRY_TIME = Duration.ofHours(1);
+
+    /** Those of a table that sets none. */
+    public static final DedupWindowLimits DEFAULT = new DedupWindowLimits(
+            TableSettings.REPLICATED_WINDOW.defaultValue(),
+            TableSettings.REPLICATED_WINDOW_SECONDS.defaultValue(),
+            false);
+
+    public static final DedupWindowLimits OFF = new DedupWindowLimits(0, 0, true);
+
+    /** Format 1 keeps IDs on the heap, and its processes refuse a schema with a larger window. */
+    public static final int MAX_BLOCKS_IN_FORMAT_1 = 10_000_000;
+
+    /** As an age, it is over a century. */
+    private static final long MAX_UINT32 = 0xFFFF_FFFFL;
+
+    static Map<DedupWindowKind, DedupWindowLimits> of(TableEngine engine, Settings settings) {
+        Map<DedupWindowKind, DedupWindowLimits> limits = new EnumMap<>(DedupWindowKind.class);
+        Setting<Long> size = sizeSetting(engine, DedupWindowKind.MAIN);
+        if (engine.replicated()) {
+            limits.put(DedupWindowKind.MAIN, of(settings, size, settings.get(TableSettings.REPLICATED_WINDOW_SECONDS)));
+            limits.put(
+                    DedupWindowKind.ASYNC,
+                    of(settings, TableSettings.ASYNC_WINDOW, settings.get(TableSettings.ASYNC_WINDOW_SECONDS)));
+        } else {
+            limits.put(DedupWindowKind.MAIN, settings.isExplicit(size) ? of(settings, size, MAX_UINT32) : DEFAULT);
+        }
+        limits.put(DedupWindowKind.KEYS, limits.get(DedupWindowKind.MAIN));
+        return limits;
+    }
+
+    /** The setting that says how many IDs a window holds. */
+    public static Setting<Long> sizeSetting(TableEngine engine, DedupWindowKind kind) {
+        if (!engine.replicated()) {
+            return TableSettings.NON_REPLICATED_WINDOW;
+        }
+        return kind == DedupWindowKind.ASYNC ? TableSettings.ASYNC_WINDOW : TableSettings.REPLICATED_WINDOW;
+    }
+
+    @JsonIgnore
+    public boolean isOff() {
+        return blocks == 0 || seconds == 0;
+    }
+
+    /** An ID that was recorded before this time, in microseconds, has expired. */
+    public long oldestTime(long nowMicros) {
+        return nowMicros - TimeUnit.SECONDS.toMicros(seconds);
+    }
+
+    /** The limits under which a window holds only what it would under both. */
+    public DedupWindowLimits tighter(DedupWindowLimits other) {
+        long count =
+                isCountSet == other.isCountSet ? Math.min(blocks, other.blocks) : isCountSet ? blocks : other.blocks;
+        return new DedupWindowLimits(count, Math.min(seconds, other.seconds), isCountSet || other.isCountSet);
+    }
+
+    private static DedupWindowLimits of(Settings settings, Setting<Long> blocks, long seconds) {
+        if (settings.get(blocks) > MAX_UINT32) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(blocks.name() + " is at most " + MAX_UINT32);
+        }
+        return new DedupWindowLimits(settings.get(blocks), Math.min(MAX_UINT32, seconds), settings.isExplicit(blocks));
+    }
+}

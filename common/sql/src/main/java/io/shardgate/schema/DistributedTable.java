@@ -1,0 +1,92 @@
+package io.shardgate.schema;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.TableSettings;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A table that stores nothing and spreads its inserts over a local table on every shard. */
+public record DistributedTable(
+        TableDefinition definition,
+        TableColumns columns,
+        Settings settings,
+        String cluster,
+        TableName localTable,
+        Optional<CompiledExpression> shardingKey)
+        implements Table {
+    static final String ENGINE = "Distributed";
+
+    /** The sharding key as written, or nothing. */
+    public String shardingKeyText() {
+        return definition.storage().arguments().stream()
+                .skip(3)
+                .map(SqlPrinter::print)
+                .findFirst()
+                .orElse("");
+    }
+
+    static DistributedTable of(TableDefinition definition) {
+        StorageDefinition storage = definition.storage();
+        List<Expression> arguments = storage.arguments();
+        TableName localTable = localTableIn(storage, definition.name());
+        if (!storage.partitionBy().isEmpty() || storage.orderBy() != null) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("PARTITION BY and ORDER BY belong to the local table");
+        }
+        TableColumns columns = new TableColumns(definition.columns());
+        return new DistributedTable(
+                definition,
+                columns,
+                TableSettings.OF_DISTRIBUTED_TABLES.defaults().with(storage.settings()),
+                nameIn(arguments.get(0)),
+                localTable,
+                arguments.stream().skip(3).findFirst().map(key -> compileKey(key, columns)));
+    }
+
+    static TableName localTableIn(StorageDefinition storage, TableName own) {
+        List<Expression> arguments = storage.arguments();
+        if (arguments.size() < 3 || arguments.size() > 4) {
+            throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
+                    "Write the engine as Distributed(cluster, database, table[, sharding key])");
+        }
+        return new TableName(nameIn(arguments.get(1)), nameIn(arguments.get(2))).inDatabase(own.database());
+    }
+
+    /** The storage clause with {@code currentDatabase()} replaced, since later sessions have other databases. */
+    static StorageDefinition bind(StorageDefinition storage, String database) {
+        List<Expression> arguments = new ArrayList<>(storage.arguments());
+        arguments.replaceAll(argument ->
+                argument instanceof Expression.Call call && call.function().equalsIgnoreCase("currentDatabase")
+                        ? new Expression.StringLiteral(database)
+                        : argument);
+        return new StorageDefinition(
+                storage.engine(), arguments, storage.partitionBy(), storage.orderBy(), storage.settings());
+    }
+
+    private static String nameIn(Expression argument) {
+        if (argument instanceof Expression.Identifier identifier) {
+            return identifier.name();
+        }
+        if (argument instanceof Expression.StringLiteral text) {
+            return text.value();
+        }
+        throw ErrorCode.BAD_ARGUMENTS.exception("Distributed expects a name, not " + SqlPrinter.print(argument));
+    }
+
+    private static CompiledExpression compileKey(Expression expression, TableColumns columns) {
+        CompiledExpression key = CompiledExpression.compile(expression, columns.fields());
+        if (!key.type().withoutLowCardinality().isInteger() && key.type().withoutLowCardinality() != SimpleType.BOOL) {
+            throw ErrorCode.TYPE_MISMATCH.exception("The sharding key " + SqlPrinter.print(expression) + " has type "
+                    + key.type() + ", and must be an integer that cannot be NULL. Hash it, as in cityHash64(…)");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,124 @@
+package io.shardgate.schema;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.collapse.ReplacingRule;
+import io.shardgate.collapse.SummingRule;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.TableSettings;
+import io.shardgate.sort.RowSorter;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A table that takes rows on every node. */
+public record LocalTable(
+        TableDefinition definition,
+        TableColumns columns,
+        Settings settings,
+        TableEngine engine,
+        Map<DedupWindowKind, DedupWindowLimits> windows,
+        PartitionKey partitionKey,
+        SortKey sortKey,
+        CollapseRule collapse)
+        implements Table {
+
+    static LocalTable of(TableDefinition definition) {
+        StorageDefinition storage = definition.storage();
+        TableEngine engine = TableEngine.of(storage);
+        TableColumns columns = new TableColumns(definition.columns());
+        if (engine.family() == TableEngine.Family.NULL) {
+            if (storage.orderBy() != null
+                    || !storage.partitionBy().isEmpty()
+                    || !storage.settings().isEmpty()) {
+                throw ErrorCode.BAD_ARGUMENTS.exception(
+                        "A Null table stores nothing, so it takes no keys and no settings");
+            }
+        } else if (storage.orderBy() == null) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    storage.engine() + " needs ORDER BY. For unsorted rows, write ORDER BY tuple()");
+        }
+        Settings settings = TableSettings.OF_LOCAL_TABLES.defaults().with(storage.settings());
+        List<CompiledExpression> partitionBy = compileKey("PARTITION BY", storage.partitionBy(), columns);
+        List<CompiledExpression> orderBy =
+                compileKey("ORDER BY", requireNonNullElse(storage.orderBy(), List.of()), columns);
+        Set<String> keyColumns = Stream.concat(partitionBy.stream(), orderBy.stream())
+                .flatMap(element -> element.inputs().stream())
+                .collect(toSet());
+        return new LocalTable(
+                definition,
+                columns,
+                settings,
+                engine,
+                DedupWindowLimits.of(engine, settings),
+                new PartitionKey(partitionBy),
+                new SortKey(orderBy),
+                collapseOf(engine, columns, keyColumns, definition.name()));
+    }
+
+    public boolean storesRows() {
+        return engine.family() != TableEngine.Family.NULL;
+    }
+
+    /** The window that an insert with these settings uses. */
+    public DedupWindowKind windowFor(Settings insert) {
+        return engine.replicated() && insert.get(InsertSettings.ASYNC) ? DedupWindowKind.ASYNC : DedupWindowKind.MAIN;
+    }
+
+    public DedupWindowLimits limitsOf(DedupWindowKind window) {
+        return windows.getOrDefault(window, DedupWindowLimits.OFF);
+    }
+
+    /** Whether equal rows make a duplicate. As in ClickHouse, a table that is not Replicated must set a window for that. */
+    public boolean deduplicatesContent(DedupWindowKind window) {
+        DedupWindowLimits limits = limitsOf(window);
+        return !limits.isOff() && (engine.replicated() || limits.isCountSet());
+    }
+
+    private static CollapseRule collapseOf(
+            TableEngine engine, TableColumns columns, Set<String> keyColumns, TableName table) {
+        for (String name : engine.columns()) {
+            boolean isMap = engine.family() == TableEngine.Family.SUMMING
+                    && name.endsWith("Map")
+                    && columns.dottedArrays().byPrefix().containsKey(name);
+            if (columns.positionOf(name) < 0 && !isMap) {
+                throw TableColumns.noSuchColumn(name, table);
+            }
+        }
+        return switch (engine.family()) {
+            case PLAIN, NULL -> CollapseRule.NONE;
+            case REPLACING ->
+                new ReplacingRule(columns.fields(), engine.columns().stream().findFirst());
+            case SUMMING -> new SummingRule(columns.fields(), engine.columns(), keyColumns);
+        };
+    }
+
+    private static List<CompiledExpression> compileKey(String clause, List<Expression> elements, TableColumns columns) {
+        List<CompiledExpression> key = new ArrayList<>();
+        for (Expression element : elements) {
+            CompiledExpression compiled = CompiledExpression.compile(element, columns.fields());
+            if (compiled.usesClock() || compiled.usesRandomness()) {
+                throw ErrorCode.BAD_ARGUMENTS.exception(clause + " must give the same value every time, and "
+                        + SqlPrinter.print(element) + " does not");
+            }
+            if (!RowSorter.canSortBy(compiled.type())) {
+                throw ErrorCode.NOT_IMPLEMENTED.exception(
+                        clause + " does not support " + SqlPrinter.print(element) + ", of type " + compiled.type());
+            }
+            key.add(compiled);
+        }
+        return key;
+    }
+}

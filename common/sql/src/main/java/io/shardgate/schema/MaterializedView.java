@@ -1,0 +1,95 @@
+package io.shardgate.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.TableName;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a materialized view does: it runs a query on the rows that enter its source, and inserts the result into its
+ * target. The query is a function of those rows and their insert's time, so that every run on them gives the same.
+ *
+ * @param target the view's own name if it has its own engine
+ */
+public record MaterializedView(TableName name, TableName source, TableName target, Select select, boolean usesClock) {
+    static MaterializedView of(TableName name, @Nullable TableName target, Select select, String currentDatabase) {
+        if (SyntaxTraversal.expressionsIn(select)
+                .anyMatch(each -> each instanceof Expression.Subquery inner
+                        && inner.select().from() != null)) {
+            throw inexact(name, "a subquery reads stored rows, which may differ on another replica or in a retry");
+        }
+        List<CompiledExpression> volatiles = SyntaxTraversal.expressionsIn(select)
+                .flatMap(each -> withoutArguments(each).stream())
+                .toList();
+        if (volatiles.stream().anyMatch(CompiledExpression::usesRandomness)) {
+            throw inexact(name, "its query uses a random function. Put that in a DEFAULT of the target instead");
+        }
+        Select bound = bind(select, name, currentDatabase);
+        return new MaterializedView(
+                name,
+                sourceOf(bound),
+                target == null ? name : target.inDatabase(currentDatabase),
+                bound,
+                volatiles.stream().anyMatch(CompiledExpression::usesClock));
+    }
+
+    public boolean hasOwnEngine() {
+        return target.equals(name);
+    }
+
+    static ShardgateException inexact(TableName view, String reason) {
+        return ErrorCode.NOT_IMPLEMENTED.exception(
+                "The materialized view " + view + " could not be kept exact: " + reason);
+    }
+
+    /** The query with its source's database named, since later sessions have other databases. */
+    private static Select bind(Select select, TableName view, String database) {
+        Select.From from;
+        if (select.from() instanceof Select.FromTable table) {
+            from = new Select.FromTable(table.name().inDatabase(database), table.alias(), table.isFinal());
+        } else if (select.from() instanceof Select.FromSubquery inner) {
+            from = new Select.FromSubquery(bind(inner.select(), view, database), inner.alias());
+        } else {
+            throw inexact(
+                    view,
+                    "it must select from one table, without JOIN or UNION, since other rows than the"
+                            + " inserted ones may differ on another replica or in a retry");
+        }
+        return new Select(
+                select.with(),
+                select.distinct(),
+                select.items(),
+                from,
+                select.where(),
+                select.groupBy(),
+                select.having(),
+                select.orderBy(),
+                select.limitBy(),
+                select.limit(),
+                select.offset());
+    }
+
+    private static TableName sourceOf(Select select) {
+        return select.from() instanceof Select.FromSubquery inner
+                ? sourceOf(inner.select())
+                : ((Select.FromTable) requireNonNull(select.from())).name();
+    }
+
+    /** Every function of the clock or of chance can be called without arguments, and few others can. */
+    private static Optional<CompiledExpression> withoutArguments(Expression expression) {
+        try {
+            return expression instanceof Expression.Call call
+                    ? Optional.of(CompiledExpression.compile(Expression.Call.of(call.function()), List.of()))
+                    : Optional.empty();
+        } catch (ShardgateException needsArguments) {
+            return Optional.empty();
+        }
+    }
+}

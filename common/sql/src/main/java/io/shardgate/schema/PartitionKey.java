@@ -1,0 +1,121 @@
+package io.shardgate.schema;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.RowGrouping;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.rowhash.RowHashes;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.SimpleType;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** A table's PARTITION BY. */
+public final class PartitionKey {
+    private static final String ONLY_PARTITION = "all";
+    private static final int MAX_READABLE_ID = 100;
+
+    private final List<CompiledExpression> elements;
+
+    PartitionKey(List<CompiledExpression> elements) {
+        this.elements = elements;
+    }
+
+    /** A block's partitions, as they first appear, and which rows are in each. */
+    public record Partitions(List<String> ids, RowGrouping groups) {}
+
+    public boolean dependsOnAny(Set<String> columns) {
+        return !columns.isEmpty()
+                && elements.stream().anyMatch(element -> !Collections.disjoint(element.inputs(), columns));
+    }
+
+    /** @param limit the most partitions that the rows may be in */
+    public Partitions split(Block block, int limit) {
+        List<Column> values = new ArrayList<>();
+        boolean areConstant = true;
+        for (CompiledExpression element : elements) {
+            Column column = SortKey.evaluate(element, block);
+            values.add(column);
+            areConstant &= isConstant(column);
+        }
+        RowGrouping groups = areConstant
+                ? new RowGrouping(new int[block.rows()], Math.min(1, block.rows()))
+                : RowHashes.of(values, block.rows()).groupEqualRows();
+        if (groups.count() > limit) {
+            throw ErrorCode.TOO_MANY_PARTS
+                    .exception("One block has rows for " + groups.count() + " partitions, and the limit is " + limit
+                            + " (max_partitions_per_insert_block). Choose a coarser PARTITION BY, or sort the rows")
+                    .withKind(ErrorKind.INVALID);
+        }
+        List<String> ids = new ArrayList<>(groups.count());
+        for (int row : groups.firstRows()) {
+            ids.add(idOf(values, row));
+        }
+        return new Partitions(ids, groups);
+    }
+
+    /** The ID of the partition that a statement names by its value, or by a tuple of them. */
+    public String idOf(Expression value) {
+        List<Expression> given = SyntaxTraversal.elementsOf(value);
+        if (given.size() != elements.size()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "The partition key has " + elements.size() + " elements, and " + SqlPrinter.print(value) + " has "
+                            + given.size() + ". PARTITION ID '…' takes an ID from system.parts");
+        }
+        List<Column> values = new ArrayList<>();
+        for (int i = 0; i < given.size(); i++) {
+            CompiledExpression constant = CompiledExpression.compile(given.get(i), List.of())
+                    .castExactly(elements.get(i).type());
+            if (constant.usesClock() || constant.usesRandomness()) {
+                throw ErrorCode.BAD_ARGUMENTS.exception(
+                        "A partition is named by constants, not by " + SqlPrinter.print(value));
+            }
+            values.add(SortKey.evaluate(constant, new Block(List.of(), List.of(), 1)));
+        }
+        return idOf(values, 0);
+    }
+
+    private static boolean isConstant(Column column) {
+        return column instanceof LongColumn numbers
+                && (numbers.size() < 2
+                        || Arrays.equals(numbers.values(), 1, numbers.size(), numbers.values(), 0, numbers.size() - 1));
+    }
+
+    /** As in ClickHouse, whole numbers and dates can be read in the ID, and anything else is hashed. */
+    private String idOf(List<Column> values, int row) {
+        StringJoiner id = new StringJoiner("-").setEmptyValue(ONLY_PARTITION);
+        for (int i = 0; i < values.size(); i++) {
+            DataType type = elements.get(i).type().withoutLowCardinality();
+            boolean isFraction = type instanceof DecimalType || (type instanceof SimpleType simple && simple.isFloat());
+            if (!(values.get(i) instanceof LongColumn numbers) || isFraction || id.length() > MAX_READABLE_ID) {
+                int[] only = {row};
+                return RowHashes.of(
+                                values.stream()
+                                        .map(column -> column.gather(only, 0, 1))
+                                        .toList(),
+                                1)
+                        .ofRow(0)
+                        .toString();
+            }
+            long value = numbers.get(row);
+            if (type == SimpleType.DATE) {
+                id.add(LocalDate.ofEpochDay(value).format(DateTimeFormatter.BASIC_ISO_DATE));
+            } else {
+                id.add(type == SimpleType.UINT64 ? Long.toUnsignedString(value) : Long.toString(value));
+            }
+        }
+        return id.toString();
+    }
+}

@@ -1,0 +1,221 @@
+package io.shardgate.schema;
+
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.io.FileNameEscaper;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** Applies one DDL statement to a schema. */
+public final class SchemaChange {
+    /** Names become folder names, which hold 255 bytes. */
+    private static final int MAX_ESCAPED_NAME = 200;
+
+    private final Schema before;
+    private final String database;
+    private final SortedSet<String> databases;
+    private final Map<TableName, Table> tables;
+
+    /** Finds the columns that a view's query gives for a source with these fields. */
+    @FunctionalInterface
+    public interface QueryDescriber {
+        List<Field> describe(Select select, List<Field> source);
+    }
+
+    private SchemaChange(Schema before, String database) {
+        this.before = before;
+        this.database = database;
+        databases = new TreeSet<>(before.databases());
+        tables = new HashMap<>(before.tables());
+    }
+
+    /** The next version, or the same schema if the statement changes nothing. */
+    public static Schema apply(
+            Schema schema, Statement.Ddl statement, String currentDatabase, QueryDescriber describer) {
+        SchemaChange change = new SchemaChange(schema, currentDatabase);
+        change.apply(statement, describer);
+        if (change.databases.equals(schema.databases()) && change.tables.equals(schema.tables())) {
+            return schema;
+        }
+        Schema changed = new Schema(schema.version() + 1, schema.upgradedAt(), change.databases, change.tables);
+        new ViewGraph(changed).check();
+        return changed;
+    }
+
+    private void apply(Statement.Ddl statement, QueryDescriber describer) {
+        if (statement instanceof Statement.CreateDatabase create) {
+            createDatabase(create);
+        } else if (statement instanceof Statement.DropDatabase drop) {
+            dropDatabase(drop);
+        } else if (statement instanceof Statement.CreateTable create) {
+            createTable(create);
+        } else if (statement instanceof Statement.DropTable drop) {
+            find(drop.table(), drop.ifExists()).ifPresent(table -> tables.remove(table.name()));
+        } else if (statement instanceof Statement.Truncate truncate) {
+            find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
+        } else if (statement instanceof Statement.AlterTable alter) {
+            alter(alter);
+        } else if (statement instanceof Statement.CreateView create
+                && claim(create.view().inDatabase(database), create.ifNotExists())) {
+            put(ViewDefinitionFactory.of(create, before, database, describer));
+        }
+    }
+
+    private void createDatabase(Statement.CreateDatabase create) {
+        checkName(create.database());
+        boolean exists = create.database().equals(Schema.SYSTEM_DATABASE) || !databases.add(create.database());
+        if (exists && !create.ifNotExists()) {
+            throw ErrorCode.DATABASE_ALREADY_EXISTS.exception("Database " + create.database() + " already exists");
+        }
+    }
+
+    private void dropDatabase(Statement.DropDatabase drop) {
+        if (Set.of(Schema.DEFAULT_DATABASE, Schema.SYSTEM_DATABASE).contains(drop.database())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The database " + drop.database() + " cannot be dropped");
+        }
+        if (!drop.ifExists()) {
+            before.checkDatabase(drop.database());
+        }
+        databases.remove(drop.database());
+        tables.keySet().removeIf(name -> name.database().equals(drop.database()));
+    }
+
+    private void createTable(Statement.CreateTable create) {
+        TableName name = create.table().inDatabase(database);
+        if (!claim(name, create.ifNotExists())) {
+            return;
+        }
+        List<ColumnDefinition> columns = create.columns();
+        StorageDefinition storage = create.storage();
+        if (create.like() != null) {
+            TableDefinition model =
+                    before.table(create.like().inDatabase(database)).definition();
+            columns = model.columns();
+            storage = storage == null ? model.storage() : storage;
+        }
+        if (storage == null) {
+            throw ErrorCode.INCORRECT_QUERY.exception("Table " + name + " needs an ENGINE");
+        }
+        storage = DistributedTable.bind(storage, database);
+        if (columns.isEmpty() && storage.engine().equals(DistributedTable.ENGINE)) {
+            columns = before.table(DistributedTable.localTableIn(storage, name))
+                    .definition()
+                    .columns();
+        }
+        put(new TableDefinition(
+                TimeAndRandom.current().newId(),
+                name,
+                columns,
+                create.indexes(),
+                storage,
+                create.comment(),
+                TableHistory.beginningAfter(before),
+                null));
+    }
+
+    /** Whether the name is free for a new table. */
+    private boolean claim(TableName name, boolean mayExist) {
+        checkName(name.table());
+        before.checkDatabase(name.database());
+        if (name.database().equals(Schema.SYSTEM_DATABASE)) {
+            throw ErrorCode.READONLY.exception("The database system cannot be changed");
+        }
+        if (tables.containsKey(name) && !mayExist) {
+            throw ErrorCode.TABLE_ALREADY_EXISTS.exception("Table " + name + " already exists");
+        }
+        return !tables.containsKey(name);
+    }
+
+    private void truncate(Table table) {
+        if (table instanceof DistributedTable distributed) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("TRUNCATE of a Distributed table would discard acknowledged rows"
+                    + " from its queues. To empty it, flush it and truncate " + distributed.localTable());
+        }
+        if (table instanceof ViewWithTarget view) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "The view " + view.name() + " holds no rows. Truncate " + view.target());
+        }
+        put(table.definition().withId(TimeAndRandom.current().newId()));
+    }
+
+    private void alter(Statement.AlterTable alter) {
+        TableDefinition original =
+                before.table(alter.table().inDatabase(database)).definition();
+        TableDefinition definition = original;
+        for (Statement.Alteration alteration : alter.alterations()) {
+            definition = alteration instanceof Statement.AddColumn add
+                    ? addColumn(definition, add)
+                    : definition.withSettings(((Statement.ModifySettings) alteration).settings());
+        }
+        if (!definition.equals(original)) {
+            put(withFormerLimits(definition));
+        }
+    }
+
+    private TableDefinition withFormerLimits(TableDefinition altered) {
+        TableHistory history = altered.history();
+        if (before.isUpgraded()
+                && before.table(altered.name()) instanceof LocalTable old
+                && Table.of(altered) instanceof LocalTable now) {
+            for (DedupWindowKind kind : DedupWindowKind.values()) {
+                if (!old.limitsOf(kind).equals(now.limitsOf(kind))) {
+                    history = history.withFormer(
+                            new TableHistory.FormerLimits(kind, old.limitsOf(kind), before.version() + 1));
+                }
+            }
+        }
+        return altered.withHistory(history);
+    }
+
+    private TableDefinition addColumn(TableDefinition table, Statement.AddColumn add) {
+        List<String> names =
+                table.columns().stream().map(ColumnDefinition::name).toList();
+        if (add.ifNotExists() && names.contains(add.column().name())) {
+            return table;
+        }
+        int position = add.first() ? 0 : names.size();
+        if (!add.after().isEmpty()) {
+            position = names.indexOf(add.after()) + 1;
+            if (position == 0) {
+                throw TableColumns.noSuchColumn(add.after(), table.name());
+            }
+        }
+        return table.withColumn(position, add.column(), before.version() + 1);
+    }
+
+    private Optional<Table> find(TableName name, boolean mayBeAbsent) {
+        TableName full = name.inDatabase(database);
+        return mayBeAbsent ? Optional.ofNullable(tables.get(full)) : Optional.of(before.table(full));
+    }
+
+    private void put(TableDefinition definition) {
+        Table table = Table.of(definition);
+        if (!before.isUpgraded()
+                && table instanceof LocalTable local
+                && local.windows().values().stream()
+                        .anyMatch(limits -> limits.blocks() > DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("A dedup window holds at most "
+                    + DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1 + " IDs until every process has been upgraded");
+        }
+        tables.put(definition.name(), table);
+    }
+
+    private static void checkName(String name) {
+        if (name.isEmpty() || FileNameEscaper.escape(name).length() > MAX_ESCAPED_NAME) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("A name has 1 to " + MAX_ESCAPED_NAME
+                    + " characters, counting three for each byte that is no ASCII letter, digit or underscore");
+        }
+    }
+}

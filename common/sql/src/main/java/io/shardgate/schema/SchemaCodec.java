@@ -1,0 +1,125 @@
+package io.shardgate.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.shardgate.binary.FormatVersion;
+import io.shardgate.binary.VersionedJsonCodec;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlParser;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The stored schema: gzipped JSON with each table's CREATE statement. */
+public final class SchemaCodec {
+    record StoredSchema(long version, long upgradedAt, List<String> databases, List<StoredTable> tables) {}
+
+    /** Format 1 has neither {@code createdAt} nor {@code formerLimits}. */
+    record StoredTable(
+            UUID id,
+            String sql,
+            Map<String, Long> addedColumns,
+            long createdAt,
+            @Nullable List<TableHistory.FormerLimits> formerLimits) {
+        TableHistory history() {
+            return new TableHistory(createdAt, addedColumns, requireNonNullElse(formerLimits, List.of()));
+        }
+    }
+
+    private SchemaCodec() {}
+
+    public static byte[] encode(Schema schema) {
+        List<StoredTable> tables =
+                schema.all(Table.class).stream().map(SchemaCodec::store).toList();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(format(schema.format())
+                    .write(new StoredSchema(
+                            schema.version(), schema.upgradedAt(), List.copyOf(schema.databases()), tables)));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** @param known an earlier version, whose unchanged tables need not be parsed and compiled again */
+    public static Schema decode(byte[] bytes, Schema known) {
+        StoredSchema stored;
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
+            stored = format(FormatVersion.LATEST).read(in.readAllBytes());
+        } catch (IOException damaged) {
+            throw ErrorCode.CORRUPTED_DATA.exception("The schema is damaged: " + damaged.getMessage(), damaged);
+        }
+        Map<StoredTable, Table> compiled = new HashMap<>();
+        known.tables().values().forEach(table -> compiled.put(store(table), table));
+        Map<TableName, Table> tables = new HashMap<>();
+        for (StoredTable each : stored.tables()) {
+            Table table = compiled.computeIfAbsent(each, SchemaCodec::restore);
+            tables.put(table.name(), table);
+        }
+        return new Schema(stored.version(), stored.upgradedAt(), new TreeSet<>(stored.databases()), tables);
+    }
+
+    private static VersionedJsonCodec<StoredSchema> format(int version) {
+        return new VersionedJsonCodec<>("The schema", version, StoredSchema.class);
+    }
+
+    /** The table that a {@code create_table_query} of {@code system.tables} describes, without its ID. */
+    public static Table parse(String createStatement) {
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null));
+    }
+
+    private static StoredTable store(Table table) {
+        TableDefinition definition = table.definition();
+        TableHistory history = definition.history();
+        return new StoredTable(
+                definition.id(),
+                definition.createStatement(),
+                history.addedColumns(),
+                history.createdAt(),
+                history.formerLimits());
+    }
+
+    private static Table restore(StoredTable stored) {
+        Statement statement = SqlParser.statement(stored.sql());
+        if (statement instanceof Statement.CreateView view) {
+            return Table.of(new TableDefinition(
+                    stored.id(),
+                    view.view(),
+                    view.columns(),
+                    List.of(),
+                    requireNonNullElse(view.storage(), ViewWithTarget.STORAGE),
+                    "",
+                    stored.history(),
+                    MaterializedView.of(
+                            view.view(),
+                            view.target(),
+                            view.select(),
+                            view.view().database())));
+        }
+        Statement.CreateTable create = (Statement.CreateTable) statement;
+        return Table.of(new TableDefinition(
+                stored.id(),
+                create.table(),
+                create.columns(),
+                create.indexes(),
+                requireNonNull(create.storage()),
+                create.comment(),
+                stored.history(),
+                null));
+    }
+}

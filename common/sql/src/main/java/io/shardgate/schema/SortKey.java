@@ -1,0 +1,71 @@
+package io.shardgate.schema;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.Column;
+import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.sort.RowSorter;
+import io.shardgate.sort.SortKeys;
+import java.time.Instant;
+import java.util.List;
+
+/** A table's ORDER BY. */
+public final class SortKey {
+    private final List<CompiledExpression> elements;
+
+    SortKey(List<CompiledExpression> elements) {
+        this.elements = elements;
+    }
+
+    /** The rows in the key's order; those with equal keys stay as they were. */
+    public Block sort(Block block) {
+        if (elements.isEmpty() || block.rows() < 2) {
+            return block;
+        }
+        RowSorter sorter = new RowSorter(block.rows());
+        for (int i = elements.size() - 1; i >= 0; i--) {
+            sorter.sortBy(evaluate(elements.get(i), block), elements.get(i).type());
+        }
+        return sorter.apply(block);
+    }
+
+    /** The row numbers in the order that {@link #sort} would give. */
+    public int[] orderOf(ConcatenatedRows rows) {
+        RowSorter sorter = new RowSorter(rows.rows());
+        for (int i = elements.size() - 1; i >= 0; i--) {
+            CompiledExpression element = elements.get(i);
+            ColumnDictionary strings = element.isColumn()
+                    ? rows.dictionary(
+                            rows.positionOf(element.inputs().iterator().next()))
+                    : null;
+            if (strings != null) {
+                sorter.sortBy(strings);
+            } else {
+                sorter.sortBy(evaluate(element, rows.select(element.inputs())), element.type());
+            }
+        }
+        return sorter.permutation();
+    }
+
+    /** Throws what {@link #sort} would throw, such as a division by zero. */
+    public void check(Block block) {
+        for (CompiledExpression element : elements) {
+            if (!element.isColumn()) {
+                evaluate(element, block);
+            }
+        }
+    }
+
+    public SortKeys keysOf(Block block) {
+        return new SortKeys(
+                elements.stream().map(element -> evaluate(element, block)).toList(),
+                elements.stream().map(CompiledExpression::type).toList());
+    }
+
+    /** A key uses neither clock nor chance, so any circumstances do. */
+    static Column evaluate(CompiledExpression element, Block block) {
+        return element.evaluate(block, EvaluationContext.random(Instant.EPOCH, block.rows()));
+    }
+}

@@ -1,0 +1,35 @@
+package io.shardgate.schema;
+
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.TableName;
+import java.util.UUID;
+
+/** A definition that has been checked, with its expressions compiled. */
+public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarget {
+    TableDefinition definition();
+
+    TableColumns columns();
+
+    Settings settings();
+
+    default TableName name() {
+        return definition().name();
+    }
+
+    default UUID id() {
+        return definition().id();
+    }
+
+    static Table of(TableDefinition definition) {
+        MaterializedView view = definition.view();
+        if (view != null) {
+            return view.hasOwnEngine() && !definition.storage().equals(ViewWithTarget.STORAGE)
+                    ? LocalTable.of(definition)
+                    : ViewWithTarget.of(definition, view);
+        }
+        return definition.storage().engine().equals(DistributedTable.ENGINE)
+                ? DistributedTable.of(definition)
+                : LocalTable.of(definition);
+    }
+}

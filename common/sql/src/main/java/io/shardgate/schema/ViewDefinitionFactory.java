@@ -1,0 +1,66 @@
+package io.shardgate.schema;
+
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.cast.InsertCast;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns {@code CREATE MATERIALIZED VIEW} into a definition. */
+final class ViewDefinitionFactory {
+    private ViewDefinitionFactory() {}
+
+    static TableDefinition of(
+            Statement.CreateView create, Schema schema, String database, SchemaChange.QueryDescriber describer) {
+        MaterializedView view =
+                MaterializedView.of(create.view().inDatabase(database), create.target(), create.select(), database);
+        List<Field> result = describer.describe(
+                view.select(), schema.table(view.source()).columns().fields());
+        StorageDefinition storage = create.target() == null ? create.storage() : ViewWithTarget.STORAGE;
+        if (storage == null) {
+            throw ErrorCode.INCORRECT_QUERY.exception(
+                    "The materialized view " + view.name() + " needs TO or an ENGINE");
+        }
+        List<ColumnDefinition> columns;
+        if (create.target() != null) {
+            columns = fed(schema.table(view.target()).definition().columns(), result, view).stream()
+                    .map(ColumnDefinition::of)
+                    .toList();
+        } else {
+            columns = create.columns().isEmpty()
+                    ? result.stream().map(ColumnDefinition::of).toList()
+                    : create.columns();
+            fed(columns, result, view);
+        }
+        return new TableDefinition(
+                TimeAndRandom.current().newId(),
+                view.name(),
+                columns,
+                List.of(),
+                storage,
+                "",
+                TableHistory.beginningAfter(schema),
+                view);
+    }
+
+    /** The target's fields that the query gives, matched by name as in ClickHouse. */
+    private static List<Field> fed(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
+        List<Field> fed = new ArrayList<>();
+        for (Field field : result) {
+            target.stream().filter(column -> column.name().equals(field.name())).forEach(column -> {
+                InsertCast.checkPossible(field.type().baseType(), column.type().baseType());
+                fed.add(column.field());
+            });
+        }
+        if (fed.isEmpty()) {
+            throw ErrorCode.NO_SUCH_COLUMN_IN_TABLE.exception("The query of " + view.name() + " gives the columns "
+                    + result.stream().map(Field::name).toList() + ", and " + view.target()
+                    + " has none of them. Name them with AS");
+        }
+        return fed;
+    }
+}

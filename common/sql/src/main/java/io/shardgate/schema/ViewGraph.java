@@ -1,0 +1,111 @@
+package io.shardgate.schema;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Which tables feed which, through materialized views. */
+public final class ViewGraph {
+    private static final int MAX_DEPTH = 32;
+
+    private final Schema schema;
+    private final Map<TableName, List<MaterializedView>> bySource;
+
+    public ViewGraph(Schema schema) {
+        this.schema = schema;
+        bySource = schema.all(Table.class).stream()
+                .flatMap(table -> Stream.ofNullable(table.definition().view()))
+                .collect(groupingBy(MaterializedView::source));
+    }
+
+    public List<MaterializedView> viewsOn(TableName source) {
+        return bySource.getOrDefault(source, List.of());
+    }
+
+    /** The tables that store what enters this one, directly or through views. */
+    public List<LocalTable> storingTablesOf(TableName source) {
+        return reachedFrom(source).stream()
+                .flatMap(name -> schema.findLocal(name).stream())
+                .filter(LocalTable::storesRows)
+                .toList();
+    }
+
+    /** This table, and those that its views feed. */
+    public Set<TableName> reachedFrom(TableName source) {
+        Set<TableName> reached = new LinkedHashSet<>(List.of(source));
+        for (Deque<TableName> open = new ArrayDeque<>(reached); !open.isEmpty(); ) {
+            viewsOn(open.pop()).stream()
+                    .map(MaterializedView::target)
+                    .filter(reached::add)
+                    .forEach(open::add);
+        }
+        return reached;
+    }
+
+    /** Refuses a schema in which some insert could not commit with all its views in one entry of one log. */
+    void check() {
+        Map<TableName, Integer> depths = new HashMap<>();
+        bySource.forEach((source, views) -> {
+            depthBelow(source, new ArrayList<>(), depths);
+            for (MaterializedView view : views) {
+                checkIsLocal(view.source(), view);
+                checkIsLocal(view.target(), view);
+            }
+            List<LocalTable> stores = storingTablesOf(source);
+            for (LocalTable table : stores) {
+                if (table.engine().replicated() != stores.get(0).engine().replicated()) {
+                    throw MaterializedView.inexact(
+                            views.get(0).name(),
+                            stores.get(0).name() + " and " + table.name()
+                                    + " would commit together, so both must be Replicated or neither");
+                }
+            }
+        });
+    }
+
+    private void checkIsLocal(TableName name, MaterializedView view) {
+        Table table = schema.tables().get(name);
+        if (table != null && !(table instanceof LocalTable)) {
+            TableName instead =
+                    table instanceof ViewWithTarget other ? other.target() : ((DistributedTable) table).localTable();
+            throw MaterializedView.inexact(
+                    view.name(),
+                    "it runs on each shard, where " + name + " holds no rows. Use " + instead + " instead");
+        }
+    }
+
+    private int depthBelow(TableName table, List<TableName> path, Map<TableName, Integer> known) {
+        if (path.contains(table)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Materialized views would form a cycle: "
+                    + path.stream()
+                            .skip(path.indexOf(table))
+                            .map(name -> name + " → ")
+                            .collect(joining()) + table);
+        }
+        Integer depth = known.get(table);
+        if (depth == null) {
+            path.add(table);
+            depth = viewsOn(table).stream()
+                    .mapToInt(view -> 1 + depthBelow(view.target(), path, known))
+                    .max()
+                    .orElse(0);
+            path.remove(path.size() - 1);
+            known.put(table, depth);
+        }
+        if (depth > MAX_DEPTH) {
+            throw ErrorCode.TOO_DEEP_RECURSION.exception("A chain has at most " + MAX_DEPTH + " materialized views");
+        }
+        return depth;
+    }
+}

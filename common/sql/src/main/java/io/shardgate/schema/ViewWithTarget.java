@@ -1,0 +1,28 @@
+package io.shardgate.schema;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.TableSettings;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableName;
+import java.util.List;
+import java.util.Map;
+
+/** A materialized view created with {@code TO}. Reading and writing it mean reading and writing its target. */
+public record ViewWithTarget(TableDefinition definition, TableColumns columns, Settings settings, TableName target)
+        implements Table {
+    static final StorageDefinition STORAGE =
+            new StorageDefinition("MaterializedView", List.of(), List.of(), null, Map.of());
+
+    static ViewWithTarget of(TableDefinition definition, MaterializedView view) {
+        if (!definition.storage().equals(STORAGE)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(view.name() + " has no settings: change those of " + view.target());
+        }
+        return new ViewWithTarget(
+                definition,
+                new TableColumns(definition.columns()),
+                TableSettings.OF_LOCAL_TABLES.defaults(),
+                view.target());
+    }
+}

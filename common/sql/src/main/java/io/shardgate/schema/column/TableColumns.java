@@ -1,0 +1,173 @@
+package io.shardgate.schema.column;
+
+import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import io.shardgate.type.MapType;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A table's columns, checked, with their defaults compiled. */
+public final class TableColumns {
+    private static final int MAX_COLUMNS = RequestLimits.MAX_COLUMNS;
+
+    /**
+     * A DEFAULT or MATERIALIZED expression, cast to its column's type.
+     *
+     * @param usesRecord whether it reads a {@link VirtualColumn}
+     */
+    public record ColumnDefault(int position, CompiledExpression formula, boolean materialized, boolean usesRecord) {
+        /** Whether the row's other values are not enough to compute it again. */
+        public boolean isVolatile() {
+            return formula.usesClock() || formula.usesRandomness() || usesRecord;
+        }
+    }
+
+    private final List<Field> fields;
+    private final List<Field> insertable;
+    private final NestedArrayGroups nestedArrays;
+    private final Map<String, Integer> positions = new HashMap<>();
+    private final List<ColumnDefault> defaults = new ArrayList<>();
+
+    public TableColumns(List<ColumnDefinition> definitions) {
+        fields = Field.intern(definitions.stream().map(ColumnDefinition::field).toList());
+        insertable = Field.intern(definitions.stream()
+                .filter(column -> !column.materialized())
+                .map(ColumnDefinition::field)
+                .toList());
+        if (insertable.isEmpty()) {
+            throw ErrorCode.INCORRECT_QUERY.exception("A table needs at least one column that can be inserted");
+        }
+        if (fields.size() > MAX_COLUMNS) {
+            throw ErrorCode.TOO_MANY_COLUMNS.exception(
+                    "A table has at most " + MAX_COLUMNS + " columns, not " + fields.size());
+        }
+        nestedArrays = new NestedArrayGroups(fields);
+        checkNames();
+        orderDefaults(definitions);
+    }
+
+    public List<Field> fields() {
+        return fields;
+    }
+
+    public NestedArrayGroups dottedArrays() {
+        return nestedArrays;
+    }
+
+    /** The position of the named column, or -1. */
+    public int positionOf(String name) {
+        return positions.getOrDefault(name, -1);
+    }
+
+    /** Each after those that it uses. */
+    public List<ColumnDefault> defaults() {
+        return defaults;
+    }
+
+    /** The fields that an insert's column list names; if it is empty, all that can be inserted. */
+    public List<Field> insertedFields(List<String> names, TableName table) {
+        if (names.isEmpty()) {
+            return insertable;
+        }
+        Set<Field> listed = new LinkedHashSet<>();
+        for (String name : names) {
+            if (positionOf(name) < 0) {
+                throw noSuchColumn(name, table);
+            }
+            Field field = fields.get(positionOf(name));
+            if (!insertable.contains(field)) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception("Column " + name + " is MATERIALIZED and cannot be inserted");
+            }
+            if (!listed.add(field)) {
+                throw ErrorCode.DUPLICATE_COLUMN.exception("Column " + name + " is listed twice");
+            }
+        }
+        return List.copyOf(listed);
+    }
+
+    public void checkHasAll(List<Field> wanted, TableName table) {
+        for (Field field : wanted) {
+            if (positionOf(field.name()) < 0) {
+                throw noSuchColumn(field.name(), table);
+            }
+        }
+    }
+
+    public static ShardgateException noSuchColumn(String name, TableName table) {
+        return ErrorCode.NO_SUCH_COLUMN_IN_TABLE
+                .exception("No such column " + name + " in table " + table)
+                .withDetail("column", name);
+    }
+
+    private void checkNames() {
+        // Files name their fields in any letter case, and so do Parquet's readers.
+        Set<String> folded = new HashSet<>();
+        for (Field field : fields) {
+            if (field.name().isEmpty() || field.name().equals("_shard_num")) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception("A column cannot be named '" + field.name() + "'");
+            }
+            if (!folded.add(field.name().toLowerCase(Locale.ROOT))) {
+                throw ErrorCode.DUPLICATE_COLUMN.exception(
+                        "There is already a column " + field.name() + ", letter case aside");
+            }
+            if (holdsNothing(field.type())) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception(
+                        "Column " + field.name() + " cannot have the type " + field.type());
+            }
+            positions.put(field.name(), positions.size());
+        }
+    }
+
+    private static boolean holdsNothing(DataType type) {
+        if (type instanceof ArrayType array) {
+            return holdsNothing(array.element());
+        }
+        return type instanceof MapType map
+                ? holdsNothing(map.key()) || holdsNothing(map.value())
+                : type.baseType() == SimpleType.NOTHING;
+    }
+
+    private void orderDefaults(List<ColumnDefinition> definitions) {
+        // A column of the table hides a virtual one of the same name.
+        List<Field> inputs = Stream.concat(
+                        fields.stream(), Stream.of(VirtualColumn.values()).map(VirtualColumn::field))
+                .toList();
+        Map<String, ColumnDefault> waiting = new LinkedHashMap<>();
+        for (ColumnDefinition column : definitions) {
+            if (column.expression() != null) {
+                CompiledExpression compiled =
+                        CompiledExpression.compile(column.expression(), inputs).castForInsert(column.type());
+                boolean usesRecord = !positions.keySet().containsAll(compiled.inputs());
+                waiting.put(
+                        column.name(),
+                        new ColumnDefault(positionOf(column.name()), compiled, column.materialized(), usesRecord));
+            }
+        }
+        while (!waiting.isEmpty()) {
+            ColumnDefault ready = waiting.values().stream()
+                    .filter(each -> each.formula().inputs().stream().noneMatch(waiting::containsKey))
+                    .findFirst()
+                    .orElseThrow(() -> ErrorCode.CYCLIC_ALIASES.exception(
+                            "The defaults of " + waiting.keySet() + " depend on each other"));
+            defaults.add(ready);
+            waiting.remove(fields.get(ready.position()).name());
+        }
+    }
+}

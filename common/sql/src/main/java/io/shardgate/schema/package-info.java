@@ -1,0 +1,5 @@
+/** Databases, tables and views: what they are, how DDL changes them, and how they are stored. */
+@NullMarked
+package io.shardgate.schema;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package io.shardgate.sql.ast;
+
+import io.shardgate.type.DataType;
+import java.util.List;
+
+/** An expression. Operators are calls under ClickHouse's function names: {@code a + 1} is {@code plus(a, 1)}. */
+public sealed interface Expression {
+    /** A number as written, with its sign; also {@code inf} and {@code nan}. */
+    record NumberLiteral(String text) implements Expression {}
+
+    record StringLiteral(String value) implements Expression {}
+
+    record BoolLiteral(boolean value) implements Expression {}
+
+    record NullLiteral() implements Expression {}
+
+    /** A name, split at its unquoted dots. */
+    record Identifier(List<String> parts) implements Expression {
+        public static Identifier of(String name) {
+            return new Identifier(List.of(name));
+        }
+
+        public String name() {
+            return String.join(".", parts);
+        }
+    }
+
+    /**
+     * {@code f(DISTINCT x)} is a call of {@code fDistinct}, and {@code count(*)} one without arguments. The parameters of
+     * an aggregate are numbers, and part of its name: {@code quantile(0.9)(x)} is a call of {@code quantile(0.9)}.
+     */
+    record Call(String function, List<Expression> arguments) implements Expression {
+        public static Call of(String function, Expression... arguments) {
+            return new Call(function, List.of(arguments));
+        }
+    }
+
+    record Cast(Expression value, DataType type) implements Expression {}
+
+    record Aliased(Expression value, String alias) implements Expression {}
+
+    /** {@code *}, or {@code t.*}; the qualifier is empty for the first. */
+    record Asterisk(String qualifier) implements Expression {}
+
+    record Subquery(Select select) implements Expression {}
+}

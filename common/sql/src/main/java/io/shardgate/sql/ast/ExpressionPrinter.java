@@ -1,0 +1,116 @@
+package io.shardgate.sql.ast;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Expression.Asterisk;
+import io.shardgate.sql.ast.Expression.BoolLiteral;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.NumberLiteral;
+import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.sql.ast.Expression.Subquery;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/** Prints expressions, with operators where the grammar has them and parentheses only where they are needed. */
+final class ExpressionPrinter {
+    private ExpressionPrinter() {}
+
+    static String item(Expression expression) {
+        return expression instanceof Aliased aliased
+                ? operand(aliased.value(), 0) + " AS " + SqlPrinter.quoteIdentifier(aliased.alias())
+                : operand(expression, 0);
+    }
+
+    /** The expression, in parentheses if its operator binds less tightly than this. */
+    static String operand(Expression expression, int binding) {
+        if (expression instanceof Call call) {
+            Printed printed = call(call);
+            return printed.precedence() < binding ? "(" + printed.text() + ")" : printed.text();
+        }
+        if (expression instanceof NumberLiteral number) {
+            return number.text();
+        }
+        if (expression instanceof StringLiteral string) {
+            return SqlPrinter.quoteString(string.value());
+        }
+        if (expression instanceof BoolLiteral bool) {
+            return String.valueOf(bool.value());
+        }
+        if (expression instanceof Identifier identifier) {
+            return identifier.parts().stream().map(SqlPrinter::quoteIdentifier).collect(joining("."));
+        }
+        if (expression instanceof Cast cast) {
+            return "CAST(" + operand(cast.value(), 0) + ", "
+                    + SqlPrinter.quoteString(cast.type().toString()) + ")";
+        }
+        if (expression instanceof Asterisk asterisk) {
+            return asterisk.qualifier().isEmpty() ? "*" : SqlPrinter.quoteIdentifier(asterisk.qualifier()) + ".*";
+        }
+        if (expression instanceof Subquery subquery) {
+            return "(" + SqlPrinter.print(subquery.select()) + ")";
+        }
+        return expression instanceof Aliased ? "(" + item(expression) + ")" : "NULL";
+    }
+
+    static String function(Call call) {
+        return call.function() + "(" + items(call) + ")";
+    }
+
+    private record Printed(String text, int precedence) {}
+
+    private static Printed call(Call call) {
+        List<Expression> arguments = call.arguments();
+        Optional<InfixOperators.Operator> operator = InfixOperators.of(call);
+        if (operator.isPresent()) {
+            return infix(operator.get(), arguments);
+        }
+        if (call.function().equals("not") && arguments.size() == 1) {
+            return new Printed("NOT " + operand(arguments.get(0), InfixOperators.TIGHTEST), InfixOperators.NOT);
+        }
+        Optional<String> set = set(call);
+        if (set.isPresent()) {
+            String keyword = call.function().equals("in") ? " IN " : " NOT IN ";
+            return new Printed(
+                    operand(arguments.get(0), InfixOperators.COMPARISON + 1) + keyword + set.get(),
+                    InfixOperators.COMPARISON);
+        }
+        if (call.function().equals("array")) {
+            return new Printed("[" + items(call) + "]", InfixOperators.TIGHTEST);
+        }
+        boolean bracketed = call.function().equals("tuple") && arguments.size() > 1;
+        return new Printed(bracketed ? "(" + items(call) + ")" : function(call), InfixOperators.TIGHTEST);
+    }
+
+    /** Only arithmetic chains from the left: {@code a AND b AND c} would be read back as one call. */
+    private static Printed infix(InfixOperators.Operator operator, List<Expression> operands) {
+        int binding = operator.precedence();
+        StringJoiner text = new StringJoiner(" " + operator.symbol() + " ");
+        for (int i = 0; i < operands.size(); i++) {
+            text.add(operand(operands.get(i), i == 0 && binding > InfixOperators.COMPARISON ? binding : binding + 1));
+        }
+        return new Printed(text.toString(), binding);
+    }
+
+    /** The right side of IN, if the call can be written so. */
+    private static Optional<String> set(Call call) {
+        if (!(call.function().equals("in") || call.function().equals("notIn"))
+                || call.arguments().size() != 2) {
+            return Optional.empty();
+        }
+        Expression set = call.arguments().get(1);
+        if (set instanceof Call tuple && tuple.function().equals("tuple")) {
+            boolean scalarSubquery =
+                    tuple.arguments().size() == 1 && tuple.arguments().get(0) instanceof Subquery;
+            return Optional.of(scalarSubquery ? function(tuple) : "(" + items(tuple) + ")");
+        }
+        return set instanceof Subquery ? Optional.of(item(set)) : Optional.empty();
+    }
+
+    private static String items(Call call) {
+        return SqlPrinter.list(call.arguments(), ExpressionPrinter::item);
+    }
+}

@@ -1,0 +1,56 @@
+package io.shardgate.sql.ast;
+
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query. Absent clauses are null or empty.
+ *
+ * @param with the {@code WITH expression AS name} items
+ * @param groupBy as among the keys of ORDER BY, an asterisk stands for {@code ALL}
+ */
+public record Select(
+        List<Expression.Aliased> with,
+        boolean distinct,
+        List<Expression> items,
+        @Nullable From from,
+        @Nullable Expression where,
+        List<Expression> groupBy,
+        @Nullable Expression having,
+        List<Order> orderBy,
+        @Nullable LimitBy limitBy,
+        OptionalLong limit,
+        long offset) {
+
+    public record Order(Expression key, boolean descending, boolean nullsFirst) {}
+
+    /** {@code LIMIT count BY keys}, and {@code DISTINCT ON (keys)} with a count of 1. */
+    public record LimitBy(long count, List<Expression> keys) {}
+
+    /** What a query reads. Aliases are empty where none is given. */
+    public sealed interface From {}
+
+    public record FromTable(TableName name, String alias, boolean isFinal) implements From {}
+
+    public record FromFunction(Expression.Call call, String alias) implements From {}
+
+    public record FromSubquery(Select select, String alias) implements From {}
+
+    /** {@code UNION ALL}, which the parser wraps in {@code SELECT * FROM (…)}. */
+    public record FromUnion(List<Select> selects, String alias) implements From {}
+
+    public record FromJoin(
+            JoinKind kind, From left, From right, @Nullable Expression on, List<String> using) implements From {}
+
+    /** @param keepsEmpty whether it is a LEFT ARRAY JOIN */
+    public record FromArrayJoin(From left, List<Expression> arrays, boolean keepsEmpty) implements From {}
+
+    public enum JoinKind {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL,
+        CROSS
+    }
+}

@@ -1,0 +1,102 @@
+package io.shardgate.sql.ast;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One statement. Settings are names with their values as text, unquoted. */
+public sealed interface Statement {
+    /** @param format empty if there is no FORMAT clause */
+    record Query(Select select, Map<String, String> settings, String format) implements Statement {}
+
+    /** An insert whose rows follow it. {@code VALUES} is the format {@code Values}. No columns means all. */
+    record InsertData(TableName table, List<String> columns, Map<String, String> settings, String format)
+            implements Statement {}
+
+    /** @param settings those before and after the query, together */
+    record InsertSelect(TableName table, List<String> columns, Map<String, String> settings, Select select)
+            implements Statement {}
+
+    record SetSettings(Map<String, String> settings) implements Statement {}
+
+    record Use(String database) implements Statement {}
+
+    record Describe(TableName table, Map<String, String> settings, String format) implements Statement {}
+
+    record Exists(TableName table, String format) implements Statement {}
+
+    record ShowCreate(TableName table, String format) implements Statement {}
+
+    /** @param like {@code %} if the statement has no pattern */
+    record ShowDatabases(String like, String format) implements Statement {}
+
+    record ShowTables(String database, boolean full, String like, String format) implements Statement {}
+
+    /** A statement that may say {@code ON CLUSTER}. The cluster is empty if it does not. */
+    sealed interface OnCluster extends Statement {
+        String cluster();
+    }
+
+    /** A statement that changes the schema. */
+    sealed interface Ddl extends OnCluster {}
+
+    record CreateDatabase(String database, boolean ifNotExists, String cluster) implements Ddl {}
+
+    record DropDatabase(String database, boolean ifExists, String cluster) implements Ddl {}
+
+    /**
+     * @param indexes the text of each skip index, from its name on
+     * @param like the table after {@code AS}
+     */
+    record CreateTable(
+            TableName table,
+            boolean ifNotExists,
+            String cluster,
+            List<ColumnDefinition> columns,
+            List<String> indexes,
+            @Nullable TableName like,
+            @Nullable StorageDefinition storage,
+            String comment)
+            implements Ddl {}
+
+    /** A materialized view, with either a {@code target} or its own {@code storage}. */
+    record CreateView(
+            TableName view,
+            boolean ifNotExists,
+            String cluster,
+            @Nullable TableName target,
+            List<ColumnDefinition> columns,
+            @Nullable StorageDefinition storage,
+            Select select)
+            implements Ddl {}
+
+    /** {@code DROP TABLE} or {@code DROP VIEW}. */
+    record DropTable(TableName table, boolean ifExists, String cluster) implements Ddl {}
+
+    record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {}
+
+    sealed interface Alteration {}
+
+    /** @param after the column that it follows, or empty */
+    record AddColumn(ColumnDefinition column, boolean ifNotExists, boolean first, String after) implements Alteration {}
+
+    record ModifySettings(Map<String, String> settings) implements Alteration {}
+
+    record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl {}
+
+    /** @param byId whether the partition is given as {@code ID 'text'} instead of by its value */
+    record DropPartition(TableName table, String cluster, Expression partition, boolean byId) implements OnCluster {}
+
+    record Optimize(TableName table, String cluster, boolean isFinal) implements OnCluster {}
+
+    record FlushDistributed(TableName table, String cluster, Map<String, String> settings) implements OnCluster {}
+
+    /** {@code SYSTEM STOP} or {@code START DISTRIBUTED SENDS}, for all tables if none is named. */
+    record SwitchSends(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
+
+    record SyncReplica(TableName table, String cluster) implements OnCluster {}
+
+    record RestoreReplica(TableName table, String cluster) implements OnCluster {}
+
+    record DropReplica(String replica) implements Statement {}
+}

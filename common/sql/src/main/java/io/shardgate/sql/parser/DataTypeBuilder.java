@@ -1,0 +1,209 @@
+package io.shardgate.sql.parser;
+
+import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT16;
+import static io.shardgate.type.SimpleType.INT32;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.INT8;
+import static io.shardgate.type.SimpleType.IPV4;
+import static io.shardgate.type.SimpleType.IPV6;
+import static io.shardgate.type.SimpleType.STRING;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.TimeZoneNames;
+import io.shardgate.sql.grammar.ClickHouseParser.NumberContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TypeArgumentContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TypeContext;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a type's name, or one of its SQL aliases, into the type. */
+final class DataTypeBuilder {
+    private static final Map<String, DataType> SIMPLE = simpleTypes();
+
+    private static final Pattern UNIMPLEMENTED = Pattern.compile("u?int(128|256)|decimal256|bfloat16|tuple|nested|json"
+            + "|object|variant|dynamic|(simple)?aggregatefunction|time(64)?|interval[a-z]+|qbit|point|ring|geometry"
+            + "|(multi)?(linestring|polygon)");
+
+    private final TypeContext type;
+    private final List<TypeArgumentContext> arguments;
+
+    private DataTypeBuilder(TypeContext type) {
+        this.type = type;
+        arguments = type.typeArgument();
+    }
+
+    static DataType type(TypeContext type) {
+        return new DataTypeBuilder(type).build();
+    }
+
+    private DataType build() {
+        String written = type.getStart().getText()
+                + (type.TYPE_MODIFIER() == null
+                        ? ""
+                        : " " + type.TYPE_MODIFIER().getText());
+        String name = written.toLowerCase(Locale.ROOT);
+        return switch (name) {
+            case "nullable" -> new NullableType(requireArguments(1, 1).inner(0));
+            case "lowcardinality" ->
+                new LowCardinalityType(requireArguments(1, 1).inner(0));
+            case "array" -> new ArrayType(requireArguments(1, 1).inner(0));
+            case "map" -> new MapType(requireArguments(2, 2).inner(0), inner(1));
+            case "fixedstring", "binary" ->
+                new FixedStringType(requireArguments(1, 1).integer(0, 0));
+            case "decimal", "numeric", "dec", "fixed" ->
+                new DecimalType(requireArguments(0, 2).integer(0, 10), integer(1, 0));
+            case "decimal32" -> new DecimalType(9, requireArguments(1, 1).integer(0, 0));
+            case "decimal64" -> new DecimalType(18, requireArguments(1, 1).integer(0, 0));
+            case "decimal128" -> new DecimalType(38, requireArguments(1, 1).integer(0, 0));
+            case "datetime", "datetime32", "timestamp" -> dateTime();
+            case "datetime64" -> new DateTime64Type(requireArguments(0, 2).integer(0, 3), zone(1));
+            case "enum8" -> new EnumType(1, elements());
+            case "enum16" -> new EnumType(2, elements());
+            case "enum" -> narrowestEnum(elements());
+            default -> simple(name, written);
+        };
+    }
+
+    private DataType simple(String name, String written) {
+        DataType simple = SIMPLE.get(name);
+        if (simple == null) {
+            throw UNIMPLEMENTED.matcher(name).matches()
+                    ? UnsupportedSyntax.error("The type " + written)
+                    : ErrorCode.UNKNOWN_TYPE.exception("Unknown data type " + written);
+        }
+        // As in ClickHouse, the widths of VARCHAR(255), INT(11) and FLOAT(7, 2) mean nothing.
+        requireArguments(0, 2).integer(0, 0);
+        return simple;
+    }
+
+    private DataType dateTime() {
+        if (arguments.isEmpty() || arguments.get(0).STRING() != null) {
+            return new DateTimeType(requireArguments(0, 1).zone(0));
+        }
+        int precision = requireArguments(1, 2).integer(0, 0);
+        return precision == 0 ? new DateTimeType(zone(1)) : new DateTime64Type(precision, zone(1));
+    }
+
+    private static EnumType narrowestEnum(SortedMap<Integer, String> names) {
+        return new EnumType(names.keySet().stream().allMatch(number -> number == number.byteValue()) ? 1 : 2, names);
+    }
+
+    private SortedMap<Integer, String> elements() {
+        SortedMap<Integer, String> names = new TreeMap<>();
+        Set<String> seen = new HashSet<>();
+        int number = 0;
+        for (TypeArgumentContext element : arguments) {
+            if (element.STRING() == null) {
+                throw FailFastParser.syntaxError(element.getStart(), "an Enum's elements are written 'name' = number");
+            }
+            number = element.number() == null ? number + 1 : integer(element.number());
+            String name = TerminalReader.string(element.STRING());
+            if (names.put(number, name) != null || !seen.add(name)) {
+                throw FailFastParser.syntaxError(element.getStart(), "the Enum already has this name or this number");
+            }
+        }
+        return names;
+    }
+
+    private DataTypeBuilder requireArguments(int least, int most) {
+        if (arguments.size() < least || arguments.size() > most) {
+            throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception("The type %s takes %s arguments, not %d"
+                    .formatted(
+                            type.getStart().getText(), least == most ? most : least + " to " + most, arguments.size()));
+        }
+        return this;
+    }
+
+    private DataType inner(int index) {
+        TypeArgumentContext argument = arguments.get(index);
+        if (argument.type() == null || argument.anyName() != null) {
+            throw FailFastParser.syntaxError(argument.getStart(), "a type was expected");
+        }
+        return type(argument.type());
+    }
+
+    private int integer(int index, int absent) {
+        if (index >= arguments.size()) {
+            return absent;
+        }
+        TypeArgumentContext argument = arguments.get(index);
+        if (argument.number() == null || argument.STRING() != null) {
+            throw FailFastParser.syntaxError(argument.getStart(), "a number was expected");
+        }
+        return integer(argument.number());
+    }
+
+    private static int integer(NumberContext number) {
+        try {
+            return Integer.parseInt(TerminalReader.number(number));
+        } catch (NumberFormatException e) {
+            throw FailFastParser.syntaxError(number.getStart(), "a small whole number was expected");
+        }
+    }
+
+    private @Nullable ZoneId zone(int index) {
+        if (index >= arguments.size()) {
+            return null;
+        }
+        TypeArgumentContext argument = arguments.get(index);
+        if (argument.STRING() == null || argument.number() != null) {
+            throw FailFastParser.syntaxError(argument.getStart(), "a time zone in quotes was expected");
+        }
+        return TimeZoneNames.named(TerminalReader.string(argument.STRING()));
+    }
+
+    private static Map<String, DataType> simpleTypes() {
+        Map<SimpleType, String> aliases = Map.ofEntries(
+                Map.entry(INT8, "tinyint int1 byte"),
+                Map.entry(INT16, "smallint"),
+                Map.entry(INT32, "int integer mediumint"),
+                Map.entry(INT64, "bigint"),
+                Map.entry(FLOAT32, "float real single"),
+                Map.entry(FLOAT64, "double"),
+                Map.entry(BOOL, "boolean"),
+                Map.entry(IPV4, "inet4"),
+                Map.entry(IPV6, "inet6"),
+                Map.entry(
+                        STRING,
+                        "text tinytext mediumtext longtext char character nchar varchar varchar2 nvarchar clob blob"
+                                + " tinyblob mediumblob longblob bytea varbinary"));
+        Map<String, DataType> types =
+                new HashMap<>(Map.of("double precision", FLOAT64, "char varying", STRING, "character varying", STRING));
+        for (SimpleType type : SimpleType.values()) {
+            types.put(type.toString().toLowerCase(Locale.ROOT), type);
+        }
+        aliases.forEach((type, names) -> {
+            for (String name : names.split(" ", -1)) {
+                types.put(name, type);
+                if (type.isInteger()) {
+                    types.put(name + " signed", type);
+                    types.put(name + " unsigned", SimpleType.valueOf("U" + type.name()));
+                }
+            }
+        });
+        return Map.copyOf(types);
+    }
+}

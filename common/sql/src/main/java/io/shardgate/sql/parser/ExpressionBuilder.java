@@ -1,0 +1,415 @@
+package io.shardgate.sql.parser;
+
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Expression.Asterisk;
+import io.shardgate.sql.ast.Expression.BoolLiteral;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.NullLiteral;
+import io.shardgate.sql.ast.Expression.NumberLiteral;
+import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.InfixOperators;
+import io.shardgate.sql.grammar.ClickHouseBaseVisitor;
+import io.shardgate.sql.grammar.ClickHouseParser.ArgumentsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
+import io.shardgate.sql.grammar.ClickHouseParser.BetweenContext;
+import io.shardgate.sql.grammar.ClickHouseParser.BinaryContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CallContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CastContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ChoiceContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ConcatenationContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ConstantContext;
+import io.shardgate.sql.grammar.ClickHouseParser.DistinctionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ExistenceContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ExpressionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ExtractionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.IntervalContext;
+import io.shardgate.sql.grammar.ClickHouseParser.InvocationContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
+import io.shardgate.sql.grammar.ClickHouseParser.LikeContext;
+import io.shardgate.sql.grammar.ClickHouseParser.LogicContext;
+import io.shardgate.sql.grammar.ClickHouseParser.MapContext;
+import io.shardgate.sql.grammar.ClickHouseParser.MembershipContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NegationContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NestedQueryContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NullTestContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NumeralContext;
+import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
+import io.shardgate.sql.grammar.ClickHouseParser.PlaceholderContext;
+import io.shardgate.sql.grammar.ClickHouseParser.PlainContext;
+import io.shardgate.sql.grammar.ClickHouseParser.PostfixCastContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ReferenceContext;
+import io.shardgate.sql.grammar.ClickHouseParser.SignContext;
+import io.shardgate.sql.grammar.ClickHouseParser.StringContext;
+import io.shardgate.sql.grammar.ClickHouseParser.SubscriptContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TernaryContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TypedStringContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+
+/** Turns the parse tree of an expression into calls of the functions that its operators stand for. */
+final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
+    /** Only keeps this visitor's own recursion short. {@link AstLimits} has the exact limit. */
+    private static final int MAX_VISITS = 6 * AstLimits.MAX_DEPTH;
+
+    private static final Pattern TAKE_BARE_UNIT = Pattern.compile("(?i)(date_?|timestamp)(add|sub|diff)");
+    private static final Set<String> NAMED_NUMBERS = Set.of("inf", "infinity", "nan");
+
+    private final TerminalReader terminals;
+    private final SelectBuilder selects;
+    private int visits;
+
+    ExpressionBuilder(TerminalReader terminals) {
+        this.terminals = terminals;
+        selects = new SelectBuilder(this, terminals);
+    }
+
+    TerminalReader terminals() {
+        return terminals;
+    }
+
+    SelectBuilder selects() {
+        return selects;
+    }
+
+    Expression item(ItemContext item) {
+        Expression value = visit(item.expression());
+        return item.anyName() == null ? value : new Aliased(value, terminals.name(item.anyName()));
+    }
+
+    List<Expression> items(List<ItemContext> items) {
+        return items.stream().map(this::item).toList();
+    }
+
+    Call call(CallContext call) {
+        List<ArgumentsContext> lists = call.arguments();
+        ArgumentsContext arguments = lists.get(lists.size() - 1);
+        String name = call.functionName().getText() + (arguments.DISTINCT() == null ? "" : "Distinct");
+        if (arguments.FROM() != null && !name.equalsIgnoreCase("substring")) {
+            throw UnsupportedSyntax.error("FROM among the arguments of " + name);
+        }
+        List<Expression> values = new ArrayList<>(items(arguments.item()));
+        if (arguments.asterisk != null && !name.equalsIgnoreCase("count")) {
+            values.add(new Asterisk(""));
+        }
+        if (values.size() >= 3
+                && values.get(0) instanceof Identifier unit
+                && TAKE_BARE_UNIT.matcher(name).matches()) {
+            values.set(0, new StringLiteral(unit.name()));
+        }
+        return new Call(lists.size() == 1 ? name : name + parameters(lists.get(0)), List.copyOf(values));
+    }
+
+    private String parameters(ArgumentsContext parameters) {
+        StringJoiner text = new StringJoiner(", ", "(", ")");
+        for (Expression parameter : items(parameters.item())) {
+            if (!(parameter instanceof NumberLiteral number) || parameters.DISTINCT() != null) {
+                throw UnsupportedSyntax.error("An aggregate's parameter that is not a number");
+            }
+            text.add(number.text());
+        }
+        return text.toString();
+    }
+
+    @Override
+    public Expression visit(ParseTree tree) {
+        if (++visits > MAX_VISITS) {
+            throw AstLimits.tooDeep();
+        }
+        Expression expression = tree.accept(this);
+        visits--;
+        return expression;
+    }
+
+    @Override
+    public Expression visitPlain(PlainContext plain) {
+        return visit(plain.operand());
+    }
+
+    @Override
+    public Expression visitNegation(NegationContext negation) {
+        return Call.of("not", visit(negation.expression()));
+    }
+
+    @Override
+    public Expression visitLogic(LogicContext logic) {
+        return chain(
+                lowerCase(logic.op),
+                logic,
+                link -> link instanceof LogicContext other && other.op.getType() == logic.op.getType());
+    }
+
+    @Override
+    public Expression visitConcatenation(ConcatenationContext concatenation) {
+        return chain("concat", concatenation, ConcatenationContext.class::isInstance);
+    }
+
+    /** One call for {@code a OR b OR c …}, however long. */
+    private Call chain(String function, ParseTree last, Predicate<ParseTree> isLink) {
+        Deque<ParseTree> operands = new ArrayDeque<>();
+        ParseTree link = last;
+        for (; isLink.test(link); link = link.getChild(0)) {
+            operands.addFirst(link.getChild(2));
+        }
+        operands.addFirst(link);
+        return new Call(function, all(operands));
+    }
+
+    @Override
+    public Expression visitTernary(TernaryContext ternary) {
+        return new Call("if", all(ternary.expression()));
+    }
+
+    @Override
+    public Expression visitNumeral(NumeralContext numeral) {
+        return new NumberLiteral(TerminalReader.number(numeral.NUMBER()));
+    }
+
+    @Override
+    public Expression visitString(StringContext string) {
+        return new StringLiteral(TerminalReader.string(string.STRING()));
+    }
+
+    @Override
+    public Expression visitConstant(ConstantContext constant) {
+        return constant.NULL() != null ? new NullLiteral() : new BoolLiteral(constant.TRUE() != null);
+    }
+
+    @Override
+    public Expression visitTypedString(TypedStringContext literal) {
+        StringLiteral text = new StringLiteral(TerminalReader.string(literal.STRING()));
+        return switch (lowerCase(literal.getStart())) {
+            case "date" -> Call.of("toDate", text);
+            case "timestamp" -> Call.of("toDateTime", text);
+            default ->
+                throw FailFastParser.syntaxError(
+                        literal.getStop(), "an operator or a comma is missing before the string");
+        };
+    }
+
+    @Override
+    public Expression visitPlaceholder(PlaceholderContext placeholder) {
+        return terminals.value(placeholder.parameter());
+    }
+
+    @Override
+    public Expression visitChoice(ChoiceContext choice) {
+        Expression subject = choice.subject == null ? null : visit(choice.subject);
+        List<Expression> arguments = new ArrayList<>();
+        for (int i = 0; i < choice.when.size(); i++) {
+            Expression when = visit(choice.when.get(i));
+            arguments.add(subject == null ? when : Call.of("equals", subject, when));
+            arguments.add(visit(choice.then.get(i)));
+        }
+        arguments.add(choice.otherwise == null ? new NullLiteral() : visit(choice.otherwise));
+        return new Call("multiIf", List.copyOf(arguments));
+    }
+
+    @Override
+    public Expression visitCast(CastContext cast) {
+        DataType type = cast.type() != null
+                ? DataTypeBuilder.type(cast.type())
+                : SqlParser.type(TerminalReader.string(cast.STRING()));
+        return new Cast(visit(cast.expression()), type);
+    }
+
+    @Override
+    public Expression visitPostfixCast(PostfixCastContext cast) {
+        Expression value = visit(cast.operand());
+        DataType type = DataTypeBuilder.type(cast.type());
+        // 0.29::Decimal(9, 2) is read from its digits, not from the nearest Float64.
+        return value instanceof NumberLiteral number && type.baseType() instanceof DecimalType
+                ? new Cast(new StringLiteral(number.text()), type)
+                : new Cast(value, type);
+    }
+
+    @Override
+    public Expression visitExtraction(ExtractionContext extraction) {
+        String unit = unit(extraction.WORD().getText(), extraction.WORD().getSymbol());
+        return Call.of(unit.equals("Day") ? "toDayOfMonth" : "to" + unit, visit(extraction.expression()));
+    }
+
+    @Override
+    public Expression visitInterval(IntervalContext interval) {
+        if (interval.STRING() == null) {
+            return Call.of("toInterval" + unit(interval.WORD().getText(), interval.getStop()), amount(interval));
+        }
+        String text = TerminalReader.string(interval.STRING())
+                + (interval.WORD() == null ? "" : " " + interval.WORD().getText());
+        String[] words = text.strip().split("\\s+", -1);
+        if (words.length != 2 || !words[0].matches("-?\\d+")) {
+            throw FailFastParser.syntaxError(interval.getStart(), "an interval is a whole number and a unit");
+        }
+        return Call.of("toInterval" + unit(words[1], interval.getStart()), new NumberLiteral(words[0]));
+    }
+
+    private Expression amount(IntervalContext interval) {
+        if (interval.number() != null) {
+            return new NumberLiteral(TerminalReader.number(interval.number()));
+        }
+        if (interval.parameter() != null) {
+            return terminals.value(interval.parameter());
+        }
+        return interval.name() != null ? Identifier.of(terminals.name(interval.name())) : visit(interval.expression());
+    }
+
+    private static String unit(String word, Token at) {
+        String unit = word.toLowerCase(Locale.ROOT).replaceFirst("s$", "");
+        if (!unit.matches("(nano|micro|milli)?second|minute|hour|day|week|month|quarter|year")) {
+            throw FailFastParser.syntaxError(at, "a unit from NANOSECOND to YEAR was expected");
+        }
+        return Character.toUpperCase(unit.charAt(0)) + unit.substring(1);
+    }
+
+    @Override
+    public Expression visitInvocation(InvocationContext invocation) {
+        return call(invocation.call());
+    }
+
+    @Override
+    public Expression visitReference(ReferenceContext reference) {
+        String word = lowerCase(reference.getStart());
+        if (reference.anyName().isEmpty() && NAMED_NUMBERS.contains(word)) {
+            return new NumberLiteral(word.substring(0, 3));
+        }
+        return new Identifier(Stream.concat(Stream.of(reference.name()), reference.anyName().stream())
+                .map(terminals::name)
+                .toList());
+    }
+
+    @Override
+    public Expression visitNestedQuery(NestedQueryContext nested) {
+        return new Subquery(selects.subquery(nested.subquery()));
+    }
+
+    @Override
+    public Expression visitParenthesized(ParenthesizedContext group) {
+        List<Expression> items = items(group.item());
+        return items.size() == 1 && group.trailing == null ? items.get(0) : new Call("tuple", items);
+    }
+
+    @Override
+    public Expression visitArray(ArrayContext array) {
+        return new Call("array", items(array.item()));
+    }
+
+    @Override
+    public Expression visitMap(MapContext map) {
+        Iterator<ExpressionContext> values = map.expression().iterator();
+        List<Expression> arguments = new ArrayList<>();
+        for (ValueContext key : map.value()) {
+            arguments.add(terminals.value(key));
+            arguments.add(visit(values.next()));
+        }
+        return new Call("map", List.copyOf(arguments));
+    }
+
+    @Override
+    public Expression visitSubscript(SubscriptContext subscript) {
+        return Call.of("arrayElement", visit(subscript.operand()), visit(subscript.expression()));
+    }
+
+    @Override
+    public Expression visitSign(SignContext sign) {
+        Expression value = visit(sign.operand());
+        if (sign.op.getText().equals("+")) {
+            return value;
+        }
+        boolean bare = sign.operand().getStart() == sign.operand().getStop();
+        return bare && value instanceof NumberLiteral number
+                ? new NumberLiteral("-" + number.text())
+                : Call.of("negate", value);
+    }
+
+    @Override
+    public Expression visitBinary(BinaryContext binary) {
+        return new Call(InfixOperators.function(lowerCase(binary.op)), all(binary.operand()));
+    }
+
+    @Override
+    public Expression visitLike(LikeContext like) {
+        String negated = like.LIKE() != null ? "notLike" : "notILike";
+        return new Call(like.NOT() == null ? lowerCase(like.op) : negated, all(like.operand()));
+    }
+
+    @Override
+    public Expression visitMembership(MembershipContext membership) {
+        return Call.of(
+                membership.NOT() == null ? "in" : "notIn", visit(membership.operand(0)), set(membership.operand(1)));
+    }
+
+    private Expression set(OperandContext operand) {
+        if (operand instanceof ParenthesizedContext group) {
+            List<Expression> items = items(group.item());
+            return items.size() == 1 && items.get(0) instanceof Subquery only ? only : new Call("tuple", items);
+        }
+        if (operand instanceof ArrayContext array) {
+            return new Call("tuple", items(array.item()));
+        }
+        Expression set = visit(operand);
+        if (set instanceof Identifier table) {
+            return selects.set(table);
+        }
+        boolean many = set instanceof Subquery
+                || (set instanceof Call call && call.function().equals("tuple"));
+        return many ? set : Call.of("tuple", set);
+    }
+
+    @Override
+    public Expression visitBetween(BetweenContext between) {
+        Expression value = visit(between.operand(0));
+        Expression low = visit(between.operand(1));
+        Expression high = visit(between.operand(2));
+        return between.NOT() == null
+                ? Call.of("and", Call.of("greaterOrEquals", value, low), Call.of("lessOrEquals", value, high))
+                : Call.of("or", Call.of("less", value, low), Call.of("greater", value, high));
+    }
+
+    @Override
+    public Expression visitNullTest(NullTestContext test) {
+        return Call.of(test.NOT() == null ? "isNull" : "isNotNull", visit(test.operand()));
+    }
+
+    @Override
+    public Expression visitDistinction(DistinctionContext test) {
+        return new Call(
+                test.DISTINCT() != null && test.NOT() == null ? "isDistinctFrom" : "isNotDistinctFrom",
+                all(test.operand()));
+    }
+
+    @Override
+    public Expression visitExistence(ExistenceContext existence) {
+        return selects.exists(existence.subquery());
+    }
+
+    List<Expression> all(Collection<? extends ParseTree> trees) {
+        List<Expression> expressions = new ArrayList<>(trees.size());
+        for (ParseTree tree : trees) {
+            expressions.add(visit(tree));
+        }
+        return List.copyOf(expressions);
+    }
+
+    private static String lowerCase(Token token) {
+        return token.getText().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,107 @@
+package io.shardgate.sql.parser;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.grammar.ClickHouseLexer;
+import io.shardgate.sql.grammar.ClickHouseParser;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.TokenStream;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.misc.Interval;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the generated parser, which stops at the first mistake and before its recursion gets deep. */
+final class FailFastParser extends ClickHouseParser {
+    private final int[] nesting = new int[ruleNames.length];
+
+    private FailFastParser(TokenStream tokens) {
+        super(tokens);
+    }
+
+    static FailFastParser of(String text) {
+        CommonTokenStream tokens = new CommonTokenStream(
+                new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
+        while (tokens.LA(1) != Token.EOF) {
+            tokens.consume();
+            if (tokens.index() > AstLimits.MAX_TOKENS) {
+                throw AstLimits.tooBig();
+            }
+        }
+        tokens.seek(0);
+        FailFastParser parser = new FailFastParser(tokens);
+        parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
+        parser.removeErrorListeners();
+        return parser;
+    }
+
+    @Override
+    public void notifyErrorListeners(Token offending, String message, @Nullable RecognitionException cause) {
+        throw UnsupportedSyntax.recognize(offending, getTokenStream())
+                .orElseGet(() -> syntaxError(offending, hint(offending)));
+    }
+
+    @Override
+    public void enterRule(ParserRuleContext context, int state, int rule) {
+        super.enterRule(context, state, rule);
+        descend(rule);
+    }
+
+    @Override
+    public void exitRule() {
+        nesting[getContext().getRuleIndex()]--;
+        super.exitRule();
+    }
+
+    @Override
+    public void enterRecursionRule(ParserRuleContext context, int state, int rule, int precedence) {
+        super.enterRecursionRule(context, state, rule, precedence);
+        descend(rule);
+    }
+
+    @Override
+    public void unrollRecursionContexts(ParserRuleContext parent) {
+        nesting[getContext().getRuleIndex()]--;
+        super.unrollRecursionContexts(parent);
+    }
+
+    /** The two rules for operators are also entered for right operands, which {@link AstLimits} counts exactly. */
+    private void descend(int rule) {
+        int entriesPerLevel = rule == RULE_expression || rule == RULE_operand ? 3 : 1;
+        if (++nesting[rule] > entriesPerLevel * (AstLimits.MAX_DEPTH + 1)) {
+            throw AstLimits.tooDeep();
+        }
+    }
+
+    /** A syntax error at this token. */
+    static ShardgateException syntaxError(Token at, String explanation) {
+        String place = at.getType() == Token.EOF ? "the end of the text" : "`" + excerpt(at) + "`";
+        int column = at.getCharPositionInLine() + 1;
+        return ErrorCode.SYNTAX_ERROR
+                .exception("Syntax error at line %d, column %d, at %s%s"
+                        .formatted(at.getLine(), column, place, explanation.isEmpty() ? "" : ": " + explanation))
+                .withDetail("line", at.getLine())
+                .withDetail("position", column);
+    }
+
+    private static String excerpt(Token at) {
+        int last = Math.min(at.getStartIndex() + 40, at.getInputStream().size()) - 1;
+        String text = at.getInputStream().getText(Interval.of(at.getStartIndex(), last));
+        return text.lines().findFirst().orElse("").strip();
+    }
+
+    private static String hint(Token offending) {
+        if (offending.getType() == Token.EOF) {
+            return "more was expected";
+        }
+        if (offending.getType() != UNEXPECTED) {
+            return "";
+        }
+        return "'\"`".contains(offending.getText())
+                ? "the quote is not closed, or the name in it is empty"
+                : "this character can only be inside quotes";
+    }
+}

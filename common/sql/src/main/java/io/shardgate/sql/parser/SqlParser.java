@@ -1,0 +1,67 @@
+package io.shardgate.sql.parser;
+
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
+import io.shardgate.type.DataType;
+import java.util.Map;
+
+/** Parses SQL text. Mistakes are code 62, and ClickHouse syntax that is not implemented is code 48. */
+public final class SqlParser {
+    private static final int HEAP_PER_BYTE = 400;
+
+    private SqlParser() {}
+
+    /** The most memory that parsing this many bytes takes: each may be a token, with a chain of rules above it. */
+    public static long heapFor(int sqlBytes) {
+        return (long) HEAP_PER_BYTE * sqlBytes;
+    }
+
+    /** One statement. For an insert, the text ends with {@code VALUES} or the format's name. */
+    public static Statement statement(String text) {
+        return statement(text, Map.of());
+    }
+
+    static Statement statement(String text, Map<String, String> parameters) {
+        WholeStatementContext whole = FailFastParser.of(text).wholeStatement();
+        return new StatementBuilder(new TerminalReader(parameters), whole).build();
+    }
+
+    public static Expression expression(String text) {
+        return expression(text, Map.of());
+    }
+
+    /** @param parameters the values of {@code {name:Type}} placeholders, escaped as in TabSeparated */
+    public static Expression expression(String text, Map<String, String> parameters) {
+        return AstLimits.checked(new ExpressionBuilder(new TerminalReader(parameters))
+                .item(FailFastParser.of(text).wholeExpression().item()));
+    }
+
+    public static DataType type(String text) {
+        return DataTypeBuilder.type(FailFastParser.of(text).wholeType().type());
+    }
+
+    public static Select select(String text) {
+        return AstLimits.checked(expressions()
+                .selects()
+                .query(FailFastParser.of(text).wholeQuery().query()));
+    }
+
+    public static ColumnDefinition columnDefinition(String text) {
+        return new TableDefinitionBuilder(expressions())
+                .column(FailFastParser.of(text).wholeColumn().column());
+    }
+
+    /** The clauses from {@code ENGINE} on. */
+    public static StorageDefinition storage(String text) {
+        return new TableDefinitionBuilder(expressions())
+                .storage(FailFastParser.of(text).wholeStorage().storage(), null);
+    }
+
+    private static ExpressionBuilder expressions() {
+        return new ExpressionBuilder(new TerminalReader(Map.of()));
+    }
+}

@@ -1,5 +1,0 @@
-/** Databases and tables: what they are, how DDL changes them, and how they are stored. */
-@NullMarked
-package io.shardgate.schema;
-
-import org.jspecify.annotations.NullMarked;

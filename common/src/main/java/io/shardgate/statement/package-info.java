@@ -1,5 +1,0 @@
-/** Runs SQL statements, the same way at a gateway and at a node. */
-@NullMarked
-package io.shardgate.statement;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,2 @@
+/** Seeded inputs for the property tests of several modules. */
+package io.shardgate.testkit;

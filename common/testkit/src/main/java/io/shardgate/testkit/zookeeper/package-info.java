@@ -1,0 +1,2 @@
+/** ZooKeeper's data and sessions in memory, with lost answers and expiries. */
+package io.shardgate.testkit.zookeeper;

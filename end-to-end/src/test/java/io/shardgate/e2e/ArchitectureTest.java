@@ -1,0 +1,80 @@
+package io.shardgate.e2e;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.junit.AnalyzeClasses;
+import com.tngtech.archunit.junit.ArchTest;
+import com.tngtech.archunit.lang.ArchRule;
+import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
+
+@AnalyzeClasses(packages = "io.shardgate", importOptions = ImportOption.DoNotIncludeTests.class)
+class ArchitectureTest {
+    private static final String GATEWAY = "io.shardgate.gateway..";
+    private static final String NODE = "io.shardgate.node..";
+    private static final String LOCAL = "io.shardgate.local..";
+
+    @ArchTest
+    static final ArchRule PACKAGES_HAVE_NO_CYCLES =
+            slices().matching("io.shardgate.(**)").should().beFreeOfCycles();
+
+    @ArchTest
+    static final ArchRule NOTHING_BELOW_THE_LAUNCHER_KNOWS_THE_GATEWAY = noClasses()
+            .that()
+            .resideOutsideOfPackages(GATEWAY, LOCAL)
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage(GATEWAY);
+
+    @ArchTest
+    static final ArchRule NOTHING_BELOW_THE_LAUNCHER_KNOWS_THE_NODE = noClasses()
+            .that()
+            .resideOutsideOfPackages(NODE, LOCAL)
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage(NODE);
+
+    @ArchTest
+    static final ArchRule THE_QUEUE_KNOWS_NOTHING_OF_DELIVERY = noClasses()
+            .that()
+            .resideInAPackage("..gateway.queue")
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage("..gateway.delivery");
+
+    /** The apps' own packages hold their configuration classes. */
+    @ArchTest
+    static final ArchRule SPRING_STAYS_AT_THE_EDGES = noClasses()
+            .that()
+            .resideOutsideOfPackages(
+                    "..api..",
+                    "..http..",
+                    "..kafka..",
+                    "..console..",
+                    "..app..",
+                    "io.shardgate.gateway",
+                    "io.shardgate.node",
+                    "io.shardgate.local")
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage("org.springframework..");
+
+    @ArchTest
+    static final ArchRule LOGIC_IS_GIVEN_ITS_CLOCK = noClasses()
+            .that()
+            .resideOutsideOfPackage(LOCAL)
+            .should()
+            .callMethod(Instant.class, "now")
+            .orShould()
+            .callMethod(System.class, "currentTimeMillis");
+
+    /** A run of the simulation must follow from its seed. Query IDs and the seeds of queries play no part in one. */
+    @ArchTest
+    static final ArchRule CHANCE_COMES_FROM_THE_SURROUNDINGS = noClasses()
+            .that()
+            .resideOutsideOfPackages("io.shardgate.work", "io.shardgate.http", "io.shardgate.function")
+            .should()
+            .callMethod(ThreadLocalRandom.class, "current");
+}

@@ -1,0 +1,206 @@
+package io.shardgate.e2e.security;
+
+import static io.shardgate.e2e.security.SecuredCluster.as;
+import static io.shardgate.e2e.security.SecuredCluster.basic;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.client.InternalRoutes;
+import io.shardgate.e2e.fixture.Route;
+import io.shardgate.local.ClusterMember;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.parser.ScriptReader;
+import java.io.ByteArrayInputStream;
+import java.net.http.HttpResponse;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Every route and every kind of statement, at a gateway and at a node, with no, wrong and each user's credentials. */
+class AccessTest {
+    private static final String EVERYONE = "none wrong unknown admin insert read scrape secret";
+    private static final String ALL_BUT_IMPOSTORS = "none admin insert read scrape secret";
+    private static final String USERS = "admin insert read scrape";
+    private static final String CLIENTS = "admin insert read";
+    private static final String WRITERS = "admin insert";
+    private static final String READERS = "admin read";
+    private static final String ADMINS = "admin";
+
+    private static final Map<String, String> STATEMENTS = Map.ofEntries(
+            Map.entry("SELECT version()", CLIENTS),
+            Map.entry("SELECT name FROM system.settings", CLIENTS),
+            Map.entry("SELECT name FROM system.columns", CLIENTS),
+            Map.entry("DESCRIBE events", CLIENTS),
+            Map.entry("EXISTS events", CLIENTS),
+            Map.entry("SHOW CREATE TABLE events", CLIENTS),
+            Map.entry("SHOW DATABASES", CLIENTS),
+            Map.entry("SHOW TABLES", CLIENTS),
+            Map.entry("SET insert_deduplicate = 0", CLIENTS),
+            Map.entry("USE default", CLIENTS),
+            Map.entry("SELECT count() FROM events_local", READERS),
+            Map.entry("SELECT (SELECT max(id) FROM events_local)", READERS),
+            Map.entry("SELECT 1 WHERE 1 IN (SELECT id FROM events_local)", READERS),
+            Map.entry("SELECT * FROM system.one AS a CROSS JOIN events_local AS b", READERS),
+            Map.entry("SELECT * FROM system.parts", READERS),
+            Map.entry("INSERT INTO events_local VALUES (1)", WRITERS),
+            Map.entry("INSERT INTO events_local SELECT number FROM numbers(2)", WRITERS),
+            Map.entry("INSERT INTO events_local SELECT id FROM events_local LIMIT 1", ADMINS),
+            Map.entry("SELECT 1; DROP TABLE IF EXISTS absent", ADMINS),
+            Map.entry("CREATE DATABASE IF NOT EXISTS default", ADMINS),
+            Map.entry("DROP DATABASE IF EXISTS absent", ADMINS),
+            Map.entry("CREATE TABLE IF NOT EXISTS events (id UInt64) ENGINE = Null", ADMINS),
+            Map.entry("CREATE MATERIALIZED VIEW copy TO absent AS SELECT id FROM events_local", ADMINS),
+            Map.entry("DROP TABLE IF EXISTS absent", ADMINS),
+            Map.entry("ALTER TABLE absent ADD COLUMN note String", ADMINS),
+            Map.entry("ALTER TABLE absent DROP PARTITION 1", ADMINS),
+            Map.entry("TRUNCATE TABLE IF EXISTS absent", ADMINS),
+            Map.entry("OPTIMIZE TABLE events_local", ADMINS),
+            Map.entry("SYSTEM FLUSH DISTRIBUTED events", ADMINS),
+            Map.entry("SYSTEM START DISTRIBUTED SENDS", ADMINS),
+            Map.entry("SYSTEM SYNC REPLICA events_local", ADMINS),
+            Map.entry("SYSTEM RESTORE REPLICA absent", ADMINS),
+            Map.entry("SYSTEM DROP REPLICA 'absent'", ADMINS));
+
+    @RegisterExtension
+    final SecuredCluster cluster = new SecuredCluster();
+
+    @Test
+    void everyRouteAdmitsOnlyThoseItShould() {
+        for (ClusterMember member : gatewayAndNode()) {
+            Set<Route> routes = new HashSet<>(Route.allOf(member));
+            routes.addAll(List.of(new Route("GET", "/console/"), new Route("PUT", "/not/a/route")));
+            for (Route route : routes) {
+                String path = route.pattern().replaceAll("\\{[^}]*}|\\*\\*", "absent");
+                assertThat(admitted(member, route.method(), path, ""))
+                        .as("%s at %s", route, member.name())
+                        .isEqualTo(expectedAt(route));
+            }
+        }
+    }
+
+    @Test
+    void everyKindOfStatementAdmitsOnlyThoseItShould() {
+        for (ClusterMember member : gatewayAndNode()) {
+            STATEMENTS.forEach((sql, expected) -> assertThat(admitted(member, "POST", "/", sql))
+                    .as("%s at %s", sql, member.name())
+                    .isEqualTo(expected));
+        }
+        assertThat(STATEMENTS.keySet())
+                .<Class<?>>extracting(sql -> new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), Map.of())
+                        .next()
+                        .getClass())
+                .containsAll(kindsOf(Statement.class).toList());
+    }
+
+    @Test
+    void aQueryByGetNeedsWhatItWouldByPost() {
+        assertThat(admitted(cluster.gateway(), "GET", "/?query=SELECT+count()+FROM+events", ""))
+                .isEqualTo(READERS);
+
+        String form = "--b\r\nContent-Disposition: form-data; name=\"query\"\r\n\r\nSELECT 'answered'\r\n--b--\r\n";
+        assertThat(cluster.send(cluster.gateway(), "GET", "/", form, "Content-Type", "multipart/form-data; boundary=b")
+                        .body())
+                .doesNotContain("answered");
+    }
+
+    @Test
+    void anotherSpellingOfAPathChangesNothing() {
+        for (String path : List.of(
+                "/api/v1/%71ueues",
+                "/api;a=b/v1/queues", "//api/v1/queues", "/ping/../api/v1/queues", "/actuator/health/../queue")) {
+            assertThat(cluster.send(cluster.gateway(), "GET", path, "").statusCode())
+                    .as(path)
+                    .isIn(401, 404);
+        }
+        assertThat(admitted(cluster.local().node(1, 1), "POST", "/%69nternal;a=b/v1/queries", ""))
+                .isEqualTo("secret");
+    }
+
+    @Test
+    void anEncodedSlashIsPartOfANameAndLeadsToNoOtherRoute() {
+        assertThat(admitted(cluster.gateway(), "POST", "/api/v1/tables/default/a%2Fb%5Cc/rows", ""))
+                .isEqualTo(WRITERS);
+        for (String slash : List.of("%2F", "%5C")) {
+            String toStop = "/api/v1/tables/default/..%2F..%2Fqueues%2Fdefault%2Fevents/stop";
+            assertThat(admitted(cluster.gateway(), "POST", toStop.replace("%2F", slash), ""))
+                    .isEqualTo(ADMINS);
+            for (String path : List.of(
+                    "/actuator/health/..%2Fqueue",
+                    "/console/..%2Fshardgate-defaults.properties", "/console/js/..%2F..%2Fopenapi.yaml")) {
+                assertThat(cluster.send(cluster.gateway(), "GET", path.replace("%2F", slash), "", as("read"))
+                                .statusCode())
+                        .as("%s with %s", path, slash)
+                        .isEqualTo(404);
+            }
+        }
+    }
+
+    private static String expectedAt(Route route) {
+        String text = route.toString();
+        if (text.matches("GET /(ping)?")) {
+            return EVERYONE;
+        } else if (text.startsWith("GET /actuator/health")) {
+            return ALL_BUT_IMPOSTORS;
+        } else if (text.matches("GET (/actuator/prometheus|/v3/api-docs)")) {
+            return USERS;
+        } else if (text.matches("POST /|GET /api/v1/(tables|inserts/.id.)")) {
+            return CLIENTS;
+        } else if (text.matches("POST /api/v1/tables/.*/rows")) {
+            return WRITERS;
+        } else if (text.matches("GET (/api/.*|/console.*|/actuator/queue)")) {
+            return READERS;
+        }
+        return text.startsWith("POST /internal/") ? "secret" : ADMINS;
+    }
+
+    /** The callers who get past the checks, whatever then becomes of their request. */
+    private String admitted(ClusterMember member, String method, String target, String body) {
+        return Arrays.stream(EVERYONE.split(" "))
+                .filter(caller -> {
+                    HttpResponse<String> response = cluster.send(member, method, target, body, headersOf(caller));
+                    long code = response.headers()
+                            .firstValueAsLong("X-ClickHouse-Exception-Code")
+                            .orElse(0);
+                    boolean isRefused = code == 516 || code == 497;
+                    if (isRefused) {
+                        boolean isKnown = SecuredCluster.USERS.contains(caller) && !target.contains("nternal");
+                        assertThat(response.statusCode())
+                                .as("%s for %s", target, caller)
+                                .isEqualTo(isKnown ? 403 : 401);
+                    }
+                    return !isRefused;
+                })
+                .collect(Collectors.joining(" "));
+    }
+
+    private static String[] headersOf(String caller) {
+        return switch (caller) {
+            case "none" -> new String[0];
+            case "wrong" ->
+                Stream.of(
+                                basic("admin", SecuredCluster.passwordOf("read")),
+                                new String[] {InternalRoutes.SECRET_HEADER, SecuredCluster.SECRET + "!"})
+                        .flatMap(Arrays::stream)
+                        .toArray(String[]::new);
+            case "unknown" -> basic("stranger", SecuredCluster.passwordOf("admin"));
+            case "secret" -> new String[] {InternalRoutes.SECRET_HEADER, SecuredCluster.NEXT_SECRET};
+            default -> as(caller);
+        };
+    }
+
+    private List<ClusterMember> gatewayAndNode() {
+        return List.of(cluster.gateway(), cluster.local().node(1, 1));
+    }
+
+    private static Stream<Class<?>> kindsOf(Class<?> type) {
+        return type.isSealed()
+                ? Arrays.stream(type.getPermittedSubclasses()).flatMap(AccessTest::kindsOf)
+                : Stream.of(type);
+    }
+}

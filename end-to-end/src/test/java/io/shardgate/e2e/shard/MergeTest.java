@@ -1,0 +1,84 @@
+package io.shardgate.e2e.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.TestCluster;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Parts that are too large to be merged in memory, so that they are streamed side by side. */
+class MergeTest {
+    private static final String ROWS = "SELECT intHash32(number) %% 90000, %d, repeat('x', 30) FROM numbers(%d, 70000)";
+
+    @RegisterExtension
+    final TestCluster cluster = new TestCluster();
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "ReplicatedMergeTree; SELECT key, value FROM raw",
+                "ReplicatedReplacingMergeTree; SELECT key, max(value) AS value FROM raw GROUP BY key",
+                "SummingMergeTree; SELECT key, sum(value) AS value FROM raw GROUP BY key"
+            })
+    void givesOneSortedPartWithTheRowsThatTheEngineKeeps(String engine, String expected) {
+        Producer node = cluster.node(2, 2);
+        node.run("CREATE TABLE t (key UInt32, value UInt64, padding String) ENGINE = " + engine + " ORDER BY key;"
+                + "CREATE TABLE raw AS t ENGINE = MergeTree ORDER BY tuple()");
+        for (int part = 1; part <= 3; part++) {
+            String rows = ROWS.formatted(part, part * 70_000);
+            node.run("INSERT INTO t " + rows + "; INSERT INTO raw " + rows);
+        }
+
+        node.run("OPTIMIZE TABLE t FINAL");
+
+        assertThat(
+                        node.run(
+                                "SELECT count(), max(level) FROM system.parts WHERE database = '{db}' AND table = 't' AND active"))
+                .isEqualTo("1\t1");
+        assertThat(node.run("SELECT key, value FROM t").equals(node.run(expected + " ORDER BY key, value")))
+                .as("the part holds the rows by key, the older first")
+                .isTrue();
+    }
+
+    @Test
+    void keepsRowsApartWhoseSumWouldOverflow() {
+        Producer node = cluster.node(1, 1);
+        node.run("""
+                CREATE TABLE t (key UInt8, value UInt8) ENGINE = SummingMergeTree ORDER BY key;
+                INSERT INTO t VALUES (1, 200), (2, 100); INSERT INTO t VALUES (1, 200), (2, 100); OPTIMIZE TABLE t""");
+
+        assertThat(node.run("SELECT * FROM t")).isEqualTo("1\t200\n1\t200\n2\t200");
+    }
+
+    @Test
+    void fillsAColumnThatOlderPartsLack() {
+        Producer node = cluster.node(1, 1);
+        node.run("""
+                CREATE TABLE t (key UInt8) ENGINE = ReplicatedMergeTree ORDER BY key; INSERT INTO t VALUES (3), (1);
+                ALTER TABLE t ADD COLUMN twice UInt16 DEFAULT key * 2; INSERT INTO t VALUES (2, 0); OPTIMIZE TABLE t""");
+
+        assertThat(cluster.node(1, 2).run("SELECT * FROM t")).isEqualTo("1\t2\n2\t0\n3\t6");
+    }
+
+    @Test
+    void mergesPastPartsThatCannotBeMerged() {
+        Producer node = cluster.node(3, 1);
+        node.run("CREATE TABLE t (id UInt64) ENGINE = MergeTree ORDER BY id; INSERT INTO t VALUES (0);"
+                + " ALTER TABLE t ADD COLUMN share UInt64 DEFAULT intDiv(100, id)");
+        String merged = "system.parts WHERE database = '{db}' AND level > 0";
+
+        // The first stretch holds the row whose default fails, and then rests.
+        AtomicInteger id = new AtomicInteger();
+        await().until(() -> node.run("INSERT INTO t (id) VALUES (" + id.incrementAndGet() + ")")
+                        .isEmpty()
+                && node.count(merged) > 0);
+
+        assertThat(node.count("t")).isEqualTo(id.get() + 1);
+    }
+}

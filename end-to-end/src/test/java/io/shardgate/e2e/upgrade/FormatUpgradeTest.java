@@ -1,0 +1,75 @@
+package io.shardgate.e2e.upgrade;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.e2e.fixture.EventsTable;
+import io.shardgate.e2e.fixture.FastClock;
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.local.LocalCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A cluster in which one process still runs the older release, as far as its sign of life tells. */
+class FormatUpgradeTest {
+    private static final UUID OLD = new UUID(0, 1);
+    private static final String OLD_SIGN =
+            "{\"format\":1,\"content\":{\"member\":\"gateway " + OLD + "\",\"schemaVersion\":1000}}";
+
+    @TempDir
+    Path root;
+
+    @Test
+    void keepsFormat1UntilThatIsGivenUpAndThenKnowsItsRetries() throws IOException {
+        FastClock clock = new FastClock();
+        try (LocalCluster cluster = new LocalCluster(root, new LocalCluster.Shape(1, 1), 0, Map.of())) {
+            cluster.zooKeeper().start();
+            try (CuratorZnodeStore old =
+                    new CuratorZnodeStore(cluster.zooKeeper().address(), Duration.ofSeconds(30), "", "my_cluster")) {
+                await().until(old::isConnected);
+                old.ensurePath("/live");
+                old.commit(old.createEphemeral("/live/" + OLD, OLD_SIGN.getBytes(UTF_8)));
+                cluster.node(1, 1).with(Clock.class, clock).start();
+                Producer gateway = Producer.of(
+                                cluster.gateway().with(Clock.class, clock).start(), "default")
+                        .inForeground();
+                EventsTable.create(gateway, "id UInt64, at DateTime DEFAULT now()");
+                gateway.run("INSERT INTO events (id) VALUES (1)");
+
+                assertThat(gateway.get("/api/v1/cluster").path("format").asInt())
+                        .isEqualTo(1);
+                assertThat(gateway.get("/actuator/health").toString())
+                        .contains("until these run this release: gateway " + OLD);
+                assertThat(gateway.refusalOf(
+                                "ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
+                        .hasMessageContaining("until every process has been upgraded");
+                for (String entry : old.children("/shards/1/log", null)) {
+                    assertThat(old.read("/shards/1/log/" + entry).orElseThrow().data()[0])
+                            .isEqualTo((byte) 1);
+                }
+            }
+
+            Producer gateway = Producer.of(cluster.gateway(), "default").inForeground();
+            await().until(() -> gateway.get("/actuator/health").toString().contains(OLD + ", which is down"));
+            assertThat(gateway.call("DELETE", "/api/v1/cluster/gateways/" + OLD).statusCode())
+                    .isEqualTo(204);
+            await().until(() -> gateway.get("/api/v1/cluster").path("format").asInt() == 2);
+            gateway.run("INSERT INTO events (id) VALUES (1)");
+            assertThat(gateway.count("events")).isEqualTo(1);
+
+            clock.advance(Duration.ofHours(2));
+            gateway.run("INSERT INTO events (id) VALUES (1)");
+            assertThat(gateway.count("events"))
+                    .as("so much later, it is a repeat")
+                    .isEqualTo(2);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.shardgate.simulation;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.shardgate.client.BatchTransport;
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.gateway.delivery.GatewayInsertSink;
+import io.shardgate.gateway.delivery.IdempotencyKeyCache;
+import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.background.BackgroundDelivery;
+import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
+import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.queue.QueueStore;
+import io.shardgate.gateway.routing.EpochTracker;
+import io.shardgate.insert.InsertService;
+import io.shardgate.settings.RequestLimits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** The gateway's write path, put together as its configuration classes do. */
+record SimulatedGateway(
+        ClusterMembership cluster, InsertService inserts, QueueAdmin queues, ParkedPieceAdmin parked, QueueStore files)
+        implements Machine.Probed {
+    static SimulatedGateway start(Machine.Resources resources, ClusterDefinition definition, BatchTransport transport)
+            throws IOException {
+        ClusterMembership cluster = resources.membership();
+        MemoryBudget memory = new MemoryBudget(1L << 40);
+        // Small enough to start over several times in a run.
+        int journalBytes = TimeAndRandom.current().random().nextInt(1, 8000);
+        QueueStore queues = new QueueStore(resources.root().resolve("queues"), 0, journalBytes, resources.scheduler());
+        ReceiptStore receipts = new ReceiptStore(resources.clock());
+        EpochTracker epochs = new EpochTracker(cluster);
+        ReplicaFailover failover = new ReplicaFailover(cluster, transport, resources.clock());
+        SenderSupervisor senders = new SenderSupervisor(
+                queues, failover, cluster, epochs, receipts, memory, resources.clock(), resources.scheduler());
+        GatewayInsertSink sink = new GatewayInsertSink(
+                cluster,
+                epochs,
+                new IdempotencyKeyCache(resources.blockIds(), cluster, resources.clock(), resources.scheduler()),
+                new BackgroundDelivery(queues, receipts, resources.clock()),
+                new ForegroundDelivery(failover, cluster, memory, resources.scheduler()),
+                receipts,
+                resources.root());
+        InsertService inserts = new InsertService(
+                cluster::schema, sink, memory, RequestLimits.DEFAULTS, new SimpleMeterRegistry(), resources.clock());
+        MemberRole.Gateway role = new MemberRole.Gateway("simulated", definition);
+        new WeightChangeCoordinator(
+                        cluster,
+                        resources.folder(),
+                        role,
+                        queues,
+                        epochs,
+                        new GatewayRegistry(resources.keeper()),
+                        resources.clock(),
+                        resources.scheduler())
+                .start();
+        senders.start();
+        cluster.join(role);
+        return new SimulatedGateway(
+                cluster,
+                inserts,
+                new QueueAdmin(senders, cluster, resources.clock()),
+                new ParkedPieceAdmin(senders, receipts, cluster, inserts, resources.clock()),
+                queues);
+    }
+
+    ParkedPieceAdmin.ReplayResult replay() {
+        try {
+            return parked.replay();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    @Override
+    public boolean needsRestart() {
+        return !files.failedSyncs().isEmpty();
+    }
+
+    boolean isDrained() {
+        return cluster.outage().isEmpty()
+                && !cluster.topology().requireRouting().isChanging()
+                && queues.statuses().stream().allMatch(queue -> queue.dataFiles() == 0);
+    }
+}

@@ -1,0 +1,164 @@
+package io.shardgate.simulation;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.shardgate.block.BlockSource;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.column.LongColumn;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.Session;
+import io.shardgate.io.DataFolder;
+import io.shardgate.node.ingest.IngestService;
+import io.shardgate.node.log.CatalogLog;
+import io.shardgate.node.log.CommitLog;
+import io.shardgate.node.log.KeeperLog;
+import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.part.PartFolder;
+import io.shardgate.node.part.PartStorage;
+import io.shardgate.node.read.LocalTableSource;
+import io.shardgate.node.replication.ReplicationClient;
+import io.shardgate.node.replication.ReplicationService;
+import io.shardgate.node.replication.ShardPeers;
+import io.shardgate.node.reweighting.FormerOwnerFilter;
+import io.shardgate.node.state.ReplicatedStateMachine;
+import io.shardgate.node.store.DedupWindowMaintenance;
+import io.shardgate.node.store.NodeStores;
+import io.shardgate.node.store.NonReplicatedLog;
+import io.shardgate.node.store.PeerReplicas;
+import io.shardgate.node.store.StoreMaintenance;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.node.view.MaterializedViewExecutor;
+import io.shardgate.query.QueryEngine;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlParser;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
+/** A shard node, put together as its configuration classes do. */
+record SimulatedNode(
+        ClusterMembership cluster,
+        NodeStores stores,
+        IngestService ingest,
+        List<MergeScheduler> merges,
+        QueryInterpreter queries)
+        implements Machine.Probed {
+    /** So few that every run trims its logs. */
+    private static final int SNAPSHOT_ENTRIES = 6;
+
+    static SimulatedNode start(
+            Machine.Resources resources,
+            DataFolder.Owner self,
+            SimulatedNetwork network,
+            BooleanSupplier leadership,
+            QueryEngine engine)
+            throws IOException {
+        ClusterMembership cluster = resources.membership();
+        KeeperLog shardLog = new KeeperLog(resources.keeper(), self.shard(), SNAPSHOT_ENTRIES / 2);
+        PartStorage files = filesOf("replicated", resources);
+        ReplicationClient replicationClient = network.linkFor(files);
+        ShardPeers peers = new ShardPeers(cluster, self, replicationClient, leadership, resources.scheduler());
+        CommitLog copy = new CatalogLog(resources.catalog(), "replicated", CatalogLog.Durability.UNSYNCED);
+        NonReplicatedLog nonReplicatedLog = new NonReplicatedLog(resources.catalog(), resources.blockIds());
+        PartStorage ownFiles = filesOf("local", resources);
+        NodeStores stores = new NodeStores(
+                new TableStore(
+                        "replicated",
+                        new ReplicatedStateMachine(
+                                shardLog,
+                                copy,
+                                new BlockIdIndex(resources.blockIds(), 'R'),
+                                files.localParts(),
+                                resources.clock()),
+                        files,
+                        peers,
+                        cluster,
+                        resources.folder()),
+                new TableStore(
+                        "local",
+                        nonReplicatedLog.open(ownFiles, cluster, resources.clock()),
+                        ownFiles,
+                        PeerReplicas.NONE,
+                        cluster,
+                        resources.folder()));
+
+        new ReplicationService(stores.replicated(), shardLog, peers, replicationClient, () -> {}, resources.scheduler())
+                .start();
+        List<MergeScheduler> merges = stores.both().stream()
+                .map(store -> new MergeScheduler(store, resources.scheduler()))
+                .toList();
+        merges.forEach(MergeScheduler::start);
+        for (StoreMaintenance upkeep : List.of(
+                new StoreMaintenance(stores.replicated(), shardLog::compact, resources.catalog(), SNAPSHOT_ENTRIES),
+                new StoreMaintenance(
+                        stores.local(), nonReplicatedLog::compact, resources.catalog(), SNAPSHOT_ENTRIES))) {
+            new BackgroundJob("Upkeep", resources.scheduler(), upkeep::step).wake();
+        }
+        stores.both()
+                .forEach(store -> new DedupWindowMaintenance(store, new GatewayRegistry(resources.keeper()))
+                        .start(resources.scheduler()));
+        cluster.join(new MemberRole.Node(new Replica(self.shard(), self.replica(), "", resources.folder())));
+        return new SimulatedNode(
+                cluster,
+                stores,
+                new IngestService(
+                        stores,
+                        cluster,
+                        new MaterializedViewExecutor(engine),
+                        new FormerOwnerFilter(cluster, network, network, self.shard()),
+                        new SimpleMeterRegistry(),
+                        resources.scheduler()),
+                merges,
+                new QueryInterpreter(
+                        engine,
+                        cluster::schema,
+                        new LocalTableSource(stores, self.shard()),
+                        List.of(),
+                        resources.clock()));
+    }
+
+    @Override
+    public boolean needsRestart() {
+        return stores.both().stream()
+                .anyMatch(store -> store.stateMachine().restartReason().isPresent());
+    }
+
+    @Override
+    public boolean dependsOnCatalog() {
+        return stores.local().stateMachine().hasGapInCopy();
+    }
+
+    boolean optimize(TableName name) {
+        Schema schema = cluster.schema();
+        LocalTable table = schema.storageOf(name);
+        try {
+            merges.get(stores.both().indexOf(stores.of(table, schema))).optimize(table);
+            return true;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    List<Long> idsIn(String table) {
+        try (BlockSource result = queries.select(SqlParser.select("SELECT id FROM " + table), Session.DEFAULT)) {
+            LongColumn ids = (LongColumn) result.readAll().column(0);
+            return IntStream.range(0, ids.size()).mapToObj(ids::get).sorted().toList();
+        }
+    }
+
+    private static PartStorage filesOf(String store, Machine.Resources resources) throws IOException {
+        return new PartStorage(
+                new PartFolder(
+                        resources.root().resolve("parts").resolve(store),
+                        resources.root().resolve("damaged")),
+                resources.clock());
+    }
+}

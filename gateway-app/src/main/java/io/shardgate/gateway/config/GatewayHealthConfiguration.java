@@ -1,0 +1,66 @@
+package io.shardgate.gateway.config;
+
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.config.ComponentHealth;
+import io.shardgate.config.LivenessCheck;
+import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.gateway.queue.QueueStore;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+class GatewayHealthConfiguration {
+    /** Readiness. Shards and ZooKeeper play no part once the cluster is known: queueing for them is the gateway's job. */
+    @Bean
+    HealthIndicator insertsHealthIndicator(ClusterMembership membership, QueueStore queues) {
+        return () -> ComponentHealth.downFor(
+                membership.knowsCluster() && membership.topology().routing() != null
+                        ? queues.failures()
+                        : List.of("This gateway has not joined its cluster yet"));
+    }
+
+    @Bean
+    LivenessCheck queueRestartReasons(QueueStore queues) {
+        return queues::failedSyncs;
+    }
+
+    @Bean
+    HealthIndicator queuesHealthIndicator(QueueAdmin queues) {
+        return () -> ComponentHealth.degradedBy(queues.statuses().stream()
+                .flatMap(status -> problemsOf(status).stream())
+                .toList());
+    }
+
+    @Bean
+    HealthIndicator definitionHealthIndicator(ClusterMembership membership, WeightChangeCoordinator coordinator) {
+        return () -> ComponentHealth.degradedBy(
+                Stream.concat(membership.ignoredDefinitionReason().stream(), coordinator.pendingChange().stream())
+                        .toList());
+    }
+
+    @Bean
+    HealthIndicator gatewaysHealthIndicator(WeightChangeCoordinator coordinator) {
+        return () -> ComponentHealth.degradedBy(coordinator.absentGateways());
+    }
+
+    private static List<String> problemsOf(QueueStatus status) {
+        String queue = status.database() + "." + status.table() + ", shard " + status.shardNum();
+        List<String> problems = new ArrayList<>();
+        if (status.brokenDataFiles() > 0) {
+            problems.add(queue + ": " + status.brokenDataFiles() + " damaged records are in "
+                    + Path.of(status.dataPath(), "broken"));
+        }
+        if (status.errorCount() > 0) {
+            problems.add(queue + ": " + status.dataFiles() + " pieces wait, " + status.parkedFiles()
+                    + " of them parked. " + status.lastException());
+        }
+        return problems;
+    }
+}

@@ -1,0 +1,91 @@
+package io.shardgate.gateway.config;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.metrics.GaugeTable;
+import io.shardgate.sql.ast.TableName;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+class GatewayMetricsConfiguration {
+    @Bean
+    GaugeTable<QueueTotals> queueGauges(MeterRegistry registry, QueueAdmin queues) {
+        return new GaugeTable<>(registry, () -> byDestination(queues.statuses()), QueueTotals::labels)
+                .gauge(
+                        "shardgate.queue.pieces",
+                        "Pieces that have not landed, parked ones too",
+                        queue -> queue.sum(QueueStatus::dataFiles))
+                .gauge(
+                        "shardgate.queue.bytes",
+                        "Their size on disk",
+                        queue -> queue.sum(QueueStatus::dataCompressedBytes))
+                .gauge(
+                        "shardgate.queue.oldest.age.seconds",
+                        "How long the oldest has waited",
+                        queue -> queue.max(QueueStatus::oldestAgeSeconds))
+                .gauge(
+                        "shardgate.queue.errors",
+                        "Failed sends since the last that succeeded",
+                        queue -> queue.sum(status -> status.errorCount() - status.parkedFiles()))
+                .gauge(
+                        "shardgate.queue.parked",
+                        "Pieces that the shard refuses",
+                        queue -> queue.sum(QueueStatus::parkedFiles))
+                .gauge(
+                        "shardgate.queue.broken",
+                        "Damaged records in broken/",
+                        queue -> queue.sum(QueueStatus::brokenDataFiles))
+                .flag(
+                        "shardgate.queue.stopped",
+                        "Whether an operator has stopped sends",
+                        queue -> queue.statuses().get(0).isBlocked());
+    }
+
+    @Bean
+    GaugeTable<Replica> replicaGauges(MeterRegistry registry, ClusterMembership cluster, ReplicaFailover failover) {
+        return new GaugeTable<Replica>(
+                        registry,
+                        () -> cluster.knowsCluster() ? cluster.topology().replicas() : List.of(),
+                        replica -> Tags.of("shard", Integer.toString(replica.shard()), "replica", replica.name()))
+                .flag(
+                        "shardgate.replica.alive",
+                        "Whether the replica had a sign of life when ZooKeeper last said",
+                        cluster::isAlive)
+                .flag(
+                        "shardgate.replica.breaker.open",
+                        "Whether the replica is tried last, since sends to it failed",
+                        failover::isBreakerOpen);
+    }
+
+    /** A table that was dropped and made again over another local table has two queues with the same labels. */
+    record QueueTotals(Tags labels, List<QueueStatus> statuses) {
+        double sum(ToLongFunction<QueueStatus> value) {
+            return (double) statuses.stream().mapToLong(value).sum();
+        }
+
+        double max(ToLongFunction<QueueStatus> value) {
+            return (double) statuses.stream().mapToLong(value).max().orElse(0);
+        }
+    }
+
+    private static List<QueueTotals> byDestination(List<QueueStatus> statuses) {
+        return statuses.stream()
+                .collect(Collectors.groupingBy(status -> Tags.of(
+                        "table", new TableName(status.database(), status.table()).toString(),
+                        "shard", Integer.toString(status.shardNum()),
+                        "replica", status.replica())))
+                .entrySet()
+                .stream()
+                .map(group -> new QueueTotals(group.getKey(), group.getValue()))
+                .toList();
+    }
+}

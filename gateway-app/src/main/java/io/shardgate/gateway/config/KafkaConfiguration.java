@@ -1,0 +1,81 @@
+package io.shardgate.gateway.config;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.config.ClusterProperties;
+import io.shardgate.config.ComponentHealth;
+import io.shardgate.config.HeapBudgets;
+import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
+import io.shardgate.gateway.kafka.IngestionContext;
+import io.shardgate.gateway.kafka.KafkaIngestion;
+import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
+import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
+import io.shardgate.insert.InsertService;
+import io.shardgate.io.DataFolder;
+import java.time.Clock;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.ProducerFactory;
+
+/** The Kafka sources. While there are none, nothing connects to a broker. */
+@Configuration(proxyBeanMethods = false)
+@EnableConfigurationProperties(KafkaSourceProperties.class)
+class KafkaConfiguration {
+    @Bean
+    KafkaMemoryLimits kafkaMemory(HeapBudgets heap, KafkaSourceProperties kafka) {
+        return new KafkaMemoryLimits(heap.kafka(), kafka.sources().size());
+    }
+
+    @Bean
+    KafkaClients brokers(ConsumerFactory<?, ?> consumers, KafkaMemoryLimits memory, DataFolder folder) {
+        return new KafkaClients(consumers, memory, folder.id());
+    }
+
+    @Bean
+    DeadLetterPublisher deadLetters(ProducerFactory<?, ?> producers, KafkaMemoryLimits memory) {
+        return new DeadLetterPublisher(producers, memory);
+    }
+
+    @Bean
+    IngestionContext kafkaPipeline(
+            KafkaClients clients,
+            DeadLetterPublisher deadLetters,
+            CuratorZnodeStore znodes,
+            ClusterView cluster,
+            InsertService inserts,
+            OffsetDelivery delivery,
+            Scheduler scheduler,
+            Clock clock,
+            DataFolder folder) {
+        return new IngestionContext(
+                clients,
+                deadLetters,
+                new ForkRegistry(znodes),
+                cluster,
+                inserts,
+                delivery,
+                scheduler,
+                clock,
+                folder.scratch());
+    }
+
+    @Bean
+    KafkaIngestion kafkaSources(
+            KafkaSourceProperties kafka,
+            ClusterProperties cluster,
+            KafkaMemoryLimits memory,
+            IngestionContext context) {
+        return new KafkaIngestion(kafka.checked(cluster.name()), context, memory);
+    }
+
+    @Bean
+    HealthIndicator kafkaHealthIndicator(KafkaIngestion sources) {
+        return () -> ComponentHealth.degradedBy(sources.problems());
+    }
+}

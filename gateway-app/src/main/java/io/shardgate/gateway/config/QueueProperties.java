@@ -1,0 +1,15 @@
+package io.shardgate.gateway.config;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * @param diskReserve how much of the disk the queues leave free
+ * @param drainTimeout how long a gateway that is stopping goes on sending
+ */
+@ConfigurationProperties("shardgate.queue")
+record QueueProperties(
+        @DefaultValue("128MB") DataSize diskReserve,
+        @DefaultValue("20s") Duration drainTimeout) {}

@@ -1,0 +1,71 @@
+package io.shardgate.gateway.console;
+
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.http.CacheControl;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry;
+import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+
+/** Serves the console's files, and shows browsers the way to them. */
+@Configuration(proxyBeanMethods = false)
+class ConsoleWebConfiguration implements WebMvcConfigurer {
+    /** Only our own files load, no other page can frame the buttons, and no script can turn a string into markup. */
+    private static final String CONTENT_SECURITY_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
+            + " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
+            + " require-trusted-types-for 'script'; trusted-types 'none'";
+
+    @Override
+    public void addResourceHandlers(ResourceHandlerRegistry registry) {
+        // A reproducible build gives every release's files the same time, which would keep an old console in use.
+        registry.addResourceHandler("/console/**")
+                .addResourceLocations("classpath:/console/")
+                .setUseLastModified(false)
+                .setCacheControl(CacheControl.noCache());
+    }
+
+    @Override
+    public void addViewControllers(ViewControllerRegistry registry) {
+        registry.addViewController("/console/").setViewName("forward:/console/index.html");
+        registry.addRedirectViewController("/console", "console/");
+    }
+
+    @Override
+    public void addInterceptors(InterceptorRegistry registry) {
+        registry.addInterceptor(new SecurityHeaders()).addPathPatterns("/console/**");
+        registry.addInterceptor(new BrowserRedirect()).addPathPatterns("/");
+    }
+
+    private static final class SecurityHeaders implements HandlerInterceptor {
+        @Override
+        public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+            response.setHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY);
+            response.setHeader("X-Content-Type-Options", "nosniff");
+            return true;
+        }
+    }
+
+    /** Redirects a browser at {@code /}. Health checks and queries there get ClickHouse's answers. */
+    private static final class BrowserRedirect implements HandlerInterceptor {
+        @Override
+        public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+            if (!request.getMethod().equals("GET") || request.getQueryString() != null || !isBrowser(request)) {
+                return true;
+            }
+            response.setStatus(HttpServletResponse.SC_FOUND);
+            response.setHeader(HttpHeaders.LOCATION, "console/");
+            return false;
+        }
+
+        /** Asking for text/html proves nothing: Java's URLConnection does so too. */
+        private static boolean isBrowser(HttpServletRequest request) {
+            String accepted = request.getHeader(HttpHeaders.ACCEPT);
+            return accepted != null && accepted.contains(MediaType.APPLICATION_XHTML_XML_VALUE);
+        }
+    }
+}

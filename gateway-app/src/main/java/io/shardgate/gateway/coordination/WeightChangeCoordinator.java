@@ -1,0 +1,213 @@
+package io.shardgate.gateway.coordination;
+
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.cluster.ShardRouting;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.queue.QueueStore;
+import io.shardgate.gateway.routing.EpochTracker;
+import io.shardgate.schema.DedupWindowLimits;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps this gateway's report current, proposes the weights that it is configured with, and takes each step of a
+ * {@linkplain Routing change} once no gateway stands in its way. Any gateway may take a step, so none need stay up for it.
+ */
+public final class WeightChangeCoordinator implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(WeightChangeCoordinator.class);
+    private static final Duration WHILE_QUIET = Duration.ofSeconds(1);
+    private static final Duration WHILE_CHANGING = Duration.ofMillis(200);
+
+    private final ClusterMembership cluster;
+    private final ClusterDefinition configured;
+    private final QueueStore queues;
+    private final EpochTracker epochs;
+    private final GatewayRegistry registry;
+    private final GatewayReporter reporter;
+    private final Clock clock;
+    private final BackgroundJob job;
+    private final CompletableFuture<Boolean> firstSettled = new CompletableFuture<>();
+    private volatile String obstacle = "";
+    private volatile List<GatewayReport> reports = List.of();
+    private boolean hasWithdrawn;
+
+    public WeightChangeCoordinator(
+            ClusterMembership cluster,
+            UUID folder,
+            MemberRole.Gateway role,
+            QueueStore queues,
+            EpochTracker epochs,
+            GatewayRegistry registry,
+            Clock clock,
+            Scheduler scheduler) {
+        this.cluster = cluster;
+        this.queues = queues;
+        this.epochs = epochs;
+        this.registry = registry;
+        this.clock = clock;
+        configured = role.configured();
+        reporter = new GatewayReporter(folder, role.name(), queues, epochs, registry, clock);
+        job = new BackgroundJob("Reporting to the cluster", scheduler, this::step);
+    }
+
+    public void start() {
+        cluster.onChange(job::wake);
+    }
+
+    /** Waits until no change of the weights is under way, so that a gateway that brings new ones starts with them. */
+    public void awaitSettled(Deadline deadline) {
+        deadline.await(firstSettled);
+    }
+
+    /** What a change of the weights waits for, if one does. */
+    public Optional<String> pendingChange() {
+        return Optional.of(obstacle).filter(text -> !text.isEmpty());
+    }
+
+    /** The gateways that have been down for so long that the shards keep block IDs for their sake. */
+    public List<String> absentGateways() {
+        long longAgo = clock.millis() - DedupWindowLimits.RETRY_TIME.toMillis();
+        return reports.stream()
+                .filter(report -> report.timeMillis() < longAgo && !cluster.isAlive(report.id()))
+                .map(report -> "The " + report.describe() + " is down and may hold queued rows, so the shards keep all"
+                        + " block IDs for up to 7 days. If it is gone for good, DELETE /api/v1/cluster/gateways/"
+                        + report.id())
+                .toList();
+    }
+
+    /**
+     * Puts the latest weights in force without waiting for any gateway.
+     *
+     * @param lostShards those that need not say, while they are down, what they stored under earlier weights
+     */
+    public void forceWeights(Set<Integer> lostShards) {
+        ShardRouting routing;
+        ShardRouting forced;
+        do {
+            routing = cluster.topology().requireRouting();
+            if (!routing.latest().shards().containsAll(lostShards)) {
+                throw ErrorCode.INVALID_SHARD_ID.exception(
+                        "The shards are " + routing.latest().shards() + ", not " + lostShards);
+            }
+            forced = routing.forced(clock.instant(), lostShards);
+            if (forced.equals(routing)) {
+                throw ErrorCode.BAD_ARGUMENTS
+                        .exception("There is no change of the shard weights to force")
+                        .withKind(ErrorKind.CONFLICT);
+            }
+        } while (!cluster.replaceRouting(routing, forced));
+        obstacle = "";
+        LOG.warn(
+                "An operator forced {}, without the shards {}. A retry of what was not waited for is stored again",
+                forced.definition(),
+                lostShards);
+    }
+
+    /** Lets go of a gateway that is gone for good. */
+    public void forgetGateway(UUID gateway) {
+        if (cluster.isAlive(gateway)) {
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("Gateway " + gateway + " is alive. Retire it instead")
+                    .withKind(ErrorKind.CONFLICT);
+        }
+        if (!registry.remove(gateway)) {
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("No gateway has the ID " + gateway)
+                    .withKind(ErrorKind.NOT_FOUND);
+        }
+        reports = registry.all();
+        cluster.requestRefresh();
+        LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
+    }
+
+    /** For a gateway that takes no more inserts. With empty queues, nothing needs to wait for its return. */
+    public void leave() {
+        job.close();
+        try {
+            if (cluster.outage().isEmpty()) {
+                reporter.withdraw();
+            }
+        } catch (ShardgateException unreachable) {
+            LOG.warn("The cluster will wait for this gateway as if it had queued rows. {}", unreachable.message());
+        }
+    }
+
+    @Override
+    public void close() {
+        job.close();
+    }
+
+    private Duration step() throws IOException {
+        if (cluster.outage().isPresent()) {
+            return WHILE_QUIET;
+        }
+        try {
+            ShardRouting routing = cluster.topology().requireRouting();
+            // A report promises not to route by earlier weights, and that must hold after a restart too.
+            return cluster.unsavedCopyReason().isPresent() ? WHILE_QUIET : coordinate(routing);
+        } catch (ShardgateException unreachable) {
+            LOG.debug("The report waits for ZooKeeper", unreachable);
+            return WHILE_QUIET;
+        }
+    }
+
+    private Duration coordinate(ShardRouting routing) throws IOException {
+        hasWithdrawn = queues.isRetired() && (hasWithdrawn || reporter.withdraw());
+        if ((!hasWithdrawn && reporter.report(routing)) || routing.isChanging()) {
+            reports = registry.all();
+        }
+        ShardRouting wanted = routing.withProposal(configured).pruned(clock.instant());
+        if (!wanted.equals(routing) && !cluster.schema().isUpgraded()) {
+            return waitFor(configured, "the upgrade to complete");
+        }
+        if (!wanted.equals(routing)) {
+            cluster.replaceRouting(routing, wanted);
+            return Duration.ZERO;
+        }
+        if (!routing.isChanging()) {
+            obstacle = "";
+            firstSettled.complete(true);
+            return WHILE_QUIET;
+        }
+        // A gateway that has died since it was ready would stall the next step, in which rows are held back.
+        List<String> laggards = reports.stream()
+                .filter(report -> routing.waitsFor(report) || (routing.isSettled() && !cluster.isAlive(report.id())))
+                .map(report -> report.describe()
+                        + (cluster.isAlive(report.id())
+                                ? " to finish its inserts and deliver its queued and parked rows"
+                                : " to come back"))
+                .toList();
+        if (!laggards.isEmpty()) {
+            return waitFor(
+                    routing.latest(),
+                    String.join(", and for ", laggards) + ". POST /api/v1/cluster/weights/force goes on without");
+        }
+        if (cluster.replaceRouting(routing, routing.advanced(clock.instant())) && !routing.isSettled()) {
+            LOG.info("The cluster has settled on {}", routing.definition());
+        }
+        return Duration.ZERO;
+    }
+
+    private Duration waitFor(ClusterDefinition definition, String what) {
+        obstacle = "The change to " + definition + " waits for " + what;
+        epochs.setWaitReason(obstacle);
+        return WHILE_CHANGING;
+    }
+}

@@ -1,0 +1,99 @@
+package io.shardgate.gateway.delivery;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.Topology;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.gateway.delivery.background.BackgroundDelivery;
+import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
+import io.shardgate.gateway.routing.EpochTracker;
+import io.shardgate.gateway.routing.ShardRouter;
+import io.shardgate.insert.Insert;
+import io.shardgate.insert.InsertSink;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.Receipt;
+import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.settings.InsertSettings;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+
+/** Routes an insert's blocks and, once all have been read, hands them over in the mode that the insert asks for. */
+public final class GatewayInsertSink implements InsertSink {
+    private final ClusterView cluster;
+    private final EpochTracker epochs;
+    private final IdempotencyKeyCache keys;
+    private final BackgroundDelivery background;
+    private final ForegroundDelivery foreground;
+    private final ReceiptStore receipts;
+    private final Path scratch;
+
+    public GatewayInsertSink(
+            ClusterView cluster,
+            EpochTracker epochs,
+            IdempotencyKeyCache keys,
+            BackgroundDelivery background,
+            ForegroundDelivery foreground,
+            ReceiptStore receipts,
+            Path scratch) {
+        this.cluster = cluster;
+        this.epochs = epochs;
+        this.keys = keys;
+        this.background = background;
+        this.foreground = foreground;
+        this.receipts = receipts;
+        this.scratch = scratch;
+    }
+
+    @Override
+    public Receipt write(Insert insert) {
+        try (EpochTracker.Lease weights = epochs.acquire();
+                PieceSpool spool = new PieceSpool(scratch)) {
+            Topology topology = cluster.topology();
+            checkQuorum(insert, topology);
+            if (insert.table() instanceof DistributedTable table) {
+                topology.checkReplication(table, insert.schema());
+                if (!insert.settings().get(InsertSettings.FOREGROUND)
+                        && insert.settings().get(InsertSettings.SHARD_ID) == 0) {
+                    return enqueue(insert, table, weights, spool);
+                }
+                // Every shard would refuse a column that the local table lacks, so there is no need to ask them.
+                insert.storage()
+                        .columns()
+                        .checkHasAll(table.columns().fields(), insert.storage().name());
+            }
+            return deliver(insert, weights, spool);
+        }
+    }
+
+    private Receipt enqueue(Insert insert, DistributedTable table, EpochTracker.Lease weights, PieceSpool spool) {
+        ShardRouter router = weights.routerFor(insert, PiecePlacement.Mode.BACKGROUND);
+        return background.whileInserting(table, () -> {
+            insert.readInto(spool, router::route);
+            weights.beginQueueing();
+            return keys.deliverIfKeyMatches(
+                    insert, spool, () -> background.enqueue(insert, table, weights.epoch(), spool));
+        });
+    }
+
+    private Receipt deliver(Insert insert, EpochTracker.Lease weights, PieceSpool spool) {
+        Deadline deadline = ForegroundDelivery.deadlineOf(insert);
+        insert.readInto(spool, weights.routerFor(insert, PiecePlacement.Mode.FOREGROUND)::route);
+        epochs.awaitSettled(weights.epoch());
+        Receipt receipt = keys.deliverIfKeyMatches(insert, spool, () -> foreground.deliver(insert, spool, deadline));
+        receipts.keep(insert, receipt);
+        return receipt;
+    }
+
+    private static void checkQuorum(Insert insert, Topology topology) {
+        if (insert.settings().isExplicit(InsertSettings.QUORUM)
+                && insert.schema().isReplicated(insert.storage())) {
+            topology.replicas().stream()
+                    .collect(Collectors.groupingBy(Replica::shard))
+                    .values()
+                    .forEach(shard ->
+                            insert.settings().get(InsertSettings.QUORUM).checkPossible(shard.size()));
+        }
+    }
+}

@@ -1,0 +1,232 @@
+package io.shardgate.gateway.delivery.admin;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.block.Block;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.queue.Outbox;
+import io.shardgate.gateway.queue.ParkedCopies;
+import io.shardgate.gateway.queue.QueueKey;
+import io.shardgate.gateway.queue.log.QueueRecord;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
+import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Receipt;
+import io.shardgate.protocol.Piece;
+import io.shardgate.sql.ast.TableName;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What operators do with refused pieces: list them, look at their rows, send them again, or give them up. */
+public final class ParkedPieceAdmin {
+    private static final Logger LOG = LoggerFactory.getLogger(ParkedPieceAdmin.class);
+
+    private final SenderSupervisor senders;
+    private final ReceiptStore receipts;
+    private final ParkedPieceRerouter rerouter;
+    private final ClusterView cluster;
+    private final Clock clock;
+
+    /** @param replica those that refuse it, separated by commas, or empty where any replica will do */
+    public record ParkedPieceStatus(
+            String id,
+            String database,
+            String table,
+            int shard,
+            String replica,
+            UUID insert,
+            int rows,
+            long bytes,
+            Instant queuedAt,
+            Instant refusedAt,
+            int code,
+            String reason) {}
+
+    public record ReplayResult(long landed, long stillParked) {}
+
+    public ParkedPieceAdmin(
+            SenderSupervisor senders, ReceiptStore receipts, ClusterView cluster, InsertService inserts, Clock clock) {
+        rerouter = new ParkedPieceRerouter(cluster, inserts);
+        this.cluster = cluster;
+        this.clock = clock;
+        this.senders = senders;
+        this.receipts = receipts;
+    }
+
+    /** Each piece once, however many replicas refuse it. */
+    public List<ParkedPieceStatus> list() {
+        return all().stream().map(ParkedPieceAdmin::describe).toList();
+    }
+
+    public Block rows(String id) throws IOException {
+        return load(find(id)).orElseThrow(() -> notFound(id)).piece().unpack().rows();
+    }
+
+    /** Offers every parked piece to its shard again, routes anew those whose table is gone, and waits for the answers. */
+    public ReplayResult replay() throws IOException {
+        Set<String> before = all().stream().map(ParkedCopies::id).collect(toSet());
+        QueueAdmin.awaitAll(
+                senders.all().stream().map(sender -> sender.flush(0)).toList());
+        List<ParkedCopies> rerouted = new ArrayList<>();
+        for (ParkedCopies parked : all()) {
+            if (parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)
+                    && reroute(parked)) {
+                rerouted.add(parked);
+            }
+        }
+        Set<TableName> tables =
+                rerouted.stream().map(parked -> parked.queue().key().table()).collect(toSet());
+        QueueAdmin.awaitAll(senders.all().stream()
+                .filter(sender -> tables.contains(sender.outbox().queue().key().table()))
+                .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
+                .toList());
+        rerouted.forEach(parked -> recordInReceipt(parked, Receipt.State.STORED, ""));
+        long remaining =
+                all().stream().filter(parked -> before.contains(parked.id())).count();
+        return new ReplayResult(before.size() - remaining, remaining);
+    }
+
+    /** @param force whether to go on although the replicas may then differ */
+    public void discard(String id, boolean force) throws IOException {
+        ParkedCopies parked = find(id);
+        boolean isChecked = !force && parked.queue().outboxes().size() > 1;
+        boolean isTableGone = isChecked
+                && load(parked)
+                        .filter(record -> rerouter.isTableGone(record.piece().unpack()))
+                        .isPresent();
+        parked.discard(() -> {
+            if (isChecked) {
+                if (!isTableGone) {
+                    checkNoneHasStored(parked);
+                }
+                checkAllHaveAnswered(parked);
+            }
+        });
+        ParkedPiece piece = parked.latest().piece();
+        recordInReceipt(parked, Receipt.State.DISCARDED, piece.reason().message());
+        senders.wakeAll();
+        LOG.warn(
+                "An operator discarded {} acknowledged rows{}: {}",
+                piece.rows(),
+                force ? " by force" : "",
+                parked.copies().stream().map(copy -> copy.piece().file()).toList());
+    }
+
+    private void checkAllHaveAnswered(ParkedCopies parked) {
+        List<Outbox> unanswered = parked.unanswered(cluster.schema().version());
+        if (!unanswered.isEmpty()) {
+            throw wouldDiffer("An answer for this piece is still due from " + namesOf(unanswered.stream())
+                    + ", which may store it. Flush the table's queue once every replica is up, and try again");
+        }
+    }
+
+    private static void checkNoneHasStored(ParkedCopies parked) {
+        List<Outbox> settled = parked.settledElsewhere();
+        if (!settled.isEmpty()) {
+            throw wouldDiffer("This piece is not parked for " + namesOf(settled.stream())
+                    + ", which may have stored it. Mend the cause of the refusal, so that every replica gets it");
+        }
+    }
+
+    private static ShardgateException wouldDiffer(String reason) {
+        return ErrorCode.BAD_ARGUMENTS
+                .exception(reason + ". To let the replicas differ, discard it with force=true")
+                .withKind(ErrorKind.CONFLICT);
+    }
+
+    /** False if the rows stay parked. If the new table refuses them, that becomes their reason. */
+    private boolean reroute(ParkedCopies parked) throws IOException {
+        QueueKey queue = parked.queue().key();
+        QueueRecord record = load(parked).orElse(null);
+        Piece piece = record == null ? null : record.piece().unpack();
+        if (record == null || piece == null || !rerouter.appliesTo(queue, piece)) {
+            return false;
+        }
+        try {
+            rerouter.insert(queue, piece);
+        } catch (ShardgateException refusal) {
+            if (refusal.isTransient()) {
+                throw refusal;
+            }
+            ShardgateException reason = ErrorCode.UNKNOWN_TABLE.exception("The rows' table is gone, and the present "
+                    + queue.table() + " does not take them: " + refusal.message());
+            for (ParkedCopies.Copy copy : parked.copies()) {
+                copy.outbox().parked().park(record, reason, copy.piece().schemaVersion(), clock.instant());
+            }
+            return false;
+        }
+        parked.discard(() -> {});
+        return true;
+    }
+
+    private void recordInReceipt(ParkedCopies parked, Receipt.State state, String reason) {
+        parked.copies()
+                .forEach(copy -> receipts.recordUnparked(Destination.of(copy.outbox()), copy.piece(), state, reason));
+    }
+
+    /** The record from the first copy that is sound. */
+    private static Optional<QueueRecord> load(ParkedCopies parked) throws IOException {
+        for (ParkedCopies.Copy copy : parked.copies()) {
+            Optional<QueueRecord> record = copy.outbox().parked().load(copy.piece());
+            if (record.isPresent()) {
+                return record;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static ParkedPieceStatus describe(ParkedCopies parked) {
+        QueueKey key = parked.queue().key();
+        ParkedPiece piece = parked.latest().piece();
+        return new ParkedPieceStatus(
+                parked.id(),
+                key.table().database(),
+                key.table().table(),
+                key.shard(),
+                namesOf(parked.copies().stream().map(ParkedCopies.Copy::outbox)),
+                piece.insert(),
+                piece.rows(),
+                piece.bytes(),
+                piece.queuedAt(),
+                piece.refusedAt(),
+                piece.reason().code().number(),
+                piece.reason().message());
+    }
+
+    private static String namesOf(Stream<Outbox> destinations) {
+        return destinations.map(Outbox::replica).collect(joining(", "));
+    }
+
+    private ParkedCopies find(String id) {
+        return all().stream().filter(parked -> parked.id().equals(id)).findAny().orElseThrow(() -> notFound(id));
+    }
+
+    private List<ParkedCopies> all() {
+        return senders.all().stream()
+                .map(sender -> sender.outbox().queue())
+                .distinct()
+                .flatMap(queue -> ParkedCopies.in(queue).stream())
+                .toList();
+    }
+
+    private static ShardgateException notFound(String id) {
+        return ErrorCode.BAD_ARGUMENTS
+                .exception("No parked piece has the ID " + id)
+                .withKind(ErrorKind.NOT_FOUND);
+    }
+}

@@ -1,0 +1,60 @@
+package io.shardgate.gateway.delivery.admin;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.gateway.queue.QueueKey;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
+import io.shardgate.protocol.Piece;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.type.Field;
+import java.util.List;
+import java.util.Map;
+
+/** Gives parked rows whose local table is gone to the table that now has the name they were sent to. */
+final class ParkedPieceRerouter {
+    private final ClusterView cluster;
+    private final InsertService inserts;
+
+    ParkedPieceRerouter(ClusterView cluster, InsertService inserts) {
+        this.cluster = cluster;
+        this.inserts = inserts;
+    }
+
+    /** Whether the piece's table is gone, and there is another to take its rows. */
+    boolean appliesTo(QueueKey queue, Piece piece) {
+        return isTableGone(piece) && cluster.schema().tables().containsKey(queue.table());
+    }
+
+    boolean isTableGone(Piece piece) {
+        return cluster.schema()
+                .findLocal(piece.table())
+                .filter(piece::wasAcceptedFor)
+                .isEmpty();
+    }
+
+    /** Inserts the rows under a token, which covers a second copy of the piece and a crash before it is unparked. */
+    void insert(QueueKey queue, Piece piece) {
+        TableColumns columns = cluster.schema().table(queue.table()).columns();
+        List<String> insertable = columns.insertedFields(List.of(), queue.table()).stream()
+                .map(Field::name)
+                .toList();
+        Block rows = piece.rows().withoutColumns(name -> columns.positionOf(name) >= 0 && !insertable.contains(name));
+
+        Hash128 token = piece.identity()
+                .inEpoch(queue.epoch())
+                .token()
+                .combine(piece.identity().digest())
+                .combine(queue.shard());
+        Settings settings = StatementSettings.DEFAULTS
+                .with(piece.settings())
+                .with(Map.of(InsertSettings.TOKEN.name(), "replay " + token, InsertSettings.ASYNC.name(), "0"));
+        List<String> names = rows.fields().stream().map(Field::name).toList();
+        inserts.fromQuery(new InsertRequest(queue.table(), names, settings, false), () -> BlockSource.of(rows));
+    }
+}

@@ -1,0 +1,135 @@
+package io.shardgate.gateway.delivery.admin;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.delivery.background.QueueSender;
+import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
+import io.shardgate.interpreter.CommandHandler;
+import io.shardgate.interpreter.Session;
+import io.shardgate.interpreter.SystemTable;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.SimpleType;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** What operators do with the queues. The SYSTEM statements and their REST twins both end here. */
+public final class QueueAdmin implements CommandHandler, SystemTableProvider {
+    private final SenderSupervisor senders;
+    private final ClusterView cluster;
+    private final Clock clock;
+
+    public QueueAdmin(SenderSupervisor senders, ClusterView cluster, Clock clock) {
+        this.senders = senders;
+        this.cluster = cluster;
+        this.clock = clock;
+    }
+
+    public List<QueueStatus> statuses() {
+        Instant now = clock.instant();
+        return senders.all().stream()
+                .map(sender -> QueueStatus.of(
+                        sender, senders.areStopped(sender.outbox().queue().key().table()), now))
+                .toList();
+    }
+
+    /** Returns once all that was queued has landed, even while sends are stopped, or fails with the reason. */
+    public void flush(TableName table) {
+        List<QueueSender> own = sendersOf(table);
+        List<Future<Boolean>> flushes = own.stream()
+                .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
+                .toList();
+        awaitAll(flushes);
+        for (QueueSender sender : own) {
+            List<ParkedPiece> parked = sender.outbox().parked().list();
+            if (!parked.isEmpty()) {
+                ShardgateException reason = parked.get(0).reason();
+                throw reason.withMessage(
+                        "Shard " + sender.outbox().queue().key().shard() + " refuses " + parked.size()
+                                + " of the pieces of " + table + ", which stay parked: " + reason.message());
+            }
+        }
+    }
+
+    /** @param table null for all */
+    public void stop(@Nullable TableName table) {
+        switchSends(table, true);
+    }
+
+    /** @param table null for all */
+    public void start(@Nullable TableName table) {
+        switchSends(table, false);
+    }
+
+    @Override
+    public void run(Statement command, Session session) {
+        if (command instanceof Statement.FlushDistributed flush) {
+            flush(flush.table()
+                    .inDatabase(session.withSettings(flush.settings()).database()));
+        } else if (command instanceof Statement.SwitchSends sends) {
+            switchSends(sends.table() == null ? null : sends.table().inDatabase(session.database()), sends.stop());
+        }
+    }
+
+    @Override
+    public List<SystemTable> tables() {
+        return List.of(SystemTable.of("distribution_queue", this::statuses)
+                .text("database", QueueStatus::database)
+                .text("table", QueueStatus::table)
+                .text("data_path", QueueStatus::dataPath)
+                .flag("is_blocked", QueueStatus::isBlocked)
+                .number("error_count", QueueStatus::errorCount)
+                .number("data_files", QueueStatus::dataFiles)
+                .number("data_compressed_bytes", QueueStatus::dataCompressedBytes)
+                .number("broken_data_files", QueueStatus::brokenDataFiles)
+                .number("broken_data_compressed_bytes", QueueStatus::brokenDataCompressedBytes)
+                .text("last_exception", QueueStatus::lastException)
+                .time("last_exception_time", QueueStatus::lastExceptionTime)
+                .number("shard_num", SimpleType.UINT32, QueueStatus::shardNum)
+                .text("replica", QueueStatus::replica)
+                .number("parked_files", QueueStatus::parkedFiles)
+                .number("oldest_age_seconds", QueueStatus::oldestAgeSeconds)
+                .build());
+    }
+
+    /** Waits for every flush, so that one dead shard holds no other's rows back, and then throws the first failure. */
+    static void awaitAll(List<Future<Boolean>> flushes) {
+        ShardgateException first = null;
+        for (Future<Boolean> flush : flushes) {
+            try {
+                Deadline.NEVER.await(flush);
+            } catch (ShardgateException failure) {
+                first = first == null ? failure : first;
+            }
+        }
+        if (first != null) {
+            throw first;
+        }
+    }
+
+    private void switchSends(@Nullable TableName table, boolean stopped) {
+        if (table != null) {
+            sendersOf(table);
+        }
+        senders.switchSends(table, stopped);
+    }
+
+    /** Refuses a name that is neither a Distributed table nor a dropped one whose queue remains. */
+    private List<QueueSender> sendersOf(TableName table) {
+        List<QueueSender> own = senders.all().stream()
+                .filter(sender -> sender.outbox().queue().key().table().equals(table))
+                .toList();
+        if (own.isEmpty() && !(cluster.schema().table(table) instanceof DistributedTable)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Table " + table + " is not Distributed, so it has no queue");
+        }
+        return own;
+    }
+}

@@ -1,0 +1,94 @@
+package io.shardgate.gateway.delivery.admin;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.shardgate.gateway.delivery.background.QueueSender;
+import io.shardgate.gateway.queue.Outbox;
+import io.shardgate.gateway.queue.QueueKey;
+import io.shardgate.gateway.queue.parking.BrokenRecordStore;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/**
+ * One destination of one queue, under the names of {@code system.distribution_queue}.
+ *
+ * @param replica empty where any replica will do
+ * @param errorCount failed sends since the last that succeeded, plus parked pieces
+ * @param dataFiles pieces that have not landed, parked ones too
+ */
+public record QueueStatus(
+        String database,
+        String table,
+        int shardNum,
+        String replica,
+        String dataPath,
+        boolean isBlocked,
+        long errorCount,
+        long dataFiles,
+        long dataCompressedBytes,
+        long parkedFiles,
+        long brokenDataFiles,
+        long brokenDataCompressedBytes,
+        long oldestAgeSeconds,
+        String lastException,
+        Instant lastExceptionTime) {
+
+    /** Adds a figure up over the queues. A queue's destinations share its pieces, so the one that is furthest behind counts. */
+    public static long total(List<QueueStatus> statuses, ToLongFunction<QueueStatus> figure) {
+        return statuses.stream().collect(toMap(QueueStatus::dataPath, figure::applyAsLong, Long::max)).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    static QueueStatus of(QueueSender sender, boolean isStopped, Instant now) {
+        Outbox outbox = sender.outbox();
+        QueueKey key = outbox.queue().key();
+        // In this order, a piece that is being parked is counted twice instead of never.
+        long unsent = outbox.unsentRecords();
+        long unsentBytes = outbox.unsentBytes();
+        List<ParkedPiece> parked = outbox.parked().list();
+        QueueSender.FailureState trouble = sender.failureState();
+        QueueSender.FailureState shown = parked.stream()
+                .max(Comparator.comparing(ParkedPiece::refusedAt))
+                .filter(latest -> trouble.failures() == 0)
+                .map(latest -> new QueueSender.FailureState(0, latest.reason().describe(), latest.refusedAt()))
+                .orElse(trouble);
+        Instant oldest = Stream.concat(
+                        oldestUnsent(outbox).stream(), parked.stream().map(ParkedPiece::queuedAt))
+                .min(Comparator.naturalOrder())
+                .orElse(now);
+        BrokenRecordStore.Count broken = outbox.queue().brokenCount();
+        return new QueueStatus(
+                key.table().database(),
+                key.table().table(),
+                key.shard(),
+                outbox.replica(),
+                outbox.queue().folder().toString(),
+                isStopped,
+                (long) trouble.failures() + parked.size(),
+                unsent + parked.size(),
+                unsentBytes + outbox.parkedBytes(),
+                parked.size(),
+                broken.files(),
+                broken.bytes(),
+                Math.max(0, Duration.between(oldest, now).toSeconds()),
+                shown.reason(),
+                shown.time());
+    }
+
+    private static Optional<Instant> oldestUnsent(Outbox outbox) {
+        try {
+            return outbox.oldestUnsent();
+        } catch (IOException unreadable) {
+            throw new UncheckedIOException(unreadable);
+        }
+    }
+}

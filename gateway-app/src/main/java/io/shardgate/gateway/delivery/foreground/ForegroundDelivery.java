@@ -1,0 +1,111 @@
+package io.shardgate.gateway.delivery.foreground;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.insert.Insert;
+import io.shardgate.insert.InsertOutcomeCollector;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.Receipt;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.settings.InsertSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** Hands an insert's pieces to their shards and waits until all have committed. Nothing is kept at the gateway. */
+public final class ForegroundDelivery implements AutoCloseable {
+    private final Function<Destination, ForegroundLane> newLane;
+    private final ClusterView cluster;
+    private final Crowd crowd = new Crowd();
+    private final Map<LaneKey, ForegroundLane> lanes = new ConcurrentHashMap<>();
+
+    /** A lane keeps its order, so inserts that may wait for a quorum do not share one with those that need not. */
+    private record LaneKey(Destination destination, boolean needsPeers) {}
+
+    private record Submission(
+            int shard, List<PieceSpool.SpooledPiece> pieces, List<ForegroundLane.SubmittedPiece> submitted) {}
+
+    public ForegroundDelivery(ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Scheduler scheduler) {
+        this.cluster = cluster;
+        newLane = destination -> new ForegroundLane(destination, crowd, failover, cluster, memory, scheduler);
+    }
+
+    /** The deadline that the insert's settings give it, counted from now. */
+    public static Deadline deadlineOf(Insert insert) {
+        long seconds = insert.settings().get(InsertSettings.TIMEOUT);
+        return seconds == 0 ? Deadline.NEVER : Deadline.after(Duration.ofSeconds(seconds));
+    }
+
+    /** The receipt, or a failure that gives each shard's outcome. */
+    public Receipt deliver(Insert insert, PieceSpool spool, Deadline deadline) {
+        List<Submission> submissions = new ArrayList<>();
+        boolean needsPeers = insert.settings().get(InsertSettings.QUORUM).requiredCopies(2) > 1;
+        for (PieceSpool.ShardPieces share : spool.byShard()) {
+            for (Destination destination : Destination.allFor(insert, share.shard(), cluster.topology())) {
+                ForegroundLane lane = lanes.computeIfAbsent(
+                        new LaneKey(destination, needsPeers), route -> newLane.apply(destination));
+                submissions.add(new Submission(
+                        share.shard(), share.pieces(), lane.submit(share.pieces(), !deadline.equals(Deadline.NEVER))));
+            }
+        }
+        InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
+        crowd.arrive();
+        try {
+            awaitTogether(submissions, deadline);
+            for (Submission submission : submissions) {
+                outcomes.addCopy(submission.shard(), submission.pieces(), await(submission, insert, deadline));
+            }
+        } finally {
+            crowd.leave();
+        }
+        return outcomes.receiptFor(insert);
+    }
+
+    @Override
+    public void close() {
+        lanes.values().forEach(ForegroundLane::close);
+    }
+
+    /** Spares the thread a wake for each shard, unless a failure would have later pieces to withdraw. */
+    private static void awaitTogether(List<Submission> submissions, Deadline deadline) {
+        CompletableFuture<?>[] outcomes = new CompletableFuture<?>[submissions.size()];
+        for (int i = 0; i < outcomes.length; i++) {
+            List<ForegroundLane.SubmittedPiece> parcels = submissions.get(i).submitted();
+            if (parcels.size() > 1) {
+                return;
+            }
+            outcomes[i] = parcels.get(0).outcome();
+        }
+        deadline.await(CompletableFuture.allOf(outcomes).thenApply(all -> true));
+    }
+
+    private static List<PieceOutcome> await(Submission submission, Insert insert, Deadline deadline) {
+        List<PieceOutcome> outcomes = new ArrayList<>();
+        ShardgateException stoppedBy = null;
+        for (ForegroundLane.SubmittedPiece piece : submission.submitted()) {
+            PieceOutcome outcome = stoppedBy != null
+                    ? piece.withdraw(stoppedBy)
+                    : deadline.await(piece.outcome()).orElseGet(() -> piece.withdraw(timedOut(insert)));
+            if (stoppedBy == null && outcome instanceof PieceOutcome.Failure failure) {
+                stoppedBy = failure.reason();
+            }
+            outcomes.add(outcome);
+        }
+        return outcomes;
+    }
+
+    private static ShardgateException timedOut(Insert insert) {
+        return ErrorCode.TIMEOUT_EXCEEDED.exception(
+                "Not committed within " + insert.settings().get(InsertSettings.TIMEOUT) + " s");
+    }
+}

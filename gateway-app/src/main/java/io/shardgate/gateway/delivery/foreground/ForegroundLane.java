@@ -1,0 +1,190 @@
+package io.shardgate.gateway.delivery.foreground;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.protocol.Batch;
+import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.schema.Schema;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The foreground inserts to one destination: a source held in memory, with one batch in flight. */
+final class ForegroundLane implements AutoCloseable {
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+
+    /** How long an insert without a deadline waits for a failing shard: enough for a failover, not for an outage. */
+    private static final Duration SHORT_WAIT = Duration.ofSeconds(1);
+
+    /** After a shared batch the lane waits for its producers to come back, never longer than the batch took. */
+    private static final Duration WAIT_FOR_EACH = Duration.ofMillis(1);
+
+    private final Destination destination;
+    private final Crowd crowd;
+    private final ReplicaFailover failover;
+    private final ClusterView cluster;
+    private final MemoryBudget memory;
+    private final BackgroundJob job;
+    private final UUID source = TimeAndRandom.current().newId();
+    private final Set<SubmittedPiece> waiting = new LinkedHashSet<>();
+    private long nextNumber = 1;
+
+    /** A piece on its way. All but its future is guarded by the lane. */
+    final class SubmittedPiece {
+        private final PieceSpool.SpooledPiece entry;
+        private final long number = nextNumber++;
+        private final CompletableFuture<PieceOutcome> outcome = new CompletableFuture<>();
+        private final boolean hasDeadline;
+        private PieceOutcome.@Nullable Failure failure;
+        private @Nullable Deadline giveUp;
+        private boolean isInFlight;
+
+        private SubmittedPiece(PieceSpool.SpooledPiece entry, boolean hasDeadline) {
+            this.entry = entry;
+            this.hasDeadline = hasDeadline;
+        }
+
+        CompletableFuture<PieceOutcome> outcome() {
+            return outcome;
+        }
+
+        /** Stops trying, and returns the outcome as it then stands. */
+        PieceOutcome withdraw(ShardgateException why) {
+            synchronized (ForegroundLane.this) {
+                ShardgateException reason = failure == null
+                        ? why
+                        : why.withMessage(why.message() + ". Before that: "
+                                + failure.reason().message());
+                finish(
+                        this,
+                        isInFlight || failure instanceof PieceOutcome.Unknown
+                                ? new PieceOutcome.Unknown(reason)
+                                : new PieceOutcome.Deferred(reason));
+                return outcome.join();
+            }
+        }
+    }
+
+    ForegroundLane(
+            Destination destination,
+            Crowd crowd,
+            ReplicaFailover failover,
+            ClusterView cluster,
+            MemoryBudget memory,
+            Scheduler scheduler) {
+        this.destination = destination;
+        this.crowd = crowd;
+        this.failover = failover;
+        this.cluster = cluster;
+        this.memory = memory;
+        job = new BackgroundJob("The foreground lane to " + destination, scheduler, this::step);
+    }
+
+    /** @param hasDeadline whether the caller withdraws them in time, so that the lane need never give up */
+    synchronized List<SubmittedPiece> submit(List<PieceSpool.SpooledPiece> entries, boolean hasDeadline) {
+        List<SubmittedPiece> pieces = new ArrayList<>(entries.size());
+        for (PieceSpool.SpooledPiece entry : entries) {
+            pieces.add(new SubmittedPiece(entry, hasDeadline));
+        }
+        waiting.addAll(pieces);
+        job.wake();
+        return pieces;
+    }
+
+    @Override
+    public void close() {
+        job.close();
+        synchronized (this) {
+            List.copyOf(waiting)
+                    .forEach(
+                            piece -> piece.withdraw(ErrorCode.NETWORK_ERROR.exception("The gateway is shutting down")));
+        }
+    }
+
+    private Duration step() {
+        long arrivalsBefore = crowd.arrivals();
+        BatchCapacity capacity = new BatchCapacity();
+        List<SubmittedPiece> pieces = takeBatch(capacity);
+        if (pieces.isEmpty()) {
+            return BackgroundJob.UNTIL_WOKEN;
+        }
+        long start = TimeAndRandom.current().nanoTime();
+        List<PieceOutcome> outcomes = send(pieces);
+        long tookNanos = TimeAndRandom.current().nanoTime() - start;
+        int expected = crowd.present();
+        boolean areDecided = true;
+        synchronized (this) {
+            for (int i = 0; i < pieces.size(); i++) {
+                record(pieces.get(i), outcomes.get(i));
+                areDecided &= outcomes.get(i).isDecided();
+            }
+        }
+        if (areDecided && !capacity.isFull()) {
+            long patience = Math.min(tookNanos, WAIT_FOR_EACH.toNanos() * (pieces.size() - 1));
+            crowd.awaitArrivals(arrivalsBefore + expected, Deadline.after(Duration.ofNanos(patience)));
+        }
+        return areDecided ? Duration.ZERO : RETRY_PAUSE;
+    }
+
+    private synchronized List<SubmittedPiece> takeBatch(BatchCapacity capacity) {
+        List<SubmittedPiece> pieces = new ArrayList<>();
+        for (Iterator<SubmittedPiece> next = waiting.iterator(); next.hasNext() && !capacity.isFull(); ) {
+            SubmittedPiece piece = next.next();
+            piece.isInFlight = true;
+            capacity.add(piece.entry.heapBytes());
+            pieces.add(piece);
+        }
+        return pieces;
+    }
+
+    private List<PieceOutcome> send(List<SubmittedPiece> pieces) {
+        try (MemoryBudget.Reservation ignored = memory.reserve(
+                pieces.stream().mapToLong(piece -> piece.entry.bytes()).sum())) {
+            Schema schema = cluster.schema();
+            List<Batch.Item> items = new ArrayList<>();
+            for (SubmittedPiece piece : pieces) {
+                items.add(new Batch.Item(piece.number, piece.entry.load().upgradedForForeground(schema.upgradedAt())));
+            }
+            return failover.send(destination, new Batch(source, pieces.get(0).number, schema.version(), items));
+        } catch (IOException | ShardgateException unsent) {
+            // Most likely one insert has just given up and closed its spool. The others go in the next batch.
+            return Collections.nCopies(pieces.size(), new PieceOutcome.Deferred(ShardgateException.of(unsent)));
+        }
+    }
+
+    private void record(SubmittedPiece piece, PieceOutcome latest) {
+        piece.isInFlight = false;
+        PieceOutcome outcome = piece.failure == null ? latest : latest.afterEarlierAttempt(piece.failure);
+        if (outcome instanceof PieceOutcome.Failure failure && latest.isWorthFailover()) {
+            piece.failure = failure;
+            piece.giveUp = piece.giveUp == null ? Deadline.after(SHORT_WAIT) : piece.giveUp;
+            if (piece.hasDeadline || !piece.giveUp.hasPassed()) {
+                return;
+            }
+        }
+        finish(piece, outcome);
+    }
+
+    private void finish(SubmittedPiece piece, PieceOutcome outcome) {
+        waiting.remove(piece);
+        piece.outcome.complete(outcome);
+    }
+}

@@ -1,0 +1,134 @@
+package io.shardgate.gateway.delivery.transport;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import io.shardgate.client.BatchTransport;
+import io.shardgate.client.NoResponseException;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.protocol.Batch;
+import io.shardgate.protocol.PieceOutcome;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Offers a batch to a destination's replicas in turn. Marks make it safe to give one what another may have taken. */
+public final class ReplicaFailover {
+    private static final CircuitBreakerConfig BREAKERS = CircuitBreakerConfig.custom()
+            .slidingWindowSize(2)
+            .minimumNumberOfCalls(2)
+            .failureRateThreshold(50)
+            .permittedNumberOfCallsInHalfOpenState(1)
+            .waitDurationInOpenState(Duration.ofSeconds(5))
+            .build();
+
+    private final ClusterView cluster;
+    private final BatchTransport transport;
+    private final CircuitBreakerRegistry breakers;
+
+    public ReplicaFailover(ClusterView cluster, BatchTransport transport, Clock clock) {
+        breakers = CircuitBreakerRegistry.of(
+                CircuitBreakerConfig.from(BREAKERS).clock(clock).build());
+        this.cluster = cluster;
+        this.transport = transport;
+    }
+
+    public boolean isBreakerOpen(Replica replica) {
+        return breakerOf(replica).getState() != CircuitBreaker.State.CLOSED;
+    }
+
+    /** An outcome for each piece, after one try at each replica at most. */
+    public List<PieceOutcome> send(Destination to, Batch batch) {
+        Attempt attempt = new Attempt(
+                batch, ErrorCode.NETWORK_ERROR.exception("No replica of shard " + to.shard() + " has registered"));
+        List<Replica> lastResorts = new ArrayList<>();
+        for (Replica replica : cluster.preferredReplicas(to.shard())) {
+            if (to.includes(replica) && attempt.isWorthAnotherReplica()) {
+                CircuitBreaker breaker = breakerOf(replica);
+                if (breaker.tryAcquirePermission()) {
+                    offer(attempt, replica, breaker);
+                } else {
+                    lastResorts.add(replica);
+                }
+            }
+        }
+        // An open breaker spares a batch the wait for a sick replica. It must not fail one that has nowhere else to go.
+        for (Replica replica : lastResorts) {
+            if (attempt.isWorthAnotherReplica() && attempt.offerTo(replica)) {
+                breakerOf(replica).reset();
+            }
+        }
+        return attempt.outcomes;
+    }
+
+    private CircuitBreaker breakerOf(Replica replica) {
+        return breakers.circuitBreaker(replica.shard() + "/" + replica.name());
+    }
+
+    private static void offer(Attempt attempt, Replica replica, CircuitBreaker breaker) {
+        long start = System.nanoTime();
+        if (attempt.offerTo(replica)) {
+            breaker.onSuccess(System.nanoTime() - start, NANOSECONDS);
+        } else {
+            breaker.onError(System.nanoTime() - start, NANOSECONDS, new IOException(replica + " did not take a batch"));
+        }
+    }
+
+    /** One batch's way through the replicas. */
+    private final class Attempt {
+        private final Batch batch;
+        private final List<PieceOutcome> outcomes;
+
+        Attempt(Batch batch, ShardgateException ifUntried) {
+            this.batch = batch;
+            outcomes = new ArrayList<>(Collections.nCopies(batch.items().size(), new PieceOutcome.Deferred(ifUntried)));
+        }
+
+        boolean isWorthAnotherReplica() {
+            // Sent without the refused piece, the rest of a gapless batch would move the mark past it.
+            boolean isBlocked = batch.isGapless() && outcomes.stream().anyMatch(PieceOutcome.Refused.class::isInstance);
+            return !isBlocked && outcomes.stream().anyMatch(PieceOutcome::isWorthFailover);
+        }
+
+        /** Whether the replica did its part. */
+        boolean offerTo(Replica replica) {
+            int[] open = IntStream.range(0, outcomes.size())
+                    .filter(i -> !outcomes.get(i).isDecided())
+                    .toArray();
+            List<PieceOutcome> answers = ask(
+                    replica,
+                    batch.withItems(
+                            Arrays.stream(open).mapToObj(batch.items()::get).toList()));
+            for (int i = 0; i < open.length; i++) {
+                outcomes.set(open[i], answers.get(i).afterEarlierAttempt(outcomes.get(open[i])));
+            }
+            return answers.stream().noneMatch(PieceOutcome::isWorthFailover);
+        }
+
+        private List<PieceOutcome> ask(Replica replica, Batch rest) {
+            PieceOutcome failure;
+            try {
+                return transport.send(replica, rest);
+            } catch (NoResponseException silence) {
+                failure = silence.kind() == NoResponseException.Kind.UNREACHABLE
+                        ? new PieceOutcome.Deferred(silence.toShardgateException())
+                        : new PieceOutcome.Unknown(silence.toShardgateException());
+            } catch (ShardgateException refusal) {
+                // The whole request was turned away, which says nothing against the pieces: none is parked for it.
+                failure = new PieceOutcome.Deferred(refusal.withKind(ErrorKind.UNAVAILABLE));
+            }
+            return Collections.nCopies(rest.items().size(), failure);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package io.shardgate.gateway.kafka;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
+import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
+import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.insert.InsertService;
+import java.nio.file.Path;
+import java.time.Clock;
+
+/** What records pass through on their way to the shards. All sources share it. */
+public record IngestionContext(
+        KafkaClients clients,
+        DeadLetterPublisher deadLetters,
+        ForkRegistry forks,
+        ClusterView cluster,
+        InsertService inserts,
+        OffsetDelivery delivery,
+        Scheduler scheduler,
+        Clock clock,
+        Path scratch) {}

@@ -1,0 +1,167 @@
+package io.shardgate.gateway.kafka;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.gateway.kafka.source.FetchBudget;
+import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.gateway.kafka.status.PartitionCounter;
+import io.shardgate.gateway.kafka.status.PartitionStatus;
+import io.shardgate.interpreter.SystemTable;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.type.SimpleType;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.springframework.context.SmartLifecycle;
+
+/** Runs the configured sources, and tells how they are doing. */
+public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider, MeterBinder {
+    /** How long records that were passed over keep the health degraded. */
+    private static final Duration WARNING_LIFE = Duration.ofHours(1);
+
+    private final List<SourceConsumer> consumers;
+    private final Clock clock;
+    private volatile boolean isRunning;
+
+    public KafkaIngestion(List<KafkaSource> sources, IngestionContext context, KafkaMemoryLimits memory) {
+        Set<List<String>> taken = new HashSet<>();
+        for (KafkaSource source : sources) {
+            for (String topic : source.topics()) {
+                if (!taken.add(List.of(source.group(), topic))) {
+                    throw ErrorCode.BAD_ARGUMENTS.exception("Two Kafka sources read " + topic + " in the group "
+                            + source.group() + ", so each would get only some of its records. Give each its own group");
+                }
+            }
+        }
+        FetchBudget budget = new FetchBudget(memory.bufferBytes());
+        consumers = sources.stream()
+                .map(source -> new SourceConsumer(source, context, budget.newShare(), memory))
+                .toList();
+        clock = context.clock();
+    }
+
+    public List<KafkaSource> sources() {
+        return consumers.stream().map(SourceConsumer::source).toList();
+    }
+
+    /** The partitions that this gateway reads, by source, topic and number. */
+    public List<PartitionStatus> statuses() {
+        List<PartitionStatus> statuses = new ArrayList<>();
+        forEachTopic((consumer, topic) -> statuses.addAll(consumer.statuses(topic)));
+        return statuses;
+    }
+
+    /** What is paused, and what was passed over lately. */
+    public List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        for (PartitionStatus status : statuses()) {
+            if (status.isPaused()) {
+                String subject = status.partition() == PartitionStatus.NONE
+                        ? "Topic "
+                        : "Partition " + status.partition() + " of ";
+                problems.add(subject + status.topic() + " for "
+                        + status.source().table() + " is paused: " + status.pauseReason());
+            }
+        }
+        Instant since = clock.instant().minus(WARNING_LIFE);
+        forEachTopic((consumer, topic) -> consumer.tallies(topic)
+                .forEach(stats -> stats.warning()
+                        .filter(warning -> warning.time().isAfter(since))
+                        .ifPresent(warning -> problems.add(stats.subject() + ": " + warning.text()))));
+        return problems;
+    }
+
+    @Override
+    public List<SystemTable> tables() {
+        SystemTable.Builder<PartitionStatus> table = SystemTable.of("kafka_consumers", this::statuses)
+                .table(status -> status.source().table())
+                .text("consumer_group", status -> status.source().group())
+                .text("topic", PartitionStatus::topic)
+                .number("partition_id", SimpleType.INT32, PartitionStatus::partition)
+                .number("current_offset", SimpleType.INT64, PartitionStatus::offset)
+                .number("lag", PartitionStatus::lag)
+                .flag("is_paused", PartitionStatus::isPaused)
+                .text("pause_reason", PartitionStatus::pauseReason);
+        for (PartitionCounter counter : PartitionCounter.values()) {
+            table.number(counter.column(), status -> status.count(counter));
+        }
+        return List.of(table.text(
+                        "last_warning",
+                        status -> status.warning()
+                                .map(PartitionStatus.Warning::text)
+                                .orElse(""))
+                .time(
+                        "last_warning_time",
+                        status -> status.warning()
+                                .map(PartitionStatus.Warning::time)
+                                .orElse(Instant.EPOCH))
+                .build());
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        forEachTopic((consumer, topic) -> {
+            KafkaSource source = consumer.source();
+            Tags tags = Tags.of("table", source.table().toString(), "group", source.group(), "topic", topic);
+            Gauge.builder(
+                            "shardgate.kafka.lag",
+                            () -> consumer.statuses(topic).stream()
+                                    .mapToLong(PartitionStatus::lag)
+                                    .sum())
+                    .description("Offsets that are not stored yet, in the partitions that this gateway reads")
+                    .tags(tags)
+                    .register(registry);
+            Gauge.builder(
+                            "shardgate.kafka.paused",
+                            () -> consumer.statuses(topic).stream()
+                                    .filter(PartitionStatus::isPaused)
+                                    .count())
+                    .description("Partitions that wait for something to be mended, or 1 if the topic cannot be reached")
+                    .tags(tags)
+                    .register(registry);
+            for (PartitionCounter counter : PartitionCounter.values()) {
+                FunctionCounter.builder(
+                                counter.metric(),
+                                consumer,
+                                each -> each.tallies(topic).stream()
+                                        .mapToDouble(stats -> stats.counts().getOrDefault(counter, 0L))
+                                        .sum())
+                        .description(counter.description())
+                        .tags(tags)
+                        .register(registry);
+            }
+        });
+    }
+
+    @Override
+    public void start() {
+        isRunning = true;
+        consumers.forEach(SourceConsumer::start);
+    }
+
+    @Override
+    public void stop() {
+        isRunning = false;
+        consumers.forEach(SourceConsumer::stop);
+        consumers.forEach(SourceConsumer::awaitEnd);
+    }
+
+    @Override
+    public boolean isRunning() {
+        return isRunning;
+    }
+
+    private void forEachTopic(BiConsumer<SourceConsumer, String> action) {
+        consumers.forEach(consumer -> consumer.source().topics().forEach(topic -> action.accept(consumer, topic)));
+    }
+}

@@ -1,0 +1,172 @@
+package io.shardgate.gateway.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.kafka.checkpoint.PartitionCheckpoint;
+import io.shardgate.gateway.kafka.checkpoint.RangePlan;
+import io.shardgate.gateway.kafka.checkpoint.SourceLineage;
+import io.shardgate.gateway.kafka.client.FetchedRecord;
+import io.shardgate.gateway.kafka.client.RejectedRecord;
+import io.shardgate.gateway.kafka.packing.PackedRecords;
+import io.shardgate.gateway.kafka.packing.RecordPacker;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.gateway.kafka.status.PartitionCounter;
+import io.shardgate.gateway.kafka.status.PartitionStats;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.RecordInsert;
+import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.column.TableColumns;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One try at one range. Records are packed a portion at a time as they are fetched, so that they need not be kept. Then
+ * it is sealed, its range is committed to Kafka, and it is sent. Packing and sending block.
+ */
+final class RangeAttempt implements AutoCloseable {
+    private final KafkaSource source;
+    private final IngestionContext context;
+    private final SourceLineage lineage;
+    private final PartitionCheckpoint start;
+    private final PieceSpool spool;
+    private @Nullable Contents contents;
+    private boolean isSealed;
+
+    /** @param range ends where the records that have been packed do */
+    private record Contents(RangePlan range, Schema schema, PackedRecords packed) {}
+
+    RangeAttempt(KafkaSource source, IngestionContext context, SourceLineage lineage, PartitionCheckpoint start) {
+        this.source = source;
+        this.context = context;
+        this.lineage = lineage;
+        this.start = start;
+        spool = new PieceSpool(context.scratch());
+    }
+
+    /** Whether no shard can have heard of the range. */
+    boolean isFirstTry() {
+        return start.range() == null;
+    }
+
+    boolean isSealed() {
+        return isSealed;
+    }
+
+    RangePlan range() {
+        return requireNonNull(contents).range();
+    }
+
+    PackedRecords packed() {
+        return requireNonNull(contents).packed();
+    }
+
+    /** Not once it is full. Nor after a change of the schema or the weights, which must hold for later records. */
+    boolean takesMore() {
+        return packed().heapBytes() < BatchCapacity.FULL_HEAP_BYTES && range().isCurrent(context.cluster());
+    }
+
+    /**
+     * Packs the next records, and puts the unreadable ones in the dead-letter topic. If that fails, it may seal the range
+     * before the first of them.
+     *
+     * @param end the offset up to which these are all the records
+     * @param isLast whether to seal the range there
+     * @param buried the offsets that are in the dead-letter topic already, to which this adds
+     */
+    void add(List<FetchedRecord> records, long end, boolean isLast, Set<Long> buried, PartitionStats stats) {
+        if (isLast) {
+            lineage.checkTopic(start);
+        }
+        Contents before = contents;
+        if (before != null && isFirstTry()) {
+            checkKey(before.range());
+        }
+        RangePlan range = (before != null ? before.range() : planned(end)).endingAt(end);
+        Schema schema = before != null ? before.schema() : context.cluster().schemaAtLeast(range.schemaVersion());
+        RecordPacker.Result result = pack(records, range, schema);
+        List<RejectedRecord> unburied = result.rejections().stream()
+                .filter(rejection -> !buried.contains(rejection.record().offset()))
+                .toList();
+        try {
+            context.deadLetters().send(source, unburied, letter -> {
+                buried.add(letter.record().offset());
+                stats.add(PartitionCounter.DEAD_LETTERS, 1);
+            });
+        } catch (ShardgateException failure) {
+            // The records before the first unreadable one need not wait for it.
+            FetchedRecord obstacle = unburied.get(0).record();
+            List<FetchedRecord> readable = records.subList(0, records.indexOf(obstacle));
+            if ((before == null && readable.isEmpty()) || !isFirstTry()) {
+                throw failure;
+            }
+            add(readable, obstacle.offset(), true, buried, stats);
+            return;
+        }
+        contents = new Contents(
+                range,
+                schema,
+                before == null ? result.packed() : before.packed().and(result.packed()));
+        isSealed = isLast;
+    }
+
+    /** Returns how many of the rows the shards had before. */
+    long send() {
+        lineage.beforeSending(start);
+        return context.delivery().deliver(start.source(), packed().insert(), packed().pieces());
+    }
+
+    @Override
+    public void close() {
+        spool.close();
+    }
+
+    /** Once it has been announced, a range holds its partition to its key. So one that is out of date never is. */
+    private void checkKey(RangePlan range) {
+        if (!range.hasKeyOf(context.cluster().schema().table(source.table()))) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "The sharding key has changed, so the latest records are read again");
+        }
+    }
+
+    private RangePlan planned(long end) {
+        RangePlan repeated = start.range();
+        return repeated != null ? repeated : RangePlan.planned(end, source.table(), context.cluster(), context.clock());
+    }
+
+    private RecordPacker.Result pack(List<FetchedRecord> records, RangePlan range, Schema schema) {
+        Table table = schema.table(source.table());
+        range.checkKeyOf(table);
+        if (table instanceof DistributedTable distributed) {
+            context.cluster().topology().checkReplication(distributed, schema);
+            checkColumns(distributed, schema.storageOf(table.name()));
+        }
+        InsertRequest request = new InsertRequest(table.name(), range.columnsOf(table), source.settings(), false);
+        LongSummaryStatistics bytes =
+                records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
+        try (RecordInsert insert =
+                context.inserts().fromRecords(request, source.format(), schema, range.time(), bytes)) {
+            return RecordPacker.pack(records, insert, range.routing(), start.source(), spool);
+        }
+    }
+
+    private static void checkColumns(DistributedTable table, LocalTable storage) {
+        storage.columns().checkHasAll(table.columns().fields(), storage.name());
+        for (TableColumns.ColumnDefault each : storage.columns().defaults()) {
+            String name = storage.columns().fields().get(each.position()).name();
+            if (each.usesRecord() && table.columns().positionOf(name) < 0) {
+                throw ErrorCode.NO_SUCH_COLUMN_IN_TABLE.exception("The default of " + storage.name() + "." + name
+                        + " uses the Kafka record, which only a gateway sees. Add the column to " + table.name()
+                        + " too");
+            }
+        }
+    }
+}

@@ -1,0 +1,211 @@
+package io.shardgate.gateway.kafka.checkpoint;
+
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.kafka.IngestionContext;
+import io.shardgate.gateway.kafka.checkpoint.ForkRegistry.Fork;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.rowhash.Hash128;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides under which source the shards keep one partition's mark. They drop whatever a mark covers, so under one source
+ * an offset must always mean the same record.
+ *
+ * <p>The source is the {@linkplain KafkaSource#idOf partition's ID} for as long as that holds. Otherwise the partition
+ * <i>forks</i>, and goes on under a new source. That happens when Kafka has truncated its log, and for a topic without
+ * an ID, whose partitions' IDs are the same as those of every other such topic in the group.
+ *
+ * <p>Forks begin with format 2. A gateway of format 1 would take one for another topic, and store it again.
+ */
+public final class SourceLineage {
+    private static final Duration BETWEEN_REGISTRY_CHECKS = Duration.ofMinutes(1);
+
+    private final KafkaSource source;
+    private final IngestionContext context;
+    private final TopicPartition partition;
+    /** The partition's ID if its topic has none. */
+    private final UUID anonymous;
+
+    private Deadline registryCheck = Deadline.after(Duration.ZERO);
+
+    public SourceLineage(KafkaSource source, IngestionContext context, TopicPartition partition) {
+        this.source = source;
+        this.context = context;
+        this.partition = partition;
+        anonymous = source.idOf(Uuid.ZERO_UUID, partition.partition());
+    }
+
+    public boolean canFork() {
+        return context.cluster().schema().isUpgraded();
+    }
+
+    /** Whether the checkpoint's source is to get no new range. This asks nobody. */
+    public boolean mustFork(PartitionCheckpoint checkpoint) {
+        // After a rewind, only the old mark knows which of the next records are stored.
+        return checkpoint.retiring()
+                || (checkpoint.source().equals(anonymous) && !checkpoint.mayBeRewound() && canFork());
+    }
+
+    /**
+     * Where the group stands in the topic that has this name now.
+     *
+     * @param id the {@linkplain #currentId partition's ID}
+     * @param known this owner's own checkpoint, which is never behind the committed one
+     * @param first the earliest offset that Kafka has
+     */
+    PartitionCheckpoint latest(UUID id, @Nullable PartitionCheckpoint known, long first, List<String> warnings) {
+        if (known != null && isOfTopic(known, id)) {
+            return unshared(known);
+        }
+        Optional<OffsetAndMetadata> commit = Optional.ofNullable(commits().get(partition));
+        Optional<PartitionCheckpoint> committed = commit.flatMap(PartitionCheckpoint::in);
+        if (committed.isEmpty()) {
+            PartitionCheckpoint start = withoutMetadata(id, commit, first);
+            commit.filter(reset -> reset.offset() < start.offset())
+                    .ifPresent(reset ->
+                            warnings.add("The offsets have gone back to records that were stored before. Offsets "
+                                    + reset.offset() + " to " + (start.offset() - 1)
+                                    + " are not read again. To replay a topic, raise the epoch"));
+            return unshared(start);
+        }
+        PartitionCheckpoint last = committed.get();
+        if (last.epoch() > source.epoch()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The group is at epoch " + last.epoch()
+                    + ", and this gateway's source at epoch " + source.epoch() + ". Raise it");
+        }
+        // A checkpoint of an earlier epoch, or of an earlier topic of this name, says nothing of this source.
+        boolean isOurs = last.epoch() == source.epoch() && isOfTopic(last, id);
+        return unshared(isOurs ? last : withoutMetadata(id, Optional.empty(), first));
+    }
+
+    UUID currentId() {
+        return source.idOf(context.clients().describe(partition.topic()).topicId(), partition.partition());
+    }
+
+    /** Asked after records were fetched, so that they cannot be from a later topic of the same name. */
+    public void checkTopic(PartitionCheckpoint checkpoint) {
+        if (!isOfTopic(checkpoint, currentId())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The topic has been created anew, and is read from its start");
+        }
+    }
+
+    /** Whoever forks a source at the same offset gets the same one, so a fork whose commit was lost does no harm. */
+    PartitionCheckpoint fork(PartitionCheckpoint checkpoint) {
+        Hash128 hash = Hash128.of(checkpoint.source().toString())
+                .combine(partition.topic())
+                .combine(checkpoint.offset());
+        return register(checkpoint.forkedTo(new UUID(hash.high(), hash.low())));
+    }
+
+    /** Says yes once in a while, for a partition that has forked. */
+    public boolean isRegistryCheckDue(PartitionCheckpoint checkpoint) {
+        if (checkpoint.source().equals(checkpoint.origin())
+                || !registryCheck.hasPassed()
+                || context.cluster().outage().isPresent()) {
+            return false;
+        }
+        registryCheck = Deadline.after(BETWEEN_REGISTRY_CHECKS);
+        return true;
+    }
+
+    /**
+     * Registers the fork again if ZooKeeper has lost it, or a later reset of the offsets would go back to the old mark.
+     * Returns whether it is registered now.
+     */
+    public boolean keepRegistered(PartitionCheckpoint forked) {
+        try {
+            if (context.forks().find(source, partition).isEmpty()) {
+                register(forked);
+            }
+            return true;
+        } catch (ShardgateException unreachable) {
+            return false;
+        }
+    }
+
+    /** A topic without an ID may have been empty when it forked, and had no first record to be known by. */
+    public void beforeSending(PartitionCheckpoint start) {
+        if (start.offset() == 0
+                && start.origin().equals(anonymous)
+                && !start.source().equals(anonymous)) {
+            register(start);
+        }
+    }
+
+    /** Without IDs the commit tells, since Kafka deletes it with its topic. A topic may gain an ID as Kafka is upgraded. */
+    private boolean isOfTopic(PartitionCheckpoint checkpoint, UUID id) {
+        return areComparable(checkpoint.origin(), id)
+                ? checkpoint.origin().equals(id)
+                : commits().containsKey(partition);
+    }
+
+    private boolean areComparable(UUID origin, UUID id) {
+        return !origin.equals(anonymous) && !id.equals(anonymous);
+    }
+
+    /** @param commit one that a tool or another program has made */
+    private PartitionCheckpoint withoutMetadata(UUID id, Optional<OffsetAndMetadata> commit, long first) {
+        long offset = commit.map(OffsetAndMetadata::offset).orElse(first);
+        boolean looksNew = commit.isEmpty() && first == 0;
+        Optional<Fork> registered = context.forks().find(source, partition);
+        Optional<Fork> ours = registered.filter(fork ->
+                areComparable(fork.origin(), id) ? fork.origin().equals(id) : !looksNew || hasFirstRecordOf(fork));
+        if (ours.isPresent()) {
+            Fork fork = ours.get();
+            return PartitionCheckpoint.at(
+                    Math.max(offset, fork.offset()), source.epoch(), fork.origin(), fork.source());
+        }
+        if (id.equals(anonymous) && looksNew && (canFork() || registered.isPresent())) {
+            return register(PartitionCheckpoint.at(
+                    offset, source.epoch(), id, TimeAndRandom.current().newId()));
+        }
+        return PartitionCheckpoint.at(offset, source.epoch(), id, id);
+    }
+
+    /** Topics that share a mark would have the shards drop each other's records. */
+    private PartitionCheckpoint unshared(PartitionCheckpoint checkpoint) {
+        if (!checkpoint.source().equals(anonymous) || !hasOtherTopics()) {
+            return checkpoint;
+        }
+        if (!canFork()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Kafka gives its topics no IDs, and the group " + source.group()
+                    + " reads several. The shards can tell those apart from format 2 on. Finish the cluster's upgrade");
+        }
+        return checkpoint.retiringAt(checkpoint.reached());
+    }
+
+    private boolean hasOtherTopics() {
+        return source.topics().size() > 1
+                || commits().keySet().stream().anyMatch(each -> !each.topic().equals(partition.topic()));
+    }
+
+    private boolean hasFirstRecordOf(Fork fork) {
+        return fork.firstTimestamp() >= 0 && fork.firstTimestamp() == firstTimestamp();
+    }
+
+    private PartitionCheckpoint register(PartitionCheckpoint forked) {
+        long timestamp = forked.origin().equals(anonymous) ? firstTimestamp() : -1;
+        context.forks().put(source, partition, new Fork(forked.origin(), forked.source(), forked.offset(), timestamp));
+        return forked;
+    }
+
+    private long firstTimestamp() {
+        return context.clients().offsetOf(partition, OffsetSpec.forTimestamp(0)).timestamp();
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> commits() {
+        return context.clients().commitsOf(source.group());
+    }
+}

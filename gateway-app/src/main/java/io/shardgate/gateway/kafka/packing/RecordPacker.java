@@ -1,0 +1,147 @@
+package io.shardgate.gateway.kafka.packing;
+
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.ShardSlots;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
+import io.shardgate.gateway.kafka.client.FetchedRecord;
+import io.shardgate.gateway.kafka.client.RejectedRecord;
+import io.shardgate.gateway.routing.ShardRouter;
+import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.RecordInsert;
+import io.shardgate.protocol.Piece;
+import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+
+/** Turns records into pieces. A record is taken whole or rejected whole, and costs no other record. */
+public final class RecordPacker {
+    private final RecordInsert insert;
+    private final ShardRouter router;
+    private final UUID source;
+    private final PieceSpool spool;
+    private final List<OffsetDelivery.OffsetPiece> loads = new ArrayList<>();
+    private final Long2ObjectSortedMap<RejectedRecord> rejections = new Long2ObjectRBTreeMap<>();
+    private long packedRecords;
+
+    public record Result(PackedRecords packed, List<RejectedRecord> rejections) {}
+
+    private RecordPacker(RecordInsert insert, ClusterDefinition routing, UUID source, PieceSpool spool) {
+        this.insert = insert;
+        this.source = source;
+        this.spool = spool;
+        router = new ShardRouter(insert.insert(), new ShardSlots(routing.weights()));
+    }
+
+    public static Result pack(
+            List<FetchedRecord> records,
+            RecordInsert insert,
+            ClusterDefinition routing,
+            UUID source,
+            PieceSpool spool) {
+        RecordPacker packer = new RecordPacker(insert, routing, source, spool);
+        // What fails without any rows is the table's fault, and must not be blamed on the records.
+        packer.route(new KafkaBlockOrigin(source), (piece, shard) -> {});
+        packer.addAll(records);
+        long tombstones =
+                records.stream().filter(record -> record.value() == null).count();
+        long empty = records.size() - tombstones - packer.rejections.size() - packer.packedRecords;
+        return new Result(
+                new PackedRecords(insert.insert(), packer.loads, records.size(), tombstones, empty),
+                List.copyOf(packer.rejections.values()));
+    }
+
+    private void addAll(List<FetchedRecord> records) {
+        for (int from = 0, to = 0; from < records.size(); from = to) {
+            KafkaBlockOrigin block = new KafkaBlockOrigin(source);
+            while (to < records.size() && !insert.isBlockFull()) {
+                read(records.get(to++), block);
+            }
+            if (faultOf(() -> addLoad(block)).isPresent()) {
+                rejectMisfits(records.subList(from, to));
+                addInParts(records.subList(from, to));
+            }
+        }
+    }
+
+    /** Finds the records on which a default or a key fails. */
+    private void rejectMisfits(List<FetchedRecord> records) {
+        faultOf(() -> route(readAll(records), (piece, shard) -> {}))
+                .ifPresent(fault -> narrow(records, fault, this::rejectMisfits));
+    }
+
+    /** Records that each fit may still be too much for one block, as when they touch too many partitions. */
+    private void addInParts(List<FetchedRecord> records) {
+        faultOf(() -> addLoad(readAll(records))).ifPresent(fault -> narrow(records, fault, this::addInParts));
+    }
+
+    private void narrow(List<FetchedRecord> records, ShardgateException fault, Consumer<List<FetchedRecord>> retry) {
+        if (records.size() == 1) {
+            reject(records.get(0), fault);
+        } else {
+            retry.accept(records.subList(0, records.size() / 2));
+            retry.accept(records.subList(records.size() / 2, records.size()));
+        }
+    }
+
+    private KafkaBlockOrigin readAll(List<FetchedRecord> records) {
+        KafkaBlockOrigin block = new KafkaBlockOrigin(source);
+        records.forEach(record -> read(record, block));
+        return block;
+    }
+
+    private void read(FetchedRecord record, KafkaBlockOrigin block) {
+        byte[] value = record.value();
+        if (value != null && !rejections.containsKey(record.offset())) {
+            try {
+                block.add(record, insert.read(value));
+            } catch (ShardgateException failure) {
+                reject(record, lasting(failure));
+            }
+        }
+    }
+
+    private void addLoad(KafkaBlockOrigin block) {
+        LongColumn offsets = block.offsets();
+        if (offsets.size() > 0) {
+            List<PieceSpool.SpooledPiece> entries = spool.entries();
+            int first = entries.size();
+            route(block, (piece, shard) -> spool.add(shard, piece));
+            long lastOffset = offsets.get(offsets.size() - 1);
+            entries.subList(first, entries.size())
+                    .forEach(piece -> loads.add(new OffsetDelivery.OffsetPiece(lastOffset, piece)));
+            packedRecords += block.records();
+        }
+    }
+
+    private void route(KafkaBlockOrigin block, ObjIntConsumer<Piece> receiver) {
+        router.route(insert.takeBlock(block), receiver);
+    }
+
+    private void reject(FetchedRecord record, ShardgateException reason) {
+        rejections.put(record.offset(), new RejectedRecord(record, reason));
+    }
+
+    private static Optional<ShardgateException> faultOf(Runnable attempt) {
+        try {
+            attempt.run();
+            return Optional.empty();
+        } catch (ShardgateException failure) {
+            return Optional.of(lasting(failure));
+        }
+    }
+
+    /** A failure that passes, such as a full disk, says nothing against the records. */
+    private static ShardgateException lasting(ShardgateException failure) {
+        if (failure.isTransient()) {
+            throw failure;
+        }
+        return failure;
+    }
+}

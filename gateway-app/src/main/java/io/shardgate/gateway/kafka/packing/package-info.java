@@ -1,0 +1,5 @@
+/** Parses Kafka records and routes their rows into pieces. */
+@NullMarked
+package io.shardgate.gateway.kafka.packing;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package io.shardgate.gateway.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.NodeSystemTables;
+import io.shardgate.interpreter.SystemTable;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+/** The nodes' own system tables, joined end to end for every node that can be reached. */
+public final class ClusterSystemTables implements SystemTableProvider {
+    private static final List<Field> ORIGIN =
+            List.of(new Field("shard_num", SimpleType.UINT32), new Field("replica", SimpleType.STRING));
+
+    private final ClusterView cluster;
+    private final ReplicaQueryClient queries;
+    private final Executor executor;
+
+    public ClusterSystemTables(ClusterView cluster, ReplicaQueryClient queries, Executor executor) {
+        this.cluster = cluster;
+        this.queries = queries;
+        this.executor = executor;
+    }
+
+    @Override
+    public List<SystemTable> tables() {
+        return NodeSystemTables.withoutRows().stream().map(this::ofAllNodes).toList();
+    }
+
+    private SystemTable ofAllNodes(SystemTable own) {
+        List<Field> fields =
+                Stream.concat(own.fields().stream(), ORIGIN.stream()).toList();
+        return new SystemTable(own.name(), fields, () -> {
+            List<CompletableFuture<List<Block>>> answers = cluster.topology().replicas().stream()
+                    .map(replica -> CompletableFuture.supplyAsync(() -> read(replica, own), executor))
+                    .toList();
+            List<Block> blocks = new ArrayList<>(List.of(Block.empty(fields)));
+            answers.forEach(answer -> Deadline.NEVER.await(answer).ifPresent(blocks::addAll));
+            return Block.concat(blocks);
+        });
+    }
+
+    private List<Block> read(Replica replica, SystemTable table) {
+        String columns = table.fields().stream()
+                .map(field -> SqlPrinter.quoteIdentifier(field.name()))
+                .collect(joining(", "));
+        Select select = SqlParser.select("SELECT " + columns + ", toUInt32(" + replica.shard() + "), "
+                + SqlPrinter.quoteString(replica.name()) + " FROM system." + table.name());
+        try (BlockSource result = queries.run(replica, select, StatementSettings.DEFAULTS)) {
+            return List.of(result.readAll());
+        } catch (ShardgateException failure) {
+            if (failure.code() == ErrorCode.NETWORK_ERROR) {
+                return List.of();
+            }
+            throw failure;
+        }
+    }
+}

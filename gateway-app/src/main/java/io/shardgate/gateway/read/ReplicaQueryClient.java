@@ -1,0 +1,69 @@
+package io.shardgate.gateway.read;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.block.BlockSource;
+import io.shardgate.client.InternalRoutes;
+import io.shardgate.client.NoResponseException;
+import io.shardgate.client.NodeClient;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.io.CountingInputStream;
+import io.shardgate.protocol.QueryResultStream;
+import io.shardgate.protocol.ShardQuery;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.SqlPrinter;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Runs a query on one replica. */
+public final class ReplicaQueryClient {
+    /** A query may rightly take long, so only a replica that has also lost its sign of life is given up on. */
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final NodeClient nodeClient;
+    private final ClusterView cluster;
+    private final Counter received;
+
+    public ReplicaQueryClient(NodeClient nodeClient, ClusterView cluster, MeterRegistry meters) {
+        this.nodeClient = nodeClient;
+        this.cluster = cluster;
+        received = Counter.builder("shardgate.gateway.read.received")
+                .baseUnit("bytes")
+                .description("What nodes have sent in answer to queries")
+                .register(meters);
+    }
+
+    BlockSource run(Replica replica, Select select, Settings settings) {
+        byte[] query = ShardQuery.FORMAT.write(new ShardQuery(SqlPrinter.print(select), settings.explicitValues()));
+        Deadline deadline = Deadline.after(PATIENCE);
+        BooleanSupplier isHopeless = () -> deadline.hasPassed() && !cluster.isAlive(replica);
+        try {
+            NodeClient.Response answer =
+                    nodeClient.open(NodeClient.Request.of(replica, InternalRoutes.QUERIES, query, isHopeless));
+            try {
+                return new QueryResultStream(metered(answer.body()), answer.release());
+            } catch (RuntimeException failure) {
+                answer.close();
+                throw failure;
+            }
+        } catch (NoResponseException silence) {
+            throw silence.toShardgateException();
+        }
+    }
+
+    private InputStream metered(InputStream body) {
+        return new CountingInputStream(body) {
+            private long reported;
+
+            @Override
+            protected void onBytesRead(long total) {
+                received.increment((double) (total - reported));
+                reported = total;
+            }
+        };
+    }
+}

@@ -1,0 +1,79 @@
+package io.shardgate.gateway.read;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.block.BlockSource;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.TableSource;
+import io.shardgate.query.context.Relation;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.settings.SelectSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.Select;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Reads a table from one replica of each shard: one that has caught up with its log, unless the settings allow less. */
+public final class ShardedTableSource implements TableSource {
+    private static final Set<ErrorCode> REPLICA_FAULTS =
+            Set.of(ErrorCode.NETWORK_ERROR, ErrorCode.ALL_REPLICAS_ARE_STALE, ErrorCode.KEEPER_EXCEPTION);
+
+    private final ClusterView cluster;
+    private final ReplicaQueryClient queries;
+
+    public ShardedTableSource(ClusterView cluster, ReplicaQueryClient queries) {
+        this.cluster = cluster;
+        this.queries = queries;
+    }
+
+    @Override
+    public Relation open(Table table, Schema schema, Settings settings, Consumer<Runnable> onClose) {
+        return new Relation.Sharded(
+                table.definition().columns(),
+                schema.storageOf(table.name()).name(),
+                cluster.topology().requireDefinition().shards(),
+                (shard, select) -> read(shard, select, settings));
+    }
+
+    private Optional<BlockSource> read(int shard, Select select, Settings settings) {
+        List<ShardgateException> faults = new ArrayList<>();
+        Optional<BlockSource> result = firstAnswer(
+                shard, select, settings.with(Map.of(SelectSettings.FALLBACK_TO_STALE_REPLICAS.name(), "0")), faults);
+        boolean hasStale = faults.stream().anyMatch(fault -> fault.code() == ErrorCode.ALL_REPLICAS_ARE_STALE);
+        if (result.isEmpty() && hasStale && settings.get(SelectSettings.FALLBACK_TO_STALE_REPLICAS)) {
+            result = firstAnswer(shard, select, settings, faults);
+        }
+        if (result.isPresent() || settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)) {
+            return result;
+        }
+        String reasons = faults.isEmpty()
+                ? "None has registered"
+                : faults.stream().map(ShardgateException::message).distinct().collect(joining("; "));
+        throw (hasStale ? ErrorCode.ALL_REPLICAS_ARE_STALE : ErrorCode.NETWORK_ERROR)
+                .exception("No replica of shard " + shard + " can be read. " + reasons
+                        + ". To read without it, set skip_unavailable_shards=1");
+    }
+
+    private Optional<BlockSource> firstAnswer(
+            int shard, Select select, Settings settings, List<ShardgateException> faults) {
+        for (Replica replica : cluster.preferredReplicas(shard)) {
+            try {
+                return Optional.of(queries.run(replica, select, settings));
+            } catch (ShardgateException failure) {
+                if (!REPLICA_FAULTS.contains(failure.code())) {
+                    throw failure;
+                }
+                faults.add(failure);
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,54 @@
+package io.shardgate.gateway.queue;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.LongColumn;
+import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.PackedPiece;
+import io.shardgate.protocol.Piece;
+import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+final class QueueFixtures {
+    static final TableName TABLE = new TableName("db", "local");
+
+    private QueueFixtures() {}
+
+    static PackedPiece of(int insert, long[] ids) {
+        return PackedPiece.of(new Piece(
+                new UUID(0, insert),
+                0,
+                TABLE,
+                1,
+                Instant.EPOCH,
+                new BlockIdentity(BlockIdentity.Kind.NONE, Hash128.ZERO, 0, Set.of()),
+                PiecePlacement.FIXED,
+                Map.of(),
+                new Block(List.of(new Field("id", SimpleType.UINT64)), List.of(new LongColumn(ids)), ids.length),
+                Piece.NO_OFFSETS));
+    }
+
+    /** The numbers of the records that the queue gives a sender. */
+    static List<Long> drain(ShardQueue queue) throws IOException {
+        queue.setDestinations(Set.of(Outbox.ANY_REPLICA));
+        Outbox outbox = queue.outboxes().iterator().next();
+        List<Long> numbers = new ArrayList<>();
+        while (outbox.unsentRecords() > 0) {
+            for (Outbox.UnsentRecord pending : outbox.read(Long.MAX_VALUE, new BatchCapacity())) {
+                numbers.add(pending.record().number());
+                outbox.advance(pending.after());
+            }
+        }
+        return numbers;
+    }
+}

@@ -1,0 +1,84 @@
+package io.shardgate.node.api;
+
+import io.shardgate.block.BlockSource;
+import io.shardgate.client.InternalRoutes;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.http.DirectRoute;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.Session;
+import io.shardgate.node.command.NodeCommandExecutor;
+import io.shardgate.node.ingest.IngestService;
+import io.shardgate.protocol.Batch;
+import io.shardgate.protocol.BatchReply;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.protocol.QueryResultStream;
+import io.shardgate.protocol.ShardCommand;
+import io.shardgate.protocol.ShardQuery;
+import io.shardgate.sql.parser.SqlParser;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.context.annotation.Bean;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Batches, queries and commands. */
+@RestController
+class GatewayRequestController {
+    private static final int MAX_DOCUMENT_BYTES = 64 << 20;
+
+    private final AddresseeCheck addressee;
+    private final IngestService ingest;
+    private final MemoryBudget memory;
+    private final QueryInterpreter queries;
+    private final NodeCommandExecutor commands;
+
+    GatewayRequestController(
+            AddresseeCheck addressee,
+            IngestService ingest,
+            MemoryBudget memory,
+            QueryInterpreter queries,
+            NodeCommandExecutor commands) {
+        this.addressee = addressee;
+        this.ingest = ingest;
+        this.memory = memory;
+        this.queries = queries;
+        this.commands = commands;
+    }
+
+    @Bean
+    DirectRoute batchRoute() {
+        return new DirectRoute(InternalRoutes.BATCHES, this::batch);
+    }
+
+    private void batch(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        List<MemoryBudget.Reservation> reserved = new ArrayList<>(1);
+        List<PieceOutcome> outcomes;
+        try {
+            outcomes = ingest.write(Batch.read(
+                    addressee.bodyOf(request),
+                    heapBytes -> reserved.add(memory.reserve(IngestService.HEAP_COPIES_PER_PIECE * heapBytes))));
+        } finally {
+            reserved.forEach(MemoryBudget.Reservation::close);
+        }
+        byte[] reply = new BatchReply(outcomes).encode();
+        response.setContentLength(reply.length);
+        response.getOutputStream().write(reply);
+    }
+
+    @PostMapping(InternalRoutes.QUERIES)
+    void query(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        ShardQuery query = ShardQuery.FORMAT.read(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES));
+        try (BlockSource result =
+                queries.select(SqlParser.select(query.sql()), Session.DEFAULT.withSettings(query.settings()))) {
+            QueryResultStream.write(result, response.getOutputStream());
+        }
+    }
+
+    @PostMapping(InternalRoutes.COMMANDS)
+    void command(HttpServletRequest request) throws IOException {
+        commands.run(ShardCommand.FORMAT.read(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES)));
+    }
+}

@@ -1,0 +1,57 @@
+package io.shardgate.node.config;
+
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.config.ComponentHealth;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.read.ShortDedupWindowCheck;
+import io.shardgate.node.replication.ReplicationService;
+import io.shardgate.node.store.NodeStores;
+import java.util.List;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+@Configuration(proxyBeanMethods = false)
+class NodeHealthConfiguration {
+    /** A replica that has lost ZooKeeper stays up here, since it still serves its other tables, stale reads and its peers. */
+    @Bean
+    HealthIndicator insertsHealthIndicator(ClusterMembership membership, NodeStores stores) {
+        return () -> ComponentHealth.downFor(
+                membership.hasJoined()
+                        ? stores.local().whyReadOnly().map(ShardgateException::message).stream()
+                                .toList()
+                        : List.of("This node has not registered with its cluster yet"));
+    }
+
+    /**
+     * Readiness needs this too. Gateways pick replicas without it, so it only tells whoever restarts nodes that this
+     * one's peers may be stopped.
+     */
+    @Bean
+    HealthIndicator fullReplicaHealthIndicator(ReplicationService replication) {
+        return () ->
+                ComponentHealth.degradedBy(replication.whyIncomplete().stream().toList());
+    }
+
+    @Bean
+    HealthIndicator replicationHealthIndicator(ReplicationService replication) {
+        return () -> ComponentHealth.degradedBy(replication.problems());
+    }
+
+    @Bean
+    ShortDedupWindowCheck shortWindows(NodeStores stores, ClusterMembership membership) {
+        return new ShortDedupWindowCheck(stores, membership);
+    }
+
+    @Bean
+    HealthIndicator deduplicationHealthIndicator(ShortDedupWindowCheck windows) {
+        return () -> ComponentHealth.degradedBy(windows.problems());
+    }
+
+    @Bean(initMethod = "wake")
+    BackgroundJob shortWindowWarnings(ShortDedupWindowCheck windows, Scheduler scheduler) {
+        return new BackgroundJob("Watching the dedup windows", scheduler, windows::warn);
+    }
+}

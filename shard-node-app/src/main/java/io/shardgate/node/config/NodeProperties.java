@@ -1,0 +1,28 @@
+package io.shardgate.node.config;
+
+import io.shardgate.error.ErrorCode;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * @param shard from 1
+ * @param url where gateways and peers reach this node; its own address unless given
+ * @param snapshotEntries the fewest log entries between two snapshots
+ */
+@ConfigurationProperties("shardgate.node")
+public record NodeProperties(
+        int shard,
+        @DefaultValue("") String replica,
+        @DefaultValue("") String url,
+        @DefaultValue("1000") int snapshotEntries) {
+    public NodeProperties {
+        if (shard < 1 || replica.isBlank()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "A node needs shardgate.node.shard (a number from 1) and shardgate.node.replica (its name)");
+        }
+        if (!url.isEmpty() && !url.matches("https?://[^/\\s]+/?")) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.node.url must be like http://host:port, not " + url);
+        }
+        url = url.replaceFirst("/$", "");
+    }
+}

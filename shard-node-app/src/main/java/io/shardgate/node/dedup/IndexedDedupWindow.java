@@ -1,0 +1,199 @@
+package io.shardgate.node.dedup;
+
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.dedup.DedupWindowKey;
+import io.shardgate.dedup.RecordedBlockId;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.state.DedupWindowBounds;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.DedupWindowKind;
+import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.sql.ast.TableName;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window whose IDs are in the index. Only an entry of the log takes IDs out, so all replicas agree on what has left. An
+ * entry may be overdue, as after the limits have shrunk: so every answer is given for the window as it would then be.
+ */
+public final class IndexedDedupWindow implements DedupWindow {
+    private final LocalTable table;
+    private final DedupWindowKey key;
+    private final DedupWindowLimits limits;
+
+    /** As the last entry left it. */
+    private final DedupWindowBounds stored;
+
+    private final BlockIdIndex ids;
+    private final long schemaVersion;
+    private final long now;
+    private @Nullable DedupWindowBounds current;
+    private boolean isComplete;
+
+    /** It keeps nothing of the state that a later entry changes, and reads the disk only when it is asked. */
+    public IndexedDedupWindow(
+            LocalTable table, DedupWindowKind kind, StoreState state, BlockIdIndex ids, long schemaVersion, long now) {
+        this.table = table;
+        this.ids = ids;
+        this.schemaVersion = schemaVersion;
+        this.now = now;
+        key = new DedupWindowKey(table.id(), kind);
+        limits = table.limitsOf(kind);
+        stored = state.table(table.id()).window(kind);
+    }
+
+    @Override
+    public DedupWindowLimits limits() {
+        return limits;
+    }
+
+    @Override
+    public Optional<RecordedBlockId> find(Hash128 hash, int added) {
+        checkComplete();
+        DedupWindowBounds window = current();
+        return window.size() == 0
+                ? Optional.empty()
+                : ids.find(key, hash, window.first())
+                        .filter(id -> id.number() < stored.next()
+                                && withinCount(window.plus(added), limits).holds(id));
+    }
+
+    @Override
+    public List<StateChange> record(List<BlockId> added) {
+        return List.of(
+                new StateChange.RecordIds(key, stored.next(), added),
+                trimTo(withinCount(current().plus(added.size()), limits)));
+    }
+
+    @Override
+    public List<StateChange> clear(ClearedIdCounter counter) {
+        try {
+            checkComplete();
+            long count = counter.countIn(current(), key, ids);
+            // The trim comes first, or IDs that have left would come back in place of the cleared ones.
+            return count == 0
+                    ? List.of()
+                    : List.of(trimTo(current()), new StateChange.ClearIds(key, counter.filter(), count));
+        } catch (ShardgateException uncounted) {
+            // Dropping a partition is how a full disk is freed, so it must not wait. Its IDs merely keep their places.
+            return List.of(new StateChange.ClearIds(key, counter.filter(), 0));
+        }
+    }
+
+    @Override
+    public long size() {
+        return current().size();
+    }
+
+    @Override
+    public Duration horizon() {
+        Duration age = Duration.ofSeconds(limits.seconds());
+        if (limits.isOff() || size() < limits.blocks()) {
+            return limits.isOff() ? Duration.ZERO : age;
+        }
+        Duration reach = Duration.of(Math.max(0, now - oldestTime().orElse(now)), ChronoUnit.MICROS);
+        return limits.isCountSet() || reach.compareTo(DedupWindowLimits.RETRY_TIME) > 0
+                ? reach
+                : Collections.min(List.of(age, DedupWindowLimits.RETRY_TIME));
+    }
+
+    /** When the oldest ID was recorded, in microseconds. */
+    public OptionalLong oldestTime() {
+        return size() == 0
+                ? OptionalLong.empty()
+                : ids.at(key, current().first()).stream()
+                        .mapToLong(RecordedBlockId::time)
+                        .findAny();
+    }
+
+    /**
+     * The change that takes out what has left the window, if anything has.
+     *
+     * @param neededSince unless the table sets a count, the IDs from this time on stay however many they are
+     */
+    public Optional<StateChange> trim(ToLongFunction<TableName> neededSince) {
+        if (!isComplete()) {
+            return Optional.empty();
+        }
+        DedupWindowBounds window = current();
+        if (!limits.isCountSet() && window.size() > limits.blocks()) {
+            long needed = ids.firstSince(key, window.first(), window.next(), neededSince.applyAsLong(table.name()));
+            window = evicting(window, needed, window.size() - limits.blocks());
+        }
+        boolean hadOtherLimits = stored.size() > 0 && !tightestLimits().equals(limits);
+        return window.first() > stored.first() || hadOtherLimits ? Optional.of(trimTo(window)) : Optional.empty();
+    }
+
+    /** The change that gives up the IDs below a number. */
+    public StateChange giveUpBelow(long number) {
+        DedupWindowBounds rest = stored.from(number, stored.cleared(), stored.schemaVersion());
+        long[] cleared = new long[1];
+        ids.forEach(key, number, rest.cleared() == 0 ? number : rest.next(), id -> {
+            cleared[0] += rest.holds(id) ? 0 : 1;
+            return true;
+        });
+        return new StateChange.TrimWindow(key, number, cleared[0], stored.schemaVersion());
+    }
+
+    /** Throws unless this replica has all of the window's IDs: it could otherwise take a retry for a new block. */
+    private void checkComplete() {
+        if (!isComplete()) {
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception("This replica lacks block IDs of " + table.name()
+                    + ", and fetches them from its peers. If none has them, run SYSTEM RESTORE REPLICA "
+                    + table.name());
+        }
+    }
+
+    private boolean isComplete() {
+        isComplete = isComplete || stored.size() == 0 || ids.firstMissing(key, stored.first()) >= stored.next();
+        return isComplete;
+    }
+
+    /** The window as the next entry would leave it if that added nothing. */
+    private DedupWindowBounds current() {
+        if (current == null) {
+            DedupWindowLimits tightest = tightestLimits();
+            current = tightest.isOff()
+                    ? stored.from(stored.next(), 0, schemaVersion)
+                    : withinCount(
+                            evicting(
+                                    stored,
+                                    ids.firstSince(key, stored.first(), stored.next(), tightest.oldestTime(now)),
+                                    Long.MAX_VALUE),
+                            tightest);
+        }
+        return current;
+    }
+
+    private DedupWindowLimits tightestLimits() {
+        return table.definition().history().tightestSince(stored.schemaVersion(), key.kind(), limits);
+    }
+
+    private DedupWindowBounds withinCount(DedupWindowBounds window, DedupWindowLimits bound) {
+        return bound.isCountSet() ? evicting(window, window.next(), window.size() - bound.blocks()) : window;
+    }
+
+    /** The window without its oldest IDs: those below a number, and no more of them than a count. */
+    private DedupWindowBounds evicting(DedupWindowBounds window, long below, long count) {
+        DedupWindowEviction eviction = new DedupWindowEviction(window, below, count);
+        if (eviction.needsReading()) {
+            ids.forEach(key, window.first(), stored.next(), eviction::evictOldest);
+        }
+        return eviction.finish(schemaVersion);
+    }
+
+    private StateChange trimTo(DedupWindowBounds window) {
+        return new StateChange.TrimWindow(key, window.first(), window.cleared(), schemaVersion);
+    }
+}

@@ -1,0 +1,57 @@
+package io.shardgate.node.dedup;
+
+import io.shardgate.dedup.BlockId;
+import io.shardgate.dedup.RecordedBlockId;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.DedupWindowLimits;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A window with the IDs that a commit is about to add, so that pieces fare in one commit as they would in several. */
+final class PendingDedupWindow {
+    private final DedupWindow committed;
+    private final long now;
+    private final List<BlockId> added = new ArrayList<>();
+    private final Map<Hash128, Integer> positions = new HashMap<>();
+
+    PendingDedupWindow(DedupWindow committed, long now) {
+        this.committed = committed;
+        this.now = now;
+    }
+
+    boolean isOff() {
+        return committed.limits().isOff();
+    }
+
+    Optional<RecordedBlockId> find(Hash128 hash) {
+        if (isOff()) {
+            return Optional.empty();
+        }
+        Integer place = positions.get(hash);
+        if (place == null) {
+            return committed.find(hash, added.size());
+        }
+        DedupWindowLimits limits = committed.limits();
+        return limits.isCountSet() && added.size() - place > limits.blocks()
+                ? Optional.empty()
+                : Optional.of(new RecordedBlockId(place, now, added.get(place)));
+    }
+
+    /** Adds an ID, and returns what takes it back. */
+    Runnable add(BlockId id) {
+        Integer earlier = positions.put(id.hash(), added.size());
+        added.add(id);
+        return () -> {
+            added.remove(added.size() - 1);
+            positions.compute(id.hash(), (hash, place) -> earlier);
+        };
+    }
+
+    List<StateChange> changes() {
+        return added.isEmpty() ? List.of() : committed.record(added);
+    }
+}

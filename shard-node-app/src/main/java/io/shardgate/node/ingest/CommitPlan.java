@@ -1,0 +1,287 @@
+package io.shardgate.node.ingest;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.dedup.DedupLookup;
+import io.shardgate.node.dedup.DedupResult;
+import io.shardgate.node.state.AppliedSequences;
+import io.shardgate.node.state.LogEntry;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.node.store.PeerReplicas;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * What one entry would do with the pieces that are waiting, decided on the state at one position of the log. Each piece
+ * goes through its mark, its table's window and its views, and leaves all of its changes in the draft or none.
+ */
+final class CommitPlan {
+    /** Leaves room below ZooKeeper's limit for the piece that reaches this. */
+    private static final int TARGET_ENTRY_BYTES = 300_000;
+    /** Bounds a mark's size. Past it a source waits, until its refused pieces are mended or given up. */
+    private static final int MAX_RANGES = 1024;
+
+    private final long position;
+    private final int epoch;
+    private final long now;
+    private final TableWritePreparer preparer;
+    private final TableStore store;
+    private final int reachableCopies;
+    private final WriteFailures writeFailures;
+    private final LogEntryBuilder entryBuilder;
+    private final Map<PendingPiece, PieceOutcome> outcomes = new LinkedHashMap<>();
+    private final Map<BatchContext, Map<TableName, PieceOutcome>> blockingOutcomes = new HashMap<>();
+    private final List<ShardgateException> ignoredFailures = new ArrayList<>();
+    private int requiredCopies = 1;
+
+    /** @param reachableCopies how many replicas can be made to hold a new part, this one included */
+    CommitPlan(
+            StoreState state,
+            long now,
+            TableWritePreparer preparer,
+            TableStore store,
+            int reachableCopies,
+            WriteFailures writeFailures,
+            List<PendingPiece> waiting) {
+        this.writeFailures = writeFailures;
+        position = state.position();
+        epoch = state.epoch();
+        this.now = now;
+        this.preparer = preparer;
+        this.store = store;
+        this.reachableCopies = reachableCopies;
+        entryBuilder = new LogEntryBuilder(
+                state, store.stateMachine().blockIds(), preparer.schema().version(), Math.min(now, store.expiryTime()));
+        for (Iterator<PendingPiece> next = waiting.iterator();
+                next.hasNext() && entryBuilder.estimatedBytes() < TARGET_ENTRY_BYTES; ) {
+            PendingPiece pending = next.next();
+            outcomes.put(pending, decide(pending));
+        }
+    }
+
+    boolean isFor(StoreState state) {
+        return state.position() == position;
+    }
+
+    Schema schema() {
+        return preparer.schema();
+    }
+
+    /** For the first of the waiting pieces, or all. They hold once the entry is committed. */
+    Map<PendingPiece, PieceOutcome> outcomes() {
+        return outcomes;
+    }
+
+    List<LogEntryBuilder.PlannedPart> plannedParts() {
+        return entryBuilder.plannedParts();
+    }
+
+    int requiredCopies() {
+        return requiredCopies;
+    }
+
+    List<ShardgateException> ignoredFailures() {
+        return ignoredFailures;
+    }
+
+    /** Even a verdict of "duplicate" needs one: it only holds if no other entry has come first. */
+    boolean needsEntry() {
+        return outcomes.values().stream().anyMatch(PieceOutcome.Applied.class::isInstance);
+    }
+
+    LogEntry entry(Function<LogEntryBuilder.PlannedPart, Part> written) {
+        return new LogEntry(now, schema().version(), entryBuilder.changes(now, written));
+    }
+
+    private PieceOutcome decide(PendingPiece pending) {
+        BatchContext context = pending.batch;
+        TableName table = pending.piece.table();
+        AppliedSequences mark =
+                context.source == null ? AppliedSequences.NONE : entryBuilder.appliedSequences(context.source);
+        if (mark.contains(pending.sequence)) {
+            return new PieceOutcome.AppliedBefore();
+        }
+        PieceOutcome stop = context.blockingFailure(table)
+                .<PieceOutcome>map(PieceOutcome.Deferred::new)
+                .orElse(blockingOutcomes.getOrDefault(context, Map.of()).get(table));
+        if (stop != null) {
+            return stop;
+        }
+        int savepoint = entryBuilder.savepoint();
+        try {
+            return apply(pending, mark);
+        } catch (RuntimeException thrown) {
+            entryBuilder.rollBackTo(savepoint);
+            PieceOutcome.Failure failure = TableWritePreparer.failureOf(thrown);
+            if (context.isBlockedBy(failure)) {
+                blockingOutcomes
+                        .computeIfAbsent(context, first -> new HashMap<>())
+                        .put(table, failure);
+            }
+            return failure;
+        }
+    }
+
+    private PieceOutcome apply(PendingPiece pending, AppliedSequences mark) {
+        AppliedSequences moved = pending.batch.afterApplying(mark, pending.sequence);
+        if (moved.ranges() > MAX_RANGES) {
+            throw ErrorCode.LIMIT_EXCEEDED
+                    .exception("The shard remembers at most " + MAX_RANGES
+                            + " runs of refused pieces from one sender. Mend or discard the parked ones")
+                    .withKind(ErrorKind.UNAVAILABLE);
+        }
+        PendingPiece.Prepared prepared = pending.prepared(preparer, mark);
+        TableWrite write = writeOrThrow(prepared.result());
+        if (!pending.storedElsewhere.isChecked()) {
+            // The rows fit now, and did not when the shards that may hold them were to be asked.
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                    "Table " + write.table().name() + " has just changed. Try again");
+        }
+        int copies = checkStoreAndQuorum(write);
+        checkEpoch(pending);
+        PieceOutcome.Applied applied = addCheckingIdempotencyKey(write, pending);
+        if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write.table())) {
+            DedupLookup.forViews(write.table(), write.piece().identity(), write.settings(), preparer.views())
+                    .ifPresent(lookup -> entryBuilder.findOrRecord(write.table(), lookup));
+        }
+        requiredCopies = Math.max(requiredCopies, copies);
+        if (pending.batch.source != null) {
+            entryBuilder.setAppliedSequences(pending.batch.source, moved);
+        }
+        return new PieceOutcome.Applied(
+                applied.storedRows(),
+                applied.duplicateRows() + prepared.appliedRows() + pending.storedElsewhere.rows(),
+                applied.conflict() || pending.storedElsewhere.isConflict());
+    }
+
+    /** Checks that the rows can be committed here and now, and returns how many copies they need. */
+    private int checkStoreAndQuorum(TableWrite write) {
+        if (preparer.isReplicated(write.table()) == store.peers().equals(PeerReplicas.NONE)) {
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                    "Table " + write.table().name() + " has just changed its engine. Try again");
+        }
+        int copies = store.peers().copiesFor(write.settings().get(InsertSettings.QUORUM));
+        if (copies > reachableCopies) {
+            throw ErrorCode.TOO_FEW_LIVE_REPLICAS.exception(
+                    "insert_quorum asks for " + copies + " replicas, and " + reachableCopies + " can be reached");
+        }
+        return copies;
+    }
+
+    /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
+    private void checkEpoch(PendingPiece pending) {
+        PiecePlacement placement = pending.piece.placement();
+        // Format 1 does not say which pieces are foreground ones. Those of a queue come again under a newer schema.
+        boolean mayBeGivenUp = placement.mode() == PiecePlacement.Mode.FOREGROUND
+                || pending.batch.schemaVersion < schema().upgradedAt();
+        if (mayBeGivenUp && placement.epoch() < epoch) {
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception(
+                    "The shard weights have changed since these rows were routed. Send the insert again");
+        }
+    }
+
+    /** An idempotency key is checked before any partition, so that other rows under it are refused whole. */
+    private PieceOutcome.Applied addCheckingIdempotencyKey(TableWrite write, PendingPiece pending) {
+        DedupLookup key = DedupLookup.ofKey(write.piece().identity()).orElse(null);
+        int savepoint = entryBuilder.savepoint();
+        boolean isReused = key != null
+                && (pending.storedElsewhere.isConflict()
+                        || entryBuilder.findOrRecord(write.table(), key) == DedupResult.CONFLICT);
+        PieceOutcome.Applied applied = isReused ? null : add(write, pending);
+        if (applied != null && !(key != null && applied.conflict())) {
+            return applied;
+        }
+        if (pending.rows + pending.storedElsewhere.rows() > 0) {
+            throw BlockIdentity.IdempotencyKey.reused();
+        }
+        // A shard that only hears of the key has nothing that would be worth parking.
+        entryBuilder.rollBackTo(savepoint);
+        return new PieceOutcome.Applied(0, 0, false);
+    }
+
+    private PieceOutcome.Applied add(TableWrite write, PendingPiece pending) {
+        LocalTable table = write.table();
+
+        // Partitions share one ID where the token is matched alone, and then they share its finding.
+        Map<Hash128, DedupResult> results = new HashMap<>(2);
+        List<PartitionRows> survivors = new ArrayList<>(write.partitions().size());
+        int storedRows = 0;
+        int duplicateRows = 0;
+        boolean isConflict = false;
+        for (PartitionRows partitionRows : write.partitions()) {
+            DedupLookup lookup = partitionRows.lookup();
+            DedupResult result = lookup == null
+                    ? DedupResult.NEW
+                    : results.computeIfAbsent(lookup.id().hash(), hash -> entryBuilder.findOrRecord(table, lookup));
+
+            if (result != DedupResult.NEW) {
+                duplicateRows += partitionRows.received().rows();
+                isConflict |= result == DedupResult.CONFLICT;
+            } else if (partitionRows.received().rows() > 0) {
+                storedRows += partitionRows.received().rows();
+                survivors.add(partitionRows);
+                if (table.storesRows() && partitionRows.stored().rows() > 0) {
+                    writeFailures.throwIfFailed(partitionRows);
+                    entryBuilder.addRows(table, partitionRows);
+                }
+            }
+        }
+        boolean wasKnown = pending.storedElsewhere.rows() > 0 && table.name().equals(pending.piece.table());
+        if (duplicateRows > 0 || wasKnown) {
+            entryBuilder.countDuplicate(table, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
+        }
+        PieceOutcome.Applied applied = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
+        if (preparer.hasViews(table)) {
+            viewResultsAfter(applied, write, survivors, pending)
+                    .forEach(result -> add(result, write.settings(), pending));
+        }
+        return applied;
+    }
+
+    private static List<TableWrite.ViewResult> viewResultsAfter(
+            PieceOutcome.Applied applied, TableWrite write, List<PartitionRows> survivors, PendingPiece pending) {
+        Settings settings = write.settings();
+        // The targets may never have heard of a token that is being reused, so their windows would not stop it.
+        boolean stopsReuse = applied.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
+        if (applied.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
+            return write.viewResults();
+        }
+        return survivors.isEmpty()
+                ? List.of()
+                : pending.writeOfNewPartitions(write, survivors).viewResults();
+    }
+
+    private void add(TableWrite.ViewResult result, Settings settings, PendingPiece pending) {
+        if (result instanceof TableWrite.Failed failed
+                && settings.get(InsertSettings.IGNORE_VIEW_ERRORS)
+                && !failed.reason().isTransient()) {
+            ignoredFailures.add(failed.reason());
+        } else {
+            add(writeOrThrow(result), pending);
+        }
+    }
+
+    private static TableWrite writeOrThrow(TableWrite.ViewResult result) {
+        if (result instanceof TableWrite.Failed failed) {
+            throw failed.reason();
+        }
+        return ((TableWrite.Succeeded) result).write();
+    }
+}

@@ -1,0 +1,200 @@
+package io.shardgate.node.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.state.AppendResult;
+import io.shardgate.node.state.FencedCommitter;
+import io.shardgate.node.state.LogEntry;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.parquet.ParquetWriter;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes waiting pieces into the log, as one entry with one part for each table and partition: plan, write the parts,
+ * copy them, append. If another entry gets in first, it plans again and keeps the parts that did not change.
+ *
+ * <p>A crash before the append leaves files that no entry lists; they are hidden, and die with the writer's next fence.
+ * A crash after it loses only the answer, and the mark then answers the resend.
+ */
+final class GroupCommit {
+    private static final Logger LOG = LoggerFactory.getLogger(GroupCommit.class);
+
+    private final TableStore store;
+    private final FencedCommitter committer;
+    private final Function<Schema, TableWritePreparer> preparer;
+    private final List<PendingPiece> waiting;
+    private final Map<LogEntryBuilder.PlannedPart, Part> written = new HashMap<>();
+
+    /** Those of the written parts that have been synced, and offered to the peers. */
+    private final Set<Part> durable = new HashSet<>();
+
+    private final WriteFailures writeFailures = new WriteFailures();
+    private int reachableCopies;
+    private @Nullable CommitPlan plan;
+
+    GroupCommit(
+            TableStore store,
+            FencedCommitter committer,
+            Function<Schema, TableWritePreparer> preparer,
+            List<PendingPiece> waiting) {
+        this.store = store;
+        this.committer = committer;
+        this.preparer = preparer;
+        this.waiting = waiting;
+    }
+
+    /** Outcomes for the first of the pieces, or all. */
+    Map<PendingPiece, PieceOutcome> run() {
+        try {
+            store.checkWritable();
+            store.upgradeIfDue();
+            committer.begin();
+            reachableCopies = 1 + store.peers().liveCount();
+            return commit();
+        } catch (IOException | RuntimeException thrown) {
+            ShardgateException failure = ShardgateException.of(thrown);
+            if (failure.code() == ErrorCode.LOGICAL_ERROR) {
+                LOG.error("A commit failed unexpectedly", failure);
+            }
+            discardUnused(List.of());
+            // An entry that is too large is so by its last piece, and the next commit may do without that.
+            return failure.code() == ErrorCode.LIMIT_EXCEEDED && waiting.size() > 1
+                    ? new GroupCommit(store, committer, preparer, waiting.subList(0, waiting.size() / 2)).run()
+                    : sameOutcomeForAll(
+                            failure.code() == ErrorCode.LIMIT_EXCEEDED
+                                    ? new PieceOutcome.Refused(failure)
+                                    : new PieceOutcome.Deferred(failure));
+        }
+    }
+
+    private Map<PendingPiece, PieceOutcome> commit() throws IOException {
+        while (true) {
+            AppendResult result = committer.commit(this::proposeEntry);
+            CommitPlan decided = requireNonNull(plan);
+            if (result instanceof AppendResult.Unknown unknown) {
+                return unknownOutcomes(decided, unknown.reason());
+            }
+            if (result == AppendResult.Known.COMMITTED || !decided.needsEntry()) {
+                discardUnused(decided.plannedParts());
+                decided.ignoredFailures().stream()
+                        .findFirst()
+                        .ifPresent(failure -> LOG.warn("Ignored as the insert asked: {}", failure.message()));
+                return decided.outcomes();
+            }
+            write(decided);
+        }
+    }
+
+    /** Declines while the plan needs parts that are not on disk: files are not written while the log's turn is held. */
+    private Optional<LogEntry> proposeEntry(StoreState state, long now) {
+        if (plan == null || !plan.isFor(state)) {
+            plan = new CommitPlan(
+                    state, now, preparer.apply(store.schemaFor(state)), store, reachableCopies, writeFailures, waiting);
+        }
+        return plan.needsEntry()
+                        && plan.plannedParts().stream().map(written::get).allMatch(durable::contains)
+                ? Optional.of(plan.entry(recipe -> requireNonNull(written.get(recipe))))
+                : Optional.empty();
+    }
+
+    private void write(CommitPlan decided) throws IOException {
+        Map<UUID, LocalTable> tables = new HashMap<>();
+        for (LogEntryBuilder.PlannedPart recipe : decided.plannedParts()) {
+            if (!written.containsKey(recipe)) {
+                write(recipe, tables.computeIfAbsent(recipe.table(), decided.schema()::localById), decided.schema());
+            }
+        }
+        if (plan == null) {
+            return;
+        }
+        List<Part> parts = decided.plannedParts().stream()
+                .map(written::get)
+                .filter(durable::add)
+                .toList();
+        int copies = 1 + store.syncAndReplicate(parts, decided.requiredCopies() - 1);
+        if (copies < decided.requiredCopies()) {
+            reachableCopies = copies;
+            plan = null;
+        }
+    }
+
+    /** If the part cannot be written, the plan is void, and the next leaves out the pieces that are to blame. */
+    private void write(LogEntryBuilder.PlannedPart recipe, LocalTable table, Schema schema) {
+        List<Field> fields = recipe.inputs().get(0).stored().fields();
+        try {
+            written.put(
+                    recipe,
+                    store.files()
+                            .write(
+                                    committer.newPartName(recipe.table(), recipe.partition(), 0),
+                                    fields,
+                                    file -> append(recipe.inputs(), table, file),
+                                    schema.version()));
+        } catch (IOException | RuntimeException failure) {
+            plan = null;
+            writeFailures.isolate(recipe.inputs(), ShardgateException.of(failure), partitionRows -> {
+                ParquetWriter nowhere = new ParquetWriter(fields, OutputStream.nullOutputStream());
+                append(List.of(partitionRows), table, nowhere);
+                nowhere.finish();
+            });
+        }
+    }
+
+    private static void append(List<PartitionRows> shares, LocalTable table, ParquetWriter file) throws IOException {
+        if (shares.size() == 1 && shares.get(0).isSorted()) {
+            file.append(shares.get(0).stored());
+        } else {
+            ConcatenatedRows rows = new ConcatenatedRows(
+                    shares.stream().map(PartitionRows::stored).toList());
+            file.append(rows, table.sortKey().orderOf(rows));
+        }
+    }
+
+    /** Nothing is deleted in doubt: the files stay, hidden, until the log says what became of the entry. */
+    private static Map<PendingPiece, PieceOutcome> unknownOutcomes(CommitPlan decided, ShardgateException cause) {
+        PieceOutcome unknown = new PieceOutcome.Unknown(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
+                "The commit got no answer, so the rows may or may not be stored. " + cause.message(), cause));
+        Map<PendingPiece, PieceOutcome> outcomes = new LinkedHashMap<>(decided.outcomes());
+        outcomes.replaceAll((pending, planned) -> planned instanceof PieceOutcome.Failure ? planned : unknown);
+        return outcomes;
+    }
+
+    private Map<PendingPiece, PieceOutcome> sameOutcomeForAll(PieceOutcome outcome) {
+        Map<PendingPiece, PieceOutcome> outcomes = new LinkedHashMap<>();
+        waiting.forEach(pending -> outcomes.put(pending, outcome));
+        return outcomes;
+    }
+
+    private void discardUnused(List<LogEntryBuilder.PlannedPart> used) {
+        used.forEach(written::remove);
+        try {
+            for (Part part : written.values()) {
+                store.files().discard(part);
+            }
+        } catch (IOException failure) {
+            LOG.warn("A part that was not committed stays until the next start", failure);
+        }
+    }
+}

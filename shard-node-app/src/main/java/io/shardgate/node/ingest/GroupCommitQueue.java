@@ -1,0 +1,94 @@
+package io.shardgate.node.ingest;
+
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.node.state.FencedCommitter;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.schema.Schema;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Commits all that is waiting for one store, from every sender, one entry at a time. The busier, the larger the entries. */
+final class GroupCommitQueue implements AutoCloseable {
+    /** Asynchronous inserts stop gathering at this size, as ClickHouse's do. */
+    private static final long MAX_LINGER_BYTES = 10 << 20;
+
+    private final Function<List<PendingPiece>, GroupCommit> commits;
+    private final BackgroundJob job;
+    private final List<PendingPiece> waiting = new ArrayList<>();
+    private long waitingBytes;
+    private Deadline lingerDeadline = Deadline.NEVER;
+    private boolean isClosed;
+
+    GroupCommitQueue(TableStore store, Function<Schema, TableWritePreparer> preparer, Scheduler scheduler) {
+        FencedCommitter committer = store.newCommitter("inserts");
+        commits = pieces -> new GroupCommit(store, committer, preparer, pieces);
+        job = new BackgroundJob("Committing to the " + store.name() + " tables", scheduler, this::step);
+    }
+
+    /** @param linger how long they may wait for others to share their parts */
+    synchronized void submit(List<PendingPiece> pieces, Duration linger) {
+        if (isClosed || pieces.isEmpty()) {
+            defer(pieces);
+            return;
+        }
+        waiting.addAll(pieces);
+        waitingBytes += pieces.stream().mapToLong(pending -> pending.bytes).sum();
+        if (linger.compareTo(lingerDeadline.remaining()) < 0) {
+            lingerDeadline = Deadline.after(linger);
+        }
+        job.wake();
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            isClosed = true;
+        }
+        job.close();
+        defer(drain());
+    }
+
+    private Duration step() {
+        synchronized (this) {
+            if (waiting.isEmpty()) {
+                return BackgroundJob.UNTIL_WOKEN;
+            }
+            if (!lingerDeadline.hasPassed() && waitingBytes < MAX_LINGER_BYTES) {
+                return lingerDeadline.remaining();
+            }
+        }
+        List<PendingPiece> open = drain();
+        try {
+            while (!open.isEmpty()) {
+                Map<PendingPiece, PieceOutcome> outcomes = commits.apply(open).run();
+                outcomes.forEach(PendingPiece::complete);
+                open = open.subList(outcomes.size(), open.size());
+            }
+        } finally {
+            // Only after an Error, such as a full heap, which may have struck on either side of the append.
+            open.forEach(pending -> pending.complete(new PieceOutcome.Unknown(
+                    ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception("The commit broke off; the node's log says why"))));
+        }
+        return Duration.ZERO;
+    }
+
+    private synchronized List<PendingPiece> drain() {
+        List<PendingPiece> taken = List.copyOf(waiting);
+        waiting.clear();
+        waitingBytes = 0;
+        lingerDeadline = Deadline.NEVER;
+        return taken;
+    }
+
+    private static void defer(List<PendingPiece> pieces) {
+        pieces.forEach(pending -> pending.complete(
+                new PieceOutcome.Deferred(ErrorCode.NETWORK_ERROR.exception("The node is shutting down"))));
+    }
+}

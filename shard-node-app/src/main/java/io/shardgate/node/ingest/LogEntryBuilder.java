@@ -1,0 +1,137 @@
+package io.shardgate.node.ingest;
+
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.node.dedup.DedupLookup;
+import io.shardgate.node.dedup.DedupResult;
+import io.shardgate.node.dedup.TableDeduplicator;
+import io.shardgate.node.state.AppliedSequences;
+import io.shardgate.node.state.CommitTimeRange;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.settings.TableSettings;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+
+/** The changes of an entry, as pieces add to them. What a piece added can be taken back if it fails further down. */
+final class LogEntryBuilder {
+    /** Generous sizes in an entry, apart from the partition's ID. */
+    private static final int ID_BYTES = 32;
+
+    private static final int PART_BYTES = 100;
+
+    private final StoreState state;
+    private final long expiryTime;
+    private final BlockIdIndex ids;
+    private final long schemaVersion;
+    private final Map<UUID, AppliedSequences> appliedBySource = new LinkedHashMap<>();
+    private final Map<UUID, TableDeduplicator> deduplicators = new LinkedHashMap<>();
+    private final Map<TablePartition, List<PartitionRows>> rowsByPartition = new LinkedHashMap<>();
+    private final Map<UUID, StateChange.CountDuplicates> duplicates = new LinkedHashMap<>();
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+    private int estimatedBytes;
+
+    private record TablePartition(UUID table, String partition) {}
+
+    /** What one new part is made of. */
+    record PlannedPart(UUID table, String partition, List<PartitionRows> inputs) {}
+
+    LogEntryBuilder(StoreState state, BlockIdIndex ids, long schemaVersion, long expiryTime) {
+        this.ids = ids;
+        this.schemaVersion = schemaVersion;
+        this.state = state;
+        this.expiryTime = expiryTime;
+    }
+
+    /** At least what the entry will take. */
+    int estimatedBytes() {
+        return estimatedBytes;
+    }
+
+    int savepoint() {
+        return undo.size();
+    }
+
+    void rollBackTo(int savepoint) {
+        while (undo.size() > savepoint) {
+            undo.pop().run();
+        }
+    }
+
+    AppliedSequences appliedSequences(UUID source) {
+        return appliedBySource.getOrDefault(source, state.appliedSequences(source));
+    }
+
+    void setAppliedSequences(UUID source, AppliedSequences applied) {
+        if (appliedBySource.put(source, applied) == null) {
+            estimatedBytes += ID_BYTES + 2 * Long.BYTES * applied.ranges();
+        }
+    }
+
+    /** What the table's windows say. A new ID is recorded. */
+    DedupResult findOrRecord(LocalTable table, DedupLookup lookup) {
+        TableDeduplicator deduplicator = deduplicators.computeIfAbsent(
+                table.id(), id -> new TableDeduplicator(table, state, ids, schemaVersion, expiryTime));
+        if (!deduplicator.appliesTo(lookup)) {
+            return DedupResult.NEW;
+        }
+        DedupResult result = deduplicator.find(lookup);
+        if (result == DedupResult.NEW) {
+            undo.push(deduplicator.record(lookup));
+            estimatedBytes += ID_BYTES + lookup.id().partition().length();
+        }
+        return result;
+    }
+
+    void addRows(LocalTable table, PartitionRows partitionRows) {
+        int parts = state.table(table.id()).parts(partitionRows.partition()).size();
+        if (parts >= table.settings().get(TableSettings.PARTS_TO_THROW)) {
+            throw ErrorCode.TOO_MANY_PARTS.exception(
+                    "Partition " + partitionRows.partition() + " of " + table.name() + " has " + parts
+                            + " parts, which is the limit (parts_to_throw_insert). Merges are not keeping up; try again later");
+        }
+        List<PartitionRows> together = rowsByPartition.computeIfAbsent(
+                new TablePartition(table.id(), partitionRows.partition()), place -> new ArrayList<>());
+        estimatedBytes +=
+                together.isEmpty() ? PART_BYTES + partitionRows.partition().length() : 0;
+        together.add(partitionRows);
+        undo.push(() -> together.remove(together.size() - 1));
+    }
+
+    void countDuplicate(LocalTable table, int conflicts) {
+        StateChange.CountDuplicates before = duplicates.get(table.id());
+        duplicates.put(
+                table.id(),
+                before == null
+                        ? new StateChange.CountDuplicates(table.id(), 1, conflicts)
+                        : new StateChange.CountDuplicates(
+                                table.id(), before.duplicates() + 1, before.conflicts() + conflicts));
+        undo.push(() -> duplicates.compute(table.id(), (id, after) -> before));
+    }
+
+    List<PlannedPart> plannedParts() {
+        return rowsByPartition.entrySet().stream()
+                .filter(place -> !place.getValue().isEmpty())
+                .map(place ->
+                        new PlannedPart(place.getKey().table(), place.getKey().partition(), place.getValue()))
+                .toList();
+    }
+
+    List<StateChange> changes(long time, Function<PlannedPart, Part> written) {
+        List<StateChange> changes = new ArrayList<>(duplicates.values());
+        appliedBySource.forEach((source, applied) -> changes.add(new StateChange.SetAppliedSequences(source, applied)));
+        deduplicators.values().forEach(table -> changes.addAll(table.changes()));
+        plannedParts()
+                .forEach(planned -> changes.add(
+                        new StateChange.AddPart(written.apply(planned).withCommitTimes(CommitTimeRange.at(time)))));
+        return changes;
+    }
+}

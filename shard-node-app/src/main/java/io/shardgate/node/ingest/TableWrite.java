@@ -1,0 +1,129 @@
+package io.shardgate.node.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.InputBlock;
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.dedup.BlockId;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.insert.DefaultValueFiller;
+import io.shardgate.insert.Insert;
+import io.shardgate.node.dedup.DedupLookup;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.Piece;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.rowhash.RowHashes;
+import io.shardgate.schema.DedupWindowKind;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.PartitionKey;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.Settings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows on their way into one table, with all worked out that does not depend on the state.
+ *
+ * @param piece with every column of the table
+ * @param token names these rows, for the IDs and the random defaults of the views' targets
+ * @param viewResults what each view makes of all the rows; filled in by {@link TableWritePreparer}
+ */
+record TableWrite(
+        LocalTable table,
+        Piece piece,
+        Settings settings,
+        List<PartitionRows> partitions,
+        Hash128 token,
+        List<ViewResult> viewResults) {
+    /** What one view adds to an inflow. */
+    sealed interface ViewResult {}
+
+    record Succeeded(TableWrite write) implements ViewResult {}
+
+    /** It only counts if the rows get as far as the view. */
+    record Failed(ShardgateException reason) implements ViewResult {}
+
+    /**
+     * Fills the defaults, and divides the rows into partitions with their block IDs. How those are computed is a stored
+     * format: a change would let the retry of an insert from before an upgrade through.
+     */
+    static TableWrite of(Schema schema, LocalTable table, Piece arrived, Settings settings) {
+        Set<String> added = schema.addedColumnsOf(table);
+        DefaultValueFiller.Filled filled = DefaultValueFiller.fill(table, arrived);
+        BlockIdentity identity =
+                arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
+        boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());
+        PartitionKey.Partitions partitions =
+                table.partitionKey().split(filled.block(), Insert.partitionLimit(settings));
+        Map<String, Block> byPartition = new LinkedHashMap<>(2);
+        identity.partitions()
+                .forEach(
+                        told -> byPartition.put(told, Block.empty(filled.block().fields())));
+        partitions
+                .groups()
+                .split(
+                        filled.block(),
+                        (rows, group) -> byPartition.put(partitions.ids().get(group), rows));
+        List<PartitionRows> shares = new ArrayList<>(byPartition.size());
+        DedupWindowKind window = table.windowFor(settings);
+        byPartition.forEach((partition, rows) -> {
+            Block sorted = sortedIfNeeded(table, rows, identity);
+            DedupLookup lookup = switch (identity.kind()) {
+                case NONE -> null;
+                case CONTENT -> {
+                    Block sent = requireNonNull(sorted)
+                            .withoutColumns(name ->
+                                    added.contains(name) && arrived.rows().indexOf(name) < 0);
+                    Hash128 hash = RowHashes.of(InputBlock.complete(sent))
+                            .orderedDigest()
+                            .combine(partition);
+                    yield new DedupLookup(window, new BlockId(partition, hash, identity.digest()), false, null, 0);
+                }
+                case DERIVED, GIVEN -> DedupLookup.of(window, identity, partition, followsClock, arrived.time());
+            };
+            shares.add(new PartitionRows(partition, rows, sorted, lookup));
+        });
+        Piece piece = arrived.withRows(filled.block()).withIdentity(identity);
+        return new TableWrite(table, piece, settings, shares, tokenOf(identity, shares), new ArrayList<>(0));
+    }
+
+    /** The same for some of the partitions, with the views yet to be run. */
+    TableWrite withOnly(List<PartitionRows> some) {
+        return new TableWrite(
+                table,
+                piece.withRows(
+                        Block.concat(some.stream().map(PartitionRows::received).toList())),
+                settings,
+                some,
+                token,
+                new ArrayList<>(0));
+    }
+
+    private static @Nullable Block sortedIfNeeded(LocalTable table, Block rows, BlockIdentity identity) {
+        if (identity.kind() != BlockIdentity.Kind.CONTENT && table.collapse() == CollapseRule.NONE) {
+            // A key that cannot be computed must fail this piece now, not the part that it would share with others.
+            table.sortKey().check(rows);
+            return null;
+        }
+        Block inOrder = table.sortKey().sort(rows);
+        return table.collapse()
+                .prune(table.collapse().combine(inOrder, () -> table.sortKey().keysOf(inOrder)));
+    }
+
+    private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> shares) {
+        if (identity.kind() != BlockIdentity.Kind.CONTENT) {
+            return identity.token();
+        }
+        return shares.stream()
+                .sorted(Comparator.comparing(PartitionRows::partition))
+                .map(partitionRows ->
+                        requireNonNull(partitionRows.lookup()).id().hash())
+                .reduce(Hash128.ZERO, Hash128::combine);
+    }
+}

@@ -1,0 +1,169 @@
+package io.shardgate.node.ingest;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.block.Block;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.view.MaterializedViewExecutor;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.Piece;
+import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.MaterializedView;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Works out inflows, down through their views, under one version of the schema. */
+final class TableWritePreparer {
+    private static final Logger LOG = LoggerFactory.getLogger(TableWritePreparer.class);
+
+    private final Schema schema;
+    private final ViewGraph graph;
+    private final MaterializedViewExecutor queries;
+    private final Map<UUID, Boolean> replicated = new ConcurrentHashMap<>();
+
+    TableWritePreparer(Schema schema, MaterializedViewExecutor queries) {
+        this.schema = schema;
+        this.queries = queries;
+        graph = new ViewGraph(schema);
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    /** Without its views yet. */
+    TableWrite prepare(Piece piece) {
+        LocalTable table = schema.findLocal(piece.table())
+                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("There is no local table " + piece.table()));
+        if (!piece.wasAcceptedFor(table)) {
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    "The rows were accepted for a table " + piece.table()
+                            + " that has been dropped since. The present one gets them only if they are replayed or sent again");
+        }
+        return TableWrite.of(schema, table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
+    }
+
+    /** Remembered, since for a Null table it takes a walk over the schema. */
+    boolean isReplicated(LocalTable table) {
+        return replicated.computeIfAbsent(table.id(), id -> schema.isReplicated(table));
+    }
+
+    ViewGraph views() {
+        return graph;
+    }
+
+    boolean hasViews(LocalTable table) {
+        return !graph.viewsOn(table.name()).isEmpty();
+    }
+
+    /** Fills in the inflows' feeds, with one query for each view where that is possible. */
+    void runViews(List<TableWrite> writes) {
+        writes.stream()
+                .filter(write -> hasViews(write.table()) && write.piece().rows().rows() > 0)
+                .collect(groupingBy(write -> write.table().name()))
+                .forEach((table, sources) -> graph.viewsOn(table).forEach(view -> runViews(view, sources)));
+    }
+
+    /** A failure that no retry mends, a bug included: it must cost its own piece only, not the queue behind it. */
+    static PieceOutcome.Failure failureOf(RuntimeException thrown) {
+        ShardgateException failure = ShardgateException.of(thrown);
+        if (failure.code() != ErrorCode.LOGICAL_ERROR) {
+            return PieceOutcome.stoppedBy(failure);
+        }
+        LOG.error("A piece failed unexpectedly", failure);
+        return new PieceOutcome.Refused(failure);
+    }
+
+    private void runViews(MaterializedView view, List<TableWrite> sources) {
+        Optional<List<Block>> together = queries.runTogether(
+                view, sources.stream().map(TableWrite::piece).toList());
+        List<TableWrite> targets = new ArrayList<>();
+        for (int i = 0; i < sources.size(); i++) {
+            TableWrite source = sources.get(i);
+            try {
+                LocalTable table = schema.storageOf(view.name());
+                Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
+                TableWrite target =
+                        TableWrite.of(schema, table, pieceFor(table, view, source, result), source.settings());
+                table.columns().dottedArrays().check(target.piece().rows());
+                source.viewResults().add(new TableWrite.Succeeded(target));
+                targets.add(target);
+            } catch (RuntimeException thrown) {
+                ShardgateException failure = ShardgateException.of(thrown);
+
+                source.viewResults()
+                        .add(new TableWrite.Failed(failure.withMessage(
+                                "The materialized view " + view.name() + " failed: " + failure.message())));
+            }
+        }
+        runViews(targets);
+    }
+
+    /** The view's ID is its name, as in ClickHouse, so that a retry is still known after the view was created anew. */
+    private static Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
+        Piece from = source.piece();
+        Block rows = columnsFor(table, result);
+        boolean isChecked = from.identity().kind() != BlockIdentity.Kind.NONE
+                && source.settings().get(InsertSettings.DEDUPLICATE_IN_VIEWS);
+        Set<String> clockColumns =
+                view.usesClock() || !from.identity().clockColumns().isEmpty()
+                        ? rows.fields().stream().map(Field::name).collect(toSet())
+                        : Set.of();
+        UnaryOperator<Hash128> ofView = token ->
+                token.combine(view.name().database()).combine(view.name().table());
+        Hash128 format1Token = from.identity().format1Token();
+        boolean isToken = from.identity().kind() == BlockIdentity.Kind.GIVEN;
+        BlockIdentity identity = new BlockIdentity(
+                isChecked ? (isToken ? BlockIdentity.Kind.GIVEN : BlockIdentity.Kind.DERIVED) : BlockIdentity.Kind.NONE,
+                ofView.apply(source.token()),
+                isToken ? 0 : from.identity().digest(),
+                List.of(),
+                clockColumns,
+                format1Token == null ? null : ofView.apply(format1Token),
+                null);
+        return new Piece(
+                from.insert(),
+                from.block(),
+                table.name(),
+                from.schemaVersion(),
+                from.time(),
+                identity,
+                PiecePlacement.FIXED,
+                from.settings(),
+                rows,
+                Piece.NO_OFFSETS);
+    }
+
+    /** Columns are matched by name, and one that the target lacks is left out, as in ClickHouse. */
+    private static Block columnsFor(LocalTable table, Block result) {
+        Map<String, Integer> positions = new LinkedHashMap<>();
+        for (int i = 0; i < result.fields().size(); i++) {
+            if (table.columns().positionOf(result.fields().get(i).name()) >= 0) {
+                positions.putIfAbsent(result.fields().get(i).name(), i);
+            }
+        }
+        return new Block(
+                positions.values().stream().map(result.fields()::get).toList(),
+                positions.values().stream().map(result::column).toList(),
+                result.rows());
+    }
+}

@@ -1,0 +1,250 @@
+package io.shardgate.node.merge;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.node.state.AdaptivePollInterval;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One store's merges. The leader runs a line of them for each of three sizes, so that the parts of fresh inserts never
+ * pile up behind a long merge. {@code OPTIMIZE} runs on whichever replica is asked.
+ */
+public final class MergeScheduler implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(MergeScheduler.class);
+    private static final long TINY_BYTES = 2 << 20;
+    private static final long SMALL_BYTES = 16 << 20;
+    private static final int PARTS_FOR_EACH_PAUSE = 2000;
+    private static final Duration FAILURE_BACKOFF = Duration.ofSeconds(30);
+    private static final Duration OPTIMIZE_TIMEOUT = Duration.ofMinutes(10);
+
+    private final TableStore store;
+    private final PartMerger optimizeMerger;
+    private final List<BackgroundJob> jobs;
+    private final Set<PartName> claimedParts = new HashSet<>();
+    /** Parts left alone until a time on the log's clock, so that those which cannot be merged hold no others back. */
+    private final Map<PartName, Long> backoffUntil = new ConcurrentHashMap<>();
+
+    private final LongAdder finished = new LongAdder();
+    private final LongAdder failed = new LongAdder();
+    private volatile boolean isClosing;
+
+    private record MergeTask(Schema schema, LocalTable table, List<Part> inputs) {}
+
+    public MergeScheduler(TableStore store, Scheduler scheduler) {
+        this.store = store;
+        optimizeMerger = new PartMerger(store, "optimize", () -> isClosing);
+        jobs = List.of(
+                newMergeJob("tiny", 0, TINY_BYTES, Duration.ofMillis(500), scheduler),
+                newMergeJob("small", TINY_BYTES, SMALL_BYTES, Duration.ofSeconds(1), scheduler),
+                newMergeJob("large", SMALL_BYTES, MergePolicy.MAX_PART_BYTES, Duration.ofSeconds(2), scheduler));
+    }
+
+    public TableStore store() {
+        return store;
+    }
+
+    public long finished() {
+        return finished.sum();
+    }
+
+    public long failed() {
+        return failed.sum();
+    }
+
+    public void start() {
+        jobs.forEach(BackgroundJob::wake);
+    }
+
+    /** Merges each partition's parts that were committed before the call into one. */
+    public void optimize(LocalTable table) throws IOException {
+        store.catchUp();
+        long until = store.stateMachine().read(StoreState::time);
+        for (String partition :
+                store.stateMachine().read(state -> state.table(table.id()).partitions())) {
+            // Level 0 may hold equal keys of different inserts, so even a lone part is rewritten if the engine
+            // collapses.
+            Predicate<List<Part>> isDone = parts -> parts.isEmpty()
+                    || (parts.size() == 1
+                            && (table.collapse() == CollapseRule.NONE
+                                    || parts.get(0).name().level() > 0));
+            for (List<Part> parts = partsUntil(until, table, partition);
+                    !isDone.test(parts);
+                    parts = partsUntil(until, table, partition)) {
+                mergeOnePass(table, parts);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        isClosing = true;
+        jobs.forEach(BackgroundJob::close);
+    }
+
+    private List<Part> partsUntil(long until, LocalTable table, String partition) {
+        return store.stateMachine()
+                .read(state -> state.table(table.id()).parts(partition).stream()
+                        .filter(part -> part.commitTimes().first() <= until)
+                        .toList());
+    }
+
+    /** One pass over the parts, in as few merges as their memory allows. */
+    private void mergeOnePass(LocalTable table, List<Part> parts) throws IOException {
+        Deadline deadline = Deadline.after(OPTIMIZE_TIMEOUT);
+        if (!store.localParts()
+                .awaitFetched(parts, store.peers().liveCount() == 0 ? Deadline.after(Duration.ZERO) : deadline)) {
+            throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception("This replica lacks some parts of " + table.name());
+        }
+        Schema schema = store.cluster().schemaAtLeast(store.stateMachine().read(StoreState::schemaVersion));
+        for (List<Part> rest = parts; !rest.isEmpty(); ) {
+            List<Part> inputs = rest.subList(0, SortedRunPlanner.countFitting(rest, MergePolicy.MAX_PARTS));
+            rest = rest.subList(inputs.size(), rest.size());
+            if (inputs.size() > 1 || parts.size() == 1) {
+                claim(inputs, deadline);
+                run(optimizeMerger, new MergeTask(schema, schema.localById(table.id()), inputs));
+            }
+        }
+    }
+
+    private BackgroundJob newMergeJob(
+            String size, long leastBytes, long mostBytes, Duration idle, Scheduler scheduler) {
+        PartMerger merger = new PartMerger(store, size + " merges", () -> isClosing);
+        AdaptivePollInterval pollInterval = new AdaptivePollInterval(store.stateMachine(), idle);
+        return new BackgroundJob(
+                "Merging " + size + " parts",
+                scheduler,
+                () -> step(merger, leastBytes, mostBytes, pollInterval.next()));
+    }
+
+    private Duration step(PartMerger merger, long leastBytes, long mostBytes, Duration idle) {
+        if (!store.peers().isLeader()
+                || store.whyReadOnly().isPresent()
+                || store.stateMachine().read(StoreState::position) == 0) {
+            return idle;
+        }
+
+        MergeTask task = choose(leastBytes, mostBytes).orElse(null);
+        if (task == null) {
+            // A look goes over every part, so a store with very many looks less often.
+            return idle.multipliedBy(
+                    1L + store.stateMachine().read(StoreState::parts).size() / PARTS_FOR_EACH_PAUSE);
+        }
+        try {
+            run(merger, task);
+        } catch (IOException | RuntimeException failure) {
+            if (store.whyReadOnly().isEmpty() && !isClosing) {
+                LOG.warn(
+                        "A merge in {} failed, and will be tried again",
+                        task.table().name(),
+                        failure);
+                long until = store.stateMachine().now() + TimeUnit.MICROSECONDS.convert(FAILURE_BACKOFF);
+                task.inputs().forEach(part -> backoffUntil.put(part.name(), until));
+            }
+            return idle;
+        }
+        return Duration.ZERO;
+    }
+
+    /** From the partition with the most parts that has anything worth merging. Claims what it chooses. */
+    private Optional<MergeTask> choose(long leastBytes, long mostBytes) {
+        Schema schema = store.cluster().schema();
+        long now = store.stateMachine().now();
+        backoffUntil.values().removeIf(until -> until < now);
+        List<MergeTask> partitions = store.stateMachine()
+                .read(state -> state.schemaVersion() > schema.version() ? List.of() : partitionsIn(state, schema));
+        Set<PartName> missing =
+                store.localParts().missing().stream().map(Part::name).collect(toSet());
+        synchronized (claimedParts) {
+            Optional<MergeTask> task = partitions.stream()
+                    .sorted(Comparator.comparingInt(whole -> -whole.inputs().size()))
+                    .map(whole -> new MergeTask(
+                            schema,
+                            whole.table(),
+                            MergePolicy.choose(
+                                    whole.inputs(),
+                                    part -> !claimedParts.contains(part.name())
+                                            && !missing.contains(part.name())
+                                            && !backoffUntil.containsKey(part.name()),
+                                    leastBytes,
+                                    Math.min(
+                                            mostBytes,
+                                            MergePolicy.maxPartBytes(whole.table()
+                                                    .columns()
+                                                    .fields()
+                                                    .size())),
+                                    now)))
+                    .filter(some -> !some.inputs().isEmpty())
+                    .findFirst();
+            task.ifPresent(some -> some.inputs().forEach(part -> claimedParts.add(part.name())));
+            return task;
+        }
+    }
+
+    private static List<MergeTask> partitionsIn(StoreState state, Schema schema) {
+        List<MergeTask> partitions = new ArrayList<>();
+        for (Table table : schema.tables().values()) {
+            TableState own = state.table(table.id());
+            for (String partition : own.partitions()) {
+                if (table instanceof LocalTable local && own.parts(partition).size() > 1) {
+                    partitions.add(new MergeTask(schema, local, List.copyOf(own.parts(partition))));
+                }
+            }
+        }
+        return partitions;
+    }
+
+    private void claim(List<Part> parts, Deadline deadline) {
+        List<PartName> names = parts.stream().map(Part::name).toList();
+        synchronized (claimedParts) {
+            if (!deadline.await(claimedParts, () -> Collections.disjoint(claimedParts, names))) {
+                throw ErrorCode.TIMEOUT_EXCEEDED.exception(
+                        "A background merge has held these parts for " + OPTIMIZE_TIMEOUT.toMinutes() + " minutes");
+            }
+            claimedParts.addAll(names);
+        }
+    }
+
+    private void run(PartMerger merger, MergeTask claimed) throws IOException {
+        try {
+            if (merger.merge(claimed.schema(), claimed.table(), claimed.inputs())) {
+                finished.increment();
+            }
+        } catch (IOException | RuntimeException failure) {
+            failed.increment();
+            throw failure;
+        } finally {
+            synchronized (claimedParts) {
+                claimed.inputs().forEach(part -> claimedParts.remove(part.name()));
+                claimedParts.notifyAll();
+            }
+        }
+    }
+}

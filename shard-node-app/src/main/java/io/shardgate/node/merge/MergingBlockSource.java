@@ -1,0 +1,114 @@
+package io.shardgate.node.merge;
+
+import static java.util.stream.Collectors.toCollection;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.collapse.StreamingCollapser;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorted runs as one sorted stream, in which rows with equal keys keep the order of their runs. Each step takes, from
+ * the next stretch of every run, the rows that no later stretch can come before, and sorts those.
+ */
+final class MergingBlockSource implements BlockSource {
+    private static final long STEP_BYTES = 256 << 10;
+
+    private final LocalTable table;
+    private final BooleanSupplier isClosing;
+    private final List<Cursor> cursors;
+    private final StreamingCollapser collapser;
+
+    private final class Cursor {
+        private final BlockSource run;
+        private Block block = Block.empty(fields());
+        private SortKeys keys = table.sortKey().keysOf(block);
+        private int next;
+        private int end;
+
+        Cursor(BlockSource run) {
+            this.run = run;
+        }
+
+        boolean hasRows() {
+            while (next == block.rows()) {
+                Block more = run.next();
+                if (more == null) {
+                    return false;
+                }
+                block = more;
+                keys = table.sortKey().keysOf(block);
+                next = 0;
+            }
+            end = (int) Math.min(block.rows(), next + 1 + STEP_BYTES * block.rows() / block.byteSize());
+            return true;
+        }
+
+        int compareEnd(Cursor other) {
+            return keys.compare(end - 1, other.keys, other.end - 1);
+        }
+
+        /** Takes the rows before the end of the other's stretch; {@code tie} is 1 to take those equal to it too. */
+        Block takeUpTo(Cursor other, int tie) {
+            int from = next;
+            for (int to = end; next < to; ) {
+                int middle = (next + to) >>> 1;
+                if (keys.compare(middle, other.keys, other.end - 1) < tie) {
+                    next = middle + 1;
+                } else {
+                    to = middle;
+                }
+            }
+            return block.slice(from, next);
+        }
+    }
+
+    /** @param runs oldest first; the caller closes them */
+    MergingBlockSource(LocalTable table, List<BlockSource> runs, BooleanSupplier isClosing) {
+        this.isClosing = isClosing;
+        this.table = table;
+        collapser = new StreamingCollapser(table.collapse(), fields(), table.sortKey()::keysOf);
+        cursors = runs.stream().map(Cursor::new).collect(toCollection(ArrayList::new));
+    }
+
+    @Override
+    public List<Field> fields() {
+        return table.columns().fields();
+    }
+
+    @Override
+    public @Nullable Block next() {
+        if (isClosing.getAsBoolean()) {
+            throw ErrorCode.NETWORK_ERROR.exception("The node is shutting down");
+        }
+        cursors.removeIf(cursor -> !cursor.hasRows());
+        return cursors.isEmpty() ? collapser.flush() : collapser.add(takeSorted());
+    }
+
+    @Override
+    public void close() {
+        cursors.clear();
+    }
+
+    private Block takeSorted() {
+        int first = 0;
+        for (int i = 1; i < cursors.size(); i++) {
+            first = cursors.get(i).compareEnd(cursors.get(first)) < 0 ? i : first;
+        }
+        List<Block> taken = new ArrayList<>();
+        for (int i = 0; i < cursors.size(); i++) {
+            Block rows = cursors.get(i).takeUpTo(cursors.get(first), i <= first ? 1 : 0);
+            if (rows.rows() > 0) {
+                taken.add(rows);
+            }
+        }
+        return taken.size() == 1 ? taken.get(0) : table.sortKey().sort(Block.concat(taken));
+    }
+}

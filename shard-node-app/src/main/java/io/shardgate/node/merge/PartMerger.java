@@ -1,0 +1,109 @@
+package io.shardgate.node.merge;
+
+import io.shardgate.block.BlockSource;
+import io.shardgate.node.part.LocalParts;
+import io.shardgate.node.state.AppendResult;
+import io.shardgate.node.state.CommitTimeRange;
+import io.shardgate.node.state.FencedCommitter;
+import io.shardgate.node.state.LogEntry;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.store.TableStore;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** Merges parts, one merge at a time, and publishes the output like any new part. */
+final class PartMerger {
+    private final TableStore store;
+    private final FencedCommitter committer;
+
+    private final BooleanSupplier isClosing;
+
+    PartMerger(TableStore store, String role, BooleanSupplier isClosing) {
+        this.store = store;
+
+        this.isClosing = isClosing;
+        committer = store.newCommitter(role);
+    }
+
+    /**
+     * Whether the inputs were replaced. They are not if one has been merged elsewhere, dropped or found damaged.
+     *
+     * @param schema no older than any of the inputs
+     * @param inputs neighbours in one partition, oldest first
+     */
+    synchronized boolean merge(Schema schema, LocalTable table, List<Part> inputs) throws IOException {
+        store.checkWritable();
+        store.files()
+                .folder()
+                .checkRoomFor(2 * inputs.stream().mapToLong(Part::bytes).sum());
+        committer.begin();
+        Part output;
+        try (LocalParts.Pin ignored =
+                store.localParts().pin(inputs.stream().map(Part::name).toList())) {
+            // Read afresh: damage that got into the output would have a sound checksum there, on every replica.
+            if (!inputs.stream().allMatch(part -> store.files().verify(part, Instant.MAX))) {
+                return false;
+            }
+            output = write(schema, table, inputs);
+        }
+        List<StateChange> changes = new ArrayList<>();
+        inputs.forEach(input -> changes.add(0, new StateChange.RemovePart(input.name())));
+        if (output.rows() > 0) {
+            makeDurable(output);
+            changes.add(new StateChange.AddPart(output));
+        }
+        AppendResult result = committer.commit((state, now) -> Collections.indexOfSubList(
+                                state.table(table.id()).parts(output.name().partition()), inputs)
+                        < 0
+                ? Optional.empty()
+                : Optional.of(new LogEntry(now, schema.version(), changes)));
+        if (result instanceof AppendResult.Unknown unknown) {
+            throw unknown.reason();
+        }
+        if (result == AppendResult.Known.DECLINED) {
+            store.files().discard(output);
+        }
+        return result == AppendResult.Known.COMMITTED;
+    }
+
+    private void makeDurable(Part output) throws IOException {
+        try {
+            store.syncAndReplicate(List.of(output), 0);
+        } catch (IOException unsynced) {
+            store.files().discard(output);
+            throw unsynced;
+        }
+    }
+
+    private Part write(Schema schema, LocalTable table, List<Part> inputs) throws IOException {
+        Part first = inputs.get(0);
+        int level =
+                1 + inputs.stream().mapToInt(part -> part.name().level()).max().orElseThrow();
+        List<BlockSource> runs = new ArrayList<>();
+        try {
+            for (List<Part> run : SortedRunPlanner.plan(inputs)) {
+                runs.add(SortedRunReader.open(table, run, store.files().folder()));
+            }
+            MergingBlockSource merged = new MergingBlockSource(table, runs, isClosing);
+            return store.files()
+                    .write(
+                            committer.newPartName(table.id(), first.name().partition(), level),
+                            merged.fields(),
+                            part -> part.appendAll(merged),
+                            schema.version())
+                    .withCommitTimes(new CommitTimeRange(
+                            first.commitTimes().first(),
+                            inputs.get(inputs.size() - 1).commitTimes().last()));
+        } finally {
+            runs.forEach(BlockSource::close);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package io.shardgate.node.merge;
+
+import io.shardgate.node.state.Part;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Divides a merge's inputs into the sorted runs that are read side by side. Small neighbours share a run, which is sorted
+ * in memory; any other part is a run of its own and is streamed.
+ */
+final class SortedRunPlanner {
+    /** With the size of a run in memory, this bounds the memory of a merge. */
+    private static final int MAX_RUNS = 12;
+
+    private static final long BYTES_IN_MEMORY = 4 << 20;
+
+    private final List<List<Part>> runs = new ArrayList<>();
+    private long lastBytes;
+
+    static List<List<Part>> plan(List<Part> parts) {
+        SortedRunPlanner runs = new SortedRunPlanner();
+        parts.forEach(runs::add);
+        return runs.runs;
+    }
+
+    /** How many of the parts, from the first, one merge can take. */
+    static int countFitting(List<Part> parts, int mostParts) {
+        SortedRunPlanner runs = new SortedRunPlanner();
+        int count = 0;
+        while (count < Math.min(parts.size(), mostParts) && runs.add(parts.get(count)) <= MAX_RUNS) {
+            count++;
+        }
+        return count;
+    }
+
+    private int add(Part part) {
+        List<Part> last = runs.isEmpty() ? List.of() : runs.get(runs.size() - 1);
+
+        if (last.isEmpty() || lastBytes + part.heapBytes() > BYTES_IN_MEMORY) {
+            runs.add(new ArrayList<>());
+            lastBytes = 0;
+        }
+        runs.get(runs.size() - 1).add(part);
+        lastBytes += part.heapBytes();
+        return runs.size();
+    }
+}

@@ -1,0 +1,70 @@
+package io.shardgate.node.merge;
+
+import io.shardgate.block.Block;
+import io.shardgate.block.BlockSource;
+import io.shardgate.insert.DefaultValueFiller;
+import io.shardgate.node.part.PartFolder;
+import io.shardgate.node.state.Part;
+import io.shardgate.parquet.PartReader;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one of a merge's sorted runs, with all of the table's columns. */
+final class SortedRunReader implements BlockSource {
+    private final LocalTable table;
+    private final Part part;
+    private final PartReader reader;
+
+    private SortedRunReader(LocalTable table, Part part, PartFolder folder) throws IOException {
+        this.table = table;
+        this.part = part;
+        Set<String> missing = table.definition().history().columnsAddedAfter(part.schemaVersion());
+        reader = new PartReader(
+                folder.pathOf(part.name()),
+                fields().stream()
+                        .filter(field -> !missing.contains(field.name()))
+                        .toList());
+    }
+
+    /** One part is streamed. Several are small, and are sorted together in memory. */
+    static BlockSource open(LocalTable table, List<Part> parts, PartFolder folder) throws IOException {
+        if (parts.size() == 1) {
+            return new SortedRunReader(table, parts.get(0), folder);
+        }
+        List<Block> blocks = new ArrayList<>();
+        for (Part part : parts) {
+            try (SortedRunReader run = new SortedRunReader(table, part, folder)) {
+                blocks.add(run.readAll());
+            }
+        }
+        return BlockSource.of(table.sortKey().sort(Block.concat(blocks)));
+    }
+
+    @Override
+    public List<Field> fields() {
+        return table.columns().fields();
+    }
+
+    @Override
+    public @Nullable Block next() {
+        Block stored = reader.next();
+        return stored == null || stored.fields().size() == fields().size()
+                ? stored
+                : DefaultValueFiller.addColumns(
+                        table.columns(),
+                        stored,
+                        Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS));
+    }
+
+    @Override
+    public void close() {
+        reader.close();
+    }
+}

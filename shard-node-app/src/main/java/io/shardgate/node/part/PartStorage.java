@@ -1,0 +1,177 @@
+package io.shardgate.node.part;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.io.DurableFiles;
+import io.shardgate.node.state.CommitTimeRange;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.ReplicatedStateMachine;
+import io.shardgate.parquet.ParquetWriter;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.FileTime;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes, checks and deletes one store's parts, and keeps its holdings true. */
+public final class PartStorage {
+    private static final Logger LOG = LoggerFactory.getLogger(PartStorage.class);
+
+    private final PartFolder folder;
+    private final LocalParts localParts = new LocalParts();
+    private final Map<PartName, Verification> verifications = new ConcurrentHashMap<>();
+    private final Clock clock;
+
+    /** A file matched its checksum at a time, and needs no other look while it is not written to. */
+    private record Verification(FileTime modified, Instant time) {}
+
+    public PartStorage(PartFolder folder, Clock clock) throws IOException {
+        this.folder = folder;
+        this.clock = clock;
+        localParts.filesAdded(folder.list());
+    }
+
+    public PartFolder folder() {
+        return folder;
+    }
+
+    public LocalParts localParts() {
+        return localParts;
+    }
+
+    /** Gives a part's writer its rows, sorted. */
+    public interface RowAppender {
+        void appendTo(ParquetWriter writer) throws IOException;
+    }
+
+    /** Writes a part, which lasts after {@link #sync}. Its span is the caller's to set. */
+    public Part write(PartName name, List<Field> fields, RowAppender rows, long schemaVersion) throws IOException {
+        long[] count = new long[1];
+        long[] heapBytes = new long[1];
+        PartFolder.FileChecksum contents = folder.create(name, out -> {
+            ParquetWriter writer = new ParquetWriter(fields, out);
+            rows.appendTo(writer);
+            writer.finish();
+            count[0] = writer.rows();
+            heapBytes[0] = writer.heapBytes();
+        });
+        recordVerified(name);
+        localParts.filesAdded(List.of(name));
+        return new Part(
+                name,
+                count[0],
+                contents.bytes(),
+                heapBytes[0],
+                contents.checksum(),
+                schemaVersion,
+                CommitTimeRange.at(0));
+    }
+
+    public void sync(Collection<Part> written) throws IOException {
+        List<PartName> names = written.stream().map(Part::name).toList();
+        folder.syncFiles(names);
+        folder.syncFolders(names);
+    }
+
+    /** Stores a peer's part, if the bytes are the right ones. It counts as here after {@link #publishReceived}. */
+    public void receive(Part part, DurableFiles.Content content) throws IOException {
+        folder.receive(part.name(), content, found -> {
+            if (!found.equals(PartFolder.FileChecksum.of(part))) {
+                throw ErrorCode.CHECKSUM_DOESNT_MATCH.exception(
+                        "The copy of part " + part.name() + " fails its checksum");
+            }
+        });
+        recordVerified(part.name());
+    }
+
+    public void publishReceived(List<Part> received) throws IOException {
+        List<PartName> names = received.stream().map(Part::name).toList();
+        folder.syncFolders(names);
+        localParts.filesAdded(names);
+    }
+
+    /** Whether the part is here and whole. One that is not is set aside, which makes it missing. The caller pins it. */
+    public boolean verify(Part part) {
+        return verify(part, Instant.MIN);
+    }
+
+    /** As {@link #verify(Part)}, trusting no look at the file from before this time. */
+    public boolean verify(Part part, Instant since) {
+        PartName name = part.name();
+        if (!localParts.has(name)) {
+            return false;
+        }
+        try {
+            Verification last = verifications.get(name);
+            if (last != null && !last.time().isBefore(since) && last.modified().equals(modified(name))) {
+                return true;
+            }
+            if (folder.checksum(name).equals(PartFolder.FileChecksum.of(part))) {
+                recordVerified(name);
+                return true;
+            }
+        } catch (NoSuchFileException gone) {
+            LOG.debug("A part's file has vanished", gone);
+        } catch (FileSystemException unopened) {
+            // Perhaps only too many files are open, which says nothing against this one.
+            throw ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR.exception(
+                    "Part " + name + " cannot be opened: " + unopened, unopened);
+        } catch (IOException badSector) {
+            LOG.warn("Part {} cannot be read", name, badSector);
+        }
+        quarantine(part);
+        return false;
+    }
+
+    public boolean wasVerifiedSince(Part part, Instant since) {
+        Verification last = verifications.get(part.name());
+        return last != null && !last.time().isBefore(since);
+    }
+
+    /** Deletes a file that was never offered to the log. */
+    public void discard(Part part) throws IOException {
+        localParts.forget(part.name());
+        delete(part.name());
+    }
+
+    public void deleteDead(ReplicatedStateMachine stateMachine) throws IOException {
+        for (PartName name : stateMachine.read(localParts::takeDead)) {
+            delete(name);
+        }
+    }
+
+    private void delete(PartName name) throws IOException {
+        verifications.remove(name);
+        folder.delete(name);
+    }
+
+    private void quarantine(Part part) {
+        LOG.error(
+                "The part {} is gone or fails its checksum. It is set aside, and fetched again if a peer holds it",
+                folder.pathOf(part.name()));
+        verifications.remove(part.name());
+        try {
+            folder.quarantine(part.name());
+        } catch (IOException failure) {
+            LOG.warn("A damaged part could not be moved, and will be overwritten", failure);
+        }
+        localParts.fileLost(part);
+    }
+
+    private void recordVerified(PartName name) throws IOException {
+        verifications.put(name, new Verification(modified(name), clock.instant()));
+    }
+
+    private FileTime modified(PartName name) throws IOException {
+        return Files.getLastModifiedTime(folder.pathOf(name));
+    }
+}

@@ -1,0 +1,77 @@
+package io.shardgate.node.replication;
+
+import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.part.LocalParts;
+import io.shardgate.node.state.Part;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Fetches the parts that the log lists and this replica lacks. That is also how an empty replica fills itself. */
+public final class PartFetcher {
+    private static final Logger LOG = LoggerFactory.getLogger(PartFetcher.class);
+    private static final Duration RETRY = Duration.ofMillis(500);
+    private static final int PARTS_AT_ONCE = 200;
+    private static final long BYTES_AT_ONCE = 64 << 20;
+
+    private final LocalParts localParts;
+    private final ShardPeers peers;
+    private final ReplicationClient replicationClient;
+    private volatile String problem = "";
+
+    public PartFetcher(LocalParts localParts, ShardPeers peers, ReplicationClient replicationClient) {
+        this.localParts = localParts;
+        this.peers = peers;
+        this.replicationClient = replicationClient;
+    }
+
+    /** Why parts are still missing after a whole round of the peers, if they are. */
+    public Optional<String> problem() {
+        int missing = localParts.missing().size();
+        return missing == 0 || problem.isEmpty()
+                ? Optional.empty()
+                : Optional.of("This replica lacks " + missing + " parts. " + problem);
+    }
+
+    public Duration step() {
+        List<Part> wanted = localParts.missing();
+        String reason = "No peer has them; SYSTEM RESTORE REPLICA gives them up";
+        for (Replica peer : wanted.isEmpty() ? List.<Replica>of() : peers.all()) {
+            try {
+                fetchFrom(peer, wanted);
+            } catch (ShardgateException failure) {
+                LOG.debug("Fetching from {} failed", peer, failure);
+                reason = failure.message();
+            }
+        }
+        List<Part> missing = localParts.missing();
+        boolean isStuck = !Collections.disjoint(Set.copyOf(missing), wanted);
+        problem = isStuck ? reason : "";
+        return isStuck ? RETRY : BackgroundJob.UNTIL_WOKEN;
+    }
+
+    private void fetchFrom(Replica peer, List<Part> wanted) {
+        List<Part> some = new ArrayList<>();
+        long bytes = 0;
+        for (Iterator<Part> next = wanted.iterator(); next.hasNext(); ) {
+            Part part = next.next();
+            if (!localParts.has(part.name())) {
+                some.add(part);
+                bytes += part.bytes();
+            }
+            if (!some.isEmpty() && (!next.hasNext() || some.size() == PARTS_AT_ONCE || bytes >= BYTES_AT_ONCE)) {
+                replicationClient.fetch(peer, some);
+                some = new ArrayList<>();
+                bytes = 0;
+            }
+        }
+    }
+}

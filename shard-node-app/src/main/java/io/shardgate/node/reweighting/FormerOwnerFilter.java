@@ -1,0 +1,167 @@
+package io.shardgate.node.reweighting;
+
+import io.shardgate.client.BatchTransport;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.ShardRouting;
+import io.shardgate.cluster.ShardSlots;
+import io.shardgate.node.dedup.DedupLookup;
+import io.shardgate.node.dedup.DedupResult;
+import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.protocol.Piece;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/**
+ * Takes the rows out of a piece that another try of its block has stored under other shard weights.
+ *
+ * <p>A shard that has a block's ID for some epoch holds all of the block's rows that it owned in that epoch. So each row
+ * is looked for at its owner in each other epoch, and shards need not agree on anything: the rows that nobody has are
+ * stored here, under this epoch's ID. {@link ShardRouting} sees to it that no try from an earlier epoch comes after the look.
+ */
+public final class FormerOwnerFilter {
+    private final ClusterView cluster;
+    private final BlockIdQueryClient queryClient;
+    private final MissedReplicaRepair repair;
+    private final Map<List<Integer>, ShardSlots> slots = new ConcurrentHashMap<>();
+
+    /** For each table and shard, the epoch before which it has forgotten everything. */
+    private final Map<Owner, Integer> oldestEpochs = new ConcurrentHashMap<>();
+
+    /**
+     * @param isConflict whether the piece's token or key has been used for other rows
+     * @param isChecked false if the rows did not fit their table, so that nobody could be asked about them
+     */
+    public record StoredElsewhere(int rows, boolean isConflict, boolean isChecked) {
+        public static final StoredElsewhere NOTHING = new StoredElsewhere(0, false, true);
+        static final StoredElsewhere UNCHECKED = new StoredElsewhere(0, false, false);
+    }
+
+    public record FilteredPiece(Piece remaining, StoredElsewhere storedElsewhere) {}
+
+    private record Owner(UUID table, int shard) {}
+
+    /** A piece's rows in one partition that one shard owned in one epoch. */
+    private record OwnedRows(
+            FormerOwnerQuery query,
+            DedupLookup lookup,
+            Optional<DedupLookup> key,
+            PartitionedPiece piece,
+            BitSet rows) {}
+
+    public FormerOwnerFilter(
+            ClusterView cluster, BlockIdQueryClient queryClient, BatchTransport transport, int ownShard) {
+        this.cluster = cluster;
+        this.queryClient = queryClient;
+        repair = new MissedReplicaRepair(cluster, queryClient, transport, ownShard);
+    }
+
+    public static boolean appliesTo(Piece piece) {
+        return piece.placement().keys().size() > 0;
+    }
+
+    /** Throws if a shard that may hold some of the rows cannot say. */
+    public List<FilteredPiece> filter(List<Piece> pieces, Schema schema, ViewGraph views) {
+        Map<FormerOwnerQuery.Target, FormerOwnerQuery> queries = new LinkedHashMap<>();
+        List<Optional<List<OwnedRows>>> ownedRows = pieces.stream()
+                .map(piece -> lookupsFor(piece, schema, views, queries))
+                .toList();
+        queries.forEach((target, query) -> {
+            query.ask(queryClient, cluster, schema);
+            oldestEpochs.merge(new Owner(target.table(), target.shard()), query.oldestEpoch(), Math::max);
+        });
+        return IntStream.range(0, pieces.size())
+                .mapToObj(i -> ownedRows
+                        .get(i)
+                        .map(own -> filtered(pieces.get(i), own, schema))
+                        .orElseGet(() -> new FilteredPiece(pieces.get(i), StoredElsewhere.UNCHECKED)))
+                .toList();
+    }
+
+    /** Oldest epoch first. Nothing, if the rows do not fit their table. */
+    private Optional<List<OwnedRows>> lookupsFor(
+            Piece piece, Schema schema, ViewGraph views, Map<FormerOwnerQuery.Target, FormerOwnerQuery> queries) {
+        LocalTable table =
+                schema.findLocal(piece.table()).filter(piece::wasAcceptedFor).orElse(null);
+        if (table == null || !appliesTo(piece)) {
+            return Optional.of(List.of());
+        }
+        int own = piece.placement().epoch();
+        List<ShardRouting.Epoch> epochs = cluster.routingAtLeast(own).epochsOtherThan(own).stream()
+                .filter(epoch -> IntStream.rangeClosed(1, epoch.weights().size())
+                        .anyMatch(shard -> mayHold(table, shard, epoch)))
+                .toList();
+        if (epochs.isEmpty()) {
+            return Optional.of(List.of());
+        }
+        PartitionedPiece rows = PartitionedPiece.of(table, piece, views).orElse(null);
+        if (rows == null) {
+            return Optional.empty();
+        }
+        Optional<DedupLookup> key = DedupLookup.ofKey(piece.identity());
+        List<OwnedRows> ownedRows = new ArrayList<>();
+        for (ShardRouting.Epoch epoch : epochs) {
+            BlockIdentity identity = piece.identity().inEpoch(epoch.number());
+            rows.byOwner(slots.computeIfAbsent(epoch.weights(), ShardSlots::new))
+                    .forEach((place, owned) -> {
+                        if (mayHold(table, place.shard(), epoch)) {
+                            FormerOwnerQuery query = queries.computeIfAbsent(
+                                    new FormerOwnerQuery.Target(table.id(), place.shard(), own), FormerOwnerQuery::new);
+                            DedupLookup probe = rows.lookup(identity, place);
+                            query.add(probe, epoch);
+                            key.ifPresent(each -> query.add(each, epoch));
+                            ownedRows.add(new OwnedRows(query, probe, key, rows, owned));
+                        }
+                    });
+        }
+        return Optional.of(ownedRows);
+    }
+
+    private boolean mayHold(LocalTable table, int shard, ShardRouting.Epoch epoch) {
+        return epoch.weights().get(shard - 1) > 0
+                && oldestEpochs.getOrDefault(new Owner(table.id(), shard), 0) <= epoch.number();
+    }
+
+    private FilteredPiece filtered(Piece piece, List<OwnedRows> ownedRows, Schema schema) {
+        BitSet known = new BitSet();
+        Map<Replica, BitSet> missed = new LinkedHashMap<>();
+        boolean isConflict = false;
+        for (OwnedRows lookup : ownedRows) {
+            Map<Replica, DedupResult> results = lookup.query().results(lookup.lookup());
+            isConflict |= results.containsValue(DedupResult.CONFLICT)
+                    || lookup.key()
+                            .filter(key -> lookup.query().results(key).containsValue(DedupResult.CONFLICT))
+                            .isPresent();
+            // A shard records the ID even if it left rows out as known. So a row lies at the earliest owner with the
+            // ID.
+            lookup.rows().andNot(known);
+            if (!results.values().stream().allMatch(DedupResult.NEW::equals)
+                    && !lookup.rows().isEmpty()) {
+                known.or(lookup.rows());
+                results.forEach((replica, result) -> {
+                    if (result == DedupResult.NEW) {
+                        missed.computeIfAbsent(replica, first -> new BitSet()).or(lookup.rows());
+                    }
+                });
+            }
+        }
+        if (!isConflict) {
+            missed.forEach(
+                    (replica, rows) -> repair.send(replica, ownedRows.get(0).piece(), rows, schema));
+        }
+        int count = known.cardinality();
+        known.flip(0, piece.rows().rows());
+        return new FilteredPiece(
+                count == 0 ? piece : piece.filter(known), new StoredElsewhere(count, isConflict, true));
+    }
+}

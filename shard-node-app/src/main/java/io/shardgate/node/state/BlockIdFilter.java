@@ -1,0 +1,32 @@
+package io.shardgate.node.state;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.dedup.RecordedBlockId;
+import java.util.List;
+
+/** Picks a partition's block IDs from the commits within a span, but for those within the spans that are kept. */
+public record BlockIdFilter(String partition, CommitTimeRange commitTimes, List<CommitTimeRange> except) {
+    public static BlockIdFilter wholePartition(String partition) {
+        return new BlockIdFilter(partition, new CommitTimeRange(0, Long.MAX_VALUE), List.of());
+    }
+
+    public boolean matches(RecordedBlockId recorded) {
+        return recorded.id().partition().equals(partition) && matchesTime(recorded.time());
+    }
+
+    boolean matchesTime(long time) {
+        return commitTimes.contains(time) && except.stream().noneMatch(each -> each.contains(time));
+    }
+
+    static BlockIdFilter read(ByteReader in) {
+        return new BlockIdFilter(
+                in.readString(), CommitTimeRange.read(in), in.readList(() -> CommitTimeRange.read(in)));
+    }
+
+    void write(ByteWriter out) {
+        out.writeString(partition);
+        commitTimes.write(out);
+        out.writeList(except, each -> each.write(out));
+    }
+}

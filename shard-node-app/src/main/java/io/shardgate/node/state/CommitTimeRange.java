@@ -1,0 +1,28 @@
+package io.shardgate.node.state;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+
+/** The times of a part's first and last commit, in microseconds. Each entry has a time of its own. */
+public record CommitTimeRange(long first, long last) {
+    public static CommitTimeRange at(long time) {
+        return new CommitTimeRange(time, time);
+    }
+
+    public static CommitTimeRange read(ByteReader in) {
+        return new CommitTimeRange(in.readVarUInt(), in.readVarUInt());
+    }
+
+    public void write(ByteWriter out) {
+        out.writeVarUInt(first);
+        out.writeVarUInt(last);
+    }
+
+    public boolean contains(long time) {
+        return first <= time && time <= last;
+    }
+
+    public boolean covers(CommitTimeRange other) {
+        return first <= other.first && other.last <= last;
+    }
+}

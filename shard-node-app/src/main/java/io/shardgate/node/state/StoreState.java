@@ -1,0 +1,283 @@
+package io.shardgate.node.state;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.dedup.BlockIdChunk;
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.dedup.DedupWindowKey;
+import io.shardgate.node.log.CommitLog;
+import io.shardgate.schema.DedupWindowKind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * What the entries of a log amount to. It depends on nothing else, neither clock nor schema nor disk, so every replica
+ * that has applied the same entries has the same state. Its invariants:
+ *
+ * <ul>
+ *   <li>A piece's rows, block IDs and mark enter in one entry, with the rows of all views below it, or not at all.
+ *   <li>The spans of a partition's parts do not overlap, so their order is that of the inserts.
+ *   <li>A writer's commit numbers rise, and none is committed once it is fenced. So a file whose commit is
+ *       {@linkplain #isDecided decided} and which is not active is dead.
+ * </ul>
+ */
+public final class StoreState {
+    private static final int SNAPSHOT_VERSION = 2;
+    private static final long IDLE_SOURCE_MICROS = TimeUnit.DAYS.toMicros(90);
+    private static final TableState NO_TABLE = new TableState();
+
+    private final Map<UUID, TableState> tables = new LinkedHashMap<>();
+    /** The one idle for longest first. */
+    private final Map<UUID, SourceProgress> sources = new LinkedHashMap<>();
+
+    private final Map<Long, CommitterProgress> committers = new LinkedHashMap<>();
+    private long position;
+    private int lastChecksum;
+    private long time;
+    private long schemaVersion;
+    private boolean isUpgraded;
+    private int epoch;
+    private long epochTime;
+
+    private record SourceProgress(AppliedSequences applied, long time) {}
+
+    private record CommitterProgress(long committed, long decided) {
+        static final CommitterProgress NONE = new CommitterProgress(0, 0);
+    }
+
+    /** How many entries have been applied. */
+    public long position() {
+        return position;
+    }
+
+    /** The last entry's, in microseconds. */
+    public long time() {
+        return time;
+    }
+
+    /** The newest schema that any entry was decided under. */
+    public long schemaVersion() {
+        return schemaVersion;
+    }
+
+    /** Whether format 2 has begun in this log, so that its block IDs are in the index. */
+    public boolean isUpgraded() {
+        return isUpgraded;
+    }
+
+    /** The newest epoch of the shard weights that the log has heard of. */
+    public int epoch() {
+        return epoch;
+    }
+
+    /** When it heard of it, in microseconds. */
+    public long epochTime() {
+        return epochTime;
+    }
+
+    /** The windows that have ever had an ID in the index. */
+    public Map<DedupWindowKey, DedupWindowBounds> windows() {
+        Map<DedupWindowKey, DedupWindowBounds> windows = new LinkedHashMap<>();
+        tables.forEach((id, table) -> Arrays.stream(DedupWindowKind.values())
+                .filter(kind -> table.window(kind).next() > 0)
+                .forEach(kind -> windows.put(new DedupWindowKey(id, kind), table.window(kind))));
+        return windows;
+    }
+
+    public Set<UUID> tableIds() {
+        return Set.copyOf(tables.keySet());
+    }
+
+    public TableState table(UUID id) {
+        return tables.getOrDefault(id, NO_TABLE);
+    }
+
+    public List<Part> parts() {
+        return tables.values().stream().flatMap(table -> table.parts().stream()).toList();
+    }
+
+    public AppliedSequences appliedSequences(UUID source) {
+        SourceProgress dated = sources.get(source);
+        return dated == null ? AppliedSequences.NONE : dated.applied();
+    }
+
+    /** The change that lets go of the marks whose sources have been silent for too long, if there are any. */
+    public Optional<StateChange> expireIdleSources(long now) {
+        long before = now - IDLE_SOURCE_MICROS;
+        return sources.values().stream()
+                .findFirst()
+                .filter(idlest -> isUpgraded && idlest.time() < before)
+                .map(idlest -> new StateChange.ForgetIdleSources(before));
+    }
+
+    /** Whether the commit that was to add this part has happened or never will. */
+    public boolean isDecided(PartName name) {
+        return name.commit() <= lastDecided(name.committer());
+    }
+
+    /** Whether a writer can have named a part so by now. It starts with a fence, and has one commit open at a time. */
+    public boolean mayHaveBegun(PartName name) {
+        return lastDecided(name.committer()) > 0 && name.commit() <= lastDecided(name.committer()) + 1;
+    }
+
+    long lastDecided(long writer) {
+        return committers.getOrDefault(writer, CommitterProgress.NONE).decided();
+    }
+
+    long lastCommitted(long writer) {
+        return committers.getOrDefault(writer, CommitterProgress.NONE).committed();
+    }
+
+    int lastChecksum() {
+        return lastChecksum;
+    }
+
+    /** What puts the IDs that the next entry adds in the index, if it adds any. It can be run later, and again. */
+    Optional<Consumer<BlockIdIndex>> indexWritesOf(LogEntry entry) {
+        List<Consumer<BlockIdIndex>> writes = new ArrayList<>(1);
+        for (StateChange change : entry.changes()) {
+            if (change instanceof StateChange.RecordIds record) {
+                writes.add(ids ->
+                        ids.append(record.window(), BlockIdChunk.split(record.first(), entry.time(), record.ids())));
+            } else if (change instanceof StateChange.Upgrade) {
+                tables.forEach((id, table) -> table.heapWindows()
+                        .forEach((kind, window) -> writes.add(ids ->
+                                window.forEachCommit(chunks -> ids.append(new DedupWindowKey(id, kind), chunks)))));
+            }
+        }
+        return writes.isEmpty() ? Optional.empty() : Optional.of(ids -> writes.forEach(write -> write.accept(ids)));
+    }
+
+    void apply(LogEntry entry, int checksum, PartListener listener) {
+        position++;
+        lastChecksum = checksum;
+        time = entry.time();
+        schemaVersion = Math.max(schemaVersion, entry.schemaVersion());
+        entry.changes().forEach(change -> apply(change, listener));
+        if (!isUpgraded) {
+            // Replicas of the older release do this with the same entries.
+            forgetIdleSources(time - IDLE_SOURCE_MICROS);
+        }
+    }
+
+    private void forgetIdleSources(long before) {
+        Iterator<SourceProgress> idlest = sources.values().iterator();
+        while (idlest.hasNext() && idlest.next().time() < before) {
+            idlest.remove();
+        }
+    }
+
+    private void apply(StateChange change, PartListener listener) {
+        if (change instanceof StateChange.Commit commit) {
+            committers.put(commit.committer(), new CommitterProgress(commit.number(), commit.number()));
+        } else if (change instanceof StateChange.Fence fence) {
+            committers.put(
+                    fence.committer(),
+                    new CommitterProgress(
+                            lastCommitted(fence.committer()),
+                            Math.max(fence.number(), lastDecided(fence.committer()))));
+        } else if (change instanceof StateChange.SetAppliedSequences set) {
+            sources.remove(set.source());
+            sources.put(set.source(), new SourceProgress(set.applied(), time));
+        } else if (change instanceof StateChange.ForgetIdleSources forget) {
+            forgetIdleSources(forget.before());
+        } else if (change instanceof StateChange.AddPart add) {
+            writable(add.part().name().table()).add(add.part());
+            listener.added(add.part());
+        } else if (change instanceof StateChange.RemovePart remove) {
+            listener.removed(writable(remove.name().table()).remove(remove.name()));
+        } else if (change instanceof StateChange.RecordHeapIds record) {
+            writable(record.table()).recordHeapIds(record, time);
+        } else if (change instanceof StateChange.ClearHeapIds clear) {
+            writable(clear.table()).clearHeapIds(clear.filter());
+        } else if (change instanceof StateChange.Upgrade) {
+            tables.values().forEach(TableState::upgrade);
+            isUpgraded = true;
+        } else if (change instanceof StateChange.RecordIds record) {
+            change(record.window(), window -> window.plus(record.ids().size()));
+        } else if (change instanceof StateChange.TrimWindow trim) {
+            change(trim.window(), window -> window.from(trim.first(), trim.cleared(), trim.schemaVersion()));
+        } else if (change instanceof StateChange.ClearIds clear) {
+            change(clear.window(), window -> window.without(clear.filter(), clear.count()));
+        } else if (change instanceof StateChange.EnterEpoch enter) {
+            epoch = enter.epoch();
+            epochTime = time;
+        } else if (change instanceof StateChange.CountDuplicates count) {
+            writable(count.table()).count(count.duplicates(), count.conflicts());
+        } else if (change instanceof StateChange.DropPartition drop) {
+            writable(drop.table()).drop(drop.partition()).forEach(listener::removed);
+        } else if (change instanceof StateChange.DropTable drop) {
+            table(drop.table()).parts().forEach(listener::removed);
+            tables.remove(drop.table());
+        }
+    }
+
+    private void change(DedupWindowKey window, UnaryOperator<DedupWindowBounds> change) {
+        writable(window.table()).change(window.kind(), change);
+    }
+
+    private TableState writable(UUID id) {
+        return tables.computeIfAbsent(id, absent -> new TableState());
+    }
+
+    /** It is {@code version:1 checksum:4} and then the fields, in the order below. Version 1 has the IDs themselves. */
+    CommitLog.Snapshot snapshot() {
+        ByteWriter out = new ByteWriter();
+        out.writeByte(isUpgraded ? SNAPSHOT_VERSION : 1);
+        out.writeWithChecksum(() -> write(out));
+        return new CommitLog.Snapshot(position, out.toBytes());
+    }
+
+    private void write(ByteWriter out) {
+        out.writeVarUInt(position);
+        out.writeInt(lastChecksum);
+        out.writeVarUInt(time);
+        out.writeVarUInt(schemaVersion);
+        out.writeMap(tables, out::writeUuid, table -> table.write(out, isUpgraded));
+        out.writeMap(sources, out::writeUuid, dated -> {
+            dated.applied().write(out);
+            out.writeVarUInt(dated.time());
+        });
+        out.writeMap(committers, out::writeLong, progress -> {
+            out.writeVarUInt(progress.committed());
+            out.writeVarUInt(progress.decided());
+        });
+        if (isUpgraded) {
+            out.writeVarUInt(epoch);
+            out.writeVarUInt(epochTime);
+        }
+    }
+
+    static StoreState of(CommitLog.Snapshot snapshot) {
+
+        ByteReader in = new ByteReader("The snapshot at position " + snapshot.position(), snapshot.content());
+        boolean isUpgraded = in.readVersion(SNAPSHOT_VERSION) > 1;
+        in.verifyChecksum();
+        StoreState state = new StoreState();
+        state.position = in.readVarUInt();
+        state.lastChecksum = in.readInt();
+        state.time = in.readVarUInt();
+        state.schemaVersion = in.readVarUInt();
+        state.tables.putAll(in.readMap(in::readUuid, () -> TableState.read(in, isUpgraded)));
+        state.sources.putAll(
+                in.readMap(in::readUuid, () -> new SourceProgress(AppliedSequences.read(in), in.readVarUInt())));
+        state.committers.putAll(
+                in.readMap(in::readLong, () -> new CommitterProgress(in.readVarUInt(), in.readVarUInt())));
+        if (isUpgraded) {
+            state.isUpgraded = true;
+            state.epoch = in.readVarUIntUpTo(Integer.MAX_VALUE);
+            state.epochTime = in.readVarUInt();
+        }
+        return state;
+    }
+}

@@ -1,0 +1,53 @@
+package io.shardgate.node.store;
+
+import io.shardgate.cluster.GatewayReport;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.sql.ast.TableName;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far back a default window must reach. Two tries of an insert are at most {@link DedupWindowLimits#RETRY_TIME} apart, and
+ * either may wait in a gateway's queue. So an ID is needed from that long before the oldest insert that may still come.
+ */
+final class BlockIdRetention {
+    private final GatewayRegistry gateways;
+    private final ViewGraph views;
+    private final long nowMillis;
+    private @Nullable List<GatewayReport> reports;
+
+    BlockIdRetention(GatewayRegistry gateways, Schema schema, long nowMicros) {
+        this.gateways = gateways;
+        views = new ViewGraph(schema);
+        nowMillis = TimeUnit.MICROSECONDS.toMillis(nowMicros);
+    }
+
+    /** In microseconds. */
+    long neededSince(TableName table) {
+        if (reports == null) {
+            reports = gateways.all();
+        }
+        // An insert that has waited for longer than any default window lasts cannot be helped.
+        long earliest = nowMillis - TimeUnit.SECONDS.toMillis(DedupWindowLimits.DEFAULT.seconds());
+        long oldest = nowMillis;
+        for (GatewayReport report : reports) {
+            if (report.timeMillis() > earliest) {
+                oldest = Math.min(oldest, Math.min(report.timeMillis(), oldestQueued(report, table)));
+            }
+        }
+        return TimeUnit.MILLISECONDS.toMicros(oldest - DedupWindowLimits.RETRY_TIME.toMillis());
+    }
+
+    private long oldestQueued(GatewayReport report, TableName table) {
+
+        return report.backlog().stream()
+                .filter(queue -> views.reachedFrom(queue.table()).contains(table))
+                .mapToLong(GatewayReport.Backlog::sinceMillis)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+}

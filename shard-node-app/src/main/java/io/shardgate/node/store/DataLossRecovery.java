@@ -1,0 +1,107 @@
+package io.shardgate.node.store;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.dedup.BlockIdIndex;
+import io.shardgate.node.dedup.IndexedDedupWindow;
+import io.shardgate.node.state.BlockIdFilter;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives up the parts and block IDs that no replica holds, so that their tables can be read, merged and loaded again. */
+public final class DataLossRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(DataLossRecovery.class);
+
+    private DataLossRecovery() {}
+
+    /**
+     * Removes each such part, brings back what remains of the parts that it was merged from, and clears the block IDs of
+     * the rest.
+     *
+     * @param exceptReplica one that is gone for good and is not asked, or empty
+     */
+    public static void giveUp(TableStore store, Predicate<UUID> tables, String exceptReplica) {
+        store.catchUp();
+        giveUpIds(store, tables, exceptReplica);
+        List<Part> missing = store.localParts().missing().stream()
+                .filter(part -> tables.test(part.name().table()))
+                .toList();
+        if (missing.isEmpty()) {
+            return;
+        }
+        // The peers first: a part that moves from one of them to this replica meanwhile is then seen at least once.
+        List<Part> held = new ArrayList<>(store.peers().inventories(exceptReplica));
+        held.addAll(PartInventory.of(store).parts());
+        Set<PartName> heldNames = held.stream().map(Part::name).collect(toSet());
+        List<Part> lost = missing.stream()
+                .filter(part -> !heldNames.contains(part.name()))
+                .toList();
+        // One at a time, since each clears IDs from the windows as the one before has left them.
+        for (Part part : lost) {
+            List<Part> ancestors = part.ancestorsAmong(held);
+            BlockIdFilter rest = new BlockIdFilter(
+                    part.name().partition(),
+                    part.commitTimes(),
+                    ancestors.stream().map(Part::commitTimes).toList());
+            Function<StoreState, List<StateChange>> clear =
+                    store.prepareToClear(part.name().table(), rest);
+            store.appendChanges(state -> state.table(part.name().table())
+                            .parts(part.name().partition())
+                            .contains(part)
+                    ? replace(part, ancestors, clear.apply(state))
+                    : List.of());
+            LOG.warn(
+                    "No replica holds part {} of {} rows, and it is given up. {} of its rows remain in the parts that it was merged from",
+                    part.name(),
+                    part.rows(),
+                    ancestors.stream().mapToLong(Part::rows).sum());
+        }
+    }
+
+    /** A window has no gaps, so the IDs before the last that is missing go too. */
+    private static void giveUpIds(TableStore store, Predicate<UUID> tables, String exceptReplica) {
+        store.stateMachine().indexer().flush();
+        BlockIdIndex ids = store.stateMachine().blockIds();
+        store.stateMachine().read(StoreState::windows).forEach((key, window) -> {
+            if (!tables.test(key.table()) || ids.firstMissing(key, window.first()) >= window.next()) {
+                return;
+            }
+            store.peers().fetchIds(key, window, ids, exceptReplica);
+            long start = ids.afterLastGap(key, window.first(), window.next());
+            if (start > window.first()) {
+                store.appendChanges(state -> {
+                    Schema schema = store.schemaFor(state);
+                    return schema.findLocal(key.table()).stream()
+                            .filter(table ->
+                                    state.table(key.table()).window(key.kind()).first() < start)
+                            .map(table -> new IndexedDedupWindow(
+                                            table, key.kind(), state, ids, schema.version(), store.expiryTime())
+                                    .giveUpBelow(start))
+                            .toList();
+                });
+                LOG.warn(
+                        "No replica holds all block IDs of {}. {} are given up, so a retry of theirs is stored again",
+                        key,
+                        start - window.first());
+            }
+        });
+    }
+
+    private static List<StateChange> replace(Part lost, List<Part> ancestors, List<StateChange> clearing) {
+        List<StateChange> changes = new ArrayList<>(List.of(new StateChange.RemovePart(lost.name())));
+        ancestors.forEach(part -> changes.add(new StateChange.AddPart(part)));
+        changes.addAll(clearing);
+        return changes;
+    }
+}

@@ -1,0 +1,16 @@
+package io.shardgate.node.store;
+
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import java.util.List;
+
+/** A node's two stores. */
+public record NodeStores(TableStore replicated, TableStore local) {
+    public TableStore of(LocalTable table, Schema schema) {
+        return schema.isReplicated(table) ? replicated : local;
+    }
+
+    public List<TableStore> both() {
+        return List.of(replicated, local);
+    }
+}

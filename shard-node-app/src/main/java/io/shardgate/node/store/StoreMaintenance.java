@@ -1,0 +1,155 @@
+package io.shardgate.node.store;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.log.CommitLog;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.store.Catalog;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What lets a store run for months: it deletes dead files, lets go of dropped tables and orphans, and trims the log. */
+public final class StoreMaintenance {
+    private static final Logger LOG = LoggerFactory.getLogger(StoreMaintenance.class);
+    private static final Duration PERIOD = Duration.ofSeconds(1);
+    /** No live writer takes this long between writing a part and committing it. */
+    private static final Duration ORPHAN_AGE = Duration.ofHours(1);
+
+    private final TableStore store;
+    private final Consumer<CommitLog.Snapshot> trimLog;
+    private final Catalog catalog;
+    private final int snapshotEntries;
+    private List<Part> savedFallbackParts;
+
+    /** @param snapshotEntries the fewest entries between two snapshots */
+    public StoreMaintenance(
+            TableStore store, Consumer<CommitLog.Snapshot> trimLog, Catalog catalog, int snapshotEntries) {
+        this.store = store;
+        this.trimLog = trimLog;
+        this.catalog = catalog;
+        this.snapshotEntries = snapshotEntries;
+        savedFallbackParts = readFallbackParts();
+        store.localParts().restoreFallbackParts(savedFallbackParts);
+    }
+
+    public Duration step() throws IOException {
+        store.files().deleteDead(store.stateMachine());
+        try {
+            if (store.stateMachine().fault().isPresent()) {
+                // Commits are refused before they get to the log, so they would never find that it is back.
+                store.catchUp();
+            }
+
+            if (store.whyReadOnly().isEmpty()) {
+                // A log that has not begun is left so, as it may yet be restored.
+                if (store.stateMachine().read(StoreState::position) > 0) {
+                    store.upgradeIfDue();
+                }
+                dropTables();
+                fenceOrphans();
+                expireIdleSources();
+            }
+            // These come last, since they fail on a full disk, which the steps above may free.
+            store.stateMachine().indexer().flush();
+            saveFallbackParts();
+            if (store.stateMachine().isSnapshotDue(snapshotEntries)) {
+                compact();
+            }
+            store.stateMachine().repairCopy();
+        } catch (ShardgateException failure) {
+            if (failure.code() != ErrorCode.KEEPER_EXCEPTION && failure.code() != ErrorCode.TABLE_IS_READ_ONLY) {
+                throw failure;
+            }
+            LOG.debug("Upkeep waits for ZooKeeper", failure);
+        }
+        return PERIOD;
+    }
+
+    private List<Part> readFallbackParts() {
+        Optional<byte[]> saved = catalog.get(fallbackPartsKey(), 0);
+        try {
+            return saved.map(PartInventory::decode).map(PartInventory::parts).orElse(List.of());
+        } catch (ShardgateException unreadable) {
+            catalog.reportDamage(unreadable.message());
+            catalog.put(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, List.of()).encode()));
+            return List.of();
+        }
+    }
+
+    /** A snapshot drops the entries that describe them, and a restart must still know what they are kept for. */
+    private void saveFallbackParts() {
+        List<Part> standIns = store.localParts().fallbackParts();
+        if (!standIns.equals(savedFallbackParts)) {
+            catalog.putSynced(
+                    List.of(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, standIns).encode())));
+            savedFallbackParts = standIns;
+        }
+    }
+
+    private void compact() {
+        CommitLog.Snapshot snapshot = store.stateMachine().snapshot();
+        saveFallbackParts();
+        if (store.peers().isLeader() && store.whyReadOnly().isEmpty()) {
+            trimLog.accept(snapshot);
+        }
+    }
+
+    /** DROP and TRUNCATE only change the schema. What they leave behind is let go of here. */
+    private void dropTables() throws IOException {
+        Set<UUID> known = idsIn(store.cluster().schema());
+        if (!known.containsAll(store.stateMachine().read(StoreState::tableIds))
+                && store.peers().isLeader()) {
+            store.appendChanges(state -> {
+                Set<UUID> current = idsIn(store.schemaFor(state));
+                return state.tableIds().stream()
+                        .filter(id -> !current.contains(id))
+                        .<StateChange>map(StateChange.DropTable::new)
+                        .toList();
+            });
+        }
+        store.files().folder().deleteFoldersExcept(known);
+    }
+
+    /** A writer fences its own when it starts again. These are from one that may never. */
+    private void fenceOrphans() {
+        List<PartName> orphans =
+                store.stateMachine().read(state -> store.localParts().orphans(state, store.expiryTime(), ORPHAN_AGE));
+        if (!orphans.isEmpty()) {
+            store.appendChanges(state -> orphans.stream()
+                    .<StateChange>map(name -> new StateChange.Fence(name.committer(), name.commit()))
+                    .distinct()
+                    .toList());
+        }
+    }
+
+    private void expireIdleSources() {
+        Function<StoreState, List<StateChange>> expiry =
+                state -> state.expireIdleSources(store.expiryTime()).stream().toList();
+        if (store.peers().isLeader() && !store.stateMachine().read(expiry).isEmpty()) {
+            store.appendChanges(expiry);
+        }
+    }
+
+    private static Set<UUID> idsIn(Schema schema) {
+        return schema.tables().values().stream().map(Table::id).collect(toSet());
+    }
+
+    private String fallbackPartsKey() {
+        return store.name() + "/stand-ins";
+    }
+}

@@ -1,0 +1,135 @@
+package io.shardgate.node.store;
+
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.dedup.ClearedIdCounter;
+import io.shardgate.node.dedup.DedupWindow;
+import io.shardgate.node.part.LocalParts;
+import io.shardgate.node.part.PartStorage;
+import io.shardgate.node.state.AppendResult;
+import io.shardgate.node.state.BlockIdFilter;
+import io.shardgate.node.state.FencedCommitter;
+import io.shardgate.node.state.LogEntry;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.ReplicatedStateMachine;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.DedupWindowKind;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+
+/** The tables that share one log: that log's ledger, their files on this node, and the replicas that share them. */
+public record TableStore(
+        String name,
+        ReplicatedStateMachine stateMachine,
+        PartStorage files,
+        PeerReplicas peers,
+        ClusterView cluster,
+        UUID dataFolderId) {
+    public LocalParts localParts() {
+        return files.localParts();
+    }
+
+    public FencedCommitter newCommitter(String role) {
+        return new FencedCommitter(stateMachine, dataFolderId, role);
+    }
+
+    /** Why nothing can be committed now, if that is so. */
+    public Optional<ShardgateException> whyReadOnly() {
+        return peers.outage()
+                .or(stateMachine::fault)
+                .map(cause ->
+                        ErrorCode.TABLE_IS_READ_ONLY.exception("This replica is read-only. " + cause.message(), cause));
+    }
+
+    public void checkWritable() {
+        Optional<ShardgateException> reason = whyReadOnly();
+        if (reason.isPresent()) {
+            throw reason.get();
+        }
+    }
+
+    /** Applies every entry committed so far. Nothing is taken from a ZooKeeper that has not proved to be the cluster's. */
+    public void catchUp() {
+        Optional<ShardgateException> outage = peers.outage();
+        if (outage.isPresent()) {
+            throw outage.get();
+        }
+        stateMachine.catchUp();
+    }
+
+    /** The time by which things expire, in microseconds. Nothing does before this node's clock has been checked. */
+    public long expiryTime() {
+        return cluster.hasJoined() ? stateMachine.now() : 0;
+    }
+
+    /** A schema that is no older than any entry of the state. */
+    public Schema schemaFor(StoreState state) {
+        return cluster.schemaAtLeast(state.schemaVersion());
+    }
+
+    /** Begins format 2 in this log, if the cluster has and the log has not. */
+    public void upgradeIfDue() {
+        if (cluster.schema().isUpgraded() && !stateMachine.read(StoreState::isUpgraded)) {
+            appendChanges(state -> state.isUpgraded() ? List.of() : List.of(new StateChange.Upgrade()));
+        }
+    }
+
+    /** A window as it is now, for its size and horizon. */
+    public DedupWindow windowOf(LocalTable table, DedupWindowKind kind) {
+        long version = cluster.schema().version();
+        return stateMachine.read(
+                state -> DedupWindow.of(table, kind, state, stateMachine.blockIds(), version, stateMachine.now()));
+    }
+
+    /** Counts a table's block IDs that a clearing covers. What it returns gives the changes that clear them. */
+    public Function<StoreState, List<StateChange>> prepareToClear(UUID table, BlockIdFilter filter) {
+        ClearedIdCounter counter = new ClearedIdCounter(filter);
+        Schema known = cluster.schema();
+        stateMachine.read(state -> windowsOf(table, state, known)).forEach(window -> window.clear(counter));
+        return state -> windowsOf(table, state, schemaFor(state)).stream()
+                .flatMap(window -> window.clear(counter).stream())
+                .toList();
+    }
+
+    /** None, if the table is gone. */
+    private List<DedupWindow> windowsOf(UUID table, StoreState state, Schema schema) {
+        return schema.findLocal(table).stream()
+                .flatMap(found -> Arrays.stream(DedupWindowKind.values())
+                        .map(kind -> DedupWindow.of(
+                                found, kind, state, stateMachine.blockIds(), schema.version(), expiryTime())))
+                .toList();
+    }
+
+    /** Appends changes that add no new file, unless there are none. They must be safe to decide on again. */
+    public void appendChanges(Function<StoreState, List<StateChange>> decision) {
+        checkWritable();
+        catchUp();
+        AppendResult result = stateMachine.append((state, now) -> Optional.of(decision.apply(state))
+                .filter(changes -> !changes.isEmpty())
+                .map(changes -> new LogEntry(now, schemaFor(state).version(), changes)));
+        if (result instanceof AppendResult.Unknown unknown) {
+            throw unknown.reason()
+                    .withMessage(unknown.reason().message() + ". The change may or may not have been made");
+        }
+    }
+
+    /**
+     * Syncs new parts here while they are copied to the peers, and returns how many peers hold them.
+     *
+     * @param wantedPeers how many are worth a long wait
+     */
+    public int syncAndReplicate(List<Part> written, int wantedPeers) throws IOException {
+        IntSupplier copies = peers.startCopying(written, wantedPeers);
+        files.sync(written);
+        return copies.getAsInt();
+    }
+}

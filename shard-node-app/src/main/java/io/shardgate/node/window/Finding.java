@@ -1,9 +1,0 @@
-package io.shardgate.node.window;
-
-/** What a table's windows say of a block's rows in one partition. Sent by name. */
-public enum Finding {
-    NEW,
-    DUPLICATE,
-    /** The producer's token or key has been used for other rows. */
-    CONFLICT
-}
