@@ -28,7 +28,6 @@ import org.springframework.core.env.Environment;
 @Import(CommonConfiguration.class)
 public class NodeApplication {
     public static void main(String[] arguments) {
-        JitScope.narrow();
         builder().run(arguments);
     }
 

@@ -60,12 +60,6 @@ public record PartName(UUID table, String partition, int level, long committer, 
         out.writeVarUInt(sequence);
     }
 
-    /** Written out, since a record's own goes through method handles, which only the optimising compiler makes cheap. */
-    @Override
-    public int hashCode() {
-        return Long.hashCode((committer + commit) * 1_000_003 + sequence);
-    }
-
     @Override
     public String toString() {
         return partition + "_" + level + "_" + HexFormat.of().toHexDigits(committer) + "_" + commit + "_" + sequence;
