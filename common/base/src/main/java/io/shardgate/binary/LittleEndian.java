@@ -15,6 +15,10 @@ public final class LittleEndian {
         return (int) INT.get(bytes, at);
     }
 
+    public static long readUnsignedInt(byte[] bytes, int at) {
+        return Integer.toUnsignedLong(readInt(bytes, at));
+    }
+
     public static long readLong(byte[] bytes, int at) {
         return (long) LONG.get(bytes, at);
     }

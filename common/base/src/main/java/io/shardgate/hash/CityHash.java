@@ -1,6 +1,6 @@
 package io.shardgate.hash;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.LittleEndian;
 
 /** CityHash 1.0.2, which ClickHouse is fixed to. Later versions, and so the usual libraries, give other values. */
 public final class CityHash {
@@ -42,16 +42,16 @@ public final class CityHash {
                     bytes,
                     offset + 16,
                     length - 16,
-                    ByteWords.get(bytes, offset) ^ K3,
-                    ByteWords.get(bytes, offset + 8));
+                    LittleEndian.readLong(bytes, offset) ^ K3,
+                    LittleEndian.readLong(bytes, offset + 8));
         }
         if (length >= 8) {
             return seeded(
                     bytes,
                     offset,
                     0,
-                    ByteWords.get(bytes, offset) ^ (length * K0),
-                    ByteWords.get(bytes, offset + length - 8) ^ K1);
+                    LittleEndian.readLong(bytes, offset) ^ (length * K0),
+                    LittleEndian.readLong(bytes, offset + length - 8) ^ K1);
         }
         return seeded(bytes, offset, length, K0, K1);
     }
@@ -71,12 +71,13 @@ public final class CityHash {
 
     private static long upTo16(byte[] s, int at, int length) {
         if (length > 8) {
-            long last = ByteWords.get(s, at + length - 8);
-            return hash128To64(ByteWords.get(s, at), rotate(last + length, length)) ^ last;
+            long last = LittleEndian.readLong(s, at + length - 8);
+            return hash128To64(LittleEndian.readLong(s, at), rotate(last + length, length)) ^ last;
         }
         if (length >= 4) {
             return hash128To64(
-                    length + (ByteWords.getUnsignedInt(s, at) << 3), ByteWords.getUnsignedInt(s, at + length - 4));
+                    length + (LittleEndian.readUnsignedInt(s, at) << 3),
+                    LittleEndian.readUnsignedInt(s, at + length - 4));
         }
         if (length == 0) {
             return K2;
@@ -87,23 +88,25 @@ public final class CityHash {
     }
 
     private static long upTo32(byte[] s, int at, int length) {
-        long a = ByteWords.get(s, at) * K1;
-        long b = ByteWords.get(s, at + 8);
-        long c = ByteWords.get(s, at + length - 8) * K2;
-        long d = ByteWords.get(s, at + length - 16) * K0;
+        long a = LittleEndian.readLong(s, at) * K1;
+        long b = LittleEndian.readLong(s, at + 8);
+        long c = LittleEndian.readLong(s, at + length - 8) * K2;
+        long d = LittleEndian.readLong(s, at + length - 16) * K0;
         return hash128To64(rotate(a - b, 43) + rotate(c, 30) + d, a + rotate(b ^ K3, 20) - c + length);
     }
 
     private static long upTo64(byte[] s, int at, int length) {
         int end = at + length;
-        long front = ByteWords.get(s, at) + (length + ByteWords.get(s, end - 16)) * K0;
-        long frontTail = ByteWords.get(s, at + 24);
-        long back = ByteWords.get(s, at + 16) + ByteWords.get(s, end - 32);
-        long backTail = ByteWords.get(s, end - 8);
-        long frontSum = front + ByteWords.get(s, at + 8) + ByteWords.get(s, at + 16) + frontTail;
-        long backSum = back + ByteWords.get(s, end - 24) + ByteWords.get(s, end - 16) + backTail;
-        long frontMix = rotations(front, ByteWords.get(s, at + 8), ByteWords.get(s, at + 16), frontTail);
-        long backMix = rotations(back, ByteWords.get(s, end - 24), ByteWords.get(s, end - 16), backTail);
+        long front = LittleEndian.readLong(s, at) + (length + LittleEndian.readLong(s, end - 16)) * K0;
+        long frontTail = LittleEndian.readLong(s, at + 24);
+        long back = LittleEndian.readLong(s, at + 16) + LittleEndian.readLong(s, end - 32);
+        long backTail = LittleEndian.readLong(s, end - 8);
+        long frontSum = front + LittleEndian.readLong(s, at + 8) + LittleEndian.readLong(s, at + 16) + frontTail;
+        long backSum = back + LittleEndian.readLong(s, end - 24) + LittleEndian.readLong(s, end - 16) + backTail;
+        long frontMix =
+                rotations(front, LittleEndian.readLong(s, at + 8), LittleEndian.readLong(s, at + 16), frontTail);
+        long backMix =
+                rotations(back, LittleEndian.readLong(s, end - 24), LittleEndian.readLong(s, end - 16), backTail);
         return shiftMix(shiftMix((frontSum + backMix) * K2 + (backSum + frontMix) * K0) * K0 + frontMix) * K2;
     }
 
@@ -113,13 +116,13 @@ public final class CityHash {
 
     private long long64(byte[] s, int at, int length) {
         int end = at + length;
-        y = ByteWords.get(s, end - 16) ^ K1;
+        y = LittleEndian.readLong(s, end - 16) ^ K1;
         v0 = weakSum(s, end - 64, length);
         v1 = weakMix(s, end - 64, length, y);
         w0 = weakSum(s, end - 32, length * K1);
         w1 = weakMix(s, end - 32, length * K1, K0);
-        z = (ByteWords.get(s, end - 56) ^ K0) + shiftMix(v1) * K1;
-        x = rotate(z + ByteWords.get(s, at), 39) * K1;
+        z = (LittleEndian.readLong(s, end - 56) ^ K0) + shiftMix(v1) * K1;
+        x = rotate(z + LittleEndian.readLong(s, at), 39) * K1;
         y = rotate(y, 33) * K1;
         for (int chunk = at; end - chunk > CHUNK; chunk += CHUNK) {
             absorb(s, chunk);
@@ -141,15 +144,15 @@ public final class CityHash {
         if (length <= 16) {
             a = shiftMix(a * K1) * K1;
             c = b * K1 + upTo16(s, at, length);
-            d = shiftMix(a + (length >= 8 ? ByteWords.get(s, at) : c));
+            d = shiftMix(a + (length >= 8 ? LittleEndian.readLong(s, at) : c));
         } else {
-            c = hash128To64(ByteWords.get(s, at + length - 8) + K1, a);
-            d = hash128To64(b + length, c + ByteWords.get(s, at + length - 16));
+            c = hash128To64(LittleEndian.readLong(s, at + length - 8) + K1, a);
+            d = hash128To64(b + length, c + LittleEndian.readLong(s, at + length - 16));
             a += d;
             for (int pair = at; pair < at + length - 16; pair += 16) {
-                a = (a ^ shiftMix(ByteWords.get(s, pair) * K1) * K1) * K1;
+                a = (a ^ shiftMix(LittleEndian.readLong(s, pair) * K1) * K1) * K1;
                 b ^= a;
-                c = (c ^ shiftMix(ByteWords.get(s, pair + 8) * K1) * K1) * K1;
+                c = (c ^ shiftMix(LittleEndian.readLong(s, pair + 8) * K1) * K1) * K1;
                 d ^= c;
             }
         }
@@ -162,10 +165,10 @@ public final class CityHash {
         x = low;
         y = high;
         z = length * K1;
-        v0 = rotate(y ^ K1, 49) * K1 + ByteWords.get(s, at);
-        v1 = rotate(v0, 42) * K1 + ByteWords.get(s, at + 8);
+        v0 = rotate(y ^ K1, 49) * K1 + LittleEndian.readLong(s, at);
+        v1 = rotate(v0, 42) * K1 + LittleEndian.readLong(s, at + 8);
         w0 = rotate(y + z, 35) * K1 + x;
-        w1 = rotate(x + ByteWords.get(s, at + 88), 53) * K1;
+        w1 = rotate(x + LittleEndian.readLong(s, at + 88), 53) * K1;
         int end = at + length;
         int tail = length % (2 * CHUNK);
         for (int chunk = at; chunk < end - tail; chunk += CHUNK) {
@@ -175,7 +178,7 @@ public final class CityHash {
         x += rotate(v0 + z, 49) * K0;
         for (int done = 32; done - 32 < tail; done += 32) {
             y = rotate(y - x, 42) * K0 + v1;
-            w0 += ByteWords.get(s, end - done + 16);
+            w0 += LittleEndian.readLong(s, end - done + 16);
             x = rotate(x, 49) * K0 + w0;
             w0 += v0;
             v1 = weakMix(s, end - done, v0, v1);
@@ -187,8 +190,8 @@ public final class CityHash {
     }
 
     private void absorb(byte[] s, int at) {
-        long nextZ = (rotate(x + y + v0 + ByteWords.get(s, at + 16), 37) * K1) ^ w1;
-        y = (rotate(y + v1 + ByteWords.get(s, at + 48), 42) * K1) ^ v0;
+        long nextZ = (rotate(x + y + v0 + LittleEndian.readLong(s, at + 16), 37) * K1) ^ w1;
+        y = (rotate(y + v1 + LittleEndian.readLong(s, at + 48), 42) * K1) ^ v0;
         x = rotate(z ^ w0, 33);
         z = nextZ;
         long vSeed = v1 * K1;
@@ -202,16 +205,16 @@ public final class CityHash {
     /** The two words of a weak hash of 32 bytes. */
     private static long weakSum(byte[] s, int at, long a) {
         return a
-                + ByteWords.get(s, at)
-                + ByteWords.get(s, at + 8)
-                + ByteWords.get(s, at + 16)
-                + ByteWords.get(s, at + 24);
+                + LittleEndian.readLong(s, at)
+                + LittleEndian.readLong(s, at + 8)
+                + LittleEndian.readLong(s, at + 16)
+                + LittleEndian.readLong(s, at + 24);
     }
 
     private static long weakMix(byte[] s, int at, long a, long b) {
-        long first = a + ByteWords.get(s, at);
-        return rotate(b + first + ByteWords.get(s, at + 24), 21)
-                + rotate(first + ByteWords.get(s, at + 8) + ByteWords.get(s, at + 16), 44)
+        long first = a + LittleEndian.readLong(s, at);
+        return rotate(b + first + LittleEndian.readLong(s, at + 24), 21)
+                + rotate(first + LittleEndian.readLong(s, at + 8) + LittleEndian.readLong(s, at + 16), 44)
                 + first;
     }
 

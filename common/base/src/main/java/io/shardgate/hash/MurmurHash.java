@@ -1,6 +1,6 @@
 package io.shardgate.hash;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.LittleEndian;
 
 /** The MurmurHash variants that hash4j lacks, or offers only with an object for each result. */
 public final class MurmurHash {
@@ -15,11 +15,11 @@ public final class MurmurHash {
         int hash = seed ^ length;
         int at = offset;
         for (; end - at >= Integer.BYTES; at += Integer.BYTES) {
-            int word = (int) ByteWords.getUnsignedInt(bytes, at) * multiplier;
+            int word = LittleEndian.readInt(bytes, at) * multiplier;
             hash = (hash * multiplier) ^ ((word ^ (word >>> 24)) * multiplier);
         }
         if (at < end) {
-            hash = (hash ^ (int) ByteWords.getPartial(bytes, at, end)) * multiplier;
+            hash = (hash ^ (int) LittleEndian.read(bytes, at, end - at)) * multiplier;
         }
         hash = (hash ^ (hash >>> 13)) * multiplier;
         return Integer.toUnsignedLong(hash ^ (hash >>> 15));
@@ -31,11 +31,11 @@ public final class MurmurHash {
         long hash = length * multiplier;
         int at = offset;
         for (; end - at >= Long.BYTES; at += Long.BYTES) {
-            long word = ByteWords.get(bytes, at) * multiplier;
+            long word = LittleEndian.readLong(bytes, at) * multiplier;
             hash = (hash ^ ((word ^ (word >>> 47)) * multiplier)) * multiplier;
         }
         if (at < end) {
-            hash = (hash ^ ByteWords.getPartial(bytes, at, end)) * multiplier;
+            hash = (hash ^ LittleEndian.read(bytes, at, end - at)) * multiplier;
         }
         hash = (hash ^ (hash >>> 47)) * multiplier;
         return hash ^ (hash >>> 47);
@@ -48,11 +48,12 @@ public final class MurmurHash {
         long high = 0;
         int at = offset;
         for (; end - at >= 16; at += 16) {
-            low = (Long.rotateLeft(low ^ scrambleLow(ByteWords.get(bytes, at)), 27) + high) * 5 + 0x52dce729;
-            high = (Long.rotateLeft(high ^ scrambleHigh(ByteWords.get(bytes, at + 8)), 31) + low) * 5 + 0x38495ab5;
+            low = (Long.rotateLeft(low ^ scrambleLow(LittleEndian.readLong(bytes, at)), 27) + high) * 5 + 0x52dce729;
+            high = (Long.rotateLeft(high ^ scrambleHigh(LittleEndian.readLong(bytes, at + 8)), 31) + low) * 5
+                    + 0x38495ab5;
         }
-        low ^= scrambleLow(ByteWords.getPartial(bytes, at, Math.min(end, at + 8))) ^ length;
-        high ^= scrambleHigh(ByteWords.getPartial(bytes, at + 8, end)) ^ length;
+        low ^= scrambleLow(LittleEndian.read(bytes, at, Math.min(8, end - at))) ^ length;
+        high ^= scrambleHigh(LittleEndian.read(bytes, at + 8, Math.max(0, end - at - 8))) ^ length;
         low += high;
         high = fmix64(high + low);
         low = fmix64(low) + high;

@@ -1,6 +1,6 @@
 package io.shardgate.hash;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.LittleEndian;
 
 /** SipHash-2-4 with a key of zeros. An instance can be used again, by one thread. */
 public final class SipHash implements ByteHasher {
@@ -18,9 +18,9 @@ public final class SipHash implements ByteHasher {
         int end = offset + length;
         int at = offset;
         for (; end - at >= Long.BYTES; at += Long.BYTES) {
-            absorb(ByteWords.get(bytes, at));
+            absorb(LittleEndian.readLong(bytes, at));
         }
-        absorb(ByteWords.getPartial(bytes, at, end) | (long) length << 56);
+        absorb(LittleEndian.read(bytes, at, end - at) | (long) length << 56);
         v2 ^= 0xFF;
         rounds(4);
         return v0 ^ v1 ^ v2 ^ v3;

@@ -2,7 +2,8 @@ package io.shardgate.function.kernel;
 
 import static io.shardgate.type.SimpleType.UINT64;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.BigEndian;
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
@@ -37,9 +38,9 @@ public interface ValueComparator {
             return ofLongs((a, b) -> compareDoubles(NumericValues.toDouble(a), NumericValues.toDouble(b)));
         } else if (base == SimpleType.UUID) {
             // ClickHouse orders UUIDs by their second half first.
-            return ofHalves(ByteWords::getBigEndian, Long::compareUnsigned);
+            return ofHalves(BigEndian::readLong, Long::compareUnsigned);
         } else if (WideDecimals.isWide(base)) {
-            return ofHalves(ByteWords::get, Long::compare);
+            return ofHalves(LittleEndian::readLong, Long::compare);
         } else if (base.newColumn() instanceof LongColumn) {
             return ofLongs(base == UINT64 ? Long::compareUnsigned : Long::compare);
         }

@@ -2,7 +2,7 @@ package io.shardgate.function.kernel;
 
 import static io.shardgate.type.SimpleType.UINT64;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -52,8 +52,8 @@ public final class WideDecimals {
         BigInteger unscaled = scaled.unscaledValue();
         if (into instanceof BytesColumn wide) {
             int start = wide.beginValue(WIDE);
-            ByteWords.put(wide.bytes(), start, unscaled.longValue());
-            ByteWords.put(
+            LittleEndian.writeLong(wide.bytes(), start, unscaled.longValue());
+            LittleEndian.writeLong(
                     wide.bytes(),
                     start + Long.BYTES,
                     unscaled.shiftRight(Long.SIZE).longValue());

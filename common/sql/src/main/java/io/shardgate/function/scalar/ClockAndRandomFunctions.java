@@ -5,7 +5,7 @@ import static io.shardgate.type.SimpleType.FLOAT64;
 import static io.shardgate.type.SimpleType.UINT32;
 import static io.shardgate.type.SimpleType.UINT64;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.BigEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.eval.ExpressionNode;
@@ -102,8 +102,8 @@ public final class ClockAndRandomFunctions {
                 long first = firstWord(seeds, rows.rowInBlock(row), key);
                 long second = mix(seeds[2 * rows.rowInBlock(row) + 1] + mix(first + GOLDEN_RATIO));
                 int start = uuids.beginValue(16);
-                ByteWords.putBigEndian(uuids.bytes(), start, firstHalf.applyAsLong(first, millis));
-                ByteWords.putBigEndian(uuids.bytes(), start + Long.BYTES, second >>> 2 | Long.MIN_VALUE);
+                BigEndian.writeLong(uuids.bytes(), start, firstHalf.applyAsLong(first, millis));
+                BigEndian.writeLong(uuids.bytes(), start + Long.BYTES, second >>> 2 | Long.MIN_VALUE);
                 uuids.endValue(start + 16);
             }
             return uuids;

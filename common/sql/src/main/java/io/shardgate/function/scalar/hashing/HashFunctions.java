@@ -7,7 +7,7 @@ import static io.shardgate.type.SimpleType.UINT64;
 
 import com.dynatrace.hash4j.hashing.Hasher32;
 import com.dynatrace.hash4j.hashing.Hashing;
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.BigEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.ExpressionNode;
@@ -143,7 +143,7 @@ public final class HashFunctions {
         return (bytes, offset, length) -> {
             md5.update(bytes, offset, length);
             finish(md5, result, 0);
-            return ByteWords.getBigEndian(result, 0);
+            return BigEndian.readLong(result, 0);
         };
     }
 

@@ -3,7 +3,8 @@ package io.shardgate.function.scalar.hashing;
 import static io.shardgate.type.SimpleType.UINT64;
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.binary.ByteWords;
+import io.shardgate.binary.BigEndian;
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
@@ -105,8 +106,8 @@ record VariadicHash(SimpleType type, Supplier<ByteHasher> hashers, Style style) 
             if (column instanceof BytesColumn bytes) {
                 return type == SimpleType.UUID
                         ? row -> words(
-                                ByteWords.getBigEndian(bytes.bytes(), bytes.start(row)),
-                                ByteWords.getBigEndian(bytes.bytes(), bytes.start(row) + 8),
+                                BigEndian.readLong(bytes.bytes(), bytes.start(row)),
+                                BigEndian.readLong(bytes.bytes(), bytes.start(row) + 8),
                                 16)
                         : row -> hasher.hash(bytes.bytes(), bytes.start(row), bytes.length(row));
             }
@@ -132,8 +133,8 @@ record VariadicHash(SimpleType type, Supplier<ByteHasher> hashers, Style style) 
         }
 
         private long words(long first, long second, int length) {
-            ByteWords.put(scratch, 0, first);
-            ByteWords.put(scratch, Long.BYTES, second);
+            LittleEndian.writeLong(scratch, 0, first);
+            LittleEndian.writeLong(scratch, Long.BYTES, second);
             return hasher.hash(scratch, 0, length);
         }
     }
