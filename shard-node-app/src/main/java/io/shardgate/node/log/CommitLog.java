@@ -2,12 +2,15 @@ package io.shardgate.node.log;
 
 import java.util.Optional;
 
-/** Entries numbered from 0, which never change once they are appended. */
+/** An append-only log. Entries are numbered from 0, and never change once they have been appended. */
 public interface CommitLog {
-    /** What is at a position. */
+    /** The largest entry that any log takes. It fits in one request to ZooKeeper, whose default limit is 1 MiB. */
+    int MAX_ENTRY_BYTES = 1_000_000;
+
+    /** The result of reading one position. */
     sealed interface ReadResult {}
 
-    /** Wraps an entry only to tell it from the other answers; it is never compared. */
+    /** The entry at the position. The record is never compared, so its array does no harm. */
     @SuppressWarnings("ArrayRecordComponent")
     record Present(byte[] entry) implements ReadResult {}
 
@@ -18,7 +21,7 @@ public interface CommitLog {
         GONE
     }
 
-    /** All that the entries below a position amount to. */
+    /** The serialised state after all the entries below a position. */
     @SuppressWarnings("ArrayRecordComponent")
     record Snapshot(long position, byte[] content) {}
 
@@ -27,12 +30,15 @@ public interface CommitLog {
 
     ReadResult read(long position);
 
-    /** False if the position is not the next one. If it throws, the entry may have been appended, or may yet be. */
+    /**
+     * Appends the entry, or returns false if the position is not the next one. If this throws, the entry may have been
+     * appended or may still be.
+     */
     boolean append(long position, byte[] entry);
 
-    /** The latest snapshot, if there is one past this position. */
+    /** Returns the latest snapshot, if it is past this position. */
     Optional<Snapshot> snapshotAfter(long position);
 
-    /** Keeps the snapshot, and lets go of entries that it covers. */
+    /** Stores the snapshot, and deletes entries that it covers. */
     void compact(Snapshot snapshot);
 }

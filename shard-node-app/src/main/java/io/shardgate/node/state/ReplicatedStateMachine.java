@@ -1,8 +1,6 @@
 package io.shardgate.node.state;
 
 import io.shardgate.binary.Crc32c;
-import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
-import io.shardgate.concurrent.Deadline;
 import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -12,7 +10,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -21,53 +18,51 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A log, and the state that follows from it.
+ * Applies a commit log to a {@link StoreState}, and appends new entries to that log. Every replica of a shard runs one
+ * on the shard's log.
  *
- * <p>Only the holder of the turn talks to the log and changes the state, so it may read the state freely. Everyone else
- * reads under the ledger's monitor, which is never held across a call to the log: a dead ZooKeeper blocks no reader.
+ * <p>Only the thread that holds {@code logLock} calls the log and changes the state, so that thread may read the state
+ * freely. All other threads read it under this object's monitor. The monitor is never held during a call to the log, so
+ * an unreachable ZooKeeper blocks no reader.
  */
 public final class ReplicatedStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicatedStateMachine.class);
 
-    /** Entries carry block IDs, so under load their size must bound the log, and not only their number. */
+    /** A snapshot is also due after this many bytes of entries, because block IDs make entries large under load. */
     private static final long SNAPSHOT_AFTER_BYTES = 4 << 20;
 
-    private static final Duration BETWEEN_MENDINGS = Duration.ofSeconds(10);
-
     private final CommitLog log;
-    private final CommitLog copy;
+    private final LocalLogCopy localCopy;
     private final BlockIdIndexer indexer;
     private final PartListener listener;
     private final InstantSource clock;
     private final Lock logLock = new ReentrantLock(true);
-    private final Object compaction = new Object();
     private StoreState state = new StoreState();
     private long entriesSinceSnapshot;
     private long bytesSinceSnapshot;
     private long snapshotBytes;
-    private volatile long compactedTo;
-    private Deadline nextMending = Deadline.after(Duration.ZERO);
     private volatile @Nullable ShardgateException fault;
 
-    /** The copy lacks entries below this position, unless a snapshot covers them. */
-    private final AtomicLong copyGapEnd = new AtomicLong();
-
-    /** Set when an entry was applied in part. No reader or writer may see the state after that. */
+    /** Set when an entry was applied only in part. No reader or proposer may see the state after that. */
     private volatile @Nullable ShardgateException halfApplied;
 
-    /** Decides on the next entry. It may be asked again, if another writer's entry got in first. */
+    /** Decides the next entry from the current state. It is asked again if another entry takes the position first. */
     @FunctionalInterface
     public interface Proposer {
-        /** @param now a time that the entry can have */
+        /**
+         * Returns the entry to append, or nothing to decline.
+         *
+         * @param now the time that the entry should have, in microseconds
+         */
         Optional<LogEntry> propose(StoreState state, long now);
     }
 
-    /** @param copy this node's copy of the log, from which it starts */
+    /** Restores the state from this node's copy of the log, without calling the log itself. */
     public ReplicatedStateMachine(
             CommitLog log, CommitLog copy, BlockIdIndex ids, PartListener listener, InstantSource clock) {
         indexer = new BlockIdIndexer(ids);
         this.log = log;
-        this.copy = copy;
+        localCopy = new LocalLogCopy(copy);
         this.listener = listener;
         this.clock = clock;
         try {
@@ -79,20 +74,21 @@ public final class ReplicatedStateMachine {
             if (unreadable.code() == ErrorCode.UNKNOWN_FORMAT_VERSION) {
                 throw unreadable;
             }
-            // An entry is checked only by the next, so the damage may be in what has been applied.
+            // An entry's checksum is in the entry after it, so the damage may be in one that has been applied already.
+            // The state therefore starts again from nothing.
             LOG.error("This node's copy of a log cannot be read, and is filled again. {}", unreadable.message());
             replace(new StoreState());
             halfApplied = null;
         }
     }
 
-    /** The reader must not keep the state, nor block. */
+    /** Runs the reader on the current state. The reader must not block, nor keep a reference to the state. */
     public synchronized <T> T read(Function<StoreState, T> reader) {
         checkNotHalfApplied();
         return reader.apply(state);
     }
 
-    /** The block IDs of the state's windows, as far as this replica has them. */
+    /** Returns the index of the dedup windows' block IDs. It may lack some that this replica has yet to fetch. */
     public BlockIdIndex blockIds() {
         return indexer.ids();
     }
@@ -101,22 +97,25 @@ public final class ReplicatedStateMachine {
         return indexer;
     }
 
-    /** In microseconds. It is not the log's time, which never goes back and so would keep the error of any one clock. */
+    /**
+     * Returns the clock's time in microseconds. The log's time is not used in its place, because that never goes back
+     * and so would keep the error of any replica's clock.
+     */
     public long now() {
         return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
     }
 
-    /** How far the log's time is ahead of the clock. */
+    /** Returns how far the log's time is ahead of the clock. */
     public Duration logTimeAhead() {
         return Duration.of(read(StoreState::time) - now(), ChronoUnit.MICROS);
     }
 
-    /** Why only a restart can bring the state back, if that is so. */
+    /** Returns the reason, if the state is damaged in a way that only a restart repairs. */
     public Optional<String> restartReason() {
         return Optional.ofNullable(halfApplied).map(ShardgateException::message);
     }
 
-    /** Why this replica could not follow the log at the last try, if the cause is in the log itself. */
+    /** Returns why the last attempt to follow the log failed, unless ZooKeeper was merely unreachable. */
     public Optional<ShardgateException> fault() {
         return Optional.ofNullable(halfApplied == null ? fault : halfApplied);
     }
@@ -126,19 +125,22 @@ public final class ReplicatedStateMachine {
         logLock.lock();
         try {
             log.sync();
-            follow();
+            applyNewEntries();
         } finally {
             logLock.unlock();
         }
     }
 
-    /** If this throws, nothing was appended. */
+    /**
+     * Appends and applies the proposer's entry. If another entry takes the position first, this catches up and asks the
+     * proposer again. If this throws, nothing was appended.
+     */
     public AppendResult append(Proposer proposer) {
         logLock.lock();
         try {
             while (true) {
                 if (fault().isPresent()) {
-                    follow();
+                    applyNewEntries();
                 }
                 LogEntry entry = proposer.propose(state, Math.max(state.time() + 1, now()))
                         .orElse(null);
@@ -148,14 +150,14 @@ public final class ReplicatedStateMachine {
                 byte[] bytes = encode(entry);
                 try {
                     if (log.append(state.position(), bytes)) {
-                        accept(entry, bytes);
+                        applyAndCopy(entry, bytes);
                         return AppendResult.Known.COMMITTED;
                     }
                 } catch (RuntimeException failure) {
-                    // Whatever failed, the entry may be in the log.
+                    // Whether the append or the apply failed, the entry may be in the log.
                     return new AppendResult.Unknown(ShardgateException.of(failure));
                 }
-                follow();
+                applyNewEntries();
             }
         } finally {
             logLock.unlock();
@@ -163,12 +165,15 @@ public final class ReplicatedStateMachine {
     }
 
     /** Whether replaying the entries since the last snapshot has come to cost more than writing a new one. */
-    public synchronized boolean isSnapshotDue(int leastEntries) {
-        return (entriesSinceSnapshot >= leastEntries || bytesSinceSnapshot >= SNAPSHOT_AFTER_BYTES)
+    public synchronized boolean isSnapshotDue(int minEntries) {
+        return (entriesSinceSnapshot >= minEntries || bytesSinceSnapshot >= SNAPSHOT_AFTER_BYTES)
                 && bytesSinceSnapshot >= snapshotBytes;
     }
 
-    /** Takes a snapshot and compacts this node's disk with it. Throws if the entries' block IDs would be lost so. */
+    /**
+     * Takes a snapshot and compacts this node's copy of the log with it. Throws if the block IDs of the entries are not
+     * yet durable in the index.
+     */
     public CommitLog.Snapshot snapshot() {
         CommitLog.Snapshot snapshot;
         synchronized (this) {
@@ -176,49 +181,48 @@ public final class ReplicatedStateMachine {
             snapshotTaken(snapshot);
         }
         indexer.sync();
-        keep(snapshot);
+        localCopy.compact(snapshot);
         return snapshot;
     }
 
-    /** Whether the disk has refused to copy some entry, and no snapshot covers that yet. */
+    /** Whether this node's copy of the log lacks an entry that no snapshot covers yet. */
     public boolean hasGapInCopy() {
-        return copyGapEnd.get() > compactedTo;
+        return localCopy.hasGap();
     }
 
-    /** A snapshot holds up commits while it is taken, so a disk that stays full is tried only now and then. */
+    /** Covers a gap in this node's copy of the log with a snapshot, if it has one. */
     public void repairCopy() {
-        if (hasGapInCopy() && nextMending.hasPassed()) {
-            nextMending = Deadline.after(BETWEEN_MENDINGS);
+        if (localCopy.tryStartRepair()) {
             CommitLog.Snapshot snapshot = read(StoreState::snapshot);
             indexer.sync();
-            keep(snapshot);
+            localCopy.compact(snapshot);
         }
     }
 
     private byte[] encode(LogEntry entry) {
         byte[] bytes = LogEntryCodec.encode(entry, state.lastChecksum());
-        if (bytes.length > CuratorZnodeStore.MAX_DATA_BYTES) {
+        if (bytes.length > CommitLog.MAX_ENTRY_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception(
                     "The commit would take " + bytes.length + " bytes in the log, and the limit is "
-                            + CuratorZnodeStore.MAX_DATA_BYTES + ". Write to fewer partitions at once");
+                            + CommitLog.MAX_ENTRY_BYTES + ". Write to fewer partitions at once");
         }
         return bytes;
     }
 
-    private void follow() {
+    private void applyNewEntries() {
         checkNotHalfApplied();
         try {
             for (CommitLog.ReadResult result = log.read(state.position());
                     result != CommitLog.Absent.NOT_YET;
                     result = log.read(state.position())) {
                 if (result instanceof CommitLog.Present next && next.entry().length > 0) {
-                    accept(LogEntryCodec.decode(next.entry(), state.lastChecksum()), next.entry());
+                    applyAndCopy(LogEntryCodec.decode(next.entry(), state.lastChecksum()), next.entry());
                 } else {
                     CommitLog.Snapshot snapshot =
-                            log.snapshotAfter(state.position()).orElseThrow(this::lost);
+                            log.snapshotAfter(state.position()).orElseThrow(this::logLost);
                     install(snapshot);
                     indexer.reportGap();
-                    keep(snapshot);
+                    localCopy.compact(snapshot);
                 }
             }
             fault = null;
@@ -232,21 +236,16 @@ public final class ReplicatedStateMachine {
         }
     }
 
-    private ShardgateException lost() {
+    private ShardgateException logLost() {
         return ErrorCode.TABLE_IS_READ_ONLY.exception(
                 "The shard's log in ZooKeeper does not reach position " + state.position()
                         + ", where this replica is. If ZooKeeper has lost its data, run SYSTEM RESTORE REPLICA");
     }
 
-    private void accept(LogEntry entry, byte[] bytes) {
+    private void applyAndCopy(LogEntry entry, byte[] bytes) {
         long position = state.position();
         apply(entry, bytes);
-        try {
-            copy.append(position, bytes);
-        } catch (ShardgateException unwritten) {
-            LOG.debug("The copy of the log has a gap", unwritten);
-            copyGapEnd.accumulateAndGet(position + 1, Math::max);
-        }
+        localCopy.append(position, bytes);
     }
 
     private void apply(LogEntry entry, byte[] bytes) {
@@ -290,20 +289,5 @@ public final class ReplicatedStateMachine {
         entriesSinceSnapshot = 0;
         bytesSinceSnapshot = 0;
         snapshotBytes = snapshot.content().length;
-    }
-
-    /** A failure only leaves a gap in the copy, since the log must be followed and trimmed all the same. */
-    private void keep(CommitLog.Snapshot snapshot) {
-        synchronized (compaction) {
-            try {
-                if (snapshot.position() > compactedTo) {
-                    copy.compact(snapshot);
-                    compactedTo = snapshot.position();
-                }
-            } catch (ShardgateException unwritten) {
-                LOG.warn("A snapshot cannot be kept on this node for now. {}", unwritten.message());
-                copyGapEnd.accumulateAndGet(snapshot.position(), Math::max);
-            }
-        }
     }
 }
