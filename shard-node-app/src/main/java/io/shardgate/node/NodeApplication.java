@@ -23,6 +23,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
+/** The Spring Boot application of a shard node, which is one replica of one shard. */
 @SpringBootApplication(proxyBeanMethods = false)
 @EnableConfigurationProperties(NodeProperties.class)
 @Import(CommonConfiguration.class)
@@ -54,7 +55,9 @@ public class NodeApplication {
         return new DataFolder.Owner(cluster.name(), node.shard(), node.replica());
     }
 
-    /** After the server has started, so that the address which it registers answers. */
+    /**
+     * Registers the node in ZooKeeper. This runs after the server has started, so that the registered address answers.
+     */
     @Bean
     ApplicationRunner joining(
             ClusterMembership membership,

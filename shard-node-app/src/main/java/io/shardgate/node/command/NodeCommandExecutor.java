@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Carries out the commands that act on this replica's parts. */
+/** Executes the statements that act on this replica's parts, such as {@code OPTIMIZE} and {@code DROP PARTITION}. */
 public final class NodeCommandExecutor {
     private static final Duration SYNC_TIMEOUT = Duration.ofMinutes(5);
 
@@ -64,7 +64,8 @@ public final class NodeCommandExecutor {
     public void run(ShardCommand command) throws IOException {
         Schema schema = cluster.schemaAtLeast(command.schemaVersion());
         if (command.kind() == ShardCommand.Kind.DROP_REPLICA) {
-            // A lost log cannot be restored before the replica is dropped, and the restore then gives its parts up.
+            // A lost log cannot be restored until the replica has been dropped. In that case the later restore gives up
+            // the parts that only the dropped replica held.
             if (!replication.isLogLost()) {
                 DataLossRecovery.giveUp(stores.replicated(), table -> true, command.argument());
             }
@@ -84,7 +85,8 @@ public final class NodeCommandExecutor {
     private static void dropPartition(TableStore store, Schema schema, LocalTable table, String partition) {
         List<Function<StoreState, List<StateChange>>> clearings = new ArrayList<>();
         clearings.add(store.prepareToClear(table.id(), BlockIdFilter.wholePartition(partition)));
-        // A source that vouches for what its views have stored can no longer do so.
+        // A view's source table may keep block IDs on behalf of its targets (see DedupLookup.forViews). Those IDs would
+        // drop a retry whose rows are no longer in this target, so they are cleared too.
         ViewGraph views = new ViewGraph(schema);
         for (LocalTable source : schema.all(LocalTable.class)) {
             if (views.reachedFrom(source.name()).contains(table.name())
@@ -98,7 +100,10 @@ public final class NodeCommandExecutor {
                 .toList());
     }
 
-    /** Mends whatever keeps the table from being whole here: a lost log, damaged parts, and parts or IDs that nobody has. */
+    /**
+     * Repairs the table on this replica. It restores a lost log, quarantines damaged parts, and gives up the parts and
+     * block IDs that no replica has.
+     */
     private void restore(ShardCommand command, LocalTable table, TableStore store) {
         cluster.restore();
         replication.restoreLog(peer -> forward(command, peer));

@@ -1,4 +1,4 @@
-/** Operators' statements, as one replica carries them out. */
+/** Executes an operator's statements on one replica. */
 @NullMarked
 package io.shardgate.node.command;
 

@@ -13,9 +13,13 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The health indicators of a node. The beans' names appear in the actuator's answers and in its readiness group. */
 @Configuration(proxyBeanMethods = false)
 class NodeHealthConfiguration {
-    /** A replica that has lost ZooKeeper stays up here, since it still serves its other tables, stale reads and its peers. */
+    /**
+     * Says whether the node takes inserts. A replica that has lost ZooKeeper stays up, because it still serves its
+     * non-replicated tables, stale reads and its peers.
+     */
     @Bean
     HealthIndicator insertsHealthIndicator(ClusterMembership membership, NodeStores stores) {
         return () -> ComponentHealth.downFor(
@@ -26,8 +30,8 @@ class NodeHealthConfiguration {
     }
 
     /**
-     * Readiness needs this too. Gateways pick replicas without it, so it only tells whoever restarts nodes that this
-     * one's peers may be stopped.
+     * Says whether this replica has everything that its shard has committed. It is part of readiness, so that a rolling
+     * restart waits for it before stopping a peer. Gateways do not consult it when they pick a replica.
      */
     @Bean
     HealthIndicator fullReplicaHealthIndicator(ReplicationService replication) {

@@ -20,6 +20,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The gauges and counters that describe a node's parts, replication, dedup windows and merges. */
 @Configuration(proxyBeanMethods = false)
 class NodeMetricsConfiguration {
     private final MeterRegistry registry;

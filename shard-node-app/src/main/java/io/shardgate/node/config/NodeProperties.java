@@ -5,9 +5,12 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * @param shard from 1
- * @param url where gateways and peers reach this node; its own address unless given
- * @param snapshotEntries the fewest log entries between two snapshots
+ * The {@code shardgate.node.*} properties.
+ *
+ * @param shard the shard's number, counted from 1
+ * @param replica the name of this replica within its shard
+ * @param url where gateways and peers reach this node; empty for the address that the node listens on
+ * @param snapshotEntries how many log entries make a snapshot due
  */
 @ConfigurationProperties("shardgate.node")
 public record NodeProperties(

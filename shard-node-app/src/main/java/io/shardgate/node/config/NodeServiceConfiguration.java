@@ -31,7 +31,7 @@ import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** What a node offers: inserts, reads and commands. */
+/** Creates the services that handle a node's inserts, reads and commands. */
 @Configuration(proxyBeanMethods = false)
 class NodeServiceConfiguration {
     @Bean

@@ -39,7 +39,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The two stores, and the work that goes on in them. */
+/** Creates the two table stores and their background jobs: replication, merges, maintenance and scrubbing. */
 @Configuration(proxyBeanMethods = false)
 class StoreConfiguration {
     private static final String REPLICATED = "replicated";

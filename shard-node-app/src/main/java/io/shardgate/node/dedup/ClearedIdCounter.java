@@ -8,8 +8,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Counts the IDs that a clearing takes out of a table's windows. A window may have millions, and the entry has to be
- * decided anew whenever another gets in first. So only the first count reads them all, before the log's turn is taken.
+ * Counts the block IDs that a {@link BlockIdFilter} clears from a table's windows. A window may hold millions, and the
+ * entry must be proposed again whenever another takes its position. So only the first count reads them all, before the
+ * log's lock is taken, and later counts read only what has changed.
  */
 public final class ClearedIdCounter {
     private final BlockIdFilter filter;
@@ -36,7 +37,10 @@ public final class ClearedIdCounter {
         return count;
     }
 
-    /** Not after another clearing, nor if the IDs that have left since were swept off the disk. */
+    /**
+     * Whether the last count can be updated. It cannot if other IDs have been cleared since, or if the IDs that were
+     * evicted since are no longer on disk.
+     */
     private static boolean canUpdate(
             DedupWindowBounds before, DedupWindowBounds now, DedupWindowKey key, BlockIdIndex ids) {
         return before.clears().containsAll(now.clears())

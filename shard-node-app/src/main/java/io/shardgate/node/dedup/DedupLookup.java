@@ -16,10 +16,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is looked for in a table's windows, for one partition of a block.
+ * A block ID to look up in a table's dedup windows, for one partition of a block.
  *
- * @param isToken whether the ID is made of a producer's token
- * @param format1Hash that of the ID which format 1 gave these rows, if that was another
+ * @param isToken whether the ID is made from a producer's token, and not from the rows
+ * @param format1Hash the hash of the ID that format 1 gave these rows, if it was a different one
  * @param sentAt when the rows were accepted, in microseconds
  */
 public record DedupLookup(
@@ -28,13 +28,14 @@ public record DedupLookup(
         boolean isToken,
         @Nullable Hash128 format1Hash,
         long sentAt) {
-    /** Stands for the partition in the IDs of {@link #forViews}. No partition has such an ID. */
+    /** The partition in the IDs of {@link #forViews}. No real partition has this ID. */
     public static final String FOR_VIEWS = "_views";
 
     /**
-     * For a block that is known by a token. How its ID is computed is a stored format.
+     * Returns the lookup for a block that is identified by a token. The computation of the ID is a stored format.
      *
-     * @param followsClock whether a retry's rows may be in another partition, so that the token is matched alone
+     * @param followsClock whether the partition depends on {@code now()}. A retry may then fall into another partition,
+     *     so the ID leaves the partition out
      */
     public static DedupLookup of(
             DedupWindowKind window, BlockIdentity identity, String partition, boolean followsClock, Instant sent) {
@@ -49,8 +50,9 @@ public record DedupLookup(
     }
 
     /**
-     * For a block that only the targets of a table's views deduplicate. Their IDs depend on which rows a shard got, so the
-     * table keeps this one for the shards that get those rows under other weights. It lapses if a target is emptied.
+     * Returns the lookup for a block that only the targets of the table's views deduplicate. The targets' IDs depend on
+     * which rows a shard got, so they are of no use to a shard that gets those rows under other weights. The source
+     * table keeps this ID for such a shard to ask about. It stops matching when a target is emptied.
      */
     public static Optional<DedupLookup> forViews(
             LocalTable table, BlockIdentity identity, Settings settings, ViewGraph views) {
@@ -64,7 +66,10 @@ public record DedupLookup(
         return Optional.of(new DedupLookup(DedupWindowKind.MAIN, new BlockId(FOR_VIEWS, hash, 0), true, null, 0));
     }
 
-    /** For the idempotency key of a block's request. It goes with the block's first partition, should that be dropped. */
+    /**
+     * Returns the lookup for the idempotency key of a block's request. The key is recorded under the block's first
+     * partition, so dropping that partition clears it.
+     */
     public static Optional<DedupLookup> ofKey(BlockIdentity identity) {
         return Optional.ofNullable(identity.key())
                 .map(key ->

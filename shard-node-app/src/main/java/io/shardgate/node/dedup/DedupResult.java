@@ -1,6 +1,6 @@
 package io.shardgate.node.dedup;
 
-/** What a table's windows say of a block's rows in one partition. Sent by name. */
+/** Whether a table has seen a block's rows in one partition before. The constants' names are sent between nodes. */
 public enum DedupResult {
     NEW,
     DUPLICATE,

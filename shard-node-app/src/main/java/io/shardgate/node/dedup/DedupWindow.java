@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** One dedup window at one position of the log, under its table's limits. */
+/** A read-only view of one dedup window at one position of the log, under its table's limits. */
 public interface DedupWindow {
     static DedupWindow of(
             LocalTable table, DedupWindowKind kind, StoreState state, BlockIdIndex ids, long schemaVersion, long now) {
@@ -24,17 +24,17 @@ public interface DedupWindow {
 
     DedupWindowLimits limits();
 
-    /** The ID with this hash, if the window still holds it after a number of further IDs. */
+    /** Returns the ID with this hash, if the window would still hold it after {@code added} more IDs. */
     Optional<RecordedBlockId> find(Hash128 hash, int added);
 
-    /** The changes that record IDs which {@link #find} has not found. */
+    /** Returns the changes that record IDs which {@link #find} has not found. */
     List<StateChange> record(List<BlockId> ids);
 
-    /** The changes that clear IDs. */
+    /** Returns the changes that clear the IDs which match the counter's filter. */
     List<StateChange> clear(ClearedIdCounter counter);
 
     long size();
 
-    /** How late a retry may come and still be caught. */
+    /** Returns how late a retry may come and still be caught. */
     Duration horizon();
 }

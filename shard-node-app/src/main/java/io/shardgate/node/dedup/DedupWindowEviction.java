@@ -3,7 +3,10 @@ package io.shardgate.node.dedup;
 import io.shardgate.dedup.RecordedBlockId;
 import io.shardgate.node.state.DedupWindowBounds;
 
-/** Moves a window's start forward. IDs have to be read only while cleared ones may be among them, which is rare. */
+/**
+ * Evicts the oldest IDs of a window by moving its start forward. That is mere arithmetic, unless cleared IDs may be
+ * among them. Only in that rare case must the IDs be read.
+ */
 final class DedupWindowEviction {
     private final DedupWindowBounds window;
     private final long below;
@@ -12,8 +15,8 @@ final class DedupWindowEviction {
     private long remaining;
 
     /**
-     * @param below no ID from this number on is evicted
-     * @param count the most that are evicted, not counting cleared ones
+     * @param below only IDs with lower numbers are evicted
+     * @param count the most IDs to evict, not counting cleared ones
      */
     DedupWindowEviction(DedupWindowBounds window, long below, long count) {
         this.window = window;

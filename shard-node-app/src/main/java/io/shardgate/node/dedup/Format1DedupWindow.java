@@ -14,14 +14,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** A window while the log is in format 1. It does what a replica of the older release does with the same entries. */
+/** A dedup window while the log is in format 1. It behaves exactly as on a replica of the older release. */
 final class Format1DedupWindow implements DedupWindow {
     private final DedupWindowKey key;
     private final DedupWindowLimits limits;
     private final HeapDedupWindow window;
     private final long now;
 
-    /** These are read at once, because the heap's window changes with the next entry. */
+    /** The size and the horizon are computed up front, because the next entry changes the underlying window. */
     private final long size;
 
     private final Duration horizon;

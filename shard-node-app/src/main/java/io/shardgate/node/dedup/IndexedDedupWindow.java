@@ -24,15 +24,16 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A window whose IDs are in the index. Only an entry of the log takes IDs out, so all replicas agree on what has left. An
- * entry may be overdue, as after the limits have shrunk: so every answer is given for the window as it would then be.
+ * A dedup window whose block IDs are in the index. Only a log entry evicts IDs, so all replicas agree on what the
+ * window holds. Such an entry may be overdue, for example after the limits have shrunk, so every method answers as if
+ * it had been appended already.
  */
 public final class IndexedDedupWindow implements DedupWindow {
     private final LocalTable table;
     private final DedupWindowKey key;
     private final DedupWindowLimits limits;
 
-    /** As the last entry left it. */
+    /** The bounds as the last entry left them, before any overdue eviction. */
     private final DedupWindowBounds stored;
 
     private final BlockIdIndex ids;
@@ -41,7 +42,7 @@ public final class IndexedDedupWindow implements DedupWindow {
     private @Nullable DedupWindowBounds current;
     private boolean isComplete;
 
-    /** It keeps nothing of the state that a later entry changes, and reads the disk only when it is asked. */
+    /** Copies what it needs of the state and reads no disk, so it can be created under the state's monitor. */
     public IndexedDedupWindow(
             LocalTable table, DedupWindowKind kind, StoreState state, BlockIdIndex ids, long schemaVersion, long now) {
         this.table = table;
@@ -86,7 +87,8 @@ public final class IndexedDedupWindow implements DedupWindow {
                     ? List.of()
                     : List.of(trimTo(current()), new StateChange.ClearIds(key, counter.filter(), count));
         } catch (ShardgateException uncounted) {
-            // Dropping a partition is how a full disk is freed, so it must not wait. Its IDs merely keep their places.
+            // Dropping a partition is how an operator frees a full disk, so it must work without the index. The IDs are
+            // still cleared, but they count towards the window's size until they are evicted.
             return List.of(new StateChange.ClearIds(key, counter.filter(), 0));
         }
     }
@@ -108,7 +110,7 @@ public final class IndexedDedupWindow implements DedupWindow {
                 : Collections.min(List.of(age, DedupWindowLimits.RETRY_TIME));
     }
 
-    /** When the oldest ID was recorded, in microseconds. */
+    /** Returns when the oldest ID was recorded, in microseconds. */
     public OptionalLong oldestTime() {
         return size() == 0
                 ? OptionalLong.empty()
@@ -118,9 +120,9 @@ public final class IndexedDedupWindow implements DedupWindow {
     }
 
     /**
-     * The change that takes out what has left the window, if anything has.
+     * Returns the change that evicts the IDs which are past the window's limits, if there are any.
      *
-     * @param neededSince unless the table sets a count, the IDs from this time on stay however many they are
+     * @param neededSince gives the time from which IDs are kept however many they are, unless the table sets a count
      */
     public Optional<StateChange> trim(ToLongFunction<TableName> neededSince) {
         if (!isComplete()) {
@@ -135,7 +137,7 @@ public final class IndexedDedupWindow implements DedupWindow {
         return window.first() > stored.first() || hadOtherLimits ? Optional.of(trimTo(window)) : Optional.empty();
     }
 
-    /** The change that gives up the IDs below a number. */
+    /** Returns the change that evicts all IDs below a number, for when some of them are lost. */
     public StateChange giveUpBelow(long number) {
         DedupWindowBounds rest = stored.from(number, stored.cleared(), stored.schemaVersion());
         long[] cleared = new long[1];
@@ -160,7 +162,7 @@ public final class IndexedDedupWindow implements DedupWindow {
         return isComplete;
     }
 
-    /** The window as the next entry would leave it if that added nothing. */
+    /** Returns the bounds after any overdue eviction. */
     private DedupWindowBounds current() {
         if (current == null) {
             DedupWindowLimits tightest = tightestLimits();
@@ -184,7 +186,7 @@ public final class IndexedDedupWindow implements DedupWindow {
         return bound.isCountSet() ? evicting(window, window.next(), window.size() - bound.blocks()) : window;
     }
 
-    /** The window without its oldest IDs: those below a number, and no more of them than a count. */
+    /** Returns the window without its oldest IDs. At most {@code count} are evicted, and only those {@code below}. */
     private DedupWindowBounds evicting(DedupWindowBounds window, long below, long count) {
         DedupWindowEviction eviction = new DedupWindowEviction(window, below, count);
         if (eviction.needsReading()) {

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A window with the IDs that a commit is about to add, so that pieces fare in one commit as they would in several. */
+/**
+ * A dedup window together with the IDs that the current commit adds to it. Pieces in one commit are thus deduplicated
+ * exactly as they would be in separate commits.
+ */
 final class PendingDedupWindow {
     private final DedupWindow committed;
     private final long now;
@@ -41,7 +44,7 @@ final class PendingDedupWindow {
                 : Optional.of(new RecordedBlockId(place, now, added.get(place)));
     }
 
-    /** Adds an ID, and returns what takes it back. */
+    /** Adds an ID, and returns the action that undoes this. */
     Runnable add(BlockId id) {
         Integer earlier = positions.put(id.hash(), added.size());
         added.add(id);

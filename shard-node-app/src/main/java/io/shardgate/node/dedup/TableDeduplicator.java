@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Tells a retry from a new block, by one table's windows and the IDs that a commit is about to add to them. */
+/** Tells a retry from a new block, using one table's dedup windows and the IDs that the current commit adds to them. */
 public final class TableDeduplicator {
     private static final long RETRY_MICROS = TimeUnit.MICROSECONDS.convert(DedupWindowLimits.RETRY_TIME);
 
@@ -31,7 +31,7 @@ public final class TableDeduplicator {
         }
     }
 
-    /** Whether such an ID is checked and recorded at all. */
+    /** Whether the table's settings have this kind of ID checked and recorded at all. */
     public boolean appliesTo(DedupLookup lookup) {
         return !window(lookup.window()).isOff() && (lookup.isToken() || table.deduplicatesContent(lookup.window()));
     }
@@ -40,7 +40,7 @@ public final class TableDeduplicator {
         return lookup.isToken() ? findToken(lookup) : hasRows(lookup) ? DedupResult.DUPLICATE : DedupResult.NEW;
     }
 
-    /** Records an ID that was found to be new, and returns what takes it back. */
+    /** Records an ID that {@link #find} reported as new, and returns the action that undoes this. */
     public Runnable record(DedupLookup lookup) {
         PendingDedupWindow window = window(lookup.window());
         BlockId id = lookup.id();
@@ -55,7 +55,7 @@ public final class TableDeduplicator {
                 .toList();
     }
 
-    /** A token counts whether or not its first try was an asynchronous insert. */
+    /** Looks in both the main and the asynchronous window, since a retry may differ from its first try in that. */
     private DedupResult findToken(DedupLookup lookup) {
         Hash128 hash = lookup.id().hash();
         Optional<RecordedBlockId> earlier = window(lookup.window()).find(hash);
@@ -69,8 +69,9 @@ public final class TableDeduplicator {
     }
 
     /**
-     * The first order of some rows is recorded under the rows' own hash, with the order as its digest, and any other under
-     * a hash of both. So a block whose order was not taken, as in format 1, still meets one whose order was.
+     * Whether a window holds these rows. Where the order of the rows matters, the ID's digest stands for it. The first
+     * order that is seen is recorded under the rows' own hash, and any other under a hash of rows and order. So an ID
+     * without an order, as format 1 made them, still matches an ID with one.
      */
     private boolean hasRows(DedupLookup lookup) {
         PendingDedupWindow window = window(lookup.window());
@@ -83,7 +84,7 @@ public final class TableDeduplicator {
                 || (order != 0 && window.find(reorderedHash(lookup.id())).isPresent())) {
             return true;
         }
-        // Past the time for a retry, rows that format 1 would have dropped are a repeat.
+        // The ID of format 1 matches only within the time for a retry. Later, the same rows are a deliberate repeat.
         Hash128 former = lookup.format1Hash();
         return former != null
                 && window.find(former)

@@ -11,18 +11,21 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Pieces that came together and in order: a batch, or one block of a direct insert. */
+/**
+ * What the pieces of one request share: their source, the sender's schema version, and the failures that later pieces
+ * must not overtake. A request is a gateway's batch, or one block of a direct insert.
+ */
 final class BatchContext {
-    /** Null for a direct insert, which leaves no mark. */
+    /** The sender that numbered the pieces. It is null for a direct insert, whose pieces have no sequence numbers. */
     final @Nullable UUID source;
 
-    /** The schema that the sender had. */
+    /** The version of the schema that the sender had. */
     final long schemaVersion;
 
     private final long floor;
     private final boolean isGapless;
 
-    /** The tables in which a piece has failed that no later one may overtake. */
+    /** For each table, the first failure that blocks the table's later pieces. */
     private final Map<TableName, ShardgateException> blockingFailures = new ConcurrentHashMap<>();
 
     private BatchContext(@Nullable UUID source, long schemaVersion, long floor, boolean isGapless) {
@@ -40,12 +43,12 @@ final class BatchContext {
         return new BatchContext(null, Long.MAX_VALUE, 0, false);
     }
 
-    /** The source's mark once this piece is applied. */
+    /** Returns the source's applied numbers with this piece added, and with those that it will never send again. */
     AppliedSequences afterApplying(AppliedSequences applied, long number) {
         return applied.with(0, isGapless ? number : floor).with(number, number + 1);
     }
 
-    /** Whether later pieces must wait for one that ended so. */
+    /** Whether the table's later pieces must wait for a piece that failed in this way, to keep their order. */
     boolean isBlockedBy(PieceOutcome.Failure failure) {
         return isGapless || !failure.isDecided();
     }

@@ -29,13 +29,19 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * What one entry would do with the pieces that are waiting, decided on the state at one position of the log. Each piece
- * goes through its mark, its table's window and its views, and leaves all of its changes in the draft or none.
+ * Decides what one log entry does with the waiting pieces, given the state at one position of the log. Each piece is
+ * checked against its source's {@link AppliedSequences}, then against its table's dedup windows, and is then passed to
+ * the table's views. A piece adds either all of its changes to the entry or none.
+ *
+ * <p>Planning changes nothing. The plan's outcomes become true only if its entry is appended at that same position.
  */
 final class CommitPlan {
-    /** Leaves room below ZooKeeper's limit for the piece that reaches this. */
+    /** No piece is added to an entry of this size. That leaves room below the log's limit for the last piece. */
     private static final int TARGET_ENTRY_BYTES = 300_000;
-    /** Bounds a mark's size. Past it a source waits, until its refused pieces are mended or given up. */
+    /**
+     * Limits the size of a source's {@link AppliedSequences}, in which each run of refused pieces leaves a gap. At the
+     * limit the source must wait until its refused pieces are replayed or discarded.
+     */
     private static final int MAX_RANGES = 1024;
 
     private final long position;
@@ -51,7 +57,11 @@ final class CommitPlan {
     private final List<ShardgateException> ignoredFailures = new ArrayList<>();
     private int requiredCopies = 1;
 
-    /** @param reachableCopies how many replicas can be made to hold a new part, this one included */
+    /**
+     * Plans the entry.
+     *
+     * @param reachableCopies how many replicas can be given a new part, including this one
+     */
     CommitPlan(
             StoreState state,
             long now,
@@ -84,7 +94,7 @@ final class CommitPlan {
         return preparer.schema();
     }
 
-    /** For the first of the waiting pieces, or all. They hold once the entry is committed. */
+    /** Returns the outcomes in the pieces' order. The last pieces have none if the entry was full. */
     Map<PendingPiece, PieceOutcome> outcomes() {
         return outcomes;
     }
@@ -101,7 +111,10 @@ final class CommitPlan {
         return ignoredFailures;
     }
 
-    /** Even a verdict of "duplicate" needs one: it only holds if no other entry has come first. */
+    /**
+     * Whether an entry must be appended. A duplicate needs one too, because only a successful append proves that the
+     * plan was made on the latest state.
+     */
     boolean needsEntry() {
         return outcomes.values().stream().anyMatch(PieceOutcome.Applied.class::isInstance);
     }
@@ -150,7 +163,8 @@ final class CommitPlan {
         PendingPiece.Prepared prepared = pending.prepared(preparer, mark);
         TableWrite write = writeOrThrow(prepared.result());
         if (!pending.storedElsewhere.isChecked()) {
-            // The rows fit now, and did not when the shards that may hold them were to be asked.
+            // The rows did not fit the table when their former owners had to be asked, and they fit now. They must be
+            // sent again, so that the former owners are asked this time.
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "Table " + write.table().name() + " has just changed. Try again");
         }
@@ -171,7 +185,7 @@ final class CommitPlan {
                 applied.conflict() || pending.storedElsewhere.isConflict());
     }
 
-    /** Checks that the rows can be committed here and now, and returns how many copies they need. */
+    /** Checks that the table belongs to this store and that its quorum is reachable. Returns the quorum's size. */
     private int checkStoreAndQuorum(TableWrite write) {
         if (preparer.isReplicated(write.table()) == store.peers().equals(PeerReplicas.NONE)) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
@@ -185,10 +199,14 @@ final class CommitPlan {
         return copies;
     }
 
-    /** A request that its gateway has given up can still arrive, after the block's retry was told that nobody has it. */
+    /**
+     * Rejects a foreground piece that was routed by older weights. Its gateway may have given it up, and the block's
+     * retry may already have been told that this shard does not have the rows.
+     */
     private void checkEpoch(PendingPiece pending) {
         PiecePlacement placement = pending.piece.placement();
-        // Format 1 does not say which pieces are foreground ones. Those of a queue come again under a newer schema.
+        // A piece of format 1 does not say whether it is a foreground one, so it is treated as one. If it came from a
+        // queue, the gateway sends it again under a newer schema.
         boolean mayBeGivenUp = placement.mode() == PiecePlacement.Mode.FOREGROUND
                 || pending.batch.schemaVersion < schema().upgradedAt();
         if (mayBeGivenUp && placement.epoch() < epoch) {
@@ -197,7 +215,9 @@ final class CommitPlan {
         }
     }
 
-    /** An idempotency key is checked before any partition, so that other rows under it are refused whole. */
+    /**
+     * Adds the write after checking its idempotency key. A key that was used for other rows refuses the whole piece.
+     */
     private PieceOutcome.Applied addCheckingIdempotencyKey(TableWrite write, PendingPiece pending) {
         DedupLookup key = DedupLookup.ofKey(write.piece().identity()).orElse(null);
         int savepoint = entryBuilder.savepoint();
@@ -211,7 +231,7 @@ final class CommitPlan {
         if (pending.rows + pending.storedElsewhere.rows() > 0) {
             throw BlockIdentity.IdempotencyKey.reused();
         }
-        // A shard that only hears of the key has nothing that would be worth parking.
+        // The piece has no rows and only carries the key. Refusing it would make the gateway park an empty piece.
         entryBuilder.rollBackTo(savepoint);
         return new PieceOutcome.Applied(0, 0, false);
     }
@@ -219,7 +239,8 @@ final class CommitPlan {
     private PieceOutcome.Applied add(TableWrite write, PendingPiece pending) {
         LocalTable table = write.table();
 
-        // Partitions share one ID where the token is matched alone, and then they share its finding.
+        // If a token is matched without its partition, all partitions have the same block ID. They must share one
+        // result, or the second would be taken for a duplicate of the first.
         Map<Hash128, DedupResult> results = new HashMap<>(2);
         List<PartitionRows> survivors = new ArrayList<>(write.partitions().size());
         int storedRows = 0;
@@ -258,7 +279,7 @@ final class CommitPlan {
     private static List<TableWrite.ViewResult> viewResultsAfter(
             PieceOutcome.Applied applied, TableWrite write, List<PartitionRows> survivors, PendingPiece pending) {
         Settings settings = write.settings();
-        // The targets may never have heard of a token that is being reused, so their windows would not stop it.
+        // A reused token must not reach the views. Their targets may never have seen it, and would store the rows.
         boolean stopsReuse = applied.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
         if (applied.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
             return write.viewResults();

@@ -32,11 +32,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes waiting pieces into the log, as one entry with one part for each table and partition: plan, write the parts,
- * copy them, append. If another entry gets in first, it plans again and keeps the parts that did not change.
+ * Commits the waiting pieces together, as one log entry with one new part for each table and partition. It plans the
+ * entry, writes the parts, syncs and replicates them, and appends the entry. If another entry takes the position first,
+ * it plans again and keeps the parts whose rows did not change.
  *
- * <p>A crash before the append leaves files that no entry lists; they are hidden, and die with the writer's next fence.
- * A crash after it loses only the answer, and the mark then answers the resend.
+ * <p>A crash before the append leaves files that no entry lists. Readers never see them, and they are deleted after the
+ * committer's next fence. A crash after the append loses only the answer. The sender then sends the pieces again, and
+ * the source's {@code AppliedSequences} show that they are stored.
  */
 final class GroupCommit {
     private static final Logger LOG = LoggerFactory.getLogger(GroupCommit.class);
@@ -47,7 +49,7 @@ final class GroupCommit {
     private final List<PendingPiece> waiting;
     private final Map<LogEntryBuilder.PlannedPart, Part> written = new HashMap<>();
 
-    /** Those of the written parts that have been synced, and offered to the peers. */
+    /** The written parts that have been synced to this disk and pushed to the peers. */
     private final Set<Part> durable = new HashSet<>();
 
     private final WriteFailures writeFailures = new WriteFailures();
@@ -65,7 +67,7 @@ final class GroupCommit {
         this.waiting = waiting;
     }
 
-    /** Outcomes for the first of the pieces, or all. */
+    /** Returns the outcomes in the pieces' order. The last pieces have none if they did not fit into this entry. */
     Map<PendingPiece, PieceOutcome> run() {
         try {
             store.checkWritable();
@@ -79,7 +81,8 @@ final class GroupCommit {
                 LOG.error("A commit failed unexpectedly", failure);
             }
             discardUnused(List.of());
-            // An entry that is too large is so by its last piece, and the next commit may do without that.
+            // The planner stops at the piece that fills the entry, so only that piece can have made it too large.
+            // Halving the group commits the pieces before it, and in the end refuses that piece alone.
             return failure.code() == ErrorCode.LIMIT_EXCEEDED && waiting.size() > 1
                     ? new GroupCommit(store, committer, preparer, waiting.subList(0, waiting.size() / 2)).run()
                     : sameOutcomeForAll(
@@ -107,7 +110,10 @@ final class GroupCommit {
         }
     }
 
-    /** Declines while the plan needs parts that are not on disk: files are not written while the log's turn is held. */
+    /**
+     * Proposes the planned entry, after planning again if the state has moved on. It declines while some planned part
+     * is not durable yet, because the caller holds the log's lock and files must not be written under it.
+     */
     private Optional<LogEntry> proposeEntry(StoreState state, long now) {
         if (plan == null || !plan.isFor(state)) {
             plan = new CommitPlan(
@@ -140,7 +146,7 @@ final class GroupCommit {
         }
     }
 
-    /** If the part cannot be written, the plan is void, and the next leaves out the pieces that are to blame. */
+    /** Writes one part. A failure cancels the plan, and the next plan leaves out the pieces that caused it. */
     private void write(LogEntryBuilder.PlannedPart recipe, LocalTable table, Schema schema) {
         List<Field> fields = recipe.inputs().get(0).stored().fields();
         try {
@@ -172,7 +178,7 @@ final class GroupCommit {
         }
     }
 
-    /** Nothing is deleted in doubt: the files stay, hidden, until the log says what became of the entry. */
+    /** Reports an append that got no answer. The files stay on disk until the log shows what became of the entry. */
     private static Map<PendingPiece, PieceOutcome> unknownOutcomes(CommitPlan decided, ShardgateException cause) {
         PieceOutcome unknown = new PieceOutcome.Unknown(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
                 "The commit got no answer, so the rows may or may not be stored. " + cause.message(), cause));

@@ -14,9 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Commits all that is waiting for one store, from every sender, one entry at a time. The busier, the larger the entries. */
+/**
+ * Holds the pieces that wait for one store, from all senders, and runs one {@link GroupCommit} at a time for them. The
+ * pieces that arrive during a commit share the next one, so commits grow with the load.
+ */
 final class GroupCommitQueue implements AutoCloseable {
-    /** Asynchronous inserts stop gathering at this size, as ClickHouse's do. */
+    /** Asynchronous inserts stop lingering once this much is waiting, as they do in ClickHouse. */
     private static final long MAX_LINGER_BYTES = 10 << 20;
 
     private final Function<List<PendingPiece>, GroupCommit> commits;
@@ -32,7 +35,11 @@ final class GroupCommitQueue implements AutoCloseable {
         job = new BackgroundJob("Committing to the " + store.name() + " tables", scheduler, this::step);
     }
 
-    /** @param linger how long they may wait for others to share their parts */
+    /**
+     * Queues the pieces for a commit.
+     *
+     * @param linger how long they may wait for other pieces to share their parts
+     */
     synchronized void submit(List<PendingPiece> pieces, Duration linger) {
         if (isClosed || pieces.isEmpty()) {
             defer(pieces);
@@ -72,7 +79,8 @@ final class GroupCommitQueue implements AutoCloseable {
                 open = open.subList(outcomes.size(), open.size());
             }
         } finally {
-            // Only after an Error, such as a full heap, which may have struck on either side of the append.
+            // Pieces remain here only after an Error such as a full heap. It may have come before or after the append,
+            // so their outcome is unknown.
             open.forEach(pending -> pending.complete(new PieceOutcome.Unknown(
                     ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception("The commit broke off; the node's log says why"))));
         }

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Counts pieces and rows by what became of them. */
+/** Counts pieces and rows by their outcome. */
 final class IngestMetrics {
     private final Map<String, Counter> pieces = new HashMap<>();
     private final Map<String, Counter> rows = new HashMap<>();

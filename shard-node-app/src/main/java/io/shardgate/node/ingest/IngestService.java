@@ -18,9 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A node's one way in for pieces, from gateways and from producers. */
+/** The entry point for all rows that a node stores, both from gateways' batches and from direct inserts. */
 public final class IngestService implements AutoCloseable {
-    /** A piece is held packed, unpacked, in partitions, and joined and sorted with others. */
+    /** How many times its size a piece needs on the heap: packed, unpacked, split by partition, and sorted. */
     public static final int HEAP_COPIES_PER_PIECE = 4;
 
     private final NodeStores stores;
@@ -49,7 +49,7 @@ public final class IngestService implements AutoCloseable {
         local = new GroupCommitQueue(stores.local(), this::preparerFor, scheduler);
     }
 
-    /** An outcome for each piece. If this throws, none was taken. */
+    /** Commits a batch and returns each piece's outcome. If this throws, none of the pieces was applied. */
     public List<PieceOutcome> write(Batch batch) {
         BatchContext context = BatchContext.of(batch);
         Schema schema = cluster.schemaAtLeast(batch.schemaVersion());
@@ -57,7 +57,8 @@ public final class IngestService implements AutoCloseable {
         List<Piece> held = new ArrayList<>();
         for (Batch.Item item : batch.items()) {
             Piece piece = item.piece().unpack();
-            // Former owners are asked once for the whole batch, and the pieces must keep their order.
+            // The former owners are asked once for the whole batch. A piece that needs their answer holds back the
+            // pieces after it, since the order must be kept.
             if (held.isEmpty() && !FormerOwnerFilter.appliesTo(piece)) {
                 pendingBatch.add(new PendingPiece(context, item.number(), piece));
             } else {
@@ -72,14 +73,14 @@ public final class IngestService implements AutoCloseable {
         return commit(pendingBatch, Duration.ZERO);
     }
 
-    /** Takes a producer's piece, which has no source and leaves no mark. */
+    /** Commits one piece of a direct insert. It has no source, so only its block ID can identify a retry. */
     PieceOutcome write(Piece piece, Duration linger) {
         PendingBatch pendingBatch = newPendingBatch(cluster.schema());
         pendingBatch.add(new PendingPiece(BatchContext.direct(), 0, piece));
         return commit(pendingBatch, linger).get(0);
     }
 
-    /** Throws what would refuse the piece's rows, in its table or in a view. */
+    /** Throws the error with which the table or one of its views would refuse the piece. Nothing is stored. */
     void validate(Piece piece) {
         PendingPiece pending = new PendingPiece(BatchContext.direct(), 0, piece);
         TableWritePreparer preparer = preparerFor(cluster.schema());

@@ -21,9 +21,12 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** The changes of an entry, as pieces add to them. What a piece added can be taken back if it fails further down. */
+/**
+ * Collects the changes of one log entry as pieces are added to it. A savepoint lets the planner take back the rows and
+ * block IDs of a piece that fails later, for example in a view.
+ */
 final class LogEntryBuilder {
-    /** Generous sizes in an entry, apart from the partition's ID. */
+    /** Upper estimates of what a block ID and a part take in an entry, without the partition's ID. */
     private static final int ID_BYTES = 32;
 
     private static final int PART_BYTES = 100;
@@ -41,7 +44,7 @@ final class LogEntryBuilder {
 
     private record TablePartition(UUID table, String partition) {}
 
-    /** What one new part is made of. */
+    /** A part that the entry needs. Equal planned parts have the same rows, so one file serves both. */
     record PlannedPart(UUID table, String partition, List<PartitionRows> inputs) {}
 
     LogEntryBuilder(StoreState state, BlockIdIndex ids, long schemaVersion, long expiryTime) {
@@ -51,7 +54,7 @@ final class LogEntryBuilder {
         this.expiryTime = expiryTime;
     }
 
-    /** At least what the entry will take. */
+    /** Returns an upper estimate of the entry's encoded size. */
     int estimatedBytes() {
         return estimatedBytes;
     }
@@ -76,7 +79,7 @@ final class LogEntryBuilder {
         }
     }
 
-    /** What the table's windows say. A new ID is recorded. */
+    /** Looks a block ID up in the table's dedup windows, and records it in the entry if it is new. */
     DedupResult findOrRecord(LocalTable table, DedupLookup lookup) {
         TableDeduplicator deduplicator = deduplicators.computeIfAbsent(
                 table.id(), id -> new TableDeduplicator(table, state, ids, schemaVersion, expiryTime));
@@ -91,6 +94,7 @@ final class LogEntryBuilder {
         return result;
     }
 
+    /** Adds rows to the new part of their partition. Throws if the partition already has too many parts. */
     void addRows(LocalTable table, PartitionRows partitionRows) {
         int parts = state.table(table.id()).parts(partitionRows.partition()).size();
         if (parts >= table.settings().get(TableSettings.PARTS_TO_THROW)) {

@@ -20,9 +20,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** Inserts that producers send straight to this node. */
+/** Stores the inserts that producers send directly to this node, without a gateway. */
 public final class NodeSink implements InsertSink {
-    /** Longer would outlast most clients' patience. */
+    /** Caps the wait of an asynchronous insert, because most clients would time out on a longer one. */
     private static final long MAX_LINGER_MILLIS = 10_000;
 
     private final IngestService ingest;
@@ -47,7 +47,8 @@ public final class NodeSink implements InsertSink {
         try (PieceSpool spool = new PieceSpool(scratch)) {
             insert.readInto(spool, (block, pieces) -> pieces.accept(block.forLocalInsert(insert), shard));
             List<PieceSpool.SpooledPiece> entries = spool.entries();
-            // Blocks commit one by one, so a later one that a view would refuse must be found before the first.
+            // The blocks are committed one by one. The later ones are validated first, so that a block which a view
+            // refuses does not leave the insert half stored.
             for (PieceSpool.SpooledPiece later : entries.subList(Math.min(1, entries.size()), entries.size())) {
                 withPiece(later, piece -> {
                     ingest.validate(piece);

@@ -4,14 +4,17 @@ import io.shardgate.block.Block;
 import io.shardgate.node.dedup.DedupLookup;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's rows of a piece. Two are equal only if they are the same, which is how written parts are reused. */
+/**
+ * The rows of a piece that belong to one partition. Instances are compared by identity, which is how a new plan
+ * recognises the parts that were written for an earlier one.
+ */
 final class PartitionRows {
     private final String partition;
     private final Block received;
     private final @Nullable Block sorted;
     private final @Nullable DedupLookup lookup;
 
-    /** @param sorted the rows as they are stored, if that has been worked out */
+    /** @param sorted the rows in their stored form, or null if they are sorted only when the part is written */
     PartitionRows(String partition, Block received, @Nullable Block sorted, @Nullable DedupLookup lookup) {
         this.partition = partition;
         this.received = received;
@@ -23,7 +26,7 @@ final class PartitionRows {
         return partition;
     }
 
-    /** The rows as views see them. */
+    /** Returns the rows as they arrived, which is how views see them. */
     Block received() {
         return received;
     }
@@ -36,7 +39,7 @@ final class PartitionRows {
         return sorted != null;
     }
 
-    /** Null where nothing is deduplicated. */
+    /** Returns the lookup of the rows' block ID, or null if the rows are not deduplicated. */
     @Nullable
     DedupLookup lookup() {
         return lookup;

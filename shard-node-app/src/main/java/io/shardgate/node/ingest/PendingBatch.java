@@ -19,8 +19,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request's pieces on their way to the committers. All that a piece needs is done as it is added, while it is still
- * in the processor's cache: a batch may have thousands.
+ * The pieces of one request, grouped by table, before they are queued for a commit. Each piece is prepared as it is
+ * added, while its rows are still in the processor's cache, since a batch may have thousands.
  */
 final class PendingBatch {
     private static final Duration MAX_DELAY = Duration.ofSeconds(1);
@@ -32,8 +32,11 @@ final class PendingBatch {
     private final Map<TableName, Target> targets = new LinkedHashMap<>();
 
     /**
-     * @param table null if there is none of that name
-     * @param unapplied the pieces that the mark does not cover
+     * The batch's pieces for one table.
+     *
+     * @param table null if no table has that name
+     * @param applied the source's applied sequence numbers when the batch arrived
+     * @param unapplied the pieces that are not among those, and so need a commit
      */
     private record Target(
             @Nullable LocalTable table,
@@ -46,11 +49,12 @@ final class PendingBatch {
         this.preparer = preparer;
     }
 
-    /** All must be of one source. */
+    /** Adds and prepares a piece. All pieces must come from the same source. */
     void add(PendingPiece pending) {
         pieces.add(pending);
         Target target = targets.computeIfAbsent(pending.piece.table(), name -> targetOf(name, pending.batch.source));
-        // A resend's views are not run again: they may be why its sender stopped waiting the first time.
+        // A piece that has been applied is answered without running its views. Slow views may be the reason why the
+        // sender stopped waiting and sent it again.
         if (target.applied().contains(pending.sequence)) {
             pending.complete(new PieceOutcome.AppliedBefore());
             return;
@@ -76,7 +80,7 @@ final class PendingBatch {
         return unapplied(true);
     }
 
-    /** With those of missing tables, which either log would refuse alike. */
+    /** Includes the pieces whose table does not exist, since either store would refuse them in the same way. */
     List<PendingPiece> unappliedNonReplicated() {
         return unapplied(false);
     }
@@ -91,7 +95,10 @@ final class PendingBatch {
         return fresh;
     }
 
-    /** Grows from nothing at {@code parts_to_delay_insert} to a second at {@code parts_to_throw_insert}. */
+    /**
+     * Returns how long the request should wait so that merges can catch up. The delay grows from nothing at
+     * {@code parts_to_delay_insert} to a second at {@code parts_to_throw_insert}.
+     */
     Duration backPressureDelay() {
         return targets.values().stream()
                 .map(this::delayFor)

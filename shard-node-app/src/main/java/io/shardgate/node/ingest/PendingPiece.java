@@ -17,14 +17,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One piece, from its arrival to its outcome. The request's thread prepares it, and then leaves it to the committer. */
+/**
+ * A piece that has arrived and has no outcome yet. The request's thread prepares its {@link TableWrite} and then hands
+ * it to the {@link GroupCommitQueue}, so only one thread uses it at a time.
+ */
 final class PendingPiece {
 
     final BatchContext batch;
     final long sequence;
     final Piece piece;
 
-    /** What was left out of the piece because a shard has it from before the weights changed. */
+    /** The rows that were removed from the piece because a shard stored them before the weights changed. */
     final FormerOwnerFilter.StoredElsewhere storedElsewhere;
 
     final int rows;
@@ -34,7 +37,11 @@ final class PendingPiece {
     private @Nullable Prepared prepared;
     private final Map<List<PartitionRows>, TableWrite> partialWrites = new HashMap<>(0);
 
-    /** @param appliedRows those left out because the mark covers their offsets */
+    /**
+     * The piece's write, and the conditions under which it was prepared.
+     *
+     * @param appliedRows how many rows were left out because their offsets have been applied already
+     */
     record Prepared(TableWritePreparer preparer, int appliedRows, TableWrite.ViewResult result) {}
 
     PendingPiece(BatchContext context, long number, Piece piece) {
@@ -50,12 +57,18 @@ final class PendingPiece {
         bytes = piece.rows().byteSize();
     }
 
-    /** The inflow, unless the piece fails. The caller runs its views, so that several pieces can share their queries. */
+    /**
+     * Prepares the piece's write, and returns it unless the rows do not fit the table. The caller runs the views, so
+     * that several pieces can share one query.
+     */
     Optional<TableWrite> prepare(TableWritePreparer preparer) {
         return prepare(preparer, piece);
     }
 
-    /** As it was prepared, unless the schema has changed since or the mark has come to cover some of its rows. */
+    /**
+     * Returns the prepared write. It is prepared again if the schema has changed, or if more of the piece's offsets
+     * have been applied in the meantime.
+     */
     Prepared prepared(TableWritePreparer preparer, AppliedSequences mark) {
         int applied = countAppliedRows(mark);
         if (prepared == null || !prepared.preparer().equals(preparer) || prepared.appliedRows() != applied) {
@@ -73,12 +86,15 @@ final class PendingPiece {
                 : List.of();
     }
 
-    /** Why the piece will be refused whatever the state is, unless it turns out to be a duplicate. */
+    /** Returns the error with which the table or one of its views will refuse the piece, unless it is a duplicate. */
     Optional<ShardgateException> rejection() {
         return rejectionIn(requireNonNull(prepared).result());
     }
 
-    /** An inflow of which only some partitions survived, with its views run on those. */
+    /**
+     * Returns the write of only those partitions that are not duplicates, with the views run on their rows. The result
+     * is cached, so that a new plan finds the same rows and can reuse the parts that were written for them.
+     */
     TableWrite writeOfNewPartitions(TableWrite whole, List<PartitionRows> survivors) {
         return partialWrites.computeIfAbsent(survivors, some -> {
             TableWrite rest = whole.withOnly(some);
@@ -94,7 +110,10 @@ final class PendingPiece {
         outcome.complete(result);
     }
 
-    /** They are the first rows: offsets rise, and the mark of their source has no gaps. */
+    /**
+     * Counts the rows whose offsets have been applied. They are the first rows of the piece, because offsets rise and a
+     * source that numbers its rows is applied without gaps.
+     */
     private int countAppliedRows(AppliedSequences mark) {
         LongColumn offsets = piece.offsets();
         int covered = 0;

@@ -28,11 +28,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows on their way into one table, with all worked out that does not depend on the state.
+ * The rows that a piece writes to one table, with everything computed that does not depend on the log's state:
+ * defaults, partitions, block IDs and the results of views. A commit that has to plan again therefore repeats none of
+ * that work.
  *
- * @param piece with every column of the table
- * @param token names these rows, for the IDs and the random defaults of the views' targets
- * @param viewResults what each view makes of all the rows; filled in by {@link TableWritePreparer}
+ * @param piece the piece with its defaults filled in, so that it has every column of the table
+ * @param token identifies these rows, and seeds the block IDs and random defaults of the views' targets
+ * @param viewResults one result for each view on the table, which {@link TableWritePreparer#runViews} fills in
  */
 record TableWrite(
         LocalTable table,
@@ -41,17 +43,17 @@ record TableWrite(
         List<PartitionRows> partitions,
         Hash128 token,
         List<ViewResult> viewResults) {
-    /** What one view adds to an inflow. */
+    /** What a view made of the rows: a write to its target table, or an error. */
     sealed interface ViewResult {}
 
     record Succeeded(TableWrite write) implements ViewResult {}
 
-    /** It only counts if the rows get as far as the view. */
+    /** A view's error. It has no effect if the rows turn out to be duplicates and never reach the view. */
     record Failed(ShardgateException reason) implements ViewResult {}
 
     /**
-     * Fills the defaults, and divides the rows into partitions with their block IDs. How those are computed is a stored
-     * format: a change would let the retry of an insert from before an upgrade through.
+     * Fills in the defaults, splits the rows by partition and computes each partition's block ID. The computation of
+     * the IDs is a stored format: if it changed, the retry of an insert from before an upgrade would be stored again.
      */
     static TableWrite of(Schema schema, LocalTable table, Piece arrived, Settings settings) {
         Set<String> added = schema.addedColumnsOf(table);
@@ -93,7 +95,7 @@ record TableWrite(
         return new TableWrite(table, piece, settings, shares, tokenOf(identity, shares), new ArrayList<>(0));
     }
 
-    /** The same for some of the partitions, with the views yet to be run. */
+    /** Returns this write with only some of its partitions. Its views have not been run. */
     TableWrite withOnly(List<PartitionRows> some) {
         return new TableWrite(
                 table,
@@ -107,7 +109,8 @@ record TableWrite(
 
     private static @Nullable Block sortedIfNeeded(LocalTable table, Block rows, BlockIdentity identity) {
         if (identity.kind() != BlockIdentity.Kind.CONTENT && table.collapse() == CollapseRule.NONE) {
-            // A key that cannot be computed must fail this piece now, not the part that it would share with others.
+            // The rows are sorted later, with those of other pieces. A sorting key that cannot be computed must fail
+            // this piece now, and not the part that the pieces share.
             table.sortKey().check(rows);
             return null;
         }

@@ -31,7 +31,7 @@ import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Works out inflows, down through their views, under one version of the schema. */
+/** Turns pieces into {@link TableWrite}s and runs their materialized views, under one version of the schema. */
 final class TableWritePreparer {
     private static final Logger LOG = LoggerFactory.getLogger(TableWritePreparer.class);
 
@@ -50,7 +50,7 @@ final class TableWritePreparer {
         return schema;
     }
 
-    /** Without its views yet. */
+    /** Prepares the write to the piece's own table. Its views have not been run. */
     TableWrite prepare(Piece piece) {
         LocalTable table = schema.findLocal(piece.table())
                 .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("There is no local table " + piece.table()));
@@ -62,7 +62,7 @@ final class TableWritePreparer {
         return TableWrite.of(schema, table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
     }
 
-    /** Remembered, since for a Null table it takes a walk over the schema. */
+    /** The answer is cached, because for a Null table it takes a walk over the schema. */
     boolean isReplicated(LocalTable table) {
         return replicated.computeIfAbsent(table.id(), id -> schema.isReplicated(table));
     }
@@ -75,7 +75,9 @@ final class TableWritePreparer {
         return !graph.viewsOn(table.name()).isEmpty();
     }
 
-    /** Fills in the inflows' feeds, with one query for each view where that is possible. */
+    /**
+     * Runs the views on the writes, and then the views on their targets. Writes share a query where the view allows.
+     */
     void runViews(List<TableWrite> writes) {
         writes.stream()
                 .filter(write -> hasViews(write.table()) && write.piece().rows().rows() > 0)
@@ -83,7 +85,10 @@ final class TableWritePreparer {
                 .forEach((table, sources) -> graph.viewsOn(table).forEach(view -> runViews(view, sources)));
     }
 
-    /** A failure that no retry mends, a bug included: it must cost its own piece only, not the queue behind it. */
+    /**
+     * Turns an exception into a piece's outcome. A bug refuses the piece like any other permanent failure, because a
+     * deferred piece would hold up the queue behind it for ever.
+     */
     static PieceOutcome.Failure failureOf(RuntimeException thrown) {
         ShardgateException failure = ShardgateException.of(thrown);
         if (failure.code() != ErrorCode.LOGICAL_ERROR) {
@@ -118,7 +123,10 @@ final class TableWritePreparer {
         runViews(targets);
     }
 
-    /** The view's ID is its name, as in ClickHouse, so that a retry is still known after the view was created anew. */
+    /**
+     * Makes the piece for a view's target. Its token is derived from the view's name, as in ClickHouse, so that a retry
+     * is still recognised after the view has been dropped and created again.
+     */
     private static Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
         Piece from = source.piece();
         Block rows = columnsFor(table, result);

@@ -7,16 +7,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The rows that a commit could not write. It plans again without their pieces, so that those hold up no others. */
+/**
+ * Remembers the rows that a commit could not write to a part. The commit plans again without their pieces, so that they
+ * do not hold up the others.
+ */
 final class WriteFailures {
-    /** Tries writing some rows alone, and throws what that meets. */
+    /** Writes some rows on their own, to find out whether they cause the failure. */
     interface TrialWrite {
         void write(PartitionRows partitionRows) throws IOException;
     }
 
     private final Map<PartitionRows, ShardgateException> reasons = new HashMap<>();
 
-    /** Throws why the rows cannot be written, if that is so. */
+    /** Throws the recorded failure if these rows could not be written. */
     void throwIfFailed(PartitionRows partitionRows) {
         ShardgateException reason = reasons.get(partitionRows);
         if (reason != null) {
@@ -24,7 +27,7 @@ final class WriteFailures {
         }
     }
 
-    /** Blames some of a part's rows for its failure, and always at least one share. */
+    /** Finds out which inputs made a part fail. It always records at least one, so that the commit makes progress. */
     void isolate(List<PartitionRows> shares, ShardgateException failure, TrialWrite trial) {
         int known = reasons.size();
         for (PartitionRows partitionRows : shares) {
@@ -40,7 +43,7 @@ final class WriteFailures {
         if (failure.code() == ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR || shares.size() == 1) {
             shares.forEach(partitionRows -> reasons.put(partitionRows, failure));
         } else {
-            // They fail only together, so the later half waits for another commit.
+            // The inputs fail only in combination, so the later half is deferred to another commit.
             ShardgateException crowded = ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception(
                     "The rows could not share a part with others. " + failure.message(), failure);
             shares.subList(shares.size() / 2, shares.size())

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A log in a catalog: that of the tables that are not Replicated, or the node's copy of a log. */
+/** A commit log in the node's own catalog. It is either the log of the non-replicated tables or a copy of a log. */
 public final class CatalogLog implements CommitLog {
     private static final VersionedJsonCodec<Pointer> POINTER =
             new VersionedJsonCodec<>("A snapshot's pointer", 1, Pointer.class);
@@ -20,12 +20,15 @@ public final class CatalogLog implements CommitLog {
     private final String pointer;
     private final Durability durability;
 
-    /** The next position, so that a reader who is up to date needs nothing of a catalog that may be failing. */
+    /**
+     * The next position to append at. It is cached so that a reader who is up to date does not touch the catalog, which
+     * may be failing.
+     */
     private long end = UNKNOWN;
 
     public enum Durability {
         SYNCED,
-        /** For a copy, whose tail can be read again from the original. */
+        /** For a copy, since entries that a crash loses can be read again from the original. */
         UNSYNCED
     }
 
@@ -62,7 +65,10 @@ public final class CatalogLog implements CommitLog {
         return Absent.NOT_YET;
     }
 
-    /** It replaces an entry whose append failed. Nobody has applied that one, or the position would be a later one. */
+    /**
+     * Overwrites any entry that a failed append left at this position. That is safe because the entry was never
+     * applied, or the caller would be at a later position.
+     */
     @Override
     public synchronized boolean append(long position, byte[] entry) {
         end = UNKNOWN;

@@ -14,7 +14,7 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
 
 /**
- * A shard's log in ZooKeeper.
+ * A shard's commit log in ZooKeeper.
  *
  * <pre>
  * /shards/S/log                 the first position that has not been trimmed
@@ -23,8 +23,8 @@ import org.apache.zookeeper.Watcher;
  * /shards/S/snapshot/NAME_N     its chunks
  * </pre>
  *
- * An append checks that the entry before it exists and that its own does not, in one {@code multi}. Entries are trimmed
- * in rising order and the last never, so the check holds for exactly one position: the end.
+ * <p>An append checks, in one {@code multi}, that the previous entry exists and that its own does not. Entries are
+ * trimmed in rising order and the last one is never trimmed, so the check passes only at the end of the log.
  */
 public final class KeeperLog implements CommitLog {
     private static final VersionedJsonCodec<Long> START = ShardLogLayout.START;
@@ -42,7 +42,7 @@ public final class KeeperLog implements CommitLog {
         static final Pointer NONE = new Pointer(0, "", 0);
     }
 
-    /** @param keptEntries how many stay below a snapshot, so that a replica just behind it need not load it */
+    /** @param keptEntries how many entries are kept below a snapshot, so that a replica just behind need not load it */
     public KeeperLog(ZnodeStore znodes, int shardNumber, int keptEntries) {
         this.znodes = znodes;
         this.keptEntries = Math.max(1, keptEntries);
@@ -51,7 +51,7 @@ public final class KeeperLog implements CommitLog {
         snapshot = shard + "/snapshot";
     }
 
-    /** Whether the entry exists. If not, the watcher hears when it does. */
+    /** Returns whether the entry exists. If it does not, the watcher is called when it is appended. */
     public boolean watch(long position, Watcher watcher) {
         return znodes.watch(entry(position), watcher).isPresent();
     }
@@ -64,7 +64,8 @@ public final class KeeperLog implements CommitLog {
     @Override
     public ReadResult read(long position) {
         Optional<ZnodeStore.Znode> node = znodes.read(entry(position));
-        // In this order: if the entry before is still there now, this one had not been trimmed when it was missed.
+        // The order of the two reads matters. If the previous entry still exists now, this one cannot have been trimmed
+        // when it was found missing, so it has not been appended yet.
         if (node.isEmpty()
                 && (position == 0 ? !znodes.exists(shard, null) : znodes.exists(entry(position - 1), null))) {
             return Absent.NOT_YET;
@@ -117,14 +118,15 @@ public final class KeeperLog implements CommitLog {
         }
     }
 
-    /** Starts a log that ZooKeeper has lost again, at a snapshot. Does nothing where there is a log. */
+    /** Recreates a log that ZooKeeper has lost, starting from a snapshot. It does nothing if the log exists. */
     public void restore(Snapshot from) {
         znodes.ensurePath(shard);
         znodes.commit(znodes.create(snapshot, POINTER.write(Pointer.NONE)));
         Optional<ZnodeStore.Znode> node = znodes.read(snapshot);
         if (node.isPresent() && !znodes.exists(log, null)) {
             long last = from.position() - 1;
-            // Only the existence of the last entry matters: whoever would read it is given the snapshot.
+            // The last entry is an empty placeholder for the next append's check. Its reader loads the snapshot
+            // instead.
             znodes.commit(
                     znodes.update(snapshot, POINTER.write(upload(from)), node.get()),
                     znodes.create(log, START.write(last)),
@@ -145,7 +147,7 @@ public final class KeeperLog implements CommitLog {
         return pointer;
     }
 
-    /** Chunks of a later position stay: another replica may be writing them. */
+    /** Deletes the chunks of older snapshots. Those of a later position stay, since a peer may be uploading them. */
     private void deleteChunksBefore(Pointer latest) {
         for (String name : znodes.children(snapshot, null)) {
             if (!name.startsWith(latest.name())

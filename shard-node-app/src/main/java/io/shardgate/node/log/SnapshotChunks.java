@@ -3,7 +3,7 @@ package io.shardgate.node.log;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 
-/** Snapshots are stored in chunks, since neither ZooKeeper nor H2 does well with large values. */
+/** Splits a snapshot into chunks and joins them again, since neither ZooKeeper nor H2 handles large values well. */
 final class SnapshotChunks {
     private static final int BYTES = 512 << 10;
 

@@ -1,4 +1,4 @@
-/** Logs of opaque entries, and the snapshots that let old entries go. */
+/** Commit logs of opaque entries, kept in ZooKeeper or in the node's catalog, and the snapshots that compact them. */
 @NullMarked
 package io.shardgate.node.log;
 

@@ -7,38 +7,43 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 
 /**
- * Chooses neighbouring parts of like size. A merge must make a part several times as large as its largest input, so a
- * row is rewritten once for each such step. The factor falls as the parts age, so that a quiet partition ends up tidy.
+ * Selects adjacent parts of similar size to merge. The output must be several times as large as the largest input,
+ * which limits how often a row is rewritten. That factor falls as the parts age, so that an idle partition ends up with
+ * few parts.
  */
 final class MergePolicy {
     static final int MAX_PARTS = 200;
     static final long MAX_PART_BYTES = 4L << 30;
 
-    /** A footer lists each column of each row group, and is held in memory. So wider tables get smaller parts. */
+    /**
+     * Tables with more columns than this get smaller parts. A Parquet footer lists each column of each row group, and
+     * is held in memory.
+     */
     private static final int USUAL_COLUMNS = 16;
 
     private static final double BUSY_FACTOR = 8;
     private static final double QUIET_FACTOR = 1.5;
     private static final Duration QUIET_AFTER = Duration.ofMinutes(30);
     /**
-     * While inserts keep coming, they get the processor until a partition has this many parts. From there the factor
-     * falls with their number too, and reaches its lowest at twice as many.
+     * While inserts keep coming, merges leave them the processor until a partition has this many parts. Above that, the
+     * size factor also falls with the number of parts, and reaches its lowest at twice as many.
      */
     private static final int BUSY_PART_COUNT = 60;
 
-    /** About how long a merge of fresh parts takes to land. The parts that will come meanwhile count already. */
+    /** About how long a merge of fresh parts takes. The parts that are expected in that time are counted in advance. */
     private static final Duration EXPECTED_MERGE_TIME = Duration.ofMillis(400);
 
+    /** Inserts count as having stopped once a partition has had no new part for this long. */
     private static final Duration INSERT_PAUSE = Duration.ofSeconds(2);
-    /** What opening a part costs, as if it were this much larger. */
+    /** The cost of opening a part, expressed as extra bytes to read. */
     private static final long OVERHEAD_BYTES = 16 << 10;
 
     private MergePolicy() {}
 
     /**
-     * The stretch that removes the most parts for the bytes that it rewrites, or none.
+     * Returns the adjacent parts whose merge removes the most parts for each byte rewritten, or an empty list.
      *
-     * @param parts one partition's, oldest first
+     * @param parts the parts of one partition, oldest first
      */
     static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long leastBytes, long mostBytes, long now) {
         if (parts.size() + newerThan(EXPECTED_MERGE_TIME, parts, now) < BUSY_PART_COUNT
@@ -74,7 +79,9 @@ final class MergePolicy {
         return parts.stream().filter(part -> ageOf(part, now) < micros).count();
     }
 
-    /** A wrong clock can have left the log's time far ahead. Parts dated so count as old, or they would never be merged. */
+    /**
+     * A wrong clock can date parts far in the future. They count as old, since they would otherwise never be merged.
+     */
     private static long ageOf(Part part, long now) {
         long age = now - part.commitTimes().last();
         return age < -TimeUnit.MINUTES.toMicros(1) ? Long.MAX_VALUE : age;

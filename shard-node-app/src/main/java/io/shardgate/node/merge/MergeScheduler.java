@@ -34,8 +34,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One store's merges. The leader runs a line of them for each of three sizes, so that the parts of fresh inserts never
- * pile up behind a long merge. {@code OPTIMIZE} runs on whichever replica is asked.
+ * Schedules the merges of one store. The leader runs a separate job for each of three size classes, so that the parts
+ * of fresh inserts never pile up behind a long merge. {@code OPTIMIZE} runs on whichever replica is asked.
  */
 public final class MergeScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(MergeScheduler.class);
@@ -49,7 +49,10 @@ public final class MergeScheduler implements AutoCloseable {
     private final PartMerger optimizeMerger;
     private final List<BackgroundJob> jobs;
     private final Set<PartName> claimedParts = new HashSet<>();
-    /** Parts left alone until a time on the log's clock, so that those which cannot be merged hold no others back. */
+    /**
+     * The inputs of failed merges, each with the time in microseconds until which it is skipped. This keeps parts that
+     * cannot be merged from holding up the others.
+     */
     private final Map<PartName, Long> backoffUntil = new ConcurrentHashMap<>();
 
     private final LongAdder finished = new LongAdder();
@@ -89,8 +92,8 @@ public final class MergeScheduler implements AutoCloseable {
         long until = store.stateMachine().read(StoreState::time);
         for (String partition :
                 store.stateMachine().read(state -> state.table(table.id()).partitions())) {
-            // Level 0 may hold equal keys of different inserts, so even a lone part is rewritten if the engine
-            // collapses.
+            // A part of level 0 may hold equal keys from different inserts. So if the engine collapses rows, even a
+            // single part is rewritten.
             Predicate<List<Part>> isDone = parts -> parts.isEmpty()
                     || (parts.size() == 1
                             && (table.collapse() == CollapseRule.NONE
@@ -116,7 +119,7 @@ public final class MergeScheduler implements AutoCloseable {
                         .toList());
     }
 
-    /** One pass over the parts, in as few merges as their memory allows. */
+    /** Merges each of the parts once, in as few merges as the limit on a merge's memory allows. */
     private void mergeOnePass(LocalTable table, List<Part> parts) throws IOException {
         Deadline deadline = Deadline.after(OPTIMIZE_TIMEOUT);
         if (!store.localParts()
@@ -153,7 +156,7 @@ public final class MergeScheduler implements AutoCloseable {
 
         MergeTask task = choose(leastBytes, mostBytes).orElse(null);
         if (task == null) {
-            // A look goes over every part, so a store with very many looks less often.
+            // Each poll examines every part, so a store with very many parts polls less often.
             return idle.multipliedBy(
                     1L + store.stateMachine().read(StoreState::parts).size() / PARTS_FOR_EACH_PAUSE);
         }
@@ -173,7 +176,7 @@ public final class MergeScheduler implements AutoCloseable {
         return Duration.ZERO;
     }
 
-    /** From the partition with the most parts that has anything worth merging. Claims what it chooses. */
+    /** Selects and claims a merge, from the partition with the most parts among those that have one worth running. */
     private Optional<MergeTask> choose(long leastBytes, long mostBytes) {
         Schema schema = store.cluster().schema();
         long now = store.stateMachine().now();

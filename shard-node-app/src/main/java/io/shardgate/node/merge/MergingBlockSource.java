@@ -15,8 +15,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorted runs as one sorted stream, in which rows with equal keys keep the order of their runs. Each step takes, from
- * the next stretch of every run, the rows that no later stretch can come before, and sorts those.
+ * Merges sorted runs into one sorted stream, in which rows with equal keys keep the order of their runs. Each step
+ * looks at the next few rows of every run, takes those that no unread row can come before, and sorts them.
  */
 final class MergingBlockSource implements BlockSource {
     private static final long STEP_BYTES = 256 << 10;
@@ -55,7 +55,10 @@ final class MergingBlockSource implements BlockSource {
             return keys.compare(end - 1, other.keys, other.end - 1);
         }
 
-        /** Takes the rows before the end of the other's stretch; {@code tie} is 1 to take those equal to it too. */
+        /**
+         * Takes the rows that sort before the last row of the other cursor's step. If {@code tie} is 1, rows that are
+         * equal to it are taken too.
+         */
         Block takeUpTo(Cursor other, int tie) {
             int from = next;
             for (int to = end; next < to; ) {
@@ -70,7 +73,7 @@ final class MergingBlockSource implements BlockSource {
         }
     }
 
-    /** @param runs oldest first; the caller closes them */
+    /** @param runs the sorted runs, oldest first, which the caller closes */
     MergingBlockSource(LocalTable table, List<BlockSource> runs, BooleanSupplier isClosing) {
         this.isClosing = isClosing;
         this.table = table;

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** Merges parts, one merge at a time, and publishes the output like any new part. */
+/** Runs one merge at a time, and commits its output like any other new part. */
 final class PartMerger {
     private final TableStore store;
     private final FencedCommitter committer;
@@ -34,10 +34,11 @@ final class PartMerger {
     }
 
     /**
-     * Whether the inputs were replaced. They are not if one has been merged elsewhere, dropped or found damaged.
+     * Merges the parts, and returns whether the output replaced them. It does not if an input has been merged
+     * elsewhere, dropped or found damaged.
      *
-     * @param schema no older than any of the inputs
-     * @param inputs neighbours in one partition, oldest first
+     * @param schema a schema that is no older than any of the inputs
+     * @param inputs adjacent parts of one partition, oldest first
      */
     synchronized boolean merge(Schema schema, LocalTable table, List<Part> inputs) throws IOException {
         store.checkWritable();
@@ -48,7 +49,8 @@ final class PartMerger {
         Part output;
         try (LocalParts.Pin ignored =
                 store.localParts().pin(inputs.stream().map(Part::name).toList())) {
-            // Read afresh: damage that got into the output would have a sound checksum there, on every replica.
+            // The inputs' checksums are verified again. Damage that got into the output would have a valid checksum
+            // there, and would spread to every replica.
             if (!inputs.stream().allMatch(part -> store.files().verify(part, Instant.MAX))) {
                 return false;
             }

@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Divides a merge's inputs into the sorted runs that are read side by side. Small neighbours share a run, which is sorted
- * in memory; any other part is a run of its own and is streamed.
+ * Divides a merge's inputs into the sorted runs that are read side by side. Small adjacent parts share a run, which is
+ * sorted in memory. Any other part is a run of its own, and is streamed.
  */
 final class SortedRunPlanner {
-    /** With the size of a run in memory, this bounds the memory of a merge. */
+    /** Together with the size of a run in memory, this limits the memory of a merge. */
     private static final int MAX_RUNS = 12;
 
     private static final long BYTES_IN_MEMORY = 4 << 20;
@@ -23,7 +23,7 @@ final class SortedRunPlanner {
         return runs.runs;
     }
 
-    /** How many of the parts, from the first, one merge can take. */
+    /** Returns how many of the parts, counted from the first, fit into one merge. */
     static int countFitting(List<Part> parts, int mostParts) {
         SortedRunPlanner runs = new SortedRunPlanner();
         int count = 0;

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one of a merge's sorted runs, with all of the table's columns. */
+/** Reads one sorted run of a merge. Columns that were added after a part was written get their defaults. */
 final class SortedRunReader implements BlockSource {
     private final LocalTable table;
     private final Part part;
@@ -33,7 +33,7 @@ final class SortedRunReader implements BlockSource {
                         .toList());
     }
 
-    /** One part is streamed. Several are small, and are sorted together in memory. */
+    /** Opens a run. A single part is streamed. Several parts are all small, and are sorted together in memory. */
     static BlockSource open(LocalTable table, List<Part> parts, PartFolder folder) throws IOException {
         if (parts.size() == 1) {
             return new SortedRunReader(table, parts.get(0), folder);

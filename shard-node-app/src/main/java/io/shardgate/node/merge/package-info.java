@@ -1,4 +1,4 @@
-/** Joining parts, in the background and on request. */
+/** Merges small parts into larger ones, in the background and for {@code OPTIMIZE}. */
 @NullMarked
 package io.shardgate.node.merge;
 

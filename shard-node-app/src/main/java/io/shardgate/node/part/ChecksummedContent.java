@@ -6,7 +6,7 @@ import java.io.OutputStream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
-/** A file's content, counted and checksummed as it is written. */
+/** Wraps a file's content, and computes its size and checksum while it is written. */
 final class ChecksummedContent implements DurableFiles.Content {
     private final DurableFiles.Content content;
     private final CRC32C checksum = new CRC32C();

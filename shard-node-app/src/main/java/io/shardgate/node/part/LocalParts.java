@@ -22,10 +22,15 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Sets the files on this disk against the parts in the log. A part is held (active and here), missing (active and not
- * here) or idle (here and not active: not yet committed, or dead).
+ * Tracks which part files are on this disk, compared with the parts that are active in the log. A part is
  *
- * <p>The ledger's monitor is taken before this one, never after.
+ * <ul>
+ *   <li><i>present</i> if it is active and on this disk,
+ *   <li><i>missing</i> if it is active and must still be fetched, or
+ *   <li><i>inactive</i> if it is on this disk and not active. It is then either not committed yet, or dead.
+ * </ul>
+ *
+ * <p>The state machine's monitor is taken before this object's, never after.
  */
 public final class LocalParts implements PartListener {
     private static final Comparator<Part> IN_TABLE_ORDER = Comparator.comparing(
@@ -35,21 +40,21 @@ public final class LocalParts implements PartListener {
 
     private final Set<PartName> onDisk = new HashSet<>();
     private final Map<PartName, Part> missing = new LinkedHashMap<>();
-    /** With the log's time when each was first seen undecided, or 0. */
+    /** The inactive files, each with the time at which {@link #orphans} first saw it, or 0. */
     private final Map<PartName, Long> inactive = new HashMap<>();
-    /** The idle files that once were active. Those merged into a missing part stand in for it. */
+    /** The inactive files that once were active. */
     private final Map<PartName, Part> outdated = new HashMap<>();
 
     private final Map<PartName, Integer> pins = new HashMap<>();
     private volatile Runnable onMissing = () -> {};
 
-    /** Keeps files from being deleted, until it is closed. */
+    /** Keeps files from being deleted until it is closed. */
     public interface Pin extends AutoCloseable {
         @Override
         void close();
     }
 
-    /** The listener must not block. */
+    /** Sets the listener that is told when a part becomes missing. It must not block. */
     public void onMissing(Runnable listener) {
         onMissing = listener;
     }
@@ -72,7 +77,7 @@ public final class LocalParts implements PartListener {
         notifyAll();
     }
 
-    /** Recalls what {@link #fallbackParts} gave before a restart. */
+    /** Restores what {@link #fallbackParts} returned before a restart. */
     public synchronized void restoreFallbackParts(List<Part> standIns) {
         standIns.stream()
                 .filter(part -> inactive.containsKey(part.name()))
@@ -91,9 +96,13 @@ public final class LocalParts implements PartListener {
         return List.copyOf(outdated.values());
     }
 
-    /** The dead parts that are kept because what they were merged into has not arrived. */
+    /**
+     * Returns the outdated parts that were merged into a part which is still missing. They are kept, because stale
+     * reads use them and they may be the last copy of their rows.
+     */
     public synchronized List<Part> fallbackParts() {
-        // Active parts do not overlap, so only the last that begins at or before a part can descend from it.
+        // Active parts do not overlap, so an outdated part can only have been merged into the last one that begins at
+        // or before it.
         NavigableSet<Part> merged = new TreeSet<>(IN_TABLE_ORDER);
         merged.addAll(missing.values());
         return outdated.values().stream()
@@ -110,20 +119,20 @@ public final class LocalParts implements PartListener {
         return () -> unpin(pinned);
     }
 
-    /** Waits until none of the parts is missing: each has arrived, or is no longer active. */
+    /** Waits until each of the parts has arrived or is no longer active. Returns false if the deadline passes first. */
     public synchronized boolean awaitFetched(List<Part> parts, Deadline deadline) {
         return deadline.await(
                 this, () -> missing.isEmpty() || parts.stream().noneMatch(part -> missing.containsKey(part.name())));
     }
 
-    /** The files that were written when the log was further than this state. */
+    /** Returns the files whose names prove that the log was once further than this state. */
     public synchronized List<PartName> newerThan(StoreState state) {
         return inactive.keySet().stream()
                 .filter(name -> !state.mayHaveBegun(name))
                 .toList();
     }
 
-    /** The idle files whose commits have been undecided for longer than this. */
+    /** Returns the inactive files whose commits have been undecided for longer than the given time. */
     public synchronized List<PartName> orphans(StoreState state, long now, Duration patience) {
         List<PartName> orphans = new ArrayList<>();
         inactive.replaceAll((name, since) -> since == 0 ? now : since);
@@ -144,7 +153,7 @@ public final class LocalParts implements PartListener {
         notifyAll();
     }
 
-    /** A file has been set aside. */
+    /** Records that a part's file has vanished or has been quarantined. */
     synchronized void fileLost(Part part) {
         outdated.remove(part.name());
         if (onDisk.remove(part.name()) && inactive.remove(part.name()) == null) {
@@ -152,7 +161,7 @@ public final class LocalParts implements PartListener {
         }
     }
 
-    /** Forgets, and hands over for deletion, the files that the log proves dead and that nothing needs. */
+    /** Forgets the files that the log proves dead and that nothing needs, and returns them for deletion. */
     synchronized List<PartName> takeDead(StoreState state) {
         Set<PartName> standIns = fallbackParts().stream().map(Part::name).collect(toSet());
         List<PartName> dead = inactive.keySet().stream()

@@ -23,8 +23,8 @@ import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
 /**
- * One store's part files, a folder for each table. A file that the log may list is whole and synced: a new part is
- * synced before its commit, and a copy of a peer's before it gets its name.
+ * The folder of one store's part files, with a subfolder for each table. Any file that the log may list is complete and
+ * synced: a new part is synced before its commit, and a peer's part before it gets its final name.
  */
 public final class PartFolder {
     private static final String SUFFIX = ".parquet";
@@ -32,17 +32,17 @@ public final class PartFolder {
 
     private final Path root;
     private final Path damaged;
-    /** Removing a table's empty folder must not race with a file that is about to appear in it. */
+    /** Keeps a table's empty folder from being deleted while a file is about to be created in it. */
     private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
-    /** What a file was found or made to hold. */
+    /** The size and the CRC-32C of a file. */
     public record FileChecksum(long bytes, int checksum) {
         public static FileChecksum of(Part part) {
             return new FileChecksum(part.bytes(), part.checksum());
         }
     }
 
-    /** @param damaged where parts that fail their checksums are set aside */
+    /** @param damaged the folder to which parts that fail their checksums are moved */
     public PartFolder(Path root, Path damaged) {
         this.root = root;
         this.damaged = damaged;
@@ -68,14 +68,14 @@ public final class PartFolder {
         return names;
     }
 
-    /** Writes a new part, which lasts after {@link #syncFiles} and {@link #syncFolders}. */
+    /** Writes a new part, which is durable only after {@link #syncFiles} and {@link #syncFolders}. */
     FileChecksum create(PartName name, DurableFiles.Content content) throws IOException {
         ChecksummedContent checksummed = new ChecksummedContent(content);
         inFolderOf(name, () -> DurableFiles.createUnsynced(pathOf(name), checksummed));
         return checksummed.contents();
     }
 
-    /** Writes a copy, which lasts after {@link #syncFolders}. If the check throws, there is no file. */
+    /** Writes a peer's part, which is durable only after {@link #syncFolders}. If the check throws, no file is left. */
     void receive(PartName name, DurableFiles.Content content, Consumer<FileChecksum> check) throws IOException {
         ChecksummedContent checksummed = new ChecksummedContent(content);
         inFolderOf(
@@ -101,7 +101,7 @@ public final class PartFolder {
         }
     }
 
-    /** Keeps a merge from filling the disk under the inserts. */
+    /** Throws unless this many bytes are free, so that a merge does not fill the disk that inserts need. */
     public void checkRoomFor(long bytes) throws IOException {
         long free = Files.getFileStore(root).getUsableSpace();
         if (free < bytes) {
@@ -132,7 +132,7 @@ public final class PartFolder {
         Files.deleteIfExists(pathOf(name));
     }
 
-    /** Removes the empty folders of tables that are gone, unless something is being written. */
+    /** Deletes the empty folders of all other tables. It skips them while any part is being written. */
     public void deleteFoldersExcept(Set<UUID> tables) throws IOException {
         Set<Path> wanted = tables.stream().map(this::folderOf).collect(toSet());
         for (Path folder : DurableFiles.list(root)) {

@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes, checks and deletes one store's parts, and keeps its holdings true. */
+/** Writes, verifies and deletes the part files of one store, and keeps its {@link LocalParts} up to date. */
 public final class PartStorage {
     private static final Logger LOG = LoggerFactory.getLogger(PartStorage.class);
 
@@ -31,7 +31,7 @@ public final class PartStorage {
     private final Map<PartName, Verification> verifications = new ConcurrentHashMap<>();
     private final Clock clock;
 
-    /** A file matched its checksum at a time, and needs no other look while it is not written to. */
+    /** Records when a file matched its checksum. The result holds as long as its modification time is unchanged. */
     private record Verification(FileTime modified, Instant time) {}
 
     public PartStorage(PartFolder folder, Clock clock) throws IOException {
@@ -48,12 +48,12 @@ public final class PartStorage {
         return localParts;
     }
 
-    /** Gives a part's writer its rows, sorted. */
+    /** Supplies the rows of a new part, in sorted order. */
     public interface RowAppender {
         void appendTo(ParquetWriter writer) throws IOException;
     }
 
-    /** Writes a part, which lasts after {@link #sync}. Its span is the caller's to set. */
+    /** Writes a part, which is durable only after {@link #sync}. The caller sets its commit times. */
     public Part write(PartName name, List<Field> fields, RowAppender rows, long schemaVersion) throws IOException {
         long[] count = new long[1];
         long[] heapBytes = new long[1];
@@ -82,7 +82,9 @@ public final class PartStorage {
         folder.syncFolders(names);
     }
 
-    /** Stores a peer's part, if the bytes are the right ones. It counts as here after {@link #publishReceived}. */
+    /**
+     * Stores a peer's part, and throws if its checksum is wrong. It counts as present after {@link #publishReceived}.
+     */
     public void receive(Part part, DurableFiles.Content content) throws IOException {
         folder.receive(part.name(), content, found -> {
             if (!found.equals(PartFolder.FileChecksum.of(part))) {
@@ -99,12 +101,15 @@ public final class PartStorage {
         localParts.filesAdded(names);
     }
 
-    /** Whether the part is here and whole. One that is not is set aside, which makes it missing. The caller pins it. */
+    /**
+     * Returns whether the part is on this disk and matches its checksum. A damaged part is quarantined, which makes it
+     * missing. The caller must have pinned the part.
+     */
     public boolean verify(Part part) {
         return verify(part, Instant.MIN);
     }
 
-    /** As {@link #verify(Part)}, trusting no look at the file from before this time. */
+    /** Like {@link #verify(Part)}, but reads the file again unless it has been verified since the given time. */
     public boolean verify(Part part, Instant since) {
         PartName name = part.name();
         if (!localParts.has(name)) {
@@ -122,7 +127,7 @@ public final class PartStorage {
         } catch (NoSuchFileException gone) {
             LOG.debug("A part's file has vanished", gone);
         } catch (FileSystemException unopened) {
-            // Perhaps only too many files are open, which says nothing against this one.
+            // The process may only have run out of file descriptors, which is no reason to quarantine the part.
             throw ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR.exception(
                     "Part " + name + " cannot be opened: " + unopened, unopened);
         } catch (IOException badSector) {
@@ -137,7 +142,7 @@ public final class PartStorage {
         return last != null && !last.time().isBefore(since);
     }
 
-    /** Deletes a file that was never offered to the log. */
+    /** Deletes a part that is certain never to be committed. */
     public void discard(Part part) throws IOException {
         localParts.forget(part.name());
         delete(part.name());

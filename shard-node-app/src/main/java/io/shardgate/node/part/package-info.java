@@ -1,4 +1,4 @@
-/** Parts on this node's disk: writing them, knowing which are here, and removing the dead. */
+/** The part files on this node's disk: writing and verifying them, tracking which are here, and deleting dead ones. */
 @NullMarked
 package io.shardgate.node.part;
 

@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Opens a table on this replica, with every insert that was committed before. */
+/**
+ * Opens a table on this replica for a query. The query sees every insert that was committed before it began, unless it
+ * allows a stale read and the replica cannot catch up.
+ */
 public final class LocalTableSource implements TableSource {
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
 
@@ -90,7 +93,8 @@ public final class LocalTableSource implements TableSource {
                                     .count()
                             + " parts. If no replica has them any more, SYSTEM RESTORE REPLICA gives them up");
                 }
-                // Not all are here if one was merged away before it arrived, or has just been found damaged.
+                // A part may be absent because it was merged away before it arrived, or has just been found damaged.
+                // The loop then tries again with the parts that are active now.
                 isWhole = pinned.parts().stream().allMatch(store.files()::verify);
                 if (isWhole) {
                     return pinned;
@@ -103,7 +107,7 @@ public final class LocalTableSource implements TableSource {
         }
     }
 
-    /** The parts that are here, and what was merged into those that are not. */
+    /** Pins the active parts that are on this disk, and the fallback parts of those that are missing. */
     private static Pinned pinStale(TableStore store, LocalTable table, Schema schema) {
         LocalParts localParts = store.localParts();
         Pinned pinned = store.stateMachine().read(state -> {

@@ -25,7 +25,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This node's rows of {@code system.parts}, {@code system.replicas} and {@code system.deduplication}. */
+/**
+ * Supplies this node's rows of {@code system.parts}, {@code system.replicas} and {@code system.deduplication}. The
+ * methods that return the rows use the state as it is, without catching up, so that metrics never wait for ZooKeeper.
+ */
 public final class NodeStatus implements SystemTableProvider {
     private static final Logger LOG = LoggerFactory.getLogger(NodeStatus.class);
 
@@ -45,7 +48,6 @@ public final class NodeStatus implements SystemTableProvider {
                 NodeSystemTables.deduplication(() -> afterCatchingUp(this::deduplication)));
     }
 
-    /** As far as the log has been applied. */
     public List<NodeSystemTables.PartRow> parts() {
         List<NodeSystemTables.PartRow> rows = new ArrayList<>();
         for (LocalTable table : storingTables()) {
@@ -63,7 +65,6 @@ public final class NodeStatus implements SystemTableProvider {
         return rows;
     }
 
-    /** As far as the log has been applied. */
     public List<NodeSystemTables.ReplicaRow> replicas() {
         TableStore store = stores.replicated();
         Optional<String> problem = store.whyReadOnly().map(ShardgateException::message);
@@ -89,7 +90,6 @@ public final class NodeStatus implements SystemTableProvider {
                 .toList();
     }
 
-    /** As far as the log has been applied. */
     public List<NodeSystemTables.DeduplicationRow> deduplication() {
         return storingTables().stream()
                 .map(table -> {

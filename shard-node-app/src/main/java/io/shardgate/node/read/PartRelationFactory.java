@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Parts as the query engine takes them. */
+/** Describes a table's parts as a relation that the query engine can scan. */
 public final class PartRelationFactory {
     private PartRelationFactory() {}
 
-    /** @param shown the columns that {@code *} stands for; the others can be asked for by name */
+    /** @param shown selects the columns that {@code *} expands to; a query can still name the others */
     public static Relation.Parts of(
             LocalTable table, Predicate<String> shown, List<Part> parts, PartFolder folder, int shard) {
         Map<Long, Set<String>> missingColumns = new HashMap<>();

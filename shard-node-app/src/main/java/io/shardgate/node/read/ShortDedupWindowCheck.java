@@ -13,7 +13,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the dedup windows whose count is set, that are full and reach back so little that an ordinary retry may miss them. */
+/**
+ * Finds the dedup windows that an ordinary retry may miss, because their table limits the number of block IDs and they
+ * fill up within a minute.
+ */
 public final class ShortDedupWindowCheck {
     private static final Logger LOG = LoggerFactory.getLogger(ShortDedupWindowCheck.class);
     private static final Duration SHORT = Duration.ofMinutes(1);
@@ -48,7 +51,7 @@ public final class ShortDedupWindowCheck {
         return problems;
     }
 
-    /** Logs the problems, and says when to look again. */
+    /** Logs the problems, and returns how long to wait before the next check. */
     public Duration warn() {
         List<String> problems = problems();
         problems.forEach(LOG::warn);

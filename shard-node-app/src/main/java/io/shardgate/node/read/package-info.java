@@ -1,4 +1,4 @@
-/** Reading this replica's tables, and describing them. */
+/** Serves queries from this replica's parts, and describes the replica in system tables. */
 @NullMarked
 package io.shardgate.node.read;
 

@@ -32,7 +32,7 @@ final class BlockIdFetcher {
         this.replicationClient = replicationClient;
     }
 
-    /** Why this replica cannot deduplicate yet, if it cannot. */
+    /** Returns the reason, if this replica cannot deduplicate yet. */
     Optional<String> problem() {
         return Optional.of(problem).filter(text -> !text.isEmpty());
     }
@@ -57,7 +57,7 @@ final class BlockIdFetcher {
         return reason.isEmpty() ? BackgroundJob.UNTIL_WOKEN : hasFetched ? Duration.ZERO : RETRY;
     }
 
-    /** Returns why the first of the IDs could not be had, if so. */
+    /** Fetches one page from the first peer that has its first ID. Returns the reason if no peer supplied it. */
     private Optional<String> fetch(BlockIdPage.Request wanted) {
         String reason = "No peer has them; SYSTEM RESTORE REPLICA gives them up";
         for (Replica peer : peers.all()) {

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Some of a window's IDs, as one replica gives them to another. A request and its answer, in version 1:
+ * A page of a window's block IDs, which one replica fetches from another. In version 1, the request and the answer are:
  *
  * <pre>
  * version:1 window:17 from to
@@ -20,7 +20,7 @@ public final class BlockIdPage {
     private static final int VERSION = 1;
     private static final int TARGET_IDS = 1 << 16;
 
-    /** The IDs with the numbers {@code [from, to)}. */
+    /** Asks for the IDs with the numbers {@code [from, to)}. */
     public record Request(DedupWindowKey window, long from, long to) {
         public byte[] encode() {
             ByteWriter out = new ByteWriter();
@@ -40,9 +40,9 @@ public final class BlockIdPage {
 
     private BlockIdPage() {}
 
-    /** The first of the chunks asked for that this replica has. They need not be consecutive. */
+    /** Encodes the first of the requested chunks that this replica has. There may be gaps between them. */
     public static byte[] serve(Request request, ReplicatedStateMachine stateMachine) {
-        // After a restore, the index may have IDs that the log never got to.
+        // After the log has been restored, the index may hold IDs past the log's end. Those must not be served.
         DedupWindowKey key = request.window();
         long end = Math.min(
                 request.to(),

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
+/** Sends replication requests to a peer's internal HTTP routes. */
 public final class HttpReplicationClient implements ReplicationClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -76,7 +77,7 @@ public final class HttpReplicationClient implements ReplicationClient {
         }
     }
 
-    /** A second more for each megabyte, unless the peer has lost its sign of life. */
+    /** Returns the test for a request's timeout. A peer that is still alive gets an extra second for each megabyte. */
     private BooleanSupplier timeoutFor(Replica peer, List<Part> parts) {
         Deadline soon = Deadline.after(TIMEOUT);
         Deadline late = Deadline.after(

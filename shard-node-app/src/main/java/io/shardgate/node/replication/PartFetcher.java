@@ -15,7 +15,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Fetches the parts that the log lists and this replica lacks. That is also how an empty replica fills itself. */
+/** Fetches the parts that the log lists and this replica lacks. A new, empty replica is filled in the same way. */
 public final class PartFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(PartFetcher.class);
     private static final Duration RETRY = Duration.ofMillis(500);
@@ -33,7 +33,7 @@ public final class PartFetcher {
         this.replicationClient = replicationClient;
     }
 
-    /** Why parts are still missing after a whole round of the peers, if they are. */
+    /** Returns the reason, if parts are still missing after every peer has been asked. */
     public Optional<String> problem() {
         int missing = localParts.missing().size();
         return missing == 0 || problem.isEmpty()

@@ -16,8 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Parts between replicas. Version 1 is {@code (length:4 version:1 part | file)…} and then a length of 0, so a stream
- * that was cut off never looks whole.
+ * The wire format in which replicas send parts to each other. Version 1 is {@code (length:4 version:1 part | file)…}
+ * and then a length of 0, so that a truncated stream never looks complete.
  */
 public final class PartStream {
     private static final int VERSION = 1;
@@ -34,7 +34,7 @@ public final class PartStream {
                         .sum();
     }
 
-    /** The caller pins the parts. */
+    /** Writes the parts, which the caller must have pinned. */
     static void write(List<Part> parts, PartFolder folder, OutputStream out) throws IOException {
         for (Part part : parts) {
             try (InputStream file = Files.newInputStream(folder.pathOf(part.name()))) {
@@ -45,7 +45,7 @@ public final class PartStream {
         out.write(new byte[Integer.BYTES]);
     }
 
-    /** Writes those of the wanted parts that are here and whole. */
+    /** Writes those of the wanted parts that are on this disk and match their checksums. */
     public static void serve(List<Part> wanted, PartStorage files, OutputStream out) throws IOException {
         try (LocalParts.Pin ignored =
                 files.localParts().pin(wanted.stream().map(Part::name).toList())) {
@@ -53,7 +53,7 @@ public final class PartStream {
         }
     }
 
-    /** Stores the parts, and returns how many there were. Those before a failure are kept. */
+    /** Stores the stream's parts, and returns how many there were. After a failure, those already stored are kept. */
     public static int read(InputStream in, PartStorage files) throws IOException {
         List<Part> received = new ArrayList<>();
         try {

@@ -6,16 +6,16 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.store.PartInventory;
 import java.util.List;
 
-/** What one replica asks of another. A failure of any kind is thrown as a catalogued one. */
+/** The requests that a replica sends to its peers. Every failure is thrown as a {@code ShardgateException}. */
 public interface ReplicationClient {
-    /** Returns once the peer has the parts on disk. */
+    /** Sends the parts, and returns once the peer has them on disk. */
     void push(Replica peer, List<Part> parts);
 
-    /** Stores those of the parts that the peer has, and returns how many. */
+    /** Fetches and stores those of the parts that the peer has, and returns how many that were. */
     int fetch(Replica peer, List<Part> parts);
 
     PartInventory inventory(Replica peer);
 
-    /** An {@link BlockIdPage}. It is empty if the peer has none of the IDs. */
+    /** Fetches a {@link BlockIdPage}, which is empty if the peer has none of the IDs. */
     List<BlockIdChunk> ids(Replica peer, BlockIdPage.Request request);
 }

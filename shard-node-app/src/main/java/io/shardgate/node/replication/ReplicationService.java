@@ -23,15 +23,18 @@ import org.apache.zookeeper.Watcher;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Follows the shard's log, fetches what it lists, and can put it back if ZooKeeper loses it. */
+/**
+ * Runs the jobs that follow the shard's log and fetch missing parts and block IDs. It also restores the log if
+ * ZooKeeper has lost it.
+ */
 public final class ReplicationService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicationService.class);
-    /** Reads and commits catch up by themselves, so the follower may take several entries at a time. */
+    /** How often a growing log is polled. Reads and commits catch up by themselves, so this job need not hurry. */
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
     private static final Duration RETRY = Duration.ofSeconds(1);
 
-    /** A replica that keeps up may lack a part for this long, while it is on its way. */
+    /** How long a part may be in transit before the replica counts as incomplete. */
     private static final Duration IN_TRANSIT = Duration.ofMillis(500);
 
     private final TableStore store;
@@ -48,10 +51,10 @@ public final class ReplicationService implements AutoCloseable {
     private long followedTo = -1;
     private String lastFault = "";
 
-    /** Whether the last try reached the log's end. Until then the replica does not know what it lacks. */
+    /** Whether the last poll reached the log's end. Until one does, the replica does not know what it lacks. */
     private volatile boolean isFollowing;
 
-    /** Whether the windows have been searched for missing IDs since then. */
+    /** Whether the windows have been checked for missing IDs since the replica reached the log's end. */
     private volatile boolean areIdsChecked;
 
     public ReplicationService(
@@ -90,7 +93,7 @@ public final class ReplicationService implements AutoCloseable {
                 .toList();
     }
 
-    /** Why this replica could not stand in for all its peers now, if it could not. */
+    /** Returns the reason, if this replica could not serve its shard alone now. */
     public Optional<String> whyIncomplete() {
         Optional<ShardgateException> readOnly = store.whyReadOnly();
         if (readOnly.isPresent()) {
@@ -107,9 +110,9 @@ public final class ReplicationService implements AutoCloseable {
     }
 
     /**
-     * If ZooKeeper has lost the log, starts it again from the state of the replica that got furthest in it.
+     * If ZooKeeper has lost the log, recreates it from the state of the replica that had applied the most entries.
      *
-     * @param askToRestore has a peer do it
+     * @param askToRestore forwards the command to a peer that is further than this replica
      */
     public void restoreLog(Consumer<Replica> askToRestore) {
         if (!isLogLost()) {
@@ -171,7 +174,7 @@ public final class ReplicationService implements AutoCloseable {
             if (followedTo == before && !log.watch(followedTo, watcher)) {
                 return BackgroundJob.UNTIL_WOKEN;
             }
-            // The leader can merge only the parts that it has heard of.
+            // The leader polls more often under load, because it can merge only the parts that it knows of.
             return peers.isLeader() ? leaderPollInterval.next() : POLL_INTERVAL;
         } catch (ShardgateException failure) {
             isFollowing = false;

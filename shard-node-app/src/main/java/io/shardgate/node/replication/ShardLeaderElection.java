@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.function.BooleanSupplier;
 import org.apache.curator.framework.recipes.leader.LeaderLatch;
 
-/** This replica's part in the election of its shard's leader. */
+/** Takes part in the election of the shard's leader, and says whether this replica has won it. */
 public final class ShardLeaderElection implements BooleanSupplier, AutoCloseable {
     private final LeaderLatch latch;
 
@@ -20,7 +20,7 @@ public final class ShardLeaderElection implements BooleanSupplier, AutoCloseable
         return latch.hasLeadership();
     }
 
-    /** Enters the election, unless it has. Only once ZooKeeper has proved to be the cluster's. */
+    /** Enters the election, unless it has already. Call it only once ZooKeeper is confirmed to be this cluster's. */
     public synchronized void enter() {
         try {
             if (latch.getState() == LeaderLatch.State.LATENT) {

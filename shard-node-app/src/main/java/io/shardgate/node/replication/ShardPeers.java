@@ -27,12 +27,12 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The other replicas of this node's shard. */
+/** The other replicas of this node's shard, to which it pushes new parts and from which it asks what they hold. */
 public final class ShardPeers implements PeerReplicas {
     private static final Logger LOG = LoggerFactory.getLogger(ShardPeers.class);
     private static final Duration SHORT_WAIT = Duration.ofMillis(500);
     private static final long BYTES_PER_MILLISECOND = 20_000;
-    /** How long commits do without a peer that was slow or failed. */
+    /** How long commits skip a peer that was slow or failed, unless a quorum needs it. */
     private static final Duration SLOW_PEER_BACKOFF = Duration.ofSeconds(2);
 
     private final ClusterView cluster;
@@ -55,7 +55,7 @@ public final class ShardPeers implements PeerReplicas {
         this.executor = executor;
     }
 
-    /** The living first. */
+    /** Returns the peers, with the live ones first. */
     public List<Replica> all() {
         return cluster.preferredReplicas(self.shard()).stream()
                 .filter(replica -> !replica.name().equals(self.replica()))

@@ -1,4 +1,4 @@
-/** Keeping a shard's replicas alike: following the log, and copying parts. */
+/** Keeps a shard's replicas in sync, by following the shard's log and copying parts and block IDs between them. */
 @NullMarked
 package io.shardgate.node.replication;
 

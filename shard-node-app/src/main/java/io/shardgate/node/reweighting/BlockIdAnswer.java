@@ -6,11 +6,11 @@ import io.shardgate.node.dedup.DedupResult;
 import java.util.List;
 
 /**
- * A finding for each probe of an {@link BlockIdQuery}. Version 1:
+ * The answer to a {@link BlockIdQuery}, with one result for each lookup. Version 1 is:
  *
  * <pre>version:1 oldestEpoch count finding…</pre>
  *
- * @param oldestEpoch the table's windows hold nothing from before this epoch, so there is no need to ask of those again
+ * @param oldestEpoch the table's windows hold no ID from before this epoch, so earlier ones need not be asked about
  */
 public record BlockIdAnswer(int oldestEpoch, List<DedupResult> results) {
     private static final int VERSION = 1;

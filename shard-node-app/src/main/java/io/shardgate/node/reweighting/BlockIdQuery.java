@@ -19,11 +19,11 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * Asks a shard which of some blocks it has stored in a table. Version 1:
+ * Asks a shard which of some block IDs it has recorded for a table. Version 1 is:
  *
  * <pre>version:1 schemaVersion epoch table:16 count probe…</pre>
  *
- * @param epoch that of the weights by which the asker got the rows
+ * @param epoch the epoch of the weights by which the asking shard got the rows
  */
 public record BlockIdQuery(long schemaVersion, int epoch, UUID table, List<DedupLookup> lookups) {
     private static final int VERSION = 1;
@@ -48,7 +48,10 @@ public record BlockIdQuery(long schemaVersion, int epoch, UUID table, List<Dedup
                 in.readList(() -> DedupLookup.read(in)));
     }
 
-    /** Answers for good: before it looks, the shard shuts out the foreground inserts of earlier epochs. */
+    /**
+     * Looks the IDs up on this node. The shard first enters the query's epoch, after which it rejects foreground
+     * inserts of earlier epochs, so that none of them can make the answer wrong later.
+     */
     public BlockIdAnswer answer(NodeStores stores) {
         Schema schema = stores.local().cluster().schemaAtLeast(schemaVersion);
         LocalTable asked = schema.localById(table);

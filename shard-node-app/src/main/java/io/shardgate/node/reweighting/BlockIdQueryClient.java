@@ -7,9 +7,9 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.concurrent.Deadline;
 import java.time.Duration;
 
-/** Carries a query to a replica of any shard. A failure of any kind is thrown as a catalogued one. */
+/** Sends a {@link BlockIdQuery} to a replica of any shard. Every failure is thrown as a {@code ShardgateException}. */
 public interface BlockIdQueryClient {
-    /** Short, since a gateway's batch waits for the answer. */
+    /** The timeout is short because a gateway's batch is waiting for the answer. */
     Duration TIMEOUT = Duration.ofSeconds(4);
 
     BlockIdAnswer ask(Replica replica, BlockIdQuery query);

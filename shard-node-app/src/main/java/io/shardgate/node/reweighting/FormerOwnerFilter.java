@@ -23,11 +23,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /**
- * Takes the rows out of a piece that another try of its block has stored under other shard weights.
+ * Removes from a piece the rows that another try of its block has stored under other shard weights. A row's <i>former
+ * owner</i> is the shard to which those weights sent it.
  *
- * <p>A shard that has a block's ID for some epoch holds all of the block's rows that it owned in that epoch. So each row
- * is looked for at its owner in each other epoch, and shards need not agree on anything: the rows that nobody has are
- * stored here, under this epoch's ID. {@link ShardRouting} sees to it that no try from an earlier epoch comes after the look.
+ * <p>A shard that has a block's ID for some epoch holds all of the block's rows that it owned in that epoch. So each
+ * row is looked up at its owner in every other epoch, and the shards need not agree on anything. The rows that no shard
+ * has are stored here, under this epoch's ID. {@link ShardRouting} ensures that no try from an earlier epoch is stored after
+ * the lookup.
  */
 public final class FormerOwnerFilter {
     private final ClusterView cluster;
@@ -35,12 +37,15 @@ public final class FormerOwnerFilter {
     private final MissedReplicaRepair repair;
     private final Map<List<Integer>, ShardSlots> slots = new ConcurrentHashMap<>();
 
-    /** For each table and shard, the epoch before which it has forgotten everything. */
+    /** For each table and shard, the oldest epoch of which that shard may still hold block IDs. */
     private final Map<Owner, Integer> oldestEpochs = new ConcurrentHashMap<>();
 
     /**
+     * What the former owners said about a piece.
+     *
+     * @param rows how many of the piece's rows they hold
      * @param isConflict whether the piece's token or key has been used for other rows
-     * @param isChecked false if the rows did not fit their table, so that nobody could be asked about them
+     * @param isChecked false if the rows did not fit their table, so that no shard could be asked about them
      */
     public record StoredElsewhere(int rows, boolean isConflict, boolean isChecked) {
         public static final StoredElsewhere NOTHING = new StoredElsewhere(0, false, true);
@@ -70,7 +75,7 @@ public final class FormerOwnerFilter {
         return piece.placement().keys().size() > 0;
     }
 
-    /** Throws if a shard that may hold some of the rows cannot say. */
+    /** Returns each piece without the rows that are stored elsewhere. Throws if a former owner does not answer. */
     public List<FilteredPiece> filter(List<Piece> pieces, Schema schema, ViewGraph views) {
         Map<FormerOwnerQuery.Target, FormerOwnerQuery> queries = new LinkedHashMap<>();
         List<Optional<List<OwnedRows>>> ownedRows = pieces.stream()
@@ -88,7 +93,10 @@ public final class FormerOwnerFilter {
                 .toList();
     }
 
-    /** Oldest epoch first. Nothing, if the rows do not fit their table. */
+    /**
+     * Groups a piece's rows by former owner, oldest epoch first, and adds their block IDs to the queries. Returns
+     * nothing if the rows do not fit their table.
+     */
     private Optional<List<OwnedRows>> lookupsFor(
             Piece piece, Schema schema, ViewGraph views, Map<FormerOwnerQuery.Target, FormerOwnerQuery> queries) {
         LocalTable table =
@@ -142,8 +150,8 @@ public final class FormerOwnerFilter {
                     || lookup.key()
                             .filter(key -> lookup.query().results(key).containsValue(DedupResult.CONFLICT))
                             .isPresent();
-            // A shard records the ID even if it left rows out as known. So a row lies at the earliest owner with the
-            // ID.
+            // A shard records a block's ID even if it left out rows that were stored elsewhere. So each row is at the
+            // earliest of its owners that has the ID.
             lookup.rows().andNot(known);
             if (!results.values().stream().allMatch(DedupResult.NEW::equals)
                     && !lookup.rows().isEmpty()) {

@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** All that one batch asks of one former owner about one table, and the answers. */
+/** Collects the block IDs that one batch looks up in one table of one former owner, and holds the answers. */
 final class FormerOwnerQuery {
     private final Target target;
     private final Map<DedupLookup, Integer> positions = new LinkedHashMap<>();
     private final Map<Replica, BlockIdAnswer> answers = new LinkedHashMap<>();
     private boolean isOptional = true;
 
-    /** @param epoch that of the pieces */
+    /** The table and shard that are asked, and the epoch of the pieces that they are asked about. */
     record Target(UUID table, int shard, int epoch) {}
 
     FormerOwnerQuery(Target target) {
@@ -35,7 +35,10 @@ final class FormerOwnerQuery {
         isOptional &= about.lostShards().contains(target.shard());
     }
 
-    /** For a Replicated table one replica's answer is enough. For any other table all are asked, since each has its own rows. */
+    /**
+     * Sends the query. For a Replicated table one replica's answer is enough. For any other table every replica is
+     * asked, since each has its own rows.
+     */
     void ask(BlockIdQueryClient queryClient, ClusterView cluster, Schema schema) {
         LocalTable table = schema.localById(target.table());
         boolean isReplicated = schema.isReplicated(table);
@@ -64,7 +67,7 @@ final class FormerOwnerQuery {
         }
     }
 
-    /** The replicas may not agree, if the table is not Replicated. */
+    /** Returns each replica's result. They may differ if the table is not Replicated. */
     Map<Replica, DedupResult> results(DedupLookup lookup) {
         Map<Replica, DedupResult> results = new LinkedHashMap<>();
         answers.forEach(
@@ -72,7 +75,7 @@ final class FormerOwnerQuery {
         return results;
     }
 
-    /** The shard holds no ID from before this epoch. */
+    /** Returns the oldest epoch of which the shard may still hold block IDs. */
     int oldestEpoch() {
         return answers.values().stream()
                 .mapToInt(BlockIdAnswer::oldestEpoch)

@@ -23,8 +23,9 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Completes a first try that reached only some replicas of a table that is not Replicated. Its retry is routed by other
- * weights, so the replica that missed it gets the rows from the shards that have them now, each under an ID of its own.
+ * Completes a first try that reached only some replicas of a table that is not Replicated. The retry is routed by other
+ * weights, so it never reaches the replica that missed the rows. Instead, each shard that receives the retry forwards
+ * its share of those rows to that replica, under a block ID of its own.
  */
 final class MissedReplicaRepair {
     private final ClusterView cluster;
@@ -39,13 +40,13 @@ final class MissedReplicaRepair {
         this.ownShard = ownShard;
     }
 
-    /** Returns once the replica has these of the piece's rows. */
+    /** Sends the missed rows to the replica, and returns once it has stored them. */
     void send(Replica replica, PartitionedPiece rows, BitSet missed, Schema schema) {
         Piece piece = rows.piece();
         int epoch = piece.placement().epoch();
         ShardRouting routing = cluster.routingAtLeast(epoch);
         if (epoch < routing.epoch() && routing.isSettled()) {
-            // The change did not wait for this piece, and the replica takes no more copies of its epoch.
+            // The change of weights finished without waiting for this piece, and the replica now rejects its epoch.
             return;
         }
         BitSet lacking = (BitSet) missed.clone();
@@ -62,7 +63,7 @@ final class MissedReplicaRepair {
         }
     }
 
-    /** The rows that the replica got in the same way from a retry in another epoch. */
+    /** Returns the rows that were already forwarded to the replica by a retry in another epoch. */
     private BitSet copiedIn(ShardRouting.Epoch epoch, Replica replica, PartitionedPiece rows, Schema schema) {
         Piece piece = rows.piece();
         Map<PartitionedPiece.ShardPartition, BitSet> byOwner = rows.byOwner(new ShardSlots(epoch.weights()));

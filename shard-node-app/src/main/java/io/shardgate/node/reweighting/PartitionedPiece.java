@@ -18,7 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** A piece's rows by partition, as its table divides them and so as any shard has recorded their IDs. */
+/** A piece with the partition of each row, from which follow the block IDs that any shard has recorded for it. */
 record PartitionedPiece(
         Piece piece,
         LocalTable table,
@@ -26,10 +26,10 @@ record PartitionedPiece(
         ViewGraph views,
         PartitionKey.Partitions partitions,
         boolean followsClock) {
-    /** @param partition its index among the piece's */
+    /** A shard and a partition, which is given as its index among the piece's partitions. */
     record ShardPartition(int shard, int partition) {}
 
-    /** Nothing, if the rows do not fit the table. Their commit then refuses them with the reason. */
+    /** Partitions the piece. Returns nothing if the rows do not fit the table, and the commit then reports why. */
     static Optional<PartitionedPiece> of(LocalTable table, Piece piece, ViewGraph views) {
         try {
             Settings settings = StatementSettings.DEFAULTS.with(piece.settings());
@@ -49,7 +49,7 @@ record PartitionedPiece(
         }
     }
 
-    /** The rows that each shard gets of each partition under some weights. */
+    /** Returns the rows that each shard gets of each partition under the given weights. */
     Map<ShardPartition, BitSet> byOwner(ShardSlots slots) {
         int count = partitions.ids().size();
         BitSet[] owned = new BitSet[slots.shardCount() * count];

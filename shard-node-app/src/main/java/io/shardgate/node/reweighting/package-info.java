@@ -1,4 +1,4 @@
-/** Keeps a retry exact across a change of the shard weights, by asking the shards that owned its rows before. */
+/** Deduplicates a retry across a change of the shard weights, by asking the shards that owned its rows before. */
 @NullMarked
 package io.shardgate.node.reweighting;
 

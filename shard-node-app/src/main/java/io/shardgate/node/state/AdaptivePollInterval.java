@@ -3,8 +3,8 @@ package io.shardgate.node.state;
 import java.time.Duration;
 
 /**
- * How long one job rests between its looks at the state. Looks are no small part of a quiet node's work, so they are
- * frequent only while the log grows quickly.
+ * The interval at which a background job polls the state. Polling is a large share of an idle node's work, so the
+ * interval is short only while the log grows quickly.
  */
 public final class AdaptivePollInterval {
     private static final int FEW_ENTRIES = 2;

@@ -2,14 +2,14 @@ package io.shardgate.node.state;
 
 import io.shardgate.error.ShardgateException;
 
-/** What became of an attempt to append an entry. */
+/** The result of an attempt to append a log entry. */
 public sealed interface AppendResult {
     enum Known implements AppendResult {
         COMMITTED,
-        /** Its author chose not to append, on the state that it was shown. */
+        /** The proposer saw the current state and chose to append nothing. */
         DECLINED
     }
 
-    /** It may be in the log, or may yet get there. */
+    /** The append got no answer. The entry may be in the log, or may still get there. */
     record Unknown(ShardgateException reason) implements AppendResult {}
 }

@@ -6,13 +6,14 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 
 /**
- * The numbers of one source that need no further decision: those applied, and those that the source has given up.
- * The gaps between them were refused, and are decided again when they come again. Immutable.
+ * The sequence numbers of one source that a shard needs no more: those that it has applied, and those that the source
+ * will never send again. The docs call this the source's <i>mark</i>. It is how a shard recognises a piece that is sent
+ * twice. The gaps between its ranges are refused pieces, which are decided anew if they come again. It is immutable.
  */
 public final class AppliedSequences {
     public static final AppliedSequences NONE = new AppliedSequences(new long[0]);
 
-    /** Each range's first number and the one after its last, in rising order. */
+    /** The ranges in rising order, each as its first number followed by the number after its last. */
     private final long[] bounds;
 
     private AppliedSequences(long[] bounds) {
@@ -27,12 +28,13 @@ public final class AppliedSequences {
         return bounds.length / 2;
     }
 
-    /** This mark with the numbers {@code [from, to)} too. */
+    /** Returns these numbers together with {@code [from, to)}. */
     public AppliedSequences with(long from, long to) {
         if (from >= to) {
             return this;
         }
-        // An odd count of bounds before a number means that a range holds or touches it, and has the bound already.
+        // If an odd count of bounds lies before an end of the new range, an existing range contains or touches that end
+        // and already supplies the bound.
         int before = boundsUpTo(from - 1);
         int through = boundsUpTo(to);
         LongArrayList joined = new LongArrayList(bounds, 0, before);

@@ -5,7 +5,12 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.RecordedBlockId;
 import java.util.List;
 
-/** Picks a partition's block IDs from the commits within a span, but for those within the spans that are kept. */
+/**
+ * Selects the block IDs that are cleared because their rows have been dropped or lost.
+ *
+ * @param commitTimes only the IDs that were recorded in this range match
+ * @param except the ranges whose rows survive, so that their IDs do not match
+ */
 public record BlockIdFilter(String partition, CommitTimeRange commitTimes, List<CommitTimeRange> except) {
     public static BlockIdFilter wholePartition(String partition) {
         return new BlockIdFilter(partition, new CommitTimeRange(0, Long.MAX_VALUE), List.of());

@@ -9,13 +9,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Writes each entry's block IDs to the index. If the disk refuses, they wait here and the entry is applied all the same,
- * so that a replica with a full disk can still follow the entries that free it. Its windows answer nothing meanwhile.
+ * Writes the block IDs of each log entry to the index. If the write fails, the IDs are buffered here and the entry is
+ * still applied, so that a replica with a full disk can follow the entries that free it. Until the buffered IDs are
+ * written, the windows that lack them refuse lookups.
  */
 public final class BlockIdIndexer {
     private static final Logger LOG = LoggerFactory.getLogger(BlockIdIndexer.class);
 
-    /** Only a peer's commits can add this many while the windows answer nothing, so the rest can be fetched from it. */
+    /**
+     * Limits the buffer. This replica records no IDs in a window that refuses lookups, so only a peer's commits can
+     * fill it, and the IDs that do not fit can later be fetched from that peer.
+     */
     private static final long MAX_WAITING_BYTES = 8 << 20;
 
     private final BlockIdIndex ids;
@@ -29,12 +33,12 @@ public final class BlockIdIndexer {
         this.ids = ids;
     }
 
-    /** Sets who hears that IDs were skipped and must be fetched. The listener must not block. */
+    /** Sets the listener that is told when IDs were skipped and must be fetched from a peer. It must not block. */
     public void onGap(Runnable listener) {
         onGap = listener;
     }
 
-    /** Writes what waits, and throws if the disk still refuses. */
+    /** Writes the buffered IDs, and throws if the index still cannot be written. */
     public synchronized void flush() {
         while (!waiting.isEmpty()) {
             waiting.element().action().accept(ids);
@@ -67,7 +71,10 @@ public final class BlockIdIndexer {
         onGap.run();
     }
 
-    /** Makes the IDs so far last, and throws if the log is still the only place where some of them are. */
+    /**
+     * Makes all IDs durable before a snapshot lets their entries be deleted. It throws if they cannot be written,
+     * unless the buffer has overflowed and a peer must supply them anyway.
+     */
     void sync() {
         try {
             flush();

@@ -3,7 +3,7 @@ package io.shardgate.node.state;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 
-/** The times of a part's first and last commit, in microseconds. Each entry has a time of its own. */
+/** An inclusive range of commit times, in microseconds. No two log entries have the same time. */
 public record CommitTimeRange(long first, long last) {
     public static CommitTimeRange at(long time) {
         return new CommitTimeRange(time, time);

@@ -7,18 +7,20 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Which block IDs a dedup window holds. They are numbered as they are recorded, and lie in each replica's index. The state
- * has only these bounds, so a snapshot stays small, and a replica can follow the log while it still fetches IDs.
+ * Says which block IDs a dedup window holds. The IDs are numbered as they are recorded, and are stored in each
+ * replica's index. The state has only these bounds, so a snapshot stays small, and a replica can follow the log while
+ * it is still fetching IDs.
  *
- * @param first the number of the oldest ID that counts
+ * @param first the number of the oldest ID in the window
  * @param next the number that the next ID gets
- * @param cleared how many IDs between the two no longer count, because a clearing covers them, as far as they were counted
+ * @param cleared how many IDs between the two have been cleared, as far as they could be counted
  * @param schemaVersion the window has been trimmed to all the limits that its table had before this version
+ * @param clears the filters that have cleared IDs which are still between the bounds
  */
 public record DedupWindowBounds(long first, long next, long cleared, long schemaVersion, List<Clear> clears) {
     static final DedupWindowBounds EMPTY = holding(0);
 
-    /** @param below the clearing covers no later ID */
+    /** Clears the IDs that match a filter and were recorded before it, that is, whose numbers are {@code below}. */
     public record Clear(BlockIdFilter filter, long below) {}
 
     static DedupWindowBounds holding(long ids) {
@@ -33,7 +35,7 @@ public record DedupWindowBounds(long first, long next, long cleared, long schema
         return first <= id.number() && id.number() < next && !isCleared(id);
     }
 
-    /** The window without its IDs below a number. */
+    /** Returns the window without the IDs below a number. */
     public DedupWindowBounds from(long number, long stillCleared, long version) {
         List<Clear> remaining = clears.isEmpty()
                 ? clears

@@ -8,11 +8,13 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * One line of commits that add files, for one thread at a time.
+ * Appends the log entries that add part files, and resolves an append whose outcome is unknown. Its commits are
+ * numbered, and each file's name carries the number of its commit. Only one thread may use it at a time.
  *
- * <p>A commit whose answer was lost may still reach the log, and so may the last one of an earlier run. So a writer
- * starts in doubt, and returns to it after an unknown outcome. It ends the doubt by appending a fence: that takes the
- * position which the lost commit needed, unless that commit is there already, and the state then says which it was.
+ * <p>An append whose answer was lost may still reach the log, and so may the last append of an earlier run of the
+ * process. So the committer appends a <i>fence</i> when it starts, and after each unknown outcome. Either the fence
+ * takes the position that the lost entry needed, or the lost entry is there already. The state then shows which of the
+ * two happened.
  */
 public final class FencedCommitter {
     private final ReplicatedStateMachine stateMachine;
@@ -21,13 +23,16 @@ public final class FencedCommitter {
     private long commitNumber;
     private int partCount;
 
-    /** @param role tells apart the writers of one data folder */
+    /** @param role tells apart the committers of one data folder. It goes into the stored ID, so it must not change */
     public FencedCommitter(ReplicatedStateMachine stateMachine, UUID folder, String role) {
         this.stateMachine = stateMachine;
         id = Hash128.of(folder.toString()).combine(role).low();
     }
 
-    /** Starts a commit, and gives up one that was started and not appended. Throws if a doubt cannot be ended yet. */
+    /**
+     * Starts a commit. An earlier one that was started and never appended is abandoned. Throws if a fence is needed and
+     * cannot be appended yet.
+     */
     public void begin() {
         if (needsFence) {
             fence();
@@ -39,12 +44,12 @@ public final class FencedCommitter {
         }
     }
 
-    /** Names a file of the commit that has begun. */
+    /** Returns the name for a new part of the current commit. */
     public PartName newPartName(UUID table, String partition, int level) {
         return new PartName(table, partition, level, id, commitNumber, partCount++);
     }
 
-    /** Appends the author's entry as the commit that has begun. If this throws, it was not appended and never will be. */
+    /** Appends the proposer's entry as the current commit. If this throws, it was not appended and never will be. */
     public AppendResult commit(ReplicatedStateMachine.Proposer proposer) {
         AppendResult result = stateMachine.append((state, now) -> {
             if (state.lastDecided(id) >= commitNumber) {

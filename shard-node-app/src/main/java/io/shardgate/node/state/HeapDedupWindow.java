@@ -18,10 +18,11 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
- * A dedup window as format 1 keeps it, in the state and its snapshots. Its IDs move to the index when format 2 begins.
+ * A dedup window of format 1, whose block IDs are part of the state and of its snapshots. They move to the index when
+ * format 2 begins.
  *
- * <p>They lie oldest first in a ring of primitive arrays with a hash index: 44 bytes for each.
- * Lookups take the limits as arguments, so a changed setting holds at once and on every replica alike.
+ * <p>The IDs are kept oldest first in a ring buffer of primitive arrays with a hash index, at 44 bytes each. Lookups
+ * take the limits as arguments, so a changed setting takes effect at once and in the same way on every replica.
  */
 public final class HeapDedupWindow {
     private static final int HIGH = 0;
@@ -32,13 +33,13 @@ public final class HeapDedupWindow {
 
     private long[] words = new long[WORDS];
     private String[] partitions = new String[1];
-    /** Open addressing, at most half full. A cell holds a slot of the ring plus one. */
+    /** A hash table with open addressing, at most half full. A cell holds a slot of the ring plus one, or 0. */
     private int[] index = new int[2];
 
     private int head;
     private int size;
 
-    /** The ID with this hash, if it is among the newest {@code count} and has not expired. */
+    /** Returns the ID with this hash, if it is among the newest {@code count} and has not expired. */
     public Optional<RecordedBlockId> find(Hash128 hash, long count, DedupWindowLimits limits, long now) {
         int slot = index[cellOf(hash.high(), hash.low())] - 1;
         boolean isHeld =
@@ -46,7 +47,7 @@ public final class HeapDedupWindow {
         return isHeld ? Optional.of(at(wrap(slot - head))) : Optional.empty();
     }
 
-    /** How many IDs count under these limits. */
+    /** Returns how many IDs are within these limits. */
     public int size(DedupWindowLimits limits, long now) {
         int from = (int) Math.max(0, size - limits.blocks());
         for (int to = size; from < to; ) {
@@ -60,7 +61,7 @@ public final class HeapDedupWindow {
         return limits.isOff() ? 0 : size - from;
     }
 
-    /** How late a retry may come and still be caught: the age limit, or less if the window is full. */
+    /** Returns how late a retry may come and still be caught. That is the age limit, or less if the window is full. */
     public Duration horizon(DedupWindowLimits limits, long now) {
         if (limits.isOff()) {
             return Duration.ZERO;
@@ -84,7 +85,7 @@ public final class HeapDedupWindow {
                 id.partition().equals(newest) ? newest : id.partition().intern());
     }
 
-    /** Forgets a partition's IDs from the commits at the chosen times. The others keep their order. */
+    /** Removes a partition's IDs that were recorded at the matching times. The other IDs keep their order. */
     void forget(String partition, LongPredicate times) {
         for (int left = size; left > 0; left--) {
             int at = WORDS * head;
@@ -96,7 +97,7 @@ public final class HeapDedupWindow {
         }
     }
 
-    /** Hands over all of its IDs, numbered from 0, those of one commit at a time. */
+    /** Passes all IDs to the receiver, numbered from 0, with one call for each commit that recorded some. */
     void forEachCommit(Consumer<List<BlockIdChunk>> receiver) {
         for (int first = 0, next = 0; first < size; first = next) {
             List<BlockId> ids = new ArrayList<>();
@@ -196,7 +197,7 @@ public final class HeapDedupWindow {
         size--;
     }
 
-    /** The cell that holds an ID, or the empty one where it would go. */
+    /** Returns the cell that holds an ID, or the empty cell where it would go. */
     private int cellOf(long high, long low) {
         int mask = index.length - 1;
         int cell = (int) low & mask;

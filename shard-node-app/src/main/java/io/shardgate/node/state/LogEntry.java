@@ -3,9 +3,9 @@ package io.shardgate.node.state;
 import java.util.List;
 
 /**
- * Changes that take effect together.
+ * One entry of the commit log, whose changes take effect atomically.
  *
- * @param time in microseconds, and later than that of the entry before
- * @param schemaVersion the newest schema that its writer knew
+ * @param time in microseconds, and always later than the time of the previous entry
+ * @param schemaVersion the version of the newest schema that its proposer knew
  */
 public record LogEntry(long time, long schemaVersion, List<StateChange> changes) {}

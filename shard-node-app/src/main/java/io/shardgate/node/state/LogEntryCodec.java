@@ -9,11 +9,12 @@ import io.shardgate.schema.DedupWindowLimits;
 import java.util.UUID;
 
 /**
- * Entries as bytes. Version 2 differs only in having further kinds of change, and is written only for those:
+ * Encodes and decodes log entries. Version 2 only adds kinds of change. An entry without those is written as version 1,
+ * so that a replica of the older release can read it.
  *
  * <pre>version:1 previous:4 time schemaVersion count (kind:1 change)…</pre>
  *
- * {@code previous} is the checksum of the entry before, so that a log which has forked is never followed.
+ * <p>{@code previous} is the checksum of the previous entry, so that a replica never follows a log that has forked.
  */
 final class LogEntryCodec {
     private static final int VERSION = 2;

@@ -8,11 +8,12 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * An immutable, sorted Parquet file of one partition.
+ * Describes a part: an immutable, sorted Parquet file with rows of one partition.
  *
  * @param heapBytes the memory that its rows take as columns
- * @param checksum the file's CRC-32C
- * @param schemaVersion says which of the table's columns it has
+ * @param checksum the CRC-32C of the file
+ * @param schemaVersion the version under which it was written, which says what columns it has
+ * @param commitTimes the times of the first and the last commit whose rows it holds
  */
 public record Part(
         PartName name,
@@ -58,7 +59,7 @@ public record Part(
                 && commitTimes.covers(other.commitTimes);
     }
 
-    /** Those of the candidates that hold the most of this part's rows, none of them twice. */
+    /** Picks the candidates that together hold as many of this part's rows as possible, and none of them twice. */
     public List<Part> ancestorsAmong(Collection<Part> candidates) {
         List<Part> ancestors = new ArrayList<>();
         candidates.stream()

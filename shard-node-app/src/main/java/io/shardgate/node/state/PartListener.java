@@ -1,6 +1,6 @@
 package io.shardgate.node.state;
 
-/** Hears which parts are active, as entries are applied. */
+/** Is told when a part becomes active or stops being active, as log entries are applied. */
 public interface PartListener {
     void added(Part part);
 

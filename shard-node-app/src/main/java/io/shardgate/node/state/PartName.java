@@ -10,10 +10,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A part's name, which no other file ever has. It says which commit was to add the part, so the log can tell whether a
- * file that it does not list is dead or may yet be committed.
+ * The unique name of a part. It includes the commit that was to add the part, so the state can tell whether a file that
+ * it does not list is dead or may still be committed.
  *
- * @param level how many merges the rows have been through, at most
+ * @param level the greatest number of merges that any of its rows has been through
+ * @param committer the ID of the {@link FencedCommitter} that wrote it
+ * @param commit the number of that committer's commit
+ * @param sequence its number among the parts of that commit
  */
 public record PartName(UUID table, String partition, int level, long committer, long commit, int sequence) {
     private static final String PARTITION = "[0-9a-z-]{1,160}";
@@ -22,7 +25,7 @@ public record PartName(UUID table, String partition, int level, long committer, 
             Pattern.compile("(" + PARTITION + ")_([0-9]{1,9})_([0-9a-f]{16})_([0-9]{1,18})_([0-9]{1,9})");
 
     public PartName {
-        // It becomes a file's name, and may have come over the network.
+        // The ID becomes part of a file's name, and it may have come over the network.
         if (!VALID_PARTITION.matcher(partition).matches()) {
             throw ErrorCode.CORRUPTED_DATA.exception("No partition can have the ID " + partition);
         }

@@ -7,12 +7,12 @@ import io.shardgate.schema.DedupWindowLimits;
 import java.util.List;
 import java.util.UUID;
 
-/** One step of an entry. It was decided on the state just before that entry, so applying it needs no checks. */
+/** One change in a log entry. It was decided on the state just before that entry, so it is applied without checks. */
 public sealed interface StateChange {
-    /** The entry is this commit of a writer. Its files that the entry does not add are dead. */
+    /** Says which commit of which committer the entry is. That commit's files are dead unless the entry adds them. */
     record Commit(long committer, long number) implements StateChange {}
 
-    /** No commit of the writer up to this number can follow. */
+    /** Ensures that no commit of the committer, up to this number, is appended later. */
     record Fence(long committer, long number) implements StateChange {}
 
     record SetAppliedSequences(UUID source, AppliedSequences applied) implements StateChange {}
@@ -22,9 +22,9 @@ public sealed interface StateChange {
     record RemovePart(PartName name) implements StateChange {}
 
     /**
-     * Adds IDs to a window of format 1.
+     * Adds block IDs to a dedup window of format 1.
      *
-     * @param limits those that the IDs were checked under, since the schema is not in the log
+     * @param limits the limits under which the IDs were checked, which are needed here as the schema is not in the log
      */
     record RecordHeapIds(UUID table, DedupWindowKind window, DedupWindowLimits limits, List<BlockId> ids)
             implements StateChange {}
@@ -35,22 +35,29 @@ public sealed interface StateChange {
     /** The changes that format 1 does not have. */
     sealed interface OfFormat2 extends StateChange {}
 
-    /** Moves the IDs of all windows from the state to the index. */
+    /** Begins format 2, which moves the block IDs of all windows from the state to the index. */
     record Upgrade() implements OfFormat2 {}
 
-    /** @param first the number of the first of them */
+    /** Adds block IDs to a dedup window. They are numbered consecutively from {@code first}. */
     record RecordIds(DedupWindowKey window, long first, List<BlockId> ids) implements OfFormat2 {}
 
-    /** The IDs below {@code first} leave the window. The other fields become those of the {@link DedupWindowBounds}. */
+    /** Evicts the IDs below {@code first}. The other fields replace those of the {@link DedupWindowBounds}. */
     record TrimWindow(DedupWindowKey window, long first, long cleared, long schemaVersion) implements OfFormat2 {}
 
-    /** @param count how many of the window's IDs the clearing covers, or 0 if its author could not read them */
+    /**
+     * Clears the block IDs that match a filter from a dedup window.
+     *
+     * @param count how many IDs match, or 0 if the proposer could not read them
+     */
     record ClearIds(DedupWindowKey window, BlockIdFilter filter, long count) implements OfFormat2 {}
 
-    /** The shard has been asked what it stored under earlier weights, so that answer must not change any more. */
+    /**
+     * Records that the weights have changed. The shard is about to say what it stored under earlier weights, and from
+     * now on it rejects the foreground pieces that would change that answer.
+     */
     record EnterEpoch(int epoch) implements OfFormat2 {}
 
-    /** The marks that were last set before this time go. */
+    /** Forgets the applied sequence numbers of the sources that have sent nothing since this time. */
     record ForgetIdleSources(long before) implements OfFormat2 {}
 
     record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}

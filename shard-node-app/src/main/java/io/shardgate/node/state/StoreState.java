@@ -21,13 +21,14 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
- * What the entries of a log amount to. It depends on nothing else, neither clock nor schema nor disk, so every replica
- * that has applied the same entries has the same state. Its invariants:
+ * The state that results from applying a store's commit log. It does not depend on the clock, the schema or the disk,
+ * so all replicas that have applied the same entries have the same state. Its invariants are:
  *
  * <ul>
- *   <li>A piece's rows, block IDs and mark enter in one entry, with the rows of all views below it, or not at all.
- *   <li>The spans of a partition's parts do not overlap, so their order is that of the inserts.
- *   <li>A writer's commit numbers rise, and none is committed once it is fenced. So a file whose commit is
+ *   <li>A piece's rows, block IDs and sequence number enter in one entry, together with the rows of all views below its
+ *       table, or not at all.
+ *   <li>The commit times of a partition's parts do not overlap, so the parts are in the order of the inserts.
+ *   <li>A committer's commit numbers rise, and none is committed once it is fenced. So a file whose commit is
  *       {@linkplain #isDecided decided} and which is not active is dead.
  * </ul>
  */
@@ -37,7 +38,7 @@ public final class StoreState {
     private static final TableState NO_TABLE = new TableState();
 
     private final Map<UUID, TableState> tables = new LinkedHashMap<>();
-    /** The one idle for longest first. */
+    /** Ordered by last use, so that the source which has been idle longest comes first. */
     private final Map<UUID, SourceProgress> sources = new LinkedHashMap<>();
 
     private final Map<Long, CommitterProgress> committers = new LinkedHashMap<>();
@@ -55,17 +56,17 @@ public final class StoreState {
         static final CommitterProgress NONE = new CommitterProgress(0, 0);
     }
 
-    /** How many entries have been applied. */
+    /** Returns how many entries have been applied, which is the position of the next. */
     public long position() {
         return position;
     }
 
-    /** The last entry's, in microseconds. */
+    /** Returns the time of the last entry, in microseconds. */
     public long time() {
         return time;
     }
 
-    /** The newest schema that any entry was decided under. */
+    /** Returns the version of the newest schema under which any entry was decided. */
     public long schemaVersion() {
         return schemaVersion;
     }
@@ -75,17 +76,17 @@ public final class StoreState {
         return isUpgraded;
     }
 
-    /** The newest epoch of the shard weights that the log has heard of. */
+    /** Returns the newest epoch of the shard weights that the log has recorded. */
     public int epoch() {
         return epoch;
     }
 
-    /** When it heard of it, in microseconds. */
+    /** Returns when the log recorded that epoch, in microseconds. */
     public long epochTime() {
         return epochTime;
     }
 
-    /** The windows that have ever had an ID in the index. */
+    /** Returns the dedup windows that have ever had an ID in the index. */
     public Map<DedupWindowKey, DedupWindowBounds> windows() {
         Map<DedupWindowKey, DedupWindowBounds> windows = new LinkedHashMap<>();
         tables.forEach((id, table) -> Arrays.stream(DedupWindowKind.values())
@@ -111,7 +112,7 @@ public final class StoreState {
         return dated == null ? AppliedSequences.NONE : dated.applied();
     }
 
-    /** The change that lets go of the marks whose sources have been silent for too long, if there are any. */
+    /** Returns the change that forgets the sources which have been idle for too long, if there are any. */
     public Optional<StateChange> expireIdleSources(long now) {
         long before = now - IDLE_SOURCE_MICROS;
         return sources.values().stream()
@@ -125,7 +126,10 @@ public final class StoreState {
         return name.commit() <= lastDecided(name.committer());
     }
 
-    /** Whether a writer can have named a part so by now. It starts with a fence, and has one commit open at a time. */
+    /**
+     * Whether a committer can have given out this name by this position of the log. A committer starts with a fence and
+     * has one commit open at a time, so any other name proves that the log was once longer.
+     */
     public boolean mayHaveBegun(PartName name) {
         return lastDecided(name.committer()) > 0 && name.commit() <= lastDecided(name.committer()) + 1;
     }
@@ -142,7 +146,10 @@ public final class StoreState {
         return lastChecksum;
     }
 
-    /** What puts the IDs that the next entry adds in the index, if it adds any. It can be run later, and again. */
+    /**
+     * Returns the write that puts the next entry's block IDs in the index, if it has any. It must be called before the
+     * entry is applied. The write itself may run later, and more than once.
+     */
     Optional<Consumer<BlockIdIndex>> indexWritesOf(LogEntry entry) {
         List<Consumer<BlockIdIndex>> writes = new ArrayList<>(1);
         for (StateChange change : entry.changes()) {
@@ -165,7 +172,7 @@ public final class StoreState {
         schemaVersion = Math.max(schemaVersion, entry.schemaVersion());
         entry.changes().forEach(change -> apply(change, listener));
         if (!isUpgraded) {
-            // Replicas of the older release do this with the same entries.
+            // In format 1 every entry expires idle sources, as it does on a replica of the older release.
             forgetIdleSources(time - IDLE_SOURCE_MICROS);
         }
     }
@@ -230,7 +237,10 @@ public final class StoreState {
         return tables.computeIfAbsent(id, absent -> new TableState());
     }
 
-    /** It is {@code version:1 checksum:4} and then the fields, in the order below. Version 1 has the IDs themselves. */
+    /**
+     * Serialises the state as {@code version:1 checksum:4} and then the fields in the order of {@link #write}. Version
+     * 1 includes the block IDs, and version 2 only the bounds of their windows.
+     */
     CommitLog.Snapshot snapshot() {
         ByteWriter out = new ByteWriter();
         out.writeByte(isUpgraded ? SNAPSHOT_VERSION : 1);

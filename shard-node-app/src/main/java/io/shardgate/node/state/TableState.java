@@ -16,12 +16,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
-/** One table's active parts and dedup windows. */
+/** One table's share of the {@link StoreState}: its active parts, dedup windows and counts of duplicates. */
 public final class TableState {
     private final SortedMap<String, List<Part>> partitions = new TreeMap<>();
     private final Map<DedupWindowKind, DedupWindowBounds> windows = new EnumMap<>(DedupWindowKind.class);
 
-    /** Empty from format 2 on. */
+    /** The windows of format 1. There are none once format 2 has begun. */
     private final Map<DedupWindowKind, HeapDedupWindow> heapWindows = new EnumMap<>(DedupWindowKind.class);
 
     private long duplicates;
@@ -31,7 +31,7 @@ public final class TableState {
         return List.copyOf(partitions.keySet());
     }
 
-    /** A partition's parts, oldest first. A view, which the next entry may change. */
+    /** Returns a partition's parts, oldest first. The list is a live view, which the next entry may change. */
     public List<Part> parts(String partition) {
         return Collections.unmodifiableList(partitions.getOrDefault(partition, List.of()));
     }
@@ -64,7 +64,7 @@ public final class TableState {
 
     Part remove(PartName name) {
         List<Part> parts = requireNonNull(partitions.get(name.partition()));
-        // From the end, where merges are busiest.
+        // The search starts at the end, because most merges replace recent parts.
         int place = parts.size() - 1;
         while (!parts.get(place).name().equals(name)) {
             place--;

@@ -1,4 +1,7 @@
-/** The state machine: parts, dedup windows and marks, as a pure function of a log. */
+/**
+ * The replicated state machine. A store's parts, dedup windows and applied sequence numbers are a pure function of its
+ * commit log.
+ */
 @NullMarked
 package io.shardgate.node.state;
 

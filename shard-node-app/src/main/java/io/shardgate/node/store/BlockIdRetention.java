@@ -11,8 +11,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far back a default window must reach. Two tries of an insert are at most {@link DedupWindowLimits#RETRY_TIME} apart, and
- * either may wait in a gateway's queue. So an ID is needed from that long before the oldest insert that may still come.
+ * Computes how far back a dedup window with the default limits must reach. Two tries of an insert are at most
+ * {@link DedupWindowLimits#RETRY_TIME} apart, and either may wait in a gateway's queue. So the window must reach that long
+ * before the oldest insert that may still arrive.
  */
 final class BlockIdRetention {
     private final GatewayRegistry gateways;
@@ -26,12 +27,13 @@ final class BlockIdRetention {
         nowMillis = TimeUnit.MICROSECONDS.toMillis(nowMicros);
     }
 
-    /** In microseconds. */
+    /** Returns the time, in microseconds, from which the table's block IDs must be kept. */
     long neededSince(TableName table) {
         if (reports == null) {
             reports = gateways.all();
         }
-        // An insert that has waited for longer than any default window lasts cannot be helped.
+        // A report that is older than a default window's age limit is ignored, since the IDs that its inserts need have
+        // expired anyway.
         long earliest = nowMillis - TimeUnit.SECONDS.toMillis(DedupWindowLimits.DEFAULT.seconds());
         long oldest = nowMillis;
         for (GatewayReport report : reports) {

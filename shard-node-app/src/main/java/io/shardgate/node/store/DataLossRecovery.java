@@ -19,17 +19,19 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives up the parts and block IDs that no replica holds, so that their tables can be read, merged and loaded again. */
+/**
+ * Gives up the parts and block IDs that no replica holds, so that their tables can be read, merged and loaded again.
+ */
 public final class DataLossRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(DataLossRecovery.class);
 
     private DataLossRecovery() {}
 
     /**
-     * Removes each such part, brings back what remains of the parts that it was merged from, and clears the block IDs of
-     * the rest.
+     * Removes each lost part from the log, and reactivates any surviving parts that it was merged from. The block IDs
+     * of the rows that remain lost are cleared, so that those rows can be inserted again.
      *
-     * @param exceptReplica one that is gone for good and is not asked, or empty
+     * @param exceptReplica a replica that is gone for good and is not asked, or an empty string
      */
     public static void giveUp(TableStore store, Predicate<UUID> tables, String exceptReplica) {
         store.catchUp();
@@ -40,14 +42,14 @@ public final class DataLossRecovery {
         if (missing.isEmpty()) {
             return;
         }
-        // The peers first: a part that moves from one of them to this replica meanwhile is then seen at least once.
+        // The peers are listed before this replica, so a part that moves here meanwhile is seen at least once.
         List<Part> held = new ArrayList<>(store.peers().inventories(exceptReplica));
         held.addAll(PartInventory.of(store).parts());
         Set<PartName> heldNames = held.stream().map(Part::name).collect(toSet());
         List<Part> lost = missing.stream()
                 .filter(part -> !heldNames.contains(part.name()))
                 .toList();
-        // One at a time, since each clears IDs from the windows as the one before has left them.
+        // Each part gets its own entry, because its count of cleared IDs depends on the entry before.
         for (Part part : lost) {
             List<Part> ancestors = part.ancestorsAmong(held);
             BlockIdFilter rest = new BlockIdFilter(
@@ -69,7 +71,7 @@ public final class DataLossRecovery {
         }
     }
 
-    /** A window has no gaps, so the IDs before the last that is missing go too. */
+    /** Gives up the lost block IDs. A window cannot have gaps, so all IDs before the last lost one go too. */
     private static void giveUpIds(TableStore store, Predicate<UUID> tables, String exceptReplica) {
         store.stateMachine().indexer().flush();
         BlockIdIndex ids = store.stateMachine().blockIds();

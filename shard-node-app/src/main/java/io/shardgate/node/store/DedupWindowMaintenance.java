@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the block IDs that are no longer needed out of a store's windows, and then off this replica's disk. */
+/** The periodic job that evicts old block IDs from a store's dedup windows, and then deletes them from the index. */
 public final class DedupWindowMaintenance {
     private static final Logger LOG = LoggerFactory.getLogger(DedupWindowMaintenance.class);
     private static final Duration PERIOD = Duration.ofSeconds(10);
 
-    /** Keeps an entry far below ZooKeeper's limit. */
+    /** Keeps an entry far below the log's size limit. */
     private static final int TRIMS_AT_ONCE = 2000;
 
     private final TableStore store;
@@ -41,7 +41,7 @@ public final class DedupWindowMaintenance {
         this.gateways = gateways;
     }
 
-    /** The job also runs at every change of the schema, which may have made a window smaller. */
+    /** Starts the job. It also runs at every change of the schema, which may have made a window smaller. */
     public BackgroundJob start(Scheduler scheduler) {
         BackgroundJob job =
                 new BackgroundJob("Upkeep of the " + store.name() + " tables' dedup windows", scheduler, this::step);
@@ -78,7 +78,7 @@ public final class DedupWindowMaintenance {
     private void trim() {
         Schema schema = store.cluster().schema();
         BlockIdRetention retention = new BlockIdRetention(gateways, schema, store.expiryTime());
-        // Mostly nothing is due. Finding that out here leaves the log's turn to the commits.
+        // Usually nothing is due. Checking that first avoids taking the log's lock away from the commits.
         if (!trims(store.stateMachine().read(state -> windowsOf(state, schema)), retention)
                 .isEmpty()) {
             store.appendChanges(state -> trims(windowsOf(state, store.schemaFor(state)), retention));
@@ -109,8 +109,8 @@ public final class DedupWindowMaintenance {
     }
 
     /**
-     * Deletes the IDs of windows that the state no longer has. A new window's first IDs are in the index a moment before
-     * the window is in the state, so the state is looked at again once any entry under way has been applied.
+     * Deletes the IDs of the windows that the state no longer has. A new window's first IDs reach the index a moment
+     * before the window reaches the state, so the state is checked again after any entry in progress has been applied.
      */
     private void dropRemoved() {
         List<DedupWindowKey> unknown =

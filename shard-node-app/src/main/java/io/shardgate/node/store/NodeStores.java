@@ -4,7 +4,7 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import java.util.List;
 
-/** A node's two stores. */
+/** A node's two table stores: one for the Replicated tables, and one for all others. */
 public record NodeStores(TableStore replicated, TableStore local) {
     public TableStore of(LocalTable table, Schema schema) {
         return schema.isReplicated(table) ? replicated : local;

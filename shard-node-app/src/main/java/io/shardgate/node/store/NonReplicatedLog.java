@@ -22,18 +22,20 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The log of the tables that are not Replicated. Nothing else says which of their files hold rows, and H2 answers a
- * damaged file by going back to an earlier state without a word. So the node keeps a copy beside its block IDs.
+ * The commit log of the tables that are not Replicated, which is kept in the node's H2 catalog. Only this log says
+ * which of their files hold rows, and H2 silently goes back to an earlier state when its file is damaged. So the node
+ * keeps a copy of the log in the store of its block IDs.
  *
  * <p>An entry is copied only after H2 has synced it. A copy that is ahead therefore proves that H2 went back, and holds
- * what it lost. A copy that is behind or gone is filled from H2, like a replica's copy of its shard's log.
+ * the entries that H2 lost. A copy that is behind or gone is filled from H2, like a replica's copy of its shard's log.
  */
 public final class NonReplicatedLog {
     private static final String NAME = "local";
 
     /**
-     * These tables take inserts before the clock has been checked. It may then move the log's time on only by this much,
-     * which is well below the life of a mark.
+     * Non-replicated tables take inserts before the node's clock has been checked. Until then, a wrong clock can
+     * advance the log's time by at most this much, which is well below the time after which an idle source is
+     * forgotten.
      */
     private static final Duration MAX_UNCHECKED_ADVANCE = Duration.ofDays(30);
 
@@ -48,7 +50,10 @@ public final class NonReplicatedLog {
         log = new CatalogLog(catalog, NAME, CatalogLog.Durability.SYNCED);
     }
 
-    /** Throws, before anything is read or deleted, if the files show that both the log and its copy went back. */
+    /**
+     * Opens the state machine. If the part files show that both the log and its copy have lost entries, this throws
+     * before any part is read or deleted.
+     */
     public ReplicatedStateMachine open(PartStorage files, ClusterView cluster, Clock clock) {
         CommitLog copy = new CatalogLog(new KeyValueCatalog(blockIds), NAME, CatalogLog.Durability.UNSYNCED);
         InstantSource time = () ->

@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Parts that a replica holds, and how far it is in the log. Version 1:
+ * A list of the parts that a replica holds, with the replica's position in the log. Version 1 is:
  *
  * <pre>version:1 position count part…</pre>
  */
 public record PartInventory(long position, List<Part> parts) {
     private static final int VERSION = 1;
 
-    /** The parts on this disk that are active or stand in for one. */
+    /** Lists the active parts that are on this disk, and the fallback parts of those that are missing. */
     public static PartInventory of(TableStore store) {
         LocalParts localParts = store.localParts();
         return store.stateMachine()

@@ -9,7 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 
-/** Reads every part against its checksum once a day, so that damage is found while a peer still has a good copy. */
+/** Verifies every part's checksum once a day, so that damage is found while a peer still has a good copy. */
 public final class PartScrubber {
     private static final Duration EVERY = Duration.ofDays(1);
     private static final Duration PAUSE = Duration.ofSeconds(10);
@@ -34,7 +34,7 @@ public final class PartScrubber {
         return PAUSE;
     }
 
-    /** Reads a table's parts now, whenever they were last read. */
+    /** Verifies all parts of a table now, however recently they were verified. */
     public void checkAll(UUID table) {
         store.stateMachine().read(state -> state.table(table).parts()).forEach(part -> check(part, Instant.MAX));
     }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 
-/** The other replicas that share a store. */
+/** The other replicas that share a store's commit log. */
 public interface PeerReplicas {
-    /** For the store of the tables that are not Replicated. */
+    /** The peers of the store of non-replicated tables, which has none. */
     PeerReplicas NONE = new PeerReplicas() {
         @Override
         public Optional<ShardgateException> outage() {
@@ -48,27 +48,28 @@ public interface PeerReplicas {
         public void fetchIds(DedupWindowKey key, DedupWindowBounds window, BlockIdIndex into, String exceptReplica) {}
     };
 
-    /** Why the shared log cannot be used now, if it cannot. */
+    /** Returns the reason, if the shared log cannot be used now. */
     Optional<ShardgateException> outage();
 
-    /** Whether this replica is the one that merges and trims. Nothing breaks if two think so. */
+    /** Whether this replica is the one that merges parts and trims the log. Two leaders at once do no harm. */
     boolean isLeader();
 
-    /** The copies that a quorum asks for, this replica's included. */
+    /** Returns how many copies of a part the quorum requires, including this replica's. */
     int copiesFor(InsertQuorum quorum);
 
     int liveCount();
 
     /**
-     * Starts to copy new parts to the live peers. What it returns waits, and says how many hold them all.
+     * Starts pushing new parts to the live peers. The returned supplier waits for the pushes, and gives the number of
+     * peers that hold all the parts.
      *
-     * @param wanted how many are worth a long wait; any other that is slow is left to fetch them
+     * @param wanted how many peers the quorum needs; any other slow peer is left to fetch the parts later
      */
     IntSupplier startCopying(List<Part> parts, int wanted);
 
-    /** Every part that some peer holds, active or standing in for one. Throws unless all the peers answer. */
+    /** Returns every active or fallback part that some peer holds. Throws unless all the peers answer. */
     List<Part> inventories(String exceptReplica);
 
-    /** Fetches all that the peers have of a window's IDs and this replica lacks. Throws unless all the peers answer. */
+    /** Fetches the window's block IDs that this replica lacks and some peer has. Throws unless all the peers answer. */
     void fetchIds(DedupWindowKey key, DedupWindowBounds window, BlockIdIndex into, String exceptReplica);
 }

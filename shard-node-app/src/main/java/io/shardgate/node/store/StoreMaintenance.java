@@ -23,11 +23,14 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What lets a store run for months: it deletes dead files, lets go of dropped tables and orphans, and trims the log. */
+/**
+ * The periodic job that keeps a store from growing without bound. It deletes dead files, removes dropped tables and
+ * idle sources from the state, fences orphaned files, and compacts the log.
+ */
 public final class StoreMaintenance {
     private static final Logger LOG = LoggerFactory.getLogger(StoreMaintenance.class);
     private static final Duration PERIOD = Duration.ofSeconds(1);
-    /** No live writer takes this long between writing a part and committing it. */
+    /** An uncommitted file is an orphan after this time. No live committer takes so long to commit a part. */
     private static final Duration ORPHAN_AGE = Duration.ofHours(1);
 
     private final TableStore store;
@@ -36,7 +39,7 @@ public final class StoreMaintenance {
     private final int snapshotEntries;
     private List<Part> savedFallbackParts;
 
-    /** @param snapshotEntries the fewest entries between two snapshots */
+    /** @param snapshotEntries how many log entries make a snapshot due */
     public StoreMaintenance(
             TableStore store, Consumer<CommitLog.Snapshot> trimLog, Catalog catalog, int snapshotEntries) {
         this.store = store;
@@ -51,12 +54,13 @@ public final class StoreMaintenance {
         store.files().deleteDead(store.stateMachine());
         try {
             if (store.stateMachine().fault().isPresent()) {
-                // Commits are refused before they get to the log, so they would never find that it is back.
+                // While there is a fault, commits are refused before they reach the log. So only this job can notice
+                // that the log has been repaired.
                 store.catchUp();
             }
 
             if (store.whyReadOnly().isEmpty()) {
-                // A log that has not begun is left so, as it may yet be restored.
+                // An empty log is left empty, because it may be a lost one that is still to be restored.
                 if (store.stateMachine().read(StoreState::position) > 0) {
                     store.upgradeIfDue();
                 }
@@ -91,7 +95,10 @@ public final class StoreMaintenance {
         }
     }
 
-    /** A snapshot drops the entries that describe them, and a restart must still know what they are kept for. */
+    /**
+     * Saves the list of fallback parts. A snapshot drops the entries that describe them, and after a restart they would
+     * otherwise be deleted as dead.
+     */
     private void saveFallbackParts() {
         List<Part> standIns = store.localParts().fallbackParts();
         if (!standIns.equals(savedFallbackParts)) {
@@ -109,7 +116,7 @@ public final class StoreMaintenance {
         }
     }
 
-    /** DROP and TRUNCATE only change the schema. What they leave behind is let go of here. */
+    /** Removes the state and folders of dropped tables, since DROP and TRUNCATE only change the schema. */
     private void dropTables() throws IOException {
         Set<UUID> known = idsIn(store.cluster().schema());
         if (!known.containsAll(store.stateMachine().read(StoreState::tableIds))
@@ -125,7 +132,10 @@ public final class StoreMaintenance {
         store.files().folder().deleteFoldersExcept(known);
     }
 
-    /** A writer fences its own when it starts again. These are from one that may never. */
+    /**
+     * Fences the commits of orphaned files, so that the files can be deleted. A committer fences its own commit when it
+     * restarts, but these files may come from one that never will.
+     */
     private void fenceOrphans() {
         List<PartName> orphans =
                 store.stateMachine().read(state -> store.localParts().orphans(state, store.expiryTime(), ORPHAN_AGE));

@@ -26,7 +26,10 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 
-/** The tables that share one log: that log's ledger, their files on this node, and the replicas that share them. */
+/**
+ * The tables that share one commit log, with that log's state machine, their part files on this node, and the replicas
+ * that hold them too.
+ */
 public record TableStore(
         String name,
         ReplicatedStateMachine stateMachine,
@@ -42,7 +45,7 @@ public record TableStore(
         return new FencedCommitter(stateMachine, dataFolderId, role);
     }
 
-    /** Why nothing can be committed now, if that is so. */
+    /** Returns the reason, if nothing can be committed now. */
     public Optional<ShardgateException> whyReadOnly() {
         return peers.outage()
                 .or(stateMachine::fault)
@@ -57,7 +60,10 @@ public record TableStore(
         }
     }
 
-    /** Applies every entry committed so far. Nothing is taken from a ZooKeeper that has not proved to be the cluster's. */
+    /**
+     * Applies every entry committed so far. It throws during an outage, because the ZooKeeper that answers then has not
+     * been confirmed to be this cluster's.
+     */
     public void catchUp() {
         Optional<ShardgateException> outage = peers.outage();
         if (outage.isPresent()) {
@@ -66,31 +72,37 @@ public record TableStore(
         stateMachine.catchUp();
     }
 
-    /** The time by which things expire, in microseconds. Nothing does before this node's clock has been checked. */
+    /**
+     * Returns the time against which block IDs, sources and orphaned files expire, in microseconds. It is 0 until this
+     * node's clock has been checked, so that a wrong clock expires nothing.
+     */
     public long expiryTime() {
         return cluster.hasJoined() ? stateMachine.now() : 0;
     }
 
-    /** A schema that is no older than any entry of the state. */
+    /** Returns a schema that is at least as new as any that the state's entries were decided under. */
     public Schema schemaFor(StoreState state) {
         return cluster.schemaAtLeast(state.schemaVersion());
     }
 
-    /** Begins format 2 in this log, if the cluster has and the log has not. */
+    /** Begins format 2 in this log, if the cluster has been upgraded and the log has not. */
     public void upgradeIfDue() {
         if (cluster.schema().isUpgraded() && !stateMachine.read(StoreState::isUpgraded)) {
             appendChanges(state -> state.isUpgraded() ? List.of() : List.of(new StateChange.Upgrade()));
         }
     }
 
-    /** A window as it is now, for its size and horizon. */
+    /** Returns the current view of a dedup window, for reporting its size and horizon. */
     public DedupWindow windowOf(LocalTable table, DedupWindowKind kind) {
         long version = cluster.schema().version();
         return stateMachine.read(
                 state -> DedupWindow.of(table, kind, state, stateMachine.blockIds(), version, stateMachine.now()));
     }
 
-    /** Counts a table's block IDs that a clearing covers. What it returns gives the changes that clear them. */
+    /**
+     * Counts a table's block IDs that match the filter, which is too slow to do under the log's lock. The returned
+     * function gives the changes that clear them.
+     */
     public Function<StoreState, List<StateChange>> prepareToClear(UUID table, BlockIdFilter filter) {
         ClearedIdCounter counter = new ClearedIdCounter(filter);
         Schema known = cluster.schema();
@@ -100,7 +112,7 @@ public record TableStore(
                 .toList();
     }
 
-    /** None, if the table is gone. */
+    /** Returns the table's dedup windows, or none if the table has been dropped. */
     private List<DedupWindow> windowsOf(UUID table, StoreState state, Schema schema) {
         return schema.findLocal(table).stream()
                 .flatMap(found -> Arrays.stream(DedupWindowKind.values())
@@ -109,7 +121,10 @@ public record TableStore(
                 .toList();
     }
 
-    /** Appends changes that add no new file, unless there are none. They must be safe to decide on again. */
+    /**
+     * Appends changes that add no new file, unless the list is empty. The function may be called more than once, each
+     * time with a newer state.
+     */
     public void appendChanges(Function<StoreState, List<StateChange>> decision) {
         checkWritable();
         catchUp();
@@ -123,9 +138,9 @@ public record TableStore(
     }
 
     /**
-     * Syncs new parts here while they are copied to the peers, and returns how many peers hold them.
+     * Syncs new parts to this disk while they are pushed to the peers, and returns how many peers hold them.
      *
-     * @param wantedPeers how many are worth a long wait
+     * @param wantedPeers how many peers the quorum needs, and so must be waited for
      */
     public int syncAndReplicate(List<Part> written, int wantedPeers) throws IOException {
         IntSupplier copies = peers.startCopying(written, wantedPeers);

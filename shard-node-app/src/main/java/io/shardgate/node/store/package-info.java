@@ -1,4 +1,4 @@
-/** A log with its state and its files. A node has two: its shard's, and its own. */
+/** A table store, which joins a commit log with its state and its part files, and the jobs that maintain it. */
 @NullMarked
 package io.shardgate.node.store;
 

@@ -37,11 +37,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Gives, for each piece, what a view would give if it ran on that piece alone. Views have an engine of their own, whose
- * memory no user's query can take.
+ * Runs a materialized view's query on pieces. Each piece gets the result that the query would give on that piece alone.
+ * Views have a query engine of their own, so that users' queries cannot take their memory.
  */
 public final class MaterializedViewExecutor implements AutoCloseable {
-    /** No table can have a column of this name. */
+    /** Carries each row's piece number through a shared query. The name is reserved, so no table has such a column. */
     private static final Field PIECE = new Field("_shard_num", SimpleType.UINT32);
 
     private static final Settings SETTINGS =
@@ -51,20 +51,23 @@ public final class MaterializedViewExecutor implements AutoCloseable {
 
     private final QueryEngine engine;
 
-    /** Views share this, and one that has run out of memory holds it alone for its second try. */
+    /** Views share the read lock. One that ran out of memory takes the write lock, to run alone on its second try. */
     private final ReadWriteLock memory = new ReentrantReadWriteLock(true);
 
     public MaterializedViewExecutor(QueryEngine engine) {
         this.engine = engine;
     }
 
-    /** A failure is transient only if the same rows may pass later. Any other must not hold up their queue. */
+    /**
+     * Runs the view on one piece. A failure is transient only if the same rows may succeed later, because a transient
+     * failure holds up the sender's queue.
+     */
     public Block run(MaterializedView view, Piece piece) {
         Supplier<Block> query = () -> run(view.select(), piece.rows(), piece.time());
         try {
             return withLock(memory.readLock(), query);
         } catch (ShardgateException failure) {
-            // Only DuckDB's memory is shared. The limit on a step in the heap would be met again.
+            // Only DuckDB's memory is shared between views. A limit on the Java heap would be hit again.
             if (failure.code() != ErrorCode.MEMORY_LIMIT_EXCEEDED || !(failure.getCause() instanceof SQLException)) {
                 throw failure;
             }
@@ -74,8 +77,8 @@ public final class MaterializedViewExecutor implements AutoCloseable {
     }
 
     /**
-     * The results for several pieces from one query, which carries each row's piece along. Nothing if the view cannot be
-     * run so or fails: the pieces are then to be run one by one, which also narrows a failure to its piece.
+     * Runs the view on several pieces in one query, and returns each piece's result. It returns nothing if the view
+     * cannot be run that way, or fails. The caller then runs the pieces one by one, which also shows which one fails.
      */
     public Optional<List<Block>> runTogether(MaterializedView view, List<Piece> pieces) {
         Select select = view.select();
@@ -91,7 +94,8 @@ public final class MaterializedViewExecutor implements AutoCloseable {
         try {
             result = withLock(memory.readLock(), () -> run(byPiece(select), numbered(pieces), Instant.EPOCH));
         } catch (ShardgateException failure) {
-            // Also where it aggregates without GROUP BY, and so owes a row to a piece that WHERE leaves empty.
+            // The query also fails if the view aggregates without GROUP BY. That is as it should be, since such a view
+            // must give a row even for a piece whose rows WHERE filters out.
             return Optional.empty();
         }
         int last = result.fields().size() - 1;

@@ -1,4 +1,4 @@
-/** Running materialized views' queries on inserted rows. */
+/** Runs the queries of materialized views on inserted rows. */
 @NullMarked
 package io.shardgate.node.view;
 
