@@ -13,12 +13,9 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.http.ClickHouseController;
-import io.shardgate.http.DirectRoute;
-import io.shardgate.http.DirectRoutes;
 import io.shardgate.http.ErrorResponseAdvice;
 import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.RestInsertController;
-import io.shardgate.http.connector.LingeringProtocol;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.InsertSink;
 import io.shardgate.interpreter.CommandHandler;
@@ -40,17 +37,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
-import org.springframework.core.Ordered;
-import org.springframework.web.servlet.HandlerExceptionResolver;
 
 /** What a gateway and a node are both made of. Each app adds its owner, sink, tables and commands. */
 @Configuration(proxyBeanMethods = false)
@@ -142,21 +133,6 @@ public class CommonConfiguration {
     RequestBodyReceiver requestBodies(DataFolder folder, LimitProperties limits, HeapBudgets heap) {
         return new RequestBodyReceiver(
                 folder.scratch(), limits.body().toBytes(), new MemoryBudget(heap.decoders(), limits.memoryWait()));
-    }
-
-    @Bean
-    static WebServerFactoryCustomizer<TomcatServletWebServerFactory> lingering() {
-        return factory -> factory.setProtocol(LingeringProtocol.class.getName());
-    }
-
-    /** Right after the guard. */
-    @Bean
-    FilterRegistrationBean<DirectRoutes> directRoutes(
-            List<DirectRoute> routes, @Qualifier("handlerExceptionResolver") HandlerExceptionResolver failures) {
-        FilterRegistrationBean<DirectRoutes> registration =
-                new FilterRegistrationBean<>(new DirectRoutes(routes, failures));
-        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
-        return registration;
     }
 
     @Bean

@@ -6,7 +6,9 @@ import io.shardgate.http.server.ConcurrencyLimitFilter;
 import io.shardgate.http.server.MalformedRequestValve;
 import io.shardgate.http.server.ThreadQuotas;
 import io.shardgate.http.server.UnreadBodyValve;
+import org.apache.coyote.ContinueResponseTiming;
 import org.apache.coyote.ProtocolHandler;
+import org.apache.coyote.http11.AbstractHttp11Protocol;
 import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.tomcat.TomcatProtocolHandlerCustomizer;
@@ -44,6 +46,15 @@ class WebServerConfiguration {
             ThreadQuotas quotas, TomcatServerProperties tomcat) {
         return factory -> factory.addEngineValves(new UnreadBodyValve(
                 quotas.unreadBodies(), tomcat.getMaxSwallowSize().toBytes()));
+    }
+
+    /**
+     * Sends "100 Continue" only when a handler begins to read the body. A client that has been told to continue then has
+     * a request under way, which a graceful shutdown waits for.
+     */
+    @Bean
+    TomcatProtocolHandlerCustomizer<AbstractHttp11Protocol<?>> continueOnRead() {
+        return protocol -> protocol.setContinueResponseTiming(ContinueResponseTiming.ON_REQUEST_BODY_READ.toString());
     }
 
     /** The valve that is added last reports first, so Spring Boot's own finds nothing left to report. */

@@ -8,7 +8,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.springframework.context.annotation.Bean;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -36,11 +35,6 @@ public class ClickHouseController {
     void ping(HttpServletResponse response) throws IOException {
         response.setContentType(MediaType.TEXT_PLAIN_VALUE);
         response.getOutputStream().print("Ok.\n");
-    }
-
-    @Bean
-    DirectRoute statementRoute() {
-        return new DirectRoute("/", this::run);
     }
 
     @RequestMapping(

@@ -2,14 +2,12 @@ package io.shardgate.e2e.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.shardgate.e2e.fixture.TestCluster;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -21,7 +19,7 @@ class BusyConnectionsTest {
     final TestCluster cluster = new TestCluster();
 
     @Test
-    void moreBusyConnectionsThanThreadsAreAllServedAndThenHoldNone() throws IOException {
+    void moreBusyConnectionsThanThreadsAreAllServed() throws IOException {
         List<Socket> connections = new ArrayList<>();
         try {
             for (int i = 0; i < 450; i++) {
@@ -30,7 +28,6 @@ class BusyConnectionsTest {
                     ping(connections.get(i), 1);
                 }
             }
-            await().until(() -> lingeringThreads() == 0);
             for (Socket connection : connections) {
                 ping(connection, 2);
             }
@@ -42,20 +39,9 @@ class BusyConnectionsTest {
     }
 
     @Test
-    void aBusyConnectionKeepsItsThreadAndIsClosedWhenItAsks() throws IOException {
-        try (Socket connection = connect()) {
-            await().pollInSameThread().until(() -> {
-                ping(connection, 1);
-                ping(connection, 1);
-                return lingeringThreads() > 0;
-            });
-            connection
-                    .getOutputStream()
-                    .write("GET /ping HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".getBytes(UTF_8));
-
-            assertThat(new String(connection.getInputStream().readAllBytes(), UTF_8))
-                    .contains("Ok.");
-        }
+    void aClientIsToldToContinueOnlyIfItsBodyWillBeRead() throws IOException {
+        assertThat(statusAfterHeaders("/")).isEqualTo("HTTP/1.1 100");
+        assertThat(statusAfterHeaders("/nowhere")).isEqualTo("HTTP/1.1 404");
     }
 
     @Test
@@ -100,10 +86,12 @@ class BusyConnectionsTest {
         return answer.endsWith(answer.contains("chunked") ? "\r\n0\r\n\r\n" : "Ok.\n");
     }
 
-    private static long lingeringThreads() {
-        return Thread.getAllStackTraces().values().stream()
-                .filter(stack -> Arrays.stream(stack)
-                        .anyMatch(frame -> frame.getMethodName().equals("linger")))
-                .count();
+    private String statusAfterHeaders(String path) throws IOException {
+        String headers =
+                "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 8\r\n\r\n";
+        try (Socket connection = connect()) {
+            connection.getOutputStream().write(headers.getBytes(UTF_8));
+            return new String(connection.getInputStream().readNBytes("HTTP/1.1 100".length()), UTF_8);
+        }
     }
 }

@@ -3,7 +3,6 @@ package io.shardgate.node.api;
 import io.shardgate.block.BlockSource;
 import io.shardgate.client.InternalRoutes;
 import io.shardgate.concurrent.MemoryBudget;
-import io.shardgate.http.DirectRoute;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
 import io.shardgate.node.command.NodeCommandExecutor;
@@ -20,7 +19,6 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -48,12 +46,8 @@ class GatewayRequestController {
         this.commands = commands;
     }
 
-    @Bean
-    DirectRoute batchRoute() {
-        return new DirectRoute(InternalRoutes.BATCHES, this::batch);
-    }
-
-    private void batch(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    @PostMapping(InternalRoutes.BATCHES)
+    void batch(HttpServletRequest request, HttpServletResponse response) throws IOException {
         List<MemoryBudget.Reservation> reserved = new ArrayList<>(1);
         List<PieceOutcome> outcomes;
         try {

@@ -1,7 +1,6 @@
 package io.shardgate.node.api;
 
 import io.shardgate.client.InternalRoutes;
-import io.shardgate.http.DirectRoute;
 import io.shardgate.node.replication.BlockIdPage;
 import io.shardgate.node.replication.PartStream;
 import io.shardgate.node.reweighting.BlockIdQuery;
@@ -11,7 +10,6 @@ import io.shardgate.node.store.TableStore;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -31,10 +29,10 @@ class PeerRequestController {
         store = stores.replicated();
     }
 
-    @Bean
-    DirectRoute pushRoute() {
-        return new DirectRoute(
-                InternalRoutes.PUSH, (request, response) -> PartStream.read(addressee.bodyOf(request), store.files()));
+    @PostMapping(InternalRoutes.PUSH)
+    void push(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        PartStream.read(addressee.bodyOf(request), store.files());
+        response.setContentLength(0);
     }
 
     @PostMapping(InternalRoutes.FETCH)
