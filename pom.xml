@@ -41,6 +41,7 @@
     <!-- 2.5.252, which Spring Boot picks, never frees dead chunks, so a catalog's file grows without end. -->
     <h2.version>2.4.240</h2.version>
     <hash4j.version>0.31.0</hash4j.version>
+    <jacoco.version>0.8.16</jacoco.version>
     <jqwik.version>1.9.3</jqwik.version>
     <lz4.version>1.14.1</lz4.version>
     <re2j.version>1.8</re2j.version>
@@ -55,6 +56,8 @@
     <zookeeper.version>3.9.6</zookeeper.version>
     <zstd.version>1.6.0-1</zstd.version>
     <error-prone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:OnlyNullMarked=true -Xep:MissingSummary:OFF</error-prone.flags>
+    <!-- The coverage profile sets this. -->
+    <jacoco.agent/>
     <!-- H2 runs without its assertions, as in production: one races with its background writer (h2database#4048). -->
     <test.jvm.flags>-Xmx2g -da:org.h2... --enable-native-access=ALL-UNNAMED</test.jvm.flags>
   </properties>
@@ -167,7 +170,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>${test.jvm.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</argLine>
+          <argLine>@{jacoco.agent} ${test.jvm.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
     </plugins>
@@ -240,6 +243,32 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Records what the tests cover. The report is in end-to-end/target/site/jacoco-aggregate. -->
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>${jacoco.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                </goals>
+                <configuration>
+                  <propertyName>jacoco.agent</propertyName>
+                  <includes>
+                    <include>io.shardgate.*</include>
+                  </includes>
+                </configuration>
               </execution>
             </executions>
           </plugin>

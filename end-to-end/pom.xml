@@ -13,10 +13,50 @@
   <description>Tests of whole clusters, and the simulation</description>
 
   <dependencies>
+    <!-- The coverage report shows the modules that are listed here without a scope. -->
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-base</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-columns</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-formats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-cluster</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-insert</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>gateway-app</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shard-node-app</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.shardgate</groupId>
       <artifactId>local-cluster</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.shardgate</groupId>
@@ -98,6 +138,31 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>coverage</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>report</id>
+                <goals>
+                  <goal>report-aggregate</goal>
+                </goals>
+                <configuration>
+                  <includeCurrentProject>true</includeCurrentProject>
+                  <excludes>
+                    <exclude>io/shardgate/sql/grammar/*</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>processes</id>
       <build>

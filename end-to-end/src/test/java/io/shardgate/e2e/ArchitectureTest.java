@@ -10,10 +10,10 @@ import com.tngtech.archunit.lang.ArchRule;
 import java.time.Instant;
 import java.util.concurrent.ThreadLocalRandom;
 
+/** The rules between packages that the order of the modules cannot express. */
 @AnalyzeClasses(packages = "io.shardgate", importOptions = ImportOption.DoNotIncludeTests.class)
 class ArchitectureTest {
-    private static final String GATEWAY = "io.shardgate.gateway..";
-    private static final String NODE = "io.shardgate.node..";
+
     private static final String LOCAL = "io.shardgate.local..";
 
     @ArchTest
@@ -21,30 +21,14 @@ class ArchitectureTest {
             slices().matching("io.shardgate.(**)").should().beFreeOfCycles();
 
     @ArchTest
-    static final ArchRule NOTHING_BELOW_THE_LAUNCHER_KNOWS_THE_GATEWAY = noClasses()
-            .that()
-            .resideOutsideOfPackages(GATEWAY, LOCAL)
-            .should()
-            .dependOnClassesThat()
-            .resideInAPackage(GATEWAY);
-
-    @ArchTest
-    static final ArchRule NOTHING_BELOW_THE_LAUNCHER_KNOWS_THE_NODE = noClasses()
-            .that()
-            .resideOutsideOfPackages(NODE, LOCAL)
-            .should()
-            .dependOnClassesThat()
-            .resideInAPackage(NODE);
-
-    @ArchTest
     static final ArchRule THE_QUEUE_KNOWS_NOTHING_OF_DELIVERY = noClasses()
             .that()
-            .resideInAPackage("..gateway.queue")
+            .resideInAPackage("..gateway.queue..")
             .should()
             .dependOnClassesThat()
-            .resideInAPackage("..gateway.delivery");
+            .resideInAPackage("..gateway.delivery..");
 
-    /** The apps' own packages hold their configuration classes. */
+    /** The root package of each app holds its application class. */
     @ArchTest
     static final ArchRule SPRING_STAYS_AT_THE_EDGES = noClasses()
             .that()
@@ -53,7 +37,8 @@ class ArchitectureTest {
                     "..http..",
                     "..kafka..",
                     "..console..",
-                    "..app..",
+                    "..config..",
+                    "..security..",
                     "io.shardgate.gateway",
                     "io.shardgate.node",
                     "io.shardgate.local")
@@ -72,9 +57,9 @@ class ArchitectureTest {
 
     /** A run of the simulation must follow from its seed. Query IDs and the seeds of queries play no part in one. */
     @ArchTest
-    static final ArchRule CHANCE_COMES_FROM_THE_SURROUNDINGS = noClasses()
+    static final ArchRule LOGIC_IS_GIVEN_ITS_RANDOM_NUMBERS = noClasses()
             .that()
-            .resideOutsideOfPackages("io.shardgate.work", "io.shardgate.http", "io.shardgate.function")
+            .resideOutsideOfPackages("io.shardgate.concurrent", "io.shardgate.http", "io.shardgate.function..")
             .should()
             .callMethod(ThreadLocalRandom.class, "current");
 }

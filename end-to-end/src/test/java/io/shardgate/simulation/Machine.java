@@ -13,6 +13,7 @@ import io.shardgate.store.KeyValueStore;
 import io.shardgate.testkit.disk.FakeCatalog;
 import io.shardgate.testkit.disk.FakeDisk;
 import io.shardgate.testkit.runtime.EventLoop;
+import io.shardgate.testkit.runtime.FakeNetwork;
 import io.shardgate.testkit.runtime.FakeProcess;
 import io.shardgate.testkit.runtime.FakeWallClock;
 import io.shardgate.testkit.runtime.Fault;
@@ -32,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Runs one app, and starts it again whenever it dies. */
-final class Machine<A extends Machine.Probed> {
+final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
     private static final Duration DOWNTIME = Duration.ofSeconds(2);
     private static final Duration PAUSE = Duration.ofSeconds(8);
 
@@ -95,12 +96,13 @@ final class Machine<A extends Machine.Probed> {
         return clock;
     }
 
-    Optional<A> running() {
+    @Override
+    public Optional<A> running() {
         return Optional.ofNullable(running);
     }
 
-    /** Runs a request in the app, if that is up. The answer fails if the app dies first. */
-    <T> Optional<CompletableFuture<T>> serve(Function<A, T> request) {
+    @Override
+    public <T> Optional<CompletableFuture<T>> serve(Function<A, T> request) {
         return running().map(server -> {
             CompletableFuture<T> answer = new CompletableFuture<>();
             process.onDeath(() -> answer.completeExceptionally(new SocketException("Connection reset")));

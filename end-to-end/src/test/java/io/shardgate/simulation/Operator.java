@@ -61,7 +61,7 @@ final class Operator {
         }
         cluster.join(new MemberRole.Gateway("operator", definition));
         cluster.awaitJoined(Deadline.NEVER);
-        // It queues nothing, so nothing need wait for it.
+        // The operator queues no rows, so no change of the weights need wait for it.
         new GatewayRegistry(znodes).remove(folder);
         ddl = new DdlExecutor(cluster, znodes);
     }

@@ -35,9 +35,9 @@ final class Producers {
     private final List<Sent> sent = new ArrayList<>();
     private long nextId;
 
-    /** From the one that promises least to the one that promises most. */
+    /** What a producer was told, in order from the weakest promise to the strongest. */
     enum Answer {
-        /** Told that nothing was kept. */
+        /** The producer was told that nothing was stored. */
         REFUSED,
         UNKNOWN,
         ACKNOWLEDGED
@@ -55,7 +55,7 @@ final class Producers {
 
         Answer answer = Answer.REFUSED;
 
-        /** The gateway's, at the last try that was acknowledged. */
+        /** The gateway's schema version at the last try that was acknowledged. */
         long schemaVersion;
 
         private Sent(List<Long> ids, Map<String, String> settings, boolean isKeyed, boolean isMalformed) {
@@ -78,7 +78,7 @@ final class Producers {
 
     void produceUntil(Deadline end) {
         while (!end.hasPassed()) {
-            // Now and then a burst, so that fsyncs, batches and commits are shared.
+            // Some inserts come in bursts, so that they share fsyncs, batches and commits.
             Deadline.sleep(faults.chance(0.3) ? Duration.ofMillis(1) : faults.upTo(THINKING));
             // An earlier insert comes again, as from a producer that has restarted or never saw its answer.
             Sent insert = !sent.isEmpty() && faults.chance(0.3) ? faults.oneOf(sent) : null;
@@ -121,7 +121,7 @@ final class Producers {
         Machine<SimulatedGateway> machine = faults.oneOf(gateways);
         Map<String, String> settings = new TreeMap<>(insert.settings);
         settings.put("distributed_foreground_insert", faults.chance(0.35) ? "1" : "0");
-        // Without a column list, so that the gateway reads the rows into a column that was added.
+        // The insert has no column list, so that the gateway reads the rows into a column that was added.
         InsertRequest request = new InsertRequest(
                 SimulatedTables.DISTRIBUTED,
                 List.of(),
@@ -156,7 +156,7 @@ final class Producers {
             assertThat(BlockIdentity.IdempotencyKey.isReuse(failure))
                     .as("a retry is taken for no reuse of its key")
                     .isFalse();
-            // A foreground insert that got as far as the shards tells of each of them instead.
+            // A foreground insert that reached the shards reports an outcome for each shard instead.
             return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
                             || failure.details().containsKey("shards")
                     ? Answer.UNKNOWN

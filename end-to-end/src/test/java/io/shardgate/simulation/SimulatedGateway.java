@@ -33,7 +33,7 @@ record SimulatedGateway(
             throws IOException {
         ClusterMembership cluster = resources.membership();
         MemoryBudget memory = new MemoryBudget(1L << 40);
-        // Small enough to start over several times in a run.
+        // The journal is so small that it starts over several times in a run.
         int journalBytes = TimeAndRandom.current().random().nextInt(1, 8000);
         QueueStore queues = new QueueStore(resources.root().resolve("queues"), 0, journalBytes, resources.scheduler());
         ReceiptStore receipts = new ReceiptStore(resources.clock());

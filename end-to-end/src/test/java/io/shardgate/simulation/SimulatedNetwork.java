@@ -1,11 +1,8 @@
 package io.shardgate.simulation;
 
-import static org.awaitility.Awaitility.await;
-
 import io.shardgate.client.BatchTransport;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.Replica;
-import io.shardgate.concurrent.Deadline;
 import io.shardgate.dedup.BlockIdChunk;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.io.DurableFiles;
@@ -22,30 +19,19 @@ import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.BatchReply;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.testkit.runtime.EventLoop;
-import io.shardgate.testkit.runtime.Fault;
+import io.shardgate.testkit.runtime.FakeNetwork;
 import io.shardgate.testkit.runtime.FaultInjector;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Future;
-import java.util.function.Function;
 
-/** Carries the wire formats' bytes to nodes, and loses, delays and repeats them. */
+/** Carries each request between processes over the {@link FakeNetwork}, in its real wire format. */
 final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient {
-    /** A sender has long given up on a request that is this late. */
-    static final Duration LATEST = Duration.ofSeconds(12);
-
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
-    private static final double MISHAP = 0.04;
-
-    private final EventLoop loop;
+    private final FakeNetwork network;
     private final FaultInjector faults;
     private final Map<String, Machine<SimulatedNode>> nodes;
 
@@ -54,7 +40,7 @@ final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient {
     }
 
     SimulatedNetwork(EventLoop loop, FaultInjector faults, Map<String, Machine<SimulatedNode>> nodes) {
-        this.loop = loop;
+        network = new FakeNetwork(loop, faults);
         this.faults = faults;
         this.nodes = nodes;
     }
@@ -145,44 +131,9 @@ final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient {
 
     private byte[] call(Replica to, DurableFiles.Content body, Route route) throws NoResponseException {
         Machine<SimulatedNode> machine = nodes.get(to.name());
-        if (machine.running().isEmpty()) {
-            Deadline.sleep(Duration.ofMillis(1));
-            throw new NoResponseException(NoResponseException.Kind.UNREACHABLE, "Cannot connect to " + to, null);
-        }
         byte[] request = bytesOf(body);
-        Function<SimulatedNode, byte[]> handler =
-                node -> bytesOf(reply -> route.serve(node, new ByteArrayInputStream(request), reply));
-        CompletableFuture<CompletableFuture<byte[]>> answer = new CompletableFuture<>();
-        if (!faults.injects(Fault.LOST_REQUEST, MISHAP, machine)) {
-            Duration delay = faults.injects(Fault.LATE_REQUEST, MISHAP, machine) ? faults.upTo(LATEST) : Duration.ZERO;
-            boolean losesReply = faults.injects(Fault.LOST_REPLY, MISHAP, machine);
-            loop.after(
-                    delay,
-                    loop.outside(),
-                    () -> machine.serve(handler)
-                            .filter(served -> !losesReply)
-                            .ifPresent(served -> served.whenComplete((reply, failure) -> answer.complete(served))
-                                    .isDone()));
-        }
-        if (faults.injects(Fault.REPEATED_REQUEST, MISHAP, machine)) {
-            loop.after(faults.upTo(LATEST), loop.outside(), () -> machine.serve(handler));
-        }
-        return await(answer, to);
-    }
-
-    private static byte[] await(Future<CompletableFuture<byte[]>> answer, Replica from) throws NoResponseException {
-        try {
-            return Deadline.after(PATIENCE)
-                    .await(answer)
-                    .orElseThrow(() ->
-                            new NoResponseException(NoResponseException.Kind.TOO_SLOW, "No answer from " + from, null))
-                    .join();
-        } catch (CompletionException failure) {
-            if (failure.getCause() instanceof ShardgateException refusal) {
-                throw refusal;
-            }
-            throw new NoResponseException(NoResponseException.Kind.CUT_OFF, from + " died", failure);
-        }
+        return network.call(
+                machine, node -> bytesOf(reply -> route.serve(node, new ByteArrayInputStream(request), reply)));
     }
 
     private static byte[] bytesOf(DurableFiles.Content content) {

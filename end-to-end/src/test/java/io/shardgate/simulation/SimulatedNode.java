@@ -51,7 +51,7 @@ record SimulatedNode(
         List<MergeScheduler> merges,
         QueryInterpreter queries)
         implements Machine.Probed {
-    /** So few that every run trims its logs. */
+    /** Snapshots are this frequent so that every run trims its logs. */
     private static final int SNAPSHOT_ENTRIES = 6;
 
     static SimulatedNode start(

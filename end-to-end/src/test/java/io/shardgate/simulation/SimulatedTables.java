@@ -18,9 +18,9 @@ record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolea
     static final TableName DISTRIBUTED = new TableName("default", "events");
     static final TableName LOCAL = new TableName("default", "events_local");
 
-    /** From now on every shard refuses what is queued. */
+    /** After this statement every shard refuses the new pieces, so they are parked. */
     static final String WIDEN_DISTRIBUTED = "ALTER TABLE events ADD COLUMN IF NOT EXISTS note String";
-    /** Later pieces pass again, in the same queue, and the parked ones wait on. */
+    /** After this statement new pieces pass again in the same queue, while the parked ones stay parked. */
     static final String RECREATE_DISTRIBUTED =
             "DROP TABLE IF EXISTS events; CREATE TABLE events (id UInt64) ENGINE = Distributed(my_cluster, default, events_local, id)";
 
@@ -58,7 +58,7 @@ record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolea
         return "TRUNCATE TABLE events_local" + (hasView ? "; TRUNCATE TABLE copy" : "");
     }
 
-    /** The statements as one change. */
+    /** Applies the statements as one change of the schema. */
     static Schema apply(String statements, Schema before) {
         Schema schema = before;
         for (String sql : statements.split(";", -1)) {

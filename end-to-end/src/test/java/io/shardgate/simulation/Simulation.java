@@ -8,6 +8,7 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.testkit.runtime.EventLoop;
+import io.shardgate.testkit.runtime.FakeNetwork;
 import io.shardgate.testkit.runtime.FakeWallClock;
 import io.shardgate.testkit.runtime.Fault;
 import io.shardgate.testkit.runtime.FaultInjector;
@@ -31,13 +32,14 @@ import java.util.stream.Stream;
 
 /**
  * One seeded run of the real queue, delivery, commit, merge and replication code, on a fake clock, network, disk and
- * ZooKeeper: two storms of faults under load, each followed by calm until all has drained, and then the {@link Invariants}.
+ * ZooKeeper. It has two periods of faults under load, lets the queues drain after each, and then checks the {@link
+ * Invariants}.
  */
 final class Simulation {
     private static final int SHARDS = 2;
     private static final int REPLICAS = 2;
     private static final int PRODUCERS = 3;
-    private static final Duration STORM = Duration.ofSeconds(6);
+    private static final Duration FAULT_PERIOD = Duration.ofSeconds(6);
     private static final Duration TICK = Duration.ofMillis(500);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final ClusterDefinition DEFINITION =
@@ -61,22 +63,23 @@ final class Simulation {
         tables = SimulatedTables.by(faults);
     }
 
-    FaultInjector dice() {
+    FaultInjector faults() {
         return faults;
     }
 
-    /** The first thing that went wrong. */
+    /** Runs, and returns the first failure. */
     Optional<Throwable> run() {
         return loop.run(() -> {
             faults.record(tables.toString());
             build();
             Producers producers = new Producers(faults, tables, gateways);
-            storm(producers);
-            // A change of the weights seldom completes in a storm. After this calm, old inserts come again under it.
+            runWithFaults(producers);
+            // A change of the weights seldom completes during faults. It does here, so the second period retries old
+            // inserts under the new weights.
             operator.upgrade();
             operator.changeWeights();
             calm();
-            storm(producers);
+            runWithFaults(producers);
             calm();
             check(new Invariants(producers.sent(), operator.truncatedAtVersion()));
         });
@@ -115,9 +118,9 @@ final class Simulation {
         operator.define(tables.create());
     }
 
-    private void storm(Producers producers) {
+    private void runWithFaults(Producers producers) {
         faults.startFaults();
-        Deadline end = Deadline.after(STORM);
+        Deadline end = Deadline.after(FAULT_PERIOD);
         List<Future<?>> actors = new ArrayList<>();
         for (int i = 0; i < PRODUCERS; i++) {
             actors.add(inBackground(() -> producers.produceUntil(end)));
@@ -169,7 +172,7 @@ final class Simulation {
             machines().forEach(Machine::losePower);
         }
         operator.define(SimulatedTables.WIDEN_LOCAL);
-        Deadline.sleep(SimulatedNetwork.LATEST);
+        Deadline.sleep(FakeNetwork.LONGEST_DELAY);
         Deadline deadline = Deadline.after(PATIENCE);
         while (!gateways.stream()
                 .allMatch(machine ->

@@ -99,11 +99,11 @@ class SimulationTest {
                 simulation.run().or(() -> SURPRISES.stream().findFirst());
         DurableFiles.deleteTree(folder);
         if (failure.isPresent()) {
-            simulation.dice().trace().forEach(System.out::println);
+            simulation.faults().trace().forEach(System.out::println);
             throw new AssertionError(
                     "Run it again with -Dseed=" + seed + " -Dseeds=1. " + failure.get(), failure.get());
         }
-        return simulation.dice();
+        return simulation.faults();
     }
 
     private static boolean isBug(Object logged) {

@@ -69,7 +69,7 @@ public final class ClusterMember implements AutoCloseable {
         return this;
     }
 
-    /** Returns once it answers, ready or not. */
+    /** Starts the app, and returns once it answers, ready or not. */
     public void launch() {
         String[] arguments = properties.entrySet().stream()
                 .map(each -> "--" + each.getKey() + "=" + each.getValue())
@@ -81,7 +81,7 @@ public final class ClusterMember implements AutoCloseable {
                 .run(arguments);
     }
 
-    /** Returns once it is ready for inserts. */
+    /** Starts the app, and returns once it is ready for inserts. */
     public ClusterMember start() {
         launch();
         HealthIndicator readiness = context().getBean("insertsHealthIndicator", HealthIndicator.class);

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 
+/** {@code ./shardgate hash-password} prints the hash of a password, for a user's configuration. */
 @Command(
         name = "hash-password",
         description =

@@ -34,7 +34,7 @@ public final class Launcher {
         System.exit(commandLine().execute(arguments));
     }
 
-    /** A mistake or a refusal gets one line, and no stack trace. */
+    /** The command line, set up to print a mistake or a refusal as one line without a stack trace. */
     public static CommandLine commandLine() {
         return new CommandLine(new Launcher())
                 .setExpandAtFiles(false)

@@ -49,7 +49,7 @@ public final class LocalCluster implements AutoCloseable {
         return start(member -> {});
     }
 
-    /** @param preparation has its say on each member before that starts */
+    /** @param preparation is called with each member before that member starts */
     public LocalCluster start(Consumer<ClusterMember> preparation) throws IOException {
         zooKeeper.start();
         gateway();
@@ -70,7 +70,7 @@ public final class LocalCluster implements AutoCloseable {
         return gateway("gateway");
     }
 
-    /** The gateway of this name. A new one is yet to be started. */
+    /** The gateway of this name. If it is new, the caller must start it. */
     public synchronized ClusterMember gateway(String name) {
         // Shards can only be added, so their number serves as the definition's revision.
         return member(
@@ -82,7 +82,7 @@ public final class LocalCluster implements AutoCloseable {
                         "shardgate.limits.memory", Runtime.getRuntime().maxMemory() / 4 + "B"));
     }
 
-    /** The node with these numbers, from 1. A new one is yet to be started. */
+    /** The node with these numbers, which count from 1. If it is new, the caller must start it. */
     public synchronized ClusterMember node(int shard, int replica) {
         String name = nameOf(shard, replica);
         return member(
@@ -94,7 +94,7 @@ public final class LocalCluster implements AutoCloseable {
                         "shardgate.limits.memory", Runtime.getRuntime().maxMemory() / 3 / shape.nodes() + "B"));
     }
 
-    /** The first gateway first. */
+    /** All members, starting with the first gateway. */
     public synchronized List<ClusterMember> members() {
         return List.copyOf(members.values());
     }
@@ -103,7 +103,7 @@ public final class LocalCluster implements AutoCloseable {
     public void close() throws IOException {
         Map<Boolean, List<ClusterMember>> byKind = members().stream()
                 .collect(Collectors.partitioningBy(member -> member.name().matches("s\\d+r\\d+")));
-        // Gateways first, while the nodes can still take what they have queued.
+        // The gateways stop first, while the nodes can still take what they have queued.
         inParallel(byKind.getOrDefault(false, List.of()), ClusterMember::close);
         inParallel(byKind.getOrDefault(true, List.of()), ClusterMember::close);
         zooKeeper.close();

@@ -10,11 +10,11 @@ import java.net.ServerSocket;
  * will not do: while it is closed, any outgoing connection may be given it.
  */
 public final class ReservedPort implements AutoCloseable {
-    // Below the ranges from which Linux, macOS and Windows give ports to connections.
+    // These ports lie below the ranges from which Linux, macOS and Windows give ports to connections.
     private static final int FIRST = 12_000;
     private static final int END = 18_000;
 
-    /** Bound to the next port, which keeps this pair from the reservations of every process. */
+    /** This socket holds the next port, which tells every other process that the pair is reserved. */
     private final ServerSocket token;
 
     private ReservedPort(ServerSocket token) {

@@ -19,7 +19,7 @@ public record SqlClient(URI server) {
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
 
-    /** The statement's output. Its failure is thrown. */
+    /** Returns the statement's output, or throws the server's error. */
     public String run(String sql) {
         return checked(post("/", "text/plain", sql.getBytes(UTF_8))).body();
     }

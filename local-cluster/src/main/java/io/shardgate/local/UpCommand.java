@@ -101,12 +101,12 @@ class UpCommand implements Callable<Integer> {
         }
     }
 
-    /** Does what the command has to do with a running cluster, and says whether to leave it running. */
+    /** Runs the command's own work on the started cluster, and returns whether the cluster should stay up. */
     boolean staysUpAfter(LocalCluster cluster) {
         return true;
     }
 
-    /** Not over HTTP, where the gateway may ask for a password that this command does not have. */
+    /** Calls the interpreter directly, because over HTTP the gateway may ask for a password that this command lacks. */
     private static void createDatabase(ClusterMember gateway, String name) {
         Statement.Ddl create = new Statement.CreateDatabase(name, /* ifNotExists= */ true, "");
         gateway.bean(DdlExecutor.class)

@@ -6,6 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
+/** The digests that identify a file and a load. */
 final class Digests {
     private static final int KEPT_BYTES = 16;
 

@@ -51,7 +51,7 @@ final class FileLoad {
         return checkpoint;
     }
 
-    /** Returns the line that sums it up. */
+    /** Sends the file, and returns its summary line. */
     String run() throws IOException {
         place = checkpoint.read();
         acknowledged = place.rows();
@@ -84,7 +84,10 @@ final class FileLoad {
         progress.show("Loading", file, chunk);
     }
 
-    /** Cutting by rows instead would give a file that is not sorted an insert for every hundred rows or so. */
+    /**
+     * Splits a chunk by partitions. Splitting an unsorted file by rows would need an insert for every hundred rows or
+     * so.
+     */
     private void sendByPartitions(SourceFile.Chunk chunk, RowGrouping partitions, String token) throws IOException {
         int sentBefore = PartitionFinder.select(chunk.rows(), partitions, 0, place.partitions())
                 .block()

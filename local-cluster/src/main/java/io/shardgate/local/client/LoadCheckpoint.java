@@ -16,7 +16,10 @@ record LoadCheckpoint(Path file) {
     private static final VersionedJsonCodec<Place> IN_CHUNK =
             new VersionedJsonCodec<>("The bookmark of a chunk", 1, Place.class);
 
-    /** The file's first {@code rows} are in, and so are the first {@code partitions} of the {@code chunkRows} after them. */
+    /**
+     * The table has the file's first {@code rows}, and the first {@code partitions} of the chunk of {@code chunkRows}
+     * after them.
+     */
     record Place(long rows, int chunkRows, int partitions) {
         static final Place START = after(0);
 
@@ -54,7 +57,9 @@ record LoadCheckpoint(Path file) {
         Files.deleteIfExists(file);
     }
 
-    /** It counts only while it is about the chunk that follows the rows in the main file. */
+    /**
+     * Holds the progress within one chunk. It is valid only if that chunk follows the rows that the main file counts.
+     */
     private Path chunkFile() {
         return file.resolveSibling("chunk-" + file.getFileName());
     }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 /** {@code ./shardgate load}. */
 @Command(name = "load", description = "Insert files of any size. Safe to run again after an interruption.")
 public final class LoadCommand extends ClientCommand {
-    /** Half of what closes a block at the gateway, so a chunk is one block. */
+    /** This is half the size at which the gateway closes a block, so that a chunk is always one block. */
     private static final long CHUNK_BYTES = 16 << 20;
 
     @Parameters(index = "0", paramLabel = "TABLE", description = "table or database.table.")
@@ -100,7 +100,7 @@ public final class LoadCommand extends ClientCommand {
                                 + " is stored again. Leave insert_deduplicate on, and give the table a dedup window");
             }
             List<FileLoad> loads = check(table, settings, pipes, progress);
-            forgetStaleBookmarks(table, loads);
+            deleteStaleCheckpoints(table, loads);
             for (FileLoad load : loads) {
                 String summary = load.run();
                 progress.erase();
@@ -133,8 +133,8 @@ public final class LoadCommand extends ClientCommand {
         return loads;
     }
 
-    /** If the table has been emptied since, the rows that a bookmark stands for are gone. */
-    private void forgetStaleBookmarks(RemoteTable table, List<FileLoad> loads) throws IOException {
+    /** Deletes the checkpoints of a table that has been emptied since, because the rows that they count are gone. */
+    private void deleteStaleCheckpoints(RemoteTable table, List<FileLoad> loads) throws IOException {
         List<LoadCheckpoint> found = loads.stream()
                 .map(FileLoad::bookmark)
                 .filter(LoadCheckpoint::exists)

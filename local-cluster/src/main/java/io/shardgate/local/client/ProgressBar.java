@@ -3,7 +3,7 @@ package io.shardgate.local.client;
 import java.io.PrintStream;
 import java.util.Locale;
 
-/** One line that is redrawn on a terminal. A log gets the notes alone. */
+/** Shows progress as one line that is redrawn on a terminal. Output that is no terminal gets only the notes. */
 final class ProgressBar implements AutoCloseable {
     private static final int WIDTH = 30;
     private static final String ERASE_LINE = "\r\033[K";

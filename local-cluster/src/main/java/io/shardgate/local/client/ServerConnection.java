@@ -89,7 +89,7 @@ final class ServerConnection {
         return request;
     }
 
-    /** The successful answer. Any other is thrown, with the server's code and status. */
+    /** Returns a successful response, and throws any other as the server's error. */
     HttpResponse<InputStream> send(HttpRequest request) {
         try {
             HttpResponse<InputStream> response = client().send(request, HttpResponse.BodyHandlers.ofInputStream());

@@ -49,7 +49,7 @@ final class SourceFile {
     private final long bytes;
     private final @Nullable FileTime modified;
 
-    /** What came through the path, if it is a pipe. */
+    /** The copy of the input if the path is a pipe, which can be read only once. */
     private final @Nullable FileChannel copy;
 
     private final Optional<Compression> compression;

@@ -71,7 +71,10 @@ public final class SqlCommand extends ClientCommand {
                 : HttpRequest.BodyPublishers.ofString(query, UTF_8);
     }
 
-    /** Only then is standard input read: otherwise it may belong to the shell script around this command. */
+    /**
+     * Whether the SQL ends in an insert that lacks its rows. Only then is standard input read, since it may otherwise
+     * belong to the script around this command.
+     */
     private boolean awaitsData(String sql) throws IOException {
         ScriptReader script =
                 new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), values, Integer.MAX_VALUE);
@@ -82,7 +85,7 @@ public final class SqlCommand extends ClientCommand {
                         && new String(script.data().readAllBytes(), UTF_8).isBlank();
             }
         } catch (ShardgateException malformed) {
-            // The server reports it, and says which statements ran before it.
+            // The server reports the syntax error, and says which statements ran before it.
             return false;
         }
         return lacksData;

@@ -76,7 +76,7 @@ public final class FakeCatalog implements Catalog {
         if (!disk.wasCatalogDamaged) {
             throw new AssertionError("A sound catalog is taken for a damaged one: " + finding);
         }
-        disk.dice.record(disk + " notices: " + finding);
+        disk.faults.record(disk + " notices: " + finding);
     }
 
     private void change(Consumer<Contents> change) {

@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** One machine's disk, which outlasts its processes. Any write may be its process's last, or may fail. */
+/** One machine's disk, which outlasts its processes. Any write may fail, or kill the process that makes it. */
 public final class FakeDisk {
     private static final double DEATH_AT_A_WRITE = 0.004;
     private static final Duration FSYNC = Duration.ofMillis(5);
 
     final Inode top = new Inode(true);
     final Path root;
-    final FaultInjector dice;
+    final FaultInjector faults;
 
     boolean keepsAllWrites;
     boolean wasCatalogDamaged;
@@ -32,7 +32,7 @@ public final class FakeDisk {
     /** @param root a real folder, in which DuckDB finds a copy of each part */
     public FakeDisk(Path root, FaultInjector faults) {
         this.root = root;
-        this.dice = faults;
+        this.faults = faults;
     }
 
     /** The root, as one run of a process sees it. */
@@ -49,31 +49,34 @@ public final class FakeDisk {
         return new FakeKeyValueStore(blockIds, this, process);
     }
 
-    /** For a process that is up. The copy of its log survives, as it does every kill: that needs no fsync. */
+    /**
+     * May kill a running process and damage its catalog. The node's copy of its log survives, since a kill keeps the
+     * page cache.
+     */
     public void injectCatalogFault(FakeProcess process, double probability) {
-        if (dice.injects(Fault.DAMAGED_CATALOG, probability, this)) {
+        if (faults.injects(Fault.DAMAGED_CATALOG, probability, this)) {
             keepsAllWrites = true;
             process.kill();
             keepsAllWrites = false;
             wasCatalogDamaged = true;
-            catalog = dice.chance(0.5) ? earlierCatalog.copy() : new FakeCatalog.Contents();
+            catalog = faults.chance(0.5) ? earlierCatalog.copy() : new FakeCatalog.Contents();
             earlierCatalog = catalog.copy();
-        } else if (dice.chance(0.3)) {
+        } else if (faults.chance(0.3)) {
             earlierCatalog = catalog.copy();
         }
     }
 
     public void injectFault(FakeProcess process, double probability) {
-        if (dice.injects(Fault.KILL, probability, this)) {
+        if (faults.injects(Fault.KILL, probability, this)) {
             process.kill();
-        } else if (dice.injects(Fault.POWER_FAILURE, probability, this)) {
+        } else if (faults.injects(Fault.POWER_FAILURE, probability, this)) {
             losePower(process);
         }
     }
 
     public void losePower(FakeProcess process) {
         process.kill();
-        top.losePower(dice, dice.oneOf(List.of(0.0, 0.5, 0.9)));
+        top.losePower(faults, faults.oneOf(List.of(0.0, 0.5, 0.9)));
     }
 
     void beforeWrite(FakeProcess process) {
@@ -83,24 +86,24 @@ public final class FakeDisk {
     }
 
     boolean isFull() {
-        if (dice.injects(Fault.FULL_DISK, 0.004, this)) {
-            full = Deadline.after(dice.upTo(Duration.ofSeconds(2)));
+        if (faults.injects(Fault.FULL_DISK, 0.004, this)) {
+            full = Deadline.after(faults.upTo(Duration.ofSeconds(2)));
         }
         return !full.hasPassed();
     }
 
     boolean failsFsync() {
-        return dice.injects(Fault.FAILED_FSYNC, 0.01, this);
+        return faults.injects(Fault.FAILED_FSYNC, 0.01, this);
     }
 
     void sync(Inode inode, Path path, FakeProcess process) throws IOException {
         beforeWrite(process);
         Runnable completion = inode.beginSync();
-        // Others run meanwhile, but only where the caller holds no lock: the loop cannot wait for one.
+        // Other tasks run during the fsync, unless the caller holds a lock: the event loop cannot wait for locks.
         if (path.toString().endsWith(".log")
                 || path.toString().endsWith(".journal")
                 || (!inode.isFolder && path.toString().contains("/parts/"))) {
-            Deadline.sleep(dice.upTo(FSYNC));
+            Deadline.sleep(faults.upTo(FSYNC));
         }
         if (failsFsync()) {
             inode.failSync();

@@ -17,7 +17,7 @@ import java.nio.file.spi.FileSystemProvider;
 import java.util.Arrays;
 import java.util.Set;
 
-/** A volume as a {@code java.nio} file system, for one run of a process. */
+/** A {@link FakeDisk} as a {@code java.nio} file system, for one run of a process. */
 final class FakeFileSystem extends FileSystem {
     private final FakeFileSystemProvider provider;
 
@@ -25,17 +25,17 @@ final class FakeFileSystem extends FileSystem {
         provider = new FakeFileSystemProvider(this, disk, process);
     }
 
-    /** A real path does the work with names; only its file system differs. */
-    private record Names(FakeFileSystem mount, Path real) implements InvocationHandler {
+    /** A fake path delegates to a real one, and differs only in the file system that it reports. */
+    private record Names(FakeFileSystem fileSystem, Path real) implements InvocationHandler {
         @Override
         public Object invoke(Object proxy, Method method, Object[] arguments) throws ReflectiveOperationException {
             if (method.getName().equals("getFileSystem")) {
-                return mount;
+                return fileSystem;
             }
             Object[] plain = arguments == null ? new Object[0] : arguments.clone();
             Arrays.setAll(plain, i -> plain[i] instanceof Path path ? real(path) : plain[i]);
             Object result = method.invoke(real, plain);
-            return result instanceof Path path ? mount.wrap(path) : result;
+            return result instanceof Path path ? fileSystem.wrap(path) : result;
         }
 
         private static Path real(Path path) {
@@ -43,7 +43,9 @@ final class FakeFileSystem extends FileSystem {
         }
     }
 
-    /** DuckDB reads real files. It only gets to once the node has checked this one's checksum. */
+    /**
+     * DuckDB can only read real files, so it gets a real copy. The node has checked the fake file's checksum by then.
+     */
     static void mirror(Path path, Inode file) throws IOException {
         if (path.toString().endsWith(".parquet")) {
             Files.createDirectories(real(path).getParent());

@@ -29,7 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The file operations that the apps use, on a volume's inodes. */
+/** The file operations that the apps use, on the inodes of a {@link FakeDisk}. */
 final class FakeFileSystemProvider extends FileSystemProvider {
     private final FakeFileSystem fileSystem;
     private final FakeDisk disk;
@@ -129,7 +129,10 @@ final class FakeFileSystemProvider extends FileSystemProvider {
         return type.cast(Attributes.of(find(path)));
     }
 
-    /** The real disk's: a full one shows only when a write fails, as it does when another program filled it. */
+    /**
+     * Reports the real disk's free space. So a full disk shows only when a write fails, as when another program has
+     * filled it.
+     */
     @Override
     public FileStore getFileStore(Path path) throws IOException {
         return Files.getFileStore(disk.root.getParent());

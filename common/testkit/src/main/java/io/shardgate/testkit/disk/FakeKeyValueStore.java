@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 
-/** Stands in for RocksDB. */
+/** Stands in for RocksDB, and loses unsynced writes in a crash as it does. */
 final class FakeKeyValueStore implements KeyValueStore {
     private final WriteBehindBuffer<NavigableMap<byte[], byte[]>> contents;
     private final FakeDisk disk;

@@ -16,7 +16,7 @@ final class Inode {
 
     private SortedMap<String, Inode> durableEntries = new TreeMap<>();
     private byte[] durableBytes = new byte[0];
-    /** What a failed fsync was to write. The kernel then takes it for written, and no later fsync saves it. */
+    /** The bytes that a failed fsync was to write. Linux marks them clean, so no later fsync saves them. */
     private final BitSet dropped = new BitSet();
 
     Inode(boolean isFolder) {
@@ -42,7 +42,10 @@ final class Inode {
         dropped.set(Math.min(durableBytes.length, bytes.length), bytes.length);
     }
 
-    /** Keeps what was synced, and of the rest a share by chance: each name on its own, and a file's bytes up to a tear. */
+    /**
+     * Keeps what was synced, and a random share of the rest: each folder entry on its own, and a prefix of each file's
+     * new bytes.
+     */
     void losePower(FaultInjector faults, double luck) {
         SortedSet<String> names = new TreeSet<>(entries.keySet());
         names.addAll(durableEntries.keySet());

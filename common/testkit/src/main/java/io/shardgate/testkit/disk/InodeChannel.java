@@ -11,6 +11,7 @@ import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 
+/** An open file of a {@link FakeDisk}. Its writes and fsyncs can fail, or kill the process. */
 final class InodeChannel extends FileChannel {
     private final Inode inode;
     private final Path path;

@@ -44,7 +44,7 @@ final class WriteBehindBuffer<T> {
 
     /** Keeps some of what was not synced, and drops the rest. */
     void breakOff() {
-        store(disk.keepsAllWrites ? unsynced.size() : disk.dice.random().nextInt(unsynced.size() + 1));
+        store(disk.keepsAllWrites ? unsynced.size() : disk.faults.random().nextInt(unsynced.size() + 1));
         unsynced.clear();
     }
 

@@ -43,7 +43,7 @@ public final class EventLoop {
     private long order;
     private Throwable failure;
 
-    /** Either starts a task or ends a wait. */
+    /** An event either starts a task or ends a wait. */
     private record Event(long time, long order, FakeProcess process, Runnable task, Wait resumed) {}
 
     private static final class Wait {
@@ -82,7 +82,7 @@ public final class EventLoop {
         return process;
     }
 
-    /** For what belongs to no process: producers, the network and ZooKeeper. */
+    /** The process that is never killed. Producers, the network and ZooKeeper run in it. */
     public FakeProcess outside() {
         return outside;
     }
@@ -193,7 +193,7 @@ public final class EventLoop {
             try {
                 event.task().run();
             } catch (FakeProcess.Killed died) {
-                // Its process is gone, and nobody hears of it.
+                // The task's process was killed, which is no failure of the run.
             } catch (RuntimeException | Error thrown) {
                 fail(thrown);
                 processes.forEach(FakeProcess::kill);

@@ -9,7 +9,9 @@ public final class FakeProcess {
     private boolean isDead;
     long pausedUntil;
 
-    /** Unwinds a dead process's threads. All that they try on the way fails alike, so none leaves a trace. */
+    /**
+     * Thrown to unwind the threads of a killed process. Every fake throws it again, so cleanup code changes nothing.
+     */
     public static final class Killed extends Error {
         private static final long serialVersionUID = 1;
 

@@ -1,6 +1,6 @@
 package io.shardgate.testkit.runtime;
 
-/** What can go wrong. Each run has some of these, since one that strikes all the time can hide another. */
+/** What can go wrong. Each run enables only some kinds, because a frequent fault can hide a rare one. */
 public enum Fault {
     LOST_REQUEST,
     LOST_REPLY,

@@ -9,7 +9,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
 
-/** All of a run's chance, from its seed, and the record of what happened. */
+/**
+ * Draws every random choice of a run from one seed, decides when a fault happens, and keeps the run's trace. No fault
+ * happens before {@link #startFaults()}.
+ */
 public final class FaultInjector {
     private final Random random;
     private final Set<Fault> possible = EnumSet.noneOf(Fault.class);
@@ -19,7 +22,7 @@ public final class FaultInjector {
     long nanos;
 
     public FaultInjector(long seed) {
-        // The first numbers of java.util.Random are alike for seeds that are.
+        // Close seeds give java.util.Random nearly the same first numbers, so the seed is mixed first.
         random = new Random(new SplittableRandom(seed).nextLong());
         Arrays.stream(Fault.values()).filter(fault -> chance(0.6)).forEach(possible::add);
     }
@@ -49,12 +52,12 @@ public final class FaultInjector {
     }
 
     public boolean injects(Fault fault, double probability, Object victim) {
-        boolean strikes = areFaultsOn && possible.contains(fault) && chance(probability);
-        if (strikes) {
+        boolean happens = areFaultsOn && possible.contains(fault) && chance(probability);
+        if (happens) {
             injected.add(fault);
-            record(fault + " strikes " + victim);
+            record(fault + " at " + victim);
         }
-        return strikes;
+        return happens;
     }
 
     public Set<Fault> injected() {

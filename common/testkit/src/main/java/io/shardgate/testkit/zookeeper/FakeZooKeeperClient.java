@@ -18,7 +18,9 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooDefs;
 
-/** One process's connection to the ensemble, which breaks at the worst moments. */
+/**
+ * One process's connection to a {@link FakeZooKeeper}. It can drop, lose its session, or lose the answer to a write.
+ */
 public final class FakeZooKeeperClient implements ZnodeStore {
     private static final Duration OUTAGE = Duration.ofSeconds(3);
 
