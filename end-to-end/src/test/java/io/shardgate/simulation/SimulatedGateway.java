@@ -24,6 +24,7 @@ import io.shardgate.insert.InsertService;
 import io.shardgate.settings.RequestLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 
 /** The gateway's write path, put together as its configuration classes do. */
 record SimulatedGateway(
@@ -35,7 +36,9 @@ record SimulatedGateway(
         MemoryBudget memory = new MemoryBudget(1L << 40);
         // The journal is so small that it starts over several times in a run.
         int journalBytes = TimeAndRandom.current().random().nextInt(1, 8000);
-        QueueStore queues = new QueueStore(resources.root().resolve("queues"), 0, journalBytes, resources.scheduler());
+        Duration linger = Duration.ofMillis(TimeAndRandom.current().random().nextInt(10));
+        QueueStore queues =
+                new QueueStore(resources.root().resolve("queues"), 0, journalBytes, linger, resources.scheduler());
         ReceiptStore receipts = new ReceiptStore(resources.clock());
         EpochTracker epochs = new EpochTracker(cluster);
         ReplicaFailover failover = new ReplicaFailover(cluster, transport, resources.clock());
@@ -46,7 +49,7 @@ record SimulatedGateway(
                 epochs,
                 new IdempotencyKeyCache(resources.blockIds(), cluster, resources.clock(), resources.scheduler()),
                 new BackgroundDelivery(queues, receipts, resources.clock()),
-                new ForegroundDelivery(failover, cluster, memory, resources.scheduler()),
+                new ForegroundDelivery(failover, cluster, memory, linger, resources.scheduler()),
                 receipts,
                 resources.root());
         InsertService inserts = new InsertService(

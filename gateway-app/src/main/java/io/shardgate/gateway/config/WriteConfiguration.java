@@ -35,7 +35,7 @@ import org.springframework.context.annotation.Configuration;
 
 /** The write path, from a routed block to a shard. */
 @Configuration(proxyBeanMethods = false)
-@EnableConfigurationProperties(QueueProperties.class)
+@EnableConfigurationProperties({QueueProperties.class, InsertProperties.class})
 class WriteConfiguration {
     private static final int JOURNAL_BYTES = 8 << 20;
 
@@ -47,8 +47,14 @@ class WriteConfiguration {
     }
 
     @Bean
-    QueueStore queues(DataFolder folder, QueueProperties properties, Scheduler scheduler) throws IOException {
-        return new QueueStore(folder.resolve("queues"), properties.diskReserve().toBytes(), JOURNAL_BYTES, scheduler);
+    QueueStore queues(DataFolder folder, QueueProperties properties, InsertProperties inserts, Scheduler scheduler)
+            throws IOException {
+        return new QueueStore(
+                folder.resolve("queues"),
+                properties.diskReserve().toBytes(),
+                JOURNAL_BYTES,
+                inserts.linger(),
+                scheduler);
     }
 
     @Bean
@@ -97,8 +103,9 @@ class WriteConfiguration {
     }
 
     @Bean
-    ForegroundDelivery foreground(ReplicaFailover failover, ClusterView cluster, Scheduler scheduler) {
-        return new ForegroundDelivery(failover, cluster, batchMemory, scheduler);
+    ForegroundDelivery foreground(
+            ReplicaFailover failover, ClusterView cluster, InsertProperties inserts, Scheduler scheduler) {
+        return new ForegroundDelivery(failover, cluster, batchMemory, inserts.linger(), scheduler);
     }
 
     @Bean

@@ -18,6 +18,7 @@ import io.shardgate.sql.parser.SqlParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
@@ -35,7 +36,8 @@ class DiskReserveTest {
     @Test
     void aTableWhoseShardStaysDownIsRefusedBeforeTheDiskFillsAndOthersGoOn() throws IOException {
         try (ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
-                QueueStore queues = new QueueStore(root, () -> DISK_BYTES - usedBytes(), RESERVE, 1 << 10, threads)) {
+                QueueStore queues = new QueueStore(
+                        root, () -> DISK_BYTES - usedBytes(), RESERVE, 1 << 10, Duration.ZERO, threads)) {
             DistributedTable stuck = table("stuck");
             ShardgateException refusal = catchThrowableOfType(ShardgateException.class, () -> {
                 while (usedBytes() < DISK_BYTES) {

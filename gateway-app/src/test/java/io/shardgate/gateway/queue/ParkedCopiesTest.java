@@ -12,6 +12,7 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
@@ -32,7 +33,7 @@ class ParkedCopiesTest {
 
     @BeforeEach
     void parkTwoPiecesAtTwoReplicas() throws IOException {
-        fsyncs = new FsyncScheduler(folder, 1 << 20, threads);
+        fsyncs = new FsyncScheduler(folder, 1 << 20, Duration.ZERO, threads);
         queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
         queue.setDestinations(Set.of("a", "b"));
         queue.append(QueueFixtures.of(1, new long[] {1}), Instant.EPOCH);

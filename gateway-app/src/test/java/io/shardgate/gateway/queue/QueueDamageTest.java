@@ -12,6 +12,7 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ class QueueDamageTest {
         Random random = new Random(seed);
         Path folder = Files.createTempDirectory(Path.of("target"), "queue");
         try (ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
-                FsyncScheduler fsyncs = new FsyncScheduler(folder, 1 << 20, threads)) {
+                FsyncScheduler fsyncs = new FsyncScheduler(folder, 1 << 20, Duration.ZERO, threads)) {
             List<Integer> ends = fill(new ShardQueue(KEY, folder, fsyncs, queue -> {}), random);
             Path segment = DurableFiles.list(folder).get(0);
             byte[] sound = Files.readAllBytes(segment);

@@ -11,6 +11,7 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,7 @@ class SharedJournalTest {
 
         int whole = 0;
         for (int shard = 1; shard <= QUEUES; shard++) {
-            try (FsyncScheduler fsyncs = new FsyncScheduler(afterPowerFailure, 1 << 20, threads);
+            try (FsyncScheduler fsyncs = new FsyncScheduler(afterPowerFailure, 1 << 20, Duration.ZERO, threads);
                     ShardQueue queue = open(afterPowerFailure, shard, fsyncs)) {
                 whole += QueueFixtures.drain(queue).size();
             }
@@ -79,7 +80,7 @@ class SharedJournalTest {
     @Test
     void startsOverAtItsSizeAndIsGoneAfterACleanStop() throws IOException {
         int journalBytes = 2000;
-        FsyncScheduler fsyncs = new FsyncScheduler(root, journalBytes, threads);
+        FsyncScheduler fsyncs = new FsyncScheduler(root, journalBytes, Duration.ZERO, threads);
         try (ShardQueue queue = open(root, 1, fsyncs)) {
             for (int i = 0; i < 200; i++) {
                 insert(List.of(queue), i);
@@ -94,7 +95,7 @@ class SharedJournalTest {
 
     @Test
     void recordsAreSentWhetherOrNotTheirFileHasThemYet() throws IOException {
-        FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, threads);
+        FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, Duration.ZERO, threads);
         try (ShardQueue queue = open(root, 1, fsyncs)) {
             long sent = 0;
             for (int id = 1; id <= 400; id++) {
@@ -115,7 +116,7 @@ class SharedJournalTest {
     /** Leaves the journal, and each segment as it was at its only fsync. Returns the segments as they should be. */
     private Map<Path, byte[]> insertAndLosePower() throws IOException {
         List<ShardQueue> queues = new ArrayList<>();
-        try (FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, threads)) {
+        try (FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, Duration.ZERO, threads)) {
             for (int shard = 1; shard <= QUEUES; shard++) {
                 queues.add(open(root, shard, fsyncs));
             }

@@ -26,7 +26,7 @@ import java.util.function.Function;
 public final class ForegroundDelivery implements AutoCloseable {
     private final Function<Destination, ForegroundLane> newLane;
     private final ClusterView cluster;
-    private final Crowd crowd = new Crowd();
+
     private final Map<LaneKey, ForegroundLane> lanes = new ConcurrentHashMap<>();
 
     /** A lane keeps its order, so inserts that may wait for a quorum do not share one with those that need not. */
@@ -35,9 +35,10 @@ public final class ForegroundDelivery implements AutoCloseable {
     private record Submission(
             int shard, List<PieceSpool.SpooledPiece> pieces, List<ForegroundLane.SubmittedPiece> submitted) {}
 
-    public ForegroundDelivery(ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Scheduler scheduler) {
+    public ForegroundDelivery(
+            ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Duration linger, Scheduler scheduler) {
         this.cluster = cluster;
-        newLane = destination -> new ForegroundLane(destination, crowd, failover, cluster, memory, scheduler);
+        newLane = destination -> new ForegroundLane(destination, failover, cluster, memory, linger, scheduler);
     }
 
     /** The deadline that the insert's settings give it, counted from now. */
@@ -59,15 +60,12 @@ public final class ForegroundDelivery implements AutoCloseable {
             }
         }
         InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
-        crowd.arrive();
-        try {
-            awaitTogether(submissions, deadline);
-            for (Submission submission : submissions) {
-                outcomes.addCopy(submission.shard(), submission.pieces(), await(submission, insert, deadline));
-            }
-        } finally {
-            crowd.leave();
+
+        awaitTogether(submissions, deadline);
+        for (Submission submission : submissions) {
+            outcomes.addCopy(submission.shard(), submission.pieces(), await(submission, insert, deadline));
         }
+
         return outcomes.receiptFor(insert);
     }
 

@@ -8,6 +8,7 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.Linger;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.insert.PieceSpool;
@@ -34,11 +35,8 @@ final class ForegroundLane implements AutoCloseable {
     /** How long an insert without a deadline waits for a failing shard: enough for a failover, not for an outage. */
     private static final Duration SHORT_WAIT = Duration.ofSeconds(1);
 
-    /** After a shared batch the lane waits for its producers to come back, never longer than the batch took. */
-    private static final Duration WAIT_FOR_EACH = Duration.ofMillis(1);
-
     private final Destination destination;
-    private final Crowd crowd;
+    private final Linger linger;
     private final ReplicaFailover failover;
     private final ClusterView cluster;
     private final MemoryBudget memory;
@@ -85,13 +83,13 @@ final class ForegroundLane implements AutoCloseable {
 
     ForegroundLane(
             Destination destination,
-            Crowd crowd,
             ReplicaFailover failover,
             ClusterView cluster,
             MemoryBudget memory,
+            Duration linger,
             Scheduler scheduler) {
         this.destination = destination;
-        this.crowd = crowd;
+        this.linger = new Linger(linger, Batch.MAX_PIECES);
         this.failover = failover;
         this.cluster = cluster;
         this.memory = memory;
@@ -105,6 +103,7 @@ final class ForegroundLane implements AutoCloseable {
             pieces.add(new SubmittedPiece(entry, hasDeadline));
         }
         waiting.addAll(pieces);
+        linger.join();
         job.wake();
         return pieces;
     }
@@ -120,16 +119,19 @@ final class ForegroundLane implements AutoCloseable {
     }
 
     private Duration step() {
-        long arrivalsBefore = crowd.arrivals();
+        if (isEmpty()) {
+            return BackgroundJob.UNTIL_WOKEN;
+        }
+        linger.await();
+        linger.closeGroup();
         BatchCapacity capacity = new BatchCapacity();
         List<SubmittedPiece> pieces = takeBatch(capacity);
         if (pieces.isEmpty()) {
             return BackgroundJob.UNTIL_WOKEN;
         }
-        long start = TimeAndRandom.current().nanoTime();
+
         List<PieceOutcome> outcomes = send(pieces);
-        long tookNanos = TimeAndRandom.current().nanoTime() - start;
-        int expected = crowd.present();
+
         boolean areDecided = true;
         synchronized (this) {
             for (int i = 0; i < pieces.size(); i++) {
@@ -137,11 +139,12 @@ final class ForegroundLane implements AutoCloseable {
                 areDecided &= outcomes.get(i).isDecided();
             }
         }
-        if (areDecided && !capacity.isFull()) {
-            long patience = Math.min(tookNanos, WAIT_FOR_EACH.toNanos() * (pieces.size() - 1));
-            crowd.awaitArrivals(arrivalsBefore + expected, Deadline.after(Duration.ofNanos(patience)));
-        }
+
         return areDecided ? Duration.ZERO : RETRY_PAUSE;
+    }
+
+    private synchronized boolean isEmpty() {
+        return waiting.isEmpty();
     }
 
     private synchronized List<SubmittedPiece> takeBatch(BatchCapacity capacity) {

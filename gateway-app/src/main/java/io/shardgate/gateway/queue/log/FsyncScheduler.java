@@ -4,6 +4,7 @@ import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.Linger;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,12 +35,15 @@ public final class FsyncScheduler implements AutoCloseable {
 
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
+    /** An fsync costs as much CPU as two small inserts, so little is gained by sharing it among more than this many. */
+    private static final int FULL_GROUP = 16;
+
     private final Path root;
     private final int journalBytes;
     private final Scheduler scheduler;
     private final BackgroundJob rounds;
     private final BackgroundJob clearing;
-    private final Rest rest = new Rest();
+    private final Linger linger;
     private final Queue<LogAppender> enlisted = new ConcurrentLinkedQueue<>();
 
     /** Those with records that only the journal has made safe. */
@@ -50,11 +54,13 @@ public final class FsyncScheduler implements AutoCloseable {
 
     private @Nullable SharedJournal journal;
     private boolean hasJournalFailed;
+    private boolean wasLastRoundJournalled;
 
     /** Must come before the queues are opened, since it completes their segments. */
-    public FsyncScheduler(Path root, int journalBytes, Scheduler scheduler) throws IOException {
+    public FsyncScheduler(Path root, int journalBytes, Duration linger, Scheduler scheduler) throws IOException {
         this.root = root;
         this.journalBytes = journalBytes;
+        this.linger = new Linger(linger, FULL_GROUP);
         this.scheduler = scheduler;
         SharedJournal.replayAll(root);
         rounds = new BackgroundJob("Syncing the queues", scheduler, this::serve);
@@ -67,8 +73,9 @@ public final class FsyncScheduler implements AutoCloseable {
         rounds.wake();
     }
 
-    void noteWaiter() {
-        rest.arrive();
+    /** Counts an insert that is about to append to some queues and wait for their fsync. */
+    public void expectInsert() {
+        linger.join();
     }
 
     void retryLater(LogAppender appender) {
@@ -94,8 +101,15 @@ public final class FsyncScheduler implements AutoCloseable {
     }
 
     private Duration serve() {
+        if (enlisted.isEmpty()) {
+            return BackgroundJob.UNTIL_WOKEN;
+        }
+        // Large records need their own segment's fsync, so they would gain nothing from a wait.
+        if (wasLastRoundJournalled) {
+            linger.await();
+        }
+        linger.closeGroup();
         List<LogAppender.FsyncRound> small = new ArrayList<>();
-        rest.beginRound();
         try {
             for (int left = enlisted.size(); left > 0; left--) {
                 LogAppender appender = enlisted.remove();
@@ -120,9 +134,7 @@ public final class FsyncScheduler implements AutoCloseable {
         } finally {
             small.forEach(LogAppender.FsyncRound::failUnlessEnded);
         }
-        if (small.stream().anyMatch(LogAppender.FsyncRound::isShared)) {
-            rest.take();
-        }
+        wasLastRoundJournalled = !small.isEmpty();
         return BackgroundJob.UNTIL_WOKEN;
     }
 

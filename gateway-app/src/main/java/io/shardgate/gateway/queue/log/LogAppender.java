@@ -35,7 +35,7 @@ public final class LogAppender implements AutoCloseable {
 
     private long nextNumber;
     private long nextByte;
-    private int waiting;
+
     private @Nullable CompletableFuture<Boolean> nextSync;
     private boolean needsOwnFsync;
     private boolean isInRound;
@@ -44,7 +44,7 @@ public final class LogAppender implements AutoCloseable {
     /** The records that were appended before it began. Whoever has it must end it. */
     final class FsyncRound {
         private final CompletableFuture<Boolean> done;
-        private final boolean isShared = waiting > 1;
+
         private final long endNumber = nextNumber;
         private final List<SegmentWriter> files = new ArrayList<>(open);
         private final List<Segment> reached = new ArrayList<>();
@@ -56,10 +56,6 @@ public final class LogAppender implements AutoCloseable {
             for (SegmentWriter file : files) {
                 reached.add(file.beginRound(copy.isPresent()));
             }
-        }
-
-        boolean isShared() {
-            return isShared;
         }
 
         /** All that is not yet safe, if that suits the journal. */
@@ -160,9 +156,9 @@ public final class LogAppender implements AutoCloseable {
         if (failure != null) {
             return CompletableFuture.failedFuture(failure);
         }
-        waiting++;
+
         requestRound();
-        fsyncs.noteWaiter();
+
         return requireNonNull(nextSync);
     }
 
@@ -214,8 +210,6 @@ public final class LogAppender implements AutoCloseable {
             failure = new IOException(unforeseen);
             done.completeExceptionally(failure);
             throw unforeseen;
-        } finally {
-            waiting = 0;
         }
     }
 

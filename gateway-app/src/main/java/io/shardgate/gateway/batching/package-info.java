@@ -1,0 +1,5 @@
+/** How pieces are grouped into one fsync or one request to a shard. */
+@NullMarked
+package io.shardgate.gateway.batching;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,20 @@
+package io.shardgate.gateway.config;
+
+import io.shardgate.error.ErrorCode;
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The properties under {@code shardgate.insert}.
+ *
+ * @param linger how long concurrent inserts wait for others to share their journal fsync or foreground batch
+ */
+@ConfigurationProperties("shardgate.insert")
+record InsertProperties(@DefaultValue("5ms") Duration linger) {
+    InsertProperties {
+        if (linger.isNegative()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.insert.linger must be 0 or more, not " + linger);
+        }
+    }
+}
