@@ -25,6 +25,9 @@ import java.util.function.LongConsumer;
 public record Batch(UUID source, long floor, long schemaVersion, List<Item> items) {
     public static final int MAX_PIECES = 7000;
 
+    /** The rows of a full batch need about this much memory, plus that of the piece which filled it. */
+    public static final int FULL_HEAP_BYTES = 16 << 20;
+
     private static final int VERSION = 1;
     private static final int GAPLESS_VERSION = 2;
     private static final long GAPLESS = -1;
@@ -118,7 +121,7 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
 
     /** Straight into its array, unless it claims to be so long that the stream had better prove it. */
     private static byte[] readPiece(InputStream in, int length) throws IOException {
-        if (length > BatchCapacity.FULL_HEAP_BYTES) {
+        if (length > FULL_HEAP_BYTES) {
             return in.readNBytes(length);
         }
         byte[] piece = new byte[length];

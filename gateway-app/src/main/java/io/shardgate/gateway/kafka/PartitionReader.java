@@ -84,7 +84,7 @@ final class PartitionReader implements AutoCloseable {
         this.partition = partition;
         this.stats = stats;
         this.seek = seek;
-        lineage = new SourceLineage(source, context, partition);
+        lineage = new SourceLineage(source, partition, context.clients(), context.forks(), context.cluster());
         pauseState = new PauseState(stats.subject());
     }
 

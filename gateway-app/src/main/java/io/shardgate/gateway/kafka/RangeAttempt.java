@@ -17,7 +17,7 @@ import io.shardgate.gateway.kafka.status.PartitionStats;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
-import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.protocol.Batch;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
@@ -71,7 +71,7 @@ final class RangeAttempt implements AutoCloseable {
 
     /** Not once it is full. Nor after a change of the schema or the weights, which must hold for later records. */
     boolean takesMore() {
-        return packed().heapBytes() < BatchCapacity.FULL_HEAP_BYTES && range().isCurrent(context.cluster());
+        return packed().heapBytes() < Batch.FULL_HEAP_BYTES && range().isCurrent(context.cluster());
     }
 
     /**

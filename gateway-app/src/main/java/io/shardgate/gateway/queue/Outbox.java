@@ -1,5 +1,6 @@
 package io.shardgate.gateway.queue;
 
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.queue.log.DurableSegments;
 import io.shardgate.gateway.queue.log.QueuePosition;
 import io.shardgate.gateway.queue.log.QueueRecord;
@@ -7,7 +8,6 @@ import io.shardgate.gateway.queue.log.Segment;
 import io.shardgate.gateway.queue.log.SegmentReader;
 import io.shardgate.gateway.queue.parking.ParkedPieceStore;
 import io.shardgate.io.DurableFiles;
-import io.shardgate.protocol.BatchCapacity;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -96,18 +96,18 @@ public final class Outbox {
     /**
      * The next records of one source, as many as there is room for. Damage at the cursor is set aside and passed.
      */
-    public List<UnsentRecord> read(long belowNumber, BatchCapacity capacity) throws IOException {
+    public List<UnsentRecord> read(long belowNumber, BatchBuilder batch) throws IOException {
         List<UnsentRecord> records = new ArrayList<>();
         Segment segment = queue.segments().after(cursor).orElse(null);
         if (segment == null) {
             return records;
         }
         try (SegmentReader reader = queue.read(segment, cursor)) {
-            while (!reader.isAtEnd() && reader.position().number() < belowNumber && !capacity.isFull()) {
+            while (!reader.isAtEnd() && reader.position().number() < belowNumber && !batch.isFull()) {
                 long offset = reader.position().offset();
                 Optional<QueueRecord> record = reader.next();
                 if (record.isPresent()) {
-                    capacity.add(record.get().piece().heapBytes());
+                    batch.addQueued(record.get().number(), record.get().piece());
                     records.add(new UnsentRecord(record.get(), reader.position()));
                 } else if (records.isEmpty()) {
                     queue.awaitSegmentFsync();

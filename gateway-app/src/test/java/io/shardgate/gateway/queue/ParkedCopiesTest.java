@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.queue.log.FsyncScheduler;
-import io.shardgate.protocol.BatchCapacity;
 import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +41,8 @@ class ParkedCopiesTest {
         queue.append(QueueFixtures.of(2, new long[] {2}), Instant.EPOCH);
         Deadline.NEVER.await(queue.fsync());
         for (Outbox outbox : queue.outboxes()) {
-            for (Outbox.UnsentRecord pending : outbox.read(Long.MAX_VALUE, new BatchCapacity())) {
+            for (Outbox.UnsentRecord pending :
+                    outbox.read(Long.MAX_VALUE, BatchBuilder.forQueued(new MemoryBudget(1 << 20), 0))) {
                 outbox.parked().park(pending.record(), ErrorCode.TYPE_MISMATCH.exception("No"), 1, Instant.EPOCH);
                 outbox.advance(pending.after());
             }

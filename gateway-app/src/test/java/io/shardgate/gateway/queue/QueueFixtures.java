@@ -2,7 +2,8 @@ package io.shardgate.gateway.queue;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
-import io.shardgate.protocol.BatchCapacity;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.PackedPiece;
 import io.shardgate.protocol.Piece;
@@ -44,7 +45,8 @@ final class QueueFixtures {
         Outbox outbox = queue.outboxes().iterator().next();
         List<Long> numbers = new ArrayList<>();
         while (outbox.unsentRecords() > 0) {
-            for (Outbox.UnsentRecord pending : outbox.read(Long.MAX_VALUE, new BatchCapacity())) {
+            for (Outbox.UnsentRecord pending :
+                    outbox.read(Long.MAX_VALUE, BatchBuilder.forQueued(new MemoryBudget(1 << 20), 0))) {
                 numbers.add(pending.record().number());
                 outbox.advance(pending.after());
             }

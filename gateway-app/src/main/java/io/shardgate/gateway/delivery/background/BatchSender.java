@@ -3,6 +3,7 @@ package io.shardgate.gateway.delivery.background;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.queue.Outbox;
@@ -10,7 +11,6 @@ import io.shardgate.gateway.queue.log.QueueRecord;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.gateway.queue.parking.ParkedPieceStore;
 import io.shardgate.protocol.Batch;
-import io.shardgate.protocol.BatchCapacity;
 import io.shardgate.protocol.PieceOutcome;
 import java.io.IOException;
 import java.time.Clock;
@@ -44,18 +44,18 @@ final class BatchSender {
 
     /** Sends the next records below a number, and throws if the shard leaves one undecided. */
     Result sendQueued(long belowNumber) throws IOException {
-        try (MemoryBudget.Reservation ignored = reserve(outbox.unsentBytes())) {
-            BatchCapacity capacity = new BatchCapacity();
-            List<Outbox.UnsentRecord> pending = outbox.read(belowNumber, capacity);
+        try (BatchBuilder batch = BatchBuilder.forQueued(dependencies.memory(), outbox.unsentBytes())) {
+
+            List<Outbox.UnsentRecord> pending = outbox.read(belowNumber, batch);
             if (pending.isEmpty()) {
                 return Result.NOTHING_TO_SEND;
             }
-            Settlement settlement =
-                    send(pending.stream().map(Outbox.UnsentRecord::record).toList());
+            Settlement settlement = send(
+                    batch, pending.stream().map(Outbox.UnsentRecord::record).toList());
             if (settlement.decided() > 0) {
                 outbox.advance(pending.get(settlement.decided() - 1).after());
             }
-            return settlement.asTrip(capacity);
+            return settlement.asTrip(batch);
         }
     }
 
@@ -66,43 +66,36 @@ final class BatchSender {
         if (due.isEmpty()) {
             return Result.NOTHING_TO_SEND;
         }
-        try (MemoryBudget.Reservation ignored = reserve(outbox.parkedBytes())) {
-            BatchCapacity capacity = new BatchCapacity();
+        try (BatchBuilder batch = BatchBuilder.forQueued(dependencies.memory(), outbox.parkedBytes())) {
+
             List<QueueRecord> records = new ArrayList<>();
             for (ParkedPiece piece : due) {
-                if (capacity.isFull() || !piece.source().equals(due.get(0).source())) {
+                if (batch.isFull() || !piece.source().equals(due.get(0).source())) {
                     break;
                 }
                 outbox.parked().load(piece).ifPresent(record -> {
-                    capacity.add(record.piece().heapBytes());
+                    batch.addQueued(record.number(), record.piece());
                     records.add(record);
                 });
             }
-            return records.isEmpty() ? Result.SENT : send(records).asTrip(capacity);
+            return records.isEmpty() ? Result.SENT : send(batch, records).asTrip(batch);
         }
     }
 
     /** @param decided how many records, from the first, need not be sent from the queue again */
     private record Settlement(int decided, @Nullable ShardgateException stoppedBy) {
-        Result asTrip(BatchCapacity capacity) {
+        Result asTrip(BatchBuilder batch) {
             if (stoppedBy != null) {
                 throw stoppedBy;
             }
-            return capacity.isFull() ? Result.SENT_FULL : Result.SENT;
+            return batch.isFull() ? Result.SENT_FULL : Result.SENT;
         }
     }
 
-    private MemoryBudget.Reservation reserve(long waitingBytes) {
-        return dependencies.memory().reserve(Math.min(waitingBytes, 2L * BatchCapacity.FULL_HEAP_BYTES));
-    }
-
-    private Settlement send(List<QueueRecord> records) throws IOException {
+    private Settlement send(BatchBuilder builder, List<QueueRecord> records) throws IOException {
         QueueRecord first = records.get(0);
         long schemaVersion = dependencies.cluster().schema().version();
-        List<Batch.Item> items = records.stream()
-                .map(record -> new Batch.Item(record.number(), record.piece()))
-                .toList();
-        Batch batch = new Batch(first.source(), Math.min(outbox.floor(), first.number()), schemaVersion, items);
+        Batch batch = builder.build(first.source(), Math.min(outbox.floor(), first.number()), schemaVersion);
         List<PieceOutcome> outcomes = dependencies.failover().send(destination, batch);
 
         ParkedPieceStore parked = outbox.parked();

@@ -8,12 +8,12 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.batching.Linger;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.protocol.Batch;
-import io.shardgate.protocol.BatchCapacity;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.schema.Schema;
 import java.io.IOException;
@@ -124,13 +124,15 @@ final class ForegroundLane implements AutoCloseable {
         }
         linger.await();
         linger.closeGroup();
-        BatchCapacity capacity = new BatchCapacity();
-        List<SubmittedPiece> pieces = takeBatch(capacity);
-        if (pieces.isEmpty()) {
-            return BackgroundJob.UNTIL_WOKEN;
+        List<SubmittedPiece> pieces;
+        List<PieceOutcome> outcomes;
+        try (BatchBuilder batch = BatchBuilder.forSpooled(memory)) {
+            pieces = fill(batch);
+            if (pieces.isEmpty()) {
+                return BackgroundJob.UNTIL_WOKEN;
+            }
+            outcomes = send(batch, pieces);
         }
-
-        List<PieceOutcome> outcomes = send(pieces);
 
         boolean areDecided = true;
         synchronized (this) {
@@ -147,26 +149,26 @@ final class ForegroundLane implements AutoCloseable {
         return waiting.isEmpty();
     }
 
-    private synchronized List<SubmittedPiece> takeBatch(BatchCapacity capacity) {
+    private synchronized List<SubmittedPiece> fill(BatchBuilder batch) {
         List<SubmittedPiece> pieces = new ArrayList<>();
-        for (Iterator<SubmittedPiece> next = waiting.iterator(); next.hasNext() && !capacity.isFull(); ) {
+        for (Iterator<SubmittedPiece> next = waiting.iterator(); next.hasNext() && !batch.isFull(); ) {
             SubmittedPiece piece = next.next();
             piece.isInFlight = true;
-            capacity.add(piece.entry.heapBytes());
+            batch.addSpooled(piece.number, piece.entry);
             pieces.add(piece);
         }
         return pieces;
     }
 
-    private List<PieceOutcome> send(List<SubmittedPiece> pieces) {
-        try (MemoryBudget.Reservation ignored = memory.reserve(
-                pieces.stream().mapToLong(piece -> piece.entry.bytes()).sum())) {
+    private List<PieceOutcome> send(BatchBuilder builder, List<SubmittedPiece> pieces) {
+        try {
             Schema schema = cluster.schema();
-            List<Batch.Item> items = new ArrayList<>();
-            for (SubmittedPiece piece : pieces) {
-                items.add(new Batch.Item(piece.number, piece.entry.load().upgradedForForeground(schema.upgradedAt())));
+            Batch batch = builder.build(source, pieces.get(0).number, schema.version());
+            List<Batch.Item> upgraded = new ArrayList<>(pieces.size());
+            for (Batch.Item item : batch.items()) {
+                upgraded.add(new Batch.Item(item.number(), item.piece().upgradedForForeground(schema.upgradedAt())));
             }
-            return failover.send(destination, new Batch(source, pieces.get(0).number, schema.version(), items));
+            return failover.send(destination, batch.withItems(upgraded));
         } catch (IOException | ShardgateException unsent) {
             // Most likely one insert has just given up and closed its spool. The others go in the next batch.
             return Collections.nCopies(pieces.size(), new PieceOutcome.Deferred(ShardgateException.of(unsent)));

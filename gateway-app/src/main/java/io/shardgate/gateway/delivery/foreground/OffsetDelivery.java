@@ -6,15 +6,15 @@ import static java.util.stream.Collectors.toList;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.protocol.Batch;
-import io.shardgate.protocol.BatchCapacity;
 import io.shardgate.protocol.PieceOutcome;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -54,7 +54,7 @@ public final class OffsetDelivery {
     public long deliver(UUID source, Insert insert, List<OffsetPiece> loads) {
         List<CompletableFuture<Result>> sends =
                 loads.stream()
-                        .collect(groupingBy(load -> load.piece().shard(), TreeMap::new, toList()))
+                        .collect(groupingBy(each -> each.piece().shard(), TreeMap::new, toList()))
                         .values()
                         .stream()
                         .map(own -> CompletableFuture.supplyAsync(() -> sendAll(source, insert, own), executor))
@@ -70,40 +70,34 @@ public final class OffsetDelivery {
 
     /** One shard's loads, a batch at a time, up to the first failure. */
     private Result sendAll(UUID source, Insert insert, List<OffsetPiece> loads) {
+        int shard = loads.get(0).piece().shard();
         long known = 0;
         try {
-            for (int from = 0, to = 0; from < loads.size(); from = to) {
-                for (BatchCapacity capacity = new BatchCapacity(); to < loads.size() && !capacity.isFull(); to++) {
-                    capacity.add(loads.get(to).piece().heapBytes());
+            for (Iterator<OffsetPiece> unsent = loads.iterator(); unsent.hasNext(); ) {
+                try (BatchBuilder batch = BatchBuilder.forSpooled(memory)) {
+                    while (unsent.hasNext() && !batch.isFull()) {
+                        OffsetPiece next = unsent.next();
+                        batch.addSpooled(next.lastOffset(), next.piece());
+                    }
+                    known += send(
+                            insert,
+                            shard,
+                            batch.buildGapless(source, insert.schema().version()));
                 }
-                known += send(source, insert, loads.subList(from, to));
             }
             return new Result(known, null);
         } catch (IOException | RuntimeException thrown) {
             ShardgateException failure = ShardgateException.of(thrown);
-            int shard = loads.get(0).piece().shard();
             return new Result(known, failure.withMessage("Shard " + shard + ": " + failure.message()));
         }
     }
 
     /** Sends a batch to each destination in its shard, and returns the most rows that one had before. */
-    private long send(UUID source, Insert insert, List<OffsetPiece> loads) throws IOException {
-        long bytes = loads.stream().mapToLong(load -> load.piece().bytes()).sum();
-        try (MemoryBudget.Reservation ignored = memory.reserve(bytes)) {
-            List<Batch.Item> items = new ArrayList<>();
-            for (OffsetPiece load : loads) {
-                items.add(new Batch.Item(load.lastOffset(), load.piece().load()));
-            }
-            Batch batch = Batch.gapless(source, insert.schema().version(), items);
-            List<List<PieceOutcome>> copies =
-                    Destination.allFor(insert, loads.get(0).piece().shard(), cluster.topology()).stream()
-                            .map(destination -> failover.send(destination, batch))
-                            .toList();
-            return copies.stream()
-                    .mapToLong(copy -> rowsKnown(batch, copy))
-                    .max()
-                    .orElse(0);
-        }
+    private long send(Insert insert, int shard, Batch batch) {
+        List<List<PieceOutcome>> copies = Destination.allFor(insert, shard, cluster.topology()).stream()
+                .map(destination -> failover.send(destination, batch))
+                .toList();
+        return copies.stream().mapToLong(copy -> rowsKnown(batch, copy)).max().orElse(0);
     }
 
     private static long rowsKnown(Batch batch, List<PieceOutcome> outcomes) {

@@ -1,11 +1,12 @@
 package io.shardgate.gateway.kafka.checkpoint;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.kafka.IngestionContext;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry.Fork;
+import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.rowhash.Hash128;
 import java.time.Duration;
@@ -33,22 +34,31 @@ public final class SourceLineage {
     private static final Duration BETWEEN_REGISTRY_CHECKS = Duration.ofMinutes(1);
 
     private final KafkaSource source;
-    private final IngestionContext context;
+    private final KafkaClients clients;
+    private final ForkRegistry forks;
+    private final ClusterView cluster;
     private final TopicPartition partition;
     /** The partition's ID if its topic has none. */
     private final UUID anonymous;
 
     private Deadline registryCheck = Deadline.after(Duration.ZERO);
 
-    public SourceLineage(KafkaSource source, IngestionContext context, TopicPartition partition) {
+    public SourceLineage(
+            KafkaSource source,
+            TopicPartition partition,
+            KafkaClients clients,
+            ForkRegistry forks,
+            ClusterView cluster) {
         this.source = source;
-        this.context = context;
+        this.clients = clients;
+        this.forks = forks;
+        this.cluster = cluster;
         this.partition = partition;
         anonymous = source.idOf(Uuid.ZERO_UUID, partition.partition());
     }
 
     public boolean canFork() {
-        return context.cluster().schema().isUpgraded();
+        return cluster.schema().isUpgraded();
     }
 
     /** Whether the checkpoint's source is to get no new range. This asks nobody. */
@@ -91,7 +101,7 @@ public final class SourceLineage {
     }
 
     UUID currentId() {
-        return source.idOf(context.clients().describe(partition.topic()).topicId(), partition.partition());
+        return source.idOf(clients.describe(partition.topic()).topicId(), partition.partition());
     }
 
     /** Asked after records were fetched, so that they cannot be from a later topic of the same name. */
@@ -113,7 +123,7 @@ public final class SourceLineage {
     public boolean isRegistryCheckDue(PartitionCheckpoint checkpoint) {
         if (checkpoint.source().equals(checkpoint.origin())
                 || !registryCheck.hasPassed()
-                || context.cluster().outage().isPresent()) {
+                || cluster.outage().isPresent()) {
             return false;
         }
         registryCheck = Deadline.after(BETWEEN_REGISTRY_CHECKS);
@@ -126,7 +136,7 @@ public final class SourceLineage {
      */
     public boolean keepRegistered(PartitionCheckpoint forked) {
         try {
-            if (context.forks().find(source, partition).isEmpty()) {
+            if (forks.find(source, partition).isEmpty()) {
                 register(forked);
             }
             return true;
@@ -159,7 +169,7 @@ public final class SourceLineage {
     private PartitionCheckpoint withoutMetadata(UUID id, Optional<OffsetAndMetadata> commit, long first) {
         long offset = commit.map(OffsetAndMetadata::offset).orElse(first);
         boolean looksNew = commit.isEmpty() && first == 0;
-        Optional<Fork> registered = context.forks().find(source, partition);
+        Optional<Fork> registered = forks.find(source, partition);
         Optional<Fork> ours = registered.filter(fork ->
                 areComparable(fork.origin(), id) ? fork.origin().equals(id) : !looksNew || hasFirstRecordOf(fork));
         if (ours.isPresent()) {
@@ -197,15 +207,15 @@ public final class SourceLineage {
 
     private PartitionCheckpoint register(PartitionCheckpoint forked) {
         long timestamp = forked.origin().equals(anonymous) ? firstTimestamp() : -1;
-        context.forks().put(source, partition, new Fork(forked.origin(), forked.source(), forked.offset(), timestamp));
+        forks.put(source, partition, new Fork(forked.origin(), forked.source(), forked.offset(), timestamp));
         return forked;
     }
 
     private long firstTimestamp() {
-        return context.clients().offsetOf(partition, OffsetSpec.forTimestamp(0)).timestamp();
+        return clients.offsetOf(partition, OffsetSpec.forTimestamp(0)).timestamp();
     }
 
     private Map<TopicPartition, OffsetAndMetadata> commits() {
-        return context.clients().commitsOf(source.group());
+        return clients.commitsOf(source.group());
     }
 }
