@@ -1,7 +1,5 @@
 package io.shardgate.testkit.runtime;
 
-import static org.awaitility.Awaitility.await;
-
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.TimeAndRandom;
 import java.time.Duration;
