@@ -4,9 +4,8 @@ package io.shardgate.format;
 public final class IncompleteRowException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    @SuppressWarnings("StaticAssignmentOfThrowable")
-    public // It has no trace and no state.
-    static final IncompleteRowException ROW = new IncompleteRowException();
+    @SuppressWarnings("StaticAssignmentOfThrowable") // It has no trace and no state.
+    public static final IncompleteRowException ROW = new IncompleteRowException();
 
     private IncompleteRowException() {
         super(null, null, false, false);

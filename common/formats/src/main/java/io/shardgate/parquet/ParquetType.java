@@ -8,11 +8,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DateTimeType;
-import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
-import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
@@ -20,13 +16,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ConvertedType;
-import org.apache.parquet.format.DateType;
 import org.apache.parquet.format.IntType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.MicroSeconds;
@@ -37,7 +31,6 @@ import org.apache.parquet.format.StringType;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
 import org.apache.parquet.format.Type;
-import org.apache.parquet.format.UUIDType;
 
 /**
  * How a type without Nullable, Array and Map lies in a file.
@@ -61,70 +54,31 @@ record ParquetType(
         FLOATING
     }
 
-    private static final ParquetType TEXT =
-            bytes(0).annotated(LogicalType.STRING(new StringType()), ConvertedType.UTF8);
+    static final ParquetType TEXT = bytes(0).annotated(LogicalType.STRING(new StringType()), ConvertedType.UTF8);
 
     static ParquetType inPart(DataType type) {
-        if (type instanceof DateTimeType) {
-            return timestamp(0);
-        }
-        if (type instanceof DateTime64Type time) {
-            return timestamp(time.precision());
-        }
-        if (type instanceof EnumType enumeration) {
-            return TEXT.converted(
-                    numbers -> names((LongColumn) numbers, enumeration.names()),
-                    names -> numbers((BytesColumn) names, enumeration.names()));
-        }
-        if (type == SimpleType.DATE || type == SimpleType.DATE32) {
-            return of(Type.INT32, Order.SIGNED).annotated(LogicalType.DATE(new DateType()), ConvertedType.DATE);
-        }
-        if (type == SimpleType.UUID) {
-            return bytes(16).annotated(element -> element.setLogicalType(LogicalType.UUID(new UUIDType())));
-        }
-        if (type == SimpleType.BOOL) {
-            return of(Type.BOOLEAN, Order.SIGNED);
-        }
-        return type == SimpleType.STRING ? TEXT : inSpool(type);
+        return type.accept(ParquetTypeMapping.PART);
     }
 
     static ParquetType inSpool(DataType type) {
-        if (type instanceof DecimalType decimal) {
-            return decimal(decimal.precision(), decimal.scale(), decimal.width());
-        }
-        if (type instanceof FixedStringType fixed) {
-            return bytes(fixed.length());
-        }
-        return type instanceof SimpleType simple ? simple(simple) : integer(SimpleType.INT64);
-    }
-
-    private static ParquetType simple(SimpleType type) {
-        return switch (type) {
-            case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 -> integer(type);
-            case FLOAT32 -> of(Type.FLOAT, Order.FLOATING);
-            case FLOAT64 -> of(Type.DOUBLE, Order.FLOATING);
-            case BOOL, NOTHING -> integer(SimpleType.UINT8);
-            case DATE, DATE32 -> integer(SimpleType.INT32);
-            case IPV4 -> integer(SimpleType.UINT32);
-            case IPV6, UUID, STRING -> bytes(type.width());
-        };
+        return type.accept(ParquetTypeMapping.SPOOL);
     }
 
     boolean isInteger() {
         return physical == Type.INT32 || physical == Type.INT64;
     }
 
-    private static ParquetType of(Type physical, Order order) {
+    static ParquetType of(Type physical, Order order) {
         return new ParquetType(physical, 0, order, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
     }
 
-    private static ParquetType bytes(int length) {
+    static ParquetType bytes(int length) {
         Type physical = length == 0 ? Type.BYTE_ARRAY : Type.FIXED_LEN_BYTE_ARRAY;
         return new ParquetType(
                 physical, length, Order.UNSIGNED, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
     }
 
-    private static ParquetType integer(SimpleType type) {
+    static ParquetType integer(SimpleType type) {
         int bits = Byte.SIZE * type.width();
         boolean signed = type.isSignedInteger();
         return of(bits == 64 ? Type.INT64 : Type.INT32, signed ? Order.SIGNED : Order.UNSIGNED)
@@ -137,7 +91,14 @@ record ParquetType(
                                 type == SimpleType.UINT32 ? mapped(numbers, number -> number & 0xFFFF_FFFFL) : numbers);
     }
 
-    private static ParquetType decimal(int precision, int scale, int width) {
+    /** An enum is stored by its names, so that other readers see more than numbers. */
+    static ParquetType enumNames(EnumType type) {
+        return TEXT.converted(
+                numbers -> names((LongColumn) numbers, type.names()),
+                names -> numbers((BytesColumn) names, type.names()));
+    }
+
+    static ParquetType decimal(int precision, int scale, int width) {
         Consumer<SchemaElement> annotation = element -> element.setPrecision(precision)
                 .setScale(scale)
                 .setConverted_type(ConvertedType.DECIMAL)
@@ -154,7 +115,7 @@ record ParquetType(
     }
 
     /** Precisions 7 and 8 stay bare ticks: they reach 2299, and Parquet's nanoseconds end in 2262. */
-    private static ParquetType timestamp(int precision) {
+    static ParquetType timestamp(int precision) {
         if (precision == 7 || precision == 8) {
             return integer(SimpleType.INT64);
         }
@@ -182,11 +143,11 @@ record ParquetType(
                         units -> factor == 1 ? units : mapped(units, each -> each / factor));
     }
 
-    private ParquetType annotated(LogicalType logical, ConvertedType legacy) {
+    ParquetType annotated(LogicalType logical, ConvertedType legacy) {
         return annotated(element -> element.setLogicalType(logical).setConverted_type(legacy));
     }
 
-    private ParquetType annotated(Consumer<SchemaElement> annotation) {
+    ParquetType annotated(Consumer<SchemaElement> annotation) {
         return new ParquetType(physical, length, order, annotation, toStored, fromStored);
     }
 

@@ -1,14 +1,11 @@
 package io.shardgate.format.delimited;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.RowByRowWriter;
 import io.shardgate.format.RowByRowWriter.Punctuation;
-import io.shardgate.format.rowbinary.BinaryPrimitives;
-import io.shardgate.format.rowbinary.BinaryValueCodec;
+import io.shardgate.format.ValuePrinters;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.BackslashEscapes;
@@ -33,7 +30,7 @@ public final class DelimitedWriters {
     public static BlockWriter raw(FormatOutput output) {
         return new RowByRowWriter(
                 output,
-                type -> orNull(
+                type -> ValuePrinters.orNull(
                         type,
                         TextCodecs.printer(type.baseType()),
                         output.settings().get(FormatSettings.TSV_NULL)),
@@ -54,46 +51,20 @@ public final class DelimitedWriters {
         return new RowByRowWriter(output, type -> csvPrinter(type, output.settings()), marks).withHeader(header);
     }
 
-    public static BlockWriter values(FormatOutput output) {
-        return new RowByRowWriter(output, TextCodecs::literalPrinter, new Punctuation("(", ",", ")"))
-                .withBetweenRows(",");
-    }
-
-    public static BlockWriter rowBinary(FormatOutput output, HeaderKind header) {
-        if (header != HeaderKind.NONE) {
-            BinaryPrimitives.writeVarUInt(output.fields().size(), output.buffer());
-        }
-        output.headerLines(header)
-                .forEach(line -> line.forEach(name -> BinaryPrimitives.writeName(name, output.buffer())));
-        return new RowByRowWriter(output, BinaryValueCodec::of, new Punctuation("", "", ""));
-    }
-
-    public static ValuePrinter inQuotes(ValuePrinter printer) {
-        return (column, row, into) -> {
-            printer.print(column, row, into.append('"'));
-            into.append('"');
-        };
-    }
-
-    /** The printer of a type, given that of its base type. */
-    public static ValuePrinter orNull(DataType type, ValuePrinter base, String nullText) {
-        return type.isNullable() ? TextCodecs.orNull(base, nullText.getBytes(UTF_8)) : base;
-    }
-
     private static ValuePrinter tsvPrinter(DataType type, Settings settings) {
         DataType base = type.baseType();
         // A literal has escaped its own strings already.
         boolean isLiteral = base instanceof ArrayType || base instanceof MapType;
         ValuePrinter printer =
                 isLiteral ? TextCodecs.printer(base) : TextCodecs.escapedPrinter(base, BackslashEscapes::escape);
-        return orNull(type, printer, settings.get(FormatSettings.TSV_NULL));
+        return ValuePrinters.orNull(type, printer, settings.get(FormatSettings.TSV_NULL));
     }
 
     private static ValuePrinter csvPrinter(DataType type, Settings settings) {
         ValuePrinter printer = TextCodecs.escapedPrinter(type.baseType(), DelimitedWriters::doubleQuotes);
-        return orNull(
+        return ValuePrinters.orNull(
                 type,
-                TextCodecs.isUnquoted(type.baseType()) ? printer : inQuotes(printer),
+                TextCodecs.isUnquoted(type.baseType()) ? printer : ValuePrinters.inQuotes(printer),
                 settings.get(FormatSettings.CSV_NULL));
     }
 

@@ -14,9 +14,17 @@ import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
 import io.shardgate.type.Field;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
 import java.util.Arrays;
 import java.util.List;
 
@@ -32,6 +40,7 @@ final class JsonValueReader {
     private final boolean takesNull;
     private final boolean emptyIsOmitted;
 
+    /** Which JSON values a type accepts. */
     private enum Kind {
         STRING,
         FIXED_STRING,
@@ -44,16 +53,15 @@ final class JsonValueReader {
     JsonValueReader(DataType type, Settings settings) {
         this.type = type;
         DataType base = type.baseType();
-        if (base instanceof ArrayType array) {
-            kind = Kind.ARRAY;
-            children = List.of(new JsonValueReader(array.element(), settings));
-        } else if (base instanceof MapType map) {
-            kind = Kind.MAP;
-            children = List.of(new JsonValueReader(map.key(), settings), new JsonValueReader(map.value(), settings));
-        } else {
-            kind = scalarKind(base);
-            children = List.of();
-        }
+        kind = type.accept(new KindSelector());
+        children = switch (kind) {
+            case ARRAY -> List.of(new JsonValueReader(((ArrayType) base).element(), settings));
+            case MAP ->
+                List.of(
+                        new JsonValueReader(((MapType) base).key(), settings),
+                        new JsonValueReader(((MapType) base).value(), settings));
+            case STRING, FIXED_STRING, NUMBER, OTHER_SCALAR -> List.of();
+        };
         quoted = TextCodecs.parser(base, settings);
         bare = kind == Kind.OTHER_SCALAR || kind == Kind.NUMBER ? TextCodecs.numberParser(base, settings) : quoted;
         takesNull = type.isNullable() || settings.get(FormatSettings.NULL_AS_DEFAULT);
@@ -165,10 +173,59 @@ final class JsonValueReader {
                 : json.unexpected((kind == Kind.MAP ? "an object for " : "a single value for ") + type);
     }
 
-    private static Kind scalarKind(DataType base) {
-        if (TextCodecs.isString(base)) {
-            return base == SimpleType.STRING ? Kind.STRING : Kind.FIXED_STRING;
+    private static final class KindSelector implements TypeVisitor<Kind> {
+        @Override
+        public Kind visitSimple(SimpleType type) {
+            return switch (type) {
+                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64 -> Kind.NUMBER;
+                case STRING -> Kind.STRING;
+                case BOOL, DATE, DATE32, IPV4, IPV6, UUID, NOTHING -> Kind.OTHER_SCALAR;
+            };
         }
-        return TextCodecs.isNumber(base) ? Kind.NUMBER : Kind.OTHER_SCALAR;
+
+        @Override
+        public Kind visitDateTime(DateTimeType type) {
+            return Kind.OTHER_SCALAR;
+        }
+
+        @Override
+        public Kind visitDateTime64(DateTime64Type type) {
+            return Kind.OTHER_SCALAR;
+        }
+
+        @Override
+        public Kind visitDecimal(DecimalType type) {
+            return Kind.NUMBER;
+        }
+
+        @Override
+        public Kind visitEnum(EnumType type) {
+            return Kind.OTHER_SCALAR;
+        }
+
+        @Override
+        public Kind visitFixedString(FixedStringType type) {
+            return Kind.FIXED_STRING;
+        }
+
+        @Override
+        public Kind visitNullable(NullableType type) {
+            return type.inner().accept(this);
+        }
+
+        @Override
+        public Kind visitLowCardinality(LowCardinalityType type) {
+            return type.withoutLowCardinality().accept(this);
+        }
+
+        @Override
+        public Kind visitArray(ArrayType type) {
+            return Kind.ARRAY;
+        }
+
+        @Override
+        public Kind visitMap(MapType type) {
+            return Kind.MAP;
+        }
     }
 }

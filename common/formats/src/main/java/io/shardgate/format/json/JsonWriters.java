@@ -3,23 +3,16 @@ package io.shardgate.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.shardgate.column.LongColumn;
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.RowByRowWriter;
 import io.shardgate.format.RowByRowWriter.Punctuation;
-import io.shardgate.format.delimited.DelimitedWriters;
-import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.ValuePrinter;
-import io.shardgate.text.codec.TextCodecs;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DecimalType;
-import io.shardgate.type.MapType;
 import io.shardgate.type.SimpleType;
 
 /** The JSON formats. */
@@ -27,12 +20,10 @@ public final class JsonWriters {
     private static final String DOCUMENT_START = "{\n\t\"meta\":\n\t[\n%s\n\t],\n\n\t\"data\":\n\t[\n";
     private static final String DOCUMENT_COLUMN = "\t\t{\n\t\t\t\"name\": %s,\n\t\t\t\"type\": %s\n\t\t}";
 
-    private final Settings settings;
-    private final Escaper escaper;
+    private final JsonPrinterSelector printers;
 
     private JsonWriters(Settings settings, Escaper escaper) {
-        this.settings = settings;
-        this.escaper = escaper;
+        printers = new JsonPrinterSelector(settings, escaper);
     }
 
     public static BlockWriter eachRow(FormatOutput output) {
@@ -88,34 +79,6 @@ public final class JsonWriters {
     }
 
     private ValuePrinter printer(DataType type) {
-        return DelimitedWriters.orNull(type, basePrinter(type.baseType()), "null");
-    }
-
-    private ValuePrinter basePrinter(DataType type) {
-        if (type instanceof ArrayType array) {
-            return TextCodecs.arrayPrinter(printer(array.element()));
-        } else if (type instanceof MapType map) {
-            return TextCodecs.mapPrinter(quoted(map.key().baseType()), printer(map.value()));
-        } else if (type instanceof SimpleType simple && simple.isFloat()) {
-            return floatPrinter(simple);
-        }
-        boolean isWide = type == SimpleType.INT64 || type == SimpleType.UINT64;
-        boolean needsQuotes = !TextCodecs.isUnquoted(type)
-                || (isWide && settings.get(FormatSettings.JSON_QUOTE_64_BIT_INTEGERS))
-                || (type instanceof DecimalType && settings.get(FormatSettings.JSON_QUOTE_DECIMALS));
-        return needsQuotes ? quoted(type) : TextCodecs.printer(type);
-    }
-
-    private ValuePrinter quoted(DataType type) {
-        return DelimitedWriters.inQuotes(TextCodecs.escapedPrinter(type, escaper));
-    }
-
-    private ValuePrinter floatPrinter(SimpleType type) {
-        ValuePrinter finite = TextCodecs.printer(type);
-        ValuePrinter other = settings.get(FormatSettings.JSON_QUOTE_DENORMALS)
-                ? quoted(type)
-                : (column, row, into) -> into.append("null");
-        return (column, row, into) ->
-                (Double.isFinite(((LongColumn) column).getDouble(row)) ? finite : other).print(column, row, into);
+        return type.accept(printers);
     }
 }

@@ -8,21 +8,13 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputBuffer;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.format.rowbinary.BinaryValueCodec;
-import io.shardgate.format.rowbinary.ScalarCodecs;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.LowCardinalityType;
-import io.shardgate.type.MapType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
 import java.util.List;
 
 /** Reads the columns of one Native block. They grow as their bytes arrive, within one budget for the block. */
 final class NativeDecoder {
-    // The header of a LowCardinality column.
-    static final long DICTIONARY_VERSION = 1;
-    static final long HAS_OWN_DICTIONARY = 1 << 9;
-    static final long REPLACES_DICTIONARY = 1 << 10;
     private static final long INDEX_WIDTH_BITS = 3;
 
     private final InputBuffer input;
@@ -36,16 +28,6 @@ final class NativeDecoder {
         this.maxBytes = maxBytes;
     }
 
-    /** How many LowCardinality types this one holds. Each has a version number at the column's very start. */
-    static int dictionaries(DataType type) {
-        if (type instanceof ArrayType array) {
-            return dictionaries(array.element());
-        } else if (type instanceof MapType map) {
-            return dictionaries(map.key()) + dictionaries(map.value());
-        }
-        return type instanceof LowCardinalityType ? 1 : 0;
-    }
-
     String readName() {
         String name = BinaryPrimitives.readName(input);
         charge(name.length());
@@ -56,8 +38,8 @@ final class NativeDecoder {
     Column readColumn(DataType type, int rows) {
         index = 0;
         try {
-            for (int i = rows == 0 ? 0 : dictionaries(type); i > 0; i--) {
-                require(readWord() == DICTIONARY_VERSION, "an unknown version of LowCardinality");
+            for (int i = rows == 0 ? 0 : NativeLayout.of(type).dictionaries(); i > 0; i--) {
+                require(readWord() == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
             }
             return read(type, rows);
         } catch (ShardgateException unreadable) {
@@ -81,24 +63,26 @@ final class NativeDecoder {
     }
 
     private Column read(DataType type, int count) {
-        if (type instanceof ArrayType array) {
-            return readLists(List.of(array.element()), count);
-        } else if (type instanceof MapType map) {
-            return readLists(List.of(map.key(), map.value()), count);
-        } else if (type instanceof LowCardinalityType) {
-            return readIndexed(type, count);
-        }
+        NativeLayout layout = NativeLayout.of(type);
+        return switch (layout.kind()) {
+            case SCALARS -> readScalars(type, count, new BitSet());
+            case NULLABLE -> readNullable(type, count);
+            case DICTIONARY -> readIndexed(type, count);
+            case LISTS -> readLists(layout.children(), count);
+        };
+    }
+
+    private Column readNullable(DataType type, int count) {
         BitSet nulls = new BitSet();
-        for (int i = 0; type.isNullable() && i < count; i++) {
+        for (int i = 0; i < count; i++) {
             nulls.set(i, BinaryPrimitives.readFlag(input));
         }
-        Column values = readScalars(type.baseType(), count, nulls);
-        return type.isNullable() ? new NullableColumn(values, nulls) : values;
+        return new NullableColumn(readScalars(type.baseType(), count, nulls), nulls);
     }
 
     /** What lies under a NULL need not be a value of the type. */
     private Column readScalars(DataType type, int count, BitSet nulls) {
-        BinaryValueCodec codec = ScalarCodecs.of(type);
+        BinaryValueCodec codec = BinaryValueCodec.of(type);
         Column values = type.newColumn();
         for (index = 0; index < count; index++) {
             long before = values.byteSize();
@@ -140,7 +124,9 @@ final class NativeDecoder {
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
         while (column.size() < count) {
             long flags = readWord();
-            require((flags & ~REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == HAS_OWN_DICTIONARY, "a shared dictionary");
+            require(
+                    (flags & ~NativeLayout.REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == NativeLayout.HAS_OWN_DICTIONARY,
+                    "a shared dictionary");
             Column dictionary = readDictionary(type, column.size());
             long indexes = readWord();
             require(indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");

@@ -10,13 +10,9 @@ import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.format.rowbinary.BinaryValueCodec;
-import io.shardgate.format.rowbinary.ScalarCodecs;
 import io.shardgate.text.TextBuffer;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
-import io.shardgate.type.LowCardinalityType;
-import io.shardgate.type.MapType;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -58,32 +54,40 @@ public final class NativeWriter implements BlockWriter {
             Field field = output.fields().get(i);
             BinaryPrimitives.writeName(field.name(), out);
             BinaryPrimitives.writeName(field.type().toString(), out);
-            for (int left = block.rows() == 0 ? 0 : NativeDecoder.dictionaries(field.type()); left > 0; left--) {
-                writeWord(NativeDecoder.DICTIONARY_VERSION);
+            for (int left = block.rows() == 0
+                            ? 0
+                            : NativeLayout.of(field.type()).dictionaries();
+                    left > 0;
+                    left--) {
+                writeWord(NativeLayout.DICTIONARY_VERSION);
             }
             writeColumn(field.type(), block.column(i));
         }
     }
 
     private void writeColumn(DataType type, Column column) throws IOException {
-        if (type instanceof ArrayType array) {
-            writeLists(List.of(array.element()), (ListColumn) column);
-        } else if (type instanceof MapType map) {
-            writeLists(List.of(map.key(), map.value()), (ListColumn) column);
-        } else if (type instanceof LowCardinalityType) {
-            writeIndexed(type, column);
-        } else if (column instanceof NullableColumn nullable) {
-            for (int row = 0; row < column.size(); row++) {
-                out.append(nullable.isNull(row) ? 1 : 0);
-            }
-            writeColumn(type.baseType(), nullable.values());
-        } else {
-            BinaryValueCodec codec = ScalarCodecs.of(type);
-            for (int row = 0; row < column.size(); row++) {
-                codec.print(column, row, out);
-                output.flushIfFull();
-            }
+        NativeLayout layout = NativeLayout.of(type);
+        switch (layout.kind()) {
+            case SCALARS -> writeScalars(type, column);
+            case NULLABLE -> writeNullable(type, (NullableColumn) column);
+            case DICTIONARY -> writeIndexed(type, column);
+            case LISTS -> writeLists(layout.children(), (ListColumn) column);
         }
+    }
+
+    private void writeScalars(DataType type, Column column) throws IOException {
+        BinaryValueCodec codec = BinaryValueCodec.of(type);
+        for (int row = 0; row < column.size(); row++) {
+            codec.print(column, row, out);
+            output.flushIfFull();
+        }
+    }
+
+    private void writeNullable(DataType type, NullableColumn column) throws IOException {
+        for (int row = 0; row < column.size(); row++) {
+            out.append(column.isNull(row) ? 1 : 0);
+        }
+        writeScalars(type.baseType(), column.values());
     }
 
     private void writeLists(List<DataType> childTypes, ListColumn lists) throws IOException {
@@ -102,7 +106,7 @@ public final class NativeWriter implements BlockWriter {
         Column dictionary = type.baseType().newColumn();
         int[] positions = index(type, column, dictionary);
         int log2Width = dictionary.size() <= 1 << 8 ? 0 : dictionary.size() <= 1 << 16 ? 1 : 2;
-        writeWord(NativeDecoder.HAS_OWN_DICTIONARY | NativeDecoder.REPLACES_DICTIONARY | log2Width);
+        writeWord(NativeLayout.HAS_OWN_DICTIONARY | NativeLayout.REPLACES_DICTIONARY | log2Width);
         writeWord(dictionary.size());
         writeColumn(type.baseType(), dictionary);
         writeWord(positions.length);

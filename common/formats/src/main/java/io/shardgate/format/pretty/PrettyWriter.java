@@ -3,7 +3,7 @@ package io.shardgate.format.pretty;
 import io.shardgate.block.Block;
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
-import io.shardgate.format.delimited.DelimitedWriters;
+import io.shardgate.format.ValuePrinters;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
@@ -38,7 +38,7 @@ public final class PrettyWriter implements BlockWriter {
     public PrettyWriter(FormatOutput output) {
         this.output = output;
         printers = output.fields().stream()
-                .map(field -> DelimitedWriters.orNull(
+                .map(field -> ValuePrinters.orNull(
                         field.type(), TextCodecs.printer(field.type().baseType()), "ᴺᵁᴸᴸ"))
                 .toList();
         widths = output.fields().stream().mapToInt(field -> width(field.name())).toArray();

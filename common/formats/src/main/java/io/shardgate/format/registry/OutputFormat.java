@@ -9,6 +9,8 @@ import io.shardgate.format.delimited.DelimitedWriters;
 import io.shardgate.format.json.JsonWriters;
 import io.shardgate.format.nativeformat.NativeWriter;
 import io.shardgate.format.pretty.PrettyWriter;
+import io.shardgate.format.rowbinary.RowBinaryWriters;
+import io.shardgate.format.values.ValuesWriter;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.TextBuffer;
 import java.io.IOException;
@@ -45,7 +47,7 @@ public enum OutputFormat {
             MediaTypes.JSON_LINES,
             r -> JsonWriters.compactEachRow(r, HeaderKind.NAMES_AND_TYPES),
             "JSONCompactEachRowWithNamesAndTypes"),
-    VALUES(MediaTypes.TEXT, DelimitedWriters::values, "Values"),
+    VALUES(MediaTypes.TEXT, ValuesWriter::of, "Values"),
     PRETTY_COMPACT(
             MediaTypes.TEXT,
             PrettyWriter::new,
@@ -53,12 +55,12 @@ public enum OutputFormat {
             "PrettyCompactNoEscapes",
             "PrettyCompactMonoBlock",
             "Pretty"),
-    ROW_BINARY(MediaTypes.BINARY, r -> DelimitedWriters.rowBinary(r, HeaderKind.NONE), "RowBinary"),
+    ROW_BINARY(MediaTypes.BINARY, r -> RowBinaryWriters.rowBinary(r, HeaderKind.NONE), "RowBinary"),
     ROW_BINARY_WITH_NAMES(
-            MediaTypes.BINARY, r -> DelimitedWriters.rowBinary(r, HeaderKind.NAMES), "RowBinaryWithNames"),
+            MediaTypes.BINARY, r -> RowBinaryWriters.rowBinary(r, HeaderKind.NAMES), "RowBinaryWithNames"),
     ROW_BINARY_WITH_NAMES_AND_TYPES(
             MediaTypes.BINARY,
-            r -> DelimitedWriters.rowBinary(r, HeaderKind.NAMES_AND_TYPES),
+            r -> RowBinaryWriters.rowBinary(r, HeaderKind.NAMES_AND_TYPES),
             "RowBinaryWithNamesAndTypes"),
     NATIVE(MediaTypes.BINARY, NativeWriter::new, "Native"),
     NULL(MediaTypes.TEXT, r -> block -> {}, "Null");

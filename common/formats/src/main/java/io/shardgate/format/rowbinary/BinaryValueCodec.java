@@ -7,10 +7,7 @@ import io.shardgate.format.InputBuffer;
 import io.shardgate.text.ListSizeLimit;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.MapType;
-import io.shardgate.type.NullableType;
 import java.util.List;
 
 /** One type's values as RowBinary lays them out. Native lays out scalars the same way. */
@@ -36,15 +33,7 @@ public interface BinaryValueCodec extends ValuePrinter {
     }
 
     static BinaryValueCodec of(DataType type) {
-        DataType plain = type.withoutLowCardinality();
-        if (plain instanceof NullableType nullable) {
-            return new OrNull(of(nullable.inner()));
-        } else if (plain instanceof ArrayType array) {
-            return new Lists(List.of(of(array.element())));
-        } else if (plain instanceof MapType map) {
-            return new Lists(List.of(of(map.key()), of(map.value())));
-        }
-        return ScalarCodecs.of(plain);
+        return type.accept(new BinaryCodecSelector());
     }
 
     /** A flag, then the value unless it is NULL. */

@@ -2,16 +2,33 @@ package io.shardgate.format.rowbinary;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
+import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
+import io.shardgate.format.HeaderKind;
+import io.shardgate.format.RowByRowWriter;
+import io.shardgate.format.RowByRowWriter.Punctuation;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.TextBuffer;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Writes rows that have been read but not filled, so that another process can read them with the same values omitted. */
+/** Writes RowBinary and its variants. */
 public final class RowBinaryWriters {
     private RowBinaryWriters() {}
 
+    public static BlockWriter rowBinary(FormatOutput output, HeaderKind header) {
+        if (header != HeaderKind.NONE) {
+            BinaryPrimitives.writeVarUInt(output.fields().size(), output.buffer());
+        }
+        output.headerLines(header)
+                .forEach(line -> line.forEach(name -> BinaryPrimitives.writeName(name, output.buffer())));
+        return new RowByRowWriter(output, BinaryValueCodec::of, new Punctuation("", "", ""));
+    }
+
+    /**
+     * Writes rows as RowBinaryWithDefaults. Omitted values stay omitted, so the server that receives the rows fills in
+     * its own defaults.
+     */
     public static void writeWithDefaults(InputBlock input, OutputStream stream) throws IOException {
         Block block = input.block();
         FormatOutput output = new FormatOutput(block.fields(), StatementSettings.DEFAULTS, new TextBuffer(), stream);

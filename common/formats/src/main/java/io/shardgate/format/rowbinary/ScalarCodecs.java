@@ -6,50 +6,23 @@ import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputBuffer;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.ValueParser;
-import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
-import io.shardgate.type.FixedStringType;
-import io.shardgate.type.SimpleType;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.temporal.ValueRange;
 import java.util.Arrays;
 
-/** The binary layout of each type that holds no other. */
-public final class ScalarCodecs {
-    private static final int WIDE = 16;
+/** The RowBinary and Native codecs of the scalar types. {@link BinaryCodecSelector} chooses among them. */
+final class ScalarCodecs {
+    static final int WIDE = 16;
 
     private ScalarCodecs() {}
-
-    public static BinaryValueCodec of(DataType type) {
-        if (type == SimpleType.STRING) {
-            return new Strings(TextCodecs.parser(type, StatementSettings.DEFAULTS));
-        } else if (type == SimpleType.UUID) {
-            return new Uuids();
-        } else if (type == SimpleType.IPV6) {
-            return new Bytes(WIDE);
-        } else if (type instanceof FixedStringType fixed) {
-            return new Bytes(fixed.length());
-        } else if (type instanceof DecimalType decimal) {
-            return decimal.width() == WIDE ? new WideDecimals(decimal) : new Integers(type, decimal.width(), true);
-        } else if (type instanceof EnumType enumeration) {
-            return new Enums(enumeration);
-        } else if (type instanceof SimpleType simple) {
-            boolean signed = simple.isSignedInteger() || simple == SimpleType.DATE32;
-            return simple.isFloat() ? new Floats(simple.width()) : new Integers(type, simple.width(), signed);
-        }
-        return type instanceof DateTimeType
-                ? new Integers(type, Integer.BYTES, false)
-                : new Integers(type, Long.BYTES, true);
-    }
 
     private static ShardgateException refusal(ErrorCode code, Object number, DataType type, String reason) {
         return code.exception("Cannot read the number " + number + " as " + type + ": " + reason)
@@ -74,7 +47,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private static class Integers extends Fixed {
+    static class Integers extends Fixed {
         private final DataType type;
         private final boolean signed;
         private final ValueRange range;
@@ -126,7 +99,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private static final class Enums extends Integers {
+    static final class Enums extends Integers {
         private final EnumType enumeration;
         private final int[] numbers;
 
@@ -146,7 +119,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private static final class Floats extends Fixed {
+    static final class Floats extends Fixed {
         Floats(int width) {
             super(width);
         }
@@ -169,7 +142,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private static class Bytes extends Fixed {
+    static class Bytes extends Fixed {
         Bytes(int width) {
             super(width);
         }
@@ -187,7 +160,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private static final class WideDecimals extends Bytes {
+    static final class WideDecimals extends Bytes {
         private final DecimalType type;
         private final long boundHigh;
         private final long boundLow;
@@ -220,7 +193,7 @@ public final class ScalarCodecs {
     }
 
     /** Two little-endian halves, so byte {@code i} of the printed order is at {@code i ^ 7}. */
-    private static final class Uuids extends Fixed {
+    static final class Uuids extends Fixed {
         Uuids() {
             super(WIDE);
         }
@@ -245,7 +218,7 @@ public final class ScalarCodecs {
         }
     }
 
-    private record Strings(ValueParser utf8) implements BinaryValueCodec {
+    record Strings(ValueParser utf8) implements BinaryValueCodec {
         @Override
         public void read(InputBuffer input, Column into) {
             int length = BinaryPrimitives.readLength(input);

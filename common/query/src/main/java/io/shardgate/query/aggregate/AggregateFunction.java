@@ -55,7 +55,10 @@ public enum AggregateFunction {
 
     /** Whether the result is one row's value. */
     boolean keepsOneValue() {
-        return compareTo(MIN) >= 0 && compareTo(ARG_MAX) <= 0;
+        return switch (this) {
+            case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX -> true;
+            default -> false;
+        };
     }
 
     boolean takes(int arguments) {
@@ -67,15 +70,14 @@ public enum AggregateFunction {
             return SimpleType.UINT64;
         }
         DataType first = arguments.get(0).baseType();
-        if (this == GROUP_ARRAY) {
-            return new ArrayType(first);
-        }
         DataType type = switch (this) {
             case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX, QUANTILE_EXACT -> first;
             case SUM -> sumType(first);
             case GROUP_BIT_OR, GROUP_BIT_XOR -> integer(first);
             case QUANTILE -> first instanceof DecimalType || QueryTypes.isTemporal(first) ? first : real(first);
-            default -> real(first);
+            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> real(first);
+            case GROUP_ARRAY -> new ArrayType(first);
+            case COUNT -> throw new AssertionError("count needs no argument, and is handled above");
         };
         return arguments.stream().anyMatch(DataType::isNullable) ? QueryTypes.nullable(type) : type;
     }
@@ -93,17 +95,9 @@ public enum AggregateFunction {
     }
 
     private DataType sumType(DataType type) {
-        if (type instanceof DecimalType decimal) {
-            return new DecimalType(38, decimal.scale());
-        }
-        if (type instanceof SimpleType simple && (simple.isInteger() || simple == SimpleType.BOOL)) {
-            return simple.isSignedInteger() ? SimpleType.INT64 : SimpleType.UINT64;
-        }
-        if (type == SimpleType.NOTHING || QueryTypes.isFloat(type)) {
-            return type == SimpleType.NOTHING ? type : SimpleType.FLOAT64;
-        }
-        throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
-                (this == SUM ? "A sum or an average" : functionName) + " takes numbers, not " + type);
+        return type.accept(new SumTypeSelector())
+                .orElseThrow(() -> ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                        (this == SUM ? "A sum or an average" : functionName) + " takes numbers, not " + type));
     }
 
     /**

@@ -72,8 +72,8 @@ public record AggregateStep(PlanStep input, List<Field> fields, int keys, List<A
         aggregations.forEach(aggregation -> values.add(aggregation.sql(input)));
         String groups = keys == 0 ? "()" : String.join(", ", DuckDbSql.columns(keys));
         String rows = aggregations.stream().anyMatch(AggregateCall::dependsOnOrder)
-                ? DuckDbSql.numbered(input, execution)
-                : DuckDbSql.from(input, execution);
+                ? DuckDbSql.numbered(input.subquery(execution))
+                : input.subquery(execution);
         return DuckDbSql.select(values, rows) + " GROUP BY " + groups;
     }
 }

@@ -9,7 +9,6 @@ import static io.shardgate.query.aggregate.AggregateFunction.MIN;
 import static io.shardgate.query.aggregate.AggregateFunction.SUM;
 
 import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ShardScanStep;
@@ -44,7 +43,7 @@ final class TwoStageAggregation {
     }
 
     PlanStep split(AggregateStep whole) {
-        List<Expression> groups = NamedExpression.allOf(shards).subList(0, whole.keys()).stream()
+        List<Expression> groups = shards.outputs().subList(0, whole.keys()).stream()
                 .map(column -> key(column.value()))
                 .toList();
         List<AggregateCall> merges =

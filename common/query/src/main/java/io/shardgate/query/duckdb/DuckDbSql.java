@@ -2,8 +2,6 @@ package io.shardgate.query.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
-import io.shardgate.query.plan.PlanStep;
-import io.shardgate.query.plan.QueryExecution;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -39,13 +37,9 @@ public final class DuckDbSql {
         return "SELECT " + items + " FROM " + from;
     }
 
-    public static String from(PlanStep plan, QueryExecution execution) {
-        return "(" + plan.sql(execution) + ")";
-    }
-
     /** The plan's rows with their places, for steps whose threads would otherwise mix them up. */
-    public static String numbered(PlanStep plan, QueryExecution execution) {
-        return "(SELECT *, row_number() OVER () AS " + PLACE + " FROM " + from(plan, execution) + ")";
+    public static String numbered(String subquery) {
+        return "(SELECT *, row_number() OVER () AS " + PLACE + " FROM " + subquery + ")";
     }
 
     /** Files with the same columns, which are named {@code f0}, {@code f1} and so on. */

@@ -8,15 +8,10 @@ import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.QueryTypes;
-import io.shardgate.query.plan.PlanStep;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
-import io.shardgate.type.DataType;
-import io.shardgate.type.EnumType;
 import io.shardgate.type.Field;
-import io.shardgate.type.FixedStringType;
-import io.shardgate.type.SimpleType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +22,7 @@ import java.util.function.Function;
  * Translates the conditions that DuckDB decides exactly as {@link CompiledExpression} does: comparisons of a column with constants
  * or with a column like it, NULL tests, and logic over those. Rows that they reject never leave DuckDB.
  */
-public record PredicateTranslator(PlanStep input) {
+public record PredicateTranslator(List<Field> fields) {
     private static final int MAX_LIST = 1000;
 
     public Optional<String> translate(Expression condition) {
@@ -57,7 +52,7 @@ public record PredicateTranslator(PlanStep input) {
         boolean ordered = !operator.equals("=") && !operator.equals("<>");
         return field(sides.get(0))
                 .or(() -> field(sides.get(1)))
-                .filter(field -> !ordered || isInOrder(field.type().baseType()))
+                .filter(field -> !ordered || DuckDbTypes.supportsRanges(field.type()))
                 .flatMap(field -> joined(sides, side -> operand(side, field), " " + operator + " "));
     }
 
@@ -67,10 +62,6 @@ public record PredicateTranslator(PlanStep input) {
                 .filter(field -> !list.isEmpty() && list.size() <= MAX_LIST)
                 .flatMap(field -> joined(list, element -> literal(element, field), ", ")
                         .map(elements -> "(" + column(field) + " " + operator + " " + elements + ")"));
-    }
-
-    private static boolean isInOrder(DataType type) {
-        return !(type instanceof EnumType || type instanceof FixedStringType || type == SimpleType.UUID);
     }
 
     private Optional<String> operand(Expression side, Field compared) {
@@ -106,12 +97,14 @@ public record PredicateTranslator(PlanStep input) {
     private Optional<Field> field(Expression expression) {
         return Optional.of(expression)
                 .filter(Identifier.class::isInstance)
-                .map(name -> input.fields().get(input.position(((Identifier) name).name())))
+                .flatMap(name -> fields.stream()
+                        .filter(field -> field.name().equals(((Identifier) name).name()))
+                        .findFirst())
                 .filter(field -> !QueryTypes.isFloat(field.type()) && !QueryTypes.isNested(field.type()));
     }
 
     private String column(Field field) {
-        return DuckDbSql.column(input.position(field.name()));
+        return DuckDbSql.column(fields.indexOf(field));
     }
 
     private static Optional<String> joined(

@@ -5,7 +5,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.PredicateTranslator;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.QueryTypes;
@@ -37,7 +36,7 @@ public record FilterStep(PlanStep input, CompiledExpression condition) implement
         List<Expression> rest = new ArrayList<>();
         for (Expression part : ExpressionTrees.flatten("and", condition)) {
             Optional<String> sql =
-                    input.isInDuckDb() ? new PredicateTranslator(input).translate(part) : Optional.empty();
+                    input.isInDuckDb() ? new PredicateTranslator(input.fields()).translate(part) : Optional.empty();
             sql.ifPresentOrElse(translated::add, () -> rest.add(part));
         }
         PlanStep narrowed = translated.isEmpty() ? input : new Where(input, String.join(" AND ", translated));
@@ -93,7 +92,7 @@ public record FilterStep(PlanStep input, CompiledExpression condition) implement
 
         @Override
         public String sql(QueryExecution execution) {
-            return "SELECT * FROM " + DuckDbSql.from(input, execution) + " WHERE " + predicate;
+            return "SELECT * FROM " + input.subquery(execution) + " WHERE " + predicate;
         }
     }
 }

@@ -91,7 +91,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         @Override
         public String sql(QueryExecution execution) {
             List<String> columns = DuckDbSql.columns(fields().size());
-            return DuckDbSql.select(columns, DuckDbSql.numbered(input, execution))
+            return DuckDbSql.select(columns, DuckDbSql.numbered(input.subquery(execution)))
                     + Stream.concat(columns.stream().skip(firstKey), Stream.of(DuckDbSql.PLACE))
                             .collect(joining(", ", " ORDER BY ", ""));
         }

@@ -32,8 +32,8 @@ public record InSubqueryStep(PlanStep input, PlanStep set, String name) implemen
         String keys =
                 String.join(", ", values.subList(values.size() - set.fields().size(), values.size()));
         String found = "coalesce((%s) IN (SELECT * FROM %s WHERE COLUMNS(*) IS NOT NULL), false)::UTINYINT"
-                .formatted(keys, DuckDbSql.from(set, execution));
+                .formatted(keys, set.subquery(execution));
         values.add(isUnknownForNull() ? "CASE WHEN " + keys + " IS NOT NULL THEN " + found + " END" : found);
-        return DuckDbSql.select(values, DuckDbSql.from(input, execution));
+        return DuckDbSql.select(values, input.subquery(execution));
     }
 }

@@ -47,9 +47,9 @@ public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equali
                 values,
                 "%s AS l %s JOIN %s AS r ON %s"
                         .formatted(
-                                DuckDbSql.from(left, execution),
+                                left.subquery(execution),
                                 kind == JoinKind.CROSS ? JoinKind.INNER : kind,
-                                DuckDbSql.from(right, execution),
+                                right.subquery(execution),
                                 on));
     }
 

@@ -16,7 +16,7 @@ public record LimitByStep(PlanStep input, List<Integer> keys, long count) implem
     @Override
     public String sql(QueryExecution execution) {
         String partitions = keys.stream().map(DuckDbSql::column).collect(joining(", "));
-        return DuckDbSql.select(DuckDbSql.columns(fields().size()), DuckDbSql.numbered(input, execution))
+        return DuckDbSql.select(DuckDbSql.columns(fields().size()), DuckDbSql.numbered(input.subquery(execution)))
                 + " QUALIFY row_number() OVER (PARTITION BY " + partitions + DuckDbSql.IN_ORDER + ") <= " + count
                 + DuckDbSql.IN_ORDER;
     }

@@ -1,7 +1,6 @@
 package io.shardgate.query.plan;
 
 import io.shardgate.block.Block;
-import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.type.Field;
 import java.util.List;
 import java.util.OptionalLong;
@@ -55,7 +54,7 @@ public record LimitStep(PlanStep input, long offset, long end) implements PlanSt
             return PlanStep.super.sql(execution);
         }
         String limit = end < ALL ? " LIMIT " + (end - offset) : "";
-        return "SELECT * FROM " + DuckDbSql.from(input, execution) + limit + " OFFSET " + offset;
+        return "SELECT * FROM " + input.subquery(execution) + limit + " OFFSET " + offset;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.shardgate.query.plan;
 
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -23,6 +24,16 @@ public interface PlanStep {
     /** A SELECT of the fields as {@code DuckDbTypes} holds them, named by position. */
     default String sql(QueryExecution execution) {
         return execution.spool(fields(), open(execution));
+    }
+
+    /** Returns {@link #sql} in parentheses, for use in a FROM clause. */
+    default String subquery(QueryExecution execution) {
+        return "(" + sql(execution) + ")";
+    }
+
+    /** Returns expressions that pass each of the fields on unchanged. */
+    default List<NamedExpression> outputs() {
+        return fields().stream().map(field -> NamedExpression.of(field.name())).toList();
     }
 
     default int position(String name) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Columns computed from the input's. */
 public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpression> formulas) implements PlanStep {
     public static PlanStep of(PlanStep input, List<NamedExpression> outputs) {
-        if (outputs.equals(NamedExpression.allOf(input))) {
+        if (outputs.equals(input.outputs())) {
             return input;
         }
         List<Expression> values = outputs.stream().map(NamedExpression::value).toList();
@@ -42,10 +42,7 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
 
     /** The input's columns, followed by more. */
     public static PlanStep adding(PlanStep input, List<NamedExpression> more) {
-        return of(
-                input,
-                Stream.concat(NamedExpression.allOf(input).stream(), more.stream())
-                        .toList());
+        return of(input, Stream.concat(input.outputs().stream(), more.stream()).toList());
     }
 
     @Override
@@ -67,8 +64,7 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
     record SelectColumns(PlanStep input, List<Field> fields, List<Integer> positions) implements PlanStep.InDuckDb {
         @Override
         public String sql(QueryExecution execution) {
-            return DuckDbSql.select(
-                    positions.stream().map(DuckDbSql::column).toList(), DuckDbSql.from(input, execution));
+            return DuckDbSql.select(positions.stream().map(DuckDbSql::column).toList(), input.subquery(execution));
         }
     }
 }

@@ -20,7 +20,7 @@ public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuc
 
     @Override
     public String sql(QueryExecution execution) {
-        return "SELECT * FROM " + DuckDbSql.from(input, execution) + " ORDER BY "
+        return "SELECT * FROM " + input.subquery(execution) + " ORDER BY "
                 + keys.stream().map(this::term).collect(joining(", "));
     }
 

@@ -2,7 +2,6 @@ package io.shardgate.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.type.Field;
 import java.util.List;
 
@@ -30,6 +29,6 @@ public record UnionStep(List<PlanStep> inputs) implements PlanStep {
 
     @Override
     public String sql(QueryExecution execution) {
-        return inputs.stream().map(input -> DuckDbSql.from(input, execution)).collect(joining(" UNION ALL "));
+        return inputs.stream().map(input -> input.subquery(execution)).collect(joining(" UNION ALL "));
     }
 }

@@ -108,7 +108,7 @@ final class PlanBuilder {
         } else if (ExpressionTrees.isArrayJoin(expression)) {
             NamedExpression array =
                     names.output(lift(ExpressionTrees.children(expression).get(0)));
-            plan = ArrayJoinStep.of(plan, NamedExpression.allOf(plan), List.of(array), false);
+            plan = ArrayJoinStep.of(plan, plan.outputs(), List.of(array), false);
             column = array.reference();
         } else {
             return ExpressionTrees.mapChildren(expression, this::lift);

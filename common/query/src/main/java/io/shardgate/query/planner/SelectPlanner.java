@@ -136,7 +136,7 @@ final class SelectPlanner {
 
     /** DISTINCT, ORDER BY, LIMIT BY and LIMIT, after which only the items remain. */
     private PlanStep arrange(PlanStep rows, List<SortStep.Key> order, List<Integer> limitKeys) {
-        List<NamedExpression> columns = NamedExpression.allOf(rows);
+        List<NamedExpression> columns = rows.outputs();
         List<NamedExpression> shown = columns.subList(0, items.size());
         PlanStep plan = rows;
         if (select.distinct()) {
