@@ -12,58 +12,80 @@ import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import java.util.List;
 
-/** Blocks as bytes: the names and types, the number of rows, then each column. */
+/**
+ * Encodes a block as a header, the number of rows, and then each column's values. The header has the number of columns
+ * and each column's name, type and, in one variant, ID.
+ */
 final class BlockCodec {
-    // Every piece of a table has the same heading, which is as long as a small piece's rows.
-    private static final LoadingCache<List<Field>, byte[]> WRITTEN =
-            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(BlockCodec::writeHeading);
-    private static final LoadingCache<String, Heading> READ = Caffeine.newBuilder()
+    /** For query results, and for pieces of version 1. */
+    static final BlockCodec WITHOUT_IDS = new BlockCodec(false);
+
+    static final BlockCodec WITH_IDS = new BlockCodec(true);
+
+    private final boolean hasIds;
+
+    // Headers are cached because all pieces of a table have the same one, and it is as long as a small piece's rows.
+    private final LoadingCache<List<Field>, byte[]> encodedHeaders =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(this::writeHeader);
+    private final LoadingCache<String, Header> decodedHeaders = Caffeine.newBuilder()
             .maximumWeight(1 << 20)
-            .weigher((String text, Heading heading) -> text.length())
+            .weigher((String text, Header header) -> text.length())
             .executor(Runnable::run)
-            .build(BlockCodec::readHeading);
+            .build(this::readHeader);
 
-    /** @param layouts an empty column for each field */
-    private record Heading(List<Field> fields, List<Column> layouts) {}
+    /** A decoded header, with an empty column for each field that tells how its values are laid out. */
+    private record Header(List<Field> fields, List<Column> layouts) {}
 
-    private BlockCodec() {}
+    private BlockCodec(boolean hasIds) {
+        this.hasIds = hasIds;
+    }
 
-    static void write(Block block, ByteWriter out) {
-        byte[] heading = WRITTEN.get(block.fields());
-        out.writeRaw(heading, 0, heading.length);
+    void write(Block block, ByteWriter out) {
+        byte[] header = encodedHeaders.get(block.fields());
+        out.writeRaw(header, 0, header.length);
         out.writeVarUInt(block.rows());
         for (Column column : block.columns()) {
             ColumnCodec.write(column, out);
         }
     }
 
-    static Block read(ByteReader in) {
+    Block read(ByteReader in) {
         int start = in.consume(0);
-        for (int strings = 2 * in.readVarUIntUpTo(in.remaining()); strings > 0; strings--) {
+        for (int fields = in.readVarUIntUpTo(in.remaining()); fields > 0; fields--) {
+            // Only the header's end is needed here, so the name, the type and the ID are skipped.
             in.consume(in.readVarUInt());
+            in.consume(in.readVarUInt());
+            readId(in);
         }
-        Heading heading = READ.get(new String(in.array(), start, in.consume(0) - start, ISO_8859_1));
+        Header header = decodedHeaders.get(new String(in.array(), start, in.consume(0) - start, ISO_8859_1));
         int rows = in.readVarUIntUpTo(in.remaining());
-        Column[] columns = new Column[heading.fields().size()];
+        Column[] columns = new Column[header.fields().size()];
         for (int i = 0; i < columns.length; i++) {
-            columns[i] = ColumnCodec.read(heading.layouts().get(i), rows, in);
+            columns[i] = ColumnCodec.read(header.layouts().get(i), rows, in);
         }
-        return new Block(heading.fields(), List.of(columns), rows);
+        return new Block(header.fields(), List.of(columns), rows);
     }
 
-    private static byte[] writeHeading(List<Field> fields) {
+    private byte[] writeHeader(List<Field> fields) {
         ByteWriter out = new ByteWriter();
         out.writeList(fields, field -> {
             out.writeString(field.name());
             out.writeString(field.type().toString());
+            if (hasIds) {
+                out.writeVarUInt(field.id());
+            }
         });
         return out.toBytes();
     }
 
-    private static Heading readHeading(String text) {
-        ByteReader in = new ByteReader("A block's heading", text.getBytes(ISO_8859_1));
-        List<Field> fields =
-                Field.intern(in.readList(() -> new Field(in.readString(), SqlParser.type(in.readString()))));
-        return new Heading(fields, Block.newColumns(fields));
+    private Header readHeader(String text) {
+        ByteReader in = new ByteReader("A block's header", text.getBytes(ISO_8859_1));
+        List<Field> fields = Field.intern(
+                in.readList(() -> new Field(in.readString(), SqlParser.type(in.readString()), readId(in))));
+        return new Header(fields, Block.newColumns(fields));
+    }
+
+    private int readId(ByteReader in) {
+        return hasIds ? in.readVarUIntUpTo(Integer.MAX_VALUE) : Field.NO_ID;
     }
 }

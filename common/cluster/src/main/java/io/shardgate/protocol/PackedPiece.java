@@ -95,6 +95,10 @@ public final class PackedPiece {
         return piece.schemaVersion() == 0 ? 1 : VERSION;
     }
 
+    private static BlockCodec blockCodecOf(int version) {
+        return version > 1 ? BlockCodec.WITH_IDS : BlockCodec.WITHOUT_IDS;
+    }
+
     private static void writeBody(Piece piece, ByteWriter body) {
         body.writeString(piece.table().database());
         body.writeString(piece.table().table());
@@ -108,7 +112,7 @@ public final class PackedPiece {
             piece.placement().write(body);
         }
         body.writeMap(piece.settings(), body::writeString, body::writeString);
-        BlockCodec.write(piece.rows(), body);
+        blockCodecOf(versionFor(piece)).write(piece.rows(), body);
         body.writeVarUInt(piece.offsets().size());
         ColumnCodec.write(piece.offsets(), body);
     }
@@ -168,7 +172,7 @@ public final class PackedPiece {
                 BlockIdentity.read(in, version, version > 1 ? LittleEndian.readLong(bytes, SHORT_HEAD_BYTES) : 0),
                 version > 1 ? PiecePlacement.read(in, rows) : PiecePlacement.FIXED,
                 in.readMap(in::readString, in::readString),
-                BlockCodec.read(in),
+                blockCodecOf(version).read(in),
                 (LongColumn) ColumnCodec.read(Piece.NO_OFFSETS, in.readVarUIntUpTo(rows), in));
     }
 

@@ -3,6 +3,7 @@ package io.shardgate.protocol;
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
 import java.util.BitSet;
@@ -35,6 +36,17 @@ public record Piece(
     /** Whether the rows were accepted for this table, and not for an earlier one of its name. */
     public boolean wasAcceptedFor(Table candidate) {
         return candidate.definition().history().createdAt() <= schemaVersion;
+    }
+
+    /** Renames the piece's columns to what the table calls them now, and leaves out those that it no longer has. */
+    public Piece mappedTo(Table current) {
+        if (rows.fields().equals(current.columns().fields())) {
+            return this;
+        }
+        ColumnMapping mapping = current.mappingFrom(rows.fields());
+        BlockIdentity renamed = identity.withClockColumns(mapping.currentNamesOf(identity.clockColumns()));
+        return new Piece(
+                insert, block, table, schemaVersion, time, renamed, placement, settings, mapping.apply(rows), offsets);
     }
 
     public Piece withRows(Block share) {

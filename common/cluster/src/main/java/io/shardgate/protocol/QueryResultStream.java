@@ -43,7 +43,7 @@ public final class QueryResultStream implements BlockSource {
         try {
             for (Block block = Block.empty(result.fields()); block != null; block = result.next()) {
                 Block next = block;
-                writeFrame(BLOCK, frame -> BlockCodec.write(next, frame), out);
+                writeFrame(BLOCK, frame -> BlockCodec.WITHOUT_IDS.write(next, frame), out);
             }
             writeFrame(END, frame -> {}, out);
         } catch (RuntimeException failure) {
@@ -83,7 +83,7 @@ public final class QueryResultStream implements BlockSource {
             frame.readVersion(VERSION);
             int kind = frame.readByte();
             if (kind == BLOCK) {
-                return BlockCodec.read(frame);
+                return BlockCodec.WITHOUT_IDS.read(frame);
             }
             if (kind != END) {
                 throw FailureCodec.read(frame);

@@ -24,7 +24,7 @@ public final class RowHashes {
         Block block = input.block();
         RowHashes hashes = new RowHashes(block.rows());
         for (int i = 0; i < block.fields().size(); i++) {
-            long salt = Hash128.of(block.fields().get(i).name()).low();
+            long salt = Hash128.of(block.fields().get(i).originalName()).low();
             hashes.absorb(block.column(i), input.omitted().get(i), salt);
         }
         return hashes.finish();

@@ -25,7 +25,12 @@ final class ParquetSchema {
         this.mapAnnotation = mapAnnotation;
         elements.add(new SchemaElement("schema").setNum_children(fields.size()));
         for (int i = 0; i < fields.size(); i++) {
-            add(fields.get(i).type(), List.of(fields.get(i).name()), List.of(i));
+            Field field = fields.get(i);
+            int top = elements.size();
+            add(field.type(), List.of(field.name()), List.of(i));
+            if (field.hasId()) {
+                elements.get(top).setField_id(field.id());
+            }
         }
     }
 

@@ -28,6 +28,9 @@ import org.apache.parquet.format.Util;
  * <p>Parts are a stored format: {@link ParquetType} may gain types, but never maps one differently.
  */
 public final class ParquetWriter {
+    /** Followed by a column's name, it is the key of that column's type in the footer. */
+    static final String TYPE_KEY_PREFIX = "shardgate.type.";
+
     private static final String FORMAT_VERSION = "1";
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
     private static final int GROUP_ROWS = 1 << 17;
@@ -137,11 +140,16 @@ public final class ParquetWriter {
         drain();
     }
 
-    static List<KeyValue> metadataOf(List<Field> fields) {
+    static KeyValue formatMetadata() {
+        return new KeyValue("shardgate.format").setValue(FORMAT_VERSION);
+    }
+
+    /** Release 0.1.0 merges only parts with exactly these entries, so column IDs go into the schema and not here. */
+    private static List<KeyValue> metadataOf(List<Field> fields) {
         List<KeyValue> entries = new ArrayList<>();
-        entries.add(new KeyValue("shardgate.format").setValue(FORMAT_VERSION));
+        entries.add(formatMetadata());
         for (Field field : fields) {
-            entries.add(new KeyValue("shardgate.type." + field.name())
+            entries.add(new KeyValue(TYPE_KEY_PREFIX + field.name())
                     .setValue(field.type().toString()));
         }
         return entries;

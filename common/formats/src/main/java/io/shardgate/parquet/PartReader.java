@@ -1,9 +1,13 @@
 package io.shardgate.parquet;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.io.DurableFiles;
+import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -22,7 +26,9 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -56,20 +62,15 @@ public final class PartReader implements BlockSource {
         }
     }
 
-    /** @param fields all that the part was written with */
-    public PartReader(Path path, List<Field> fields) throws IOException {
-        this.fields = fields;
-        leaves = ParquetSchema.ofPart(fields).leaves();
+    public PartReader(Path path) throws IOException {
         file = FileChannel.open(path, StandardOpenOption.READ);
         try {
             long end = file.size() - TAIL_BYTES;
             int length = LittleEndian.readInt(DurableFiles.read(file, end, TAIL_BYTES), 0);
             FileMetaData footer =
                     Util.readFileMetaData(new ByteArrayInputStream(DurableFiles.read(file, end - length, length)));
-            if (!footer.getKey_value_metadata().equals(ParquetWriter.metadataOf(fields))) {
-                throw new IOException(
-                        path + " is in a newer format or has other columns: " + footer.getKey_value_metadata());
-            }
+            fields = fieldsIn(footer, path);
+            leaves = ParquetSchema.ofPart(fields).leaves();
             footer.getRow_groups().forEach(group -> groups.add(Group.of(group)));
         } catch (IOException | RuntimeException failure) {
             file.close();
@@ -77,6 +78,7 @@ public final class PartReader implements BlockSource {
         }
     }
 
+    /** The columns as the part was written with them. They have no IDs if the part is from release 0.1.0. */
     @Override
     public List<Field> fields() {
         return fields;
@@ -99,6 +101,23 @@ public final class PartReader implements BlockSource {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
+    }
+
+    private static List<Field> fieldsIn(FileMetaData footer, Path path) throws IOException {
+        // Only a table's own columns have a field_id, and the elements below them have none.
+        Map<String, Integer> ids = footer.getSchema().stream()
+                .filter(SchemaElement::isSetField_id)
+                .collect(toMap(SchemaElement::getName, SchemaElement::getField_id));
+        List<KeyValue> metadata = requireNonNullElse(footer.getKey_value_metadata(), List.of());
+        if (metadata.isEmpty() || !metadata.get(0).equals(ParquetWriter.formatMetadata())) {
+            throw new IOException(path + " is no part, or is in a newer format: " + metadata);
+        }
+        List<Field> fields = new ArrayList<>();
+        for (KeyValue entry : metadata.subList(1, metadata.size())) {
+            String name = entry.getKey().substring(ParquetWriter.TYPE_KEY_PREFIX.length());
+            fields.add(new Field(name, SqlParser.type(entry.getValue()), ids.getOrDefault(name, Field.NO_ID)));
+        }
+        return Field.intern(fields);
     }
 
     private Block read(Group group) throws IOException {

@@ -120,7 +120,7 @@ class PartReaderTest {
             contents.appendTo(writer);
             writer.finish();
         }
-        try (PartReader reader = new PartReader(file, block.fields())) {
+        try (PartReader reader = new PartReader(file)) {
             List<Block> groups =
                     Stream.generate(reader::next).takeWhile(Objects::nonNull).toList();
             Block read = groups.isEmpty() ? Block.empty(block.fields()) : Block.concat(groups);

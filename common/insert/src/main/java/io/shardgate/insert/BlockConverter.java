@@ -8,6 +8,7 @@ import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;

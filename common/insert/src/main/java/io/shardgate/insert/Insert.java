@@ -5,12 +5,14 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.blockid.BlockIdAssigner;
 import io.shardgate.insert.blockid.IdentifiedBlock;
+import io.shardgate.insert.blockid.RecordOrigin;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import java.time.Instant;
@@ -146,7 +148,14 @@ public final class Insert {
     FilledBlock fill(IdentifiedBlock identified) {
         int number = blocksRead++;
         rowsRead += identified.input().block().rows();
-        DefaultValueFiller.Filled filled = DefaultValueFiller.fill(table.columns(), identified, time, makeRoom);
+        RecordOrigin origin = identified.origin();
+        DefaultValueFiller.Filled filled = DefaultValueFiller.fillInput(
+                table.columns(),
+                identified.input(),
+                time,
+                identified::seeds,
+                origin == null ? null : origin::column,
+                makeRoom);
         makeRoom.accept(filled.block().byteSize());
         return new FilledBlock(
                 identified,
@@ -159,7 +168,7 @@ public final class Insert {
                         identified.identity().withClockColumns(filled.clockColumns()),
                         PiecePlacement.FIXED,
                         settings.explicitValues(InsertSettings.FOR_SHARDS),
-                        filled.block(),
+                        storage.columns().withOwnIds(filled.block()),
                         identified.offsets()));
     }
 

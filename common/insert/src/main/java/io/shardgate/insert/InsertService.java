@@ -162,7 +162,13 @@ public final class InsertService {
             known = new Ordering(schema);
             ordering = known;
         }
-        return new BlockIdAssigner(request, schema, known.lastRowWins(request.table()), failedTokens);
+        return new BlockIdAssigner(
+                request.table(),
+                request.settings(),
+                request.isKeyed(),
+                schema,
+                known.lastRowWins(request.table()),
+                failedTokens);
     }
 
     private static List<Field> fieldsOf(InsertRequest request, Schema schema) {

@@ -65,13 +65,14 @@ class WireFormatsTest {
                         .encode(),
                 random);
         ByteWriter block = new ByteWriter();
-        BlockCodec.write(piece.rows(), block);
+        BlockCodec.WITH_IDS.write(piece.rows(), block);
 
         assertThat(Stream.<ThrowingCallable>of(
                                 () -> Batch.read(new ByteArrayInputStream(batch), heapBytes -> {}),
                                 () -> BatchReply.decode(reply),
                                 () -> new PackedPiece(damage(packed.bytes(), random)).unpack(),
-                                () -> BlockCodec.read(new ByteReader("A block", damage(block.toBytes(), random))))
+                                () -> BlockCodec.WITH_IDS.read(
+                                        new ByteReader("A block", damage(block.toBytes(), random))))
                         .map(Assertions::catchThrowable)
                         .filter(Objects::nonNull))
                 .hasOnlyElementsOfType(ShardgateException.class);

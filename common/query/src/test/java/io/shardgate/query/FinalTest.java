@@ -72,8 +72,7 @@ class FinalTest {
     @Test
     void partsFromBeforeAnAddedColumnKeepTheirPlace() {
         Block old = fixture.query("SELECT toUInt64(1) AS k, toUInt64(0) AS version", Map.of());
-        Relation table = replacing(
-                "k", Optional.empty(), fixture.part(old, "v"), part("SELECT 1, 0, 5"), fixture.part(old, "v"));
+        Relation table = replacing("k", Optional.empty(), fixture.part(old), part("SELECT 1, 0, 5"), fixture.part(old));
 
         assertThat(lines("SELECT v FROM t FINAL WHERE k = 1", table)).containsExactly("0");
     }

@@ -22,7 +22,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Phaser;
 import java.util.stream.IntStream;
@@ -88,7 +87,8 @@ class QueryEngineTest {
     @Test
     void countsPartsWithoutOpeningThem() {
         List<PartFile> files = List.of(
-                new PartFile(Path.of("absent"), 70_000, Set.of()), new PartFile(Path.of("absent"), 2, Set.of()));
+                new PartFile(Path.of("absent"), 70_000, List.of("k")),
+                new PartFile(Path.of("absent"), 2, List.of("k")));
 
         assertThat(lines("SELECT count() FROM t", new Relation.Parts(columns("k UInt8"), files, 1)))
                 .containsExactly("70002");
@@ -103,8 +103,8 @@ class QueryEngineTest {
                 "v String",
                 "m UInt32 MATERIALIZED twice + 1");
         List<PartFile> files = List.of(
-                fixture.part(rows("SELECT 3 AS k, 'old' AS v"), "twice", "e", "m"),
-                fixture.part(rows("SELECT 4 AS k, 300 AS twice, 'newer' AS v"), "e", "m"));
+                fixture.part(rows("SELECT 3 AS k, 'old' AS v")),
+                fixture.part(rows("SELECT 4 AS k, 300 AS twice, 'newer'  AS v")));
         Relation table = new Relation.Parts(columns, files, 2);
 
         assertThat(lines("SELECT * FROM t", table)).containsExactly("3\t6\t'x'\t'old'", "4\t300\t'x'\t'newer'");
@@ -261,8 +261,10 @@ class QueryEngineTest {
     void readsNoFileOutsideItsFolders() throws IOException {
         Block block = rows("SELECT 1 AS k");
         Path outside = Files.copy(fixture.part(block).path(), folder.resolve("outside.parquet"));
-        Relation table =
-                new Relation.Parts(QueryFixture.definitions(block), List.of(new PartFile(outside, 1, Set.of())), 1);
+        Relation table = new Relation.Parts(
+                QueryFixture.definitions(block),
+                List.of(new PartFile(outside, 1, List.of(block.fields().get(0).name()))),
+                1);
 
         assertThatThrownBy(() -> lines("SELECT k FROM t", table)).hasMessageContaining("Permission Error");
     }

@@ -18,6 +18,7 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -29,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -94,13 +94,14 @@ final class QueryFixture implements AutoCloseable {
                 .toList();
     }
 
-    PartFile part(Block block, String... missingColumns) {
+    PartFile part(Block block) {
         try {
             Path file = Files.createTempFile(parts, "part", ".parquet");
             try (OutputStream out = Files.newOutputStream(file)) {
                 ParquetWriter.write(block, out);
             }
-            return new PartFile(file, block.rows(), Set.of(missingColumns));
+            return new PartFile(
+                    file, block.rows(), block.fields().stream().map(Field::name).toList());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

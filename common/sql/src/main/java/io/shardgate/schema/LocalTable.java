@@ -8,6 +8,7 @@ import io.shardgate.collapse.ReplacingRule;
 import io.shardgate.collapse.SummingRule;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
@@ -17,6 +18,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +40,8 @@ public record LocalTable(
     static LocalTable of(TableDefinition definition) {
         StorageDefinition storage = definition.storage();
         TableEngine engine = TableEngine.of(storage);
-        TableColumns columns = new TableColumns(definition.columns());
+        TableColumns columns =
+                new TableColumns(definition.columns(), definition.history().columnIds());
         if (engine.family() == TableEngine.Family.NULL) {
             if (storage.orderBy() != null
                     || !storage.partitionBy().isEmpty()
@@ -66,6 +69,22 @@ public record LocalTable(
                 new PartitionKey(partitionBy),
                 new SortKey(orderBy),
                 collapseOf(engine, columns, keyColumns, definition.name()));
+    }
+
+    /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */
+    public ColumnMapping mappingOfPart(List<Field> stored) {
+        ColumnMapping mapping = mappingFrom(stored);
+        for (int i = 0; i < stored.size(); i++) {
+            Field field = stored.get(i);
+            if (mapping.targets()
+                    .get(i)
+                    .filter(target -> !target.type().equals(field.type()))
+                    .isPresent()) {
+                throw ErrorCode.CORRUPTED_DATA.exception("A part of " + name() + " has column " + field.name()
+                        + " with the type " + field.type() + ", which is not the table's");
+            }
+        }
+        return mapping;
     }
 
     public boolean storesRows() {

@@ -121,7 +121,7 @@ public final class SchemaChange {
                 create.indexes(),
                 storage,
                 create.comment(),
-                TableHistory.beginningAfter(before),
+                TableHistory.ofNewTable(before, columns),
                 null));
     }
 
@@ -160,7 +160,10 @@ public final class SchemaChange {
                     : definition.withSettings(((Statement.ModifySettings) alteration).settings());
         }
         if (!definition.equals(original)) {
-            put(withFormerLimits(definition));
+            // The IDs are assigned only now, so that the new columns are numbered in the order of their final
+            // positions.
+            TableHistory history = definition.history().withNewColumns(definition.columns(), before.version() + 1);
+            put(withFormerLimits(definition.withHistory(history)));
         }
     }
 
@@ -192,7 +195,7 @@ public final class SchemaChange {
                 throw TableColumns.noSuchColumn(add.after(), table.name());
             }
         }
-        return table.withColumn(position, add.column(), before.version() + 1);
+        return table.withColumn(position, add.column());
     }
 
     private Optional<Table> find(TableName name, boolean mayBeAbsent) {

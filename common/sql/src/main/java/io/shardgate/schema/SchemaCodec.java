@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.VersionedJsonCodec;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -28,15 +31,25 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaCodec {
     record StoredSchema(long version, long upgradedAt, List<String> databases, List<StoredTable> tables) {}
 
-    /** Format 1 has neither {@code createdAt} nor {@code formerLimits}. */
+    /**
+     * A release that knows only format 1 writes just the first three fields, and drops the others when it runs DDL.
+     *
+     * @param columnIds the ID of each column, in the order of the CREATE statement
+     * @param originalNames by ID, the original name of each column that the statement does not have under that name
+     */
     record StoredTable(
             UUID id,
             String sql,
             Map<String, Long> addedColumns,
             long createdAt,
-            @Nullable List<TableHistory.FormerLimits> formerLimits) {
-        TableHistory history() {
-            return new TableHistory(createdAt, addedColumns, requireNonNullElse(formerLimits, List.of()));
+            @Nullable List<TableHistory.FormerLimits> formerLimits,
+            @Nullable List<Integer> columnIds,
+            @Nullable Map<Integer, String> originalNames) {
+        TableHistory history(List<ColumnDefinition> columns) {
+            ColumnIds ids = columnIds == null
+                    ? ColumnIds.assign(columns, addedColumns)
+                    : ColumnIds.restore(columns, columnIds, requireNonNullElse(originalNames, Map.of()));
+            return new TableHistory(createdAt, ids, addedColumns, requireNonNullElse(formerLimits, List.of()));
         }
     }
 
@@ -80,7 +93,7 @@ public final class SchemaCodec {
 
     /** The table that a {@code create_table_query} of {@code system.tables} describes, without its ID. */
     public static Table parse(String createStatement) {
-        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null));
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null));
     }
 
     private static StoredTable store(Table table) {
@@ -91,7 +104,9 @@ public final class SchemaCodec {
                 definition.createStatement(),
                 history.addedColumns(),
                 history.createdAt(),
-                history.formerLimits());
+                history.formerLimits(),
+                table.columns().fields().stream().map(Field::id).toList(),
+                history.columnIds().retiredNames());
     }
 
     private static Table restore(StoredTable stored) {
@@ -104,7 +119,7 @@ public final class SchemaCodec {
                     List.of(),
                     requireNonNullElse(view.storage(), ViewWithTarget.STORAGE),
                     "",
-                    stored.history(),
+                    stored.history(view.columns()),
                     MaterializedView.of(
                             view.view(),
                             view.target(),
@@ -119,7 +134,7 @@ public final class SchemaCodec {
                 create.indexes(),
                 requireNonNull(create.storage()),
                 create.comment(),
-                stored.history(),
+                stored.history(create.columns()),
                 null));
     }
 }

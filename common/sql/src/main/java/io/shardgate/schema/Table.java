@@ -1,8 +1,11 @@
 package io.shardgate.schema;
 
+import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import java.util.List;
 import java.util.UUID;
 
 /** A definition that has been checked, with its expressions compiled. */
@@ -31,5 +34,10 @@ public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarg
         return definition.storage().engine().equals(DistributedTable.ENGINE)
                 ? DistributedTable.of(definition)
                 : LocalTable.of(definition);
+    }
+
+    /** Matches the columns of a part or a piece of this table to the columns that the table has now. */
+    default ColumnMapping mappingFrom(List<Field> stored) {
+        return new ColumnMapping(stored, columns(), name());
     }
 }

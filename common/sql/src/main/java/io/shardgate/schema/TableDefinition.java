@@ -55,11 +55,11 @@ public record TableDefinition(
         return new TableDefinition(id, name, columns, indexes, storage, comment, changed, view);
     }
 
-    TableDefinition withColumn(int position, ColumnDefinition column, long schemaVersion) {
+    TableDefinition withColumn(int position, ColumnDefinition column) {
         List<ColumnDefinition> extended = new ArrayList<>(columns);
         extended.add(position, column);
-        TableHistory added = history.withColumn(column.name(), schemaVersion);
-        return new TableDefinition(id, name, extended, indexes, storage, comment, added, view);
+
+        return new TableDefinition(id, name, extended, indexes, storage, comment, history, view);
     }
 
     TableDefinition withSettings(Map<String, String> changes) {

@@ -2,6 +2,8 @@ package io.shardgate.schema;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.sql.ast.ColumnDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -9,19 +11,25 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * What a table's CREATE statement does not tell of its past. All versions are the schema's.
+ * What the schema knows about a table's past, beyond its CREATE statement. All versions are those of the schema.
  *
- * @param createdAt the version that created it, which TRUNCATE keeps; 0 if that was in format 1
- * @param addedColumns the version that added each column which the table did not have from the start
- * @param formerLimits so that a shard which missed a window's shrinking still forgets what left it then
+ * @param createdAt the version that created the table, or 0 if that was in format 1. TRUNCATE does not change it.
+ * @param addedColumns the version that added each column which the table was not created with, by its current name
+ * @param formerLimits earlier limits of the dedup windows. A shard that missed the version in which a window was smaller
+ *     must still drop the IDs that left the window then.
  */
-public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<FormerLimits> formerLimits) {
+public record TableHistory(
+        long createdAt, ColumnIds columnIds, Map<String, Long> addedColumns, List<FormerLimits> formerLimits) {
     /** @param until the version that replaced them */
     public record FormerLimits(DedupWindowKind window, DedupWindowLimits limits, long until) {}
 
-    /** That of a table which the next version of this schema creates. */
-    static TableHistory beginningAfter(Schema schema) {
-        return new TableHistory(schema.isUpgraded() ? schema.version() + 1 : 0, Map.of(), List.of());
+    /** The history of a table that the next version of this schema creates. */
+    static TableHistory ofNewTable(Schema schema, List<ColumnDefinition> columns) {
+        return new TableHistory(
+                schema.isUpgraded() ? schema.version() + 1 : 0,
+                ColumnIds.assign(columns, Map.of()),
+                Map.of(),
+                List.of());
     }
 
     /** The columns that rows stored under this version do not have. */
@@ -40,10 +48,14 @@ public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<
                 .reduce(present, DedupWindowLimits::tighter);
     }
 
-    TableHistory withColumn(String name, long version) {
+    /** Records that this version added those of the columns that have no ID yet, and gives them IDs. */
+    TableHistory withNewColumns(List<ColumnDefinition> columns, long version) {
         Map<String, Long> added = new TreeMap<>(addedColumns);
-        added.put(name, version);
-        return new TableHistory(createdAt, added, formerLimits);
+        columns.stream()
+                .map(ColumnDefinition::name)
+                .filter(name -> !columnIds.byName().containsKey(name))
+                .forEach(name -> added.put(name, version));
+        return new TableHistory(createdAt, columnIds.withNewColumns(columns), added, formerLimits);
     }
 
     /** Earlier limits that were no tighter are left out, since they can no longer make a difference. */
@@ -52,6 +64,6 @@ public record TableHistory(long createdAt, Map<String, Long> addedColumns, List<
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
-        return new TableHistory(createdAt, addedColumns, former);
+        return new TableHistory(createdAt, columnIds, addedColumns, former);
     }
 }

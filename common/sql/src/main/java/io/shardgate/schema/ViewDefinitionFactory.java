@@ -43,7 +43,7 @@ final class ViewDefinitionFactory {
                 List.of(),
                 storage,
                 "",
-                TableHistory.beginningAfter(schema),
+                TableHistory.ofNewTable(schema, columns),
                 view);
     }
 

@@ -21,7 +21,7 @@ public record ViewWithTarget(TableDefinition definition, TableColumns columns, S
         }
         return new ViewWithTarget(
                 definition,
-                new TableColumns(definition.columns()),
+                new TableColumns(definition.columns(), definition.history().columnIds()),
                 TableSettings.OF_LOCAL_TABLES.defaults(),
                 view.target());
     }

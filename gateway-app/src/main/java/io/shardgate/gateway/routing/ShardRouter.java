@@ -8,9 +8,9 @@ import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.insert.DefaultValueFiller;
 import io.shardgate.insert.FilledBlock;
 import io.shardgate.insert.Insert;
+import io.shardgate.insert.PieceDefaults;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
@@ -147,7 +147,7 @@ public final class ShardRouter {
     /** Tries the rows against the local table, so that what a shard would refuse for its values is refused before the ack. */
     private Piece withPartitions(Piece whole) {
         LocalTable storage = insert.storage();
-        Block rows = DefaultValueFiller.fill(storage, whole.withRows(knownTo(storage, whole.rows())))
+        Block rows = PieceDefaults.fill(storage, whole.withRows(knownTo(storage, whole.rows())))
                 .block();
         storage.sortKey().check(rows);
         List<String> partitions = storage.partitionKey()

@@ -7,8 +7,8 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.collapse.CollapseRule;
 import io.shardgate.dedup.BlockId;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.insert.DefaultValueFiller;
 import io.shardgate.insert.Insert;
+import io.shardgate.insert.PieceDefaults;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
@@ -18,6 +18,7 @@ import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,9 +56,10 @@ record TableWrite(
      * Fills in the defaults, splits the rows by partition and computes each partition's block ID. The computation of
      * the IDs is a stored format: if it changed, the retry of an insert from before an upgrade would be stored again.
      */
-    static TableWrite of(Schema schema, LocalTable table, Piece arrived, Settings settings) {
+    static TableWrite of(Schema schema, LocalTable table, Piece received, Settings settings) {
+        Piece arrived = received.mappedTo(table);
         Set<String> added = schema.addedColumnsOf(table);
-        DefaultValueFiller.Filled filled = DefaultValueFiller.fill(table, arrived);
+        DefaultValueFiller.Filled filled = PieceDefaults.fill(table, arrived);
         BlockIdentity identity =
                 arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
         boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());

@@ -129,7 +129,7 @@ final class TableWritePreparer {
      */
     private static Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
         Piece from = source.piece();
-        Block rows = columnsFor(table, result);
+        Block rows = table.columns().withOwnIds(columnsFor(table, result));
         boolean isChecked = from.identity().kind() != BlockIdentity.Kind.NONE
                 && source.settings().get(InsertSettings.DEDUPLICATE_IN_VIEWS);
         Set<String> clockColumns =

@@ -2,18 +2,18 @@ package io.shardgate.node.merge;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
-import io.shardgate.insert.DefaultValueFiller;
 import io.shardgate.node.part.PartFolder;
 import io.shardgate.node.state.Part;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.column.ColumnMapping;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one sorted run of a merge. Columns that were added after a part was written get their defaults. */
@@ -21,16 +21,18 @@ final class SortedRunReader implements BlockSource {
     private final LocalTable table;
     private final Part part;
     private final PartReader reader;
+    private final ColumnMapping mapping;
 
     private SortedRunReader(LocalTable table, Part part, PartFolder folder) throws IOException {
         this.table = table;
         this.part = part;
-        Set<String> missing = table.definition().history().columnsAddedAfter(part.schemaVersion());
-        reader = new PartReader(
-                folder.pathOf(part.name()),
-                fields().stream()
-                        .filter(field -> !missing.contains(field.name()))
-                        .toList());
+        reader = new PartReader(folder.pathOf(part.name()));
+        try {
+            mapping = table.mappingOfPart(reader.fields());
+        } catch (RuntimeException mismatch) {
+            reader.close();
+            throw mismatch;
+        }
     }
 
     /** Opens a run. A single part is streamed. Several parts are all small, and are sorted together in memory. */
@@ -55,11 +57,15 @@ final class SortedRunReader implements BlockSource {
     @Override
     public @Nullable Block next() {
         Block stored = reader.next();
-        return stored == null || stored.fields().size() == fields().size()
-                ? stored
+        if (stored == null) {
+            return null;
+        }
+        Block rows = mapping.apply(stored);
+        return rows.fields().equals(fields())
+                ? rows
                 : DefaultValueFiller.addColumns(
                         table.columns(),
-                        stored,
+                        rows,
                         Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS));
     }
 

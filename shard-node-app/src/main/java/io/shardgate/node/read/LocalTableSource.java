@@ -29,6 +29,7 @@ public final class LocalTableSource implements TableSource {
 
     private final NodeStores stores;
     private final int shard;
+    private final PartRelationFactory relations = new PartRelationFactory();
 
     private record Pinned(List<Part> parts, long schemaVersion, LocalParts.Pin pin) {}
 
@@ -65,7 +66,7 @@ public final class LocalTableSource implements TableSource {
             Schema newer = store.cluster().schemaAtLeast(pinned.schemaVersion());
             return open(newer.table(addressed.name()), newer, settings, onClose);
         }
-        return PartRelationFactory.of(
+        return relations.of(
                 table,
                 column -> addressed.columns().positionOf(column) >= 0,
                 pinned.parts(),

@@ -3,14 +3,15 @@ package io.shardgate.node.reweighting;
 import io.shardgate.cluster.ShardSlots;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.insert.DefaultValueFiller;
 import io.shardgate.insert.Insert;
+import io.shardgate.insert.PieceDefaults;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
 import io.shardgate.schema.ViewGraph;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import java.util.BitSet;
@@ -33,7 +34,7 @@ record PartitionedPiece(
     static Optional<PartitionedPiece> of(LocalTable table, Piece piece, ViewGraph views) {
         try {
             Settings settings = StatementSettings.DEFAULTS.with(piece.settings());
-            DefaultValueFiller.Filled filled = DefaultValueFiller.fill(table, piece);
+            DefaultValueFiller.Filled filled = PieceDefaults.fill(table, piece);
             return Optional.of(new PartitionedPiece(
                     piece,
                     table,

@@ -2,7 +2,6 @@ package io.shardgate.insert.blockid;
 
 import io.shardgate.block.InputBlock;
 import io.shardgate.concurrent.TimeAndRandom;
-import io.shardgate.insert.InsertRequest;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.rowhash.RowHashes;
@@ -12,6 +11,7 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,15 +39,21 @@ public final class BlockIdAssigner {
     private record Named(Hash128 rows, Hash128 token, boolean isDrawn, boolean isRetry) {}
 
     /** @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one */
-    public BlockIdAssigner(InsertRequest request, Schema schema, boolean lastRowWins, FailedInsertTokens failedTokens) {
+    public BlockIdAssigner(
+            TableName tableName,
+            Settings settings,
+            boolean isKeyed,
+            Schema schema,
+            boolean lastRowWins,
+            FailedInsertTokens failedTokens) {
         this.schema = schema;
         this.lastRowWins = lastRowWins && schema.isUpgraded();
         this.failedTokens = failedTokens;
-        table = schema.table(request.table());
-        storage = schema.storageOf(request.table());
-        settings = request.settings();
+        table = schema.table(tableName);
+        storage = schema.storageOf(tableName);
+        this.settings = settings;
         token = settings.get(InsertSettings.TOKEN);
-        idempotencyKey = request.isKeyed() && isDeduplicated() && !token.isEmpty() && schema.isUpgraded()
+        idempotencyKey = isKeyed && isDeduplicated() && !token.isEmpty() && schema.isUpgraded()
                 ? Hash128.of("key").combine(token)
                 : null;
     }

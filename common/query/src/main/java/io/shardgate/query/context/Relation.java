@@ -10,7 +10,6 @@ import io.shardgate.sql.ast.TableName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** What a table's name stands for in one query. */
 public sealed interface Relation {
@@ -33,8 +32,13 @@ public sealed interface Relation {
     /** What a table's merges make of rows with equal keys, and so what FINAL shows. */
     record MergeRule(List<Expression> sortKey, CollapseRule collapse) {}
 
-    /** @param missingColumns those added to the table after the part was written, which read as their defaults */
-    record PartFile(Path path, long rows, Set<String> missingColumns) {}
+    /**
+     * One part's file.
+     *
+     * @param columns the table's current name for each column of the file, in the file's order, or an empty string if
+     *     the table no longer has the column. A column of the table that is not listed reads as its default.
+     */
+    record PartFile(Path path, long rows, List<String> columns) {}
 
     /** A table whose rows are in {@code localTable} on each of {@code shards}, numbered from 1. */
     record Sharded(List<ColumnDefinition> columns, TableName localTable, List<Integer> shards, ShardReader reader)

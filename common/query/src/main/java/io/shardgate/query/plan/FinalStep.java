@@ -34,7 +34,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         List<PartFile> files = parts.files();
         for (int from = 0, to = 1; from < files.size(); to++) {
             if (to == files.size()
-                    || !files.get(to).missingColumns().equals(files.get(from).missingColumns())) {
+                    || !files.get(to).columns().equals(files.get(from).columns())) {
                 scans.add(PartScanStep.of(
                         new Relation.Parts(parts.columns(), files.subList(from, to), parts.shard()), all));
                 from = to;

@@ -29,9 +29,9 @@ import java.util.stream.Stream;
 /**
  * Columns of parts that were written with the same schema.
  *
- * @param stored the files' columns, in order
+ * @param fileColumns the files' columns, as {@link PartFile#columns()} lists them
  */
-public record PartScanStep(List<Field> fields, List<Field> stored, List<Path> files, int shard)
+public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Path> files, int shard)
         implements PlanStep.InDuckDb {
     public static final Field SHARD_NUM = new Field("_shard_num", SimpleType.UINT32);
 
@@ -44,24 +44,25 @@ public record PartScanStep(List<Field> fields, List<Field> stored, List<Path> fi
             return NumbersStep.emptyRows(
                     parts.files().stream().mapToLong(PartFile::rows).sum());
         }
-        Map<Set<String>, List<Path>> byMissingColumns = new LinkedHashMap<>();
+        Map<List<String>, List<Path>> byColumns = new LinkedHashMap<>();
         for (PartFile file : parts.files()) {
-            byMissingColumns
-                    .computeIfAbsent(file.missingColumns(), missing -> new ArrayList<>())
+            byColumns
+                    .computeIfAbsent(file.columns(), columns -> new ArrayList<>())
                     .add(file.path());
         }
-        return UnionStep.of(byMissingColumns.entrySet().stream()
+        return UnionStep.of(byColumns.entrySet().stream()
                 .map(group -> of(parts, group.getValue(), group.getKey(), fields))
                 .toList());
     }
 
-    private static PlanStep of(Relation.Parts parts, List<Path> files, Set<String> missing, List<Field> fields) {
+    private static PlanStep of(Relation.Parts parts, List<Path> files, List<String> fileColumns, List<Field> fields) {
+        Set<String> inFiles = new HashSet<>(fileColumns);
         Set<String> needed = new HashSet<>();
         List<ColumnDefinition> computed = new ArrayList<>();
         Map<String, ColumnDefinition> added = new HashMap<>();
         List<Field> stored = new ArrayList<>();
         for (ColumnDefinition column : parts.columns()) {
-            if (missing.contains(column.name())) {
+            if (!inFiles.contains(column.name())) {
                 added.put(column.name(), column);
             } else {
                 stored.add(column.field());
@@ -75,7 +76,7 @@ public record PartScanStep(List<Field> fields, List<Field> stored, List<Path> fi
                 .filter(field -> needed.contains(field.name()) && !added.containsKey(field.name()))
                 .distinct()
                 .toList();
-        PlanStep plan = new PartScanStep(read, stored, files, parts.shard());
+        PlanStep plan = new PartScanStep(read, fileColumns, files, parts.shard());
         for (ColumnDefinition column : computed) {
             plan = withDefault(plan, column, siblingsOf(column, stored));
         }
@@ -134,11 +135,11 @@ public record PartScanStep(List<Field> fields, List<Field> stored, List<Path> fi
 
     @Override
     public String sql(QueryExecution execution) {
-        return DuckDbSql.select(fields.stream().map(this::value).toList(), DuckDbSql.files(files, stored.size()));
+        return DuckDbSql.select(fields.stream().map(this::value).toList(), DuckDbSql.files(files, fileColumns.size()));
     }
 
     private String value(Field field) {
-        int position = stored.indexOf(field);
+        int position = fileColumns.indexOf(field.name());
         return position < 0 ? shard + "::UINTEGER" : DuckDbTypes.fromPart(DuckDbSql.fileColumn(position), field.type());
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.schema.column;
 
+import io.shardgate.block.Block;
 import io.shardgate.block.NestedArrayGroups;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -20,10 +21,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A table's columns, checked, with their defaults compiled. */
+/** A table's validated columns, with their IDs and their compiled defaults. */
 public final class TableColumns {
     private static final int MAX_COLUMNS = RequestLimits.MAX_COLUMNS;
 
@@ -43,13 +45,16 @@ public final class TableColumns {
     private final List<Field> insertable;
     private final NestedArrayGroups nestedArrays;
     private final Map<String, Integer> positions = new HashMap<>();
+    private final Map<Integer, Field> byId = new HashMap<>();
+    private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
+    private final int lastId;
     private final List<ColumnDefault> defaults = new ArrayList<>();
 
-    public TableColumns(List<ColumnDefinition> definitions) {
-        fields = Field.intern(definitions.stream().map(ColumnDefinition::field).toList());
+    public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
+        fields = Field.intern(definitions.stream().map(ids::fieldOf).toList());
         insertable = Field.intern(definitions.stream()
                 .filter(column -> !column.materialized())
-                .map(ColumnDefinition::field)
+                .map(ids::fieldOf)
                 .toList());
         if (insertable.isEmpty()) {
             throw ErrorCode.INCORRECT_QUERY.exception("A table needs at least one column that can be inserted");
@@ -57,6 +62,13 @@ public final class TableColumns {
         if (fields.size() > MAX_COLUMNS) {
             throw ErrorCode.TOO_MANY_COLUMNS.exception(
                     "A table has at most " + MAX_COLUMNS + " columns, not " + fields.size());
+        }
+        fields.forEach(field -> byId.put(field.id(), field));
+        lastId = ids.originalNames().size();
+        for (int id = 1; id <= lastId; id++) {
+            idsByOriginalName
+                    .computeIfAbsent(ids.originalNames().get(id - 1), name -> new ArrayList<>(1))
+                    .add(id);
         }
         nestedArrays = new NestedArrayGroups(fields);
         checkNames();
@@ -102,6 +114,25 @@ public final class TableColumns {
         return List.copyOf(listed);
     }
 
+    /**
+     * Gives rows from another table or from a query the IDs of this table's columns of the same names. A column that
+     * this table lacks gets no ID.
+     */
+    public Block withOwnIds(Block rows) {
+        if (rows.fields().equals(fields)) {
+            return rows;
+        }
+        List<Field> own = new ArrayList<>(rows.fields().size());
+        for (Field field : rows.fields()) {
+            int position = positionOf(field.name());
+            own.add(
+                    position < 0
+                            ? new Field(field.name(), field.type())
+                            : fields.get(position).withType(field.type()));
+        }
+        return new Block(Field.intern(own), rows.columns(), rows.rows());
+    }
+
     public void checkHasAll(List<Field> wanted, TableName table) {
         for (Field field : wanted) {
             if (positionOf(field.name()) < 0) {
@@ -114,6 +145,20 @@ public final class TableColumns {
         return ErrorCode.NO_SUCH_COLUMN_IN_TABLE
                 .exception("No such column " + name + " in table " + table)
                 .withDetail("column", name);
+    }
+
+    Optional<Field> findById(int id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    /** The IDs of all columns that were ever created with this name, the oldest first. */
+    List<Integer> idsCreatedAs(String name) {
+        return idsByOriginalName.getOrDefault(name, List.of());
+    }
+
+    /** The highest ID that the table has ever used. */
+    int lastId() {
+        return lastId;
     }
 
     private void checkNames() {

@@ -1,4 +1,4 @@
-package io.shardgate.insert;
+package io.shardgate.schema.column;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.ColumnInterleaver;
@@ -9,15 +9,8 @@ import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.insert.blockid.IdentifiedBlock;
-import io.shardgate.insert.blockid.RecordOrigin;
-import io.shardgate.protocol.BlockIdentity;
-import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.rowhash.RowHashes;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.column.TableColumns;
-import io.shardgate.schema.column.VirtualColumn;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.time.Instant;
@@ -28,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +34,7 @@ public final class DefaultValueFiller {
     private final int rows;
     private final Instant now;
     private final Supplier<long[]> seeds;
-    private final @Nullable RecordOrigin origin;
+    private final @Nullable Function<VirtualColumn, Column> virtualColumns;
     private final List<Column> columns = new ArrayList<>();
     private final List<BitSet> omitted = new ArrayList<>();
     private final Set<String> clockColumns;
@@ -58,9 +52,9 @@ public final class DefaultValueFiller {
             InputBlock input,
             Instant now,
             Supplier<long[]> seeds,
-            @Nullable RecordOrigin origin,
+            @Nullable Function<VirtualColumn, Column> virtualColumns,
             Set<String> clockColumns) {
-        this.origin = origin;
+        this.virtualColumns = virtualColumns;
         this.table = table;
         this.now = now;
         this.seeds = seeds;
@@ -83,40 +77,48 @@ public final class DefaultValueFiller {
     /**
      * Fills rows as a producer sent them.
      *
-     * @param makeRoom is told the size that the block is expected to reach, before values of any length are computed
+     * @param seeds gives two words for each row, from which its random defaults follow
+     * @param virtualColumns gives the metadata of the rows' Kafka records, if they came from Kafka
+     * @param makeRoom is told the block's expected size before values of unbounded length are computed
      */
-    static Filled fill(TableColumns table, IdentifiedBlock identified, Instant now, LongConsumer makeRoom) {
-        if (needsNothing(table, identified.input().block())
+    public static Filled fillInput(
+            TableColumns table,
+            InputBlock input,
+            Instant now,
+            Supplier<long[]> seeds,
+            @Nullable Function<VirtualColumn, Column> virtualColumns,
+            LongConsumer makeRoom) {
+        if (needsNothing(table, input.block())
                 && table.dottedArrays().byPrefix().isEmpty()) {
-            return new Filled(identified.input().block(), Set.of());
+            return new Filled(input.block(), Set.of());
         }
-        DefaultValueFiller defaults = new DefaultValueFiller(
-                table, identified.input(), now, identified::seeds, identified.origin(), Set.of());
-        defaults.makeRoom = makeRoom;
-        Filled filled = defaults.fill();
+        DefaultValueFiller filler = new DefaultValueFiller(table, input, now, seeds, virtualColumns, Set.of());
+        filler.makeRoom = makeRoom;
+        Filled filled = filler.fill();
         table.dottedArrays().check(filled.block());
         return filled;
     }
 
-    /** Fits a piece's rows to its local table, which may have more columns or other types. Every replica gets the same. */
-    public static Filled fill(LocalTable table, Piece piece) {
-        BlockIdentity identity = piece.identity();
-        if (needsNothing(table.columns(), piece.rows())) {
-            return new Filled(piece.rows(), identity.clockColumns());
-        }
-        InputBlock input = BlockConverter.byName(piece.rows(), table);
-        Supplier<long[]> seeds = () -> RowHashes.of(input).seeds(identity.token());
-        DefaultValueFiller defaults =
-                new DefaultValueFiller(table.columns(), input, piece.time(), seeds, null, identity.clockColumns());
-        Filled filled = defaults.fill();
-        // The arrays that a piece brings were checked before it was acknowledged.
-        if (defaults.omitsDottedArray()) {
-            table.columns().dottedArrays().check(filled.block());
+    /**
+     * Fills rows that have been accepted already, for a local table that may have more columns than they do. The same
+     * arguments give the same values, so every replica stores the same.
+     *
+     * @param token the block's token, from which random defaults follow
+     * @param clockColumns the columns that already have values from {@code now()}
+     */
+    public static Filled fillAccepted(
+            TableColumns table, InputBlock input, Instant now, Hash128 token, Set<String> clockColumns) {
+        DefaultValueFiller filler = new DefaultValueFiller(
+                table, input, now, () -> RowHashes.of(input).seeds(token), null, clockColumns);
+        Filled filled = filler.fill();
+        // The sizes of the arrays that the rows have were checked before the rows were acknowledged.
+        if (filler.omitsDottedArray()) {
+            table.dottedArrays().check(filled.block());
         }
         return filled;
     }
 
-    /** Fills rows for a client that plans its inserts. Clock and chance give the same values each time. */
+    /** Fills rows for a client that predicts their partitions. Times and random values are the same in every call. */
     public static Block preview(TableColumns table, InputBlock input) {
         return new DefaultValueFiller(
                         table, input, Instant.EPOCH, () -> RowHashes.of(input).seeds(Hash128.ZERO), null, Set.of())
@@ -138,7 +140,8 @@ public final class DefaultValueFiller {
         return new Block(table.fields(), defaults.columns, stored.rows());
     }
 
-    static Column ofType(DataType type, int rows) {
+    /** A column in which every row has the default value of the type. */
+    public static Column ofType(DataType type, int rows) {
         Column column = type.newColumn();
         for (int row = 0; row < rows; row++) {
             type.appendDefault(column);
@@ -146,7 +149,8 @@ public final class DefaultValueFiller {
         return column;
     }
 
-    private static boolean needsNothing(TableColumns table, Block block) {
+    /** Whether the rows have exactly the table's columns, and no default can change them. */
+    public static boolean needsNothing(TableColumns table, Block block) {
         return table.defaults().isEmpty() && block.fields().equals(table.fields());
     }
 
@@ -213,7 +217,7 @@ public final class DefaultValueFiller {
 
     private Column evaluate(Field field, CompiledExpression compiled, int[] chosen) {
         EvaluationContext evaluationContext = new EvaluationContext(
-                now, () -> seedsOf(chosen), Hash128.of(field.name()).low());
+                now, () -> seedsOf(chosen), Hash128.of(field.originalName()).low());
         try {
             return compiled.evaluate(inputsOf(compiled, chosen), evaluationContext);
         } catch (ShardgateException failure) {
@@ -233,7 +237,8 @@ public final class DefaultValueFiller {
             } else {
                 VirtualColumn virtual = VirtualColumn.named(name).orElseThrow();
                 fields.add(virtual.field());
-                values.add(origin == null ? ofType(virtual.field().type(), rows) : origin.column(virtual));
+                values.add(
+                        virtualColumns == null ? ofType(virtual.field().type(), rows) : virtualColumns.apply(virtual));
             }
         }
         Block inputs = new Block(fields, values, rows);
