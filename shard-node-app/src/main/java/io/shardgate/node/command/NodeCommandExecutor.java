@@ -83,19 +83,19 @@ public final class NodeCommandExecutor {
     }
 
     private static void dropPartition(TableStore store, Schema schema, LocalTable table, String partition) {
-        List<Function<StoreState, List<StateChange>>> clearings = new ArrayList<>();
-        clearings.add(store.prepareToClear(table.id(), BlockIdFilter.wholePartition(partition)));
+        List<Function<StoreState, List<StateChange>>> clears = new ArrayList<>();
+        clears.add(store.prepareToClear(table.id(), BlockIdFilter.wholePartition(partition)));
         // A view's source table may keep block IDs on behalf of its targets (see DedupLookup.forViews). Those IDs would
         // drop a retry whose rows are no longer in this target, so they are cleared too.
         ViewGraph views = new ViewGraph(schema);
         for (LocalTable source : schema.all(LocalTable.class)) {
             if (views.reachedFrom(source.name()).contains(table.name())
                     && !views.viewsOn(source.name()).isEmpty()) {
-                clearings.add(store.prepareToClear(source.id(), BlockIdFilter.wholePartition(DedupLookup.FOR_VIEWS)));
+                clears.add(store.prepareToClear(source.id(), BlockIdFilter.wholePartition(DedupLookup.FOR_VIEWS)));
             }
         }
         store.appendChanges(state -> Stream.concat(
-                        clearings.stream().flatMap(clearing -> clearing.apply(state).stream()),
+                        clears.stream().flatMap(clear -> clear.apply(state).stream()),
                         Stream.of(new StateChange.DropPartition(table.id(), partition)))
                 .toList());
     }
@@ -118,8 +118,8 @@ public final class NodeCommandExecutor {
                     InternalRoutes.COMMANDS,
                     ShardCommand.FORMAT.write(command),
                     Deadline.after(SYNC_TIMEOUT)::hasPassed));
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noResponse) {
+            throw noResponse.toShardgateException();
         }
     }
 }

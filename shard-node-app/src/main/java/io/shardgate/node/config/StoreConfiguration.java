@@ -103,7 +103,7 @@ class StoreConfiguration {
     }
 
     @Bean
-    LivenessCheck ledgerRestartReasons(NodeStores stores) {
+    LivenessCheck stateMachineLiveness(NodeStores stores) {
         return () -> stores.both().stream()
                 .flatMap(store -> store.stateMachine().restartReason().stream())
                 .toList();
@@ -149,28 +149,28 @@ class StoreConfiguration {
     }
 
     @Bean(initMethod = "wake")
-    BackgroundJob replicatedUpkeep(NodeStores stores) {
+    BackgroundJob replicatedMaintenance(NodeStores stores) {
         return new BackgroundJob(
-                "Upkeep of the Replicated tables",
+                "Maintenance of the Replicated tables",
                 scheduler,
                 new StoreMaintenance(stores.replicated(), shardLog::compact, catalog, node.snapshotEntries())::step);
     }
 
     @Bean(initMethod = "wake")
-    BackgroundJob localUpkeep(NodeStores stores, NonReplicatedLog nonReplicatedLog) {
+    BackgroundJob localMaintenance(NodeStores stores, NonReplicatedLog nonReplicatedLog) {
         return new BackgroundJob(
-                "Upkeep of the other tables",
+                "Maintenance of the other tables",
                 scheduler,
                 new StoreMaintenance(stores.local(), nonReplicatedLog::compact, catalog, node.snapshotEntries())::step);
     }
 
     @Bean
-    BackgroundJob replicatedWindowUpkeep(NodeStores stores, GatewayRegistry gateways) {
+    BackgroundJob replicatedWindowMaintenance(NodeStores stores, GatewayRegistry gateways) {
         return new DedupWindowMaintenance(stores.replicated(), gateways).start(scheduler);
     }
 
     @Bean
-    BackgroundJob localWindowUpkeep(NodeStores stores, GatewayRegistry gateways) {
+    BackgroundJob localWindowMaintenance(NodeStores stores, GatewayRegistry gateways) {
         return new DedupWindowMaintenance(stores.local(), gateways).start(scheduler);
     }
 

@@ -34,14 +34,14 @@ final class PendingDedupWindow {
         if (isOff()) {
             return Optional.empty();
         }
-        Integer place = positions.get(hash);
-        if (place == null) {
+        Integer position = positions.get(hash);
+        if (position == null) {
             return committed.find(hash, added.size());
         }
         DedupWindowLimits limits = committed.limits();
-        return limits.isCountSet() && added.size() - place > limits.blocks()
+        return limits.isCountSet() && added.size() - position > limits.blocks()
                 ? Optional.empty()
-                : Optional.of(new RecordedBlockId(place, now, added.get(place)));
+                : Optional.of(new RecordedBlockId(position, now, added.get(position)));
     }
 
     /** Adds an ID, and returns the action that undoes this. */
@@ -50,7 +50,7 @@ final class PendingDedupWindow {
         added.add(id);
         return () -> {
             added.remove(added.size() - 1);
-            positions.compute(id.hash(), (hash, place) -> earlier);
+            positions.compute(id.hash(), (hash, position) -> earlier);
         };
     }
 

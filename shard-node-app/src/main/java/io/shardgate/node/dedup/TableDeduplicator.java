@@ -63,8 +63,8 @@ public final class TableDeduplicator {
             earlier = window(lookup.window() == DedupWindowKind.MAIN ? DedupWindowKind.ASYNC : DedupWindowKind.MAIN)
                     .find(hash);
         }
-        return earlier.map(known ->
-                        known.id().digest() == lookup.id().digest() ? DedupResult.DUPLICATE : DedupResult.CONFLICT)
+        return earlier.map(recorded ->
+                        recorded.id().digest() == lookup.id().digest() ? DedupResult.DUPLICATE : DedupResult.CONFLICT)
                 .orElse(DedupResult.NEW);
     }
 
@@ -77,9 +77,9 @@ public final class TableDeduplicator {
         PendingDedupWindow window = window(lookup.window());
         long order = lookup.id().digest();
         Optional<RecordedBlockId> sameRows = window.find(lookup.id().hash());
-        if (sameRows.filter(known -> order == 0
-                                || known.id().digest() == 0
-                                || known.id().digest() == order)
+        if (sameRows.filter(recorded -> order == 0
+                                || recorded.id().digest() == 0
+                                || recorded.id().digest() == order)
                         .isPresent()
                 || (order != 0 && window.find(reorderedHash(lookup.id())).isPresent())) {
             return true;
@@ -88,7 +88,7 @@ public final class TableDeduplicator {
         Hash128 former = lookup.format1Hash();
         return former != null
                 && window.find(former)
-                        .filter(known -> lookup.sentAt() - known.time() < RETRY_MICROS)
+                        .filter(recorded -> lookup.sentAt() - recorded.time() < RETRY_MICROS)
                         .isPresent();
     }
 

@@ -44,8 +44,8 @@ final class BatchContext {
     }
 
     /** Returns the source's applied numbers with this piece added, and with those that it will never send again. */
-    AppliedSequences afterApplying(AppliedSequences applied, long number) {
-        return applied.with(0, isGapless ? number : floor).with(number, number + 1);
+    AppliedSequences afterApplying(AppliedSequences applied, long sequence) {
+        return applied.with(0, isGapless ? sequence : floor).with(sequence, sequence + 1);
     }
 
     /** Whether the table's later pieces must wait for a piece that failed in this way, to keep their order. */

@@ -99,7 +99,7 @@ final class CommitPlan {
         return outcomes;
     }
 
-    List<LogEntryBuilder.PlannedPart> plannedParts() {
+    List<PlannedPart> plannedParts() {
         return entryBuilder.plannedParts();
     }
 
@@ -119,48 +119,48 @@ final class CommitPlan {
         return outcomes.values().stream().anyMatch(PieceOutcome.Applied.class::isInstance);
     }
 
-    LogEntry entry(Function<LogEntryBuilder.PlannedPart, Part> written) {
+    LogEntry entry(Function<PlannedPart, Part> written) {
         return new LogEntry(now, schema().version(), entryBuilder.changes(now, written));
     }
 
     private PieceOutcome decide(PendingPiece pending) {
-        BatchContext context = pending.batch;
+        BatchContext batch = pending.batch;
         TableName table = pending.piece.table();
-        AppliedSequences mark =
-                context.source == null ? AppliedSequences.NONE : entryBuilder.appliedSequences(context.source);
-        if (mark.contains(pending.sequence)) {
+        AppliedSequences applied =
+                batch.source == null ? AppliedSequences.NONE : entryBuilder.appliedSequences(batch.source);
+        if (applied.contains(pending.sequence)) {
             return new PieceOutcome.AppliedBefore();
         }
-        PieceOutcome stop = context.blockingFailure(table)
+        PieceOutcome blocking = batch.blockingFailure(table)
                 .<PieceOutcome>map(PieceOutcome.Deferred::new)
-                .orElse(blockingOutcomes.getOrDefault(context, Map.of()).get(table));
-        if (stop != null) {
-            return stop;
+                .orElse(blockingOutcomes.getOrDefault(batch, Map.of()).get(table));
+        if (blocking != null) {
+            return blocking;
         }
         int savepoint = entryBuilder.savepoint();
         try {
-            return apply(pending, mark);
+            return apply(pending, applied);
         } catch (RuntimeException thrown) {
             entryBuilder.rollBackTo(savepoint);
             PieceOutcome.Failure failure = TableWritePreparer.failureOf(thrown);
-            if (context.isBlockedBy(failure)) {
+            if (batch.isBlockedBy(failure)) {
                 blockingOutcomes
-                        .computeIfAbsent(context, first -> new HashMap<>())
+                        .computeIfAbsent(batch, first -> new HashMap<>())
                         .put(table, failure);
             }
             return failure;
         }
     }
 
-    private PieceOutcome apply(PendingPiece pending, AppliedSequences mark) {
-        AppliedSequences moved = pending.batch.afterApplying(mark, pending.sequence);
-        if (moved.ranges() > MAX_RANGES) {
+    private PieceOutcome apply(PendingPiece pending, AppliedSequences applied) {
+        AppliedSequences appliedAfter = pending.batch.afterApplying(applied, pending.sequence);
+        if (appliedAfter.ranges() > MAX_RANGES) {
             throw ErrorCode.LIMIT_EXCEEDED
                     .exception("The shard remembers at most " + MAX_RANGES
                             + " runs of refused pieces from one sender. Mend or discard the parked ones")
                     .withKind(ErrorKind.UNAVAILABLE);
         }
-        PendingPiece.Prepared prepared = pending.prepared(preparer, mark);
+        PendingPiece.Prepared prepared = pending.prepared(preparer, applied);
         TableWrite write = writeOrThrow(prepared.result());
         if (!pending.storedElsewhere.isChecked()) {
             // The rows did not fit the table when their former owners had to be asked, and they fit now. They must be
@@ -170,19 +170,19 @@ final class CommitPlan {
         }
         int copies = checkStoreAndQuorum(write);
         checkEpoch(pending);
-        PieceOutcome.Applied applied = addCheckingIdempotencyKey(write, pending);
+        PieceOutcome.Applied outcome = addCheckingIdempotencyKey(write, pending);
         if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write.table())) {
             DedupLookup.forViews(write.table(), write.piece().identity(), write.settings(), preparer.views())
                     .ifPresent(lookup -> entryBuilder.findOrRecord(write.table(), lookup));
         }
         requiredCopies = Math.max(requiredCopies, copies);
         if (pending.batch.source != null) {
-            entryBuilder.setAppliedSequences(pending.batch.source, moved);
+            entryBuilder.setAppliedSequences(pending.batch.source, appliedAfter);
         }
         return new PieceOutcome.Applied(
-                applied.storedRows(),
-                applied.duplicateRows() + prepared.appliedRows() + pending.storedElsewhere.rows(),
-                applied.conflict() || pending.storedElsewhere.isConflict());
+                outcome.storedRows(),
+                outcome.duplicateRows() + prepared.appliedRows() + pending.storedElsewhere.rows(),
+                outcome.conflict() || pending.storedElsewhere.isConflict());
     }
 
     /** Checks that the table belongs to this store and that its quorum is reachable. Returns the quorum's size. */
@@ -224,9 +224,9 @@ final class CommitPlan {
         boolean isReused = key != null
                 && (pending.storedElsewhere.isConflict()
                         || entryBuilder.findOrRecord(write.table(), key) == DedupResult.CONFLICT);
-        PieceOutcome.Applied applied = isReused ? null : add(write, pending);
-        if (applied != null && !(key != null && applied.conflict())) {
-            return applied;
+        PieceOutcome.Applied outcome = isReused ? null : addWrite(write, pending);
+        if (outcome != null && !(key != null && outcome.conflict())) {
+            return outcome;
         }
         if (pending.rows + pending.storedElsewhere.rows() > 0) {
             throw BlockIdentity.IdempotencyKey.reused();
@@ -236,13 +236,14 @@ final class CommitPlan {
         return new PieceOutcome.Applied(0, 0, false);
     }
 
-    private PieceOutcome.Applied add(TableWrite write, PendingPiece pending) {
+    /** Adds the partitions that are not duplicates to the entry, and then the writes of the views on the table. */
+    private PieceOutcome.Applied addWrite(TableWrite write, PendingPiece pending) {
         LocalTable table = write.table();
 
         // If a token is matched without its partition, all partitions have the same block ID. They must share one
         // result, or the second would be taken for a duplicate of the first.
         Map<Hash128, DedupResult> results = new HashMap<>(2);
-        List<PartitionRows> survivors = new ArrayList<>(write.partitions().size());
+        List<PartitionRows> newPartitions = new ArrayList<>(write.partitions().size());
         int storedRows = 0;
         int duplicateRows = 0;
         boolean isConflict = false;
@@ -257,49 +258,54 @@ final class CommitPlan {
                 isConflict |= result == DedupResult.CONFLICT;
             } else if (partitionRows.received().rows() > 0) {
                 storedRows += partitionRows.received().rows();
-                survivors.add(partitionRows);
+                newPartitions.add(partitionRows);
                 if (table.storesRows() && partitionRows.stored().rows() > 0) {
                     writeFailures.throwIfFailed(partitionRows);
                     entryBuilder.addRows(table, partitionRows);
                 }
             }
         }
-        boolean wasKnown = pending.storedElsewhere.rows() > 0 && table.name().equals(pending.piece.table());
-        if (duplicateRows > 0 || wasKnown) {
+        boolean wasStoredElsewhere =
+                pending.storedElsewhere.rows() > 0 && table.name().equals(pending.piece.table());
+        if (duplicateRows > 0 || wasStoredElsewhere) {
             entryBuilder.countDuplicate(table, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
         }
-        PieceOutcome.Applied applied = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
+        PieceOutcome.Applied outcome = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
         if (preparer.hasViews(table)) {
-            viewResultsAfter(applied, write, survivors, pending)
-                    .forEach(result -> add(result, write.settings(), pending));
+            viewResultsAfter(outcome, write, newPartitions, pending)
+                    .forEach(result -> addViewResult(result, write.settings(), pending));
         }
-        return applied;
+        return outcome;
     }
 
-    private static List<TableWrite.ViewResult> viewResultsAfter(
-            PieceOutcome.Applied applied, TableWrite write, List<PartitionRows> survivors, PendingPiece pending) {
+    /**
+     * Chooses what the views get. Duplicates are withheld from them, as in ClickHouse, unless the insert gives the setting
+     * for deduplication in views. All rows then go on, and it is up to the targets to drop them.
+     */
+    private static List<TableWrite.Result> viewResultsAfter(
+            PieceOutcome.Applied outcome, TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
         Settings settings = write.settings();
         // A reused token must not reach the views. Their targets may never have seen it, and would store the rows.
-        boolean stopsReuse = applied.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
-        if (applied.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
+        boolean stopsReuse = outcome.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
+        if (outcome.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
             return write.viewResults();
         }
-        return survivors.isEmpty()
+        return newPartitions.isEmpty()
                 ? List.of()
-                : pending.writeOfNewPartitions(write, survivors).viewResults();
+                : pending.writeOfNewPartitions(write, newPartitions).viewResults();
     }
 
-    private void add(TableWrite.ViewResult result, Settings settings, PendingPiece pending) {
+    private void addViewResult(TableWrite.Result result, Settings settings, PendingPiece pending) {
         if (result instanceof TableWrite.Failed failed
                 && settings.get(InsertSettings.IGNORE_VIEW_ERRORS)
                 && !failed.reason().isTransient()) {
             ignoredFailures.add(failed.reason());
         } else {
-            add(writeOrThrow(result), pending);
+            addWrite(writeOrThrow(result), pending);
         }
     }
 
-    private static TableWrite writeOrThrow(TableWrite.ViewResult result) {
+    private static TableWrite writeOrThrow(TableWrite.Result result) {
         if (result instanceof TableWrite.Failed failed) {
             throw failed.reason();
         }

@@ -45,9 +45,9 @@ final class GroupCommit {
 
     private final TableStore store;
     private final FencedCommitter committer;
-    private final Function<Schema, TableWritePreparer> preparer;
+    private final Function<Schema, TableWritePreparer> preparerForSchema;
     private final List<PendingPiece> waiting;
-    private final Map<LogEntryBuilder.PlannedPart, Part> written = new HashMap<>();
+    private final Map<PlannedPart, Part> written = new HashMap<>();
 
     /** The written parts that have been synced to this disk and pushed to the peers. */
     private final Set<Part> durable = new HashSet<>();
@@ -59,11 +59,11 @@ final class GroupCommit {
     GroupCommit(
             TableStore store,
             FencedCommitter committer,
-            Function<Schema, TableWritePreparer> preparer,
+            Function<Schema, TableWritePreparer> preparerForSchema,
             List<PendingPiece> waiting) {
         this.store = store;
         this.committer = committer;
-        this.preparer = preparer;
+        this.preparerForSchema = preparerForSchema;
         this.waiting = waiting;
     }
 
@@ -84,7 +84,7 @@ final class GroupCommit {
             // The planner stops at the piece that fills the entry, so only that piece can have made it too large.
             // Halving the group commits the pieces before it, and in the end refuses that piece alone.
             return failure.code() == ErrorCode.LIMIT_EXCEEDED && waiting.size() > 1
-                    ? new GroupCommit(store, committer, preparer, waiting.subList(0, waiting.size() / 2)).run()
+                    ? new GroupCommit(store, committer, preparerForSchema, waiting.subList(0, waiting.size() / 2)).run()
                     : sameOutcomeForAll(
                             failure.code() == ErrorCode.LIMIT_EXCEEDED
                                     ? new PieceOutcome.Refused(failure)
@@ -106,7 +106,7 @@ final class GroupCommit {
                         .ifPresent(failure -> LOG.warn("Ignored as the insert asked: {}", failure.message()));
                 return decided.outcomes();
             }
-            write(decided);
+            writeAndSyncParts(decided);
         }
     }
 
@@ -117,19 +117,32 @@ final class GroupCommit {
     private Optional<LogEntry> proposeEntry(StoreState state, long now) {
         if (plan == null || !plan.isFor(state)) {
             plan = new CommitPlan(
-                    state, now, preparer.apply(store.schemaFor(state)), store, reachableCopies, writeFailures, waiting);
+                    state,
+                    now,
+                    preparerForSchema.apply(store.schemaFor(state)),
+                    store,
+                    reachableCopies,
+                    writeFailures,
+                    waiting);
         }
         return plan.needsEntry()
                         && plan.plannedParts().stream().map(written::get).allMatch(durable::contains)
-                ? Optional.of(plan.entry(recipe -> requireNonNull(written.get(recipe))))
+                ? Optional.of(plan.entry(plannedPart -> requireNonNull(written.get(plannedPart))))
                 : Optional.empty();
     }
 
-    private void write(CommitPlan decided) throws IOException {
+    /**
+     * Makes the plan's parts durable, so that its entry can be appended. This is where an acknowledgement waits for its
+     * fsync and its quorum. If too few peers took the parts, the next plan defers the pieces that needed them.
+     */
+    private void writeAndSyncParts(CommitPlan decided) throws IOException {
         Map<UUID, LocalTable> tables = new HashMap<>();
-        for (LogEntryBuilder.PlannedPart recipe : decided.plannedParts()) {
-            if (!written.containsKey(recipe)) {
-                write(recipe, tables.computeIfAbsent(recipe.table(), decided.schema()::localById), decided.schema());
+        for (PlannedPart plannedPart : decided.plannedParts()) {
+            if (!written.containsKey(plannedPart)) {
+                writePart(
+                        plannedPart,
+                        tables.computeIfAbsent(plannedPart.table(), decided.schema()::localById),
+                        decided.schema());
             }
         }
         if (plan == null) {
@@ -147,20 +160,20 @@ final class GroupCommit {
     }
 
     /** Writes one part. A failure cancels the plan, and the next plan leaves out the pieces that caused it. */
-    private void write(LogEntryBuilder.PlannedPart recipe, LocalTable table, Schema schema) {
-        List<Field> fields = recipe.inputs().get(0).stored().fields();
+    private void writePart(PlannedPart plannedPart, LocalTable table, Schema schema) {
+        List<Field> fields = plannedPart.inputs().get(0).stored().fields();
         try {
             written.put(
-                    recipe,
+                    plannedPart,
                     store.files()
                             .write(
-                                    committer.newPartName(recipe.table(), recipe.partition(), 0),
+                                    committer.newPartName(plannedPart.table(), plannedPart.partition(), 0),
                                     fields,
-                                    file -> append(recipe.inputs(), table, file),
+                                    file -> append(plannedPart.inputs(), table, file),
                                     schema.version()));
         } catch (IOException | RuntimeException failure) {
             plan = null;
-            writeFailures.isolate(recipe.inputs(), ShardgateException.of(failure), partitionRows -> {
+            writeFailures.isolate(plannedPart.inputs(), ShardgateException.of(failure), partitionRows -> {
                 ParquetWriter nowhere = new ParquetWriter(fields, OutputStream.nullOutputStream());
                 append(List.of(partitionRows), table, nowhere);
                 nowhere.finish();
@@ -168,12 +181,12 @@ final class GroupCommit {
         }
     }
 
-    private static void append(List<PartitionRows> shares, LocalTable table, ParquetWriter file) throws IOException {
-        if (shares.size() == 1 && shares.get(0).isSorted()) {
-            file.append(shares.get(0).stored());
+    private static void append(List<PartitionRows> inputs, LocalTable table, ParquetWriter file) throws IOException {
+        if (inputs.size() == 1 && inputs.get(0).isSorted()) {
+            file.append(inputs.get(0).stored());
         } else {
             ConcatenatedRows rows = new ConcatenatedRows(
-                    shares.stream().map(PartitionRows::stored).toList());
+                    inputs.stream().map(PartitionRows::stored).toList());
             file.append(rows, table.sortKey().orderOf(rows));
         }
     }
@@ -193,7 +206,7 @@ final class GroupCommit {
         return outcomes;
     }
 
-    private void discardUnused(List<LogEntryBuilder.PlannedPart> used) {
+    private void discardUnused(List<PlannedPart> used) {
         used.forEach(written::remove);
         try {
             for (Part part : written.values()) {

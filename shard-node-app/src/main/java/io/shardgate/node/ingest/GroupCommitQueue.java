@@ -29,9 +29,9 @@ final class GroupCommitQueue implements AutoCloseable {
     private Deadline lingerDeadline = Deadline.NEVER;
     private boolean isClosed;
 
-    GroupCommitQueue(TableStore store, Function<Schema, TableWritePreparer> preparer, Scheduler scheduler) {
+    GroupCommitQueue(TableStore store, Function<Schema, TableWritePreparer> preparerForSchema, Scheduler scheduler) {
         FencedCommitter committer = store.newCommitter("inserts");
-        commits = pieces -> new GroupCommit(store, committer, preparer, pieces);
+        commits = pieces -> new GroupCommit(store, committer, preparerForSchema, pieces);
         job = new BackgroundJob("Committing to the " + store.name() + " tables", scheduler, this::step);
     }
 
@@ -71,17 +71,18 @@ final class GroupCommitQueue implements AutoCloseable {
                 return lingerDeadline.remaining();
             }
         }
-        List<PendingPiece> open = drain();
+        List<PendingPiece> undecided = drain();
         try {
-            while (!open.isEmpty()) {
-                Map<PendingPiece, PieceOutcome> outcomes = commits.apply(open).run();
+            while (!undecided.isEmpty()) {
+                Map<PendingPiece, PieceOutcome> outcomes =
+                        commits.apply(undecided).run();
                 outcomes.forEach(PendingPiece::complete);
-                open = open.subList(outcomes.size(), open.size());
+                undecided = undecided.subList(outcomes.size(), undecided.size());
             }
         } finally {
             // Pieces remain here only after an Error such as a full heap. It may have come before or after the append,
             // so their outcome is unknown.
-            open.forEach(pending -> pending.complete(new PieceOutcome.Unknown(
+            undecided.forEach(pending -> pending.complete(new PieceOutcome.Unknown(
                     ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception("The commit broke off; the node's log says why"))));
         }
         return Duration.ZERO;

@@ -27,10 +27,10 @@ public final class IngestService implements AutoCloseable {
     private final ClusterView cluster;
     private final MaterializedViewExecutor views;
     private final FormerOwnerFilter formerOwners;
-    private final IngestMetrics meters;
+    private final IngestMetrics metrics;
     private final GroupCommitQueue replicated;
     private final GroupCommitQueue local;
-    private TableWritePreparer latest;
+    private TableWritePreparer latestPreparer;
 
     public IngestService(
             NodeStores stores,
@@ -43,8 +43,8 @@ public final class IngestService implements AutoCloseable {
         this.cluster = cluster;
         this.views = views;
         this.formerOwners = formerOwners;
-        meters = new IngestMetrics(registry);
-        latest = new TableWritePreparer(Schema.INITIAL, views);
+        metrics = new IngestMetrics(registry);
+        latestPreparer = new TableWritePreparer(Schema.INITIAL, views);
         replicated = new GroupCommitQueue(stores.replicated(), this::preparerFor, scheduler);
         local = new GroupCommitQueue(stores.local(), this::preparerFor, scheduler);
     }
@@ -85,9 +85,9 @@ public final class IngestService implements AutoCloseable {
         PendingPiece pending = new PendingPiece(BatchContext.direct(), 0, piece);
         TableWritePreparer preparer = preparerFor(cluster.schema());
         preparer.runViews(pending.prepare(preparer).stream().toList());
-        Optional<ShardgateException> fault = pending.rejection();
-        if (fault.isPresent()) {
-            throw fault.get();
+        Optional<ShardgateException> rejection = pending.rejection();
+        if (rejection.isPresent()) {
+            throw rejection.get();
         }
     }
 
@@ -109,7 +109,7 @@ public final class IngestService implements AutoCloseable {
         List<PieceOutcome> outcomes = new ArrayList<>(pendingBatch.pieces().size());
         for (PendingPiece pending : pendingBatch.pieces()) {
             PieceOutcome outcome = awaitOutcome(pending);
-            meters.count(pending.rows + pending.storedElsewhere.rows(), outcome);
+            metrics.count(pending.rows + pending.storedElsewhere.rows(), outcome);
             outcomes.add(outcome);
         }
         return outcomes;
@@ -125,9 +125,9 @@ public final class IngestService implements AutoCloseable {
     }
 
     private synchronized TableWritePreparer preparerFor(Schema schema) {
-        if (schema.version() > latest.schema().version()) {
-            latest = new TableWritePreparer(schema, views);
+        if (schema.version() > latestPreparer.schema().version()) {
+            latestPreparer = new TableWritePreparer(schema, views);
         }
-        return latest;
+        return latestPreparer;
     }
 }

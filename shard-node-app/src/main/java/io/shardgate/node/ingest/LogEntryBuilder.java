@@ -44,9 +44,6 @@ final class LogEntryBuilder {
 
     private record TablePartition(UUID table, String partition) {}
 
-    /** A part that the entry needs. Equal planned parts have the same rows, so one file serves both. */
-    record PlannedPart(UUID table, String partition, List<PartitionRows> inputs) {}
-
     LogEntryBuilder(StoreState state, BlockIdIndex ids, long schemaVersion, long expiryTime) {
         this.ids = ids;
         this.schemaVersion = schemaVersion;
@@ -102,12 +99,12 @@ final class LogEntryBuilder {
                     "Partition " + partitionRows.partition() + " of " + table.name() + " has " + parts
                             + " parts, which is the limit (parts_to_throw_insert). Merges are not keeping up; try again later");
         }
-        List<PartitionRows> together = rowsByPartition.computeIfAbsent(
-                new TablePartition(table.id(), partitionRows.partition()), place -> new ArrayList<>());
+        List<PartitionRows> inputs = rowsByPartition.computeIfAbsent(
+                new TablePartition(table.id(), partitionRows.partition()), partition -> new ArrayList<>());
         estimatedBytes +=
-                together.isEmpty() ? PART_BYTES + partitionRows.partition().length() : 0;
-        together.add(partitionRows);
-        undo.push(() -> together.remove(together.size() - 1));
+                inputs.isEmpty() ? PART_BYTES + partitionRows.partition().length() : 0;
+        inputs.add(partitionRows);
+        undo.push(() -> inputs.remove(inputs.size() - 1));
     }
 
     void countDuplicate(LocalTable table, int conflicts) {
@@ -123,9 +120,9 @@ final class LogEntryBuilder {
 
     List<PlannedPart> plannedParts() {
         return rowsByPartition.entrySet().stream()
-                .filter(place -> !place.getValue().isEmpty())
-                .map(place ->
-                        new PlannedPart(place.getKey().table(), place.getKey().partition(), place.getValue()))
+                .filter(partition -> !partition.getValue().isEmpty())
+                .map(partition -> new PlannedPart(
+                        partition.getKey().table(), partition.getKey().partition(), partition.getValue()))
                 .toList();
     }
 

@@ -63,13 +63,13 @@ public final class NodeSink implements InsertSink {
 
     private List<PieceOutcome> commit(List<PieceSpool.SpooledPiece> entries, Duration linger) {
         List<PieceOutcome> outcomes = new ArrayList<>();
-        PieceOutcome.Failure stop = null;
+        PieceOutcome.Failure firstFailure = null;
         for (PieceSpool.SpooledPiece entry : entries) {
-            PieceOutcome outcome = stop == null
+            PieceOutcome outcome = firstFailure == null
                     ? withPiece(entry, piece -> ingest.write(piece, linger))
-                    : PieceOutcome.stoppedBy(stop.reason());
-            if (stop == null && outcome instanceof PieceOutcome.Failure failure) {
-                stop = failure;
+                    : PieceOutcome.stoppedBy(firstFailure.reason());
+            if (firstFailure == null && outcome instanceof PieceOutcome.Failure failure) {
+                firstFailure = failure;
             }
             outcomes.add(outcome);
         }

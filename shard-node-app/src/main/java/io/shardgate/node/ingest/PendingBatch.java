@@ -86,13 +86,13 @@ final class PendingBatch {
     }
 
     private List<PendingPiece> unapplied(boolean ofReplicated) {
-        List<PendingPiece> fresh = new ArrayList<>();
+        List<PendingPiece> unapplied = new ArrayList<>();
         for (Target target : targets.values()) {
             if ((target.table() != null && preparer.isReplicated(target.table())) == ofReplicated) {
-                fresh.addAll(target.unapplied());
+                unapplied.addAll(target.unapplied());
             }
         }
-        return fresh;
+        return unapplied;
     }
 
     /**

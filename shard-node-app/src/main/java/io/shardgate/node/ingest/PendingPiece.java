@@ -42,16 +42,16 @@ final class PendingPiece {
      *
      * @param appliedRows how many rows were left out because their offsets have been applied already
      */
-    record Prepared(TableWritePreparer preparer, int appliedRows, TableWrite.ViewResult result) {}
+    record Prepared(TableWritePreparer preparer, int appliedRows, TableWrite.Result result) {}
 
-    PendingPiece(BatchContext context, long number, Piece piece) {
-        this(context, number, piece, FormerOwnerFilter.StoredElsewhere.NOTHING);
+    PendingPiece(BatchContext batch, long sequence, Piece piece) {
+        this(batch, sequence, piece, FormerOwnerFilter.StoredElsewhere.NOTHING);
     }
 
-    PendingPiece(BatchContext context, long number, Piece piece, FormerOwnerFilter.StoredElsewhere storedElsewhere) {
+    PendingPiece(BatchContext batch, long sequence, Piece piece, FormerOwnerFilter.StoredElsewhere storedElsewhere) {
         this.storedElsewhere = storedElsewhere;
-        this.batch = context;
-        this.sequence = number;
+        this.batch = batch;
+        this.sequence = sequence;
         this.piece = piece;
         rows = piece.rows().rows();
         bytes = piece.rows().byteSize();
@@ -69,13 +69,13 @@ final class PendingPiece {
      * Returns the prepared write. It is prepared again if the schema has changed, or if more of the piece's offsets
      * have been applied in the meantime.
      */
-    Prepared prepared(TableWritePreparer preparer, AppliedSequences mark) {
-        int applied = countAppliedRows(mark);
-        if (prepared == null || !prepared.preparer().equals(preparer) || prepared.appliedRows() != applied) {
-            Piece fresh = applied == 0
+    Prepared prepared(TableWritePreparer preparer, AppliedSequences applied) {
+        int appliedRows = countAppliedRows(applied);
+        if (prepared == null || !prepared.preparer().equals(preparer) || prepared.appliedRows() != appliedRows) {
+            Piece unapplied = appliedRows == 0
                     ? piece
-                    : piece.gather(IntStream.range(applied, rows).toArray(), 0, rows - applied);
-            preparer.runViews(prepare(preparer, fresh).stream().toList());
+                    : piece.gather(IntStream.range(appliedRows, rows).toArray(), 0, rows - appliedRows);
+            preparer.runViews(prepare(preparer, unapplied).stream().toList());
         }
         return requireNonNull(prepared);
     }
@@ -95,11 +95,11 @@ final class PendingPiece {
      * Returns the write of only those partitions that are not duplicates, with the views run on their rows. The result
      * is cached, so that a new plan finds the same rows and can reuse the parts that were written for them.
      */
-    TableWrite writeOfNewPartitions(TableWrite whole, List<PartitionRows> survivors) {
-        return partialWrites.computeIfAbsent(survivors, some -> {
-            TableWrite rest = whole.withOnly(some);
-            requireNonNull(prepared).preparer().runViews(List.of(rest));
-            return rest;
+    TableWrite writeOfNewPartitions(TableWrite whole, List<PartitionRows> newPartitions) {
+        return partialWrites.computeIfAbsent(newPartitions, kept -> {
+            TableWrite partial = whole.withOnly(kept);
+            requireNonNull(prepared).preparer().runViews(List.of(partial));
+            return partial;
         });
     }
 
@@ -114,32 +114,32 @@ final class PendingPiece {
      * Counts the rows whose offsets have been applied. They are the first rows of the piece, because offsets rise and a
      * source that numbers its rows is applied without gaps.
      */
-    private int countAppliedRows(AppliedSequences mark) {
+    private int countAppliedRows(AppliedSequences applied) {
         LongColumn offsets = piece.offsets();
         int covered = 0;
-        while (covered < offsets.size() && mark.contains(offsets.get(covered))) {
+        while (covered < offsets.size() && applied.contains(offsets.get(covered))) {
             covered++;
         }
         return covered;
     }
 
-    private Optional<TableWrite> prepare(TableWritePreparer preparer, Piece fresh) {
-        int applied = rows - fresh.rows().rows();
+    private Optional<TableWrite> prepare(TableWritePreparer preparer, Piece unapplied) {
+        int appliedRows = rows - unapplied.rows().rows();
         try {
-            TableWrite write = preparer.prepare(fresh);
-            prepared = new Prepared(preparer, applied, new TableWrite.Succeeded(write));
+            TableWrite write = preparer.prepare(unapplied);
+            prepared = new Prepared(preparer, appliedRows, new TableWrite.Succeeded(write));
             return Optional.of(write);
         } catch (RuntimeException failure) {
-            prepared = new Prepared(preparer, applied, new TableWrite.Failed(ShardgateException.of(failure)));
+            prepared = new Prepared(preparer, appliedRows, new TableWrite.Failed(ShardgateException.of(failure)));
             return Optional.empty();
         }
     }
 
-    private static Optional<ShardgateException> rejectionIn(TableWrite.ViewResult feed) {
-        if (feed instanceof TableWrite.Failed failed) {
+    private static Optional<ShardgateException> rejectionIn(TableWrite.Result result) {
+        if (result instanceof TableWrite.Failed failed) {
             return Optional.of(failed.reason());
         }
-        TableWrite write = ((TableWrite.Succeeded) feed).write();
+        TableWrite write = ((TableWrite.Succeeded) result).write();
         return write.settings().get(InsertSettings.IGNORE_VIEW_ERRORS)
                 ? Optional.empty()
                 : write.viewResults().stream()

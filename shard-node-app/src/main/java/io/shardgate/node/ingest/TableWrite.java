@@ -43,14 +43,14 @@ record TableWrite(
         Settings settings,
         List<PartitionRows> partitions,
         Hash128 token,
-        List<ViewResult> viewResults) {
-    /** What a view made of the rows: a write to its target table, or an error. */
-    sealed interface ViewResult {}
+        List<Result> viewResults) {
+    /** The result of preparing a write, to a piece's own table or to a view's target. */
+    sealed interface Result {}
 
-    record Succeeded(TableWrite write) implements ViewResult {}
+    record Succeeded(TableWrite write) implements Result {}
 
-    /** A view's error. It has no effect if the rows turn out to be duplicates and never reach the view. */
-    record Failed(ShardgateException reason) implements ViewResult {}
+    /** The error has no effect if the rows turn out to be duplicates and never get as far as this write. */
+    record Failed(ShardgateException reason) implements Result {}
 
     /**
      * Fills in the defaults, splits the rows by partition and computes each partition's block ID. The computation of
@@ -67,14 +67,14 @@ record TableWrite(
                 table.partitionKey().split(filled.block(), Insert.partitionLimit(settings));
         Map<String, Block> byPartition = new LinkedHashMap<>(2);
         identity.partitions()
-                .forEach(
-                        told -> byPartition.put(told, Block.empty(filled.block().fields())));
+                .forEach(announced ->
+                        byPartition.put(announced, Block.empty(filled.block().fields())));
         partitions
                 .groups()
                 .split(
                         filled.block(),
                         (rows, group) -> byPartition.put(partitions.ids().get(group), rows));
-        List<PartitionRows> shares = new ArrayList<>(byPartition.size());
+        List<PartitionRows> partitionRows = new ArrayList<>(byPartition.size());
         DedupWindowKind window = table.windowFor(settings);
         byPartition.forEach((partition, rows) -> {
             Block sorted = sortedIfNeeded(table, rows, identity);
@@ -91,20 +91,21 @@ record TableWrite(
                 }
                 case DERIVED, GIVEN -> DedupLookup.of(window, identity, partition, followsClock, arrived.time());
             };
-            shares.add(new PartitionRows(partition, rows, sorted, lookup));
+            partitionRows.add(new PartitionRows(partition, rows, sorted, lookup));
         });
         Piece piece = arrived.withRows(filled.block()).withIdentity(identity);
-        return new TableWrite(table, piece, settings, shares, tokenOf(identity, shares), new ArrayList<>(0));
+        return new TableWrite(
+                table, piece, settings, partitionRows, tokenOf(identity, partitionRows), new ArrayList<>(0));
     }
 
     /** Returns this write with only some of its partitions. Its views have not been run. */
-    TableWrite withOnly(List<PartitionRows> some) {
+    TableWrite withOnly(List<PartitionRows> kept) {
         return new TableWrite(
                 table,
                 piece.withRows(
-                        Block.concat(some.stream().map(PartitionRows::received).toList())),
+                        Block.concat(kept.stream().map(PartitionRows::received).toList())),
                 settings,
-                some,
+                kept,
                 token,
                 new ArrayList<>(0));
     }
@@ -121,14 +122,13 @@ record TableWrite(
                 .prune(table.collapse().combine(inOrder, () -> table.sortKey().keysOf(inOrder)));
     }
 
-    private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> shares) {
+    private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> partitionRows) {
         if (identity.kind() != BlockIdentity.Kind.CONTENT) {
             return identity.token();
         }
-        return shares.stream()
+        return partitionRows.stream()
                 .sorted(Comparator.comparing(PartitionRows::partition))
-                .map(partitionRows ->
-                        requireNonNull(partitionRows.lookup()).id().hash())
+                .map(rows -> requireNonNull(rows.lookup()).id().hash())
                 .reduce(Hash128.ZERO, Hash128::combine);
     }
 }

@@ -28,26 +28,26 @@ final class WriteFailures {
     }
 
     /** Finds out which inputs made a part fail. It always records at least one, so that the commit makes progress. */
-    void isolate(List<PartitionRows> shares, ShardgateException failure, TrialWrite trial) {
-        int known = reasons.size();
-        for (PartitionRows partitionRows : shares) {
+    void isolate(List<PartitionRows> inputs, ShardgateException failure, TrialWrite trial) {
+        int failedBefore = reasons.size();
+        for (PartitionRows partitionRows : inputs) {
             try {
                 trial.write(partitionRows);
-            } catch (IOException | RuntimeException own) {
-                reasons.put(partitionRows, ShardgateException.of(own));
+            } catch (IOException | RuntimeException alone) {
+                reasons.put(partitionRows, ShardgateException.of(alone));
             }
         }
-        if (reasons.size() > known) {
+        if (reasons.size() > failedBefore) {
             return;
         }
-        if (failure.code() == ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR || shares.size() == 1) {
-            shares.forEach(partitionRows -> reasons.put(partitionRows, failure));
+        if (failure.code() == ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR || inputs.size() == 1) {
+            inputs.forEach(partitionRows -> reasons.put(partitionRows, failure));
         } else {
             // The inputs fail only in combination, so the later half is deferred to another commit.
-            ShardgateException crowded = ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception(
+            ShardgateException deferral = ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception(
                     "The rows could not share a part with others. " + failure.message(), failure);
-            shares.subList(shares.size() / 2, shares.size())
-                    .forEach(partitionRows -> reasons.put(partitionRows, crowded));
+            inputs.subList(inputs.size() / 2, inputs.size())
+                    .forEach(partitionRows -> reasons.put(partitionRows, deferral));
         }
     }
 }

@@ -45,7 +45,7 @@ final class MergePolicy {
      *
      * @param parts the parts of one partition, oldest first
      */
-    static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long leastBytes, long mostBytes, long now) {
+    static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long minBytes, long maxBytes, long now) {
         if (parts.size() + newerThan(EXPECTED_MERGE_TIME, parts, now) < BUSY_PART_COUNT
                 && newerThan(INSERT_PAUSE, parts, now) > 0) {
             return List.of();
@@ -65,7 +65,7 @@ final class MergePolicy {
                 double factor =
                         BUSY_FACTOR - (BUSY_FACTOR - QUIET_FACTOR) * Math.min(1, Math.max(0, Math.max(age, crowding)));
                 double cost = total / (double) Math.max(1, to - from);
-                if (total > leastBytes && total <= mostBytes && total >= factor * largest && cost < bestCost) {
+                if (total > minBytes && total <= maxBytes && total >= factor * largest && cost < bestCost) {
                     best = parts.subList(from, to + 1);
                     bestCost = cost;
                 }

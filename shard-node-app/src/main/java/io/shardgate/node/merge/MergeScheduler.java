@@ -137,24 +137,21 @@ public final class MergeScheduler implements AutoCloseable {
         }
     }
 
-    private BackgroundJob newMergeJob(
-            String size, long leastBytes, long mostBytes, Duration idle, Scheduler scheduler) {
+    private BackgroundJob newMergeJob(String size, long minBytes, long maxBytes, Duration idle, Scheduler scheduler) {
         PartMerger merger = new PartMerger(store, size + " merges", () -> isClosing);
         AdaptivePollInterval pollInterval = new AdaptivePollInterval(store.stateMachine(), idle);
         return new BackgroundJob(
-                "Merging " + size + " parts",
-                scheduler,
-                () -> step(merger, leastBytes, mostBytes, pollInterval.next()));
+                "Merging " + size + " parts", scheduler, () -> step(merger, minBytes, maxBytes, pollInterval.next()));
     }
 
-    private Duration step(PartMerger merger, long leastBytes, long mostBytes, Duration idle) {
+    private Duration step(PartMerger merger, long minBytes, long maxBytes, Duration idle) {
         if (!store.peers().isLeader()
                 || store.whyReadOnly().isPresent()
                 || store.stateMachine().read(StoreState::position) == 0) {
             return idle;
         }
 
-        MergeTask task = choose(leastBytes, mostBytes).orElse(null);
+        MergeTask task = choose(minBytes, maxBytes).orElse(null);
         if (task == null) {
             // Each poll examines every part, so a store with very many parts polls less often.
             return idle.multipliedBy(
@@ -177,7 +174,7 @@ public final class MergeScheduler implements AutoCloseable {
     }
 
     /** Selects and claims a merge, from the partition with the most parts among those that have one worth running. */
-    private Optional<MergeTask> choose(long leastBytes, long mostBytes) {
+    private Optional<MergeTask> choose(long minBytes, long maxBytes) {
         Schema schema = store.cluster().schema();
         long now = store.stateMachine().now();
         backoffUntil.values().removeIf(until -> until < now);
@@ -187,26 +184,28 @@ public final class MergeScheduler implements AutoCloseable {
                 store.localParts().missing().stream().map(Part::name).collect(toSet());
         synchronized (claimedParts) {
             Optional<MergeTask> task = partitions.stream()
-                    .sorted(Comparator.comparingInt(whole -> -whole.inputs().size()))
-                    .map(whole -> new MergeTask(
+                    .sorted(Comparator.comparingInt(
+                            partition -> -partition.inputs().size()))
+                    .map(partition -> new MergeTask(
                             schema,
-                            whole.table(),
+                            partition.table(),
                             MergePolicy.choose(
-                                    whole.inputs(),
+                                    partition.inputs(),
                                     part -> !claimedParts.contains(part.name())
                                             && !missing.contains(part.name())
                                             && !backoffUntil.containsKey(part.name()),
-                                    leastBytes,
+                                    minBytes,
                                     Math.min(
-                                            mostBytes,
-                                            MergePolicy.maxPartBytes(whole.table()
+                                            maxBytes,
+                                            MergePolicy.maxPartBytes(partition
+                                                    .table()
                                                     .columns()
                                                     .fields()
                                                     .size())),
                                     now)))
-                    .filter(some -> !some.inputs().isEmpty())
+                    .filter(candidate -> !candidate.inputs().isEmpty())
                     .findFirst();
-            task.ifPresent(some -> some.inputs().forEach(part -> claimedParts.add(part.name())));
+            task.ifPresent(candidate -> candidate.inputs().forEach(part -> claimedParts.add(part.name())));
             return task;
         }
     }
@@ -214,10 +213,11 @@ public final class MergeScheduler implements AutoCloseable {
     private static List<MergeTask> partitionsIn(StoreState state, Schema schema) {
         List<MergeTask> partitions = new ArrayList<>();
         for (Table table : schema.tables().values()) {
-            TableState own = state.table(table.id());
-            for (String partition : own.partitions()) {
-                if (table instanceof LocalTable local && own.parts(partition).size() > 1) {
-                    partitions.add(new MergeTask(schema, local, List.copyOf(own.parts(partition))));
+            TableState tableState = state.table(table.id());
+            for (String partition : tableState.partitions()) {
+                if (table instanceof LocalTable local
+                        && tableState.parts(partition).size() > 1) {
+                    partitions.add(new MergeTask(schema, local, List.copyOf(tableState.parts(partition))));
                 }
             }
         }

@@ -24,10 +24,10 @@ final class SortedRunPlanner {
     }
 
     /** Returns how many of the parts, counted from the first, fit into one merge. */
-    static int countFitting(List<Part> parts, int mostParts) {
+    static int countFitting(List<Part> parts, int maxParts) {
         SortedRunPlanner runs = new SortedRunPlanner();
         int count = 0;
-        while (count < Math.min(parts.size(), mostParts) && runs.add(parts.get(count)) <= MAX_RUNS) {
+        while (count < Math.min(parts.size(), maxParts) && runs.add(parts.get(count)) <= MAX_RUNS) {
             count++;
         }
         return count;

@@ -78,8 +78,8 @@ public final class LocalParts implements PartListener {
     }
 
     /** Restores what {@link #fallbackParts} returned before a restart. */
-    public synchronized void restoreFallbackParts(List<Part> standIns) {
-        standIns.stream()
+    public synchronized void restoreFallbackParts(List<Part> fallbacks) {
+        fallbacks.stream()
                 .filter(part -> inactive.containsKey(part.name()))
                 .forEach(part -> outdated.put(part.name(), part));
     }
@@ -107,8 +107,8 @@ public final class LocalParts implements PartListener {
         merged.addAll(missing.values());
         return outdated.values().stream()
                 .filter(old -> {
-                    Part heir = merged.floor(old);
-                    return heir != null && heir.descendsFrom(old);
+                    Part successor = merged.floor(old);
+                    return successor != null && successor.descendsFrom(old);
                 })
                 .toList();
     }
@@ -133,11 +133,11 @@ public final class LocalParts implements PartListener {
     }
 
     /** Returns the inactive files whose commits have been undecided for longer than the given time. */
-    public synchronized List<PartName> orphans(StoreState state, long now, Duration patience) {
+    public synchronized List<PartName> orphans(StoreState state, long now, Duration maxAge) {
         List<PartName> orphans = new ArrayList<>();
         inactive.replaceAll((name, since) -> since == 0 ? now : since);
         inactive.forEach((name, since) -> {
-            if (!state.isDecided(name) && now - since > TimeUnit.MICROSECONDS.convert(patience)) {
+            if (!state.isDecided(name) && now - since > TimeUnit.MICROSECONDS.convert(maxAge)) {
                 orphans.add(name);
             }
         });
@@ -163,9 +163,9 @@ public final class LocalParts implements PartListener {
 
     /** Forgets the files that the log proves dead and that nothing needs, and returns them for deletion. */
     synchronized List<PartName> takeDead(StoreState state) {
-        Set<PartName> standIns = fallbackParts().stream().map(Part::name).collect(toSet());
+        Set<PartName> fallbacks = fallbackParts().stream().map(Part::name).collect(toSet());
         List<PartName> dead = inactive.keySet().stream()
-                .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !standIns.contains(name))
+                .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !fallbacks.contains(name))
                 .toList();
         dead.forEach(this::forget);
         return dead;

@@ -84,7 +84,7 @@ public final class LocalTableSource implements TableSource {
         while (true) {
             Pinned pinned = store.stateMachine()
                     .read(state -> pin(store, state.table(table.id()).parts(), state.schemaVersion()));
-            boolean isWhole = false;
+            boolean isComplete = false;
             try {
                 Deadline wait = store.peers().liveCount() == 0 ? Deadline.after(Duration.ZERO) : deadline;
                 if (!store.localParts().awaitFetched(pinned.parts(), wait)) {
@@ -96,12 +96,12 @@ public final class LocalTableSource implements TableSource {
                 }
                 // A part may be absent because it was merged away before it arrived, or has just been found damaged.
                 // The loop then tries again with the parts that are active now.
-                isWhole = pinned.parts().stream().allMatch(store.files()::verify);
-                if (isWhole) {
+                isComplete = pinned.parts().stream().allMatch(store.files()::verify);
+                if (isComplete) {
                     return pinned;
                 }
             } finally {
-                if (!isWhole) {
+                if (!isComplete) {
                     pinned.pin().close();
                 }
             }
@@ -112,10 +112,10 @@ public final class LocalTableSource implements TableSource {
     private static Pinned pinStale(TableStore store, LocalTable table, Schema schema) {
         LocalParts localParts = store.localParts();
         Pinned pinned = store.stateMachine().read(state -> {
-            List<Part> standIns = localParts.fallbackParts();
+            List<Part> fallbacks = localParts.fallbackParts();
             List<Part> parts = state.table(table.id()).parts().stream()
                     .flatMap(part ->
-                            localParts.has(part.name()) ? Stream.of(part) : part.ancestorsAmong(standIns).stream())
+                            localParts.has(part.name()) ? Stream.of(part) : part.ancestorsAmong(fallbacks).stream())
                     .filter(part -> part.schemaVersion() <= schema.version())
                     .toList();
             return pin(store, parts, schema.version());

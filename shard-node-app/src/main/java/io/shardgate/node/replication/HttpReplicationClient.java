@@ -41,8 +41,8 @@ public final class HttpReplicationClient implements ReplicationClient {
                     PartStream.lengthOf(parts),
                     out -> PartStream.write(parts, files.folder(), out),
                     timeoutFor(peer, parts)));
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noResponse) {
+            throw noResponse.toShardgateException();
         }
     }
 
@@ -52,8 +52,8 @@ public final class HttpReplicationClient implements ReplicationClient {
         try (NodeClient.Response answer =
                 client.open(NodeClient.Request.of(peer, InternalRoutes.FETCH, wanted, timeoutFor(peer, parts)))) {
             return PartStream.read(answer.body(), files);
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noResponse) {
+            throw noResponse.toShardgateException();
         } catch (IOException failure) {
             throw ErrorCode.NETWORK_ERROR.exception("Fetching from " + peer + " failed: " + failure, failure);
         }
@@ -72,8 +72,8 @@ public final class HttpReplicationClient implements ReplicationClient {
     private byte[] call(Replica peer, String route, byte[] body) {
         try {
             return client.call(NodeClient.Request.of(peer, route, body, timeoutFor(peer, List.of())));
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noResponse) {
+            throw noResponse.toShardgateException();
         }
     }
 

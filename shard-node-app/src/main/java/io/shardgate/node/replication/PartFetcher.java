@@ -59,17 +59,17 @@ public final class PartFetcher {
     }
 
     private void fetchFrom(Replica peer, List<Part> wanted) {
-        List<Part> some = new ArrayList<>();
+        List<Part> request = new ArrayList<>();
         long bytes = 0;
         for (Iterator<Part> next = wanted.iterator(); next.hasNext(); ) {
             Part part = next.next();
             if (!localParts.has(part.name())) {
-                some.add(part);
+                request.add(part);
                 bytes += part.bytes();
             }
-            if (!some.isEmpty() && (!next.hasNext() || some.size() == PARTS_AT_ONCE || bytes >= BYTES_AT_ONCE)) {
-                replicationClient.fetch(peer, some);
-                some = new ArrayList<>();
+            if (!request.isEmpty() && (!next.hasNext() || request.size() == PARTS_AT_ONCE || bytes >= BYTES_AT_ONCE)) {
+                replicationClient.fetch(peer, request);
+                request = new ArrayList<>();
                 bytes = 0;
             }
         }

@@ -19,8 +19,8 @@ public interface BlockIdQueryClient {
             try {
                 return BlockIdAnswer.decode(client.call(NodeClient.Request.of(
                         replica, InternalRoutes.FIND_IDS, query.encode(), Deadline.after(TIMEOUT)::hasPassed)));
-            } catch (NoResponseException silence) {
-                throw silence.toShardgateException();
+            } catch (NoResponseException noResponse) {
+                throw noResponse.toShardgateException();
             }
         };
     }

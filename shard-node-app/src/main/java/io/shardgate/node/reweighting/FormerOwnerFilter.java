@@ -121,14 +121,15 @@ public final class FormerOwnerFilter {
         for (ShardRouting.Epoch epoch : epochs) {
             BlockIdentity identity = piece.identity().inEpoch(epoch.number());
             rows.byOwner(slots.computeIfAbsent(epoch.weights(), ShardSlots::new))
-                    .forEach((place, owned) -> {
-                        if (mayHold(table, place.shard(), epoch)) {
+                    .forEach((shardPartition, owned) -> {
+                        if (mayHold(table, shardPartition.shard(), epoch)) {
                             FormerOwnerQuery query = queries.computeIfAbsent(
-                                    new FormerOwnerQuery.Target(table.id(), place.shard(), own), FormerOwnerQuery::new);
-                            DedupLookup probe = rows.lookup(identity, place);
-                            query.add(probe, epoch);
+                                    new FormerOwnerQuery.Target(table.id(), shardPartition.shard(), own),
+                                    FormerOwnerQuery::new);
+                            DedupLookup lookup = rows.lookup(identity, shardPartition);
+                            query.add(lookup, epoch);
                             key.ifPresent(each -> query.add(each, epoch));
-                            ownedRows.add(new OwnedRows(query, probe, key, rows, owned));
+                            ownedRows.add(new OwnedRows(query, lookup, key, rows, owned));
                         }
                     });
         }
@@ -141,24 +142,24 @@ public final class FormerOwnerFilter {
     }
 
     private FilteredPiece filtered(Piece piece, List<OwnedRows> ownedRows, Schema schema) {
-        BitSet known = new BitSet();
+        BitSet stored = new BitSet();
         Map<Replica, BitSet> missed = new LinkedHashMap<>();
         boolean isConflict = false;
-        for (OwnedRows lookup : ownedRows) {
-            Map<Replica, DedupResult> results = lookup.query().results(lookup.lookup());
+        for (OwnedRows owned : ownedRows) {
+            Map<Replica, DedupResult> results = owned.query().results(owned.lookup());
             isConflict |= results.containsValue(DedupResult.CONFLICT)
-                    || lookup.key()
-                            .filter(key -> lookup.query().results(key).containsValue(DedupResult.CONFLICT))
+                    || owned.key()
+                            .filter(key -> owned.query().results(key).containsValue(DedupResult.CONFLICT))
                             .isPresent();
             // A shard records a block's ID even if it left out rows that were stored elsewhere. So each row is at the
             // earliest of its owners that has the ID.
-            lookup.rows().andNot(known);
+            owned.rows().andNot(stored);
             if (!results.values().stream().allMatch(DedupResult.NEW::equals)
-                    && !lookup.rows().isEmpty()) {
-                known.or(lookup.rows());
+                    && !owned.rows().isEmpty()) {
+                stored.or(owned.rows());
                 results.forEach((replica, result) -> {
                     if (result == DedupResult.NEW) {
-                        missed.computeIfAbsent(replica, first -> new BitSet()).or(lookup.rows());
+                        missed.computeIfAbsent(replica, first -> new BitSet()).or(owned.rows());
                     }
                 });
             }
@@ -167,9 +168,10 @@ public final class FormerOwnerFilter {
             missed.forEach(
                     (replica, rows) -> repair.send(replica, ownedRows.get(0).piece(), rows, schema));
         }
-        int count = known.cardinality();
-        known.flip(0, piece.rows().rows());
+        int count = stored.cardinality();
+        BitSet remaining = (BitSet) stored.clone();
+        remaining.flip(0, piece.rows().rows());
         return new FilteredPiece(
-                count == 0 ? piece : piece.filter(known), new StoredElsewhere(count, isConflict, true));
+                count == 0 ? piece : piece.filter(remaining), new StoredElsewhere(count, isConflict, true));
     }
 }

@@ -68,7 +68,8 @@ final class MissedReplicaRepair {
         Piece piece = rows.piece();
         Map<PartitionedPiece.ShardPartition, BitSet> byOwner = rows.byOwner(new ShardSlots(epoch.weights()));
         List<DedupLookup> lookups = byOwner.keySet().stream()
-                .map(place -> rows.lookup(copyBy(place.shard(), piece).inEpoch(epoch.number()), place))
+                .map(shardPartition ->
+                        rows.lookup(copyBy(shardPartition.shard(), piece).inEpoch(epoch.number()), shardPartition))
                 .toList();
         UUID table = schema.storageOf(piece.table()).id();
         Iterator<DedupResult> results = queryClient
@@ -102,8 +103,8 @@ final class MissedReplicaRepair {
             if (transport.send(replica, batch).get(0) instanceof PieceOutcome.Failure failure) {
                 throw failure.reason();
             }
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noResponse) {
+            throw noResponse.toShardgateException();
         }
     }
 }

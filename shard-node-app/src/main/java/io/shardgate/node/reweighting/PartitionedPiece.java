@@ -69,8 +69,8 @@ record PartitionedPiece(
         return byOwner;
     }
 
-    DedupLookup lookup(BlockIdentity identity, ShardPartition place) {
-        String partition = partitions.ids().get(place.partition());
+    DedupLookup lookup(BlockIdentity identity, ShardPartition shardPartition) {
+        String partition = partitions.ids().get(shardPartition.partition());
         return DedupLookup.forViews(table, identity, settings, views)
                 .orElseGet(() ->
                         DedupLookup.of(table.windowFor(settings), identity, partition, followsClock, piece.time()));

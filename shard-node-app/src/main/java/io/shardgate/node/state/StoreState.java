@@ -134,12 +134,12 @@ public final class StoreState {
         return lastDecided(name.committer()) > 0 && name.commit() <= lastDecided(name.committer()) + 1;
     }
 
-    long lastDecided(long writer) {
-        return committers.getOrDefault(writer, CommitterProgress.NONE).decided();
+    long lastDecided(long committer) {
+        return committers.getOrDefault(committer, CommitterProgress.NONE).decided();
     }
 
-    long lastCommitted(long writer) {
-        return committers.getOrDefault(writer, CommitterProgress.NONE).committed();
+    long lastCommitted(long committer) {
+        return committers.getOrDefault(committer, CommitterProgress.NONE).committed();
     }
 
     int lastChecksum() {

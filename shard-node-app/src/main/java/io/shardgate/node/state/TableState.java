@@ -58,21 +58,21 @@ public final class TableState {
 
     void add(Part part) {
         List<Part> parts = partitions.computeIfAbsent(part.name().partition(), partition -> new ArrayList<>());
-        int place = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
-        parts.add(place < 0 ? -place - 1 : place, part);
+        int index = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
+        parts.add(index < 0 ? -index - 1 : index, part);
     }
 
     Part remove(PartName name) {
         List<Part> parts = requireNonNull(partitions.get(name.partition()));
         // The search starts at the end, because most merges replace recent parts.
-        int place = parts.size() - 1;
-        while (!parts.get(place).name().equals(name)) {
-            place--;
+        int index = parts.size() - 1;
+        while (!parts.get(index).name().equals(name)) {
+            index--;
         }
         if (parts.size() == 1) {
             partitions.remove(name.partition());
         }
-        return parts.remove(place);
+        return parts.remove(index);
     }
 
     List<Part> drop(String partition) {

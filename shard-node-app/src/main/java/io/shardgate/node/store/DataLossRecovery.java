@@ -100,10 +100,10 @@ public final class DataLossRecovery {
         });
     }
 
-    private static List<StateChange> replace(Part lost, List<Part> ancestors, List<StateChange> clearing) {
+    private static List<StateChange> replace(Part lost, List<Part> ancestors, List<StateChange> clears) {
         List<StateChange> changes = new ArrayList<>(List.of(new StateChange.RemovePart(lost.name())));
         ancestors.forEach(part -> changes.add(new StateChange.AddPart(part)));
-        changes.addAll(clearing);
+        changes.addAll(clears);
         return changes;
     }
 }

@@ -43,8 +43,8 @@ public final class DedupWindowMaintenance {
 
     /** Starts the job. It also runs at every change of the schema, which may have made a window smaller. */
     public BackgroundJob start(Scheduler scheduler) {
-        BackgroundJob job =
-                new BackgroundJob("Upkeep of the " + store.name() + " tables' dedup windows", scheduler, this::step);
+        BackgroundJob job = new BackgroundJob(
+                "Maintenance of the " + store.name() + " tables' dedup windows", scheduler, this::step);
         store.cluster().onChange(job::wake);
         return job;
     }

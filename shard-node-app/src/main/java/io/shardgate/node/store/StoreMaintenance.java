@@ -79,7 +79,7 @@ public final class StoreMaintenance {
             if (failure.code() != ErrorCode.KEEPER_EXCEPTION && failure.code() != ErrorCode.TABLE_IS_READ_ONLY) {
                 throw failure;
             }
-            LOG.debug("Upkeep waits for ZooKeeper", failure);
+            LOG.debug("Maintenance waits for ZooKeeper", failure);
         }
         return PERIOD;
     }
@@ -100,11 +100,11 @@ public final class StoreMaintenance {
      * otherwise be deleted as dead.
      */
     private void saveFallbackParts() {
-        List<Part> standIns = store.localParts().fallbackParts();
-        if (!standIns.equals(savedFallbackParts)) {
+        List<Part> fallbacks = store.localParts().fallbackParts();
+        if (!fallbacks.equals(savedFallbackParts)) {
             catalog.putSynced(
-                    List.of(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, standIns).encode())));
-            savedFallbackParts = standIns;
+                    List.of(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, fallbacks).encode())));
+            savedFallbackParts = fallbacks;
         }
     }
 

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class WriteFailuresTest {
     private final ShardgateException bug = ShardgateException.of(new IllegalStateException("A bug"));
 
-    private final List<PartitionRows> shares = Stream.generate(
+    private final List<PartitionRows> inputs = Stream.generate(
                     () -> new PartitionRows("all", Block.empty(List.of()), null, null))
             .limit(4)
             .toList();
@@ -20,8 +20,8 @@ class WriteFailuresTest {
 
     @Test
     void blamesOnlyTheRowsThatFailAlone() {
-        writeFailures.isolate(shares, bug, partitionRows -> {
-            if (partitionRows.equals(shares.get(1))) {
+        writeFailures.isolate(inputs, bug, partitionRows -> {
+            if (partitionRows.equals(inputs.get(1))) {
                 throw bug;
             }
         });
@@ -30,19 +30,19 @@ class WriteFailuresTest {
 
     @Test
     void letsSomeThroughOfRowsThatFailOnlyTogether() {
-        writeFailures.isolate(shares, bug, partitionRows -> {});
+        writeFailures.isolate(inputs, bug, partitionRows -> {});
         assertThat(outcomes()).containsExactly("written", "written", "Deferred", "Deferred");
     }
 
     @Test
     void refusesNothingForAFaultOfTheDisk() {
         writeFailures.isolate(
-                shares, ShardgateException.of(new IOException("No space left on device")), partitionRows -> {});
+                inputs, ShardgateException.of(new IOException("No space left on device")), partitionRows -> {});
         assertThat(outcomes()).containsOnly("Deferred");
     }
 
     private List<String> outcomes() {
-        return shares.stream()
+        return inputs.stream()
                 .map(partitionRows -> {
                     try {
                         writeFailures.throwIfFailed(partitionRows);
