@@ -53,11 +53,6 @@ final class ColumnSums {
         }
     }
 
-    static boolean canAdd(DataType type) {
-        return type.baseType() instanceof DecimalType
-                || (type.baseType() instanceof SimpleType simple && (simple.isInteger() || simple.isFloat()));
-    }
-
     Column column() {
         return column;
     }

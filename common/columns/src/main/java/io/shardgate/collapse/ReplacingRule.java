@@ -1,13 +1,10 @@
 package io.shardgate.collapse;
 
 import io.shardgate.block.Block;
+import io.shardgate.collapse.CollapseRoles.Role;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sort.SortKeys;
-import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DateTimeType;
 import io.shardgate.type.Field;
-import io.shardgate.type.SimpleType;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,12 +18,7 @@ public final class ReplacingRule implements CollapseRule {
                 .filter(field -> versionColumn.equals(Optional.of(field.name())))
                 .toList();
         for (Field field : version) {
-            DataType type = field.type().withoutLowCardinality();
-            boolean isTime = type == SimpleType.DATE
-                    || type == SimpleType.DATE32
-                    || type instanceof DateTimeType
-                    || type instanceof DateTime64Type;
-            if (!type.isInteger() && !isTime) {
+            if (!CollapseRoles.allows(field.type(), Role.VERSION)) {
                 throw ErrorCode.BAD_ARGUMENTS.exception("The version column " + field.name() + " has type "
                         + field.type() + ", and must be an integer, a date or a time");
             }

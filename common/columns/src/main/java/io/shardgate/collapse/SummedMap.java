@@ -3,6 +3,7 @@ package io.shardgate.collapse;
 import io.shardgate.block.Block;
 import io.shardgate.block.ColumnInterleaver;
 import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.collapse.CollapseRoles.Role;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
@@ -10,8 +11,6 @@ import io.shardgate.sort.RowSorter;
 import io.shardgate.sort.SortKeys;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DecimalType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
@@ -52,10 +51,8 @@ final class SummedMap {
                 && values.length > 0
                 && Arrays.stream(group)
                         .noneMatch(i -> tableKeys.contains(fields.get(i).name()))
-                && Arrays.stream(keys).allMatch(i -> canBeKey(elementOf(fields.get(i))))
-                && Arrays.stream(values)
-                        .mapToObj(i -> elementOf(fields.get(i)))
-                        .allMatch(type -> ColumnSums.canAdd(type) || type.baseType() == SimpleType.BOOL);
+                && Arrays.stream(keys).allMatch(i -> CollapseRoles.allows(elementOf(fields.get(i)), Role.MAP_KEY))
+                && Arrays.stream(values).allMatch(i -> CollapseRoles.allows(elementOf(fields.get(i)), Role.MAP_VALUE));
         return isMap ? Optional.of(new SummedMap(fields, keys, values)) : Optional.empty();
     }
 
@@ -138,13 +135,5 @@ final class SummedMap {
 
     private static DataType elementOf(Field array) {
         return ((ArrayType) array.type()).element();
-    }
-
-    private static boolean canBeKey(DataType type) {
-        DataType base = type.baseType();
-        boolean hasFraction = base instanceof DecimalType
-                || base instanceof DateTime64Type
-                || (base instanceof SimpleType simple && simple.isFloat());
-        return !type.isNullable() && !hasFraction && RowSorter.canSortBy(base);
     }
 }

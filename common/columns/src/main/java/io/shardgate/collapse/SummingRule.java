@@ -2,6 +2,7 @@ package io.shardgate.collapse;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.NestedArrayGroups;
+import io.shardgate.collapse.CollapseRoles.Role;
 import io.shardgate.column.Column;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sort.SortKeys;
@@ -25,7 +26,7 @@ public final class SummingRule implements CollapseRule {
     public SummingRule(List<Field> fields, List<String> named, Set<String> keyColumns) {
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
-            boolean canSum = ColumnSums.canAdd(field.type()) && !keyColumns.contains(field.name());
+            boolean canSum = CollapseRoles.allows(field.type(), Role.SUM) && !keyColumns.contains(field.name());
             if (!canSum && named.contains(field.name())) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(
                         "Column " + field.name() + " cannot be summed: it must be a number outside the table's keys");

@@ -9,16 +9,11 @@ import java.util.List;
 /** Byte strings, end to end in one array. Row {@code i} is {@code bytes[offsets[i]]} up to {@code bytes[offsets[i + 1]]}. */
 public final class BytesColumn implements Column {
     private static final int SHORT_BYTES = 2 * Long.BYTES;
-    private static final int CACHE_LINE_BYTES = 64;
-    private static final int PREFETCHED_ROWS = 128;
 
     private final int fixedWidth;
     private byte[] bytes;
     private int[] offsets;
     private int size;
-
-    @SuppressWarnings("UnusedVariable") // Without it, the compiler would drop the prefetch.
-    private int prefetched;
 
     /** @param fixedWidth the length of every value, or 0 if they vary */
     public BytesColumn(int fixedWidth) {
@@ -137,35 +132,16 @@ public final class BytesColumn implements Column {
             gatheredOffsets[i - from + 1] = Math.addExact(gatheredOffsets[i - from], length(rows[i]));
         }
         byte[] gathered = new byte[gatheredOffsets[to - from]];
-        BytesColumn result = new BytesColumn(fixedWidth, gathered, gatheredOffsets);
-        boolean areLong = gathered.length > (long) SHORT_BYTES * (to - from);
-        for (int first = from; first < to; first += PREFETCHED_ROWS) {
-            int end = Math.min(to, first + PREFETCHED_ROWS);
-            if (areLong) {
-                result.prefetched = prefetch(rows, first, end);
-            }
-            for (int i = first; i < end; i++) {
-                int start = gatheredOffsets[i - from];
-                copy(bytes, offsets[rows[i]], gathered, start, gatheredOffsets[i - from + 1] - start);
-            }
+        for (int i = from; i < to; i++) {
+            int start = gatheredOffsets[i - from];
+            copy(bytes, offsets[rows[i]], gathered, start, gatheredOffsets[i - from + 1] - start);
         }
-        return result;
+        return new BytesColumn(fixedWidth, gathered, gatheredOffsets);
     }
 
     @Override
     public void truncate(int size) {
         this.size = size;
-    }
-
-    /** Reads a little of each value in a loop so tight that the cache misses overlap, as those of the copies cannot. */
-    private int prefetch(int[] rows, int from, int to) {
-        int last = bytes.length - 1;
-        int sum = 0;
-        for (int i = from; i < to; i++) {
-            int start = offsets[rows[i]];
-            sum += bytes[Math.min(start, last)] + bytes[Math.min(start + CACHE_LINE_BYTES - 1, last)];
-        }
-        return sum;
     }
 
     private void reserveRows(int more) {

@@ -6,11 +6,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.dictionary.ColumnDictionary;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DecimalType;
-import io.shardgate.type.MapType;
-import io.shardgate.type.SimpleType;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -36,7 +32,7 @@ public final class RowSorter {
     }
 
     public static boolean canSortBy(DataType type) {
-        return !(type instanceof ArrayType || type instanceof MapType);
+        return ValueOrder.of(type) != ValueOrder.NONE;
     }
 
     public Block apply(Block block) {
@@ -54,17 +50,17 @@ public final class RowSorter {
 
     public void sortBy(Column column, DataType type) {
         if (column instanceof NullableColumn nullable) {
-            sortBy(nullable.values(), type.baseType(), nullable.nulls());
+            sortBy(nullable.values(), ValueOrder.of(type), nullable.nulls());
             sortBy(row -> nullable.isNull(row) ? 1 : 0, new BitSet(0));
         } else {
-            sortBy(column, type.baseType(), new BitSet(0));
+            sortBy(column, ValueOrder.of(type), new BitSet(0));
         }
     }
 
-    private void sortBy(Column column, DataType type, BitSet nulls) {
+    private void sortBy(Column column, ValueOrder valueOrder, BitSet nulls) {
         if (column instanceof LongColumn numbers) {
-            sortBy(row -> unsignedKey(numbers.get(row), type), nulls);
-        } else if (column instanceof BytesColumn wide && type instanceof DecimalType) {
+            sortBy(row -> valueOrder.unsignedKey(numbers.get(row)), nulls);
+        } else if (column instanceof BytesColumn wide && valueOrder == ValueOrder.INT128) {
             sortBy(row -> SortKeys.word(wide, row, 0), nulls);
             sortBy(row -> SortKeys.word(wide, row, 1) ^ Long.MIN_VALUE, nulls);
         } else {
@@ -76,14 +72,6 @@ public final class RowSorter {
         int[] ranks = ranks((BytesColumn) strings.entries());
         long[] codes = strings.codes().values();
         sortBy(row -> ranks[(int) codes[row]], nulls);
-    }
-
-    /** A number that, read as unsigned, has the value's place in its type's order. */
-    static long unsignedKey(long value, DataType type) {
-        if (type == SimpleType.FLOAT32 || type == SimpleType.FLOAT64) {
-            return value ^ ((value >> 63) | Long.MIN_VALUE);
-        }
-        return type == SimpleType.UINT64 ? value : value ^ Long.MIN_VALUE;
     }
 
     private static int[] ranks(BytesColumn strings) {

@@ -6,16 +6,23 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DecimalType;
 import java.util.Arrays;
 import java.util.List;
 
 /** The values of a sort key for some rows. They compare in the order that {@link RowSorter} sorts by. */
-public record SortKeys(List<Column> columns, List<DataType> types) {
+public final class SortKeys {
+    private final Column[] columns;
+    private final ValueOrder[] orders;
+
+    public SortKeys(List<Column> columns, List<DataType> types) {
+        this.columns = columns.toArray(Column[]::new);
+        orders = types.stream().map(ValueOrder::of).toArray(ValueOrder[]::new);
+    }
+
     /** Compares one of these rows with a row of other values of the same key. */
     public int compare(int row, SortKeys others, int otherRow) {
-        for (int i = 0; i < columns.size(); i++) {
-            int order = compare(types.get(i).baseType(), columns.get(i), row, others.columns.get(i), otherRow);
+        for (int i = 0; i < columns.length; i++) {
+            int order = compare(orders[i], columns[i], row, others.columns[i], otherRow);
             if (order != 0) {
                 return order;
             }
@@ -23,20 +30,19 @@ public record SortKeys(List<Column> columns, List<DataType> types) {
         return 0;
     }
 
-    private static int compare(DataType type, Column column, int row, Column other, int otherRow) {
+    private static int compare(ValueOrder order, Column column, int row, Column other, int otherRow) {
         if (column instanceof NullableColumn nullable && other instanceof NullableColumn otherNullable) {
             return nullable.isNull(row) || otherNullable.isNull(otherRow)
                     ? Boolean.compare(nullable.isNull(row), otherNullable.isNull(otherRow))
-                    : compare(type, nullable.values(), row, otherNullable.values(), otherRow);
+                    : compare(order, nullable.values(), row, otherNullable.values(), otherRow);
         }
         if (column instanceof LongColumn numbers) {
             return Long.compareUnsigned(
-                    RowSorter.unsignedKey(numbers.get(row), type),
-                    RowSorter.unsignedKey(((LongColumn) other).get(otherRow), type));
+                    order.unsignedKey(numbers.get(row)), order.unsignedKey(((LongColumn) other).get(otherRow)));
         }
         BytesColumn one = (BytesColumn) column;
         BytesColumn two = (BytesColumn) other;
-        if (type instanceof DecimalType) {
+        if (order == ValueOrder.INT128) {
             int high = Long.compare(word(one, row, 1), word(two, otherRow, 1));
             return high != 0 ? high : Long.compareUnsigned(word(one, row, 0), word(two, otherRow, 0));
         }

@@ -66,7 +66,21 @@ public enum SimpleType implements DataType {
     public Column newColumn() {
         return switch (this) {
             case STRING, UUID, IPV6 -> new BytesColumn(width);
-            default -> new LongColumn();
+            case UINT8,
+                    UINT16,
+                    UINT32,
+                    UINT64,
+                    INT8,
+                    INT16,
+                    INT32,
+                    INT64,
+                    FLOAT32,
+                    FLOAT64,
+                    BOOL,
+                    DATE,
+                    DATE32,
+                    IPV4,
+                    NOTHING -> new LongColumn();
         };
     }
 

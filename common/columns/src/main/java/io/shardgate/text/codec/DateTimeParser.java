@@ -11,8 +11,7 @@ import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.ValueParser;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DateTimeType;
+import java.time.ZoneId;
 import java.time.temporal.ValueRange;
 
 /**
@@ -36,12 +35,12 @@ final class DateTimeParser implements ValueParser {
     private final TimeZoneConverter zone;
     private final DateTimeInputFormat inputFormat;
 
-    DateTimeParser(DataType type, Settings settings) {
+    DateTimeParser(DataType type, int precision, ZoneId zoneId, Settings settings) {
         this.type = type;
-        precision = type instanceof DateTime64Type time ? time.precision() : 0;
+        this.precision = precision;
         ticksPerSecond = ValueRanges.powerOfTen(precision);
         range = ValueRanges.of(type);
-        zone = new TimeZoneConverter(type instanceof DateTime64Type time ? time.zone() : ((DateTimeType) type).zone());
+        zone = new TimeZoneConverter(zoneId);
         inputFormat = DateTimeInputFormat.of(settings);
     }
 

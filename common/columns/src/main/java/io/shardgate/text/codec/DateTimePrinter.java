@@ -4,19 +4,17 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
-import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DateTimeType;
+import java.time.ZoneId;
 
 final class DateTimePrinter implements ValuePrinter {
     private final int precision;
     private final long ticksPerSecond;
     private final TimeZoneConverter zone;
 
-    DateTimePrinter(DataType type) {
-        precision = type instanceof DateTime64Type time ? time.precision() : 0;
+    DateTimePrinter(int precision, ZoneId zoneId) {
+        this.precision = precision;
         ticksPerSecond = ValueRanges.powerOfTen(precision);
-        zone = new TimeZoneConverter(type instanceof DateTime64Type time ? time.zone() : ((DateTimeType) type).zone());
+        zone = new TimeZoneConverter(zoneId);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.shardgate.text.codec;
 
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -11,15 +12,11 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.type.DecimalType;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 
-/** @param cuts whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros. */
-record DecimalTextCodec(DecimalType type, boolean cuts) implements ValueParser, ValuePrinter {
-    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+/** @param truncates whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros. */
+record DecimalTextCodec(DecimalType type, boolean truncates) implements ValueParser, ValuePrinter {
     private static final int WIDE = 16;
 
     @Override
@@ -39,7 +36,7 @@ record DecimalTextCodec(DecimalType type, boolean cuts) implements ValueParser, 
                 continue;
             }
             int digit = i < end ? text[i] - '0' : 0;
-            if (digit != 0 && ((place < 0 && !cuts) || place >= type.precision())) {
+            if (digit != 0 && ((place < 0 && !truncates) || place >= type.precision())) {
                 throw noRoom(text, from, to, place);
             }
             if (place-- >= 0) {
@@ -75,8 +72,8 @@ record DecimalTextCodec(DecimalType type, boolean cuts) implements ValueParser, 
     private static void append(long high, long low, Column into) {
         if (into instanceof BytesColumn wide) {
             int start = wide.beginValue(WIDE);
-            WORD.set(wide.bytes(), start, low);
-            WORD.set(wide.bytes(), start + Long.BYTES, high);
+            LittleEndian.writeLong(wide.bytes(), start, low);
+            LittleEndian.writeLong(wide.bytes(), start + Long.BYTES, high);
             wide.endValue(start + WIDE);
         } else {
             ((LongColumn) into).append(low);

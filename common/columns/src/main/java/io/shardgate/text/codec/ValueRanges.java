@@ -4,11 +4,18 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
+import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
 import java.time.LocalDate;
 import java.time.temporal.ValueRange;
 
@@ -26,22 +33,7 @@ public final class ValueRanges {
 
     /** The range of a Bool, a date, a time or a Decimal of up to 18 digits; for other types, any long. */
     public static ValueRange of(DataType type) {
-        if (type instanceof DateTime64Type time) {
-            long ticksPerDay = time.ticksPerSecond() * SECONDS_PER_DAY;
-            long last = time.precision() == 9 ? Long.MAX_VALUE : (DATE32.getMaximum() + 1) * ticksPerDay - 1;
-            return ValueRange.of(DATE32.getMinimum() * ticksPerDay, last);
-        } else if (type instanceof DecimalType decimal && decimal.width() <= Long.BYTES) {
-            long largest = powerOfTen(decimal.precision()) - 1;
-            return ValueRange.of(-largest, largest);
-        } else if (type instanceof SimpleType simple) {
-            return switch (simple) {
-                case DATE -> DATE;
-                case DATE32 -> DATE32;
-                case BOOL -> BOOL;
-                default -> ANY;
-            };
-        }
-        return type instanceof DateTimeType ? DATE_TIME : ANY;
+        return type.accept(new RangeOfType());
     }
 
     /** The range in the type's own notation. */
@@ -61,5 +53,82 @@ public final class ValueRanges {
             power *= 10;
         }
         return power;
+    }
+
+    private static final class RangeOfType implements TypeVisitor<ValueRange> {
+        @Override
+        public ValueRange visitSimple(SimpleType type) {
+            return switch (type) {
+                case DATE -> DATE;
+                case DATE32 -> DATE32;
+                case BOOL -> BOOL;
+                case UINT8,
+                        UINT16,
+                        UINT32,
+                        UINT64,
+                        INT8,
+                        INT16,
+                        INT32,
+                        INT64,
+                        FLOAT32,
+                        FLOAT64,
+                        IPV4,
+                        IPV6,
+                        UUID,
+                        STRING,
+                        NOTHING -> ANY;
+            };
+        }
+
+        @Override
+        public ValueRange visitDateTime(DateTimeType type) {
+            return DATE_TIME;
+        }
+
+        @Override
+        public ValueRange visitDateTime64(DateTime64Type type) {
+            long ticksPerDay = type.ticksPerSecond() * SECONDS_PER_DAY;
+            long last = type.precision() == 9 ? Long.MAX_VALUE : (DATE32.getMaximum() + 1) * ticksPerDay - 1;
+            return ValueRange.of(DATE32.getMinimum() * ticksPerDay, last);
+        }
+
+        @Override
+        public ValueRange visitDecimal(DecimalType type) {
+            if (type.width() > Long.BYTES) {
+                return ANY;
+            }
+            long largest = powerOfTen(type.precision()) - 1;
+            return ValueRange.of(-largest, largest);
+        }
+
+        @Override
+        public ValueRange visitEnum(EnumType type) {
+            return ANY;
+        }
+
+        @Override
+        public ValueRange visitFixedString(FixedStringType type) {
+            return ANY;
+        }
+
+        @Override
+        public ValueRange visitNullable(NullableType type) {
+            return ANY;
+        }
+
+        @Override
+        public ValueRange visitLowCardinality(LowCardinalityType type) {
+            return ANY;
+        }
+
+        @Override
+        public ValueRange visitArray(ArrayType type) {
+            return ANY;
+        }
+
+        @Override
+        public ValueRange visitMap(MapType type) {
+            return ANY;
+        }
     }
 }

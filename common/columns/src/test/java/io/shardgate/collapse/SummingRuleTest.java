@@ -1,26 +1,37 @@
-package io.shardgate.format;
+package io.shardgate.collapse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.block.Block;
-import io.shardgate.collapse.SummingRule;
 import io.shardgate.column.Column;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sort.SortKeys;
-import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
 import io.shardgate.type.Field;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-/** Columns and rows are written with spaces between them. The first column is the table's key. */
+/** A row is written with spaces between its values. The first column is the table's key. */
 class SummingRuleTest {
-    private static final String PORTS = "k:UInt8 pMap.port:Array(UInt16) pMap.bytes:Array(Int8) total:UInt8";
+    private static final Field KEY = new Field("k", SimpleType.UINT8);
+    private static final List<Field> PORTS = List.of(
+            KEY,
+            array("pMap.port", SimpleType.UINT16),
+            array("pMap.bytes", SimpleType.INT8),
+            new Field("total", SimpleType.UINT8));
 
     @Test
     void mapsAreSummedByKeyAndSorted() {
@@ -46,8 +57,12 @@ class SummingRuleTest {
 
     @Test
     void aKeyMayHaveSeveralArrays() {
-        String columns = "k:UInt8 aMap.name:Array(LowCardinality(String)) aMap.n:Array(Nullable(Decimal(38,1)))"
-                + " aMap.siteID:Array(UInt8) aMap.seen:Array(Bool)";
+        List<Field> columns = List.of(
+                KEY,
+                array("aMap.name", new LowCardinalityType(SimpleType.STRING)),
+                array("aMap.n", new NullableType(new DecimalType(38, 1))),
+                array("aMap.siteID", SimpleType.UINT8),
+                array("aMap.seen", SimpleType.BOOL));
         assertThat(sum(
                         columns,
                         "1 ['b','a','a'] [1,2,NULL] [1,2,1] [1,0,1]",
@@ -59,10 +74,11 @@ class SummingRuleTest {
 
     @Test
     void otherArraysKeepTheFirstRowsValues() {
-        for (String columns : List.of(
-                "k:UInt8 p.a:Array(UInt8) p.b:Array(UInt8)",
-                "k:UInt8 pMap.a:Array(Float64) pMap.b:Array(UInt8)",
-                "k:UInt8 pMap.a:Array(UInt8) pMap.b:Array(Enum8('x'=1))")) {
+        DataType enumeration = new EnumType(1, new TreeMap<>(Map.of(1, "x")));
+        for (List<Field> columns : List.of(
+                List.of(KEY, array("p.a", SimpleType.UINT8), array("p.b", SimpleType.UINT8)),
+                List.of(KEY, array("pMap.a", SimpleType.FLOAT64), array("pMap.b", SimpleType.UINT8)),
+                List.of(KEY, array("pMap.a", SimpleType.UINT8), array("pMap.b", enumeration)))) {
             assertThat(sum(columns, "1 [1] [1]", "1 [2] [1]"))
                     .singleElement()
                     .asString()
@@ -70,11 +86,11 @@ class SummingRuleTest {
         }
     }
 
-    private static List<String> sum(String declared, String... rows) {
-        List<Field> fields = Stream.of(declared.split(" ", -1))
-                .map(column -> column.split(":", 2))
-                .map(parts -> new Field(parts[0], SqlParser.type(parts[1])))
-                .toList();
+    private static Field array(String name, DataType element) {
+        return new Field(name, new ArrayType(element));
+    }
+
+    private static List<String> sum(List<Field> fields, String... rows) {
         List<Column> columns = Block.newColumns(fields);
         for (String row : rows) {
             for (int i = 0; i < fields.size(); i++) {

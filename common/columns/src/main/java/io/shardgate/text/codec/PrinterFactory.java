@@ -1,0 +1,103 @@
+package io.shardgate.text.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.column.LongColumn;
+import io.shardgate.text.BackslashEscapes;
+import io.shardgate.text.ValuePrinter;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
+
+/** Chooses the printer for each type. */
+enum PrinterFactory implements TypeVisitor<ValuePrinter> {
+    /** Prints a value as ClickHouse's {@code toString} does. */
+    PLAIN,
+    /** Prints a value as an SQL literal, which is also how it appears inside an array or a map. */
+    LITERAL;
+
+    private static final byte[] NULL = "NULL".getBytes(UTF_8);
+
+    @Override
+    public ValuePrinter visitSimple(SimpleType type) {
+        ValuePrinter printer = switch (type) {
+            case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 ->
+                new IntegerTextCodec(type, IntegerTextCodec.Notation.TEXT);
+            case FLOAT32, FLOAT64 -> new FloatTextCodec(type);
+            case BOOL -> BoolTextCodec::print;
+            case DATE, DATE32 -> (column, row, into) -> DateTextCodec.print(((LongColumn) column).get(row), into);
+            case IPV4 -> (column, row, into) -> IpAddressTextCodec.printV4(((LongColumn) column).get(row), into);
+            case IPV6 -> IpAddressTextCodec::printV6;
+            case UUID -> UuidTextCodec::print;
+            case STRING -> StringTextCodec::print;
+            case NOTHING -> (column, row, into) -> into.append(NULL);
+        };
+        return scalar(type, printer);
+    }
+
+    @Override
+    public ValuePrinter visitDateTime(DateTimeType type) {
+        return scalar(type, new DateTimePrinter(0, type.zone()));
+    }
+
+    @Override
+    public ValuePrinter visitDateTime64(DateTime64Type type) {
+        return scalar(type, new DateTimePrinter(type.precision(), type.zone()));
+    }
+
+    @Override
+    public ValuePrinter visitDecimal(DecimalType type) {
+        return scalar(type, new DecimalTextCodec(type, /* truncates= */ true));
+    }
+
+    @Override
+    public ValuePrinter visitEnum(EnumType type) {
+        return scalar(type, new EnumTextCodec(type));
+    }
+
+    @Override
+    public ValuePrinter visitFixedString(FixedStringType type) {
+        return scalar(type, StringTextCodec::print);
+    }
+
+    @Override
+    public ValuePrinter visitNullable(NullableType type) {
+        return TextCodecs.orNull(type.inner().accept(this), NULL);
+    }
+
+    @Override
+    public ValuePrinter visitLowCardinality(LowCardinalityType type) {
+        return type.inner().accept(this);
+    }
+
+    @Override
+    public ValuePrinter visitArray(ArrayType type) {
+        return TextCodecs.arrayPrinter(type.element().accept(LITERAL));
+    }
+
+    @Override
+    public ValuePrinter visitMap(MapType type) {
+        return TextCodecs.mapPrinter(type.key().accept(LITERAL), type.value().accept(LITERAL));
+    }
+
+    private ValuePrinter scalar(DataType type, ValuePrinter plain) {
+        Quoting quoting = Quoting.of(type);
+        if (this == PLAIN || quoting == Quoting.NONE) {
+            return plain;
+        }
+        ValuePrinter escaped = quoting.escape(plain, BackslashEscapes::escape);
+        return (column, row, into) -> {
+            escaped.print(column, row, into.append('\''));
+            into.append('\'');
+        };
+    }
+}
