@@ -17,6 +17,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 
+/** The gateway's Spring Boot application. Its other beans are declared in the {@code config} package. */
 @SpringBootApplication(proxyBeanMethods = false)
 @Import(CommonConfiguration.class)
 public class GatewayApplication {
@@ -48,7 +49,10 @@ public class GatewayApplication {
         return new MemberRole.Gateway((host.isEmpty() ? "" : host + ":") + folder.resolve(""), cluster.definition());
     }
 
-    /** Before the port opens: the copy of the schema may lack tables and columns that came while the gateway was down. */
+    /**
+     * Joins the cluster before the port opens, because the local copy of the schema may lack tables and columns that
+     * were created while the gateway was down.
+     */
     @Bean
     SmartInitializingSingleton joining(
             ClusterMembership membership,

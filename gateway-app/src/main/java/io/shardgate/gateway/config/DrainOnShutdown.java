@@ -5,17 +5,20 @@ import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import java.time.Duration;
 import org.springframework.context.SmartLifecycle;
 
-/** Runs once the web server has finished its requests, since a lower phase stops later. */
+/**
+ * Drains the queues when the gateway stops. Spring stops lower phases later, so this runs after the web server has
+ * finished its requests.
+ */
 final class DrainOnShutdown implements SmartLifecycle {
     private final QueueDrainer drainer;
     private final WeightChangeCoordinator coordinator;
-    private final Duration patience;
+    private final Duration timeout;
     private volatile boolean isRunning;
 
-    DrainOnShutdown(QueueDrainer drainer, WeightChangeCoordinator coordinator, Duration patience) {
+    DrainOnShutdown(QueueDrainer drainer, WeightChangeCoordinator coordinator, Duration timeout) {
         this.coordinator = coordinator;
         this.drainer = drainer;
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
     @Override
@@ -36,7 +39,7 @@ final class DrainOnShutdown implements SmartLifecycle {
     @Override
     public void stop() {
         isRunning = false;
-        drainer.drainFor(patience);
+        drainer.drainFor(timeout);
         coordinator.leave();
     }
 }

@@ -15,9 +15,13 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The gateway's health indicators. Each bean's name gives the name of its component in the health endpoint. */
 @Configuration(proxyBeanMethods = false)
 class GatewayHealthConfiguration {
-    /** Readiness. Shards and ZooKeeper play no part once the cluster is known: queueing for them is the gateway's job. */
+    /**
+     * Decides readiness. Once the cluster is known, an outage of shards or ZooKeeper does not count, because the
+     * gateway can still queue inserts.
+     */
     @Bean
     HealthIndicator insertsHealthIndicator(ClusterMembership membership, QueueStore queues) {
         return () -> ComponentHealth.downFor(

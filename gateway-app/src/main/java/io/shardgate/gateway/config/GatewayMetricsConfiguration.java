@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The gauges of the queues and of the replicas. */
 @Configuration(proxyBeanMethods = false)
 class GatewayMetricsConfiguration {
     @Bean
@@ -66,7 +67,9 @@ class GatewayMetricsConfiguration {
                         failover::isBreakerOpen);
     }
 
-    /** A table that was dropped and made again over another local table has two queues with the same labels. */
+    /**
+     * The queues that share one set of labels. There are several if a table was created again over another local table.
+     */
     record QueueTotals(Tags labels, List<QueueStatus> statuses) {
         double sum(ToLongFunction<QueueStatus> value) {
             return (double) statuses.stream().mapToLong(value).sum();

@@ -23,7 +23,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 
-/** The Kafka sources. While there are none, nothing connects to a broker. */
+/** The beans of the Kafka sources. If no source is configured, nothing connects to a broker. */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(KafkaSourceProperties.class)
 class KafkaConfiguration {
@@ -33,7 +33,7 @@ class KafkaConfiguration {
     }
 
     @Bean
-    KafkaClients brokers(ConsumerFactory<?, ?> consumers, KafkaMemoryLimits memory, DataFolder folder) {
+    KafkaClients kafkaClients(ConsumerFactory<?, ?> consumers, KafkaMemoryLimits memory, DataFolder folder) {
         return new KafkaClients(consumers, memory, folder.id());
     }
 
@@ -43,7 +43,7 @@ class KafkaConfiguration {
     }
 
     @Bean
-    IngestionContext kafkaPipeline(
+    IngestionContext ingestionContext(
             KafkaClients clients,
             DeadLetterPublisher deadLetters,
             CuratorZnodeStore znodes,
@@ -66,7 +66,7 @@ class KafkaConfiguration {
     }
 
     @Bean
-    KafkaIngestion kafkaSources(
+    KafkaIngestion kafkaIngestion(
             KafkaSourceProperties kafka,
             ClusterProperties cluster,
             KafkaMemoryLimits memory,

@@ -13,7 +13,10 @@ import java.util.Map;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** A misspelt name is refused: it could leave a source without its dead-letter topic or its epoch. */
+/**
+ * The properties under {@code shardgate.kafka}. A misspelt name is refused, because it could leave a source without its
+ * dead-letter topic or its epoch.
+ */
 @ConfigurationProperties(prefix = "shardgate.kafka", ignoreUnknownFields = false)
 record KafkaSourceProperties(@DefaultValue List<Source> sources) {
     record Source(

@@ -6,6 +6,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
+ * The properties under {@code shardgate.queue}.
+ *
  * @param diskReserve how much of the disk the queues leave free
  * @param drainTimeout how long a gateway that is stopping goes on sending
  */

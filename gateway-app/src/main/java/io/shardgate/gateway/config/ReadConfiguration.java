@@ -12,6 +12,7 @@ import io.shardgate.interpreter.TableSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The beans of the read path, which runs queries across the shards. */
 @Configuration(proxyBeanMethods = false)
 class ReadConfiguration {
     @Bean

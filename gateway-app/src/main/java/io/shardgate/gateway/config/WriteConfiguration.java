@@ -33,13 +33,15 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The write path, from a routed block to a shard. */
+/** The beans of the write path, from a parsed block to its shards. */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({QueueProperties.class, InsertProperties.class})
 class WriteConfiguration {
     private static final int JOURNAL_BYTES = 8 << 20;
 
-    /** Apart from the inserts' budget: inserts that wait for room in a queue must not starve what empties it. */
+    /**
+     * Batches have their own budget, so that inserts which wait for queue space cannot starve the senders that free it.
+     */
     private final MemoryBudget batchMemory;
 
     WriteConfiguration(HeapBudgets heap) {
@@ -76,7 +78,7 @@ class WriteConfiguration {
     }
 
     @Bean
-    IdempotencyKeyCache seenKeys(KeyValueStore blockIds, ClusterView cluster, Clock clock, Scheduler scheduler) {
+    IdempotencyKeyCache idempotencyKeys(KeyValueStore blockIds, ClusterView cluster, Clock clock, Scheduler scheduler) {
         return new IdempotencyKeyCache(blockIds, cluster, clock, scheduler);
     }
 
@@ -109,7 +111,7 @@ class WriteConfiguration {
     }
 
     @Bean
-    OffsetDelivery relay(ReplicaFailover failover, ClusterView cluster, Scheduler scheduler) {
+    OffsetDelivery offsetDelivery(ReplicaFailover failover, ClusterView cluster, Scheduler scheduler) {
         return new OffsetDelivery(failover, cluster, batchMemory, scheduler);
     }
 
@@ -134,18 +136,18 @@ class WriteConfiguration {
     }
 
     @Bean
-    QueueAdmin queueControl(SenderSupervisor senders, ClusterView cluster, Clock clock) {
+    QueueAdmin queueAdmin(SenderSupervisor senders, ClusterView cluster, Clock clock) {
         return new QueueAdmin(senders, cluster, clock);
     }
 
     @Bean
-    ParkedPieceAdmin parkedControl(
+    ParkedPieceAdmin parkedPieceAdmin(
             SenderSupervisor senders, ReceiptStore receipts, ClusterView cluster, InsertService inserts, Clock clock) {
         return new ParkedPieceAdmin(senders, receipts, cluster, inserts, clock);
     }
 
     @Bean
-    QueueDrainer drain(QueueStore queues, SenderSupervisor senders) {
+    QueueDrainer queueDrainer(QueueStore queues, SenderSupervisor senders) {
         return new QueueDrainer(queues, senders);
     }
 

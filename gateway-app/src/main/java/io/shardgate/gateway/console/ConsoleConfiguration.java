@@ -13,6 +13,7 @@ import java.util.Set;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The beans that sample the gateway's metrics for the console's charts. */
 @Configuration(proxyBeanMethods = false)
 class ConsoleConfiguration {
     private static final Set<String> FAILED_OUTCOMES = Set.of("refused", "unavailable", "unknown");

@@ -12,10 +12,15 @@ import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
-/** Serves the console's files, and shows browsers the way to them. */
+/**
+ * Serves the console's static files with their security headers, and redirects browsers from {@code /} to the console.
+ */
 @Configuration(proxyBeanMethods = false)
 class ConsoleWebConfiguration implements WebMvcConfigurer {
-    /** Only our own files load, no other page can frame the buttons, and no script can turn a string into markup. */
+    /**
+     * The browser loads only our own files, no other page can frame the console, and no script can turn a string into
+     * markup.
+     */
     private static final String CONTENT_SECURITY_POLICY = "default-src 'none'; script-src 'self'; style-src 'self';"
             + " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none';"
             + " require-trusted-types-for 'script'; trusted-types 'none'";
@@ -62,7 +67,7 @@ class ConsoleWebConfiguration implements WebMvcConfigurer {
             return false;
         }
 
-        /** Asking for text/html proves nothing: Java's URLConnection does so too. */
+        /** Looks for XHTML in the Accept header, because Java's URLConnection asks for text/html too. */
         private static boolean isBrowser(HttpServletRequest request) {
             String accepted = request.getHeader(HttpHeaders.ACCEPT);
             return accepted != null && accepted.contains(MediaType.APPLICATION_XHTML_XML_VALUE);

@@ -15,7 +15,9 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** What the console asks every few seconds. It calls no other process, so it answers whoever is down. */
+/**
+ * The route that the console polls. It calls no other process, so it answers even when shards or ZooKeeper are down.
+ */
 @RestController
 class OverviewController {
     private static final int SHOWN_PIECES = 20;

@@ -20,9 +20,12 @@ import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Writes this gateway's {@link GatewayReport}. Only one thread uses it. */
+/**
+ * Publishes this gateway's {@link GatewayReport}, which tells the cluster how old its queued rows are and whether it is
+ * ready for new weights. Only one thread uses it.
+ */
 final class GatewayReporter {
-    /** An older report only makes the shards keep their block IDs that much longer. */
+    /** How often an unchanged report is renewed. An old report only makes the shards keep their block IDs longer. */
     private static final Duration PERIOD = Duration.ofSeconds(30);
 
     private final UUID id;
@@ -53,7 +56,7 @@ final class GatewayReporter {
     boolean report(ShardRouting routing) throws IOException {
         long now = clock.millis();
         long ready = readyRevision(routing.proposed());
-        // In this order, since an insert stops using its epoch only once its pieces are in the queues.
+        // The epoch is read before the queues, because an insert releases its epoch only once its pieces are queued.
         int inUse = epochs.oldestInUse();
         int oldestEpoch = queues.all().stream()
                 .filter(queue -> queue.key().epoch() < inUse && !queue.isEmpty())
@@ -73,7 +76,7 @@ final class GatewayReporter {
         return true;
     }
 
-    /** Takes the report back if the queues are empty. The caller sees to it that they stay so. */
+    /** Deletes the report if the queues are empty, and returns whether it did. The caller must keep them empty. */
     boolean withdraw() {
         boolean isEmpty = queues.all().stream().allMatch(ShardQueue::isEmpty);
         if (isEmpty) {

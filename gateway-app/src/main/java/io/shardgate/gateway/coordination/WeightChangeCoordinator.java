@@ -27,13 +27,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this gateway's report current, proposes the weights that it is configured with, and takes each step of a
- * {@linkplain Routing change} once no gateway stands in its way. Any gateway may take a step, so none need stay up for it.
+ * Drives changes of the shard weights. It keeps this gateway's report in ZooKeeper current, proposes the weights that
+ * the gateway is configured with, and takes each step of a change once every gateway is ready for it. Any gateway may
+ * take a step, so no particular one needs to stay up.
  */
 public final class WeightChangeCoordinator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WeightChangeCoordinator.class);
-    private static final Duration WHILE_QUIET = Duration.ofSeconds(1);
-    private static final Duration WHILE_CHANGING = Duration.ofMillis(200);
+    private static final Duration IDLE_PERIOD = Duration.ofSeconds(1);
+    private static final Duration CHANGE_PERIOD = Duration.ofMillis(200);
 
     private final ClusterMembership cluster;
     private final ClusterDefinition configured;
@@ -44,7 +45,7 @@ public final class WeightChangeCoordinator implements AutoCloseable {
     private final Clock clock;
     private final BackgroundJob job;
     private final CompletableFuture<Boolean> firstSettled = new CompletableFuture<>();
-    private volatile String obstacle = "";
+    private volatile String waitReason = "";
     private volatile List<GatewayReport> reports = List.of();
     private boolean hasWithdrawn;
 
@@ -76,12 +77,14 @@ public final class WeightChangeCoordinator implements AutoCloseable {
         deadline.await(firstSettled);
     }
 
-    /** What a change of the weights waits for, if one does. */
+    /** Describes what a change of the weights is waiting for, if one is under way. */
     public Optional<String> pendingChange() {
-        return Optional.of(obstacle).filter(text -> !text.isEmpty());
+        return Optional.of(waitReason).filter(text -> !text.isEmpty());
     }
 
-    /** The gateways that have been down for so long that the shards keep block IDs for their sake. */
+    /**
+     * Describes the gateways that have been down for so long that the shards keep old block IDs for their queued rows.
+     */
     public List<String> absentGateways() {
         long longAgo = clock.millis() - DedupWindowLimits.RETRY_TIME.toMillis();
         return reports.stream()
@@ -95,7 +98,7 @@ public final class WeightChangeCoordinator implements AutoCloseable {
     /**
      * Puts the latest weights in force without waiting for any gateway.
      *
-     * @param lostShards those that need not say, while they are down, what they stored under earlier weights
+     * @param lostShards shards that, while they are down, are not asked what they stored under earlier weights
      */
     public void forceWeights(Set<Integer> lostShards) {
         ShardRouting routing;
@@ -113,14 +116,14 @@ public final class WeightChangeCoordinator implements AutoCloseable {
                         .withKind(ErrorKind.CONFLICT);
             }
         } while (!cluster.replaceRouting(routing, forced));
-        obstacle = "";
+        waitReason = "";
         LOG.warn(
                 "An operator forced {}, without the shards {}. A retry of what was not waited for is stored again",
                 forced.definition(),
                 lostShards);
     }
 
-    /** Lets go of a gateway that is gone for good. */
+    /** Deletes the report of a gateway that is gone for good, so that nothing waits for its queues. */
     public void forgetGateway(UUID gateway) {
         if (cluster.isAlive(gateway)) {
             throw ErrorCode.BAD_ARGUMENTS
@@ -137,7 +140,10 @@ public final class WeightChangeCoordinator implements AutoCloseable {
         LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
     }
 
-    /** For a gateway that takes no more inserts. With empty queues, nothing needs to wait for its return. */
+    /**
+     * Stops reporting, at shutdown. If the queues are empty it withdraws the report, so that nothing waits for this
+     * gateway.
+     */
     public void leave() {
         job.close();
         try {
@@ -156,15 +162,15 @@ public final class WeightChangeCoordinator implements AutoCloseable {
 
     private Duration step() throws IOException {
         if (cluster.outage().isPresent()) {
-            return WHILE_QUIET;
+            return IDLE_PERIOD;
         }
         try {
             ShardRouting routing = cluster.topology().requireRouting();
             // A report promises not to route by earlier weights, and that must hold after a restart too.
-            return cluster.unsavedCopyReason().isPresent() ? WHILE_QUIET : coordinate(routing);
+            return cluster.unsavedCopyReason().isPresent() ? IDLE_PERIOD : coordinate(routing);
         } catch (ShardgateException unreachable) {
             LOG.debug("The report waits for ZooKeeper", unreachable);
-            return WHILE_QUIET;
+            return IDLE_PERIOD;
         }
     }
 
@@ -182,9 +188,9 @@ public final class WeightChangeCoordinator implements AutoCloseable {
             return Duration.ZERO;
         }
         if (!routing.isChanging()) {
-            obstacle = "";
+            waitReason = "";
             firstSettled.complete(true);
-            return WHILE_QUIET;
+            return IDLE_PERIOD;
         }
         // A gateway that has died since it was ready would stall the next step, in which rows are held back.
         List<String> laggards = reports.stream()
@@ -206,8 +212,8 @@ public final class WeightChangeCoordinator implements AutoCloseable {
     }
 
     private Duration waitFor(ClusterDefinition definition, String what) {
-        obstacle = "The change to " + definition + " waits for " + what;
-        epochs.setWaitReason(obstacle);
-        return WHILE_CHANGING;
+        waitReason = "The change to " + definition + " waits for " + what;
+        epochs.setWaitReason(waitReason);
+        return CHANGE_PERIOD;
     }
 }

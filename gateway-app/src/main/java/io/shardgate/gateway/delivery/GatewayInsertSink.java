@@ -19,7 +19,10 @@ import io.shardgate.settings.InsertSettings;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 
-/** Routes an insert's blocks and, once all have been read, hands them over in the mode that the insert asks for. */
+/**
+ * The gateway's end of every insert. It routes the blocks to shards as they are parsed. Once the whole input has been
+ * read, it passes the pieces to {@link BackgroundDelivery} or {@link ForegroundDelivery}, as the insert's settings ask.
+ */
 public final class GatewayInsertSink implements InsertSink {
     private final ClusterView cluster;
     private final EpochTracker epochs;
@@ -48,7 +51,7 @@ public final class GatewayInsertSink implements InsertSink {
 
     @Override
     public Receipt write(Insert insert) {
-        try (EpochTracker.Lease weights = epochs.acquire();
+        try (EpochTracker.Lease lease = epochs.acquire();
                 PieceSpool spool = new PieceSpool(scratch)) {
             Topology topology = cluster.topology();
             checkQuorum(insert, topology);
@@ -56,31 +59,31 @@ public final class GatewayInsertSink implements InsertSink {
                 topology.checkReplication(table, insert.schema());
                 if (!insert.settings().get(InsertSettings.FOREGROUND)
                         && insert.settings().get(InsertSettings.SHARD_ID) == 0) {
-                    return enqueue(insert, table, weights, spool);
+                    return enqueue(insert, table, lease, spool);
                 }
                 // Every shard would refuse a column that the local table lacks, so there is no need to ask them.
                 insert.storage()
                         .columns()
                         .checkHasAll(table.columns().fields(), insert.storage().name());
             }
-            return deliver(insert, weights, spool);
+            return deliver(insert, lease, spool);
         }
     }
 
-    private Receipt enqueue(Insert insert, DistributedTable table, EpochTracker.Lease weights, PieceSpool spool) {
-        ShardRouter router = weights.routerFor(insert, PiecePlacement.Mode.BACKGROUND);
+    private Receipt enqueue(Insert insert, DistributedTable table, EpochTracker.Lease lease, PieceSpool spool) {
+        ShardRouter router = lease.routerFor(insert, PiecePlacement.Mode.BACKGROUND);
         return background.whileInserting(table, () -> {
             insert.readInto(spool, router::route);
-            weights.beginQueueing();
+            lease.beginQueueing();
             return keys.deliverIfKeyMatches(
-                    insert, spool, () -> background.enqueue(insert, table, weights.epoch(), spool));
+                    insert, spool, () -> background.enqueue(insert, table, lease.epoch(), spool));
         });
     }
 
-    private Receipt deliver(Insert insert, EpochTracker.Lease weights, PieceSpool spool) {
+    private Receipt deliver(Insert insert, EpochTracker.Lease lease, PieceSpool spool) {
         Deadline deadline = ForegroundDelivery.deadlineOf(insert);
-        insert.readInto(spool, weights.routerFor(insert, PiecePlacement.Mode.FOREGROUND)::route);
-        epochs.awaitSettled(weights.epoch());
+        insert.readInto(spool, lease.routerFor(insert, PiecePlacement.Mode.FOREGROUND)::route);
+        epochs.awaitSettled(lease.epoch());
         Receipt receipt = keys.deliverIfKeyMatches(insert, spool, () -> foreground.deliver(insert, spool, deadline));
         receipts.keep(insert, receipt);
         return receipt;

@@ -32,8 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The idempotency keys that this gateway has handed over, so that it can refuse other rows under one before it
- * acknowledges them. The shards check the keys too, so one that is missing here costs only the early answer.
+ * Remembers the idempotency keys that this gateway has accepted, so that it can refuse a key's reuse for other rows
+ * before it acknowledges them. The shards check the keys too, so a key that is missing here only delays the refusal.
  */
 public final class IdempotencyKeyCache implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(IdempotencyKeyCache.class);
@@ -43,12 +43,12 @@ public final class IdempotencyKeyCache implements AutoCloseable {
     private final ClusterView cluster;
     private final Clock clock;
     private final BackgroundJob sweeping;
-    private final Map<Name, Use> underWay = new HashMap<>();
+    private final Map<ScopedKey, InFlight> inFlight = new HashMap<>();
     private boolean isSweeping;
 
-    private record Name(DedupWindowKey window, Hash128 key) {}
+    private record ScopedKey(DedupWindowKey window, Hash128 key) {}
 
-    private record Use(long digest, int requests) {}
+    private record InFlight(long digest, int requests) {}
 
     public IdempotencyKeyCache(KeyValueStore store, ClusterView cluster, Clock clock, Scheduler scheduler) {
         ids = new BlockIdIndex(store, 'K');
@@ -57,16 +57,16 @@ public final class IdempotencyKeyCache implements AutoCloseable {
         sweeping = new BackgroundJob("Forgetting idempotency keys", scheduler, this::sweep);
     }
 
-    /** Hands over an insert that has been read, unless its key has been used for other rows. */
-    Receipt deliverIfKeyMatches(Insert insert, PieceSpool spool, Supplier<Receipt> handOver) {
+    /** Runs the delivery of a parsed insert, unless its key has already been used for other rows. */
+    Receipt deliverIfKeyMatches(Insert insert, PieceSpool spool, Supplier<Receipt> delivery) {
         BlockIdentity.IdempotencyKey key = insert.idempotencyKey().orElse(null);
         if (key == null || spool.entries().isEmpty()) {
-            return handOver.get();
+            return delivery.get();
         }
-        Name name = new Name(new DedupWindowKey(insert.storage().id(), DedupWindowKind.KEYS), key.hash());
+        ScopedKey name = new ScopedKey(new DedupWindowKey(insert.storage().id(), DedupWindowKind.KEYS), key.hash());
         boolean isToBeKept = !begin(name, key.digest(), insert.storage().limitsOf(DedupWindowKind.KEYS));
         try {
-            return handOver.get();
+            return delivery.get();
         } catch (ShardgateException failure) {
             isToBeKept &=
                     InsertOutcomeCollector.mayHaveStored(failure) && !BlockIdentity.IdempotencyKey.isReuse(failure);
@@ -81,20 +81,20 @@ public final class IdempotencyKeyCache implements AutoCloseable {
         sweeping.close();
     }
 
-    /** Returns whether the key is kept already. */
-    private synchronized boolean begin(Name name, long digest, DedupWindowLimits limits) {
+    /** Registers a request under its key, and returns whether the key is already stored. Throws if it is reused. */
+    private synchronized boolean begin(ScopedKey name, long digest, DedupWindowLimits limits) {
         Optional<Long> kept = keptDigest(name, limits);
-        Use other = underWay.get(name);
+        InFlight other = inFlight.get(name);
         if (kept.orElse(digest) != digest || (other != null && other.digest() != digest)) {
             throw BlockIdentity.IdempotencyKey.reused();
         }
-        underWay.put(name, new Use(digest, other == null ? 1 : other.requests() + 1));
+        inFlight.put(name, new InFlight(digest, other == null ? 1 : other.requests() + 1));
         return kept.isPresent();
     }
 
-    private synchronized void end(Name name, long digest, boolean isToBeKept) {
-        underWay.computeIfPresent(
-                name, (same, use) -> use.requests() == 1 ? null : new Use(digest, use.requests() - 1));
+    private synchronized void end(ScopedKey name, long digest, boolean isToBeKept) {
+        inFlight.computeIfPresent(
+                name, (same, current) -> current.requests() == 1 ? null : new InFlight(digest, current.requests() - 1));
         if (!isToBeKept) {
             return;
         }
@@ -104,14 +104,14 @@ public final class IdempotencyKeyCache implements AutoCloseable {
         } catch (ShardgateException unwritten) {
             LOG.warn("An idempotency key is left to the shards. {}", unwritten.message());
         }
-        // Only now, since a gateway that never sees a key need not open the index.
+        // Sweeping starts with the first key, so that a gateway which never sees one need not open the index.
         if (!isSweeping) {
             isSweeping = true;
             sweeping.wake();
         }
     }
 
-    private Optional<Long> keptDigest(Name name, DedupWindowLimits limits) {
+    private Optional<Long> keptDigest(ScopedKey name, DedupWindowLimits limits) {
         try {
             return ids.find(name.window(), name.key(), 0)
                     .filter(kept -> kept.time() >= limits.oldestTime(now()))
@@ -122,7 +122,10 @@ public final class IdempotencyKeyCache implements AutoCloseable {
         }
     }
 
-    /** Keeps as many keys as the table's window and all of the last hour, but none for longer than a default window. */
+    /**
+     * Deletes old keys. It keeps as many as the table's window holds and all of the last hour, but none for longer than
+     * a default window lasts.
+     */
     private Duration sweep() {
         boolean hasMore = false;
         for (DedupWindowKey window : ids.windows()) {

@@ -10,7 +10,7 @@ import io.shardgate.insert.InsertService;
 import java.nio.file.Path;
 import java.time.Clock;
 
-/** What records pass through on their way to the shards. All sources share it. */
+/** The services that all Kafka sources share. */
 public record IngestionContext(
         KafkaClients clients,
         DeadLetterPublisher deadLetters,

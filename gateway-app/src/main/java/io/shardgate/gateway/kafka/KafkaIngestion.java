@@ -24,9 +24,12 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.springframework.context.SmartLifecycle;
 
-/** Runs the configured sources, and tells how they are doing. */
+/**
+ * Runs a {@link SourceConsumer} for each configured source, and reports their state as metrics, health and
+ * {@code system.kafka_consumers}.
+ */
 public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider, MeterBinder {
-    /** How long records that were passed over keep the health degraded. */
+    /** How long a warning about skipped records keeps the health degraded. */
     private static final Duration WARNING_LIFE = Duration.ofHours(1);
 
     private final List<SourceConsumer> consumers;
@@ -61,7 +64,7 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
         return statuses;
     }
 
-    /** What is paused, and what was passed over lately. */
+    /** Describes each paused partition and each recent warning. */
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
         for (PartitionStatus status : statuses()) {
@@ -74,7 +77,7 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
             }
         }
         Instant since = clock.instant().minus(WARNING_LIFE);
-        forEachTopic((consumer, topic) -> consumer.tallies(topic)
+        forEachTopic((consumer, topic) -> consumer.statsOfTopic(topic)
                 .forEach(stats -> stats.warning()
                         .filter(warning -> warning.time().isAfter(since))
                         .ifPresent(warning -> problems.add(stats.subject() + ": " + warning.text()))));
@@ -133,7 +136,7 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
                 FunctionCounter.builder(
                                 counter.metric(),
                                 consumer,
-                                each -> each.tallies(topic).stream()
+                                each -> each.statsOfTopic(topic).stream()
                                         .mapToDouble(stats -> stats.counts().getOrDefault(counter, 0L))
                                         .sum())
                         .description(counter.description())

@@ -29,22 +29,23 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one assigned partition to the shards, a range at a time. It runs on its source's thread, and hands what blocks
- * to a worker: resume, then again and again pack a range, commit it, send, commit its end. Its invariants:
+ * The state machine that delivers one assigned partition to the shards, a range of offsets at a time. It runs on its
+ * source's thread, and gives every step that blocks to a worker. It first finds where to resume. Then, for each range,
+ * it packs the records, announces the range in a commit to Kafka, sends it, and commits its end. Its invariants:
  *
  * <ul>
  *   <li>Nothing is sent until Kafka has taken the commit that describes its range. Kafka refuses a former owner's
  *       commits, so one that wakes up can only send what the next owner sends too, and the marks drop the second copy.
  *   <li>A range is replaced only once every shard has it. So no mark moves past a row that its shard lacks.
- *   <li>No record is sent under a source whose mark may stand for another record at its offset. The partition {@linkplain
- *       Lineage forks} first.
+ *   <li>No record is sent under a source whose mark may stand for another record at its offset. The partition
+ *       {@linkplain SourceLineage forks} first.
  * </ul>
  *
- * After any failure it forgets all but its checkpoint and starts over, as a new owner would.
+ * <p>After any failure the reader forgets all but its checkpoint and starts over, as a new owner would.
  */
 final class PartitionReader implements AutoCloseable {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);
+    private static final Duration MIN_BACKOFF = Duration.ofMillis(250);
+    private static final Duration MAX_BACKOFF = Duration.ofSeconds(5);
 
     private final KafkaSource source;
     private final IngestionContext context;
@@ -55,22 +56,22 @@ final class PartitionReader implements AutoCloseable {
     private final PauseState pauseState;
     private final RecordBuffer buffer = new RecordBuffer();
     /** The offsets that are in the dead-letter topic, so that a retry does not copy them again. */
-    private final SortedSet<Long> buried = new TreeSet<>();
+    private final SortedSet<Long> deadLettered = new TreeSet<>();
 
     private @Nullable PartitionCheckpoint checkpoint;
-    /** A worker's task, which yields what this thread is to do next. */
+    /** The step that a worker is running. Its result is what the source's thread must do next. */
     private @Nullable CompletableFuture<Runnable> work;
-    /** What follows the commit of the checkpoint, while one is needed. */
+    /** What to do once Kafka has taken the checkpoint, or null if no commit is pending. */
     private @Nullable Runnable afterCommit;
 
     private @Nullable RangeAttempt attempt;
     private boolean isOpen;
-    /** Set once the log is found to differ from what was read: to the offset from which it does. */
+    /** The offset from which Kafka's log differs from what was read, once that has been detected. */
     private OptionalLong divergence = OptionalLong.empty();
     /** Whether this owner has seen that the shards' marks reach no further than its checkpoint. */
     private boolean isMarkConfirmed;
 
-    private Duration pause = FIRST_PAUSE;
+    private Duration backoff = MIN_BACKOFF;
     private Deadline retry = Deadline.after(Duration.ZERO);
 
     PartitionReader(
@@ -106,9 +107,10 @@ final class PartitionReader implements AutoCloseable {
     }
 
     /**
-     * Kafka's log no longer goes on from a position. What was fetched before is stored first.
+     * Notes that Kafka's log no longer continues from a position. The records that were fetched before are stored
+     * first.
      *
-     * @param divergent where the log has been truncated, or {@link ResumePoint#SOMEWHERE}
+     * @param divergent the offset at which the log was truncated, or {@link ResumePoint#UNKNOWN_OFFSET}
      */
     void noteOutOfRange(long position, long divergent) {
         // The client may report a position that a seek has replaced since.
@@ -140,8 +142,8 @@ final class PartitionReader implements AutoCloseable {
         } catch (RuntimeException failure) {
             pauseState.set(context.clients().explain(failure));
             close();
-            retry = Deadline.after(pause);
-            pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+            retry = Deadline.after(backoff);
+            backoff = Collections.min(List.of(backoff.multipliedBy(2), MAX_BACKOFF));
         }
     }
 
@@ -157,8 +159,8 @@ final class PartitionReader implements AutoCloseable {
         next.run();
     }
 
-    /** @param end how far Kafka last said that the partition can be read */
-    PartitionStatus status(long end, Optional<String> sourceTrouble) {
+    /** @param end the partition's readable end, as Kafka last reported it */
+    PartitionStatus status(long end, Optional<String> sourcePauseReason) {
         long offset = checkpoint == null ? PartitionStatus.NONE : checkpoint.offset();
         return new PartitionStatus(
                 source,
@@ -166,12 +168,12 @@ final class PartitionReader implements AutoCloseable {
                 partition.partition(),
                 offset,
                 checkpoint == null ? 0 : Math.max(0, Math.max(end, buffer.end()) - offset),
-                sourceTrouble.or(pauseState::reason).orElse(""),
+                sourcePauseReason.or(pauseState::reason).orElse(""),
                 stats.counts(),
                 stats.warning());
     }
 
-    /** A send that is under way may finish: its range has been committed. */
+    /** Drops the buffered records. A send that is under way may finish, because Kafka has the commit of its range. */
     @Override
     public void close() {
         RangeAttempt dropped = attempt;
@@ -209,11 +211,11 @@ final class PartitionReader implements AutoCloseable {
             close();
         } else if (buffer.end() > from.offset()) {
             // Only aborted records and transaction markers were there.
-            commit(from.movedTo(buffer.end(), buffer.leaderEpochBelow(buffer.end())), this::recover);
+            commit(from.movedTo(buffer.end(), buffer.leaderEpochBelow(buffer.end())), this::clearPause);
         }
     }
 
-    /** A range that was announced is sent whole, however long its records take to come. */
+    /** Repeats an announced range. It is sent whole, however long its records take to be fetched. */
     private void repeat(PartitionCheckpoint from, RangePlan range, boolean isPortionDue) {
         if (buffer.hasLaterEpochBelow(range.end(), range.leaderEpoch())) {
             divergence = OptionalLong.of(buffer.endOf(range.leaderEpoch()));
@@ -227,12 +229,18 @@ final class PartitionReader implements AutoCloseable {
         }
     }
 
-    /** A broker that lost the end of the log may have lost the last commits too. Then no seek shows the truncation. */
+    /**
+     * Whether the shards' marks may be ahead of the checkpoint. A broker that lost the end of the log may have lost the
+     * last commits too, and then no seek reveals the truncation.
+     */
     private boolean isMarkInDoubt(PartitionCheckpoint from) {
         return !isMarkConfirmed && !from.mayBeRewound() && lineage.canFork();
     }
 
-    /** Records that replace lost ones have a later leader epoch. A fork before them is harmless if none were lost. */
+    /**
+     * Sends the rest of the checkpoint's leader epoch, and then forks. Records that replace lost ones always have a
+     * later leader epoch, and the fork does no harm if none were lost.
+     */
     private void finishLeaderEpoch(PartitionCheckpoint from, long end) {
         if (end > from.offset()) {
             pack(from, end, true);
@@ -245,7 +253,7 @@ final class PartitionReader implements AutoCloseable {
     private void resume(ResumePoint resumePoint) {
         if (checkpoint != null
                 && !checkpoint.source().equals(resumePoint.checkpoint().source())) {
-            buried.clear();
+            deadLettered.clear();
             isMarkConfirmed = true;
         }
         checkpoint = resumePoint.checkpoint();
@@ -256,7 +264,7 @@ final class PartitionReader implements AutoCloseable {
         seek.accept(resumePoint.checkpoint().toCommit());
         buffer.reset(resumePoint.checkpoint().offset());
         isOpen = true;
-        commit(resumePoint.checkpoint(), resumePoint.isIdle() ? this::recover : () -> {});
+        commit(resumePoint.checkpoint(), resumePoint.isIdle() ? this::clearPause : () -> {});
     }
 
     private void pack(PartitionCheckpoint from, long end, boolean isLast) {
@@ -264,7 +272,7 @@ final class PartitionReader implements AutoCloseable {
         attempt = open;
         List<FetchedRecord> records = buffer.copyBelow(end);
         Supplier<RangePlan> packing = () -> {
-            open.add(records, end, isLast, buried, stats);
+            open.add(records, end, isLast, deadLettered, stats);
             return open.range();
         };
         inBackground(packing, range -> {
@@ -287,9 +295,9 @@ final class PartitionReader implements AutoCloseable {
         long end = sent.range().end();
         PartitionCheckpoint after = before.movedTo(end, buffer.leaderEpochBelow(end));
         PackedRecords packed = sent.packed();
-        // In a repeat, or after a failover, it is no surprise that the shards know the rows.
+        // Known rows prove a rewind only on a first try. In a repeated range the shards are expected to know them.
         long rewound = before.mayBeRewound() && sent.isFirstTry() ? knownRows : 0;
-        buried.headSet(after.offset()).clear();
+        deadLettered.headSet(after.offset()).clear();
         boolean isNew = packed.rows() > 0 && knownRows == 0;
         isMarkConfirmed |= isNew;
         commit(isNew ? after.notRewound() : after, () -> {
@@ -303,13 +311,13 @@ final class PartitionReader implements AutoCloseable {
                         + " rows of offsets " + before.offset() + " to " + (after.offset() - 1)
                         + " were not stored again. To replay a topic, raise the epoch");
             }
-            recover();
+            clearPause();
         });
     }
 
-    private void recover() {
+    private void clearPause() {
         pauseState.clear();
-        pause = FIRST_PAUSE;
+        backoff = MIN_BACKOFF;
     }
 
     private void commit(PartitionCheckpoint next, Runnable then) {

@@ -29,8 +29,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at one range. Records are packed a portion at a time as they are fetched, so that they need not be kept. Then
- * it is sealed, its range is committed to Kafka, and it is sent. Packing and sending block.
+ * One attempt to deliver one range of a partition. Its records are packed a portion at a time as they are fetched, so
+ * that they need not stay in memory. Then the range is sealed, committed to Kafka, and sent. Packing and sending block.
  */
 final class RangeAttempt implements AutoCloseable {
     private final KafkaSource source;
@@ -41,7 +41,7 @@ final class RangeAttempt implements AutoCloseable {
     private @Nullable Contents contents;
     private boolean isSealed;
 
-    /** @param range ends where the records that have been packed do */
+    /** What has been packed so far. The range ends after the last packed record. */
     private record Contents(RangePlan range, Schema schema, PackedRecords packed) {}
 
     RangeAttempt(KafkaSource source, IngestionContext context, SourceLineage lineage, PartitionCheckpoint start) {
@@ -69,20 +69,22 @@ final class RangeAttempt implements AutoCloseable {
         return requireNonNull(contents).packed();
     }
 
-    /** Not once it is full. Nor after a change of the schema or the weights, which must hold for later records. */
+    /**
+     * Whether more records may join. They may not once a batch is full, or once the schema or the weights have changed.
+     */
     boolean takesMore() {
         return packed().heapBytes() < Batch.FULL_HEAP_BYTES && range().isCurrent(context.cluster());
     }
 
     /**
-     * Packs the next records, and puts the unreadable ones in the dead-letter topic. If that fails, it may seal the range
-     * before the first of them.
+     * Packs the next records, and copies the unreadable ones to the dead-letter topic. If that copy fails, it may seal
+     * the range before the first unreadable record.
      *
-     * @param end the offset up to which these are all the records
+     * @param end the offset up to which no record is missing from the list
      * @param isLast whether to seal the range there
-     * @param buried the offsets that are in the dead-letter topic already, to which this adds
+     * @param deadLettered the offsets that are already in the dead-letter topic, to which this adds
      */
-    void add(List<FetchedRecord> records, long end, boolean isLast, Set<Long> buried, PartitionStats stats) {
+    void add(List<FetchedRecord> records, long end, boolean isLast, Set<Long> deadLettered, PartitionStats stats) {
         if (isLast) {
             lineage.checkTopic(start);
         }
@@ -93,22 +95,22 @@ final class RangeAttempt implements AutoCloseable {
         RangePlan range = (before != null ? before.range() : planned(end)).endingAt(end);
         Schema schema = before != null ? before.schema() : context.cluster().schemaAtLeast(range.schemaVersion());
         RecordPacker.Result result = pack(records, range, schema);
-        List<RejectedRecord> unburied = result.rejections().stream()
-                .filter(rejection -> !buried.contains(rejection.record().offset()))
+        List<RejectedRecord> newlyRejected = result.rejections().stream()
+                .filter(rejection -> !deadLettered.contains(rejection.record().offset()))
                 .toList();
         try {
-            context.deadLetters().send(source, unburied, letter -> {
-                buried.add(letter.record().offset());
+            context.deadLetters().send(source, newlyRejected, letter -> {
+                deadLettered.add(letter.record().offset());
                 stats.add(PartitionCounter.DEAD_LETTERS, 1);
             });
         } catch (ShardgateException failure) {
             // The records before the first unreadable one need not wait for it.
-            FetchedRecord obstacle = unburied.get(0).record();
-            List<FetchedRecord> readable = records.subList(0, records.indexOf(obstacle));
+            FetchedRecord firstRejected = newlyRejected.get(0).record();
+            List<FetchedRecord> readable = records.subList(0, records.indexOf(firstRejected));
             if ((before == null && readable.isEmpty()) || !isFirstTry()) {
                 throw failure;
             }
-            add(readable, obstacle.offset(), true, buried, stats);
+            add(readable, firstRejected.offset(), true, deadLettered, stats);
             return;
         }
         contents = new Contents(
@@ -118,7 +120,7 @@ final class RangeAttempt implements AutoCloseable {
         isSealed = isLast;
     }
 
-    /** Returns how many of the rows the shards had before. */
+    /** Sends the range, and returns how many of its rows the shards already had. */
     long send() {
         lineage.beforeSending(start);
         return context.delivery().deliver(start.source(), packed().insert(), packed().pieces());
@@ -129,7 +131,10 @@ final class RangeAttempt implements AutoCloseable {
         spool.close();
     }
 
-    /** Once it has been announced, a range holds its partition to its key. So one that is out of date never is. */
+    /**
+     * Throws if the sharding key has changed. An announced range can only be repeated under its own key, so a range
+     * with an old key must not be announced.
+     */
     private void checkKey(RangePlan range) {
         if (!range.hasKeyOf(context.cluster().schema().table(source.table()))) {
             throw ErrorCode.BAD_ARGUMENTS.exception(

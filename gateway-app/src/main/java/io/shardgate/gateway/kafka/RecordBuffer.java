@@ -13,15 +13,18 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one partition that have been fetched and not yet packed. */
+/** The records of one partition that have been fetched and not yet packed into pieces. */
 final class RecordBuffer {
-    /** This much is packed without waiting for more. Records that are kept for long are copied by the collector. */
+    /**
+     * This much is packed without waiting for more, because the garbage collector copies records that are kept for
+     * long.
+     */
     private static final long PORTION_BYTES = 1 << 20;
-    /** This much stops the fetching. */
+    /** With this much buffered, the partition is paused. */
     private static final long FULL_BYTES = 4 << 20;
     /** How long a range waits for more records, so that the shards write fewer parts. */
     private static final Duration LINGER = Duration.ofMillis(200);
-    /** The same while Kafka has more: merging small parts would cost more than waiting does. */
+    /** How long a range waits while Kafka has more records. Merging small parts would cost more than the wait does. */
     private static final Duration LINGER_BEHIND = Duration.ofSeconds(3);
 
     private final List<FetchedRecord> records = new ArrayList<>();
@@ -35,7 +38,7 @@ final class RecordBuffer {
     private Deadline linger = Deadline.NEVER;
     private Deadline lingerBehind = Deadline.NEVER;
 
-    /** Empties it, to be filled from this offset. */
+    /** Empties the buffer, which is then filled from this offset. */
     void reset(long offset) {
         records.clear();
         leaderEpochs.clear();
@@ -68,7 +71,7 @@ final class RecordBuffer {
         }
     }
 
-    /** That of the last record below the offset, if Kafka has named one. */
+    /** Returns the leader epoch of the last record below the offset, if Kafka has named one. */
     @Nullable
     Integer leaderEpochBelow(long offset) {
         Map.Entry<Long, Integer> last = leaderEpochs.lowerEntry(offset);
@@ -93,7 +96,7 @@ final class RecordBuffer {
         return !earlier.isEmpty() && earlier.get(earlier.size() - 1).offset() >= endOf(leaderEpoch);
     }
 
-    /** The offset up to which nothing is missing. */
+    /** Returns the offset after the last that has been fetched. */
     long end() {
         return end;
     }
@@ -132,12 +135,15 @@ final class RecordBuffer {
         bytes = records.stream().mapToLong(FetchedRecord::heapBytes).sum();
     }
 
-    /** Nothing is packed during a send. If that counted as waiting, a slow shard would get ever smaller ranges. */
+    /**
+     * Restarts the wait after a send. Nothing is packed during a send, so if that time counted as waiting, a slow shard
+     * would get ever smaller ranges.
+     */
     void noteSent() {
         lingerBehind = Deadline.after(LINGER_BEHIND);
     }
 
-    /** Its wait runs from now, or from its first record. */
+    /** Starts the next range's wait: now if records are buffered, and otherwise again when its first record arrives. */
     void startNextRange() {
         isLingering = !records.isEmpty();
         linger = Deadline.after(LINGER);

@@ -21,15 +21,20 @@ import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the backlogs of one source's partitions, as far as its memory allows. It runs on the source's thread.
+ * Polls one source's consumer into the buffers of its partitions, and pauses partitions to stay within its memory. It
+ * runs on the source's thread.
  *
- * <p>When {@link PollLimitDeserializer} ends a poll, the client keeps the record that it had decompressed, and may do so for every
- * partition in turn. If records are too large for that, only that record's partition is read until the client has let go.
+ * <p>When the {@link PollLimitDeserializer} ends a poll, the client keeps the record that it had decompressed, and may
+ * do so for every partition in turn. If the records are too large for that, only that record's partition is polled
+ * until the client has handed the record over.
  */
 final class RecordPoller {
     private static final Duration BUSY_POLL = Duration.ofMillis(10);
     private static final Duration IDLE_POLL = Duration.ofMillis(100);
-    /** Longer than a reader pauses after a failure. One that cannot start over must not stop the others for good. */
+    /**
+     * How long a closed reader may keep the other partitions paused. It is longer than a reader's backoff, but a reader
+     * that cannot start over must not stop the others for good.
+     */
     private static final Duration LONGEST_TURN_CLOSED = Duration.ofSeconds(10);
 
     private final Map<TopicPartition, PartitionReader> readers;
@@ -41,7 +46,7 @@ final class RecordPoller {
 
     private Deadline turnEnd = Deadline.NEVER;
 
-    /** @param readers a view of those that are assigned */
+    /** @param readers a live view of the readers of the assigned partitions */
     RecordPoller(Map<TopicPartition, PartitionReader> readers, FetchBudget.Share memory, KafkaMemoryLimits sizes) {
         this.readers = readers;
         this.memory = memory;
@@ -79,7 +84,7 @@ final class RecordPoller {
         return memory.hasRoom();
     }
 
-    /** The consumer is gone, with all that it kept. */
+    /** Releases the memory of a consumer that has been closed. */
     void reset() {
         heldBack = null;
         memory.hold(0);
@@ -120,7 +125,7 @@ final class RecordPoller {
             PartitionReader reader = readers.get(partition);
             OffsetAndMetadata from = divergent.get(partition);
             if (reader != null) {
-                reader.noteOutOfRange(position, from == null ? ResumePoint.SOMEWHERE : from.offset());
+                reader.noteOutOfRange(position, from == null ? ResumePoint.UNKNOWN_OFFSET : from.offset());
             }
         });
     }

@@ -31,10 +31,15 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 
-/** One source's member of its group. Its thread only polls and commits, so no slow shard can cost it its place. */
+/**
+ * One source's member of its consumer group. Its thread only polls and commits, so a slow shard cannot make it miss a
+ * poll and lose its partitions.
+ */
 final class SourceConsumer {
     private static final Duration RESTART_PAUSE = Duration.ofSeconds(5);
-    /** Longer than a rebalance takes, or a new group's first, while all members answer. */
+    /**
+     * A join that takes longer is reported. While all members answer, even a new group's first rebalance is quicker.
+     */
     private static final Duration USUAL_JOIN = Duration.ofSeconds(5);
 
     private final KafkaSource source;
@@ -75,10 +80,10 @@ final class SourceConsumer {
         monitor.close();
     }
 
-    /** Waits until it has left the group, so that the others need not wait for its session to end. */
+    /** Waits until the consumer has left the group, so that the other members need not wait for its session to end. */
     void awaitEnd() {
         try {
-            thread.join(KafkaClients.PATIENCE.toMillis());
+            thread.join(KafkaClients.REQUEST_TIMEOUT.toMillis());
         } catch (InterruptedException interrupt) {
             throw Deadline.interrupted(interrupt);
         }
@@ -96,13 +101,13 @@ final class SourceConsumer {
                         PartitionStatus.NONE,
                         PartitionStatus.NONE,
                         0,
-                        troubleOf(topic).orElse(""),
+                        pauseReasonOf(topic).orElse(""),
                         Map.of(),
                         Optional.empty()));
     }
 
-    /** Of every partition that it has ever had. */
-    List<PartitionStats> tallies(String topic) {
+    /** Returns the statistics of every partition of the topic that this consumer has ever been assigned. */
+    List<PartitionStats> statsOfTopic(String topic) {
         return partitionStats.entrySet().stream()
                 .filter(each -> each.getKey().topic().equals(topic))
                 .map(Map.Entry::getValue)
@@ -124,7 +129,7 @@ final class SourceConsumer {
         try {
             joinDue = Deadline.after(USUAL_JOIN);
             consumer.subscribe(source.topics(), new Assignments(consumer));
-            while (!stopped.isDone() && !monitor.takeStaleness()) {
+            while (!stopped.isDone() && !monitor.takeRestartRequest()) {
                 poller.poll(consumer);
                 if (hasClusterChanged.getAndSet(false)) {
                     readers.values().forEach(PartitionReader::retryNow);
@@ -154,7 +159,7 @@ final class SourceConsumer {
             return;
         }
         try {
-            consumer.commitSync(commits, KafkaClients.PATIENCE);
+            consumer.commitSync(commits, KafkaClients.REQUEST_TIMEOUT);
         } catch (RebalanceInProgressException | CommitFailedException rebalancing) {
             // The next polls tell which partitions are still ours, and their commits are tried again.
             return;
@@ -171,13 +176,13 @@ final class SourceConsumer {
                 .map(each -> each.getValue()
                         .status(
                                 monitor.endOf(each.getKey()),
-                                troubleOf(each.getKey().topic())))
+                                pauseReasonOf(each.getKey().topic())))
                 .sorted(Comparator.comparingInt(PartitionStatus::partition))
                 .toList();
     }
 
-    private Optional<String> troubleOf(String topic) {
-        return monitor.troubleOf(topic).or(pauseState::reason).or(this::waitForGroup);
+    private Optional<String> pauseReasonOf(String topic) {
+        return monitor.pauseReasonOf(topic).or(pauseState::reason).or(this::waitForGroup);
     }
 
     private Optional<String> waitForGroup() {
@@ -197,7 +202,7 @@ final class SourceConsumer {
         return requireNonNull(readers.get(partition));
     }
 
-    private PartitionStats tallyOf(TopicPartition partition) {
+    private PartitionStats statsOf(TopicPartition partition) {
         return partitionStats.computeIfAbsent(
                 partition,
                 absent -> new PartitionStats(
@@ -226,7 +231,7 @@ final class SourceConsumer {
                                 source,
                                 context,
                                 partition,
-                                tallyOf(partition),
+                                statsOf(partition),
                                 position -> consumer.seek(partition, position)));
             }
             monitor.refresh();

@@ -21,7 +21,10 @@ import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps asking Kafka about a source's topics, since a consumer learns nothing while it is paused or cut off. */
+/**
+ * Asks the brokers every second about a source's topics: their end offsets, and whether every partition has a reader.
+ * The consumer itself learns nothing while it is paused or cut off.
+ */
 final class TopicMonitor implements AutoCloseable {
     private static final Duration PERIOD = Duration.ofSeconds(1);
     /** How long the group has to notice by itself that nobody reads a partition. */
@@ -56,12 +59,12 @@ final class TopicMonitor implements AutoCloseable {
         return end == null ? 0 : end.offset();
     }
 
-    Optional<String> troubleOf(String topic) {
+    Optional<String> pauseReasonOf(String topic) {
         return requireNonNull(pauseByTopic.get(topic)).reason();
     }
 
-    /** True, once, if the topics have changed in a way that only a new consumer will notice. */
-    boolean takeStaleness() {
+    /** Returns true, once, if the topics have changed in a way that only a new consumer will notice. */
+    boolean takeRestartRequest() {
         return isConsumerStale.getAndSet(false);
     }
 
@@ -74,7 +77,7 @@ final class TopicMonitor implements AutoCloseable {
         Set<TopicPartition> others = new HashSet<>();
         pauseByTopic.forEach((topic, pauseState) -> {
             try {
-                // Fails at once if the topic is missing, where asking for its offsets would wait.
+                // This fails at once if the topic is missing, whereas a request for its offsets would wait.
                 List<TopicPartition> all = clients.describe(topic).partitions().stream()
                         .map(each -> new TopicPartition(topic, each.partition()))
                         .toList();
@@ -91,7 +94,10 @@ final class TopicMonitor implements AutoCloseable {
         return PERIOD;
     }
 
-    /** A consumer ignores leaders below the highest epoch that it has seen, and a new topic starts at zero. */
+    /**
+     * Stores a partition's end, and asks for a new consumer if the leader epoch fell. A recreated topic starts at epoch
+     * zero, and a consumer ignores leaders below the highest epoch that it has seen.
+     */
     private void noteEnd(TopicPartition partition, ListOffsetsResultInfo end) {
         ListOffsetsResultInfo before = ends.put(partition, end);
         if (before != null
@@ -102,8 +108,9 @@ final class TopicMonitor implements AutoCloseable {
     }
 
     /**
-     * A static member that comes back gets its old partitions without a rebalance. If it led the group, it misses the
-     * partitions that were added while it was down, and before Kafka 3.2 all later ones too.
+     * Asks for a new consumer if a partition stays unassigned. A static member that comes back gets its old partitions
+     * without a rebalance. If it led the group, it misses the partitions that were added while it was down, and before
+     * Kafka 3.2 all later ones too.
      */
     private void checkThatSomeoneReads(Set<TopicPartition> partitions) {
         if (partitions.isEmpty() || !isAnyUnassigned(partitions)) {

@@ -12,8 +12,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /**
- * How far a destination has got. Version 1 is {@code version:1 segment:8 offset:8 number:8 crc:4}, overwritten in place
- * and not synced: a cursor that falls back only causes resends, which the shard's marks absorb.
+ * The file that says how far one destination has read its queue. Version 1 is
+ * {@code version:1 segment:8 offset:8 number:8 crc:4}. It is overwritten in place and not fsynced: a cursor that falls
+ * back only causes resends, which the shard's marks drop.
  */
 final class CursorFile {
     private static final int VERSION = 1;
@@ -36,7 +37,7 @@ final class CursorFile {
         return new QueuePosition(in.readLong(), in.readLong(), in.readLong());
     }
 
-    /** Durably: a destination that a crash forgot would not hold its records back from being freed. */
+    /** Creates the file durably. If a crash lost the destination, its records could be freed before it has them. */
     void create(QueuePosition position) throws IOException {
         DurableFiles.replace(file, encode(position));
     }

@@ -4,7 +4,7 @@ import io.shardgate.concurrent.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 
-/** A disk's free bytes, asked for at most ten times a second: under small inserts, the call shows in a profile. */
+/** Caches a disk's free bytes for 100 ms, so that small inserts do not each pay for a system call. */
 final class FreeSpaceCache {
     private static final Duration FRESH_FOR = Duration.ofMillis(100);
 

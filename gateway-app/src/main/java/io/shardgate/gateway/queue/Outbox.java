@@ -16,9 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A queue as one destination sees it: the records after its cursor, and the pieces that it refused. One sender uses it. */
+/**
+ * One destination's view of a queue: the records after its cursor, and the pieces that it refused. One sender uses it.
+ */
 public final class Outbox {
-    /** The destination that is whichever replica of the shard answers. */
+    /** The name of the destination that stands for any replica of the shard. */
     public static final String ANY_REPLICA = "";
 
     private final ShardQueue queue;
@@ -28,7 +30,7 @@ public final class Outbox {
     private final ParkedPieceStore parked;
     private volatile QueuePosition cursor;
 
-    /** A record, and the position that passes it. */
+    /** A record, with the position just after it. */
     public record UnsentRecord(QueueRecord record, QueuePosition after) {}
 
     Outbox(ShardQueue queue, String replica, Path folder) throws IOException {
@@ -65,7 +67,7 @@ public final class Outbox {
         return parked.bytes();
     }
 
-    /** Whether every record below this number has been passed. */
+    /** Whether the cursor has passed every record below this number. */
     public boolean hasPassed(long number) {
         QueuePosition at = cursor;
         return queue.segments()
@@ -74,7 +76,7 @@ public final class Outbox {
                 .orElse(true);
     }
 
-    /** No number below this will be sent from here again. */
+    /** Returns the lowest number that this outbox may still send, counting its parked pieces. */
     public long floor() {
         return Math.min(cursor.number(), parked.lowestNumber());
     }
@@ -94,7 +96,8 @@ public final class Outbox {
     }
 
     /**
-     * The next records of one source, as many as there is room for. Damage at the cursor is set aside and passed.
+     * Adds the next records of one source to the batch until it is full, and returns them. A damaged record at the
+     * cursor is moved to {@code broken/} and skipped.
      */
     public List<UnsentRecord> read(long belowNumber, BatchBuilder batch) throws IOException {
         List<UnsentRecord> records = new ArrayList<>();
@@ -121,7 +124,7 @@ public final class Outbox {
         return records;
     }
 
-    /** Passes records that the shard has committed, or that are parked. */
+    /** Moves the cursor past records that the shard has committed or that are parked, and frees finished segments. */
     public void advance(QueuePosition position) throws IOException {
         cursor = position;
         cursorFile.move(position);

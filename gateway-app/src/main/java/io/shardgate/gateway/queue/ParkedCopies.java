@@ -15,12 +15,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * One parked piece, with the copy that each destination which refused it keeps. A table that is not Replicated has a
- * destination for each replica, and a copy that outlived the others could land on its replica alone. So they go together:
+ * All copies of one parked piece, one for each destination that refused it. A table that is not Replicated has a
+ * destination for each replica, and a copy that outlived the others could be stored on its replica alone. So the copies
+ * are discarded atomically:
  *
  * <ol>
- *   <li>The cursors are synced, since one that fell back would send the piece again.
- *   <li>One copy is renamed to {@code ….discarded}. That decides the matter, and works on a full disk.
+ *   <li>The cursors are fsynced, because one that fell back would send the piece again.
+ *   <li>One copy is renamed to {@code ….discarded}. This is the commit point, and it works on a full disk.
  *   <li>The other copies are deleted, and then the renamed one. After a crash, the next start does this.
  * </ol>
  */
@@ -44,7 +45,7 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
                 .toList();
     }
 
-    /** Names the piece in URLs, whichever destinations hold it. */
+    /** Returns the piece's ID in the REST API, which does not depend on the destinations that hold it. */
     public String id() {
         return Hash128.of(queue.folder().resolve(fileName()).toString()).toString();
     }
@@ -63,7 +64,7 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
                 .toList();
     }
 
-    /** The destinations that are yet to answer for the piece under this schema. A try of theirs may be under way. */
+    /** Returns the destinations that have not answered for the piece under this schema, and may be sending it now. */
     public List<Outbox> unanswered(long schemaVersion) {
         return queue.outboxes().stream()
                 .filter(outbox -> !hasPassed(outbox)
@@ -140,7 +141,7 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
         return outbox.hasPassed(copies.get(0).piece().number() + 1);
     }
 
-    /** As it is now, which may differ from when the copies were listed. */
+    /** Looks up the outbox's copy afresh, because it may have changed since the copies were listed. */
     private Optional<ParkedPiece> copyAt(Outbox outbox) {
         return outbox.parked().find(fileName());
     }

@@ -6,10 +6,10 @@ import io.shardgate.sql.ast.TableName;
 import java.nio.file.Path;
 
 /**
- * Names a queue. The local table is part of the name because it decides how the pieces are delivered, also after the
- * Distributed table has been dropped or made to point elsewhere.
+ * Identifies a queue. The local table is part of the key because its engine decides how the pieces are delivered, even
+ * after the Distributed table has been dropped or points elsewhere.
  *
- * @param epoch that of the shard weights by which its pieces were routed
+ * @param epoch the epoch of the shard weights by which the queue's pieces were routed
  */
 public record QueueKey(TableName table, TableName localTable, int shard, int epoch) {
     Path folderIn(Path root) {

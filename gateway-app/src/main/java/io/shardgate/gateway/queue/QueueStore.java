@@ -31,7 +31,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All of a gateway's queues, and the room in them. A queue outlives its table until it is empty. */
+/**
+ * All of a gateway's queues. It opens them at startup, creates them on demand, and admits inserts within the limits of
+ * their table and of the disk. A queue outlives its table until it is empty.
+ */
 public final class QueueStore implements AutoCloseable {
     private static final String RETIRED = "This gateway is retired. Send inserts to another";
 
@@ -79,7 +82,7 @@ public final class QueueStore implements AutoCloseable {
         }
     }
 
-    /** Room for one insert in all of its table's queues. While it is open, none of them is removed. */
+    /** Space for one insert in its table's queues. While it is open, none of those queues is removed. */
     public final class Reservation implements AutoCloseable {
         private final DistributedTable table;
         private final long bytes;
@@ -104,12 +107,12 @@ public final class QueueStore implements AutoCloseable {
         }
     }
 
-    /** Runs an insert, from the reading of its rows until they are queued. */
+    /** Runs an insert and counts it as under way, from the parsing of its rows until they are queued. */
     public <T> T whileInserting(TableName table, Supplier<T> insert) {
         return counting(table, 1, insert);
     }
 
-    /** Whether an insert is under way that does not wait for the table's queues to shrink. */
+    /** Whether an insert into the table is under way. One that waits for the queues to shrink does not count. */
     public boolean areInsertsUnderWay(TableName table) {
         return insertsUnderWay.getOrDefault(table, 0) > 0;
     }
@@ -118,7 +121,7 @@ public final class QueueStore implements AutoCloseable {
         return !insertsUnderWay.isEmpty();
     }
 
-    /** Sets who hears of a queue that has new records to send. */
+    /** Sets the listener that is called when a queue has new records to send. */
     public void onRecords(Consumer<ShardQueue> listener) {
         onRecords = listener;
     }
@@ -134,7 +137,10 @@ public final class QueueStore implements AutoCloseable {
         return byTable.getOrDefault(table, Map.of()).values();
     }
 
-    /** Waits as the table's settings ask, and refuses an insert that would take its queues or the disk past a limit. */
+    /**
+     * Reserves space for an insert. It waits while the backlog is above {@code bytes_to_delay_insert}, and refuses an
+     * insert that would take the table's queues or the disk past a limit.
+     */
     public synchronized Reservation reserve(DistributedTable table, long bytes) throws IOException {
         TableName name = table.name();
         long delayAbove = table.settings().get(TableSettings.BYTES_TO_DELAY);
@@ -143,7 +149,7 @@ public final class QueueStore implements AutoCloseable {
         if (delayAbove > 0 && !isOverLimit.test(backlog(name))) {
             Deadline deadline =
                     Deadline.after(Duration.ofSeconds(table.settings().get(TableSettings.MAX_DELAY)));
-            // An insert that waits for room must not keep the sender gathering.
+            // An insert that waits for space does not count as under way, or the sender would delay its batch for it.
             if (!counting(name, -1, () -> deadline.await(this, () -> backlog(name) <= delayAbove))) {
                 throw tooManyBytes(name, TableSettings.BYTES_TO_DELAY, delayAbove);
             }
@@ -156,7 +162,7 @@ public final class QueueStore implements AutoCloseable {
         if (isOverLimit.test(backlog)) {
             throw tooManyBytes(name, TableSettings.BYTES_TO_THROW, refuseAbove);
         }
-        // A table may hold as much as it leaves free, so one that is stuck never takes the others' last room.
+        // A table may queue only as much as it leaves free, so a stuck table never takes the others' last space.
         long free = spareDiskBytes() - reservedInAll - bytes;
         if (free < backlog) {
             throw ErrorCode.NOT_ENOUGH_SPACE.exception("The gateway's disk has " + disk.bytes() + " bytes free, and "
@@ -168,7 +174,7 @@ public final class QueueStore implements AutoCloseable {
         return new Reservation(table, bytes);
     }
 
-    /** Gives no more room, and returns once the inserts that have some are queued. */
+    /** Refuses further reservations, and returns once the inserts that hold one are queued. */
     public synchronized void retire() {
         isRetired = true;
         Deadline.NEVER.await(this, reserved::isEmpty);
@@ -182,17 +188,17 @@ public final class QueueStore implements AutoCloseable {
         return isRetired;
     }
 
-    /** Tells inserts that wait for room to look again. */
+    /** Wakes the inserts that wait for space. */
     public synchronized void onBacklogReduced() {
         notifyAll();
     }
 
-    /** Why some queue accepts nothing until the gateway is restarted. */
+    /** Returns a reason for each queue that accepts nothing until the gateway is restarted. */
     public List<String> failedSyncs() {
         return all().stream().flatMap(queue -> queue.failure().stream()).toList();
     }
 
-    /** Why no insert, or none into some table, can be queued. */
+    /** Returns the reasons why inserts, into all tables or into some, cannot be queued now. */
     public List<String> failures() {
         List<String> failures = new ArrayList<>(isRetired ? List.of(RETIRED) : List.of());
         failures.addAll(failedSyncs());
@@ -206,14 +212,14 @@ public final class QueueStore implements AutoCloseable {
         return failures;
     }
 
-    /** Whether the queue holds nothing that anyone could still want. */
+    /** Whether the queue has no records, no damaged files, and no insert that is about to write to it. */
     public synchronized boolean isRemovable(ShardQueue queue) {
         return !reserved.containsKey(queue.key().table())
                 && queue.isEmpty()
                 && queue.brokenCount().files() == 0;
     }
 
-    /** Deletes the queue if it is still spent. Its senders must have stopped. */
+    /** Deletes the queue if it is still removable. Its senders must have stopped. */
     public synchronized boolean removeIfRemovable(ShardQueue queue) throws IOException {
         if (!isRemovable(queue)) {
             return false;
@@ -222,7 +228,7 @@ public final class QueueStore implements AutoCloseable {
                 queue.key().table(),
                 (table, queues) -> queues.remove(queue.key()) != null && queues.isEmpty() ? null : queues);
         queue.close();
-        // Without its key, what a crash leaves of the folder is no queue.
+        // The key file goes first, so that the next start ignores whatever a crash leaves of the folder.
         Files.delete(queue.folder().resolve(ShardQueue.KEY_FILE));
         DurableFiles.syncFolder(queue.folder());
         for (Path folder = queue.folder(); !folder.equals(root); folder = requireNonNull(folder.getParent())) {

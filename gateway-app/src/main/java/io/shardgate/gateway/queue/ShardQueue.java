@@ -29,15 +29,17 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 
 /**
- * The queue of one Distributed table for one shard: an append-only log, and an {@link Outbox} for each destination.
+ * The disk queue of one Distributed table for one shard: an append-only log, and an {@link Outbox} for each
+ * destination.
  *
  * <p>A record goes through these steps, and a crash after any of them loses nothing that was acknowledged:
  *
  * <ol>
- *   <li>Appended. It may be lost, torn (and then found damaged) or delivered; its producer has had no answer.
- *   <li>Synced, in its segment or in the {@code SharedJournal}, and only now acknowledged and visible to senders.
- *   <li>Committed by the shard, or refused and parked. It is sent again, and the shard's mark knows it.
- *   <li>Passed by a destination's cursor, which is not synced: as before.
+ *   <li>Appended. After a crash it may be lost, found damaged, or delivered. Its producer has had no answer.
+ *   <li>Fsynced, in its segment or in the {@link SharedJournal}. Only now is it acknowledged and visible to senders.
+ *   <li>Committed by the shard, or refused and parked. After a crash it is sent again, and the shard's mark drops it if
+ *       it was committed.
+ *   <li>Passed by a destination's cursor. The cursor is not fsynced, so a crash may lead back to the step before.
  *   <li>Freed, with its whole segment, once every cursor has passed it.
  * </ol>
  */
@@ -54,7 +56,7 @@ public final class ShardQueue implements AutoCloseable {
     private final DurableSegments segments;
     private final LogAppender appender;
     private final Map<String, Outbox> outboxes = new ConcurrentSkipListMap<>();
-    private long endNumberAtLastLook;
+    private long endNumberAtLastCheck;
 
     /** @param onSynced called whenever there are new records to send */
     ShardQueue(QueueKey key, Path folder, FsyncScheduler fsyncs, Consumer<ShardQueue> onSynced) throws IOException {
@@ -88,7 +90,7 @@ public final class ShardQueue implements AutoCloseable {
         return folder;
     }
 
-    /** Takes a record and returns its number. */
+    /** Appends a record and returns its number. The record is durable only after {@link #fsync()}. */
     public long append(PackedPiece piece, Instant now) throws IOException {
         return appender.append(piece, now);
     }
@@ -98,7 +100,7 @@ public final class ShardQueue implements AutoCloseable {
         return appender.fsync();
     }
 
-    /** Why the queue accepts nothing until the gateway is restarted, if so. */
+    /** Returns why the queue accepts nothing until the gateway is restarted, if its disk has failed. */
     public Optional<String> failure() {
         return appender.failure()
                 .map(cause -> "The queue in " + folder + " accepts nothing since its disk failed (" + cause.getMessage()
@@ -123,7 +125,7 @@ public final class ShardQueue implements AutoCloseable {
         return !appender.hasUnsynced() && pendingBytes() == 0;
     }
 
-    /** When the oldest record was queued that some destination has yet to take. */
+    /** Returns when the oldest record was queued that is still unsent or parked for some destination. */
     public Optional<Instant> oldestPending() throws IOException {
         List<Instant> times = new ArrayList<>();
         for (Outbox outbox : outboxes.values()) {
@@ -139,8 +141,8 @@ public final class ShardQueue implements AutoCloseable {
     }
 
     /**
-     * Makes these the destinations. A new one starts where the slowest stands, and all inherit what a removed one had
-     * parked. The senders of removed ones must have stopped.
+     * Sets the destinations. A new one starts at the slowest cursor, and all inherit the parked pieces of a removed
+     * one. The senders of removed destinations must have stopped.
      */
     public synchronized void setDestinations(Set<String> replicas) throws IOException {
         QueuePosition start = slowest();
@@ -172,7 +174,7 @@ public final class ShardQueue implements AutoCloseable {
         appender.close();
     }
 
-    /** What counts against the table's limits. */
+    /** Returns the unsent and parked bytes, which count against the table's limits. */
     long pendingBytes() {
         long unsent = outboxes.isEmpty() ? segments.bytesAfter(QueuePosition.START) : 0;
         long parked = 0;
@@ -183,12 +185,15 @@ public final class ShardQueue implements AutoCloseable {
         return unsent + parked;
     }
 
-    /** Lets go of the last file too, if it is delivered and nothing has come since the call before. */
+    /**
+     * Frees delivered segments. It seals the last one too if that is delivered and has not grown since the previous
+     * call.
+     */
     public synchronized void freeIfQuiet() throws IOException {
-        if (endNumber() == endNumberAtLastLook && hasPassed(endNumber())) {
+        if (endNumber() == endNumberAtLastCheck && hasPassed(endNumber())) {
             appender.seal();
         }
-        endNumberAtLastLook = endNumber();
+        endNumberAtLastCheck = endNumber();
         free();
     }
 
@@ -196,12 +201,15 @@ public final class ShardQueue implements AutoCloseable {
         segments.freeBefore(slowest());
     }
 
-    /** If this throws, a record may be whole only in the journal, from which a restart would mend its segment. */
+    /**
+     * Waits until the segment files hold every record. If this throws, a record may be whole only in the journal, from
+     * which a restart would repair its segment.
+     */
     void awaitSegmentFsync() {
         Deadline.NEVER.await(appender.fsyncSegments());
     }
 
-    /** From the position, or from the segment's beginning if that is later. */
+    /** Opens a reader at the position, or at the segment's beginning if that is later. */
     SegmentReader read(Segment segment, QueuePosition from) throws IOException {
         return new SegmentReader(segment, appender.unwrittenOf(segment), DurableSegments.within(segment, from));
     }

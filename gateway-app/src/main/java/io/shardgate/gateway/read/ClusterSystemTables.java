@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
-/** The nodes' own system tables, joined end to end for every node that can be reached. */
+/** The nodes' system tables as a gateway shows them: the rows of every reachable node, with its shard and replica. */
 public final class ClusterSystemTables implements SystemTableProvider {
     private static final List<Field> ORIGIN =
             List.of(new Field("shard_num", SimpleType.UINT32), new Field("replica", SimpleType.STRING));

@@ -19,10 +19,13 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
-/** Runs a query on one replica. */
+/** Runs a query on one replica and streams its result. */
 public final class ReplicaQueryClient {
-    /** A query may rightly take long, so only a replica that has also lost its sign of life is given up on. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    /**
+     * After this long, a query is abandoned if ZooKeeper shows its replica as dead. On a live replica it may take any
+     * time.
+     */
+    private static final Duration DEAD_REPLICA_TIMEOUT = Duration.ofSeconds(10);
 
     private final NodeClient nodeClient;
     private final ClusterView cluster;
@@ -39,19 +42,19 @@ public final class ReplicaQueryClient {
 
     BlockSource run(Replica replica, Select select, Settings settings) {
         byte[] query = ShardQuery.FORMAT.write(new ShardQuery(SqlPrinter.print(select), settings.explicitValues()));
-        Deadline deadline = Deadline.after(PATIENCE);
-        BooleanSupplier isHopeless = () -> deadline.hasPassed() && !cluster.isAlive(replica);
+        Deadline deadline = Deadline.after(DEAD_REPLICA_TIMEOUT);
+        BooleanSupplier shouldAbandon = () -> deadline.hasPassed() && !cluster.isAlive(replica);
         try {
             NodeClient.Response answer =
-                    nodeClient.open(NodeClient.Request.of(replica, InternalRoutes.QUERIES, query, isHopeless));
+                    nodeClient.open(NodeClient.Request.of(replica, InternalRoutes.QUERIES, query, shouldAbandon));
             try {
                 return new QueryResultStream(metered(answer.body()), answer.release());
             } catch (RuntimeException failure) {
                 answer.close();
                 throw failure;
             }
-        } catch (NoResponseException silence) {
-            throw silence.toShardgateException();
+        } catch (NoResponseException noAnswer) {
+            throw noAnswer.toShardgateException();
         }
     }
 

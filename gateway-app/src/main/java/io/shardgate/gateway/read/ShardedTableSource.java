@@ -21,7 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Reads a table from one replica of each shard: one that has caught up with its log, unless the settings allow less. */
+/**
+ * Reads a table from one replica of each shard. It picks a replica that has caught up with its log, and falls back to a
+ * stale one only if the settings allow that.
+ */
 public final class ShardedTableSource implements TableSource {
     private static final Set<ErrorCode> REPLICA_FAULTS =
             Set.of(ErrorCode.NETWORK_ERROR, ErrorCode.ALL_REPLICAS_ARE_STALE, ErrorCode.KEEPER_EXCEPTION);

@@ -13,28 +13,33 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Gives inserts the shard weights, knows by which ones rows are still being routed, and holds back those of new ones. */
+/**
+ * Tracks which epoch of the shard weights each running insert uses. A change of the weights waits for the inserts of
+ * the old epoch, and rows of the new epoch wait here until the change has settled.
+ */
 public final class EpochTracker {
     /** New weights settle within a round of sends, unless a gateway fails just then. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration SETTLE_TIMEOUT = Duration.ofSeconds(5);
 
     /** How long new weights wait for an insert that is still reading its rows under the old ones. */
     private static final Duration GRACE = Duration.ofSeconds(2);
 
     private final ClusterView cluster;
 
-    /** The oldest first. */
-    private final Set<Lease> uses = new LinkedHashSet<>();
+    /** The open leases, oldest first. */
+    private final Set<Lease> leases = new LinkedHashSet<>();
 
-    private long usesBegun;
+    private long leasesBegun;
     private @Nullable ShardSlots slots;
-    private volatile String obstacle = "";
+    private volatile String waitReason = "";
 
-    /** One insert's weights, from the first row that it reads until it has handed over the last. */
+    /**
+     * One insert's hold on the weights of an epoch, from its first parsed row until its last piece is queued or sent.
+     */
     public final class Lease implements AutoCloseable {
         private final ShardRouting routing;
         private final ShardSlots own;
-        private final long number = usesBegun++;
+        private final long number = leasesBegun++;
         private @Nullable Deadline grace;
         private boolean isQueueing;
 
@@ -51,16 +56,17 @@ public final class EpochTracker {
             if (!insert.schema().isUpgraded()) {
                 return new ShardRouter(insert, own);
             }
-            // A gateway that is out of touch may have missed a change. The shards have not.
+            // A gateway that is cut off from ZooKeeper may have missed a change of the weights, which the shards know
+            // of.
             boolean carriesKeys =
                     cluster.outage().isPresent() || !routing.former().isEmpty();
             return new ShardRouter(insert, own, new PiecePlacement(mode, epoch()), carriesKeys);
         }
 
-        /** Has new weights wait until the insert is queued, and throws if they have given up waiting for it. */
+        /** Makes a change of the weights wait until this insert is queued. Throws if the lease has already expired. */
         public void beginQueueing() {
             synchronized (EpochTracker.this) {
-                if (!uses.contains(this)) {
+                if (!leases.contains(this)) {
                     throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                             "The shard weights have changed while the rows were being read. Send the insert again");
                 }
@@ -71,11 +77,11 @@ public final class EpochTracker {
         @Override
         public void close() {
             synchronized (EpochTracker.this) {
-                uses.remove(this);
+                leases.remove(this);
             }
         }
 
-        private boolean hasOutstayed(int current) {
+        private boolean hasExpired(int current) {
             if (epoch() == current || isQueueing) {
                 return false;
             }
@@ -86,7 +92,7 @@ public final class EpochTracker {
 
     public EpochTracker(ClusterView cluster) {
         this.cluster = cluster;
-        cluster.onChange(this::lookAgain);
+        cluster.onChange(this::onClusterChange);
     }
 
     public synchronized Lease acquire() {
@@ -94,50 +100,53 @@ public final class EpochTracker {
         if (slots == null || !slots.weights().equals(routing.definition().weights())) {
             slots = new ShardSlots(routing.definition().weights());
         }
-        Lease use = new Lease(routing, slots);
-        uses.add(use);
-        return use;
+        Lease lease = new Lease(routing, slots);
+        leases.add(lease);
+        return lease;
     }
 
-    /** No insert will queue rows that it routed in an earlier epoch than this. The shards turn away foreground ones. */
+    /**
+     * Returns the oldest epoch in which an insert may still queue rows. Foreground rows of older epochs need no such
+     * promise, because the shards refuse them.
+     */
     public synchronized int oldestInUse() {
         int current = cluster.topology().requireRouting().epoch();
-        uses.removeIf(use -> use.hasOutstayed(current));
-        return uses.isEmpty() ? current : uses.iterator().next().epoch();
+        leases.removeIf(lease -> lease.hasExpired(current));
+        return leases.isEmpty() ? current : leases.iterator().next().epoch();
     }
 
-    /** Tells, whenever it is asked, whether the inserts that are under way now have all ended. */
+    /** Returns a test of whether all the inserts that are under way now have ended. */
     public synchronized BooleanSupplier watchCurrentInserts() {
-        long begun = usesBegun;
+        long begun = leasesBegun;
         return () -> {
             synchronized (this) {
-                return uses.isEmpty() || uses.iterator().next().number >= begun;
+                return leases.isEmpty() || leases.iterator().next().number >= begun;
             }
         };
     }
 
-    /** Returns when what was routed in this epoch may go to the shards, and throws if that takes long. */
+    /** Waits until rows that were routed in this epoch may go to the shards, and throws after a timeout. */
     public void awaitSettled(int epoch) {
         if (allowsSending(epoch)) {
             return;
         }
         synchronized (this) {
-            if (!Deadline.after(PATIENCE).await(this, () -> allowsSending(epoch))) {
-                throw ErrorCode.TABLE_IS_READ_ONLY.exception("The shard weights are changing. " + obstacle);
+            if (!Deadline.after(SETTLE_TIMEOUT).await(this, () -> allowsSending(epoch))) {
+                throw ErrorCode.TABLE_IS_READ_ONLY.exception("The shard weights are changing. " + waitReason);
             }
         }
     }
 
-    /** Sets what those who wait in vain are told. */
+    /** Sets the reason that {@link #awaitSettled} gives when it times out. */
     public void setWaitReason(String reason) {
-        obstacle = reason;
+        waitReason = reason;
     }
 
     private boolean allowsSending(int epoch) {
         return cluster.topology().requireRouting().allowsSending(epoch);
     }
 
-    private synchronized void lookAgain() {
+    private synchronized void onClusterChange() {
         notifyAll();
     }
 }

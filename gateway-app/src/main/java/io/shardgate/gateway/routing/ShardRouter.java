@@ -26,7 +26,10 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Divides one insert's blocks among the shards. */
+/**
+ * Splits one insert's blocks into a piece for each shard. As in ClickHouse, a row goes to the shard that owns its
+ * sharding key modulo the total weight. A retry of the insert is routed in the same way.
+ */
 public final class ShardRouter {
     private static final long KEY_SALT = Hash128.of("sharding key").low();
 
@@ -42,12 +45,15 @@ public final class ShardRouter {
     /** Without a sharding key, the first block's token is the key of every row. */
     private OptionalLong wholeKey = OptionalLong.empty();
 
-    /** For records, which are known by their offsets under any weights. */
+    /** Creates a router for Kafka records, which the shards recognise by their offsets under any weights. */
     public ShardRouter(Insert insert, ShardSlots slots) {
         this(insert, slots, PiecePlacement.FIXED, false);
     }
 
-    /** @param carriesKeys whether another try of the insert may have been routed by other weights */
+    /**
+     * @param carriesKeys whether pieces carry their rows' sharding keys. The shards need those if another try of the
+     *     insert may have been routed by other weights
+     */
     public ShardRouter(Insert insert, ShardSlots slots, PiecePlacement placement, boolean carriesKeys) {
         this.placement = placement;
         this.carriesKeys = carriesKeys;
@@ -62,7 +68,7 @@ public final class ShardRouter {
         key = chosen == 0 && slots.shardCount() > 1 ? keyOf(insert) : null;
     }
 
-    /** Hands each piece over with its shard's number. */
+    /** Splits the block, and passes each piece to the receiver with its shard's number, which starts at 1. */
     public void route(FilledBlock block, ObjIntConsumer<Piece> receiver) {
         Piece whole = withPartitions(block.forGateway());
         if (key == null && whole.offsets().size() > 0) {
@@ -117,8 +123,9 @@ public final class ShardRouter {
     }
 
     /**
-     * Every shard hears of a producer's token, so that its reuse for other rows stores nothing anywhere. Every shard in
-     * use hears of offsets, so that it drops their rows if they come again under other weights.
+     * Passes on each shard's rows, and in two cases an empty piece too. Every shard gets a producer's token, so that
+     * its reuse for other rows stores nothing anywhere. Every shard with a weight gets Kafka offsets, so that it drops
+     * their rows if they come again under other weights.
      */
     private void split(Piece whole, RowGrouping shards, ObjIntConsumer<Piece> receiver) {
         boolean hasToken = whole.identity().kind() == BlockIdentity.Kind.GIVEN;
@@ -144,7 +151,10 @@ public final class ShardRouter {
         return table.shardingKey().orElse(null);
     }
 
-    /** Tries the rows against the local table, so that what a shard would refuse for its values is refused before the ack. */
+    /**
+     * Checks the rows against the local table, so that values which a shard would refuse are refused before the ack. A
+     * block with a producer's token also gets the list of its partitions.
+     */
     private Piece withPartitions(Piece whole) {
         LocalTable storage = insert.storage();
         Block rows = PieceDefaults.fill(storage, whole.withRows(knownTo(storage, whole.rows())))

@@ -65,7 +65,7 @@ class QueueDamageTest {
                 PackedPiece piece =
                         QueueFixtures.of(i, random.longs(random.nextInt(30)).toArray());
                 queue.append(piece, Instant.EPOCH);
-                ends.add(ends.get(i) + QueueRecord.HEAD_BYTES + piece.bytes().length);
+                ends.add(ends.get(i) + QueueRecord.HEADER_BYTES + piece.bytes().length);
             }
             Deadline.NEVER.await(queue.fsync());
         }

@@ -32,7 +32,9 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What operators do with refused pieces: list them, look at their rows, send them again, or give them up. */
+/**
+ * The operations on parked pieces, which their shard has refused: list them, read their rows, replay or discard them.
+ */
 public final class ParkedPieceAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(ParkedPieceAdmin.class);
 
@@ -42,7 +44,11 @@ public final class ParkedPieceAdmin {
     private final ClusterView cluster;
     private final Clock clock;
 
-    /** @param replica those that refuse it, separated by commas, or empty where any replica will do */
+    /**
+     * A parked piece as the REST API shows it.
+     *
+     * @param replica the replicas that refuse it, separated by commas, or empty if the piece may go to any replica
+     */
     public record ParkedPieceStatus(
             String id,
             String database,
@@ -68,7 +74,7 @@ public final class ParkedPieceAdmin {
         this.receipts = receipts;
     }
 
-    /** Each piece once, however many replicas refuse it. */
+    /** Lists each parked piece once, however many replicas refuse it. */
     public List<ParkedPieceStatus> list() {
         return all().stream().map(ParkedPieceAdmin::describe).toList();
     }
@@ -77,7 +83,7 @@ public final class ParkedPieceAdmin {
         return load(find(id)).orElseThrow(() -> notFound(id)).piece().unpack().rows();
     }
 
-    /** Offers every parked piece to its shard again, routes anew those whose table is gone, and waits for the answers. */
+    /** Sends every parked piece to its shard again, reroutes those whose table is gone, and waits for the answers. */
     public ReplayResult replay() throws IOException {
         Set<String> before = all().stream().map(ParkedCopies::id).collect(toSet());
         QueueAdmin.awaitAll(
@@ -101,7 +107,11 @@ public final class ParkedPieceAdmin {
         return new ReplayResult(before.size() - remaining, remaining);
     }
 
-    /** @param force whether to go on although the replicas may then differ */
+    /**
+     * Deletes a parked piece and its rows for good.
+     *
+     * @param force whether to discard it even if the replicas may then hold different rows
+     */
     public void discard(String id, boolean force) throws IOException {
         ParkedCopies parked = find(id);
         boolean isChecked = !force && parked.queue().outboxes().size() > 1;
@@ -149,7 +159,10 @@ public final class ParkedPieceAdmin {
                 .withKind(ErrorKind.CONFLICT);
     }
 
-    /** False if the rows stay parked. If the new table refuses them, that becomes their reason. */
+    /**
+     * Returns whether the rows were inserted into the present table. If that table refuses them, they stay parked with
+     * the new reason.
+     */
     private boolean reroute(ParkedCopies parked) throws IOException {
         QueueKey queue = parked.queue().key();
         QueueRecord record = load(parked).orElse(null);
@@ -179,7 +192,7 @@ public final class ParkedPieceAdmin {
                 .forEach(copy -> receipts.recordUnparked(Destination.of(copy.outbox()), copy.piece(), state, reason));
     }
 
-    /** The record from the first copy that is sound. */
+    /** Reads the record from the first copy that is not damaged. */
     private static Optional<QueueRecord> load(ParkedCopies parked) throws IOException {
         for (ParkedCopies.Copy copy : parked.copies()) {
             Optional<QueueRecord> record = copy.outbox().parked().load(copy.piece());

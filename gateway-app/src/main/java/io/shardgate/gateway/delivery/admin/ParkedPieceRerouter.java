@@ -16,7 +16,7 @@ import io.shardgate.type.Field;
 import java.util.List;
 import java.util.Map;
 
-/** Gives parked rows whose local table is gone to the table that now has the name they were sent to. */
+/** Inserts parked rows whose local table is gone into the table that now has the name which the producer used. */
 final class ParkedPieceRerouter {
     private final ClusterView cluster;
     private final InsertService inserts;
@@ -38,7 +38,10 @@ final class ParkedPieceRerouter {
                 .isEmpty();
     }
 
-    /** Inserts the rows under a token, which covers a second copy of the piece and a crash before it is unparked. */
+    /**
+     * Inserts the rows under a deduplication token. So they are stored once even if the piece has a second copy, or the
+     * gateway crashes before it has deleted the piece.
+     */
     void insert(QueueKey queue, Piece piece) {
         TableColumns columns = cluster.schema().table(queue.table()).columns();
         List<String> insertable = columns.insertedFields(List.of(), queue.table()).stream()

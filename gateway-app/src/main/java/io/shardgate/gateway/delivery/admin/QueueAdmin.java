@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** What operators do with the queues. The SYSTEM statements and their REST twins both end here. */
+/** The operations on the queues: status, flush, stop and start. The SYSTEM statements and the REST API both call it. */
 public final class QueueAdmin implements CommandHandler, SystemTableProvider {
     private final SenderSupervisor senders;
     private final ClusterView cluster;
@@ -41,7 +41,10 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
                 .toList();
     }
 
-    /** Returns once all that was queued has landed, even while sends are stopped, or fails with the reason. */
+    /**
+     * Returns once the shards have committed all that was queued, even if sends are stopped. Otherwise it throws the
+     * reason.
+     */
     public void flush(TableName table) {
         List<QueueSender> own = sendersOf(table);
         List<Future<Boolean>> flushes = own.stream()
@@ -59,12 +62,12 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
         }
     }
 
-    /** @param table null for all */
+    /** @param table the table whose queues are meant, or null for all tables */
     public void stop(@Nullable TableName table) {
         switchSends(table, true);
     }
 
-    /** @param table null for all */
+    /** @param table the table whose queues are meant, or null for all tables */
     public void start(@Nullable TableName table) {
         switchSends(table, false);
     }
@@ -100,7 +103,10 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
                 .build());
     }
 
-    /** Waits for every flush, so that one dead shard holds no other's rows back, and then throws the first failure. */
+    /**
+     * Waits for every flush, so that one dead shard does not hold back the others' rows, and then throws the first
+     * failure.
+     */
     static void awaitAll(List<Future<Boolean>> flushes) {
         ShardgateException first = null;
         for (Future<Boolean> flush : flushes) {
@@ -122,7 +128,7 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
         senders.switchSends(table, stopped);
     }
 
-    /** Refuses a name that is neither a Distributed table nor a dropped one whose queue remains. */
+    /** Returns the table's senders. Throws unless the table is Distributed, or was dropped and has left a queue. */
     private List<QueueSender> sendersOf(TableName table) {
         List<QueueSender> own = senders.all().stream()
                 .filter(sender -> sender.outbox().queue().key().table().equals(table))

@@ -16,7 +16,7 @@ import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Empties the queues of a gateway that is about to stop, for a while or for good. */
+/** Empties the queues of a gateway that is shutting down or being retired. */
 public final class QueueDrainer {
     private static final Logger LOG = LoggerFactory.getLogger(QueueDrainer.class);
 
@@ -28,9 +28,12 @@ public final class QueueDrainer {
         this.senders = senders;
     }
 
-    /** Sends what the shards will take in this time, unless an operator has stopped it. The rest stays on disk. */
-    public void drainFor(Duration patience) {
-        Deadline deadline = Deadline.after(patience);
+    /**
+     * Sends as much as the shards take within the timeout, except where an operator has stopped sends. The rest stays
+     * on disk.
+     */
+    public void drainFor(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
         List<QueueSender> busy = senders.all().stream()
                 .filter(sender -> sender.outbox().unsentRecords() > 0)
                 .filter(sender ->
@@ -60,8 +63,8 @@ public final class QueueDrainer {
     }
 
     /**
-     * Stops queueing and delivers everything, after which the data folder holds no row. If something cannot be
-     * delivered, the gateway goes back to work and the reason is thrown.
+     * Stops queueing inserts and delivers everything, so that the data folder holds no row. If something cannot be
+     * delivered, the gateway accepts inserts again and this throws the reason.
      */
     public synchronized void retire() {
         try {

@@ -18,11 +18,11 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * One destination of one queue, under the names of {@code system.distribution_queue}.
+ * The state of one destination of one queue, under the column names of {@code system.distribution_queue}.
  *
- * @param replica empty where any replica will do
- * @param errorCount failed sends since the last that succeeded, plus parked pieces
- * @param dataFiles pieces that have not landed, parked ones too
+ * @param replica empty if the pieces may go to any replica
+ * @param errorCount the failed sends since the last that succeeded, plus the parked pieces
+ * @param dataFiles the pieces that the shard has not committed, including parked ones
  */
 public record QueueStatus(
         String database,
@@ -41,7 +41,9 @@ public record QueueStatus(
         String lastException,
         Instant lastExceptionTime) {
 
-    /** Adds a figure up over the queues. A queue's destinations share its pieces, so the one that is furthest behind counts. */
+    /**
+     * Sums a figure over the queues. A queue's destinations share its pieces, so only the one furthest behind counts.
+     */
     public static long total(List<QueueStatus> statuses, ToLongFunction<QueueStatus> figure) {
         return statuses.stream().collect(toMap(QueueStatus::dataPath, figure::applyAsLong, Long::max)).values().stream()
                 .mapToLong(Long::longValue)
@@ -51,16 +53,16 @@ public record QueueStatus(
     static QueueStatus of(QueueSender sender, boolean isStopped, Instant now) {
         Outbox outbox = sender.outbox();
         QueueKey key = outbox.queue().key();
-        // In this order, a piece that is being parked is counted twice instead of never.
+        // The cursor is read first, so that a piece which is being parked is counted twice and not missed.
         long unsent = outbox.unsentRecords();
         long unsentBytes = outbox.unsentBytes();
         List<ParkedPiece> parked = outbox.parked().list();
-        QueueSender.FailureState trouble = sender.failureState();
+        QueueSender.FailureState failures = sender.failureState();
         QueueSender.FailureState shown = parked.stream()
                 .max(Comparator.comparing(ParkedPiece::refusedAt))
-                .filter(latest -> trouble.failures() == 0)
+                .filter(latest -> failures.failures() == 0)
                 .map(latest -> new QueueSender.FailureState(0, latest.reason().describe(), latest.refusedAt()))
-                .orElse(trouble);
+                .orElse(failures);
         Instant oldest = Stream.concat(
                         oldestUnsent(outbox).stream(), parked.stream().map(ParkedPiece::queuedAt))
                 .min(Comparator.naturalOrder())
@@ -73,7 +75,7 @@ public record QueueStatus(
                 outbox.replica(),
                 outbox.queue().folder().toString(),
                 isStopped,
-                (long) trouble.failures() + parked.size(),
+                (long) failures.failures() + parked.size(),
                 unsent + parked.size(),
                 unsentBytes + outbox.parkedBytes(),
                 parked.size(),

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Puts an insert's pieces in their queues, and returns once all are on disk. */
+/**
+ * Delivers a background insert: appends its pieces to the disk queues, and returns once they are fsynced. The producer
+ * is acknowledged only after that, and a {@link QueueSender} sends the pieces to their shards later.
+ */
 public final class BackgroundDelivery {
     private final QueueStore queues;
     private final ReceiptStore receipts;
@@ -30,50 +33,55 @@ public final class BackgroundDelivery {
         this.clock = clock;
     }
 
-    /** Runs all of an insert, so that the table's senders know that more is coming. */
+    /** Runs a whole insert, from parsing to fsync, while the table's senders are told that more pieces are coming. */
     public Receipt whileInserting(DistributedTable table, Supplier<Receipt> insert) {
         return queues.whileInserting(table.name(), insert);
     }
 
-    /** @param epoch that of the weights by which the pieces were routed */
+    /**
+     * Queues the insert's pieces durably, and returns the receipt that acknowledges them.
+     *
+     * @param epoch the epoch of the weights by which the pieces were routed
+     */
     public Receipt enqueue(Insert insert, DistributedTable table, int epoch, PieceSpool spool) {
-        List<PieceSpool.ShardPieces> shares = spool.byShard();
-        List<Receipt.Shard> shards = new ArrayList<>(shares.size());
+        List<PieceSpool.ShardPieces> byShard = spool.byShard();
+        List<Receipt.Shard> shards = new ArrayList<>(byShard.size());
         long bytes = 0;
-        for (PieceSpool.ShardPieces share : shares) {
+        for (PieceSpool.ShardPieces shardPieces : byShard) {
             long rows = 0;
-            for (PieceSpool.SpooledPiece piece : share.pieces()) {
+            for (PieceSpool.SpooledPiece piece : shardPieces.pieces()) {
                 rows += piece.rows();
-                bytes += piece.bytes() + QueueRecord.HEAD_BYTES;
+                bytes += piece.bytes() + QueueRecord.HEADER_BYTES;
             }
-            shards.add(new Receipt.Shard(share.shard(), rows, Receipt.State.QUEUED, 0, ""));
+            shards.add(new Receipt.Shard(shardPieces.shard(), rows, Receipt.State.QUEUED, 0, ""));
         }
         Receipt receipt = insert.receipt(shards);
-        if (shares.isEmpty()) {
+        if (byShard.isEmpty()) {
             receipts.keep(insert, receipt);
             return receipt;
         }
         try (QueueStore.Reservation reservation = queues.reserve(table, bytes)) {
-            // All before the first write, so that a queue which accepts nothing leaves nothing in the others.
-            List<ShardQueue> targets = new ArrayList<>(shares.size());
-            for (PieceSpool.ShardPieces share : shares) {
-                targets.add(reservation.queueFor(share.shard(), epoch));
+            // Every queue is opened before the first write, so that a failed queue leaves no rows in the others.
+            List<ShardQueue> targets = new ArrayList<>(byShard.size());
+            for (PieceSpool.ShardPieces shardPieces : byShard) {
+                targets.add(reservation.queueFor(shardPieces.shard(), epoch));
             }
-            appendAndAwaitFsync(shares, targets, receipts.keep(insert, receipt));
+            appendAndAwaitFsync(byShard, targets, receipts.keep(insert, receipt));
             return receipt;
         } catch (IOException unwritten) {
             throw ShardgateException.of(unwritten);
         }
     }
 
+    /** The acknowledgement waits here, until every queue has fsynced the insert's pieces. */
     private void appendAndAwaitFsync(
-            List<PieceSpool.ShardPieces> shares, List<ShardQueue> targets, DeliveryProgress progress) {
+            List<PieceSpool.ShardPieces> byShard, List<ShardQueue> targets, DeliveryProgress progress) {
         Instant now = clock.instant();
         try {
-            CompletableFuture<?>[] syncs = new CompletableFuture<?>[shares.size()];
+            CompletableFuture<?>[] syncs = new CompletableFuture<?>[byShard.size()];
             for (int i = 0; i < syncs.length; i++) {
                 ShardQueue queue = targets.get(i);
-                for (PieceSpool.SpooledPiece piece : shares.get(i).pieces()) {
+                for (PieceSpool.SpooledPiece piece : byShard.get(i).pieces()) {
                     progress.queued(queue, queue.append(piece.load(), now));
                 }
                 syncs[i] = queue.fsync();

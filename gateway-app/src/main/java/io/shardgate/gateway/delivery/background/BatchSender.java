@@ -18,21 +18,24 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one outbox's pieces to its destination, a batch at a time. When to do so is its {@link QueueSender}'s business. */
+/**
+ * Sends one batch from an outbox and applies the shard's answer: it advances the cursor past committed pieces and parks
+ * refused ones. The outbox's {@link QueueSender} decides when to send.
+ */
 final class BatchSender {
     private final Outbox outbox;
     private final Destination destination;
     private final Dependencies dependencies;
 
-    /** What all couriers use. */
+    /** The services that all batch senders share. */
     record Dependencies(
             ReplicaFailover failover, ClusterView cluster, ReceiptStore receipts, MemoryBudget memory, Clock clock) {}
 
-    /** What a batch came to. */
+    /** What one call has sent. */
     enum Result {
         NOTHING_TO_SEND,
         SENT,
-        /** More is waiting, so there is no point in gathering. */
+        /** The batch was full, so more pieces probably wait and the next batch should follow at once. */
         SENT_FULL
     }
 
@@ -42,7 +45,7 @@ final class BatchSender {
         destination = Destination.of(outbox);
     }
 
-    /** Sends the next records below a number, and throws if the shard leaves one undecided. */
+    /** Sends the next records that are numbered below the limit. Throws if the shard leaves one of them undecided. */
     Result sendQueued(long belowNumber) throws IOException {
         try (BatchBuilder batch = BatchBuilder.forQueued(dependencies.memory(), outbox.unsentBytes())) {
 
@@ -50,12 +53,12 @@ final class BatchSender {
             if (pending.isEmpty()) {
                 return Result.NOTHING_TO_SEND;
             }
-            Settlement settlement = send(
+            Progress progress = send(
                     batch, pending.stream().map(Outbox.UnsentRecord::record).toList());
-            if (settlement.decided() > 0) {
-                outbox.advance(pending.get(settlement.decided() - 1).after());
+            if (progress.decided() > 0) {
+                outbox.advance(pending.get(progress.decided() - 1).after());
             }
-            return settlement.asTrip(batch);
+            return progress.asResult(batch);
         }
     }
 
@@ -78,13 +81,18 @@ final class BatchSender {
                     records.add(record);
                 });
             }
-            return records.isEmpty() ? Result.SENT : send(batch, records).asTrip(batch);
+            return records.isEmpty() ? Result.SENT : send(batch, records).asResult(batch);
         }
     }
 
-    /** @param decided how many records, from the first, need not be sent from the queue again */
-    private record Settlement(int decided, @Nullable ShardgateException stoppedBy) {
-        Result asTrip(BatchBuilder batch) {
+    /**
+     * How far the shard's answer lets the queue advance.
+     *
+     * @param decided how many records, from the first, need not be sent from the queue again
+     * @param stoppedBy the failure of the first record that must be sent again
+     */
+    private record Progress(int decided, @Nullable ShardgateException stoppedBy) {
+        Result asResult(BatchBuilder batch) {
             if (stoppedBy != null) {
                 throw stoppedBy;
             }
@@ -92,7 +100,7 @@ final class BatchSender {
         }
     }
 
-    private Settlement send(BatchBuilder builder, List<QueueRecord> records) throws IOException {
+    private Progress send(BatchBuilder builder, List<QueueRecord> records) throws IOException {
         QueueRecord first = records.get(0);
         long schemaVersion = dependencies.cluster().schema().version();
         Batch batch = builder.build(first.source(), Math.min(outbox.floor(), first.number()), schemaVersion);
@@ -105,7 +113,7 @@ final class BatchSender {
         for (; decided < records.size(); decided++) {
             QueueRecord record = records.get(decided);
             PieceOutcome outcome = outcomes.get(decided);
-            stoppedBy = obstacle(record, outcome);
+            stoppedBy = blockingFailure(record, outcome);
             if (stoppedBy != null) {
                 break;
             }
@@ -124,11 +132,11 @@ final class BatchSender {
         if (hasParked) {
             parked.sync();
         }
-        return new Settlement(decided, stoppedBy);
+        return new Progress(decided, stoppedBy);
     }
 
-    /** Why the record cannot be left behind, if it cannot. */
-    private @Nullable ShardgateException obstacle(QueueRecord record, PieceOutcome outcome) {
+    /** Returns the failure that keeps the cursor from passing this record, or null if it may pass. */
+    private @Nullable ShardgateException blockingFailure(QueueRecord record, PieceOutcome outcome) {
         if (outcome instanceof PieceOutcome.Refused refused) {
             return outbox.parked().hasRoomFor(record)
                     ? null

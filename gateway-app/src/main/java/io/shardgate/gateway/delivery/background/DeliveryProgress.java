@@ -10,28 +10,32 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** How far one insert's queued pieces have got. */
+/** Tracks the delivery of one background insert, and builds its current receipt from the shards' answers. */
 final class DeliveryProgress {
     private final Receipt acknowledged;
-    private final List<QueuedPieces> shares = new ArrayList<>(0);
+    private final List<QueuedPieces> queued = new ArrayList<>(0);
     private final List<Verdict> verdicts = new ArrayList<>(0);
 
-    /** The insert's records in one queue, the last of them with this number. */
+    /** How many of the insert's pieces one queue holds, and the record number of the last. */
     private record QueuedPieces(ShardQueue queue, long lastNumber, int pieces) {}
 
-    /** @param isRepeat whether the shard only said that it had decided the piece before */
+    /**
+     * One destination's answer for one piece.
+     *
+     * @param isRepeat whether the shard said only that it had applied the piece before
+     */
     record Verdict(Destination destination, int block, Receipt.Shard result, boolean isRepeat) {}
 
     DeliveryProgress(Receipt acknowledged) {
         this.acknowledged = acknowledged;
     }
 
-    /** One queue's records are reported together. */
+    /** Notes a queued piece. The caller must report all pieces of one queue before those of the next. */
     synchronized void queued(ShardQueue queue, long number) {
         boolean continues =
-                !shares.isEmpty() && shares.get(shares.size() - 1).queue().equals(queue);
-        shares.add(new QueuedPieces(
-                queue, number, continues ? shares.remove(shares.size() - 1).pieces() + 1 : 1));
+                !queued.isEmpty() && queued.get(queued.size() - 1).queue().equals(queue);
+        queued.add(new QueuedPieces(
+                queue, number, continues ? queued.remove(queued.size() - 1).pieces() + 1 : 1));
     }
 
     synchronized void add(Verdict verdict) {
@@ -40,15 +44,15 @@ final class DeliveryProgress {
 
     synchronized Receipt receipt() {
         return acknowledged.withShards(
-                acknowledged.shards().stream().map(this::now).toList());
+                acknowledged.shards().stream().map(this::currentState).toList());
     }
 
-    private Receipt.Shard now(Receipt.Shard shard) {
-        QueuedPieces share = shares.stream()
+    private Receipt.Shard currentState(Receipt.Shard shard) {
+        QueuedPieces inQueue = queued.stream()
                 .filter(each -> each.queue().key().shard() == shard.shard())
                 .findAny()
                 .orElse(null);
-        if (share == null || !share.queue().hasPassed(share.lastNumber() + 1)) {
+        if (inQueue == null || !inQueue.queue().hasPassed(inQueue.lastNumber() + 1)) {
             return shard;
         }
         Map<Integer, Map<Destination, Verdict>> latest = new HashMap<>();
@@ -58,7 +62,7 @@ final class DeliveryProgress {
                         .put(verdict.destination(), verdict);
             }
         }
-        if (latest.size() < share.pieces()) {
+        if (latest.size() < inQueue.pieces()) {
             return new Receipt.Shard(
                     shard.shard(),
                     shard.rows(),
@@ -72,7 +76,9 @@ final class DeliveryProgress {
                 .orElse(shard);
     }
 
-    /** The worst of the destinations' verdicts, preferring those that tell what happened. */
+    /**
+     * Returns the worst of the destinations' answers. A first answer outranks a repeat, which carries no row counts.
+     */
     private static Receipt.Shard ofPiece(Map<Destination, Verdict> byDestination) {
         return Collections.max(
                         byDestination.values(),

@@ -23,68 +23,81 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when one outbox sends: gathering small pieces, backing off from failures, stopping and flushing. */
+/**
+ * The background job that empties one outbox. It decides when its {@link BatchSender} sends: it lets small pieces
+ * accumulate, backs off after failures, obeys SYSTEM STOP DISTRIBUTED SENDS, and serves flushes.
+ */
 public final class QueueSender implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(QueueSender.class);
-    private static final Duration GATHER = Duration.ofMillis(100);
-    /** While inserts keep coming. A commit costs a shard as much as a thousand small pieces, and its part is merged again. */
-    private static final Duration LONGEST_GATHER = Duration.ofSeconds(1);
+    /** The least time between the starts of two batches, unless the first was full. */
+    private static final Duration MIN_BATCH_INTERVAL = Duration.ofMillis(100);
+    /**
+     * The longest time between two batches while inserts keep coming. Waiting pays, because a commit costs a shard as
+     * much as a thousand small pieces, and its part must be merged later.
+     */
+    private static final Duration MAX_BATCH_INTERVAL = Duration.ofSeconds(1);
 
-    /** A larger batch costs a shard more for each row, since it no longer fits in the processor's cache. */
-    private static final long ENOUGH_BYTES = 2560 << 10;
+    /**
+     * With this much queued, the sender stops waiting for more. A larger batch costs a shard more for each row, because
+     * it no longer fits in the processor's cache.
+     */
+    private static final long TARGET_BATCH_BYTES = 2560 << 10;
 
-    /** How often it looks again while inserts are under way. */
-    private static final Duration FURTHER_GATHER = Duration.ofMillis(40);
+    /** How often the sender checks whether inserts are still coming. */
+    private static final Duration RECHECK_INTERVAL = Duration.ofMillis(40);
 
     private static final IntervalFunction BACKOFF =
-            IntervalFunction.ofExponentialBackoff(GATHER, 2, Duration.ofSeconds(2));
+            IntervalFunction.ofExponentialBackoff(MIN_BATCH_INTERVAL, 2, Duration.ofSeconds(2));
 
     private final Outbox outbox;
     private final BatchSender batchSender;
     private final Clock clock;
-    private final Context rules;
+    private final Context context;
     private final BackgroundJob job;
     private final Queue<Flush> requested = new ConcurrentLinkedQueue<>();
     private final List<Flush> flushing = new ArrayList<>();
     private final AtomicBoolean isIdle = new AtomicBoolean();
-    private Deadline gathered = Deadline.after(Duration.ZERO);
-    private Deadline gatheredAtLatest = gathered;
-    private long endAtLastLook;
-    private long enoughBytes = ENOUGH_BYTES;
+    private Deadline earliestSend = Deadline.after(Duration.ZERO);
+    private Deadline latestSend = earliestSend;
+    private long endAtLastCheck;
+    private long targetBytes = TARGET_BATCH_BYTES;
     private volatile boolean isCancelled;
     private volatile FailureState failureState = FailureState.NONE;
 
-    /** What a sender is told from outside. */
+    /** What a sender needs to know of the rest of the gateway. */
     interface Context {
         boolean isStopped(Outbox outbox);
 
-        /** False once the queue should go to other destinations than this. */
+        /** Returns false once the outbox's replica is no longer a destination of its queue. */
         boolean isCurrent(Outbox outbox);
 
         boolean areInsertsUnderWay(Outbox outbox);
 
-        /** Into any table. */
+        /** Whether an insert into any table is under way. */
         boolean areInsertsUnderWay();
 
-        /** Throws if the weights that the queue was routed by are new, and stay unsettled. */
+        /** Waits until the weights that routed the queue's pieces are settled, and throws if that takes too long. */
         void awaitSettled(Outbox outbox);
 
-        void madeProgress();
+        void onProgress();
 
-        /** Runs the try unless another failing sender of the shard is at one, which would hold its batch in memory as long. */
-        Duration tryAlone(int shard, BackgroundJob.Step attempt) throws IOException;
+        /**
+         * Runs a retry, unless another sender to the same shard is retrying. So an unreachable shard ties up the memory
+         * of only one batch.
+         */
+        Duration retryExclusively(int shard, BackgroundJob.Step attempt) throws IOException;
     }
 
-    /** @param failures how many sends in a row have failed; the last reason outlasts them */
+    /** How many sends in a row have failed. The reason and time of the last failure remain after a success. */
     public record FailureState(int failures, String reason, Instant time) {
         static final FailureState NONE = new FailureState(0, "", Instant.EPOCH);
     }
 
     private record Flush(long belowNumber, CompletableFuture<Boolean> done) {}
 
-    QueueSender(Outbox outbox, BatchSender.Dependencies dependencies, Context rules, Scheduler scheduler) {
+    QueueSender(Outbox outbox, BatchSender.Dependencies dependencies, Context context, Scheduler scheduler) {
         this.outbox = outbox;
-        this.rules = rules;
+        this.context = context;
         batchSender = new BatchSender(outbox, dependencies);
         clock = dependencies.clock();
         job = new BackgroundJob("Sending " + outbox.queue().folder(), scheduler, this::step);
@@ -98,19 +111,22 @@ public final class QueueSender implements AutoCloseable {
         return failureState;
     }
 
-    /** Has the sender look again at once, even if it is backing off. */
+    /** Makes the sender check its queue at once, even if it is backing off. */
     void wake() {
         job.wake();
     }
 
-    /** New records do not hurry a sender that is gathering or backing off. */
+    /** Wakes an idle sender. One that is accumulating a batch or backing off keeps its schedule. */
     void onNewRecords() {
         if (isIdle.getAndSet(false)) {
             job.wake();
         }
     }
 
-    /** Sends the records below a number and every parked piece, even while stopped. Fails at the first failed send. */
+    /**
+     * Sends the records below a number and every parked piece, even while sends are stopped. The future fails at the
+     * first failed send.
+     */
     public Future<Boolean> flush(long belowNumber) {
         Flush flush = new Flush(belowNumber, new CompletableFuture<>());
         requested.add(flush);
@@ -140,40 +156,40 @@ public final class QueueSender implements AutoCloseable {
     }
 
     private Duration step() {
-        // Before the look at the queue, so that a record which that look misses wakes the sender.
+        // This is set before the queue is read, so that a record which arrives after the read wakes the sender.
         isIdle.set(true);
-        // Before the look at the switch, so that nothing queued after a stop is sent.
+        // This is read before the stop switch, so that nothing which was queued after a stop is sent.
         long acknowledged = outbox.queue().endNumber();
         acceptFlushes();
-        if (!rules.isCurrent(outbox) || (flushing.isEmpty() && rules.isStopped(outbox))) {
+        if (!context.isCurrent(outbox) || (flushing.isEmpty() && context.isStopped(outbox))) {
             return BackgroundJob.UNTIL_WOKEN;
         }
         try {
-            rules.awaitSettled(outbox);
+            context.awaitSettled(outbox);
             if (!flushing.isEmpty()) {
                 return flushSome();
             }
             return failureState.failures() == 0
                     ? sendSome(acknowledged)
-                    : rules.tryAlone(outbox.queue().key().shard(), () -> sendSome(acknowledged));
+                    : context.retryExclusively(outbox.queue().key().shard(), () -> sendSome(acknowledged));
         } catch (IOException | RuntimeException thrown) {
             return backOff(ShardgateException.of(thrown));
         }
     }
 
     private Duration sendSome(long belowNumber) throws IOException {
-        // Records that came during the last send have woken the job.
-        Duration wait = restOfGathering(belowNumber);
+        // A record that arrived during the last send has woken the job, and must not shorten the wait.
+        Duration wait = timeUntilNextBatch(belowNumber);
         if (wait.compareTo(Duration.ZERO) > 0) {
             isIdle.set(false);
             return wait;
         }
-        Deadline next = Deadline.after(GATHER);
-        Deadline nextAtLatest = Deadline.after(LONGEST_GATHER);
-        // A first large batch is cut short by chance, or senders that began together would always send together.
-        enoughBytes = outbox.unsentBytes() >= enoughBytes
-                ? ENOUGH_BYTES
-                : TimeAndRandom.current().random().nextLong(ENOUGH_BYTES / 4, ENOUGH_BYTES);
+        Deadline next = Deadline.after(MIN_BATCH_INTERVAL);
+        Deadline nextAtLatest = Deadline.after(MAX_BATCH_INTERVAL);
+        // The first large batch gets a random size. Otherwise senders that began together would always send together.
+        targetBytes = outbox.unsentBytes() >= targetBytes
+                ? TARGET_BATCH_BYTES
+                : TimeAndRandom.current().random().nextLong(TARGET_BATCH_BYTES / 4, TARGET_BATCH_BYTES);
         BatchSender.Result parked = batchSender.sendParked();
         BatchSender.Result queued = batchSender.sendQueued(belowNumber);
         succeeded();
@@ -184,20 +200,20 @@ public final class QueueSender implements AutoCloseable {
         }
         isIdle.set(false);
         boolean hasMore = parked != BatchSender.Result.NOTHING_TO_SEND || queued == BatchSender.Result.SENT_FULL;
-        gathered = hasMore ? Deadline.after(Duration.ZERO) : next;
-        gatheredAtLatest = hasMore ? gathered : nextAtLatest;
-        return gathered.remaining();
+        earliestSend = hasMore ? Deadline.after(Duration.ZERO) : next;
+        latestSend = hasMore ? earliestSend : nextAtLatest;
+        return earliestSend.remaining();
     }
 
-    private Duration restOfGathering(long endNumber) {
-        // Where many tables share the producers, each is often between two inserts.
+    private Duration timeUntilNextBatch(long endNumber) {
+        // With many tables, a busy table is often between two inserts. So a queue that still grows also counts as busy.
         boolean isMoreComing =
-                rules.areInsertsUnderWay(outbox) || (endNumber > endAtLastLook && rules.areInsertsUnderWay());
-        endAtLastLook = endNumber;
-        boolean isWorthMore = !gatheredAtLatest.hasPassed() && outbox.unsentBytes() < enoughBytes;
-        return gathered.hasPassed() && isWorthMore && isMoreComing
-                ? Collections.min(List.of(FURTHER_GATHER, gatheredAtLatest.remaining()))
-                : gathered.remaining();
+                context.areInsertsUnderWay(outbox) || (endNumber > endAtLastCheck && context.areInsertsUnderWay());
+        endAtLastCheck = endNumber;
+        boolean isWorthMore = !latestSend.hasPassed() && outbox.unsentBytes() < targetBytes;
+        return earliestSend.hasPassed() && isWorthMore && isMoreComing
+                ? Collections.min(List.of(RECHECK_INTERVAL, latestSend.remaining()))
+                : earliestSend.remaining();
     }
 
     private Duration flushSome() throws IOException {
@@ -217,7 +233,7 @@ public final class QueueSender implements AutoCloseable {
             LOG.info("{} is sending again", this);
             failureState = new FailureState(0, failureState.reason(), failureState.time());
         }
-        rules.madeProgress();
+        context.onProgress();
     }
 
     private Duration backOff(ShardgateException failure) {
@@ -227,7 +243,7 @@ public final class QueueSender implements AutoCloseable {
         }
         failureState = new FailureState(failureState.failures() + 1, failure.describe(), clock.instant());
         failFlushes(failure);
-        // Spread, so that the queues of a shard that comes back do not all arrive at once.
+        // The jitter keeps the queues of a recovering shard from all retrying at once.
         long millis = BACKOFF.apply(Math.min(failureState.failures(), 10));
         return Duration.ofMillis(TimeAndRandom.current().random().nextLong(millis * 4 / 5, millis * 6 / 5));
     }

@@ -15,7 +15,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Recent receipts. They are in memory only, so that they cost an insert no write: a restart forgets them, never the rows. */
+/**
+ * The receipts of recent inserts. They are kept only in memory, so that they cost an insert no write. A restart loses
+ * the receipts, but never the rows.
+ */
 public final class ReceiptStore {
     public static final Duration KEPT_FOR = Duration.ofHours(1);
     public static final int MAX_KEPT = 50_000;
@@ -33,7 +36,7 @@ public final class ReceiptStore {
         return progressOf(id).map(DeliveryProgress::receipt);
     }
 
-    /** Keeps the receipt if the producer can ask for it. */
+    /** Starts to track an insert. The receipt is stored only if the producer can ask for it later. */
     public DeliveryProgress keep(Insert insert, Receipt receipt) {
         DeliveryProgress progress = new DeliveryProgress(receipt);
         if (insert.keepsReceipt()) {
@@ -57,7 +60,7 @@ public final class ReceiptStore {
         });
     }
 
-    /** An operator has taken the piece out of its queue. */
+    /** Records that an operator has rerouted or discarded a parked piece. */
     public void recordUnparked(Destination destination, ParkedPiece piece, Receipt.State state, String reason) {
         Receipt.Shard result = new Receipt.Shard(destination.shard(), piece.rows(), state, 0, reason);
         progressOf(piece.insert())

@@ -5,12 +5,14 @@ import io.shardgate.sql.ast.TableName;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Whether each table's queues may send. As in ClickHouse, a restart starts them all. */
+/**
+ * The state of SYSTEM STOP and START DISTRIBUTED SENDS for each table. As in ClickHouse, a restart starts all sends.
+ */
 final class SendSwitches {
     private final Map<TableName, Switch> byTable = new HashMap<>();
     private boolean othersAreStopped;
 
-    /** @param hadTable false if it was set for the queue that a dropped table had left */
+    /** @param hadTable false if the switch was set for a queue whose table had already been dropped */
     private record Switch(boolean isStopped, boolean hadTable) {}
 
     synchronized boolean areStopped(TableName table) {
@@ -27,7 +29,7 @@ final class SendSwitches {
         byTable.put(table, new Switch(stopped, schema.tables().containsKey(table)));
     }
 
-    /** A stop ends with its table, whose queue is then free to empty. */
+    /** Forgets the switches of dropped tables, so that their queues can empty. */
     synchronized void forgetDropped(Schema schema) {
         byTable.entrySet()
                 .removeIf(own -> own.getValue().hadTable() && !schema.tables().containsKey(own.getKey()));

@@ -29,10 +29,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a sender running for every destination of every queue, as the schema and the replicas change. */
+/**
+ * Keeps a {@link QueueSender} running for every destination of every queue as the schema and the replicas change. It
+ * also frees delivered segments, and removes empty queues that no insert can use any more.
+ */
 public final class SenderSupervisor implements AutoCloseable {
-    private static final Duration TIDY_PERIOD = Duration.ofSeconds(5);
-    private static final Duration TRIAL_WAIT = Duration.ofMillis(100);
+    private static final Duration RECONCILE_PERIOD = Duration.ofSeconds(5);
+    private static final Duration RETRY_TURN_WAIT = Duration.ofMillis(100);
 
     private final QueueStore queues;
     private final ClusterView cluster;
@@ -41,11 +44,11 @@ public final class SenderSupervisor implements AutoCloseable {
     private final Scheduler scheduler;
     private final SendSwitches switches = new SendSwitches();
     private final Map<Outbox, QueueSender> senders = new ConcurrentHashMap<>();
-    private final Set<Integer> shardsOnTrial = ConcurrentHashMap.newKeySet();
-    private final BackgroundJob arranging;
-    private boolean isArranging;
+    private final Set<Integer> shardsBeingRetried = ConcurrentHashMap.newKeySet();
+    private final BackgroundJob reconciler;
+    private boolean isReconciling;
 
-    private final QueueSender.Context rules = new QueueSender.Context() {
+    private final QueueSender.Context senderContext = new QueueSender.Context() {
         @Override
         public boolean isStopped(Outbox outbox) {
             return areStopped(outbox.queue().key().table());
@@ -72,19 +75,19 @@ public final class SenderSupervisor implements AutoCloseable {
         }
 
         @Override
-        public void madeProgress() {
+        public void onProgress() {
             queues.onBacklogReduced();
         }
 
         @Override
-        public Duration tryAlone(int shard, BackgroundJob.Step attempt) throws IOException {
-            if (!shardsOnTrial.add(shard)) {
-                return TRIAL_WAIT;
+        public Duration retryExclusively(int shard, BackgroundJob.Step attempt) throws IOException {
+            if (!shardsBeingRetried.add(shard)) {
+                return RETRY_TURN_WAIT;
             }
             try {
                 return attempt.run();
             } finally {
-                shardsOnTrial.remove(shard);
+                shardsBeingRetried.remove(shard);
             }
         }
     };
@@ -103,28 +106,28 @@ public final class SenderSupervisor implements AutoCloseable {
         this.epochs = epochs;
         this.scheduler = scheduler;
         dependencies = new BatchSender.Dependencies(failover, cluster, receipts, memory, clock);
-        arranging = new BackgroundJob("Arranging the queues' senders", scheduler, () -> {
-            arrange();
+        reconciler = new BackgroundJob("Arranging the queues' senders", scheduler, () -> {
+            reconcile();
             for (ShardQueue queue : queues.all()) {
                 queue.freeIfQuiet();
             }
-            return TIDY_PERIOD;
+            return RECONCILE_PERIOD;
         });
     }
 
     public void start() {
-        queues.onRecords(this::hearOfRecords);
+        queues.onRecords(this::onNewRecords);
         cluster.onChange(() -> {
             switches.forgetDropped(cluster.schema());
-            arranging.wake();
+            reconciler.wake();
             wakeAll();
         });
-        arranging.wake();
+        reconciler.wake();
     }
 
     @Override
     public void close() {
-        arranging.close();
+        reconciler.close();
         senders.values().forEach(QueueSender::cancel);
         senders.values().forEach(QueueSender::close);
     }
@@ -133,7 +136,7 @@ public final class SenderSupervisor implements AutoCloseable {
         return switches.areStopped(table);
     }
 
-    /** @param table null for all */
+    /** @param table the table whose queues are meant, or null for all tables */
     public void switchSends(@Nullable TableName table, boolean stopped) {
         if (table == null) {
             switches.setAll(stopped);
@@ -147,11 +150,11 @@ public final class SenderSupervisor implements AutoCloseable {
         running().forEach(QueueSender::wake);
     }
 
-    /** Every sender, in the order of their queues, including those of queues that were only just made. */
+    /** Returns every sender in the order of the queues. It first starts those that a new queue still lacks. */
     public List<QueueSender> all() {
-        if (queues.all().stream().anyMatch(queue -> !isArranged(queue))) {
+        if (queues.all().stream().anyMatch(queue -> !isReconciled(queue))) {
             try {
-                arrange();
+                reconcile();
             } catch (IOException failure) {
                 throw ShardgateException.of(failure);
             }
@@ -167,9 +170,9 @@ public final class SenderSupervisor implements AutoCloseable {
                 .toList();
     }
 
-    private void hearOfRecords(ShardQueue queue) {
+    private void onNewRecords(ShardQueue queue) {
         if (queue.outboxes().isEmpty()) {
-            arranging.wake();
+            reconciler.wake();
         }
         for (Outbox outbox : queue.outboxes()) {
             QueueSender sender = senders.get(outbox);
@@ -179,23 +182,27 @@ public final class SenderSupervisor implements AutoCloseable {
         }
     }
 
-    /** One caller at a time. It may wait for a send to end, so the others wait through a deadline, as the simulation needs. */
-    private void arrange() throws IOException {
+    /**
+     * Starts and stops senders until they match the queues' destinations. One caller runs at a time. It may wait for a
+     * send to end, so the others wait through a {@link Deadline} and not for a lock, which the simulation cannot
+     * schedule.
+     */
+    private void reconcile() throws IOException {
         synchronized (this) {
-            Deadline.NEVER.await(this, () -> !isArranging);
-            isArranging = true;
+            Deadline.NEVER.await(this, () -> !isReconciling);
+            isReconciling = true;
         }
         try {
-            arrangeAlone();
+            reconcileExclusively();
         } finally {
             synchronized (this) {
-                isArranging = false;
+                isReconciling = false;
                 notifyAll();
             }
         }
     }
 
-    private void arrangeAlone() throws IOException {
+    private void reconcileExclusively() throws IOException {
         for (ShardQueue queue : queues.all()) {
             if (isOrphaned(queue) && queues.isRemovable(queue)) {
                 queue.outboxes().forEach(this::stop);
@@ -203,7 +210,7 @@ public final class SenderSupervisor implements AutoCloseable {
                     continue;
                 }
             }
-            if (!isArranged(queue)) {
+            if (!isReconciled(queue)) {
                 Set<String> wanted = destinationsOf(queue);
                 queue.outboxes().stream()
                         .filter(outbox -> !wanted.contains(outbox.replica()))
@@ -211,18 +218,18 @@ public final class SenderSupervisor implements AutoCloseable {
                 queue.setDestinations(wanted);
                 queue.outboxes()
                         .forEach(outbox -> senders.computeIfAbsent(
-                                        outbox, own -> new QueueSender(own, dependencies, rules, scheduler))
+                                        outbox, own -> new QueueSender(own, dependencies, senderContext, scheduler))
                                 .wake());
             }
         }
     }
 
-    private boolean isArranged(ShardQueue queue) {
+    private boolean isReconciled(ShardQueue queue) {
         return senders.keySet().containsAll(queue.outboxes())
                 && replicasOf(queue).equals(destinationsOf(queue));
     }
 
-    /** Whether no insert will add to it any more. */
+    /** Whether no insert will add to the queue any more, because its table or its weights have been replaced. */
     private boolean isOrphaned(ShardQueue queue) {
         return !(cluster.schema().tables().get(queue.key().table()) instanceof DistributedTable table
                         && table.localTable().equals(queue.key().localTable()))
@@ -236,7 +243,10 @@ public final class SenderSupervisor implements AutoCloseable {
         }
     }
 
-    /** As the local table's engine asks. While there is no such table, the queue keeps the destinations that it has. */
+    /**
+     * Returns the destinations that the local table's engine needs. While that table is missing, the queue keeps its
+     * own.
+     */
     private Set<String> destinationsOf(ShardQueue queue) {
         Topology topology = cluster.topology();
         Schema schema = cluster.schema();

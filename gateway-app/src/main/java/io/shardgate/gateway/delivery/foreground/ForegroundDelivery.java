@@ -22,16 +22,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** Hands an insert's pieces to their shards and waits until all have committed. Nothing is kept at the gateway. */
+/**
+ * Delivers a foreground insert: submits its pieces to a {@link ForegroundLane} for each destination, and waits until
+ * the shards have committed them. The gateway writes nothing to its queues.
+ */
 public final class ForegroundDelivery implements AutoCloseable {
     private final Function<Destination, ForegroundLane> newLane;
     private final ClusterView cluster;
 
     private final Map<LaneKey, ForegroundLane> lanes = new ConcurrentHashMap<>();
 
-    /** A lane keeps its order, so inserts that may wait for a quorum do not share one with those that need not. */
+    /**
+     * A lane sends in order, so inserts that may wait for a quorum get their own lane and do not hold up the others.
+     */
     private record LaneKey(Destination destination, boolean needsPeers) {}
 
+    /** One insert's pieces in one lane. */
     private record Submission(
             int shard, List<PieceSpool.SpooledPiece> pieces, List<ForegroundLane.SubmittedPiece> submitted) {}
 
@@ -41,22 +47,27 @@ public final class ForegroundDelivery implements AutoCloseable {
         newLane = destination -> new ForegroundLane(destination, failover, cluster, memory, linger, scheduler);
     }
 
-    /** The deadline that the insert's settings give it, counted from now. */
+    /** Returns the deadline that the insert's timeout setting gives it, counted from now. */
     public static Deadline deadlineOf(Insert insert) {
         long seconds = insert.settings().get(InsertSettings.TIMEOUT);
         return seconds == 0 ? Deadline.NEVER : Deadline.after(Duration.ofSeconds(seconds));
     }
 
-    /** The receipt, or a failure that gives each shard's outcome. */
+    /**
+     * Returns the receipt once every shard has committed. Otherwise it throws a failure that gives each shard's
+     * outcome.
+     */
     public Receipt deliver(Insert insert, PieceSpool spool, Deadline deadline) {
         List<Submission> submissions = new ArrayList<>();
         boolean needsPeers = insert.settings().get(InsertSettings.QUORUM).requiredCopies(2) > 1;
-        for (PieceSpool.ShardPieces share : spool.byShard()) {
-            for (Destination destination : Destination.allFor(insert, share.shard(), cluster.topology())) {
-                ForegroundLane lane = lanes.computeIfAbsent(
-                        new LaneKey(destination, needsPeers), route -> newLane.apply(destination));
+        for (PieceSpool.ShardPieces shardPieces : spool.byShard()) {
+            for (Destination destination : Destination.allFor(insert, shardPieces.shard(), cluster.topology())) {
+                ForegroundLane lane =
+                        lanes.computeIfAbsent(new LaneKey(destination, needsPeers), key -> newLane.apply(destination));
                 submissions.add(new Submission(
-                        share.shard(), share.pieces(), lane.submit(share.pieces(), !deadline.equals(Deadline.NEVER))));
+                        shardPieces.shard(),
+                        shardPieces.pieces(),
+                        lane.submit(shardPieces.pieces(), !deadline.equals(Deadline.NEVER))));
             }
         }
         InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
@@ -74,15 +85,18 @@ public final class ForegroundDelivery implements AutoCloseable {
         lanes.values().forEach(ForegroundLane::close);
     }
 
-    /** Spares the thread a wake for each shard, unless a failure would have later pieces to withdraw. */
+    /**
+     * Waits for all shards at once, so that the thread is woken once and not for each shard. It does nothing if a lane
+     * has several of the pieces, because the caller must withdraw the later ones as soon as one fails.
+     */
     private static void awaitTogether(List<Submission> submissions, Deadline deadline) {
         CompletableFuture<?>[] outcomes = new CompletableFuture<?>[submissions.size()];
         for (int i = 0; i < outcomes.length; i++) {
-            List<ForegroundLane.SubmittedPiece> parcels = submissions.get(i).submitted();
-            if (parcels.size() > 1) {
+            List<ForegroundLane.SubmittedPiece> pieces = submissions.get(i).submitted();
+            if (pieces.size() > 1) {
                 return;
             }
-            outcomes[i] = parcels.get(0).outcome();
+            outcomes[i] = pieces.get(0).outcome();
         }
         deadline.await(CompletableFuture.allOf(outcomes).thenApply(all -> true));
     }

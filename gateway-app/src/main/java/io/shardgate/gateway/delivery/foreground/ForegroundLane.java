@@ -28,12 +28,16 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The foreground inserts to one destination: a source held in memory, with one batch in flight. */
+/**
+ * Batches the foreground inserts to one destination. A lane is a source that lives in memory: it numbers its pieces,
+ * sends them in that order with one batch in flight, and retries under the same numbers, so that the shard's mark drops
+ * a piece that arrives twice.
+ */
 final class ForegroundLane implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
-    /** How long an insert without a deadline waits for a failing shard: enough for a failover, not for an outage. */
-    private static final Duration SHORT_WAIT = Duration.ofSeconds(1);
+    /** How long a piece without a deadline is retried. It is long enough for a failover, but not for an outage. */
+    private static final Duration RETRY_TIME_WITHOUT_DEADLINE = Duration.ofSeconds(1);
 
     private final Destination destination;
     private final Linger linger;
@@ -45,14 +49,14 @@ final class ForegroundLane implements AutoCloseable {
     private final Set<SubmittedPiece> waiting = new LinkedHashSet<>();
     private long nextNumber = 1;
 
-    /** A piece on its way. All but its future is guarded by the lane. */
+    /** A piece that waits in the lane or is in flight. The lane's monitor guards all of its fields but the future. */
     final class SubmittedPiece {
         private final PieceSpool.SpooledPiece entry;
         private final long number = nextNumber++;
         private final CompletableFuture<PieceOutcome> outcome = new CompletableFuture<>();
         private final boolean hasDeadline;
         private PieceOutcome.@Nullable Failure failure;
-        private @Nullable Deadline giveUp;
+        private @Nullable Deadline retryDeadline;
         private boolean isInFlight;
 
         private SubmittedPiece(PieceSpool.SpooledPiece entry, boolean hasDeadline) {
@@ -64,7 +68,7 @@ final class ForegroundLane implements AutoCloseable {
             return outcome;
         }
 
-        /** Stops trying, and returns the outcome as it then stands. */
+        /** Stops retrying the piece and returns its outcome, which is unknown if a shard may have received it. */
         PieceOutcome withdraw(ShardgateException why) {
             synchronized (ForegroundLane.this) {
                 ShardgateException reason = failure == null
@@ -96,7 +100,12 @@ final class ForegroundLane implements AutoCloseable {
         job = new BackgroundJob("The foreground lane to " + destination, scheduler, this::step);
     }
 
-    /** @param hasDeadline whether the caller withdraws them in time, so that the lane need never give up */
+    /**
+     * Adds one insert's pieces to the lane.
+     *
+     * @param hasDeadline whether the caller withdraws the pieces at its own deadline, so that the lane retries until
+     *     then
+     */
     synchronized List<SubmittedPiece> submit(List<PieceSpool.SpooledPiece> entries, boolean hasDeadline) {
         List<SubmittedPiece> pieces = new ArrayList<>(entries.size());
         for (PieceSpool.SpooledPiece entry : entries) {
@@ -170,7 +179,7 @@ final class ForegroundLane implements AutoCloseable {
             }
             return failover.send(destination, batch.withItems(upgraded));
         } catch (IOException | ShardgateException unsent) {
-            // Most likely one insert has just given up and closed its spool. The others go in the next batch.
+            // Most likely an insert has just timed out and closed its spool. The other pieces go in the next batch.
             return Collections.nCopies(pieces.size(), new PieceOutcome.Deferred(ShardgateException.of(unsent)));
         }
     }
@@ -180,8 +189,9 @@ final class ForegroundLane implements AutoCloseable {
         PieceOutcome outcome = piece.failure == null ? latest : latest.afterEarlierAttempt(piece.failure);
         if (outcome instanceof PieceOutcome.Failure failure && latest.isWorthFailover()) {
             piece.failure = failure;
-            piece.giveUp = piece.giveUp == null ? Deadline.after(SHORT_WAIT) : piece.giveUp;
-            if (piece.hasDeadline || !piece.giveUp.hasPassed()) {
+            piece.retryDeadline =
+                    piece.retryDeadline == null ? Deadline.after(RETRY_TIME_WITHOUT_DEADLINE) : piece.retryDeadline;
+            if (piece.hasDeadline || !piece.retryDeadline.hasPassed()) {
                 return;
             }
         }

@@ -23,8 +23,9 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands over rows that carry their source's offsets. The source keeps the rows and tries again, so nothing is kept
- * here. A shard's mark moves past the last offset of each block, and the shard drops the rows that it covers already.
+ * Delivers rows that carry the offsets of their Kafka records. Kafka keeps the records and the reader retries, so the
+ * gateway queues nothing. A shard moves its mark to the last offset of each block, and drops the rows that the mark
+ * already covers.
  */
 public final class OffsetDelivery {
     private final ReplicaFailover failover;
@@ -32,7 +33,7 @@ public final class OffsetDelivery {
     private final MemoryBudget memory;
     private final Executor executor;
 
-    /** @param lastOffset that of the piece's block */
+    /** A piece with the last offset of its block, which serves as its number in a batch. */
     public record OffsetPiece(long lastOffset, PieceSpool.SpooledPiece piece) {}
 
     private record Result(long knownRows, @Nullable ShardgateException failure) {}
@@ -45,15 +46,15 @@ public final class OffsetDelivery {
     }
 
     /**
-     * Returns once every shard holds its pieces, and throws if one may not. The source must not go on to later offsets
-     * until then: they would move the marks past these.
+     * Returns once every shard holds its pieces, and throws if one may not. Until then the caller must not send later
+     * offsets, because they would move the marks past these.
      *
-     * @param loads in the order of their offsets
-     * @return how many of the rows the shards had before
+     * @param pieces the pieces in the order of their offsets
+     * @return how many of the rows the shards already had
      */
-    public long deliver(UUID source, Insert insert, List<OffsetPiece> loads) {
+    public long deliver(UUID source, Insert insert, List<OffsetPiece> pieces) {
         List<CompletableFuture<Result>> sends =
-                loads.stream()
+                pieces.stream()
                         .collect(groupingBy(each -> each.piece().shard(), TreeMap::new, toList()))
                         .values()
                         .stream()
@@ -68,12 +69,12 @@ public final class OffsetDelivery {
         return results.stream().mapToLong(Result::knownRows).sum();
     }
 
-    /** One shard's loads, a batch at a time, up to the first failure. */
-    private Result sendAll(UUID source, Insert insert, List<OffsetPiece> loads) {
-        int shard = loads.get(0).piece().shard();
+    /** Sends one shard's pieces a batch at a time, and stops at the first failure. */
+    private Result sendAll(UUID source, Insert insert, List<OffsetPiece> pieces) {
+        int shard = pieces.get(0).piece().shard();
         long known = 0;
         try {
-            for (Iterator<OffsetPiece> unsent = loads.iterator(); unsent.hasNext(); ) {
+            for (Iterator<OffsetPiece> unsent = pieces.iterator(); unsent.hasNext(); ) {
                 try (BatchBuilder batch = BatchBuilder.forSpooled(memory)) {
                     while (unsent.hasNext() && !batch.isFull()) {
                         OffsetPiece next = unsent.next();
@@ -92,7 +93,7 @@ public final class OffsetDelivery {
         }
     }
 
-    /** Sends a batch to each destination in its shard, and returns the most rows that one had before. */
+    /** Sends a batch to each destination of its shard, and returns the most rows that any of them already had. */
     private long send(Insert insert, int shard, Batch batch) {
         List<List<PieceOutcome>> copies = Destination.allFor(insert, shard, cluster.topology()).stream()
                 .map(destination -> failover.send(destination, batch))

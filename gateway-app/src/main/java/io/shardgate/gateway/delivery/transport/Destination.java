@@ -6,13 +6,16 @@ import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.insert.Insert;
 import java.util.List;
 
-/** Where one ordered sender's batches go: to a named replica, or to whichever of the shard's answers. */
+/** Where a source sends its batches: to one named replica, or to any replica of the shard that answers. */
 public record Destination(int shard, String replica) {
     static Destination anyReplicaOf(int shard) {
         return new Destination(shard, Outbox.ANY_REPLICA);
     }
 
-    /** Each registered replica of a shard; while there is none, the one destination that reports as much. */
+    /**
+     * Returns a destination for each registered replica. If the shard has none, it returns the "any replica"
+     * destination, whose sends then fail with that reason.
+     */
     public static List<Destination> eachReplicaOf(int shard, Topology topology) {
         List<Destination> each = topology.replicasOf(shard).stream()
                 .map(replica -> new Destination(shard, replica.name()))
@@ -21,8 +24,9 @@ public record Destination(int shard, String replica) {
     }
 
     /**
-     * For rows that are not queued. A Replicated table's go to one replica even with internal replication off: two lanes
-     * are two sources, so their marks could not tell that they carry the same piece.
+     * Returns the destinations of rows that are not queued. A Replicated table's rows go to one replica even with
+     * internal replication off. Two lanes are two sources, so the shard's marks could not tell that they carry the same
+     * piece.
      */
     public static List<Destination> allFor(Insert insert, int shard, Topology topology) {
         return insert.schema().isReplicated(insert.storage())

@@ -23,7 +23,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Offers a batch to a destination's replicas in turn. Marks make it safe to give one what another may have taken. */
+/**
+ * Sends a batch to a destination's replicas in turn, with a circuit breaker for each replica. It is safe to send one
+ * replica what another may have committed, because the shard's marks drop the second copy.
+ */
 public final class ReplicaFailover {
     private static final CircuitBreakerConfig BREAKERS = CircuitBreakerConfig.custom()
             .slidingWindowSize(2)
@@ -48,24 +51,24 @@ public final class ReplicaFailover {
         return breakerOf(replica).getState() != CircuitBreaker.State.CLOSED;
     }
 
-    /** An outcome for each piece, after one try at each replica at most. */
+    /** Returns an outcome for each piece of the batch. Each replica is tried at most once. */
     public List<PieceOutcome> send(Destination to, Batch batch) {
         Attempt attempt = new Attempt(
                 batch, ErrorCode.NETWORK_ERROR.exception("No replica of shard " + to.shard() + " has registered"));
-        List<Replica> lastResorts = new ArrayList<>();
+        List<Replica> withOpenBreaker = new ArrayList<>();
         for (Replica replica : cluster.preferredReplicas(to.shard())) {
-            if (to.includes(replica) && attempt.isWorthAnotherReplica()) {
+            if (to.includes(replica) && attempt.needsAnotherReplica()) {
                 CircuitBreaker breaker = breakerOf(replica);
                 if (breaker.tryAcquirePermission()) {
                     offer(attempt, replica, breaker);
                 } else {
-                    lastResorts.add(replica);
+                    withOpenBreaker.add(replica);
                 }
             }
         }
-        // An open breaker spares a batch the wait for a sick replica. It must not fail one that has nowhere else to go.
-        for (Replica replica : lastResorts) {
-            if (attempt.isWorthAnotherReplica() && attempt.offerTo(replica)) {
+        // An open breaker only moves its replica to the end. It must not fail a batch that has nowhere else to go.
+        for (Replica replica : withOpenBreaker) {
+            if (attempt.needsAnotherReplica() && attempt.offerTo(replica)) {
                 breakerOf(replica).reset();
             }
         }
@@ -85,7 +88,7 @@ public final class ReplicaFailover {
         }
     }
 
-    /** One batch's way through the replicas. */
+    /** The outcomes of one batch so far, as it goes from replica to replica. */
     private final class Attempt {
         private final Batch batch;
         private final List<PieceOutcome> outcomes;
@@ -95,13 +98,13 @@ public final class ReplicaFailover {
             outcomes = new ArrayList<>(Collections.nCopies(batch.items().size(), new PieceOutcome.Deferred(ifUntried)));
         }
 
-        boolean isWorthAnotherReplica() {
+        boolean needsAnotherReplica() {
             // Sent without the refused piece, the rest of a gapless batch would move the mark past it.
             boolean isBlocked = batch.isGapless() && outcomes.stream().anyMatch(PieceOutcome.Refused.class::isInstance);
             return !isBlocked && outcomes.stream().anyMatch(PieceOutcome::isWorthFailover);
         }
 
-        /** Whether the replica did its part. */
+        /** Sends the undecided pieces to the replica, and returns false if another replica might do better. */
         boolean offerTo(Replica replica) {
             int[] open = IntStream.range(0, outcomes.size())
                     .filter(i -> !outcomes.get(i).isDecided())
@@ -120,12 +123,12 @@ public final class ReplicaFailover {
             PieceOutcome failure;
             try {
                 return transport.send(replica, rest);
-            } catch (NoResponseException silence) {
-                failure = silence.kind() == NoResponseException.Kind.UNREACHABLE
-                        ? new PieceOutcome.Deferred(silence.toShardgateException())
-                        : new PieceOutcome.Unknown(silence.toShardgateException());
+            } catch (NoResponseException noAnswer) {
+                failure = noAnswer.kind() == NoResponseException.Kind.UNREACHABLE
+                        ? new PieceOutcome.Deferred(noAnswer.toShardgateException())
+                        : new PieceOutcome.Unknown(noAnswer.toShardgateException());
             } catch (ShardgateException refusal) {
-                // The whole request was turned away, which says nothing against the pieces: none is parked for it.
+                // The node rejected the request as a whole. That is no fault of the pieces, so none is parked.
                 failure = new PieceOutcome.Deferred(refusal.withKind(ErrorKind.UNAVAILABLE));
             }
             return Collections.nCopies(rest.items().size(), failure);

@@ -9,8 +9,9 @@ import java.util.UUID;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The latest {@linkplain Lineage fork} of each partition that has one, in {@code /kafka/HASH}. Kafka's metadata says the
- * same and comes first. This is for when a reset of the group's offsets has erased that.
+ * Stores the latest {@linkplain SourceLineage fork} of each partition in ZooKeeper, under {@code /kafka/HASH}. The
+ * metadata of the committed offset says the same and takes precedence. The registry is read when a reset of the group's
+ * offsets has erased that metadata.
  */
 public final class ForkRegistry {
     private static final String FORKS = "/kafka";
@@ -20,8 +21,10 @@ public final class ForkRegistry {
     private final ZnodeStore znodes;
 
     /**
-     * @param offset the records below it were dealt with under earlier sources
-     * @param firstTimestamp that of the first record of a topic without an ID, or -1
+     * A fork as it is stored.
+     *
+     * @param offset the records below it were handled under earlier sources
+     * @param firstTimestamp the timestamp of the first record, which identifies a topic without an ID, or -1
      */
     record Fork(UUID origin, UUID source, long offset, long firstTimestamp) {}
 

@@ -10,16 +10,16 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's progress, which Kafka keeps as the group's committed offset and its metadata. A gateway of format 1
- * ignores the fields after the range, and leaves them out when it commits.
+ * A partition's progress, which Kafka stores as the group's committed offset and its metadata. The component names are
+ * a stored format. A gateway of format 1 ignores those after the range, and leaves them out when it commits.
  *
- * @param source what the shards keep the mark under
+ * @param source the ID under which the shards keep the partition's mark
  * @param offset every record below it is stored, dead-lettered, or has been reported as lost
- * @param mayBeRewound whether the offset came from elsewhere, and no range since has been new to the shards
- * @param range what may be on some shards already, from the offset on
- * @param leaderEpoch that of the last record below the offset, by which Kafka tells whether its log still has it
- * @param origin the {@linkplain KafkaSource#idOf partition's ID}, which is also its source until it {@linkplain Lineage
- *     forks}
+ * @param mayBeRewound whether the offset was set from outside, and no range since then has been new to the shards
+ * @param range the announced records from the offset on, which some shards may already have
+ * @param leaderEpoch the leader epoch of the last record below the offset, by which Kafka detects a truncated log
+ * @param origin the {@linkplain KafkaSource#idOf partition's ID}, which is also its source until it
+ *     {@linkplain SourceLineage forks}
  * @param retiring whether the source's mark may cover unread records, so that nothing after the range may use it
  */
 public record PartitionCheckpoint(
@@ -41,12 +41,12 @@ public record PartitionCheckpoint(
         origin = requireNonNullElse(origin, source);
     }
 
-    /** At an offset of which nothing more is known. */
+    /** Returns a checkpoint at an offset that came without metadata. */
     static PartitionCheckpoint at(long offset, int epoch, UUID origin, UUID source) {
         return new PartitionCheckpoint(epoch, source, offset, true, null, null, origin, false);
     }
 
-    /** Nothing, if a tool or another program has set the offset. */
+    /** Reads the checkpoint in a commit. Returns nothing if a tool or another program has set the offset. */
     static Optional<PartitionCheckpoint> in(OffsetAndMetadata commit) {
         return Optional.of(commit.metadata())
                 .filter(metadata -> metadata.startsWith(PREFIX))
@@ -71,7 +71,7 @@ public record PartitionCheckpoint(
         return new PartitionCheckpoint(epoch, source, offset, mayBeRewound, next, leaderEpoch, origin, retiring);
     }
 
-    /** At a later offset, with what is left of the range. */
+    /** Returns this checkpoint at a later offset. The range is kept unless the offset has reached its end. */
     public PartitionCheckpoint movedTo(long later, @Nullable Integer itsLeaderEpoch) {
         RangePlan rest = range != null && later < range.end() ? range : null;
         return new PartitionCheckpoint(epoch, source, later, mayBeRewound, rest, itsLeaderEpoch, origin, retiring);
@@ -81,14 +81,16 @@ public record PartitionCheckpoint(
         return new PartitionCheckpoint(epoch, source, offset, false, range, leaderEpoch, origin, retiring);
     }
 
-    /** Its source is to be used for nothing from this offset on, which may lie before its own or within its range. */
+    /**
+     * Returns a checkpoint whose source ends at this offset, which may lie before its own offset or within its range.
+     */
     public PartitionCheckpoint retiringAt(long end) {
         RangePlan rest = range != null && end > offset ? range.endingAt(end) : null;
         return new PartitionCheckpoint(
                 epoch, source, Math.min(offset, end), mayBeRewound, rest, leaderEpoch, origin, true);
     }
 
-    /** Under a source of which no shard has heard. */
+    /** Returns this checkpoint under a new source, for which no shard has a mark. */
     PartitionCheckpoint forkedTo(UUID next) {
         return new PartitionCheckpoint(epoch, next, offset, false, null, leaderEpoch, origin, false);
     }

@@ -17,12 +17,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that decides what becomes of the records below an offset, so that whoever sends them again sends the same.
+ * Everything that decides how a range of records is parsed and routed. It is committed to Kafka before the range is
+ * sent, so that any gateway which repeats the range sends the same pieces. The component names are a stored format.
  *
- * @param end the offset after the last
- * @param shardingKey as written, or {@linkplain #withShortKey shortened}, or empty
- * @param clockMicros what {@code now()} gives
- * @param leaderEpoch that of its last record. One of a later leader epoch is not a record that was announced
+ * @param end the offset after the range's last record
+ * @param shardingKey the key as written, or {@linkplain #withShortKey shortened}, or empty
+ * @param clockMicros the value of {@code now()}
+ * @param leaderEpoch the leader epoch of the last record. A record of a later leader epoch was not announced
  */
 public record RangePlan(
         long end,
@@ -33,7 +34,7 @@ public record RangePlan(
         @Nullable Integer leaderEpoch) {
     private static final int SHORT_KEY_CHARS = 200;
 
-    /** A range under the cluster as it is now. */
+    /** Plans a range under the present schema and weights. */
     public static RangePlan planned(long end, TableName table, ClusterView cluster, Clock clock) {
         Schema schema = cluster.schema();
         return new RangePlan(
@@ -53,7 +54,10 @@ public record RangePlan(
         return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, last);
     }
 
-    /** For a key that is too long for Kafka's metadata. It is only ever compared, so its start and its hash will do. */
+    /**
+     * Shortens a key that is too long for Kafka's metadata. The key is only compared, so its start and its hash
+     * suffice.
+     */
     RangePlan withShortKey() {
         return new RangePlan(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch);
     }
@@ -68,7 +72,10 @@ public record RangePlan(
         return Instant.EPOCH.plus(clockMicros, ChronoUnit.MICROS);
     }
 
-    /** The columns that are read from the records. One that was added since could make a stored record unreadable. */
+    /**
+     * Returns the columns to read from the records. It leaves out those added since the plan was made, because they
+     * could make a record unreadable that some shard has stored.
+     */
     public List<String> columnsOf(Table table) {
         Set<String> later = table.definition().history().columnsAddedAfter(schemaVersion);
         return table.columns().insertedFields(List.of(), table.name()).stream()

@@ -12,19 +12,19 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where to go on in a partition, once its checkpoint has been held against what Kafka has now.
+ * Where a reader resumes a partition, found by comparing its checkpoint with what Kafka's log holds now.
  *
- * @param lostOffsets those that retention removed before they were stored
- * @param warnings what the operator must know
+ * @param lostOffsets how many offsets retention removed before they were stored
+ * @param warnings what the operator must be told
  * @param isIdle whether there is nothing to read
  */
 public record ResumePoint(PartitionCheckpoint checkpoint, long lostOffsets, List<String> warnings, boolean isIdle) {
-    /** A divergence for which Kafka has named no offset. */
-    public static final long SOMEWHERE = Long.MAX_VALUE;
+    /** Stands for the offset of a truncation that Kafka has reported without one. */
+    public static final long UNKNOWN_OFFSET = Long.MAX_VALUE;
 
     /**
-     * @param known this owner's own checkpoint, which is never behind the committed one
-     * @param divergence the offset from which this owner has found the log to differ from what it read before
+     * @param known this reader's own checkpoint, which is never behind the committed one
+     * @param divergence the offset from which this reader has found the log to differ from what it read before
      */
     public static ResumePoint find(
             SourceLineage lineage,
@@ -55,13 +55,13 @@ public record ResumePoint(PartitionCheckpoint checkpoint, long lostOffsets, List
             checkpoint = checkpoint.movedTo(first, null);
         }
         if (checkpoint.leaderEpoch() == null && checkpoint.offset() == end.offset()) {
-            // An idle partition would have no record to take it from.
+            // An idle partition has no record to take the leader epoch from.
             checkpoint = checkpoint.movedTo(end.offset(), end.leaderEpoch().orElse(null));
         }
         return new ResumePoint(checkpoint, lost, warnings, checkpoint.offset() >= end.offset());
     }
 
-    /** The checkpoint, without what Kafka's log no longer has at its end. */
+    /** Cuts the checkpoint back to the offsets that Kafka's log still has, and retires its source if any are gone. */
     private static PartitionCheckpoint survivingPartOf(
             PartitionCheckpoint checkpoint, ListOffsetsResultInfo end, OptionalLong divergence, List<String> warnings) {
         Integer read = checkpoint.leaderEpoch();
@@ -75,12 +75,12 @@ public record ResumePoint(PartitionCheckpoint checkpoint, long lostOffsets, List
         boolean willBeValidated = read != null && end.leaderEpoch().isPresent() && divergence.isEmpty();
         long cut = willBeValidated
                 ? Math.max(end.offset(), checkpoint.offset())
-                : Math.min(end.offset(), divergence.orElse(SOMEWHERE));
+                : Math.min(end.offset(), divergence.orElse(UNKNOWN_OFFSET));
         PartitionCheckpoint kept = willBeValidated ? checkpoint : checkpoint.movedTo(checkpoint.offset(), null);
         if (cut >= checkpoint.reached()) {
             return kept;
         }
-        boolean isExact = willBeValidated || divergence.orElse(SOMEWHERE) != SOMEWHERE;
+        boolean isExact = willBeValidated || divergence.orElse(UNKNOWN_OFFSET) != UNKNOWN_OFFSET;
         warnings.add("Kafka has truncated the partition at offset " + cut + (isExact ? "" : " or before")
                 + ", and the group had reached " + checkpoint.reached()
                 + ". The table keeps its rows, and the records from offset " + cut + " on are stored as new ones");

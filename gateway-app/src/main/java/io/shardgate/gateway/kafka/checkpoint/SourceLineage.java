@@ -21,14 +21,14 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides under which source the shards keep one partition's mark. They drop whatever a mark covers, so under one source
- * an offset must always mean the same record.
+ * Chooses the source ID under which the shards keep one partition's mark. The shards drop whatever a mark covers, so
+ * under one source an offset must always mean the same record.
  *
- * <p>The source is the {@linkplain KafkaSource#idOf partition's ID} for as long as that holds. Otherwise the partition
- * <i>forks</i>, and goes on under a new source. That happens when Kafka has truncated its log, and for a topic without
- * an ID, whose partitions' IDs are the same as those of every other such topic in the group.
+ * <p>The source is the {@linkplain KafkaSource#idOf partition's ID} for as long as that rule holds. Otherwise the
+ * partition <i>forks</i>: it continues under a new source. That happens when Kafka has truncated its log. It also
+ * happens for a topic without an ID, because all such topics of a group give their partitions the same IDs.
  *
- * <p>Forks begin with format 2. A gateway of format 1 would take one for another topic, and store it again.
+ * <p>Forks need format 2. A gateway of format 1 would take a fork for another topic, and store its records again.
  */
 public final class SourceLineage {
     private static final Duration BETWEEN_REGISTRY_CHECKS = Duration.ofMinutes(1);
@@ -39,7 +39,7 @@ public final class SourceLineage {
     private final ClusterView cluster;
     private final TopicPartition partition;
     /** The partition's ID if its topic has none. */
-    private final UUID anonymous;
+    private final UUID idWithoutTopicId;
 
     private Deadline registryCheck = Deadline.after(Duration.ZERO);
 
@@ -54,30 +54,30 @@ public final class SourceLineage {
         this.forks = forks;
         this.cluster = cluster;
         this.partition = partition;
-        anonymous = source.idOf(Uuid.ZERO_UUID, partition.partition());
+        idWithoutTopicId = source.idOf(Uuid.ZERO_UUID, partition.partition());
     }
 
     public boolean canFork() {
         return cluster.schema().isUpgraded();
     }
 
-    /** Whether the checkpoint's source is to get no new range. This asks nobody. */
+    /** Whether the partition must fork before its next range. This makes no request. */
     public boolean mustFork(PartitionCheckpoint checkpoint) {
         // After a rewind, only the old mark knows which of the next records are stored.
         return checkpoint.retiring()
-                || (checkpoint.source().equals(anonymous) && !checkpoint.mayBeRewound() && canFork());
+                || (checkpoint.source().equals(idWithoutTopicId) && !checkpoint.mayBeRewound() && canFork());
     }
 
     /**
-     * Where the group stands in the topic that has this name now.
+     * Finds the group's checkpoint in the topic that has this name now.
      *
      * @param id the {@linkplain #currentId partition's ID}
-     * @param known this owner's own checkpoint, which is never behind the committed one
+     * @param known this reader's own checkpoint, which is never behind the committed one
      * @param first the earliest offset that Kafka has
      */
     PartitionCheckpoint latest(UUID id, @Nullable PartitionCheckpoint known, long first, List<String> warnings) {
         if (known != null && isOfTopic(known, id)) {
-            return unshared(known);
+            return retireIfShared(known);
         }
         Optional<OffsetAndMetadata> commit = Optional.ofNullable(commits().get(partition));
         Optional<PartitionCheckpoint> committed = commit.flatMap(PartitionCheckpoint::in);
@@ -88,7 +88,7 @@ public final class SourceLineage {
                             warnings.add("The offsets have gone back to records that were stored before. Offsets "
                                     + reset.offset() + " to " + (start.offset() - 1)
                                     + " are not read again. To replay a topic, raise the epoch"));
-            return unshared(start);
+            return retireIfShared(start);
         }
         PartitionCheckpoint last = committed.get();
         if (last.epoch() > source.epoch()) {
@@ -97,21 +97,24 @@ public final class SourceLineage {
         }
         // A checkpoint of an earlier epoch, or of an earlier topic of this name, says nothing of this source.
         boolean isOurs = last.epoch() == source.epoch() && isOfTopic(last, id);
-        return unshared(isOurs ? last : withoutMetadata(id, Optional.empty(), first));
+        return retireIfShared(isOurs ? last : withoutMetadata(id, Optional.empty(), first));
     }
 
     UUID currentId() {
         return source.idOf(clients.describe(partition.topic()).topicId(), partition.partition());
     }
 
-    /** Asked after records were fetched, so that they cannot be from a later topic of the same name. */
+    /** Throws if the topic has been created anew. Call it after a fetch, to prove which topic the records came from. */
     public void checkTopic(PartitionCheckpoint checkpoint) {
         if (!isOfTopic(checkpoint, currentId())) {
             throw ErrorCode.BAD_ARGUMENTS.exception("The topic has been created anew, and is read from its start");
         }
     }
 
-    /** Whoever forks a source at the same offset gets the same one, so a fork whose commit was lost does no harm. */
+    /**
+     * Forks the source. The new ID depends only on the old one and the offset, so a fork whose commit was lost is
+     * repeated exactly.
+     */
     PartitionCheckpoint fork(PartitionCheckpoint checkpoint) {
         Hash128 hash = Hash128.of(checkpoint.source().toString())
                 .combine(partition.topic())
@@ -119,7 +122,7 @@ public final class SourceLineage {
         return register(checkpoint.forkedTo(new UUID(hash.high(), hash.low())));
     }
 
-    /** Says yes once in a while, for a partition that has forked. */
+    /** Returns true about once a minute for a partition that has forked, while ZooKeeper can be reached. */
     public boolean isRegistryCheckDue(PartitionCheckpoint checkpoint) {
         if (checkpoint.source().equals(checkpoint.origin())
                 || !registryCheck.hasPassed()
@@ -131,8 +134,8 @@ public final class SourceLineage {
     }
 
     /**
-     * Registers the fork again if ZooKeeper has lost it, or a later reset of the offsets would go back to the old mark.
-     * Returns whether it is registered now.
+     * Registers the fork again if ZooKeeper has lost it. Otherwise a later reset of the offsets would return to the old
+     * mark. Returns whether the fork is registered now.
      */
     public boolean keepRegistered(PartitionCheckpoint forked) {
         try {
@@ -145,16 +148,22 @@ public final class SourceLineage {
         }
     }
 
-    /** A topic without an ID may have been empty when it forked, and had no first record to be known by. */
+    /**
+     * Registers the fork of a topic without an ID again before its first range. The topic may have been empty when it
+     * forked, and so had no first record to identify it.
+     */
     public void beforeSending(PartitionCheckpoint start) {
         if (start.offset() == 0
-                && start.origin().equals(anonymous)
-                && !start.source().equals(anonymous)) {
+                && start.origin().equals(idWithoutTopicId)
+                && !start.source().equals(idWithoutTopicId)) {
             register(start);
         }
     }
 
-    /** Without IDs the commit tells, since Kafka deletes it with its topic. A topic may gain an ID as Kafka is upgraded. */
+    /**
+     * Whether the checkpoint belongs to the present topic. If either has no topic ID, as before an upgrade of Kafka, an
+     * existing commit is the proof, because Kafka deletes commits with their topic.
+     */
     private boolean isOfTopic(PartitionCheckpoint checkpoint, UUID id) {
         return areComparable(checkpoint.origin(), id)
                 ? checkpoint.origin().equals(id)
@@ -162,10 +171,14 @@ public final class SourceLineage {
     }
 
     private boolean areComparable(UUID origin, UUID id) {
-        return !origin.equals(anonymous) && !id.equals(anonymous);
+        return !origin.equals(idWithoutTopicId) && !id.equals(idWithoutTopicId);
     }
 
-    /** @param commit one that a tool or another program has made */
+    /**
+     * Builds a checkpoint where Kafka holds none of ours.
+     *
+     * @param commit an offset that a tool or another program has committed
+     */
     private PartitionCheckpoint withoutMetadata(UUID id, Optional<OffsetAndMetadata> commit, long first) {
         long offset = commit.map(OffsetAndMetadata::offset).orElse(first);
         boolean looksNew = commit.isEmpty() && first == 0;
@@ -177,16 +190,18 @@ public final class SourceLineage {
             return PartitionCheckpoint.at(
                     Math.max(offset, fork.offset()), source.epoch(), fork.origin(), fork.source());
         }
-        if (id.equals(anonymous) && looksNew && (canFork() || registered.isPresent())) {
+        if (id.equals(idWithoutTopicId) && looksNew && (canFork() || registered.isPresent())) {
             return register(PartitionCheckpoint.at(
                     offset, source.epoch(), id, TimeAndRandom.current().newId()));
         }
         return PartitionCheckpoint.at(offset, source.epoch(), id, id);
     }
 
-    /** Topics that share a mark would have the shards drop each other's records. */
-    private PartitionCheckpoint unshared(PartitionCheckpoint checkpoint) {
-        if (!checkpoint.source().equals(anonymous) || !hasOtherTopics()) {
+    /**
+     * Retires a source that several topics without IDs would share, because the shards would drop each other's records.
+     */
+    private PartitionCheckpoint retireIfShared(PartitionCheckpoint checkpoint) {
+        if (!checkpoint.source().equals(idWithoutTopicId) || !hasOtherTopics()) {
             return checkpoint;
         }
         if (!canFork()) {
@@ -206,7 +221,7 @@ public final class SourceLineage {
     }
 
     private PartitionCheckpoint register(PartitionCheckpoint forked) {
-        long timestamp = forked.origin().equals(anonymous) ? firstTimestamp() : -1;
+        long timestamp = forked.origin().equals(idWithoutTopicId) ? firstTimestamp() : -1;
         forks.put(source, partition, new Fork(forked.origin(), forked.source(), forked.offset(), timestamp));
         return forked;
     }

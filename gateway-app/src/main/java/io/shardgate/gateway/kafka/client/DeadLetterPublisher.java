@@ -26,14 +26,14 @@ import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.core.ProducerFactory;
 
-/** Copies unreadable records to their source's dead-letter topic. Of one that is too large, it copies what fits. */
+/** Copies unreadable records to their source's dead-letter topic. If a record is too large, it copies what fits. */
 public final class DeadLetterPublisher implements AutoCloseable {
     private static final int MAX_REASON_CHARS = 2000;
 
     private final DefaultKafkaProducerFactory<byte[], byte[]> producers;
     private final KafkaTemplate<byte[], byte[]> template;
 
-    /** What a letter leaves out, in the order in which they are tried. */
+    /** What a dead letter leaves out to fit the topic, in the order in which the choices are tried. */
     private enum Omission {
         NOTHING(""),
         VALUE("value"),
@@ -60,7 +60,7 @@ public final class DeadLetterPublisher implements AutoCloseable {
         template.setProducerListener(null);
     }
 
-    /** Returns once the topic has them all, and throws otherwise. Either way it tells which have arrived. */
+    /** Returns once the topic has all the records, and throws otherwise. In both cases it reports each that arrived. */
     public void send(KafkaSource source, List<RejectedRecord> rejections, Consumer<RejectedRecord> arrived) {
         List<RejectedRecord> unsent = rejections;
         for (Omission omission : Omission.values()) {
@@ -73,7 +73,7 @@ public final class DeadLetterPublisher implements AutoCloseable {
         producers.destroy();
     }
 
-    /** Returns those that are to be tried again with less. */
+    /** Sends the records, and returns those that were too large and are to be sent again with more left out. */
     private List<RejectedRecord> send(
             KafkaSource source, List<RejectedRecord> rejections, Omission omission, Consumer<RejectedRecord> arrived) {
         String topic = source.deadLetterTopic();
@@ -120,7 +120,7 @@ public final class DeadLetterPublisher implements AutoCloseable {
         }
     }
 
-    /** Waits for the send to end. */
+    /** Waits for the send to end, and returns its failure or null. */
     private static @Nullable Throwable failureOf(CompletableFuture<?> send) {
         try {
             send.join();
@@ -136,8 +136,8 @@ public final class DeadLetterPublisher implements AutoCloseable {
     }
 
     /**
-     * It gets a new timestamp, or retention might remove it at once. What is left out is empty and not null, since a
-     * compacted topic would take a null value for a deletion, and refuse a null key.
+     * Builds a dead letter. It gets a new timestamp, or retention might remove it at once. What is left out is empty
+     * and not null, because a compacted topic would take a null value for a deletion, and refuse a null key.
      */
     private static ProducerRecord<byte[], byte[]> letterOf(
             RejectedRecord rejection, String topic, KafkaSource source, Omission omission) {

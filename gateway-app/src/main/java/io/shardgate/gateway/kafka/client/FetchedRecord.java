@@ -6,7 +6,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** A record that waits to be packed. The client's own is several objects, each of which the collector would copy. */
+/**
+ * A compact copy of a Kafka record that waits to be packed. The client's own {@code ConsumerRecord} is several objects,
+ * each of which the garbage collector would have to copy.
+ */
 public final class FetchedRecord {
     /** What a record or a header takes besides its bytes. */
     private static final int OVERHEAD_BYTES = 72;

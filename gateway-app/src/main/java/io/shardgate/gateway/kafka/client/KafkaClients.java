@@ -43,18 +43,26 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 
-/** Makes consumers from {@code spring.kafka.*}, and asks the brokers what a consumer cannot. */
+/**
+ * Creates consumers from {@code spring.kafka.*}, and asks the brokers through an admin client what a consumer cannot
+ * ask.
+ */
 public final class KafkaClients implements AutoCloseable {
-    public static final Duration PATIENCE = Duration.ofSeconds(10);
+    public static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
 
-    /** The system sizes the socket's buffer: Kafka's own 64 KiB would be all that a round trip can bring. */
+    /**
+     * The operating system sizes the socket's buffer, because Kafka's default of 64 KiB would limit each round trip.
+     */
     private static final Map<String, Object> DEFAULTS = Map.of(
             ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
             10_000,
             ConsumerConfig.RECEIVE_BUFFER_CONFIG,
             Selectable.USE_DEFAULT_BUFFER_SIZE);
 
-    /** The guarantee rests on these. Without a reset policy, offsets that are gone cannot be passed over unseen. */
+    /**
+     * Exactly-once delivery needs these, so users cannot override them. Without a reset policy, the consumer reports
+     * offsets that are gone and cannot skip them silently.
+     */
     private static final Map<String, Object> FIXED = Map.of(
             ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
             false,
@@ -70,7 +78,7 @@ public final class KafkaClients implements AutoCloseable {
     private @Nullable Admin admin;
     private boolean isClosed;
 
-    /** @param gateway its data folder's ID, which outlasts a restart */
+    /** @param gateway the ID of the gateway's data folder, which stays the same across restarts */
     public KafkaClients(ConsumerFactory<?, ?> configured, KafkaMemoryLimits memory, UUID gateway) {
         this.gateway = gateway;
         properties.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, memory.fetchBytes());
@@ -79,8 +87,9 @@ public final class KafkaClients implements AutoCloseable {
     }
 
     /**
-     * A static member, so that a gateway that was killed takes its own place at once. The topics are part of its name,
-     * since a group may have several sources, and a member that comes back with other topics needs a rebalance.
+     * Creates a static member of the group, so that a gateway that was killed gets its partitions back at once. The
+     * topics are part of the member's ID, because a group may have several sources, and a member that comes back with
+     * other topics needs a rebalance.
      */
     public Consumer<byte[], byte[]> newConsumer(KafkaSource source, PollLimitDeserializer limit) {
         Map<String, Object> own = new HashMap<>(properties);
@@ -90,7 +99,7 @@ public final class KafkaClients implements AutoCloseable {
         return new DefaultKafkaConsumerFactory<>(own, limit, limit).createConsumer(source.group(), null);
     }
 
-    /** Its ID tells it from an earlier topic of the same name. A broker before Kafka 2.8 gives zero for every topic. */
+    /** Describes a topic. Its ID tells it from an earlier topic of that name, but is always zero before Kafka 2.8. */
     public TopicDescription describe(String topic) {
         return ask(
                 client ->
@@ -124,7 +133,7 @@ public final class KafkaClients implements AutoCloseable {
                 client -> client.listOffsets(Map.of(partition, which)).partitionResult(partition), partition.topic());
     }
 
-    /** How far some partitions of a topic can be read. */
+    /** Returns the last stable offsets of some partitions of a topic, up to which a consumer can read. */
     public Map<TopicPartition, ListOffsetsResultInfo> readableEnds(
             String topic, Collection<TopicPartition> partitions) {
         Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
@@ -133,7 +142,7 @@ public final class KafkaClients implements AutoCloseable {
         return ask(client -> client.listOffsets(latest, committedOnly).all(), topic);
     }
 
-    /** A client's failure in the user's terms. */
+    /** Turns a Kafka client's exception into an error for the user. */
     public ShardgateException explain(Throwable failure) {
         if (!(failure instanceof KafkaException)) {
             return ShardgateException.of(failure);
@@ -167,7 +176,10 @@ public final class KafkaClients implements AutoCloseable {
         }
     }
 
-    /** Made on first use, and again after a failure: a broker's name may not resolve yet. It has the consumer's login. */
+    /**
+     * Returns the admin client, which has the consumer's login. It is created on first use, and again after a failure
+     * to create it, because a broker's name may not resolve yet.
+     */
     private synchronized Admin admin() {
         if (isClosed) {
             throw ErrorCode.NETWORK_ERROR.exception("The gateway is shutting down");
@@ -175,8 +187,8 @@ public final class KafkaClients implements AutoCloseable {
         if (admin == null) {
             Map<String, Object> own = new HashMap<>(properties);
             own.remove(AdminClientConfig.CLIENT_ID_CONFIG);
-            own.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
-            own.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+            own.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
+            own.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
             admin = Admin.create(own);
         }
         return admin;

@@ -8,18 +8,21 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a poll once its records take a number of bytes. Kafka's own limits count records or compressed bytes, which says
- * nothing of the heap.
+ * A pass-through deserializer that ends a poll once its records take a number of bytes. Kafka's own limits count
+ * records or compressed bytes, so they do not bound the heap.
  *
- * <p>The client decompresses one record at a time and hands its key and value to this. If that throws, the poll returns
- * the records before it, and the next poll begins with the same record. A poll's first record is always taken.
+ * <p>The client decompresses one record at a time and hands its key and value to the deserializer. If that throws, the
+ * poll returns the records before it, and the next poll begins with the same record. A poll's first record is always
+ * taken.
  */
 public final class PollLimitDeserializer implements Deserializer<byte[]> {
     private final long limit;
     private long taken;
     private long largest;
     private boolean hasEndedPoll;
-    /** The client makes these anew for each record, so they tell a record's value from the next record's key. */
+    /**
+     * The current record's headers. The client creates them anew for each record, so they show where a record begins.
+     */
     private @Nullable Headers current;
 
     public PollLimitDeserializer(long limit) {

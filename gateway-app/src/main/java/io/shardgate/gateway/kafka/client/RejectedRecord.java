@@ -2,7 +2,7 @@ package io.shardgate.gateway.kafka.client;
 
 import io.shardgate.error.ShardgateException;
 
-/** A record that gives the table no rows, and why. */
+/** A Kafka record that cannot be turned into rows of its table, with the reason. */
 public record RejectedRecord(FetchedRecord record, ShardgateException reason) {
     @Override
     public String toString() {

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.ToLongFunction;
 
-/** The record of each row of a block, noted as the block is read. */
+/**
+ * Notes the Kafka record of each row while a block is parsed. It supplies the offsets and the virtual columns, such as
+ * {@code _topic} and {@code _key}.
+ */
 final class KafkaBlockOrigin implements RecordOrigin {
     private final Hash128 source;
     private final List<FetchedRecord> recordOfRow = new ArrayList<>();
@@ -88,7 +91,7 @@ final class KafkaBlockOrigin implements RecordOrigin {
         return keys;
     }
 
-    /** Zero for a record without a timestamp. */
+    /** Returns the record's timestamp in seconds, or zero if it has none. */
     private static long secondsOf(FetchedRecord record) {
         long seconds = Math.max(0, record.timestamp()) / 1000;
         if (seconds >>> Integer.SIZE != 0) {

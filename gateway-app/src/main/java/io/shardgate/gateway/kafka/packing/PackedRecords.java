@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What some records have become.
+ * The pieces that some Kafka records were packed into, with counts of those records.
  *
- * @param emptyRecords those with a value that holds no rows
+ * @param emptyRecords how many records had a value that holds no rows
  */
 public record PackedRecords(
         Insert insert, List<OffsetDelivery.OffsetPiece> pieces, long records, long tombstones, long emptyRecords) {
-    /** @param later under the same schema and settings */
+    /** Appends later records, which must have been packed under the same schema and settings. */
     public PackedRecords and(PackedRecords later) {
         return new PackedRecords(
                 insert,
@@ -23,10 +23,10 @@ public record PackedRecords(
     }
 
     public long rows() {
-        return pieces.stream().mapToLong(load -> load.piece().rows()).sum();
+        return pieces.stream().mapToLong(each -> each.piece().rows()).sum();
     }
 
     public long heapBytes() {
-        return pieces.stream().mapToLong(load -> load.piece().heapBytes()).sum();
+        return pieces.stream().mapToLong(each -> each.piece().heapBytes()).sum();
     }
 }

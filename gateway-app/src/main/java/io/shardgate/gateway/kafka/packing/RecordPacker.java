@@ -20,13 +20,16 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 
-/** Turns records into pieces. A record is taken whole or rejected whole, and costs no other record. */
+/**
+ * Parses Kafka records and routes their rows into pieces. Each record is taken whole or rejected whole, and a bad
+ * record never causes another to be rejected.
+ */
 public final class RecordPacker {
     private final RecordInsert insert;
     private final ShardRouter router;
     private final UUID source;
     private final PieceSpool spool;
-    private final List<OffsetDelivery.OffsetPiece> loads = new ArrayList<>();
+    private final List<OffsetDelivery.OffsetPiece> pieces = new ArrayList<>();
     private final Long2ObjectSortedMap<RejectedRecord> rejections = new Long2ObjectRBTreeMap<>();
     private long packedRecords;
 
@@ -46,14 +49,14 @@ public final class RecordPacker {
             UUID source,
             PieceSpool spool) {
         RecordPacker packer = new RecordPacker(insert, routing, source, spool);
-        // What fails without any rows is the table's fault, and must not be blamed on the records.
+        // An empty block is routed first. If that fails, the table is at fault and no record may be rejected for it.
         packer.route(new KafkaBlockOrigin(source), (piece, shard) -> {});
         packer.addAll(records);
         long tombstones =
                 records.stream().filter(record -> record.value() == null).count();
         long empty = records.size() - tombstones - packer.rejections.size() - packer.packedRecords;
         return new Result(
-                new PackedRecords(insert.insert(), packer.loads, records.size(), tombstones, empty),
+                new PackedRecords(insert.insert(), packer.pieces, records.size(), tombstones, empty),
                 List.copyOf(packer.rejections.values()));
     }
 
@@ -63,25 +66,25 @@ public final class RecordPacker {
             while (to < records.size() && !insert.isBlockFull()) {
                 read(records.get(to++), block);
             }
-            if (faultOf(() -> addLoad(block)).isPresent()) {
-                rejectMisfits(records.subList(from, to));
+            if (faultOf(() -> addBlock(block)).isPresent()) {
+                rejectInvalid(records.subList(from, to));
                 addInParts(records.subList(from, to));
             }
         }
     }
 
-    /** Finds the records on which a default or a key fails. */
-    private void rejectMisfits(List<FetchedRecord> records) {
+    /** Finds by bisection the records on which a default or a key fails, and rejects them. */
+    private void rejectInvalid(List<FetchedRecord> records) {
         faultOf(() -> route(readAll(records), (piece, shard) -> {}))
-                .ifPresent(fault -> narrow(records, fault, this::rejectMisfits));
+                .ifPresent(fault -> bisect(records, fault, this::rejectInvalid));
     }
 
-    /** Records that each fit may still be too much for one block, as when they touch too many partitions. */
+    /** Adds valid records, and halves the block while it fails as a whole, as when it touches too many partitions. */
     private void addInParts(List<FetchedRecord> records) {
-        faultOf(() -> addLoad(readAll(records))).ifPresent(fault -> narrow(records, fault, this::addInParts));
+        faultOf(() -> addBlock(readAll(records))).ifPresent(fault -> bisect(records, fault, this::addInParts));
     }
 
-    private void narrow(List<FetchedRecord> records, ShardgateException fault, Consumer<List<FetchedRecord>> retry) {
+    private void bisect(List<FetchedRecord> records, ShardgateException fault, Consumer<List<FetchedRecord>> retry) {
         if (records.size() == 1) {
             reject(records.get(0), fault);
         } else {
@@ -102,12 +105,12 @@ public final class RecordPacker {
             try {
                 block.add(record, insert.read(value));
             } catch (ShardgateException failure) {
-                reject(record, lasting(failure));
+                reject(record, requirePermanent(failure));
             }
         }
     }
 
-    private void addLoad(KafkaBlockOrigin block) {
+    private void addBlock(KafkaBlockOrigin block) {
         LongColumn offsets = block.offsets();
         if (offsets.size() > 0) {
             List<PieceSpool.SpooledPiece> entries = spool.entries();
@@ -115,7 +118,7 @@ public final class RecordPacker {
             route(block, (piece, shard) -> spool.add(shard, piece));
             long lastOffset = offsets.get(offsets.size() - 1);
             entries.subList(first, entries.size())
-                    .forEach(piece -> loads.add(new OffsetDelivery.OffsetPiece(lastOffset, piece)));
+                    .forEach(piece -> pieces.add(new OffsetDelivery.OffsetPiece(lastOffset, piece)));
             packedRecords += block.records();
         }
     }
@@ -133,12 +136,12 @@ public final class RecordPacker {
             attempt.run();
             return Optional.empty();
         } catch (ShardgateException failure) {
-            return Optional.of(lasting(failure));
+            return Optional.of(requirePermanent(failure));
         }
     }
 
-    /** A failure that passes, such as a full disk, says nothing against the records. */
-    private static ShardgateException lasting(ShardgateException failure) {
+    /** Rethrows a transient failure, such as a full disk, because it is no fault of the records. */
+    private static ShardgateException requirePermanent(ShardgateException failure) {
         if (failure.isTransient()) {
             throw failure;
         }

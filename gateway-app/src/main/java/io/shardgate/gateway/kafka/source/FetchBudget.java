@@ -7,7 +7,7 @@ public final class FetchBudget {
     private final long limit;
     private final AtomicLong total = new AtomicLong();
 
-    /** One source's part, for its own thread. */
+    /** One source's share of the budget. Only that source's thread uses it. */
     public final class Share {
         private long held;
 

@@ -7,7 +7,7 @@ package io.shardgate.gateway.kafka.source;
 public record KafkaMemoryLimits(long bytes, int sources) {
     private static final int MIB = 1 << 20;
 
-    /** One answer of a broker, which may be compressed. */
+    /** The limit of one fetch response, which may be compressed. */
     public int fetchBytes() {
         return (int) Math.max(MIB, Math.min(8 * MIB, quarterPerSource() / 2));
     }
@@ -17,17 +17,21 @@ public record KafkaMemoryLimits(long bytes, int sources) {
         return quarterPerSource() / 2;
     }
 
-    /** What one poll gives, after decompression. */
+    /** The limit of one poll's records, after decompression. */
     public long pollBytes() {
         return Math.min(4 * MIB, quarterPerSource());
     }
 
-    /** The records that all sources hold. It leaves room for the poll by which each may overdraw it. */
+    /**
+     * The limit of the records that all sources buffer. It leaves room for the one poll by which each may exceed it.
+     */
     public long bufferBytes() {
         return bytes / 2 - sources * pollBytes();
     }
 
-    /** Never less than a record that a broker takes by default. */
+    /**
+     * The dead-letter producer's buffer. It is never smaller than the largest record that a broker takes by default.
+     */
     public int deadLetterBytes() {
         return (int) Math.max(2 * MIB, Math.min(32 * MIB, bytes / 4));
     }

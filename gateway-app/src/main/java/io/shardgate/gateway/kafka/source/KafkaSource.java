@@ -16,9 +16,9 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Topics that flow into one table.
+ * The configuration of one Kafka source: the topics that are read into one table, and how.
  *
- * @param epoch raised to read the topics again, as new rows
+ * @param epoch a number that the operator raises to read the topics again as new rows
  */
 public record KafkaSource(
         List<String> topics,
@@ -30,7 +30,7 @@ public record KafkaSource(
         int epoch) {
     private static final Pattern TOPIC = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
 
-    /** They would skip rows without a trace, or mean nothing where offsets name the rows. */
+    /** These settings would skip rows without a trace, or have no meaning for rows that are identified by offsets. */
     private static final List<Setting<?>> REFUSED_SETTINGS = List.of(
             FormatSettings.ALLOW_ERRORS_NUM,
             FormatSettings.ALLOW_ERRORS_RATIO,
@@ -61,7 +61,10 @@ public record KafkaSource(
         RecordReader.checkRepeatable(format);
     }
 
-    /** What the shards keep a mark for, until it {@linkplain Lineage forks}. This is a stored format: another value would store a topic twice. */
+    /**
+     * Returns the partition's ID, under which the shards keep its mark until it forks. The hash is a stored format: if
+     * it changed, the shards would store a topic twice.
+     */
     public UUID idOf(Uuid topicId, int partition) {
         Hash128 hash = Hash128.of("kafka")
                 .combine(group)

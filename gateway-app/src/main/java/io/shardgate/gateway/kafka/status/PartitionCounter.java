@@ -2,7 +2,7 @@ package io.shardgate.gateway.kafka.status;
 
 import java.util.Locale;
 
-/** What is counted for each partition. Each is a metric and a column of {@code system.kafka_consumers}. */
+/** The counters of a partition. Each constant's name gives a metric and a column of {@code system.kafka_consumers}. */
 public enum PartitionCounter {
     RECORDS("Records that were read and dealt with"),
     ROWS("Rows that the shards confirmed"),

@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What this gateway has seen of one partition since it started, over all its assignments. Thread-safe. */
+/**
+ * The counters and the last warning of one partition, over all its assignments since the gateway started. It is
+ * thread-safe.
+ */
 public final class PartitionStats {
     private static final Logger LOG = LoggerFactory.getLogger(PartitionStats.class);
 
@@ -34,7 +37,7 @@ public final class PartitionStats {
         return Map.copyOf(counts);
     }
 
-    /** Reports records that were passed over. */
+    /** Logs and keeps a warning about skipped records. */
     public void warn(String text) {
         LOG.warn("{}: {}", subject, text);
         warning = new PartitionStatus.Warning(clock.instant(), text);

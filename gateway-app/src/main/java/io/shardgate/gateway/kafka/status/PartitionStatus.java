@@ -6,13 +6,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One partition that this gateway reads, or a topic of which it has none.
+ * The state of one partition that this gateway reads, or of a topic of which it reads no partition.
  *
  * @param partition {@link #NONE} for such a topic
- * @param offset the first that is not stored yet, or {@link #NONE} while that is not known
+ * @param offset the first offset that is not stored yet, or {@link #NONE} while that is unknown
  * @param lag how many offsets wait, as of a second ago
- * @param pauseReason empty while it is not paused
- * @param warning the last report of records that were passed over
+ * @param pauseReason empty unless the partition is paused
+ * @param warning the last warning about skipped records
  */
 public record PartitionStatus(
         KafkaSource source,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Why something is not moving, if it is not. Only changes are logged. */
+/** Holds the reason why a partition, topic or group is paused, if it is. It logs only changes of the reason. */
 public final class PauseState {
     private static final Logger LOG = LoggerFactory.getLogger(PauseState.class);
 

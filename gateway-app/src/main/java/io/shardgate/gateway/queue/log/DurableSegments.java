@@ -11,13 +11,16 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The synced part of a queue's log, which is all that readers see. Its memory is a few words for each file. */
+/**
+ * The index of a queue's segments, up to the last fsynced record. Readers see nothing beyond that. It takes a few words
+ * of memory for each file, however many records there are.
+ */
 public final class DurableSegments {
     private final NavigableMap<Long, Segment> byFirst = new TreeMap<>();
     private long endNumber;
     private long endByte;
 
-    /** @param leastEnd a number that readers have reached already, so that no new record may have a lower one */
+    /** @param leastEnd the highest number that a cursor has reached. No new record may get a lower one */
     public DurableSegments(Path folder, long leastEnd) throws IOException {
         for (Path file : DurableFiles.list(folder)) {
             Segment.recover(file, endByte).ifPresent(segment -> {
@@ -58,7 +61,7 @@ public final class DurableSegments {
         return Optional.empty();
     }
 
-    /** The position itself if it lies in the segment, else the segment's beginning. */
+    /** Returns the position if it lies in the segment, and otherwise the segment's beginning. */
     public static QueuePosition within(Segment segment, QueuePosition position) {
         return segment.first() == position.segment() ? position : segment.beginning();
     }
@@ -96,7 +99,9 @@ public final class DurableSegments {
         return oldest.isSealed() && isRead ? byFirst.remove(oldest.first()) : null;
     }
 
-    /** Numbers run on across files, so only the last has to be read to know how long the backlog is. */
+    /**
+     * Returns the number after the last record. Numbers continue across files, so only the last file has to be read.
+     */
     private static long numberAfter(Segment last) throws IOException {
         try (SegmentReader reader = new SegmentReader(last, Optional.empty(), last.beginning())) {
             while (!reader.isAtEnd()) {

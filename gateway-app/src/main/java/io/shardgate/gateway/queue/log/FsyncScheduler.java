@@ -24,11 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes the records of all of a gateway's queues safe, in rounds. A few small records are safe once they are in the
- * {@link SharedJournal}, which all queues share. The rest are synced in their own segments, side by side.
+ * Runs the fsyncs of all of a gateway's queues as group commits, called rounds. Queues with only a few small records
+ * share one fsync of the {@link SharedJournal}. The other queues fsync their own segments, in parallel.
  *
- * <p>A journal that is full, or has failed, takes no more until every queue that relies on it has synced its own
- * segments. Inserts do not wait for that: their rounds just do without the journal.
+ * <p>A journal that is full or has failed takes no more entries until a checkpoint, in which every queue that depends
+ * on it fsyncs its segments. Inserts do not wait for the checkpoint: their rounds fsync the segments meanwhile.
  */
 public final class FsyncScheduler implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FsyncScheduler.class);
@@ -42,34 +42,34 @@ public final class FsyncScheduler implements AutoCloseable {
     private final int journalBytes;
     private final Scheduler scheduler;
     private final BackgroundJob rounds;
-    private final BackgroundJob clearing;
+    private final BackgroundJob checkpoints;
     private final Linger linger;
-    private final Queue<LogAppender> enlisted = new ConcurrentLinkedQueue<>();
+    private final Queue<LogAppender> requested = new ConcurrentLinkedQueue<>();
 
-    /** Those with records that only the journal has made safe. */
-    private final Set<LogAppender> relying = Collections.synchronizedSet(new LinkedHashSet<>());
+    /** The appenders with records that are durable only in the journal. */
+    private final Set<LogAppender> dependOnJournal = Collections.synchronizedSet(new LinkedHashSet<>());
 
-    /** Says which job the journal belongs to: the clearing one, or else that of the rounds. */
-    private volatile boolean isClearing;
+    /** While this is true only the checkpoint job uses the journal, and otherwise only the job that runs the rounds. */
+    private volatile boolean isCheckpointing;
 
     private @Nullable SharedJournal journal;
     private boolean hasJournalFailed;
     private boolean wasLastRoundJournalled;
 
-    /** Must come before the queues are opened, since it completes their segments. */
+    /** Replays the journals of earlier runs into the segments, so it must be created before the queues are opened. */
     public FsyncScheduler(Path root, int journalBytes, Duration linger, Scheduler scheduler) throws IOException {
         this.root = root;
         this.journalBytes = journalBytes;
         this.linger = new Linger(linger, FULL_GROUP);
         this.scheduler = scheduler;
         SharedJournal.replayAll(root);
-        rounds = new BackgroundJob("Syncing the queues", scheduler, this::serve);
-        clearing = new BackgroundJob("Clearing the queues' journal", scheduler, this::clear);
+        rounds = new BackgroundJob("Syncing the queues", scheduler, this::runRounds);
+        checkpoints = new BackgroundJob("Clearing the queues' journal", scheduler, this::checkpoint);
     }
 
-    /** Has the appender's next round begun soon. */
-    void enlist(LogAppender appender) {
-        enlisted.add(appender);
+    /** Schedules the appender's next round. */
+    void scheduleRound(LogAppender appender) {
+        requested.add(appender);
         rounds.wake();
     }
 
@@ -82,26 +82,30 @@ public final class FsyncScheduler implements AutoCloseable {
         Future<?> unused = scheduler.schedule(AFTER_FAILURE, appender::requestRound);
     }
 
-    /** For a queue that no longer needs the journal. */
+    /** Notes that the appender no longer depends on the journal. */
     void forget(LogAppender appender) {
-        relying.remove(appender);
+        dependOnJournal.remove(appender);
     }
 
-    /** Must come before the queues are closed. The journal stays for the next start unless all of them can be synced. */
+    /**
+     * Call this before closing the queues. The journal is left for the next start unless all of them can be fsynced.
+     */
     @Override
     public void close() throws IOException {
-        clearing.close();
+        checkpoints.close();
         rounds.close();
-        List.copyOf(relying).stream().filter(LogAppender::fsyncOnShutdown).forEach(this::forget);
-        if (journal != null && relying.isEmpty()) {
+        List.copyOf(dependOnJournal).stream()
+                .filter(LogAppender::fsyncOnShutdown)
+                .forEach(this::forget);
+        if (journal != null && dependOnJournal.isEmpty()) {
             journal.delete();
         } else if (journal != null) {
             journal.close();
         }
     }
 
-    private Duration serve() {
-        if (enlisted.isEmpty()) {
+    private Duration runRounds() {
+        if (requested.isEmpty()) {
             return BackgroundJob.UNTIL_WOKEN;
         }
         // Large records need their own segment's fsync, so they would gain nothing from a wait.
@@ -109,36 +113,36 @@ public final class FsyncScheduler implements AutoCloseable {
             linger.await();
         }
         linger.closeGroup();
-        List<LogAppender.FsyncRound> small = new ArrayList<>();
+        List<LogAppender.FsyncRound> journalled = new ArrayList<>();
         try {
-            for (int left = enlisted.size(); left > 0; left--) {
-                LogAppender appender = enlisted.remove();
+            for (int left = requested.size(); left > 0; left--) {
+                LogAppender appender = requested.remove();
                 appender.beginRound().ifPresent(round -> {
-                    if (round.copy().isPresent() && !isClearing) {
-                        relying.add(appender);
-                        small.add(round);
+                    if (round.copy().isPresent() && !isCheckpointing) {
+                        dependOnJournal.add(appender);
+                        journalled.add(round);
                     } else {
-                        syncAside(round);
+                        fsyncSegmentsAsync(round);
                     }
                 });
             }
-            if (!small.isEmpty()
-                    && !keep(small.stream()
+            if (!journalled.isEmpty()
+                    && !fsyncInJournal(journalled.stream()
                             .map(round -> round.copy().orElseThrow())
                             .toList())) {
-                while (!small.isEmpty()) {
-                    syncAside(small.remove(small.size() - 1));
+                while (!journalled.isEmpty()) {
+                    fsyncSegmentsAsync(journalled.remove(journalled.size() - 1));
                 }
             }
-            small.forEach(LogAppender.FsyncRound::finish);
+            journalled.forEach(LogAppender.FsyncRound::finish);
         } finally {
-            small.forEach(LogAppender.FsyncRound::failUnlessEnded);
+            journalled.forEach(LogAppender.FsyncRound::failUnlessEnded);
         }
-        wasLastRoundJournalled = !small.isEmpty();
+        wasLastRoundJournalled = !journalled.isEmpty();
         return BackgroundJob.UNTIL_WOKEN;
     }
 
-    private void syncAside(LogAppender.FsyncRound round) {
+    private void fsyncSegmentsAsync(LogAppender.FsyncRound round) {
         try {
             scheduler.execute(round::fsyncSegments);
         } catch (RejectedExecutionException | OutOfMemoryError noThread) {
@@ -146,34 +150,34 @@ public final class FsyncScheduler implements AutoCloseable {
         }
     }
 
-    private boolean keep(List<SegmentExtent> copies) {
+    private boolean fsyncInJournal(List<SegmentExtent> copies) {
         try {
             journal = journal == null ? new SharedJournal(root) : journal;
             journal.appendAndFsync(copies);
-            if (journal.lapBytes() >= journalBytes) {
-                startClearing();
+            if (journal.bytesSinceRewind() >= journalBytes) {
+                startCheckpoint();
             }
             return true;
         } catch (IOException failure) {
             LOG.warn(
                     "The queues' journal cannot be written, so each queue syncs its own files: {}", failure.toString());
             hasJournalFailed = true;
-            startClearing();
+            startCheckpoint();
             return false;
         }
     }
 
-    private void startClearing() {
-        isClearing = true;
-        clearing.wake();
+    private void startCheckpoint() {
+        isCheckpointing = true;
+        checkpoints.wake();
     }
 
-    private Duration clear() throws IOException {
-        if (!isClearing) {
+    private Duration checkpoint() throws IOException {
+        if (!isCheckpointing) {
             return BackgroundJob.UNTIL_WOKEN;
         }
         Map<LogAppender, Future<Boolean>> syncs = new LinkedHashMap<>();
-        List.copyOf(relying).forEach(appender -> syncs.put(appender, appender.fsyncSegments()));
+        List.copyOf(dependOnJournal).forEach(appender -> syncs.put(appender, appender.fsyncSegments()));
         syncs.forEach((appender, sync) -> {
             try {
                 Deadline.NEVER.await(sync);
@@ -182,7 +186,7 @@ public final class FsyncScheduler implements AutoCloseable {
                 LOG.debug("The journal is kept for a queue that cannot be synced", unsynced);
             }
         });
-        if (!relying.isEmpty()) {
+        if (!dependOnJournal.isEmpty()) {
             return AFTER_FAILURE;
         }
         if (hasJournalFailed) {
@@ -192,11 +196,11 @@ public final class FsyncScheduler implements AutoCloseable {
         if (journal != null) {
             journal.rewind();
         }
-        isClearing = false;
+        isCheckpointing = false;
         return BackgroundJob.UNTIL_WOKEN;
     }
 
-    /** What the kernel has kept of a file is unknown after a failure, so the next round starts another. */
+    /** After a failure it is unknown what the kernel has kept of the file, so the next round starts a new journal. */
     private void discardJournal() throws IOException {
         if (journal != null) {
             journal.delete();

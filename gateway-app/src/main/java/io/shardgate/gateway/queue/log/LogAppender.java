@@ -17,15 +17,16 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a queue's records, under a source that is new in every run. Inserts that wait at the same time share a round,
- * which the {@link FsyncScheduler} makes safe. One round ends before the next begins.
+ * Appends records to one queue's segments, under a source ID that is new in every run of the gateway. Inserts that wait
+ * at the same time share one {@link FsyncRound} (a group commit), which the {@link FsyncScheduler} runs. A queue's
+ * round ends before its next begins.
  *
  * <p>After a failed fsync the kernel may have dropped the pages and may report success the next time, so the appender
- * accepts nothing more. What it wrote may still be found by the next run, which is why the outcome is unknown.
+ * accepts nothing more. The next run may still find what it wrote, so the outcome of those inserts is unknown.
  */
 public final class LogAppender implements AutoCloseable {
     private final Path folder;
-    private final DurableSegments synced;
+    private final DurableSegments durable;
     private final FsyncScheduler fsyncs;
     private final Runnable onSynced;
     private final UUID source = TimeAndRandom.current().newId();
@@ -41,7 +42,7 @@ public final class LogAppender implements AutoCloseable {
     private boolean isInRound;
     private volatile @Nullable IOException failure;
 
-    /** The records that were appended before it began. Whoever has it must end it. */
+    /** One group commit: the records that were appended before it began. The caller that begins a round must end it. */
     final class FsyncRound {
         private final CompletableFuture<Boolean> done;
 
@@ -49,7 +50,7 @@ public final class LogAppender implements AutoCloseable {
         private final List<SegmentWriter> files = new ArrayList<>(open);
         private final List<Segment> reached = new ArrayList<>();
         private final Optional<SegmentExtent> copy =
-                open.size() == 1 && !needsOwnFsync ? last().copyOfUnsafe() : Optional.empty();
+                open.size() == 1 && !needsOwnFsync ? last().copyForJournal() : Optional.empty();
 
         private FsyncRound(CompletableFuture<Boolean> done) throws IOException {
             this.done = done;
@@ -58,20 +59,20 @@ public final class LogAppender implements AutoCloseable {
             }
         }
 
-        /** All that is not yet safe, if that suits the journal. */
+        /** Returns the round's bytes for the journal, or nothing if the segment needs an fsync of its own. */
         Optional<SegmentExtent> copy() {
             return copy;
         }
 
-        /** Ends a round whose copy the journal holds. */
+        /** Ends a round whose records are durable: it shows them to the senders and releases the waiting inserts. */
         void finish() {
-            synced.publish(reached, endNumber);
+            durable.publish(reached, endNumber);
             done.complete(true);
             endRound();
             onSynced.run();
         }
 
-        /** Ends the round with fsyncs of its own, after which the queue relies on no journal. */
+        /** Ends the round by fsyncing the segment files. The queue then no longer depends on the journal. */
         void fsyncSegments() {
             try {
                 if (copy.isPresent() && !writeInsteadOfJournal()) {
@@ -91,22 +92,25 @@ public final class LogAppender implements AutoCloseable {
             }
         }
 
-        /** For when something unforeseen, such as a lack of memory, may have broken the round off. */
+        /** Fails the round if an unexpected error, such as a lack of memory, has left it unfinished. */
         void failUnlessEnded() {
             if (!done.isDone()) {
                 fail(new IOException("A sync broke off; the gateway's log says why"));
             }
         }
 
-        /** A write that fails, unlike an fsync, can be tried again. This round is then over. */
+        /**
+         * Writes the buffered records to the segment. If that fails, it ends the round and returns false. Unlike a
+         * failed fsync, a failed write is tried again later.
+         */
         private boolean writeInsteadOfJournal() {
             synchronized (LogAppender.this) {
                 try {
-                    files.get(0).writeGathered();
+                    files.get(0).flushBuffer();
                     return true;
                 } catch (IOException unwritten) {
                     needsOwnFsync = true;
-                    giveUp(done, unwritten);
+                    failAndRetryLater(done, unwritten);
                     endRound();
                     return false;
                 }
@@ -120,28 +124,30 @@ public final class LogAppender implements AutoCloseable {
         }
     }
 
-    public LogAppender(Path folder, DurableSegments synced, FsyncScheduler fsyncs, Runnable onSynced) {
+    public LogAppender(Path folder, DurableSegments durable, FsyncScheduler fsyncs, Runnable onSynced) {
         this.folder = folder;
-        this.synced = synced;
+        this.durable = durable;
         this.fsyncs = fsyncs;
         this.onSynced = onSynced;
-        nextNumber = synced.endNumber();
-        nextByte = synced.endByte();
+        nextNumber = durable.endNumber();
+        nextByte = durable.endByte();
     }
 
-    /** Why nothing more is accepted, if so. */
+    /** Returns the disk failure after which the appender accepts nothing, if there was one. */
     public Optional<IOException> failure() {
         return Optional.ofNullable(failure);
     }
 
     /** Whether a record that no sender can see yet may still turn up, in this run or the next. */
     public synchronized boolean hasUnsynced() {
-        return failure != null || isInRound || nextNumber > synced.endNumber();
+        return failure != null || isInRound || nextNumber > durable.endNumber();
     }
 
-    /** Takes a record, which is neither safe nor visible before {@link #fsync()}, and returns its number. */
+    /**
+     * Appends a record and returns its number. It is neither durable nor visible to senders before {@link #fsync()}.
+     */
     public synchronized long append(PackedPiece piece, Instant now) throws IOException {
-        checkSound();
+        checkNotFailed();
         if (open.isEmpty() || last().isSealed()) {
             open.add(new SegmentWriter(Segment.create(folder, nextNumber, source, nextByte), stuck -> failure = stuck));
         }
@@ -151,7 +157,7 @@ public final class LogAppender implements AutoCloseable {
         return nextNumber++;
     }
 
-    /** Completes when everything appended so far is on disk. */
+    /** Completes when everything appended so far is durable, in the journal or in the segments. */
     public synchronized CompletableFuture<Boolean> fsync() {
         if (failure != null) {
             return CompletableFuture.failedFuture(failure);
@@ -168,7 +174,10 @@ public final class LogAppender implements AutoCloseable {
         return fsync();
     }
 
-    /** The end of a segment that its file may lack. Readers ask after they have seen how long the segment is. */
+    /**
+     * Returns the tail of a segment that is still in the write buffer. A reader must get the segment's length first, so
+     * that no byte can be missing from both the file and this copy.
+     */
     public synchronized Optional<SegmentExtent> unwrittenOf(Segment segment) {
         return open.stream()
                 .flatMap(file -> file.copyOfUnwritten(segment).stream())
@@ -187,23 +196,23 @@ public final class LogAppender implements AutoCloseable {
         if (nextSync == null) {
             nextSync = new CompletableFuture<>();
             if (!isInRound) {
-                fsyncs.enlist(this);
+                fsyncs.scheduleRound(this);
             }
         }
     }
 
-    /** If a write fails, those who wait are told, and there is no round. */
+    /** Begins the next round. If its write fails, the waiting inserts get the failure and there is no round. */
     synchronized Optional<FsyncRound> beginRound() {
         CompletableFuture<Boolean> done = Objects.requireNonNullElseGet(nextSync, CompletableFuture::new);
         nextSync = null;
         try {
-            checkSound();
+            checkNotFailed();
             FsyncRound round = new FsyncRound(done);
             needsOwnFsync = false;
             isInRound = true;
             return Optional.of(round);
         } catch (IOException unwritten) {
-            giveUp(done, unwritten);
+            failAndRetryLater(done, unwritten);
             return Optional.empty();
         } catch (RuntimeException | Error unforeseen) {
             // Half a write may have happened.
@@ -213,7 +222,9 @@ public final class LogAppender implements AutoCloseable {
         }
     }
 
-    /** Syncs the segments on this thread, once the syncer has stopped, and says whether that worked. */
+    /**
+     * Fsyncs the segments on this thread, after the {@link FsyncScheduler} has stopped. Returns whether that worked.
+     */
     boolean fsyncOnShutdown() {
         Optional<FsyncRound> round;
         synchronized (this) {
@@ -238,7 +249,7 @@ public final class LogAppender implements AutoCloseable {
         }
     }
 
-    private void giveUp(CompletableFuture<Boolean> round, IOException unwritten) {
+    private void failAndRetryLater(CompletableFuture<Boolean> round, IOException unwritten) {
         round.completeExceptionally(unwritten);
         if (failure == null) {
             fsyncs.retryLater(this);
@@ -258,11 +269,11 @@ public final class LogAppender implements AutoCloseable {
         isInRound = false;
         notifyAll();
         if (nextSync != null) {
-            fsyncs.enlist(this);
+            fsyncs.scheduleRound(this);
         }
     }
 
-    private void checkSound() throws IOException {
+    private void checkNotFailed() throws IOException {
         IOException earlier = failure;
         if (earlier != null) {
             throw new IOException(earlier.getMessage(), earlier);

@@ -10,24 +10,24 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * A piece in a queue. Version 1 is stored as:
+ * A piece as a queue stores it. Version 1 is:
  *
- * <pre>version:1 source:16 number:8 queuedAtMillis:8 length:4 pieceCrc:4 headCrc:4 piece</pre>
+ * <pre>version:1 source:16 number:8 queuedAtMillis:8 length:4 pieceCrc:4 headerCrc:4 piece</pre>
  *
- * The source is random and the same throughout a segment, so it also serves to find the next record after damage:
- * no producer can make rows look like one.
+ * <p>The source ID is the same throughout a segment, so a reader uses it to find the next record after damage. It is
+ * random, so no producer can make rows look like a record.
  */
 public record QueueRecord(UUID source, long number, Instant queuedAt, PackedPiece piece) {
-    public static final int HEAD_BYTES = 45;
+    public static final int HEADER_BYTES = 45;
 
     private static final int VERSION = 1;
     private static final String SUBJECT = "A queue record";
 
-    /** A head that has passed its own checksum. */
+    /** A record's header whose own checksum is right. */
     public record Header(UUID source, long number, Instant queuedAt, int length, int checksum) {
         public static Optional<Header> parse(byte[] bytes) {
-            int checked = HEAD_BYTES - Integer.BYTES;
-            if (bytes.length < HEAD_BYTES || Crc32c.of(bytes, 0, checked) != LittleEndian.readInt(bytes, checked)) {
+            int checked = HEADER_BYTES - Integer.BYTES;
+            if (bytes.length < HEADER_BYTES || Crc32c.of(bytes, 0, checked) != LittleEndian.readInt(bytes, checked)) {
                 return Optional.empty();
             }
             ByteReader in = new ByteReader(SUBJECT, bytes);
@@ -36,7 +36,7 @@ public record QueueRecord(UUID source, long number, Instant queuedAt, PackedPiec
                     in.readUuid(), in.readLong(), Instant.ofEpochMilli(in.readLong()), in.readInt(), in.readInt()));
         }
 
-        /** The record, if these bytes are the piece that the head describes. */
+        /** Returns the record, if the bytes have the length and checksum that the header gives. */
         public Optional<QueueRecord> with(byte[] piece) {
             return piece.length == length && Crc32c.of(piece) == checksum
                     ? Optional.of(new QueueRecord(source, number, queuedAt, new PackedPiece(piece)))
@@ -45,7 +45,7 @@ public record QueueRecord(UUID source, long number, Instant queuedAt, PackedPiec
     }
 
     int bytes() {
-        return HEAD_BYTES + piece.bytes().length;
+        return HEADER_BYTES + piece.bytes().length;
     }
 
     public byte[] encode() {
@@ -55,12 +55,12 @@ public record QueueRecord(UUID source, long number, Instant queuedAt, PackedPiec
     }
 
     void writeTo(ByteWriter out) {
-        writeHead(out);
+        writeHeader(out);
         out.writeRaw(piece.bytes(), 0, piece.bytes().length);
     }
 
-    void writeHead(ByteWriter out) {
-        int start = out.reserve(HEAD_BYTES);
+    void writeHeader(ByteWriter out) {
+        int start = out.reserve(HEADER_BYTES);
         out.writeByte(VERSION);
         out.writeUuid(source);
         out.writeLong(number);

@@ -13,8 +13,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One file of a queue, as far as its records are safe: the last few may be only in the journal and in memory. It holds
- * the records of one source.
+ * One file of a queue's log, up to its last durable record. The last few records may so far be only in the journal and
+ * in memory. All records of a segment have the same source.
  *
  * @param first the number of its first record
  * @param start the bytes of the segments before it, counted since this process opened the queue
@@ -33,14 +33,14 @@ public record Segment(Path file, long first, UUID source, long start, long bytes
                 false);
     }
 
-    /** The segment that an earlier run left in this file, if it is one. */
+    /** Opens a segment that an earlier run left, or returns nothing if the file is not a segment. */
     static Optional<Segment> recover(Path file, long start) throws IOException {
         Matcher name = NAME.matcher(DurableFiles.nameOf(file));
         if (!name.matches()) {
             return Optional.empty();
         }
         try (FileChannel channel = FileChannel.open(file, WRITE)) {
-            // Only what is synced is sent, and the earlier run may have been killed before it synced.
+            // Only durable records may be sent, and the earlier run may have been killed before its fsync.
             channel.force(false);
             return Optional.of(new Segment(
                     file, Long.parseLong(name.group(1)), UUID.fromString(name.group(2)), start, channel.size(), true));

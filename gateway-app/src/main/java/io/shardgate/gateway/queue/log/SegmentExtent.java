@@ -2,6 +2,6 @@ package io.shardgate.gateway.queue.log;
 
 import java.nio.file.Path;
 
-/** Some bytes of a segment, and where they belong. */
+/** A run of a segment's bytes, with the file and the offset at which they belong. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record SegmentExtent(Path segment, long offset, byte[] bytes) {}

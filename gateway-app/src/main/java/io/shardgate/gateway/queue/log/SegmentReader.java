@@ -9,7 +9,7 @@ import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Reads a segment's records in order. Damage costs the record that it touches and no other. */
+/** Reads a segment's records in order. Damage loses only the records that it touches. */
 public final class SegmentReader implements AutoCloseable {
     private static final int WINDOW_BYTES = 64 * 1024;
 
@@ -41,33 +41,33 @@ public final class SegmentReader implements AutoCloseable {
         return position.offset() >= segment.bytes();
     }
 
-    /** The head of the next record, unless it is damaged. */
+    /** Returns the header of the next record, or nothing if it is damaged. */
     public Optional<QueueRecord.Header> peek() throws IOException {
-        return headAt(position.offset());
+        return headerAt(position.offset());
     }
 
-    /** Passes the next record, unless it is damaged. */
+    /** Reads the next record and moves past it. If it is damaged, this returns nothing and stays in place. */
     public Optional<QueueRecord> next() throws IOException {
-        QueueRecord.Header head = peek().orElse(null);
-        if (head == null) {
+        QueueRecord.Header header = peek().orElse(null);
+        if (header == null) {
             return Optional.empty();
         }
-        long pieceStart = position.offset() + QueueRecord.HEAD_BYTES;
-        Optional<QueueRecord> record = head.with(read(pieceStart, head.length()));
+        long pieceStart = position.offset() + QueueRecord.HEADER_BYTES;
+        Optional<QueueRecord> record = header.with(read(pieceStart, header.length()));
         if (record.isPresent()) {
-            position = new QueuePosition(segment.first(), pieceStart + head.length(), head.number() + 1);
+            position = new QueuePosition(segment.first(), pieceStart + header.length(), header.number() + 1);
         }
         return record;
     }
 
-    /** Passes the damage that {@link #next} stopped at, up to the next sound head, and returns its bytes. */
+    /** Skips the damage at which {@link #next} stopped, up to the next valid header, and returns the skipped bytes. */
     public byte[] skipDamage() throws IOException {
         long start = position.offset();
         long end = start + 1;
-        while (end < readableBytes && !(hasSourceAt(end) && headAt(end).isPresent())) {
+        while (end < readableBytes && !(hasSourceAt(end) && headerAt(end).isPresent())) {
             end++;
         }
-        long number = headAt(end).map(QueueRecord.Header::number).orElse(position.number() + 1);
+        long number = headerAt(end).map(QueueRecord.Header::number).orElse(position.number() + 1);
         position = new QueuePosition(segment.first(), end < readableBytes ? end : segment.bytes(), number);
         return read(start, Math.toIntExact(end - start));
     }
@@ -78,17 +78,17 @@ public final class SegmentReader implements AutoCloseable {
     }
 
     private boolean hasSourceAt(long offset) throws IOException {
-        return offset + QueueRecord.HEAD_BYTES <= readableBytes
-                && LittleEndian.readLong(windowOver(offset, QueueRecord.HEAD_BYTES), (int) (offset - windowStart) + 1)
+        return offset + QueueRecord.HEADER_BYTES <= readableBytes
+                && LittleEndian.readLong(windowOver(offset, QueueRecord.HEADER_BYTES), (int) (offset - windowStart) + 1)
                         == segment.source().getMostSignificantBits();
     }
 
-    private Optional<QueueRecord.Header> headAt(long offset) throws IOException {
-        return QueueRecord.Header.parse(read(offset, QueueRecord.HEAD_BYTES))
-                .filter(head -> head.source().equals(segment.source()));
+    private Optional<QueueRecord.Header> headerAt(long offset) throws IOException {
+        return QueueRecord.Header.parse(read(offset, QueueRecord.HEADER_BYTES))
+                .filter(header -> header.source().equals(segment.source()));
     }
 
-    /** As many of the bytes as there are. */
+    /** Reads the wanted bytes, or fewer if the segment ends first. */
     private byte[] read(long offset, int wanted) throws IOException {
         int length = (int) Math.max(0, Math.min(wanted, readableBytes - offset));
         if (length == 0 || length > WINDOW_BYTES) {

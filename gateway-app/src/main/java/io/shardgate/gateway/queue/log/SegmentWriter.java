@@ -13,27 +13,27 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * A segment that may have unsynced records. Small ones are gathered so that they share a write, and stay gathered over
- * several rounds while the journal keeps them safe. Its appender guards it.
+ * Writes one segment file. Small records are buffered so that they share a write, and they stay in the buffer over
+ * several rounds while the journal makes them durable. The {@link LogAppender}'s monitor guards it.
  */
 final class SegmentWriter implements AutoCloseable {
-    private static final long FULL_BYTES = 32 << 20;
-    private static final int WORTH_A_WRITE_BYTES = 48 << 10;
-    private static final int MOST_GATHERED_BYTES = WORTH_A_WRITE_BYTES + (64 << 10);
+    private static final long MAX_SEGMENT_BYTES = 32 << 20;
+    private static final int FLUSH_BYTES = 48 << 10;
+    private static final int MAX_BUFFER_BYTES = FLUSH_BYTES + (64 << 10);
 
     private final Segment segment;
     private final FileChannel channel;
-    private final Consumer<IOException> onStuck;
-    private ByteWriter gathered = new ByteWriter();
+    private final Consumer<IOException> onTornWrite;
+    private ByteWriter buffer = new ByteWriter();
     private long written;
     private long sizeAtLastRound;
     private boolean isSealed;
     private boolean isNameSynced;
 
-    /** @param onStuck hears that the file may end in half a record, so that nothing can follow it */
-    SegmentWriter(Segment segment, Consumer<IOException> onStuck) throws IOException {
+    /** @param onTornWrite called if the file may end in half a record, so that nothing may be appended after it */
+    SegmentWriter(Segment segment, Consumer<IOException> onTornWrite) throws IOException {
         this.segment = segment;
-        this.onStuck = onStuck;
+        this.onTornWrite = onTornWrite;
         channel = FileChannel.open(segment.file(), CREATE_NEW, WRITE);
     }
 
@@ -45,44 +45,47 @@ final class SegmentWriter implements AutoCloseable {
         isSealed = true;
     }
 
-    /** If this throws, the record was not taken. */
+    /** Appends a record. If this throws, the record was not appended. */
     void append(QueueRecord record) throws IOException {
-        if (gathered.size() + record.bytes() > MOST_GATHERED_BYTES) {
-            writeGathered();
-            ByteWriter head = new ByteWriter(QueueRecord.HEAD_BYTES);
-            record.writeHead(head);
+        if (buffer.size() + record.bytes() > MAX_BUFFER_BYTES) {
+            flushBuffer();
+            ByteWriter head = new ByteWriter(QueueRecord.HEADER_BYTES);
+            record.writeHeader(head);
             write(record.bytes(), out -> {
                 out.write(head.array());
                 out.write(record.piece().bytes());
             });
         } else {
-            record.writeTo(gathered);
+            record.writeTo(buffer);
         }
-        isSealed = size() >= FULL_BYTES;
+        isSealed = size() >= MAX_SEGMENT_BYTES;
     }
 
-    /** What has come since the last round, if it is all still gathered and the file needs no fsync for another reason. */
-    Optional<SegmentExtent> copyOfUnsafe() {
+    /**
+     * Returns the bytes appended since the last round, if all are still buffered and the file needs no fsync of its
+     * own.
+     */
+    Optional<SegmentExtent> copyForJournal() {
         return written <= sizeAtLastRound && isNameSynced && !isSealed
                 ? Optional.of(copyFrom(sizeAtLastRound))
                 : Optional.empty();
     }
 
-    /** What the file still lacks, if this is that segment. */
+    /** Returns the buffered bytes that the file still lacks, if this writes the wanted segment. */
     Optional<SegmentExtent> copyOfUnwritten(Segment wanted) {
         return wanted.first() == segment.first() ? Optional.of(copyFrom(written)) : Optional.empty();
     }
 
-    /** Returns the segment as the round will leave it. After a failure the records are still gathered. */
+    /** Returns the segment as it will be after the round. If the write fails, the records stay in the buffer. */
     Segment beginRound(boolean isJournalled) throws IOException {
-        if (!isJournalled || gathered.size() >= WORTH_A_WRITE_BYTES) {
-            writeGathered();
+        if (!isJournalled || buffer.size() >= FLUSH_BYTES) {
+            flushBuffer();
         }
         sizeAtLastRound = size();
         return isSealed ? segment.grownTo(size()).sealed() : segment.grownTo(size());
     }
 
-    /** Syncs what has been written. Records may be appended meanwhile. */
+    /** Fsyncs what has been written, and the folder the first time. Records may be appended meanwhile. */
     void fsync(Path folder) throws IOException {
         channel.force(false);
         if (!isNameSynced) {
@@ -96,42 +99,40 @@ final class SegmentWriter implements AutoCloseable {
         channel.close();
     }
 
-    void writeGathered() throws IOException {
-        write(gathered.size(), out -> out.write(gathered.array(), 0, gathered.size()));
-        if (gathered.size() < gathered.array().length / 8) {
-            // There may be thousands of queues, so one that has grown quiet lets its buffer go.
-            gathered = new ByteWriter(gathered.size());
+    void flushBuffer() throws IOException {
+        write(buffer.size(), out -> out.write(buffer.array(), 0, buffer.size()));
+        if (buffer.size() < buffer.array().length / 8) {
+            // There may be thousands of queues, so one that has become quiet gives up its large buffer.
+            buffer = new ByteWriter(buffer.size());
         }
-        gathered.clear();
+        buffer.clear();
     }
 
     private long size() {
-        return written + gathered.size();
+        return written + buffer.size();
     }
 
     private SegmentExtent copyFrom(long offset) {
         return new SegmentExtent(
-                segment.file(),
-                offset,
-                Arrays.copyOfRange(gathered.array(), (int) (offset - written), gathered.size()));
+                segment.file(), offset, Arrays.copyOfRange(buffer.array(), (int) (offset - written), buffer.size()));
     }
 
     private void write(int length, DurableFiles.Content content) throws IOException {
         try {
             content.writeTo(DurableFiles.outputTo(channel));
         } catch (IOException refused) {
-            takeBack();
+            truncateTornWrite();
             throw refused;
         }
         written += length;
     }
 
     /** Removes half a record, so that a disk that was full for a moment leaves no damage. */
-    private void takeBack() {
+    private void truncateTornWrite() {
         try {
             channel.truncate(written);
         } catch (IOException stuck) {
-            onStuck.accept(stuck);
+            onTornWrite.accept(stuck);
         }
     }
 }

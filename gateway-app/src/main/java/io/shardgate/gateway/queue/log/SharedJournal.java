@@ -21,26 +21,27 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * Copies of what was last appended to the queues' segments, so that one fsync makes small records safe in any number of
- * queues. The next start writes the copies into their segments again. An entry, in version 1:
+ * A write-ahead journal that all queues share, so that one fsync makes small records durable in any number of queues.
+ * It holds copies of the bytes last appended to their segments, and the next start writes those into the segments
+ * again. An entry, in version 1:
  *
  * <pre>journal:16 length:4 crc:4 | version:1 segment offset bytes</pre>
  *
- * The file is written over in laps, since an fsync that changes no size costs half as much. A segment's bytes never
- * change, so the entries of an earlier lap do no harm. The journal's ID is random, which is how entries are found
- * after a torn one: no producer can make rows look like one.
+ * <p>A full file is rewound and overwritten, because an fsync that changes no size costs half as much. A segment's
+ * bytes never change, so it does no harm to replay entries from before the rewind. Recovery finds the entries after a
+ * torn one by the journal's ID. That ID is random, so no producer can make rows look like an entry.
  */
 public final class SharedJournal implements AutoCloseable {
     private static final int VERSION = 1;
     private static final String SUBJECT = "The queues' journal";
     private static final String SUFFIX = ".journal";
-    private static final int HEAD_BYTES = 24;
+    private static final int HEADER_BYTES = 24;
 
     private final Path root;
     private final UUID id = TimeAndRandom.current().newId();
     private final FileChannel channel;
     private final ByteWriter entries = new ByteWriter();
-    private long lapBytes;
+    private long bytesSinceRewind;
     private boolean isNameSynced;
 
     SharedJournal(Path root) throws IOException {
@@ -63,8 +64,8 @@ public final class SharedJournal implements AutoCloseable {
         }
     }
 
-    long lapBytes() {
-        return lapBytes;
+    long bytesSinceRewind() {
+        return bytesSinceRewind;
     }
 
     /** Returns once the entries are on disk. */
@@ -72,7 +73,7 @@ public final class SharedJournal implements AutoCloseable {
         entries.clear();
         some.forEach(this::encode);
         DurableFiles.outputTo(channel).write(entries.array(), 0, entries.size());
-        lapBytes += entries.size();
+        bytesSinceRewind += entries.size();
         channel.force(false);
         if (!isNameSynced) {
             DurableFiles.syncFolder(root);
@@ -80,13 +81,13 @@ public final class SharedJournal implements AutoCloseable {
         }
     }
 
-    /** Only once the segments have been synced themselves. */
+    /** The caller must first have fsynced every segment that has entries here. */
     void rewind() throws IOException {
         channel.position(0);
-        lapBytes = 0;
+        bytesSinceRewind = 0;
     }
 
-    /** Only once the segments have been synced themselves. */
+    /** The caller must first have fsynced every segment that has entries here. */
     void delete() throws IOException {
         close();
         Files.deleteIfExists(root.resolve(id + SUFFIX));
@@ -109,12 +110,12 @@ public final class SharedJournal implements AutoCloseable {
         LittleEndian.writeInt(entries.array(), start - 4, Crc32c.of(entries.array(), start, entries.size()));
     }
 
-    /** Every sound entry, by segment. */
+    /** Returns the undamaged entries, grouped by segment. */
     private static Map<Path, List<SegmentExtent>> read(byte[] file, UUID id, Path root) {
         Map<Path, List<SegmentExtent>> found = new TreeMap<>();
-        for (int start = HEAD_BYTES; start < file.length; start++) {
+        for (int start = HEADER_BYTES; start < file.length; start++) {
             int length = LittleEndian.readInt(file, start - 8);
-            if (LittleEndian.readLong(file, start - HEAD_BYTES) == id.getMostSignificantBits()
+            if (LittleEndian.readLong(file, start - HEADER_BYTES) == id.getMostSignificantBits()
                     && LittleEndian.readLong(file, start - 16) == id.getLeastSignificantBits()
                     && length > 0
                     && length <= file.length - start
@@ -132,7 +133,7 @@ public final class SharedJournal implements AutoCloseable {
 
     private static void replay(List<SegmentExtent> ofSegment) throws IOException {
         Path file = ofSegment.get(0).segment();
-        // One that is gone was delivered.
+        // A segment that no longer exists was delivered and freed.
         if (Files.exists(file)) {
             try (FileChannel segment = FileChannel.open(file, WRITE)) {
                 for (SegmentExtent entry : ofSegment) {

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A queue's {@code broken/}: the bytes of each damaged record, kept until an operator deletes them. */
+/** A queue's {@code broken/} folder, which keeps the bytes of each damaged record until an operator deletes them. */
 public final class BrokenRecordStore {
     private static final Logger LOG = LoggerFactory.getLogger(BrokenRecordStore.class);
 
@@ -20,7 +20,9 @@ public final class BrokenRecordStore {
         folder = queueFolder.resolve("broken");
     }
 
-    /** @param name the same for the same damage, so that it counts once however often it is met */
+    /**
+     * Stores damaged bytes. The same damage must get the same name, so that it counts once however often it is read.
+     */
     public void keep(String name, byte[] bytes) throws IOException {
         Path file = folder.resolve(name + ".broken");
         DurableFiles.createFolder(folder);

@@ -20,11 +20,11 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * A piece that its shard refused. Its file, in version 1, is {@code length:4 crc:4 note record}: the note can be read
- * without the rows, and the record is as it was in the queue.
+ * A piece that its shard refused. Its file, in version 1, is {@code length:4 crc:4 note record}. The note holds this
+ * record's fields and can be read without the rows. The queue record follows unchanged.
  *
- * @param bytes the size of the record
- * @param schemaVersion the version under which it was refused
+ * @param bytes the size of the queue record
+ * @param schemaVersion the version of the schema under which the piece was refused
  */
 public record ParkedPiece(
         Path file,
@@ -46,7 +46,7 @@ public record ParkedPiece(
         return schemaVersion < currentVersion;
     }
 
-    /** Writes the file, whose name lasts once its folder is synced. */
+    /** Writes the piece's file. The caller must fsync the folder to make its name durable. */
     static ParkedPiece write(
             Path folder, QueueRecord record, ShardgateException reason, long schemaVersion, Instant now)
             throws IOException {
@@ -102,12 +102,12 @@ public record ParkedPiece(
         }
     }
 
-    /** The record, unless it is damaged. */
+    /** Reads the queue record, or returns nothing if it is damaged. */
     Optional<QueueRecord> load() throws IOException {
         try (InputStream stream = Files.newInputStream(file)) {
             Optional<QueueRecord.Header> head = readNote(stream).isEmpty()
                     ? Optional.empty()
-                    : QueueRecord.Header.parse(stream.readNBytes(QueueRecord.HEAD_BYTES));
+                    : QueueRecord.Header.parse(stream.readNBytes(QueueRecord.HEADER_BYTES));
             return head.isEmpty()
                     ? Optional.empty()
                     : head.get().with(stream.readNBytes(head.get().length()));

@@ -12,15 +12,18 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** One destination's refused pieces, a file for each. A piece is parked durably before its cursor passes it. */
+/**
+ * The pieces that one destination has refused, each in its own file. A piece is parked durably before the cursor passes
+ * it.
+ */
 public final class ParkedPieceStore {
-    /** With this many, the queue stops at the next refusal, so that memory stays bounded. */
+    /** With this many parked pieces, the queue stops at the next refusal, so that memory stays bounded. */
     private static final int CAPACITY = 10_000;
 
     private final Path folder;
     private final BrokenRecordStore broken;
 
-    /** File names sort by number. */
+    /** The file names start with the record number, so this is in the queue's order. */
     private final NavigableMap<Path, ParkedPiece> byFile = new TreeMap<>();
 
     private volatile long bytes;
@@ -57,12 +60,12 @@ public final class ParkedPieceStore {
                 : byFile.firstEntry().getValue().number();
     }
 
-    /** Parks a piece or renews its refusal. Follow with {@link #sync()}. */
+    /** Parks a piece, or updates the refusal of one that is parked. It is durable only after {@link #sync()}. */
     public synchronized void park(QueueRecord record, ShardgateException reason, long schemaVersion, Instant now)
             throws IOException {
         ParkedPiece known = byFile.get(ParkedPiece.fileIn(folder, record.source(), record.number()));
         if (known != null && known.reason().message().equals(reason.message())) {
-            // Not worth a write, since a restart brings one more try anyway.
+            // Only the schema version has changed. That needs no write, because a restart resends every parked piece.
             put(known.refusedUnder(schemaVersion, now));
         } else {
             DurableFiles.createFolder(folder);
@@ -74,7 +77,7 @@ public final class ParkedPieceStore {
         DurableFiles.syncFolder(folder);
     }
 
-    /** Makes every piece due, as an operator may ask. */
+    /** Marks every piece to be sent again, whatever the schema version. */
     public synchronized void makeAllDue() {
         byFile.replaceAll((file, piece) -> piece.refusedUnder(-1, piece.refusedAt()));
     }
@@ -86,7 +89,10 @@ public final class ParkedPieceStore {
                 .toList();
     }
 
-    /** The piece's record, unless it has been discarded, or is damaged and now goes to {@code broken/}. */
+    /**
+     * Reads the piece's record. Returns nothing if it was discarded, or if it is damaged and so moves to
+     * {@code broken/}.
+     */
     public synchronized Optional<QueueRecord> load(ParkedPiece piece) throws IOException {
         if (!byFile.containsKey(piece.file())) {
             return Optional.empty();
@@ -102,7 +108,7 @@ public final class ParkedPieceStore {
         return byFile.containsKey(ParkedPiece.fileIn(folder, record.source(), record.number()));
     }
 
-    /** Forgets a record that has landed, if it was parked. Should a crash bring it back, its shard's mark knows it. */
+    /** Deletes a committed record if it was parked. If a crash brings it back, the shard's mark drops the resend. */
     public synchronized void remove(QueueRecord record) throws IOException {
         if (!byFile.isEmpty() && holds(record)) {
             forget(ParkedPiece.fileIn(folder, record.source(), record.number()));
@@ -123,7 +129,7 @@ public final class ParkedPieceStore {
         bytes -= removed == null ? 0 : removed.bytes();
     }
 
-    /** Takes a copy of another destination's pieces, which are due at once. */
+    /** Copies another destination's parked pieces here, and marks them to be sent at once. */
     public void adopt(ParkedPieceStore other) throws IOException {
         for (ParkedPiece piece : other.list()) {
             Optional<QueueRecord> record = other.load(piece);
