@@ -9,10 +9,8 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.RowErrors;
-import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
@@ -48,7 +46,7 @@ public enum CastMode {
 
     private UnaryOperator<Column> betweenBases(DataType from, DataType to) {
         if (from == NOTHING) {
-            return column -> ExpressionNode.repeat(ExpressionNode.defaultOf(to).value(), column.size());
+            return column -> null;
         } else if (from instanceof ArrayType source && to instanceof ArrayType target) {
             return nested(List.of(converter(source.element(), target.element())));
         } else if (from instanceof MapType source && to instanceof MapType target) {
@@ -109,7 +107,7 @@ public enum CastMode {
                 converted.add(
                         RowErrors.withOriginalRows(element -> ownerOf(element, lists), () -> child.apply(elements)));
             }
-            return ArrayAndMapFunctions.withChildren(lists, converted);
+            return ColumnLoops.withChildren(lists, converted);
         };
     }
 

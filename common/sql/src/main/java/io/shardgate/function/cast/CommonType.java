@@ -4,14 +4,10 @@ import static io.shardgate.type.SimpleType.DATE;
 import static io.shardgate.type.SimpleType.DATE32;
 import static io.shardgate.type.SimpleType.FLOAT32;
 import static io.shardgate.type.SimpleType.FLOAT64;
-import static io.shardgate.type.SimpleType.INT64;
 import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
-import static io.shardgate.type.SimpleType.UINT64;
 
-import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.kernel.WideDecimals;
@@ -36,15 +32,6 @@ import java.util.function.UnaryOperator;
 public final class CommonType {
     private CommonType() {}
 
-    /** A literal such as 5000000000 is a UInt64, but may be an Int64 if that is what the others need. */
-    public static DataType ofNodes(List<ExpressionNode> nodes) {
-        boolean anySigned = nodes.stream()
-                .anyMatch(node -> NumericValues.isSigned(node.type().baseType()));
-        return of(nodes.stream()
-                .map(node -> anySigned && isSmallUInt64(node) ? INT64 : node.type())
-                .toList());
-    }
-
     public static DataType of(List<DataType> types) {
         if (!types.isEmpty() && types.stream().distinct().count() == 1) {
             return types.get(0);
@@ -58,10 +45,6 @@ public final class CommonType {
                 .orElseThrow(() -> ErrorCode.NO_COMMON_TYPE.exception(
                         "No type holds all values of " + bases + ". Convert them to one with CAST"));
         return types.stream().anyMatch(DataType::isNullable) ? new NullableType(common) : common;
-    }
-
-    private static boolean isSmallUInt64(ExpressionNode node) {
-        return node.type() == UINT64 && node.isConstant() && ((LongColumn) node.value()).get(0) >= 0;
     }
 
     private static Optional<DataType> ofBases(List<DataType> types) {

@@ -7,7 +7,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
@@ -71,7 +70,7 @@ public final class StringCast {
     }
 
     /** Text that is not a value becomes NULL if the type is Nullable, and its default otherwise. */
-    public static ExpressionNode parseOrDefault(ExpressionNode text, DataType type) {
+    public static UnaryOperator<Column> parseOrDefault(DataType type) {
         ValueParser values =
                 type.baseType().isInteger() ? exactParser(type.baseType()) : explicitParser(type.baseType());
         ValueParser lenient = (bytes, from, to, into) -> {
@@ -83,7 +82,7 @@ public final class StringCast {
                 type.appendDefault(into);
             }
         };
-        return text.cast(STRING).transform(type, column -> parse(column, lenient, type));
+        return column -> parse(column, lenient, type);
     }
 
     public static ValueParser exactParser(DataType type) {

@@ -1,19 +1,21 @@
 package io.shardgate.function.eval;
 
 import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT64;
 import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT64;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.type.DataType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
@@ -50,7 +52,7 @@ public final class ExpressionNode {
     }
 
     public static ExpressionNode constant(DataType type, Column value) {
-        return new ExpressionNode(type, rows -> repeat(value, rows.size()), true, 1);
+        return new ExpressionNode(type, rows -> ColumnLoops.repeat(value, rows.size()), true, 1);
     }
 
     public static ExpressionNode constant(DataType type, long value) {
@@ -101,14 +103,20 @@ public final class ExpressionNode {
         });
     }
 
-    public static Column repeat(Column value, int rows) {
-        if (value instanceof LongColumn number) {
-            long[] values = new long[rows];
-            Arrays.fill(values, number.get(0));
-            return new LongColumn(values);
-        }
-        ExpressionLimits.checkSize(value.byteSize() * rows);
-        return value.gather(new int[rows], 0, rows);
+    /**
+     * Returns the narrowest type that holds the values of all the nodes. A literal such as 5000000000 is a UInt64, but
+     * counts as an Int64 if another node is signed.
+     */
+    public static DataType commonType(List<ExpressionNode> nodes) {
+        boolean anySigned = nodes.stream()
+                .anyMatch(node -> NumericValues.isSigned(node.type().baseType()));
+        return CommonType.of(nodes.stream()
+                .map(node -> anySigned && isSmallUInt64(node) ? INT64 : node.type())
+                .toList());
+    }
+
+    private static boolean isSmallUInt64(ExpressionNode node) {
+        return node.type() == UINT64 && node.isConstant() && ((LongColumn) node.value()).get(0) >= 0;
     }
 
     public DataType type() {
@@ -178,5 +186,14 @@ public final class ExpressionNode {
                         FLOAT64,
                         (a, b) -> NumericValues.toBits(
                                 operator.applyAsDouble(NumericValues.toDouble(a), NumericValues.toDouble(b))));
+    }
+
+    public ExpressionNode mapStrings(StringOperator operator) {
+        return transform(STRING, column -> {
+            BytesColumn strings = (BytesColumn) column;
+            return ColumnLoops.strings(
+                    strings.size(),
+                    (row, into) -> operator.write(strings.bytes(), strings.start(row), strings.end(row), into));
+        });
     }
 }

@@ -8,7 +8,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.function.expression.ExpressionBinder;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.kernel.ZonedTimeReader;
@@ -23,9 +22,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments of one call, with the checks that functions make of them. */
-public record FunctionArguments(Call call, List<ExpressionNode> all, ExpressionBinder binder) {
+public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyCollector collector) {
     FunctionArguments withNodes(List<ExpressionNode> others) {
-        return new FunctionArguments(call, others, binder);
+        return new FunctionArguments(call, others, collector);
     }
 
     public int size() {
@@ -48,11 +47,11 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, ExpressionB
     }
 
     public ExpressionNode integer(int index) {
-        return NumericValues.asInteger(require(index, TypeTraits::isIntegral, "an integer"));
+        return asInteger(require(index, TypeTraits::isIntegral, "an integer"));
     }
 
     public ExpressionNode number(int index) {
-        return NumericValues.asInteger(require(index, TypeTraits::isNumber, "a number"));
+        return asInteger(require(index, TypeTraits::isNumber, "a number"));
     }
 
     public ExpressionNode string(int index) {
@@ -109,5 +108,13 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, ExpressionB
                     "Argument " + (index + 1) + " of " + call.function() + " must be a constant");
         }
         return node.value();
+    }
+
+    /** Gives a Bool, a date, an address or an enum the integer type that stores it. Other nodes are unchanged. */
+    private static ExpressionNode asInteger(ExpressionNode node) {
+        DataType type = node.type();
+        return TypeTraits.isIntegral(type)
+                ? node.reinterpretAs(NumericValues.integer(NumericValues.width(type), type, type))
+                : node;
     }
 }

@@ -3,25 +3,6 @@ package io.shardgate.function.eval;
 import static io.shardgate.type.SimpleType.NOTHING;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.scalar.ClockAndRandomFunctions;
-import io.shardgate.function.scalar.TypeConversionFunctions;
-import io.shardgate.function.scalar.arithmetic.ArithmeticFunctions;
-import io.shardgate.function.scalar.arithmetic.DateArithmeticFunctions;
-import io.shardgate.function.scalar.arithmetic.MathFunctions;
-import io.shardgate.function.scalar.arithmetic.RoundingFunctions;
-import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
-import io.shardgate.function.scalar.array.ArrayTransformFunctions;
-import io.shardgate.function.scalar.datetime.DatePartFunctions;
-import io.shardgate.function.scalar.datetime.DateRoundingFunctions;
-import io.shardgate.function.scalar.datetime.FormatDateTimeFunction;
-import io.shardgate.function.scalar.hashing.HashFunctions;
-import io.shardgate.function.scalar.logic.ComparisonFunctions;
-import io.shardgate.function.scalar.logic.ConditionalFunctions;
-import io.shardgate.function.scalar.string.EncodingFunctions;
-import io.shardgate.function.scalar.string.JsonFunctions;
-import io.shardgate.function.scalar.string.RegexpFunctions;
-import io.shardgate.function.scalar.string.StringFunctions;
-import io.shardgate.function.scalar.string.StringSearchFunctions;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.FixedStringType;
@@ -38,27 +19,6 @@ import java.util.function.Consumer;
 public final class FunctionRegistry {
     public static final int ANY = Integer.MAX_VALUE;
 
-    public static final FunctionRegistry STANDARD = new FunctionRegistry(List.of(
-            ArithmeticFunctions::register,
-            MathFunctions::register,
-            RoundingFunctions::register,
-            ComparisonFunctions::register,
-            ConditionalFunctions::register,
-            TypeConversionFunctions::register,
-            DatePartFunctions::register,
-            DateRoundingFunctions::register,
-            DateArithmeticFunctions::register,
-            ClockAndRandomFunctions::register,
-            HashFunctions::register,
-            StringFunctions::register,
-            StringSearchFunctions::register,
-            EncodingFunctions::register,
-            ArrayAndMapFunctions::register,
-            ArrayTransformFunctions::register,
-            FormatDateTimeFunction::register,
-            RegexpFunctions::register,
-            JsonFunctions::register));
-
     @FunctionalInterface
     public interface ScalarFunction {
         ExpressionNode bind(FunctionArguments arguments);
@@ -68,7 +28,8 @@ public final class FunctionRegistry {
 
     private final Map<String, String> canonicalNames = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    private FunctionRegistry(List<Consumer<FunctionRegistry>> families) {
+    /** Lets each family define its functions. Nothing is defined afterwards, so the registry is thread-safe. */
+    public FunctionRegistry(List<Consumer<FunctionRegistry>> families) {
         families.forEach(family -> family.accept(this));
     }
 

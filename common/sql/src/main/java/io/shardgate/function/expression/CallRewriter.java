@@ -1,7 +1,7 @@
 package io.shardgate.function.expression;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.function.scalar.hashing.HashFunctions;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
@@ -23,7 +23,7 @@ final class CallRewriter {
 
     static Call rewrite(Call call) {
         List<Expression> arguments = call.arguments();
-        String name = FunctionRegistry.STANDARD.canonicalName(call.function());
+        String name = StandardFunctions.REGISTRY.canonicalName(call.function());
         if (HashFunctions.takesTuples(name)) {
             return new Call(
                     call.function(),

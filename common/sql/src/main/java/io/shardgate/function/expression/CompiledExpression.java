@@ -3,11 +3,12 @@ package io.shardgate.function.expression;
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.eval.DependencyCollector;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.eval.ExpressionDependencies;
 import io.shardgate.function.eval.ExpressionNode;
-import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.RowSelection;
+import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
@@ -20,31 +21,31 @@ import java.util.Set;
 /** An expression that has been checked against its inputs and is ready to run on blocks. Thread-safe. */
 public final class CompiledExpression {
     private final ExpressionNode root;
-    private final ExpressionDependencies needs;
+    private final ExpressionDependencies dependencies;
     private final boolean isColumn;
 
-    private CompiledExpression(ExpressionNode root, ExpressionDependencies needs, boolean isColumn) {
+    private CompiledExpression(ExpressionNode root, ExpressionDependencies dependencies, boolean isColumn) {
         this.isColumn = isColumn;
         this.root = root;
-        this.needs = needs;
+        this.dependencies = dependencies;
     }
 
     public static CompiledExpression compile(Expression expression, List<Field> inputs) {
-        ExpressionBinder binder = new ExpressionBinder(inputs);
-        ExpressionNode root = binder.bind(expression);
-        return new CompiledExpression(root, binder.needs(), expression instanceof Identifier);
+        DependencyCollector collector = new DependencyCollector();
+        ExpressionNode root = new ExpressionBinder(inputs, collector).bind(expression);
+        return new CompiledExpression(root, collector.dependencies(), expression instanceof Identifier);
     }
 
     /** Throws unless the call is of a scalar function, or makes a tuple or an interval for one. */
     public static void checkFunction(Call call) {
         if (!CallRewriter.isArgumentOnly(call)) {
-            FunctionRegistry.STANDARD.find(call.function());
+            StandardFunctions.REGISTRY.find(call.function());
         }
     }
 
     /** The one spelling that stands for all of a function's names. An unknown name stays as it is. */
     public static String canonicalFunctionName(String function) {
-        return FunctionRegistry.STANDARD.canonicalName(function);
+        return StandardFunctions.REGISTRY.canonicalName(function);
     }
 
     public DataType type() {
@@ -53,7 +54,7 @@ public final class CompiledExpression {
 
     /** The names of the columns that it reads, in the order of their first use. */
     public Set<String> inputs() {
-        return needs.inputs();
+        return dependencies.inputs();
     }
 
     /** Whether it only names an input, and so cannot fail. */
@@ -62,11 +63,11 @@ public final class CompiledExpression {
     }
 
     public boolean usesClock() {
-        return needs.clock();
+        return dependencies.clock();
     }
 
     public boolean usesRandomness() {
-        return needs.randomness();
+        return dependencies.randomness();
     }
 
     /**
@@ -74,8 +75,8 @@ public final class CompiledExpression {
      * own columns, so it must only be read.
      */
     public Column evaluate(Block block, EvaluationContext evaluationContext) {
-        List<Column> columns = new ArrayList<>(needs.inputs().size());
-        for (String input : needs.inputs()) {
+        List<Column> columns = new ArrayList<>(dependencies.inputs().size());
+        for (String input : dependencies.inputs()) {
             columns.add(block.column(input));
         }
         return root.evaluate(new RowSelection(columns, block.rows(), evaluationContext));
@@ -83,11 +84,12 @@ public final class CompiledExpression {
 
     /** This formula followed by the exact conversion of {@code InsertCast}. */
     public CompiledExpression castExactly(DataType type) {
-        return new CompiledExpression(root.castExactly(type), needs, false);
+        return new CompiledExpression(root.castExactly(type), dependencies, false);
     }
 
     /** Converted as {@code InsertCast} does, to be the value of a column. */
     public CompiledExpression castForInsert(DataType type) {
-        return new CompiledExpression(root.transform(type, CastMode.INSERT.converter(root.type(), type)), needs, false);
+        return new CompiledExpression(
+                root.transform(type, CastMode.INSERT.converter(root.type(), type)), dependencies, false);
     }
 }

@@ -1,16 +1,18 @@
 package io.shardgate.function.expression;
 
 import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.FLOAT64;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.eval.ExpressionDependencies;
+import io.shardgate.function.eval.DependencyCollector;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.function.scalar.TypeConversionFunctions;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
@@ -23,27 +25,20 @@ import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.Field;
+import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 
 /** Turns an expression into nodes, noting what it needs. */
-public final class ExpressionBinder {
+final class ExpressionBinder {
     private final List<Field> fields;
-    private final List<String> inputs = new ArrayList<>();
-    private final List<Call> randomCalls = new ArrayList<>();
-    private boolean usesClock;
+    private final DependencyCollector collector;
     private int calls;
     private int depth;
 
-    ExpressionBinder(List<Field> fields) {
+    ExpressionBinder(List<Field> fields, DependencyCollector collector) {
         this.fields = fields;
-    }
-
-    ExpressionDependencies needs() {
-        return new ExpressionDependencies(
-                Collections.unmodifiableSet(new LinkedHashSet<>(inputs)), usesClock, !randomCalls.isEmpty());
+        this.collector = collector;
     }
 
     ExpressionNode bind(Expression expression) {
@@ -56,7 +51,7 @@ public final class ExpressionBinder {
         } else if (expression instanceof Aliased aliased) {
             return bind(aliased.value());
         } else if (expression instanceof NumberLiteral number) {
-            return NumericValues.literal(number.text());
+            return numberLiteral(number.text());
         } else if (expression instanceof StringLiteral string) {
             return ExpressionNode.constant(string.value());
         } else if (expression instanceof BoolLiteral bool) {
@@ -67,17 +62,8 @@ public final class ExpressionBinder {
         throw ErrorCode.NOT_IMPLEMENTED.exception(SqlPrinter.print(expression) + " cannot be used here");
     }
 
-    public void noteClock() {
-        usesClock = true;
-    }
-
-    /** As in ClickHouse, calls that are written alike are one call: {@code rand(1)} and {@code rand(2)} are two. */
-    public int positionOfRandom(Call call) {
-        return indexIn(randomCalls, call);
-    }
-
     private ExpressionNode call(Call call) {
-        FunctionRegistry.ScalarFunction function = FunctionRegistry.STANDARD.find(call.function());
+        FunctionRegistry.ScalarFunction function = StandardFunctions.REGISTRY.find(call.function());
         ExpressionLimits.checkSteps(++calls);
         ExpressionLimits.checkDepth(++depth);
         List<ExpressionNode> arguments = new ArrayList<>(call.arguments().size());
@@ -85,13 +71,13 @@ public final class ExpressionBinder {
             arguments.add(bind(argument));
         }
         depth--;
-        return function.bind(new FunctionArguments(call, arguments, this));
+        return function.bind(new FunctionArguments(call, arguments, collector));
     }
 
     private ExpressionNode column(String name) {
         for (Field field : fields) {
             if (field.name().equals(name)) {
-                int index = indexIn(inputs, name);
+                int index = collector.addInput(name);
                 return ExpressionNode.varying(field.type(), rows -> rows.column(index));
             }
         }
@@ -100,10 +86,22 @@ public final class ExpressionBinder {
                 + (fields.isEmpty() ? "" : ". There are " + known + (fields.size() > 20 ? " and more" : "")));
     }
 
-    private static <T> int indexIn(List<T> seen, T item) {
-        if (!seen.contains(item)) {
-            seen.add(item);
+    /** A whole number has the narrowest type that holds it, and is unsigned if it can be. */
+    private static ExpressionNode numberLiteral(String text) {
+        if (text.length() <= 21
+                && text.chars().skip(text.startsWith("-") ? 1 : 0).allMatch(Character::isDigit)) {
+            BigInteger value = new BigInteger(text);
+            int bits = value.bitLength() + (value.signum() < 0 ? 1 : 0);
+            if (bits <= Long.SIZE) {
+                int width = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+                return ExpressionNode.constant(
+                        value.signum() < 0 ? NumericValues.signed(width) : NumericValues.unsigned(width),
+                        value.longValue());
+            }
         }
-        return seen.indexOf(item);
+        return ExpressionNode.constant(
+                FLOAT64,
+                NumericValues.toBits(
+                        Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))));
     }
 }

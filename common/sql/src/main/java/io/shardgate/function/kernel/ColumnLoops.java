@@ -4,11 +4,13 @@ import static io.shardgate.type.SimpleType.UINT8;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.type.DataType;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -95,6 +97,24 @@ public final class ColumnLoops {
             }
         }
         return spread;
+    }
+
+    /** Repeats the one row of a column. */
+    public static Column repeat(Column value, int rows) {
+        if (value instanceof LongColumn number) {
+            long[] values = new long[rows];
+            Arrays.fill(values, number.get(0));
+            return new LongColumn(values);
+        }
+        ExpressionLimits.checkSize(value.byteSize() * rows);
+        return value.gather(new int[rows], 0, rows);
+    }
+
+    /** Returns a column whose lists have the same lengths, but take their elements from other columns. */
+    public static ListColumn withChildren(ListColumn lists, List<Column> children) {
+        int[] offsets = new int[lists.size() + 1];
+        Arrays.setAll(offsets, lists::start);
+        return new ListColumn(children, offsets);
     }
 
     public static Column valuesOf(Column column) {

@@ -2,7 +2,6 @@ package io.shardgate.function.kernel;
 
 import static io.shardgate.type.SimpleType.DATE32;
 import static io.shardgate.type.SimpleType.FLOAT32;
-import static io.shardgate.type.SimpleType.FLOAT64;
 import static io.shardgate.type.SimpleType.INT16;
 import static io.shardgate.type.SimpleType.INT32;
 import static io.shardgate.type.SimpleType.INT64;
@@ -12,14 +11,12 @@ import static io.shardgate.type.SimpleType.UINT32;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
 
-import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
-import java.math.BigInteger;
 import java.time.temporal.ValueRange;
 import java.util.stream.LongStream;
 
@@ -29,22 +26,6 @@ public final class NumericValues {
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     private NumericValues() {}
-
-    /** A whole number has the narrowest type that holds it, and is unsigned if it can be. */
-    public static ExpressionNode literal(String text) {
-        if (text.length() <= 21
-                && text.chars().skip(text.startsWith("-") ? 1 : 0).allMatch(Character::isDigit)) {
-            BigInteger value = new BigInteger(text);
-            int bits = value.bitLength() + (value.signum() < 0 ? 1 : 0);
-            if (bits <= Long.SIZE) {
-                int width = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
-                return ExpressionNode.constant(value.signum() < 0 ? signed(width) : unsigned(width), value.longValue());
-            }
-        }
-        return ExpressionNode.constant(
-                FLOAT64,
-                toBits(Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))));
-    }
 
     /** Widths past eight bytes are eight. */
     public static SimpleType signed(int width) {
@@ -58,12 +39,6 @@ public final class NumericValues {
     /** An integer that is signed if either of two types is. */
     public static SimpleType integer(int width, DataType a, DataType b) {
         return isSigned(a) || isSigned(b) ? signed(width) : unsigned(width);
-    }
-
-    /** A Bool, a date, an address or an enum as the integer that stores it. Other nodes stay as they are. */
-    public static ExpressionNode asInteger(ExpressionNode node) {
-        DataType type = node.type();
-        return TypeTraits.isIntegral(type) ? node.reinterpretAs(integer(width(type), type, type)) : node;
     }
 
     /** The bytes of a value in ClickHouse's memory. */
@@ -114,6 +89,11 @@ public final class NumericValues {
         return value >= 0 ? (double) value : 2.0 * (double) (value >>> 1 | (value & 1));
     }
 
+    /** Rounds towards zero. */
+    public static double truncate(double value) {
+        return value < 0 ? Math.ceil(value) : Math.floor(value);
+    }
+
     public static long powerOfTen(int exponent) {
         requireFits(exponent < POWERS_OF_TEN.length);
         return POWERS_OF_TEN[exponent];
@@ -124,7 +104,7 @@ public final class NumericValues {
         return value;
     }
 
-    /** For the operators of {@link ExpressionNode}, whose loops add the row and the type. */
+    /** For the operators of {@code ExpressionNode}, whose loops add the row and the type. */
     public static void requireFits(boolean fits) {
         if (!fits) {
             throw new ArithmeticException();

@@ -31,7 +31,7 @@ public final class RowErrors {
                         .withDetail("value", value));
     }
 
-    static ShardgateException overflow(int row, DataType type) {
+    public static ShardgateException overflow(int row, DataType type) {
         return inRow(
                 row,
                 ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE.exception("A result is outside the range of " + type));

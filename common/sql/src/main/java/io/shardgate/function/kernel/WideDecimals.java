@@ -6,14 +6,11 @@ import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
-import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.List;
-import java.util.function.BinaryOperator;
 
 /** Decimals as {@link BigDecimal}s, for the values that are too wide for a long. */
 public final class WideDecimals {
@@ -61,23 +58,5 @@ public final class WideDecimals {
         } else {
             ((LongColumn) into).append(unscaled.longValue());
         }
-    }
-
-    /** Results are cut to the type's scale. */
-    public static ExpressionNode zip(
-            ExpressionNode left, ExpressionNode right, DecimalType type, BinaryOperator<BigDecimal> operator) {
-        return ExpressionNode.of(type, List.of(left, right), (columns, rows) -> {
-            Column results = type.newColumn();
-            for (int row = 0; row < rows; row++) {
-                try {
-                    BigDecimal result = operator.apply(
-                            read(columns.get(0), row, left.type()), read(columns.get(1), row, right.type()));
-                    append(result.setScale(type.scale(), RoundingMode.DOWN), type, results);
-                } catch (ArithmeticException e) {
-                    throw RowErrors.overflow(row, type);
-                }
-            }
-            return results;
-        });
     }
 }

@@ -30,12 +30,12 @@ import java.util.function.LongUnaryOperator;
  * <p>The way in which seeds become values is a stored format. A retry that reaches another release must get the values
  * and the shards that the first attempt got, so it must never change.
  */
-public final class ClockAndRandomFunctions {
+final class ClockAndRandomFunctions {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     private ClockAndRandomFunctions() {}
 
-    public static void register(FunctionRegistry registry) {
+    static void register(FunctionRegistry registry) {
         registry.strict(
                 "now current_timestamp", 0, 1, arguments -> now(arguments, new DateTimeType(arguments.zone(0))));
         registry.strict(
@@ -65,23 +65,23 @@ public final class ClockAndRandomFunctions {
         registry.raw(
                 "generateUUIDv4", 0, 1, arguments -> uuid(arguments, (word, millis) -> (word & ~0xF000L) | 0x4000));
         registry.raw("generateUUIDv7", 0, 1, arguments -> {
-            arguments.binder().noteClock();
+            arguments.collector().addClock();
             return uuid(arguments, (word, millis) -> millis << 16 | 0x7000 | (word & 0xFFF));
         });
     }
 
     private static ExpressionNode now(FunctionArguments arguments, DataType type) {
-        arguments.binder().noteClock();
+        arguments.collector().addClock();
         long second = NumericValues.powerOfTen(TypeTraits.scale(type));
         return ExpressionNode.varying(type, rows -> {
             Instant now = rows.context().now();
             long ticks = now.getEpochSecond() * second + now.getNano() / (1_000_000_000 / second);
-            return ExpressionNode.repeat(new LongColumn(new long[] {ticks}), rows.size());
+            return ColumnLoops.repeat(new LongColumn(new long[] {ticks}), rows.size());
         });
     }
 
     private static ExpressionNode random(FunctionArguments arguments, DataType type, LongUnaryOperator shape) {
-        int position = arguments.binder().positionOfRandom(arguments.call());
+        int position = arguments.collector().addRandomCall(arguments.call());
         return ExpressionNode.varying(type, rows -> {
             long[] seeds = rows.context().rowSeeds().get();
             long key = key(rows, position);
@@ -92,7 +92,7 @@ public final class ClockAndRandomFunctions {
 
     /** @param firstHalf makes it from a random word and the time in milliseconds */
     private static ExpressionNode uuid(FunctionArguments arguments, LongBinaryOperator firstHalf) {
-        int position = arguments.binder().positionOfRandom(arguments.call());
+        int position = arguments.collector().addRandomCall(arguments.call());
         return ExpressionNode.varying(SimpleType.UUID, rows -> {
             long[] seeds = rows.context().rowSeeds().get();
             long key = key(rows, position);

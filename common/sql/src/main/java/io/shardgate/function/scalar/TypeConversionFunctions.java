@@ -6,6 +6,7 @@ import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
 import static io.shardgate.type.SimpleType.UINT8;
 
+import io.shardgate.column.Column;
 import io.shardgate.function.cast.StringCast;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
@@ -28,13 +29,14 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** CAST, and the functions named after a type. */
 public final class TypeConversionFunctions {
     private TypeConversionFunctions() {}
 
-    public static void register(FunctionRegistry registry) {
+    static void register(FunctionRegistry registry) {
         for (SimpleType type : EnumSet.complementOf(EnumSet.of(STRING, NOTHING))) {
             conversion(registry, "to" + type, 1, TypeTraits.isDate(type) ? 2 : 1, arguments -> type);
         }
@@ -77,8 +79,7 @@ public final class TypeConversionFunctions {
                 && !TextCodecs.isString(type.baseType())) {
             ExpressionNode text = value.reinterpretAs(value.type().withoutLowCardinality());
             return NullPropagation.bind(
-                            List.of(text),
-                            present -> StringCast.parseOrDefault(present.get(0), type.withoutLowCardinality()))
+                            List.of(text), present -> parseOrDefault(present.get(0), type.withoutLowCardinality()))
                     .reinterpretAs(type);
         }
         boolean keepsZone = TypeTraits.isTime(type) && TypeTraits.declaredZone(type) == null;
@@ -98,12 +99,12 @@ public final class TypeConversionFunctions {
                 name + "OrZero",
                 least,
                 most,
-                arguments -> StringCast.parseOrDefault(arguments.string(0), target.apply(arguments)));
+                arguments -> parseOrDefault(arguments.string(0), target.apply(arguments)));
         registry.strict(
                 name + "OrNull",
                 least,
                 most,
-                arguments -> StringCast.parseOrDefault(arguments.string(0), new NullableType(target.apply(arguments))));
+                arguments -> parseOrDefault(arguments.string(0), new NullableType(target.apply(arguments))));
     }
 
     /** Only a time has another date in another zone. A number is a time if it is too large to be a day. */
@@ -149,5 +150,10 @@ public final class TypeConversionFunctions {
         return time instanceof DateTime64Type fine
                 ? new DateTime64Type(fine.precision(), zone)
                 : new DateTimeType(zone);
+    }
+
+    private static ExpressionNode parseOrDefault(ExpressionNode text, DataType type) {
+        UnaryOperator<Column> parse = StringCast.parseOrDefault(type);
+        return text.cast(STRING).transform(type, parse);
     }
 }

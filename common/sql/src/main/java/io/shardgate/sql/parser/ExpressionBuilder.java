@@ -2,7 +2,6 @@ package io.shardgate.sql.parser;
 
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
-import io.shardgate.sql.ast.Expression.Asterisk;
 import io.shardgate.sql.ast.Expression.BoolLiteral;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
@@ -13,7 +12,6 @@ import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
 import io.shardgate.sql.ast.InfixOperators;
 import io.shardgate.sql.grammar.ClickHouseBaseVisitor;
-import io.shardgate.sql.grammar.ClickHouseParser.ArgumentsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
 import io.shardgate.sql.grammar.ClickHouseParser.BetweenContext;
 import io.shardgate.sql.grammar.ClickHouseParser.BinaryContext;
@@ -37,7 +35,6 @@ import io.shardgate.sql.grammar.ClickHouseParser.NegationContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NestedQueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NullTestContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NumeralContext;
-import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlaceholderContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlainContext;
@@ -59,9 +56,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
@@ -71,16 +66,19 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     /** Only keeps this visitor's own recursion short. {@link AstLimits} has the exact limit. */
     private static final int MAX_VISITS = 6 * AstLimits.MAX_DEPTH;
 
-    private static final Pattern TAKE_BARE_UNIT = Pattern.compile("(?i)(date_?|timestamp)(add|sub|diff)");
     private static final Set<String> NAMED_NUMBERS = Set.of("inf", "infinity", "nan");
 
     private final TerminalReader terminals;
     private final SelectBuilder selects;
+    private final FunctionCallBuilder calls;
+    private final IntervalBuilder intervals;
     private int visits;
 
     ExpressionBuilder(TerminalReader terminals) {
         this.terminals = terminals;
         selects = new SelectBuilder(this, terminals);
+        calls = new FunctionCallBuilder(this);
+        intervals = new IntervalBuilder(this, terminals);
     }
 
     TerminalReader terminals() {
@@ -101,33 +99,7 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     }
 
     Call call(CallContext call) {
-        List<ArgumentsContext> lists = call.arguments();
-        ArgumentsContext arguments = lists.get(lists.size() - 1);
-        String name = call.functionName().getText() + (arguments.DISTINCT() == null ? "" : "Distinct");
-        if (arguments.FROM() != null && !name.equalsIgnoreCase("substring")) {
-            throw UnsupportedSyntax.error("FROM among the arguments of " + name);
-        }
-        List<Expression> values = new ArrayList<>(items(arguments.item()));
-        if (arguments.asterisk != null && !name.equalsIgnoreCase("count")) {
-            values.add(new Asterisk(""));
-        }
-        if (values.size() >= 3
-                && values.get(0) instanceof Identifier unit
-                && TAKE_BARE_UNIT.matcher(name).matches()) {
-            values.set(0, new StringLiteral(unit.name()));
-        }
-        return new Call(lists.size() == 1 ? name : name + parameters(lists.get(0)), List.copyOf(values));
-    }
-
-    private String parameters(ArgumentsContext parameters) {
-        StringJoiner text = new StringJoiner(", ", "(", ")");
-        for (Expression parameter : items(parameters.item())) {
-            if (!(parameter instanceof NumberLiteral number) || parameters.DISTINCT() != null) {
-                throw UnsupportedSyntax.error("An aggregate's parameter that is not a number");
-            }
-            text.add(number.text());
-        }
-        return text.toString();
+        return calls.build(call);
     }
 
     @Override
@@ -244,40 +216,12 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     @Override
     public Expression visitExtraction(ExtractionContext extraction) {
-        String unit = unit(extraction.WORD().getText(), extraction.WORD().getSymbol());
-        return Call.of(unit.equals("Day") ? "toDayOfMonth" : "to" + unit, visit(extraction.expression()));
+        return intervals.extraction(extraction);
     }
 
     @Override
     public Expression visitInterval(IntervalContext interval) {
-        if (interval.STRING() == null) {
-            return Call.of("toInterval" + unit(interval.WORD().getText(), interval.getStop()), amount(interval));
-        }
-        String text = TerminalReader.string(interval.STRING())
-                + (interval.WORD() == null ? "" : " " + interval.WORD().getText());
-        String[] words = text.strip().split("\\s+", -1);
-        if (words.length != 2 || !words[0].matches("-?\\d+")) {
-            throw FailFastParser.syntaxError(interval.getStart(), "an interval is a whole number and a unit");
-        }
-        return Call.of("toInterval" + unit(words[1], interval.getStart()), new NumberLiteral(words[0]));
-    }
-
-    private Expression amount(IntervalContext interval) {
-        if (interval.number() != null) {
-            return new NumberLiteral(TerminalReader.number(interval.number()));
-        }
-        if (interval.parameter() != null) {
-            return terminals.value(interval.parameter());
-        }
-        return interval.name() != null ? Identifier.of(terminals.name(interval.name())) : visit(interval.expression());
-    }
-
-    private static String unit(String word, Token at) {
-        String unit = word.toLowerCase(Locale.ROOT).replaceFirst("s$", "");
-        if (!unit.matches("(nano|micro|milli)?second|minute|hour|day|week|month|quarter|year")) {
-            throw FailFastParser.syntaxError(at, "a unit from NANOSECOND to YEAR was expected");
-        }
-        return Character.toUpperCase(unit.charAt(0)) + unit.substring(1);
+        return intervals.interval(interval);
     }
 
     @Override
@@ -354,24 +298,9 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     @Override
     public Expression visitMembership(MembershipContext membership) {
         return Call.of(
-                membership.NOT() == null ? "in" : "notIn", visit(membership.operand(0)), set(membership.operand(1)));
-    }
-
-    private Expression set(OperandContext operand) {
-        if (operand instanceof ParenthesizedContext group) {
-            List<Expression> items = items(group.item());
-            return items.size() == 1 && items.get(0) instanceof Subquery only ? only : new Call("tuple", items);
-        }
-        if (operand instanceof ArrayContext array) {
-            return new Call("tuple", items(array.item()));
-        }
-        Expression set = visit(operand);
-        if (set instanceof Identifier table) {
-            return selects.set(table);
-        }
-        boolean many = set instanceof Subquery
-                || (set instanceof Call call && call.function().equals("tuple"));
-        return many ? set : Call.of("tuple", set);
+                membership.NOT() == null ? "in" : "notIn",
+                visit(membership.operand(0)),
+                selects.inSet(membership.operand(1)));
     }
 
     @Override

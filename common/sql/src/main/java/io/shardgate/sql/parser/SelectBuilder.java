@@ -23,9 +23,12 @@ import io.shardgate.sql.ast.Select.Order;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser.AliasContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
 import io.shardgate.sql.grammar.ClickHouseParser.JoinContext;
+import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OrderContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.QueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.QueryTermContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SelectContext;
@@ -73,8 +76,26 @@ final class SelectBuilder {
         return union(subquery.select(), subquery.union());
     }
 
+    /** Builds the right side of IN, which becomes a subquery or a tuple of values. */
+    Expression inSet(OperandContext operand) {
+        if (operand instanceof ParenthesizedContext group) {
+            List<Expression> items = expressions.items(group.item());
+            return items.size() == 1 && items.get(0) instanceof Subquery only ? only : new Call("tuple", items);
+        }
+        if (operand instanceof ArrayContext array) {
+            return new Call("tuple", expressions.items(array.item()));
+        }
+        Expression set = expressions.visit(operand);
+        if (set instanceof Identifier table) {
+            return namedSet(table);
+        }
+        boolean many = set instanceof Subquery
+                || (set instanceof Call call && call.function().equals("tuple"));
+        return many ? set : Call.of("tuple", set);
+    }
+
     /** What {@code x IN name} looks in: the value that WITH gave this name, or else a table. */
-    Expression set(Identifier name) {
+    private Expression namedSet(Identifier name) {
         if (scopes.stream().anyMatch(scope -> scope.values().contains(name.name()))) {
             return Call.of("tuple", name);
         }

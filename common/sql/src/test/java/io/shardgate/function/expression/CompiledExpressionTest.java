@@ -10,7 +10,7 @@ import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.eval.EvaluationContext;
-import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ class CompiledExpressionTest {
             columns.add(TestExpressions.column(type, values));
         });
         Block block = new Block(fields, columns, 4);
-        List<String> names = FunctionRegistry.STANDARD.names().stream()
+        List<String> names = StandardFunctions.REGISTRY.names().stream()
                 .filter(name -> !name.matches("rand.*|generate.*|repeat|range|.*[pP]ad"))
                 .toList();
         Random random = new Random(1);

@@ -3,7 +3,7 @@ package io.shardgate.function.expression;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.scalar.StandardFunctions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,14 +17,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Expressions, each with the type and the value that ClickHouse gave for it. */
 class FunctionVectorsTest {
-    private static final String HASHES = "../conformance/hash-vectors.tsv";
-    private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/vectors.tsv";
+    private static final String HASHES = "../../conformance/hash-vectors.tsv";
+    private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/expression/vectors.tsv";
 
     @Test
     void everyFunctionThatCanHaveAVectorHasOne() throws IOException {
         Set<String> called =
                 mainNames(Files.readString(Path.of(HASHES)) + Files.readString(Path.of(FUNCTIONS)), "(\\w+)\\(");
-        assertThat(FunctionRegistry.STANDARD.names().stream()
+        assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
                         .filter(name -> !called.contains(name)))
                 .allMatch(name -> name.matches("now.*|today|yesterday|rand.*|generateUUID.*|toBoolOr.*"));
@@ -33,7 +33,7 @@ class FunctionVectorsTest {
     @Test
     void theManualListsEveryFunction() throws IOException {
         Set<String> listed = mainNames(Files.readString(Path.of("../../docs/functions.md")), "`(\\w+)[`(]");
-        assertThat(FunctionRegistry.STANDARD.names().stream()
+        assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
                         .map(name -> name.replaceFirst("^((?:to|parse).*)Or(Zero|Null)$", "$1")))
                 .allMatch(listed::contains);

@@ -89,7 +89,7 @@ public final class ArithmeticFunctions {
             return DecimalArithmetic.divide(a, b).cast(type);
         }
         if (!areIntegers(a, b)) {
-            return a.zipDoubles(b, (x, y) -> RoundingFunctions.truncate(x / nonZero(y)))
+            return a.zipDoubles(b, (x, y) -> NumericValues.truncate(x / nonZero(y)))
                     .castExactly(type);
         }
         if (!type.isSignedInteger()) {
@@ -112,7 +112,7 @@ public final class ArithmeticFunctions {
                     a, b, (x, y) -> x % nonZero(y), (x, y) -> x.remainder(DecimalArithmetic.nonZero(y)));
         }
         if (!areIntegers(a, b)) {
-            return a.zipDoubles(b, (x, y) -> x - RoundingFunctions.truncate(x / y) * y);
+            return a.zipDoubles(b, (x, y) -> x - NumericValues.truncate(x / y) * y);
         }
         int width = NumericValues.width(b.type());
         SimpleType type =
@@ -149,7 +149,7 @@ public final class ArithmeticFunctions {
         DataType type = number.type();
         if (type instanceof DecimalType decimal) {
             return WideDecimals.isWide(type)
-                    ? WideDecimals.zip(number, number, decimal, (x, same) -> x.negate())
+                    ? DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.negate())
                     : number.map(type, x -> -x);
         }
         if (TypeTraits.isFloat(type)) {
@@ -163,7 +163,7 @@ public final class ArithmeticFunctions {
         DataType type = number.type();
         if (type instanceof DecimalType decimal) {
             return WideDecimals.isWide(type)
-                    ? WideDecimals.zip(number, number, decimal, (x, same) -> x.abs())
+                    ? DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.abs())
                     : number.map(type, Math::abs);
         }
         if (TypeTraits.isFloat(type)) {

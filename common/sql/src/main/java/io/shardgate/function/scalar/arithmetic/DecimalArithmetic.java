@@ -3,6 +3,7 @@ package io.shardgate.function.scalar.arithmetic;
 import static io.shardgate.type.SimpleType.INT64;
 import static io.shardgate.type.SimpleType.UINT64;
 
+import io.shardgate.column.Column;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
@@ -13,6 +14,7 @@ import io.shardgate.type.DecimalType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
+import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.LongBinaryOperator;
 
@@ -31,7 +33,7 @@ final class DecimalArithmetic {
             ExpressionNode a, ExpressionNode b, LongBinaryOperator narrow, BinaryOperator<BigDecimal> wide) {
         DecimalType type = result(a, b, Math.max(scale(a), scale(b)));
         if (WideDecimals.isWide(type)) {
-            return WideDecimals.zip(a, b, type, wide);
+            return zipWide(a, b, type, wide);
         }
         long left = NumericValues.powerOfTen(type.scale() - scale(a));
         long right = NumericValues.powerOfTen(type.scale() - scale(b));
@@ -41,14 +43,14 @@ final class DecimalArithmetic {
     static ExpressionNode multiply(ExpressionNode a, ExpressionNode b) {
         DecimalType type = result(a, b, scale(a) + scale(b));
         return WideDecimals.isWide(type)
-                ? WideDecimals.zip(a, b, type, BigDecimal::multiply)
+                ? zipWide(a, b, type, BigDecimal::multiply)
                 : zip(a, b, type, Math::multiplyExact);
     }
 
     static ExpressionNode divide(ExpressionNode a, ExpressionNode b) {
         DecimalType type = result(a, b, a.type() instanceof DecimalType ? scale(a) : scale(b));
         if (WideDecimals.isWide(type)) {
-            return WideDecimals.zip(a, b, type, (x, y) -> x.divide(nonZero(y), type.scale(), RoundingMode.DOWN));
+            return zipWide(a, b, type, (x, y) -> x.divide(nonZero(y), type.scale(), RoundingMode.DOWN));
         }
         int shift = type.scale() - scale(a) + scale(b);
         return zip(
@@ -86,5 +88,24 @@ final class DecimalArithmetic {
 
     private static int scale(ExpressionNode number) {
         return TypeTraits.scale(number.type());
+    }
+
+    /** Applies an operator to values of any width, and truncates its results to the type's scale. */
+    static ExpressionNode zipWide(
+            ExpressionNode left, ExpressionNode right, DecimalType type, BinaryOperator<BigDecimal> operator) {
+        return ExpressionNode.of(type, List.of(left, right), (columns, rows) -> {
+            Column results = type.newColumn();
+            for (int row = 0; row < rows; row++) {
+                try {
+                    BigDecimal result = operator.apply(
+                            WideDecimals.read(columns.get(0), row, left.type()),
+                            WideDecimals.read(columns.get(1), row, right.type()));
+                    WideDecimals.append(result.setScale(type.scale(), RoundingMode.DOWN), type, results);
+                } catch (ArithmeticException e) {
+                    throw RowErrors.overflow(row, type);
+                }
+            }
+            return results;
+        });
     }
 }

@@ -25,11 +25,7 @@ public final class RoundingFunctions {
         rounding(registry, "roundBankers", Math::rint, RoundingMode.HALF_EVEN);
         rounding(registry, "floor", Math::floor, RoundingMode.FLOOR);
         rounding(registry, "ceil ceiling", Math::ceil, RoundingMode.CEILING);
-        rounding(registry, "trunc truncate", RoundingFunctions::truncate, RoundingMode.DOWN);
-    }
-
-    public static double truncate(double value) {
-        return value < 0 ? Math.ceil(value) : Math.floor(value);
+        rounding(registry, "trunc truncate", NumericValues::truncate, RoundingMode.DOWN);
     }
 
     private static void rounding(
@@ -66,7 +62,7 @@ public final class RoundingFunctions {
             return number;
         }
         if (type instanceof DecimalType decimal && (WideDecimals.isWide(type) || dropped > 18)) {
-            return WideDecimals.zip(number, number, decimal, (x, same) -> x.setScale(places, mode));
+            return DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.setScale(places, mode));
         }
         long unit = NumericValues.powerOfTen(dropped);
         if (type.isInteger()) {

@@ -12,7 +12,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.cast.CastMode;
-import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
@@ -28,7 +27,6 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -39,7 +37,7 @@ public final class ArrayAndMapFunctions {
 
     public static void register(FunctionRegistry registry) {
         registry.raw("array", 0, FunctionRegistry.ANY, arguments -> {
-            DataType element = CommonType.ofNodes(arguments.all());
+            DataType element = ExpressionNode.commonType(arguments.all());
             return build(new ArrayType(element), List.of(element), arguments.all());
         });
         registry.raw("map", 0, FunctionRegistry.ANY, ArrayAndMapFunctions::map);
@@ -60,13 +58,6 @@ public final class ArrayAndMapFunctions {
         registry.strict("arrayStringConcat", 1, 2, ArrayAndMapFunctions::join);
     }
 
-    /** The same lists, of other elements. */
-    public static ListColumn withChildren(ListColumn lists, List<Column> children) {
-        int[] offsets = new int[lists.size() + 1];
-        Arrays.setAll(offsets, lists::start);
-        return new ListColumn(children, offsets);
-    }
-
     /** Of a string, an array or a map. */
     public static ExpressionNode length(ExpressionNode node) {
         return node.transform(
@@ -80,7 +71,7 @@ public final class ArrayAndMapFunctions {
     }
 
     public static ExpressionNode concat(FunctionArguments arguments) {
-        DataType type = CommonType.ofNodes(arguments.all());
+        DataType type = ExpressionNode.commonType(arguments.all());
         arguments.require(0, ArrayType.class::isInstance, "an array");
         return ExpressionNode.of(
                 type, arguments.all().stream().map(node -> node.cast(type)).toList(), (columns, rows) -> {
@@ -107,7 +98,7 @@ public final class ArrayAndMapFunctions {
             throw arguments.wrongCount("an even number of");
         }
         List<DataType> sides = IntStream.range(0, 2)
-                .mapToObj(side -> CommonType.ofNodes(IntStream.range(0, arguments.size() / 2)
+                .mapToObj(side -> ExpressionNode.commonType(IntStream.range(0, arguments.size() / 2)
                         .mapToObj(entry -> arguments.get(2 * entry + side))
                         .toList()))
                 .toList();
@@ -186,7 +177,8 @@ public final class ArrayAndMapFunctions {
 
     /** Looks among an array's elements or a map's keys. Here NULL equals NULL. */
     private static ExpressionNode indexOf(ExpressionNode container, DataType element, ExpressionNode wanted) {
-        DataType type = CommonType.ofNodes(List.of(ExpressionNode.varying(element, rows -> rows.column(0)), wanted));
+        DataType type =
+                ExpressionNode.commonType(List.of(ExpressionNode.varying(element, rows -> rows.column(0)), wanted));
         UnaryOperator<Column> conversion = CastMode.EXPLICIT.converter(element, type);
         ValueComparator comparator = ValueComparator.of(type);
         return ExpressionNode.of(UINT64, List.of(container, wanted.cast(type)), (columns, rows) -> {
@@ -207,7 +199,7 @@ public final class ArrayAndMapFunctions {
         ExpressionNode map = arguments.require(0, MapType.class::isInstance, "a map");
         return map.transform(
                 new ArrayType(children(arguments).get(side).withoutLowCardinality()),
-                column -> withChildren((ListColumn) column, List.of(((ListColumn) column).child(side))));
+                column -> ColumnLoops.withChildren((ListColumn) column, List.of(((ListColumn) column).child(side))));
     }
 
     /** NULLs are left out. */

@@ -6,7 +6,6 @@ import static io.shardgate.type.SimpleType.UINT8;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
-import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
@@ -97,7 +96,7 @@ public final class ArrayTransformFunctions {
     private static ExpressionNode range(FunctionArguments arguments) {
         ExpressionNode first = arguments.size() == 2 ? arguments.integer(0) : ExpressionNode.constant(UINT8, 0);
         ExpressionNode end = arguments.integer(arguments.size() - 1);
-        DataType type = new ArrayType(CommonType.ofNodes(List.of(first, end)));
+        DataType type = new ArrayType(ExpressionNode.commonType(List.of(first, end)));
         ExpressionNode count = end.castExactly(INT64).zip(first.castExactly(INT64), INT64, Math::subtractExact);
         return ExpressionNode.of(type, List.of(first, count), (columns, rows) -> {
             LongColumn numbers = new LongColumn();

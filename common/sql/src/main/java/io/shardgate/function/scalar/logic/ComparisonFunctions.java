@@ -23,7 +23,6 @@ import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.kernel.ValueComparator;
 import io.shardgate.function.kernel.WideDecimals;
-import io.shardgate.function.scalar.string.StringFunctions;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -109,8 +108,7 @@ public final class ComparisonFunctions {
 
     /** Next to a FixedString, zero bytes at the end mean nothing. */
     private static ExpressionNode unpadded(ExpressionNode string, ExpressionNode partner) {
-        return StringFunctions.edit(
-                string.cast(commonType(string.type(), partner.type())), StringCast::writeWithoutPadding);
+        return string.cast(commonType(string.type(), partner.type())).mapStrings(StringCast::writeWithoutPadding);
     }
 
     private static ExpressionNode test(
@@ -183,7 +181,7 @@ public final class ComparisonFunctions {
 
     /** NULLs are passed over, unless there is nothing else. */
     private static ExpressionNode extreme(List<ExpressionNode> nodes, int better) {
-        DataType type = CommonType.ofNodes(nodes);
+        DataType type = ExpressionNode.commonType(nodes);
         ValueComparator comparator = ValueComparator.of(type);
         return ExpressionNode.of(
                 type, nodes.stream().map(node -> node.cast(type)).toList(), (columns, rows) -> {

@@ -8,7 +8,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
@@ -78,7 +77,7 @@ public final class ConditionalFunctions {
         for (int i = 0; i < nodes.size(); i++) {
             (i % 2 == 0 && i < nodes.size() - 1 ? conditions : values).add(nodes.get(i));
         }
-        DataType type = CommonType.ofNodes(values).withoutLowCardinality();
+        DataType type = ExpressionNode.commonType(values).withoutLowCardinality();
         conditions.replaceAll(ConditionalFunctions::truth);
         values.replaceAll(value -> value.cast(type));
         return ExpressionNode.lazy(type, nodes, rows -> {
@@ -145,7 +144,7 @@ public final class ConditionalFunctions {
             last++;
         }
         List<ExpressionNode> candidates = nodes.subList(0, last + 1);
-        DataType common = CommonType.ofNodes(candidates);
+        DataType common = ExpressionNode.commonType(candidates);
         DataType type = nodes.get(last).type().isNullable() ? common : common.baseType();
         List<ExpressionNode> converted =
                 candidates.stream().map(node -> node.cast(common)).toList();

@@ -32,21 +32,17 @@ public final class EncodingFunctions {
 
     public static void register(FunctionRegistry registry) {
         registry.strict("hex", 1, 1, EncodingFunctions::hex);
-        registry.strict(
-                "unhex", 1, 1, arguments -> StringFunctions.edit(arguments.string(0), EncodingFunctions::unhex));
+        registry.strict("unhex", 1, 1, arguments -> arguments.string(0).mapStrings(EncodingFunctions::unhex));
         registry.strict(
                 "base64Encode",
                 1,
                 1,
-                arguments -> StringFunctions.edit(
-                        arguments.string(0),
-                        (bytes, from, to, into) ->
+                arguments -> arguments
+                        .string(0)
+                        .mapStrings((bytes, from, to, into) ->
                                 into.append(Base64.getEncoder().encode(Arrays.copyOfRange(bytes, from, to)))));
         registry.strict(
-                "base64Decode",
-                1,
-                1,
-                arguments -> StringFunctions.edit(arguments.string(0), EncodingFunctions::base64Decode));
+                "base64Decode", 1, 1, arguments -> arguments.string(0).mapStrings(EncodingFunctions::base64Decode));
         registry.strict(
                 "IPv4NumToString",
                 1,
@@ -69,7 +65,7 @@ public final class EncodingFunctions {
     private static ExpressionNode hex(FunctionArguments arguments) {
         DataType type = arguments.type(0);
         if (TextCodecs.isString(type) || type == SimpleType.UUID || type == IPV6) {
-            return StringFunctions.edit(arguments.get(0), (bytes, from, to, into) -> {
+            return arguments.get(0).mapStrings((bytes, from, to, into) -> {
                 for (int at = from; at < to; at++) {
                     appendHex(bytes[at], into);
                 }

@@ -18,7 +18,6 @@ import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
-import io.shardgate.function.scalar.arithmetic.RoundingFunctions;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
@@ -164,8 +163,8 @@ public final class JsonFunctions {
             LongColumn real = new LongColumn();
             if (!succeeds(() -> exact.parse(text, 0, text.length, into))
                     && succeeds(() -> floats.parse(text, 0, text.length, real))) {
-                Column whole = new LongColumn(
-                        new long[] {NumericValues.toBits(RoundingFunctions.truncate(real.getDouble(0)))});
+                Column whole =
+                        new LongColumn(new long[] {NumericValues.toBits(NumericValues.truncate(real.getDouble(0)))});
                 succeeds(() -> into.appendRange(fromFloat.apply(whole), 0, 1));
             }
         };

@@ -41,7 +41,7 @@ public final class RegexpFunctions {
         });
         registry.strict("extract", 2, 2, arguments -> {
             Pattern pattern = pattern(arguments);
-            return StringFunctions.edit(arguments.string(0), (bytes, from, to, into) -> {
+            return arguments.string(0).mapStrings((bytes, from, to, into) -> {
                 byte[] text = Arrays.copyOfRange(bytes, from, to);
                 Matcher matcher = pattern.matcher(text);
                 if (matcher.find()) {
@@ -60,7 +60,7 @@ public final class RegexpFunctions {
         if (pattern.pattern().isEmpty()) {
             return arguments.string(0).cast(STRING);
         }
-        return StringFunctions.edit(arguments.string(0), (bytes, from, to, into) -> {
+        return arguments.string(0).mapStrings((bytes, from, to, into) -> {
             byte[] text = Arrays.copyOfRange(bytes, from, to);
             Matcher matcher = pattern.matcher(text);
             int done = 0;

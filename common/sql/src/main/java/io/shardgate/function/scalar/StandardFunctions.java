@@ -1,0 +1,49 @@
+package io.shardgate.function.scalar;
+
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.scalar.arithmetic.ArithmeticFunctions;
+import io.shardgate.function.scalar.arithmetic.DateArithmeticFunctions;
+import io.shardgate.function.scalar.arithmetic.MathFunctions;
+import io.shardgate.function.scalar.arithmetic.RoundingFunctions;
+import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
+import io.shardgate.function.scalar.array.ArrayTransformFunctions;
+import io.shardgate.function.scalar.datetime.DatePartFunctions;
+import io.shardgate.function.scalar.datetime.DateRoundingFunctions;
+import io.shardgate.function.scalar.datetime.FormatDateTimeFunction;
+import io.shardgate.function.scalar.hashing.HashFunctions;
+import io.shardgate.function.scalar.logic.ComparisonFunctions;
+import io.shardgate.function.scalar.logic.ConditionalFunctions;
+import io.shardgate.function.scalar.string.EncodingFunctions;
+import io.shardgate.function.scalar.string.JsonFunctions;
+import io.shardgate.function.scalar.string.RegexpFunctions;
+import io.shardgate.function.scalar.string.StringFunctions;
+import io.shardgate.function.scalar.string.StringSearchFunctions;
+import io.shardgate.function.scalar.string.SubstringFunctions;
+import java.util.List;
+
+/** Lists every family of scalar functions. A new function is defined in the {@code register} method of its family. */
+public final class StandardFunctions {
+    public static final FunctionRegistry REGISTRY = new FunctionRegistry(List.of(
+            ArithmeticFunctions::register,
+            MathFunctions::register,
+            RoundingFunctions::register,
+            ComparisonFunctions::register,
+            ConditionalFunctions::register,
+            TypeConversionFunctions::register,
+            DatePartFunctions::register,
+            DateRoundingFunctions::register,
+            DateArithmeticFunctions::register,
+            ClockAndRandomFunctions::register,
+            HashFunctions::register,
+            StringFunctions::register,
+            SubstringFunctions::register,
+            StringSearchFunctions::register,
+            EncodingFunctions::register,
+            ArrayAndMapFunctions::register,
+            ArrayTransformFunctions::register,
+            FormatDateTimeFunction::register,
+            RegexpFunctions::register,
+            JsonFunctions::register));
+
+    private StandardFunctions() {}
+}
