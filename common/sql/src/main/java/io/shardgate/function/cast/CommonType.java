@@ -18,8 +18,12 @@ import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
@@ -28,7 +32,7 @@ import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 
-/** The narrowest type that holds every value of several others. */
+/** Finds the narrowest type that holds every value of several types, which ClickHouse calls their least supertype. */
 public final class CommonType {
     private CommonType() {}
 
@@ -48,21 +52,9 @@ public final class CommonType {
     }
 
     private static Optional<DataType> ofBases(List<DataType> types) {
-        if (types.size() <= 1) {
-            return Optional.of(types.isEmpty() ? NOTHING : types.get(0));
-        } else if (all(types, ArrayType.class::isInstance)) {
-            return Optional.of(new ArrayType(ofParts(types, type -> ((ArrayType) type).element())));
-        } else if (all(types, MapType.class::isInstance)) {
-            return Optional.of(new MapType(
-                    ofParts(types, type -> ((MapType) type).key()), ofParts(types, type -> ((MapType) type).value())));
-        } else if (all(types, type -> TextCodecs.isString(type) || type instanceof EnumType)) {
-            return Optional.of(STRING);
-        } else if (all(types, TypeTraits::isTemporal)) {
-            return Optional.of(temporal(types));
-        } else if (!all(types, TypeTraits::isNumber)) {
-            return Optional.empty();
-        }
-        return types.stream().anyMatch(DecimalType.class::isInstance) ? decimal(types) : number(types);
+        return types.size() <= 1
+                ? Optional.of(types.isEmpty() ? NOTHING : types.get(0))
+                : types.get(0).accept(new ByFirstType(types));
     }
 
     private static DataType temporal(List<DataType> types) {
@@ -109,8 +101,8 @@ public final class CommonType {
         return unsigned == 8 ? Optional.empty() : Optional.of(NumericValues.signed(Math.max(signed, 2 * unsigned)));
     }
 
-    private static DataType ofParts(List<DataType> types, UnaryOperator<DataType> part) {
-        return of(types.stream().map(part).toList());
+    private static DataType ofChildren(List<DataType> types, UnaryOperator<DataType> child) {
+        return of(types.stream().map(child).toList());
     }
 
     private static boolean all(List<DataType> types, Predicate<DataType> test) {
@@ -119,5 +111,86 @@ public final class CommonType {
 
     private static int largest(List<DataType> types, ToIntFunction<DataType> measure) {
         return types.stream().mapToInt(measure).max().orElseThrow();
+    }
+
+    /** Visits the first of several different base types, which decides what kind of type all the others must be. */
+    private record ByFirstType(List<DataType> types) implements TypeVisitor<Optional<DataType>> {
+        @Override
+        public Optional<DataType> visitSimple(SimpleType first) {
+            return switch (first) {
+                case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, BOOL -> ofNumbers();
+                case DATE, DATE32 -> ofDatesAndTimes();
+                case STRING -> ofStrings();
+                case IPV4, IPV6, UUID, NOTHING -> Optional.empty();
+            };
+        }
+
+        @Override
+        public Optional<DataType> visitDateTime(DateTimeType first) {
+            return ofDatesAndTimes();
+        }
+
+        @Override
+        public Optional<DataType> visitDateTime64(DateTime64Type first) {
+            return ofDatesAndTimes();
+        }
+
+        @Override
+        public Optional<DataType> visitDecimal(DecimalType first) {
+            return ofNumbers();
+        }
+
+        @Override
+        public Optional<DataType> visitEnum(EnumType first) {
+            return ofStrings();
+        }
+
+        @Override
+        public Optional<DataType> visitFixedString(FixedStringType first) {
+            return ofStrings();
+        }
+
+        @Override
+        public Optional<DataType> visitNullable(NullableType first) {
+            throw new IllegalArgumentException(first + " is not a base type");
+        }
+
+        @Override
+        public Optional<DataType> visitLowCardinality(LowCardinalityType first) {
+            throw new IllegalArgumentException(first + " is not a base type");
+        }
+
+        @Override
+        public Optional<DataType> visitArray(ArrayType first) {
+            return all(types, ArrayType.class::isInstance)
+                    ? Optional.of(new ArrayType(ofChildren(types, type -> ((ArrayType) type).element())))
+                    : Optional.empty();
+        }
+
+        @Override
+        public Optional<DataType> visitMap(MapType first) {
+            return all(types, MapType.class::isInstance)
+                    ? Optional.of(new MapType(
+                            ofChildren(types, type -> ((MapType) type).key()),
+                            ofChildren(types, type -> ((MapType) type).value())))
+                    : Optional.empty();
+        }
+
+        private Optional<DataType> ofNumbers() {
+            if (!all(types, TypeTraits::isNumber)) {
+                return Optional.empty();
+            }
+            return types.stream().anyMatch(DecimalType.class::isInstance) ? decimal(types) : number(types);
+        }
+
+        private Optional<DataType> ofDatesAndTimes() {
+            return all(types, TypeTraits::isTemporal) ? Optional.of(temporal(types)) : Optional.empty();
+        }
+
+        private Optional<DataType> ofStrings() {
+            return all(types, type -> TextCodecs.isString(type) || type instanceof EnumType)
+                    ? Optional.of(STRING)
+                    : Optional.empty();
+        }
     }
 }

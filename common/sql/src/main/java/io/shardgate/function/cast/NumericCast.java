@@ -9,6 +9,7 @@ import static io.shardgate.type.SimpleType.UINT64;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.kernel.GregorianDays;
+import io.shardgate.function.kernel.NumericLayout;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.TypeTraits;
@@ -16,7 +17,6 @@ import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.function.kernel.ZonedTimeReader;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
@@ -25,7 +25,6 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -46,19 +45,16 @@ final class NumericCast {
         cuts = !exact || TypeTraits.isTime(to) || (mode == CastMode.INSERT && to instanceof DecimalType);
     }
 
-    static Optional<UnaryOperator<Column>> between(DataType from, DataType to, CastMode mode) {
-        return isPossible(from, to) ? Optional.of(new NumericCast(from, to, mode).operator()) : Optional.empty();
+    /** The cast must be {@linkplain #isPossible possible}. */
+    static UnaryOperator<Column> converter(DataType from, DataType to, CastMode mode) {
+        return new NumericCast(from, to, mode).operator();
     }
 
-    private static boolean isPossible(DataType from, DataType to) {
+    static boolean isPossible(DataType from, DataType to) {
         if (TypeTraits.isNumber(from) || TypeTraits.isNumber(to)) {
-            return isNumeric(from) && isNumeric(to);
+            return NumericLayout.of(from).isNumeric() && NumericLayout.of(to).isNumeric();
         }
         return TypeTraits.isTemporal(from) && TypeTraits.isTemporal(to);
-    }
-
-    private static boolean isNumeric(DataType type) {
-        return TypeTraits.isNumber(type) || TypeTraits.isIntegral(type) || type instanceof DateTime64Type;
     }
 
     private UnaryOperator<Column> operator() {

@@ -1,6 +1,5 @@
 package io.shardgate.function.kernel;
 
-import static io.shardgate.type.SimpleType.DATE32;
 import static io.shardgate.type.SimpleType.FLOAT32;
 import static io.shardgate.type.SimpleType.INT16;
 import static io.shardgate.type.SimpleType.INT32;
@@ -12,12 +11,9 @@ import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
 
 import io.shardgate.type.DataType;
-import io.shardgate.type.DateTime64Type;
-import io.shardgate.type.DateTimeType;
-import io.shardgate.type.DecimalType;
-import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
 import java.time.temporal.ValueRange;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /** How integers and floats are typed, and how they lie in a long. */
@@ -41,22 +37,12 @@ public final class NumericValues {
         return isSigned(a) || isSigned(b) ? signed(width) : unsigned(width);
     }
 
-    /** The bytes of a value in ClickHouse's memory. */
     public static int width(DataType type) {
-        if (type instanceof SimpleType simple) {
-            return simple.width();
-        } else if (type instanceof DecimalType decimal) {
-            return decimal.width();
-        } else if (type instanceof EnumType enumeration) {
-            return enumeration.width();
-        }
-        return type instanceof DateTimeType ? 4 : 8;
+        return NumericLayout.of(type).width();
     }
 
     public static boolean isSigned(DataType type) {
-        return type instanceof SimpleType simple
-                ? simple.isSignedInteger() || simple.isFloat() || simple == DATE32
-                : type instanceof DecimalType || type instanceof EnumType || type instanceof DateTime64Type;
+        return NumericLayout.of(type).signed();
     }
 
     /** Keeps the bits that the type has room for. */
@@ -65,11 +51,13 @@ public final class NumericValues {
         return type.isSignedInteger() ? value << unused >> unused : value << unused >>> unused;
     }
 
-    /** A value's bytes as ClickHouse holds them, in the low end of a long. */
-    public static long storedBits(long value, DataType type) {
-        return type == FLOAT32
-                ? Integer.toUnsignedLong(Float.floatToRawIntBits((float) toDouble(value)))
-                : wrap(value, unsigned(width(type)));
+    /** Returns the operator that maps a value to the bytes that ClickHouse holds for it, in the low end of a long. */
+    public static LongUnaryOperator storedBits(DataType type) {
+        if (type == FLOAT32) {
+            return value -> Integer.toUnsignedLong(Float.floatToRawIntBits((float) toDouble(value)));
+        }
+        long mask = wrap(-1, unsigned(width(type)));
+        return value -> value & mask;
     }
 
     public static double toDouble(long bits) {

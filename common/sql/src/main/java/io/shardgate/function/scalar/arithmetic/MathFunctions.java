@@ -8,12 +8,12 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
-import io.shardgate.type.DataType;
 import io.shardgate.type.SimpleType;
 import java.util.function.DoublePredicate;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
 
 /** Functions of floats, and of the bits of integers. */
 public final class MathFunctions {
@@ -60,8 +60,9 @@ public final class MathFunctions {
             return arguments.get(0).map(type, x -> NumericValues.wrap(~x, type));
         });
         registry.strict("bitCount", 1, 1, arguments -> {
-            DataType type = arguments.integer(0).type();
-            return arguments.get(0).map(UINT8, x -> Long.bitCount(NumericValues.storedBits(x, type)));
+            LongUnaryOperator stored =
+                    NumericValues.storedBits(arguments.integer(0).type());
+            return arguments.get(0).map(UINT8, x -> Long.bitCount(stored.applyAsLong(x)));
         });
     }
 

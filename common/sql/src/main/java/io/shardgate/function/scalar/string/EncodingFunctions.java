@@ -23,6 +23,7 @@ import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.function.LongUnaryOperator;
 
 /** Values written for people or as hexadecimal. */
 public final class EncodingFunctions {
@@ -71,12 +72,13 @@ public final class EncodingFunctions {
                 }
             });
         }
+        LongUnaryOperator stored = NumericValues.storedBits(type);
         return arguments
                 .integer(0)
                 .transform(
                         STRING,
                         column -> ColumnLoops.strings(column.size(), (row, into) -> {
-                            long value = NumericValues.storedBits(((LongColumn) column).get(row), type);
+                            long value = stored.applyAsLong(((LongColumn) column).get(row));
                             for (int shift = (63 - Long.numberOfLeadingZeros(value | 1)) / 8 * 8;
                                     shift >= 0;
                                     shift -= 8) {

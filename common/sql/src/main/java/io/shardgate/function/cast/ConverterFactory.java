@@ -1,0 +1,198 @@
+package io.shardgate.function.cast;
+
+import static io.shardgate.type.SimpleType.IPV4;
+import static io.shardgate.type.SimpleType.IPV6;
+import static io.shardgate.type.SimpleType.NOTHING;
+import static io.shardgate.type.SimpleType.STRING;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.text.ValueParser;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Builds the operator that casts a column. It visits the target type, which decides from which types it is reached. */
+final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
+    private final CastMode mode;
+
+    /** The source type, without Nullable and LowCardinality. */
+    private final DataType from;
+
+    private ConverterFactory(CastMode mode, DataType from) {
+        this.mode = mode;
+        this.from = from;
+    }
+
+    static UnaryOperator<Column> create(CastMode mode, DataType from, DataType to) {
+        if (from.isNullable()) {
+            return fromNullable(create(mode, from.baseType(), to.baseType()), to);
+        }
+        if (from.baseType() == NOTHING && !to.isNullable()) {
+            Column value = to.newColumn();
+            to.appendDefault(value);
+            return column -> ColumnLoops.repeat(value, column.size());
+        }
+        return to.accept(new ConverterFactory(mode, from.baseType()));
+    }
+
+    @Override
+    public UnaryOperator<Column> visitSimple(SimpleType to) {
+        return switch (to) {
+            case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, BOOL, DATE, DATE32, IPV4 ->
+                fromNumberOrString(to);
+            case STRING -> printed();
+            // The text of an IPv4 address is also the text of an IPv6 address.
+            case IPV6 -> from == IPV4 ? throughText(to) : fromString(to);
+            case UUID, NOTHING -> fromString(to);
+        };
+    }
+
+    @Override
+    public UnaryOperator<Column> visitDateTime(DateTimeType to) {
+        return fromNumberOrString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitDateTime64(DateTime64Type to) {
+        return fromNumberOrString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitDecimal(DecimalType to) {
+        return fromNumberOrString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitEnum(EnumType to) {
+        // A value that is cast to another enum keeps its name, not its number.
+        return from instanceof EnumType && !from.equals(to) ? throughText(to) : fromNumberOrString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitFixedString(FixedStringType to) {
+        return fromString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitNullable(NullableType to) {
+        UnaryOperator<Column> values = create(mode, from, to.inner());
+        return column -> new NullableColumn(values.apply(column));
+    }
+
+    @Override
+    public UnaryOperator<Column> visitLowCardinality(LowCardinalityType to) {
+        return create(mode, from, to.inner());
+    }
+
+    @Override
+    public UnaryOperator<Column> visitArray(ArrayType to) {
+        return from instanceof ArrayType array
+                ? ofElements(List.of(create(mode, array.element(), to.element())))
+                : fromString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitMap(MapType to) {
+        return from instanceof MapType map
+                ? ofElements(List.of(create(mode, map.key(), to.key()), create(mode, map.value(), to.value())))
+                : fromString(to);
+    }
+
+    private UnaryOperator<Column> printed() {
+        UnaryOperator<Column> print = StringCast.print(from);
+        return mode == CastMode.EXPLICIT ? print : column -> StringCast.requireUtf8(print.apply(column));
+    }
+
+    private UnaryOperator<Column> fromNumberOrString(DataType to) {
+        return !from.equals(to) && NumericCast.isPossible(from, to)
+                ? NumericCast.converter(from, to, mode)
+                : fromString(to);
+    }
+
+    /** Every type can be cast from a string and from itself. */
+    private UnaryOperator<Column> fromString(DataType to) {
+        if (from.equals(to)) {
+            return UnaryOperator.identity();
+        }
+        if (!TextCodecs.isString(from)) {
+            throw ErrorCode.CANNOT_CONVERT_TYPE.exception(from + " cannot be converted to " + to);
+        }
+        return throughText(to);
+    }
+
+    private UnaryOperator<Column> throughText(DataType to) {
+        UnaryOperator<Column> print = StringCast.print(from);
+        ValueParser parser = switch (mode) {
+            case EXACT -> StringCast.exactParser(to);
+            case INSERT -> StringCast.insertParser(to);
+            case EXPLICIT -> StringCast.explicitParser(to);
+        };
+        return column -> StringCast.parse(print.apply(column), parser, to);
+    }
+
+    /** Converts only the rows that are not NULL, since the value under a NULL may not fit the target. */
+    private static UnaryOperator<Column> fromNullable(UnaryOperator<Column> values, DataType to) {
+        return column -> {
+            NullableColumn nullable = (NullableColumn) column;
+            BitSet nulls = nullable.nulls();
+            if (nulls.isEmpty()) {
+                Column converted = values.apply(nullable.values());
+                return to.isNullable() ? new NullableColumn(converted) : converted;
+            }
+            if (!to.isNullable()) {
+                throw RowErrors.inRow(
+                        nulls.nextSetBit(0),
+                        ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN
+                                .exception("NULL does not fit " + to + ", which is not Nullable")
+                                .withDetail("value", "NULL"));
+            }
+            int[] present = IntStream.range(0, column.size())
+                    .filter(row -> !nulls.get(row))
+                    .toArray();
+            Column converted = RowErrors.withOriginalRows(
+                    row -> present[row], () -> values.apply(nullable.values().gather(present, 0, present.length)));
+            return ColumnLoops.withNulls(to.baseType(), converted, nulls);
+        };
+    }
+
+    private static UnaryOperator<Column> ofElements(List<UnaryOperator<Column>> children) {
+        return column -> {
+            ListColumn lists = (ListColumn) column;
+            List<Column> converted = new ArrayList<>();
+            for (UnaryOperator<Column> child : children) {
+                Column elements = lists.child(converted.size());
+                converted.add(
+                        RowErrors.withOriginalRows(element -> rowOf(element, lists), () -> child.apply(elements)));
+            }
+            return ColumnLoops.withChildren(lists, converted);
+        };
+    }
+
+    private static int rowOf(int element, ListColumn lists) {
+        int row = 0;
+        while (lists.end(row) <= element) {
+            row++;
+        }
+        return row;
+    }
+}
