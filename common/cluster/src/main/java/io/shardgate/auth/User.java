@@ -1,6 +1,7 @@
 package io.shardgate.auth;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import java.security.Principal;
 import java.util.Collections;
 import java.util.Set;
@@ -28,8 +29,13 @@ public record User(String name, Set<UserRole> roles) implements Principal {
 
     public void require(Permission permission) {
         if (!has(permission)) {
-            throw ErrorCode.ACCESS_DENIED.exception(name + ": Not enough privileges. This needs the role "
-                    + permission.roles().stream().map(UserRole::toString).collect(Collectors.joining(" or ")));
+            throw accessDenied(permission);
         }
+    }
+
+    /** Returns the failure that tells this user which role the permission needs. */
+    public ShardgateException accessDenied(Permission permission) {
+        return ErrorCode.ACCESS_DENIED.exception(name + ": Not enough privileges. This needs the role "
+                + permission.roles().stream().map(UserRole::toString).collect(Collectors.joining(" or ")));
     }
 }

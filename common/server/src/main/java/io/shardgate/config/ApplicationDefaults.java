@@ -3,7 +3,10 @@ package io.shardgate.config;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.env.DefaultPropertiesPropertySource;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 
 /** Builds an app with its defaults, which any of Spring's own property sources overrides. */
@@ -14,9 +17,21 @@ public final class ApplicationDefaults {
         try {
             return new SpringApplicationBuilder(app)
                     .properties(PropertiesLoaderUtils.loadAllProperties("shardgate-defaults.properties"))
-                    .properties(ownDefaults);
+                    .properties(ownDefaults)
+                    .initializers(context -> defaultManagementAddress(context.getEnvironment()));
         } catch (IOException unreadable) {
             throw new UncheckedIOException(unreadable);
+        }
+    }
+
+    /**
+     * Makes a management port listen where the main port does, since Spring Boot would open it on every address. This
+     * cannot be a plain default, because Spring Boot refuses the property when there is no such port.
+     */
+    private static void defaultManagementAddress(ConfigurableEnvironment environment) {
+        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
+            DefaultPropertiesPropertySource.addOrMerge(
+                    Map.of("management.server.address", "${server.address}"), environment.getPropertySources());
         }
     }
 }

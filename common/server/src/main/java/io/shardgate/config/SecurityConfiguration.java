@@ -5,25 +5,36 @@ import io.shardgate.auth.PasswordAuthenticator;
 import io.shardgate.client.NodeClientCredentials;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.security.AllowedHosts;
-import io.shardgate.security.Guard;
+import io.shardgate.security.PassThroughFirewall;
+import io.shardgate.security.SecurityFilterChains;
+import io.shardgate.security.UserAuthenticationManager;
+import jakarta.servlet.ServletException;
 import java.net.InetAddress;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.core5.ssl.SSLContexts;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
+import org.springframework.security.authentication.AuthenticationManager;
+import org.springframework.security.config.observation.SecurityObservationSettings;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.firewall.HttpFirewall;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
-/** Refuses to start a process that would be open by accident. */
+/**
+ * Sets up Spring Security from {@link SecurityProperties}, and refuses to start a process that would be open by
+ * accident. A request goes through the first filter chain that matches it.
+ */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(SecurityProperties.class)
 class SecurityConfiguration {
@@ -35,34 +46,65 @@ class SecurityConfiguration {
         this.security = security;
         this.server = server;
         secret = new ClusterSecret(security.clusterSecret());
-        InetAddress address = server.getAddress();
-        if (isForLoopbackOnly() && (address == null || !address.isLoopbackAddress())) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "server.address is not loopback, and anyone who reaches it could drop"
-                            + " every table. Set shardgate.security.users and cluster-secret, or else allow-anonymous=true");
+        checkAddress("server.address", server.getAddress());
+        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
+            String property = "management.server.address";
+            checkAddress(
+                    property,
+                    Binder.get(environment).bind(property, InetAddress.class).orElse(null));
         }
         if (!security.users().isEmpty() && !secret.isSet()) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "With users, set shardgate.security.cluster-secret too: /internal would be a way past them");
         }
-        if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "management.server.port is not supported, since no credentials would be checked there");
-        }
+    }
+
+    /** This bean also keeps Spring Boot from generating a default user. */
+    @Bean
+    AuthenticationManager authenticationManager() {
+        return new UserAuthenticationManager(new PasswordAuthenticator(security.users().entrySet().stream()
+                .map(user -> user.getValue().named(user.getKey()))
+                .toList()));
     }
 
     @Bean
-    FilterRegistrationBean<Guard> guard(@Qualifier("handlerExceptionResolver") HandlerExceptionResolver failures) {
-        PasswordAuthenticator authenticator = new PasswordAuthenticator(security.users().entrySet().stream()
-                .map(user -> user.getValue().named(user.getKey()))
-                .toList());
+    SecurityFilterChains securityFilterChains(@Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
         AllowedHosts hosts = isForLoopbackOnly() || !security.allowedHosts().isEmpty()
                 ? AllowedHosts.loopbackAnd(security.allowedHosts())
                 : AllowedHosts.ANY;
-        FilterRegistrationBean<Guard> registration =
-                new FilterRegistrationBean<>(new Guard(authenticator, secret, hosts, failures));
-        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
-        return registration;
+        return new SecurityFilterChains(hosts, errors);
+    }
+
+    /** Without a cluster secret there are no users either, and the last chain admits the cluster's processes too. */
+    @Bean
+    @Order(1)
+    @Nullable
+    SecurityFilterChain internalChain(SecurityFilterChains chains) {
+        return secret.isSet() ? chains.forInternalRoutes(secret) : null;
+    }
+
+    @Bean
+    @Order(2)
+    @Nullable
+    SecurityFilterChain pingChain(SecurityFilterChains chains) {
+        return security.users().isEmpty() ? null : chains.forPings();
+    }
+
+    @Bean
+    @Order(3)
+    SecurityFilterChain mainChain(SecurityFilterChains chains, AuthenticationManager users) throws ServletException {
+        return security.users().isEmpty() ? chains.forAnyone() : chains.forUsers(users);
+    }
+
+    @Bean
+    HttpFirewall firewall() {
+        return new PassThroughFirewall();
+    }
+
+    /** Spring Security would otherwise time its filters for every insert, and inserts have meters of their own. */
+    @Bean
+    static SecurityObservationSettings securityObservations() {
+        return SecurityObservationSettings.noObservations();
     }
 
     @Bean
@@ -77,6 +119,14 @@ class SecurityConfiguration {
             bundles.getBundle(bundle);
         }
         return new NodeClientCredentials(secret, tls);
+    }
+
+    /** @param address null where the server would listen on every address */
+    private void checkAddress(String property, @Nullable InetAddress address) {
+        if (isForLoopbackOnly() && (address == null || !address.isLoopbackAddress())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(property + " is not loopback, and anyone who reaches it would be an"
+                    + " admin. Set shardgate.security.users and cluster-secret, or else allow-anonymous=true");
+        }
     }
 
     private boolean isForLoopbackOnly() {

@@ -45,9 +45,9 @@ final class ClickHouseRequest {
 
     ClickHouseRequest(HttpServletRequest request) {
         this.request = request;
-        Map<String, String> given = QueryString.of(request);
+        Map<String, String> given = QueryString.parse(request);
         if (ContentHeaders.isMultipart(request)) {
-            given.putAll(MultipartFields.of(request));
+            given.putAll(MultipartFields.read(request));
         }
         given.forEach((name, value) -> {
             if (name.startsWith(PARAMETER_PREFIX)) {
@@ -124,7 +124,7 @@ final class ClickHouseRequest {
     }
 
     private Optional<String> find(String parameter, String header) {
-        String value = protocol.containsKey(parameter) ? protocol.get(parameter) : HeaderText.textOf(request, header);
+        String value = protocol.containsKey(parameter) ? protocol.get(parameter) : HeaderText.read(request, header);
         return value == null || value.isEmpty() ? Optional.empty() : Optional.of(value);
     }
 

@@ -19,7 +19,7 @@ public final class HeaderText {
     private HeaderText() {}
 
     /** The container reads every header as Latin-1, which keeps its bytes. They must be UTF-8. */
-    public static @Nullable String textOf(HttpServletRequest request, String name) {
+    public static @Nullable String read(HttpServletRequest request, String name) {
         String value = request.getHeader(name);
         if (value == null) {
             return null;

@@ -17,7 +17,7 @@ import java.util.Map;
 final class MultipartFields {
     private MultipartFields() {}
 
-    static Map<String, String> of(HttpServletRequest request) {
+    static Map<String, String> read(HttpServletRequest request) {
         Map<String, String> fields = new HashMap<>();
         try {
             for (Part part : request.getParts()) {

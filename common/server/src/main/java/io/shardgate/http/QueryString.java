@@ -17,7 +17,7 @@ import java.util.StringTokenizer;
 public final class QueryString {
     private QueryString() {}
 
-    public static Map<String, String> of(HttpServletRequest request) {
+    public static Map<String, String> parse(HttpServletRequest request) {
         Map<String, String> parameters = new HashMap<>();
         StringTokenizer pairs = new StringTokenizer(Objects.requireNonNullElse(request.getQueryString(), ""), "&");
         while (pairs.hasMoreTokens()) {

@@ -2,18 +2,16 @@ package io.shardgate.http;
 
 import io.shardgate.auth.User;
 import jakarta.servlet.http.HttpServletRequest;
+import org.springframework.security.core.Authentication;
 
-/** The user behind a request. */
+/** Finds the user whom Spring Security has authenticated for a request. */
 public final class RequestUser {
-    private static final String ATTRIBUTE = User.class.getName();
-
     private RequestUser() {}
 
-    public static void identify(HttpServletRequest request, User user) {
-        request.setAttribute(ATTRIBUTE, user);
-    }
-
-    static User of(HttpServletRequest request) {
-        return request.getAttribute(ATTRIBUTE) instanceof User user ? user : User.ANONYMOUS;
+    /** Returns {@link User#ANONYMOUS}, who has no permission, if nobody was authenticated. */
+    public static User of(HttpServletRequest request) {
+        return request.getUserPrincipal() instanceof Authentication token && token.getPrincipal() instanceof User user
+                ? user
+                : User.ANONYMOUS;
     }
 }

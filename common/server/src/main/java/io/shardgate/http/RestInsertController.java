@@ -43,11 +43,11 @@ public class RestInsertController {
                     .exception("The request is a form. Send the rows as the whole body, as curl --data-binary does")
                     .withKind(ErrorKind.UNSUPPORTED_ENCODING);
         }
-        Map<String, String> parameters = QueryString.of(request);
+        Map<String, String> parameters = QueryString.parse(request);
         parameters.remove("user");
         parameters.remove("password");
         InputFormat format = formatOf(parameters.remove("format"), request.getContentType());
-        String key = HeaderText.textOf(request, "Idempotency-Key");
+        String key = HeaderText.read(request, "Idempotency-Key");
         if (key != null && !key.equals(parameters.computeIfAbsent(InsertSettings.TOKEN.name(), name -> key))) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");

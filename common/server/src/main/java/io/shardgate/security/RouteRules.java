@@ -1,68 +1,53 @@
 package io.shardgate.security;
 
+import static org.springframework.security.web.servlet.util.matcher.PathPatternRequestMatcher.pathPattern;
+
+import io.shardgate.auth.Permission;
 import jakarta.servlet.http.HttpServletRequest;
-import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
-import org.springframework.http.server.PathContainer;
-import org.springframework.http.server.RequestPath;
-import org.springframework.web.util.pattern.PathPattern;
-import org.springframework.web.util.pattern.PathPatternParser;
+import java.util.stream.Stream;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.authorization.AuthorizationManager;
+import org.springframework.security.web.access.intercept.RequestMatcherDelegatingAuthorizationManager;
+import org.springframework.security.web.util.matcher.AndRequestMatcher;
+import org.springframework.security.web.util.matcher.OrRequestMatcher;
+import org.springframework.security.web.util.matcher.RequestMatcher;
 
-/** What each route needs. Paths are matched as Spring MVC matches them, and one that is not listed needs an admin. */
+/** The authorization rules of the HTTP routes, on the main port and on the management port alike. */
 final class RouteRules {
-    enum Need {
-        NOTHING,
-        /** Anyone gets an answer, and a user may get more. */
-        OPTIONAL_USER,
-        CLUSTER_SECRET,
-        ANY_USER,
-        DESCRIBE,
-        INSERT,
-        READ,
-        ADMIN
-    }
+    static final RequestMatcher GET_OR_HEAD =
+            request -> request.getMethod().equals("GET") || request.getMethod().equals("HEAD");
 
-    private record Rule(Predicate<String> method, PathPattern path, Need need) {}
+    /** The routes between the cluster's processes, which take the cluster secret and no user. */
+    static final RequestMatcher INTERNAL = pathPattern("/internal/**");
 
-    private static final Predicate<String> POST = "POST"::equals;
-    static final Predicate<String> GET = Set.of("GET", "HEAD")::contains;
-
-    /** The first that matches applies. */
-    private static final List<Rule> RULES = List.of(
-            rule(POST, "/api/v1/tables/*/*/rows", Need.INSERT),
-            // The interpreter asks more of each statement.
-            rule(GET.or(POST), "/", Need.DESCRIBE),
-            rule(method -> true, "/internal/**", Need.CLUSTER_SECRET),
-            rule(GET, "/ping", Need.NOTHING),
-            rule(GET, "/actuator/health/**", Need.OPTIONAL_USER),
-            rule(GET, "/actuator/prometheus", Need.ANY_USER),
-            rule(GET, "/v3/api-docs", Need.ANY_USER),
-            rule(GET, "/api/v1/inserts/*", Need.DESCRIBE),
-            rule(GET, "/api/v1/tables", Need.DESCRIBE),
-            rule(GET, "/api/**", Need.READ),
-            rule(GET, "/console/**", Need.READ),
-            rule(GET, "/actuator/queue", Need.READ));
+    /** The routes that only say "Ok.". They answer anyone, even a caller whose credentials are wrong. */
+    static final RequestMatcher PING = new OrRequestMatcher(
+            get("/ping"), new AndRequestMatcher(get("/"), request -> request.getQueryString() == null));
 
     private RouteRules() {}
 
-    static Need needOf(HttpServletRequest request) {
-        String method = request.getMethod();
-        PathContainer path = RequestPath.parse(request.getRequestURI(), request.getContextPath())
-                .pathWithinApplication();
-        boolean isPing = GET.test(method) && path.value().equals("/") && request.getQueryString() == null;
-        if (isPing) {
-            return Need.NOTHING;
-        }
-        for (Rule rule : RULES) {
-            if (rule.method().test(method) && rule.path().matches(path)) {
-                return rule.need();
-            }
-        }
-        return Need.ADMIN;
+    /**
+     * Returns the rules for all other routes. The first rule that matches applies, so the inserts come first. A route
+     * that is not listed is denied to everyone but an admin. At {@code /}, the interpreter also checks each statement.
+     */
+    static AuthorizationManager<HttpServletRequest> forUsers() {
+        var rules = RequestMatcherDelegatingAuthorizationManager.builder();
+        rules.requestMatchers(pathPattern(HttpMethod.POST, "/")).hasAuthority(Permission.DESCRIBE.name());
+        rules.requestMatchers(pathPattern(HttpMethod.POST, "/api/v1/tables/*/*/rows"))
+                .hasAuthority(Permission.INSERT.name());
+        rules.requestMatchers(get("/", "/api/v1/inserts/*", "/api/v1/tables")).hasAuthority(Permission.DESCRIBE.name());
+        rules.requestMatchers(get("/actuator/health/**")).permitAll();
+        rules.requestMatchers(get("/actuator/prometheus", "/v3/api-docs")).authenticated();
+        rules.requestMatchers(get("/api/**", "/console/**", "/actuator/queue")).hasAuthority(Permission.READ.name());
+        rules.anyRequest().hasAuthority(Permission.ADMINISTER.name());
+        return rules.build();
     }
 
-    private static Rule rule(Predicate<String> method, String pattern, Need need) {
-        return new Rule(method, PathPatternParser.defaultInstance.parse(pattern), need);
+    private static RequestMatcher get(String... patterns) {
+        return new AndRequestMatcher(
+                GET_OR_HEAD,
+                new OrRequestMatcher(Stream.of(patterns)
+                        .<RequestMatcher>map(pattern -> pathPattern(pattern))
+                        .toList()));
     }
 }

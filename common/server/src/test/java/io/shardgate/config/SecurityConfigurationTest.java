@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardgate.auth.UserRole;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,13 +47,16 @@ class SecurityConfigurationTest {
     }
 
     @Test
-    void actuatorCannotBeMovedPastTheGuard() {
+    void withoutUsersTheManagementPortMustBeOnLoopbackToo() {
         server.setAddress(InetAddress.getLoopbackAddress());
-        environment
-                .getPropertySources()
-                .addFirst(new MapPropertySource("test", Map.of("management.server.port", 9000)));
+        Map<String, Object> properties = new HashMap<>(Map.of("management.server.port", 9000));
+        environment.getPropertySources().addFirst(new MapPropertySource("test", properties));
 
-        assertThatThrownBy(() -> configure(NO_USERS)).hasMessageContaining("management.server.port");
+        properties.put("management.server.address", "0.0.0.0");
+        assertThatThrownBy(() -> configure(NO_USERS)).hasMessageContaining("management.server.address is not loopback");
+
+        properties.put("management.server.address", "127.0.0.1");
+        assertThatCode(() -> configure(NO_USERS)).doesNotThrowAnyException();
     }
 
     private SecurityConfiguration configure(SecurityProperties security) {
