@@ -30,7 +30,8 @@
     <archunit.version>1.5.1</archunit.version>
     <bcrypt.version>0.10.2</bcrypt.version>
     <clickhouse-java.version>0.11.2</clickhouse-java.version>
-    <commons-io.version>2.17.0</commons-io.version>
+    <commons-compress.version>1.28.0</commons-compress.version>
+    <commons-io.version>2.20.0</commons-io.version>
     <curator.version>5.9.0</curator.version>
     <dropwizard-metrics.version>4.2.40</dropwizard-metrics.version>
     <duckdb.version>2.0.0.1</duckdb.version>

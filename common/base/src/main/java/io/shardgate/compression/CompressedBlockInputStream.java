@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Reads what {@link CompressedBlockLayout} describes. */
-final class CompressedBlockInputStream extends BlockwiseInput {
+final class CompressedBlockInputStream extends BlockDecodingInputStream {
     private static final int MAX_BLOCK_BYTES = 16 << 20;
 
     private final byte[] header = new byte[CompressedBlockLayout.PAYLOAD];
@@ -33,12 +33,12 @@ final class CompressedBlockInputStream extends BlockwiseInput {
         int end = CompressedBlockLayout.METHOD + length(CompressedBlockLayout.PACKED_LENGTH);
         int plainLength = length(CompressedBlockLayout.PLAIN_LENGTH);
         require(end >= header.length, "a block is shorter than its header");
-        makeRoom(Math.max(end, plainLength));
-        System.arraycopy(header, 0, packed, 0, header.length);
-        readFully(packed, header.length, end - header.length);
+        ensureCapacity(Math.max(end, plainLength));
+        System.arraycopy(header, 0, compressed, 0, header.length);
+        readFully(compressed, header.length, end - header.length);
         CityHash.Checksum given =
                 new CityHash.Checksum(LittleEndian.readLong(header, 0), LittleEndian.readLong(header, Long.BYTES));
-        if (!given.equals(CompressedBlockLayout.checksum(packed, end))) {
+        if (!given.equals(CompressedBlockLayout.checksum(compressed, end))) {
             throw ErrorCode.CHECKSUM_DOESNT_MATCH.exception("A compressed block's checksum is wrong. Send it again");
         }
         require(unpack(method, end - header.length, plainLength) == plainLength, "a block has the wrong length");
@@ -50,12 +50,12 @@ final class CompressedBlockInputStream extends BlockwiseInput {
     private long unpack(byte method, int payloadLength, int plainLength) {
         if (method == CompressedBlockLayout.METHOD_LZ4) {
             return Lz4Blocks.DECOMPRESSOR.decompress(
-                    packed, CompressedBlockLayout.PAYLOAD, payloadLength, plain, 0, plainLength);
+                    compressed, CompressedBlockLayout.PAYLOAD, payloadLength, plain, 0, plainLength);
         } else if (method == CompressedBlockLayout.METHOD_ZSTD) {
             return Zstd.decompressByteArray(
-                    plain, 0, plainLength, packed, CompressedBlockLayout.PAYLOAD, payloadLength);
+                    plain, 0, plainLength, compressed, CompressedBlockLayout.PAYLOAD, payloadLength);
         }
-        System.arraycopy(packed, CompressedBlockLayout.PAYLOAD, plain, 0, payloadLength);
+        System.arraycopy(compressed, CompressedBlockLayout.PAYLOAD, plain, 0, payloadLength);
         return payloadLength;
     }
 

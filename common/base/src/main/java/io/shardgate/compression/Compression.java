@@ -8,6 +8,7 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.BulkInputStream;
 import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,23 +17,25 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
-import java.util.zip.Inflater;
 import net.jpountz.lz4.LZ4Exception;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 
-/** A decoder reads any number of joined streams, and fails on anything else after them, so no tail is lost unnoticed. */
+/**
+ * The compression formats of request bodies, results and files. Each decompressor reads any number of concatenated
+ * streams and refuses anything else after them, so the end of a body is never dropped unnoticed.
+ */
 public enum Compression {
     ZSTD("zstd", ".zst"),
     LZ4("lz4", ".lz4"),
     GZIP("gzip", ".gz"),
     DEFLATE("deflate", ".zz"),
-    /** ClickHouse's own, which {@code compress=1} and {@code decompress=1} ask for. */
+    /** ClickHouse's own compressed blocks, which {@code compress=1} and {@code decompress=1} ask for. */
     BLOCKS("ClickHouse blocks", "");
 
-    /** The values of {@code Content-Encoding}, the best first. */
+    /** The values of {@code Content-Encoding}, in order of preference. */
     public static final List<Compression> CONTENT_ENCODINGS = List.of(ZSTD, LZ4, GZIP, DEFLATE);
 
-    /** The window lies outside the heap and its budget. Levels up to 20 stay within this. */
+    /** Limits zstd's window, which is native memory that the budget does not cover. Levels up to 20 stay within it. */
     private static final int ZSTD_MAX_WINDOW_LOG = 25;
 
     private final String label;
@@ -44,9 +47,9 @@ public enum Compression {
     }
 
     public static Optional<Compression> ofEncoding(String name) {
-        String usual = name.equalsIgnoreCase("x-gzip") ? "gzip" : name;
+        String canonical = name.equalsIgnoreCase("x-gzip") ? "gzip" : name;
         return CONTENT_ENCODINGS.stream()
-                .filter(each -> each.label.equalsIgnoreCase(usual))
+                .filter(each -> each.label.equalsIgnoreCase(canonical))
                 .findAny();
     }
 
@@ -61,18 +64,19 @@ public enum Compression {
     }
 
     /**
-     * Reports damage with a code of the catalogue.
+     * Returns a stream of the decompressed bytes. Reading damaged data throws a {@code ShardgateException}.
      *
-     * @param memory lends the buffers for large blocks
+     * @param memory the budget from which the buffers for large blocks are reserved
      */
-    public InputStream decompress(InputStream encoded, MemoryBudget memory) throws IOException {
+    public InputStream decompress(InputStream compressed, MemoryBudget memory) throws IOException {
         InputStream plain = switch (this) {
             case ZSTD ->
-                new ZstdInputStreamNoFinalizer(encoded, RecyclingBufferPool.INSTANCE).setLongMax(ZSTD_MAX_WINDOW_LOG);
-            case LZ4 -> new Lz4Frames(encoded, memory);
-            case GZIP -> new Inflating.Gzip(encoded);
-            case DEFLATE -> new Inflating(encoded, new Inflater());
-            case BLOCKS -> new CompressedBlockInputStream(encoded, memory);
+                new ZstdInputStreamNoFinalizer(compressed, RecyclingBufferPool.INSTANCE)
+                        .setLongMax(ZSTD_MAX_WINDOW_LOG);
+            case LZ4 -> new Lz4FrameInputStream(compressed, memory);
+            case GZIP -> new GzipMembersInputStream(compressed);
+            case DEFLATE -> new ZlibInputStream(compressed);
+            case BLOCKS -> new CompressedBlockInputStream(compressed, memory);
         };
         return new BulkInputStream() {
             @Override
@@ -80,8 +84,9 @@ public enum Compression {
                 try {
                     return plain.read(into, offset, length);
                 } catch (IOException | LZ4Exception | ZstdException damage) {
+                    String reason = damage instanceof EOFException ? "it ends too early" : damage.getMessage();
                     throw ErrorCode.CANNOT_DECOMPRESS.exception(
-                            "The data is not whole, valid " + label + ": " + damage.getMessage(), damage);
+                            "The data is not whole, valid " + label + ": " + reason, damage);
                 }
             }
 
@@ -92,16 +97,18 @@ public enum Compression {
         };
     }
 
-    /** Closing the result completes it, and closes the given stream. */
-    public OutputStream compress(OutputStream encoded) throws IOException {
+    /**
+     * Returns a stream that compresses into the given one. Closing it ends the compressed data and closes that stream.
+     */
+    public OutputStream compress(OutputStream compressed) throws IOException {
         return switch (this) {
-            case ZSTD -> new ZstdOutputStreamNoFinalizer(encoded, RecyclingBufferPool.INSTANCE, 1);
-            case LZ4 -> new LZ4FrameOutputStream(encoded, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
-            case GZIP -> new GZIPOutputStream(encoded, 8 << 10);
-            case DEFLATE -> new DeflaterOutputStream(encoded);
+            case ZSTD -> new ZstdOutputStreamNoFinalizer(compressed, RecyclingBufferPool.INSTANCE, 1);
+            case LZ4 -> new LZ4FrameOutputStream(compressed, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
+            case GZIP -> new GZIPOutputStream(compressed, 8 << 10);
+            case DEFLATE -> new DeflaterOutputStream(compressed);
             case BLOCKS ->
                 new BufferedOutputStream(
-                        new CompressedBlockOutputStream(encoded), CompressedBlockOutputStream.BLOCK_BYTES);
+                        new CompressedBlockOutputStream(compressed), CompressedBlockOutputStream.BLOCK_BYTES);
         };
     }
 

@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +79,48 @@ class CompressionTest {
         assertThat(decode(Compression.LZ4, linked()))
                 .asString()
                 .isEqualTo("the quick brown fox jumps over the lazy dog\n".repeat(4000));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void emptyInputAndEmptyStreamsReadAsNothing(Compression compression) throws IOException {
+        byte[] row = "1\n".getBytes(UTF_8);
+        byte[] empty = encode(compression, new byte[0]);
+        ByteArrayOutputStream streams = new ByteArrayOutputStream();
+        for (int i = 0; i < 30_000; i++) {
+            streams.write(empty);
+        }
+        streams.write(encode(compression, row));
+
+        assertThat(decode(compression, new byte[0])).isEmpty();
+        assertThat(decode(compression, streams.toByteArray())).isEqualTo(row);
+    }
+
+    @Test
+    void rowsAfterAnEmptyLz4BlockAreRead() throws IOException {
+        byte[] frame =
+                HexFormat.of().parseHex("04224d18604082" + "02000080310a" + "0100000000" + "02000080320a" + "00000000");
+        assertThat(decode(Compression.LZ4, frame)).asString().isEqualTo("1\n2\n");
+    }
+
+    @Test
+    void anOverlongGzipHeaderIsRefusedInAnyMember() throws IOException {
+        byte[] overlong = join(HexFormat.of().parseHex("1f8b08080000000002ff"), text(new Random(5), 1 << 20));
+        for (byte[] body : List.of(overlong, join(encode(Compression.GZIP, new byte[9]), overlong))) {
+            assertThatThrownBy(() -> decode(Compression.GZIP, body))
+                    .isInstanceOf(ShardgateException.class)
+                    .hasMessage("The data is not whole, valid gzip: a header is longer than 262144 bytes");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void incompressibleDataReadsBack(Compression compression) throws IOException {
+        byte[] noise = new byte[600_000];
+        new Random(6).nextBytes(noise);
+        byte[] stream = encode(compression, noise);
+
+        assertThat(decode(compression, join(stream, stream))).isEqualTo(join(noise, noise));
     }
 
     @Test

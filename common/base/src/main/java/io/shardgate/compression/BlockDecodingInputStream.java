@@ -7,23 +7,25 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** An encoding that is decoded a whole block at a time, in buffers that the memory budget lends when they are large. */
-abstract class BlockwiseInput extends BulkInputStream {
+/**
+ * The base of the decompressors that decode a whole block at a time. Their buffers are reserved from the memory budget.
+ */
+abstract class BlockDecodingInputStream extends BulkInputStream {
 
     private static final byte[] EMPTY = {};
 
     final InputStream source;
-    byte[] packed = EMPTY;
+    byte[] compressed = EMPTY;
     byte[] plain = EMPTY;
 
-    // The bytes of plain that are still to be read.
+    // The range of plain that has been decoded but not yet read.
     int position;
     int limit;
 
     private final MemoryBudget memory;
     private MemoryBudget.Reservation reservation = () -> {};
 
-    BlockwiseInput(InputStream source, MemoryBudget memory) {
+    BlockDecodingInputStream(InputStream source, MemoryBudget memory) {
         this.source = new BufferedInputStream(source);
         this.memory = memory;
     }
@@ -52,13 +54,13 @@ abstract class BlockwiseInput extends BulkInputStream {
     }
 
     /** Makes both buffers at least this long. Their contents may be lost. */
-    final void makeRoom(int bytes) {
+    final void ensureCapacity(int bytes) {
         if (bytes > plain.length) {
             release();
-            // The slack spares a new reservation for each block that is a little longer than the last.
+            // The extra eighth avoids a new reservation for each block that is a little longer than the last.
             int room = bytes + bytes / 8;
             reservation = memory.reserve(2L * room);
-            packed = new byte[room];
+            compressed = new byte[room];
             plain = new byte[room];
         }
     }
@@ -76,14 +78,14 @@ abstract class BlockwiseInput extends BulkInputStream {
         }
     }
 
-    static void require(boolean condition, String otherwise) throws IOException {
+    static void require(boolean condition, String problem) throws IOException {
         if (!condition) {
-            throw new IOException(otherwise);
+            throw new IOException(problem);
         }
     }
 
     private void release() {
-        packed = EMPTY;
+        compressed = EMPTY;
         plain = EMPTY;
         reservation.close();
         reservation = () -> {};

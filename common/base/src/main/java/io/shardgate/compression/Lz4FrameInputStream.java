@@ -7,8 +7,17 @@ import java.io.InputStream;
 import net.jpountz.xxhash.StreamingXXHash32;
 import net.jpountz.xxhash.XXHashFactory;
 
-/** The LZ4 frame format. The library's reader refuses linked blocks, which Python's {@code lz4} writes by default. */
-final class Lz4Frames extends BlockwiseInput {
+/**
+ * Decompresses the LZ4 frame format, using lz4-java for the blocks. The frames are parsed here because no library reads
+ * linked blocks well, and Python's {@code lz4} writes them by default:
+ *
+ * <ul>
+ *   <li>lz4-java refuses linked blocks.
+ *   <li>Commons Compress 1.28 reads them at 4 MB/s, where this class reads 1,000 MB/s. Without an error, it also
+ *       returns wrong bytes for some linked blocks above 64 KiB, and drops all that follows an empty block.
+ * </ul>
+ */
+final class Lz4FrameInputStream extends BlockDecodingInputStream {
     private static final XXHashFactory HASHES = XXHashFactory.safeInstance();
     private static final int MAGIC = 0x184D2204;
     private static final int SKIPPABLE_MAGIC = 0x184D2A50;
@@ -20,10 +29,10 @@ final class Lz4Frames extends BlockwiseInput {
     private static final int HAS_CONTENT_CHECKSUM = 0x04;
     private static final int WINDOW_BYTES = 64 << 10;
 
-    /** A block is read to here, which leaves room in front for the window and its length. */
+    /** A block is read in at this offset, which leaves room before it for {@link #prependWindow}. */
     private static final int BLOCK_START = WINDOW_BYTES + 512;
 
-    private static final int LONG_RUN = 15;
+    private static final int MAX_TOKEN_LENGTH = 15;
     private static final int MORE_LENGTH = 255;
 
     private final byte[] header = new byte[2 + Long.BYTES + 1];
@@ -33,7 +42,7 @@ final class Lz4Frames extends BlockwiseInput {
     private int maxBlockBytes;
     private long contentBytes;
 
-    Lz4Frames(InputStream source, MemoryBudget memory) {
+    Lz4FrameInputStream(InputStream source, MemoryBudget memory) {
         super(source, memory);
     }
 
@@ -42,26 +51,26 @@ final class Lz4Frames extends BlockwiseInput {
         if (!inFrame) {
             return hasMore() && startFrame();
         }
-        int mark = readInt();
-        int length = mark & Integer.MAX_VALUE;
-        if (mark == 0) {
+        int sizeField = readInt();
+        int length = sizeField & Integer.MAX_VALUE;
+        if (sizeField == 0) {
             endFrame();
             return true;
         }
         require(length <= maxBlockBytes, "a block is longer than its frame allows");
-        readFully(packed, BLOCK_START, length);
+        readFully(compressed, BLOCK_START, length);
         require(
-                !has(HAS_BLOCK_CHECKSUMS) || readInt() == HASHES.hash32().hash(packed, BLOCK_START, length, 0),
+                !has(HAS_BLOCK_CHECKSUMS) || readInt() == HASHES.hash32().hash(compressed, BLOCK_START, length, 0),
                 "a block's checksum is wrong");
         int window = has(INDEPENDENT) ? 0 : Math.min(WINDOW_BYTES, limit);
-        if (mark < 0) {
+        if (sizeField < 0) {
             System.arraycopy(plain, limit - window, plain, 0, window);
-            System.arraycopy(packed, BLOCK_START, plain, window, length);
+            System.arraycopy(compressed, BLOCK_START, plain, window, length);
             limit = window + length;
         } else {
             int start = window == 0 ? BLOCK_START : prependWindow(window, BLOCK_START + length);
             limit = Lz4Blocks.DECOMPRESSOR.decompress(
-                    packed, start, BLOCK_START + length - start, plain, 0, window + maxBlockBytes);
+                    compressed, start, BLOCK_START + length - start, plain, 0, window + maxBlockBytes);
         }
         position = window;
         contentBytes += limit - position;
@@ -72,27 +81,27 @@ final class Lz4Frames extends BlockwiseInput {
     }
 
     /**
-     * Makes a linked block stand alone: the output that it may refer to joins the literals of its first sequence.
-     * Returns where the block now starts.
+     * Turns a linked block into an independent one, and returns its new start. The earlier output that the block may
+     * refer to is put in front of the literals of its first sequence.
      */
     private int prependWindow(int window, int end) throws IOException {
         int at = BLOCK_START;
-        int token = packed[at++] & 0xFF;
+        int token = compressed[at++] & 0xFF;
         int literals = token >>> 4;
-        for (int more = literals == LONG_RUN ? MORE_LENGTH : 0; more == MORE_LENGTH; literals += more) {
+        for (int more = literals == MAX_TOKEN_LENGTH ? MORE_LENGTH : 0; more == MORE_LENGTH; literals += more) {
             require(at < end, "a block ends too early");
-            more = packed[at++] & 0xFF;
+            more = compressed[at++] & 0xFF;
         }
         at -= window;
-        System.arraycopy(plain, limit - window, packed, at, window);
+        System.arraycopy(plain, limit - window, compressed, at, window);
         literals += window;
-        if (literals >= LONG_RUN) {
-            packed[--at] = (byte) ((literals - LONG_RUN) % MORE_LENGTH);
-            for (int full = (literals - LONG_RUN) / MORE_LENGTH; full > 0; full--) {
-                packed[--at] = (byte) MORE_LENGTH;
+        if (literals >= MAX_TOKEN_LENGTH) {
+            compressed[--at] = (byte) ((literals - MAX_TOKEN_LENGTH) % MORE_LENGTH);
+            for (int full = (literals - MAX_TOKEN_LENGTH) / MORE_LENGTH; full > 0; full--) {
+                compressed[--at] = (byte) MORE_LENGTH;
             }
         }
-        packed[--at] = (byte) (Math.min(literals, LONG_RUN) << 4 | (token & 0x0F));
+        compressed[--at] = (byte) (Math.min(literals, MAX_TOKEN_LENGTH) << 4 | (token & 0x0F));
         return at;
     }
 
@@ -113,7 +122,7 @@ final class Lz4Frames extends BlockwiseInput {
                         && sizeCode >= 4,
                 "a frame's header is damaged, or names a dictionary");
         maxBlockBytes = 1 << (8 + 2 * sizeCode);
-        makeRoom(BLOCK_START + maxBlockBytes);
+        ensureCapacity(BLOCK_START + maxBlockBytes);
         inFrame = true;
         position = 0;
         limit = 0;
