@@ -5,8 +5,8 @@ import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
 import java.util.List;
 
-/** Carries a batch to one replica. */
+/** Sends a batch to one replica. */
 public interface BatchTransport {
-    /** An outcome for each piece. A {@link ShardgateException} means that the node took none of them. */
+    /** Returns an outcome for each piece. A {@link ShardgateException} means that the node took none of them. */
     List<PieceOutcome> send(Replica replica, Batch batch) throws NoResponseException;
 }

@@ -10,8 +10,9 @@ import io.shardgate.protocol.PieceOutcome;
 import java.time.Duration;
 import java.util.List;
 
+/** Posts batches to nodes over HTTP. The timeout grows by a second for each MiB of rows. */
 public final class HttpBatchTransport implements BatchTransport {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration BASE_TIMEOUT = Duration.ofSeconds(10);
 
     private final NodeClient nodeClient;
 
@@ -21,7 +22,7 @@ public final class HttpBatchTransport implements BatchTransport {
 
     @Override
     public List<PieceOutcome> send(Replica replica, Batch batch) throws NoResponseException {
-        Deadline deadline = Deadline.after(PATIENCE.plusSeconds(batch.heapBytes() >> 20));
+        Deadline deadline = Deadline.after(BASE_TIMEOUT.plusSeconds(batch.heapBytes() >> 20));
         byte[] answer = nodeClient.call(new NodeClient.Request(
                 replica, InternalRoutes.BATCHES, batch.encodedBytes(), batch::writeTo, deadline::hasPassed));
         try {

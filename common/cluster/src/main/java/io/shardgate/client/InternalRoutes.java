@@ -3,7 +3,7 @@ package io.shardgate.client;
 import io.shardgate.io.FileNameEscaper;
 import java.util.UUID;
 
-/** The routes that nodes serve to our own processes. */
+/** The paths and headers of the HTTP routes that a node serves to gateways and to other nodes. */
 public final class InternalRoutes {
     public static final String PREFIX = "/internal/v1";
     public static final String BATCHES = PREFIX + "/batches";
@@ -15,12 +15,14 @@ public final class InternalRoutes {
     public static final String FETCH_IDS = PREFIX + "/ids/fetch";
     public static final String FIND_IDS = PREFIX + "/ids/find";
 
-    /** Names the replica that a request is meant for. Addresses get reused, and rows must never reach another shard. */
+    /**
+     * Names the replica that a request is meant for. Addresses get reused, and rows must never reach the wrong shard.
+     */
     public static final String ADDRESSEE_HEADER = "X-Shardgate-To";
 
     public static final String SECRET_HEADER = "X-Shardgate-Secret";
 
-    /** Marks a body that is a failure, as {@link FailureCodec} writes it. */
+    /** The content type of a response whose body is a failure, as {@link FailureCodec} writes it. */
     public static final String FAILURE_TYPE = "application/vnd.shardgate.failure";
 
     private InternalRoutes() {}

@@ -4,13 +4,13 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import org.jspecify.annotations.Nullable;
 
-/** A node did not answer. */
+/** A request to a node got no response, so the node may or may not have acted on it. */
 public final class NoResponseException extends Exception {
     private static final long serialVersionUID = 1;
 
     /** How far the request got. */
     public enum Kind {
-        /** No connection was made, so the node never saw it. */
+        /** No connection was made, so the node never saw the request. */
         UNREACHABLE,
         /** The connection broke. */
         CUT_OFF,

@@ -38,20 +38,22 @@ import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 
-/** HTTP to nodes, on pooled connections. A node's refusal is thrown as the catalogued failure that it was there. */
+/** The HTTP client for calls to nodes, on pooled connections. It rethrows a node's error with the same code. */
 public final class NodeClient implements AutoCloseable {
-    private static final Duration PATIENCE_CHECK = Duration.ofMillis(250);
+    private static final Duration CANCEL_CHECK_PERIOD = Duration.ofMillis(250);
 
     private final ClusterView cluster;
     private final ClusterSecret secret;
     private final CloseableHttpClient http;
-    private final Map<HttpPost, Request> underWay = new ConcurrentHashMap<>();
-    private final BackgroundJob watch;
+    private final Map<HttpPost, Request> inFlight = new ConcurrentHashMap<>();
+    private final BackgroundJob canceller;
 
     /**
+     * A POST to one replica.
+     *
      * @param bytes the body's length
-     * @param shouldCancel asked now and then until the answer is closed. Sockets have no timeout for writing, so this
-     *     is the one limit on a node that has stalled.
+     * @param shouldCancel is polled until the response is closed. Sockets have no write timeout, so this is the only
+     *     limit on waiting for a node that has stalled.
      */
     public record Request(
             Replica to, String route, long bytes, DurableFiles.Content body, BooleanSupplier shouldCancel) {
@@ -60,7 +62,7 @@ public final class NodeClient implements AutoCloseable {
         }
     }
 
-    /** An answer's body, to be closed. Reading it to its end keeps the connection for the next call. */
+    /** A response's body, which the caller must close. Reading it to its end keeps the connection for the next call. */
     public record Response(InputStream body, Runnable release) implements AutoCloseable {
         @Override
         public void close() {
@@ -87,16 +89,16 @@ public final class NodeClient implements AutoCloseable {
                         .setValidateAfterInactivity(TimeValue.ofMilliseconds(100))
                         .build())
                 .build());
-        watch = new BackgroundJob("Watching the calls to nodes", scheduler, this::cancelHopeless);
-        watch.wake();
+        canceller = new BackgroundJob("Watching the calls to nodes", scheduler, this::cancelAbandoned);
+        canceller.wake();
     }
 
-    /** The whole answer. */
+    /** Sends the request and reads the whole response. */
     public byte[] call(Request request) throws NoResponseException {
-        try (Response answer = open(request)) {
-            return answer.body().readAllBytes();
+        try (Response response = open(request)) {
+            return response.body().readAllBytes();
         } catch (IOException failure) {
-            throw noAnswer(request, failure);
+            throw noResponse(request, failure);
         }
     }
 
@@ -110,9 +112,9 @@ public final class NodeClient implements AutoCloseable {
         secret.toSend().ifPresent(value -> post.setHeader(InternalRoutes.SECRET_HEADER, value));
         post.setEntity(new EntityTemplate(
                 request.bytes(), ContentType.APPLICATION_OCTET_STREAM, null, request.body()::writeTo));
-        underWay.put(post, request);
+        inFlight.put(post, request);
         Runnable release = () -> {
-            underWay.remove(post);
+            inFlight.remove(post);
             post.cancel();
         };
         try {
@@ -122,7 +124,7 @@ public final class NodeClient implements AutoCloseable {
             throw refusal;
         } catch (IOException | RuntimeException failure) {
             release.run();
-            throw noAnswer(request, failure);
+            throw noResponse(request, failure);
         }
     }
 
@@ -131,17 +133,17 @@ public final class NodeClient implements AutoCloseable {
         try {
             http.close();
         } finally {
-            watch.cancel();
+            canceller.cancel();
         }
     }
 
-    private Duration cancelHopeless() {
-        underWay.forEach((post, request) -> {
+    private Duration cancelAbandoned() {
+        inFlight.forEach((post, request) -> {
             if (request.shouldCancel().getAsBoolean()) {
                 post.cancel();
             }
         });
-        return PATIENCE_CHECK;
+        return CANCEL_CHECK_PERIOD;
     }
 
     private static InputStream bodyOf(ClassicHttpResponse response) throws IOException {
@@ -156,7 +158,7 @@ public final class NodeClient implements AutoCloseable {
         return entity.getContent();
     }
 
-    private static NoResponseException noAnswer(Request request, Exception failure) {
+    private static NoResponseException noResponse(Request request, Exception failure) {
         String who = request.to() + " at " + request.to().url();
         if (failure instanceof ConnectException
                 || failure instanceof ConnectTimeoutException

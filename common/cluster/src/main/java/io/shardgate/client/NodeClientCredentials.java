@@ -4,5 +4,9 @@ import io.shardgate.auth.ClusterSecret;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 
-/** @param tls for nodes whose address is https. Their certificates must name that address */
+/**
+ * What a {@link NodeClient} needs to authenticate itself and the nodes that it calls.
+ *
+ * @param tls the context for nodes with an https address. A node's certificate must name that address.
+ */
 public record NodeClientCredentials(ClusterSecret secret, Supplier<SSLContext> tls) {}

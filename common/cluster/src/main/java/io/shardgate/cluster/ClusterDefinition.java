@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The shards and their weights. Routing follows this, never who is alive. */
+/** The configured shards and their weights. Rows are routed by these alone, never by which nodes are alive. */
 public record ClusterDefinition(long revision, List<Integer> weights, InternalReplication internalReplication) {
     private static final int MAX_TOTAL_WEIGHT = 1_000_000;
 
@@ -19,7 +19,7 @@ public record ClusterDefinition(long revision, List<Integer> weights, InternalRe
         }
     }
 
-    /** The shards' numbers, from 1. */
+    /** The shards' numbers, which start at 1. */
     public List<Integer> shards() {
         return IntStream.rangeClosed(1, weights.size()).boxed().toList();
     }
@@ -28,7 +28,10 @@ public record ClusterDefinition(long revision, List<Integer> weights, InternalRe
         return revision > stored.revision && weights.size() >= stored.weights.size();
     }
 
-    /** Why this configured definition will not come into force, if the user should know. A lower revision is just an older gateway. */
+    /**
+     * Explains why this configured definition will not replace the stored one. A lower revision needs no explanation,
+     * because it only means that the gateway has not been reconfigured yet.
+     */
     public Optional<String> reasonToIgnore(ClusterDefinition stored) {
         if (equals(stored) || revision < stored.revision || replaces(stored)) {
             return Optional.empty();

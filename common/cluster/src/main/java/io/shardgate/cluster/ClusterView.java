@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** What a process knows of the cluster. It is the last that was heard, while ZooKeeper is down. */
+/**
+ * The schema, topology and live members as this process knows them. While ZooKeeper is down, they stay as last read.
+ */
 public interface ClusterView {
     Schema schema();
 
@@ -20,29 +22,31 @@ public interface ClusterView {
     /** The routing in this epoch or a later one, read from ZooKeeper if need be. */
     ShardRouting routingAtLeast(int epoch);
 
-    /** Whether the process on this data folder has a sign of life. */
+    /** Whether the process that owns this data folder has its ephemeral znode in ZooKeeper. */
     boolean isAlive(UUID folder);
 
     default boolean isAlive(Replica replica) {
         return isAlive(replica.folder());
     }
 
-    /** Whether ZooKeeper has heard of this process since it started, and so its clock has been checked. */
+    /** Whether this process has registered in ZooKeeper since it started, which includes a check of its clock. */
     boolean hasJoined();
 
-    /** Why the view may be out of date, if it may. */
+    /** The failure that keeps this view from being up to date, if there is one. */
     Optional<ShardgateException> outage();
 
     /** Calls back after any change. The listener must not block. */
     void onChange(Runnable listener);
 
-    /** A shard's replicas, the living first. The order is the same everywhere, so that replicas seldom race. */
+    /**
+     * A shard's replicas, the live ones first. All senders get the same order, so that replicas seldom race to commit.
+     */
     default List<Replica> preferredReplicas(int shard) {
         List<Replica> preferred = new ArrayList<>();
-        int living = 0;
+        int liveCount = 0;
         for (Replica replica : topology().replicas()) {
             if (replica.shard() == shard) {
-                preferred.add(isAlive(replica) ? living++ : preferred.size(), replica);
+                preferred.add(isAlive(replica) ? liveCount++ : preferred.size(), replica);
             }
         }
         return Collections.unmodifiableList(preferred);

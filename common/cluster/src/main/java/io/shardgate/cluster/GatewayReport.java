@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What a gateway may still deliver. It stays in ZooKeeper while the gateway is down, as its queues stay on its disk.
+ * A gateway's statement of what it may still deliver. The report stays in ZooKeeper while the gateway is down, because
+ * its queues stay on its disk.
  *
- * @param name its host and data folder, for people
- * @param format the newest that it knows
- * @param timeMillis it has delivered all that it accepted before this, except what the backlog lists
- * @param readyForRevision the proposed weights for which it is ready, as {@link ShardRouting} defines that
- * @param oldestEpoch it will deliver nothing more that it routed by weights older than these
+ * @param name the gateway's host and data folder, for messages
+ * @param format the newest stored format that the gateway knows
+ * @param timeMillis the gateway has delivered everything that it accepted before this time, except the backlog
+ * @param readyForRevision the revision of the proposed weights that it is ready for, as {@link ShardRouting} explains
+ * @param oldestEpoch the gateway will deliver nothing more that it routed in an epoch before this one
  */
 public record GatewayReport(
         UUID id,
@@ -21,10 +22,10 @@ public record GatewayReport(
         List<Backlog> backlog,
         long readyForRevision,
         int oldestEpoch) {
-    /** @param sinceMillis when the oldest piece for the local table was accepted */
+    /** A local table with undelivered pieces, and the time at which the oldest of them was accepted. */
     public record Backlog(TableName table, long sinceMillis) {}
 
-    /** That of a gateway which has only just joined, and promises nothing. */
+    /** The report of a gateway that has just joined and promises nothing yet. */
     public static GatewayReport first(UUID id, String name, int format) {
         return new GatewayReport(id, name, format, 0, List.of(), 0, 0);
     }

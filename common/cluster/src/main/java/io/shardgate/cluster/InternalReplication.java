@@ -4,13 +4,16 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import java.util.Locale;
 
-/** Whether a gateway sends a shard's rows to one replica, which passes them on, or to each. */
+/**
+ * ClickHouse's {@code internal_replication}. It says whether a gateway sends a shard's rows to one replica, which
+ * replicates them, or to every replica.
+ */
 public enum InternalReplication {
     AUTO,
     TRUE,
     FALSE;
 
-    /** Replicas of a table that is not Replicated pass nothing on, so each needs its own copy whatever is configured. */
+    /** Whether every replica needs its own copy. It always does if the table is not Replicated. */
     public boolean sendsToEach(LocalTable table, Schema schema) {
         return this == FALSE || !schema.isReplicated(table);
     }

@@ -3,9 +3,9 @@ package io.shardgate.cluster;
 import java.util.UUID;
 
 /**
- * A node as it registered, for good.
+ * A node's registration in the cluster. It stays while the node is down, until the replica is dropped.
  *
- * @param folder the ID of its data folder, under which it gives its sign of life
+ * @param folder the ID of the node's data folder, which also names its ephemeral znode
  */
 public record Replica(int shard, String name, String url, UUID folder) {
     @Override

@@ -12,14 +12,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster's definition, with the changes of its weights that are under way or that a retry may still cross. A change
- * takes two steps, and each waits for every gateway:
+ * The shard weights that are in force, any change of them that is under way, and the earlier weights by which the first
+ * try of a retried insert may have been routed. A change takes two steps, and each waits for every gateway:
  *
  * <ol>
- *   <li><i>Proposed.</i> Nothing changes yet. A gateway is ready once it has delivered all that it had when it heard of
- *       the proposal. So a gateway that is already dead or stuck holds up the change here, while inserts go on.
- *   <li><i>Unsettled.</i> Gateways route by the new weights, and hold those rows back until all have delivered what they
- *       routed by the old ones. From then on, the old owner of a row knows for good whether it has stored it.
+ *   <li><i>Proposed.</i> Routing does not change yet. A gateway is ready once it has delivered everything that it held
+ *       when it saw the proposal. So a dead or stuck gateway holds up the change here, while inserts go on.
+ *   <li><i>Unsettled.</i> Gateways route by the new weights, but hold those rows back until all gateways have delivered
+ *       what they routed by the old weights. After that, the old owner of a row can say for certain whether it has
+ *       stored it.
  * </ol>
  *
  * @param epoch how often the weights have changed since format 2 began
@@ -32,13 +33,18 @@ public record ShardRouting(
         boolean isSettled,
         @Nullable ClusterDefinition proposed,
         List<Epoch> former) {
-    /** A retry may come for as long as a default window lasts, and may then be queued for as long again. */
-    private static final Duration REMEMBERED =
+    /**
+     * How long old weights are kept. A retry may come as late as a default window lasts, and be queued as long again.
+     */
+    private static final Duration EPOCH_RETENTION =
             Duration.ofSeconds(DedupWindowLimits.DEFAULT.seconds()).multipliedBy(2);
 
     /**
+     * The weights of one epoch.
+     *
      * @param endMillis when the next weights took over
-     * @param lostShards an operator has said not to wait for these, if they are down and cannot say what they stored then
+     * @param lostShards the shards that an operator has given up. If one is down, nobody waits to hear what it stored
+     *     in this epoch.
      */
     public record Epoch(int number, List<Integer> weights, long endMillis, Set<Integer> lostShards) {
 
@@ -53,7 +59,7 @@ public record ShardRouting(
         return new ShardRouting(definition, 0, true, null, List.of());
     }
 
-    /** The definition that is in force or waits to be. */
+    /** The proposed definition if there is one, and otherwise the one in force. */
     public ClusterDefinition latest() {
         return proposed == null ? definition : proposed;
     }
@@ -63,7 +69,7 @@ public record ShardRouting(
         return proposed != null || !isSettled;
     }
 
-    /** Whether what was routed in this epoch may go to the shards. */
+    /** Whether pieces that were routed in this epoch may be sent to the shards yet. */
     public boolean allowsSending(int routedIn) {
         return routedIn < epoch || isSettled;
     }
@@ -76,7 +82,7 @@ public record ShardRouting(
                 .toList();
     }
 
-    /** A definition with the weights that are in force moves no row, so it waits for nobody. */
+    /** Proposes a newer definition. If it keeps the weights, no row changes its shard, and it takes effect at once. */
     public ShardRouting withProposal(ClusterDefinition next) {
         if (!next.replaces(definition) || (proposed != null && next.revision() <= proposed.revision())) {
             return this;
@@ -98,9 +104,12 @@ public record ShardRouting(
         return new ShardRouting(proposed, epoch + 1, false, null, kept);
     }
 
-    /** Without the epochs that no retry can cross any more. An insert's own time has no say, as its clock may be unchecked. */
+    /**
+     * Forgets the epochs that no retry can reach back to. It uses the cluster's time and not an insert's, because the
+     * clock that stamped an insert may not have been checked.
+     */
     public ShardRouting pruned(Instant now) {
-        long oldest = now.minus(REMEMBERED).toEpochMilli();
+        long oldest = now.minus(EPOCH_RETENTION).toEpochMilli();
         return new ShardRouting(
                 definition,
                 epoch,

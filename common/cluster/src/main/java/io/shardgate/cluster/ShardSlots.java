@@ -8,9 +8,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** ClickHouse's rule: a key, as an unsigned number, modulo the total weight; a shard owns as many slots as its weight. */
+/**
+ * Maps sharding keys to shards by ClickHouse's rule. A key, read as an unsigned number, modulo the total weight gives a
+ * slot, and each shard owns as many consecutive slots as its weight.
+ */
 public final class ShardSlots {
-    /** Shards from 0. */
+    /** The index of each slot's shard, which is its number minus one. */
     private final int[] ownerOfSlot;
 
     private final List<Integer> weights;
@@ -22,7 +25,9 @@ public final class ShardSlots {
                 .toArray();
     }
 
-    /** The keys as unsigned 64-bit numbers. Narrower signed ones widen to Int32, not to Int64, before that. */
+    /**
+     * Reads keys as unsigned 64-bit numbers. As in ClickHouse, a narrower signed key is sign-extended only to 32 bits.
+     */
     public static LongColumn toUnsigned(LongColumn keys, DataType type) {
         if (type.withoutLowCardinality() == SimpleType.UINT64 || type.withoutLowCardinality() == SimpleType.INT64) {
             return keys;
@@ -40,12 +45,12 @@ public final class ShardSlots {
         return weights.size();
     }
 
-    /** The shard, from 1, that owns an unsigned key. */
+    /** The number of the shard that owns an unsigned key. Numbers start at 1. */
     public int shardOf(long key) {
         return ownerOfSlot[(int) Long.remainderUnsigned(key, ownerOfSlot.length)] + 1;
     }
 
-    /** The rows by the shard of their unsigned keys; group 0 is shard 1. */
+    /** Groups the rows by the shard of their unsigned keys. Group 0 is shard 1. */
     public RowGrouping groupByShard(LongColumn keys) {
         int[] shardOfRow = new int[keys.size()];
         for (int row = 0; row < shardOfRow.length; row++) {

@@ -8,11 +8,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who is in the cluster.
+ * A cluster's shards, weights and registered replicas.
  *
  * @param id tells this cluster from another of the same name
  * @param routing null until the first gateway has joined
- * @param replicas by shard and name
+ * @param replicas sorted by shard and name
  */
 public record Topology(UUID id, @Nullable ShardRouting routing, List<Replica> replicas) {
     public List<Replica> replicasOf(int shard) {

@@ -5,9 +5,11 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.rowhash.Hash128;
 
 /**
- * What a dedup window remembers of one partition of a block.
+ * The ID under which a dedup window remembers one partition of a block. A node derives it from the block's
+ * {@code BlockIdentity}, which {@code BlockIdAssigner} assigns when the block is accepted.
  *
- * @param digest of the rows where a producer's token stands in for them, of their order where that matters, or 0
+ * @param digest the digest of the rows if the hash comes from a producer's token, the digest of their order if that
+ *     matters, and otherwise 0
  */
 public record BlockId(String partition, Hash128 hash, long digest) {
     public static BlockId read(ByteReader in) {

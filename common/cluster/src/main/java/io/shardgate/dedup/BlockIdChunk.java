@@ -6,18 +6,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Consecutive IDs of one window, recorded at the same time. They are stored and copied between replicas as:
+ * Consecutive block IDs of one window that were recorded at the same time. A chunk is stored, and copied between
+ * replicas, as:
  *
  * <pre>first time count (partition hash:16 digest)…</pre>
  *
- * @param first the number of the first
- * @param time in microseconds
+ * @param first the number of the first ID
+ * @param time when the IDs were recorded, in microseconds
  */
 public record BlockIdChunk(long first, long time, List<BlockId> ids) {
-    /** A duplicate's verdict reads the chunk that has its ID, so chunks are small. */
+    /** Chunks are small, because looking up a duplicate reads the whole chunk that has its ID. */
     private static final int MAX_IDS = 256;
 
-    /** The IDs in as many chunks as they need. Every replica cuts them alike. */
+    /** Splits the IDs into chunks. Every replica splits them at the same places. */
     public static List<BlockIdChunk> split(long first, long time, List<BlockId> ids) {
         List<BlockIdChunk> chunks = new ArrayList<>();
         for (int from = 0; from < ids.size(); from += MAX_IDS) {
@@ -26,7 +27,7 @@ public record BlockIdChunk(long first, long time, List<BlockId> ids) {
         return chunks;
     }
 
-    /** The number after the last. */
+    /** The number that follows the last ID's. */
     public long end() {
         return first + ids.size();
     }

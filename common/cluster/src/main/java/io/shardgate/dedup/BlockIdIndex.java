@@ -16,19 +16,19 @@ import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
 /**
- * The block IDs of many windows, on disk, by hash and in the order of their numbers. The index only stores them. Which
- * of them still count is its owner's decision, so it may hold IDs that have left their window until they are swept.
+ * Stores the block IDs of many dedup windows in a key-value store, both by hash and in the order of their numbers. The
+ * caller decides which IDs are still in a window, so the index may hold older ones until they are swept.
  *
  * <ul>
- *   <li>A chunk and the hashes that point into it are written together.
- *   <li>A hash points at the latest ID that has it, and is believed only if that ID's chunk agrees.
+ *   <li>A chunk and the hashes that point into it are written atomically.
+ *   <li>A hash points at the latest ID that has it, and counts only if that ID's chunk has the same hash.
  * </ul>
  */
 public final class BlockIdIndex {
     private static final String SUBJECT = "The index of block IDs";
 
-    /** Writers wait while this many hashes are looked at. */
-    private static final int SWEPT_AT_ONCE = 2000;
+    /** How many hashes one step of a sweep visits. Writers are blocked during a step. */
+    private static final int SWEEP_STEP_HASHES = 2000;
 
     private final KeyValueStore store;
     private final byte name;
@@ -58,7 +58,7 @@ public final class BlockIdIndex {
                 .map(chunk -> chunk.at(number));
     }
 
-    /** Visits the chunks that have IDs from this number on, in order, for as long as the visitor says true. */
+    /** Visits the chunks that have IDs from this number on, in order, until the visitor returns false. */
     public void scan(DedupWindowKey window, long from, Predicate<BlockIdChunk> visitor) {
         BlockIdIndexKeys keys = keysOf(window);
         store.scan(
@@ -67,7 +67,7 @@ public final class BlockIdIndex {
                 (key, value) -> visitor.test(BlockIdChunk.read(new ByteReader(SUBJECT, value))));
     }
 
-    /** Visits the IDs with the numbers {@code [from, to)}, in order, for as long as the visitor says true. */
+    /** Visits the IDs with the numbers {@code [from, to)}, in order, until the visitor returns false. */
     public void forEach(DedupWindowKey window, long from, long to, Predicate<RecordedBlockId> visitor) {
         scan(
                 window,
@@ -80,7 +80,7 @@ public final class BlockIdIndex {
     /** The lowest number in {@code [from, to)} that was recorded at this time or later, or else {@code to}. */
     public long firstSince(DedupWindowKey window, long from, long to, long time) {
         long low = from;
-        // Mostly the oldest ID is young enough, so the search starts there.
+        // This is a binary search whose first probe is the oldest ID, because that is usually recent enough.
         for (long high = to, middle = from; low < high; middle = (low + high) >>> 1) {
             BlockIdChunk chunk = chunkFrom(window, middle).orElse(null);
             if (chunk != null && chunk.time() < time) {
@@ -92,7 +92,7 @@ public final class BlockIdIndex {
         return Math.min(low, to);
     }
 
-    /** Adds the window's newest IDs. Doing so again, as the replay of a log does, changes nothing. */
+    /** Appends the window's newest IDs. Appending them again, as the replay of a log does, changes nothing. */
     public synchronized void append(DedupWindowKey window, List<BlockIdChunk> chunks) {
         BlockIdIndexKeys keys = keysOf(window);
         long end = endOf(keys);
@@ -105,7 +105,7 @@ public final class BlockIdIndex {
         long first = fresh.get(0).first();
         store.write(changes -> {
             if (first < end) {
-                // The log has gone back, as after a restore. What the index had from here on never happened.
+                // The log has been rewound, as after a restore, so the IDs that the index has from here on are void.
                 changes.deleteRange(keys.chunk(first), keys.afterChunks());
             }
             fresh.forEach(chunk -> put(keys, chunk, id -> true, changes));
@@ -124,8 +124,8 @@ public final class BlockIdIndex {
     }
 
     /**
-     * The lowest number from this one on that the index lacks. The answer is stored, so that the next call starts there:
-     * the caller must have no more use for IDs below {@code from}.
+     * The lowest number from {@code from} on that the index lacks. The result is stored so that the next call can start
+     * there, so the caller must no longer need the IDs below {@code from}.
      */
     public synchronized long firstMissing(DedupWindowKey window, long from) {
         BlockIdIndexKeys keys = keysOf(window);
@@ -155,10 +155,10 @@ public final class BlockIdIndex {
     }
 
     /**
-     * Deletes the IDs below a number, once they are half as many as those that stay. Finding them takes a walk over all
-     * of the window's hashes, so that proportion keeps the work for each ID constant.
+     * Does one step of deleting the IDs below a number. A sweep visits all of the window's hashes, so it starts only
+     * when the IDs to delete are half as many as those that stay. That keeps the work for each ID constant.
      *
-     * @return whether the walk is unfinished, and the next call would go on with it
+     * @return whether the sweep is unfinished, in which case the next call continues it
      */
     public synchronized boolean sweep(DedupWindowKey window, long below, long staying) {
         BlockIdIndexKeys keys = keysOf(window);
@@ -178,11 +178,11 @@ public final class BlockIdIndex {
             if (numberIn(value) < limit) {
                 dead.add(key);
             }
-            return seen.size() < SWEPT_AT_ONCE;
+            return seen.size() < SWEEP_STEP_HASHES;
         });
         store.write(changes -> {
             dead.forEach(changes::delete);
-            if (seen.size() < SWEPT_AT_ONCE) {
+            if (seen.size() < SWEEP_STEP_HASHES) {
                 changes.deleteRange(keys.chunk(0), keys.chunk(limit));
             } else {
                 sweeps.put(window, new Sweep(limit, seen.get(seen.size() - 1)));
@@ -191,7 +191,7 @@ public final class BlockIdIndex {
         return sweeps.containsKey(window);
     }
 
-    /** The windows of which it has anything. */
+    /** The windows for which the index holds any key. */
     public List<DedupWindowKey> windows() {
         List<DedupWindowKey> windows = new ArrayList<>();
         for (int seen = -1; seen < windows.size(); ) {
@@ -217,7 +217,7 @@ public final class BlockIdIndex {
         store.sync();
     }
 
-    /** Whether other IDs have the chunk's first number. None has it if they have been swept. */
+    /** Whether a different chunk is stored at this chunk's first number. A chunk that has been swept does not count. */
     private boolean contradicts(DedupWindowKey window, BlockIdChunk chunk) {
         return chunkFrom(window, chunk.first())
                 .filter(stored -> stored.first() <= chunk.first() && !stored.equals(chunk))
@@ -238,7 +238,7 @@ public final class BlockIdIndex {
         }
     }
 
-    /** The chunk that has this number, or else the next. */
+    /** The chunk that contains this number, or else the next chunk after it. */
     private Optional<BlockIdChunk> chunkFrom(DedupWindowKey window, long number) {
         List<BlockIdChunk> found = new ArrayList<>(1);
         scan(window, number, chunk -> {

@@ -5,7 +5,7 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.schema.DedupWindowKind;
 import java.util.UUID;
 
-/** Names one dedup window. */
+/** Identifies one dedup window of one table. */
 public record DedupWindowKey(UUID table, DedupWindowKind kind) {
     public static DedupWindowKey read(ByteReader in) {
         return new DedupWindowKey(in.readUuid(), DedupWindowKind.of(in.readByte()));

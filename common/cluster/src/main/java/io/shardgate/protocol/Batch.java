@@ -13,14 +13,14 @@ import java.util.UUID;
 import java.util.function.LongConsumer;
 
 /**
- * Pieces of one source, in rising order, sent in one request. Version 1:
+ * Pieces of one source, in the order of their numbers, that are sent in one request. Version 1 is:
  *
  * <pre>version:1 source:16 floor:8 schemaVersion:8 count:4 heapBytes:8 (number:8 length:4 crc:4 piece)…</pre>
  *
- * Version 2 has the same layout, and is {@linkplain #gapless gapless}.
+ * <p>Version 2 has the same layout, and marks a {@linkplain #gapless gapless} batch.
  *
  * @param floor the source will never again send a number below this, so the shard need not remember gaps there
- * @param schemaVersion the sender's; a node that is behind it catches up before it decides
+ * @param schemaVersion the sender's schema version. A node with an older schema catches up before it takes the batch.
  */
 public record Batch(UUID source, long floor, long schemaVersion, List<Item> items) {
     public static final int MAX_PIECES = 7000;
@@ -35,12 +35,15 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
     private static final int HEAD_BYTES = 45;
     private static final int ITEM_HEAD_BYTES = 16;
 
-    /** What a piece takes on a node besides its rows. */
+    /** The heap that a piece needs on a node, besides its rows. */
     private static final int PIECE_HEAP_BYTES = 512;
 
     public record Item(long number, PackedPiece piece) {}
 
-    /** Each piece moves the mark over all the numbers up to its own. So none may be applied after one that failed. */
+    /**
+     * Creates a batch in which each piece moves the source's mark over all numbers up to its own, as Kafka's offsets
+     * do. So a shard must not apply any piece after one that failed.
+     */
     public static Batch gapless(UUID source, long schemaVersion, List<Item> items) {
         return new Batch(source, GAPLESS, schemaVersion, items);
     }
@@ -86,7 +89,12 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
         }
     }
 
-    /** @param beforePieces hears the batch's {@link #heapBytes()} before anything large is read */
+    /**
+     * Reads a batch and verifies its checksums.
+     *
+     * @param beforePieces is given the batch's {@link #heapBytes()} before any piece is read, so that it can reserve
+     *     memory
+     */
     public static Batch read(InputStream in, LongConsumer beforePieces) throws IOException {
         ByteReader head = new ByteReader(SUBJECT, in.readNBytes(HEAD_BYTES));
         int version = head.readVersion(GAPLESS_VERSION);
@@ -119,7 +127,10 @@ public record Batch(UUID source, long floor, long schemaVersion, List<Item> item
         return new Batch(source, floor, schemaVersion, items);
     }
 
-    /** Straight into its array, unless it claims to be so long that the stream had better prove it. */
+    /**
+     * Reads a piece straight into an array of its length. A very long piece is read in steps instead, so that a damaged
+     * length cannot allocate more memory than the stream has bytes.
+     */
     private static byte[] readPiece(InputStream in, int length) throws IOException {
         if (length > FULL_HEAP_BYTES) {
             return in.readNBytes(length);

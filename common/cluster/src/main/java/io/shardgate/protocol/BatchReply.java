@@ -4,7 +4,7 @@ import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import java.util.List;
 
-/** A node's answer to a batch: one outcome for each piece. */
+/** A node's response to a {@link Batch}, with one outcome for each piece, in the same order. */
 public record BatchReply(List<PieceOutcome> outcomes) {
     private static final int VERSION = 1;
 

@@ -25,7 +25,7 @@ final class BlockCodec {
     private final boolean hasIds;
 
     // Headers are cached because all pieces of a table have the same one, and it is as long as a small piece's rows.
-    private final LoadingCache<List<Field>, byte[]> encodedHeaders =
+    private final LoadingCache<List<Field>, EncodedHeader> encodedHeaders =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(this::writeHeader);
     private final LoadingCache<String, Header> decodedHeaders = Caffeine.newBuilder()
             .maximumWeight(1 << 20)
@@ -33,19 +33,22 @@ final class BlockCodec {
             .executor(Runnable::run)
             .build(this::readHeader);
 
-    /** A decoded header, with an empty column for each field that tells how its values are laid out. */
-    private record Header(List<Field> fields, List<Column> layouts) {}
+    private record Header(List<Field> fields, List<ColumnCodec> codecs) {}
+
+    /** It must not refer to the list of fields, which is its weak key. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record EncodedHeader(byte[] bytes, List<ColumnCodec> codecs) {}
 
     private BlockCodec(boolean hasIds) {
         this.hasIds = hasIds;
     }
 
     void write(Block block, ByteWriter out) {
-        byte[] header = encodedHeaders.get(block.fields());
-        out.writeRaw(header, 0, header.length);
+        EncodedHeader header = encodedHeaders.get(block.fields());
+        out.writeRaw(header.bytes(), 0, header.bytes().length);
         out.writeVarUInt(block.rows());
-        for (Column column : block.columns()) {
-            ColumnCodec.write(column, out);
+        for (int i = 0; i < header.codecs().size(); i++) {
+            header.codecs().get(i).write(block.column(i), out);
         }
     }
 
@@ -61,12 +64,12 @@ final class BlockCodec {
         int rows = in.readVarUIntUpTo(in.remaining());
         Column[] columns = new Column[header.fields().size()];
         for (int i = 0; i < columns.length; i++) {
-            columns[i] = ColumnCodec.read(header.layouts().get(i), rows, in);
+            columns[i] = header.codecs().get(i).read(rows, in);
         }
         return new Block(header.fields(), List.of(columns), rows);
     }
 
-    private byte[] writeHeader(List<Field> fields) {
+    private EncodedHeader writeHeader(List<Field> fields) {
         ByteWriter out = new ByteWriter();
         out.writeList(fields, field -> {
             out.writeString(field.name());
@@ -75,17 +78,23 @@ final class BlockCodec {
                 out.writeVarUInt(field.id());
             }
         });
-        return out.toBytes();
+        return new EncodedHeader(out.toBytes(), codecsOf(fields));
     }
 
     private Header readHeader(String text) {
         ByteReader in = new ByteReader("A block's header", text.getBytes(ISO_8859_1));
         List<Field> fields = Field.intern(
                 in.readList(() -> new Field(in.readString(), SqlParser.type(in.readString()), readId(in))));
-        return new Header(fields, Block.newColumns(fields));
+        return new Header(fields, codecsOf(fields));
     }
 
     private int readId(ByteReader in) {
         return hasIds ? in.readVarUIntUpTo(Integer.MAX_VALUE) : Field.NO_ID;
+    }
+
+    private static List<ColumnCodec> codecsOf(List<Field> fields) {
+        return fields.stream()
+                .map(field -> ColumnCodecSelector.of(field.type()))
+                .toList();
     }
 }

@@ -11,14 +11,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a shard recognises a producer's retry of a piece.
+ * What a shard needs in order to recognise a producer's retry of a piece. The process that accepts a block assigns it,
+ * in {@code BlockIdAssigner}. The shard derives from it one block ID for each partition.
  *
- * @param token also seeds the random defaults, so it is random itself where nothing is deduplicated
- * @param digest with a producer's token, that of the whole block's rows, which tells a retry from a reuse. Otherwise
- *     that of the rows' order where the last row wins, or 0.
- * @param partitions those of the whole block, for which a producer's token is recorded even without rows
+ * @param token identifies the block. It also seeds random defaults, so it is random where nothing is deduplicated.
+ * @param digest with a producer's token, the digest of the block's rows, which tells a retry from a reuse of the token.
+ *     Otherwise the digest of the rows' order if that matters, as in a Replacing table, or 0.
+ * @param partitions the partitions of the whole block. A shard records a producer's token for each, even if it gets no
+ *     rows of it.
  * @param clockColumns the columns in which {@code now()} filled a value
- * @param format1Token the token that format 1 gave the block, if that was another. It is checked, and never recorded.
+ * @param format1Token the token that format 1 would have given the block, if it differs. A shard looks it up and never
+ *     records it.
  * @param key the idempotency key of the block's request, if it has one
  */
 public record BlockIdentity(
@@ -29,19 +32,23 @@ public record BlockIdentity(
         Set<String> clockColumns,
         @Nullable Hash128 format1Token,
         @Nullable IdempotencyKey key) {
-    /** Stored by name. */
+    /** How the shard derives the block IDs. The constants' names are stored, so they must not change. */
     public enum Kind {
-        /** Neither checked nor recorded. */
+        /** The block is not deduplicated. */
         NONE,
-        /** By each partition's values, after defaults and sorting. */
+        /** Each ID is the hash of a partition's values, after defaults and sorting. */
         CONTENT,
-        /** By a token that was derived from the rows as received, or drawn for a block whose rows may be repeated. */
+        /** The token is the hash of the rows as received, or is random if equal rows may be a deliberate repeat. */
         DERIVED,
-        /** By the producer's token. */
+        /** The token comes from the producer. */
         GIVEN
     }
 
-    /** @param digest of all the request's blocks, which is known only once the last has been read */
+    /**
+     * The {@code Idempotency-Key} of a request.
+     *
+     * @param digest the digest of all the request's blocks, which is known only after the last has been read
+     */
     public record IdempotencyKey(Hash128 hash, long digest) {
 
         public static ShardgateException reused() {
@@ -71,7 +78,7 @@ public record BlockIdentity(
         return new BlockIdentity(kind, token, digest, partitions, clockColumns, null, key);
     }
 
-    /** A shard gets other rows of a block under other weights, so each epoch of the weights has IDs of its own. */
+    /** Gives the block a separate token for each epoch, because under other weights a shard gets other rows of it. */
     public BlockIdentity inEpoch(int epoch) {
         return epoch == 0
                 ? this

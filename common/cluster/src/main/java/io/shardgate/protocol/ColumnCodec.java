@@ -13,48 +13,81 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
-/** Columns as bytes. Numbers are offsets from their minimum, in as few whole bytes as the largest needs. */
-final class ColumnCodec {
-    private ColumnCodec() {}
+/**
+ * Encodes the values of one column for {@link BlockCodec}. Numbers and lengths are written as differences from their
+ * minimum, each in as few whole bytes as the largest difference needs.
+ */
+sealed interface ColumnCodec {
+    void write(Column column, ByteWriter out);
 
-    static void write(Column column, ByteWriter out) {
-        int rows = column.size();
-        if (column instanceof LongColumn numbers) {
-            writeNumbers(numbers.values(), rows, out);
-        } else if (column instanceof BytesColumn strings) {
-            writeLengths(strings.offsets(), rows, out);
-            out.writeRaw(strings.bytes(), 0, strings.start(rows));
-        } else if (column instanceof NullableColumn nullable) {
-            out.writeBytes(nullable.nulls().toByteArray());
-            write(nullable.values(), out);
-        } else if (column instanceof ListColumn lists) {
-            writeLengths(lists.offsets(), rows, out);
-            lists.children().forEach(child -> write(child, out));
+    Column read(int rows, ByteReader in);
+
+    record NumberCodec() implements ColumnCodec {
+        @Override
+        public void write(Column column, ByteWriter out) {
+            writeNumbers(((LongColumn) column).values(), column.size(), out);
+        }
+
+        @Override
+        public Column read(int rows, ByteReader in) {
+            return new LongColumn(readNumbers(rows, in));
         }
     }
 
-    /** @param layout an empty column of the kind to read */
-    static Column read(Column layout, int rows, ByteReader in) {
-        if (layout instanceof LongColumn) {
-            return new LongColumn(readNumbers(rows, in));
+    record BytesCodec(int fixedWidth) implements ColumnCodec {
+
+        @Override
+        public void write(Column column, ByteWriter out) {
+            BytesColumn strings = (BytesColumn) column;
+            writeLengths(strings.offsets(), strings.size(), out);
+            out.writeRaw(strings.bytes(), 0, strings.start(strings.size()));
         }
-        if (layout instanceof BytesColumn strings) {
-            int[] offsets = readOffsets(rows, strings.fixedWidth(), in);
+
+        @Override
+        public Column read(int rows, ByteReader in) {
+            int[] offsets = readOffsets(rows, fixedWidth, in);
             int start = in.consume(offsets[rows]);
-            return new BytesColumn(
-                    strings.fixedWidth(), Arrays.copyOfRange(in.array(), start, start + offsets[rows]), offsets);
+            return new BytesColumn(fixedWidth, Arrays.copyOfRange(in.array(), start, start + offsets[rows]), offsets);
         }
-        if (layout instanceof NullableColumn nullable) {
+    }
+
+    record NullableCodec(ColumnCodec values) implements ColumnCodec {
+
+        @Override
+        public void write(Column column, ByteWriter out) {
+            NullableColumn nullable = (NullableColumn) column;
+            out.writeBytes(nullable.nulls().toByteArray());
+            values.write(nullable.values(), out);
+        }
+
+        @Override
+        public Column read(int rows, ByteReader in) {
             BitSet nulls = BitSet.valueOf(in.readBytes());
             if (nulls.length() > rows) {
                 throw in.damaged("a NULL lies past the last row");
             }
-            return new NullableColumn(read(nullable.values(), rows, in), nulls);
+            return new NullableColumn(values.read(rows, in), nulls);
         }
-        int[] offsets = readOffsets(rows, 0, in);
-        List<Column> children = new ArrayList<>();
-        ((ListColumn) layout).children().forEach(child -> children.add(read(child, offsets[rows], in)));
-        return new ListColumn(children, offsets);
+    }
+
+    record ListCodec(List<ColumnCodec> children) implements ColumnCodec {
+
+        @Override
+        public void write(Column column, ByteWriter out) {
+            ListColumn lists = (ListColumn) column;
+            writeLengths(lists.offsets(), lists.size(), out);
+            for (int i = 0; i < children.size(); i++) {
+                children.get(i).write(lists.child(i), out);
+            }
+        }
+
+        @Override
+        public Column read(int rows, ByteReader in) {
+            int[] offsets = readOffsets(rows, 0, in);
+            List<Column> elements = new ArrayList<>(children.size());
+            children.forEach(child -> elements.add(child.read(offsets[rows], in)));
+            return new ListColumn(elements, offsets);
+        }
     }
 
     private static void writeNumbers(long[] numbers, int rows, ByteWriter out) {
@@ -73,7 +106,7 @@ final class ColumnCodec {
         out.advance(width * rows);
     }
 
-    /** The differences of the offsets, as {@link #writeNumbers} would write them. */
+    /** Writes the length of each value, in the encoding of {@link #writeNumbers}. */
     private static void writeLengths(int[] offsets, int rows, ByteWriter out) {
         int min = rows == 0 ? 0 : offsets[1] - offsets[0];
         int max = min;
@@ -90,7 +123,10 @@ final class ColumnCodec {
         out.advance(width * rows);
     }
 
-    /** Returns the width. It is at least one byte, so that a reader can check a claimed count against what it has. */
+    /**
+     * Writes the minimum and the width in bytes, and returns the width. That is at least 1, so that a reader can check
+     * a claimed number of rows against the bytes that it has.
+     */
     private static int writeRange(long min, long max, ByteWriter out) {
         int width = Math.max(1, Long.BYTES - Long.numberOfLeadingZeros(max - min) / Byte.SIZE);
         out.writeVarUInt(min);

@@ -5,7 +5,7 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 
-/** A catalogued failure, as part of another format. */
+/** Encodes a {@link ShardgateException} inside another message or file. */
 public final class FailureCodec {
     private FailureCodec() {}
 

@@ -14,16 +14,17 @@ import java.util.UUID;
 import net.jpountz.lz4.LZ4Exception;
 
 /**
- * A piece as it is queued and sent: a plain head, which a sender reads, and an LZ4 block with the rest. Version 1 lacks
- * the fields in brackets, and is written until the cluster is upgraded.
+ * A {@link Piece} in the encoding in which it is queued and sent. The header is not compressed, so that a sender can
+ * read it cheaply, and the body is one LZ4 block. Version 1 lacks the fields in brackets, and is written until the
+ * cluster has switched to format 2.
  *
  * <pre>
  * version:1 insert:16 block:4 rows:4 heapBytes:4 unpackedBytes:4 [requestDigest:8]
- * table [schemaVersion] time identity [placement] settings rows offsets
+ * table [schemaVersion] time identity [placement] settings rows[, with column IDs] offsets
  * </pre>
  */
 public final class PackedPiece {
-    /** Far above any piece of a 32 MiB block, so that only damage reaches it. */
+    /** The largest size of a piece. No piece of a 32 MiB block comes near it, so a larger size means damage. */
     public static final int MAX_BYTES = 256 << 20;
 
     private static final int VERSION = 2;
@@ -72,7 +73,9 @@ public final class PackedPiece {
         }
     }
 
-    /** A foreground piece of format 1 as format 2 has it, so that a shard can turn it away once the weights have changed. */
+    /**
+     * Converts a foreground piece of version 1 to version 2, so that a shard can reject it if the weights have changed.
+     */
     public PackedPiece upgradedForForeground(long upgradedAt) {
         if (version > 1 || upgradedAt == 0) {
             return this;
@@ -114,7 +117,7 @@ public final class PackedPiece {
         body.writeMap(piece.settings(), body::writeString, body::writeString);
         blockCodecOf(versionFor(piece)).write(piece.rows(), body);
         body.writeVarUInt(piece.offsets().size());
-        ColumnCodec.write(piece.offsets(), body);
+        ColumnCodecSelector.NUMBERS.write(piece.offsets(), body);
     }
 
     private static PackedPiece pack(Piece piece, int heapBytes, ByteWriter body) {
@@ -135,7 +138,7 @@ public final class PackedPiece {
         }
     }
 
-    /** Fills in the digest of the {@linkplain Identity.RequestKey request's key}, which the piece was packed without. */
+    /** Writes the digest of the idempotency key into the header. It is not known yet when the piece is packed. */
     public void setRequestDigest(long digest) {
         if (version > 1) {
             LittleEndian.writeLong(bytes, SHORT_HEAD_BYTES, digest);
@@ -173,7 +176,7 @@ public final class PackedPiece {
                 version > 1 ? PiecePlacement.read(in, rows) : PiecePlacement.FIXED,
                 in.readMap(in::readString, in::readString),
                 blockCodecOf(version).read(in),
-                (LongColumn) ColumnCodec.read(Piece.NO_OFFSETS, in.readVarUIntUpTo(rows), in));
+                (LongColumn) ColumnCodecSelector.NUMBERS.read(in.readVarUIntUpTo(rows), in));
     }
 
     public byte[] bytes() {

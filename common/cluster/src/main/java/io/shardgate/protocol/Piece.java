@@ -11,14 +11,16 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * What one shard gets of one block.
+ * The rows of one block that go to one shard, with everything that the shard needs to store them.
  *
  * @param block the block's number within its insert
  * @param table the local table
  * @param schemaVersion the version under which the rows were accepted, or 0 if that was in format 1
- * @param time what {@code now()} means for these rows, wherever and whenever a default is filled
- * @param settings those that the shard acts on
- * @param offsets each row's number within its source, if the source numbers rows and not pieces; else none
+ * @param time the value of {@code now()} for these rows, wherever and whenever a default is filled
+ * @param settings the insert's settings that the shard acts on
+ * @param rows their fields have the local table's column IDs. A field has none if that table lacked the column, or if
+ *     the piece was stored in format 1.
+ * @param offsets each row's number within its source if the source numbers rows, as Kafka does. Otherwise it is empty.
  */
 public record Piece(
         UUID insert,
@@ -33,7 +35,7 @@ public record Piece(
         LongColumn offsets) {
     public static final LongColumn NO_OFFSETS = new LongColumn(new long[0]);
 
-    /** Whether the rows were accepted for this table, and not for an earlier one of its name. */
+    /** Whether the rows were accepted for this table, and not for a dropped table of the same name. */
     public boolean wasAcceptedFor(Table candidate) {
         return candidate.definition().history().createdAt() <= schemaVersion;
     }
@@ -49,7 +51,7 @@ public record Piece(
                 insert, block, table, schemaVersion, time, renamed, placement, settings, mapping.apply(rows), offsets);
     }
 
-    public Piece withRows(Block share) {
+    public Piece withRows(Block newRows) {
         return new Piece(
                 insert,
                 block,
@@ -59,7 +61,7 @@ public record Piece(
                 identity,
                 placement.withoutKeys(),
                 settings,
-                share,
+                newRows,
                 NO_OFFSETS);
     }
 

@@ -3,40 +3,44 @@ package io.shardgate.protocol;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 
-/** What became of a piece. */
+/** The result of sending one piece to a shard. */
 public sealed interface PieceOutcome {
-    /** Whether the shard has had its say, so that sending the piece again as things stand is pointless. */
+    /** Whether the shard has applied or refused the piece, so that sending it again would change nothing for now. */
     default boolean isDecided() {
         return !(this instanceof Deferred || this instanceof Unknown);
     }
 
-    /** Whether the trouble may be one replica's, so that another, or the same in a moment, could take the piece. */
+    /** Whether the failure may be that of one replica, so that another replica or a prompt retry could succeed. */
     default boolean isWorthFailover() {
         return !isDecided() && ((Failure) this).reason().code() != ErrorCode.TOO_MANY_PARTS;
     }
 
-    /** This outcome of a further try. Only a decision ends a doubt that an earlier try left. */
+    /** Combines this outcome with that of an earlier attempt. If that was unknown, only a decision makes it known. */
     default PieceOutcome afterEarlierAttempt(PieceOutcome earlier) {
         return earlier instanceof Unknown && this instanceof Deferred deferred ? new Unknown(deferred.reason()) : this;
     }
 
-    /** @param conflict whether its token had been used for other rows; those rows count as duplicates */
+    /**
+     * The shard has applied the piece.
+     *
+     * @param conflict whether the piece's token had been used for other rows. Its rows then count as duplicates.
+     */
     record Applied(int storedRows, int duplicateRows, boolean conflict) implements PieceOutcome {}
 
-    /** The shard's mark shows that an earlier send was applied. */
+    /** The shard's mark shows that it applied the piece at an earlier attempt. */
     record AppliedBefore() implements PieceOutcome {}
 
     sealed interface Failure extends PieceOutcome {
         ShardgateException reason();
     }
 
-    /** Not applied, and it cannot be until something changes, such as the schema. */
+    /** The piece was not applied, and cannot be until something changes, such as the schema. */
     record Refused(ShardgateException reason) implements Failure {}
 
-    /** Not applied, for a reason that passes. */
+    /** The piece was not applied, for a transient reason. */
     record Deferred(ShardgateException reason) implements Failure {}
 
-    /** It may have been applied, or may yet be. */
+    /** The piece may have been applied, or may still be. */
     record Unknown(ShardgateException reason) implements Failure {}
 
     /** The outcome of a piece that this failure stopped before it could be committed. */

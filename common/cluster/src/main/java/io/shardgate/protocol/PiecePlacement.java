@@ -5,23 +5,24 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.column.LongColumn;
 
 /**
- * How the shard weights brought a piece to its shard.
+ * How the shard weights routed a piece. A shard needs this to recognise a retry across a change of the weights.
  *
- * @param epoch that of the weights
- * @param keys each row's sharding key, while a try of the block may have been routed by other weights; else none
+ * @param epoch the epoch of the weights
+ * @param keys each row's sharding key, if another try of the block may have been routed by other weights. Otherwise it
+ *     is empty.
  */
 public record PiecePlacement(Mode mode, int epoch, LongColumn keys) {
     private static final LongColumn NO_KEYS = new LongColumn(new long[0]);
 
     public static final PiecePlacement FIXED = new PiecePlacement(Mode.FIXED, 0);
 
-    /** Stored by name. */
+    /** What a shard does with a piece of an older epoch. The constants' names are stored, so they must not change. */
     public enum Mode {
-        /** The weights played no part, or a retry is not known by a block ID. */
+        /** The epoch does not matter, because the weights did not choose the shard or the block has no block ID. */
         FIXED,
         /** The rows were acknowledged, so they must be stored however late they come. */
         BACKGROUND,
-        /** Nobody was promised the rows, so a shard turns them away once it knows of newer weights. */
+        /** The rows have not been acknowledged, so a shard rejects them once it knows of newer weights. */
         FOREGROUND
     }
 
@@ -41,11 +42,11 @@ public record PiecePlacement(Mode mode, int epoch, LongColumn keys) {
         out.writeString(mode.name());
         out.writeVarUInt(epoch);
         out.writeVarUInt(keys.size());
-        ColumnCodec.write(keys, out);
+        ColumnCodecSelector.NUMBERS.write(keys, out);
     }
 
     static PiecePlacement read(ByteReader in, int rows) {
         return new PiecePlacement(in.readEnum(Mode.class), in.readVarUIntUpTo(Integer.MAX_VALUE), (LongColumn)
-                ColumnCodec.read(NO_KEYS, in.readVarUIntUpTo(rows), in));
+                ColumnCodecSelector.NUMBERS.read(in.readVarUIntUpTo(rows), in));
     }
 }

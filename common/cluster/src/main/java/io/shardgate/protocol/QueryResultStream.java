@@ -18,8 +18,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's result between processes. Version 1 is frames of {@code length:4 version:1 kind:1 content}: an empty block
- * that gives the fields, the blocks, and then the end or a failure. So a result that was cut off never looks whole.
+ * A query's result as a node streams it to a gateway. Version 1 is a sequence of frames, each
+ * {@code length:4 version:1 kind:1 content}. First comes an empty block that gives the fields, then the blocks, and
+ * then an end frame or a failure. So a result that was cut off never looks complete.
  */
 public final class QueryResultStream implements BlockSource {
     private static final int VERSION = 1;

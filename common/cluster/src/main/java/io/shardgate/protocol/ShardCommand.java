@@ -4,7 +4,7 @@ import io.shardgate.binary.VersionedJsonCodec;
 import io.shardgate.sql.ast.TableName;
 
 /**
- * An operator's statement as one replica gets it.
+ * A maintenance statement, as it is sent to one replica.
  *
  * @param argument the partition's ID, or the name of the replica that is being dropped
  */
@@ -12,7 +12,7 @@ public record ShardCommand(Kind kind, TableName table, String argument, long sch
     public static final VersionedJsonCodec<ShardCommand> FORMAT =
             new VersionedJsonCodec<>("A command for a shard", 1, ShardCommand.class);
 
-    /** Sent by name. */
+    /** The constants' names are sent, so they must not change. */
     public enum Kind {
         OPTIMIZE,
 

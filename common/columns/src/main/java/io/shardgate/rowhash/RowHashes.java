@@ -11,7 +11,10 @@ import io.shardgate.column.NullableColumn;
 import java.util.BitSet;
 import java.util.List;
 
-/** A 128-bit hash of each row's values. An omitted value adds nothing, so a new column changes no retry's hash. */
+/**
+ * A 128-bit hash of each row's values, from which block IDs and the seeds of random defaults are derived. The hashes
+ * are therefore a stored format. An omitted value adds nothing to a hash, so a retry has the same after ADD COLUMN.
+ */
 public final class RowHashes {
     /** Two words for each row. */
     private final long[] words;
@@ -46,7 +49,7 @@ public final class RowHashes {
         return new Hash128(words[2 * row], words[2 * row + 1]);
     }
 
-    /** A digest of the rows that is the same in any order. */
+    /** A digest of all rows that does not depend on their order. */
     public Hash128 unorderedDigest() {
         long high = 0;
         long low = 0;
@@ -66,7 +69,10 @@ public final class RowHashes {
         return Hash128.finished(state);
     }
 
-    /** Two words for each row, which depend only on the token, the row's values and its rank among equal rows. */
+    /**
+     * Random seeds, two words for each row. They depend only on the token, the row's values and its rank among equal
+     * rows.
+     */
     public long[] seeds(Hash128 token) {
         RowGrouping equalRows = groupEqualRows();
         int[] seen = new int[equalRows.count()];
@@ -79,7 +85,10 @@ public final class RowHashes {
         return seeds;
     }
 
-    /** Two words for each row, which depend only on the source, the row's offset and its rank at that offset. */
+    /**
+     * Random seeds, two words for each row. They depend only on the source, the row's offset and its rank at that
+     * offset.
+     */
     public static long[] seeds(Hash128 source, LongColumn offsets) {
         long[] seeds = new long[2 * offsets.size()];
         int rank = 0;
@@ -92,10 +101,10 @@ public final class RowHashes {
         return seeds;
     }
 
-    /** Groups equal rows, numbered as they first appear. */
+    /** Groups equal rows. The groups are numbered in the order of their first rows. */
     public RowGrouping groupEqualRows() {
         int[] groupOfRow = new int[rows()];
-        // A slot holds the first row of a group, plus one.
+        // This is a hash table with linear probing. A slot holds the first row of a group plus one, or 0 if it is free.
         int[] slots = new int[Integer.highestOneBit(Math.max(1, rows())) * 4];
         int count = 0;
         for (int row = 0; row < rows(); row++) {
@@ -126,7 +135,9 @@ public final class RowHashes {
         }
     }
 
-    /** The usual layouts have loops of their own, with nothing to decide in them. */
+    /**
+     * Hashes a range of rows. Numbers and strings have their own loops, so that the layout is not tested for each row.
+     */
     private void absorbRun(Column column, int from, int to, long salt) {
         if (column instanceof LongColumn numbers) {
             for (int row = from; row < to; row++) {
@@ -154,7 +165,8 @@ public final class RowHashes {
             } else {
                 absorb(at, nullable.values(), row, salt);
             }
-        } else if (column instanceof ListColumn lists) {
+        } else {
+            ListColumn lists = (ListColumn) column;
             Hash128.absorb(words, at, lists.end(row) - lists.start(row), salt);
             for (int element = lists.start(row); element < lists.end(row); element++) {
                 for (int child = 0; child < lists.children().size(); child++) {

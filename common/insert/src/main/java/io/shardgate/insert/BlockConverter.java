@@ -16,11 +16,14 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** Gives rows a table's types, exactly or not at all. A NULL that its column cannot hold counts as omitted. */
+/**
+ * Casts rows to a table's column types, and refuses a value that would not be exact. A NULL for a column that is not
+ * Nullable counts as an omitted value.
+ */
 public final class BlockConverter {
     private BlockConverter() {}
 
-    /** Matches by name, and refuses a column that the table lacks. */
+    /** Matches the block's columns to the table's by name, and refuses a column that the table lacks. */
     public static InputBlock byName(Block block, Table table) {
         TableColumns columns = table.columns();
         if (block.fields().equals(columns.fields())) {
@@ -33,7 +36,11 @@ public final class BlockConverter {
         return byPosition(block, targets, 0);
     }
 
-    /** @param rowsBefore how many rows of the insert came before this block, for errors */
+    /**
+     * Casts each column to the target at its position.
+     *
+     * @param rowsBefore how many rows of the insert came before this block, for the row numbers in errors
+     */
     static InputBlock byPosition(Block block, List<Field> targets, long rowsBefore) {
         List<Column> columns = new ArrayList<>();
         List<BitSet> omitted = new ArrayList<>();
@@ -46,8 +53,8 @@ public final class BlockConverter {
                     : new BitSet(0);
             try {
                 columns.add(convert(block.column(i), from, target.type(), nulls));
-            } catch (ShardgateException misfit) {
-                throw locate(misfit, target, nulls, rowsBefore);
+            } catch (ShardgateException failure) {
+                throw withLocation(failure, target, nulls, rowsBefore);
             }
             omitted.add(nulls);
         }
@@ -69,10 +76,11 @@ public final class BlockConverter {
                         InsertCast.cast(nullable.values().gather(present, 0, present.length), from.baseType(), to));
     }
 
-    private static ShardgateException locate(ShardgateException misfit, Field target, BitSet omitted, long rowsBefore) {
-        ShardgateException located = misfit.withDetail("column", target.name());
+    private static ShardgateException withLocation(
+            ShardgateException failure, Field target, BitSet omitted, long rowsBefore) {
+        ShardgateException located = failure.withDetail("column", target.name());
         String place = "Column " + target.name();
-        if (misfit.details().get("row") instanceof Number amongPresent) {
+        if (failure.details().get("row") instanceof Number amongPresent) {
             int row = -1;
             for (int left = amongPresent.intValue(); left > 0; left--) {
                 row = omitted.nextClearBit(row + 1);
@@ -80,6 +88,6 @@ public final class BlockConverter {
             located = located.withDetail("row", rowsBefore + row + 1);
             place = "Row " + (rowsBefore + row + 1) + ", column " + target.name();
         }
-        return located.withMessage(place + ": " + misfit.message());
+        return located.withMessage(place + ": " + failure.message());
     }
 }

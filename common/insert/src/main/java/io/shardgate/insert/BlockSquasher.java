@@ -11,9 +11,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins small chunks into blocks. Where blocks end depends only on the rows and the settings, so a retry's are the same. */
+/**
+ * Joins small chunks into blocks, like ClickHouse's squashing. Where a block ends depends only on the rows and the
+ * settings, so a retry is cut into the same blocks.
+ */
 final class BlockSquasher implements ChunkSource {
-    /** A block closes here at the latest, with the row that reaches it. */
+    /** The size at which a block is closed at the latest. The row that reaches this size is still part of the block. */
     static final long MAX_BLOCK_BYTES = 32 << 20;
 
     private final ChunkSource source;

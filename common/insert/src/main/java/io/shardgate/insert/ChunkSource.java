@@ -3,7 +3,7 @@ package io.shardgate.insert;
 import io.shardgate.block.InputBlock;
 import org.jspecify.annotations.Nullable;
 
-/** An insert's rows as they arrive, before they are joined into blocks. */
+/** Supplies an insert's rows, one chunk at a time. */
 interface ChunkSource {
     /** The next rows, or null after the last. */
     @Nullable

@@ -9,7 +9,7 @@ import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.TableEngine;
 import java.util.Set;
 
-/** A block that has been named and filled, and is ready to be divided among shards or stored. */
+/** A block that has its identity and its defaults, and is ready to be split among shards or stored. */
 public final class FilledBlock {
     private final IdentifiedBlock identified;
     private final Piece whole;
@@ -19,14 +19,15 @@ public final class FilledBlock {
         this.whole = whole;
     }
 
-    /** The whole block as a gateway hands it over: known by its token. */
+    /** The whole block as a piece that is identified by its token, which is how a gateway sends it. */
     public Piece forGateway() {
         return whole;
     }
 
     /**
-     * The whole block as a node takes it directly: known by its values, unless a retry's would differ. An added column
-     * that the producer omitted is left for the commit to fill, which then keeps it out of the ID.
+     * The whole block as a piece for an insert that was sent straight to a node. The piece is identified by its values,
+     * unless the producer gave a token or a retry's values could differ. An added column that the producer omitted is
+     * removed, so that the commit fills it and keeps it out of the block ID.
      */
     public Piece forLocalInsert(Insert insert) {
         if (whole.identity().kind() != BlockIdentity.Kind.DERIVED
@@ -39,26 +40,26 @@ public final class FilledBlock {
                 ? 0
                 : whole.identity().digest();
         Set<String> added = insert.schema().addedColumnsOf(insert.table());
-        return whole.withRows(whole.rows().withoutColumns(name -> added.contains(name) && isOmittedWhole(name)))
+        return whole.withRows(whole.rows().withoutColumns(name -> added.contains(name) && isOmittedInAllRows(name)))
                 .withIdentity(new BlockIdentity(BlockIdentity.Kind.CONTENT, Hash128.ZERO, order, Set.of()));
     }
 
-    /** Picks the shard of a block that goes whole. It is the same in a retry. */
+    /** The hash that picks the shard of a block which has no sharding key. A retry gets the same hash. */
     public Hash128 routingToken() {
         return identified.routingToken();
     }
 
-    /** The seeds that make a sharding key's {@code rand()} repeat itself in a retry. */
+    /** The seeds for {@code rand()} in a sharding key. A retry gets the same seeds, and so the same shards. */
     public long[] routingSeeds() {
         return identified.routingSeeds();
     }
 
-    /** The columns whose values a retry may not repeat. */
+    /** The columns whose values may differ in a retry. */
     public Set<String> volatileColumns() {
         return identified.volatileColumns();
     }
 
-    private boolean isOmittedWhole(String column) {
+    private boolean isOmittedInAllRows(String column) {
         InputBlock input = identified.input();
         int index = input.block().indexOf(column);
         return index < 0

@@ -27,12 +27,16 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
-/** One insert under way. Its blocks are read from the producer as they are asked for. */
+/**
+ * One insert in progress. It reads the producer's rows block by block, and gives each block its identity and defaults.
+ */
 public final class Insert {
-    /** Each block is remembered until the insert is handed over, and takes a place in the dedup window. */
+    /**
+     * The limit on an insert's blocks. Each is tracked until the insert ends, and takes a place in the dedup window.
+     */
     private static final int MAX_BLOCKS = 100_000;
 
-    /** No block may touch more, whatever the setting says: its block IDs must fit in one entry of the log. */
+    /** The limit on a block's partitions, whatever the setting says. All its block IDs must fit in one log entry. */
     private static final int MAX_PARTITIONS = 2000;
 
     private final UUID id = randomId();
@@ -44,12 +48,12 @@ public final class Insert {
     private final Instant time;
     private final BlockIdAssigner blockIds;
     private final ChunkSource blocks;
-    private final LongConsumer makeRoom;
+    private final LongConsumer reserveMemory;
     private final Supplier<Skipped> skipped;
     private int blocksRead;
     private long rowsRead;
 
-    /** What the format's settings let the reader pass over. */
+    /** The rows and fields of the input that the format's settings allowed the reader to skip. */
     public record Skipped(long rows, Set<String> fields) {
         static final Skipped NOTHING = new Skipped(0, Set.of());
     }
@@ -60,7 +64,7 @@ public final class Insert {
             Instant time,
             BlockIdAssigner blockIds,
             ChunkSource blocks,
-            LongConsumer makeRoom,
+            LongConsumer reserveMemory,
             Supplier<Skipped> skipped) {
         this.schema = schema;
         table = schema.table(request.table());
@@ -70,7 +74,7 @@ public final class Insert {
         this.time = time;
         this.blockIds = blockIds;
         this.blocks = blocks;
-        this.makeRoom = makeRoom;
+        this.reserveMemory = reserveMemory;
         this.skipped = skipped;
         if (settings.get(InsertSettings.ASYNC)
                 && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
@@ -89,12 +93,12 @@ public final class Insert {
         return schema;
     }
 
-    /** The table that was addressed. */
+    /** The table that the producer named. */
     public Table table() {
         return table;
     }
 
-    /** The local table in which the rows end. */
+    /** The local table that will store the rows. */
     public LocalTable storage() {
         return storage;
     }
@@ -112,7 +116,7 @@ public final class Insert {
         return blockIds.idempotencyKey();
     }
 
-    /** What {@code now()} means for its rows. */
+    /** The value of {@code now()} for the insert's rows. */
     public Instant time() {
         return time;
     }
@@ -123,16 +127,19 @@ public final class Insert {
         return limit == 0 ? MAX_PARTITIONS : (int) Math.min(limit, MAX_PARTITIONS);
     }
 
-    /** Reads the input to its end, into the spool. No block is held while the next is being read. */
+    /**
+     * Reads the whole input, and spools the pieces into which {@code divide} splits each block. Only one block is in
+     * memory at a time.
+     */
     public void readInto(PieceSpool spool, BiConsumer<FilledBlock, ObjIntConsumer<Piece>> divide) {
         boolean hasMore = true;
         while (hasMore) {
-            hasMore = passNext(block -> divide.accept(block, (piece, shard) -> spool.add(shard, piece)));
+            hasMore = readNextBlock(block -> divide.accept(block, (piece, shard) -> spool.add(shard, piece)));
         }
         idempotencyKey().ifPresent(key -> spool.setRequestDigest(key.digest()));
     }
 
-    private boolean passNext(Consumer<FilledBlock> receiver) {
+    private boolean readNextBlock(Consumer<FilledBlock> receiver) {
         InputBlock input = blocks.next();
         if (input == null) {
             return false;
@@ -155,8 +162,8 @@ public final class Insert {
                 time,
                 identified::seeds,
                 origin == null ? null : origin::column,
-                makeRoom);
-        makeRoom.accept(filled.block().byteSize());
+                reserveMemory);
+        reserveMemory.accept(filled.block().byteSize());
         return new FilledBlock(
                 identified,
                 new Piece(
@@ -174,16 +181,16 @@ public final class Insert {
 
     /** The receipt for the rows that have been read. */
     public Receipt receipt(List<Receipt.Shard> shards) {
-        Skipped passedOver = skipped.get();
-        return new Receipt(id, table.name().toString(), rowsRead, shards, passedOver.rows(), passedOver.fields());
+        Skipped skippedInput = skipped.get();
+        return new Receipt(id, table.name().toString(), rowsRead, shards, skippedInput.rows(), skippedInput.fields());
     }
 
-    /** Hears that the insert has failed, so that a retry of it can be known. */
+    /** Records that the insert has failed, so that its retry gets the same tokens. */
     void failed(RuntimeException failure) {
         blockIds.failed(InsertOutcomeCollector.mayHaveStored(failure));
     }
 
-    /** A version 4 UUID, without the lock that the secure generator takes. */
+    /** A random UUID. It does not come from the secure generator, which takes a lock. */
     private static UUID randomId() {
         RandomGenerator random = TimeAndRandom.current().random();
         return new UUID((random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);

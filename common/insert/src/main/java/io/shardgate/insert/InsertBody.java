@@ -6,10 +6,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a request, still encoded. The stream must not wait for a producer, as it is read with memory reserved.
+ * The body of an insert request, not yet parsed. The stream must not block on the producer, because memory is reserved
+ * while it is read.
  *
- * @param bytes how many there are at most, or -1 if that is not known
- * @param parameters the values of {@code {name:Type}} placeholders in Values
+ * @param bytes an upper bound on the body's length, or -1 if none is known
+ * @param parameters the values of {@code {name:Type}} placeholders in the Values format
  */
 public record InsertBody(
         InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters) {

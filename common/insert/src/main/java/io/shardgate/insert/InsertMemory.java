@@ -4,23 +4,21 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.registry.InputFormat;
-import io.shardgate.type.ArrayType;
-import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
-import io.shardgate.type.FixedStringType;
-import io.shardgate.type.MapType;
 import java.util.List;
 
-/** One insert's share of the memory budget, held only while its rows are being read. */
+/** One insert's reservation in the memory budget. It is held only while the insert's rows are being read. */
 final class InsertMemory implements AutoCloseable {
-    /** A block is held as it grows, filled, divided and packed. */
+    /** A block is in memory up to four times: as it is read, with its defaults, split by shard, and packed. */
     private static final int COPIES = 4;
 
-    /** Even alone, a larger block and its copies would not fit. */
+    /** A larger block and its copies would not fit in the heap, even with no other insert running. */
     private static final long LARGEST_BLOCK_BYTES =
             Math.max(2 * BlockSquasher.MAX_BLOCK_BYTES, Runtime.getRuntime().maxMemory() / 7);
 
-    /** A full block passes its size by a row, and small defaults add a little to any block. */
+    /**
+     * An excess that needs no larger reservation. A full block exceeds its limit by a row, and defaults add a little.
+     */
     private static final long TOLERANCE_BYTES = 512 << 10;
 
     private final MemoryBudget budget;
@@ -41,26 +39,29 @@ final class InsertMemory implements AutoCloseable {
         return new InsertMemory(budget, mostRowBytes(bytes, format, fields));
     }
 
-    /** The most that a body could stand for, which is far more than its length. */
+    /**
+     * An upper bound on the memory that the rows of a body take once parsed, which is far more than the body's length.
+     */
     static long mostRowBytes(long bytes, InputFormat format, List<Field> fields) {
         if (bytes < 0 || bytes > BlockSquasher.MAX_BLOCK_BYTES) {
             return BlockSquasher.MAX_BLOCK_BYTES;
         }
-        // Two bytes, {}, make a row. In Native one byte repeats a dictionary's value, which may be half of the body.
+        // In JSON, the two bytes {} make a whole row. In Native, each byte can repeat a dictionary entry that is half
+        // as long as the body.
         long rowBytes = 0;
         for (Field field : fields) {
-            rowBytes += width(field.type());
+            rowBytes += field.type().accept(MinimalValueSize.INSTANCE);
         }
         long repeated = format == InputFormat.NATIVE ? bytes * bytes / 4 : 0;
         return bytes + bytes / 2 * rowBytes + repeated;
     }
 
-    /** For a block that may grow to this size, or until it is full. */
+    /** Enlarges the reservation for a block that may grow to this size, up to the size of a full block. */
     void coverGrowthTo(long bytes) {
         cover(COPIES * Math.min(bytes, BlockSquasher.MAX_BLOCK_BYTES));
     }
 
-    /** For a block that a long last row, or its defaults, make larger than was foreseen. */
+    /** Enlarges the reservation for a block that a long last row or its defaults have made larger than expected. */
     void coverBlock(long bytes) {
         if (bytes > LARGEST_BLOCK_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("With its defaults filled in, a block takes " + (bytes >> 20)
@@ -77,7 +78,9 @@ final class InsertMemory implements AutoCloseable {
         }
     }
 
-    /** The same blocks. Waiting for queues and shards, which comes after the last, needs no memory. */
+    /**
+     * Wraps the blocks so that the reservation ends after the last. Waiting for queues and shards then holds no memory.
+     */
     ChunkSource releasedAfter(ChunkSource blocks) {
         return () -> {
             InputBlock block = blocks.next();
@@ -92,16 +95,5 @@ final class InsertMemory implements AutoCloseable {
     public void close() {
         reservation.close();
         reservation = () -> {};
-    }
-
-    /** The memory that the shortest text can make one value take, to within a small factor. */
-    private static long width(DataType type) {
-        DataType base = type.baseType();
-        if (base instanceof ArrayType array) {
-            return width(array.element());
-        } else if (base instanceof MapType map) {
-            return width(map.key()) + width(map.value());
-        }
-        return Long.BYTES + (base instanceof FixedStringType fixed ? fixed.length() : 0L);
     }
 }

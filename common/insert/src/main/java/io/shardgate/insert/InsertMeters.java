@@ -22,14 +22,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/** Counts and times inserts, by how they were handed over and what their producers were told. */
+/** The metrics that count and time inserts, tagged with their mode and their outcome. */
 final class InsertMeters {
     private static final Duration[] BUCKETS = LongStream.of(1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
     private final MeterRegistry registry;
-    private final Map<Mode, Function<Answer, Series>> byMode = new ConcurrentHashMap<>();
+    private final Map<Mode, Function<Outcome, Series>> byMode = new ConcurrentHashMap<>();
 
     private enum Mode {
         BACKGROUND,
@@ -38,7 +38,7 @@ final class InsertMeters {
         LOCAL_TABLE
     }
 
-    private enum Answer {
+    private enum Outcome {
         QUEUED,
         STORED,
         DUPLICATE,
@@ -55,27 +55,30 @@ final class InsertMeters {
     }
 
     Receipt measured(InsertRequest request, Schema schema, Supplier<Receipt> insert) {
-        Function<Answer, Series> own = byMode.computeIfAbsent(modeOf(request, schema), this::register);
+        Function<Outcome, Series> seriesOf = byMode.computeIfAbsent(modeOf(request, schema), this::register);
         long start = System.nanoTime();
         try {
             Receipt receipt = insert.get();
-            Series series = own.apply(answerOf(receipt));
+            Series series = seriesOf.apply(outcomeOf(receipt));
             series.inserts().record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
             series.rows().increment((double) receipt.rows());
             return receipt;
         } catch (RuntimeException failure) {
-            own.apply(answerOf(ShardgateException.of(failure)))
+            seriesOf.apply(outcomeOf(ShardgateException.of(failure)))
                     .inserts()
                     .record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
             throw failure;
         }
     }
 
-    /** All of a mode's outcomes at once, since {@code rate()} misses the event that creates a series. */
-    private Function<Answer, Series> register(Mode mode) {
-        Map<Answer, Series> all = new EnumMap<>(Answer.class);
-        for (Answer answer : Answer.values()) {
-            Tags tags = Tags.of("mode", label(mode), "outcome", label(answer));
+    /**
+     * Registers all outcomes of a mode at once, because Prometheus's {@code rate()} misses the event that creates a
+     * series.
+     */
+    private Function<Outcome, Series> register(Mode mode) {
+        Map<Outcome, Series> all = new EnumMap<>(Outcome.class);
+        for (Outcome outcome : Outcome.values()) {
+            Tags tags = Tags.of("mode", label(mode), "outcome", label(outcome));
             Timer inserts = Timer.builder("shardgate.inserts")
                     .description("Inserts, from the end of the upload to the answer")
                     .serviceLevelObjectives(BUCKETS)
@@ -85,9 +88,9 @@ final class InsertMeters {
                     .description("Rows of acknowledged inserts")
                     .tags(tags)
                     .register(registry);
-            all.put(answer, new Series(inserts, rows));
+            all.put(outcome, new Series(inserts, rows));
         }
-        return answer -> requireNonNull(all.get(answer));
+        return outcome -> requireNonNull(all.get(outcome));
     }
 
     private static Mode modeOf(InsertRequest request, Schema schema) {
@@ -101,21 +104,21 @@ final class InsertMeters {
         return request.settings().get(InsertSettings.FOREGROUND) ? Mode.FOREGROUND : Mode.BACKGROUND;
     }
 
-    private static Answer answerOf(Receipt receipt) {
+    private static Outcome outcomeOf(Receipt receipt) {
         return switch (receipt.state()) {
-            case QUEUED, PARKED -> Answer.QUEUED;
-            case STORED -> Answer.STORED;
-            case DUPLICATE -> Answer.DUPLICATE;
-            case CONFLICT -> Answer.CONFLICT;
-            case DISCARDED, FAILED, UNKNOWN -> Answer.UNKNOWN;
+            case QUEUED, PARKED -> Outcome.QUEUED;
+            case STORED -> Outcome.STORED;
+            case DUPLICATE -> Outcome.DUPLICATE;
+            case CONFLICT -> Outcome.CONFLICT;
+            case DISCARDED, FAILED, UNKNOWN -> Outcome.UNKNOWN;
         };
     }
 
-    private static Answer answerOf(ShardgateException failure) {
+    private static Outcome outcomeOf(ShardgateException failure) {
         if (failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT) {
-            return Answer.UNKNOWN;
+            return Outcome.UNKNOWN;
         }
-        return failure.isTransient() ? Answer.UNAVAILABLE : Answer.REFUSED;
+        return failure.isTransient() ? Outcome.UNAVAILABLE : Outcome.REFUSED;
     }
 
     private static String label(Enum<?> value) {

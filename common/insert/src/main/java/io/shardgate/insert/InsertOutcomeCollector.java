@@ -11,21 +11,21 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Gathers what the shards said of an insert that waits for them. */
+/** Collects the shards' outcomes for an insert that waits for them, and turns them into a receipt or an error. */
 public final class InsertOutcomeCollector {
     private static final String SHARDS = "shards";
 
     private final SortedMap<Integer, Receipt.Shard> shards = new TreeMap<>();
     private final List<PieceOutcome.Failure> failures = new ArrayList<>();
 
-    /** Whether an insert that failed so may have left some of its rows. */
+    /** Whether an insert that ended with this failure may have stored some of its rows. */
     public static boolean mayHaveStored(RuntimeException thrown) {
         ShardgateException failure = ShardgateException.of(thrown);
         return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
                 || failure.details().containsKey(SHARDS);
     }
 
-    /** Adds what became of a shard's pieces at one destination. A shard is as good as its worst copy. */
+    /** Adds the outcomes of a shard's pieces at one destination. With several destinations, the worst one counts. */
     public void addCopy(int shard, List<PieceSpool.SpooledPiece> pieces, List<PieceOutcome> outcomes) {
         Receipt.Shard copy = null;
         for (int i = 0; i < outcomes.size(); i++) {
@@ -40,22 +40,22 @@ public final class InsertOutcomeCollector {
         }
     }
 
-    /** The receipt if every piece was applied; else throws, with each shard's outcome. */
+    /** Returns the receipt if every piece was applied. Otherwise it throws an error that lists each shard's outcome. */
     public Receipt receiptFor(Insert insert) {
         List<Receipt.Shard> all = List.copyOf(shards.values());
         if (failures.isEmpty()) {
             return insert.receipt(all);
         }
-        // A refusal goes first, since no retry helps until it is mended.
+        // A permanent failure is reported before a transient one, because no retry helps until it is fixed.
         ShardgateException cause = failures.stream()
                 .map(PieceOutcome.Failure::reason)
                 .min(Comparator.comparing(ShardgateException::isTransient))
                 .orElseThrow();
-        String account = all.stream()
+        String summary = all.stream()
                 .map(shard -> "shard " + shard.shard() + ": " + shard.state()
                         + (shard.reason().isEmpty() ? "" : " (" + shard.reason() + ")"))
                 .collect(joining("; "));
-        throw cause.withMessage("The insert into " + insert.table().name() + " did not complete; " + account)
+        throw cause.withMessage("The insert into " + insert.table().name() + " did not complete; " + summary)
                 .withDetail(SHARDS, all);
     }
 }

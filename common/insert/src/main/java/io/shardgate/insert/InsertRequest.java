@@ -5,11 +5,11 @@ import io.shardgate.sql.ast.TableName;
 import java.util.List;
 
 /**
- * Where rows are to go.
+ * The target table and the options of an insert.
  *
- * @param columns the insert's column list, or empty
+ * @param columns the insert's column list, or an empty list for all columns
  * @param keepsReceipt whether the producer may ask for the receipt again later
- * @param isKeyed whether its token is an idempotency key, which may never be used for other rows
+ * @param isKeyed whether the deduplication token is an idempotency key, which must never be used for other rows
  */
 public record InsertRequest(
         TableName table, List<String> columns, Settings settings, boolean keepsReceipt, boolean isKeyed) {

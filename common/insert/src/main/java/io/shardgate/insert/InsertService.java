@@ -27,7 +27,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** The one way in for rows, whichever route they came by. */
+/**
+ * The entry point for every insert, whether its rows come from a request's body, a query or Kafka records. It builds an
+ * {@link Insert} and hands it to the {@link InsertSink}.
+ */
 public final class InsertService {
 
     private final Supplier<Schema> schemas;
@@ -38,11 +41,13 @@ public final class InsertService {
     private final InsertMeters insertMeters;
     private final Clock clock;
     private final FailedInsertTokens failedTokens;
-    private volatile Ordering ordering = new Ordering(Schema.INITIAL);
+    private volatile RowOrderCache rowOrderCache = new RowOrderCache(Schema.INITIAL);
 
-    /** Remembers for each table of a schema whether its rows reach a Replacing table, which takes a walk to find out. */
-    private record Ordering(Schema schema, Map<TableName, Boolean> lastRowWins) {
-        Ordering(Schema schema) {
+    /**
+     * Caches for each table of one schema whether its rows reach a Replacing table, which takes a walk over the views.
+     */
+    private record RowOrderCache(Schema schema, Map<TableName, Boolean> lastRowWins) {
+        RowOrderCache(Schema schema) {
             this(schema, new ConcurrentHashMap<>());
         }
 
@@ -99,7 +104,7 @@ public final class InsertService {
                     request,
                     schema,
                     now,
-                    namesFor(request, schema),
+                    blockIdAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
@@ -116,7 +121,7 @@ public final class InsertService {
                     request,
                     schema,
                     now(),
-                    namesFor(request, schema),
+                    blockIdAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
                     () -> Insert.Skipped.NOTHING));
@@ -124,8 +129,10 @@ public final class InsertService {
     }
 
     /**
-     * @param now what {@code now()} means for these rows
-     * @param bytes the lengths of the records
+     * Starts an insert of Kafka records.
+     *
+     * @param now the value of {@code now()} for these rows
+     * @param bytes the statistics of the records' lengths
      */
     public RecordInsert fromRecords(
             InsertRequest request, InputFormat format, Schema schema, Instant now, LongSummaryStatistics bytes) {
@@ -137,7 +144,7 @@ public final class InsertService {
                         request,
                         schema,
                         now,
-                        namesFor(request, schema),
+                        blockIdAssignerFor(request, schema),
                         () -> null,
                         needed -> {},
                         () -> Insert.Skipped.NOTHING),
@@ -156,11 +163,11 @@ public final class InsertService {
         }
     }
 
-    private BlockIdAssigner namesFor(InsertRequest request, Schema schema) {
-        Ordering known = ordering;
+    private BlockIdAssigner blockIdAssignerFor(InsertRequest request, Schema schema) {
+        RowOrderCache known = rowOrderCache;
         if (known.schema().version() != schema.version()) {
-            known = new Ordering(schema);
-            ordering = known;
+            known = new RowOrderCache(schema);
+            rowOrderCache = known;
         }
         return new BlockIdAssigner(
                 request.table(),
@@ -175,7 +182,7 @@ public final class InsertService {
         return schema.table(request.table()).columns().insertedFields(request.columns(), request.table());
     }
 
-    /** As precise as a piece records it. */
+    /** The present time in whole microseconds, which is the precision that a piece stores. */
     private Instant now() {
         return clock.instant().truncatedTo(ChronoUnit.MICROS);
     }

@@ -1,7 +1,7 @@
 package io.shardgate.insert;
 
-/** Where inserts go: to the shards at a gateway, into a table at a node. */
+/** The destination of inserts. A gateway's sink routes the rows to the shards, and a node's commits them to a table. */
 public interface InsertSink {
-    /** Reads all of the insert before it hands any of it over, so that bad input stores nothing. */
+    /** Reads the whole insert before it queues or stores any of it, so that bad input stores nothing. */
     Receipt write(Insert insert);
 }

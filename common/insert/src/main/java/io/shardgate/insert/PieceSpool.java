@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An insert's pieces, held until all of its input has been read. */
+/**
+ * Holds an insert's pieces until all of its input has been read. The first few stay in memory, and the rest are
+ * spooled.
+ */
 public final class PieceSpool implements AutoCloseable {
     private static final int HELD_BYTES = 64 << 10;
 
@@ -19,7 +22,7 @@ public final class PieceSpool implements AutoCloseable {
     private long bytes;
     private volatile long requestDigest;
 
-    /** A piece that may stay in the spool until it is loaded. */
+    /** The size and the shard of a piece whose bytes may be on disk until it is loaded. */
     public record SpooledPiece(Source source, int bytes, int shard, int block, int rows, int heapBytes) {
         public PackedPiece load() throws IOException {
             return source.load();
@@ -41,7 +44,7 @@ public final class PieceSpool implements AutoCloseable {
         PackedPiece packed = PackedPiece.of(piece);
         int length = packed.bytes().length;
         bytes += length;
-        // A small insert's pieces are held as they are, which spares them two copies.
+        // The pieces of a small insert stay on the heap as they are, which avoids copying them twice.
         Source stored = bytes <= HELD_BYTES ? () -> packed : spooled(packed);
         Source source = piece.identity().key() == null ? stored : () -> withRequestDigest(stored.load());
         entries.add(new SpooledPiece(source, length, shard, piece.block(), packed.rows(), packed.heapBytes()));
@@ -51,18 +54,18 @@ public final class PieceSpool implements AutoCloseable {
         return entries;
     }
 
-    /** For each shard that gets a piece, in their order. */
+    /** The pieces grouped by shard, in the order of the shards' numbers. */
     public List<ShardPieces> byShard() {
         List<SpooledPiece> sorted = new ArrayList<>(entries);
         sorted.sort((one, other) -> Integer.compare(one.shard(), other.shard()));
-        List<ShardPieces> shares = new ArrayList<>();
+        List<ShardPieces> groups = new ArrayList<>();
         for (SpooledPiece entry : sorted) {
-            if (shares.isEmpty() || shares.get(shares.size() - 1).shard() != entry.shard()) {
-                shares.add(new ShardPieces(entry.shard(), new ArrayList<>(1)));
+            if (groups.isEmpty() || groups.get(groups.size() - 1).shard() != entry.shard()) {
+                groups.add(new ShardPieces(entry.shard(), new ArrayList<>(1)));
             }
-            shares.get(shares.size() - 1).pieces().add(entry);
+            groups.get(groups.size() - 1).pieces().add(entry);
         }
-        return shares;
+        return groups;
     }
 
     @Override

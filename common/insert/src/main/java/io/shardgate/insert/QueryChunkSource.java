@@ -10,7 +10,10 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A query's result as an insert's rows: matched to the fields by position, and cut where it is too large for a block. */
+/**
+ * Supplies a query's result as the rows of INSERT … SELECT. It matches columns by position, and splits oversized
+ * blocks.
+ */
 final class QueryChunkSource implements ChunkSource {
     private final BlockSource result;
     private final List<Field> fields;

@@ -10,11 +10,11 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 
-/** What became of an insert's rows, as of now. */
+/** The state of an insert's rows on each shard at one moment, as the REST API reports it. */
 public record Receipt(
         UUID id, String table, long rows, List<Shard> shards, long skippedRows, Set<String> skippedFields) {
 
-    /** From best to worst, so that a whole takes the greatest of its parts. */
+    /** The states are ordered from best to worst. An insert or a shard has the worst state of its pieces. */
     public enum State {
         DUPLICATE,
         STORED,
@@ -36,9 +36,13 @@ public record Receipt(
         }
     }
 
-    /** @param reason why the rows are not stored, or empty */
+    /**
+     * The state of the rows that went to one shard.
+     *
+     * @param reason why the rows are not stored, or an empty string
+     */
     public record Shard(int shard, long rows, State state, long duplicateRows, String reason) {
-        /** One piece's share, by its outcome. */
+        /** Describes one piece by its outcome. */
         public static Shard of(int shard, int rows, PieceOutcome outcome) {
             if (outcome instanceof PieceOutcome.Failure failure) {
                 return new Shard(
@@ -56,7 +60,7 @@ public record Receipt(
             return new Shard(shard, rows, rows > 0 ? State.STORED : State.DUPLICATE, 0, "");
         }
 
-        /** This and another piece of the same shard. */
+        /** Adds up two pieces of the same shard. */
         public Shard plus(Shard other) {
             return new Shard(
                     shard,
@@ -66,21 +70,21 @@ public record Receipt(
                     worse(other).reason);
         }
 
-        /** Of two copies of the same rows, the one that fared worse. */
+        /** Of two replicas' copies of the same rows, returns the one in the worse state. */
         public Shard worse(Shard other) {
             return state.compareTo(other.state) >= 0 ? this : other;
         }
 
-        /** Whether there is nothing to tell: the shard only heard of a token. */
+        /** Whether the shard got no rows and only recorded a token, so that the receipt need not list it. */
         boolean isIdle() {
             return rows == 0 && state == State.DUPLICATE;
         }
     }
 
     public Receipt {
-        List<Shard> told = new ArrayList<>(shards);
-        told.removeIf(Shard::isIdle);
-        shards = Collections.unmodifiableList(told);
+        List<Shard> listed = new ArrayList<>(shards);
+        listed.removeIf(Shard::isIdle);
+        shards = Collections.unmodifiableList(listed);
     }
 
     @JsonProperty

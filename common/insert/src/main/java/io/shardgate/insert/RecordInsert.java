@@ -5,14 +5,14 @@ import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
 
 /**
- * An insert of numbered records, which gives the same rows whenever it is repeated with the same schema and time,
- * however the records are grouped. It holds its share of the memory budget until it is closed.
+ * An insert of Kafka records. Repeated with the same schema and time, it gives the same rows however the records are
+ * grouped into blocks. It holds a reservation in the memory budget until it is closed.
  */
 public final class RecordInsert implements AutoCloseable {
     private final Insert insert;
     private final RecordReader reader;
     private final InsertMemory insertMemory;
-    /** The most that the rows of one record could take. */
+    /** An upper bound on the memory that the rows of one record take. */
     private final long headroom;
 
     private final SkippedInputMeters skips;
@@ -26,7 +26,7 @@ public final class RecordInsert implements AutoCloseable {
         this.skips = skips;
     }
 
-    /** The table and the settings. Its blocks come from {@link #takeBlock}. */
+    /** The insert, for its table and settings only. The blocks come from {@link #takeBlock}. */
     public Insert insert() {
         return insert;
     }

@@ -5,7 +5,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Set;
 
-/** Counts what accepted inserts left out. */
+/** The metrics that count the rows and fields which accepted inserts skipped. */
 final class SkippedInputMeters {
     private final Meter.MeterProvider<Counter> rows;
     private final Meter.MeterProvider<Counter> fields;

@@ -3,12 +3,12 @@ package io.shardgate.schema;
 import io.shardgate.error.ErrorCode;
 import java.util.Arrays;
 
-/** A table's dedup windows. Stored by name or by first letter. */
+/** The dedup windows that a table has. Both the names and their first letters are stored, so neither may change. */
 public enum DedupWindowKind {
     MAIN,
-    /** For the asynchronous inserts of a Replicated table, which are many and would crowd the others out. */
+    /** Holds the asynchronous inserts of a Replicated table, which are so many that they would evict other IDs. */
     ASYNC,
-    /** For idempotency keys, each with the digest of its whole request. It has the limits of the main window. */
+    /** Holds idempotency keys, each with the digest of its whole request. It has the limits of the main window. */
     KEYS;
 
     public static DedupWindowKind of(int letter) {

@@ -11,15 +11,16 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * How many block IDs a dedup window holds, and for how long.
+ * How many block IDs a dedup window holds, and for how long. The components' names are stored in the schema.
  *
- * @param isCountSet whether the table sets the count. If not, the window also holds every ID that a retry may still need.
+ * @param isCountSet whether a table setting gives the count. If not, the window exceeds the count to hold every ID that
+ *     a retry may still need.
  */
 public record DedupWindowLimits(long blocks, long seconds, boolean isCountSet) {
-    /** How long after an insert its retry is expected at the latest. */
+    /** The longest time after an insert within which its retry is expected. */
     public static final Duration RETRY_TIME = Duration.ofHours(1);
 
-    /** Those of a table that sets none. */
+    /** The limits of a table that has no window settings. */
     public static final DedupWindowLimits DEFAULT = new DedupWindowLimits(
             TableSettings.REPLICATED_WINDOW.defaultValue(),
             TableSettings.REPLICATED_WINDOW_SECONDS.defaultValue(),
@@ -30,7 +31,9 @@ public record DedupWindowLimits(long blocks, long seconds, boolean isCountSet) {
     /** Format 1 keeps IDs on the heap, and its processes refuse a schema with a larger window. */
     public static final int MAX_BLOCKS_IN_FORMAT_1 = 10_000_000;
 
-    /** As an age, it is over a century. */
+    /**
+     * The largest value of a window setting. As a number of seconds it is over a century, which stands for no limit.
+     */
     private static final long MAX_UINT32 = 0xFFFF_FFFFL;
 
     static Map<DedupWindowKind, DedupWindowLimits> of(TableEngine engine, Settings settings) {
@@ -61,12 +64,12 @@ public record DedupWindowLimits(long blocks, long seconds, boolean isCountSet) {
         return blocks == 0 || seconds == 0;
     }
 
-    /** An ID that was recorded before this time, in microseconds, has expired. */
+    /** The time in microseconds before which a recorded ID has expired. */
     public long oldestTime(long nowMicros) {
         return nowMicros - TimeUnit.SECONDS.toMicros(seconds);
     }
 
-    /** The limits under which a window holds only what it would under both. */
+    /** Combines two limits, so that a window holds only the IDs that it would hold under both. */
     public DedupWindowLimits tighter(DedupWindowLimits other) {
         long count =
                 isCountSet == other.isCountSet ? Math.min(blocks, other.blocks) : isCountSet ? blocks : other.blocks;

@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A table that stores nothing and spreads its inserts over a local table on every shard. */
+/**
+ * A table with the Distributed engine. It stores nothing, and spreads its inserts over a local table on every shard.
+ */
 public record DistributedTable(
         TableDefinition definition,
         TableColumns columns,
@@ -25,7 +27,7 @@ public record DistributedTable(
         implements Table {
     static final String ENGINE = "Distributed";
 
-    /** The sharding key as written, or nothing. */
+    /** The SQL text of the sharding key, or an empty string if the table has none. */
     public String shardingKeyText() {
         return definition.storage().arguments().stream()
                 .skip(3)
@@ -61,7 +63,7 @@ public record DistributedTable(
         return new TableName(nameIn(arguments.get(1)), nameIn(arguments.get(2))).inDatabase(own.database());
     }
 
-    /** The storage clause with {@code currentDatabase()} replaced, since later sessions have other databases. */
+    /** Replaces {@code currentDatabase()} in the engine's arguments, because later sessions have other databases. */
     static StorageDefinition bind(StorageDefinition storage, String database) {
         List<Expression> arguments = new ArrayList<>(storage.arguments());
         arguments.replaceAll(argument ->

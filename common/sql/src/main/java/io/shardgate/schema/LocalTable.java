@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A table that takes rows on every node. */
+/** A MergeTree or Null table. It exists on every node, and each shard holds its own rows of it. */
 public record LocalTable(
         TableDefinition definition,
         TableColumns columns,
@@ -91,7 +91,7 @@ public record LocalTable(
         return engine.family() != TableEngine.Family.NULL;
     }
 
-    /** The window that an insert with these settings uses. */
+    /** The dedup window in which an insert with these settings is looked up and recorded. */
     public DedupWindowKind windowFor(Settings insert) {
         return engine.replicated() && insert.get(InsertSettings.ASYNC) ? DedupWindowKind.ASYNC : DedupWindowKind.MAIN;
     }
@@ -100,7 +100,10 @@ public record LocalTable(
         return windows.getOrDefault(window, DedupWindowLimits.OFF);
     }
 
-    /** Whether equal rows make a duplicate. As in ClickHouse, a table that is not Replicated must set a window for that. */
+    /**
+     * Whether a block without a token is dropped if the window has a block with equal rows. As in ClickHouse, a table
+     * that is not Replicated does so only if it sets the window's size.
+     */
     public boolean deduplicatesContent(DedupWindowKind window) {
         DedupWindowLimits limits = limitsOf(window);
         return !limits.isOff() && (engine.replicated() || limits.isCountSet());

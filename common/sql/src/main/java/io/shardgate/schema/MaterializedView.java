@@ -13,10 +13,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a materialized view does: it runs a query on the rows that enter its source, and inserts the result into its
- * target. The query is a function of those rows and their insert's time, so that every run on them gives the same.
+ * The query of a materialized view. It runs on the rows that are inserted into the source table, and its result is
+ * inserted into the target table. The result may depend only on those rows and on the time of their insert, so that
+ * every replica and every retry computes the same.
  *
- * @param target the view's own name if it has its own engine
+ * @param target the view's own name if the view has its own engine
  */
 public record MaterializedView(TableName name, TableName source, TableName target, Select select, boolean usesClock) {
     static MaterializedView of(TableName name, @Nullable TableName target, Select select, String currentDatabase) {
@@ -25,10 +26,10 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                         && inner.select().from() != null)) {
             throw inexact(name, "a subquery reads stored rows, which may differ on another replica or in a retry");
         }
-        List<CompiledExpression> volatiles = SyntaxTraversal.expressionsIn(select)
+        List<CompiledExpression> calls = SyntaxTraversal.expressionsIn(select)
                 .flatMap(each -> withoutArguments(each).stream())
                 .toList();
-        if (volatiles.stream().anyMatch(CompiledExpression::usesRandomness)) {
+        if (calls.stream().anyMatch(CompiledExpression::usesRandomness)) {
             throw inexact(name, "its query uses a random function. Put that in a DEFAULT of the target instead");
         }
         Select bound = bind(select, name, currentDatabase);
@@ -37,7 +38,7 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                 sourceOf(bound),
                 target == null ? name : target.inDatabase(currentDatabase),
                 bound,
-                volatiles.stream().anyMatch(CompiledExpression::usesClock));
+                calls.stream().anyMatch(CompiledExpression::usesClock));
     }
 
     public boolean hasOwnEngine() {
@@ -49,7 +50,7 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                 "The materialized view " + view + " could not be kept exact: " + reason);
     }
 
-    /** The query with its source's database named, since later sessions have other databases. */
+    /** Qualifies the query's source table with its database, because later sessions have other databases. */
     private static Select bind(Select select, TableName view, String database) {
         Select.From from;
         if (select.from() instanceof Select.FromTable table) {
@@ -82,7 +83,10 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                 : ((Select.FromTable) requireNonNull(select.from())).name();
     }
 
-    /** Every function of the clock or of chance can be called without arguments, and few others can. */
+    /**
+     * Compiles a call without its arguments, if that is possible. Every function that uses the clock or random numbers
+     * can be called so, which finds them without knowing the types of the query's columns.
+     */
     private static Optional<CompiledExpression> withoutArguments(Expression expression) {
         try {
             return expression instanceof Expression.Call call

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** A table's PARTITION BY. */
+/** A table's compiled PARTITION BY clause, which tells the partition ID of each row. */
 public final class PartitionKey {
     private static final String ONLY_PARTITION = "all";
     private static final int MAX_READABLE_ID = 100;
@@ -33,7 +33,7 @@ public final class PartitionKey {
         this.elements = elements;
     }
 
-    /** A block's partitions, as they first appear, and which rows are in each. */
+    /** The IDs of a block's partitions in the order of their first rows, and the rows of each. */
     public record Partitions(List<String> ids, RowGrouping groups) {}
 
     public boolean dependsOnAny(Set<String> columns) {
@@ -41,7 +41,7 @@ public final class PartitionKey {
                 && elements.stream().anyMatch(element -> !Collections.disjoint(element.inputs(), columns));
     }
 
-    /** @param limit the most partitions that the rows may be in */
+    /** Groups the rows by partition, and refuses them if they are in more than {@code limit} partitions. */
     public Partitions split(Block block, int limit) {
         List<Column> values = new ArrayList<>();
         boolean areConstant = true;
@@ -93,7 +93,7 @@ public final class PartitionKey {
                         || Arrays.equals(numbers.values(), 1, numbers.size(), numbers.values(), 0, numbers.size() - 1));
     }
 
-    /** As in ClickHouse, whole numbers and dates can be read in the ID, and anything else is hashed. */
+    /** Builds a row's partition ID. As in ClickHouse, it spells out integers and dates, and hashes any other key. */
     private String idOf(List<Column> values, int row) {
         StringJoiner id = new StringJoiner("-").setEmptyValue(ONLY_PARTITION);
         for (int i = 0; i < values.size(); i++) {

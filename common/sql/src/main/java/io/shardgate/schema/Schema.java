@@ -13,10 +13,10 @@ import java.util.TreeSet;
 import java.util.UUID;
 
 /**
- * All of a cluster's databases and tables at one version. Immutable.
+ * All databases and tables of a cluster at one version. A schema is immutable: DDL makes the next version.
  *
- * <p>The schema also says which formats the cluster writes. Every batch and every entry of a log names the schema that it
- * was made under, so whoever meets a new format has heard of the upgrade.
+ * <p>The schema also says which stored format the cluster writes. Every batch and every log entry names the schema
+ * version that it was made under, so a process learns of an upgrade before it meets the new format.
  *
  * @param upgradedAt the version with which format 2 began, or 0 while some process may know only format 1
  */
@@ -29,19 +29,20 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
         return upgradedAt > 0;
     }
 
-    /** The version of the formats that the cluster writes. */
+    /** The stored format that the cluster writes. */
     public int format() {
         return isUpgraded() ? FormatVersion.LATEST : 1;
     }
 
-    /** The next version, with which format 2 begins. */
+    /** Returns the next version of the schema, with which format 2 begins. */
     public Schema upgraded() {
         return new Schema(version + 1, version + 1, databases, tables);
     }
 
     /**
-     * The added columns that play no part in block IDs where a producer omits them, so that a retry is known across
-     * ADD COLUMN. Those that were added in format 1 do play a part, as they do in the IDs that were stored then.
+     * The columns that ADD COLUMN has given a table since format 2 began. Block IDs ignore them where a producer omits
+     * them, so that a retry is recognised across the ALTER. Columns that were added in format 1 are not listed, because
+     * the IDs that were stored then include them.
      */
     public Set<String> addedColumnsOf(Table table) {
         TableHistory history = table.definition().history();
@@ -57,7 +58,10 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
         return table;
     }
 
-    /** The table that holds the named one's rows: itself, the one below it if it is Distributed, or a view's target. */
+    /**
+     * The local table that stores the named table's rows. That is the table itself, a Distributed table's local table,
+     * or a view's target.
+     */
     public LocalTable storageOf(TableName name) {
         Table table = table(name);
         if (table instanceof ViewWithTarget view) {
@@ -89,7 +93,9 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
                 .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The table has just been dropped or truncated"));
     }
 
-    /** Whether the table's inserts commit in the shard's log. A Null table counts as what its views' targets are. */
+    /**
+     * Whether inserts into the table commit in the shard's log. A Null table is replicated if its views' targets are.
+     */
     public boolean isReplicated(LocalTable table) {
         return table.storesRows()
                 ? table.engine().replicated()
@@ -98,7 +104,7 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
                                 .allMatch(target -> target.engine().replicated());
     }
 
-    /** The tables of one kind, by name. */
+    /** The tables of one class, sorted by database and name. */
     public <T extends Table> List<T> all(Class<T> kind) {
         return tables.values().stream()
                 .filter(kind::isInstance)

@@ -20,7 +20,7 @@ import java.util.TreeSet;
 
 /** Applies one DDL statement to a schema. */
 public final class SchemaChange {
-    /** Names become folder names, which hold 255 bytes. */
+    /** A name becomes a folder's name, and file systems allow 255 bytes for that. */
     private static final int MAX_ESCAPED_NAME = 200;
 
     private final Schema before;
@@ -28,7 +28,7 @@ public final class SchemaChange {
     private final SortedSet<String> databases;
     private final Map<TableName, Table> tables;
 
-    /** Finds the columns that a view's query gives for a source with these fields. */
+    /** Works out the result columns of a view's query from the fields of its source table. */
     @FunctionalInterface
     public interface QueryDescriber {
         List<Field> describe(Select select, List<Field> source);
@@ -41,7 +41,7 @@ public final class SchemaChange {
         tables = new HashMap<>(before.tables());
     }
 
-    /** The next version, or the same schema if the statement changes nothing. */
+    /** Returns the next version of the schema, or the same schema if the statement changes nothing. */
     public static Schema apply(
             Schema schema, Statement.Ddl statement, String currentDatabase, QueryDescriber describer) {
         SchemaChange change = new SchemaChange(schema, currentDatabase);
@@ -68,7 +68,7 @@ public final class SchemaChange {
         } else if (statement instanceof Statement.AlterTable alter) {
             alter(alter);
         } else if (statement instanceof Statement.CreateView create
-                && claim(create.view().inDatabase(database), create.ifNotExists())) {
+                && canCreate(create.view().inDatabase(database), create.ifNotExists())) {
             put(ViewDefinitionFactory.of(create, before, database, describer));
         }
     }
@@ -94,16 +94,16 @@ public final class SchemaChange {
 
     private void createTable(Statement.CreateTable create) {
         TableName name = create.table().inDatabase(database);
-        if (!claim(name, create.ifNotExists())) {
+        if (!canCreate(name, create.ifNotExists())) {
             return;
         }
         List<ColumnDefinition> columns = create.columns();
         StorageDefinition storage = create.storage();
         if (create.like() != null) {
-            TableDefinition model =
+            TableDefinition template =
                     before.table(create.like().inDatabase(database)).definition();
-            columns = model.columns();
-            storage = storage == null ? model.storage() : storage;
+            columns = template.columns();
+            storage = storage == null ? template.storage() : storage;
         }
         if (storage == null) {
             throw ErrorCode.INCORRECT_QUERY.exception("Table " + name + " needs an ENGINE");
@@ -125,8 +125,8 @@ public final class SchemaChange {
                 null));
     }
 
-    /** Whether the name is free for a new table. */
-    private boolean claim(TableName name, boolean mayExist) {
+    /** Whether a table of this name is to be created. Throws if the name is invalid, or is taken and must not be. */
+    private boolean canCreate(TableName name, boolean mayExist) {
         checkName(name.table());
         before.checkDatabase(name.database());
         if (name.database().equals(Schema.SYSTEM_DATABASE)) {
@@ -174,7 +174,7 @@ public final class SchemaChange {
                 && Table.of(altered) instanceof LocalTable now) {
             for (DedupWindowKind kind : DedupWindowKind.values()) {
                 if (!old.limitsOf(kind).equals(now.limitsOf(kind))) {
-                    history = history.withFormer(
+                    history = history.withFormerLimits(
                             new TableHistory.FormerLimits(kind, old.limitsOf(kind), before.version() + 1));
                 }
             }

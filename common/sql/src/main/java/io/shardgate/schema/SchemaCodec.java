@@ -27,7 +27,10 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The stored schema: gzipped JSON with each table's CREATE statement. */
+/**
+ * Encodes the schema for ZooKeeper and for each process's local copy, as gzipped JSON. Each table is stored as its
+ * CREATE statement and its {@link TableHistory}.
+ */
 public final class SchemaCodec {
     record StoredSchema(long version, long upgradedAt, List<String> databases, List<StoredTable> tables) {}
 
@@ -69,7 +72,7 @@ public final class SchemaCodec {
         return bytes.toByteArray();
     }
 
-    /** @param known an earlier version, whose unchanged tables need not be parsed and compiled again */
+    /** Decodes a schema. Tables that are unchanged since the {@code known} version are not compiled again. */
     public static Schema decode(byte[] bytes, Schema known) {
         StoredSchema stored;
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
@@ -91,7 +94,7 @@ public final class SchemaCodec {
         return new VersionedJsonCodec<>("The schema", version, StoredSchema.class);
     }
 
-    /** The table that a {@code create_table_query} of {@code system.tables} describes, without its ID. */
+    /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
         return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null));
     }

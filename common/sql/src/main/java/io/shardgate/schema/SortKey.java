@@ -11,7 +11,7 @@ import io.shardgate.sort.SortKeys;
 import java.time.Instant;
 import java.util.List;
 
-/** A table's ORDER BY. */
+/** A table's compiled ORDER BY clause, which sorts the rows of a part. */
 public final class SortKey {
     private final List<CompiledExpression> elements;
 
@@ -19,7 +19,7 @@ public final class SortKey {
         this.elements = elements;
     }
 
-    /** The rows in the key's order; those with equal keys stay as they were. */
+    /** Sorts the rows by the key. The sort is stable: rows with equal keys keep their order. */
     public Block sort(Block block) {
         if (elements.isEmpty() || block.rows() < 2) {
             return block;
@@ -49,7 +49,7 @@ public final class SortKey {
         return sorter.permutation();
     }
 
-    /** Throws what {@link #sort} would throw, such as a division by zero. */
+    /** Evaluates the key only to raise the errors that {@link #sort} would raise, such as a division by zero. */
     public void check(Block block) {
         for (CompiledExpression element : elements) {
             if (!element.isColumn()) {
@@ -64,7 +64,7 @@ public final class SortKey {
                 elements.stream().map(CompiledExpression::type).toList());
     }
 
-    /** A key uses neither clock nor chance, so any circumstances do. */
+    /** A key may not use the clock or random numbers, so it does not matter which ones it is given here. */
     static Column evaluate(CompiledExpression element, Block block) {
         return element.evaluate(block, EvaluationContext.random(Instant.EPOCH, block.rows()));
     }

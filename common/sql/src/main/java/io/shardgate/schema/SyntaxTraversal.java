@@ -5,18 +5,18 @@ import io.shardgate.sql.ast.Select;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Ways into the syntax tree. */
+/** Finds expressions in a parsed statement. */
 final class SyntaxTraversal {
     private SyntaxTraversal() {}
 
-    /** A tuple's elements, or else the expression alone. */
+    /** The elements of a tuple. Any other expression counts as a tuple of one. */
     static List<Expression> elementsOf(Expression expression) {
         return expression instanceof Expression.Call call && call.function().equals("tuple")
                 ? call.arguments()
                 : List.of(expression);
     }
 
-    /** Every expression at any depth, those of nested queries too. */
+    /** Every expression of the query at any depth, including those of its subqueries. */
     static Stream<Expression> expressionsIn(Select select) {
         Stream<Expression> own = Stream.of(
                         select.with().stream(),
@@ -26,23 +26,23 @@ final class SyntaxTraversal {
                         Stream.ofNullable(select.having()),
                         select.orderBy().stream().map(Select.Order::key),
                         Stream.ofNullable(select.limitBy()).flatMap(limit -> limit.keys().stream()))
-                .flatMap(clause -> clause.flatMap(SyntaxTraversal::withParts));
+                .flatMap(clause -> clause.flatMap(SyntaxTraversal::withDescendants));
         return select.from() instanceof Select.FromSubquery inner
                 ? Stream.concat(own, expressionsIn(inner.select()))
                 : own;
     }
 
-    private static Stream<Expression> withParts(Expression expression) {
-        Stream<Expression> parts = Stream.empty();
+    private static Stream<Expression> withDescendants(Expression expression) {
+        Stream<Expression> descendants = Stream.empty();
         if (expression instanceof Expression.Call call) {
-            parts = call.arguments().stream().flatMap(SyntaxTraversal::withParts);
+            descendants = call.arguments().stream().flatMap(SyntaxTraversal::withDescendants);
         } else if (expression instanceof Expression.Cast cast) {
-            parts = withParts(cast.value());
+            descendants = withDescendants(cast.value());
         } else if (expression instanceof Expression.Aliased aliased) {
-            parts = withParts(aliased.value());
+            descendants = withDescendants(aliased.value());
         } else if (expression instanceof Expression.Subquery subquery) {
-            parts = expressionsIn(subquery.select());
+            descendants = expressionsIn(subquery.select());
         }
-        return Stream.concat(Stream.of(expression), parts);
+        return Stream.concat(Stream.of(expression), descendants);
     }
 }

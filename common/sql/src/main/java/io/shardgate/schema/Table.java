@@ -8,7 +8,7 @@ import io.shardgate.type.Field;
 import java.util.List;
 import java.util.UUID;
 
-/** A definition that has been checked, with its expressions compiled. */
+/** A table or materialized view whose {@link TableDefinition} has been validated and compiled. */
 public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarget {
     TableDefinition definition();
 

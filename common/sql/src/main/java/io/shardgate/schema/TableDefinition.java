@@ -15,10 +15,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table as declared.
+ * A table or materialized view as DDL declared it, before it is compiled into a {@link Table}.
  *
- * @param id names the table's stored rows. TRUNCATE draws a new one, which empties the table everywhere at once.
- * @param view what feeds it, if it is a materialized view
+ * @param id identifies the table's stored rows. TRUNCATE draws a new ID, which empties the table everywhere at once.
+ * @param view the query that feeds the table, if it is a materialized view
  */
 public record TableDefinition(
         UUID id,

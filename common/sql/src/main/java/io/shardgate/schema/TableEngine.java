@@ -9,21 +9,21 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A local table's engine.
+ * The engine of a local table, parsed from its ENGINE clause.
  *
- * @param columns a Replacing table's version, or the columns that a Summing table sums, if they are named
+ * @param columns the engine's arguments: a Replacing table's version column, or the columns that a Summing table sums
  */
 public record TableEngine(Family family, boolean replicated, List<String> columns) {
     private static final String REPLICATED = "Replicated";
     private static final Map<String, Family> MERGE_TREES = Map.of(
             "MergeTree", Family.PLAIN, "ReplacingMergeTree", Family.REPLACING, "SummingMergeTree", Family.SUMMING);
 
-    /** What becomes of rows. */
+    /** What the engine does with rows that have the same sorting key. */
     public enum Family {
         PLAIN,
         REPLACING,
         SUMMING,
-        /** They reach the views and are not stored. */
+        /** The Null engine passes rows to the table's views and stores none. */
         NULL
     }
 
@@ -36,13 +36,13 @@ public record TableEngine(Family family, boolean replicated, List<String> column
             throw code.exception("The engine " + storage.engine() + " is not supported. Use MergeTree,"
                     + " ReplacingMergeTree or SummingMergeTree (each also Replicated…), Null or Distributed");
         }
-        // The ZooKeeper path and the replica's name are accepted and unused: the cluster knows both.
+        // The ZooKeeper path and the replica's name are accepted and ignored, because the cluster chooses both.
         List<Expression> arguments = storage.arguments().stream()
                 .dropWhile(argument -> replicated && argument instanceof Expression.StringLiteral)
                 .toList();
-        int most = family == Family.REPLACING || family == Family.SUMMING ? 1 : 0;
-        if (arguments.size() > most) {
-            throw unexpected(arguments.get(most), storage);
+        int maxArguments = family == Family.REPLACING || family == Family.SUMMING ? 1 : 0;
+        if (arguments.size() > maxArguments) {
+            throw unexpected(arguments.get(maxArguments), storage);
         }
         List<Expression> columns = family == Family.SUMMING && !arguments.isEmpty()
                 ? SyntaxTraversal.elementsOf(arguments.get(0))

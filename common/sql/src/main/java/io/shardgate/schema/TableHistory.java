@@ -20,7 +20,7 @@ import java.util.TreeMap;
  */
 public record TableHistory(
         long createdAt, ColumnIds columnIds, Map<String, Long> addedColumns, List<FormerLimits> formerLimits) {
-    /** @param until the version that replaced them */
+    /** The limits that a window had before the schema version {@code until} replaced them. */
     public record FormerLimits(DedupWindowKind window, DedupWindowLimits limits, long until) {}
 
     /** The history of a table that the next version of this schema creates. */
@@ -32,7 +32,7 @@ public record TableHistory(
                 List.of());
     }
 
-    /** The columns that rows stored under this version do not have. */
+    /** The names of the columns that were added after this schema version. */
     public Set<String> columnsAddedAfter(long version) {
         return addedColumns.entrySet().stream()
                 .filter(added -> added.getValue() > version)
@@ -40,7 +40,7 @@ public record TableHistory(
                 .collect(toSet());
     }
 
-    /** The present limits of a window, narrowed by all that it has had since a version. */
+    /** The strictest limits that a window has had from this schema version until now. */
     public DedupWindowLimits tightestSince(long version, DedupWindowKind window, DedupWindowLimits present) {
         return formerLimits.stream()
                 .filter(former -> former.window() == window && former.until() > version)
@@ -58,8 +58,8 @@ public record TableHistory(
         return new TableHistory(createdAt, columnIds.withNewColumns(columns), added, formerLimits);
     }
 
-    /** Earlier limits that were no tighter are left out, since they can no longer make a difference. */
-    TableHistory withFormer(FormerLimits latest) {
+    /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
+    TableHistory withFormerLimits(FormerLimits latest) {
         List<FormerLimits> former = new ArrayList<>(formerLimits);
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));

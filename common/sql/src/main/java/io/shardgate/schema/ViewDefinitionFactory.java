@@ -10,7 +10,7 @@ import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Turns {@code CREATE MATERIALIZED VIEW} into a definition. */
+/** Builds the {@link TableDefinition} for a {@code CREATE MATERIALIZED VIEW} statement. */
 final class ViewDefinitionFactory {
     private ViewDefinitionFactory() {}
 
@@ -27,14 +27,14 @@ final class ViewDefinitionFactory {
         }
         List<ColumnDefinition> columns;
         if (create.target() != null) {
-            columns = fed(schema.table(view.target()).definition().columns(), result, view).stream()
+            columns = matched(schema.table(view.target()).definition().columns(), result, view).stream()
                     .map(ColumnDefinition::of)
                     .toList();
         } else {
             columns = create.columns().isEmpty()
                     ? result.stream().map(ColumnDefinition::of).toList()
                     : create.columns();
-            fed(columns, result, view);
+            matched(columns, result, view);
         }
         return new TableDefinition(
                 TimeAndRandom.current().newId(),
@@ -47,20 +47,20 @@ final class ViewDefinitionFactory {
                 view);
     }
 
-    /** The target's fields that the query gives, matched by name as in ClickHouse. */
-    private static List<Field> fed(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
-        List<Field> fed = new ArrayList<>();
+    /** The target's fields that the query fills, matched by name as in ClickHouse. Throws if there is none. */
+    private static List<Field> matched(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
+        List<Field> matched = new ArrayList<>();
         for (Field field : result) {
             target.stream().filter(column -> column.name().equals(field.name())).forEach(column -> {
                 InsertCast.checkPossible(field.type().baseType(), column.type().baseType());
-                fed.add(column.field());
+                matched.add(column.field());
             });
         }
-        if (fed.isEmpty()) {
+        if (matched.isEmpty()) {
             throw ErrorCode.NO_SUCH_COLUMN_IN_TABLE.exception("The query of " + view.name() + " gives the columns "
                     + result.stream().map(Field::name).toList() + ", and " + view.target()
                     + " has none of them. Name them with AS");
         }
-        return fed;
+        return matched;
     }
 }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which tables feed which, through materialized views. */
+/** The graph of a schema's materialized views, with an edge from each view's source table to its target. */
 public final class ViewGraph {
     private static final int MAX_DEPTH = 32;
 
@@ -33,7 +33,9 @@ public final class ViewGraph {
         return bySource.getOrDefault(source, List.of());
     }
 
-    /** The tables that store what enters this one, directly or through views. */
+    /**
+     * The tables that store rows which are inserted into this one: itself and its views' targets, except Null tables.
+     */
     public List<LocalTable> storingTablesOf(TableName source) {
         return reachedFrom(source).stream()
                 .flatMap(name -> schema.findLocal(name).stream())
@@ -41,7 +43,7 @@ public final class ViewGraph {
                 .toList();
     }
 
-    /** This table, and those that its views feed. */
+    /** This table and every table that its views feed, directly or through other views, the nearest first. */
     public Set<TableName> reachedFrom(TableName source) {
         Set<TableName> reached = new LinkedHashSet<>(List.of(source));
         for (Deque<TableName> open = new ArrayDeque<>(reached); !open.isEmpty(); ) {
@@ -53,7 +55,7 @@ public final class ViewGraph {
         return reached;
     }
 
-    /** Refuses a schema in which some insert could not commit with all its views in one entry of one log. */
+    /** Refuses cycles, long chains, and any views that could not commit with their source in one entry of one log. */
     void check() {
         Map<TableName, Integer> depths = new HashMap<>();
         bySource.forEach((source, views) -> {

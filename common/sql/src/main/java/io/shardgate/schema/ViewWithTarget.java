@@ -9,7 +9,7 @@ import io.shardgate.sql.ast.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** A materialized view created with {@code TO}. Reading and writing it mean reading and writing its target. */
+/** A materialized view that was created with {@code TO}. Reads and inserts go to its target table. */
 public record ViewWithTarget(TableDefinition definition, TableColumns columns, Settings settings, TableName target)
         implements Table {
     static final StorageDefinition STORAGE =

@@ -17,11 +17,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that most of the cluster's clocks show, so that no single wrong clock makes anything expire.
+ * The time that a majority of the cluster's clocks show. Expiry uses it, so that one wrong clock deletes nothing.
  *
- * <p>A process writes what its own clock shows to ZooKeeper, which stamps the write with its own time. That makes all
- * processes' readings comparable, and ZooKeeper's clock one more of them. Between checks the time is carried forward by
- * the monotonic clock, so a clock that jumps is ignored from that moment on.
+ * <p>At each check a process writes its own clock's reading to ZooKeeper, which stamps the write with its own time. The
+ * stamps make the readings of all processes comparable, and ZooKeeper's clock gets a vote too. Between checks the
+ * monotonic clock carries the agreed time forward, so a wall clock that jumps is ignored at once.
  */
 public final class ClusterClock implements InstantSource {
     static final Duration PERIOD = Duration.ofSeconds(10);
@@ -29,8 +29,11 @@ public final class ClusterClock implements InstantSource {
     /** Clocks that differ by no more than this agree. */
     private static final long TOLERANCE_MILLIS = 10_000;
 
-    /** Processes on one machine share its clock, and are the majority while the others are still reconnecting. */
-    private static final Duration BEFORE_A_JUMP = Duration.ofMinutes(1);
+    /**
+     * How long a majority must disagree with the expected time before the time jumps. Processes on one machine share a
+     * clock, and can be the majority for a moment while the others are still reconnecting.
+     */
+    private static final Duration JUMP_DELAY = Duration.ofMinutes(1);
 
     /** A live process's reading is never this old, unless ZooKeeper's own clock has jumped since. */
     private static final Duration STALE = Duration.ofMinutes(5);
@@ -43,12 +46,15 @@ public final class ClusterClock implements InstantSource {
     private final String path;
     private final WallClock own;
     private volatile @Nullable Check last;
-    private @Nullable Deadline jump;
+    private @Nullable Deadline jumpDeadline;
 
     /** The clock of this process's machine. */
     public interface WallClock extends InstantSource {}
 
-    /** What the cluster's time, this machine's clock and ZooKeeper's were at {@code nanoTime}, in milliseconds. */
+    /**
+     * The result of one check. At {@code nanoTime}, the cluster's time was {@code agreed}, this machine's clock showed
+     * {@code shown} and ZooKeeper's showed {@code stamp}, all in milliseconds.
+     */
     private record Check(long nanoTime, long agreed, long shown, long stamp) {
         long agreedAt(long laterNanoTime) {
             return agreed + TimeUnit.NANOSECONDS.toMillis(laterNanoTime - nanoTime);
@@ -61,7 +67,9 @@ public final class ClusterClock implements InstantSource {
         path = CLOCKS + "/" + folder;
     }
 
-    /** Before the first check it is the machine's own time. */
+    /**
+     * The machine's time if it agrees with the cluster's or has not been checked yet, and otherwise the cluster's time.
+     */
     @Override
     public Instant instant() {
         Instant shown = own.instant();
@@ -79,7 +87,7 @@ public final class ClusterClock implements InstantSource {
         return Duration.ofMillis(check == null ? 0 : check.shown() - check.stamp());
     }
 
-    /** The clocks that need setting. */
+    /** A message for each wrong clock that the last check found. */
     public List<String> problems() {
         Check check = last;
         List<String> problems = new ArrayList<>();
@@ -94,7 +102,10 @@ public final class ClusterClock implements InstantSource {
         return problems;
     }
 
-    /** Only for a ZooKeeper that has proved to be the cluster's. The first check throws if no time has a majority. */
+    /**
+     * Compares the clocks. The caller must have verified that ZooKeeper holds this cluster. The first check throws if
+     * no time has a majority.
+     */
     synchronized void check() {
         znodes.ensurePath(CLOCKS);
         long start = TimeAndRandom.current().nanoTime();
@@ -112,25 +123,27 @@ public final class ClusterClock implements InstantSource {
                                 "The cluster's clocks do not agree on a time, and this machine's is "
                                         + describe(shown - stamp)
                                         + " ZooKeeper's. Set the clocks, or start another process to decide"))
-                : following(before.agreedAt(start), shown, stamp);
+                : nextAgreedTime(before.agreedAt(start), shown, stamp);
         last = new Check(start, agreed, shown, stamp);
     }
 
-    private long following(long expected, long shown, long stamp) {
+    private long nextAgreedTime(long expected, long shown, long stamp) {
         long time = agree(shown, expected) && agree(stamp, expected)
                 ? shown
                 : majority(shown, stamp).orElse(expected);
         if (!agree(time, expected)) {
-            jump = jump == null ? Deadline.after(BEFORE_A_JUMP) : jump;
-            if (!jump.hasPassed()) {
+            jumpDeadline = jumpDeadline == null ? Deadline.after(JUMP_DELAY) : jumpDeadline;
+            if (!jumpDeadline.hasPassed()) {
                 return expected;
             }
         }
-        jump = null;
+        jumpDeadline = null;
         return time;
     }
 
-    /** What more than half of all clocks showed when ZooKeeper's showed the stamp. */
+    /**
+     * The time that more than half of all clocks showed when ZooKeeper's clock showed {@code stamp}, if there is one.
+     */
     private Optional<Long> majority(long shown, long stamp) {
         List<Long> times = new ArrayList<>(List.of(stamp));
         for (String name : znodes.children(CLOCKS, null)) {

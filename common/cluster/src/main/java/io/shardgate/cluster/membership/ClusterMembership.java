@@ -1,6 +1,5 @@
 package io.shardgate.cluster.membership;
 
-import io.shardgate.binary.FormatVersion;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.ShardRouting;
@@ -30,22 +29,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this process in the cluster and its view of it current.
+ * Registers this process in ZooKeeper, and keeps its {@link ClusterView} up to date.
  *
- * <p>The sign of life is given before the schema is read. So DDL either waits for this process, or was stored before
- * that read: a process that has no {@linkplain #outage() outage} has applied every DDL statement that has returned.
+ * <p>The process announces that it is alive before it reads the schema. So a DDL statement either waits for this process
+ * or was stored before that read, and a process without an {@linkplain #outage() outage} has applied every statement
+ * that has returned.
  */
 public final class ClusterMembership implements ClusterView, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterMembership.class);
-    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
     private final ZnodeStore znodes;
     private final ClusterMetadataStore store;
-    private final GatewayRegistry gateways;
+    private final MemberRegistration registration;
+    private final SchemaFollower schema;
+    private final FormatUpgrade upgrade;
     private final LocalMetadataCopy copy;
     private final ClusterIdFile idFile;
     private final ClusterClock clock;
-    private final UUID folder;
     private final BackgroundJob job;
     private final BackgroundJob clockChecks;
     private final Watcher watcher;
@@ -55,26 +56,25 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
 
     private volatile @Nullable MemberRole role;
     private volatile @Nullable Topology topology;
-    private volatile Schema schema;
     private volatile Set<UUID> live = Set.of();
-    private volatile List<String> notUpgraded = List.of();
     private volatile long refreshedOnConnection = -1;
     private volatile @Nullable ShardgateException failure;
-    private long schemaZxid;
 
     public ClusterMembership(
             ZnodeStore znodes, Catalog catalog, ClusterClock clock, Path root, UUID folder, Scheduler scheduler)
             throws IOException {
         this.znodes = znodes;
         this.clock = clock;
-        this.folder = folder;
         store = new ClusterMetadataStore(znodes);
-        gateways = new GatewayRegistry(znodes);
+        GatewayRegistry gateways = new GatewayRegistry(znodes);
+        registration = new MemberRegistration(store, gateways, folder);
         copy = new LocalMetadataCopy(catalog);
         idFile = new ClusterIdFile(root);
         Optional<LocalMetadataCopy.Contents> copied = copy.read();
         topology = copied.map(LocalMetadataCopy.Contents::topology).orElse(null);
-        schema = copied.map(LocalMetadataCopy.Contents::schema).orElse(Schema.INITIAL);
+        schema = new SchemaFollower(
+                store, copy, copied.map(LocalMetadataCopy.Contents::schema).orElse(Schema.INITIAL));
+        upgrade = new FormatUpgrade(store, gateways, schema);
         job = new BackgroundJob("Following the cluster", scheduler, this::follow);
         clockChecks = new BackgroundJob("Checking the clock", scheduler, this::checkClock);
         watcher = event -> job.wake();
@@ -89,7 +89,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         job.wake();
     }
 
-    /** Waits for the first reading of the cluster, so that an older copy serves only when ZooKeeper cannot. */
+    /** Waits for the first read of ZooKeeper, so that the local copy is used only if ZooKeeper cannot be reached. */
     public void awaitJoined(Deadline deadline) {
         deadline.await(joined);
     }
@@ -99,7 +99,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         return joined.isDone();
     }
 
-    /** Whether it has ever joined, so that it has a topology and a schema to work with. */
+    /** Whether the process has a topology and a schema, from ZooKeeper or from its local copy. */
     public boolean knowsCluster() {
         return topology != null;
     }
@@ -107,19 +107,19 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     @Override
     public Schema schema() {
         topology();
-        return schema;
+        return schema.current();
     }
 
     @Override
     public Schema schemaAtLeast(long version) {
-        if (schema.version() < version) {
+        if (schema.current().version() < version) {
             refresh();
         }
-        if (schema.version() < version) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper has version " + schema.version()
-                    + " of the schema, and version " + version + " is needed");
+        if (schema.current().version() < version) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper has version "
+                    + schema.current().version() + " of the schema, and version " + version + " is needed");
         }
-        return schema;
+        return schema.current();
     }
 
     @Override
@@ -160,7 +160,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         return Optional.of(last == null ? znodes.unreachable() : last);
     }
 
-    /** This process, if it is a node. */
+    /** This process's replica, if it is a node. */
     public Optional<Replica> self() {
         return role instanceof MemberRole.Node node ? Optional.of(node.replica()) : Optional.empty();
     }
@@ -174,7 +174,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     public synchronized void restore() {
         znodes.sync();
         if (store.identity().isEmpty()) {
-            store.restore(topology(), SchemaCodec.encode(schema));
+            store.restore(topology(), SchemaCodec.encode(schema.current()));
         }
         refresh();
     }
@@ -189,10 +189,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
 
     /** Why the cluster still writes format 1, if it does. */
     public Optional<String> pendingUpgradeReason() {
-        return schema.isUpgraded() || notUpgraded.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        "The cluster keeps format 1 until these run this release: " + String.join("; ", notUpgraded));
+        return upgrade.pendingReason();
     }
 
     /** Why a restart while ZooKeeper is down would find an older schema or topology, if it would. */
@@ -200,12 +197,12 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         return copy.failure().map(cause -> "The copy of the schema and topology is out of date. " + cause.message());
     }
 
-    /** For after a change that sets off no watch. */
+    /** Schedules a refresh, for a change that triggers none of the watches. */
     public void requestRefresh() {
         job.wake();
     }
 
-    /** Replaces the routing, unless another gateway has changed it first, and takes up the outcome. */
+    /** Replaces the routing unless another gateway has changed it first, and refreshes this view in either case. */
     public boolean replaceRouting(ShardRouting expected, ShardRouting next) {
         boolean isReplaced = store.replaceRouting(expected, next);
         refresh();
@@ -223,7 +220,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         clockChecks.close();
     }
 
-    /** Reads everything anew, and returns the schema's node for a change to be based on. */
+    /** Reads all metadata again and sets the watches. Returns the schema's znode, on which DDL can base its change. */
     synchronized Optional<ZnodeStore.Znode> refresh() {
         long connection = connectionChanges.get();
         MemberRole joinedAs = role;
@@ -231,35 +228,30 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
             throw ErrorCode.KEEPER_EXCEPTION.exception("This process is still starting");
         }
         znodes.sync();
-        UUID id = identify();
-        idFile.keep(id);
+        UUID id = idFile.verify(store, topology);
         if (refreshedOnConnection != connection) {
             clock.check();
         }
         if (!hasJoined()) {
-            announce(joinedAs);
+            registration.register(joinedAs);
         }
-        signLife(joinedAs);
-        Optional<ZnodeStore.Znode> schemaNode = store.schema(watcher);
-        schemaNode.ifPresent(this::adoptSchema);
+        registration.announceLive(joinedAs, schema.current().version());
+        Optional<ZnodeStore.Znode> schemaNode = schema.refresh(watcher);
         Topology current = store.topology(id, watcher);
-        if (joinedAs instanceof MemberRole.Node node
-                && current.replicasOf(node.replica().shard()).stream()
-                        .noneMatch(each -> each.name().equals(node.replica().name()))) {
-            // It was dropped while it was out of touch. Peers could not fetch what it commits from now on.
-            announce(joinedAs);
+        if (MemberRegistration.isDropped(joinedAs, current)) {
+            // The replica was dropped while it was disconnected. Unless it registers again, its peers cannot fetch the
+            // parts that it commits.
+            registration.register(joinedAs);
             current = store.topology(id, watcher);
         }
         live = store.liveFolders(watcher);
-        if (!schema.isUpgraded()) {
-            schemaNode = upgrade(schemaNode, current);
-        }
+        schemaNode = upgrade.attempt(schemaNode, current.replicas(), live, watcher);
         if (!current.equals(topology)) {
             copy.save(current);
             topology = current;
         }
         refreshedOnConnection = connection;
-        signLife(joinedAs);
+        registration.announceLive(joinedAs, schema.current().version());
         if (!hasJoined()) {
             joined.complete(true);
             clockChecks.wake();
@@ -267,20 +259,6 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         }
         listeners.forEach(Runnable::run);
         return schemaNode;
-    }
-
-    /** Begins format 2 if every process knows it. One of an older release that comes later is refused by the schema. */
-    private Optional<ZnodeStore.Znode> upgrade(Optional<ZnodeStore.Znode> schemaNode, Topology current) {
-        notUpgraded = new FormatUpgrade(store, gateways).find(current.replicas(), live, watcher);
-        if (!notUpgraded.isEmpty()) {
-            return schemaNode;
-        }
-        if (store.replaceSchema(SchemaCodec.encode(schema.upgraded()), schemaNode)) {
-            LOG.info("The cluster writes format {} from now on", FormatVersion.LATEST);
-        }
-        Optional<ZnodeStore.Znode> latest = store.schema(watcher);
-        latest.ifPresent(this::adoptSchema);
-        return latest;
     }
 
     private Duration follow() {
@@ -292,14 +270,14 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
             if (earlier != null) {
                 LOG.info("In touch with the cluster through ZooKeeper");
             }
-            return copy.failure().isPresent() ? RETRY : BackgroundJob.UNTIL_WOKEN;
+            return copy.failure().isPresent() ? RETRY_DELAY : BackgroundJob.UNTIL_WOKEN;
         } catch (ShardgateException problem) {
             refreshedOnConnection = -1;
             failure = problem;
             if (earlier == null || !earlier.message().equals(problem.message())) {
                 LOG.warn(problem.message());
             }
-            return RETRY;
+            return RETRY_DELAY;
         }
     }
 
@@ -316,56 +294,5 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
             LOG.debug("The clock goes unchecked for now", unreachable);
         }
         return ClusterClock.PERIOD;
-    }
-
-    /** An empty or foreign ZooKeeper proves nothing, so nothing is taken from it or written to it. */
-    private UUID identify() {
-        UUID known =
-                Optional.ofNullable(topology).map(Topology::id).or(idFile::id).orElse(null);
-        Optional<UUID> found = store.identity();
-        if (known == null) {
-            return found.orElseGet(store::createCluster);
-        }
-        if (!found.equals(Optional.of(known))) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("This data folder belongs to the cluster " + known
-                    + ", and ZooKeeper "
-                    + found.map(id -> "holds the cluster " + id).orElse("is empty")
-                    + ". Check shardgate.zookeeper.connect"
-                    + (found.isEmpty() ? "; if its data is gone for good, run SYSTEM RESTORE REPLICA" : ""));
-        }
-        return known;
-    }
-
-    private void announce(MemberRole joinedAs) {
-        if (joinedAs instanceof MemberRole.Gateway gateway) {
-            // Before the weights are read, so that no change of them can complete without this gateway.
-            gateways.register(folder, gateway.name(), FormatVersion.LATEST);
-            store.define(gateway.configured());
-        } else if (joinedAs instanceof MemberRole.Node node) {
-            store.register(node.replica());
-        }
-    }
-
-    private void signLife(MemberRole joinedAs) {
-        String member = joinedAs instanceof MemberRole.Node node
-                ? node.replica().toString()
-                : ClusterMetadataStore.LiveMember.ofGateway(folder);
-        store.announceLive(folder, new ClusterMetadataStore.LiveMember(member, schema.version(), FormatVersion.LATEST));
-    }
-
-    private void adoptSchema(ZnodeStore.Znode node) {
-        if (node.stat().getMzxid() == schemaZxid) {
-            return;
-        }
-        Schema stored = SchemaCodec.decode(node.data(), schema);
-        if (stored.version() < schema.version()) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper has gone back from version " + schema.version()
-                    + " of the schema to version " + stored.version());
-        }
-        if (stored.version() > schema.version()) {
-            copy.saveSchema(node.data());
-            schema = stored;
-        }
-        schemaZxid = node.stat().getMzxid();
     }
 }

@@ -22,19 +22,19 @@ import org.apache.zookeeper.Watcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cluster's nodes in ZooKeeper.
+ * Reads and writes the cluster's metadata in ZooKeeper. These are the znodes below the cluster's root:
  *
  * <pre>
  * /identity          the cluster's ID
  * /definition        the first shards and weights
- * /routing           the same with their changes; absent until the first change in format 2
+ * /routing           the shards and weights with their changes; absent until the first change in format 2
  * /gateways/FOLDER   what each gateway may still deliver
  * /schema            every table; absent until the first DDL
- * /replicas/S-NAME   each replica's address, for good
+ * /replicas/S-NAME   each replica's address, kept until the replica is dropped
  * /live/FOLDER       ephemeral: a process is alive, and has applied this version of the schema
- * /clocks/FOLDER     ephemeral: what a process's own clock showed when it last checked it
- * /shards/S          the shard's log and snapshot, which its nodes keep
- * /leaders/S         the election of the replica that merges and trims
+ * /clocks/FOLDER     ephemeral: what a process's own clock showed at its last check
+ * /shards/S          the shard's log and snapshot, which its nodes write
+ * /leaders/S         the election of the replica that merges parts and trims the log
  * </pre>
  */
 final class ClusterMetadataStore {
@@ -56,7 +56,12 @@ final class ClusterMetadataStore {
     private static final VersionedJsonCodec<LiveMember> LIFE_FORMAT =
             new VersionedJsonCodec<>("A sign of life", 1, LiveMember.class);
 
-    /** @param format the newest that the process knows; 0 if that is format 1 */
+    /**
+     * The content of a running process's ephemeral znode.
+     *
+     * @param schemaVersion the version that the process has applied
+     * @param format the newest stored format that the process knows. A release that knows only format 1 leaves it 0.
+     */
     record LiveMember(String member, long schemaVersion, int format) {
         static String ofGateway(UUID folder) {
             return "gateway " + folder;
@@ -73,7 +78,7 @@ final class ClusterMetadataStore {
         return znodes.read(IDENTITY).map(node -> IDENTITY_FORMAT.read(node.data()));
     }
 
-    /** Founds the cluster, unless another process just has. */
+    /** Creates the cluster unless another process has just done so, and returns its ID. */
     UUID createCluster() {
         znodes.ensurePath(REPLICAS);
         znodes.ensurePath(LIVE);
@@ -89,7 +94,7 @@ final class ClusterMetadataStore {
         }
     }
 
-    /** False if the routing is no longer the expected one. */
+    /** Replaces the routing by compare-and-set. Returns false if the stored routing is no longer the expected one. */
     boolean replaceRouting(ShardRouting expected, ShardRouting next) {
         Optional<ZnodeStore.Znode> stored = znodes.read(ROUTING);
         return stored.map(node -> ROUTING_FORMAT.read(node.data()).equals(expected))
@@ -109,7 +114,10 @@ final class ClusterMetadataStore {
         znodes.commit(znodes.delete(pathOf(replica)));
     }
 
-    /** Each shard's folder is made too, empty: that keeps a new replica from starting a log in place of the lost one. */
+    /**
+     * Writes the metadata into an empty ZooKeeper. Each shard's znode is created too, without a log, which keeps a new
+     * replica from starting an empty log in place of the lost one.
+     */
     void restore(Topology topology, byte[] schema) {
         znodes.ensurePath(REPLICAS);
         znodes.ensurePath(LIVE);

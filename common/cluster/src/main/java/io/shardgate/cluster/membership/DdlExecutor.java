@@ -14,9 +14,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs DDL for the whole cluster. */
+/**
+ * Applies DDL to the whole cluster: it stores the new schema in ZooKeeper and waits for every live member to apply it.
+ */
 public final class DdlExecutor {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration MEMBER_TIMEOUT = Duration.ofSeconds(60);
 
     private final ClusterMembership membership;
     private final ClusterMetadataStore store;
@@ -33,13 +35,13 @@ public final class DdlExecutor {
             after = attempt(change);
         }
         membership.schemaAtLeast(after.version());
-        Deadline deadline = Deadline.after(PATIENCE);
+        Deadline deadline = Deadline.after(MEMBER_TIMEOUT);
         for (UUID folder : store.liveFolders(null)) {
             awaitMember(folder, after.version(), deadline);
         }
     }
 
-    /** The schema after the change, or null if another change got in first. */
+    /** Tries to store the change. Returns the resulting schema, or null if another change was stored first. */
     private @Nullable Schema attempt(UnaryOperator<Schema> change) {
         Optional<ZnodeStore.Znode> node = membership.refresh();
         Schema before = node.map(stored -> SchemaCodec.decode(stored.data(), membership.schema()))
@@ -52,7 +54,7 @@ public final class DdlExecutor {
         if (encoded.length > CuratorZnodeStore.MAX_DATA_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("The schema would not fit in ZooKeeper's 1 MB, even compressed");
         }
-        // Every process must be able to read it back, or none could follow the cluster any more.
+        // Decode it as a test, because no process could follow the cluster past a schema that it cannot read.
         SchemaCodec.decode(encoded, before);
         try {
             return store.replaceSchema(encoded, node) ? after : null;
@@ -64,16 +66,16 @@ public final class DdlExecutor {
     private void awaitMember(UUID folder, long version, Deadline deadline) {
         while (true) {
             CompletableFuture<Boolean> changed = new CompletableFuture<>();
-            ClusterMetadataStore.LiveMember sign =
+            ClusterMetadataStore.LiveMember live =
                     store.liveMember(folder, null).orElse(null);
-            if (sign == null || sign.schemaVersion() >= version) {
+            if (live == null || live.schemaVersion() >= version) {
                 return;
             }
-            // Looking again, now with a watch, so that watches are left only on signs that are about to change.
-            if (store.liveMember(folder, event -> changed.complete(true)).equals(Optional.of(sign))
+            // Only this second read sets a watch, so that none is left on a znode that is not about to change.
+            if (store.liveMember(folder, event -> changed.complete(true)).equals(Optional.of(live))
                     && deadline.await(changed).isEmpty()) {
-                throw ErrorCode.TIMEOUT_EXCEEDED.exception("The statement is stored, but " + sign.member()
-                        + " has not applied it within " + PATIENCE.toSeconds() + " s");
+                throw ErrorCode.TIMEOUT_EXCEEDED.exception("The statement is stored, but " + live.member()
+                        + " has not applied it within " + MEMBER_TIMEOUT.toSeconds() + " s");
             }
         }
     }

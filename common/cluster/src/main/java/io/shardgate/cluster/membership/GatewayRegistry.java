@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** The gateways' reports, in {@code /gateways/FOLDER}. */
+/** Stores each gateway's {@link GatewayReport} in ZooKeeper, at {@code /gateways/FOLDER}. */
 public final class GatewayRegistry {
     private static final String GATEWAYS = "/gateways";
     private static final VersionedJsonCodec<GatewayReport> FORMAT =
@@ -19,7 +19,7 @@ public final class GatewayRegistry {
         this.znodes = znodes;
     }
 
-    /** The reports as they are now. */
+    /** Reads the latest report of every gateway. */
     public List<GatewayReport> all() {
         znodes.sync();
         if (!znodes.exists(GATEWAYS, null)) {
@@ -43,12 +43,14 @@ public final class GatewayRegistry {
         } while (!znodes.put(path, FORMAT.write(report), stored));
     }
 
-    /** False if there was no such gateway. */
+    /** Removes a gateway's report. Returns false if there was none. */
     public boolean remove(UUID id) {
         return znodes.commit(znodes.delete(pathOf(id)));
     }
 
-    /** The report of an earlier run stays, since it still holds, unless that was a run of another release. */
+    /**
+     * Registers a gateway. The report of its previous run still holds and is kept, unless that run had another format.
+     */
     void register(UUID id, String name, int format) {
         if (znodes.read(pathOf(id))
                 .filter(node -> FORMAT.read(node.data()).format() == format)

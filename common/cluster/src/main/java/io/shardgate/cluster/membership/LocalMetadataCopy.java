@@ -17,14 +17,14 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The topology and schema in the process's own catalog, with which it starts while ZooKeeper is down. */
+/** The copy of the topology and schema in the process's own catalog, which lets it start while ZooKeeper is down. */
 final class LocalMetadataCopy {
     private static final String TOPOLOGY = "topology";
     private static final String SCHEMA = "schema";
     private static final VersionedJsonCodec<Stored> FORMAT =
             new VersionedJsonCodec<>("The copy of the topology", 1, Stored.class);
 
-    /** @param routing format 1 has only the definition */
+    /** The stored form of the topology. Format 1 wrote only {@code definition}, and no {@code routing}. */
     record Stored(
             UUID id,
             @Nullable ClusterDefinition definition,
@@ -38,7 +38,7 @@ final class LocalMetadataCopy {
 
     private final Catalog catalog;
 
-    /** By shelf. Only one thread at a time writes. */
+    /** The values that the catalog has not taken yet, by their keys. Only one thread at a time writes. */
     private final Map<String, byte[]> unsaved = new TreeMap<>();
 
     private volatile @Nullable ShardgateException failure;
@@ -49,7 +49,7 @@ final class LocalMetadataCopy {
         this.catalog = catalog;
     }
 
-    /** Nothing if the process has never joined, or if the copy is damaged. */
+    /** Reads the copy. It is empty if the process has never joined, or if the copy is damaged. */
     Optional<Contents> read() {
         Optional<byte[]> topology = catalog.get(TOPOLOGY, 0);
         Optional<byte[]> schema = catalog.get(SCHEMA, 0);
@@ -79,7 +79,10 @@ final class LocalMetadataCopy {
         flush();
     }
 
-    /** What the disk refuses waits for the next call. The process goes on, since DROP TABLE is how a disk is freed. */
+    /**
+     * Writes the unsaved values. If the disk refuses them, they wait for the next call and the process goes on, because
+     * a node with a full disk must still be able to apply the DROP TABLE that frees it.
+     */
     void flush() {
         if (unsaved.isEmpty()) {
             return;
@@ -95,7 +98,7 @@ final class LocalMetadataCopy {
         }
     }
 
-    /** Why the copy is out of date, if it is. */
+    /** The failure that keeps the copy out of date, if there is one. */
     Optional<ShardgateException> failure() {
         return Optional.ofNullable(failure);
     }

@@ -19,7 +19,7 @@ import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
-/** One cluster's corner of a real ZooKeeper, through Curator. */
+/** A {@link ZnodeStore} on a real ZooKeeper, reached through Curator. */
 public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
     /** ZooKeeper's limit on a request is 1 MB. */
     public static final int MAX_DATA_BYTES = 1_000_000;
@@ -58,7 +58,7 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
         return "/shards/" + shard;
     }
 
-    /** A candidacy among a shard's replicas, not yet started. */
+    /** Creates this replica's candidate for the election of its shard's leader. The caller starts it. */
     public LeaderLatch election(int shard, String replica) {
         return new LeaderLatch(curator, root + "/leaders/" + shard, replica);
     }

@@ -4,18 +4,19 @@ import io.shardgate.binary.VersionedJsonCodec;
 import java.util.regex.Pattern;
 
 /**
- * How to find the entries of a shard's log without listing them: ZooKeeper sends a list in one reply, and a client drops
- * its connection at a reply of more than 1 MB. The entries are named by their positions, which have no gaps.
+ * How a shard's log lies in ZooKeeper. Each entry is named by its position, and positions have no gaps, so a reader can
+ * find the entries without listing them. A listing comes in one reply, and a client drops its connection if a reply
+ * exceeds 1 MB.
  */
 public final class ShardLogLayout {
-    /** The data of the log's own node: its first position. It changes in one transaction with the entries. */
+    /** The data of the log's znode, which is its first position. It changes in the same transaction as the entries. */
     public static final VersionedJsonCodec<Long> START = new VersionedJsonCodec<>("The log's start", 1, Long.class);
 
     private static final Pattern LOG = Pattern.compile("/shards/\\d+/log");
 
     private ShardLogLayout() {}
 
-    /** @param path relative to the cluster's root */
+    /** Whether a path, relative to the cluster's root, is that of a shard's log. */
     static boolean isLog(String path) {
         return LOG.matcher(path).matches();
     }

@@ -16,7 +16,7 @@ import org.apache.zookeeper.data.Stat;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who may touch a cluster's nodes in ZooKeeper: whoever has its password, or anyone if it has none. */
+/** The ACLs of a cluster's znodes. With a password only its holders have access, and without one everybody has. */
 final class ZnodeAclProvider implements ACLProvider {
     /** The parent of all clusters. */
     static final String COMMON_ROOT = "/shardgate";
@@ -42,13 +42,19 @@ final class ZnodeAclProvider implements ACLProvider {
         return password.isEmpty() ? ZooDefs.Ids.OPEN_ACL_UNSAFE : ZooDefs.Ids.CREATOR_ALL_ACL;
     }
 
-    /** Other clusters may have other passwords. Rights over a parent give none over a child's data or children. */
+    /**
+     * The common root stays open, because other clusters may have other passwords. That gives no access to its
+     * children.
+     */
     @Override
     public List<ACL> getAclForPath(String path) {
         return path.equals(COMMON_ROOT) ? ZooDefs.Ids.OPEN_ACL_UNSAFE : getDefaultAcl();
     }
 
-    /** Closes the nodes that were made before there was a password. The root goes last, so it tells whether all are. */
+    /**
+     * Restricts the znodes that were created before there was a password. The cluster's root is restricted last, so its
+     * ACL tells whether the work is complete.
+     */
     void protect(CuratorFramework curator, String root) {
         if (password.isEmpty() || !curator.getZookeeperClient().isConnected()) {
             return;
@@ -57,7 +63,7 @@ final class ZnodeAclProvider implements ACLProvider {
             ZooKeeper zooKeeper = curator.getZookeeperClient().getZooKeeper();
             if (zooKeeper.exists(root, false) != null
                     && zooKeeper.getACL(root, new Stat()).equals(ZooDefs.Ids.OPEN_ACL_UNSAFE)) {
-                closeBelow(zooKeeper, root, "");
+                restrictDescendants(zooKeeper, root, "");
                 zooKeeper.setACL(root, getDefaultAcl(), -1);
             }
         } catch (InterruptedException closing) {
@@ -70,17 +76,17 @@ final class ZnodeAclProvider implements ACLProvider {
         }
     }
 
-    /** Each before its children, so that nobody adds an open one behind the walk. */
-    private void closeBelow(ZooKeeper zooKeeper, String root, String parent)
+    /** Restricts each znode before its children, so that nobody can add an open child that the walk would miss. */
+    private void restrictDescendants(ZooKeeper zooKeeper, String root, String parent)
             throws KeeperException, InterruptedException {
         for (String child : zooKeeper.getChildren(root + parent, false)) {
             String path = parent + "/" + child;
             try {
                 zooKeeper.setACL(root + path, getDefaultAcl(), -1);
                 if (ShardLogLayout.isLog(path)) {
-                    closeEntries(zooKeeper, root + path);
+                    restrictEntries(zooKeeper, root + path);
                 } else {
-                    closeBelow(zooKeeper, root, path);
+                    restrictDescendants(zooKeeper, root, path);
                 }
             } catch (KeeperException.NoNodeException deleted) {
                 // Its owner removed it meanwhile.
@@ -88,25 +94,25 @@ final class ZnodeAclProvider implements ACLProvider {
         }
     }
 
-    /** The log's own node is closed already, so any entry that comes after this read is born closed. */
-    private void closeEntries(ZooKeeper zooKeeper, String log) throws KeeperException, InterruptedException {
+    /** Restricts a log's entries. The log's znode is already restricted, so later entries are created with the ACL. */
+    private void restrictEntries(ZooKeeper zooKeeper, String log) throws KeeperException, InterruptedException {
         Stat stat = new Stat();
         long start = ShardLogLayout.START.read(zooKeeper.getData(log, false, stat));
         long end = start + stat.getNumChildren();
         for (long from = start; from < end; from += CHANGES_AT_ONCE) {
             // A transaction cannot change an ACL. Requests that are sent together still share ZooKeeper's fsync.
             int count = (int) Math.min(CHANGES_AT_ONCE, end - from);
-            BlockingQueue<Integer> answers = new ArrayBlockingQueue<>(count);
+            BlockingQueue<Integer> results = new ArrayBlockingQueue<>(count);
             for (int i = 0; i < count; i++) {
                 zooKeeper.setACL(
                         log + "/" + (from + i),
                         getDefaultAcl(),
                         -1,
-                        (code, path, context, changed) -> answers.add(code),
+                        (code, path, context, changed) -> results.add(code),
                         null);
             }
             for (int i = 0; i < count; i++) {
-                KeeperException.Code code = KeeperException.Code.get(answers.take());
+                KeeperException.Code code = KeeperException.Code.get(results.take());
                 // An entry that is missing has been trimmed meanwhile.
                 if (code != KeeperException.Code.OK && code != KeeperException.Code.NONODE) {
                     throw KeeperException.create(code, log);

@@ -10,11 +10,11 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One cluster's corner of ZooKeeper; paths are relative to it. Nothing is retried here, since only the caller knows
- * what a write whose answer was lost may have done.
+ * The znodes of one cluster in ZooKeeper. Paths are relative to the cluster's root. No operation is retried, because
+ * only the caller knows how to find out what a write did when its response was lost.
  */
 public interface ZnodeStore {
-    /** A node's data and its version. */
+    /** A znode's data and its version. */
     @SuppressWarnings("ArrayRecordComponent")
     record Znode(byte[] data, Stat stat) {}
 
@@ -37,7 +37,7 @@ public interface ZnodeStore {
 
     List<String> children(String path, @Nullable Watcher watcher);
 
-    /** Creates an empty node and its parents, unless they exist. */
+    /** Creates an empty znode and its parents, unless they exist. */
     void ensurePath(String path);
 
     Op create(String path, byte[] data);
@@ -51,17 +51,20 @@ public interface ZnodeStore {
     Op delete(String path);
 
     /**
-     * Applies all of the operations or none. False if another writer got in between. If it throws, they may or may not
-     * have been applied.
+     * Applies the operations as one transaction. Returns false, and applies none, if another writer has changed their
+     * znodes. If it throws, the transaction may or may not have been applied.
      */
     boolean commit(Op... operations);
 
-    /** Creates the node or changes the version that was read. */
+    /**
+     * Updates the znode if it still has the expected version, or creates it if none is expected. Returns whether it
+     * did.
+     */
     default boolean put(String path, byte[] data, Optional<Znode> expected) {
         return commit(expected.map(node -> update(path, data, node)).orElseGet(() -> create(path, data)));
     }
 
-    /** Makes the node one of this session's, with this data. Its parent must exist. */
+    /** Makes the path an ephemeral znode of this session, with this data. Its parent must exist. */
     default void putEphemeral(String path, byte[] data) {
         boolean done = false;
         while (!done) {
@@ -69,7 +72,7 @@ public interface ZnodeStore {
             if (node == null) {
                 done = commit(createEphemeral(path, data));
             } else if (node.stat().getEphemeralOwner() != sessionId()) {
-                // An earlier session's, which would take the node with it when it expires.
+                // The znode belongs to an earlier session, and would vanish when that session expires.
                 done = commit(delete(path), createEphemeral(path, data));
             } else {
                 done = Arrays.equals(node.data(), data) || commit(update(path, data, node));

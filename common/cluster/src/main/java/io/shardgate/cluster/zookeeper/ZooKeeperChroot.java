@@ -7,8 +7,9 @@ import org.apache.zookeeper.client.ConnectStringParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The path that may end ZooKeeper's address. A client connects whether or not it exists, and then finds nothing and can
- * create nothing. It is not created here, since a misspelt one would then found a second cluster.
+ * The optional chroot path at the end of ZooKeeper's connect string. A client connects even if that path does not
+ * exist, and can then neither read nor create anything, so this class reports it. It does not create the path, because
+ * a misspelt one would then start a second cluster.
  */
 final class ZooKeeperChroot {
     private final String address;
@@ -16,7 +17,7 @@ final class ZooKeeperChroot {
 
     private volatile long foundInSession;
 
-    /** Refuses an address that cannot be parsed, which Curator would try for ever. */
+    /** Refuses a connect string that cannot be parsed, because Curator would retry it for ever. */
     ZooKeeperChroot(String address) {
         this.address = address;
         try {
@@ -27,7 +28,7 @@ final class ZooKeeperChroot {
         }
     }
 
-    /** Asks once in each session, since a ZooKeeper that has lost its data has lost its sessions too. */
+    /** Checks once in each session. That is enough, because a ZooKeeper that loses its data also loses its sessions. */
     void checkExists(ZooKeeper zooKeeper) throws KeeperException, InterruptedException {
         if (path == null || foundInSession == zooKeeper.getSessionId()) {
             return;
@@ -38,7 +39,7 @@ final class ZooKeeperChroot {
                         + path + " does not exist. Create that node, or correct shardgate.zookeeper.connect");
             }
         } catch (KeeperException.NoAuthException unreadable) {
-            // So it exists, and only the nodes below it need to be open to this process.
+            // The chroot exists. This process needs access only to the znodes below it.
         }
         foundInSession = zooKeeper.getSessionId();
     }

@@ -20,8 +20,12 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives each block of one insert the identity by which a shard knows its retry. How tokens and digests are computed is a
- * stored format: a change would let the retry of an insert from before an upgrade through.
+ * Gives each block of one insert its {@link BlockIdentity}: the token from which a shard derives the block's IDs, one
+ * for each partition. The token comes from the producer's deduplication token if there is one, and otherwise from the
+ * hash of the rows.
+ *
+ * <p>How tokens and digests are computed is a stored format. After any change to it, the retry of an insert from before
+ * the upgrade would be stored twice.
  */
 public final class BlockIdAssigner {
     private final Schema schema;
@@ -32,11 +36,15 @@ public final class BlockIdAssigner {
     private final FailedInsertTokens failedTokens;
     private final String token;
     private final @Nullable Hash128 idempotencyKey;
-    private final List<Named> named = new ArrayList<>(1);
+    private final List<Assignment> assignments = new ArrayList<>(1);
     private Hash128 requestDigest = Hash128.ZERO;
 
-    /** @param isRetry whether the token is that of an earlier failure */
-    private record Named(Hash128 rows, Hash128 token, boolean isDrawn, boolean isRetry) {}
+    /**
+     * A token that was assigned to a block without a producer's token.
+     *
+     * @param isRetry whether the token was taken over from an insert that failed
+     */
+    private record Assignment(Hash128 rows, Hash128 token, boolean isRandom, boolean isRetry) {}
 
     /** @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one */
     public BlockIdAssigner(
@@ -60,24 +68,27 @@ public final class BlockIdAssigner {
 
     public IdentifiedBlock assign(InputBlock input, int number) {
         if (!isDeduplicated()) {
-            Hash128 drawn = drawToken();
+            Hash128 token = randomToken();
             return new IdentifiedBlock(
-                    input, null, new BlockIdentity(BlockIdentity.Kind.NONE, drawn, 0, Set.of()), drawn, Set.of());
+                    input, null, new BlockIdentity(BlockIdentity.Kind.NONE, token, 0, Set.of()), token, Set.of());
         }
         return token.isEmpty() ? byRows(input) : byToken(input, number);
     }
 
-    /** The request's idempotency key, with the digest of the blocks that have been named. */
+    /** The request's idempotency key, with the digest of the blocks that have been read so far. */
     public Optional<BlockIdentity.IdempotencyKey> idempotencyKey() {
         return Optional.ofNullable(idempotencyKey)
                 .map(hash -> new BlockIdentity.IdempotencyKey(hash, requestDigest.low()));
     }
 
-    /** Leaves the tokens for the retry. One that was taken from an earlier failure goes back in any case. */
+    /**
+     * Keeps the tokens of a failed insert for its retry, if some of its rows may have been stored. A token that was
+     * taken over from an earlier failure is always kept, because that earlier insert may have stored rows.
+     */
     public void failed(boolean mayHaveStored) {
-        named.stream()
+        assignments.stream()
                 .filter(block -> mayHaveStored || block.isRetry())
-                .forEach(block -> failedTokens.put(block.rows(), block.token(), block.isDrawn()));
+                .forEach(block -> failedTokens.put(block.rows(), block.token(), block.isRandom()));
     }
 
     private IdentifiedBlock byToken(InputBlock input, int number) {
@@ -103,27 +114,30 @@ public final class BlockIdAssigner {
                 .combine(table.name().table())
                 .combine(settings.get(InsertSettings.SHARD_ID))
                 .combine(hashes.unorderedDigest());
-        // Never 0, which stands for any order.
+        // The digest of an order is never 0, because 0 means that the order does not matter.
         long order = lastRowWins ? hashes.orderedDigest().low() | 1 : 0;
         Set<String> volatileColumns = VolatileColumns.of(input, table.columns(), storage.columns());
         Hash128 failureKey = order == 0 ? rows : rows.combine(order);
 
-        // With a value from the clock or chance, a repeat looks like a retry, and losing it would be the worse mistake.
+        // If a default comes from the clock or is random, the same event sent again on purpose looks like a retry.
+        // Dropping it would be the worse mistake, so the block gets a random token unless an equal block has failed.
         boolean mayBeRepeat = !volatileColumns.isEmpty() && schema.isUpgraded();
         Optional<Hash128> earlier = failedTokens.take(failureKey, mayBeRepeat);
-        Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockIdAssigner::drawToken) : rows;
-        boolean isDrawn = !own.equals(rows);
-        named.add(new Named(failureKey, own, isDrawn, earlier.isPresent()));
+        Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockIdAssigner::randomToken) : rows;
+        boolean isRandom = !own.equals(rows);
+        assignments.add(new Assignment(failureKey, own, isRandom, earlier.isPresent()));
 
-        Hash128 format1Token = isDrawn && wereInFormat1(volatileColumns) ? rows : null;
+        Hash128 format1Token = isRandom && wereInFormat1(volatileColumns) ? rows : null;
         BlockIdentity identity =
                 new BlockIdentity(BlockIdentity.Kind.DERIVED, own, order, List.of(), Set.of(), format1Token, null);
-        // A retry whose first try came before these columns were added must be named as if they were not there.
-        boolean predatesThem = !isDrawn && schema.addedColumnsOf(table).containsAll(volatileColumns);
+        // If the first try came before these columns were added, its retry must be identified as if they were absent.
+        boolean predatesThem = !isRandom && schema.addedColumnsOf(table).containsAll(volatileColumns);
         return new IdentifiedBlock(input, hashes, identity, rows, predatesThem ? Set.of() : volatileColumns);
     }
 
-    /** Whether format 1 can have stored such a block, which it knew by its rows. */
+    /**
+     * Whether a block with these volatile columns may have been stored in format 1, which identified it by its rows.
+     */
     private boolean wereInFormat1(Set<String> columns) {
         return storage.definition().history().createdAt() == 0
                 && !schema.addedColumnsOf(storage).containsAll(columns);
@@ -143,7 +157,7 @@ public final class BlockIdAssigner {
                         : !storage.limitsOf(window).isOff());
     }
 
-    private static Hash128 drawToken() {
+    private static Hash128 randomToken() {
         RandomGenerator random = TimeAndRandom.current().random();
         return new Hash128(random.nextLong(), random.nextLong());
     }

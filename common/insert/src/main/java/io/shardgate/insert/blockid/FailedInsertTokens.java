@@ -14,39 +14,46 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The tokens of blocks whose insert failed after some rows may have been stored. A block with defaults from the clock or
- * chance gets a new token each time, unless an equal block is here: it is then taken for that one's retry.
+ * Remembers the tokens of blocks whose insert failed after some of its rows may have been stored. A block whose
+ * defaults come from the clock or are random normally gets a new token each time. If an equal block is remembered here,
+ * the new block is taken for its retry and gets its token.
  */
 public final class FailedInsertTokens {
     private final Clock clock;
 
-    /** Some 20 MiB of heap. */
-    private final Tokens drawn = new Tokens(100_000);
+    /** The random tokens, which take about 20 MiB of heap when full. */
+    private final Tokens random = new Tokens(100_000);
 
-    /** These matter only if ADD COLUMN brings such a default before the retry, so they must not crowd the others out. */
+    /**
+     * The tokens that were derived from the rows. They matter only if ADD COLUMN adds a volatile default before the
+     * retry, so they have a separate limit and cannot evict random tokens.
+     */
     private final Tokens derived = new Tokens(20_000);
 
-    private record Kept(Hash128 token, Instant until) {}
+    private record ExpiringToken(Hash128 token, Instant until) {}
 
     public FailedInsertTokens(Clock clock) {
         this.clock = clock;
     }
 
-    /** @param isDrawn false if the token follows from the rows */
-    void put(Hash128 rows, Hash128 token, boolean isDrawn) {
-        (isDrawn ? drawn : derived).put(rows, token);
+    /** Remembers a token. {@code isRandom} is false if the token was derived from the rows. */
+    void put(Hash128 rows, Hash128 token, boolean isRandom) {
+        (isRandom ? random : derived).put(rows, token);
     }
 
-    /** Each failure stands for one retry, so its token is handed out once. */
-    Optional<Hash128> take(Hash128 rows, boolean mayBeDrawn) {
-        return (mayBeDrawn ? drawn.take(rows) : Optional.<Hash128>empty()).or(() -> derived.take(rows));
+    /**
+     * Removes and returns the token of an equal block that failed. Each failure expects one retry, so a token is used
+     * once.
+     */
+    Optional<Hash128> take(Hash128 rows, boolean mayBeRandom) {
+        return (mayBeRandom ? random.take(rows) : Optional.<Hash128>empty()).or(() -> derived.take(rows));
     }
 
     private final class Tokens {
         private final int capacity;
 
         /** The rows that failed longest ago come first. */
-        private final Map<Hash128, Deque<Kept>> byRows = new LinkedHashMap<>();
+        private final Map<Hash128, Deque<ExpiringToken>> byRows = new LinkedHashMap<>();
 
         private int size;
 
@@ -55,8 +62,8 @@ public final class FailedInsertTokens {
         }
 
         synchronized void put(Hash128 rows, Hash128 token) {
-            Deque<Kept> equal = requireNonNullElse(byRows.remove(rows), new ArrayDeque<>(1));
-            equal.add(new Kept(token, clock.instant().plus(DedupWindowLimits.RETRY_TIME)));
+            Deque<ExpiringToken> equal = requireNonNullElse(byRows.remove(rows), new ArrayDeque<>(1));
+            equal.add(new ExpiringToken(token, clock.instant().plus(DedupWindowLimits.RETRY_TIME)));
             byRows.put(rows, equal);
             size++;
             if (size > capacity) {
@@ -66,7 +73,7 @@ public final class FailedInsertTokens {
 
         synchronized Optional<Hash128> take(Hash128 rows) {
             while (byRows.containsKey(rows)) {
-                Kept oldest = removeOldest(rows);
+                ExpiringToken oldest = removeOldest(rows);
                 if (oldest.until().isAfter(clock.instant())) {
                     return Optional.of(oldest.token());
                 }
@@ -74,8 +81,8 @@ public final class FailedInsertTokens {
             return Optional.empty();
         }
 
-        private Kept removeOldest(Hash128 rows) {
-            Deque<Kept> equal = requireNonNull(byRows.get(rows));
+        private ExpiringToken removeOldest(Hash128 rows) {
+            Deque<ExpiringToken> equal = requireNonNull(byRows.get(rows));
             if (equal.size() == 1) {
                 byRows.remove(rows);
             }

@@ -9,7 +9,7 @@ import io.shardgate.rowhash.RowHashes;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A block as the producer sent it, with what names it. */
+/** A block as the producer sent it, before defaults, together with the identity that it has been assigned. */
 public final class IdentifiedBlock {
     private final InputBlock input;
     private final BlockIdentity identity;
@@ -20,9 +20,9 @@ public final class IdentifiedBlock {
     private long @Nullable [] seeds;
 
     /**
-     * @param hashes those of the input, if they have been computed
-     * @param routingToken picks the shards where the rows do not, and is the same in every retry
-     * @param volatileColumns those whose values a retry may not repeat
+     * @param hashes the row hashes of the input, if they have been computed already
+     * @param routingToken picks the shards where the rows' values do not, and is the same in every retry
+     * @param volatileColumns the columns whose values may differ in a retry
      */
     IdentifiedBlock(
             InputBlock input,
@@ -47,7 +47,7 @@ public final class IdentifiedBlock {
         this.volatileColumns = volatileColumns;
     }
 
-    /** Offsets tell these rows from others, so nothing is deduplicated by value. */
+    /** Identifies a block of Kafka records. Shards recognise those by their offsets, so the block gets no block ID. */
     public static IdentifiedBlock ofRecords(InputBlock input, RecordOrigin origin) {
         LongColumn offsets = origin.offsets();
         Hash128 token = origin.source().combine(offsets.size() == 0 ? -1 : offsets.get(0));
@@ -79,7 +79,7 @@ public final class IdentifiedBlock {
         return volatileColumns;
     }
 
-    /** The seeds of the random defaults. */
+    /** The seeds for random defaults, two words for each row. */
     public long[] seeds() {
         if (seeds == null) {
             seeds = seedsFrom(identity.token());
@@ -87,7 +87,7 @@ public final class IdentifiedBlock {
         return seeds;
     }
 
-    /** The seeds of a random sharding key. */
+    /** The seeds for a random sharding key, two words for each row. */
     public long[] routingSeeds() {
         return routingToken.equals(identity.token()) ? seeds() : seedsFrom(routingToken);
     }

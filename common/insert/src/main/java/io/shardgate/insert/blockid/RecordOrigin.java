@@ -5,14 +5,14 @@ import io.shardgate.column.LongColumn;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.column.VirtualColumn;
 
-/** The numbered records that a block's rows came in. */
+/** The Kafka records from which a block's rows were parsed. */
 public interface RecordOrigin {
-    /** Names the sequence of records. */
+    /** Identifies the sequence that the records belong to, which is one Kafka partition. */
     Hash128 source();
 
     /** The offset of each row's record, in rising order. */
     LongColumn offsets();
 
-    /** A value for each row. */
+    /** The value of a virtual column for each row. */
     Column column(VirtualColumn column);
 }

@@ -8,11 +8,13 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Finds the columns that a block gets from the clock or by chance, before any default is computed. */
+/** Finds the columns that a block will get from the clock or from random numbers, without computing any default. */
 public final class VolatileColumns {
     private VolatileColumns() {}
 
-    /** Also those that are computed from such a column, and those that only the local table has. */
+    /**
+     * The volatile columns of the addressed table and of its local table, including those that are computed from them.
+     */
     static Set<String> of(InputBlock input, TableColumns table, TableColumns storage) {
         if (table.defaults().isEmpty() && storage.defaults().isEmpty()) {
             return Set.of();
@@ -23,7 +25,7 @@ public final class VolatileColumns {
         return found;
     }
 
-    /** Whether a default that reads the Kafka record is filled. */
+    /** Whether the block needs a default that reads the Kafka record's metadata. */
     public static boolean usesRecord(InputBlock input, TableColumns table) {
         return table.defaults().stream()
                 .anyMatch(each -> each.usesRecord()

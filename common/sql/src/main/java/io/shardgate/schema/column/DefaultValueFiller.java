@@ -26,7 +26,10 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the values that rows left out. An expression runs only on the rows that need it. */
+/**
+ * Fills the values that rows omit, with each column's DEFAULT or MATERIALIZED expression or else with its type's
+ * default. An expression is evaluated only for the rows that need it.
+ */
 public final class DefaultValueFiller {
     private static final int SAMPLE_ROWS = 16;
 
@@ -41,9 +44,9 @@ public final class DefaultValueFiller {
     private LongConsumer makeRoom = bytes -> {};
 
     /**
-     * Rows with every column of their table.
+     * Rows that have every column of their table.
      *
-     * @param clockColumns those in which a value came from {@code now()}, directly or not
+     * @param clockColumns the columns in which a value came from {@code now()}, directly or through another column
      */
     public record Filled(Block block, Set<String> clockColumns) {}
 
@@ -157,14 +160,16 @@ public final class DefaultValueFiller {
     private Filled fill() {
         padDottedArrays();
         for (TableColumns.ColumnDefault each : table.defaults()) {
-            // A piece brings MATERIALIZED values along. Those that can be computed again are, by this table's rule.
+            // A piece carries the MATERIALIZED values of the table that accepted it. Those that can be computed again
+            // are, because this table's expression may differ.
             BitSet needed = each.materialized() && !each.isVolatile() ? allRows() : omitted.get(each.position());
             if (!needed.isEmpty()) {
                 fill(each, needed);
             }
         }
         if (!table.defaults().isEmpty()) {
-            // An expression may have read the padded arrays, or have given the array that sets their size.
+            // Padding runs before the expressions, which may read the padded arrays, and again here, because an
+            // expression may have produced the array that sets their size.
             padDottedArrays();
         }
         return new Filled(new Block(table.fields(), columns, rows), clockColumns);
@@ -176,7 +181,7 @@ public final class DefaultValueFiller {
                 .anyMatch(position -> !omitted.get(position).isEmpty());
     }
 
-    /** An omitted array without an expression of its own takes the size of its siblings. */
+    /** Gives each omitted array of a Nested group the size of its siblings, unless it has a default expression. */
     private void padDottedArrays() {
         for (int[] group : table.dottedArrays().byPrefix().values()) {
             List<Column> siblings = Arrays.stream(group).mapToObj(columns::get).toList();

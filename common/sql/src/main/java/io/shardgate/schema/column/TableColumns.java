@@ -30,12 +30,13 @@ public final class TableColumns {
     private static final int MAX_COLUMNS = RequestLimits.MAX_COLUMNS;
 
     /**
-     * A DEFAULT or MATERIALIZED expression, cast to its column's type.
+     * A compiled DEFAULT or MATERIALIZED expression, cast to its column's type.
      *
+     * @param position the position of its column in the table
      * @param usesRecord whether it reads a {@link VirtualColumn}
      */
     public record ColumnDefault(int position, CompiledExpression formula, boolean materialized, boolean usesRecord) {
-        /** Whether the row's other values are not enough to compute it again. */
+        /** Whether the value depends on more than the row's other values, and so cannot be computed again. */
         public boolean isVolatile() {
             return formula.usesClock() || formula.usesRandomness() || usesRecord;
         }
@@ -88,12 +89,12 @@ public final class TableColumns {
         return positions.getOrDefault(name, -1);
     }
 
-    /** Each after those that it uses. */
+    /** The defaults in an order in which each comes after those whose columns it reads. */
     public List<ColumnDefault> defaults() {
         return defaults;
     }
 
-    /** The fields that an insert's column list names; if it is empty, all that can be inserted. */
+    /** The fields in an insert's column list. An empty list stands for all columns that are not MATERIALIZED. */
     public List<Field> insertedFields(List<String> names, TableName table) {
         if (names.isEmpty()) {
             return insertable;
@@ -162,7 +163,7 @@ public final class TableColumns {
     }
 
     private void checkNames() {
-        // Files name their fields in any letter case, and so do Parquet's readers.
+        // Input formats and Parquet readers ignore letter case, so names must differ by more than that.
         Set<String> folded = new HashSet<>();
         for (Field field : fields) {
             if (field.name().isEmpty() || field.name().equals("_shard_num")) {
@@ -172,7 +173,7 @@ public final class TableColumns {
                 throw ErrorCode.DUPLICATE_COLUMN.exception(
                         "There is already a column " + field.name() + ", letter case aside");
             }
-            if (holdsNothing(field.type())) {
+            if (containsNothingType(field.type())) {
                 throw ErrorCode.ILLEGAL_COLUMN.exception(
                         "Column " + field.name() + " cannot have the type " + field.type());
             }
@@ -180,12 +181,12 @@ public final class TableColumns {
         }
     }
 
-    private static boolean holdsNothing(DataType type) {
+    private static boolean containsNothingType(DataType type) {
         if (type instanceof ArrayType array) {
-            return holdsNothing(array.element());
+            return containsNothingType(array.element());
         }
         return type instanceof MapType map
-                ? holdsNothing(map.key()) || holdsNothing(map.value())
+                ? containsNothingType(map.key()) || containsNothingType(map.value())
                 : type.baseType() == SimpleType.NOTHING;
     }
 

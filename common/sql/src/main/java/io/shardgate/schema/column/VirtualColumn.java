@@ -7,7 +7,7 @@ import io.shardgate.type.SimpleType;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** What a default may use of the Kafka record that a row came in. For any other row it is zero or empty. */
+/** Metadata of a row's Kafka record, which a DEFAULT may read. For other rows the values are zero or empty. */
 public enum VirtualColumn {
     TOPIC,
     PARTITION,

@@ -1,0 +1,86 @@
+package io.shardgate.protocol;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.protocol.ColumnCodec.BytesCodec;
+import io.shardgate.protocol.ColumnCodec.ListCodec;
+import io.shardgate.protocol.ColumnCodec.NullableCodec;
+import io.shardgate.protocol.ColumnCodec.NumberCodec;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.SimpleType;
+import io.shardgate.type.TypeVisitor;
+import java.util.List;
+
+/** Picks the {@link ColumnCodec} for a type. */
+enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
+    INSTANCE;
+
+    static final ColumnCodec NUMBERS = new NumberCodec();
+
+    static ColumnCodec of(DataType type) {
+        return type.accept(INSTANCE);
+    }
+
+    @Override
+    public ColumnCodec visitSimple(SimpleType type) {
+        return ofScalar(type);
+    }
+
+    @Override
+    public ColumnCodec visitDateTime(DateTimeType type) {
+        return NUMBERS;
+    }
+
+    @Override
+    public ColumnCodec visitDateTime64(DateTime64Type type) {
+        return NUMBERS;
+    }
+
+    @Override
+    public ColumnCodec visitDecimal(DecimalType type) {
+        return ofScalar(type);
+    }
+
+    @Override
+    public ColumnCodec visitEnum(EnumType type) {
+        return NUMBERS;
+    }
+
+    @Override
+    public ColumnCodec visitFixedString(FixedStringType type) {
+        return new BytesCodec(type.length());
+    }
+
+    @Override
+    public ColumnCodec visitNullable(NullableType type) {
+        return new NullableCodec(of(type.baseType()));
+    }
+
+    @Override
+    public ColumnCodec visitLowCardinality(LowCardinalityType type) {
+        return of(type.withoutLowCardinality());
+    }
+
+    @Override
+    public ColumnCodec visitArray(ArrayType type) {
+        return new ListCodec(List.of(of(type.element())));
+    }
+
+    @Override
+    public ColumnCodec visitMap(MapType type) {
+        return new ListCodec(List.of(of(type.key()), of(type.value())));
+    }
+
+    /** The type decides whether its values are held as numbers or as bytes. */
+    private static ColumnCodec ofScalar(DataType type) {
+        return type.newColumn() instanceof BytesColumn bytes ? new BytesCodec(bytes.fixedWidth()) : NUMBERS;
+    }
+}
