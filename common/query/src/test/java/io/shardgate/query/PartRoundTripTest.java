@@ -6,6 +6,7 @@ import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.query.context.Relation;
+import io.shardgate.testkit.RandomBlocks;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -22,7 +24,7 @@ import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
-import org.springframework.util.FileSystemUtils;
+import org.apache.commons.io.file.PathUtils;
 
 class PartRoundTripTest {
     private static Path folder;
@@ -37,19 +39,19 @@ class PartRoundTripTest {
     @AfterContainer
     static void stop() throws IOException {
         fixture.close();
-        FileSystemUtils.deleteRecursively(folder);
+        PathUtils.deleteDirectory(folder);
     }
 
     @Property(tries = 25, seed = "1", shrinking = ShrinkingMode.OFF)
     void everyTypeComesBackFromAPart(@ForAll long seed, @ForAll @IntRange(min = 1, max = 700) int rows) {
-        Block written = new RandomBlocks(seed).block(rows);
+        Block written = new RandomBlocks(new Random(seed)).ofEveryType(rows);
 
         assertSame(fixture.query("SELECT * FROM t", Map.of("t", fixture.parts(written, 1))), written);
     }
 
     @Property(tries = 15, seed = "2", shrinking = ShrinkingMode.OFF)
     void everyTypeComesBackFromDuckDb(@ForAll long seed, @ForAll @IntRange(min = 1, max = 300) int rows) {
-        Block written = new RandomBlocks(seed).block(rows);
+        Block written = new RandomBlocks(new Random(seed)).ofEveryType(rows);
         List<Field> fields = new ArrayList<>(written.fields());
         List<Column> columns = new ArrayList<>(written.columns());
         fields.add(new Field("position", SimpleType.UINT32));
@@ -64,8 +66,8 @@ class PartRoundTripTest {
     @Property(tries = 10, seed = "3", shrinking = ShrinkingMode.OFF)
     void statisticsHideNoRow(@ForAll long seed) {
         List<DataType> integers =
-                RandomBlocks.plainTypes().stream().filter(DataType::isInteger).toList();
-        Block written = new RandomBlocks(seed).block(integers, 40);
+                RandomBlocks.SCALAR_TYPES.stream().filter(DataType::isInteger).toList();
+        Block written = new RandomBlocks(new Random(seed)).ofTypes(integers, 40);
         Map<String, Relation> tables = Map.of("t", fixture.parts(written, 1));
         String[] firstRow = QueryFixture.lines(written).get(0).split("\t", -1);
 
