@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What our processes show each other. The first is sent and any is accepted, so it can be changed without an outage. */
+/**
+ * The shared secret with which the cluster's processes authenticate to each other. A process may be given several: it
+ * sends the first and accepts any, so that the secret can be rotated without an outage.
+ */
 public final class ClusterSecret {
     private static final Pattern WELL_FORMED = Pattern.compile("[!-~]{16,256}");
 
@@ -31,10 +34,11 @@ public final class ClusterSecret {
         return secrets.stream().findFirst();
     }
 
-    public void check(@Nullable String shown) {
-        if (shown == null
+    /** Throws unless the value is one of the accepted secrets. */
+    public void check(@Nullable String given) {
+        if (given == null
                 || secrets.stream()
-                        .noneMatch(secret -> MessageDigest.isEqual(shown.getBytes(UTF_8), secret.getBytes(UTF_8)))) {
+                        .noneMatch(secret -> MessageDigest.isEqual(given.getBytes(UTF_8), secret.getBytes(UTF_8)))) {
             throw ErrorCode.AUTHENTICATION_FAILED.exception(
                     "The cluster secret is missing or wrong. Give every process the same shardgate.security.cluster-secret");
         }

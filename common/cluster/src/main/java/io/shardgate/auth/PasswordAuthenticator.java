@@ -16,22 +16,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks passwords. bcrypt is slow on purpose, so credentials meet it once and are then known by a salted digest. The
- * slow checks run one at a time, so wrong passwords can take neither all cores nor all request threads.
+ * Checks users' passwords, and caches the outcome.
+ *
+ * <p>bcrypt is slow on purpose, so each pair of name and password is checked once and afterwards recognised by its
+ * salted SHA-256. The slow checks run one at a time and only a few may wait, so wrong passwords can take neither all
+ * cores nor all request threads.
  */
 public final class PasswordAuthenticator {
     private static final Logger LOG = LoggerFactory.getLogger(PasswordAuthenticator.class);
-    private static final int MOST_WAITING = 32;
+    private static final int MAX_WAITING_CHECKS = 32;
 
     private final Map<String, Account> byName;
     private final String salt = UUID.randomUUID().toString();
-    private final Semaphore places = new Semaphore(MOST_WAITING);
+    private final Semaphore waitingChecks = new Semaphore(MAX_WAITING_CHECKS);
 
-    /** Apart from the verdicts, so that no number of wrong guesses evicts one. */
+    /** The credentials that were right. They are kept apart from the bounded cache, so wrong guesses evict none. */
     private final Map<ByteBuffer, User> accepted = new ConcurrentHashMap<>();
 
-    /** Lets equal requests share one check, and a producer that repeats a wrong password cost nothing. */
-    private final Cache<ByteBuffer, Boolean> verdicts =
+    /**
+     * The outcomes of recent checks. Concurrent requests with the same credentials share one check, and a producer that
+     * repeats a wrong password causes no further one.
+     */
+    private final Cache<ByteBuffer, Boolean> recentChecks =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
     public record Account(User user, PasswordHash password) {}
@@ -41,10 +47,7 @@ public final class PasswordAuthenticator {
                 .collect(Collectors.toMap(account -> account.user().name(), account -> account));
     }
 
-    public boolean isEmpty() {
-        return byName.isEmpty();
-    }
-
+    /** Returns the user, or throws if the credentials are wrong or too many checks are waiting. */
     public User authenticate(Credentials given) {
         ByteBuffer key =
                 ByteBuffer.wrap(Sha256.of(salt + given.name().length() + ":" + given.name() + given.password()));
@@ -52,7 +55,7 @@ public final class PasswordAuthenticator {
         if (known != null) {
             return known;
         }
-        if (!verdicts.get(key, absent -> checkInTurn(given))) {
+        if (!recentChecks.get(key, absent -> checkUnlessBusy(given))) {
             throw ErrorCode.AUTHENTICATION_FAILED.exception(
                     "Authentication failed: the password is incorrect, or there is no user of that name");
         }
@@ -61,20 +64,21 @@ public final class PasswordAuthenticator {
         return user;
     }
 
-    private boolean checkInTurn(Credentials given) {
-        if (!places.tryAcquire()) {
+    private boolean checkUnlessBusy(Credentials given) {
+        if (!waitingChecks.tryAcquire()) {
             throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("Too many passwords wait to be checked. Try again");
         }
         try {
             return check(given);
         } finally {
-            places.release();
+            waitingChecks.release();
         }
     }
 
     private synchronized boolean check(Credentials given) {
         Account account = byName.get(given.name());
-        // An unknown name gets a check too, so that the time does not tell. It is not logged: it may be a password.
+        // An unknown name is checked against another user's hash, so that the response time does not reveal which names
+        // exist. The name is not logged, because it may be a password typed into the wrong field.
         boolean matches = (account == null ? byName.values().iterator().next() : account)
                 .password()
                 .matches(given.password());

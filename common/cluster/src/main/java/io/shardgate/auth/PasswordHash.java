@@ -9,12 +9,17 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** A bcrypt hash, or the 64 hex digits of ClickHouse's {@code password_sha256_hex}. */
+/**
+ * A stored password: a bcrypt hash, or the 64 hex digits of ClickHouse's {@code password_sha256_hex}.
+ *
+ * <p>Spring Security's bcrypt is not used. It compares hashes as text, so it would reject a valid hash in which another
+ * tool has set the unused bits of the salt.
+ */
 public final class PasswordHash {
     private static final Pattern BCRYPT = Pattern.compile("\\$2[aby]\\$(0[4-9]|1[0-6])\\$[./A-Za-z0-9]{53}");
     private static final Pattern SHA_256 = Pattern.compile("\\p{XDigit}{64}");
     private static final int COST = 10;
-    private static final int BCRYPT_MOST_BYTES = 71;
+    private static final int BCRYPT_MAX_BYTES = 71;
 
     private final String text;
 
@@ -29,8 +34,8 @@ public final class PasswordHash {
     }
 
     public static String bcrypt(String password) {
-        if (password.isEmpty() || password.getBytes(UTF_8).length > BCRYPT_MOST_BYTES) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("A password has from 1 to " + BCRYPT_MOST_BYTES + " bytes");
+        if (password.isEmpty() || password.getBytes(UTF_8).length > BCRYPT_MAX_BYTES) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("A password has from 1 to " + BCRYPT_MAX_BYTES + " bytes");
         }
         return BCrypt.withDefaults().hashToString(COST, password.toCharArray());
     }
@@ -39,8 +44,8 @@ public final class PasswordHash {
         if (!text.startsWith("$")) {
             return MessageDigest.isEqual(Sha256.of(password), HexFormat.of().parseHex(text));
         }
-        // Other tools cut a longer password short, which would let any ending pass.
+        // Other tools truncate a longer password, so its hash would match every password that begins the same way.
         byte[] bytes = password.getBytes(UTF_8);
-        return bytes.length <= BCRYPT_MOST_BYTES && BCrypt.verifyer().verify(bytes, text.getBytes(UTF_8)).verified;
+        return bytes.length <= BCRYPT_MAX_BYTES && BCrypt.verifyer().verify(bytes, text.getBytes(UTF_8)).verified;
     }
 }

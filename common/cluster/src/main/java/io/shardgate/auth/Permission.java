@@ -2,9 +2,9 @@ package io.shardgate.auth;
 
 import java.util.List;
 
-/** What a route, a statement or a table asks of its user: any one of some roles. */
+/** What a route, a statement or a table requires of a user. Any one of its roles grants it. */
 public enum Permission {
-    /** Names, columns and settings, which clients ask for before they insert. */
+    /** Reading names, columns and settings, which clients do before they insert. */
     DESCRIBE(UserRole.INSERT, UserRole.READ),
     INSERT(UserRole.INSERT),
     READ(UserRole.READ),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 
+/** The SHA-256 digest of a text's UTF-8 bytes. */
 final class Sha256 {
     private Sha256() {}
 

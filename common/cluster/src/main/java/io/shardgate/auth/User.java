@@ -7,8 +7,9 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.stream.Collectors;
 
+/** A caller's name and roles. */
 public record User(String name, Set<UserRole> roles) implements Principal {
-    /** Every caller where no users are configured, and the cluster's own processes. */
+    /** Stands for every caller where no users are configured, and for the cluster's own processes. */
     public static final User UNRESTRICTED = new User("default", Set.of(UserRole.ADMIN));
 
     /** A caller who gave no credentials, on a route that needs none. */

@@ -2,10 +2,11 @@ package io.shardgate.auth;
 
 import java.util.Locale;
 
+/** A role that the configuration gives to a user. Roles cover all databases. */
 public enum UserRole {
     INSERT,
     READ,
-    /** Includes the others. */
+    /** Includes the other roles. */
     ADMIN;
 
     @Override

@@ -9,7 +9,7 @@ import org.springframework.boot.env.DefaultPropertiesPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 
-/** Builds an app with its defaults, which any of Spring's own property sources overrides. */
+/** Builds a Spring application with Shardgate's default properties, which any other property source overrides. */
 public final class ApplicationDefaults {
     private ApplicationDefaults() {}
 

@@ -6,7 +6,10 @@ import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
-/** The name is for both apps; only gateways bring the rest to the cluster. */
+/**
+ * The {@code shardgate.cluster} properties. Both apps use the name. Only gateways read the others, from which they
+ * propose the cluster's definition.
+ */
 @ConfigurationProperties("shardgate.cluster")
 public record ClusterProperties(
         @DefaultValue("my_cluster") String name,

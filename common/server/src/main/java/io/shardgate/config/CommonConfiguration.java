@@ -43,7 +43,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
-/** What a gateway and a node are both made of. Each app adds its owner, sink, tables and commands. */
+/**
+ * The beans that a gateway and a node both have. Each app adds its own {@link InsertSink}, {@link TableSource} and
+ * {@link CommandHandler}, and says who owns the data folder.
+ */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({ZooKeeperProperties.class, ClusterProperties.class, LimitProperties.class})
 @Import({
@@ -97,7 +100,7 @@ public class CommonConfiguration {
     }
 
     @Bean
-    CuratorZnodeStore keeper(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
+    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
         return new CuratorZnodeStore(
                 zooKeeper.connect(), zooKeeper.sessionTimeout(), zooKeeper.password(), cluster.name());
     }
@@ -110,12 +113,12 @@ public class CommonConfiguration {
     }
 
     @Bean
-    NodeClient peerClient(ClusterView cluster, NodeClientCredentials credentials, Scheduler scheduler) {
+    NodeClient nodeClient(ClusterView cluster, NodeClientCredentials credentials, Scheduler scheduler) {
         return new NodeClient(cluster, credentials, scheduler);
     }
 
     @Bean
-    HeapBudgets heapShares(LimitProperties limits, DataFolder.Owner owner) {
+    HeapBudgets heapBudgets(LimitProperties limits, DataFolder.Owner owner) {
         return limits.heapBudgets(owner.shard() == 0);
     }
 
@@ -130,7 +133,7 @@ public class CommonConfiguration {
     }
 
     @Bean
-    RequestBodyReceiver requestBodies(DataFolder folder, LimitProperties limits, HeapBudgets heap) {
+    RequestBodyReceiver requestBodyReceiver(DataFolder folder, LimitProperties limits, HeapBudgets heap) {
         return new RequestBodyReceiver(
                 folder.scratch(), limits.body().toBytes(), new MemoryBudget(heap.decoders(), limits.memoryWait()));
     }
@@ -155,7 +158,7 @@ public class CommonConfiguration {
     }
 
     @Bean
-    SchemaSystemTables schemaTables(ClusterView cluster, ClusterProperties properties) {
+    SchemaSystemTables schemaSystemTables(ClusterView cluster, ClusterProperties properties) {
         return new SchemaSystemTables(cluster, properties.name());
     }
 
@@ -170,7 +173,7 @@ public class CommonConfiguration {
     }
 
     @Bean
-    DdlExecutor schemaEditor(ClusterMembership membership, CuratorZnodeStore znodes) {
+    DdlExecutor ddlExecutor(ClusterMembership membership, CuratorZnodeStore znodes) {
         return new DdlExecutor(membership, znodes);
     }
 

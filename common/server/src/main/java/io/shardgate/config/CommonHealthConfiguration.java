@@ -15,15 +15,16 @@ import org.springframework.context.annotation.Configuration;
 /** The health components that gateways and nodes both have. */
 @Configuration(proxyBeanMethods = false)
 class CommonHealthConfiguration {
-    /** Liveness. */
+    /** This component belongs to the liveness probe, so a failed check gets the process restarted. */
     @Bean
     HealthIndicator storageHealthIndicator(List<LivenessCheck> checks) {
-        return () -> ComponentHealth.downFor(
-                checks.stream().flatMap(part -> part.restartReasons().stream()).toList());
+        return () -> ComponentHealth.downFor(checks.stream()
+                .flatMap(check -> check.restartReasons().stream())
+                .toList());
     }
 
     @Bean
-    LivenessCheck catalogRestartReasons(H2Catalog catalog) {
+    LivenessCheck catalogLiveness(H2Catalog catalog) {
         return () -> catalog.restartReason().stream().toList();
     }
 

@@ -4,9 +4,9 @@ import java.util.List;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.Status;
 
-/** Health that names its reasons. */
+/** Builds the {@link Health} of an Actuator component from its problems. Without problems, the component is up. */
 public final class ComponentHealth {
-    /** Something needs attention, yet the process does its job: the HTTP status stays 200. */
+    /** Something needs attention, but the process still does its job, so the HTTP status stays 200. */
     private static final Status DEGRADED = new Status("DEGRADED");
 
     private ComponentHealth() {}

@@ -15,7 +15,7 @@ import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Keeps every {@link GaugeTable} bean current. */
+/** Refreshes every {@link GaugeTable} bean on a schedule, and publishes the health components as gauges. */
 @Configuration(proxyBeanMethods = false)
 class GaugeConfiguration {
     private static final String SUFFIX = "HealthIndicator";

@@ -3,8 +3,8 @@ package io.shardgate.config;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sizes of a process's memory budgets, in bytes. They are separate so that none can starve another, and so they
- * must fit the heap when all are full.
+ * The sizes of a process's memory budgets, in bytes. The budgets are separate so that no kind of work can starve
+ * another. Together they must therefore fit the heap even when all are full.
  *
  * @param requests inserts and statements in flight
  * @param decoders the decoders of large compressed blocks
@@ -18,13 +18,16 @@ public record HeapBudgets(long requests, long decoders, long batches, long kafka
         return new HeapBudgets(requests, requests / 8, 0, 0);
     }
 
-    /** An eighth of the heap is in no budget. Requests that are given more than half take it from the other budgets. */
+    /**
+     * Leaves at least an eighth of the heap outside all budgets. If requests are given more than half of the heap, the
+     * other budgets shrink.
+     */
     static HeapBudgets ofGateway(long heap, @Nullable Long memory) {
         long requests = memory == null ? heap / 2 : memory;
-        long most = heap / 4 * 3;
-        if (requests > most) {
+        long maxRequests = heap / 4 * 3;
+        if (requests > maxRequests) {
             throw new IllegalArgumentException("shardgate.limits.memory is " + requests + " bytes, and a gateway needs"
-                    + " a quarter of its heap for other work. Set it to " + most + " or less, or raise -Xmx");
+                    + " a quarter of its heap for other work. Set it to " + maxRequests + " or less, or raise -Xmx");
         }
         long others = Math.min(requests / 4 * 3, heap / 8 * 7 - requests);
         return new HeapBudgets(requests, others / 6, others / 2, others / 3);

@@ -8,6 +8,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
+ * The {@code shardgate.limits} properties, which bound the size and the memory of requests.
+ *
  * @param body the largest request body, after decompression
  * @param memory the heap that requests share; {@link HeapBudgets} has the defaults
  * @param memoryWait how long a request waits for its share
@@ -44,10 +46,10 @@ public record LimitProperties(
         return new RequestLimits((int) row.toBytes(), nesting, (int) statement.toBytes(), columns);
     }
 
-    private static void check(String name, long value, long most) {
-        if (value < 1 || value > most) {
+    private static void check(String name, long value, long max) {
+        if (value < 1 || value > max) {
             throw new IllegalArgumentException(
-                    "shardgate.limits." + name + " must be from 1 to " + most + ", not " + value);
+                    "shardgate.limits." + name + " must be from 1 to " + max + ", not " + value);
         }
     }
 }

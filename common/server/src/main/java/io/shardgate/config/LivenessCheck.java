@@ -2,8 +2,10 @@ package io.shardgate.config;
 
 import java.util.List;
 
-/** A part of a process that can get into a state which only a restart mends. Any reason fails the liveness probe. */
+/**
+ * A component that can get into a state which only a restart mends. Any reason that it gives fails the liveness probe.
+ */
 public interface LivenessCheck {
-    /** It must not block. */
+    /** Returns why the process must be restarted, or an empty list. It must not block. */
     List<String> restartReasons();
 }

@@ -63,7 +63,7 @@ class SecurityConfiguration {
     @Bean
     AuthenticationManager authenticationManager() {
         return new UserAuthenticationManager(new PasswordAuthenticator(security.users().entrySet().stream()
-                .map(user -> user.getValue().named(user.getKey()))
+                .map(user -> user.getValue().toAccount(user.getKey()))
                 .toList()));
     }
 
@@ -108,14 +108,15 @@ class SecurityConfiguration {
     }
 
     @Bean
-    NodeClientCredentials peerCredentials(SslBundles bundles) {
+    NodeClientCredentials nodeClientCredentials(SslBundles bundles) {
         Ssl ssl = server.getSsl();
         String bundle = security.peerBundle() == null && ssl != null ? ssl.getBundle() : security.peerBundle();
-        // Looked up for each connection, so that a bundle which has been reloaded takes effect.
+        // The bundle is looked up for each connection, so that a reloaded certificate takes effect.
         Supplier<SSLContext> tls = bundle == null
                 ? SSLContexts::createSystemDefault
                 : () -> bundles.getBundle(bundle).createSslContext();
         if (bundle != null) {
+            // An unknown name fails here, at startup, and not at the first call to a node.
             bundles.getBundle(bundle);
         }
         return new NodeClientCredentials(secret, tls);

@@ -13,7 +13,8 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * Nothing is checked while these are bound, since Spring's report of a failed binding prints the value.
+ * The {@code shardgate.security} properties. They are validated only after binding, because Spring's report of a failed
+ * binding prints the value, which may be a secret.
  *
  * @param allowAnonymous lets a process without users listen beyond loopback, and answer to any name
  * @param allowedHosts the only names to answer to, besides those of loopback
@@ -27,12 +28,17 @@ record SecurityProperties(
         @DefaultValue List<String> allowedHosts,
         @Nullable String peerBundle) {
 
-    /** @param password is only there to be refused, so that a user who has nothing else is not passed over */
+    /**
+     * One configured user.
+     *
+     * @param password is bound only so that it can be refused. Spring would silently skip a user who had no known
+     *     property
+     */
     record Entry(
             @DefaultValue("") String passwordHash,
             @Nullable String password,
             @DefaultValue Set<UserRole> roles) {
-        PasswordAuthenticator.Account named(String name) {
+        PasswordAuthenticator.Account toAccount(String name) {
             PasswordHash hash = PasswordHash.parse(passwordHash)
                     .filter(parsed -> password == null)
                     .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS.exception("shardgate.security.users." + name

@@ -23,20 +23,20 @@ import org.springframework.core.Ordered;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Where Tomcat's own behaviour does not suit large uploads and users' names. */
+/** Adjusts Tomcat where its defaults do not suit large uploads, or the names that users give their tables. */
 @Configuration(proxyBeanMethods = false)
 class WebServerConfiguration {
     @Bean
-    ThreadQuotas threadShares(TomcatServerProperties tomcat) {
+    ThreadQuotas threadQuotas(TomcatServerProperties tomcat) {
         return new ThreadQuotas(tomcat.getThreads().getMax());
     }
 
-    /** It comes before the guard, where a request may wait for its password to be checked. */
+    /** The limit comes before Spring Security, because a request may hold its thread there while bcrypt runs. */
     @Bean
     FilterRegistrationBean<ConcurrencyLimitFilter> concurrencyLimit(
-            ThreadQuotas quotas, @Qualifier("handlerExceptionResolver") HandlerExceptionResolver failures) {
+            ThreadQuotas quotas, @Qualifier("handlerExceptionResolver") HandlerExceptionResolver errors) {
         FilterRegistrationBean<ConcurrencyLimitFilter> registration =
-                new FilterRegistrationBean<>(new ConcurrencyLimitFilter(quotas, failures));
+                new FilterRegistrationBean<>(new ConcurrencyLimitFilter(quotas, errors));
         registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
         return registration;
     }
@@ -49,15 +49,15 @@ class WebServerConfiguration {
     }
 
     /**
-     * Sends "100 Continue" only when a handler begins to read the body. A client that has been told to continue then has
-     * a request under way, which a graceful shutdown waits for.
+     * Sends "100 Continue" only when a handler begins to read the body. A client that has been told to continue then
+     * has a request under way, which a graceful shutdown waits for.
      */
     @Bean
     TomcatProtocolHandlerCustomizer<AbstractHttp11Protocol<?>> continueOnRead() {
         return protocol -> protocol.setContinueResponseTiming(ContinueResponseTiming.ON_REQUEST_BODY_READ.toString());
     }
 
-    /** The valve that is added last reports first, so Spring Boot's own finds nothing left to report. */
+    /** Tomcat lets the valve that was added last report first, so Spring Boot's HTML page is never written. */
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> malformedRequests(
             ErrorResponseAdvice errors, JsonMapper json) {
@@ -77,7 +77,10 @@ class WebServerConfiguration {
         });
     }
 
-    /** Takes the place of the protocol that Spring Boot would add, early enough to be given the same properties. */
+    /**
+     * Replaces the HTTP/2 protocol that Spring Boot would add with {@link BodylessHttp2Upgrade}. This happens early
+     * enough for Spring Boot to apply Tomcat's properties to the replacement.
+     */
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> http2() {
         return factory -> {

@@ -5,8 +5,10 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * @param joinTimeout how long a gateway that starts waits for the schema, before it makes do with its copy
- * @param password closes the cluster's nodes to clients without it
+ * The {@code shardgate.zookeeper} properties.
+ *
+ * @param joinTimeout how long a starting gateway waits for the schema, before it uses its local copy
+ * @param password closes the cluster's znodes to clients that do not have it
  */
 @ConfigurationProperties("shardgate.zookeeper")
 public record ZooKeeperProperties(

@@ -8,13 +8,15 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestMethod;
 import org.springframework.web.bind.annotation.RestController;
 
-/** ClickHouse's HTTP interface. */
+/** Serves ClickHouse's HTTP interface: SQL at {@code /}, and {@code /ping}. */
 @RestController
 public class ClickHouseController {
     private final Interpreter interpreter;
@@ -48,16 +50,21 @@ public class ClickHouseController {
         }
         response.setHeader(
                 "X-ClickHouse-Query-Id",
-                request.queryId().map(HeaderText::shortened).orElseGet(HeaderText::randomId));
-        // The session is held first, so that it cannot expire during a slow upload.
-        try (SessionStore.Handle session = request.sessionIn(sessions);
-                SpooledRequestBody upload =
-                        receiver.receive(servletRequest, request.compressions(), request.queryId())) {
-            Session start = request.over(session.session());
-            try (ClickHouseResponse reply = new ClickHouseResponse(request, session, upload, scratch)) {
-                interpreter.run(request.script(upload.open(), limits.statementBytes()), start, reply);
-                reply.send(response, start.settings());
+                request.queryId().map(HeaderText::shortened).orElseGet(ClickHouseController::randomQueryId));
+        // The session is opened before the body is received, so that it cannot expire during a slow upload.
+        try (SessionStore.Handle session = request.openSession(sessions);
+                SpooledRequestBody body = receiver.receive(servletRequest, request.compressions(), request.queryId())) {
+            Session start = request.applyTo(session.session());
+            try (ClickHouseResponse answer = new ClickHouseResponse(request, session, body, scratch)) {
+                interpreter.run(request.script(body.open(), limits.statementBytes()), start, answer);
+                answer.send(response, start.settings());
             }
         }
+    }
+
+    /** A query ID need not be secret, so this avoids the lock of the secure generator in {@link UUID#randomUUID}. */
+    private static String randomQueryId() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        return new UUID(random.nextLong(), random.nextLong()).toString();
     }
 }

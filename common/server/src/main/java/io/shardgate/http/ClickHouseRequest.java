@@ -18,10 +18,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A request to {@code /}, sorted into its statement, its settings and the parameters of the protocol itself. */
+/**
+ * A request to {@code /}. It sorts the parameters of the URL or form into those of the HTTP interface, settings, and
+ * query parameters ({@code param_NAME}).
+ */
 final class ClickHouseRequest {
     private static final String PARAMETER_PREFIX = "param_";
-    private static final Set<String> PROTOCOL = Set.of(
+    private static final Set<String> PROTOCOL_PARAMETERS = Set.of(
             "query",
             "database",
             "default_format",
@@ -53,12 +56,12 @@ final class ClickHouseRequest {
             if (name.startsWith(PARAMETER_PREFIX)) {
                 parameters.put(name.substring(PARAMETER_PREFIX.length()), value);
             } else {
-                (PROTOCOL.contains(name) ? protocol : settings).put(name, value);
+                (PROTOCOL_PARAMETERS.contains(name) ? protocol : settings).put(name, value);
             }
         });
     }
 
-    /** What must be undone to read the body, in order. */
+    /** Returns the compressions of the body, in the order in which they must be decoded. */
     List<Compression> compressions() {
         List<Compression> compressions = new ArrayList<>(ContentHeaders.compressions(request));
         if (isOn("decompress")) {
@@ -67,7 +70,7 @@ final class ClickHouseRequest {
         return compressions;
     }
 
-    boolean wantsBlocks() {
+    boolean wantsCompressedBlocks() {
         return isOn("compress");
     }
 
@@ -89,7 +92,7 @@ final class ClickHouseRequest {
         return isReadOnly() && !protocol.containsKey("query");
     }
 
-    /** The text is {@code query=}, a newline, and the body. */
+    /** Returns the script. As in ClickHouse, its text is the {@code query} parameter, a newline, and then the body. */
     ScriptReader script(InputStream body, int maxStatementBytes) {
         String query = protocol.getOrDefault("query", "");
         if (query.isEmpty()) {
@@ -100,7 +103,7 @@ final class ClickHouseRequest {
                 new SequenceInputStream(new ByteArrayInputStream(line), body), parameters, maxStatementBytes);
     }
 
-    SessionStore.Handle sessionIn(SessionStore sessions) {
+    SessionStore.Handle openSession(SessionStore sessions) {
         return sessions.open(
                 RequestUser.of(request),
                 protocol.get("session_id"),
@@ -108,10 +111,9 @@ final class ClickHouseRequest {
                 isOn("session_check"));
     }
 
-    /** What the request says goes before what its session remembers. */
-    Session over(Session remembered) {
-        return remembered
-                .withDatabase(find("database", "X-ClickHouse-Database").orElse(remembered.database()))
+    /** Returns the session with this request's database and settings, which override the stored ones. */
+    Session applyTo(Session stored) {
+        return stored.withDatabase(find("database", "X-ClickHouse-Database").orElse(stored.database()))
                 .withSettings(settings);
     }
 

@@ -27,11 +27,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
-/** Gathers a script's answers. Nothing is sent before the script has ended, so a failure always has its own status. */
+/**
+ * The response to a request at {@code /}. It buffers the results of a script and sends nothing until the script has
+ * ended, so that a late failure can still set the HTTP status.
+ */
 final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     private final ClickHouseRequest request;
     private final SessionStore.Handle session;
-    private final SpooledRequestBody upload;
+    private final SpooledRequestBody requestBody;
 
     private final long startNanos = System.nanoTime();
     private final Spool output;
@@ -40,10 +43,10 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     private long resultRows;
 
     ClickHouseResponse(
-            ClickHouseRequest request, SessionStore.Handle session, SpooledRequestBody upload, Path scratch) {
+            ClickHouseRequest request, SessionStore.Handle session, SpooledRequestBody requestBody, Path scratch) {
         this.request = request;
         this.session = session;
-        this.upload = upload;
+        this.requestBody = requestBody;
 
         output = new Spool(scratch);
     }
@@ -55,8 +58,8 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
 
     @Override
     public InsertBody body(InputStream data) {
-        upload.checkIsNoRemainder();
-        return request.body(data, upload.bytes());
+        requestBody.checkIsNotTruncatedRetry();
+        return request.body(data, requestBody.bytes());
     }
 
     @Override
@@ -87,7 +90,7 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
         }
         Optional<Compression> encoding =
                 settings.get(FormatSettings.HTTP_COMPRESSION) ? request.acceptedEncoding() : Optional.empty();
-        if (output.size() == 0 || (encoding.isEmpty() && !request.wantsBlocks())) {
+        if (output.size() == 0 || (encoding.isEmpty() && !request.wantsCompressedBlocks())) {
             response.setContentLengthLong(output.size());
             output.copyTo(response.getOutputStream());
             return;
@@ -96,7 +99,7 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
         try (OutputStream encoded = encoding.isEmpty()
                         ? response.getOutputStream()
                         : encoding.get().compress(response.getOutputStream());
-                OutputStream plain = request.wantsBlocks() ? Compression.BLOCKS.compress(encoded) : encoded) {
+                OutputStream plain = request.wantsCompressedBlocks() ? Compression.BLOCKS.compress(encoded) : encoded) {
             output.copyTo(plain);
         }
     }
@@ -112,7 +115,7 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
                 + "\"}";
     }
 
-    /** What ClickHouse's own summary has no place for. */
+    /** Adds Shardgate's own headers, for the facts that {@code X-ClickHouse-Summary} has no field for. */
     private void describeInserts(HttpServletResponse response) {
         Receipt.State state = receipts.get(0).state();
         Set<String> skipped = new LinkedHashSet<>();

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 
-/** What a request's headers say about its body, and about the answer that it wants. */
+/** Reads the headers that describe a request's body and the encodings that its client accepts. */
 final class ContentHeaders {
     private static final Pattern CHARSET =
             Pattern.compile(";\\s*charset\\s*=\\s*\"?([^\";\\s]+)", Pattern.CASE_INSENSITIVE);
-    private static final Pattern REFUSED = Pattern.compile(".*;\\s*q\\s*=\\s*0(\\.0*)?\\s*");
+    private static final Pattern ZERO_QUALITY = Pattern.compile(".*;\\s*q\\s*=\\s*0(\\.0*)?\\s*");
 
     private ContentHeaders() {}
 
@@ -29,7 +29,7 @@ final class ContentHeaders {
         return hasType(request, MediaType.MULTIPART_FORM_DATA_VALUE);
     }
 
-    /** None or one. */
+    /** Returns the compression that {@code Content-Encoding} names, or an empty list. */
     static List<Compression> compressions(HttpServletRequest request) {
         String encoding = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_ENCODING), "")
                 .strip();
@@ -41,15 +41,19 @@ final class ContentHeaders {
                         + " is not supported. Use one of " + Compression.CONTENT_ENCODINGS)));
     }
 
+    /** Returns the compression that we prefer among those that {@code Accept-Encoding} allows. */
     static Optional<Compression> accepted(HttpServletRequest request) {
         return Stream.of(requireNonNullElse(request.getHeader(HttpHeaders.ACCEPT_ENCODING), "")
                         .split(","))
-                .filter(offer -> !REFUSED.matcher(offer).matches())
+                .filter(offer -> !ZERO_QUALITY.matcher(offer).matches())
                 .flatMap(offer -> Compression.ofEncoding(offer.split(";", 2)[0].strip()).stream())
                 .min(Comparator.comparingInt(Compression.CONTENT_ENCODINGS::indexOf));
     }
 
-    /** HTTP libraries put Latin-1 on plain text and forms unasked, whatever the bytes are, so there it says nothing. */
+    /**
+     * Returns the charset that {@code Content-Type} declares, or null. Latin-1 is ignored on plain text and forms,
+     * because HTTP libraries add it there by default, whatever the bytes are.
+     */
     static @Nullable Charset charset(HttpServletRequest request) {
         String type = request.getContentType();
         Matcher declared = type == null || type.indexOf(';') < 0 ? null : CHARSET.matcher(type);
@@ -58,10 +62,10 @@ final class ContentHeaders {
         }
         try {
             Charset charset = Charset.forName(declared.group(1));
-            boolean isUnasked = charset.equals(StandardCharsets.ISO_8859_1)
+            boolean isLibraryDefault = charset.equals(StandardCharsets.ISO_8859_1)
                     && (hasType(request, MediaType.TEXT_PLAIN_VALUE)
                             || hasType(request, MediaType.APPLICATION_FORM_URLENCODED_VALUE));
-            return isUnasked ? null : charset;
+            return isLibraryDefault ? null : charset;
         } catch (IllegalArgumentException unknown) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Content-Type names the charset '" + declared.group(1)

@@ -26,7 +26,10 @@ import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
-/** Renders the one catalogue three ways: as ClickHouse does, as RFC 9457 under {@code /api}, and for our own processes. */
+/**
+ * Turns every failure into an HTTP response. The path decides the form: an RFC 9457 problem under {@code /api}, a
+ * binary failure under {@code /internal}, and ClickHouse's error text everywhere else.
+ */
 @RestControllerAdvice
 public class ErrorResponseAdvice {
     private static final Logger LOG = LoggerFactory.getLogger(ErrorResponseAdvice.class);
@@ -50,7 +53,7 @@ public class ErrorResponseAdvice {
         return answer(ShardgateException.of(thrown), request.getRequestURI());
     }
 
-    /** Counts the failure, and gives it in the form that callers of this path read. */
+    /** Counts the failure, and returns the response in the form that callers of this path expect. */
     public ResponseEntity<Object> answer(ShardgateException failure, String path) {
         failures.withTag("error", failure.code().name()).increment();
         if (failure.code() == ErrorCode.LOGICAL_ERROR) {

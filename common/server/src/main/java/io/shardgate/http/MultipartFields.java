@@ -13,7 +13,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The fields of a multipart request, which stand for parameters in its URL. */
+/** Reads the fields of a multipart form. ClickHouse treats them as it does the parameters of the URL. */
 final class MultipartFields {
     private MultipartFields() {}
 

@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringTokenizer;
 
-/** A URL's parameters. The servlet API's own would consume a body that curl has labelled as a form. */
+/**
+ * Parses the parameters of a URL. The servlet API's {@code getParameter} is not used, because it consumes a body that
+ * is labelled as a form, and curl labels every body so by default.
+ */
 public final class QueryString {
     private QueryString() {}
 
@@ -30,7 +33,7 @@ public final class QueryString {
         return parameters;
     }
 
-    /** Strictly: two tokens that differ in bytes must never become the same text. */
+    /** Decodes strictly. If malformed bytes were replaced, two different deduplication tokens could become equal. */
     private static String decode(String encoded) {
         byte[] bytes = encoded.getBytes(StandardCharsets.ISO_8859_1);
         int length = 0;

@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Receives a request's whole body, as it was sent, before anything looks at it. So a slow producer holds none of the
- * memory budget, a body that is cut off does nothing, and a producer is ready to read its refusal.
+ * Receives a request's whole body into a {@link Spool}, still compressed, before anything parses it. As a result, a
+ * slow producer holds none of the memory budget, a body that is cut off stores nothing, and the producer has finished
+ * sending by the time that it has a refusal to read.
  */
 public final class RequestBodyReceiver {
     private static final int BUFFER_BYTES = 64 << 10;
@@ -23,14 +24,17 @@ public final class RequestBodyReceiver {
     private final MemoryBudget decoding;
     private final UnfinishedUploads unfinished = new UnfinishedUploads();
 
-    /** @param decoding lends decoders their buffers. It is not the inserts' budget, which they wait for while holding these */
+    /**
+     * @param decoding the budget for the decoders' buffers. It must not be the inserts' budget, because an insert holds
+     *     these buffers while it waits for that one
+     */
     public RequestBodyReceiver(Path scratch, long maxBytes, MemoryBudget decoding) {
         this.scratch = scratch;
         this.maxBytes = maxBytes;
         this.decoding = decoding;
     }
 
-    /** @param compressions what to undo, in order */
+    /** @param compressions the body's compressions, in the order in which they must be decoded */
     SpooledRequestBody receive(HttpServletRequest request, List<Compression> compressions, Optional<String> queryId)
             throws IOException {
         long declared = request.getContentLengthLong();
@@ -42,7 +46,7 @@ public final class RequestBodyReceiver {
             byte[] buffer = new byte[declared < 0 ? BUFFER_BYTES / 4 : (int) Math.min(declared + 1, BUFFER_BYTES)];
             for (int count = read(sent, buffer, attempt); count >= 0; count = read(sent, buffer, attempt)) {
                 SpooledRequestBody.checkSize(spool.size() + count, maxBytes);
-                keep(buffer, count, spool);
+                append(buffer, count, spool);
             }
             attempt.finish();
             return new SpooledRequestBody(spool, compressions, maxBytes, decoding, attempt);
@@ -64,7 +68,7 @@ public final class RequestBodyReceiver {
         }
     }
 
-    private static void keep(byte[] buffer, int count, Spool spool) {
+    private static void append(byte[] buffer, int count, Spool spool) {
         try {
             spool.write(buffer, 0, count);
         } catch (IOException failure) {

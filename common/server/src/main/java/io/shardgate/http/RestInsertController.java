@@ -24,7 +24,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The REST insert. */
+/** Serves the REST insert, {@code POST /api/v1/tables/DATABASE/TABLE/rows}. */
 @RestController
 public class RestInsertController {
     private final InsertService inserts;
@@ -58,15 +58,15 @@ public class RestInsertController {
                 StatementSettings.DEFAULTS.with(parameters),
                 true,
                 key != null);
-        try (SpooledRequestBody upload =
+        try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
-            InputStream rows = upload.open();
-            InsertBody body = new InsertBody(rows, upload.bytes(), ContentHeaders.charset(request));
+            InputStream rows = received.open();
+            InsertBody body = new InsertBody(rows, received.bytes(), ContentHeaders.charset(request));
             Receipt receipt = inserts.fromBody(insert, format, body);
             ResponseEntity.BodyBuilder reply = receipt.state() == Receipt.State.QUEUED
                     ? ResponseEntity.accepted().location(URI.create("/api/v1/inserts/" + receipt.id()))
                     : ResponseEntity.ok();
-            // Whatever Accept says: the rows are in, and a 406 would tell the producer otherwise.
+            // The receipt is JSON whatever Accept says. The rows have been taken, and a 406 would deny that.
             return reply.contentType(MediaType.APPLICATION_JSON).body(receipt);
         }
     }

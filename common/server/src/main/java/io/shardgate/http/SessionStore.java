@@ -12,9 +12,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code SET} and {@code USE} did under each user's {@code session_id}. A session that is forgotten sends rows to
- * the wrong database, so one ends only when it has been idle for its timeout: never to make room, and never while a
- * request holds it.
+ * The sessions of ClickHouse's HTTP interface: what {@code SET} and {@code USE} have changed under each user's
+ * {@code session_id}.
+ *
+ * <p>A client whose session is forgotten sends its rows to the wrong database. A session therefore ends only when it
+ * has been idle for its timeout. It is never evicted to make room, and never ends while a request holds it.
  */
 final class SessionStore {
     static final int MAX_SESSIONS = 10_000;
@@ -25,8 +27,8 @@ final class SessionStore {
 
     private final LongSupplier nanoTime;
 
-    /** Its lock guards the sessions in it too. */
-    private final Map<Key, StoredSession> kept = new HashMap<>();
+    /** The lock of this map also guards the fields of the sessions in it. */
+    private final Map<Key, StoredSession> sessions = new HashMap<>();
 
     private record Key(User user, String id) {}
 
@@ -41,7 +43,7 @@ final class SessionStore {
         }
     }
 
-    /** One request's hold on its session. Without an ID, nothing lasts. */
+    /** One request's hold on its session. If the request has no session ID, its changes are not stored. */
     final class Handle implements AutoCloseable {
         private final User user;
         private final @Nullable String id;
@@ -58,15 +60,18 @@ final class SessionStore {
             if (held == null) {
                 return Session.DEFAULT.withUser(user);
             }
-            synchronized (kept) {
+            synchronized (sessions) {
                 return held.session;
             }
         }
 
-        /** Only this takes a place, as some clients give every connection an ID under which they set nothing. */
+        /**
+         * Records a {@code SET} or {@code USE}. A session is created only here, because some clients give every
+         * connection a session ID and never set anything under it.
+         */
         void apply(Statement statement) {
             if (id != null) {
-                synchronized (kept) {
+                synchronized (sessions) {
                     Key key = new Key(user, id);
                     if (held == null) {
                         StoredSession found = find(key);
@@ -80,7 +85,7 @@ final class SessionStore {
         @Override
         public void close() {
             if (held != null) {
-                synchronized (kept) {
+                synchronized (sessions) {
                     held.holders--;
                     held.idleSince = nanoTime.getAsLong();
                 }
@@ -98,12 +103,12 @@ final class SessionStore {
         this.nanoTime = nanoTime;
     }
 
-    /** @param mustExist whether the client would rather fail than go on without what it has set */
+    /** @param mustExist whether an unknown ID is an error, as {@code session_check} asks */
     Handle open(User user, @Nullable String id, @Nullable String timeout, boolean mustExist) {
         Handle handle =
                 new Handle(user, id, timeout == null ? null : Math.min(MAX_TIMEOUT_SECONDS, TIMEOUT.parse(timeout)));
         if (id != null) {
-            synchronized (kept) {
+            synchronized (sessions) {
                 StoredSession found = find(new Key(user, id));
                 if (found != null) {
                     handle.held = handle.hold(found);
@@ -117,22 +122,23 @@ final class SessionStore {
     }
 
     private @Nullable StoredSession find(Key key) {
-        return kept.computeIfPresent(key, (same, session) -> session.hasExpired(nanoTime.getAsLong()) ? null : session);
+        return sessions.computeIfPresent(
+                key, (same, session) -> session.hasExpired(nanoTime.getAsLong()) ? null : session);
     }
 
     private StoredSession create(Key key) {
-        if (kept.size() == MAX_SESSIONS) {
+        if (sessions.size() == MAX_SESSIONS) {
             long now = nanoTime.getAsLong();
-            kept.values().removeIf(session -> session.hasExpired(now));
+            sessions.values().removeIf(session -> session.hasExpired(now));
         }
-        if (kept.size() == MAX_SESSIONS) {
+        if (sessions.size() == MAX_SESSIONS) {
             throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This process has " + MAX_SESSIONS
                     + " sessions, and begins no more until one expires. Reuse a session_id, or give the database and"
                     + " the settings with each request");
         }
         StoredSession created = new StoredSession();
         created.session = Session.DEFAULT.withUser(key.user());
-        kept.put(key, created);
+        sessions.put(key, created);
         return created;
     }
 }

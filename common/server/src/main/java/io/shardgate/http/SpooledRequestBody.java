@@ -11,12 +11,15 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.List;
 
-/** A body that has arrived whole. */
+/** A request body that has arrived whole. It is decompressed as it is read, within the limit on a body's size. */
 final class SpooledRequestBody implements AutoCloseable {
     /** A compressed body up to this size is decoded at once, so that its insert reserves no more than it needs. */
     private static final int SMALL_BYTES = 128 << 10;
 
-    /** One that grows past this is measured, since decoding it is far quicker than reading its rows up to the limit. */
+    /**
+     * Once a body has decompressed to this size, its whole length is checked in a separate pass. That refuses an
+     * oversized body far sooner than parsing its rows up to the limit would.
+     */
     private static final long LARGE_BYTES = 64 << 20;
 
     private final Spool spool;
@@ -48,7 +51,7 @@ final class SpooledRequestBody implements AutoCloseable {
         }
     }
 
-    /** The plain bytes. May be called once. */
+    /** Returns the decompressed bytes. It may be called only once. */
     InputStream open() throws IOException {
         if (compressions.isEmpty() || spool.size() == 0) {
             return spool.input();
@@ -62,26 +65,26 @@ final class SpooledRequestBody implements AutoCloseable {
         }
         bytes = -1;
         return new CountingInputStream(new SequenceInputStream(new ByteArrayInputStream(start), decoder)) {
-            private boolean isMeasured;
+            private boolean isSizeChecked;
 
             @Override
             protected void onBytesRead(long total) throws IOException {
                 checkSize(total, maxBytes);
-                if (total > LARGE_BYTES && !isMeasured) {
-                    isMeasured = true;
-                    measure();
+                if (total > LARGE_BYTES && !isSizeChecked) {
+                    isSizeChecked = true;
+                    checkDecodedSize();
                 }
             }
         };
     }
 
-    /** The length of what {@link #open} gave, or -1 if that is not known. */
+    /** Returns the length of the stream from {@link #open}, or -1 if that is not known. */
     long bytes() {
         return bytes;
     }
 
-    /** Refuses what may be only the remainder of an earlier upload. */
-    void checkIsNoRemainder() {
+    /** Throws if this body may be only the end of an earlier upload, as {@link UnfinishedUploads} explains. */
+    void checkIsNotTruncatedRetry() {
         attempt.checkBeginsAsEarlier(spool);
     }
 
@@ -92,8 +95,11 @@ final class SpooledRequestBody implements AutoCloseable {
         }
     }
 
-    /** An insert with full blocks is under way, and its reservation has room for a second decoder. */
-    private void measure() throws IOException {
+    /**
+     * Decodes the whole body a second time, only to count its bytes. This decoder needs no budget, because an insert of
+     * this size has reserved memory for full blocks, which leaves room for it.
+     */
+    private void checkDecodedSize() throws IOException {
         try (InputStream plain = decoded(new MemoryBudget(Long.MAX_VALUE))) {
             byte[] buffer = new byte[SMALL_BYTES];
             long total = 0;

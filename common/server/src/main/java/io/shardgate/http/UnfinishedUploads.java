@@ -14,16 +14,19 @@ import java.util.zip.CheckedInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers what has arrived of each upload with a {@code query_id} until it is complete. After a reset, Python's client
- * sends a request again with only the part of its body that it had not sent yet, which reads as a valid insert. That
- * may arrive before the reset does, so uploads count as unfinished from their start.
+ * Detects a retry that holds only the end of its body.
+ *
+ * <p>After a connection reset, ClickHouse's Python client repeats the request with only the part of the body that it
+ * had not sent yet, and that part parses as a valid insert. So this class keeps the length and checksum of what has
+ * arrived under each {@code query_id}, and a retry must begin with the same bytes. The retry may arrive before the
+ * server notices the reset, so an upload counts as unfinished from its start.
  */
 final class UnfinishedUploads {
-    private static final Duration MEMORY = Duration.ofMinutes(10);
+    private static final Duration RETENTION = Duration.ofMinutes(10);
 
     private final ConcurrentMap<Hash128, Attempt> byQueryId = Caffeine.newBuilder()
             .maximumSize(100_000)
-            .expireAfterWrite(MEMORY)
+            .expireAfterWrite(RETENTION)
             .executor(Runnable::run)
             .<Hash128, Attempt>build()
             .asMap();
@@ -36,6 +39,7 @@ final class UnfinishedUploads {
         return attempt;
     }
 
+    /** One upload. Without a {@code query_id}, nothing is recorded or checked. */
     final class Attempt {
         private final @Nullable Hash128 key;
         private final CRC32C checksum = new CRC32C();
@@ -61,7 +65,7 @@ final class UnfinishedUploads {
             }
         }
 
-        /** Starts the time for which it is remembered, unless an earlier attempt says how the body begins. */
+        /** Remembers this failed upload from now on, unless an earlier one already shows how the body begins. */
         void abandon() {
             if (key != null && (earlier == null || earlier.isComplete || earlier.received.bytes == 0)) {
                 byQueryId.put(key, this);

@@ -6,18 +6,19 @@ import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** The client's side of a script: what it asked for, and where the answers go. */
+/** What the {@link Interpreter} needs from a client protocol: the request's data, and a place for the results. */
 public interface ClientExchange {
     /** Whether the script may only read, as over {@code GET}. */
     boolean isReadOnly();
 
-    /** The rows that follow an {@code INSERT}. */
+    /** Wraps the data that follows an {@code INSERT} with what the protocol knows of it, such as its charset. */
     InsertBody body(InputStream data);
 
+    /** Takes the result of a statement that reads. The caller closes its rows afterwards. */
     void result(QueryInterpreter.Result result) throws IOException;
 
     void inserted(Receipt receipt);
 
-    /** A {@code SET} or {@code USE} has succeeded. */
+    /** Reports a {@code SET} or {@code USE} that has succeeded, so that later requests can see its effect. */
     void sessionChanged(Statement statement);
 }

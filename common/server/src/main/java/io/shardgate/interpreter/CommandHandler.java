@@ -2,7 +2,7 @@ package io.shardgate.interpreter;
 
 import io.shardgate.sql.ast.Statement;
 
-/** The statements that act on an app's own queues or parts, such as those that begin with {@code SYSTEM}. */
+/** Runs statements that act on queues, parts or replicas, such as {@code OPTIMIZE} and the {@code SYSTEM} commands. */
 public interface CommandHandler {
     void run(Statement command, Session session);
 }

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a script's statements in order, and stops at the first that fails. */
+/**
+ * Runs a script's SQL statements in order, and stops at the first that fails. It checks each statement's permission and
+ * passes the statement to the component that executes it.
+ */
 public final class Interpreter {
     private final String clusterName;
     private final ClusterView cluster;
@@ -75,7 +78,10 @@ public final class Interpreter {
         }
     }
 
-    /** A long statement's tree takes much memory. An insert gives that back before it waits for its own. */
+    /**
+     * Parses and runs one statement. The syntax tree of a long statement takes much memory, which is reserved while it
+     * runs. An insert releases that first, because it must not hold one reservation while it waits for another.
+     */
     private Statement runNext(ScriptReader script, Session session, ClientExchange client) throws IOException {
         try (ParserMemory parserMemory = new ParserMemory()) {
             Statement statement = requireNonNull(script.next(parserMemory::reserve));
@@ -120,7 +126,7 @@ public final class Interpreter {
             client.inserted(inserts.fromQuery(
                     request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
-            ddl.apply(schema -> checked(
+            ddl.apply(schema -> validated(
                     definition,
                     session,
                     schema,
@@ -136,11 +142,14 @@ public final class Interpreter {
         return new InsertRequest(table.inDatabase(session.database()), columns, session.settings(), false);
     }
 
-    /** Checks what the schema alone cannot: that a table is within the limits, and a new Distributed one fits this cluster. */
-    private Schema checked(Statement.Ddl definition, Session session, Schema before, Schema changed) {
+    /**
+     * Checks what the schema cannot check alone: that tables are within the column limit, and that a new Distributed
+     * table fits this cluster.
+     */
+    private Schema validated(Statement.Ddl definition, Session session, Schema before, Schema changed) {
         changed.tables()
                 .values()
-                .forEach(table -> checkWidth(table, before.tables().get(table.name())));
+                .forEach(table -> checkColumnCount(table, before.tables().get(table.name())));
         if (definition instanceof Statement.CreateTable create
                 && changed.table(create.table().inDatabase(session.database())) instanceof DistributedTable table) {
             checkCluster(table.cluster());
@@ -149,8 +158,8 @@ public final class Interpreter {
         return changed;
     }
 
-    /** A table that was made under a higher limit may stay as it is. */
-    private void checkWidth(Table table, @Nullable Table before) {
+    /** A table that was created under a higher limit may keep its columns, but may not gain any. */
+    private void checkColumnCount(Table table, @Nullable Table before) {
         int columns = table.columns().fields().size();
         if (columns > maxColumns
                 && (before == null || columns > before.columns().fields().size())) {
@@ -166,6 +175,7 @@ public final class Interpreter {
         }
     }
 
+    /** The memory that the parser reserves for one statement. */
     private final class ParserMemory implements AutoCloseable {
         private MemoryBudget.Reservation reservation = () -> {};
 

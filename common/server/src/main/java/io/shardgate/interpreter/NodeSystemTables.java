@@ -5,7 +5,10 @@ import io.shardgate.type.SimpleType;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The system tables that describe a node. A gateway shows them for all nodes together. */
+/**
+ * Defines the system tables that describe a node: {@code parts}, {@code replicas} and {@code deduplication}. A gateway
+ * shows them for all nodes together.
+ */
 public final class NodeSystemTables {
     public record PartRow(
             TableName table,
@@ -17,7 +20,7 @@ public final class NodeSystemTables {
             long bytes,
             String path) {}
 
-    /** @param queueSize entries not applied and parts not fetched */
+    /** @param queueSize the log entries that are not applied yet, plus the parts that are not fetched yet */
     public record ReplicaRow(
             TableName table, boolean isLeader, boolean isReadOnly, long queueSize, long delaySeconds, String problem) {}
 
@@ -29,7 +32,7 @@ public final class NodeSystemTables {
 
     private NodeSystemTables() {}
 
-    /** Each of them without rows, for its name and fields. */
+    /** Returns these tables with no rows, for a caller that needs only their names and columns. */
     public static List<SystemTable> withoutRows() {
         return List.of(parts(List::of), replicas(List::of), deduplication(List::of));
     }

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the statements that read: {@code SELECT}, and those that describe the schema. */
+/** Runs the statements that read: {@code SELECT}, {@code DESCRIBE}, {@code SHOW} and {@code EXISTS}. */
 public final class QueryInterpreter {
     private final QueryEngine engine;
     private final Supplier<Schema> schemas;
@@ -31,7 +31,7 @@ public final class QueryInterpreter {
     private final Map<String, SystemTable> systemTables = new HashMap<>();
     private final Clock clock;
 
-    /** @param format the one that the statement names, or empty */
+    /** @param format the output format that the statement names, or an empty string */
     public record Result(BlockSource rows, String format, Settings settings) {}
 
     public QueryInterpreter(
@@ -50,7 +50,7 @@ public final class QueryInterpreter {
     public BlockSource select(Select select, Session session) {
         OpenTables openTables = new OpenTables(session);
         try {
-            return openTables.until(engine.run(
+            return openTables.releasedWith(engine.run(
                     select,
                     new QueryContext(session.database(), session.settings(), clock.instant(), openTables::open)));
         } catch (RuntimeException failure) {
@@ -59,7 +59,7 @@ public final class QueryInterpreter {
         }
     }
 
-    /** The columns that a query of one table gives, if that table has these fields. */
+    /** Returns the columns that a query of one table would give, if that table had the columns {@code source}. */
     List<Field> describe(Select select, List<Field> source) {
         Relation rows = new Relation.InMemory(Block.empty(source));
         return engine.describe(
@@ -67,7 +67,7 @@ public final class QueryInterpreter {
                 new QueryContext(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, clock.instant(), name -> rows));
     }
 
-    /** The statement's result, or nothing if it is not one that reads. */
+    /** Returns the statement's result, or nothing if the statement is not one that reads. */
     Optional<Result> run(Statement statement, Session session) {
         if (statement instanceof Statement.Query query) {
             Session own = session.withSettings(query.settings());
@@ -124,8 +124,8 @@ public final class QueryInterpreter {
             }
         }
 
-        /** The same result, which releases the tables when it is closed. */
-        BlockSource until(BlockSource result) {
+        /** Wraps a result so that closing it also releases these tables. */
+        BlockSource releasedWith(BlockSource result) {
             return new BlockSource() {
                 @Override
                 public List<Field> fields() {

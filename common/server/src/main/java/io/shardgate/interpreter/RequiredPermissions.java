@@ -6,13 +6,13 @@ import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import java.util.Set;
 
-/** What statements and tables ask of a user. Whatever is not listed asks the most. */
+/** Says which {@link Permission} a statement or a table requires. Whatever is not listed requires the strictest. */
 final class RequiredPermissions {
     private static final Set<String> SCHEMA_TABLES = Set.of("one", "databases", "tables", "columns", "settings");
 
     private RequiredPermissions() {}
 
-    /** A query also needs what each table that it opens does. */
+    /** A query also requires {@link #toRead} for each table that it opens. */
     static Permission toRun(Statement statement) {
         if (statement instanceof Statement.InsertData || statement instanceof Statement.InsertSelect) {
             return Permission.INSERT;

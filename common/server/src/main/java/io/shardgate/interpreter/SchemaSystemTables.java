@@ -37,7 +37,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
         return List.of(one(), databases(), tableList(), columns(), clusters(), settings());
     }
 
-    /** The answer to {@code DESCRIBE}. */
+    /** Returns the result of {@code DESCRIBE} for these columns. */
     static Block describe(List<ColumnDefinition> columns) {
         return SystemTable.of("describe", () -> columns)
                 .text("name", ColumnDefinition::name)
@@ -79,7 +79,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .build();
     }
 
-    /** The block IDs that are kept for the table's rows, or 0. */
+    /** Returns how many block IDs the table's deduplication window keeps, or 0 if it has none. */
     private long windowOf(Table table) {
         return cluster.schema()
                 .findLocal(table instanceof DistributedTable distributed ? distributed.localTable() : table.name())

@@ -7,7 +7,7 @@ import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Statement;
 import java.util.Map;
 
-/** Who runs statements, and what their {@code USE} and {@code SET} have changed. */
+/** The context of a statement: its user, and the database and settings that {@code USE} and {@code SET} have chosen. */
 public record Session(String database, Settings settings, User user) {
     public static final Session DEFAULT =
             new Session(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, User.UNRESTRICTED);
@@ -24,7 +24,7 @@ public record Session(String database, Settings settings, User user) {
         return new Session(database, settings, otherUser);
     }
 
-    /** This session after a statement. */
+    /** Returns this session as the statement leaves it. Only {@code SET} and {@code USE} change it. */
     public Session after(Statement statement) {
         if (statement instanceof Statement.SetSettings set) {
             return withSettings(set.settings());

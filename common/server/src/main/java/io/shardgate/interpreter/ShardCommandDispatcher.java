@@ -23,10 +23,15 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** Takes the statements that act on parts and replicas to the nodes concerned. Each can be run again if it fails. */
+/**
+ * Sends the statements that act on parts and replicas, such as {@code OPTIMIZE} and {@code DROP PARTITION}, to the
+ * nodes that must run them. If one fails at some nodes, the user can safely run it again.
+ */
 public final class ShardCommandDispatcher implements CommandHandler {
-    /** A command may rightly take long, so only a replica that has also lost its sign of life is given up on. */
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    /**
+     * A command may rightly take long. After this time, it is abandoned only if its replica no longer counts as alive.
+     */
+    private static final Duration MIN_WAIT = Duration.ofSeconds(10);
 
     private final ClusterMembership cluster;
     private final NodeClient nodeClient;
@@ -57,11 +62,11 @@ public final class ShardCommandDispatcher implements CommandHandler {
                             ShardCommand.Kind.SYNC_REPLICA,
                             tableOf(sync.table(), session).name(),
                             ""),
-                    each(addressedBy(sync)));
+                    oneGroupEach(addressedBy(sync)));
         } else if (statement instanceof Statement.RestoreReplica restore) {
             TableName table = tableOf(restore.table(), session).name();
             cluster.restore();
-            send(command(ShardCommand.Kind.RESTORE_REPLICA, table, ""), each(addressedBy(restore)));
+            send(command(ShardCommand.Kind.RESTORE_REPLICA, table, ""), oneGroupEach(addressedBy(restore)));
         } else {
             drop(deadReplica(((Statement.DropReplica) statement).replica()));
         }
@@ -110,7 +115,9 @@ public final class ShardCommandDispatcher implements CommandHandler {
         return schema.storageOf(full);
     }
 
-    /** At a node, the node alone unless the statement says ON CLUSTER. */
+    /**
+     * Returns the replicas that a statement is for: all of them, or at a node without {@code ON CLUSTER}, that node.
+     */
     private List<Replica> addressedBy(Statement.OnCluster statement) {
         return cluster.self()
                 .filter(self -> statement.cluster().isEmpty())
@@ -118,10 +125,10 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 .orElseGet(() -> cluster.topology().replicas());
     }
 
-    /** The groups of replicas that share a table's parts, so that one of each must act. */
+    /** Groups the replicas that share a table's parts. One replica of each group must run the command. */
     private List<List<Replica>> ownersOf(LocalTable table, List<Replica> replicas) {
         if (!table.engine().replicated()) {
-            return each(replicas);
+            return oneGroupEach(replicas);
         }
         return replicas.stream()
                 .map(Replica::shard)
@@ -133,7 +140,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 .toList();
     }
 
-    private static List<List<Replica>> each(List<Replica> replicas) {
+    private static List<List<Replica>> oneGroupEach(List<Replica> replicas) {
         return replicas.stream().map(List::of).toList();
     }
 
@@ -142,8 +149,10 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 new ShardCommand(kind, table, argument, cluster.schema().version()));
     }
 
+    /** Sends the command to all groups at once, and reports the failures of all of them together. */
     private void send(byte[] command, List<List<Replica>> groups) {
         List<CompletableFuture<Optional<ShardgateException>>> calls = groups.stream()
+                /** Tries a group's replicas in order, until one succeeds or refuses the command for good. */
                 .map(group -> CompletableFuture.supplyAsync(() -> sendToOne(command, group), executor))
                 .toList();
         List<ShardgateException> failures =
@@ -161,7 +170,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
     private Optional<ShardgateException> sendToOne(byte[] command, List<Replica> group) {
         ShardgateException last = null;
         for (Replica replica : group) {
-            Deadline deadline = Deadline.after(PATIENCE);
+            Deadline deadline = Deadline.after(MIN_WAIT);
             try {
                 nodeClient.call(NodeClient.Request.of(
                         replica,
@@ -169,8 +178,8 @@ public final class ShardCommandDispatcher implements CommandHandler {
                         command,
                         () -> deadline.hasPassed() && !cluster.isAlive(replica)));
                 return Optional.empty();
-            } catch (NoResponseException silence) {
-                last = silence.toShardgateException();
+            } catch (NoResponseException noAnswer) {
+                last = noAnswer.toShardgateException();
             } catch (ShardgateException failure) {
                 last = failure.withMessage("At " + replica + ": " + failure.message());
                 if (!failure.isTransient()) {

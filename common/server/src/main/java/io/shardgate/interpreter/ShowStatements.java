@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** {@code SHOW} and {@code EXISTS}, as the queries that answer them. */
+/** Rewrites {@code SHOW} and {@code EXISTS} as the {@code SELECT} queries that answer them. */
 final class ShowStatements {
     private ShowStatements() {}
 

@@ -19,14 +19,14 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
-/** A table of the database {@code system}, whose rows are made when it is read. */
+/** A table of the database {@code system}. Its rows are computed each time that it is read. */
 public record SystemTable(String name, List<Field> fields, Supplier<Block> rows) {
 
     public static <T> Builder<T> of(String name, Supplier<? extends Collection<T>> items) {
         return new Builder<>(name, items);
     }
 
-    /** Describes a table with a row for each item, column by column. */
+    /** Defines a table column by column. The table has one row for each item. */
     public static final class Builder<T> {
         private final String name;
         private final Supplier<? extends Collection<T>> items;

@@ -2,7 +2,7 @@ package io.shardgate.interpreter;
 
 import java.util.List;
 
-/** Some of the database {@code system}. */
+/** A bean that contributes tables to the database {@code system}. */
 public interface SystemTableProvider {
     List<SystemTable> tables();
 }

@@ -6,8 +6,8 @@ import io.shardgate.schema.Table;
 import io.shardgate.settings.Settings;
 import java.util.function.Consumer;
 
-/** Where an app finds a table's rows. */
+/** Opens a table for a query. A node reads its own parts, and a gateway reads from the shards. */
 public interface TableSource {
-    /** @param onClose takes what must be done when the query is over */
+    /** @param onClose collects the actions, such as releasing parts, that must run when the query has ended */
     Relation open(Table table, Schema schema, Settings settings, Consumer<Runnable> onClose);
 }

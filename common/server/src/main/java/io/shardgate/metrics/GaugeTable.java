@@ -13,8 +13,9 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
- * Gauges for each row of a list, told apart by the row's labels. The list is read once for all of them, in the
- * background, so a scrape takes no lock of the write path. A row that has gone takes its gauges with it.
+ * A set of gauges for each row of a list that changes, such as the list of tables. The row's labels tell the sets
+ * apart, and a row's gauges are removed when the row is. The list is read in the background, once for all gauges, so a
+ * scrape takes no lock of the write path.
  */
 public final class GaugeTable<T> {
     private final MeterRegistry registry;
@@ -39,7 +40,7 @@ public final class GaugeTable<T> {
     }
 
     public synchronized void refresh() {
-        latest = rows.get().stream().collect(Collectors.toMap(labels, row -> row, (first, namesake) -> first));
+        latest = rows.get().stream().collect(Collectors.toMap(labels, row -> row, (first, second) -> first));
         gauges.forEach((gauge, value) -> gauge.register(latest.keySet().stream()
                 .map(tags -> MultiGauge.Row.of(tags, () -> valueOf(tags, value)))
                 .toList()));

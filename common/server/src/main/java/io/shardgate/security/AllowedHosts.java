@@ -10,7 +10,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The names that a process answers to. A page on another name may have had that name pointed at this address. */
+/**
+ * The host names that a process answers to. The check stops DNS rebinding, in which another site points its own name at
+ * this address so that its pages can call the process.
+ */
 public final class AllowedHosts {
     public static final AllowedHosts ANY = new AllowedHosts(name -> true);
 
@@ -31,7 +34,7 @@ public final class AllowedHosts {
                 name -> names.contains(name) || LOOPBACK.matcher(name).matches());
     }
 
-    /** @param host the header of that name, which every browser sends */
+    /** @param host the {@code Host} header. A request without one passes, because every browser sends it */
     void check(@Nullable String host) {
         if (host == null) {
             return;

@@ -12,6 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Connections that are kept alive, that pipeline their requests, or that wait to be told to continue. */
 class BusyConnectionsTest {
     private static final byte[] PING = "GET /ping HTTP/1.1\r\nHost: localhost\r\n\r\n".getBytes(UTF_8);
 

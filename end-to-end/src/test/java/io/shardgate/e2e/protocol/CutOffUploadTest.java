@@ -16,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Retries of an upload that was cut off, some of which hold only the end of the body. */
 class CutOffUploadTest {
     private static final String START = "1,a\n2,b\n";
     private static final String REMAINDER = "3,c\n4,d\n5,e\n";

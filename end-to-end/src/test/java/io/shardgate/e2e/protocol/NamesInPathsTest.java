@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
+/** Table names with characters that mean something in a URL's path. */
 class NamesInPathsTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();

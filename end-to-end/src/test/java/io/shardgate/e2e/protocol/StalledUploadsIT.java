@@ -23,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Uploads that stall must not take the threads that probes, replication and other inserts need. */
 class StalledUploadsIT {
     private static final int ADMITTED = 200;
     private static final int MORE_THAN_THREADS = 450;

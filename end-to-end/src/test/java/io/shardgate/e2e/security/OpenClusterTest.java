@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What keeps web pages away from a cluster that has no users. */
+/** The Host and Origin checks, which keep other sites' web pages away from a cluster that has no users. */
 class OpenClusterTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();

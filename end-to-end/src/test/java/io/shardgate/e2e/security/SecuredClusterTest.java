@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+/** A cluster with users, a cluster secret, TLS and a ZooKeeper password, as its users and operators meet it. */
 class SecuredClusterTest {
     private static final String ROWS = "/api/v1/tables/default/events/rows?format=JSONEachRow";
 

@@ -24,6 +24,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** The REST routes that describe the cluster and its tables, and that let an admin unblock a change of the weights. */
 @RestController
 class ClusterController {
     private final ClusterView cluster;

@@ -9,7 +9,10 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.yaml.snakeyaml.Yaml;
 
-/** The document is written by hand, since the routes that matter read raw requests. A test holds it to the routes. */
+/**
+ * Serves the OpenAPI document. It is not generated, because the insert routes read raw requests and so declare nothing
+ * that a generator could use. A test checks it against the routes.
+ */
 @RestController
 class OpenApiController {
     @GetMapping(path = "/v3/api-docs", produces = MediaType.APPLICATION_JSON_VALUE)

@@ -18,6 +18,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
+/** The REST routes for parked pieces, which are queued rows that a shard has refused and that wait for an operator. */
 @RestController
 @RequestMapping("/api/v1/parked")
 class ParkedController {
@@ -32,7 +33,7 @@ class ParkedController {
         return parked.list();
     }
 
-    /** In a format that an insert takes back, so that rows can be mended and sent anew. */
+    /** Exports a piece in a format that an insert accepts, so that its rows can be corrected and sent again. */
     @GetMapping("/{id}/rows")
     void rows(
             @PathVariable String id,

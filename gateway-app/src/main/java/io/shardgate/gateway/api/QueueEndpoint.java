@@ -10,7 +10,10 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.stereotype.Component;
 
-/** {@code /actuator/queue}: what this gateway's disk still owes the shards. */
+/**
+ * The Actuator endpoint {@code /actuator/queue}. It reports what this gateway has queued and not yet delivered, and
+ * lets an operator retire the gateway.
+ */
 @Component
 @Endpoint(id = "queue")
 public class QueueEndpoint {
@@ -18,7 +21,7 @@ public class QueueEndpoint {
     private final ParkedPieceAdmin parked;
     private final QueueDrainer drainer;
 
-    /** @param destinations those that hold anything */
+    /** @param destinations the queues that are not empty */
     public record Backlog(
             boolean retired,
             long pieces,

@@ -11,6 +11,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
+/** The REST routes that list the gateway's queues, and that flush, stop and start those of one table. */
 @RestController
 @RequestMapping("/api/v1/queues")
 class QueuesController {

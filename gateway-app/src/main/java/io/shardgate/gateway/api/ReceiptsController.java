@@ -9,6 +9,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 
+/** The REST route at which a producer looks up what has become of a queued insert. */
 @RestController
 class ReceiptsController {
     private final ReceiptStore receipts;

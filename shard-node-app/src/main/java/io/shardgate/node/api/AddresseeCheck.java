@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import org.springframework.stereotype.Component;
 
-/** Turns away a request that was meant for another replica. */
+/** Refuses an internal request that was meant for another replica, as happens when an address has been reused. */
 @Component
 class AddresseeCheck {
     private final ClusterView cluster;
@@ -20,7 +20,7 @@ class AddresseeCheck {
         this.self = self;
     }
 
-    /** The request's body, if it is for this replica. */
+    /** Returns the request's body, or throws if the request is not for this replica. */
     InputStream bodyOf(HttpServletRequest request) throws IOException {
         String own = InternalRoutes.addressee(cluster.topology().id(), self.shard(), self.replica());
         if (!own.equals(request.getHeader(InternalRoutes.ADDRESSEE_HEADER))) {

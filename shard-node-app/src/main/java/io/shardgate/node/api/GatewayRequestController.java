@@ -22,7 +22,7 @@ import java.util.List;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Batches, queries and commands. */
+/** The internal routes that gateways call, to deliver batches and to run queries and commands. */
 @RestController
 class GatewayRequestController {
     private static final int MAX_DOCUMENT_BYTES = 64 << 20;

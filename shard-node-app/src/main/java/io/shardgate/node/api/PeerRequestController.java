@@ -13,7 +13,7 @@ import java.io.IOException;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Parts and block IDs, to and from other nodes. */
+/** The internal routes that other nodes call, to exchange parts and block IDs. */
 @RestController
 class PeerRequestController {
     private static final int MAX_LIST_BYTES = 1 << 20;

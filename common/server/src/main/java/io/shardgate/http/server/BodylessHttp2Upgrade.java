@@ -4,8 +4,9 @@ import org.apache.coyote.Request;
 import org.apache.coyote.http2.Http2Protocol;
 
 /**
- * HTTP/2, to which a connection without TLS changes only at a request that has no body. Tomcat would hold the whole body
- * in memory before it changed, and refuses one of more than 4 KB. A server may ignore the offer, and answer in HTTP/1.1.
+ * Tomcat's HTTP/2 protocol, but a connection without TLS is upgraded only by a request that has no body. Tomcat would
+ * buffer the whole body before the upgrade, and refuses one of more than 4 KB. A server may ignore the offer of an
+ * upgrade, so a request with a body is answered in HTTP/1.1.
  */
 public final class BodylessHttp2Upgrade extends Http2Protocol {
     @Override

@@ -11,21 +11,24 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 
-/** Refuses a request that would take more than its kind's share of the threads. A probe is never refused. */
+/**
+ * Refuses a request when its kind has used up its {@link ThreadQuotas quota} of Tomcat's threads. Pings and health
+ * probes are never refused.
+ */
 public final class ConcurrencyLimitFilter extends HttpFilter {
     private static final long serialVersionUID = 1;
 
-    /** None of these reads a body. */
+    /** None of these routes reads a body, so a client cannot stall them. */
     private static final Set<String> PROBES =
             Set.of("/ping", "/actuator/health/liveness", "/actuator/health/readiness");
 
     private final transient ThreadQuotas quotas;
-    private final transient HandlerExceptionResolver failures;
+    private final transient HandlerExceptionResolver errors;
     private final AtomicInteger running = new AtomicInteger();
 
-    public ConcurrencyLimitFilter(ThreadQuotas quotas, HandlerExceptionResolver failures) {
+    public ConcurrencyLimitFilter(ThreadQuotas quotas, HandlerExceptionResolver errors) {
         this.quotas = quotas;
-        this.failures = failures;
+        this.errors = errors;
     }
 
     @Override
@@ -39,7 +42,7 @@ public final class ConcurrencyLimitFilter extends HttpFilter {
         }
         int limit = path.equals("/") || path.startsWith("/api/v1/tables/") ? quotas.statements() : quotas.requests();
         if (!tryEnter(limit)) {
-            failures.resolveException(
+            errors.resolveException(
                     request,
                     response,
                     null,
@@ -59,7 +62,7 @@ public final class ConcurrencyLimitFilter extends HttpFilter {
         if (!request.getMethod().equals("GET") && !request.getMethod().equals("HEAD")) {
             return false;
         }
-        // A statement may come in the URL or in a form.
+        // A GET of / is a ping only if it has no statement, which may come in the URL or in a form.
         return PROBES.contains(path)
                 || (path.equals("/") && request.getQueryString() == null && request.getContentType() == null);
     }

@@ -16,7 +16,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Answers what Tomcat refuses before any route sees it as the routes would, and not with a page of HTML. */
+/** Gives a request that Tomcat cannot parse the same kind of error as the routes give, in place of an HTML page. */
 public final class MalformedRequestValve extends ErrorReportValve {
     private final ErrorResponseAdvice errors;
     private final JsonMapper json;

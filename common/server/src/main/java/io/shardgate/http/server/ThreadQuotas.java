@@ -1,8 +1,8 @@
 package io.shardgate.http.server;
 
 /**
- * How many of the web server's threads each kind of request may hold. A client decides how long it holds one, so the
- * shares leave an eighth of the threads free for probes and refusals.
+ * How many of Tomcat's threads each kind of request may hold. A slow client can hold a thread for as long as it likes,
+ * so the quotas leave an eighth of the threads free for probes and refusals.
  */
 public record ThreadQuotas(int threads) {
     /** Inserts and statements are admitted while fewer requests than this are running. */
@@ -10,7 +10,7 @@ public record ThreadQuotas(int threads) {
         return Math.max(1, threads / 2);
     }
 
-    /** The same for other requests, so that stalled producers hold up neither replication nor monitoring. */
+    /** The limit for other requests. It is higher, so stalled producers block neither replication nor monitoring. */
     public int requests() {
         return statements() + threads / 8;
     }

@@ -11,9 +11,9 @@ import org.apache.coyote.ActionCode;
 import org.apache.tomcat.util.net.ApplicationBufferHandler;
 
 /**
- * Reads and drops the rest of a body whose request has been answered, since many clients read the answer only once they
- * have sent everything. Tomcat would do so on any number of threads, and refused uploads that stall would take them
- * all. Here a limited number do, and past that the connection is closed after the answer.
+ * Reads and discards the rest of a body whose request has been answered, because many clients read the answer only
+ * after they have sent everything. Tomcat would do this on any number of threads, so refused uploads that stall could
+ * take them all. This valve limits those threads, and past the limit it closes the connection after the answer.
  */
 public final class UnreadBodyValve extends ValveBase {
     private final Semaphore threads;
@@ -29,7 +29,7 @@ public final class UnreadBodyValve extends ValveBase {
     @Override
     public void invoke(Request request, Response response) throws IOException, ServletException {
         getNext().invoke(request, response);
-        // HTTP/2 ends one stream without reading it, and keeps the connection.
+        // HTTP/2 can end one stream without reading it, and still keep the connection.
         if (request.isAsync() || "HTTP/2.0".equals(request.getProtocol()) || request.isFinished()) {
             return;
         }
@@ -44,7 +44,7 @@ public final class UnreadBodyValve extends ValveBase {
         }
     }
 
-    /** It reads below the servlet's stream, which the end of the response has closed. */
+    /** Reads from Tomcat's own input buffer, because finishing the response has closed the servlet's stream. */
     private boolean tryReadToEnd(Request request) {
         var input = request.getCoyoteRequest();
         // A client that waits to be told to continue sends nothing, and neither does one whose upload has failed.
@@ -52,7 +52,7 @@ public final class UnreadBodyValve extends ValveBase {
             return false;
         }
         try {
-            Sink sink = new Sink();
+            DiscardingHandler sink = new DiscardingHandler();
             for (long total = 0; total <= maxBytes; ) {
                 int count = input.doRead(sink);
                 if (count < 0) {
@@ -68,7 +68,7 @@ public final class UnreadBodyValve extends ValveBase {
         }
     }
 
-    private static final class Sink implements ApplicationBufferHandler {
+    private static final class DiscardingHandler implements ApplicationBufferHandler {
         private ByteBuffer latest = ByteBuffer.allocate(0);
 
         @Override
