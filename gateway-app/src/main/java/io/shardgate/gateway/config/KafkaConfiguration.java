@@ -10,6 +10,8 @@ import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.kafka.IngestionContext;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.client.AdminBrokerMetadata;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
@@ -38,6 +40,11 @@ class KafkaConfiguration {
     }
 
     @Bean
+    AdminBrokerMetadata brokerMetadata(KafkaClients clients) {
+        return new AdminBrokerMetadata(clients);
+    }
+
+    @Bean
     DeadLetterPublisher deadLetters(ProducerFactory<?, ?> producers, KafkaMemoryLimits memory) {
         return new DeadLetterPublisher(producers, memory);
     }
@@ -45,6 +52,7 @@ class KafkaConfiguration {
     @Bean
     IngestionContext ingestionContext(
             KafkaClients clients,
+            BrokerMetadata metadata,
             DeadLetterPublisher deadLetters,
             CuratorZnodeStore znodes,
             ClusterView cluster,
@@ -55,6 +63,7 @@ class KafkaConfiguration {
             DataFolder folder) {
         return new IngestionContext(
                 clients,
+                metadata,
                 deadLetters,
                 new ForkRegistry(znodes),
                 cluster,

@@ -4,6 +4,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.insert.InsertService;
@@ -13,6 +14,7 @@ import java.time.Clock;
 /** The services that all Kafka sources share. */
 public record IngestionContext(
         KafkaClients clients,
+        BrokerMetadata metadata,
         DeadLetterPublisher deadLetters,
         ForkRegistry forks,
         ClusterView cluster,

@@ -85,7 +85,7 @@ final class PartitionReader implements AutoCloseable {
         this.partition = partition;
         this.stats = stats;
         this.seek = seek;
-        lineage = new SourceLineage(source, partition, context.clients(), context.forks(), context.cluster());
+        lineage = new SourceLineage(source, partition, context.metadata(), context.forks(), context.cluster());
         pauseState = new PauseState(stats.subject());
     }
 
@@ -191,7 +191,7 @@ final class PartitionReader implements AutoCloseable {
         if (!isOpen || from == null) {
             if (retry.hasPassed()) {
                 OptionalLong found = divergence;
-                inBackground(() -> ResumePoint.find(lineage, context.clients(), partition, from, found), this::resume);
+                inBackground(() -> ResumePoint.find(lineage, context.metadata(), partition, from, found), this::resume);
             }
         } else if (lineage.isRegistryCheckDue(from)) {
             inBackground(() -> lineage.keepRegistered(from), isRegistered -> {});

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PauseState;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class TopicMonitor implements AutoCloseable {
 
     private static final Duration LATER_GRACE = Duration.ofSeconds(30);
 
-    private final KafkaClients clients;
+    private final BrokerMetadata metadata;
     private final String group;
     private final Set<TopicPartition> assigned;
     private final Map<String, PauseState> pauseByTopic = new HashMap<>();
@@ -44,7 +44,7 @@ final class TopicMonitor implements AutoCloseable {
     /** @param assigned a view that may be read from any thread */
     TopicMonitor(KafkaSource source, IngestionContext context, Set<TopicPartition> assigned) {
         this.assigned = assigned;
-        clients = context.clients();
+        metadata = context.metadata();
         group = source.group();
         source.topics().forEach(topic -> pauseByTopic.put(topic, new PauseState("Topic " + topic)));
         job = new BackgroundJob("Surveying " + source.topics(), context.scheduler(), this::step);
@@ -78,13 +78,13 @@ final class TopicMonitor implements AutoCloseable {
         pauseByTopic.forEach((topic, pauseState) -> {
             try {
                 // This fails at once if the topic is missing, whereas a request for its offsets would wait.
-                List<TopicPartition> all = clients.describe(topic).partitions().stream()
+                List<TopicPartition> all = metadata.describe(topic).partitions().stream()
                         .map(each -> new TopicPartition(topic, each.partition()))
                         .toList();
                 List<TopicPartition> own =
                         all.stream().filter(assigned::contains).toList();
                 all.stream().filter(each -> !assigned.contains(each)).forEach(others::add);
-                clients.readableEnds(topic, own).forEach(this::noteEnd);
+                metadata.readableEnds(topic, own).forEach(this::noteEnd);
                 pauseState.clear();
             } catch (ShardgateException failure) {
                 pauseState.set(failure);
@@ -125,7 +125,7 @@ final class TopicMonitor implements AutoCloseable {
 
     private boolean isAnyUnassigned(Set<TopicPartition> partitions) {
         try {
-            return clients.assignedIn(group)
+            return metadata.assignedIn(group)
                     .filter(read -> !read.containsAll(partitions))
                     .isPresent();
         } catch (ShardgateException unknown) {

@@ -20,12 +20,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 
-final class QueueFixtures {
+public final class QueueFixtures {
     static final TableName TABLE = new TableName("db", "local");
 
     private QueueFixtures() {}
 
-    static PackedPiece of(int insert, long[] ids) {
+    public static PackedPiece of(int insert, long[] ids) {
         return PackedPiece.of(new Piece(
                 new UUID(0, insert),
                 0,

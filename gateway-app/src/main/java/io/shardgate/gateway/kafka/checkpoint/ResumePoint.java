@@ -1,7 +1,7 @@
 package io.shardgate.gateway.kafka.checkpoint;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -28,15 +28,15 @@ public record ResumePoint(PartitionCheckpoint checkpoint, long lostOffsets, List
      */
     public static ResumePoint find(
             SourceLineage lineage,
-            KafkaClients clients,
+            BrokerMetadata metadata,
             TopicPartition partition,
             @Nullable PartitionCheckpoint known,
             OptionalLong divergence) {
         UUID id = lineage.currentId();
-        long first = clients.offsetOf(partition, OffsetSpec.earliest()).offset();
+        long first = metadata.offsetOf(partition, OffsetSpec.earliest()).offset();
         List<String> warnings = new ArrayList<>();
         PartitionCheckpoint checkpoint = lineage.latest(id, known, first, warnings);
-        ListOffsetsResultInfo end = clients.offsetOf(partition, OffsetSpec.latest());
+        ListOffsetsResultInfo end = metadata.offsetOf(partition, OffsetSpec.latest());
 
         boolean isKnown = known != null && known.source().equals(checkpoint.source());
         checkpoint = survivingPartOf(checkpoint, end, isKnown ? divergence : OptionalLong.empty(), warnings);

@@ -6,7 +6,7 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry.Fork;
-import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.rowhash.Hash128;
 import java.time.Duration;
@@ -34,7 +34,7 @@ public final class SourceLineage {
     private static final Duration BETWEEN_REGISTRY_CHECKS = Duration.ofMinutes(1);
 
     private final KafkaSource source;
-    private final KafkaClients clients;
+    private final BrokerMetadata metadata;
     private final ForkRegistry forks;
     private final ClusterView cluster;
     private final TopicPartition partition;
@@ -46,11 +46,11 @@ public final class SourceLineage {
     public SourceLineage(
             KafkaSource source,
             TopicPartition partition,
-            KafkaClients clients,
+            BrokerMetadata metadata,
             ForkRegistry forks,
             ClusterView cluster) {
         this.source = source;
-        this.clients = clients;
+        this.metadata = metadata;
         this.forks = forks;
         this.cluster = cluster;
         this.partition = partition;
@@ -101,7 +101,7 @@ public final class SourceLineage {
     }
 
     UUID currentId() {
-        return source.idOf(clients.describe(partition.topic()).topicId(), partition.partition());
+        return source.idOf(metadata.describe(partition.topic()).topicId(), partition.partition());
     }
 
     /** Throws if the topic has been created anew. Call it after a fetch, to prove which topic the records came from. */
@@ -227,10 +227,10 @@ public final class SourceLineage {
     }
 
     private long firstTimestamp() {
-        return clients.offsetOf(partition, OffsetSpec.forTimestamp(0)).timestamp();
+        return metadata.offsetOf(partition, OffsetSpec.forTimestamp(0)).timestamp();
     }
 
     private Map<TopicPartition, OffsetAndMetadata> commits() {
-        return clients.commitsOf(source.group());
+        return metadata.commitsOf(source.group());
     }
 }

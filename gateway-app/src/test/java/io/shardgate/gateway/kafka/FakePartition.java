@@ -1,0 +1,74 @@
+package io.shardgate.gateway.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+
+/** A topic with one partition, and one group's commits in it. */
+final class FakePartition implements BrokerMetadata {
+    static final TopicPartition PARTITION = new TopicPartition("events", 0);
+
+    final List<String> values = new ArrayList<>();
+    final List<OffsetAndMetadata> commits = new ArrayList<>();
+    long firstOffset;
+
+    void produce(String... more) {
+        values.addAll(List.of(more));
+    }
+
+    List<ConsumerRecord<byte[], byte[]>> fetch(long from) {
+        return LongStream.range(from, values.size())
+                .mapToObj(offset -> new ConsumerRecord<byte[], byte[]>(
+                        PARTITION.topic(),
+                        0,
+                        offset,
+                        null,
+                        values.get((int) offset).getBytes(UTF_8)))
+                .toList();
+    }
+
+    OffsetAndMetadata lastCommit() {
+        return commits.get(commits.size() - 1);
+    }
+
+    @Override
+    public TopicDescription describe(String topic) {
+        return new TopicDescription(topic, false, List.of(), Set.of(), new Uuid(1, 2));
+    }
+
+    @Override
+    public Map<TopicPartition, OffsetAndMetadata> commitsOf(String group) {
+        return commits.isEmpty() ? Map.of() : Map.of(PARTITION, lastCommit());
+    }
+
+    @Override
+    public Optional<Set<TopicPartition>> assignedIn(String group) {
+        return Optional.of(Set.of(PARTITION));
+    }
+
+    @Override
+    public ListOffsetsResultInfo offsetOf(TopicPartition partition, OffsetSpec which) {
+        return new ListOffsetsResultInfo(
+                which instanceof OffsetSpec.LatestSpec ? values.size() : firstOffset, -1, Optional.empty());
+    }
+
+    @Override
+    public Map<TopicPartition, ListOffsetsResultInfo> readableEnds(
+            String topic, Collection<TopicPartition> partitions) {
+        return Map.of(PARTITION, offsetOf(PARTITION, OffsetSpec.latest()));
+    }
+}
