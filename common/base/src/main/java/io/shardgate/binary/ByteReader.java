@@ -13,19 +13,22 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link ByteWriter} wrote. No claimed length is believed beyond the bytes that are there. */
+/**
+ * Reads the values that {@link ByteWriter} wrote. Every length is checked against the remaining bytes before anything
+ * is allocated, so damaged input gives {@code CORRUPTED_DATA} and cannot exhaust the heap.
+ */
 public final class ByteReader {
     private final String subject;
     private final byte[] bytes;
     private final int length;
     private int position;
 
-    /** @param subject what the bytes are, for errors */
+    /** @param subject names what the bytes are, such as "The batch". Error messages begin with it. */
     public ByteReader(String subject, byte[] bytes) {
         this(subject, bytes, bytes.length);
     }
 
-    /** Reads only the first bytes. */
+    /** Reads only the first {@code length} bytes of the array. */
     public ByteReader(String subject, byte[] bytes, int length) {
         this.subject = subject;
         this.bytes = bytes;
@@ -47,7 +50,7 @@ public final class ByteReader {
         return length - position;
     }
 
-    /** Passes over bytes that the caller reads from {@link #array()}, and returns where they start. */
+    /** Skips {@code length} bytes and returns their offset, so that the caller can read them from {@link #array()}. */
     public int consume(long length) {
         if (length < 0 || length > remaining()) {
             throw damaged("it ends early");
@@ -103,7 +106,7 @@ public final class ByteReader {
         return new String(bytes, start, position - start, UTF_8);
     }
 
-    /** Reads a checksum, and holds all the remaining bytes against it. */
+    /** Reads a CRC-32C, and throws unless it matches all the remaining bytes. */
     public void verifyChecksum() {
         if (readInt() != Crc32c.of(bytes, position, length)) {
             throw damaged("it fails its checksum");

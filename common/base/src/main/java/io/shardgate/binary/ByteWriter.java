@@ -9,7 +9,10 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Builds what {@link ByteReader} reads. Fixed-width numbers are little-endian; counts are LEB128. */
+/**
+ * A growing byte array to which values are appended, for {@link ByteReader} to read. Fixed-width numbers are
+ * little-endian. Lengths and other unsigned numbers are LEB128, which ClickHouse calls VarUInt.
+ */
 public final class ByteWriter {
     private byte[] bytes;
     private int size;
@@ -22,7 +25,7 @@ public final class ByteWriter {
         this(new byte[capacity]);
     }
 
-    /** Writes over the array, for as long as it has room. */
+    /** Writes into the given array from its start, and moves to a larger copy if it fills up. */
     public ByteWriter(byte[] array) {
         bytes = array;
     }
@@ -40,7 +43,10 @@ public final class ByteWriter {
         return Arrays.copyOf(bytes, size);
     }
 
-    /** Makes room for the caller to write into {@link #array()}, and returns where. Follow with {@link #advance}. */
+    /**
+     * Makes room for {@code length} bytes and returns the offset at which the caller may write them into
+     * {@link #array()}. The caller then passes the number that it wrote to {@link #advance}.
+     */
     public int reserve(int length) {
         if (length > bytes.length - size) {
             bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, length), bytes.length + (bytes.length >> 1)));
@@ -48,7 +54,7 @@ public final class ByteWriter {
         return size;
     }
 
-    /** Starts again, in the same array. */
+    /** Discards what was written, and keeps the array for reuse. */
     public void clear() {
         size = 0;
     }
@@ -102,7 +108,10 @@ public final class ByteWriter {
         writeBytes(value.getBytes(UTF_8));
     }
 
-    /** Writes a checksum of what follows, and then that. Nothing may come after it. */
+    /**
+     * Writes a CRC-32C, followed by the bytes that {@code writeRest} writes and the checksum covers. Nothing may be
+     * written afterwards, because the reader verifies all the remaining bytes.
+     */
     public void writeWithChecksum(Runnable writeRest) {
         writeInt(0);
         int start = size;

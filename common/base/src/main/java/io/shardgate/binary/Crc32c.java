@@ -2,7 +2,7 @@ package io.shardgate.binary;
 
 import java.util.zip.CRC32C;
 
-/** CRC-32C, which processors compute in hardware. */
+/** The CRC-32C checksum of stored and sent bytes. Processors compute it in hardware. */
 public final class Crc32c {
     private Crc32c() {}
 

@@ -2,9 +2,12 @@ package io.shardgate.binary;
 
 import io.shardgate.error.ErrorCode;
 
-/** Every stored and wire format starts with its version, and one from a newer release is never touched. */
+/**
+ * Checks format versions. Every stored and wire format starts with its version, so that a release refuses data from a
+ * newer one and does not misread or overwrite it.
+ */
 public final class FormatVersion {
-    /** The newest format of a cluster as a whole. It begins once every process knows it. */
+    /** The newest cluster-wide format. A cluster starts to use it once every process supports it. */
     public static final int LATEST = 2;
 
     private FormatVersion() {}

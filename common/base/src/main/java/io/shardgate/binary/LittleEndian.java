@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Numbers in byte arrays. */
+/** Reads and writes little-endian integers in byte arrays. */
 public final class LittleEndian {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -23,12 +23,13 @@ public final class LittleEndian {
         return (long) LONG.get(bytes, at);
     }
 
-    /** An unsigned number of 0 to 8 bytes. */
+    /** Reads an unsigned number that is {@code width} bytes wide, from 0 to 8. */
     public static long read(byte[] bytes, int at, int width) {
         if (at + Long.BYTES > bytes.length) {
             return readAtEnd(bytes, at, width);
         }
-        // Two shifts, since one of 64 would shift nothing, and a branch on the width would be mispredicted.
+        // The mask takes two shifts because Java ignores a shift by 64, and a branch on the width would be
+        // mispredicted.
         return readLong(bytes, at) & ~(-1L << (4 * width) << (4 * width));
     }
 

@@ -7,8 +7,11 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Small records that people may want to look at, stored as {@code {"format": 1, "content": {…}}}. A field
- * that an earlier release did not write reads as null or zero.
+ * Reads and writes a small record as {@code {"format": 1, "content": {…}}}, for data that an operator may want to read.
+ * A field that an earlier release did not write reads as null or zero.
+ *
+ * @param subject names the record in error messages
+ * @param version the version that is written, which is also the newest that is read
  */
 public record VersionedJsonCodec<T>(String subject, int version, Class<T> type) {
     private static final JsonMapper JSON = JsonMapper.builder()

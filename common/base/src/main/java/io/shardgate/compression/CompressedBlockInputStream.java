@@ -8,7 +8,7 @@ import io.shardgate.hash.CityHash;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Reads what {@link CompressedBlockLayout} describes. */
+/** Decompresses ClickHouse's compressed blocks, which {@link CompressedBlockLayout} describes. */
 final class CompressedBlockInputStream extends BlockDecodingInputStream {
     private static final int MAX_BLOCK_BYTES = 16 << 20;
 
@@ -30,8 +30,8 @@ final class CompressedBlockInputStream extends BlockDecodingInputStream {
                         || method == CompressedBlockLayout.METHOD_LZ4
                         || method == CompressedBlockLayout.METHOD_ZSTD,
                 "a block's method is not LZ4, ZSTD or none. For plain data, leave out decompress=1");
-        int end = CompressedBlockLayout.METHOD + length(CompressedBlockLayout.PACKED_LENGTH);
-        int plainLength = length(CompressedBlockLayout.PLAIN_LENGTH);
+        int end = CompressedBlockLayout.METHOD + length(CompressedBlockLayout.COMPRESSED_LENGTH);
+        int plainLength = length(CompressedBlockLayout.UNCOMPRESSED_LENGTH);
         require(end >= header.length, "a block is shorter than its header");
         ensureCapacity(Math.max(end, plainLength));
         System.arraycopy(header, 0, compressed, 0, header.length);
@@ -41,13 +41,13 @@ final class CompressedBlockInputStream extends BlockDecodingInputStream {
         if (!given.equals(CompressedBlockLayout.checksum(compressed, end))) {
             throw ErrorCode.CHECKSUM_DOESNT_MATCH.exception("A compressed block's checksum is wrong. Send it again");
         }
-        require(unpack(method, end - header.length, plainLength) == plainLength, "a block has the wrong length");
+        require(decompress(method, end - header.length, plainLength) == plainLength, "a block has the wrong length");
         position = 0;
         limit = plainLength;
         return true;
     }
 
-    private long unpack(byte method, int payloadLength, int plainLength) {
+    private long decompress(byte method, int payloadLength, int plainLength) {
         if (method == CompressedBlockLayout.METHOD_LZ4) {
             return Lz4Blocks.DECOMPRESSOR.decompress(
                     compressed, CompressedBlockLayout.PAYLOAD, payloadLength, plain, 0, plainLength);

@@ -3,14 +3,21 @@ package io.shardgate.compression;
 import io.shardgate.hash.CityHash;
 
 /**
- * A block of ClickHouse's compression: the CityHash128 of all that follows, a method byte, the length from that byte
- * on, the plain length, and the payload. Numbers are little-endian.
+ * The offsets of the fields in one of ClickHouse's compressed blocks. Numbers are little-endian. In order, a block has:
+ *
+ * <ul>
+ *   <li>the CityHash128 of all that follows;
+ *   <li>one byte for the compression method;
+ *   <li>the compressed length, counted from the method byte;
+ *   <li>the uncompressed length;
+ *   <li>the payload.
+ * </ul>
  */
 final class CompressedBlockLayout {
     static final int METHOD = 16;
-    static final int PACKED_LENGTH = METHOD + 1;
-    static final int PLAIN_LENGTH = PACKED_LENGTH + Integer.BYTES;
-    static final int PAYLOAD = PLAIN_LENGTH + Integer.BYTES;
+    static final int COMPRESSED_LENGTH = METHOD + 1;
+    static final int UNCOMPRESSED_LENGTH = COMPRESSED_LENGTH + Integer.BYTES;
+    static final int PAYLOAD = UNCOMPRESSED_LENGTH + Integer.BYTES;
 
     static final byte METHOD_NONE = 0x02;
     static final byte METHOD_LZ4 = (byte) 0x82;

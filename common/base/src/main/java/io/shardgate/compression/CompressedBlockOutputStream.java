@@ -6,7 +6,7 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Writes what {@link CompressedBlockLayout} describes, with LZ4. Each write ends a block. */
+/** Writes ClickHouse's compressed blocks with LZ4. Each write ends a block, so callers put a buffer in front of it. */
 final class CompressedBlockOutputStream extends FilterOutputStream {
     static final int BLOCK_BYTES = 64 << 10;
 
@@ -30,8 +30,8 @@ final class CompressedBlockOutputStream extends FilterOutputStream {
                     + Lz4Blocks.COMPRESSOR.compress(
                             bytes, offset + done, plainLength, block, CompressedBlockLayout.PAYLOAD);
             block[CompressedBlockLayout.METHOD] = CompressedBlockLayout.METHOD_LZ4;
-            LittleEndian.writeInt(block, CompressedBlockLayout.PACKED_LENGTH, end - CompressedBlockLayout.METHOD);
-            LittleEndian.writeInt(block, CompressedBlockLayout.PLAIN_LENGTH, plainLength);
+            LittleEndian.writeInt(block, CompressedBlockLayout.COMPRESSED_LENGTH, end - CompressedBlockLayout.METHOD);
+            LittleEndian.writeInt(block, CompressedBlockLayout.UNCOMPRESSED_LENGTH, plainLength);
             CityHash.Checksum checksum = CompressedBlockLayout.checksum(block, end);
             LittleEndian.writeLong(block, 0, checksum.low());
             LittleEndian.writeLong(block, Long.BYTES, checksum.high());

@@ -5,43 +5,47 @@ import net.jpountz.lz4.LZ4Compressor;
 import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4SafeDecompressor;
 
-/** The one LZ4 implementation. */
+/** Compresses and decompresses raw LZ4 blocks, with lz4-java's native code where the platform has it. */
 public final class Lz4Blocks {
     private static final LZ4Factory FACTORY = fastest();
 
     public static final LZ4Compressor COMPRESSOR = FACTORY.fastCompressor();
     public static final LZ4SafeDecompressor DECOMPRESSOR = FACTORY.safeDecompressor();
 
-    /** Fewer bytes are not worth the compressor's start, which clears a table of 16 KiB. */
-    private static final int FEW_BYTES = 1024;
+    /** Shorter input is stored as it is, because each call of the compressor first clears a table of 16 KiB. */
+    private static final int MIN_COMPRESSED_BYTES = 1024;
 
-    private static final int LONG_RUN = 15;
+    private static final int MAX_TOKEN_LENGTH = 15;
 
     private Lz4Blocks() {}
 
-    /** The most that {@link #compress} appends. For a few bytes it is exact. */
+    /** The most bytes that {@link #compress} appends for input of this length. The figure is exact for short input. */
     public static int maxCompressedLength(int length) {
-        return length >= FEW_BYTES
+        return length >= MIN_COMPRESSED_BYTES
                 ? COMPRESSOR.maxCompressedLength(length)
-                : 1 + (length + 0xFF - LONG_RUN) / 0xFF + length;
+                : 1 + (length + 0xFF - MAX_TOKEN_LENGTH) / 0xFF + length;
     }
 
-    /** Appends the first bytes of the source as one block. */
+    /** Appends the first {@code length} bytes of the source as one LZ4 block. */
     public static void compress(byte[] source, int length, ByteWriter out) {
-        if (length >= FEW_BYTES) {
+        if (length >= MIN_COMPRESSED_BYTES) {
             int start = out.reserve(COMPRESSOR.maxCompressedLength(length));
             out.advance(COMPRESSOR.compress(source, 0, length, out.array(), start));
             return;
         }
-        // A block may be one run of literals, whose length continues in bytes after the token's upper half.
-        out.writeByte(Math.min(length, LONG_RUN) << 4);
-        for (int rest = length - LONG_RUN; rest >= 0; rest -= 0xFF) {
+        // This writes a valid block of literals only. Their length starts in the token's upper four bits, and continues
+        // in the bytes after it.
+        out.writeByte(Math.min(length, MAX_TOKEN_LENGTH) << 4);
+        for (int rest = length - MAX_TOKEN_LENGTH; rest >= 0; rest -= 0xFF) {
             out.writeByte(Math.min(rest, 0xFF));
         }
         out.writeRaw(source, 0, length);
     }
 
-    /** The library's own choice passes over its native code inside a Spring Boot jar, and is three times slower there. */
+    /**
+     * {@code LZ4Factory.fastestInstance()} ignores the native code inside a Spring Boot jar, and is then three times
+     * slower.
+     */
     private static LZ4Factory fastest() {
         try {
             return LZ4Factory.nativeInstance();

@@ -8,15 +8,24 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a step whenever it is woken or due, never twice at once. A wake during a step brings one more. */
+/**
+ * A recurring task. Its step runs when {@link #wake} is called, and again after the delay that the step returns.
+ *
+ * <ul>
+ *   <li>Two steps of one job never run at once.
+ *   <li>Any number of wakes during a step cause exactly one more step, so no wake is lost.
+ *   <li>A step that throws is logged, and runs again a second later.
+ *   <li>An idle job holds no thread.
+ * </ul>
+ */
 public final class BackgroundJob implements AutoCloseable {
-    /** A step's answer when only a wake should run it again. */
+    /** The delay that a step returns if only {@link #wake} should run it again. */
     public static final Duration UNTIL_WOKEN = ChronoUnit.FOREVER.getDuration();
 
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundJob.class);
-    private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
-    /** Does some work, and says how long to wait before the next. */
+    /** Does some work, and returns the delay before the next step. */
     @FunctionalInterface
     public interface Step {
         Duration run() throws IOException;
@@ -25,7 +34,7 @@ public final class BackgroundJob implements AutoCloseable {
     private final String name;
     private final Scheduler scheduler;
     private final Step step;
-    private @Nullable Future<?> alarm;
+    private @Nullable Future<?> timer;
     private boolean running;
     private boolean woken;
     private boolean closed;
@@ -44,19 +53,19 @@ public final class BackgroundJob implements AutoCloseable {
                 running = true;
             } catch (OutOfMemoryError noThread) {
                 LOG.warn("{} could not start and will be tried again: {}", name, noThread.toString());
-                cancelAlarm();
-                alarm = scheduler.schedule(AFTER_FAILURE, this::wake);
+                cancelTimer();
+                timer = scheduler.schedule(RETRY_DELAY, this::wake);
             }
         }
     }
 
-    /** Starts no further step. */
+    /** Prevents further steps, without waiting for the running one. */
     public synchronized void cancel() {
         closed = true;
-        cancelAlarm();
+        cancelTimer();
     }
 
-    /** Starts no further step, and waits for the one that is running. */
+    /** Prevents further steps, and waits for the running one to end. */
     @Override
     public synchronized void close() {
         cancel();
@@ -64,40 +73,40 @@ public final class BackgroundJob implements AutoCloseable {
     }
 
     private void run() {
-        while (begin()) {
-            Duration pause = AFTER_FAILURE;
+        while (beginStep()) {
+            Duration delay = RETRY_DELAY;
             try {
-                pause = step.run();
+                delay = step.run();
             } catch (IOException | RuntimeException | Error failure) {
                 LOG.warn("{} failed and will be tried again", name, failure);
             }
-            pauseFor(pause);
+            scheduleNext(delay);
         }
     }
 
-    private synchronized boolean begin() {
+    private synchronized boolean beginStep() {
         running = woken && !closed;
         woken = false;
         if (running) {
-            cancelAlarm();
+            cancelTimer();
         } else {
             notifyAll();
         }
         return running;
     }
 
-    private synchronized void pauseFor(Duration pause) {
-        if (pause.isZero() || pause.isNegative()) {
+    private synchronized void scheduleNext(Duration delay) {
+        if (delay.isZero() || delay.isNegative()) {
             woken = true;
-        } else if (!woken && !closed && !pause.equals(UNTIL_WOKEN)) {
-            alarm = scheduler.schedule(pause, this::wake);
+        } else if (!woken && !closed && !delay.equals(UNTIL_WOKEN)) {
+            timer = scheduler.schedule(delay, this::wake);
         }
     }
 
-    private void cancelAlarm() {
-        if (alarm != null) {
-            alarm.cancel(false);
-            alarm = null;
+    private void cancelTimer() {
+        if (timer != null) {
+            timer.cancel(false);
+            timer = null;
         }
     }
 }

@@ -9,7 +9,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
-/** A moment after which nobody waits, on the clock that never steps. */
+/**
+ * A point in time, on the monotonic clock, at which waiting stops. The write path waits and sleeps only through this
+ * class, so that the simulation can replace the clock (see {@link TimeAndRandom}).
+ */
 public final class Deadline {
     private static final Duration CENTURY = Duration.ofDays(36_500);
     public static final Deadline NEVER = after(CENTURY);
@@ -44,7 +47,9 @@ public final class Deadline {
         return remainingNanos() <= 0;
     }
 
-    /** Waits on a monitor that the caller holds until the condition is true. False if time ran out first. */
+    /**
+     * Waits until the condition is true, and returns false if the deadline passes first. The caller holds the monitor.
+     */
     public boolean await(Object monitor, BooleanSupplier condition) {
         try {
             while (!condition.getAsBoolean()) {
@@ -59,7 +64,10 @@ public final class Deadline {
         }
     }
 
-    /** The future's value, or nothing if time ran out first. Its failure is thrown as a catalogued one. */
+    /**
+     * Waits for the future's value, and returns empty if the deadline passes first. If the future fails, its failure is
+     * thrown as a {@link ShardgateException}.
+     */
     public <T> Optional<T> await(Future<T> future) {
         try {
             return Optional.of(TimeAndRandom.current().await(future, remainingNanos()));
@@ -76,6 +84,7 @@ public final class Deadline {
         return nanoTime - TimeAndRandom.current().nanoTime();
     }
 
+    /** Restores the thread's interrupt flag, and returns the error to throw. The error assumes a shutdown. */
     public static ShardgateException interrupted(InterruptedException interrupt) {
         Thread.currentThread().interrupt();
         return ErrorCode.NETWORK_ERROR.exception("The server is shutting down", interrupt);

@@ -7,22 +7,25 @@ import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Heap that requests share. Each reserves before it grows. A fifth is set aside for small requests, so that they never
- * stand in line behind large ones. Nobody waits for a pool while holding some of it, so there is no deadlock.
+ * The heap that concurrent requests share. A request reserves memory before it allocates it, and waits in first-come
+ * order if too little is free.
+ *
+ * <p>A fifth of the budget is a separate pool for small requests, so that they never wait behind large ones. No request
+ * waits for a pool while it holds memory of that pool, so requests cannot deadlock.
  */
 public final class MemoryBudget {
     public static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(25);
 
-    /** This much needs no reservation: the number of request threads bounds it. */
-    private static final long FREE_BYTES = 320 << 10;
+    /** A reservation up to this size is not counted, because the number of request threads bounds their total. */
+    private static final long UNTRACKED_BYTES = 320 << 10;
 
     private static final long MAX_SMALL_BYTES = 32 << 20;
 
     private final Pool small;
     private final Pool large;
-    private final Duration patience;
+    private final Duration maxWait;
 
-    /** Reserved memory, until it is first closed. */
+    /** Reserved memory. Closing it returns the memory, and closing it again has no effect. */
     public interface Reservation extends AutoCloseable {
         @Override
         void close();
@@ -32,23 +35,23 @@ public final class MemoryBudget {
         this(bytes, DEFAULT_MAX_WAIT);
     }
 
-    /** @param patience how long a request waits for its turn before it is refused */
-    public MemoryBudget(long bytes, Duration patience) {
+    /** @param maxWait how long a request waits for memory before it is refused */
+    public MemoryBudget(long bytes, Duration maxWait) {
         small = new Pool(bytes / 5);
         large = new Pool(bytes - bytes / 5);
-        this.patience = patience;
+        this.maxWait = maxWait;
     }
 
-    /** Waits for its turn. A request larger than the whole budget runs alone. */
+    /** Waits until the memory is free, and reserves it. A request larger than its pool takes the whole pool. */
     public Reservation reserve(long bytes) {
-        return bytes <= FREE_BYTES ? () -> {} : poolFor(bytes).take(bytes, null);
+        return bytes <= UNTRACKED_BYTES ? () -> {} : poolFor(bytes).take(bytes, null);
     }
 
-    /** Replaces a reservation that has proved too small. If that fails, the old one is still to be closed. */
+    /** Replaces a reservation with a larger one. If this throws, the caller must still close the old one. */
     public Reservation enlarge(Reservation held, long bytes) {
         Pool pool = poolFor(bytes);
-        if (held instanceof Share share && share.pool == pool) {
-            return pool.take(bytes, share);
+        if (held instanceof PoolReservation reservation && reservation.pool == pool) {
+            return pool.take(bytes, reservation);
         }
         Reservation larger = reserve(bytes);
         held.close();
@@ -59,11 +62,11 @@ public final class MemoryBudget {
         return bytes <= Math.min(MAX_SMALL_BYTES, small.size / 2) ? small : large;
     }
 
-    private static final class Share implements Reservation {
+    private static final class PoolReservation implements Reservation {
         private final Pool pool;
         private long bytes;
 
-        Share(Pool pool) {
+        PoolReservation(Pool pool) {
             this.pool = pool;
         }
 
@@ -75,40 +78,44 @@ public final class MemoryBudget {
 
     private final class Pool {
         private final long size;
-        private final Deque<Share> line = new ArrayDeque<>();
+        private final Deque<PoolReservation> waiters = new ArrayDeque<>();
         private long used;
 
         Pool(long size) {
             this.size = size;
         }
 
-        /** Who gives a share back goes to the front: its memory is still in use, so no newcomer may have it. */
-        synchronized Share take(long bytes, @Nullable Share givenBack) {
+        /**
+         * A request that replaces a reservation goes to the front of the queue. It still uses the memory that it
+         * releases here, so a new request must not be given that memory.
+         */
+        synchronized PoolReservation take(long bytes, @Nullable PoolReservation replaced) {
             long wanted = Math.min(size, bytes);
-            Share share = new Share(this);
-            if (givenBack == null) {
-                line.addLast(share);
+            PoolReservation reservation = new PoolReservation(this);
+            if (replaced == null) {
+                waiters.addLast(reservation);
             } else {
-                line.addFirst(share);
-                release(givenBack);
+                waiters.addFirst(reservation);
+                release(replaced);
             }
             try {
-                if (!Deadline.after(patience).await(this, () -> line.peek() == share && wanted <= size - used)) {
+                if (!Deadline.after(maxWait)
+                        .await(this, () -> waiters.peek() == reservation && wanted <= size - used)) {
                     throw ErrorCode.MEMORY_LIMIT_EXCEEDED.exception("Other requests have held the memory budget"
-                            + " (shardgate.limits.memory) for " + patience.toSeconds() + " s. Try again");
+                            + " (shardgate.limits.memory) for " + maxWait.toSeconds() + " s. Try again");
                 }
-                share.bytes = wanted;
+                reservation.bytes = wanted;
                 used += wanted;
-                return share;
+                return reservation;
             } finally {
-                line.remove(share);
+                waiters.remove(reservation);
                 notifyAll();
             }
         }
 
-        synchronized void release(Share share) {
-            used -= share.bytes;
-            share.bytes = 0;
+        synchronized void release(PoolReservation reservation) {
+            used -= reservation.bytes;
+            reservation.bytes = 0;
             notifyAll();
         }
     }

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 
-/** Runs background work. */
+/** Runs background tasks, at once or after a delay. The simulation has its own implementation. */
 public interface Scheduler extends Executor {
-    /** Runs a task that does not block, after a delay. */
+    /** Runs a task after a delay. The task must not block, because all delayed tasks share one thread. */
     Future<?> schedule(Duration delay, Runnable task);
 }

@@ -10,7 +10,10 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Threads for background work. A job that has nothing to do holds none. */
+/**
+ * The {@link Scheduler} of a real process. Tasks run on a cached pool of daemon threads, and delayed tasks on one timer
+ * thread.
+ */
 public final class ThreadPoolScheduler implements Scheduler, AutoCloseable {
     private final ExecutorService workers;
     private final ScheduledThreadPoolExecutor timer;
@@ -40,7 +43,7 @@ public final class ThreadPoolScheduler implements Scheduler, AutoCloseable {
     @Override
     public void close() {
         timer.shutdownNow();
-        // No interrupts: one would close whichever file channel its thread is using.
+        // The workers are not interrupted, because an interrupt closes the file channel that its thread is using.
         workers.shutdown();
     }
 }

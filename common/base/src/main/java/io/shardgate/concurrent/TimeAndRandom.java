@@ -12,8 +12,10 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * The passing of time, waiting and chance, as a thread meets them. The defaults are the real ones. A thread may bring
- * its own, which is how the simulation repeats a run from a seed; so the write path waits only through {@link Deadline}.
+ * The current thread's clock, blocking waits and randomness. The default methods use the real ones.
+ *
+ * <p>A thread that implements this interface supplies its own, which is how the simulation repeats a run from a seed.
+ * The write path must therefore take random values only from here, and wait only through {@link Deadline}.
  */
 public interface TimeAndRandom {
     TimeAndRandom REAL = new TimeAndRandom() {};
@@ -26,18 +28,18 @@ public interface TimeAndRandom {
         return System.nanoTime();
     }
 
-    /** Waits on a monitor that the caller holds, for the condition. It may return early. */
+    /** Waits on a monitor that the caller holds. It may return before the condition is true or the time has passed. */
     default void await(Object monitor, BooleanSupplier condition, long nanos) throws InterruptedException {
         NANOSECONDS.timedWait(monitor, nanos);
     }
 
     default <T> T await(Future<T> future, long nanos)
             throws InterruptedException, ExecutionException, TimeoutException {
-        // A timed wait has the kernel set a timer, which every insert would pay for.
+        // A wait of over a year is made without a timeout, which spares each insert a timer in the kernel.
         return NANOSECONDS.toDays(nanos) > 365 ? future.get() : future.get(nanos, NANOSECONDS);
     }
 
-    /** More precise than {@link Thread#sleep}, and may return early. */
+    /** Sleeps with a finer resolution than {@link Thread#sleep}. It may return early. */
     default void sleepFor(long nanos) throws InterruptedException {
         LockSupport.parkNanos(nanos);
         if (Thread.interrupted()) {
@@ -45,12 +47,12 @@ public interface TimeAndRandom {
         }
     }
 
-    /** Fast, and not for secrets. */
+    /** A fast generator, which must not be used for secrets. */
     default RandomGenerator random() {
         return ThreadLocalRandom.current();
     }
 
-    /** One that nobody can guess. */
+    /** A new ID that cannot be guessed. */
     default UUID newId() {
         return UUID.randomUUID();
     }

@@ -102,7 +102,7 @@ public enum ErrorCode {
         this.kind = kind;
     }
 
-    /** The code with this number. One that only a newer release knows reads as {@link #LOGICAL_ERROR}. */
+    /** The code with this number. A number that only a newer release knows gives {@link #LOGICAL_ERROR}. */
     public static ErrorCode of(int number) {
         return Arrays.stream(values())
                 .filter(code -> code.number == number)

@@ -8,7 +8,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/** A failure from the catalogue. Its message is for the user: the cause and, where there is one, the remedy. */
+/**
+ * The one exception of Shardgate, with a ClickHouse {@link ErrorCode} and an {@link ErrorKind}. Its message is for the
+ * user, and gives the cause and, where there is one, the remedy.
+ */
 public final class ShardgateException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -28,7 +31,10 @@ public final class ShardgateException extends RuntimeException {
         this.details = details;
     }
 
-    /** The failure itself if it is from the catalogue, else the nearest entry. */
+    /**
+     * Converts any failure to this class. It unwraps the exceptions of futures and {@link UncheckedIOException}, takes
+     * an {@link IOException} for a failure of the disk, and anything else for a bug.
+     */
     public static ShardgateException of(Throwable failure) {
         if (failure instanceof ShardgateException known) {
             return known;
@@ -62,7 +68,7 @@ public final class ShardgateException extends RuntimeException {
         return String.valueOf(getMessage());
     }
 
-    /** Facts for programs, such as {@code row}, {@code column} and {@code value}. The message has them too. */
+    /** Machine-readable details, such as {@code row}, {@code column} and {@code value}. The message repeats them. */
     public Map<String, Object> details() {
         return details;
     }
@@ -77,12 +83,12 @@ public final class ShardgateException extends RuntimeException {
         return new ShardgateException(code, kind, message, details, getCause());
     }
 
-    /** For the few codes that ClickHouse gives both to passing conditions and to mistakes. */
+    /** Overrides the code's usual kind. ClickHouse uses a few codes both for transient conditions and for mistakes. */
     public ShardgateException withKind(ErrorKind other) {
         return new ShardgateException(code, other, message(), details, getCause());
     }
 
-    /** The text as ClickHouse writes it, which clients parse. */
+    /** The error in ClickHouse's own format, which client libraries parse. */
     public String describe() {
         String text = message().endsWith(".") ? message() : message() + ".";
         return "Code: " + code.number() + ". DB::Exception: " + text + " (" + code + ")";

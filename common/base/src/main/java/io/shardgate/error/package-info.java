@@ -1,4 +1,4 @@
-/** The one catalogue of errors, under ClickHouse's codes and names. */
+/** The errors that Shardgate reports, with ClickHouse's codes and names. */
 @NullMarked
 package io.shardgate.error;
 

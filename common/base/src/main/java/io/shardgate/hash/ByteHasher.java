@@ -1,6 +1,8 @@
 package io.shardgate.hash;
 
-/** Hashes bytes. A result of 32 bits is extended as its type is. */
+/**
+ * A hash function over a range of bytes. A 32-bit result is sign-extended or zero-extended, as its SQL type requires.
+ */
 @FunctionalInterface
 public interface ByteHasher {
     long hash(byte[] bytes, int offset, int length);

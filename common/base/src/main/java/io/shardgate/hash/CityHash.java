@@ -2,7 +2,7 @@ package io.shardgate.hash;
 
 import io.shardgate.binary.LittleEndian;
 
-/** CityHash 1.0.2, which ClickHouse is fixed to. Later versions, and so the usual libraries, give other values. */
+/** CityHash 1.0.2, the version that ClickHouse uses. Later versions, and so the usual libraries, give other values. */
 public final class CityHash {
     private static final long K0 = 0xc3a5c85c97cb3127L;
     private static final long K1 = 0xb492b66fbe98f273L;
@@ -10,10 +10,10 @@ public final class CityHash {
     private static final long K3 = 0xc949d7c7509e6557L;
     private static final int CHUNK = 64;
 
-    /** A compressed frame begins with {@code low} and then {@code high}, each little-endian. */
+    /** A 128-bit hash. ClickHouse's compressed blocks store {@code low} and then {@code high}, each little-endian. */
     public record Checksum(long low, long high) {}
 
-    /** The state for long inputs. It does not escape a call, so the compiler keeps it in registers. */
+    /** The state for long inputs. An instance never escapes a call, so the JIT compiler does not allocate it. */
     private long x;
 
     private long y;
@@ -56,13 +56,13 @@ public final class CityHash {
         return seeded(bytes, offset, length, K0, K1);
     }
 
-    /** Folds two words into one. */
+    /** CityHash's {@code Hash128to64}, which mixes two words into one. */
     public static long hash128To64(long low, long high) {
         long a = shiftMix((low ^ high) * FOLDING);
         return shiftMix((high ^ a) * FOLDING) * FOLDING;
     }
 
-    /** What FarmHash, CityHash's successor, has in place of {@link #hash128To64}. */
+    /** FarmHash's {@code Fingerprint} of a 128-bit value, which is its counterpart to {@link #hash128To64}. */
     public static long farmFingerprint(long low, long high) {
         long b = (high ^ shiftMix((low ^ high) * FOLDING)) * FOLDING;
         b = (b ^ (b >>> 44)) * FOLDING;
@@ -202,7 +202,7 @@ public final class CityHash {
         w1 = weakMix(s, at + 32, wSeed, y);
     }
 
-    /** The two words of a weak hash of 32 bytes. */
+    /** This and {@link #weakMix} give the two words of CityHash's {@code WeakHashLen32WithSeeds}. */
     private static long weakSum(byte[] s, int at, long a) {
         return a
                 + LittleEndian.readLong(s, at)

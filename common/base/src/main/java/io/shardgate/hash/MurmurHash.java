@@ -2,7 +2,7 @@ package io.shardgate.hash;
 
 import io.shardgate.binary.LittleEndian;
 
-/** The MurmurHash variants that hash4j lacks, or offers only with an object for each result. */
+/** The MurmurHash variants that hash4j lacks, or for which it allocates an object with each result. */
 public final class MurmurHash {
     private static final long C1 = 0x87c37b91114253d5L;
     private static final long C2 = 0x4cf5ad432745937fL;
@@ -41,7 +41,7 @@ public final class MurmurHash {
         return hash ^ (hash >>> 47);
     }
 
-    /** The two halves of the 128-bit hash, XORed. */
+    /** The XOR of the two halves of MurmurHash3's 128-bit hash, as in ClickHouse's {@code murmurHash3_64}. */
     public static long murmur3Hash64(byte[] bytes, int offset, int length) {
         int end = offset + length;
         long low = 0;
@@ -60,7 +60,7 @@ public final class MurmurHash {
         return low ^ (high + low);
     }
 
-    /** Version 3's last step: a permutation in which each bit affects every other. */
+    /** MurmurHash3's finalizer: a permutation in which each input bit affects every output bit. */
     public static long fmix64(long word) {
         long mixed = (word ^ (word >>> 33)) * 0xff51afd7ed558ccdL;
         mixed = (mixed ^ (mixed >>> 33)) * 0xc4ceb9fe1a85ec53L;

@@ -2,7 +2,9 @@ package io.shardgate.hash;
 
 import io.shardgate.binary.LittleEndian;
 
-/** SipHash-2-4 with a key of zeros. An instance can be used again, by one thread. */
+/**
+ * SipHash-2-4 with a key of zeros, as in ClickHouse's {@code sipHash64}. An instance is reusable but not thread-safe.
+ */
 public final class SipHash implements ByteHasher {
     private long v0;
     private long v1;

@@ -3,7 +3,7 @@ package io.shardgate.io;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that is read into arrays. */
+/** An input stream whose subclasses implement only the read into an array. */
 public abstract class BulkInputStream extends InputStream {
     @Override
     public abstract int read(byte[] into, int offset, int length) throws IOException;

@@ -3,7 +3,7 @@ package io.shardgate.io;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that tells its subclass how much has been read. */
+/** An input stream that reports its running total of bytes after each read, so that a subclass can enforce a limit. */
 public abstract class CountingInputStream extends InputStream {
     private final InputStream source;
     private long total;

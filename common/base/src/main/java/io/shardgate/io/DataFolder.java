@@ -13,14 +13,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 
-/** A process's folder: locked while it runs, and stamped so that no other process mistakes it for its own. */
+/**
+ * A process's data folder. It is locked while the process runs, and a stamp file names its owner, so that a process
+ * which is given the wrong folder refuses to start.
+ */
 public final class DataFolder implements AutoCloseable {
     private static final String STAMP = "stamp.json";
     private static final String LOCK = "lock";
     private static final VersionedJsonCodec<Stamp> STAMP_FORMAT =
             new VersionedJsonCodec<>("The data folder", 1, Stamp.class);
 
-    /** Whose a folder is. A gateway has shard 0 and no replica. */
+    /** The process that a folder belongs to. A gateway has shard 0 and an empty replica name. */
     public record Owner(String cluster, int shard, String replica) {
         public static Owner gateway(String cluster) {
             return new Owner(cluster, 0, "");
@@ -76,7 +79,7 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    /** Tells this folder from every other, also from an emptied one of the same owner. */
+    /** The folder's random ID. A folder that is emptied gets a new one, even if its owner stays the same. */
     public UUID id() {
         return id;
     }
@@ -85,12 +88,12 @@ public final class DataFolder implements AutoCloseable {
         return root;
     }
 
-    /** Where a node keeps its parts. Queries may read nothing else. */
+    /** The folder of a node's parts. It is the only folder that queries may read. */
     public Path parts() {
         return root.resolve("parts");
     }
 
-    /** Where damaged files are kept until an operator deletes them. */
+    /** The folder in which damaged files are kept until an operator deletes them. */
     public Path damaged() {
         return root.resolve("damaged");
     }
@@ -99,7 +102,7 @@ public final class DataFolder implements AutoCloseable {
         return root.resolve(name);
     }
 
-    /** For spools and other files that no restart needs. */
+    /** The folder for spools and other temporary files. It is emptied at each start. */
     public Path scratch() {
         return root.resolve("scratch");
     }

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Buffers outside the heap that spools and sockets borrow while any are free. Spooling a body of megabytes through the page cache
- * costs half as much as parsing it.
+ * A bounded pool of direct buffers of 1 MiB, in which a {@link Spool} keeps its bytes before it falls back to a file.
+ * Spooling a body of megabytes through the page cache costs half as much CPU as parsing it.
  */
 public final class DirectBufferPool {
     static final int BUFFER_BYTES = 1 << 20;
@@ -18,7 +18,7 @@ public final class DirectBufferPool {
 
     private DirectBufferPool() {}
 
-    /** A cleared mebibyte, which may hold an earlier borrower's bytes, or null if none is free. */
+    /** Returns a cleared buffer, which may still hold an earlier borrower's bytes, or null if none is free. */
     public static synchronized @Nullable ByteBuffer borrow() {
         if (FREE.isEmpty() && unallocated > 0) {
             unallocated--;

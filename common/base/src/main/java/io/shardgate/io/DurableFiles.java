@@ -20,24 +20,32 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** File operations that survive a power failure once they return, and whole reads and writes. */
+/**
+ * File operations that say when their effect survives a power failure, and helpers that read and write whole ranges.
+ * They work on any {@code FileSystem}, including the simulation's.
+ */
 public final class DurableFiles {
     public static final String TEMPORARY_SUFFIX = ".tmp";
 
-    /** The JDK copies through a native buffer as large as the call, and keeps it for each thread. */
+    /**
+     * The most bytes in one call. The JDK copies through a native buffer as large as the call, which each thread keeps.
+     */
     private static final int SLICE_BYTES = 256 * 1024;
 
     private DurableFiles() {}
 
-    /** What goes into a file. */
+    /** Writes the content of a file. */
     @FunctionalInterface
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
     /**
-     * Creates the folder and its missing parents, and syncs each one's name. Whoever finds a folder takes it to be
-     * durable: so nobody looks meanwhile, one that cannot be synced is removed, and {@link #recover} covers a crash.
+     * Creates the folder and its missing parents, and syncs the parent of each.
+     *
+     * <p>Callers assume that a folder which exists is durable. This method is therefore synchronized, so that no caller
+     * sees a folder before it is synced, and it deletes a folder that it cannot sync. {@link #recover} covers a crash
+     * between the two steps.
      */
     public static synchronized void createFolder(Path folder) throws IOException {
         if (!Files.isDirectory(folder)) {
@@ -53,13 +61,18 @@ public final class DurableFiles {
         }
     }
 
-    /** Creates or replaces a file: a crash leaves the old one or the new one, whole. */
+    /**
+     * Creates or replaces a file atomically and durably. A crash leaves either the whole old file or the whole new one.
+     */
     public static void replace(Path file, byte[] content) throws IOException {
         replaceWithoutFolderSync(file, out -> out.write(content));
         syncFolder(parentOf(file));
     }
 
-    /** As {@link #replace}, but the name lasts only after {@link #syncFolder}, which several files can share. */
+    /**
+     * As {@link #replace}, but the new name is durable only after {@link #syncFolder}, so several files can share one
+     * sync.
+     */
     public static void replaceWithoutFolderSync(Path file, Content content) throws IOException {
         Path temporary = file.resolveSibling(
                 Long.toHexString(TimeAndRandom.current().random().nextLong()) + TEMPORARY_SUFFIX);
@@ -75,7 +88,10 @@ public final class DurableFiles {
         }
     }
 
-    /** Creates a file that a crash may tear, until {@link #syncFile} and {@link #syncFolder}. If this throws, there is none. */
+    /**
+     * Creates a file that is durable only after {@link #syncFile} and {@link #syncFolder}. Until then a crash may leave
+     * part of it. If the write fails, the file is deleted.
+     */
     public static void createUnsynced(Path file, Content content) throws IOException {
         FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE);
         try (channel) {
@@ -98,7 +114,7 @@ public final class DurableFiles {
         }
     }
 
-    /** Writes at the channel's position. Closing the stream leaves the channel open. */
+    /** A stream that writes at the channel's position. Closing the stream leaves the channel open. */
     public static OutputStream outputTo(FileChannel channel) {
         return new OutputStream() {
             @Override
@@ -128,7 +144,7 @@ public final class DurableFiles {
         return bytes;
     }
 
-    /** A folder's entries by name; none if it does not exist. */
+    /** Lists a folder's entries, sorted by name. A folder that does not exist has none. */
     public static List<Path> list(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.sorted().toList();
@@ -138,8 +154,9 @@ public final class DurableFiles {
     }
 
     /**
-     * Deletes what a crash during {@link #replaceWithoutFolderSync} left below a folder, and syncs every name there: a process that was
-     * killed may not have, and the next one builds on what it finds. Only while nothing writes there.
+     * Deletes the temporary files that a crash left anywhere below a folder, and syncs every folder there. A killed
+     * process may not have synced the names that it created, and the next process relies on what it finds. Nothing may
+     * write below the folder meanwhile.
      */
     public static void recover(Path folder) throws IOException {
         for (Path entry : list(folder)) {

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import java.util.HexFormat;
 
-/** Users' names as file and ZooKeeper node names: all but letters, digits and {@code _} is percent-encoded. */
+/**
+ * Turns a user's name for something into a safe name for a file or a ZooKeeper node, and back. Every byte other than an
+ * ASCII letter, a digit or {@code _} is percent-encoded.
+ */
 public final class FileNameEscaper {
     private FileNameEscaper() {}
 

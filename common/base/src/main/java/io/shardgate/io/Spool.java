@@ -21,11 +21,14 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes kept until they are needed: the first on the heap, then in spare memory, and the rest in a file that leaves no trace. */
+/**
+ * Holds a body of any size until it is read. The first 256 KiB are on the heap, the next bytes in buffers from
+ * {@link DirectBufferPool}, and the rest in a temporary file that is deleted when the spool closes.
+ */
 public final class Spool extends OutputStream {
     private static final int HEAP_BYTES = 256 * 1024;
-    /** So that one huge body leaves some for the others. */
-    private static final int MOST_BUFFERS = 32;
+    /** The most buffers that one spool takes, so that a huge body leaves some for other requests. */
+    private static final int MAX_BUFFERS = 32;
 
     private final Path scratch;
     private byte[] heap = new byte[0];
@@ -68,7 +71,7 @@ public final class Spool extends OutputStream {
         return bytes;
     }
 
-    /** What has been written so far. Closing it leaves the spool open. */
+    /** A stream of what has been written so far. Closing the stream leaves the spool open. */
     public InputStream input() {
         return new BulkInputStream() {
             private long position;
@@ -80,7 +83,7 @@ public final class Spool extends OutputStream {
                     position += Math.max(0, count);
                     return count;
                 } catch (IOException failure) {
-                    // Readers would blame an IOException on the data.
+                    // A decompressor or parser would report an IOException as bad input, which is the client's fault.
                     throw ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR.exception(
                             "A spool cannot be read: " + failure, failure);
                 }
@@ -128,7 +131,7 @@ public final class Spool extends OutputStream {
     }
 
     private void extend() throws IOException {
-        ByteBuffer buffer = buffers.size() < MOST_BUFFERS ? DirectBufferPool.borrow() : null;
+        ByteBuffer buffer = buffers.size() < MAX_BUFFERS ? DirectBufferPool.borrow() : null;
         if (buffer == null) {
             file = FileChannel.open(
                     scratch.resolve(UUID.randomUUID() + ".spool"), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
@@ -137,7 +140,7 @@ public final class Spool extends OutputStream {
         }
     }
 
-    /** As many as lie in one place, or -1 at the end. */
+    /** Reads from one of the heap, a buffer or the file, and returns the number of bytes, or -1 at the end. */
     private synchronized int readSome(long position, byte[] into, int offset, int length) throws IOException {
         if (position >= size) {
             return -1;
@@ -163,7 +166,7 @@ public final class Spool extends OutputStream {
         return HEAP_BYTES + (long) buffers.size() * DirectBufferPool.BUFFER_BYTES;
     }
 
-    /** The buffers may be another spool's by now. */
+    /** After closing, the buffers may belong to another spool, so they must not be touched. */
     private void checkOpen() throws ClosedChannelException {
         if (isClosed) {
             throw new ClosedChannelException();

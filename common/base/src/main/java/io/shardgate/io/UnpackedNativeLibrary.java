@@ -10,15 +10,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A driver unpacks its native library to a large temporary file that only a clean exit removes. Linux tells which file
- * that is, and keeps a loaded library alive without its name.
+ * Deletes the large temporary file into which a JNI library has unpacked its native code, which would otherwise stay
+ * behind whenever the process is killed. On Linux, {@code /proc/self/maps} names the file, and a loaded library keeps
+ * working after its file is deleted.
  */
 public final class UnpackedNativeLibrary {
     private static final Logger LOG = LoggerFactory.getLogger(UnpackedNativeLibrary.class);
 
     private UnpackedNativeLibrary() {}
 
-    /** @param name what comes before the random number in the file's name */
+    /** @param name the part of the file's name before its random number */
     public static void delete(String name) {
         Pattern unpacked = Pattern.compile("/.*/" + name + "[0-9]+\\.so$");
         Path mappings = Path.of("/proc/self/maps");

@@ -2,7 +2,7 @@ package io.shardgate.settings;
 
 import java.util.List;
 
-/** Settings of the input and output formats. */
+/** The settings of the input and output formats. */
 public final class FormatSettings {
     public static final Setting<Boolean> SKIP_UNKNOWN_FIELDS =
             Setting.flag("input_format_skip_unknown_fields", true, "Skip fields that name no column.");

@@ -3,7 +3,7 @@ package io.shardgate.settings;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 
-/** How many replicas must hold a part before it commits. */
+/** The value of {@code insert_quorum}: how many replicas must hold a part before it commits. */
 public record InsertQuorum(int replicas, boolean isMajority) {
     static final InsertQuorum NONE = new InsertQuorum(0, false);
 
@@ -19,12 +19,12 @@ public record InsertQuorum(int replicas, boolean isMajority) {
         return new InsertQuorum(Integer.parseInt(text), false);
     }
 
-    /** The copies needed in a shard of this many replicas, the writer's own included. */
+    /** The number of copies, including the writer's own, that a shard with this many registered replicas needs. */
     public int requiredCopies(int registered) {
         return isMajority ? registered / 2 + 1 : Math.max(1, replicas);
     }
 
-    /** Refuses a quorum that no waiting would bring about. */
+    /** Refuses a quorum that is larger than the shard, since no retry could meet it. */
     public void checkPossible(int registered) {
         if (requiredCopies(registered) > registered) {
             throw ErrorCode.TOO_FEW_LIVE_REPLICAS

@@ -3,7 +3,7 @@ package io.shardgate.settings;
 import java.util.List;
 import java.util.Map;
 
-/** Settings of inserts. */
+/** The settings of inserts. */
 public final class InsertSettings {
     public static final Setting<Boolean> FOREGROUND =
             Setting.flag("distributed_foreground_insert", false, "Wait until the shards have committed the rows.");
@@ -52,7 +52,7 @@ public final class InsertSettings {
     public static final Setting<Boolean> IGNORE_VIEW_ERRORS =
             Setting.flag("materialized_views_ignore_errors", false, "Store the source's rows although a view fails.");
 
-    /** Those that a shard acts on, which travel with each piece. */
+    /** The settings that a shard node acts on. A gateway sends their values with each piece. */
     public static final List<Setting<?>> FOR_SHARDS =
             List.of(QUORUM, ASYNC, DEDUPLICATE_IN_VIEWS, IGNORE_VIEW_ERRORS, MAX_PARTITIONS);
 

@@ -1,13 +1,17 @@
 package io.shardgate.settings;
 
 /**
- * How large the parts of a request may be.
+ * The size limits that apply while a request is parsed.
  *
- * @param nesting levels of brackets in a value of JSON or Values
- * @param statementBytes the SQL of one statement, without an insert's data
+ * @param rowBytes the most bytes of input in one row
+ * @param nesting the most levels of brackets in a value of JSON or Values
+ * @param statementBytes the most bytes of SQL in one statement, not counting an insert's data
+ * @param columns the most columns in a table or block
  */
 public record RequestLimits(int rowBytes, int nesting, int statementBytes, int columns) {
-    /** Higher limits would overflow a thread's stack, or a column's array. */
+    /**
+     * The highest limits that an operator may set. Beyond them, a thread's stack or a column's array would overflow.
+     */
     public static final int MAX_NESTING = 1000;
 
     public static final int MAX_COLUMNS = 10_000;

@@ -2,7 +2,7 @@ package io.shardgate.settings;
 
 import java.util.List;
 
-/** Settings of queries. */
+/** The settings of {@code SELECT} queries. */
 public final class SelectSettings {
     public static final Setting<Long> MAX_BLOCK_SIZE =
             Setting.count("max_block_size", 65_409, "Rows in a block from a SELECT.");

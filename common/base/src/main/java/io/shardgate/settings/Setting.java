@@ -6,9 +6,9 @@ import java.util.Locale;
 import java.util.function.Function;
 
 /**
- * A setting's name, default and meaning.
+ * The definition of one setting: its name, default, parser and description. {@link Settings} holds the values.
  *
- * @param parser reads a value, and throws {@link IllegalArgumentException} with what it expected
+ * @param parser reads a value, or throws an {@link IllegalArgumentException} whose message says what it expected
  */
 public record Setting<T>(String name, T defaultValue, Function<String, T> parser, String description) {
     public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
@@ -27,7 +27,7 @@ public record Setting<T>(String name, T defaultValue, Function<String, T> parser
         return new Setting<>(name, defaultValue, text -> text, description);
     }
 
-    /** One of the given words, the first by default. */
+    /** A setting whose value is one of the given words. The first is the default. */
     public static Setting<String> choice(String name, List<String> choices, String description) {
         Function<String, String> parser = text -> {
             if (!choices.contains(text)) {

@@ -7,14 +7,14 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The settings that are known in one place, such as in a statement or on a kind of table. */
+/** The settings that may be named in one context, such as a statement or a kind of table. */
 public final class SettingRegistry {
-    private final String subject;
+    private final String context;
     private final SortedMap<String, Setting<?>> byName = new TreeMap<>();
 
-    /** @param subject what the settings are of, as the end of "Unknown setting x …" */
-    public SettingRegistry(String subject, List<Setting<?>> settings, Map<String, Setting<?>> aliases) {
-        this.subject = subject;
+    /** @param context ends the message for an unknown name, as in "Unknown setting 'x' for a MergeTree table" */
+    public SettingRegistry(String context, List<Setting<?>> settings, Map<String, Setting<?>> aliases) {
+        this.context = context;
         settings.forEach(setting -> byName.put(setting.name(), setting));
         byName.putAll(aliases);
     }
@@ -23,15 +23,15 @@ public final class SettingRegistry {
         return new Settings(this, Map.of());
     }
 
-    /** Every name, aliases too, with its setting. */
+    /** Maps every name, including the aliases, to its setting. */
     public SortedMap<String, Setting<?>> byName() {
         return Collections.unmodifiableSortedMap(byName);
     }
 
-    Setting<?> named(String name) {
+    Setting<?> find(String name) {
         Setting<?> setting = byName.get(name);
         if (setting == null) {
-            throw ErrorCode.UNKNOWN_SETTING.exception("Unknown setting '" + name + "' " + subject);
+            throw ErrorCode.UNKNOWN_SETTING.exception("Unknown setting '" + name + "' " + context);
         }
         return setting;
     }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Checked values for some of a catalogue's settings. Immutable. */
+/** An immutable set of validated setting values. A setting that was not given explicitly has its default. */
 public final class Settings {
     private final SettingRegistry registry;
     private final Map<String, Object> values;
@@ -17,14 +17,14 @@ public final class Settings {
         this.values = values;
     }
 
-    /** These settings with some changed. An unknown name or an unreadable value is refused. */
+    /** Returns a copy with the given changes. An unknown name or an invalid value is refused. */
     public Settings with(Map<String, String> changes) {
         if (changes.isEmpty()) {
             return this;
         }
         Map<String, Object> changed = new HashMap<>(values);
         changes.forEach((name, text) -> {
-            Setting<?> setting = registry.named(name);
+            Setting<?> setting = registry.find(name);
             changed.put(setting.name(), setting.parse(text));
         });
         return new Settings(registry, changed);
@@ -39,7 +39,7 @@ public final class Settings {
         return values.containsKey(setting.name());
     }
 
-    /** The value as ClickHouse shows it. */
+    /** The setting's value as ClickHouse prints it. */
     public String text(Setting<?> setting) {
         Object value = get(setting);
         if (value instanceof Boolean flag) {
@@ -50,21 +50,21 @@ public final class Settings {
                 : value.toString();
     }
 
-    /** The settings that were given, in the form that {@link #with} reads. */
+    /** The settings that were given explicitly, in the form that {@link #with} reads. */
     public SortedMap<String, String> explicitValues() {
-        SortedMap<String, String> given = new TreeMap<>();
-        values.keySet().forEach(name -> given.put(name, text(registry.named(name))));
-        return given;
+        SortedMap<String, String> explicit = new TreeMap<>();
+        values.keySet().forEach(name -> explicit.put(name, text(registry.find(name))));
+        return explicit;
     }
 
-    /** As {@link #explicitValues()}, for some settings only. */
-    public Map<String, String> explicitValues(List<Setting<?>> some) {
-        Map<String, String> given = new TreeMap<>();
-        for (Setting<?> setting : some) {
+    /** Those of the wanted settings that were given explicitly. */
+    public Map<String, String> explicitValues(List<Setting<?>> wanted) {
+        Map<String, String> explicit = new TreeMap<>();
+        for (Setting<?> setting : wanted) {
             if (isExplicit(setting)) {
-                given.put(setting.name(), text(setting));
+                explicit.put(setting.name(), text(setting));
             }
         }
-        return given;
+        return explicit;
     }
 }

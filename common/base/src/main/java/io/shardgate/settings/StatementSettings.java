@@ -3,9 +3,9 @@ package io.shardgate.settings;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Everything that a URL, a {@code SETTINGS} clause or {@code SET} may name. */
+/** The registry of all the settings that a URL, a {@code SETTINGS} clause or {@code SET} may name. */
 public final class StatementSettings {
-    /** Clients send these by themselves, and they cannot change a result here. */
+    /** ClickHouse's client libraries send these unasked. They are accepted because they cannot change a result here. */
     private static final List<Setting<?>> WITHOUT_EFFECT = Stream.of(
                     "cancel_http_readonly_queries_on_client_close",
                     "cast_string_to_dynamic_use_inference",

@@ -3,7 +3,7 @@ package io.shardgate.settings;
 import java.util.List;
 import java.util.Map;
 
-/** Settings of tables. */
+/** The settings of tables, with one registry for local tables and one for Distributed tables. */
 public final class TableSettings {
     public static final Setting<Long> REPLICATED_WINDOW = Setting.count(
             "replicated_deduplication_window",

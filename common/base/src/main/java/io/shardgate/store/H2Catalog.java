@@ -27,22 +27,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The process's H2 database. Its format version is the data folder's.
+ * The {@link Catalog} in a process's H2 database. It shares the data folder's format version.
  *
  * <ul>
- *   <li>A file that cannot be read at the start is set aside, and the catalog begins empty. All that it holds has an
- *       original or a copy elsewhere, from which its users fill it again.
- *   <li>After a failed write the file is opened again, without what had not been synced.
- *   <li>After a failed fsync, what can be read back says nothing about what is on the disk. Then, and if the file is
- *       damaged while it is in use, every call fails until the process is restarted.
+ *   <li>If the file cannot be read at the start, it is moved aside and the catalog starts empty. Everything in it also
+ *       exists elsewhere, and the catalog's users fill it again from there.
+ *   <li>After a failed write the file is reopened, which loses what had not been synced.
+ *   <li>After a failed fsync, a read may return data that is not on the disk. From then on every call fails until the
+ *       process is restarted. The same holds if the file is found damaged while it is in use.
  * </ul>
  */
 public final class H2Catalog implements Catalog, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(H2Catalog.class);
     private static final String SUFFIX = ".mv.db";
 
-    /** Opening takes long enough that a full disk must not cause it for every call. */
-    private static final Duration BETWEEN_FAILURES = Duration.ofSeconds(1);
+    /** Reopening is slow, so a full disk must not cause it on every call. */
+    private static final Duration REOPEN_DELAY = Duration.ofSeconds(1);
 
     private final Path database;
     private final Path file;
@@ -71,7 +71,7 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         try {
             Optional<String> damage = openAndCheck();
             if (damage.isPresent()) {
-                Files.move(file, keptAs(damage.get()));
+                Files.move(file, quarantinePath(damage.get()));
                 open();
             }
             DurableFiles.syncFolder(requireNonNull(file.getParent()));
@@ -120,13 +120,13 @@ public final class H2Catalog implements Catalog, AutoCloseable {
     @Override
     public synchronized void reportDamage(String finding) {
         try {
-            Files.copy(file, keptAs(finding));
+            Files.copy(file, quarantinePath(finding));
         } catch (IOException uncopied) {
             LOG.warn("The damaged catalog could not be kept", uncopied);
         }
     }
 
-    /** One line for each damaged file that is still kept. */
+    /** A message for the operator about each damaged file that has not been deleted yet. */
     public List<String> damageReports() {
         try {
             return DurableFiles.list(damaged).stream()
@@ -139,7 +139,7 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         }
     }
 
-    /** Why only a restart can bring the catalog back, if that is so. */
+    /** The failure that only a restart can clear, if there has been one. */
     public Optional<String> restartReason() {
         return Optional.ofNullable(restartReason);
     }
@@ -160,7 +160,10 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         }
     }
 
-    /** Every call may be repeated. H2 can have closed itself long ago, in its background writer, so one more try is due. */
+    /**
+     * Runs a call, which must be idempotent. If it fails in a session that was already open, it is tried once more in a
+     * new one, because H2's background writer may have closed the database long before this call.
+     */
     private synchronized <T> T call(Call<T> call) {
         while (nextTry.hasPassed()) {
             H2Session earlier = session;
@@ -175,7 +178,7 @@ public final class H2Catalog implements Catalog, AutoCloseable {
                     restartReason = lastFailure.message();
                     nextTry = Deadline.NEVER;
                 } else if (earlier == null) {
-                    nextTry = Deadline.after(BETWEEN_FAILURES);
+                    nextTry = Deadline.after(REOPEN_DELAY);
                 }
             }
         }
@@ -207,7 +210,10 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         return opened;
     }
 
-    /** What an earlier session wrote and did not sync can be read from now on, so it must last too. */
+    /**
+     * Opens a session and syncs the file. An earlier session's unsynced writes become readable, so they must be
+     * durable.
+     */
     private H2Session open() throws SQLException, IOException {
         H2Session opened = new H2Session(database);
         session = opened;
@@ -223,7 +229,10 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         }
     }
 
-    /** Garbage makes H2 fail in any way at all, so only the failures that are known to have another cause are not damage. */
+    /**
+     * A corrupt file can make H2 fail in any way, so every failure counts as damage unless its cause is known to
+     * differ.
+     */
     private static boolean isDamage(Exception failure) {
         return causesOf(failure)
                 .noneMatch(cause -> cause instanceof FileSystemException
@@ -244,7 +253,7 @@ public final class H2Catalog implements Catalog, AutoCloseable {
         return causesOf(failure).reduce(failure, (outer, inner) -> inner);
     }
 
-    private Path keptAs(String finding) throws IOException {
+    private Path quarantinePath(String finding) throws IOException {
         Path kept = Files.createDirectories(damaged)
                 .resolve(DurableFiles.nameOf(database) + "-" + UUID.randomUUID() + SUFFIX);
         LOG.error("The catalog {} is damaged. It is kept as {}, and filled again. {}", file, kept, finding);

@@ -14,7 +14,7 @@ import org.h2.jdbc.JdbcConnection;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.MVStoreException;
 
-/** One opening of the catalog's H2 database. H2 closes itself at its first failed write, which ends the session. */
+/** One connection to the catalog's H2 database. H2 closes itself at its first failed write, which ends the session. */
 final class H2Session implements AutoCloseable {
     private final Connection connection;
     private final Database engine;
@@ -22,8 +22,8 @@ final class H2Session implements AutoCloseable {
 
     /** @param database the file's path without {@code .mv.db} */
     H2Session(Path database) throws SQLException {
-        // The retention time stays at its default: at 0, H2 loses commits when the process is killed.
-        // Nor does it compact on closing, which gains nothing here and has lost chunks (h2database#4247).
+        // The retention time stays at its default, because at 0 H2 loses commits when the process is killed. Compaction
+        // on closing is off, because it gains nothing here and has lost chunks (h2database#4247).
         connection = new org.h2.Driver()
                 .connect(
                         "jdbc:h2:file:" + database
@@ -38,7 +38,7 @@ final class H2Session implements AutoCloseable {
                 + " PRIMARY KEY (shelf, number))");
     }
 
-    /** Meets any page that cannot be read, in the table or in its index. */
+    /** Reads every page of the table and its index, so that any damage shows now. */
     void readEverything() throws SQLException {
         update("SELECT sum(octet_length(content)) FROM item");
         update("SELECT max(number) FROM item GROUP BY shelf");
@@ -61,8 +61,8 @@ final class H2Session implements AutoCloseable {
     }
 
     /**
-     * Stands in for {@code CHECKPOINT SYNC}, which does not wait for changes that H2's background writer has just taken
-     * over, and whose failures do not tell a write from the fsync.
+     * Writes and fsyncs all commits. {@code CHECKPOINT SYNC} is not enough: it does not wait for changes that H2's
+     * background writer has just taken over, and its errors do not distinguish a failed write from a failed fsync.
      */
     void sync() throws SQLException, SyncFailedException {
         try {
@@ -84,7 +84,7 @@ final class H2Session implements AutoCloseable {
         }
     }
 
-    /** Lets go of the file without writing to it, so that it can be opened again. */
+    /** Releases the file without writing to it, so that it can be opened again. */
     void abandon() {
         engine.shutdownImmediately();
     }

@@ -8,7 +8,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A catalog in a {@link KeyValueStore}, under the keys {@code 'C' shelf 0 number:8}. */
+/**
+ * A {@link Catalog} inside a {@link KeyValueStore}. An item's key is the letter {@code C}, the shelf's name, a zero
+ * byte, and the number as eight big-endian bytes.
+ */
 public final class KeyValueCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(KeyValueCatalog.class);
 

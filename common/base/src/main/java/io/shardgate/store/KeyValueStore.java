@@ -4,14 +4,17 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 
-/** Sorted keys on disk, for what is too many for the heap. A crash loses only the latest writes, each of them whole. */
+/**
+ * A sorted key-value store on disk, for data that is too large for the heap. Each write is atomic, and a crash loses
+ * only the latest writes.
+ */
 public interface KeyValueStore {
     Optional<byte[]> get(byte[] key);
 
-    /** Visits the keys from {@code from} and below {@code to} in rising order, for as long as the visitor says true. */
+    /** Visits the entries with keys in {@code [from, to)} in ascending order, until the visitor returns false. */
     void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor);
 
-    /** Applies the changes together. They last for certain only after {@link #sync()}. */
+    /** Applies the changes atomically. They are durable only after {@link #sync()}. */
     void write(Consumer<Changes> changes);
 
     void sync();
@@ -21,7 +24,7 @@ public interface KeyValueStore {
 
         void delete(byte[] key);
 
-        /** Deletes the keys from {@code from} and below {@code to}. */
+        /** Deletes the keys in {@code [from, to)}. */
         void deleteRange(byte[] from, byte[] to);
     }
 }

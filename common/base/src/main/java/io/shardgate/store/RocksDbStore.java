@@ -32,19 +32,24 @@ import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
 /**
- * A RocksDB database, tuned for random keys that are written once and mostly looked for in vain. It opens at its first
- * use. After a failure RocksDB refuses all writes, so the next use opens it again, which recovers from its log. Only
- * from a full disk does it recover by itself, and it can be read meanwhile.
+ * A {@link KeyValueStore} in RocksDB, tuned for random keys that are written once and for lookups that mostly miss.
+ *
+ * <p>The database opens at its first use. After a failure RocksDB refuses all writes, so the next use reopens it, which
+ * recovers from its write-ahead log. A full disk is the exception: RocksDB stays readable and recovers by itself.
  */
 public final class RocksDbStore implements KeyValueStore, AutoCloseable {
-    /** With the cache, this bounds the native memory whatever the number of keys. There are two such buffers. */
+    /**
+     * RocksDB keeps two write buffers. Together with the cache they bound its native memory, however many keys it has.
+     */
     private static final long WRITE_BUFFER_BYTES = 16 << 20;
 
     private static final long CACHE_BYTES = 64 << 20;
 
     private final Path folder;
 
-    /** Closing the database while another thread is in it would crash the process. */
+    /**
+     * Calls take the read lock and closing takes the write lock, because closing RocksDB during a call crashes the JVM.
+     */
     private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
     private @Nullable RocksDB database;
@@ -61,7 +66,7 @@ public final class RocksDbStore implements KeyValueStore, AutoCloseable {
 
     @Override
     public Optional<byte[]> get(byte[] key) {
-        // The filters rule out most keys, and asking only them is cheaper than a get that finds nothing.
+        // The Bloom filters rule out most keys, and asking only them is cheaper than a get that finds nothing.
         return call(open -> open.keyMayExist(key, null) ? Optional.ofNullable(open.get(key)) : Optional.empty());
     }
 
@@ -177,7 +182,7 @@ public final class RocksDbStore implements KeyValueStore, AutoCloseable {
                     .setKeepLogFileNum(2)
                     .setStatsDumpPeriodSec(0)
                     .setTableFormatConfig(new BlockBasedTableConfig()
-                            // Pinned, so that a newer RocksDB does not change what is stored unasked.
+                            // The version is pinned, so that upgrading RocksDB does not change the stored format.
                             .setFormatVersion(6)
                             .setBlockCache(cache)
                             .setFilterPolicy(filter)

@@ -7,16 +7,21 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The memory that a block spends on values which its producer omitted, in columns that were added to the table. It does
- * not count towards the block's size, so that a retry after ADD COLUMN is cut into the same blocks as its first try.
+ * Measures a block's <em>padding</em>: the memory taken by omitted values in columns that {@code ADD COLUMN} added to
+ * the table.
+ *
+ * <p>An insert is cut into blocks by size, and each block gets its own ID. Padding does not count towards that size, so
+ * a retry after {@code ADD COLUMN} is cut into the same blocks as the first attempt and is still deduplicated.
  */
 public final class AddedColumnPadding {
     public static final AddedColumnPadding NONE = new AddedColumnPadding(List.of(), Set.of());
 
-    /** A block with more padding than this closes at the next power of two rows, so it has twice as much at most. */
+    /**
+     * A block with more padding than this ends when its row count is next a power of two, so it has at most twice this.
+     */
     public static final long MAX_BYTES = 16 << 20;
 
-    /** For each column, what an omitted value takes, or 0 if that counts as size. */
+    /** For each column, the bytes of one omitted value, or 0 if the column was not added later. */
     private final long[] valueBytes;
 
     public AddedColumnPadding(List<Field> fields, Set<String> addedColumns) {
@@ -30,12 +35,16 @@ public final class AddedColumnPadding {
         }
     }
 
-    /** That of one omitted value. */
+    /** The padding of one omitted value in the given column. */
     public long bytesOf(int column) {
         return valueBytes.length == 0 ? 0 : valueBytes[column];
     }
 
-    /** @param omitted for each column, the rows that gave no value for it */
+    /**
+     * The padding of a whole block.
+     *
+     * @param omitted for each column, the rows that gave no value for it
+     */
     public long bytesOf(List<BitSet> omitted) {
         long bytes = 0;
         for (int i = 0; i < valueBytes.length; i++) {
@@ -45,8 +54,8 @@ public final class AddedColumnPadding {
     }
 
     /**
-     * The row count at which a block of this many rows is next held against {@link #MAX_BYTES}. With powers of two, one
-     * more column seldom changes the outcome.
+     * The row count at which the padding of a block that has this many rows is next compared with {@link #MAX_BYTES}.
+     * Checking only at powers of two means that one more added column seldom moves the end of a block.
      */
     public int nextCheck(int rows) {
         return valueBytes.length == 0 ? Integer.MAX_VALUE : Integer.highestOneBit(2 * rows - 1);

@@ -7,9 +7,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Rows as columns, one for each field. */
+/**
+ * A set of rows held as columns, like ClickHouse's {@code Block}. It has one column for each field, and every column
+ * has {@code rows} values. The columns must not change once they are in a block.
+ */
 public record Block(List<Field> fields, List<Column> columns, int rows) {
-    private static final int FEW_ROWS = 16;
+    private static final int TINY_BLOCK_ROWS = 16;
 
     public Block {
         fields = List.copyOf(fields);
@@ -34,7 +37,7 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
         return List.of(columns);
     }
 
-    /** The rows of one or more blocks with the same fields, in order. */
+    /** Concatenates one or more blocks that have the same fields. */
     public static Block concat(List<Block> blocks) {
         if (blocks.size() == 1) {
             return blocks.get(0);
@@ -42,9 +45,9 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
         List<Field> fields = blocks.get(0).fields;
         List<Column> columns = newColumns(fields);
         int rows = blocks.stream().mapToInt(Block::rows).sum();
-        // Thousands of tiny blocks lie far apart in memory, so each is visited once, even if the columns must then
-        // grow.
-        for (int i = 0; i < columns.size() && rows / blocks.size() > FEW_ROWS; i++) {
+        // Sizing the columns first takes a pass over the blocks for each column. For thousands of tiny blocks, the
+        // cache misses of those passes cost more than letting the columns grow.
+        for (int i = 0; i < columns.size() && rows / blocks.size() > TINY_BLOCK_ROWS; i++) {
             int index = i;
             columns.get(i)
                     .reserveFor(
@@ -80,10 +83,10 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
         return -1;
     }
 
-    /** The same rows without the columns of some names. */
-    public Block withoutColumns(Predicate<String> isLeftOut) {
+    /** The same rows without the columns whose names match the predicate. */
+    public Block withoutColumns(Predicate<String> isExcluded) {
         List<Field> kept = new ArrayList<>(fields);
-        if (!kept.removeIf(field -> isLeftOut.test(field.name()))) {
+        if (!kept.removeIf(field -> isExcluded.test(field.name()))) {
             return this;
         }
         return new Block(kept, kept.stream().map(field -> column(field.name())).toList(), rows);

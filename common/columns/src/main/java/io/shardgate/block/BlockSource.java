@@ -7,7 +7,7 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A stream of blocks with the same fields. */
+/** A stream of blocks that have the same fields. The reader pulls one block at a time, and closes the source. */
 public interface BlockSource extends AutoCloseable {
     List<Field> fields();
 
@@ -18,7 +18,7 @@ public interface BlockSource extends AutoCloseable {
     @Override
     void close();
 
-    /** All the remaining rows. Only for what is known to fit in memory. */
+    /** Reads all the remaining rows into one block. The caller must know that they fit in memory. */
     default Block readAll() {
         List<Block> blocks = new ArrayList<>();
         for (Block block = next(); block != null; block = next()) {

@@ -4,11 +4,11 @@ import io.shardgate.column.Column;
 import io.shardgate.type.DataType;
 import java.util.BitSet;
 
-/** Builds one column from two. */
+/** Builds one column from two, taking each row from one or the other as a bitmap says. */
 public final class ColumnInterleaver {
     private ColumnInterleaver() {}
 
-    /** The values of {@code chosen} at the given rows, and those of {@code others} at the rest, each in order. */
+    /** Returns a column with the values of {@code chosen} at the given rows and those of {@code others} at the rest. */
     public static Column interleave(DataType type, BitSet rows, Column chosen, Column others) {
         if (others.size() == 0) {
             return chosen;

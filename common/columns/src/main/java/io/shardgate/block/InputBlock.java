@@ -5,12 +5,12 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Rows as a producer sent them, before defaults.
+ * A block as a producer sent it, before the columns' DEFAULT expressions are applied.
  *
- * @param omitted for each column, the rows that gave no value for it. They hold their type's default.
+ * @param omitted for each column, the rows that gave no value for it. Those rows hold the type's default value.
  */
 public record InputBlock(Block block, List<BitSet> omitted) {
-    /** Rows that give every value. */
+    /** Wraps a block in which no value is omitted. */
     public static InputBlock complete(Block block) {
         return new InputBlock(block, Collections.nCopies(block.fields().size(), new BitSet(0)));
     }

@@ -14,8 +14,8 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 
 /**
- * Array columns whose names agree up to the first dot, such as {@code tags.key} and {@code tags.value}. As in
- * ClickHouse, they are the sides of one list, so in each row they have one size.
+ * Groups the Array columns whose names agree up to the first dot, such as {@code tags.key} and {@code tags.value}.
+ * ClickHouse treats such a group as one {@code Nested} structure, so in each row its arrays must have the same size.
  */
 public final class NestedArrayGroups {
     private final List<Field> fields;
@@ -37,17 +37,18 @@ public final class NestedArrayGroups {
         groups = byPrefix.values().toArray(new int[0][]);
     }
 
-    /** Whether these are two sides of one list. */
+    /** Whether the two fields are arrays of the same group. */
     public static boolean areSiblings(Field one, Field other) {
         return !prefixOf(one).isEmpty() && prefixOf(one).equals(prefixOf(other));
     }
 
     /**
-     * An array for each row: its own, or in the omitted rows as many defaults as its longest sibling has elements.
+     * Fills each omitted row of an array column with as many default elements as its longest sibling has in that row.
      *
-     * @param makeRoom is told how large the result will be
+     * @param reserveMemory is called with the size of the result in bytes, before the result is allocated
      */
-    public static Column pad(Field field, Column own, BitSet omitted, List<Column> siblings, LongConsumer makeRoom) {
+    public static Column pad(
+            Field field, Column own, BitSet omitted, List<Column> siblings, LongConsumer reserveMemory) {
         ArrayType type = (ArrayType) field.type();
         int[] offsets = new int[omitted.cardinality() + 1];
         int next = 0;
@@ -60,7 +61,7 @@ public final class NestedArrayGroups {
         }
         Column element = type.element().newColumn();
         type.element().appendDefault(element);
-        makeRoom.accept(own.byteSize() + element.byteSize() * offsets[next]);
+        reserveMemory.accept(own.byteSize() + element.byteSize() * offsets[next]);
         Column elements = element.gather(new int[offsets[next]], 0, offsets[next]);
         int[] given = ColumnInterleaver.complement(omitted, own.size());
         return ColumnInterleaver.interleave(
@@ -71,12 +72,15 @@ public final class NestedArrayGroups {
         return ((ListColumn) arrays).end(row) - ((ListColumn) arrays).start(row);
     }
 
-    /** The positions of the arrays of each prefix that has several. */
+    /** Maps each prefix that several arrays share to the positions of those arrays. */
     public Map<String, int[]> byPrefix() {
         return byPrefix;
     }
 
-    /** Refuses a row whose arrays differ in size. Those that it omitted are yet to be filled, and do not count. */
+    /**
+     * Refuses a row whose arrays differ in size. Arrays that the row omitted are ignored, because they are filled
+     * later.
+     */
     public void checkRow(Column[] columns, BitSet[] omitted, int row) {
         for (int[] group : groups) {
             int first = -1;
@@ -93,7 +97,7 @@ public final class NestedArrayGroups {
         }
     }
 
-    /** Refuses a block with all of these fields, if the arrays of any row differ in size. */
+    /** Refuses a block if the arrays of any row differ in size. The block must have exactly this object's fields. */
     public void check(Block block) {
         for (int[] group : groups) {
             int[] first = ((ListColumn) block.column(group[0])).offsets();

@@ -2,7 +2,7 @@ package io.shardgate.block;
 
 import java.util.function.ObjIntConsumer;
 
-/** Rows divided among numbered groups, such as shards or partitions. */
+/** An assignment of each row to a numbered group, such as a shard or a partition. ClickHouse calls it a selector. */
 public final class RowGrouping {
     private final int[] groupOfRow;
     private final int count;
@@ -35,15 +35,18 @@ public final class RowGrouping {
         return first;
     }
 
-    /** Hands over each group's rows in their order, one group at a time so that only one copy is alive. */
-    public void split(Block block, ObjIntConsumer<Block> receiver) {
-        split(block, block::gather, receiver);
+    /**
+     * Passes each group's rows, in their original order, to the consumer. It copies one group at a time, so that only
+     * one copy need be in memory.
+     */
+    public void split(Block block, ObjIntConsumer<Block> consumer) {
+        split(block, block::gather, consumer);
     }
 
-    /** The same for anything that has rows. */
-    public <T> void split(T whole, Gatherer<T> rows, ObjIntConsumer<T> receiver) {
+    /** Splits any container of rows in the same way, given a function that copies some of its rows. */
+    public <T> void split(T whole, Gatherer<T> rows, ObjIntConsumer<T> consumer) {
         if (count == 1) {
-            receiver.accept(whole, 0);
+            consumer.accept(whole, 0);
             return;
         }
         int[] next = new int[count + 1];
@@ -59,7 +62,7 @@ public final class RowGrouping {
         }
         // Each group's cursor has now reached the start of the next group.
         for (int group = 0; group < count; group++) {
-            receiver.accept(rows.gather(order, group == 0 ? 0 : next[group - 1], next[group]), group);
+            consumer.accept(rows.gather(order, group == 0 ? 0 : next[group - 1], next[group]), group);
         }
     }
 }

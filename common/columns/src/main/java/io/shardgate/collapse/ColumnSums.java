@@ -12,7 +12,10 @@ import io.shardgate.type.SimpleType;
 import java.math.BigInteger;
 import java.util.BitSet;
 
-/** A copy of a numeric column in which rows are added to one another. Whole numbers are added in 128 bits. */
+/**
+ * A mutable copy of a numeric column, in which one row can be added to another. Integers and decimals are added in 128
+ * bits, so that an overflow of the column's type can be detected.
+ */
 final class ColumnSums {
     private final DataType type;
     private final Column column;
@@ -57,16 +60,17 @@ final class ColumnSums {
         return column;
     }
 
+    /** Whether the sum of the two rows is within the type's range. */
     boolean fits(int into, int row) {
         if (isFloat || type == SimpleType.BOOL || nulls.get(into) || nulls.get(row)) {
             return true;
         }
-        // Two numbers of 38 digits that overflow 128 bits wrap to one that is out of range as well.
+        // If two numbers of 38 digits overflow 128 bits, the wrapped sum is also out of range, so this check holds.
         sum(into, row);
         return min.compareWith(high, low) <= 0 && max.compareWith(high, low) >= 0;
     }
 
-    /** NULL adds nothing, and a sum is NULL only if all its terms are. */
+    /** Adds {@code row} to {@code into}. NULL adds nothing, and a sum is NULL only if all its terms are. */
     void add(int into, int row) {
         if (nulls.get(row)) {
             return;

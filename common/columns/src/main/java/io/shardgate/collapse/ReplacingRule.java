@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Keeps one row for each key: that of the highest version, and among equals the newest. */
+/**
+ * The rule of ReplacingMergeTree. It keeps one row for each key: the one with the highest version, and among equal
+ * versions the newest.
+ */
 public final class ReplacingRule implements CollapseRule {
     private final List<Field> version;
 

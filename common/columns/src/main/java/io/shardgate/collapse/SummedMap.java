@@ -22,12 +22,12 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Dotted arrays whose prefix ends in {@code Map}, which a Summing table adds up by key. As in ClickHouse, the key is
- * the first array with any whose name ends in {@code ID}, {@code Key} or {@code Type}, and the others are summed. The
- * result is sorted by key, and has no entry whose sums are all zero.
+ * A group of nested arrays whose prefix ends in {@code Map}, which SummingMergeTree adds up by key. As in ClickHouse,
+ * the key consists of the first array and any whose name ends in {@code ID}, {@code Key} or {@code Type}, and the other
+ * arrays are summed. The result is sorted by key, and has no entry whose sums are all zero.
  */
 final class SummedMap {
-    /** Of the key's arrays, and then of the summed ones. */
+    /** The positions in the block of the key arrays, followed by those of the summed arrays. */
     private final int[] positions;
 
     private final int keyCount;
@@ -39,7 +39,9 @@ final class SummedMap {
         arrays = Arrays.stream(positions).mapToObj(fields::get).toList();
     }
 
-    /** Empty if these arrays are no such map. Like any other column, they then keep the first row's values. */
+    /**
+     * Returns empty if the arrays do not form such a map. Like any other column, they then keep the first row's values.
+     */
     static Optional<SummedMap> of(String prefix, int[] group, List<Field> fields, Set<String> tableKeys) {
         int[] keys = Arrays.stream(group)
                 .filter(i -> i == group[0] || fields.get(i).name().matches(".*(ID|Key|Type)"))
@@ -56,7 +58,9 @@ final class SummedMap {
         return isMap ? Optional.of(new SummedMap(fields, keys, values)) : Optional.empty();
     }
 
-    /** An earlier release stored arrays of different sizes. Such a row cannot be added up, and is left as it is. */
+    /**
+     * Whether the row's arrays differ in size, which an earlier release allowed. Such a row is never added to another.
+     */
     boolean isRagged(Block block, int row) {
         int size = NestedArrayGroups.sizeOf(block.column(positions[0]), row);
         for (int position : positions) {
@@ -68,9 +72,9 @@ final class SummedMap {
     }
 
     /**
-     * Adds up the maps of each run of rows, and puts them among the result's columns.
+     * Adds up the maps in each run of rows, and replaces this map's columns in {@code result} with the sums.
      *
-     * @param firstRows where each run starts. A ragged row is a run of its own.
+     * @param firstRows the first row of each run. A ragged row is a run of its own.
      */
     void combine(Block sorted, int[] firstRows, List<Column> result) {
         BitSet ragged = new BitSet(0);
@@ -78,14 +82,15 @@ final class SummedMap {
                 .filter(run -> isRagged(sorted, firstRows[run]))
                 .forEach(ragged::set);
         int[] raggedRows = ragged.stream().map(run -> firstRows[run]).toArray();
-        int[] soundRows = IntStream.range(0, sorted.rows())
+        int[] regularRows = IntStream.range(0, sorted.rows())
                 .filter(row -> !isRagged(sorted, row))
                 .toArray();
 
-        // From here on each entry is a row, whose first column is the number of its run among the sound ones.
+        // Each map entry becomes a row of a temporary block. Its first column numbers the entry's run, not counting the
+        // ragged runs.
         LongColumn runs = new LongColumn();
         int runCount = 0;
-        for (int row : soundRows) {
+        for (int row : regularRows) {
             runCount += Arrays.binarySearch(firstRows, row) >= 0 ? 1 : 0;
             for (int left = NestedArrayGroups.sizeOf(sorted.column(positions[0]), row); left > 0; left--) {
                 runs.append(runCount - 1L);
@@ -95,7 +100,7 @@ final class SummedMap {
         List<Column> columns = new ArrayList<>(List.of(runs));
         for (int i = 0; i < positions.length; i++) {
             fields.add(new Field(arrays.get(i).name(), elementOf(arrays.get(i))));
-            columns.add(((ListColumn) sorted.column(positions[i]).gather(soundRows, 0, soundRows.length)).child(0));
+            columns.add(((ListColumn) sorted.column(positions[i]).gather(regularRows, 0, regularRows.length)).child(0));
         }
         Block entries = sum(new Block(fields, columns, runs.size()));
 
@@ -107,7 +112,7 @@ final class SummedMap {
         }
     }
 
-    /** Entries are summed as the rows of a table are, so those whose sum would overflow stay apart too. */
+    /** Sums the entries by the same rule as a table's rows, so entries whose sum would overflow also stay separate. */
     private Block sum(Block entries) {
         List<DataType> keyTypes =
                 entries.fields().stream().limit(keyCount + 1L).map(Field::type).toList();

@@ -15,14 +15,14 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Adds up the rows of each key, and keeps the first one's other values. Where a sum would not fit its type, the rows
- * stay apart, so that {@code sum()} over them is still right.
+ * The rule of SummingMergeTree. It adds up the numbers in the rows of each key, and keeps the first row's other values.
+ * If a sum would overflow its type, the rows stay separate, so that {@code sum()} over them is still right.
  */
 public final class SummingRule implements CollapseRule {
     private final List<Integer> summed = new ArrayList<>();
     private final List<SummedMap> maps = new ArrayList<>();
 
-    /** @param named the columns to sum; if none, every number outside the keys. Maps are summed in any case. */
+    /** @param named the columns to sum. If it is empty, every number outside the keys is summed. Maps always are. */
     public SummingRule(List<Field> fields, List<String> named, Set<String> keyColumns) {
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);

@@ -1,6 +1,6 @@
 package io.shardgate.column;
 
-/** How column arrays grow. */
+/** The policy by which a column's arrays grow. */
 final class ArrayGrowth {
     private static final int LARGE = 1 << 20;
 

@@ -6,7 +6,10 @@ import io.shardgate.binary.LittleEndian;
 import java.util.Arrays;
 import java.util.List;
 
-/** Byte strings, end to end in one array. Row {@code i} is {@code bytes[offsets[i]]} up to {@code bytes[offsets[i + 1]]}. */
+/**
+ * A column of byte strings, stored end to end in one array. Row {@code i} is the range from {@code offsets[i]} to
+ * {@code offsets[i + 1]}.
+ */
 public final class BytesColumn implements Column {
     private static final int SHORT_BYTES = 2 * Long.BYTES;
 
@@ -22,7 +25,7 @@ public final class BytesColumn implements Column {
         offsets = new int[17];
     }
 
-    /** Takes the arrays over, without a copy. The first offset is 0. */
+    /** Wraps the arrays without copying them. The first offset must be 0. */
     public BytesColumn(int fixedWidth, byte[] bytes, int[] offsets) {
         this.fixedWidth = fixedWidth;
         this.bytes = bytes;
@@ -39,7 +42,7 @@ public final class BytesColumn implements Column {
         return bytes;
     }
 
-    /** The backing array, which may be longer than {@link #size()} and one. */
+    /** The backing array of offsets. Only its first {@code size() + 1} entries are valid. */
     public int[] offsets() {
         return offsets;
     }
@@ -56,7 +59,7 @@ public final class BytesColumn implements Column {
         return offsets[row + 1] - offsets[row];
     }
 
-    /** Allocates: not for the insert path. */
+    /** Decodes a value as UTF-8. This allocates, so the insert path must not call it for each row. */
     public String getString(int row) {
         return new String(bytes, start(row), length(row), UTF_8);
     }
@@ -81,7 +84,7 @@ public final class BytesColumn implements Column {
         return start;
     }
 
-    /** Ends the value that {@link #beginValue} started, just before this position. */
+    /** Ends the value that {@link #beginValue} started. {@code end} is the offset just after its last byte. */
     public void endValue(int end) {
         reserveRows(1);
         offsets[++size] = end;
@@ -150,14 +153,17 @@ public final class BytesColumn implements Column {
         }
     }
 
-    /** May overwrite a few bytes after the copy. Most values are so short that a call to copy them is the dearer part. */
+    /**
+     * Copies one value, and may overwrite up to 63 bytes after it in the target. Most values are so short that two word
+     * copies cost less than a call to {@code System.arraycopy}.
+     */
     private static void copy(byte[] source, int from, byte[] target, int to, int length) {
         if (length <= SHORT_BYTES && from <= source.length - SHORT_BYTES && to <= target.length - SHORT_BYTES) {
             long second = LittleEndian.readLong(source, from + Long.BYTES);
             LittleEndian.writeLong(target, to, LittleEndian.readLong(source, from));
             LittleEndian.writeLong(target, to + Long.BYTES, second);
         } else {
-            // Rounded up, so that the copy's own branches are the same from value to value.
+            // The length is rounded up to a multiple of 64, which makes the branches inside arraycopy predictable.
             int room = Math.min(source.length - from, target.length - to);
             System.arraycopy(source, from, target, to, Math.max(length, Math.min((length + 63) & -64, room)));
         }

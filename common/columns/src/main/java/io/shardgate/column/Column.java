@@ -3,19 +3,22 @@ package io.shardgate.column;
 import java.util.List;
 
 /**
- * One column's values in primitive arrays. It knows their layout but not their type. Whoever creates a column appends
- * to it; once it is in a {@code Block} it is only read.
+ * One column's values in primitive arrays. A column knows its layout but not its data type. Its creator appends to it,
+ * and once it is in a {@code Block} it is only read.
  */
 public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, ListColumn {
     int size();
 
-    /** The memory that the values take. Blocks close by it, so block IDs depend on it: it must never change. */
+    /**
+     * The bytes that the values take. Inserts are cut into blocks by this figure, so block IDs depend on it, and the
+     * way in which it is computed must never change.
+     */
     long byteSize();
 
-    /** Makes room for the rows of columns of the same layout, where growing step by step would cost much. */
+    /** Reserves room for all the rows of the given columns, which have this layout. It is only a hint. */
     default void reserveFor(List<Column> sources) {}
 
-    /** Appends zero, empty or NULL. */
+    /** Appends the layout's zero value: 0, an empty or all-zero string, an empty list, or NULL. */
     void appendZero();
 
     /** Appends the rows {@code [from, to)} of a column of the same layout. */
@@ -24,6 +27,6 @@ public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, 
     /** A new column of the rows {@code rows[from]} to {@code rows[to - 1]}. */
     Column gather(int[] rows, int from, int to);
 
-    /** Forgets the rows from {@code size} on, and any value that was begun and not ended. */
+    /** Drops the rows from {@code size} on, and any value that was begun but not ended. */
     void truncate(int size);
 }

@@ -4,8 +4,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Arrays (one child: the elements) or maps (two: keys and values). Row {@code i} owns its children's rows from
- * {@code start(i)} up to {@code end(i)}. To append a row, append to the children and call {@link #endRow()}.
+ * A column of arrays or maps. An array column has one child, the elements, and a map column two, the keys and the
+ * values. Row {@code i} owns the children's rows from {@code start(i)} up to {@code end(i)}. To append a row, append to
+ * the children and then call {@link #endRow()}.
  */
 public final class ListColumn implements Column {
     private final List<Column> children;
@@ -16,7 +17,7 @@ public final class ListColumn implements Column {
         this(emptyChildren, new int[1]);
     }
 
-    /** Takes the offsets over, without a copy. The first is 0. */
+    /** Wraps the children and the offsets without copying them. The first offset must be 0. */
     public ListColumn(List<Column> children, int[] offsets) {
         this.children = List.copyOf(children);
         this.offsets = offsets;
@@ -31,7 +32,7 @@ public final class ListColumn implements Column {
         return children.get(index);
     }
 
-    /** The backing array, which may be longer than {@link #size()} and one. */
+    /** The backing array of offsets. Only its first {@code size() + 1} entries are valid. */
     public int[] offsets() {
         return offsets;
     }
@@ -44,7 +45,7 @@ public final class ListColumn implements Column {
         return offsets[row + 1];
     }
 
-    /** Ends a row, which owns what was appended to the children since the last one. */
+    /** Ends a row, which owns everything that was appended to the children since the previous row ended. */
     public void endRow() {
         appendEnd(child(0).size());
     }

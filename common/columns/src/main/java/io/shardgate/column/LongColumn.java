@@ -3,7 +3,10 @@ package io.shardgate.column;
 import java.util.Arrays;
 import java.util.List;
 
-/** Values of up to eight bytes. One width for all of them keeps each hot loop single. */
+/**
+ * A column of values of up to eight bytes. Each is held as a {@code long} whatever its type's width, so that one loop
+ * serves all such types.
+ */
 public final class LongColumn implements Column {
     private long[] values;
     private int size;
@@ -12,7 +15,7 @@ public final class LongColumn implements Column {
         values = new long[16];
     }
 
-    /** Takes the array over, without a copy. */
+    /** Wraps the array without copying it. */
     public LongColumn(long[] values) {
         this.values = values;
         size = values.length;
@@ -36,7 +39,7 @@ public final class LongColumn implements Column {
         values[size++] = value;
     }
 
-    /** Adds rows whose values the caller writes into {@link #values()}, and returns the first. */
+    /** Adds rows for the caller to fill in {@link #values()}, and returns the index of the first. */
     public int extend(int rows) {
         reserve(rows);
         size += rows;

@@ -3,8 +3,8 @@ package io.shardgate.column;
 import java.util.BitSet;
 
 /**
- * Values and the rows that are NULL. To append a value, append it to {@link #values()}; to append NULL, call
- * {@link #appendZero()}. What lies under a NULL has no meaning.
+ * A column of values with a bitmap of the rows that are NULL. To append a value, append it to {@link #values()}; to
+ * append NULL, call {@link #appendZero()}. The value stored for a NULL row is arbitrary.
  */
 public final class NullableColumn implements Column {
     private final Column values;

@@ -10,33 +10,44 @@ import it.unimi.dsi.fastutil.HashCommon;
 import java.security.SecureRandom;
 import java.util.Arrays;
 
-/** An open hash table of codes. With four bytes a slot, that of a row group stays in the processor's cache. */
+/**
+ * Builds a {@link ColumnDictionary} with an open-addressing hash table. A slot takes only four bytes, so the table for
+ * a Parquet row group stays in the processor's cache.
+ */
 final class ColumnDictionaryBuilder {
-    /** Seeded at random so that no input can be made to collide. The result does not depend on the seed. */
+    /** The seed is random so that no input can be crafted to collide. The dictionary does not depend on it. */
     private static final long SEED = new SecureRandom().nextLong();
 
     private static final Hasher64 HASHER = Hashing.wyhashFinal4(SEED);
-    /** Marks a key as the hash of a long string, which may collide. Any other key is the value itself. */
+    /** This bit marks a string's key as a hash, which may collide. The key of a shorter string is the string itself. */
     private static final long HASHED = Long.MIN_VALUE;
 
     private final Column entries;
     private final int maxEntries;
     private final long[] codes;
     private int rows;
-    /** A code plus one, or 0. */
+    /** Each slot holds an entry's code plus one, or 0 if it is empty. */
     private int[] slots = new int[256];
 
     private long[] keys = new long[64];
     private int size;
 
-    /** @param layout a column of the kind that will be added, with this many rows in all */
+    /**
+     * Creates a builder.
+     *
+     * @param layout a column with the same layout as those that will be added
+     * @param rows the total number of rows that will be added
+     */
     ColumnDictionaryBuilder(Column layout, int rows, int maxEntries) {
         this.maxEntries = maxEntries;
         entries = layout instanceof BytesColumn strings ? new BytesColumn(strings.fixedWidth()) : new LongColumn();
         codes = new long[rows];
     }
 
-    /** Returns false, and is of no more use, as soon as it needs too many entries. */
+    /**
+     * Adds the rows {@code [from, to)}. Returns false if that takes too many entries, after which the builder is
+     * unusable.
+     */
     boolean add(Column column, int from, int to) {
         if (column instanceof BytesColumn strings) {
             addStrings(strings, from, to);

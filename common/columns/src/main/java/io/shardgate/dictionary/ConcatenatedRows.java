@@ -15,40 +15,45 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of some blocks, on their way into one part. A column of strings that repeat is held as a dictionary, so that
- * sorting moves only its codes and the part's writer need not look at each string again.
+ * The rows of several blocks, concatenated to be sorted and written as one part. A String column with many repeated
+ * values is dictionary-encoded, so that sorting moves only its codes and the Parquet writer need not hash the strings
+ * again.
  */
 public final class ConcatenatedRows {
-    /** Fewer rows stay in the processor's cache as they are. Dictionaries are also judged after each so many. */
-    private static final int STRETCH_ROWS = 1024;
+    /**
+     * Fewer rows than this fit in the processor's cache, and are not encoded. Encoding also checks after each run of
+     * this many rows whether it is worth going on.
+     */
+    private static final int CHUNK_ROWS = 1024;
 
-    /** Where more of the strings so far are new, the rest are not expected to repeat enough. */
-    private static final double HOPELESS_SHARE = 0.8;
+    /** Encoding stops early if more than this share of the strings so far are distinct. */
+    private static final double MAX_DISTINCT_RATIO = 0.8;
 
     private final List<Field> fields;
     private final int rows;
     private final long byteSize;
-    private final Map<Integer, ColumnDictionary> coded = new HashMap<>();
+    private final Map<Integer, ColumnDictionary> dictionaries = new HashMap<>();
     private final Map<Integer, Column> plain = new HashMap<>();
 
     /** @param blocks one or more, with the same fields */
     public ConcatenatedRows(List<Block> blocks) {
         fields = blocks.get(0).fields();
         rows = blocks.stream().mapToInt(Block::rows).sum();
-        // Tiny blocks lie far apart in memory, so they are visited once and not for each column.
-        List<Block> sources = rows / blocks.size() < STRETCH_ROWS / 8 ? List.of(Block.concat(blocks)) : blocks;
+        // Tiny blocks are concatenated first, because a pass over all of them for each column would keep missing the
+        // cache.
+        List<Block> sources = rows / blocks.size() < CHUNK_ROWS / 8 ? List.of(Block.concat(blocks)) : blocks;
         byteSize = sources.stream().mapToLong(Block::byteSize).sum();
         for (int position = 0; position < fields.size(); position++) {
-            join(position, sources);
+            concatenate(position, sources);
         }
     }
 
     private ConcatenatedRows(ConcatenatedRows source, int[] order, int from, int to) {
         fields = source.fields;
         rows = to - from;
-        source.coded.forEach((position, strings) -> coded.put(position, strings.gather(order, from, to)));
+        source.dictionaries.forEach((position, strings) -> dictionaries.put(position, strings.gather(order, from, to)));
         source.plain.forEach((position, column) -> plain.put(position, column.gather(order, from, to)));
-        byteSize = coded.values().stream()
+        byteSize = dictionaries.values().stream()
                         .mapToLong(ConcatenatedRows::decodedBytes)
                         .sum()
                 + plain.values().stream().mapToLong(Column::byteSize).sum();
@@ -72,9 +77,9 @@ public final class ConcatenatedRows {
         return byteSize;
     }
 
-    /** Null unless the column is held so. Only a String that is not Nullable may be. */
+    /** The column's dictionary, or null if it is not encoded. Only a String that is not Nullable is ever encoded. */
     public @Nullable ColumnDictionary dictionary(int position) {
-        return coded.get(position);
+        return dictionaries.get(position);
     }
 
     public Column column(int position) {
@@ -95,32 +100,32 @@ public final class ConcatenatedRows {
                 rows);
     }
 
-    private void join(int position, List<Block> sources) {
-        List<Column> pieces =
+    private void concatenate(int position, List<Block> sources) {
+        List<Column> chunks =
                 sources.stream().map(block -> block.column(position)).toList();
         DataType type = fields.get(position).type();
-        ColumnDictionary dictionary = rows >= STRETCH_ROWS && type.baseType() == SimpleType.STRING && !type.isNullable()
-                ? dictionaryOf(pieces)
+        ColumnDictionary dictionary = rows >= CHUNK_ROWS && type.baseType() == SimpleType.STRING && !type.isNullable()
+                ? dictionaryOf(chunks)
                 : null;
         if (dictionary != null) {
-            coded.put(position, dictionary);
-        } else if (pieces.size() == 1) {
-            plain.put(position, pieces.get(0));
+            dictionaries.put(position, dictionary);
+        } else if (chunks.size() == 1) {
+            plain.put(position, chunks.get(0));
         } else {
-            Column joined = type.newColumn();
-            joined.reserveFor(pieces);
-            pieces.forEach(piece -> joined.appendRange(piece, 0, piece.size()));
-            plain.put(position, joined);
+            Column concatenated = type.newColumn();
+            concatenated.reserveFor(chunks);
+            chunks.forEach(chunk -> concatenated.appendRange(chunk, 0, chunk.size()));
+            plain.put(position, concatenated);
         }
     }
 
-    /** Null if over half of the strings differ, and early if nearly all do. */
-    private @Nullable ColumnDictionary dictionaryOf(List<Column> pieces) {
-        ColumnDictionaryBuilder builder = new ColumnDictionaryBuilder(pieces.get(0), rows, rows / 2);
-        for (Column piece : pieces) {
-            for (int from = 0; from < piece.size(); from += STRETCH_ROWS) {
-                if (!builder.add(piece, from, Math.min(piece.size(), from + STRETCH_ROWS))
-                        || builder.entries() > STRETCH_ROWS + builder.rows() * HOPELESS_SHARE) {
+    /** Returns null if over half of the strings are distinct, or as soon as nearly all of those so far are. */
+    private @Nullable ColumnDictionary dictionaryOf(List<Column> chunks) {
+        ColumnDictionaryBuilder builder = new ColumnDictionaryBuilder(chunks.get(0), rows, rows / 2);
+        for (Column chunk : chunks) {
+            for (int from = 0; from < chunk.size(); from += CHUNK_ROWS) {
+                if (!builder.add(chunk, from, Math.min(chunk.size(), from + CHUNK_ROWS))
+                        || builder.entries() > CHUNK_ROWS + builder.rows() * MAX_DISTINCT_RATIO) {
                     return null;
                 }
             }

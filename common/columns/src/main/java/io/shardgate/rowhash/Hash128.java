@@ -8,8 +8,10 @@ import io.shardgate.binary.LittleEndian;
 import java.util.HexFormat;
 
 /**
- * A 128-bit hash. Tokens and block IDs are made of these and are stored, so the functions here and in
- * {@link RowHashes} can never change. They mix as MurmurHash3 does, and are not cryptographic.
+ * A 128-bit hash value. It uses MurmurHash3's mixing steps and is not cryptographic.
+ *
+ * <p>Deduplication tokens and block IDs are made of these hashes and are stored, so the results of the functions here
+ * and in {@link RowHashes} must never change.
  */
 public record Hash128(long high, long low) {
     public static final Hash128 ZERO = new Hash128(0, 0);
@@ -30,7 +32,7 @@ public record Hash128(long high, long low) {
         out.writeLong(low);
     }
 
-    /** The hash of this one followed by another. */
+    /** Hashes this value followed by another. The order matters. */
     public Hash128 combine(Hash128 next) {
         long[] state = {high, low};
         absorb(state, 0, next.high, next.low);
@@ -57,7 +59,10 @@ public record Hash128(long high, long low) {
         state[at + 1] = nextLow(high, state[at + 1], second);
     }
 
-    /** Mixes in each sixteen bytes, then the rest padded with zeros, then the length and the salt. */
+    /**
+     * Mixes a byte range into the state: sixteen bytes at a time, then the zero-padded rest, then the length and the
+     * salt.
+     */
     static void absorb(long[] state, int at, byte[] bytes, int from, int to, long salt) {
         long high = state[at];
         long low = state[at + 1];
@@ -74,7 +79,7 @@ public record Hash128(long high, long low) {
         state[at + 1] = nextLow(high, low, salt);
     }
 
-    /** Spreads every bit of the state over all of it. */
+    /** Finalizes the state at {@code at}, so that each input bit affects every output bit. */
     static void finish(long[] state, int at) {
         long sum = state[at] + state[at + 1];
         long low = avalanche(state[at + 1] + sum);

@@ -13,8 +13,9 @@ import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 
 /**
- * A stable radix sort of row numbers. Each key becomes unsigned numbers in the key's order (strings become their
- * ranks), so no row is compared with another. Sort by the least significant key first. NULL goes last.
+ * A stable radix sort of row numbers. Each key column is mapped to unsigned numbers in the same order (a string to its
+ * rank), so rows are never compared with each other. To sort by several columns, call {@code sortBy} with the least
+ * significant first. NULL sorts last.
  */
 public final class RowSorter {
     private static final int DIGIT_BITS = 8;
@@ -39,7 +40,7 @@ public final class RowSorter {
         return block.gather(order, 0, order.length);
     }
 
-    /** The row numbers, as they are sorted so far. */
+    /** The row numbers in the order that the calls to {@code sortBy} have given them. */
     public int[] permutation() {
         return order;
     }
@@ -75,16 +76,16 @@ public final class RowSorter {
     }
 
     private static int[] ranks(BytesColumn strings) {
-        int[] samples = new int[strings.size()];
-        Arrays.setAll(samples, row -> row);
+        int[] sorted = new int[strings.size()];
+        Arrays.setAll(sorted, row -> row);
         byte[] bytes = strings.bytes();
         IntArrays.mergeSort(
-                samples,
+                sorted,
                 (one, other) -> Arrays.compareUnsigned(
                         bytes, strings.start(one), strings.end(one), bytes, strings.start(other), strings.end(other)));
-        int[] ranks = new int[samples.length];
-        for (int rank = 0; rank < samples.length; rank++) {
-            ranks[samples[rank]] = rank;
+        int[] ranks = new int[sorted.length];
+        for (int rank = 0; rank < sorted.length; rank++) {
+            ranks[sorted[rank]] = rank;
         }
         return ranks;
     }

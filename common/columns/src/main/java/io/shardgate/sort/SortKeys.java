@@ -9,7 +9,10 @@ import io.shardgate.type.DataType;
 import java.util.Arrays;
 import java.util.List;
 
-/** The values of a sort key for some rows. They compare in the order that {@link RowSorter} sorts by. */
+/**
+ * The columns of a sort key for some rows. {@link #compare} gives the same order as {@link RowSorter}, which matters
+ * because merges compare the rows that inserts have sorted.
+ */
 public final class SortKeys {
     private final Column[] columns;
     private final ValueOrder[] orders;
@@ -19,7 +22,7 @@ public final class SortKeys {
         orders = types.stream().map(ValueOrder::of).toArray(ValueOrder[]::new);
     }
 
-    /** Compares one of these rows with a row of other values of the same key. */
+    /** Compares one of these rows with a row of {@code others}, which must have the same types. */
     public int compare(int row, SortKeys others, int otherRow) {
         for (int i = 0; i < columns.length; i++) {
             int order = compare(orders[i], columns[i], row, others.columns[i], otherRow);
@@ -50,7 +53,7 @@ public final class SortKeys {
                 one.bytes(), one.start(row), one.end(row), two.bytes(), two.start(otherRow), two.end(otherRow));
     }
 
-    /** The low (0) or high (1) half of a 128-bit number. */
+    /** The low (0) or high (1) word of a 128-bit number. */
     public static long word(BytesColumn wide, int row, int half) {
         return LittleEndian.readLong(wide.bytes(), wide.start(row) + half * Long.BYTES);
     }

@@ -3,7 +3,7 @@ package io.shardgate.text;
 import io.shardgate.binary.LittleEndian;
 import java.util.HexFormat;
 
-/** Classes of bytes. */
+/** Classifies and scans ASCII text in byte arrays, without allocating. */
 public final class Ascii {
     private static final long HUGE_EXPONENT = 1L << 40;
 
@@ -30,7 +30,7 @@ public final class Ascii {
         return at;
     }
 
-    /** Where the text ends without its trailing white space. */
+    /** The offset at which the text ends once its trailing white space is removed. */
     public static int trimEnd(byte[] text, int from, int to) {
         int end = to;
         while (end > from && isSpace(text[end - 1])) {
@@ -39,7 +39,7 @@ public final class Ascii {
         return end;
     }
 
-    /** Whether the text is this word of lower-case letters, in any case. */
+    /** Whether the text equals the word in any case. The word must consist of lower-case letters. */
     public static boolean equalsIgnoreCase(byte[] text, int from, int to, String word) {
         if (to - from != word.length()) {
             return false;
@@ -80,7 +80,7 @@ public final class Ascii {
         return at;
     }
 
-    /** The exponent of a number, whose letter E is at this place; 0 if the number ends there. */
+    /** Parses the exponent whose letter E is at {@code letter}, or returns 0 if the number ends there. */
     public static long parseExponent(byte[] text, int letter, int to) {
         long exponent = 0;
         for (int i = skipSign(text, letter + 1, to); i < to; i++) {
@@ -89,7 +89,7 @@ public final class Ascii {
         return letter < to && text[letter + 1] == '-' ? -exponent : exponent;
     }
 
-    /** Where a number ends without a fraction of zeros, such as that of {@code 1.0}. */
+    /** The offset at which a number ends once a fraction of only zeros, as in {@code 1.0}, is removed. */
     public static int trimZeroFraction(byte[] text, int from, int to) {
         int zeros = to;
         while (zeros > from && text[zeros - 1] == '0') {
@@ -98,7 +98,7 @@ public final class Ascii {
         return zeros < to && zeros > from && text[zeros - 1] == '.' ? zeros - 1 : to;
     }
 
-    /** The value of up to 18 digits, or -1 if one is not a digit. */
+    /** Parses up to 18 digits, or returns -1 if any byte is not a digit. */
     public static long parseDigits(byte[] text, int from, int to) {
         long value = 0;
         int i = from;
@@ -118,12 +118,15 @@ public final class Ascii {
         return value;
     }
 
-    /** The value of two digits, or -1. */
+    /** Parses two digits, or returns -1 if either byte is not a digit. */
     public static int parseTwoDigits(byte[] text, int at) {
         return isDigit(text[at]) && isDigit(text[at + 1]) ? (text[at] - '0') * 10 + (text[at + 1] - '0') : -1;
     }
 
-    /** The value of eight digits, the first in the lowest byte, or -1. It joins them in pairs, in fours, and then all. */
+    /**
+     * Parses the eight digits in a little-endian word, or returns -1 if any byte is not a digit. It combines
+     * neighbouring digits into pairs, the pairs into fours, and the fours into the result.
+     */
     private static long eightDigits(long word) {
         long digits = word - 0x3030303030303030L;
         if (((digits | (word + 0x4646464646464646L)) & 0x8080808080808080L) != 0) {

@@ -3,7 +3,7 @@ package io.shardgate.text;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 
-/** The backslash escapes of SQL strings and TabSeparated. */
+/** Writes and reads the backslash escapes of SQL strings and TabSeparated. */
 public final class BackslashEscapes {
     private BackslashEscapes() {}
 
@@ -28,14 +28,16 @@ public final class BackslashEscapes {
         into.append(text, plain, to);
     }
 
-    /** As in ClickHouse, a backslash that begins no escape stays, so that {@code \%} survives. */
+    /**
+     * Decodes the escapes. As in ClickHouse, a backslash that begins no escape is kept, so that {@code \%} survives.
+     */
     public static void unescape(byte[] text, int from, int to, TextBuffer into) {
         for (int at = from; at < to; ) {
             at = unescapeOne(text, at, to, into);
         }
     }
 
-    /** The inside of a string in single quotes, where a quote may also be doubled. */
+    /** Decodes the content of a string in single quotes, where a quote may also be written twice. */
     public static void unescapeQuoted(byte[] text, int from, int to, TextBuffer into) {
         for (int at = from; at < to; ) {
             at = unescapeOne(text, text[at] == '\'' ? at + 1 : at, to, into);

@@ -1,6 +1,6 @@
 package io.shardgate.text;
 
-/** One format's way of writing arbitrary bytes. */
+/** Escapes arbitrary bytes in the way that one text format requires. */
 @FunctionalInterface
 public interface Escaper {
     void escape(byte[] text, int from, int to, TextBuffer into);

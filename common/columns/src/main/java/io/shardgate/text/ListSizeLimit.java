@@ -3,7 +3,10 @@ package io.shardgate.text;
 import io.shardgate.column.Column;
 import io.shardgate.error.ErrorCode;
 
-/** Bounds one array or map, since a few bytes of input can stand for a wide element. */
+/**
+ * Limits the memory of one array or map while it is parsed. A few bytes of input can stand for a wide element, such as
+ * a large FixedString, so the limit on a row's input is not enough.
+ */
 public final class ListSizeLimit {
     private static final long MAX_BYTES = 64L << 20;
 

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Finds a name by its UTF-8 bytes, without making a string of them. */
+/** Finds a name in a fixed list by its UTF-8 bytes, without allocating a string. */
 public final class NameIndex {
     private final byte[][] names;
     private final int[] order;

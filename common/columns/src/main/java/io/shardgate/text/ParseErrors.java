@@ -7,7 +7,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.type.DataType;
 import java.util.HexFormat;
 
-/** The wording of refused values. */
+/** Builds the errors for values that cannot be parsed, so that every format words them alike. */
 public final class ParseErrors {
     private static final int SHOWN_BYTES = 100;
 
@@ -20,7 +20,9 @@ public final class ParseErrors {
                 .withDetail("value", value);
     }
 
-    /** The start of a text, fit for one line of a message. */
+    /**
+     * The start of a text, with control characters and invalid UTF-8 escaped, so that it fits on one line of a message.
+     */
     public static String excerpt(byte[] text, int from, int to) {
         int end = Math.min(to, from + SHOWN_BYTES);
         StringBuilder shown = new StringBuilder();
@@ -52,7 +54,9 @@ public final class ParseErrors {
         return excerpt(text, from, end);
     }
 
-    /** The refusal of what should have been a number, with the remedy for the commonest cause. */
+    /**
+     * The error for text that is not a number. If a comma is the likely cause, the message says what to write instead.
+     */
     public static ShardgateException invalidNumber(DataType type, byte[] text, int from, int to, String expected) {
         boolean hasComma = excerpt(text, from, to).matches("[-+]?[0-9. ]+,[0-9,. ]+");
         String reason = hasComma

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.column.BytesColumn;
 
-/** Bytes that are being put together. */
+/** A growing byte array in which text is built, like a {@code StringBuilder} for UTF-8. */
 public final class TextBuffer {
     private final BytesColumn storage;
     private final int start;
@@ -15,7 +15,7 @@ public final class TextBuffer {
         this(new BytesColumn(0));
     }
 
-    /** Writes the column's next value in place. */
+    /** Creates a buffer that builds the column's next value directly in the column's array. */
     TextBuffer(BytesColumn storage) {
         this.storage = storage;
         start = storage.beginValue(0);
@@ -28,7 +28,7 @@ public final class TextBuffer {
         return bytes;
     }
 
-    /** Where the text ends in {@link #bytes()}. */
+    /** The offset at which the text ends in {@link #bytes()}. */
     public int end() {
         return end;
     }
@@ -59,7 +59,7 @@ public final class TextBuffer {
         return append(text.getBytes(UTF_8));
     }
 
-    /** Appends an unsigned number, with zeros before it up to the width. */
+    /** Appends an unsigned number, padded with leading zeros to at least {@code width} digits. */
     public TextBuffer appendDigits(long value, int width) {
         long tens = Long.divideUnsigned(value, 10);
         int digits = 1;

@@ -3,7 +3,7 @@ package io.shardgate.text;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 
-/** Strict UTF-8: no overlong forms, no surrogates, nothing past U+10FFFF. */
+/** Validates and encodes strict UTF-8, which has no overlong forms, no surrogates and nothing past U+10FFFF. */
 public final class Utf8 {
     private static final long HIGH_BITS = 0x8080808080808080L;
 
@@ -13,7 +13,10 @@ public final class Utf8 {
         return isAscii(text, from, to) || isValidBeyondAscii(text, from, to);
     }
 
-    /** Whether the values from this row on are all valid: so they are if their concatenation is, and none splits a character. */
+    /**
+     * Whether all the values from this row on are valid. They are checked in one pass: each is valid if their
+     * concatenation is valid and no value starts in the middle of a character.
+     */
     public static boolean areValid(BytesColumn strings, int firstRow) {
         byte[] text = strings.bytes();
         int from = strings.start(firstRow);
@@ -34,7 +37,8 @@ public final class Utf8 {
             return (LittleEndian.read(text, from, to - from) & HIGH_BITS) == 0;
         }
         long seen = LittleEndian.readLong(text, to - Long.BYTES);
-        // Not a counted loop, for which the compiler prepares at a cost that a few words never repay.
+        // The long index keeps the JIT compiler from unrolling this loop, whose setup costs more than a short value
+        // saves.
         for (long at = from; at + Long.BYTES < to; at += Long.BYTES) {
             seen |= LittleEndian.readLong(text, (int) at);
         }
@@ -56,7 +60,7 @@ public final class Utf8 {
         return true;
     }
 
-    /** The bytes of the character that starts here, or 0 if none does. */
+    /** The length in bytes of the character that starts here, or 0 if no valid character does. */
     public static int sequenceLength(byte[] text, int at, int to) {
         int first = text[at] & 0xFF;
         if (first < 0x80) {

@@ -2,7 +2,7 @@ package io.shardgate.text;
 
 import io.shardgate.column.Column;
 
-/** Reads values of one type. Thread-safe. */
+/** Parses values of one type from text into a column. Implementations are thread-safe. */
 @FunctionalInterface
 public interface ValueParser {
     /**

@@ -3,12 +3,12 @@ package io.shardgate.text;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 
-/** Prints values of one type. Thread-safe. */
+/** Prints values of one type as text. Implementations are thread-safe. */
 @FunctionalInterface
 public interface ValuePrinter {
     void print(Column column, int row, TextBuffer into);
 
-    /** Appends the value as one row. */
+    /** Appends the value's text to a column of strings, as one row. */
     default void print(Column column, int row, BytesColumn into) {
         TextBuffer text = new TextBuffer(into);
         print(column, row, text);

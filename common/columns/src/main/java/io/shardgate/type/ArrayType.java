@@ -4,6 +4,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import java.util.List;
 
+/** {@code Array(element)}. Its values are held in a {@link ListColumn} with one child. */
 public record ArrayType(DataType element) implements DataType {
     @Override
     public <R> R accept(TypeVisitor<R> visitor) {

@@ -18,7 +18,7 @@ public sealed interface DataType
     /** Calls the method of the visitor that is for this type. */
     <R> R accept(TypeVisitor<R> visitor);
 
-    /** An empty column for this type's values. */
+    /** Creates an empty column for this type's values. */
     Column newColumn();
 
     /** Appends the value that an omitted field has when its column has no DEFAULT. */

@@ -7,7 +7,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** Ticks of 10^-precision seconds since 1970, in a {@link LongColumn}. */
+/** {@code DateTime64}. A {@link LongColumn} holds each value as ticks of 10^-precision seconds since 1970. */
 public record DateTime64Type(int precision, @Nullable ZoneId declaredZone) implements DataType {
     public DateTime64Type {
         if (precision < 0 || precision > 9) {

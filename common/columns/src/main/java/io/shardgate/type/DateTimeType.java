@@ -6,7 +6,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** Seconds since 1970, from 0 to 2^32 - 1, in a {@link LongColumn}. Without a zone of its own it is in UTC. */
+/**
+ * {@code DateTime}. A {@link LongColumn} holds each value as seconds since 1970, from 0 to 2^32 - 1. A type that
+ * declares no time zone is in UTC.
+ */
 public record DateTimeType(@Nullable ZoneId declaredZone) implements DataType {
     public static final DateTimeType UTC = new DateTimeType(null);
 

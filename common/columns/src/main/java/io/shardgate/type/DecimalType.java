@@ -5,7 +5,10 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 
-/** The unscaled value: in a {@link LongColumn} up to 18 digits, else as 16 little-endian bytes in a {@link BytesColumn}. */
+/**
+ * {@code Decimal(precision, scale)}. The unscaled value is held in a {@link LongColumn} if the precision is at most 18,
+ * and otherwise as 16 little-endian bytes in a {@link BytesColumn}.
+ */
 public record DecimalType(int precision, int scale) implements DataType {
     public DecimalType {
         if (precision < 1 || precision > 38 || scale < 0 || scale > precision) {
@@ -14,7 +17,7 @@ public record DecimalType(int precision, int scale) implements DataType {
         }
     }
 
-    /** Bytes of a value in ClickHouse's binary formats. */
+    /** The number of bytes that a value takes in ClickHouse's binary formats. */
     public int width() {
         return precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
     }

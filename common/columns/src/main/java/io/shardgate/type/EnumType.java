@@ -9,7 +9,7 @@ import java.util.Collections;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Enum8 (width 1) or Enum16 (width 2). A {@link LongColumn} holds the numbers. */
+/** {@code Enum8} (width 1) or {@code Enum16} (width 2). A {@link LongColumn} holds the elements' numbers. */
 public record EnumType(int width, SortedMap<Integer, String> names) implements DataType {
     public EnumType {
         int limit = 1 << (8 * width - 1);

@@ -4,7 +4,7 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.error.ErrorCode;
 
-/** Exactly {@code length} bytes of any kind, in a {@link BytesColumn}. */
+/** {@code FixedString(length)}. A {@link BytesColumn} holds each value as exactly {@code length} arbitrary bytes. */
 public record FixedStringType(int length) implements DataType {
     private static final int MAX_LENGTH = 65_536;
 

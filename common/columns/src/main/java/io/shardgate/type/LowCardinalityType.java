@@ -3,7 +3,10 @@ package io.shardgate.type;
 import io.shardgate.column.Column;
 import io.shardgate.error.ErrorCode;
 
-/** Held in memory exactly as its inner type. Dictionaries appear only in files and on the wire. */
+/**
+ * {@code LowCardinality(inner)}. In memory its values are held exactly as the inner type's; only files and wire formats
+ * encode them with a dictionary.
+ */
 public record LowCardinalityType(DataType inner) implements DataType {
     public LowCardinalityType {
         if (inner instanceof LowCardinalityType || inner instanceof ArrayType || inner instanceof MapType) {

@@ -5,6 +5,9 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.error.ErrorCode;
 import java.util.List;
 
+/**
+ * {@code Map(key, value)}. Its values are held in a {@link ListColumn} whose two children are the keys and the values.
+ */
 public record MapType(DataType key, DataType value) implements DataType {
     public MapType {
         if (key.isNullable() || key instanceof ArrayType || key instanceof MapType) {

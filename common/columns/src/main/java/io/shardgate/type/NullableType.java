@@ -4,6 +4,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
 
+/** {@code Nullable(inner)}. Its values are held in a {@link NullableColumn}. */
 public record NullableType(DataType inner) implements DataType {
     public NullableType {
         if (!inner.baseType().equals(inner) || inner instanceof ArrayType || inner instanceof MapType) {

@@ -28,7 +28,7 @@ public enum SimpleType implements DataType {
     IPV6("IPv6", 16),
     UUID("UUID", 16),
     STRING("String", 0),
-    /** What a bare NULL or an empty array holds. No table has it. */
+    /** The type inside a bare NULL or an empty array literal. No table has a column of it. */
     NOTHING("Nothing", 1);
 
     private final String typeName;
@@ -39,7 +39,7 @@ public enum SimpleType implements DataType {
         this.width = width;
     }
 
-    /** Bytes of a value in ClickHouse's binary formats; 0 for String. */
+    /** The number of bytes that a value takes in ClickHouse's binary formats, or 0 for String. */
     public int width() {
         return width;
     }

@@ -10,6 +10,7 @@ import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.type.SimpleType;
 
+/** Parses and prints Bool. Besides 0, 1, true and false, it reads the other words that ClickHouse accepts. */
 final class BoolTextCodec {
     private static final String[] TRUE_WORDS = {"true", "t", "yes", "y", "on", "enable", "enabled"};
     private static final String[] FALSE_WORDS = {"false", "f", "no", "n", "off", "disable", "disabled"};

@@ -18,12 +18,12 @@ import java.time.Year;
 import java.time.temporal.ValueRange;
 import java.util.regex.Pattern;
 
-/** Dates, as days since 1970. */
+/** Parses and prints Date and Date32, whose values are days since 1970. */
 final class DateTextCodec implements ValueParser {
     static final int LENGTH = "2025-03-04".length();
-    /** The text does not have the form of a date. */
+    /** What {@link #days} returns if the text does not have the form of a date. */
     static final int MALFORMED = Integer.MIN_VALUE;
-    /** It has the form, but the calendar has no such day. */
+    /** What {@link #days} returns if the text has the right form, but the calendar has no such day. */
     static final int NO_SUCH_DAY = Integer.MIN_VALUE + 1;
 
     private static final int DAYS_BEFORE_1970 = 719_468;
@@ -47,7 +47,7 @@ final class DateTextCodec implements ValueParser {
         }
         int days = to - from == LENGTH ? days(text, from) : MALFORMED;
         if (days == MALFORMED) {
-            days = looseDays(text, from, to);
+            days = parseOtherFormat(text, from, to);
         }
         if (days == NO_SUCH_DAY) {
             throw refusal(text, from, to, "the calendar has no such day");
@@ -55,6 +55,7 @@ final class DateTextCodec implements ValueParser {
         append(days, text, from, to, into);
     }
 
+    /** Parses a number of days since 1970. */
     void parseDays(byte[] text, int from, int to, Column into) {
         int start = Ascii.skipSign(text, from, to);
         int end = Ascii.trimZeroFraction(text, start, to);
@@ -71,7 +72,7 @@ final class DateTextCodec implements ValueParser {
         into.appendDigits(date.getMonthValue(), 2).append('-').appendDigits(date.getDayOfMonth(), 2);
     }
 
-    /** Reads the ten bytes YYYY-MM-DD. */
+    /** Parses the ten bytes {@code YYYY-MM-DD} into days since 1970. */
     static int days(byte[] text, int at) {
         int century = Ascii.parseTwoDigits(text, at);
         int yearOfCentury = Ascii.parseTwoDigits(text, at + 2);
@@ -87,13 +88,13 @@ final class DateTextCodec implements ValueParser {
                 || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))) {
             return NO_SUCH_DAY;
         }
-        // Years that start in March end with their leap day, which makes the months' lengths a formula.
+        // Counting years from March puts the leap day last, so that a formula gives the day of the year.
         int marchYear = month > 2 ? year : year - 1;
         int dayOfYear = (153 * (month > 2 ? month - 3 : month + 9) + 2) / 5 + day - 1;
         return marchYear * 365 + marchYear / 4 - marchYear / 100 + marchYear / 400 + dayOfYear - DAYS_BEFORE_1970;
     }
 
-    private int looseDays(byte[] text, int from, int to) {
+    private int parseOtherFormat(byte[] text, int from, int to) {
         String iso = inputFormat.toIso(type, text, from, to);
         if (iso == null) {
             throw refusal(text, from, to, "expected YYYY-MM-DD");

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values of {@code date_time_input_format}, and the spellings besides ISO 8601 that each allows. */
+/** The values of {@code date_time_input_format}. Each rewrites the formats that it allows as ISO 8601. */
 enum DateTimeInputFormat {
     BASIC,
     BEST_EFFORT,
@@ -54,7 +54,7 @@ enum DateTimeInputFormat {
         };
     }
 
-    /** The same date or time in ISO 8601, or null if the spelling is unknown. An ambiguous one is refused. */
+    /** Returns the date or time in ISO 8601, or null if its format is unknown. An ambiguous date is refused. */
     @Nullable
     String toIso(DataType type, byte[] text, int from, int to) {
         Matcher match = to - from > MAX_LENGTH ? null : match(new String(text, from, to - from, ISO_8859_1));
@@ -116,7 +116,7 @@ enum DateTimeInputFormat {
         return Objects.requireNonNullElse(match.group(name), otherwise);
     }
 
-    /** A month's number, from its digits or the start of its English name; or -1. */
+    /** Returns a month's number from its digits or the start of its English name, or -1 if it is neither. */
     private static int month(String text) {
         if (Ascii.isDigit(text.charAt(0))) {
             return Integer.parseInt(text);

@@ -15,11 +15,11 @@ import java.time.ZoneId;
 import java.time.temporal.ValueRange;
 
 /**
- * Reads DateTime and DateTime64. ISO 8601 and epoch numbers are read in place; {@link DateTimeInputFormat} rewrites the rarer
- * spellings as ISO 8601. Fractions of a second are cut to the column's precision.
+ * Parses DateTime and DateTime64. ISO 8601 and epoch numbers are parsed without allocating; {@link DateTimeInputFormat}
+ * first rewrites the rarer formats as ISO 8601. Fractions of a second are truncated to the column's precision.
  */
 final class DateTimeParser implements ValueParser {
-    // Results that are no time. All lie far below the year 1900, at any precision.
+    // The parsing methods return these values for a failure. At any precision, they lie far below the year 1900.
     private static final long MALFORMED = Long.MIN_VALUE;
     private static final long NO_SUCH_TIME = Long.MIN_VALUE + 1;
     private static final long SKIPPED = Long.MIN_VALUE + 2;
@@ -46,26 +46,29 @@ final class DateTimeParser implements ValueParser {
 
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
-        long ticks = ZeroDate.matches(text, from, to) ? 0 : iso(text, from, to);
+        long ticks = ZeroDate.matches(text, from, to) ? 0 : parseIso(text, from, to);
         if (ticks == MALFORMED) {
             ticks = epochInText(text, from, to);
         }
         if (ticks == MALFORMED) {
             String iso = inputFormat.toIso(type, text, from, to);
-            ticks = iso == null ? MALFORMED : iso(iso.getBytes(UTF_8), 0, iso.length());
+            ticks = iso == null ? MALFORMED : parseIso(iso.getBytes(UTF_8), 0, iso.length());
         }
         append(ticks, text, from, to, into);
     }
 
-    /** Reads a bare number. Where its length shows no unit, it counts the column's ticks, as in ClickHouse. */
+    /**
+     * Parses an unquoted number. If its length does not imply a unit, it counts the column's ticks, as in ClickHouse.
+     */
     void parseEpoch(byte[] text, int from, int to, Column into) {
         long ticks = countsTicks(text, from, to) ? signedDigits(text, from, to) : epoch(text, from, to, precision);
         append(ticks, text, from, to, into);
     }
 
     /**
-     * As seconds, a negative integer would be before 1970, and ten digits above 2^31 after 2038. In a DateTime64, such
-     * a number is far more often the ticks of a time near 1970.
+     * Whether a DateTime64 takes this number as ticks although it could be seconds. As seconds, a negative integer
+     * would be before 1970, and ten digits above 2^31 would be after 2038. Such a number is far more often the ticks of
+     * a time near 1970.
      */
     private boolean countsTicks(byte[] text, int from, int to) {
         int start = Ascii.skipSign(text, from, to);
@@ -88,8 +91,8 @@ final class DateTimeParser implements ValueParser {
         return text[from] == '-' ? -magnitude : magnitude;
     }
 
-    /** YYYY-MM-DD[ hh:mm[:ss[.fraction]][zone]] */
-    private long iso(byte[] text, int from, int to) {
+    /** Parses {@code YYYY-MM-DD[ hh:mm[:ss[.fraction]][zone]]} into ticks. */
+    private long parseIso(byte[] text, int from, int to) {
         int days = to - from < DateTextCodec.LENGTH ? DateTextCodec.MALFORMED : DateTextCodec.days(text, from);
         if (days == DateTextCodec.MALFORMED || days == DateTextCodec.NO_SUCH_DAY) {
             return days == DateTextCodec.MALFORMED ? MALFORMED : NO_SUCH_TIME;
@@ -129,7 +132,7 @@ final class DateTimeParser implements ValueParser {
         return offset == MALFORMED ? MALFORMED : ticks(local - offset, fraction);
     }
 
-    /** Z, ±hh, ±hhmm or ±hh:mm, in seconds. */
+    /** Parses an offset from UTC into seconds. It is written as Z, ±hh, ±hhmm or ±hh:mm. */
     private static long offset(byte[] text, int at, int to) {
         int length = to - at;
         if (length == 1 && text[at] == 'Z') {
@@ -147,7 +150,10 @@ final class DateTimeParser implements ValueParser {
         return (hours * 3600L + minutes * 60L) * (text[at] == '-' ? -1 : 1);
     }
 
-    /** Digits in text could also be a year, YYYYMMDD or a spreadsheet's day number, so only some lengths are epochs. */
+    /**
+     * Parses text as an epoch time, but only at some lengths, since digits could also be a year, YYYYMMDD or a
+     * spreadsheet's day number.
+     */
     private long epochInText(byte[] text, int from, int to) {
         int start = Ascii.skipSign(text, from, to);
         int digits = Ascii.skipDigits(text, start, to) - start;
@@ -157,7 +163,10 @@ final class DateTimeParser implements ValueParser {
         return unitByLength(digits) >= 0 || (digits == 1 && text[start] == '0') ? epoch(text, from, to, 0) : MALFORMED;
     }
 
-    /** The decimal places of the unit in which a time near ours has this many digits, or -1. */
+    /**
+     * Infers an epoch time's unit from its length, assuming a date near the present. Returns 0 for seconds, 3 for
+     * milliseconds and so on, or -1 if no unit fits.
+     */
     private static int unitByLength(int digits) {
         return switch (digits) {
             case 9, EPOCH_SECONDS_DIGITS -> 0;
@@ -166,7 +175,7 @@ final class DateTimeParser implements ValueParser {
         };
     }
 
-    private long epoch(byte[] text, int from, int to, int usualUnit) {
+    private long epoch(byte[] text, int from, int to, int defaultUnit) {
         int start = Ascii.skipSign(text, from, to);
         int point = Ascii.skipDigits(text, start, to);
         boolean hasFraction = point < to;
@@ -175,7 +184,7 @@ final class DateTimeParser implements ValueParser {
         }
         int unit = unitByLength(point - start);
         if (unit < 0) {
-            unit = hasFraction ? 0 : usualUnit;
+            unit = hasFraction ? 0 : defaultUnit;
         }
         int secondsEnd = Math.max(start, point - unit);
         if (secondsEnd - start > EPOCH_SECONDS_DIGITS + 1) {
@@ -192,7 +201,7 @@ final class DateTimeParser implements ValueParser {
         return text[from] == '-' && ticks != OUT_OF_RANGE ? -ticks : ticks;
     }
 
-    /** The digits after a point, in ticks. */
+    /** Converts the digits after the decimal point into ticks. */
     private long fraction(byte[] text, int from, int to) {
         long ticks = 0;
         for (int i = from; i < from + precision; i++) {

@@ -6,6 +6,7 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
 import java.time.ZoneId;
 
+/** Prints DateTime and DateTime64 as {@code YYYY-MM-DD hh:mm:ss[.fraction]} in the type's time zone. */
 final class DateTimePrinter implements ValuePrinter {
     private final int precision;
     private final long ticksPerSecond;

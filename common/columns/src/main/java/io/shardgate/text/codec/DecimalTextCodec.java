@@ -15,7 +15,11 @@ import io.shardgate.type.DecimalType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
-/** @param truncates whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros. */
+/**
+ * Parses and prints Decimal exactly, in 128-bit arithmetic.
+ *
+ * @param truncates whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros.
+ */
 record DecimalTextCodec(DecimalType type, boolean truncates) implements ValueParser, ValuePrinter {
     private static final int WIDE = 16;
 
@@ -37,7 +41,7 @@ record DecimalTextCodec(DecimalType type, boolean truncates) implements ValuePar
             }
             int digit = i < end ? text[i] - '0' : 0;
             if (digit != 0 && ((place < 0 && !truncates) || place >= type.precision())) {
-                throw noRoom(text, from, to, place);
+                throw tooManyDigits(text, from, to, place);
             }
             if (place-- >= 0) {
                 long tenfold = low * 10;
@@ -80,7 +84,7 @@ record DecimalTextCodec(DecimalType type, boolean truncates) implements ValuePar
         }
     }
 
-    private ShardgateException noRoom(byte[] text, int from, int to, long place) {
+    private ShardgateException tooManyDigits(byte[] text, int from, int to, long place) {
         String reason = place < 0
                 ? "it has more than " + type.scale() + " digits after the point"
                 : "it has more than " + (type.precision() - type.scale()) + " digits before the point";

@@ -13,7 +13,7 @@ import io.shardgate.type.EnumType;
 import java.util.Arrays;
 import java.util.List;
 
-/** Reads an element's name, or failing that its number. */
+/** Parses and prints Enum8 and Enum16. Text that is not an element's name is tried as an element's number. */
 final class EnumTextCodec implements ValueParser, ValuePrinter {
     private static final int MAX_DIGITS = 5;
 
@@ -56,7 +56,8 @@ final class EnumTextCodec implements ValueParser, ValuePrinter {
         if (index >= 0) {
             into.append(names.name(index));
         } else {
-            // Callers that print a whole column also print the zeros that lie under NULLs.
+            // A caller that prints all the values of a Nullable column also prints those of its NULL rows, which need
+            // not be elements.
             into.appendNumber(number);
         }
     }

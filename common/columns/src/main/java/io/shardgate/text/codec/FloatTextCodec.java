@@ -14,7 +14,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import tools.jackson.core.io.NumberOutput;
 
-/** Reads to the nearest float, and prints the fewest digits that read back to it. */
+/** Parses Float32 and Float64 to the nearest value, and prints the fewest digits that parse back to the same value. */
 record FloatTextCodec(SimpleType type) implements ValueParser, ValuePrinter {
     private static final int SMALLEST_PLAIN_EXPONENT = -6;
     private static final int LARGEST_PLAIN_EXPONENT = 20;
@@ -22,7 +22,10 @@ record FloatTextCodec(SimpleType type) implements ValueParser, ValuePrinter {
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
         ((LongColumn) into)
-                .appendDouble(Ascii.isNumber(text, from, to) ? finite(text, from, to) : named(text, from, to));
+                .appendDouble(
+                        Ascii.isNumber(text, from, to)
+                                ? parseFinite(text, from, to)
+                                : parseNanOrInfinity(text, from, to));
     }
 
     @Override
@@ -50,7 +53,7 @@ record FloatTextCodec(SimpleType type) implements ValueParser, ValuePrinter {
         }
     }
 
-    private double finite(byte[] text, int from, int to) {
+    private double parseFinite(byte[] text, int from, int to) {
         double value = type == SimpleType.FLOAT32
                 ? JavaFloatParser.parseFloat(text, from, to - from)
                 : JavaDoubleParser.parseDouble(text, from, to - from);
@@ -60,7 +63,7 @@ record FloatTextCodec(SimpleType type) implements ValueParser, ValuePrinter {
         return value;
     }
 
-    private double named(byte[] text, int from, int to) {
+    private double parseNanOrInfinity(byte[] text, int from, int to) {
         int word = Ascii.skipSign(text, from, to);
         if (Ascii.equalsIgnoreCase(text, word, to, "nan")) {
             return Double.NaN;

@@ -11,23 +11,28 @@ import io.shardgate.text.ValueParser;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.type.SimpleType;
 
-/** Reads whole numbers exactly. None passes through a float, which would change its last digits. */
+/**
+ * Parses and prints integers. Parsing never goes through a float, which would change the last digits of a long number.
+ */
 final class IntegerTextCodec implements ValueParser, ValuePrinter {
     private static final int DIGITS_THAT_ALWAYS_FIT = 18;
     private static final long LARGEST_TENTH = Long.divideUnsigned(-1, 10);
 
     private final SimpleType type;
     private final Notation notation;
-    // Both are unsigned magnitudes.
+    // Both limits are magnitudes, and are compared as unsigned.
     private final long largestPositive;
     private final long largestNegative;
 
-    /** How a whole number may be written. */
+    /** The notations in which an integer is accepted. */
     enum Notation {
         DIGITS,
-        /** Also {@code 1.0}. In text, {@code 1.23E+15} is what a spreadsheet has left of a long ID. */
+        /**
+         * Digits, or {@code 1.0}. An exponent is refused, since {@code 1.23E+15} is usually an ID that a spreadsheet
+         * rounded.
+         */
         TEXT,
-        /** Also {@code 1.0} and {@code 1e3}, where JSON or SQL says that the value is a number. */
+        /** Digits, {@code 1.0} or {@code 1e3}, for a value that JSON or SQL marks as a number. */
         NUMBER
     }
 
@@ -97,7 +102,7 @@ final class IntegerTextCodec implements ValueParser, ValuePrinter {
         return magnitude;
     }
 
-    /** In much of the world, 1.000 is a thousand. */
+    /** Whether the text looks like {@code 1.000}, which means a thousand in much of the world. */
     private static boolean couldMarkThousands(byte[] text, int start, int point, int end) {
         return end - point == ".000".length() && point > start && point - start <= 3 && text[start] != '0';
     }

@@ -13,7 +13,10 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** IP addresses. {@code InetAddress} would look up what is not one, and prints them another way. */
+/**
+ * Parses and prints IPv4 and IPv6 addresses. {@code InetAddress} is not used, because it looks up text that is not an
+ * address in DNS, and prints IPv6 differently from ClickHouse.
+ */
 final class IpAddressTextCodec {
     private static final VarHandle GROUP = MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle QUAD = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -64,7 +67,7 @@ final class IpAddressTextCodec {
         into.appendNumber(address & 0xFF);
     }
 
-    /** The first longest run of two or more zero groups becomes {@code ::}. */
+    /** Prints an IPv6 address. The first of the longest runs of two or more zero groups becomes {@code ::}. */
     static void printV6(Column column, int row, TextBuffer into) {
         byte[] bytes = ((BytesColumn) column).bytes();
         int start = ((BytesColumn) column).start(row);
@@ -95,7 +98,7 @@ final class IpAddressTextCodec {
         return (char) GROUP.get(bytes, start + 2 * index);
     }
 
-    /** The address, or -1. */
+    /** Returns the IPv4 address, or -1 if the text is not one. */
     private static long readV4(byte[] text, int from, int to) {
         long address = 0;
         for (int part = 0, at = from; part < 4; part++) {

@@ -16,7 +16,10 @@ import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.MapType;
 
-/** Reads SQL literals, which is also how arrays and maps are written in CSV and TabSeparated. It recurses only as deep as the type. */
+/**
+ * Parses one value that is written as an SQL literal. CSV and TabSeparated write arrays and maps in the same way. The
+ * parser recurses only as deep as the type, however deeply the input is nested.
+ */
 final class LiteralValueParser implements ValueParser {
     private final DataType type;
     private final Reader reader;
@@ -108,10 +111,11 @@ final class LiteralValueParser implements ValueParser {
         return at < to && text[at] == symbol ? Ascii.skipSpaces(text, at + 1, to) : -1;
     }
 
-    private record Scalar(DataType type, ValueParser quoted, ValueParser bare, boolean takesNull) implements Reader {
+    private record Scalar(DataType type, ValueParser quoted, ValueParser unquoted, boolean acceptsNull)
+            implements Reader {
         @Override
         public int read(byte[] text, int at, int to, Column into) {
-            return at < to && text[at] == '\'' ? readQuoted(text, at + 1, to, into) : readBare(text, at, to, into);
+            return at < to && text[at] == '\'' ? readQuoted(text, at + 1, to, into) : readUnquoted(text, at, to, into);
         }
 
         private int readQuoted(byte[] text, int from, int to, Column into) {
@@ -134,13 +138,13 @@ final class LiteralValueParser implements ValueParser {
             return end + 1;
         }
 
-        private int readBare(byte[] text, int from, int to, Column into) {
+        private int readUnquoted(byte[] text, int from, int to, Column into) {
             int end = from;
             while (end < to && !endsWord(text[end])) {
                 end++;
             }
             if (Ascii.equalsIgnoreCase(text, from, end, "null")) {
-                if (!takesNull) {
+                if (!acceptsNull) {
                     throw ParseErrors.invalidValue(
                             ErrorCode.INCORRECT_DATA, type, text, from, end, "the type is not Nullable");
                 }
@@ -148,7 +152,7 @@ final class LiteralValueParser implements ValueParser {
             } else if (end == from || TextCodecs.isString(type.baseType())) {
                 return -1;
             } else {
-                bare.parse(text, from, end, into);
+                unquoted.parse(text, from, end, into);
             }
             return end;
         }

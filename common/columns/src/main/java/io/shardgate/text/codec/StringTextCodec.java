@@ -9,6 +9,7 @@ import io.shardgate.text.Utf8;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
 
+/** Parses and prints String, which must be valid UTF-8, and FixedString, which may hold any bytes. */
 final class StringTextCodec {
     private StringTextCodec() {}
 
@@ -26,7 +27,7 @@ final class StringTextCodec {
         ((BytesColumn) into).append(text, from, to);
     }
 
-    /** A shorter value is padded with zero bytes. */
+    /** Parses a FixedString. A shorter value is padded with zero bytes. */
     static void parseFixed(FixedStringType type, byte[] text, int from, int to, Column into) {
         if (to - from > type.length()) {
             throw ParseErrors.invalidValue(

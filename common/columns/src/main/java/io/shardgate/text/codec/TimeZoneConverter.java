@@ -8,13 +8,16 @@ import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.List;
 
-/** Converts between instants and a zone's local time, both in seconds. Thread-safe. */
+/** Converts between instants and a time zone's local times, both in seconds since 1970. It is thread-safe. */
 final class TimeZoneConverter {
-    /** The local time falls in the hour that clocks skip. */
+    /** What {@link #toInstant} returns for a local time that the zone skips when its clocks go forward. */
     static final long SKIPPED = Long.MIN_VALUE;
 
     private final ZoneRules rules;
-    /** Rows are near each other in time, so most need no look-up. Threads may race to replace it, harmlessly. */
+    /**
+     * The span of the last lookup. Rows tend to be close in time, so most fall in it. Threads may race to replace it,
+     * which is harmless because a span is immutable.
+     */
     private Span recent;
 
     /** Local times in {@code [from, to)} have this offset. */
@@ -31,7 +34,7 @@ final class TimeZoneConverter {
         return instant + rules.getOffset(Instant.ofEpochSecond(instant)).getTotalSeconds();
     }
 
-    /** Of a local time that happens twice, the earlier, as in ClickHouse. */
+    /** Converts a local time to an instant. If the local time occurs twice, the earlier is chosen, as in ClickHouse. */
     long toInstant(long local) {
         Span span = recent;
         return local >= span.from && local < span.to ? local - span.offset : lookUp(local);

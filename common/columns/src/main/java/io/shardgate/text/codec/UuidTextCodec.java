@@ -9,9 +9,10 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.type.SimpleType;
 import java.util.HexFormat;
 
+/** Parses and prints UUID. The hyphens are optional in the input. */
 final class UuidTextCodec {
     private static final int BYTES = 16;
-    /** The bytes that follow a hyphen, as bits. */
+    /** Bit {@code i} is set if a hyphen comes before byte {@code i}. */
     private static final int AFTER_HYPHEN = 1 << 4 | 1 << 6 | 1 << 8 | 1 << 10;
 
     private UuidTextCodec() {}

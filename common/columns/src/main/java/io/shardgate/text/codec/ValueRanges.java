@@ -19,7 +19,7 @@ import io.shardgate.type.TypeVisitor;
 import java.time.LocalDate;
 import java.time.temporal.ValueRange;
 
-/** The values that a type allows, where they are fewer than its column could hold. */
+/** The ranges of the types that allow fewer values than their binary form could hold. */
 public final class ValueRanges {
     private static final ValueRange DATE = ValueRange.of(0, 0xFFFF);
     private static final ValueRange DATE32 = ValueRange.of(
@@ -31,12 +31,12 @@ public final class ValueRanges {
 
     private ValueRanges() {}
 
-    /** The range of a Bool, a date, a time or a Decimal of up to 18 digits; for other types, any long. */
+    /** The range of a Bool, a date, a time or a Decimal of up to 18 digits. For other types it is that of a long. */
     public static ValueRange of(DataType type) {
         return type.accept(new RangeOfType());
     }
 
-    /** The range in the type's own notation. */
+    /** The type's range as text for an error message, such as "1970-01-01 to 2149-06-06". */
     public static String describe(DataType type) {
         ValueRange range = of(type);
         Column ends = new LongColumn(new long[] {range.getMinimum(), range.getMaximum()});

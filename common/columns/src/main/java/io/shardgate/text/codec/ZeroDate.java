@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.shardgate.text.Ascii;
 import java.util.Arrays;
 
-/** How programs write a date or time that was never set: MySQL as 0000-00-00, and Go and .NET as 0001-01-01. */
+/**
+ * Recognises the placeholders that programs write for a date or time that was never set: 0000-00-00 from MySQL, and
+ * 0001-01-01 from Go and .NET. They are stored as zero.
+ */
 final class ZeroDate {
-    private static final byte[] OF_MYSQL = "0000-00-00".getBytes(US_ASCII);
-    private static final byte[] OF_GO = "0001-01-01".getBytes(US_ASCII);
+    private static final byte[] MYSQL_ZERO = "0000-00-00".getBytes(US_ASCII);
+    private static final byte[] GO_ZERO = "0001-01-01".getBytes(US_ASCII);
     private static final byte[] MIDNIGHT = "00:00".getBytes(US_ASCII);
-    private static final String IN_ZERO_SECONDS_AND_OFFSET = "0:. +Z";
+    private static final String ZERO_TIME_CHARACTERS = "0:. +Z";
 
     private ZeroDate() {}
 
@@ -18,14 +21,14 @@ final class ZeroDate {
     static boolean matches(byte[] text, int from, int to) {
         if (to - from < DateTextCodec.LENGTH
                 || text[from] != '0'
-                || !(startsWith(text, from, to, OF_MYSQL) || startsWith(text, from, to, OF_GO))) {
+                || !(startsWith(text, from, to, MYSQL_ZERO) || startsWith(text, from, to, GO_ZERO))) {
             return false;
         }
         int at = from + DateTextCodec.LENGTH;
         if (at < to && (text[at] == ' ' || text[at] == 'T') && startsWith(text, at + 1, to, MIDNIGHT)) {
             do {
                 at++;
-            } while (at < to && IN_ZERO_SECONDS_AND_OFFSET.indexOf(text[at]) >= 0);
+            } while (at < to && ZERO_TIME_CHARACTERS.indexOf(text[at]) >= 0);
             return at == to || Ascii.equalsIgnoreCase(text, at, to, "utc");
         }
         return at == to;
