@@ -52,7 +52,7 @@ class ReplicatedStateMachineTest {
     }
 
     @Test
-    void marksExpireByAnEntryOfTheirOwnAndNotByAnyEntrysTime() {
+    void idleSourcesExpireByAnEntryOfTheirOwnAndNotByAnyEntrysTime() {
         StoreState state = new StoreState();
         UUID source = new UUID(5, 6);
         long later = TimeUnit.DAYS.toMicros(100);
