@@ -29,20 +29,20 @@ import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 
-/** Conversions among the types that are numbers underneath: integers, floats, decimals, dates, times, enums and IPv4. */
+/** Casts among the types that are stored as numbers: integers, floats, decimals, dates, times, enums and IPv4. */
 final class NumericCast {
     private final DataType from;
     private final DataType to;
     private final boolean exact;
 
-    /** Whether digits after the point that the target has no room for are dropped. */
-    private final boolean cuts;
+    /** Whether the cast drops the fractional digits for which the target has no room, instead of refusing the value. */
+    private final boolean truncates;
 
     private NumericCast(DataType from, DataType to, CastMode mode) {
         this.from = from;
         this.to = to;
         exact = mode != CastMode.EXPLICIT;
-        cuts = !exact || TypeTraits.isTime(to) || (mode == CastMode.INSERT && to instanceof DecimalType);
+        truncates = !exact || TypeTraits.isTime(to) || (mode == CastMode.INSERT && to instanceof DecimalType);
     }
 
     /** The cast must be {@linkplain #isPossible possible}. */
@@ -125,15 +125,15 @@ final class NumericCast {
                 : value -> NumericValues.toBits((double) value / unit, to);
     }
 
-    /** To a count of the target's smallest units. */
+    /** Converts a float to a count of the target's smallest units, such as hundredths for a scale of 2. */
     private LongUnaryOperator fromFloat() {
         double unit = (double) NumericValues.powerOfTen(TypeTraits.scale(to));
         return bits -> {
             double value = NumericValues.toDouble(bits);
             double nearest = Math.rint(value * unit);
-            // 0.29 is a little less than 29 hundredths, but no float is nearer to them.
+            // The float 0.29 is a little less than 29 hundredths. It counts as exactly 29, since no float is nearer.
             boolean isWhole = NumericValues.toBits(nearest / unit, from) == bits;
-            NumericValues.requireFits(isWhole || cuts);
+            NumericValues.requireFits(isWhole || truncates);
             double units = exact && isWhole ? nearest : value * unit;
             if (to == UINT64 && units >= 0x1p63 && units < 0x1p64) {
                 return (long) (units - 0x1p63) | Long.MIN_VALUE;
@@ -146,7 +146,7 @@ final class NumericCast {
     private LongUnaryOperator rescaled() {
         int shift = TypeTraits.scale(to) - TypeTraits.scale(from);
         long factor = NumericValues.powerOfTen(Math.abs(shift));
-        boolean keepsEveryDigit = !cuts && !TypeTraits.isTime(from);
+        boolean keepsEveryDigit = !truncates && !TypeTraits.isTime(from);
         boolean signMatters = (from == UINT64) != (to == UINT64) && (exact || !to.isInteger());
         return value -> {
             NumericValues.requireFits(value >= 0 || !signMatters);
@@ -158,7 +158,7 @@ final class NumericCast {
         };
     }
 
-    /** From a count of the target's smallest units to its value. */
+    /** Checks a count of the target's smallest units against the target's range. An explicit cast wraps an integer. */
     private LongUnaryOperator fitted() {
         if (to.isInteger() || to == IPV4) {
             SimpleType integer = to == IPV4 ? UINT32 : (SimpleType) to;
@@ -216,6 +216,6 @@ final class NumericCast {
     }
 
     private RoundingMode rounding() {
-        return cuts ? RoundingMode.DOWN : RoundingMode.UNNECESSARY;
+        return truncates ? RoundingMode.DOWN : RoundingMode.UNNECESSARY;
     }
 }

@@ -24,7 +24,7 @@ import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
 import java.util.function.UnaryOperator;
 
-/** Conversions to and from strings. */
+/** Casts to and from strings, by printing and parsing the values. */
 public final class StringCast {
     private StringCast() {}
 
@@ -37,7 +37,10 @@ public final class StringCast {
         return column -> ColumnLoops.strings(column.size(), (row, into) -> printer.print(column, row, into));
     }
 
-    /** Inside an expression a String may hold any bytes, such as those of {@code unhex}. A table's may not. */
+    /**
+     * Throws unless every value is UTF-8. A String may hold any bytes inside an expression, such as the result of
+     * {@code unhex}, but a String in a table may not.
+     */
     static Column requireUtf8(Column column) {
         BytesColumn strings = (BytesColumn) column;
         for (int row = 0; row < strings.size(); row++) {
@@ -120,7 +123,9 @@ public final class StringCast {
         };
     }
 
-    /** Leaves out a time of day that has no offset, since it cannot change the date. */
+    /**
+     * Returns where the date in a text ends. A time of day without an offset is left out, as it cannot change the date.
+     */
     private static int endOfDate(byte[] text, int from, int to) {
         int end = from + "YYYY-MM-DD".length();
         if (end >= to || (text[end] != ' ' && text[end] != 'T')) {

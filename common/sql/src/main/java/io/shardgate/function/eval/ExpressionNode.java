@@ -25,8 +25,11 @@ import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * A typed step of a formula. One whose arguments are all constant is computed once, as it is built. The operators given
- * to {@link #map} and {@link #zip} throw {@link ArithmeticException} for a result that the type cannot hold.
+ * A node of a compiled expression: a result type and the code that computes a column of it. A node whose arguments are
+ * all constant is computed once, when it is built.
+ *
+ * <p>An operator that is given to {@link #map} or {@link #zip} throws {@link ArithmeticException} if the type cannot
+ * hold its result. The loop turns that into an error with the row's number.
  */
 public final class ExpressionNode {
     /** Computes a column from its arguments' columns, which all have this many rows. */
@@ -65,14 +68,14 @@ public final class ExpressionNode {
         return constant(STRING, column);
     }
 
-    /** NULL, or for a type that is not Nullable, its default. */
+    /** Returns the type's default as a constant. The default of a Nullable type is NULL. */
     public static ExpressionNode defaultOf(DataType type) {
         Column column = type.newColumn();
         type.appendDefault(column);
         return constant(type, column);
     }
 
-    /** A node that decides for itself which rows to ask its arguments for. */
+    /** Builds a node whose evaluator computes the arguments itself, so that it can compute them for only some rows. */
     public static ExpressionNode lazy(
             DataType type, List<ExpressionNode> arguments, Function<RowSelection, Column> evaluator) {
         long steps =
@@ -84,11 +87,12 @@ public final class ExpressionNode {
         try {
             return constant(type, evaluator.apply(RowSelection.ONE));
         } catch (ShardgateException e) {
-            // It may be in a branch that no row takes.
+            // The failing constant may be in a branch that no row takes, so it fails only when it is evaluated.
             return new ExpressionNode(type, evaluator, true, steps);
         }
     }
 
+    /** Builds a node that computes all its arguments for all rows, and then runs the kernel on their columns. */
     public static ExpressionNode of(DataType type, List<ExpressionNode> arguments, Kernel kernel) {
         return lazy(type, arguments, rows -> {
             List<Column> columns = new ArrayList<>(arguments.size());
@@ -131,26 +135,27 @@ public final class ExpressionNode {
         return evaluator.apply(rows);
     }
 
-    /** The one row of a constant. */
+    /** Returns the value of a constant node, as a column of one row. */
     public Column value() {
         return evaluate(RowSelection.ONE);
     }
 
-    /** The same values under a type with the same layout. */
+    /** Gives the same values another type, which must have the same layout. Nothing is converted. */
     public ExpressionNode reinterpretAs(DataType other) {
         return new ExpressionNode(other, evaluator, constant, steps);
     }
 
-    /** The same values, no longer known to be constant. */
+    /** Returns a node with the same values that does not count as a constant. */
     public ExpressionNode materialized() {
         return new ExpressionNode(type, evaluator, false, steps);
     }
 
-    /** Converted as by CAST. */
+    /** Converts the values by {@link CastMode#EXPLICIT}, as {@code CAST} does. */
     public ExpressionNode cast(DataType other) {
         return other.equals(type) ? this : transform(other, CastMode.EXPLICIT.converter(type, other));
     }
 
+    /** Converts the values by {@link CastMode#EXACT}. */
     public ExpressionNode castExactly(DataType other) {
         return transform(other, CastMode.EXACT.converter(type, other));
     }

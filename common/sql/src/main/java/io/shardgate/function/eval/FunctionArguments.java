@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of one call, with the checks that functions make of them. */
+/**
+ * The compiled arguments of one function call. Its accessors check an argument's type, and throw ClickHouse's error
+ * with the function's name if the type is wrong.
+ */
 public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyCollector collector) {
     FunctionArguments withNodes(List<ExpressionNode> others) {
         return new FunctionArguments(call, others, collector);
@@ -46,6 +49,7 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
         return get(index);
     }
 
+    /** Accepts any type that is stored as an integer, such as a date or an enum, and returns it as that integer. */
     public ExpressionNode integer(int index) {
         return asInteger(require(index, TypeTraits::isIntegral, "an integer"));
     }
@@ -58,7 +62,7 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
         return require(index, TextCodecs::isString, "a string");
     }
 
-    /** A string, or an enum's name. */
+    /** Accepts a string, or an enum, which is converted to its name. */
     public ExpressionNode text(int index) {
         return type(index) instanceof EnumType ? get(index).cast(STRING) : string(index);
     }
@@ -67,7 +71,10 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
         return require(index, TypeTraits::isTemporal, "a date or a time");
     }
 
-    /** A date or a time, in the zone that a later, optional argument names. */
+    /**
+     * Returns a reader for the date or time argument at {@code index}. It uses the zone that the argument at
+     * {@code zoneIndex} names, or the type's own zone if the call has no such argument.
+     */
     public ZonedTimeReader timeReader(int index, int zoneIndex) {
         DataType type = temporal(index).type();
         return new ZonedTimeReader(type, zoneIndex < size() ? zone(zoneIndex) : TypeTraits.declaredZone(type));
@@ -81,7 +88,7 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
         return ((BytesColumn) constant(index, string(index))).getString(0);
     }
 
-    /** The value of an optional constant integer. */
+    /** Returns the value of a constant integer argument, or {@code absent} if the call leaves the argument out. */
     public int constantInt(int index, int absent) {
         return index < size()
                 ? (int) ((LongColumn) constant(index, integer(index).castExactly(INT32))).get(0)

@@ -15,10 +15,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The scalar functions by name. Letter case is ignored, which ClickHouse does only for those of standard SQL. */
+/** Finds scalar functions by name. It ignores letter case, which ClickHouse does only for those of standard SQL. */
 public final class FunctionRegistry {
     public static final int ANY = Integer.MAX_VALUE;
 
+    /** Checks the arguments of a call, and builds the node that computes its result. */
     @FunctionalInterface
     public interface ScalarFunction {
         ExpressionNode bind(FunctionArguments arguments);
@@ -41,6 +42,7 @@ public final class FunctionRegistry {
         return function;
     }
 
+    /** Returns the first name under which the function was defined. An unknown name is returned unchanged. */
     public String canonicalName(String name) {
         return canonicalNames.getOrDefault(name, name);
     }
@@ -50,17 +52,18 @@ public final class FunctionRegistry {
     }
 
     /**
-     * Defines a function that is NULL wherever an argument is, and never sees Nullable or LowCardinality.
+     * Defines a function whose result is NULL in each row where an argument is NULL. The function gets its arguments
+     * without Nullable and LowCardinality.
      *
-     * @param names its name and its aliases, separated by spaces
+     * @param names the function's name and then its aliases, separated by spaces
      */
-    public void strict(String names, int least, int most, ScalarFunction function) {
-        nullAware(names, least, most, arguments -> NullPropagation.bind(arguments, function));
+    public void strict(String names, int minArguments, int maxArguments, ScalarFunction function) {
+        nullAware(names, minArguments, maxArguments, arguments -> NullPropagation.bind(arguments, function));
     }
 
-    /** Defines a function that handles NULL itself, and never sees LowCardinality. */
-    public void nullAware(String names, int least, int most, ScalarFunction function) {
-        raw(names, least, most, arguments -> {
+    /** Defines a function that handles NULL itself. It gets its arguments without LowCardinality. */
+    public void nullAware(String names, int minArguments, int maxArguments, ScalarFunction function) {
+        raw(names, minArguments, maxArguments, arguments -> {
             List<ExpressionNode> plain = arguments.all().stream()
                     .map(node -> node.reinterpretAs(node.type().withoutLowCardinality()))
                     .toList();
@@ -71,11 +74,13 @@ public final class FunctionRegistry {
         });
     }
 
-    /** Defines a function that sees its arguments as they are. */
-    public void raw(String names, int least, int most, ScalarFunction function) {
-        String expected = least == most ? "" + least : most == ANY ? "at least " + least : least + " to " + most;
+    /** Defines a function that gets its arguments with their types unchanged. */
+    public void raw(String names, int minArguments, int maxArguments, ScalarFunction function) {
+        String expected = minArguments == maxArguments
+                ? "" + minArguments
+                : maxArguments == ANY ? "at least " + minArguments : minArguments + " to " + maxArguments;
         ScalarFunction counted = arguments -> {
-            if (arguments.size() < least || arguments.size() > most) {
+            if (arguments.size() < minArguments || arguments.size() > maxArguments) {
                 throw arguments.wrongCount(expected);
             }
             return function.bind(arguments);
@@ -89,7 +94,10 @@ public final class FunctionRegistry {
         }
     }
 
-    /** ClickHouse runs a function on the dictionary if that is its only varying argument. */
+    /**
+     * If a LowCardinality column is a function's only argument that is not constant, ClickHouse runs the function on
+     * the column's dictionary, and the result is LowCardinality too.
+     */
     private static boolean keepsLowCardinality(List<ExpressionNode> arguments, DataType result) {
         List<ExpressionNode> varying =
                 arguments.stream().filter(node -> !node.isConstant()).toList();

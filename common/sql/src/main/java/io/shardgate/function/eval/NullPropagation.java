@@ -11,7 +11,10 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 
-/** Runs a function only on the rows where no argument is NULL. The others are NULL. */
+/**
+ * Makes a function accept Nullable arguments: it runs only on the rows in which no argument is NULL, and the result of
+ * the other rows is NULL.
+ */
 public final class NullPropagation {
     private NullPropagation() {}
 

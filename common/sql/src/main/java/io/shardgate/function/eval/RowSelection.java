@@ -8,9 +8,9 @@ import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that a node is asked for: all of a block's, or those that reach one branch of a condition. */
+/** The rows for which a node is evaluated: all rows of a block, or those that reach one branch of a condition. */
 public final class RowSelection {
-    /** What a constant is computed for. */
+    /** A single row without columns, on which constants are evaluated. */
     static final RowSelection ONE = new RowSelection(List.of(), 1, EvaluationContext.random(Instant.EPOCH, 1));
 
     private final List<Column> columns;
@@ -18,15 +18,14 @@ public final class RowSelection {
     private final EvaluationContext context;
     private final int @Nullable [] selection;
 
-    public RowSelection(List<Column> columns, int size, EvaluationContext evaluationContext) {
-        this(columns, size, evaluationContext, null);
+    public RowSelection(List<Column> columns, int size, EvaluationContext context) {
+        this(columns, size, context, null);
     }
 
-    private RowSelection(
-            List<Column> columns, int size, EvaluationContext evaluationContext, int @Nullable [] selection) {
+    private RowSelection(List<Column> columns, int size, EvaluationContext context, int @Nullable [] selection) {
         this.columns = columns;
         this.size = size;
-        this.context = evaluationContext;
+        this.context = context;
         this.selection = selection;
     }
 
@@ -42,12 +41,14 @@ public final class RowSelection {
         return selection == null ? columns.get(index) : columns.get(index).gather(selection, 0, size);
     }
 
-    /** The row's place in the block. */
+    /** Translates an index in this selection to the index of the same row in the block. */
     public int rowInBlock(int row) {
         return selection == null ? row : selection[row];
     }
 
-    /** The node's values for the chosen rows, in their order. It never sees the others, so it cannot fail on them. */
+    /**
+     * Evaluates the node on the chosen rows, in their order. The node never sees the others, so it cannot fail on them.
+     */
     public Column evaluate(ExpressionNode node, BitSet chosen) {
         if (chosen.cardinality() == size) {
             return node.evaluate(this);

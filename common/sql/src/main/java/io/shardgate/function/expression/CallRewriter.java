@@ -11,12 +11,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Tuples and intervals are not types here. Where a function takes them, they become plain arguments. */
+/**
+ * Rewrites a call before it is compiled. Shardgate has no Tuple or Interval type, so where a function takes a tuple or
+ * an interval, this class replaces it with plain arguments.
+ */
 final class CallRewriter {
     private static final String INTERVAL = "toInterval";
 
     private CallRewriter() {}
 
+    /** Whether the call makes a tuple or an interval, which is valid only as an argument of another call. */
     static boolean isArgumentOnly(Call call) {
         return TupleComparisons.isTuple(call) || interval(call).isPresent();
     }
@@ -85,7 +89,7 @@ final class CallRewriter {
                 .map(interval -> Call.of(verb + interval.unit() + "s", time, interval.amount()));
     }
 
-    /** The arguments become the time, the amount, the unit's name and any zone. */
+    /** The new call's arguments are the time, the amount, the unit's name and the optional zone. */
     private static Call startOfInterval(Call call, Interval interval) {
         List<Expression> arguments = new ArrayList<>(call.arguments());
         arguments.set(1, interval.amount());
@@ -97,7 +101,7 @@ final class CallRewriter {
         return new Call(function, Stream.concat(Stream.of(first), rest.stream()).toList());
     }
 
-    /** A list that an alias stands for has a second pair of parentheses. */
+    /** Returns the elements of an IN list. A list that replaced an alias has a second pair of parentheses. */
     private static List<Expression> members(Expression set) {
         List<Expression> elements = TupleComparisons.elements(set);
         return elements.size() == 1 ? TupleComparisons.elements(elements.get(0)) : elements;

@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** An expression that has been checked against its inputs and is ready to run on blocks. Thread-safe. */
+/**
+ * An SQL expression that has been type-checked against its input columns and can be evaluated on blocks. It is
+ * thread-safe.
+ */
 public final class CompiledExpression {
     private final ExpressionNode root;
     private final ExpressionDependencies dependencies;
@@ -36,14 +39,14 @@ public final class CompiledExpression {
         return new CompiledExpression(root, collector.dependencies(), expression instanceof Identifier);
     }
 
-    /** Throws unless the call is of a scalar function, or makes a tuple or an interval for one. */
+    /** Throws unless the call names a scalar function, or makes a tuple or an interval for one. */
     public static void checkFunction(Call call) {
         if (!CallRewriter.isArgumentOnly(call)) {
             StandardFunctions.REGISTRY.find(call.function());
         }
     }
 
-    /** The one spelling that stands for all of a function's names. An unknown name stays as it is. */
+    /** Returns the one name that stands for a function and all its aliases. An unknown name is returned unchanged. */
     public static String canonicalFunctionName(String function) {
         return StandardFunctions.REGISTRY.canonicalName(function);
     }
@@ -52,12 +55,12 @@ public final class CompiledExpression {
         return root.type();
     }
 
-    /** The names of the columns that it reads, in the order of their first use. */
+    /** Returns the names of the columns that the expression reads, in the order of their first use. */
     public Set<String> inputs() {
         return dependencies.inputs();
     }
 
-    /** Whether it only names an input, and so cannot fail. */
+    /** Whether the expression is only the name of an input column. Evaluating such an expression cannot fail. */
     public boolean isColumn() {
         return isColumn;
     }
@@ -71,23 +74,23 @@ public final class CompiledExpression {
     }
 
     /**
-     * One value for each row of the block, in which the inputs are found by name. The result may be one of the block's
-     * own columns, so it must only be read.
+     * Computes one value for each row of the block, whose columns are looked up by name. The result may be one of the
+     * block's own columns, so the caller must not change it.
      */
-    public Column evaluate(Block block, EvaluationContext evaluationContext) {
+    public Column evaluate(Block block, EvaluationContext context) {
         List<Column> columns = new ArrayList<>(dependencies.inputs().size());
         for (String input : dependencies.inputs()) {
             columns.add(block.column(input));
         }
-        return root.evaluate(new RowSelection(columns, block.rows(), evaluationContext));
+        return root.evaluate(new RowSelection(columns, block.rows(), context));
     }
 
-    /** This formula followed by the exact conversion of {@code InsertCast}. */
+    /** Returns this expression converted to the type by {@link CastMode#EXACT}. */
     public CompiledExpression castExactly(DataType type) {
         return new CompiledExpression(root.castExactly(type), dependencies, false);
     }
 
-    /** Converted as {@code InsertCast} does, to be the value of a column. */
+    /** Returns this expression converted to the type of a table's column by {@link CastMode#INSERT}. */
     public CompiledExpression castForInsert(DataType type) {
         return new CompiledExpression(
                 root.transform(type, CastMode.INSERT.converter(root.type(), type)), dependencies, false);

@@ -29,7 +29,10 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Turns an expression into nodes, noting what it needs. */
+/**
+ * Compiles the syntax tree of one expression into {@link ExpressionNode}s: it resolves the names of columns and
+ * functions, and records the inputs that the expression reads.
+ */
 final class ExpressionBinder {
     private final List<Field> fields;
     private final DependencyCollector collector;
@@ -86,7 +89,7 @@ final class ExpressionBinder {
                 + (fields.isEmpty() ? "" : ". There are " + known + (fields.size() > 20 ? " and more" : "")));
     }
 
-    /** A whole number has the narrowest type that holds it, and is unsigned if it can be. */
+    /** A whole number gets the narrowest type that holds it, unsigned if possible. Any other number is a Float64. */
     private static ExpressionNode numberLiteral(String text) {
         if (text.length() <= 21
                 && text.chars().skip(text.startsWith("-") ? 1 : 0).allMatch(Character::isDigit)) {

@@ -9,7 +9,7 @@ import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Comparisons of tuples, written as comparisons of their elements. */
+/** Rewrites a comparison of tuples as comparisons of their elements. */
 final class TupleComparisons {
     private TupleComparisons() {}
 
@@ -17,7 +17,7 @@ final class TupleComparisons {
         return expression instanceof Call call && call.function().equals("tuple");
     }
 
-    /** A tuple's elements, or anything else alone. */
+    /** Returns the elements of a tuple, or a list of just the expression if it is no tuple. */
     static List<Expression> elements(Expression expression) {
         return isTuple(expression) ? ((Call) expression).arguments() : List.of(expression);
     }
@@ -26,7 +26,12 @@ final class TupleComparisons {
         return junction("and", pairs(left, right, (a, b) -> Call.of("equals", a, b)));
     }
 
-    /** @param strict decides at any element that differs */
+    /**
+     * Compares two tuples lexicographically.
+     *
+     * @param function the comparison that applies to the last elements
+     * @param strict the same comparison without equality, which decides at the first earlier elements that differ
+     */
     static Call ordered(String function, String strict, Expression left, Expression right) {
         List<Expression> equalities = pairs(left, right, (a, b) -> Call.of("equals", a, b));
         List<Expression> decisions = pairs(left, right, (a, b) -> Call.of(strict, a, b));
@@ -39,7 +44,7 @@ final class TupleComparisons {
         return result;
     }
 
-    /** A tuple with a NULL is in no set. */
+    /** Rewrites {@code tuple IN set}. A tuple that contains a NULL is in no set. */
     static Call in(Expression value, Expression set) {
         List<Expression> members =
                 elements(set).stream().allMatch(TupleComparisons::isTuple) ? elements(set) : List.of(set);

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 
-/** The few ways in which a result column is put together. */
+/** The loops that build a function's result column. If a row fails, they add its number to the error. */
 public final class ColumnLoops {
     /** Writes one row's value. */
     @FunctionalInterface
@@ -26,6 +26,7 @@ public final class ColumnLoops {
 
     private ColumnLoops() {}
 
+    /** Computes a long for each row. An {@link ArithmeticException} becomes an error that says the type overflowed. */
     public static LongColumn longs(DataType type, int rows, IntToLongFunction value) {
         long[] values = new long[rows];
         int row = 0;
@@ -61,7 +62,7 @@ public final class ColumnLoops {
         return strings;
     }
 
-    /** Row {@code i} of the result is the next unused value of source {@code sourceOf[i]}. */
+    /** Merges several columns into one. Row {@code i} is the next unused value of the source {@code sourceOf[i]}. */
     public static Column interleave(DataType type, int[] sourceOf, List<Column> sources) {
         Column merged = type.newColumn();
         int[] used = new int[sources.size()];
@@ -79,7 +80,7 @@ public final class ColumnLoops {
         return merged;
     }
 
-    /** Puts values that were computed for the rows that are not NULL back in their places. */
+    /** Spreads values that were computed only for the non-NULL rows over all rows, with NULL in the others. */
     public static NullableColumn withNulls(DataType type, Column values, BitSet nulls) {
         Column nullable = type.isNullable() ? values : new NullableColumn(values);
         if (nulls.isEmpty()) {
@@ -117,6 +118,7 @@ public final class ColumnLoops {
         return new ListColumn(children, offsets);
     }
 
+    /** Returns the values of a Nullable column without its null map, and any other column unchanged. */
     public static Column valuesOf(Column column) {
         return column instanceof NullableColumn nullable ? nullable.values() : column;
     }

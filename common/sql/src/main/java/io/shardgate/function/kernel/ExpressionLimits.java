@@ -2,7 +2,10 @@ package io.shardgate.function.kernel;
 
 import io.shardgate.error.ErrorCode;
 
-/** What a formula may cost. A short expression can ask for far more than it was given. */
+/**
+ * Limits the memory, steps and depth of an expression. A short expression, such as a nested {@code repeat}, can
+ * otherwise produce far more data than it was given.
+ */
 public final class ExpressionLimits {
     private static final long MAX_COLUMN_BYTES = 128 << 20;
     private static final int MAX_STEPS = 200_000;

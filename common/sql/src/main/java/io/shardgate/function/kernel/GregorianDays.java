@@ -1,6 +1,9 @@
 package io.shardgate.function.kernel;
 
-/** The Gregorian calendar, on days since 1970 and months since the year 0, without the objects of {@code java.time}. */
+/**
+ * Arithmetic of the Gregorian calendar that allocates nothing, unlike {@code java.time}. A day is counted from
+ * 1970-01-01, and a month from January of the year 0.
+ */
 public final class GregorianDays {
     public static final int MINUTE = 60;
     public static final int HOUR = 3600;
@@ -8,12 +11,12 @@ public final class GregorianDays {
 
     private static final int DAYS_PER_400_YEARS = 146_097;
 
-    /** From 1 March of the year 0, which puts each leap day at the end of a year. */
+    /** The days from 1 March of the year 0. Years that begin in March have their leap day at the end. */
     private static final int DAYS_BEFORE_1970 = 719_468;
 
     private GregorianDays() {}
 
-    /** Twelve times the year, plus the month from 0. */
+    /** Returns the number of the day's month: twelve times the year, plus the month counted from 0. */
     public static long monthNumber(long day) {
         long shifted = day + DAYS_BEFORE_1970;
         long year = Math.floorDiv(400 * shifted + 591, DAYS_PER_400_YEARS);
@@ -21,7 +24,7 @@ public final class GregorianDays {
         return 12 * year + (5 * (shifted - daysBefore(year)) + 2) / 153 + 2;
     }
 
-    /** The first day of a month that is counted as {@link #monthNumber} counts it. */
+    /** Returns the first day of the month with this {@link #monthNumber}. */
     public static long firstDayOfMonth(long months) {
         long year = Math.floorDiv(months - 2, 12);
         return daysBefore(year) + (153L * Math.floorMod(months - 2, 12) + 2) / 5 - DAYS_BEFORE_1970;
@@ -43,7 +46,7 @@ public final class GregorianDays {
         return day - firstDayOfMonth(12 * year(day)) + 1;
     }
 
-    /** From 1 for Monday to 7 for Sunday. */
+    /** Returns 1 for Monday, up to 7 for Sunday. */
     public static long dayOfWeek(long day) {
         return Math.floorMod(day + 3, 7) + 1L;
     }
@@ -65,7 +68,7 @@ public final class GregorianDays {
         return day - dayOfWeek(day) + 4;
     }
 
-    /** The same day of another month, or the last that the month has. */
+    /** Moves a day by whole months. If the new month is too short, the result is its last day. */
     public static long plusMonths(long day, long amount) {
         long months = monthNumber(day) + amount;
         return Math.min(firstDayOfMonth(months) + dayOfMonth(day), firstDayOfMonth(months + 1)) - 1;

@@ -16,14 +16,14 @@ import java.time.temporal.ValueRange;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
-/** How integers and floats are typed, and how they lie in a long. */
+/** Chooses the types of integer results, and converts between a number and the long that holds it in a column. */
 public final class NumericValues {
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
     private NumericValues() {}
 
-    /** Widths past eight bytes are eight. */
+    /** Returns the signed integer type of this many bytes, or Int64 if that is more than eight. */
     public static SimpleType signed(int width) {
         return width == 1 ? INT8 : width == 2 ? INT16 : width == 4 ? INT32 : INT64;
     }
@@ -32,7 +32,7 @@ public final class NumericValues {
         return width == 1 ? UINT8 : width == 2 ? UINT16 : width == 4 ? UINT32 : UINT64;
     }
 
-    /** An integer that is signed if either of two types is. */
+    /** Returns the integer type of this width that is signed if either of the two types is signed. */
     public static SimpleType integer(int width, DataType a, DataType b) {
         return isSigned(a) || isSigned(b) ? signed(width) : unsigned(width);
     }
@@ -45,7 +45,7 @@ public final class NumericValues {
         return NumericLayout.of(type).signed();
     }
 
-    /** Keeps the bits that the type has room for. */
+    /** Truncates a value to the width of an integer type, and extends its sign if the type is signed. */
     public static long wrap(long value, SimpleType type) {
         int unused = Long.SIZE - Byte.SIZE * type.width();
         return type.isSignedInteger() ? value << unused >> unused : value << unused >>> unused;
@@ -68,7 +68,7 @@ public final class NumericValues {
         return Double.doubleToLongBits(real);
     }
 
-    /** The nearest value of a float type. */
+    /** Returns the bits of the nearest value that the given float type can hold. */
     public static long toBits(double real, DataType type) {
         return toBits(type == FLOAT32 ? (float) real : real);
     }
@@ -92,7 +92,7 @@ public final class NumericValues {
         return value;
     }
 
-    /** For the operators of {@code ExpressionNode}, whose loops add the row and the type. */
+    /** Throws an exception without a message. The loop that catches it reports the row and the type. */
     public static void requireFits(boolean fits) {
         if (!fits) {
             throw new ArithmeticException();

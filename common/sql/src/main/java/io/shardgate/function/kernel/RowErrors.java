@@ -10,7 +10,7 @@ import io.shardgate.type.DataType;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 
-/** Failures that belong to one row. */
+/** Builds the errors that one row causes. They carry the row's number, from 1, as the detail {@code row}. */
 public final class RowErrors {
     private static final String ROW = "row";
 
@@ -41,7 +41,10 @@ public final class RowErrors {
         return ErrorCode.ILLEGAL_DIVISION.exception("Division by zero");
     }
 
-    /** Runs work on rows that were taken from others, and makes a failure name the row that it came from. */
+    /**
+     * Runs work on a subset of a block's rows. If a row fails, {@code origin} translates its index in the subset, so
+     * that the error names the row of the block.
+     */
     public static Column withOriginalRows(IntUnaryOperator origin, Supplier<Column> work) {
         try {
             return work.get();

@@ -20,7 +20,10 @@ import io.shardgate.type.NullableType;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/** The classes of types that functions tell apart. All methods but the first take types without wrappers. */
+/**
+ * Classifies types as functions need them. Except for {@link #nullable}, the methods take a type without Nullable and
+ * LowCardinality.
+ */
 public final class TypeTraits {
     /** The type of a bare NULL. */
     public static final DataType NULL = new NullableType(NOTHING);
@@ -72,7 +75,7 @@ public final class TypeTraits {
         return type instanceof DateTimeType time ? time.declaredZone() : null;
     }
 
-    /** The digits after the point of a Decimal or a DateTime64. Other types have none. */
+    /** Returns the number of fractional digits of a Decimal or a DateTime64, and 0 for any other type. */
     public static int scale(DataType type) {
         if (type instanceof DecimalType decimal) {
             return decimal.scale();

@@ -8,7 +8,7 @@ import java.util.function.LongBinaryOperator;
 /** Compares a value of one column with a value of another. */
 @FunctionalInterface
 public interface ValueComparator {
-    /** What NaN is to every number. The other outcomes are -1, 0 and 1. */
+    /** The result of comparing NaN with any number. The other results are -1, 0 and 1. */
     int UNORDERED = 2;
 
     int compare(Column left, int leftRow, Column right, int rightRow);

@@ -12,13 +12,15 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 
-/** Decimals as {@link BigDecimal}s, for the values that are too wide for a long. */
+/**
+ * Reads and writes decimals as {@link BigDecimal}s. This is the slow path for Decimal128, which does not fit a long.
+ */
 public final class WideDecimals {
     private static final int WIDE = 16;
 
     private WideDecimals() {}
 
-    /** Decimal32, Decimal64 or Decimal128: the first with room for these digits. */
+    /** Returns the narrowest of Decimal32, Decimal64 and Decimal128 that has room for this many digits. */
     public static DecimalType typeFor(int digits, int scale) {
         return new DecimalType(digits <= 9 ? 9 : digits <= 18 ? 18 : 38, scale);
     }
@@ -27,7 +29,7 @@ public final class WideDecimals {
         return type instanceof DecimalType decimal && decimal.width() == WIDE;
     }
 
-    /** A value of any type that counts in whole or decimal units. */
+    /** Reads a value of any type that is stored as an integer or as a scaled integer. */
     public static BigDecimal read(Column column, int row, DataType type) {
         if (column instanceof LongColumn longs) {
             return type == UINT64

@@ -13,8 +13,9 @@ import java.time.zone.ZoneRules;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the values of a date or time type in a zone. An <i>instant</i> is seconds since 1970, and a <i>local</i> time is
- * the same count as the zone's clocks show it. A date stands for its first moment. Thread-safe.
+ * Reads the values of a date or time type in a time zone. An <i>epoch second</i> counts from 1970 in UTC, and a
+ * <i>local second</i> is the same count as the zone's clocks show it. A date stands for its first moment. The class is
+ * thread-safe.
  */
 public final class ZonedTimeReader {
     private final DataType type;
@@ -22,11 +23,14 @@ public final class ZonedTimeReader {
     private final ZoneRules rules;
     private final long ticksPerSecond;
 
-    /** Rows are near each other in time, so most need no look-up. Threads may race to replace it, harmlessly. */
-    private Span recent = new Span(0, 0, 0);
+    /**
+     * Caches the last offset that was looked up, since neighbouring rows are close in time. Threads may race to replace
+     * it, which is harmless because a period is immutable.
+     */
+    private OffsetPeriod recent = new OffsetPeriod(0, 0, 0);
 
-    /** The instants in {@code [from, to)} have this offset. */
-    private record Span(long from, long to, int offset) {}
+    /** The zone has this offset during the epoch seconds {@code [from, to)}. */
+    private record OffsetPeriod(long from, long to, int offset) {}
 
     public ZonedTimeReader(DataType type, @Nullable ZoneId declaredZone) {
         this.type = type;
@@ -47,11 +51,11 @@ public final class ZonedTimeReader {
         if (TypeTraits.isDate(type)) {
             return epochSecondOfLocal(value * GregorianDays.DAY);
         }
-        // A division by a variable costs more than all the rest.
+        // The test avoids a division, which would cost more than the rest of a row's work.
         return ticksPerSecond == 1 ? value : Math.floorDiv(value, ticksPerSecond);
     }
 
-    /** The value in units of 10^-scale seconds. */
+    /** Converts a value to units of 10^-scale seconds since 1970. */
     public long ticks(long value, int scale) {
         long wanted = NumericValues.powerOfTen(scale);
         return wanted < ticksPerSecond
@@ -63,8 +67,8 @@ public final class ZonedTimeReader {
         if (TypeTraits.isDate(type)) {
             return value * GregorianDays.DAY;
         }
-        long instant = epochSecond(value);
-        return instant + offset(instant);
+        long epochSecond = epochSecond(value);
+        return epochSecond + offset(epochSecond);
     }
 
     public long epochDay(long value) {
@@ -75,7 +79,10 @@ public final class ZonedTimeReader {
         return Math.floorMod(localSecond(value), GregorianDays.DAY);
     }
 
-    /** Of a local time that happens twice, the earlier. One that clocks skip is read with the offset before the skip. */
+    /**
+     * If a local time occurs twice, the earlier is taken. One that the clocks skip is read with the offset before the
+     * skip.
+     */
     public long epochSecondOfLocal(long local) {
         int before = offset(local - GregorianDays.DAY);
         if (offset(local - before) == before) {
@@ -86,28 +93,28 @@ public final class ZonedTimeReader {
     }
 
     /**
-     * What a start of a period is raised to, if it lies before the result type's range. Zero is the default of Date and
-     * DateTime, and its week began in 1969: a partition key must not refuse such rows.
+     * Returns the value to which the start of a period is raised if it lies before the result type's range. The default
+     * of Date and DateTime is zero, whose week began in 1969, and a partition key must not refuse such rows.
      */
     public long lowerBound(DataType result) {
         boolean startsIn1970 = type == DATE || type instanceof DateTimeType;
         return startsIn1970 ? ValueRanges.of(result).getMinimum() : Long.MIN_VALUE;
     }
 
-    public int offset(long instant) {
-        Span span = recent;
-        if (instant < span.from() || instant >= span.to()) {
-            span = spanAt(instant);
-            recent = span;
+    public int offset(long epochSecond) {
+        OffsetPeriod period = recent;
+        if (epochSecond < period.from() || epochSecond >= period.to()) {
+            period = periodAt(epochSecond);
+            recent = period;
         }
-        return span.offset();
+        return period.offset();
     }
 
-    private Span spanAt(long instant) {
-        Instant at = Instant.ofEpochSecond(instant);
+    private OffsetPeriod periodAt(long epochSecond) {
+        Instant at = Instant.ofEpochSecond(epochSecond);
         ZoneOffsetTransition previous = rules.previousTransition(at.plusSeconds(1));
         ZoneOffsetTransition next = rules.nextTransition(at);
-        return new Span(
+        return new OffsetPeriod(
                 previous == null ? Long.MIN_VALUE : previous.toEpochSecond(),
                 next == null ? Long.MAX_VALUE : next.toEpochSecond(),
                 rules.getOffset(at).getTotalSeconds());

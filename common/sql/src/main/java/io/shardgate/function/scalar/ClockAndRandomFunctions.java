@@ -25,10 +25,10 @@ import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
 /**
- * The clock and the random functions, both of which read only their {@code EvaluationContext}.
+ * The clock functions and the random functions. They read only their {@link EvaluationContext}.
  *
- * <p>The way in which seeds become values is a stored format. A retry that reaches another release must get the values
- * and the shards that the first attempt got, so it must never change.
+ * <p>The way in which seeds become values must never change. A retry that reaches another release must get the same
+ * values, and so the same shards, as the first attempt.
  */
 final class ClockAndRandomFunctions {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
@@ -90,7 +90,11 @@ final class ClockAndRandomFunctions {
         });
     }
 
-    /** @param firstHalf makes it from a random word and the time in milliseconds */
+    /**
+     * Builds a random UUID.
+     *
+     * @param firstHalf computes the UUID's first 64 bits from a random word and the time in milliseconds
+     */
     private static ExpressionNode uuid(FunctionArguments arguments, LongBinaryOperator firstHalf) {
         int position = arguments.collector().addRandomCall(arguments.call());
         return ExpressionNode.varying(SimpleType.UUID, rows -> {
@@ -114,7 +118,10 @@ final class ClockAndRandomFunctions {
         return mix(mix(rows.context().salt()) + GOLDEN_RATIO * (position + 1L));
     }
 
-    /** With the second word of a UUID this is a permutation of the two seeds, so distinct rows stay distinct. */
+    /**
+     * This word and the second word of a UUID together are a permutation of the row's two seeds, so rows with different
+     * seeds get different words.
+     */
     private static long firstWord(long[] seeds, int row, long key) {
         return mix(seeds[2 * row] + mix(seeds[2 * row + 1] + key));
     }

@@ -32,7 +32,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** CAST, and the functions named after a type. */
+/** {@code CAST}, and the functions that are named after a type, such as {@code toInt32} and {@code toDateOrNull}. */
 public final class TypeConversionFunctions {
     private TypeConversionFunctions() {}
 
@@ -72,7 +72,10 @@ public final class TypeConversionFunctions {
         registry.raw("materialize", 1, 1, arguments -> arguments.get(0).materialized());
     }
 
-    /** Text that is cast to a Nullable type is NULL where it is not a value, and a time keeps its zone unless told. */
+    /**
+     * Builds {@code CAST}. A string that is cast to a Nullable type becomes NULL if it cannot be parsed. A time keeps
+     * its zone if the target type declares none.
+     */
     public static ExpressionNode cast(ExpressionNode value, DataType type) {
         if (TextCodecs.isString(value.type().baseType())
                 && type.isNullable()
@@ -107,7 +110,10 @@ public final class TypeConversionFunctions {
                 arguments -> parseOrDefault(arguments.string(0), new NullableType(target.apply(arguments))));
     }
 
-    /** Only a time has another date in another zone. A number is a time if it is too large to be a day. */
+    /**
+     * Builds {@code toDate(value, zone)}. The zone matters only if the value is a time. A number counts as a time in
+     * seconds if it is too large to be a day.
+     */
     private static ExpressionNode dateInZone(FunctionArguments arguments, DataType date) {
         ExpressionNode value = arguments.get(0);
         if (TypeTraits.isNumber(value.type())) {
@@ -137,7 +143,7 @@ public final class TypeConversionFunctions {
         return index < arguments.size() ? arguments.zone(index) : TypeTraits.declaredZone(arguments.type(0));
     }
 
-    /** The first argument, as a time in the zone that the second names, if there is a second. */
+    /** Returns the first argument as a time in the zone that the second names, or unchanged if there is no second. */
     private static ExpressionNode inZone(FunctionArguments arguments) {
         if (arguments.size() == 1) {
             return arguments.get(0);

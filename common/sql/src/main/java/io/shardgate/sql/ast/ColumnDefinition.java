@@ -5,9 +5,9 @@ import io.shardgate.type.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column as declared.
+ * A column as CREATE TABLE or ADD COLUMN declares it.
  *
- * @param expression its DEFAULT or, if {@code materialized}, its MATERIALIZED expression
+ * @param expression the column's DEFAULT expression or, if {@code materialized}, its MATERIALIZED expression
  * @param codec the text inside {@code CODEC(…)}, or empty
  */
 public record ColumnDefinition(

@@ -3,7 +3,10 @@ package io.shardgate.sql.ast;
 import io.shardgate.type.DataType;
 import java.util.List;
 
-/** An expression. Operators are calls under ClickHouse's function names: {@code a + 1} is {@code plus(a, 1)}. */
+/**
+ * The syntax tree of an expression. An operator is a call of ClickHouse's function for it: {@code a + 1} is
+ * {@code plus(a, 1)}.
+ */
 public sealed interface Expression {
     /** A number as written, with its sign; also {@code inf} and {@code nan}. */
     record NumberLiteral(String text) implements Expression {}
@@ -26,8 +29,9 @@ public sealed interface Expression {
     }
 
     /**
-     * {@code f(DISTINCT x)} is a call of {@code fDistinct}, and {@code count(*)} one without arguments. The parameters of
-     * an aggregate are numbers, and part of its name: {@code quantile(0.9)(x)} is a call of {@code quantile(0.9)}.
+     * A function call. {@code f(DISTINCT x)} is a call of {@code fDistinct}, and {@code count(*)} is a call without
+     * arguments. The parameters of an aggregate are part of its name: {@code quantile(0.9)(x)} is a call of
+     * {@code quantile(0.9)}.
      */
     record Call(String function, List<Expression> arguments) implements Expression {
         public static Call of(String function, Expression... arguments) {
@@ -39,7 +43,7 @@ public sealed interface Expression {
 
     record Aliased(Expression value, String alias) implements Expression {}
 
-    /** {@code *}, or {@code t.*}; the qualifier is empty for the first. */
+    /** {@code t.*}, or a plain {@code *} if the qualifier is empty. */
     record Asterisk(String qualifier) implements Expression {}
 
     record Subquery(Select select) implements Expression {}

@@ -25,11 +25,11 @@ final class ExpressionPrinter {
                 : operand(expression, 0);
     }
 
-    /** The expression, in parentheses if its operator binds less tightly than this. */
-    static String operand(Expression expression, int binding) {
+    /** Prints the expression, in parentheses if its operator has a lower precedence than the given one. */
+    static String operand(Expression expression, int precedence) {
         if (expression instanceof Call call) {
             Printed printed = call(call);
-            return printed.precedence() < binding ? "(" + printed.text() + ")" : printed.text();
+            return printed.precedence() < precedence ? "(" + printed.text() + ")" : printed.text();
         }
         if (expression instanceof NumberLiteral number) {
             return number.text();
@@ -85,17 +85,21 @@ final class ExpressionPrinter {
         return new Printed(bracketed ? "(" + items(call) + ")" : function(call), InfixOperators.TIGHTEST);
     }
 
-    /** Only arithmetic chains from the left: {@code a AND b AND c} would be read back as one call. */
+    /**
+     * Only an arithmetic operator drops the parentheses around a left operand of its own precedence. Without them,
+     * {@code (a AND b) AND c} would be parsed back as one call with three arguments.
+     */
     private static Printed infix(InfixOperators.Operator operator, List<Expression> operands) {
-        int binding = operator.precedence();
+        int precedence = operator.precedence();
         StringJoiner text = new StringJoiner(" " + operator.symbol() + " ");
         for (int i = 0; i < operands.size(); i++) {
-            text.add(operand(operands.get(i), i == 0 && binding > InfixOperators.COMPARISON ? binding : binding + 1));
+            text.add(operand(
+                    operands.get(i), i == 0 && precedence > InfixOperators.COMPARISON ? precedence : precedence + 1));
         }
-        return new Printed(text.toString(), binding);
+        return new Printed(text.toString(), precedence);
     }
 
-    /** The right side of IN, if the call can be written so. */
+    /** Prints the right side of IN, if the call can be written with that operator. */
     private static Optional<String> set(Call call) {
         if (!(call.function().equals("in") || call.function().equals("notIn"))
                 || call.arguments().size() != 2) {

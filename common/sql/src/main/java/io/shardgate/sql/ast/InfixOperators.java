@@ -11,7 +11,7 @@ public final class InfixOperators {
     static final int COMPARISON = 4;
     static final int TIGHTEST = 7;
 
-    /** @param precedence higher binds tighter */
+    /** An operator with a higher precedence binds more tightly. */
     record Operator(String symbol, String function, int precedence) {}
 
     /** A function is printed as the first of its operators. */
@@ -38,7 +38,7 @@ public final class InfixOperators {
 
     private InfixOperators() {}
 
-    /** @param symbol in lower case */
+    /** Returns the name of the function for an operator, which must be given in lower case. */
     public static String function(String symbol) {
         return switch (symbol) {
             case "div" -> "intDiv";

@@ -5,10 +5,10 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query. Absent clauses are null or empty.
+ * The syntax tree of a query. A clause that the query leaves out is null or empty.
  *
  * @param with the {@code WITH expression AS name} items
- * @param groupBy as among the keys of ORDER BY, an asterisk stands for {@code ALL}
+ * @param groupBy the keys; here and in ORDER BY, an asterisk stands for {@code ALL}
  */
 public record Select(
         List<Expression.Aliased> with,
@@ -28,7 +28,7 @@ public record Select(
     /** {@code LIMIT count BY keys}, and {@code DISTINCT ON (keys)} with a count of 1. */
     public record LimitBy(long count, List<Expression> keys) {}
 
-    /** What a query reads. Aliases are empty where none is given. */
+    /** The FROM clause. An alias is empty if the query gives none. */
     public sealed interface From {}
 
     public record FromTable(TableName name, String alias, boolean isFinal) implements From {}
@@ -43,7 +43,7 @@ public record Select(
     public record FromJoin(
             JoinKind kind, From left, From right, @Nullable Expression on, List<String> using) implements From {}
 
-    /** @param keepsEmpty whether it is a LEFT ARRAY JOIN */
+    /** ARRAY JOIN, or LEFT ARRAY JOIN if {@code keepsEmpty}. */
     public record FromArrayJoin(From left, List<Expression> arrays, boolean keepsEmpty) implements From {}
 
     public enum JoinKind {

@@ -7,12 +7,15 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 
-/** ClickHouse's backslash escapes, as in quoted text and in query parameters. */
+/** Applies and removes ClickHouse's backslash escapes, which quoted text and query parameters use. */
 public final class SqlEscapes {
     private static final String LETTERS = "abefnrtv0";
     private static final String CONTROLS = "\007\b\033\f\n\r\t\013\0";
 
-    /** Before any other character a backslash stays, so that LIKE patterns and regular expressions are easy to write. */
+    /**
+     * A backslash before one of these characters is dropped. Before any other that is no escape it stays, so that LIKE
+     * patterns and regular expressions are easy to write.
+     */
     private static final String SELF_ESCAPING = "\\'\"`/=";
 
     private SqlEscapes() {}
@@ -30,7 +33,7 @@ public final class SqlEscapes {
         return quoted.append(quote).toString();
     }
 
-    /** The text of a token that begins and ends with its quote. */
+    /** Returns the unescaped content of a token that begins and ends with a quote. */
     public static String unquote(String token) {
         return unescape(token.substring(1, token.length() - 1), token.charAt(0));
     }

@@ -22,11 +22,13 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Prints trees as SQL that {@code SqlParser} reads back to equal trees. */
+/** Prints syntax trees as SQL. The parser reads the printed text back to an equal tree. */
 public final class SqlPrinter {
     private static final Pattern BARE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
-    /** Words that mean something else at the start of an expression, a table or a column definition. */
+    /**
+     * A name must be quoted if it is one of these words, which can begin an expression, a table or a column definition.
+     */
     private static final Set<String> RESERVED = Set.of(
             "all",
             "case",
@@ -120,7 +122,7 @@ public final class SqlPrinter {
                 .toString();
     }
 
-    /** For the places where the grammar has no AS. */
+    /** Prints an expression for a place where the grammar allows no AS, so an alias goes inside parentheses. */
     public static String unaliased(Expression expression) {
         return ExpressionPrinter.operand(expression, 0);
     }

@@ -4,16 +4,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One statement. Settings are names with their values as text, unquoted. */
+/** The syntax tree of one statement. Its settings map names to unquoted values. */
 public sealed interface Statement {
     /** @param format empty if there is no FORMAT clause */
     record Query(Select select, Map<String, String> settings, String format) implements Statement {}
 
-    /** An insert whose rows follow it. {@code VALUES} is the format {@code Values}. No columns means all. */
+    /**
+     * An insert whose rows follow it. {@code VALUES} is the format {@code Values}. An empty column list means all
+     * columns.
+     */
     record InsertData(TableName table, List<String> columns, Map<String, String> settings, String format)
             implements Statement {}
 
-    /** @param settings those before and after the query, together */
+    /** An insert from a query. The settings include those written before the query and those written after it. */
     record InsertSelect(TableName table, List<String> columns, Map<String, String> settings, Select select)
             implements Statement {}
 

@@ -5,10 +5,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's {@code ENGINE} and the clauses that follow it. Keys are lists: a tuple is unwrapped, {@code tuple()} is
- * empty, and a PRIMARY KEY stands in for an absent ORDER BY.
+ * A table's {@code ENGINE} and the clauses that follow it. A key is the list of its tuple's elements, so
+ * {@code tuple()} is an empty list.
  *
- * @param orderBy null if neither clause is given
+ * @param orderBy the ORDER BY key, or else the PRIMARY KEY, or null if the table has neither clause
  */
 public record StorageDefinition(
         String engine,

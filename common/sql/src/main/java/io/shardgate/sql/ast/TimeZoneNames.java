@@ -4,9 +4,12 @@ import io.shardgate.error.ErrorCode;
 import java.time.ZoneId;
 import java.util.Set;
 
-/** Time zones as SQL names them. */
+/** Resolves the names of time zones in SQL. */
 public final class TimeZoneNames {
-    /** Java would also take offsets such as {@code GMT+3}, and give them the opposite sign to the tz database's. */
+    /**
+     * Only names from the tz database are accepted. Java would also accept an offset such as {@code GMT+3}, and give it
+     * the opposite sign to the tz database's.
+     */
     private static final Set<String> NAMES = Set.copyOf(ZoneId.getAvailableZoneIds());
 
     private TimeZoneNames() {}

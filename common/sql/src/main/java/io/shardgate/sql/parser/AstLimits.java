@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds a tree, so that whoever walks it may recurse, and so that its printed text can be parsed again. The text's
- * length is no such bound: BETWEEN, CASE and named subqueries repeat parts of it.
+ * Limits the depth and size of a syntax tree, so that code may walk it recursively and its printed text can be parsed
+ * again. A limit on the SQL's length is not enough, because BETWEEN, CASE and named subqueries copy parts of the tree.
  */
 final class AstLimits {
     static final int MAX_DEPTH = 64;
@@ -32,7 +32,7 @@ final class AstLimits {
 
     private static final int CHARACTERS_PER_TOKEN = 16;
 
-    /** No fewer than the printed text has. */
+    /** Counts at least as many tokens as the printed text of the tree has. */
     private long tokens;
 
     private AstLimits() {}

@@ -39,7 +39,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a type's name, or one of its SQL aliases, into the type. */
+/** Turns the parse tree of a type's name, or of one of its SQL aliases, into a {@link DataType}. */
 final class DataTypeBuilder {
     private static final Map<String, DataType> SIMPLE = simpleTypes();
 

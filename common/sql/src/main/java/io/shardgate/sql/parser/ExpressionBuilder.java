@@ -63,7 +63,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
 
 /** Turns the parse tree of an expression into calls of the functions that its operators stand for. */
 final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
-    /** Only keeps this visitor's own recursion short. {@link AstLimits} has the exact limit. */
+    /** This limit only keeps the visitor's own recursion short. {@link AstLimits} applies the exact limit. */
     private static final int MAX_VISITS = 6 * AstLimits.MAX_DEPTH;
 
     private static final Set<String> NAMED_NUMBERS = Set.of("inf", "infinity", "nan");
@@ -135,7 +135,7 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
         return chain("concat", concatenation, ConcatenationContext.class::isInstance);
     }
 
-    /** One call for {@code a OR b OR c …}, however long. */
+    /** Builds a single call for a chain such as {@code a OR b OR c}, without recursing into it, however long it is. */
     private Call chain(String function, ParseTree last, Predicate<ParseTree> isLink) {
         Deque<ParseTree> operands = new ArrayDeque<>();
         ParseTree link = last;

@@ -14,7 +14,10 @@ import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.Interval;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the generated parser, which stops at the first mistake and before its recursion gets deep. */
+/**
+ * The generated ANTLR parser for one text, changed to throw at the first syntax error and to refuse nesting that could
+ * overflow the stack.
+ */
 final class FailFastParser extends ClickHouseParser {
     private final int[] nesting = new int[ruleNames.length];
 
@@ -68,7 +71,10 @@ final class FailFastParser extends ClickHouseParser {
         super.unrollRecursionContexts(parent);
     }
 
-    /** The two rules for operators are also entered for right operands, which {@link AstLimits} counts exactly. */
+    /**
+     * Counts one more level of a rule. The two operator rules are also entered for right operands, so they get a looser
+     * limit here, and {@link AstLimits} applies the exact limit afterwards.
+     */
     private void descend(int rule) {
         int entriesPerLevel = rule == RULE_expression || rule == RULE_operand ? 3 : 1;
         if (++nesting[rule] > entriesPerLevel * (AstLimits.MAX_DEPTH + 1)) {
@@ -76,7 +82,7 @@ final class FailFastParser extends ClickHouseParser {
         }
     }
 
-    /** A syntax error at this token. */
+    /** Builds a syntax error that gives the token's line and column. */
     static ShardgateException syntaxError(Token at, String explanation) {
         String place = at.getType() == Token.EOF ? "the end of the text" : "`" + excerpt(at) + "`";
         int column = at.getCharPositionInLine() + 1;

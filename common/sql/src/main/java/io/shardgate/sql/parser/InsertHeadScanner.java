@@ -3,20 +3,20 @@ package io.shardgate.sql.parser;
 import java.util.Locale;
 
 /**
- * Watches a statement's words go by, to see where the head of an INSERT ends and its data begins. It must be known
- * before the grammar runs, since the data is not SQL, and may be of any size.
+ * A state machine over a statement's words that finds where the head of an INSERT ends and its data begins. The end
+ * must be known before the parser runs, since the data is not SQL and may be of any size.
  */
 final class InsertHeadScanner {
     private enum State {
         START,
         BEFORE_INTO,
         AFTER_INTO,
-        /** A name or a value comes next, however it is spelled. */
+        /** The next word is a name or a value, even if it is spelled like a keyword. */
         BEFORE_NAME,
         BETWEEN_CLAUSES,
         AFTER_FORMAT,
         COMPLETE,
-        /** Not an insert, or one whose rows come from a query. */
+        /** The statement is not an insert, or its rows come from a query. */
         NO_DATA
     }
 
@@ -31,7 +31,7 @@ final class InsertHeadScanner {
         return state != State.NO_DATA;
     }
 
-    /** @param word a bare word in any case, or empty for quoted text */
+    /** Takes the next word: a bare word in any letter case, or an empty string for quoted text. */
     void word(String word) {
         if (brackets > 0) {
             return;

@@ -3,7 +3,9 @@ package io.shardgate.sql.parser;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that shows its next few bytes. Once its small buffer is empty, bulk reads go straight to the source. */
+/**
+ * A stream whose next few bytes can be peeked at. Once its small buffer is empty, bulk reads go straight to the source.
+ */
 final class LookaheadInputStream extends InputStream {
     private final InputStream source;
     private final byte[] buffer = new byte[512];
@@ -15,7 +17,7 @@ final class LookaheadInputStream extends InputStream {
         this.source = source;
     }
 
-    /** The byte this far after the next one, or -1 past the end. */
+    /** Returns the byte that is {@code ahead} bytes after the next one, or -1 past the end. */
     int peek(int ahead) throws IOException {
         return position + ahead < limit || fill(ahead + 1) ? buffer[position + ahead] & 0xFF : -1;
     }

@@ -2,7 +2,7 @@ package io.shardgate.sql.parser;
 
 import io.shardgate.error.ErrorCode;
 
-/** Follows SQL character by character, telling code from quoted text and from comments, which may nest. */
+/** Tracks, character by character, whether SQL text is code, quoted text or a comment. Block comments may nest. */
 final class QuoteAndCommentTracker {
     enum Region {
         CODE,
@@ -17,7 +17,7 @@ final class QuoteAndCommentTracker {
     /** Whether the next character is the second of a pair, such as an escape, and so means nothing by itself. */
     private boolean paired;
 
-    /** The text with its comments turned into spaces, so that lines and columns stay as they were. */
+    /** Replaces the comments in a text with spaces, so that line and column numbers stay the same. */
     static String withoutComments(String text) {
         QuoteAndCommentTracker tracker = new QuoteAndCommentTracker();
         char[] characters = text.toCharArray();
@@ -31,7 +31,7 @@ final class QuoteAndCommentTracker {
         return new String(characters);
     }
 
-    /** The region of this character. {@code following} is the one after it, or -1. */
+    /** Advances past one character and returns its region. {@code following} is the character after it, or -1. */
     Region step(int current, int following) {
         Region before = region;
         if (paired) {
@@ -60,7 +60,7 @@ final class QuoteAndCommentTracker {
         return region == Region.QUOTED;
     }
 
-    /** Called at the end of the text, where an open comment would have swallowed what its writer meant to run. */
+    /** Throws if the text ended inside a block comment, which would hide SQL that its author meant to run. */
     void finish() {
         if (blockDepth > 0) {
             throw ErrorCode.SYNTAX_ERROR.exception("Syntax error: a /* comment is not closed");

@@ -18,14 +18,17 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statements of a request, read one at a time, and never past the head of an INSERT: what follows that is data. A
+ * Reads the statements of a request one at a time. It stops after the head of an INSERT, since what follows is data. A
  * failure of the stream is thrown as an {@link UncheckedIOException}.
  */
 public final class ScriptReader {
 
     private static final int MAX_CACHED_LENGTH = 16 * 1024;
 
-    /** Producers repeat a few heads without end, and parsing one costs more than the ten rows after it. */
+    /**
+     * Caches parsed INSERT heads. Producers send the same few heads again and again, and parsing one costs more than
+     * reading a small insert's rows.
+     */
     private static final Cache<String, Statement> HEADS = Caffeine.newBuilder()
             .maximumWeight(1 << 20)
             .weigher((String text, Statement statement) -> text.length())
@@ -37,7 +40,10 @@ public final class ScriptReader {
     private final int maxStatementBytes;
     private final QuoteAndCommentTracker tracker = new QuoteAndCommentTracker();
 
-    /** The statement being read, with the comments before it, so that its lines are numbered as its writer sees them. */
+    /**
+     * Holds the current statement and the comments before it, so that errors give the line numbers that its author
+     * sees.
+     */
     private byte[] text = new byte[128];
 
     private int length;
@@ -63,19 +69,23 @@ public final class ScriptReader {
         }
     }
 
-    /** The next statement, or null after the last. */
+    /** Returns the next statement, or null after the last. */
     public @Nullable Statement next() {
         return next(bytes -> {});
     }
 
-    /** @param makeRoom is told the heap that the statement needs, once it has been read and before it is parsed */
-    public @Nullable Statement next(LongConsumer makeRoom) {
+    /**
+     * Returns the next statement, or null after the last.
+     *
+     * @param reserveHeap is called with the bytes of heap that parsing may take, before the statement is parsed
+     */
+    public @Nullable Statement next(LongConsumer reserveHeap) {
         if (!hasNext()) {
             return null;
         }
         try {
             boolean isHead = readStatement();
-            makeRoom.accept(SqlParser.heapFor(length));
+            reserveHeap.accept(SqlParser.heapFor(length));
             Statement statement = parse(takeText(), isHead);
             if (statement instanceof Statement.InsertData insert) {
                 data = insert.format().equalsIgnoreCase("Values") ? new ValuesInputStream(input) : restAfterFormat();
@@ -86,7 +96,7 @@ public final class ScriptReader {
         }
     }
 
-    /** The rows of the {@link Statement.InsertData} that {@link #next()} has just returned. */
+    /** Returns the rows of the {@link Statement.InsertData} that {@link #next()} has just returned. */
     public InputStream data() {
         if (data == null) {
             throw new IllegalStateException("The last statement has no data");
@@ -123,7 +133,7 @@ public final class ScriptReader {
         return false;
     }
 
-    /** Reads up to a semicolon, the end, or the start of an insert's data. Returns true for the last. */
+    /** Reads up to a semicolon, the end of the stream or an insert's data. Returns true if it stopped at such data. */
     private boolean readStatement() throws IOException {
         InsertHeadScanner head = new InsertHeadScanner();
         int wordStart = -1;

@@ -52,15 +52,15 @@ import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the parse tree of a query into a {@link Select}. A subquery named by WITH is put in wherever it is read. */
+/** Turns the parse tree of a query into a {@link Select}. A subquery that WITH names is inlined wherever it is read. */
 final class SelectBuilder {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
 
-    /** Those of each query that is being built, the innermost first. */
+    /** Holds a scope for each query that is being built, the innermost first. */
     private final Deque<Scope> scopes = new ArrayDeque<>();
 
-    /** The names that WITH has given. */
+    /** The names that one query's WITH clause has defined. */
     private record Scope(Map<String, Select> subqueries, Set<String> values) {}
 
     SelectBuilder(ExpressionBuilder expressions, TerminalReader terminals) {
@@ -94,7 +94,7 @@ final class SelectBuilder {
         return many ? set : Call.of("tuple", set);
     }
 
-    /** What {@code x IN name} looks in: the value that WITH gave this name, or else a table. */
+    /** Resolves the name in {@code x IN name}: it is a value that WITH has defined, or else a table. */
     private Expression namedSet(Identifier name) {
         if (scopes.stream().anyMatch(scope -> scope.values().contains(name.name()))) {
             return Call.of("tuple", name);
@@ -121,7 +121,7 @@ final class SelectBuilder {
         return new Select(List.of(), distinct, List.of(item), from, null, List.of(), null, List.of(), null, limit, 0);
     }
 
-    /** UNION DISTINCT applies to all that comes before it. */
+    /** A UNION DISTINCT removes the duplicates of all the queries before it. */
     private Select union(ParserRuleContext first, List<UnionContext> others) {
         scopes.push(new Scope(new HashMap<>(), new HashSet<>()));
         List<Select> selects = new ArrayList<>(List.of(term(first)));
@@ -216,7 +216,7 @@ final class SelectBuilder {
             throw FailFastParser.syntaxError(
                     value.getStart(), "LIMIT and OFFSET take a whole number that is not negative");
         }
-        // "Everything" is often written as the largest UInt64, and no table has more rows than a long counts.
+        // Clients write "no limit" as the largest UInt64. No table has more rows than the largest long.
         return new BigInteger(text).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
     }
 

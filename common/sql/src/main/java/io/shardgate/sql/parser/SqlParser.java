@@ -9,18 +9,24 @@ import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
 import io.shardgate.type.DataType;
 import java.util.Map;
 
-/** Parses SQL text. Mistakes are code 62, and ClickHouse syntax that is not implemented is code 48. */
+/**
+ * Parses SQL text into syntax trees. It throws SYNTAX_ERROR for a mistake, and NOT_IMPLEMENTED for valid ClickHouse
+ * syntax that Shardgate does not support.
+ */
 public final class SqlParser {
     private static final int HEAP_PER_BYTE = 400;
 
     private SqlParser() {}
 
-    /** The most memory that parsing this many bytes takes: each may be a token, with a chain of rules above it. */
+    /**
+     * Returns the most heap that parsing this many bytes can take. Each byte may be a token with a chain of rules above
+     * it.
+     */
     public static long heapFor(int sqlBytes) {
         return (long) HEAP_PER_BYTE * sqlBytes;
     }
 
-    /** One statement. For an insert, the text ends with {@code VALUES} or the format's name. */
+    /** Parses one statement. The text of an insert must end with {@code VALUES} or with the format's name. */
     public static Statement statement(String text) {
         return statement(text, Map.of());
     }
@@ -34,7 +40,11 @@ public final class SqlParser {
         return expression(text, Map.of());
     }
 
-    /** @param parameters the values of {@code {name:Type}} placeholders, escaped as in TabSeparated */
+    /**
+     * Parses an expression.
+     *
+     * @param parameters the values of {@code {name:Type}} placeholders, escaped as in TabSeparated
+     */
     public static Expression expression(String text, Map<String, String> parameters) {
         return AstLimits.checked(new ExpressionBuilder(new TerminalReader(parameters))
                 .item(FailFastParser.of(text).wholeExpression().item()));
@@ -55,7 +65,7 @@ public final class SqlParser {
                 .column(FailFastParser.of(text).wholeColumn().column());
     }
 
-    /** The clauses from {@code ENGINE} on. */
+    /** Parses a table's clauses from {@code ENGINE} on. */
     public static StorageDefinition storage(String text) {
         return new TableDefinitionBuilder(expressions())
                 .storage(FailFastParser.of(text).wholeStorage().storage(), null);

@@ -249,7 +249,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         return key.isEmpty() ? null : new StorageDefinition("MergeTree", List.of(), List.of(), key, Map.of());
     }
 
-    /** The statement's own SETTINGS clauses, and the one after FORMAT. */
+    /** Merges the statement's own SETTINGS clauses with the one after FORMAT. */
     private Map<String, String> settings(StatementContext statement) {
         return terminals.settings(Stream.of(statement, whole)
                 .flatMap(rule -> rule.getRuleContexts(SettingsContext.class).stream())

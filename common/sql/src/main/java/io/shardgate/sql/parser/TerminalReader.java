@@ -41,7 +41,7 @@ final class TerminalReader {
         this.parameters = parameters;
     }
 
-    /** Any of the grammar's rules for one name. */
+    /** Reads a name that any of the grammar's name rules has matched. A name may be quoted or be a query parameter. */
     String name(ParserRuleContext name) {
         Token first = name.getStart();
         if (first.getType() == ClickHouseLexer.QUOTED_NAME) {
@@ -58,7 +58,7 @@ final class TerminalReader {
         return value;
     }
 
-    /** A column's name keeps its dots. */
+    /** Joins the parts with dots, since a column's name may contain dots. */
     String columnName(ColumnNameContext name) {
         return name.anyName().stream().map(this::name).collect(joining("."));
     }
@@ -110,7 +110,7 @@ final class TerminalReader {
         if (text.equals("\\N") && type.isNullable()) {
             return new Cast(new NullLiteral(), type);
         }
-        // TabSeparated leaves arrays and maps as they are: their strings have quotes and escapes of their own.
+        // TabSeparated does not escape an array or a map, since the strings inside have their own quotes and escapes.
         boolean composite = type instanceof ArrayType || type instanceof MapType;
         return new Cast(new StringLiteral(composite ? text : SqlEscapes.unescape(text)), type);
     }
@@ -123,7 +123,7 @@ final class TerminalReader {
         return (number.getStart().getText().equals("-") ? "-" : "") + number(number.NUMBER());
     }
 
-    /** In decimal, without the underscores that may group its digits. */
+    /** Returns the number in decimal notation, without the underscores that may group its digits. */
     static String number(TerminalNode token) {
         String text = token.getText();
         int radix = text.regionMatches(true, 0, "0x", 0, 2) ? 16 : text.regionMatches(true, 0, "0b", 0, 2) ? 2 : 10;

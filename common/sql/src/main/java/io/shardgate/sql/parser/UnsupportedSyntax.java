@@ -11,16 +11,16 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
 
 /**
- * Tells ClickHouse syntax that the grammar leaves out from a typing mistake. The parser has already stopped, so nothing
- * here can let a clause through: it only decides what the refusal says.
+ * Recognises valid ClickHouse syntax that the grammar leaves out, so that its error names the feature and is not a
+ * syntax error. The parser has already failed by then, so this class decides only the message.
  */
 final class UnsupportedSyntax {
     private static final int TOKENS_BEFORE = 5;
     private static final int TOKENS_AFTER = 3;
 
     /**
-     * Patterns over the tokens around the place where parsing stopped. They are in upper case with a space after each,
-     * and {@code @} precedes the one that did not fit.
+     * A pattern that is matched against the tokens around the failure. The tokens are in upper case with a space after
+     * each, and {@code @} precedes the token that the parser rejected.
      */
     private record Feature(Pattern pattern, String name) {}
 

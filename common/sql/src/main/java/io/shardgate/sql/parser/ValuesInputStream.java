@@ -3,7 +3,7 @@ package io.shardgate.sql.parser;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** The rows after {@code VALUES}, up to the semicolon that ends the statement, with comments turned into spaces. */
+/** Streams the rows after {@code VALUES}, up to the semicolon that ends the statement. Comments become spaces. */
 final class ValuesInputStream extends InputStream {
     private final LookaheadInputStream input;
     private final QuoteAndCommentTracker tracker = new QuoteAndCommentTracker();
@@ -35,7 +35,7 @@ final class ValuesInputStream extends InputStream {
         } while (next >= 0);
     }
 
-    /** Not inherited, since {@link InputStream}'s own drops an IOException that comes after the first byte. */
+    /** Overrides the method of {@link InputStream}, which swallows an IOException that comes after the first byte. */
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
         for (int count = 0; count < length; count++) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Expressions, each with the type and the value that ClickHouse gave for it. */
+/** Checks expressions against the types and values that ClickHouse gave for them. */
 class FunctionVectorsTest {
     private static final String HASHES = "../../conformance/hash-vectors.tsv";
     private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/expression/vectors.tsv";

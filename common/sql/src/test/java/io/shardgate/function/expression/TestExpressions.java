@@ -24,7 +24,7 @@ public final class TestExpressions {
 
     private TestExpressions() {}
 
-    /** The type, a tab and the value of an expression without inputs; or {@code !} and the error's code. */
+    /** Returns the type, a tab and the value of an expression without inputs, or {@code !} and the error's code. */
     public static String outcome(String sql) {
         try {
             CompiledExpression compiled = CompiledExpression.compile(SqlParser.expression(sql), List.of());
@@ -49,9 +49,9 @@ public final class TestExpressions {
         return new Block(List.of(new Field("x", SqlParser.type(type))), List.of(column), column.size());
     }
 
-    static List<String> evaluate(String sql, Block block, EvaluationContext evaluationContext) {
+    static List<String> evaluate(String sql, Block block, EvaluationContext context) {
         CompiledExpression compiled = CompiledExpression.compile(SqlParser.expression(sql), block.fields());
-        return texts(compiled.evaluate(block, evaluationContext), compiled.type());
+        return texts(compiled.evaluate(block, context), compiled.type());
     }
 
     public static List<String> texts(Column column, DataType type) {

@@ -19,7 +19,10 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.BinaryOperator;
 
-/** The arithmetic operators. Integers widen one step, up to 64 bits, where they wrap as ClickHouse's do. */
+/**
+ * The arithmetic operators. An integer result is twice as wide as the wider operand, up to 64 bits. At 64 bits it
+ * wraps, as in ClickHouse.
+ */
 public final class ArithmeticFunctions {
     private ArithmeticFunctions() {}
 
@@ -82,7 +85,7 @@ public final class ArithmeticFunctions {
         return DecimalArithmetic.applies(a, b) ? DecimalArithmetic.divide(a, b) : a.zipDoubles(b, (x, y) -> x / y);
     }
 
-    /** If either side is signed, both are taken as signed, so a large unsigned value turns negative. */
+    /** If either operand is signed, both are read as signed, so a large unsigned value turns negative. */
     private static ExpressionNode intDiv(ExpressionNode a, ExpressionNode b) {
         SimpleType type = NumericValues.integer(NumericValues.width(a.type()), a.type(), b.type());
         if (DecimalArithmetic.applies(a, b)) {
@@ -105,7 +108,10 @@ public final class ArithmeticFunctions {
         });
     }
 
-    /** Follows C++, where a signed operand becomes unsigned next to an unsigned one of at least its width and 32 bits. */
+    /**
+     * ClickHouse computes the remainder by the rules of C++: a signed operand becomes unsigned if the other operand is
+     * unsigned, at least as wide, and at least 32 bits wide.
+     */
     private static ExpressionNode modulo(ExpressionNode a, ExpressionNode b) {
         if (DecimalArithmetic.applies(a, b)) {
             return DecimalArithmetic.additive(

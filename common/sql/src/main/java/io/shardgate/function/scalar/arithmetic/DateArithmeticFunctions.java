@@ -26,9 +26,9 @@ import java.time.temporal.ValueRange;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
-/** Moving dates and times, and measuring between them. */
+/** The functions that add an interval to a date or a time, and that measure the distance between two. */
 public final class DateArithmeticFunctions {
-    /** More days or months than any type spans, and few enough that no step overflows a long. */
+    /** This range has more days or months than any type spans, and is small enough that no step overflows a long. */
     private static final ValueRange CALENDAR_AMOUNTS = ValueRange.of(-1_000_000, 1_000_000);
 
     private DateArithmeticFunctions() {}
@@ -69,7 +69,7 @@ public final class DateArithmeticFunctions {
         });
     }
 
-    /** A bare number is days to a date, and seconds to a time. */
+    /** Builds {@code time + amount}. The amount counts days if it is added to a date, and seconds otherwise. */
     static ExpressionNode plus(ExpressionNode time, ExpressionNode amount) {
         return add(time, amount, TypeTraits.isDate(time.type()) ? IntervalUnit.DAY : IntervalUnit.SECOND);
     }
@@ -138,7 +138,9 @@ public final class DateArithmeticFunctions {
         };
     }
 
-    /** Numbers the periods, so that a difference counts the boundaries that were crossed. */
+    /**
+     * Maps a value to the number of its period, so that the difference of two numbers counts the boundaries crossed.
+     */
     private static LongUnaryOperator periodNumber(ZonedTimeReader times, IntervalUnit unit) {
         return switch (unit.kind()) {
             case FRACTION -> value -> times.ticks(value, unit.size());

@@ -28,7 +28,10 @@ final class DecimalArithmetic {
                 && !TypeTraits.isFloat(b.type());
     }
 
-    /** An operation on two values that are first brought to the same scale. */
+    /**
+     * Builds an operation whose operands are first brought to the same scale, such as a sum. It uses {@code narrow} if
+     * the result type fits a long, and {@code wide} otherwise.
+     */
     static ExpressionNode additive(
             ExpressionNode a, ExpressionNode b, LongBinaryOperator narrow, BinaryOperator<BigDecimal> wide) {
         DecimalType type = result(a, b, Math.max(scale(a), scale(b)));

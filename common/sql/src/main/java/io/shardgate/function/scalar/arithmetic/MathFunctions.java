@@ -15,23 +15,23 @@ import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
-/** Functions of floats, and of the bits of integers. */
+/** The mathematical functions of floats, and the bitwise functions of integers. */
 public final class MathFunctions {
     private MathFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        // StrictMath, so that every node computes the same key from the same row.
-        real(registry, "sqrt", StrictMath::sqrt);
-        real(registry, "cbrt", StrictMath::cbrt);
-        real(registry, "exp", StrictMath::exp);
-        real(registry, "exp2", x -> StrictMath.pow(2, x));
-        real(registry, "exp10", x -> StrictMath.pow(10, x));
-        real(registry, "log ln", StrictMath::log);
-        real(registry, "log2", MathFunctions::log2);
-        real(registry, "log10", StrictMath::log10);
-        real(registry, "sin", StrictMath::sin);
-        real(registry, "cos", StrictMath::cos);
-        real(registry, "tan", StrictMath::tan);
+        // StrictMath gives the same result on every machine, so every node computes the same key from the same row.
+        floatFunction(registry, "sqrt", StrictMath::sqrt);
+        floatFunction(registry, "cbrt", StrictMath::cbrt);
+        floatFunction(registry, "exp", StrictMath::exp);
+        floatFunction(registry, "exp2", x -> StrictMath.pow(2, x));
+        floatFunction(registry, "exp10", x -> StrictMath.pow(10, x));
+        floatFunction(registry, "log ln", StrictMath::log);
+        floatFunction(registry, "log2", MathFunctions::log2);
+        floatFunction(registry, "log10", StrictMath::log10);
+        floatFunction(registry, "sin", StrictMath::sin);
+        floatFunction(registry, "cos", StrictMath::cos);
+        floatFunction(registry, "tan", StrictMath::tan);
         registry.strict(
                 "pow power", 2, 2, arguments -> arguments.number(0).zipDoubles(arguments.number(1), StrictMath::pow));
         registry.strict("pi", 0, 0, arguments -> ExpressionNode.constant(FLOAT64, NumericValues.toBits(Math.PI)));
@@ -43,9 +43,9 @@ public final class MathFunctions {
                         .number(0)
                         .mapDoubles(x -> x < 0 ? -1 : x == 0 ? 0 : 1)
                         .cast(INT8));
-        test(registry, "isNaN", Double::isNaN);
-        test(registry, "isFinite", Double::isFinite);
-        test(registry, "isInfinite", Double::isInfinite);
+        floatPredicate(registry, "isNaN", Double::isNaN);
+        floatPredicate(registry, "isFinite", Double::isFinite);
+        floatPredicate(registry, "isInfinite", Double::isInfinite);
 
         bitwise(registry, "bitAnd", type -> (x, y) -> x & y);
         bitwise(registry, "bitOr", type -> (x, y) -> x | y);
@@ -66,11 +66,11 @@ public final class MathFunctions {
         });
     }
 
-    private static void real(FunctionRegistry registry, String names, DoubleUnaryOperator function) {
+    private static void floatFunction(FunctionRegistry registry, String names, DoubleUnaryOperator function) {
         registry.strict(names, 1, 1, arguments -> arguments.number(0).mapDoubles(function));
     }
 
-    private static void test(FunctionRegistry registry, String name, DoublePredicate test) {
+    private static void floatPredicate(FunctionRegistry registry, String name, DoublePredicate test) {
         registry.strict(
                 name,
                 1,
@@ -100,7 +100,7 @@ public final class MathFunctions {
         return by >= (long) Byte.SIZE * type.width();
     }
 
-    /** Exact for powers of two, so that {@code floor(log2(x))} makes true buckets. */
+    /** The result is exact for powers of two, so that {@code floor(log2(x))} puts each in the right bucket. */
     private static double log2(double x) {
         int exponent = Math.getExponent(x);
         return exponent + StrictMath.log(Math.scalb(x, -exponent)) / StrictMath.log(2);

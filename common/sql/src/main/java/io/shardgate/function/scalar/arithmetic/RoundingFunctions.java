@@ -15,12 +15,12 @@ import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
 import java.util.function.DoubleUnaryOperator;
 
-/** Rounding to a number of decimal places, which may be negative. The type stays. */
+/** The functions that round to a number of decimal places, which may be negative. The result keeps its type. */
 public final class RoundingFunctions {
     private RoundingFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        // ClickHouse's round takes a float's half to the even side, and any other half away from zero.
+        // ClickHouse's round breaks a tie towards the even neighbour for a float, and away from zero for other types.
         rounding(registry, "round", Math::rint, RoundingMode.HALF_UP);
         rounding(registry, "roundBankers", Math::rint, RoundingMode.HALF_EVEN);
         rounding(registry, "floor", Math::floor, RoundingMode.FLOOR);

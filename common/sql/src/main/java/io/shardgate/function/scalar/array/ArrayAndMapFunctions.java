@@ -31,7 +31,10 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Arrays and maps. Positions count from 1, and what is not there is the element type's default. */
+/**
+ * The functions that build, measure, index and search arrays and maps. Positions count from 1. A missing position or
+ * key gives the default of the element type.
+ */
 public final class ArrayAndMapFunctions {
     private ArrayAndMapFunctions() {}
 
@@ -52,13 +55,13 @@ public final class ArrayAndMapFunctions {
         registry.nullAware("indexOf", 2, 2, ArrayAndMapFunctions::indexOf);
         registry.nullAware("has", 2, 2, arguments -> isFound(indexOf(arguments)));
         registry.nullAware("mapContains", 2, 2, ArrayAndMapFunctions::containsKey);
-        registry.strict("mapKeys", 1, 1, arguments -> side(arguments, 0));
-        registry.strict("mapValues", 1, 1, arguments -> side(arguments, 1));
+        registry.strict("mapKeys", 1, 1, arguments -> keysOrValues(arguments, 0));
+        registry.strict("mapValues", 1, 1, arguments -> keysOrValues(arguments, 1));
         registry.strict("arrayConcat", 1, FunctionRegistry.ANY, ArrayAndMapFunctions::concat);
         registry.strict("arrayStringConcat", 1, 2, ArrayAndMapFunctions::join);
     }
 
-    /** Of a string, an array or a map. */
+    /** Builds the length of a string in bytes, or of an array or a map in elements. */
     public static ExpressionNode length(ExpressionNode node) {
         return node.transform(
                 UINT64,
@@ -105,7 +108,7 @@ public final class ArrayAndMapFunctions {
         return build(new MapType(sides.get(0), sides.get(1)), sides, arguments.all());
     }
 
-    /** Deals the values out to the children in turn. */
+    /** Builds an array or a map literal. The values of a map alternate between its keys and its values. */
     private static ExpressionNode build(DataType type, List<DataType> children, List<ExpressionNode> values) {
         List<ExpressionNode> converted = IntStream.range(0, values.size())
                 .mapToObj(i -> values.get(i).cast(children.get(i % children.size())))
@@ -163,7 +166,9 @@ public final class ArrayAndMapFunctions {
                 arguments.get(0), withPadding(children(arguments).get(0)), key.reinterpretAs(withPadding(key.type())));
     }
 
-    /** A FixedString has the layout of a String, so under that type its padding is part of its value. */
+    /**
+     * Replaces FixedString with String. Both have the same layout, and in a String the padding is part of the value.
+     */
     private static DataType withPadding(DataType type) {
         if (type.baseType() instanceof FixedStringType) {
             return type.isNullable() ? new NullableType(STRING) : STRING;
@@ -175,7 +180,7 @@ public final class ArrayAndMapFunctions {
         return indexOf(arguments.get(0), children(arguments).get(0), arguments.get(1));
     }
 
-    /** Looks among an array's elements or a map's keys. Here NULL equals NULL. */
+    /** Searches an array's elements or a map's keys. In this search NULL equals NULL. */
     private static ExpressionNode indexOf(ExpressionNode container, DataType element, ExpressionNode wanted) {
         DataType type =
                 ExpressionNode.commonType(List.of(ExpressionNode.varying(element, rows -> rows.column(0)), wanted));
@@ -195,14 +200,14 @@ public final class ArrayAndMapFunctions {
         });
     }
 
-    private static ExpressionNode side(FunctionArguments arguments, int side) {
+    private static ExpressionNode keysOrValues(FunctionArguments arguments, int side) {
         ExpressionNode map = arguments.require(0, MapType.class::isInstance, "a map");
         return map.transform(
                 new ArrayType(children(arguments).get(side).withoutLowCardinality()),
                 column -> ColumnLoops.withChildren((ListColumn) column, List.of(((ListColumn) column).child(side))));
     }
 
-    /** NULLs are left out. */
+    /** Builds {@code arrayStringConcat}, which skips NULL elements. */
     private static ExpressionNode join(FunctionArguments arguments) {
         ExpressionNode array = arguments.require(0, ArrayType.class::isInstance, "an array");
         ValuePrinter printer = TextCodecs.printer(children(arguments).get(0));

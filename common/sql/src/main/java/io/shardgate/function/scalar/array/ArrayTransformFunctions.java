@@ -20,12 +20,12 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Functions that make arrays, or rearrange their elements. */
+/** The functions that sort an array or remove its duplicates, and {@code range}. */
 public final class ArrayTransformFunctions {
-    /** Rearranges the positions of one array's elements, and returns how many of them stay. */
+    /** Reorders the positions of one array's elements in place, and returns how many of the first positions to keep. */
     @FunctionalInterface
-    private interface Arrangement {
-        int arrange(int[] positions, Column elements);
+    private interface Reordering {
+        int reorder(int[] positions, Column elements);
     }
 
     private ArrayTransformFunctions() {}
@@ -40,17 +40,17 @@ public final class ArrayTransformFunctions {
     private static ExpressionNode sorted(FunctionArguments arguments, int direction) {
         DataType element = element(arguments);
         ValueComparator comparator = ValueComparator.of(element);
-        return rearranged(arguments.get(0), element, (positions, elements) -> {
+        return reordered(arguments.get(0), element, (positions, elements) -> {
             sort(positions, elements, comparator, direction);
             return positions.length;
         });
     }
 
-    /** Keeps the first of equal elements, and no NULL. */
+    /** Keeps the first of each group of equal elements, and drops NULLs. */
     private static ExpressionNode distinct(FunctionArguments arguments) {
         DataType element = element(arguments);
         ValueComparator comparator = ValueComparator.of(element);
-        ExpressionNode arrays = rearranged(arguments.get(0), element, (positions, elements) -> {
+        ExpressionNode arrays = reordered(arguments.get(0), element, (positions, elements) -> {
             sort(positions, elements, comparator, 1);
             int kept = 0;
             for (int position : positions) {
@@ -66,7 +66,7 @@ public final class ArrayTransformFunctions {
         return arrays.cast(new ArrayType(element.baseType()));
     }
 
-    /** Stable. NaNs and then NULLs come last in either direction. */
+    /** The sort is stable. NaNs and then NULLs come last in either direction. */
     private static void sort(int[] positions, Column elements, ValueComparator comparator, int direction) {
         IntUnaryOperator rank = at ->
                 ColumnLoops.isNull(elements, at) ? 2 : comparator.compare(elements, at, elements, at) == 0 ? 0 : 1;
@@ -77,7 +77,7 @@ public final class ArrayTransformFunctions {
                         : rank.applyAsInt(a) - rank.applyAsInt(b));
     }
 
-    private static ExpressionNode rearranged(ExpressionNode array, DataType element, Arrangement arrangement) {
+    private static ExpressionNode reordered(ExpressionNode array, DataType element, Reordering reordering) {
         return array.transform(new ArrayType(element), column -> {
             ListColumn lists = (ListColumn) column;
             int[] order = new int[lists.child(0).size()];
@@ -85,7 +85,7 @@ public final class ArrayTransformFunctions {
             for (int row = 0; row < lists.size(); row++) {
                 int[] positions =
                         IntStream.range(lists.start(row), lists.end(row)).toArray();
-                int kept = arrangement.arrange(positions, lists.child(0));
+                int kept = reordering.reorder(positions, lists.child(0));
                 System.arraycopy(positions, 0, order, offsets[row], kept);
                 offsets[row + 1] = offsets[row] + kept;
             }

@@ -22,7 +22,7 @@ import java.time.temporal.ValueRange;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 
-/** The numbers that are read off a date or a time, and epoch counts. */
+/** The functions that extract a field from a date or a time, and that convert to and from Unix timestamps. */
 public final class DatePartFunctions {
     private DatePartFunctions() {}
 
@@ -41,17 +41,16 @@ public final class DatePartFunctions {
         ofTime(registry, "toSecond second", second -> second % 60);
         registry.strict("toDayOfWeek dayOfWeek", 1, 3, DatePartFunctions::dayOfWeek);
         registry.strict("toYYYYMMDDhhmmss", 1, 2, arguments -> {
-            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            ZonedTimeReader times = arguments.timeReader(0, 1);
             return arguments
                     .get(0)
                     .map(
                             UINT64,
-                            value -> yyyymmdd(timeline.epochDay(value)) * 1_000_000
-                                    + hhmmss(timeline.secondOfDay(value)));
+                            value -> yyyymmdd(times.epochDay(value)) * 1_000_000 + hhmmss(times.secondOfDay(value)));
         });
         registry.strict("toMillisecond", 1, 2, arguments -> {
-            ZonedTimeReader timeline = arguments.timeReader(0, 1);
-            return arguments.get(0).map(UINT16, value -> Math.floorMod(timeline.ticks(value, 3), 1000));
+            ZonedTimeReader times = arguments.timeReader(0, 1);
+            return arguments.get(0).map(UINT16, value -> Math.floorMod(times.ticks(value, 3), 1000));
         });
 
         registry.strict(
@@ -69,8 +68,8 @@ public final class DatePartFunctions {
                 arguments -> arguments.integer(0).cast(DateTimeType.UTC));
         Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, scale) -> {
             registry.strict("toUnixTimestamp64" + unit, 1, 1, arguments -> {
-                ZonedTimeReader timeline = arguments.timeReader(0, 1);
-                return arguments.get(0).map(INT64, value -> timeline.ticks(value, scale));
+                ZonedTimeReader times = arguments.timeReader(0, 1);
+                return arguments.get(0).map(INT64, value -> times.ticks(value, scale));
             });
             registry.strict("fromUnixTimestamp64" + unit, 1, 2, arguments -> {
                 DataType type = new DateTime64Type(scale, arguments.zone(1));
@@ -85,17 +84,20 @@ public final class DatePartFunctions {
 
     private static void ofDay(FunctionRegistry registry, String names, DataType type, LongUnaryOperator part) {
         registry.strict(names, 1, 2, arguments -> {
-            ZonedTimeReader timeline = arguments.timeReader(0, 1);
-            return arguments.get(0).transform(type, column -> ofDays((LongColumn) column, timeline, part));
+            ZonedTimeReader times = arguments.timeReader(0, 1);
+            return arguments.get(0).transform(type, column -> ofDays((LongColumn) column, times, part));
         });
     }
 
-    /** Neighbouring rows are mostly of one day, and a partition key asks this of every row twice. */
-    private static LongColumn ofDays(LongColumn times, ZonedTimeReader timeline, LongUnaryOperator part) {
+    /**
+     * Reuses the previous row's result while the day stays the same. Neighbouring rows mostly share their day, and a
+     * partition key is computed twice for every inserted row.
+     */
+    private static LongColumn ofDays(LongColumn times, ZonedTimeReader times, LongUnaryOperator part) {
         long[] parts = new long[times.size()];
         long lastDay = 0;
         for (int row = 0; row < parts.length; row++) {
-            long day = timeline.epochDay(times.get(row));
+            long day = times.epochDay(times.get(row));
             parts[row] = row > 0 && day == lastDay ? parts[row - 1] : part.applyAsLong(day);
             lastDay = day;
         }
@@ -104,21 +106,21 @@ public final class DatePartFunctions {
 
     private static void ofTime(FunctionRegistry registry, String names, LongUnaryOperator part) {
         registry.strict(names, 1, 2, arguments -> {
-            ZonedTimeReader timeline = arguments.timeReader(0, 1);
+            ZonedTimeReader times = arguments.timeReader(0, 1);
             return arguments
                     .require(0, TypeTraits::isTime, "a time")
-                    .map(UINT8, value -> part.applyAsLong(timeline.secondOfDay(value)));
+                    .map(UINT8, value -> part.applyAsLong(times.secondOfDay(value)));
         });
     }
 
     /** The modes number the days 1–7 from Monday, 0–6 from Monday, 0–6 from Sunday and 1–7 from Sunday. */
     private static ExpressionNode dayOfWeek(FunctionArguments arguments) {
-        ZonedTimeReader timeline = arguments.timeReader(0, 2);
+        ZonedTimeReader times = arguments.timeReader(0, 2);
         int mode = arguments.constantInt(1, 0) & 3;
         int first = mode == 0 || mode == 3 ? 1 : 0;
         return arguments
                 .get(0)
-                .map(UINT8, value -> GregorianDays.dayOfWeek(timeline.epochDay(value) + mode / 2) - 1 + first);
+                .map(UINT8, value -> GregorianDays.dayOfWeek(times.epochDay(value) + mode / 2) - 1 + first);
     }
 
     private static long yyyymm(long day) {

@@ -17,7 +17,10 @@ import io.shardgate.type.DateTimeType;
 import java.time.temporal.ValueRange;
 import java.util.function.LongUnaryOperator;
 
-/** The start of the period that a date or a time is in: a Date for weeks and longer, else a time. */
+/**
+ * The functions that round a date or a time down to the start of its period. The result is a Date for a week or a
+ * longer period, and a time otherwise.
+ */
 public final class DateRoundingFunctions {
     private static final int FIRST_MONDAY = 4;
     private static final int MONTHS_BEFORE_1900 = 1900 * 12;
@@ -61,7 +64,7 @@ public final class DateRoundingFunctions {
         registry.strict(names, 1, 2, arguments -> start(arguments.get(0), arguments.timeReader(0, 1), unit, count));
     }
 
-    /** Takes its arguments as {@code CallRewriter} leaves them. */
+    /** The compiler has already replaced the INTERVAL argument with two arguments: its amount and its unit's name. */
     private static ExpressionNode startOfInterval(FunctionArguments arguments) {
         if (arguments.size() < 3) {
             throw arguments.illegalType(1, "an INTERVAL");
@@ -111,7 +114,10 @@ public final class DateRoundingFunctions {
         };
     }
 
-    /** Longer periods count from local midnight. The hour that clocks repeat is two periods of one hour. */
+    /**
+     * Periods of several hours count from local midnight. When clocks go back, the repeated hour is two one-hour
+     * periods.
+     */
     private static long startOfHours(ZonedTimeReader times, long value, long length) {
         long elapsed = times.secondOfDay(value) % length;
         return length == GregorianDays.HOUR

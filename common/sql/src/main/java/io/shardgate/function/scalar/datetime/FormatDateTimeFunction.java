@@ -20,14 +20,14 @@ import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
-/** {@code formatDateTime}, with ClickHouse's specifiers, which follow MySQL's. */
+/** The function {@code formatDateTime}, with ClickHouse's specifiers, which follow MySQL's. */
 public final class FormatDateTimeFunction {
     private static final byte[][] MONTHS = names(Month.values());
     private static final byte[][] DAYS = names(DayOfWeek.values());
     private static final Map<Character, String> COMPOSITES =
             Map.of('F', "%Y-%m-%d", 'T', "%H:%i:%S", 'R', "%H:%i", 'D', "%m/%d/%y", 'n', "\n", 't', "\t");
 
-    /** Writes one piece of the text for a value. */
+    /** Writes one segment of a value's text: a literal, or the field that a specifier stands for. */
     @FunctionalInterface
     private interface Segment {
         void write(long value, TextBuffer into);

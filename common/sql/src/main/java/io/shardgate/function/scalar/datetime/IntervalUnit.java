@@ -6,7 +6,7 @@ import io.shardgate.sql.ast.SqlPrinter;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** A unit of time, as a multiple of the finest unit of its kind. */
+/** The unit of an INTERVAL, defined as a multiple of the finest unit of its kind. */
 public enum IntervalUnit {
     NANOSECOND(Kind.FRACTION, 9, "ns"),
     MICROSECOND(Kind.FRACTION, 6, "us|u"),
@@ -52,12 +52,12 @@ public enum IntervalUnit {
         return kind;
     }
 
-    /** Seconds, days or months; for a fraction of a second, its decimal places. */
+    /** Returns the length in seconds, days or months, by kind. For a fraction of a second it is the decimal places. */
     public int size() {
         return size;
     }
 
-    /** As in the names of functions. */
+    /** Returns the unit as function names spell it, such as {@code Day} in {@code addDays}. */
     public String title() {
         return name().charAt(0) + name().substring(1).toLowerCase(Locale.ROOT);
     }

@@ -32,7 +32,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 
-/** The hash functions. Sharding keys are made of them, so each must match ClickHouse's bit for bit. */
+/** The SQL hash functions. Sharding keys are made of them, so each must match ClickHouse's bit for bit. */
 public final class HashFunctions {
     private static final int KAFKA_SEED = 0x9747b28c;
 
@@ -84,7 +84,7 @@ public final class HashFunctions {
         digest(registry, "SHA256", "SHA-256");
     }
 
-    /** Whether a tuple among this function's arguments is the same as its elements. */
+    /** Whether this function hashes a tuple as if the tuple's elements were separate arguments. */
     public static boolean takesTuples(String name) {
         return OF_ROWS.containsKey(name);
     }
@@ -113,7 +113,7 @@ public final class HashFunctions {
         return bucket;
     }
 
-    /** Java's {@code String.hashCode}, but over signed bytes, so it agrees with Java only on ASCII. */
+    /** Computes Java's {@code String.hashCode} over signed bytes, so it agrees with Java only on ASCII text. */
     private static long javaHash(byte[] bytes, int offset, int length) {
         int hash = 0;
         for (int at = offset; at < offset + length; at++) {

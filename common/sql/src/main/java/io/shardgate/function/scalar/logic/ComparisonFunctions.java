@@ -32,7 +32,10 @@ import io.shardgate.type.FixedStringType;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-/** The comparison operators. Integers compare by value whatever their types, and a string constant is read as its partner's type. */
+/**
+ * The comparison operators, {@code least} and {@code greatest}. Integers compare by value whatever their types. A
+ * string constant is parsed as the type of the other operand.
+ */
 public final class ComparisonFunctions {
     private ComparisonFunctions() {}
 
@@ -52,13 +55,13 @@ public final class ComparisonFunctions {
         registry.nullAware("greatest", 1, FunctionRegistry.ANY, arguments -> extreme(arguments.all(), 1));
     }
 
-    /** Takes Nullable nodes too. */
+    /** Builds {@code a = b}. The operands may be Nullable. */
     static ExpressionNode equal(ExpressionNode a, ExpressionNode b) {
         return NullPropagation.bind(
                 List.of(a, b), present -> compare(present.get(0), present.get(1), order -> order == 0));
     }
 
-    /** Equality in which NULL is a value like any other. */
+    /** Builds an equality test in which NULL equals NULL and nothing else. */
     private static ExpressionNode isNotDistinct(FunctionArguments arguments) {
         ExpressionNode a = arguments.get(0);
         ExpressionNode b = arguments.get(1);
@@ -72,8 +75,8 @@ public final class ComparisonFunctions {
     }
 
     private static ExpressionNode compare(ExpressionNode left, ExpressionNode right, IntPredicate holds) {
-        ExpressionNode a = readAs(right.type(), left);
-        ExpressionNode b = readAs(left.type(), right);
+        ExpressionNode a = parseConstantAs(right.type(), left);
+        ExpressionNode b = parseConstantAs(left.type(), right);
         if (countsAsInteger(a.type(), b.type()) && countsAsInteger(b.type(), a.type())) {
             return test(a, b, integers(a.type(), b.type()), holds);
         }
@@ -94,7 +97,10 @@ public final class ComparisonFunctions {
         return test(a.cast(common), b.cast(common), ValueComparator.of(common), holds);
     }
 
-    /** A float cannot tell neighbouring large integers apart, so where they seem equal the float becomes the integer. */
+    /**
+     * Compares an integer with a float. Neighbouring large integers round to the same float, so if the two are equal as
+     * floats, this compares them again as integers.
+     */
     private static int compareExactly(long integer, DataType type, double real) {
         boolean isLarge = type == UINT64 && integer < 0;
         int order = ValueComparator.compareDoubles(
@@ -106,9 +112,9 @@ public final class ComparisonFunctions {
         return signed >= (isLarge ? 0 : 0x1p63) ? -1 : Long.compare(integer, (long) signed);
     }
 
-    /** Next to a FixedString, zero bytes at the end mean nothing. */
-    private static ExpressionNode unpadded(ExpressionNode string, ExpressionNode partner) {
-        return string.cast(commonType(string.type(), partner.type())).mapStrings(StringCast::writeWithoutPadding);
+    /** A comparison with a FixedString ignores trailing zero bytes, so this strips them from an operand. */
+    private static ExpressionNode unpadded(ExpressionNode string, ExpressionNode other) {
+        return string.cast(commonType(string.type(), other.type())).mapStrings(StringCast::writeWithoutPadding);
     }
 
     private static ExpressionNode test(
@@ -120,30 +126,33 @@ public final class ComparisonFunctions {
                         rows, row -> holds.test(comparator.compare(columns.get(0), row, columns.get(1), row))));
     }
 
-    /** The constant gets a type with room to spare, so that {@code day > '1900-01-01'} holds for a Date. */
-    private static ExpressionNode readAs(DataType partner, ExpressionNode node) {
-        if (node.type() != STRING || !node.isConstant() || TextCodecs.isString(partner)) {
+    /**
+     * Parses a string constant as the other operand's type, and leaves any other node unchanged. It uses the widest
+     * type of that kind, so that {@code day > '1900-01-01'} holds for a Date.
+     */
+    private static ExpressionNode parseConstantAs(DataType other, ExpressionNode node) {
+        if (node.type() != STRING || !node.isConstant() || TextCodecs.isString(other)) {
             return node;
         }
-        if (partner instanceof EnumType enumeration
+        if (other instanceof EnumType enumeration
                 && !enumeration.names().containsValue(((BytesColumn) node.value()).getString(0))) {
             return node;
         }
-        DataType type = partner;
-        if (partner.isInteger()) {
-            type = partner == UINT64 ? UINT64 : INT64;
-        } else if (TypeTraits.isTemporal(partner)) {
-            type = TypeTraits.isDate(partner)
+        DataType type = other;
+        if (other.isInteger()) {
+            type = other == UINT64 ? UINT64 : INT64;
+        } else if (TypeTraits.isTemporal(other)) {
+            type = TypeTraits.isDate(other)
                     ? DATE32
-                    : new DateTime64Type(TypeTraits.scale(partner), TypeTraits.declaredZone(partner));
+                    : new DateTime64Type(TypeTraits.scale(other), TypeTraits.declaredZone(other));
         }
         return ExpressionNode.constant(type, node.castExactly(type).value());
     }
 
-    private static boolean countsAsInteger(DataType type, DataType partner) {
+    private static boolean countsAsInteger(DataType type, DataType other) {
         return type.isInteger()
                 || type == BOOL
-                || (TypeTraits.isIntegral(type) && !TypeTraits.isDate(type) && partner.isInteger());
+                || (TypeTraits.isIntegral(type) && !TypeTraits.isDate(type) && other.isInteger());
     }
 
     private static ValueComparator integers(DataType a, DataType b) {
@@ -169,8 +178,8 @@ public final class ComparisonFunctions {
         }
     }
 
-    private static boolean isQuantity(DataType type, DataType partner) {
-        return TypeTraits.isNumber(type) || (TypeTraits.isTime(type) && TypeTraits.isNumber(partner));
+    private static boolean isQuantity(DataType type, DataType other) {
+        return TypeTraits.isNumber(type) || (TypeTraits.isTime(type) && TypeTraits.isNumber(other));
     }
 
     private static int wholeDigits(DataType type) {
@@ -179,7 +188,9 @@ public final class ComparisonFunctions {
                 : 3 * NumericValues.width(type);
     }
 
-    /** NULLs are passed over, unless there is nothing else. */
+    /**
+     * Builds {@code least} ({@code better} is -1) or {@code greatest} (1). The result is NULL only if all values are.
+     */
     private static ExpressionNode extreme(List<ExpressionNode> nodes, int better) {
         DataType type = ExpressionNode.commonType(nodes);
         ValueComparator comparator = ValueComparator.of(type);

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Logic, conditions and NULL. An argument is computed only for the rows whose outcome still depends on it. */
+/**
+ * The logical operators, {@code if}, and the functions that handle NULL. They short-circuit: an argument is computed
+ * only for the <i>open</i> rows, whose result earlier arguments have not decided.
+ */
 public final class ConditionalFunctions {
     private ConditionalFunctions() {}
 
@@ -70,7 +73,7 @@ public final class ConditionalFunctions {
         return junction(conditions, 1);
     }
 
-    /** Takes a condition and its value any number of times, and then the value for the rows that are left. */
+    /** Builds {@code multiIf}. The nodes are pairs of a condition and its value, and then the ELSE value. */
     public static ExpressionNode choose(List<ExpressionNode> nodes) {
         List<ExpressionNode> conditions = new ArrayList<>();
         List<ExpressionNode> values = new ArrayList<>();
@@ -116,7 +119,10 @@ public final class ConditionalFunctions {
         return choose(arguments.all());
     }
 
-    /** AND, which 0 decides, or OR, which 1 does. A row that nothing decides is NULL if any operand was. */
+    /**
+     * Builds AND ({@code decisive} is 0) or OR (1). An operand with the decisive value decides its row. A row that no
+     * operand decides is NULL if any of its operands is NULL.
+     */
     private static ExpressionNode junction(List<ExpressionNode> conditions, int decisive) {
         boolean nullable = conditions.stream().anyMatch(node -> node.type().isNullable());
         DataType type = flagType(conditions);
@@ -172,13 +178,13 @@ public final class ConditionalFunctions {
                 UINT8, column -> ColumnLoops.flags(column.size(), row -> !ColumnLoops.isNull(column, row)));
     }
 
-    /** The open rows whose outcome is this. There is one outcome for each open row. */
+    /** Returns the open rows whose outcome is {@code wanted}. The column has one outcome for each open row. */
     private static BitSet where(BitSet open, Column outcomes, int wanted) {
         LongColumn values = (LongColumn) ColumnLoops.valuesOf(outcomes);
         return among(open, index -> values.get(index) == wanted && !ColumnLoops.isNull(outcomes, index));
     }
 
-    /** The open rows whose rank among them passes the test. */
+    /** Returns the open rows that pass the test, which is given each row's index among the open rows. */
     private static BitSet among(BitSet open, IntPredicate test) {
         BitSet passed = new BitSet(open.length());
         for (int row = open.nextSetBit(0), rank = 0; row >= 0; row = open.nextSetBit(row + 1), rank++) {

@@ -25,7 +25,10 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** IN. Its first argument is the value, and the others are the elements. */
+/**
+ * The IN operator with a list. Its first argument is the value, and the others are the list's elements. A list of
+ * constants is sorted once and searched by bisection.
+ */
 final class InFunction {
     private InFunction() {}
 
@@ -60,7 +63,10 @@ final class InFunction {
                 UINT8, column -> ColumnLoops.flags(column.size(), row -> contains(sorted, comparator, column, row)));
     }
 
-    /** A number that the value's type cannot hold equals no value, and is left out. Text that it cannot read is a mistake. */
+    /**
+     * Converts the candidates to the value's type and appends them. A number that the type cannot hold equals no value,
+     * so it is skipped. A string that cannot be parsed as the type is an error.
+     */
     private static void addAll(Column candidates, DataType from, Column members, DataType to) {
         UnaryOperator<Column> conversion =
                 (to == STRING ? CastMode.EXPLICIT : CastMode.EXACT).converter(from.baseType(), to);

@@ -25,7 +25,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.function.LongUnaryOperator;
 
-/** Values written for people or as hexadecimal. */
+/** The functions that encode values as text: hexadecimal, Base64, IPv4 addresses and human-readable sizes. */
 public final class EncodingFunctions {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
@@ -91,7 +91,7 @@ public final class EncodingFunctions {
         into.append(HEX.toHighHexDigit(b)).append(HEX.toLowHexDigit(b));
     }
 
-    /** With an odd number of digits, the first is a byte by itself. */
+    /** If the number of digits is odd, the first digit makes a byte by itself. */
     private static void unhex(byte[] bytes, int from, int to, TextBuffer into) {
         int value = 0;
         for (int at = from; at < to; at++) {

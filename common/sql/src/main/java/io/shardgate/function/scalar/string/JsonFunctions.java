@@ -38,8 +38,8 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
 /**
- * Values inside a string of JSON, found by a path of constant keys and positions from 1. As in ClickHouse, the result
- * is its type's default where the string is not JSON or has no such value.
+ * The functions that extract a value from a JSON string, by a path of constant keys and of positions counted from 1. As
+ * in ClickHouse, the result is its type's default if the string is not JSON or has no such value.
  */
 public final class JsonFunctions {
     private static final JsonFactory JSON = new JsonFactory();
@@ -86,7 +86,10 @@ public final class JsonFunctions {
         });
     }
 
-    /** Whether the whole text is one JSON value, which is only known after the part at the path has been handed over. */
+    /**
+     * Passes the value at the path to {@code found}, and returns whether the whole text is one JSON value. That is
+     * known only afterwards, so the caller must undo what {@code found} did if the result is false.
+     */
     private static boolean read(
             BytesColumn texts, int row, List<Predicate<JsonParser>> path, Consumer<JsonParser> found) {
         try (JsonParser parser =
@@ -103,7 +106,10 @@ public final class JsonFunctions {
         }
     }
 
-    /** Moves a parser from a container to the member that the argument names, if there is one. */
+    /**
+     * Returns a step of the path. It moves a parser from a container to the member that the argument names, and returns
+     * whether that member exists.
+     */
     private static Predicate<JsonParser> step(FunctionArguments arguments, int index) {
         if (TextCodecs.isString(arguments.type(index))) {
             String key = arguments.constantString(index);
@@ -153,7 +159,7 @@ public final class JsonFunctions {
         ((LongColumn) into).append(isTrue ? 1 : 0);
     }
 
-    /** Takes a number in quotes too, and cuts a fraction where an integer is wanted. */
+    /** The extraction also accepts a number in quotes. It truncates a fraction if the type is an integer. */
     private static Extraction number(SimpleType type) {
         ValueParser exact = StringCast.exactParser(type);
         ValueParser floats = StringCast.exactParser(FLOAT64);

@@ -1,10 +1,12 @@
 package io.shardgate.function.scalar.string;
 
-/** SQL's patterns: {@code %} is any text, {@code _} one character, and a backslash takes the meaning from either. */
+/**
+ * Matches LIKE patterns: {@code %} matches any text, {@code _} matches one character, and a backslash escapes either.
+ */
 final class LikeMatcher {
     private LikeMatcher() {}
 
-    /** Goes back only to the latest {@code %}, so the time is at most the product of the two lengths. */
+    /** Backtracks only to the latest {@code %}, so the time is at most the product of the two lengths. */
     static boolean matches(byte[] text, int from, int to, byte[] pattern, int patternFrom, int patternTo) {
         int at = from;
         int next = patternFrom;

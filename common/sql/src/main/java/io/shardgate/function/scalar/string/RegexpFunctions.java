@@ -20,7 +20,7 @@ import io.shardgate.text.Ascii;
 import io.shardgate.text.TextBuffer;
 import java.util.Arrays;
 
-/** Regular expressions, in RE2's syntax as in ClickHouse. Matching takes time in proportion to the text. */
+/** The regular expression functions, with RE2's syntax as in ClickHouse. Matching takes time linear in the text. */
 public final class RegexpFunctions {
     private static final int MAX_LENGTH = 2000;
     private static final int MAX_PROGRAM = 200_000;
@@ -85,7 +85,7 @@ public final class RegexpFunctions {
         }
     }
 
-    /** {@code \1} stands for a group, and any other character after a backslash for itself. */
+    /** In the replacement, {@code \1} stands for a group, and a backslash before any other character escapes it. */
     private static void appendReplacement(byte[] replacement, byte[] text, Matcher matcher, TextBuffer into) {
         int at = 0;
         while (at < replacement.length) {
@@ -124,7 +124,10 @@ public final class RegexpFunctions {
         }
     }
 
-    /** The library writes counted repetitions out, without a limit. Only those of groups can multiply each other. */
+    /**
+     * Estimates an upper bound of the compiled pattern's size. RE2/J expands counted repetitions without a limit, and
+     * the counts of nested groups multiply.
+     */
     private static double largestProgram(String pattern) {
         double ofGroups = 1;
         double ofCharacters = 1;

@@ -19,7 +19,7 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Functions that make strings from strings. They count bytes, unless their names end in UTF8. */
+/** The functions that join, trim and reverse strings, and that change their letter case. */
 public final class StringFunctions {
 
     private StringFunctions() {}
@@ -114,7 +114,7 @@ public final class StringFunctions {
         };
     }
 
-    /** Only text that is not ASCII pays for a String. */
+    /** Decodes a value to a {@link String} only if it is not ASCII, so ASCII text allocates nothing. */
     private static StringOperator unicodeCase(StringOperator ascii, UnaryOperator<String> change) {
         return (bytes, from, to, into) -> {
             int at = from;

@@ -18,9 +18,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Functions that look for one string in another. */
+/** The functions that search one string for another: LIKE, positions, replacing and splitting. */
 public final class StringSearchFunctions {
-    /** Computes a number from a row of a text and the same row of what is sought in it. */
+    /** Computes one row's result from the text and the string that is sought in it. */
     @FunctionalInterface
     private interface Search {
         long in(BytesColumn text, BytesColumn sought, int row);

@@ -17,8 +17,8 @@ import java.util.function.BiFunction;
 
 /** The functions that slice, pad and repeat strings. They count bytes, unless their names end in UTF8. */
 public final class SubstringFunctions {
-    /** How a string's positions are counted. */
-    private enum Counting {
+    /** The unit in which a string's positions are counted. */
+    private enum PositionUnit {
         BYTES,
         CHARACTERS;
 
@@ -33,7 +33,9 @@ public final class SubstringFunctions {
             return length;
         }
 
-        /** The place that lies this many positions on, which must be inside the string. */
+        /**
+         * Returns the byte offset that is {@code count} positions after {@code from}. It must lie inside the string.
+         */
         int skip(byte[] bytes, int from, int to, long count) {
             if (this == BYTES) {
                 return from + (int) count;
@@ -58,11 +60,12 @@ public final class SubstringFunctions {
                     return ColumnLoops.longs(
                             UINT64,
                             strings.size(),
-                            row -> Counting.CHARACTERS.length(strings.bytes(), strings.start(row), strings.end(row)));
+                            row -> PositionUnit.CHARACTERS.length(
+                                    strings.bytes(), strings.start(row), strings.end(row)));
                 }));
-        substrings(registry, "", Counting.BYTES);
-        substrings(registry, "UTF8", Counting.CHARACTERS);
-        registry.strict("substr mid", 2, 3, arguments -> substring(arguments, Counting.BYTES));
+        substrings(registry, "", PositionUnit.BYTES);
+        substrings(registry, "UTF8", PositionUnit.CHARACTERS);
+        registry.strict("substr mid", 2, 3, arguments -> substring(arguments, PositionUnit.BYTES));
         registry.strict("leftPad lpad", 2, 3, arguments -> pad(arguments, (padding, text) -> List.of(padding, text)));
         registry.strict("rightPad rpad", 2, 3, arguments -> pad(arguments, (padding, text) -> List.of(text, padding)));
         registry.strict(
@@ -76,15 +79,14 @@ public final class SubstringFunctions {
                                 .zip(ArrayAndMapFunctions.length(arguments.get(0)), INT64, Math::multiplyExact)));
     }
 
-    private static void substrings(FunctionRegistry registry, String suffix, Counting counting) {
+    private static void substrings(FunctionRegistry registry, String suffix, PositionUnit unit) {
         ExpressionNode everything = ExpressionNode.constant(INT64, Integer.MAX_VALUE);
-        registry.strict("substring" + suffix, 2, 3, arguments -> substring(arguments, counting));
+        registry.strict("substring" + suffix, 2, 3, arguments -> substring(arguments, unit));
         registry.strict(
                 "left" + suffix,
                 2,
                 2,
-                arguments ->
-                        slice(arguments.string(0), ExpressionNode.constant(INT64, 1), count(arguments, 1), counting));
+                arguments -> slice(arguments.string(0), ExpressionNode.constant(INT64, 1), count(arguments, 1), unit));
         registry.strict(
                 "right" + suffix,
                 2,
@@ -93,16 +95,16 @@ public final class SubstringFunctions {
                         arguments.string(0),
                         count(arguments, 1).map(INT64, count -> count < 0 ? 1 - count : -count),
                         everything,
-                        counting));
+                        unit));
     }
 
-    private static ExpressionNode substring(FunctionArguments arguments, Counting counting) {
+    private static ExpressionNode substring(FunctionArguments arguments, PositionUnit unit) {
         ExpressionNode length =
                 arguments.size() > 2 ? count(arguments, 2) : ExpressionNode.constant(INT64, Integer.MAX_VALUE);
-        return slice(arguments.string(0), count(arguments, 1), length, counting);
+        return slice(arguments.string(0), count(arguments, 1), length, unit);
     }
 
-    /** No string is longer than an int counts, so a larger position means the same as the largest int. */
+    /** Clamps a position or a length to the range of an int. No string is longer, so the result does not change. */
     private static ExpressionNode count(FunctionArguments arguments, int index) {
         return arguments
                 .integer(index)
@@ -110,9 +112,9 @@ public final class SubstringFunctions {
                 .cast(INT64);
     }
 
-    /** Positions count from 1, or back from -1. A negative length leaves that many out at the end. */
+    /** A position counts from 1, or backwards from -1. A negative length leaves out that many positions at the end. */
     private static ExpressionNode slice(
-            ExpressionNode string, ExpressionNode position, ExpressionNode length, Counting counting) {
+            ExpressionNode string, ExpressionNode position, ExpressionNode length, PositionUnit unit) {
         return ExpressionNode.of(
                 STRING,
                 List.of(string, position, length),
@@ -120,7 +122,7 @@ public final class SubstringFunctions {
                     BytesColumn strings = (BytesColumn) columns.get(0);
                     long first = ((LongColumn) columns.get(1)).get(row);
                     long count = ((LongColumn) columns.get(2)).get(row);
-                    long size = counting.length(strings.bytes(), strings.start(row), strings.end(row));
+                    long size = unit.length(strings.bytes(), strings.start(row), strings.end(row));
                     long start = first > 0 ? first - 1 : size + first;
                     long end = count < 0
                             ? size + count
@@ -128,9 +130,8 @@ public final class SubstringFunctions {
                     if (Math.max(start, 0) < end) {
                         into.append(
                                 strings.bytes(),
-                                counting.skip(
-                                        strings.bytes(), strings.start(row), strings.end(row), Math.max(start, 0)),
-                                counting.skip(strings.bytes(), strings.start(row), strings.end(row), end));
+                                unit.skip(strings.bytes(), strings.start(row), strings.end(row), Math.max(start, 0)),
+                                unit.skip(strings.bytes(), strings.start(row), strings.end(row), end));
                     }
                 }));
     }
@@ -138,14 +139,14 @@ public final class SubstringFunctions {
     private static ExpressionNode pad(
             FunctionArguments arguments, BiFunction<ExpressionNode, ExpressionNode, List<ExpressionNode>> order) {
         ExpressionNode width = count(arguments, 1).map(INT64, count -> Math.max(count, 0));
-        ExpressionNode text = slice(arguments.string(0), ExpressionNode.constant(INT64, 1), width, Counting.BYTES);
+        ExpressionNode text = slice(arguments.string(0), ExpressionNode.constant(INT64, 1), width, PositionUnit.BYTES);
         ExpressionNode missing =
                 width.zip(ArrayAndMapFunctions.length(arguments.get(0)), INT64, (wanted, length) -> wanted - length);
         return StringFunctions.concat(order.apply(
                 cycle(arguments.size() > 2 ? arguments.string(2) : ExpressionNode.constant(" "), missing), text));
     }
 
-    /** The string over and over, to this many bytes. */
+    /** Repeats the string until the result has exactly {@code length} bytes. */
     private static ExpressionNode cycle(ExpressionNode string, ExpressionNode length) {
         return ExpressionNode.of(
                 STRING,
