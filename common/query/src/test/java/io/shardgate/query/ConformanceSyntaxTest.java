@@ -3,6 +3,7 @@ package io.shardgate.query;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
@@ -44,7 +45,8 @@ class ConformanceSyntaxTest {
         List<String> scripts = scripts();
         assertThat(scripts).hasSizeGreaterThan(100);
         for (String text : scripts) {
-            ScriptReader script = new ScriptReader(new ByteArrayInputStream(text.getBytes(UTF_8)), Map.of());
+            ScriptReader script = new ScriptReader(
+                    new ByteArrayInputStream(text.getBytes(UTF_8)), Map.of(), RequestLimits.DEFAULTS.statementBytes());
             while (script.hasNext()) {
                 assertPrintsBack(script.next());
             }
@@ -58,11 +60,17 @@ class ConformanceSyntaxTest {
             assertThat(SqlParser.select(SqlPrinter.print(view.select()))).isEqualTo(view.select());
         } else if (statement instanceof Statement.CreateTable table) {
             for (ColumnDefinition column : table.columns()) {
-                assertThat(SqlParser.columnDefinition(SqlPrinter.print(column))).isEqualTo(column);
+                assertThat(createTable("(" + SqlPrinter.print(column) + ")").columns())
+                        .containsExactly(column);
             }
             if (table.storage() != null) {
-                assertThat(SqlParser.storage(SqlPrinter.print(table.storage()))).isEqualTo(table.storage());
+                assertThat(createTable(SqlPrinter.print(table.storage())).storage())
+                        .isEqualTo(table.storage());
             }
         }
+    }
+
+    private static Statement.CreateTable createTable(String clauses) {
+        return (Statement.CreateTable) SqlParser.statement("CREATE TABLE t " + clauses);
     }
 }

@@ -11,6 +11,7 @@ import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
@@ -20,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -126,9 +126,7 @@ class FinalTest {
     }
 
     private static List<ColumnDefinition> columns() {
-        return Stream.of(COLUMNS.split(", ", -1))
-                .map(SqlParser::columnDefinition)
-                .toList();
+        return ((Statement.CreateTable) SqlParser.statement("CREATE TABLE t (" + COLUMNS + ")")).columns();
     }
 
     private static List<Field> fields() {

@@ -13,6 +13,7 @@ import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import java.io.IOException;
@@ -307,7 +308,8 @@ class QueryEngineTest {
     }
 
     private static List<ColumnDefinition> columns(String... definitions) {
-        return Stream.of(definitions).map(SqlParser::columnDefinition).toList();
+        return ((Statement.CreateTable) SqlParser.statement("CREATE TABLE t (" + String.join(", ", definitions) + ")"))
+                .columns();
     }
 
     private static long[] numbers(Block block) {

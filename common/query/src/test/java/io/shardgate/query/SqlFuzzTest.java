@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.ByteArrayInputStream;
@@ -36,8 +37,10 @@ class SqlFuzzTest {
             String text = mutator.next();
             List<Statement> statements = new ArrayList<>();
             Throwable failure = catchThrowable(() -> {
-                ScriptReader script =
-                        new ScriptReader(new ByteArrayInputStream(text.getBytes(UTF_8)), Map.of("p", "a`b"));
+                ScriptReader script = new ScriptReader(
+                        new ByteArrayInputStream(text.getBytes(UTF_8)),
+                        Map.of("p", "a`b"),
+                        RequestLimits.DEFAULTS.statementBytes());
                 while (script.hasNext()) {
                     statements.add(script.next());
                 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardgate.client.InternalRoutes;
 import io.shardgate.e2e.fixture.Route;
 import io.shardgate.local.ClusterMember;
+import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.ByteArrayInputStream;
@@ -92,7 +93,10 @@ class AccessTest {
                     .isEqualTo(expected));
         }
         assertThat(STATEMENTS.keySet())
-                .<Class<?>>extracting(sql -> new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), Map.of())
+                .<Class<?>>extracting(sql -> new ScriptReader(
+                                new ByteArrayInputStream(sql.getBytes(UTF_8)),
+                                Map.of(),
+                                RequestLimits.DEFAULTS.statementBytes())
                         .next()
                         .getClass())
                 .containsAll(kindsOf(Statement.class).toList());

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,10 +53,6 @@ public final class ScriptReader {
         this.maxStatementBytes = maxStatementBytes;
         this.input = new LookaheadInputStream(input);
         this.parameters = parameters;
-    }
-
-    public ScriptReader(InputStream input, Map<String, String> parameters) {
-        this(input, parameters, RequestLimits.DEFAULTS.statementBytes());
     }
 
     /** Whether another statement follows. It skips what is left unread of the last statement's data. */

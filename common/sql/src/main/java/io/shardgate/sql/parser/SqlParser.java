@@ -1,10 +1,8 @@
 package io.shardgate.sql.parser;
 
-import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
-import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
 import io.shardgate.type.DataType;
 import java.util.Map;
@@ -55,23 +53,8 @@ public final class SqlParser {
     }
 
     public static Select select(String text) {
-        return AstLimits.checked(expressions()
+        return AstLimits.checked(new ExpressionBuilder(new TerminalReader(Map.of()))
                 .selects()
                 .query(FailFastParser.of(text).wholeQuery().query()));
-    }
-
-    public static ColumnDefinition columnDefinition(String text) {
-        return new TableDefinitionBuilder(expressions())
-                .column(FailFastParser.of(text).wholeColumn().column());
-    }
-
-    /** Parses a table's clauses from {@code ENGINE} on. */
-    public static StorageDefinition storage(String text) {
-        return new TableDefinitionBuilder(expressions())
-                .storage(FailFastParser.of(text).wholeStorage().storage(), null);
-    }
-
-    private static ExpressionBuilder expressions() {
-        return new ExpressionBuilder(new TerminalReader(Map.of()));
     }
 }

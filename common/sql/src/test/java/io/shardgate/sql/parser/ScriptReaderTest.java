@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
 import java.io.ByteArrayInputStream;
@@ -15,7 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ScriptReaderTest {
     private static ScriptReader script(String text) {
-        return new ScriptReader(new ByteArrayInputStream(text.getBytes(UTF_8)), Map.of("t", "events", "s", "a\\tb"));
+        return new ScriptReader(
+                new ByteArrayInputStream(text.getBytes(UTF_8)),
+                Map.of("t", "events", "s", "a\\tb"),
+                RequestLimits.DEFAULTS.statementBytes());
     }
 
     private static String data(ScriptReader script) throws IOException {
@@ -87,7 +91,11 @@ class ScriptReaderTest {
     void whatWouldBeMisreadIsRefused() {
         assertThatThrownBy(() -> script("INSERT INTO t FORMAT CSV;\na").next()).hasMessageContaining("semicolon");
         assertThatThrownBy(() -> script("/* open; USE d").next()).hasMessageContaining("not closed");
-        assertThatThrownBy(() -> new ScriptReader(new ByteArrayInputStream(new byte[] {'a', -1}), Map.of()).next())
+        assertThatThrownBy(() -> new ScriptReader(
+                                new ByteArrayInputStream(new byte[] {'a', -1}),
+                                Map.of(),
+                                RequestLimits.DEFAULTS.statementBytes())
+                        .next())
                 .hasMessageContaining("not UTF-8");
     }
 }

@@ -70,7 +70,8 @@ class SqlParserTest {
             t DateTime(3, 'Asia/Tokyo') => t DateTime64(3, 'Asia/Tokyo')
             """)
     void columnsPrintInOneForm(String written, String printed) {
-        assertThat(SqlPrinter.print(SqlParser.columnDefinition(written))).isEqualTo(printed);
+        Statement.CreateTable table = (Statement.CreateTable) SqlParser.statement("CREATE TABLE t (" + written + ")");
+        assertThat(SqlPrinter.print(table.columns().get(0))).isEqualTo(printed);
     }
 
     @Test

@@ -93,11 +93,11 @@ public final class DatePartFunctions {
      * Reuses the previous row's result while the day stays the same. Neighbouring rows mostly share their day, and a
      * partition key is computed twice for every inserted row.
      */
-    private static LongColumn ofDays(LongColumn times, ZonedTimeReader times, LongUnaryOperator part) {
-        long[] parts = new long[times.size()];
+    private static LongColumn ofDays(LongColumn values, ZonedTimeReader times, LongUnaryOperator part) {
+        long[] parts = new long[values.size()];
         long lastDay = 0;
         for (int row = 0; row < parts.length; row++) {
-            long day = times.epochDay(times.get(row));
+            long day = times.epochDay(values.get(row));
             parts[row] = row > 0 && day == lastDay ? parts[row - 1] : part.applyAsLong(day);
             lastDay = day;
         }
