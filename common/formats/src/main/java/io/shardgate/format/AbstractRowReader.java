@@ -9,42 +9,53 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers rows into blocks, and says where in the data an error is. */
+/**
+ * The base of every {@link RowReader}. A subclass parses one row at a time. This class gathers the rows into blocks,
+ * and adds the row number and the column to errors.
+ */
 public abstract class AbstractRowReader implements RowReader {
-    /** From its first rows and the body's length, the columns are given their final size, which spares them growing. */
+    /**
+     * After this many rows, the block's final size is estimated from the body's length and reserved, so that the
+     * columns need not grow repeatedly.
+     */
     private static final int SAMPLE_ROWS = 1024;
 
-    public final List<Field> fields;
-    public final Settings settings;
-    public final InputBuffer input;
-    public final ColumnMatcher names;
+    protected final List<Field> fields;
+    protected final Settings settings;
+    protected final InputBuffer input;
+    protected final ColumnMatcher matcher;
 
     /** The number of the row being read, from 1. Headers and blank lines do not count. */
-    public long row = 1;
+    protected long row = 1;
     /** The column whose value is being read, or {@link ColumnMatcher#NONE}. */
-    public int column = ColumnMatcher.NONE;
+    protected int column = ColumnMatcher.NONE;
 
-    public long skippedRows;
+    protected long skippedRows;
     private final long bodyBytes;
     private boolean started;
     private boolean finished;
 
-    public AbstractRowReader(ReadSource source) {
+    protected AbstractRowReader(ReadSource source) {
         fields = source.fields();
         settings = source.settings();
         input = new InputBuffer(source.stream(), source.context());
         bodyBytes = source.context().bodyBytes();
-        names = new ColumnMatcher(fields, settings);
+        matcher = new ColumnMatcher(fields, settings);
     }
 
-    /** Reads what comes before the rows, and forgets what an earlier body had there. */
-    public abstract void start();
+    /**
+     * Reads whatever precedes the rows, such as a header. After {@link #restart}, it must discard the previous body's
+     * header.
+     */
+    protected abstract void start();
 
     /** Appends the next row's values, or returns false at the end of the data. */
-    public abstract boolean readRow(InputBlockBuilder rows);
+    protected abstract boolean readRow(InputBlockBuilder rows);
 
-    /** Appends as many rows as the format has a quicker way to, within the block's limits, and says how many. */
-    public int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
+    /**
+     * An optional fast path that appends several rows at once, within the block's limits. Returns how many it appended.
+     */
+    protected int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
         return 0;
     }
 
@@ -72,7 +83,7 @@ public abstract class AbstractRowReader implements RowReader {
         return rows.size() == 0 ? null : rows.toBlock();
     }
 
-    /** Begins another body, whose rows are to be taken with {@link #appendRow}. */
+    /** Starts reading another body, whose rows the caller takes with {@link #appendRow}. */
     public final void restart(byte[] body) {
         input.reset(body);
         row = 1;
@@ -80,7 +91,7 @@ public abstract class AbstractRowReader implements RowReader {
         start();
     }
 
-    /** Returns false at the end of the data. */
+    /** Appends and completes the next row. Returns false at the end of the data. */
     public final boolean appendRow(InputBlockBuilder rows) {
         if (!readRow(rows)) {
             return false;
@@ -103,11 +114,14 @@ public abstract class AbstractRowReader implements RowReader {
 
     @Override
     public final Set<String> skippedFields() {
-        return names.skipped();
+        return matcher.skipped();
     }
 
-    /** Adds the row and column to an error in the data. Those of the stream, such as a timeout, pass as they are. */
-    public final ShardgateException withLocation(ShardgateException error) {
+    /**
+     * Adds the row and the column to an error in the data. A failure of the stream, such as a timeout, is returned
+     * unchanged.
+     */
+    protected final ShardgateException withLocation(ShardgateException error) {
         if (input.failed()) {
             return error;
         }

@@ -24,9 +24,17 @@ import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Matches the names in the data to columns, and remembers those that match none. */
+/**
+ * Matches the field names of a header or a JSON object to the table's columns, and remembers the names that match none.
+ *
+ * <p>It tries the exact name first, then a name that differs only in letter case and surrounding spaces, and last a
+ * <i>similar</i> name, which may also differ in inner spaces and punctuation. A similar name gets only a column that no
+ * other field has filled.
+ */
 public final class ColumnMatcher {
+    /** The column index of a field that matches no column. */
     public static final int NONE = -1;
+
     private static final int AMBIGUOUS = -2;
     private static final int[] NO_COLUMNS = {};
     private static final Pattern SPACES_AND_PUNCTUATION = Pattern.compile("[\\s\\p{Z}\\p{P}]+");
@@ -45,7 +53,10 @@ public final class ColumnMatcher {
         this.settings = settings;
     }
 
-    /** The column with this name, or else the one that differs only in letter case and surrounding spaces. */
+    /**
+     * Returns the column with this name, or else the one that differs only in letter case and surrounding spaces, or
+     * else {@link #NONE}.
+     */
     public int find(String name) {
         if (exact.isEmpty()) {
             for (int i = 0; i < fields.size(); i++) {
@@ -57,16 +68,16 @@ public final class ColumnMatcher {
             return index;
         }
         if (loose.isEmpty()) {
-            exact.forEach((known, i) -> loose.merge(loosen(known), i, (first, second) -> AMBIGUOUS));
+            exact.forEach((known, i) -> loose.merge(withoutCaseAndPadding(known), i, (first, second) -> AMBIGUOUS));
         }
-        int found = loose.getOrDefault(loosen(name), NONE);
+        int found = loose.getOrDefault(withoutCaseAndPadding(name), NONE);
         if (found == AMBIGUOUS) {
-            throw refusal(name, "could name several columns, which differ only in letter case. Spell it exactly");
+            throw badField(name, "could name several columns, which differ only in letter case. Spell it exactly");
         }
         return found;
     }
 
-    /** The columns whose names differ from this one only in letter case, spaces and punctuation. */
+    /** Returns the columns whose names differ from this one only in letter case, spaces and punctuation. */
     public int[] similarTo(String name) {
         if (similar.isEmpty()) {
             IntStream.range(0, fields.size())
@@ -76,12 +87,16 @@ public final class ColumnMatcher {
                             letters, columns.stream().mapToInt(i -> i).toArray()));
         }
         String letters = lettersOf(name);
-        // Quotes that are still around a name would be left around its values too.
+        // A name that still has quotes was split with the wrong dialect, which would leave quotes around its values
+        // too. It must not match.
         boolean isQuoted = name.strip().startsWith("\"") || name.strip().startsWith("'");
         return letters.isEmpty() || isQuoted ? NO_COLUMNS : similar.getOrDefault(letters, NO_COLUMNS);
     }
 
-    /** The one of the similar columns that no field has filled under its own name, or {@link #NONE}. */
+    /**
+     * Returns the only candidate that no other field has filled, or {@link #NONE}. Refuses the name if several are
+     * left.
+     */
     public int onlyUnfilled(String name, int[] candidates, IntPredicate isFilled) {
         int found = NONE;
         for (int candidate : candidates) {
@@ -89,7 +104,7 @@ public final class ColumnMatcher {
                 continue;
             }
             if (found != NONE) {
-                throw refusal(
+                throw badField(
                         name,
                         "could name the column " + fields.get(found).name() + " or "
                                 + fields.get(candidate).name() + ". Spell it exactly");
@@ -99,7 +114,7 @@ public final class ColumnMatcher {
         return found;
     }
 
-    /** How many columns these names could fill. */
+    /** Returns how many different columns these names could fill. */
     public int countKnown(List<String> names) {
         BitSet known = new BitSet();
         for (String name : names) {
@@ -114,10 +129,10 @@ public final class ColumnMatcher {
         return column != NONE && fields.get(column).name().equals(name);
     }
 
-    /** Notes that a field is left out, if the settings allow that. */
+    /** Records that an unknown field is skipped, or refuses it if the settings do not allow skipping. */
     public void skip(String name) {
         if (!settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS)) {
-            throw refusal(name, "names no column. Add the column, or set input_format_skip_unknown_fields=1");
+            throw badField(name, "names no column. Add the column, or set input_format_skip_unknown_fields=1");
         }
         if (skipped.size() < MAX_REMEMBERED) {
             skipped.add(excerpt(name));
@@ -128,14 +143,14 @@ public final class ColumnMatcher {
         return Collections.unmodifiableSet(skipped);
     }
 
-    /** Each column once, in order. */
+    /** Returns the mapping for data without a header, in which field {@code i} fills column {@code i}. */
     public int[] byPosition() {
         int[] columns = new int[fields.size()];
         Arrays.setAll(columns, i -> i);
         return columns;
     }
 
-    /** For each name of a header, its column or {@link #NONE}. */
+    /** Returns the column that each field of a header fills, or {@link #NONE} for a field that is skipped. */
     public int[] byHeader(List<String> names) {
         if (!settings.get(FormatSettings.USE_HEADER_NAMES)) {
             return byPosition();
@@ -194,14 +209,17 @@ public final class ColumnMatcher {
         for (int i = 0; i < columns.length; i++) {
             Field field = columns[i] == NONE ? null : fields.get(columns[i]);
             if (field != null && !HeaderTypes.describes(types.get(i), field.type())) {
-                throw refusal(
+                throw badField(
                         field.name(),
                         "is declared as '" + excerpt(types.get(i)) + "', but its column is " + field.type());
             }
         }
     }
 
-    /** Bounds the fields of a row or a header, most of which may name no column. */
+    /**
+     * Refuses a row or a header with too many fields. The table's width is no bound, since unknown fields may be
+     * skipped.
+     */
     public static int checkCount(long count) {
         if (count > MAX_FIELDS) {
             throw ErrorCode.LIMIT_EXCEEDED.exception(
@@ -211,7 +229,7 @@ public final class ColumnMatcher {
     }
 
     public ShardgateException repeated(String name, int column) {
-        return refusal(
+        return badField(
                 name,
                 isExact(name, column)
                         ? "is given twice"
@@ -227,7 +245,7 @@ public final class ColumnMatcher {
                 .withDetail("value", excerpt(given));
     }
 
-    private static ShardgateException refusal(String name, String predicate) {
+    private static ShardgateException badField(String name, String predicate) {
         return ErrorCode.INCORRECT_DATA
                 .exception("The field '" + excerpt(name) + "' " + predicate)
                 .withDetail("column", excerpt(name));
@@ -242,7 +260,7 @@ public final class ColumnMatcher {
         return SPACES_AND_PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
-    private static String loosen(String name) {
+    private static String withoutCaseAndPadding(String name) {
         return name.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
     }
 }

@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 
-/** A result that is being written: its bytes gather in {@code text} on their way to the stream. */
+/**
+ * The destination of a {@link BlockWriter}, with the result's columns and settings. Writers append to {@code buffer},
+ * and call {@link #flushIfFull} to pass its contents on to the stream.
+ */
 public record FormatOutput(List<Field> fields, Settings settings, TextBuffer buffer, OutputStream stream) {
-    private static final int DRAIN_BYTES = 64 << 10;
+    private static final int FLUSH_BYTES = 64 << 10;
 
-    /** The lines of a header. */
+    /** Returns the header's lines: none, the names, or the names and the types. */
     public List<List<String>> headerLines(HeaderKind header) {
         List<String> names = fields.stream().map(Field::name).toList();
         return switch (header) {
@@ -25,7 +28,7 @@ public record FormatOutput(List<Field> fields, Settings settings, TextBuffer buf
     }
 
     public void flushIfFull() throws IOException {
-        if (buffer.end() >= DRAIN_BYTES) {
+        if (buffer.end() >= FLUSH_BYTES) {
             flush();
         }
     }

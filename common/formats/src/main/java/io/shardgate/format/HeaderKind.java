@@ -1,6 +1,6 @@
 package io.shardgate.format;
 
-/** What a format promises above its rows. */
+/** The header lines that a format's name declares: none, {@code WithNames} or {@code WithNamesAndTypes}. */
 public enum HeaderKind {
     NONE,
     NAMES,

@@ -6,11 +6,11 @@ import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.MapType;
 
-/** The types that a header declares. */
+/** Parses the type names in a header, and compares them with the types of the table's columns. */
 public final class HeaderTypes {
     private HeaderTypes() {}
 
-    /** The declared type. Clients repeat the column's own, which saves parsing it. */
+    /** Parses a declared type. Clients usually repeat the column's own type, {@code likely}, which needs no parsing. */
     public static DataType parse(String declared, DataType likely) {
         return declared.equals(likely.toString()) ? likely : SqlParser.type(declared);
     }
@@ -23,7 +23,7 @@ public final class HeaderTypes {
         }
     }
 
-    /** Whether the types are equal but for LowCardinality. */
+    /** Returns whether the types are equal when LowCardinality is ignored at every level. */
     public static boolean holdSameValues(DataType a, DataType b) {
         if (a instanceof ArrayType left && b instanceof ArrayType right) {
             return holdSameValues(left.element(), right.element());

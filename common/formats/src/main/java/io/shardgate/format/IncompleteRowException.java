@@ -1,6 +1,10 @@
 package io.shardgate.format;
 
-/** The row goes on past the window. Thrown about once for each refill, so it is one object without a stack trace. */
+/**
+ * Signals that a row continues past the end of the buffer. This is no error: {@link TextRowReader} catches it, refills
+ * the buffer and parses the row again. It is thrown about once for each refill, so there is a single instance without a
+ * stack trace.
+ */
 public final class IncompleteRowException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

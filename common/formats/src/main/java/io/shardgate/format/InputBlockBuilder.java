@@ -17,9 +17,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-/** The block that is being read, and the row that is being added to it. */
+/**
+ * Builds an {@link InputBlock} row by row. A reader appends the current row's values straight to the columns and then
+ * calls {@link #endRows}, which fills the other columns and marks them as omitted.
+ */
 public final class InputBlockBuilder {
-    /** {@link #has}, made once so that no row allocates it. */
+    /** {@link #has} as a predicate. It is created once, so that no row allocates it. */
     public final IntPredicate isFilled = this::has;
 
     private final List<Field> fields;
@@ -60,7 +63,7 @@ public final class InputBlockBuilder {
         return size;
     }
 
-    /** Without the padding. */
+    /** Returns the memory that the rows take, not counting the placeholders that the padding accounts for. */
     public long byteSize() {
         long bytes = -paddingBytes;
         for (Column column : columns) {
@@ -75,7 +78,7 @@ public final class InputBlockBuilder {
                 || (paddingBytes > AddedColumnPadding.MAX_BYTES && size == padding.nextCheck(size));
     }
 
-    /** Makes room for this many times the rows so far, in all. */
+    /** Reserves capacity for a total of {@code times} times the current contents. */
     void reserveTimes(int times) {
         for (int i = 0; i < columns.length && times > 1; i++) {
             columns[i].reserveFor(Collections.nCopies(times - 1, columns[i]));
@@ -86,12 +89,15 @@ public final class InputBlockBuilder {
         return columns[index];
     }
 
-    /** Whether the current row has this column yet. */
+    /** Returns whether the current row already has a value in this column. */
     public boolean has(int index) {
         return columns[index].size() > size;
     }
 
-    /** Gives the column its next value, as one that the row lacked. */
+    /**
+     * Appends the type's default as a placeholder. If the settings allow, marks it as omitted, so that the column's
+     * DEFAULT replaces it later.
+     */
     public void omit(int index) {
         if (omittedTakeDefaults) {
             omitted[index].set(columns[index].size());
@@ -110,7 +116,7 @@ public final class InputBlockBuilder {
         }
     }
 
-    /** Ends this many rows. The columns that they do not have are omitted. */
+    /** Completes {@code count} rows. Each column in which they have no value is omitted. */
     public void endRows(int count) {
         for (int i = 0; i < columns.length; i++) {
             while (columns[i].size() < size + count) {
@@ -120,7 +126,7 @@ public final class InputBlockBuilder {
         size += count;
     }
 
-    /** Checks the row that was ended last. */
+    /** Refuses the last completed row if its arrays of one Nested structure differ in length. */
     void checkArraySizes() {
         nestedArrays.checkRow(columns, omitted, size - 1);
     }
@@ -137,7 +143,7 @@ public final class InputBlockBuilder {
         omitted[index].clear(size);
     }
 
-    /** Forgets the rows from this one on. */
+    /** Keeps only the given number of rows, and drops the current row too. */
     public void truncate(int rows) {
         for (int i = 0; i < columns.length; i++) {
             columns[i].truncate(rows);

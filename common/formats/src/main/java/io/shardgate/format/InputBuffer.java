@@ -14,18 +14,24 @@ import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 
 /**
- * A window on a stream. The bytes from {@link #position} to {@link #limit} are unread. It grows only when the stream has
- * filled it, so no length that the data claims can make it allocate.
+ * A buffer over an input stream, which parsers read in place. The bytes from {@link #position} to {@link #limit} are
+ * unread. The fields are public because the parsers' inner loops work on them directly.
+ *
+ * <p>The buffer grows only after the stream has filled it, so a length that the data merely claims never causes an
+ * allocation.
  */
 public final class InputBuffer {
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int FIRST_CAPACITY = 4 << 10;
     private static final int USUAL_CAPACITY = 64 << 10;
     private static final int LONG_ROW_BYTES = 1 << 20;
-    /** Two bytes of an array become eight, in a column that is copied as it grows. */
+    /**
+     * The heap to reserve for each byte of a long row. Two bytes of text such as {@code 1,} become an eight-byte array
+     * element, in a column that is copied as it grows.
+     */
     private static final long HEAP_PER_ROW_BYTE = 16;
 
-    /** Room past the limit, so that {@link #readLong} may start at any unread byte. */
+    /** Spare bytes after the limit, so that {@link #readLong} may start at any unread byte. */
     private static final int PADDING = Long.BYTES;
 
     public byte[] bytes = new byte[FIRST_CAPACITY + PADDING];
@@ -45,27 +51,27 @@ public final class InputBuffer {
         makeRoom = context.reserveMemory();
     }
 
-    /** Eight bytes, the first in the lowest bits. */
+    /** Reads eight bytes as a little-endian long. */
     public static long readLong(byte[] bytes, int at) {
         return (long) WORD.get(bytes, at);
     }
 
-    /** Whether the stream has nothing beyond the limit. */
+    /** Returns whether the stream has ended, so that the buffer holds all remaining data. */
     public boolean ended() {
         return ended;
     }
 
-    /** Whether the stream threw. */
+    /** Returns whether the last read of the stream threw an exception. */
     public boolean failed() {
         return reading;
     }
 
-    /** How far into the stream the position is. */
+    /** Returns the offset of {@link #position} from the start of the stream. */
     public long offset() {
         return discarded + position;
     }
 
-    /** Whether this many unread bytes can be had, reading on if need be. */
+    /** Refills until {@code count} unread bytes are buffered. Returns false if the stream ends first. */
     public boolean has(int count) {
         while (limit - position < count) {
             if (ended) {
@@ -77,15 +83,15 @@ public final class InputBuffer {
     }
 
     /**
-     * Moves the unread bytes to the front and fills the rest. The window always ends up at least twice as large as what
-     * it kept, so parsing a long row again after each refill takes linear time in all.
+     * Moves the unread bytes to the front, and fills the rest from the stream. The buffer doubles if those bytes take
+     * more than half of it, so parsing a long row again after each refill takes linear time overall.
      */
     void refill() {
         int kept = limit - position;
         int capacity = bytes.length - PADDING;
         byte[] old = bytes;
         if (limit > 0 && (capacity < USUAL_CAPACITY || kept > capacity / 2)) {
-            // Just past the longest row is enough to tell that one is too long.
+            // A little more than the row limit is enough to detect that a row exceeds it.
             long enough = Math.max(maxRowBytes, kept) + (long) USUAL_CAPACITY;
             capacity = (int) Math.min(Math.max(USUAL_CAPACITY, 2L * capacity), enough);
             if (capacity > LONG_ROW_BYTES) {
@@ -110,7 +116,7 @@ public final class InputBuffer {
         reading = false;
     }
 
-    /** Makes this the whole of the input. */
+    /** Replaces the input with {@code content}. The stream is not read again. */
     void reset(byte[] content) {
         if (bytes.length < content.length + PADDING) {
             bytes = new byte[content.length + PADDING];
@@ -122,7 +128,7 @@ public final class InputBuffer {
         ended = true;
     }
 
-    /** From the position on, reads the stream through a filter. */
+    /** Passes all input from the current position on through a filter, such as a charset conversion. */
     void filter(UnaryOperator<InputStream> filter) {
         InputStream unread = new ByteArrayInputStream(Arrays.copyOfRange(bytes, position, limit));
         stream = filter.apply(ended ? unread : new Concatenation(unread, stream));
@@ -143,11 +149,12 @@ public final class InputBuffer {
         }
     }
 
+    /** Returns the error for data that ends in the middle of a row. */
     public static ShardgateException cutOff() {
         return ErrorCode.CANNOT_READ_ALL_DATA.exception("The data ends in the middle of a row");
     }
 
-    /** Unlike {@code SequenceInputStream}, leaves its streams open. */
+    /** Reads one stream after another. Unlike {@code SequenceInputStream}, it does not close them. */
     private static final class Concatenation extends FilterInputStream {
         private final InputStream first;
 

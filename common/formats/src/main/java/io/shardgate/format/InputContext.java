@@ -8,13 +8,14 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a reader needs to know of its request.
+ * What a reader needs to know about its request, besides the settings.
  *
  * @param now the time that {@code now()} gives in Values
- * @param bodyBytes how long the data is at most, or -1 if that is not known
+ * @param bodyBytes an upper bound on the data's length, or -1 if none is known
  * @param declaredCharset the encoding that the producer declared for text, if any
  * @param parameters the values of {@code {name:Type}} placeholders in Values
- * @param reserveMemory is told, beforehand, of the heap that a long row or expression needs
+ * @param reserveMemory is called with the heap that a long row or expression needs, before that is allocated. It may
+ *     throw to refuse the request
  */
 public record InputContext(
         Instant now,

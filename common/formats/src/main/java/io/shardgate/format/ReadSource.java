@@ -5,5 +5,8 @@ import io.shardgate.type.Field;
 import java.io.InputStream;
 import java.util.List;
 
-/** What is to be read, and into which columns. */
+/**
+ * What a {@link RowReader} is opened on: the stream of an insert's data, the columns to fill, and the request's
+ * settings and context.
+ */
 public record ReadSource(InputStream stream, List<Field> fields, Settings settings, InputContext context) {}

@@ -16,7 +16,10 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 
-/** Any format that is values with fixed text around them. */
+/**
+ * The writer of every row-oriented format. A format supplies a printer for each type, and the fixed text that goes
+ * around the values and the rows.
+ */
 public final class RowByRowWriter implements BlockWriter {
     private final FormatOutput output;
     private final Function<DataType, ValuePrinter> printerOf;
@@ -27,11 +30,11 @@ public final class RowByRowWriter implements BlockWriter {
     private LongFunction<String> footer = rows -> "";
     private long rows;
 
-    /** @param label what stands before a column's value, such as its name */
+    /** @param label gives the text that precedes a column's value, from the column's name */
     public RowByRowWriter(
             FormatOutput output,
             Function<DataType, ValuePrinter> printerOf,
-            Punctuation marks,
+            Punctuation punctuation,
             UnaryOperator<String> label) {
         this.output = output;
         this.printerOf = printerOf;
@@ -40,20 +43,20 @@ public final class RowByRowWriter implements BlockWriter {
         beforeValues = new byte[fields.size()][];
         Arrays.setAll(
                 beforeValues,
-                i -> ((i == 0 ? marks.open : marks.separator)
+                i -> ((i == 0 ? punctuation.open : punctuation.separator)
                                 + label.apply(fields.get(i).name()))
                         .getBytes(UTF_8));
-        afterRow = marks.close.getBytes(UTF_8);
+        afterRow = punctuation.close.getBytes(UTF_8);
     }
 
-    public RowByRowWriter(FormatOutput output, Function<DataType, ValuePrinter> printerOf, Punctuation marks) {
-        this(output, printerOf, marks, name -> "");
+    public RowByRowWriter(FormatOutput output, Function<DataType, ValuePrinter> printerOf, Punctuation punctuation) {
+        this(output, printerOf, punctuation, name -> "");
     }
 
-    /** What opens a row, separates its values and closes it. */
+    /** The text that opens a row, separates its values and closes it. */
     public record Punctuation(String open, String separator, String close) {}
 
-    /** A string as this printer of strings gives it. */
+    /** Returns a string as the given printer of String columns writes it. */
     public static String print(ValuePrinter printer, String string) {
         BytesColumn column = new BytesColumn(0);
         column.append(string);
@@ -79,7 +82,7 @@ public final class RowByRowWriter implements BlockWriter {
         return this;
     }
 
-    /** @param footer the text at the end, given the number of rows */
+    /** @param footer gives the text after the last row, from the number of rows */
     public RowByRowWriter withFooter(LongFunction<String> footer) {
         this.footer = footer;
         return this;

@@ -5,11 +5,15 @@ import io.shardgate.block.InputBlock;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one body as blocks. It does not close its stream, and is of no use once it has thrown. */
+/**
+ * Parses the data of one insert into blocks. A reader does not close its stream, and must not be used after it has
+ * thrown.
+ */
 public interface RowReader {
     /**
-     * The next rows in fresh columns, or null after the last. A block closes after the row with which it reaches either
-     * limit, so equal rows give equal blocks in any format, however the stream was chunked.
+     * Returns the next rows in new columns, or null after the last row. A block ends with the row that reaches either
+     * limit. The same rows therefore give the same blocks in every format and however the stream was chunked, which the
+     * deduplication of retries relies on.
      */
     @Nullable
     InputBlock read(int maxRows, long maxBytes, AddedColumnPadding padding);
@@ -18,9 +22,11 @@ public interface RowReader {
         return read(maxRows, maxBytes, AddedColumnPadding.NONE);
     }
 
-    /** Lines passed over so far: titles, a spreadsheet's rows of empty cells, and what the settings say to skip. */
+    /**
+     * Returns how many lines were skipped so far: titles, rows of empty cells, and those that the settings say to skip.
+     */
     long skippedRows();
 
-    /** The first few names of fields that named no column. */
+    /** Returns the first few field names that matched no column. */
     Set<String> skippedFields();
 }

@@ -15,7 +15,10 @@ import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a text body UTF-8, by its byte order mark or else by the declared charset. Nothing is guessed. */
+/**
+ * Converts text input to UTF-8, going by its byte order mark or else by the declared charset. It never guesses an
+ * encoding, and it refuses data that is evidently not text, such as an archive.
+ */
 final class TextEncodings {
     private static final int SIGNATURE_BYTES = 4;
 
@@ -54,7 +57,10 @@ final class TextEncodings {
         }
     }
 
-    /** ASCII in UTF-16 or UTF-32 is valid UTF-8 too, so it would be stored with zero bytes between its letters. */
+    /**
+     * Refuses undeclared UTF-16 and UTF-32. ASCII text in those encodings is also valid UTF-8, and would be stored with
+     * zero bytes between its letters.
+     */
     private static void refuseZeros(InputBuffer input) {
         input.has(SIGNATURE_BYTES);
         for (int at = 0; at < Math.min(input.limit, SIGNATURE_BYTES); at++) {
@@ -72,7 +78,7 @@ final class TextEncodings {
         }
     }
 
-    /** A decoder and an encoder that are given report what they cannot convert. The default ones would replace it. */
+    /** Passes an explicit decoder and encoder, because those report invalid input where the default ones replace it. */
     private static InputStream toUtf8(InputStream stream, Charset charset) {
         try {
             InputStream converted = ReaderInputStream.builder()

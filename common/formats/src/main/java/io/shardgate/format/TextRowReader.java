@@ -9,48 +9,48 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A text format. Each row is parsed in place, in one pass. If it turns out to go on past the window, it is undone and
- * parsed again after a refill. So parsers never touch the stream, and no failure of the stream can be taken for a bad
- * row and skipped.
+ * The base of the readers of text formats. Each row is parsed in place in the buffer. If a row continues past the end
+ * of the buffer, its values are discarded and it is parsed again after a refill. Parsers thus never read the stream
+ * themselves, so a failure of the stream cannot be mistaken for a bad row and skipped.
  */
 public abstract class TextRowReader extends AbstractRowReader {
     private final @Nullable Charset declaredCharset;
     private long errors;
 
-    public TextRowReader(ReadSource source) {
+    protected TextRowReader(ReadSource source) {
         super(source);
         declaredCharset = source.context().declaredCharset();
     }
 
     /** Consumes the header, if the format has one. */
-    public void readHeader() {}
+    protected void readHeader() {}
 
     /** Consumes what lies between rows. Returns false at the end of the data. */
-    public abstract boolean seekRow();
+    protected abstract boolean seekRow();
 
     /**
-     * Appends the row at the input's position, and returns where it ends. A line that proves to be no row appends
-     * nothing and returns the complement ({@code ~}) of its end.
+     * Appends the row at the input's position, and returns the offset of its end. For a line that is not a row, such as
+     * a blank one, it appends nothing and returns the complement ({@code ~}) of that offset.
      *
-     * @throws Incomplete if the window ends first
+     * @throws IncompleteRowException if the buffer ends before the row does
      */
-    public abstract int parseRow(InputBlockBuilder rows);
+    protected abstract int parseRow(InputBlockBuilder rows);
 
     /**
-     * Where the unreadable row at the input's position ends, going by its structure alone.
+     * Returns the end of the row at the input's position without parsing its values, so that a bad row can be skipped.
      *
-     * @throws ShardgateException if that is broken too
+     * @throws ShardgateException if the row's quotes or brackets are broken too
      */
-    public abstract int endOfRow();
+    protected abstract int endOfRow();
 
     @Override
-    public final void start() {
+    protected final void start() {
         TextEncodings.normalize(input, declaredCharset);
         readHeader();
     }
 
     @Override
-    public final boolean readRow(InputBlockBuilder rows) {
+    protected final boolean readRow(InputBlockBuilder rows) {
         while (seekRow()) {
             int end;
             try {
@@ -73,8 +73,11 @@ public abstract class TextRowReader extends AbstractRowReader {
         return false;
     }
 
-    /** Runs a parser of the text at the input's position until the window holds all that it needs. */
-    public final int parseWithRefill(IntSupplier parser) {
+    /**
+     * Runs a parser at the input's position, refilling the buffer and running it again for as long as it needs more
+     * data.
+     */
+    protected final int parseWithRefill(IntSupplier parser) {
         while (true) {
             try {
                 return parser.getAsInt();
@@ -84,7 +87,7 @@ public abstract class TextRowReader extends AbstractRowReader {
         }
     }
 
-    public final void skipLine() {
+    protected final void skipLine() {
         while (input.has(1)) {
             byte b = input.bytes[input.position++];
             if (b == '\n' || (b == '\r' && !(input.has(1) && input.bytes[input.position] == '\n'))) {
@@ -93,8 +96,11 @@ public abstract class TextRowReader extends AbstractRowReader {
         }
     }
 
-    /** The refusal of the row from the input's position to {@code end}. */
-    public final ShardgateException wrongCount(int found, int expected, int end, String remedy) {
+    /**
+     * Returns the error for a row with the wrong number of values. The row lies between the input's position and
+     * {@code end}.
+     */
+    protected final ShardgateException wrongCount(int found, int expected, int end, String remedy) {
         column = ColumnMatcher.NONE;
         String text = ParseErrors.lineExcerpt(input.bytes, input.position, end);
         return ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED

@@ -22,9 +22,12 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one leaf of one row group: a dictionary page if that pays, and one data page. */
+/** Chooses an encoding for one column chunk and writes it: an optional dictionary page, and one data page. */
 final class ColumnChunkWriter {
-    /** Fewer values are stored plain, and fewer bytes uncompressed: choosing would cost more than it saves. */
+    /**
+     * Fewer values than this are stored as PLAIN, and fewer bytes uncompressed, since the work would cost more than it
+     * saves.
+     */
     private static final int FEW_VALUES = 32;
 
     private static final int FEW_BYTES = 2048;
@@ -36,7 +39,11 @@ final class ColumnChunkWriter {
     private final PageBuffer scratch = new PageBuffer();
     private final PageBuffer compressed = new PageBuffer();
 
-    /** @param base the position in the file at which {@code out} begins */
+    /**
+     * Appends the chunk's pages to {@code out}, and returns its metadata for the footer.
+     *
+     * @param base the position in the file at which {@code out} begins
+     */
     ColumnMetaData write(LeafColumn leaf, Shredded shredded, PageBuffer out, long base) throws IOException {
         Column values = shredded.values();
         dataPage.truncate(0);
@@ -46,7 +53,7 @@ final class ColumnChunkWriter {
         return finish(leaf, encoded, values, shredded.slots(), shredded.slots() - values.size(), out, base);
     }
 
-    /** The same for a plain field of strings, whose dictionary is known. */
+    /** Writes a top-level string column that is already dictionary-encoded. */
     ColumnMetaData write(LeafColumn leaf, ColumnDictionary strings, PageBuffer out, long base) throws IOException {
         int rows = strings.codes().size();
         dataPage.truncate(0);
@@ -56,7 +63,7 @@ final class ColumnChunkWriter {
         return finish(leaf, encoded, strings.entries(), rows, 0, out, base);
     }
 
-    /** @param values each value at least once */
+    /** @param values holds each of the chunk's values at least once, for the statistics */
     private ColumnMetaData finish(
             LeafColumn leaf, Encoded encoded, Column values, int slots, int nulls, PageBuffer out, long base)
             throws IOException {
@@ -123,7 +130,7 @@ final class ColumnChunkWriter {
         return new Encoded(Encoding.DELTA_LENGTH_BYTE_ARRAY, null);
     }
 
-    /** Deltas are tried first: they are the quickest, and the smallest for the sorted columns of a part. */
+    /** Tries delta encoding first, since it is the fastest, and the smallest for a part's sorted columns. */
     private Encoded addIntegers(LongColumn values, LeafColumn leaf) {
         Type physical = leaf.stored().physical();
         int start = dataPage.size();
@@ -146,7 +153,12 @@ final class ColumnChunkWriter {
         return ColumnDictionary.of(values, mostEntries(values.size(), leaf, leastRepeats));
     }
 
-    /** @param leastRepeats how often each value must occur on average. The shorter the values, the less there is to gain */
+    /**
+     * Returns the largest dictionary that is worth building.
+     *
+     * @param leastRepeats how often each value must occur on average. Short values need more repeats, as each saves
+     *     less
+     */
     private static int mostEntries(int values, LeafColumn leaf, int leastRepeats) {
         return Math.min(
                 leaf.type() instanceof LowCardinalityType ? values : values / leastRepeats, MAX_DICTIONARY_ENTRIES);
@@ -156,7 +168,7 @@ final class ColumnChunkWriter {
         return Math.max(1, PageEncoder.bitWidth(dictionary.entries().size() - 1));
     }
 
-    /** Bytes before compression, if the codes have no runs. */
+    /** Estimates the size of a dictionary and its codes before compression, assuming that the codes have no runs. */
     private static long encodedSize(ColumnDictionary dictionary) {
         return dictionary.entries().byteSize() + (long) dictionary.codes().size() * codeWidth(dictionary) / Byte.SIZE;
     }

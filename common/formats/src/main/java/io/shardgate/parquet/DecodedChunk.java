@@ -20,7 +20,10 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
 
-/** One leaf of one row group, as {@link ColumnChunkWriter} wrote it: the values that are there, and their levels. */
+/**
+ * A column chunk that was read back from a part: its non-NULL values, and its repetition and definition levels. It
+ * understands only what {@link ColumnChunkWriter} writes.
+ */
 record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList definitions) {
 
     static DecodedChunk read(LeafColumn leaf, CompressionCodec codec, InputStream in) throws IOException {
@@ -53,7 +56,10 @@ record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList
         return new DecodedChunk(leaf, type.fromStored().apply(values), repetitions, definitions);
     }
 
-    /** The column that these leaves make at a depth of nesting: the counterpart of {@link LeafColumn#shred}. */
+    /**
+     * Rebuilds a column from the chunks of its leaves, starting at a depth of nesting. This reverses
+     * {@link LeafColumn#shred}.
+     */
     static Column assemble(List<DecodedChunk> chunks, int depth) {
         DecodedChunk first = chunks.get(0);
         if (depth == first.leaf.maxRepetition()) {
@@ -105,7 +111,7 @@ record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList
         if (maxLevel == 0) {
             return IntList.of();
         }
-        // Their length in bytes, which the count makes needless.
+        // Skip the levels' length in bytes. Their count is known, so it is not needed.
         page.readLittleEndian(Integer.BYTES);
         return IntArrayList.wrap(page.rleHybrid(PageEncoder.bitWidth(maxLevel), slots));
     }

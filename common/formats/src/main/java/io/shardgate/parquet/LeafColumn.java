@@ -8,13 +8,16 @@ import io.shardgate.type.DataType;
 import java.util.List;
 
 /**
- * A column of the file: a plain field, or the elements, keys or values at the bottom of a nested one.
+ * A column of a Parquet file, which is a leaf of its schema tree: a scalar field, or the elements, keys or values at
+ * the bottom of an Array or a Map.
  *
  * @param positions the field's position in the block, then the child's position at each level of nesting
  */
 record LeafColumn(List<String> path, List<Integer> positions, DataType type, ParquetType stored) {
 
-    /** The values that are there, and the levels that say where NULLs and empty lists lie between them. */
+    /**
+     * A leaf's non-NULL values, with the repetition and definition levels that place NULLs and empty lists among them.
+     */
     record Shredded(Column values, LongColumn repetitions, LongColumn definitions) {
         int slots() {
             return Math.max(values.size(), definitions.size());
@@ -29,7 +32,11 @@ record LeafColumn(List<String> path, List<Integer> positions, DataType type, Par
         return maxRepetition() + (type.isNullable() ? 1 : 0);
     }
 
-    /** @param field the column that holds this leaf */
+    /**
+     * Extracts this leaf's values from a column and computes their levels, which Parquet calls shredding.
+     *
+     * @param field the top-level column that holds this leaf
+     */
     Shredded shred(Column field) {
         Column column = field;
         LongColumn repetitions = new LongColumn();

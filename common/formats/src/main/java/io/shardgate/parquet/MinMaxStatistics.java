@@ -8,13 +8,13 @@ import java.util.Arrays;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 
-/** The least and greatest values of a column chunk, by which readers skip it. */
+/** Computes the minimum and the maximum of a column chunk, with which readers skip row groups. */
 final class MinMaxStatistics {
     private static final int LONGEST = 256;
 
     private MinMaxStatistics() {}
 
-    /** Leaves the statistics without bounds if there is no value, or a NaN, or if they would be long. */
+    /** Sets the minimum and the maximum, unless the chunk has no value, has a NaN, or either would be a long string. */
     static void addTo(Statistics statistics, Column values, ParquetType type) {
         if (values.size() == 0) {
             return;
@@ -47,7 +47,7 @@ final class MinMaxStatistics {
             max = Math.max(max, numbers.getDouble(row));
         }
         if (!Double.isNaN(min)) {
-            // Parquet wants bounds that hold both zeros.
+            // Parquet requires a minimum of zero to be written as -0.0, and a maximum as +0.0.
             statistics.setMin_value(plain(Double.doubleToLongBits(min == 0 ? -0.0 : min), type));
             statistics.setMax_value(plain(Double.doubleToLongBits(max == 0 ? 0.0 : max), type));
         }

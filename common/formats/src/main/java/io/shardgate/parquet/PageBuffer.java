@@ -6,7 +6,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A growing buffer with Parquet's ways of writing numbers, all little-endian. */
+/** A growable byte buffer with Parquet's number encodings: little-endian, varint, zigzag and bit-packed. */
 final class PageBuffer extends OutputStream {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -45,7 +45,7 @@ final class PageBuffer extends OutputStream {
         putLittleEndian(value, Integer.BYTES);
     }
 
-    /** The lowest bytes of the value. */
+    /** Writes the lowest {@code bytes} bytes of the value. */
     void putLittleEndian(long value, int bytes) {
         reserve(Long.BYTES);
         LONGS.set(array, size, value);
@@ -64,7 +64,7 @@ final class PageBuffer extends OutputStream {
         putVarint((value << 1) ^ (value >> 63));
     }
 
-    /** The values in {@code width} bits each, followed by zeros up to a multiple of eight values. */
+    /** Packs the values into {@code width} bits each, and pads them with zeros to a multiple of eight values. */
     void putPacked(long[] values, int from, int to, int width) {
         int end = size + (to - from + 7) / 8 * width;
         reserve(end - size + Long.BYTES);

@@ -7,9 +7,9 @@ import io.shardgate.column.LongColumn;
 import java.util.Arrays;
 import org.apache.parquet.format.Type;
 
-/** A decompressed page, read from its start: the counterpart of {@link PageBuffer} and {@link PageEncoder}. */
+/** Decodes one decompressed page from start to end. It reverses {@link PageBuffer} and {@link PageEncoder}. */
 final class PageDecoder {
-    /** Room after the content, so that a word can be read at any of its bytes. */
+    /** Spare bytes after the content, so that a long can be read at any of its offsets. */
     static final int PADDING = 2 * Long.BYTES;
 
     private final byte[] bytes;
@@ -24,7 +24,7 @@ final class PageDecoder {
         return LittleEndian.read(bytes, at - width, width);
     }
 
-    /** PLAIN. Numbers of 32 bits come with their sign extended, here and below. */
+    /** Reads the PLAIN encoding. Here and in {@link #deltas}, 32-bit numbers are sign-extended. */
     Column plain(ParquetType type, int count) {
         if (type.physical() == Type.BYTE_ARRAY || type.physical() == Type.FIXED_LEN_BYTE_ARRAY) {
             BytesColumn strings = new BytesColumn(type.length());
@@ -48,7 +48,7 @@ final class PageDecoder {
         return new LongColumn(numbers);
     }
 
-    /** The hybrid of runs and bit-packed groups of eight. */
+    /** Reads the hybrid of RLE and bit-packing. */
     int[] rleHybrid(int width, int count) {
         int[] values = new int[count];
         long[] group = new long[PageEncoder.GROUP];
@@ -70,7 +70,7 @@ final class PageDecoder {
         return values;
     }
 
-    /** DELTA_BINARY_PACKED. */
+    /** Reads DELTA_BINARY_PACKED. */
     long[] deltas(Type type) {
         int blockSize = (int) varint();
         int miniblocks = (int) varint();
@@ -95,7 +95,7 @@ final class PageDecoder {
         return values;
     }
 
-    /** DELTA_LENGTH_BYTE_ARRAY. */
+    /** Reads DELTA_LENGTH_BYTE_ARRAY. */
     BytesColumn deltaLengthByteArray() {
         long[] lengths = deltas(Type.INT32);
         int[] offsets = new int[lengths.length + 1];

@@ -6,7 +6,7 @@ import io.shardgate.column.LongColumn;
 import java.util.Arrays;
 import org.apache.parquet.format.Type;
 
-/** The encodings of Parquet's specification, each over a whole column. */
+/** Writes values in the encodings of the Parquet specification. Each method encodes a whole column chunk. */
 final class PageEncoder {
     static final int GROUP = 8;
     private static final int SHORTEST_RUN = 2 * GROUP;
@@ -20,7 +20,7 @@ final class PageEncoder {
         return Long.SIZE - Long.numberOfLeadingZeros(largest);
     }
 
-    /** PLAIN. */
+    /** Writes the PLAIN encoding. */
     static void plain(Column column, Type type, PageBuffer out) {
         if (column instanceof LongColumn numbers) {
             plainNumbers(numbers, type, out);
@@ -47,7 +47,7 @@ final class PageEncoder {
         }
     }
 
-    /** The hybrid of runs and bit-packed groups of eight, for levels and dictionary codes. */
+    /** Writes the hybrid of RLE and bit-packing, which Parquet uses for levels and dictionary codes. */
     static void rleHybrid(LongColumn column, int width, PageBuffer out) {
         long[] values = column.values();
         int packedFrom = 0;
@@ -78,7 +78,7 @@ final class PageEncoder {
         }
     }
 
-    /** DELTA_BINARY_PACKED, of at least one value. Differences wrap around in the physical type's width. */
+    /** Writes DELTA_BINARY_PACKED, for at least one value. Differences wrap around at the physical type's width. */
     static void deltas(LongColumn column, Type type, PageBuffer out) {
         int unusedBits = type == Type.INT32 ? Integer.SIZE : 0;
         long[] values = column.values();
@@ -114,7 +114,7 @@ final class PageEncoder {
         }
     }
 
-    /** DELTA_LENGTH_BYTE_ARRAY, of at least one value. */
+    /** Writes DELTA_LENGTH_BYTE_ARRAY, for at least one value. */
     static void deltaLengthByteArray(BytesColumn strings, PageBuffer out) {
         long[] lengths = new long[strings.size()];
         Arrays.setAll(lengths, strings::length);

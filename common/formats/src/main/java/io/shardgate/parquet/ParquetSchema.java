@@ -6,22 +6,20 @@ import io.shardgate.type.Field;
 import io.shardgate.type.MapType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
 
-/** Fields as Parquet's schema: a tree, listed depth first, whose leaves hold the values. */
+/** The Parquet schema of a list of fields: a tree, listed depth first, whose leaves hold the values. */
 final class ParquetSchema {
-    private final Function<DataType, ParquetType> storedTypes;
+    private final ParquetTypeMapping mapping;
     private final ConvertedType mapAnnotation;
     private final List<SchemaElement> elements = new ArrayList<>();
     private final List<LeafColumn> leaves = new ArrayList<>();
 
-    private ParquetSchema(
-            List<Field> fields, Function<DataType, ParquetType> storedTypes, ConvertedType mapAnnotation) {
-        this.storedTypes = storedTypes;
+    private ParquetSchema(List<Field> fields, ParquetTypeMapping mapping, ConvertedType mapAnnotation) {
+        this.mapping = mapping;
         this.mapAnnotation = mapAnnotation;
         elements.add(new SchemaElement("schema").setNum_children(fields.size()));
         for (int i = 0; i < fields.size(); i++) {
@@ -35,11 +33,15 @@ final class ParquetSchema {
     }
 
     static ParquetSchema ofPart(List<Field> fields) {
-        return new ParquetSchema(fields, ParquetType::inPart, ConvertedType.MAP);
+        return new ParquetSchema(fields, ParquetTypeMapping.PART, ConvertedType.MAP);
     }
 
+    /**
+     * Returns the schema of a query's temporary file. A map is annotated as a list, so that DuckDB reads it as a list
+     * of entries.
+     */
     static ParquetSchema ofSpool(List<Field> fields) {
-        return new ParquetSchema(fields, ParquetType::inSpool, ConvertedType.LIST);
+        return new ParquetSchema(fields, ParquetTypeMapping.SPOOL, ConvertedType.LIST);
     }
 
     List<SchemaElement> elements() {
@@ -62,7 +64,7 @@ final class ParquetSchema {
             List<Field> entry = List.of(new Field("key", map.key()), new Field("value", map.value()));
             addRepeated("key_value", entry, path, positions);
         } else {
-            ParquetType stored = storedTypes.apply(type.baseType());
+            ParquetType stored = type.accept(mapping);
             element.setType(stored.physical());
             if (stored.length() > 0) {
                 element.setType_length(stored.length());

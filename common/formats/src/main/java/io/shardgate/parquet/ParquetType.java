@@ -7,7 +7,6 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.dictionary.ColumnDictionary;
-import io.shardgate.type.DataType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
@@ -33,12 +32,12 @@ import org.apache.parquet.format.TimestampType;
 import org.apache.parquet.format.Type;
 
 /**
- * How a type without Nullable, Array and Map lies in a file.
+ * How a scalar type is stored in Parquet. {@link ParquetTypeMapping} chooses one for each type.
  *
- * @param length of a fixed-length value, else 0
- * @param annotation says in the schema what the physical values mean
- * @param toStored turns a column into the values that are stored
- * @param fromStored turns them back
+ * @param length the length of a FIXED_LEN_BYTE_ARRAY, or 0
+ * @param annotation sets the logical type on the column's schema element
+ * @param toStored converts a column to the values that are stored
+ * @param fromStored converts them back
  */
 record ParquetType(
         Type physical,
@@ -55,14 +54,6 @@ record ParquetType(
     }
 
     static final ParquetType TEXT = bytes(0).annotated(LogicalType.STRING(new StringType()), ConvertedType.UTF8);
-
-    static ParquetType inPart(DataType type) {
-        return type.accept(ParquetTypeMapping.PART);
-    }
-
-    static ParquetType inSpool(DataType type) {
-        return type.accept(ParquetTypeMapping.SPOOL);
-    }
 
     boolean isInteger() {
         return physical == Type.INT32 || physical == Type.INT64;
@@ -114,7 +105,10 @@ record ParquetType(
                 : of(width == 4 ? Type.INT32 : Type.INT64, Order.SIGNED).annotated(annotation);
     }
 
-    /** Precisions 7 and 8 stay bare ticks: they reach 2299, and Parquet's nanoseconds end in 2262. */
+    /**
+     * Precisions 7 and 8 are stored as plain integers, because they reach the year 2299 and Parquet's nanoseconds end
+     * in 2262.
+     */
     static ParquetType timestamp(int precision) {
         if (precision == 7 || precision == 8) {
             return integer(SimpleType.INT64);

@@ -22,10 +22,14 @@ import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
 
 /**
- * Writes blocks as one Parquet file, each column of a row group as one page encoded straight from its arrays. It never
- * closes the stream.
+ * Writes blocks as one Parquet file. Each column of a row group becomes one page, encoded straight from the column's
+ * arrays. The writer never closes its stream.
  *
- * <p>Parts are a stored format: {@link ParquetType} may gain types, but never maps one differently.
+ * <p>Parts are a stored format, so {@link ParquetTypeMapping#PART} may gain types but must never map one differently.
+ *
+ * <p>Why not parquet-java: on the benchmark's rows, with zstd at level 1, this writer takes 0.3 CPU-seconds for a
+ * million rows and parquet-java 1.18.2 takes 1.1. The difference is 30% of the 2.5 that the whole cluster spends on
+ * bulk JSON, and each merge pays it again. The library also brings in Hadoop's jars.
  */
 public final class ParquetWriter {
     /** Followed by a column's name, it is the key of that column's type in the footer. */
@@ -34,7 +38,7 @@ public final class ParquetWriter {
     private static final String FORMAT_VERSION = "1";
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
     private static final int GROUP_ROWS = 1 << 17;
-    /** A merge holds one group of each of its inputs. */
+    /** A row group ends at about this size. It is small because a merge holds one group of each input in memory. */
     private static final long GROUP_BYTES = 4 << 20;
 
     private final List<Field> fields;
@@ -49,11 +53,11 @@ public final class ParquetWriter {
     private long written;
     private long heapBytes;
 
-    private interface Chunks {
+    private interface ChunkSource {
         ColumnMetaData write(LeafColumn leaf, int position) throws IOException;
     }
 
-    /** A writer of a part, in which any Parquet reader finds dates, text and enums as such. */
+    /** Creates the writer of a part. Dates, strings and enums get logical types that any Parquet reader understands. */
     public ParquetWriter(List<Field> fields, OutputStream out) {
         this(fields, ParquetSchema.ofPart(fields), out);
     }
@@ -66,17 +70,11 @@ public final class ParquetWriter {
     }
 
     /**
-     * A writer of values as columns hold them: times and enums as numbers, strings as bytes of any kind, and maps as
-     * lists of entries. Such a file is for passing rows on, not for keeping.
+     * Creates the writer of a temporary file that hands rows to DuckDB. Values are stored as columns hold them: times
+     * and enums as numbers, strings as raw bytes, and maps as lists of entries.
      */
     public static ParquetWriter forSpool(List<Field> fields, OutputStream out) {
         return new ParquetWriter(fields, ParquetSchema.ofSpool(fields), out);
-    }
-
-    public static void write(Block block, OutputStream out) throws IOException {
-        ParquetWriter writer = new ParquetWriter(block.fields(), out);
-        writer.append(block);
-        writer.finish();
     }
 
     public void appendAll(BlockSource blocks) throws IOException {
@@ -96,15 +94,18 @@ public final class ParquetWriter {
             pendingRows += rows;
             pendingBytes += rows * rowBytes;
             from += rows;
-            // A block that is half a group is written as it is: joining it to the next would copy both.
+            // A block that fills half a row group is written at once, since joining it to the next would copy both.
             if (rows == room || rows * rowBytes > GROUP_BYTES / 2) {
                 encodePending();
-                drain();
+                flush();
             }
         }
     }
 
-    /** Appends the rows in this order. They are copied a group at a time, and so never all held twice. */
+    /**
+     * Appends the rows in the given order. They are gathered one row group at a time, so they are never all in memory
+     * twice.
+     */
     public void append(ConcatenatedRows rows, int[] order) throws IOException {
         encodePending();
         heapBytes += rows.byteSize();
@@ -115,12 +116,12 @@ public final class ParquetWriter {
         }
     }
 
-    /** How many rows it has been given. */
+    /** Returns how many rows have been appended. */
     public long rows() {
         return pendingRows + groups.stream().mapToLong(RowGroup::getNum_rows).sum();
     }
 
-    /** The memory that those rows took. */
+    /** Returns how much heap the appended rows took. */
     public long heapBytes() {
         return heapBytes;
     }
@@ -137,7 +138,7 @@ public final class ParquetWriter {
         Util.writeFileMetaData(footer, unwritten);
         unwritten.putInt(unwritten.size() - start);
         unwritten.put(MAGIC, 0, MAGIC.length);
-        drain();
+        flush();
     }
 
     static KeyValue formatMetadata() {
@@ -167,9 +168,9 @@ public final class ParquetWriter {
         }
     }
 
-    /** As one group, unless the order has brought long rows together. */
+    /** Writes a range of the ordered rows as one row group, or halves the range if it holds too many long rows. */
     private void encode(ConcatenatedRows rows, int[] order, int from, int to) throws IOException {
-        drain();
+        flush();
         if (!encodeIfSmall(rows.gather(order, from, to))) {
             int middle = (from + to) >>> 1;
             encode(rows, order, from, middle);
@@ -190,7 +191,7 @@ public final class ParquetWriter {
         return true;
     }
 
-    private void addGroup(int rows, Chunks source) throws IOException {
+    private void addGroup(int rows, ChunkSource source) throws IOException {
         List<ColumnChunk> columns = new ArrayList<>();
         long size = 0;
         for (LeafColumn leaf : schema.leaves()) {
@@ -201,7 +202,7 @@ public final class ParquetWriter {
         groups.add(new RowGroup(columns, size, rows));
     }
 
-    private void drain() throws IOException {
+    private void flush() throws IOException {
         out.write(unwritten.array(), 0, unwritten.size());
         written += unwritten.size();
         unwritten.truncate(0);

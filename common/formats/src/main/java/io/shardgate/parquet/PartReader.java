@@ -33,8 +33,9 @@ import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a whole part into columns, a row group at a time, for merges: DuckDB's driver makes an object of every value.
- * It knows only what {@link ParquetWriter} writes, and trusts a file that has passed its checksum.
+ * Reads a whole part into blocks, one for each row group. Merges use it instead of DuckDB, whose JDBC driver allocates
+ * an object for every value. It understands only what {@link ParquetWriter} writes, and expects a file whose checksum
+ * has been verified.
  */
 public final class PartReader implements BlockSource {
     private static final int TAIL_BYTES = 8;
@@ -44,7 +45,7 @@ public final class PartReader implements BlockSource {
     private final List<LeafColumn> leaves;
     private final Deque<Group> groups = new ArrayDeque<>();
 
-    /** Its chunks lie end to end. */
+    /** The location of a row group, whose column chunks are contiguous in the file. */
     private record Group(long start, int bytes, int rows, List<CompressionCodec> codecs) {
         static Group of(RowGroup group) {
             List<ColumnMetaData> chunks =

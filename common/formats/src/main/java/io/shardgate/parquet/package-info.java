@@ -1,4 +1,4 @@
-/** Writes blocks as Parquet files. DuckDB reads them. */
+/** Writes parts and queries' temporary files as Parquet, and reads parts back for merges. Queries use DuckDB's reader. */
 @NullMarked
 package io.shardgate.parquet;
 

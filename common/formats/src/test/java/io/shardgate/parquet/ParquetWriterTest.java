@@ -134,7 +134,9 @@ class ParquetWriterTest {
     private Path write(Block block) throws IOException {
         Path file = folder.resolve("part.parquet");
         try (FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE)) {
-            ParquetWriter.write(block, Channels.newOutputStream(channel));
+            ParquetWriter writer = new ParquetWriter(block.fields(), Channels.newOutputStream(channel));
+            writer.append(block);
+            writer.finish();
             assertThat(channel.isOpen()).isTrue();
         }
         return file;

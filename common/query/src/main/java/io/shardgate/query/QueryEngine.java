@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Runs queries, any number at once. DuckDB starts with the first query that needs it. */
+/** Plans and runs SELECT queries. It is thread-safe. DuckDB starts with the first query that needs it. */
 public final class QueryEngine implements AutoCloseable {
     private final DuckDb duckDb;
     private final ExecutorService shardReads = Executors.newCachedThreadPool(task -> {
@@ -24,9 +24,9 @@ public final class QueryEngine implements AutoCloseable {
     });
 
     /**
-     * @param scratchDir this engine's alone: what an earlier run left there is deleted
+     * @param scratchDir a folder for this engine alone. Temporary files that an earlier run left there are deleted
      * @param readableDirs the folders that hold parts
-     * @param memoryLimitBytes for DuckDB, over all queries; it spills to {@code scratchDir} beyond that
+     * @param memoryLimitBytes DuckDB's limit for all queries together, beyond which it spills to {@code scratchDir}
      */
     public QueryEngine(Path scratchDir, List<Path> readableDirs, long memoryLimitBytes) {
         this(new DuckDb(scratchDir, readableDirs, memoryLimitBytes, scratchDir.toFile()::getUsableSpace));
@@ -36,19 +36,22 @@ public final class QueryEngine implements AutoCloseable {
         this.duckDb = duckDb;
     }
 
-    /** The result, in blocks of {@code max_block_size} rows. Parts are read until it is closed. */
+    /**
+     * Starts a query, and returns its result in blocks of {@code max_block_size} rows. The caller must keep the parts
+     * on disk until it has closed the result.
+     */
     public BlockSource run(Select select, QueryContext context) {
-        QueryPlan planned = QueryPlanner.plan(select, context);
+        QueryPlan plan = QueryPlanner.plan(select, context);
         QueryExecution execution = new QueryExecution(duckDb, shardReads, context);
         try {
-            return new QueryResult(planned, execution, context.settings().get(SelectSettings.MAX_BLOCK_SIZE));
+            return new QueryResult(plan, execution, context.settings().get(SelectSettings.MAX_BLOCK_SIZE));
         } catch (RuntimeException failure) {
             execution.close();
             throw failure;
         }
     }
 
-    /** The result's columns, found without reading a row. */
+    /** Returns the result's columns without reading any row. */
     public List<Field> describe(Select select, QueryContext context) {
         return QueryPlanner.plan(select, context).fields();
     }

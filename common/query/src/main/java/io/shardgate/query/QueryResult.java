@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A running query's rows, cut into even blocks, so that a repeated INSERT … SELECT gives the same blocks. */
+/**
+ * The result of a running query. It cuts the rows into blocks of a fixed size, so that a retried INSERT … SELECT
+ * produces the same blocks and is deduplicated.
+ */
 final class QueryResult implements BlockSource {
     private static final long MAX_BLOCK_BYTES = 32 << 20;
 
@@ -22,14 +25,14 @@ final class QueryResult implements BlockSource {
     private @Nullable Block current;
     private int taken;
 
-    QueryResult(QueryPlan planned, QueryExecution execution, long blockRows) {
+    QueryResult(QueryPlan plan, QueryExecution execution, long blockRows) {
         if (blockRows == 0) {
             throw ErrorCode.BAD_ARGUMENTS.exception("max_block_size must be 1 or more");
         }
         this.execution = execution;
         this.blockRows = (int) Math.min(blockRows, MAX_BLOCK_BYTES);
-        fields = planned.fields();
-        cursor = planned.plan().open(execution);
+        fields = plan.fields();
+        cursor = plan.plan().open(execution);
     }
 
     @Override

@@ -98,7 +98,9 @@ final class QueryFixture implements AutoCloseable {
         try {
             Path file = Files.createTempFile(parts, "part", ".parquet");
             try (OutputStream out = Files.newOutputStream(file)) {
-                ParquetWriter.write(block, out);
+                ParquetWriter writer = new ParquetWriter(block.fields(), out);
+                writer.append(block);
+                writer.finish();
             }
             return new PartFile(
                     file, block.rows(), block.fields().stream().map(Field::name).toList());

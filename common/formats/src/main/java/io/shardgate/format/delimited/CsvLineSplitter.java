@@ -7,7 +7,7 @@ import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.ParseErrors;
 
-/** RFC 4180, with any delimiter, any line ending, and spaces allowed around quotes. */
+/** Splits CSV as RFC 4180 defines it, but with any delimiter, any line ending, and spaces allowed around quotes. */
 final class CsvLineSplitter extends LineSplitter {
     private final byte delimiter;
     private final boolean singleQuotes;

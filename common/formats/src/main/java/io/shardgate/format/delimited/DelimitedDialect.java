@@ -5,9 +5,9 @@ import io.shardgate.settings.Settings;
 import java.util.List;
 
 /**
- * How CSV and TabSeparated differ, under a statement's settings.
+ * The options in which CSV and TabSeparated differ, resolved from a statement's settings.
  *
- * @param splitters the ways in which a line may be split: the usual one, then those that a header could show
+ * @param splitters one for each delimiter that header detection may try. The first is used if no header is found
  */
 record DelimitedDialect(
         List<LineSplitter> splitters,

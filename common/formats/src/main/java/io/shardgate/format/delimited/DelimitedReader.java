@@ -21,14 +21,14 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** CSV and TabSeparated. */
+/** Reads CSV and TabSeparated, with or without a header. See {@link HeaderDetector} for how a header is found. */
 public final class DelimitedReader extends TextRowReader {
     private final DelimitedDialect dialect;
     private final HeaderKind header;
     private final DataType[] baseTypes;
     private final ValueParser[] parsers;
-    private LineSplitter cells;
-    /** For each cell of a row, its column. */
+    private LineSplitter splitter;
+    /** The column that each cell of a row fills. */
     private int[] columns;
 
     private boolean hasHeader;
@@ -41,8 +41,8 @@ public final class DelimitedReader extends TextRowReader {
         parsers = fields.stream()
                 .map(field -> TextCodecs.parser(field.type(), settings))
                 .toArray(ValueParser[]::new);
-        cells = dialect.splitters().get(0);
-        columns = names.byPosition();
+        splitter = dialect.splitters().get(0);
+        columns = matcher.byPosition();
     }
 
     public static DelimitedReader csv(ReadSource source, HeaderKind header) {
@@ -54,13 +54,13 @@ public final class DelimitedReader extends TextRowReader {
     }
 
     @Override
-    public void readHeader() {
+    protected void readHeader() {
         if (hasHeader) {
             hasHeader = false;
-            columns = names.byPosition();
+            columns = matcher.byPosition();
         }
-        cells = dialect.splitters().get(0);
-        cells.adaptTo(input);
+        splitter = dialect.splitters().get(0);
+        splitter.adaptTo(input);
         for (long line = 0; line < dialect.linesToSkip() && input.has(1); line++) {
             skipLine();
             skippedRows++;
@@ -71,7 +71,7 @@ public final class DelimitedReader extends TextRowReader {
         HeaderDetector.Found found = searchFor(header, dialect);
         if (found != null) {
             refuseDoubtfulRows(found);
-            cells = found.cells();
+            splitter = found.splitter();
             input.position = found.end();
             skippedRows += found.passedOver();
             useHeader(found.names());
@@ -82,22 +82,22 @@ public final class DelimitedReader extends TextRowReader {
     }
 
     @Override
-    public boolean seekRow() {
+    protected boolean seekRow() {
         column = ColumnMatcher.NONE;
         return input.has(1);
     }
 
     @Override
-    public int parseRow(InputBlockBuilder rows) {
+    protected int parseRow(InputBlockBuilder rows) {
         int end = endOfRow();
-        int count = cells.count();
-        if (cells.isBlank(0) && isBlankLine()) {
+        int count = splitter.count();
+        if (splitter.isBlank(0) && isBlankLine()) {
             // With a single column, an empty line may have been meant as a row.
             skippedRows += count > 1 || columns.length == 1 ? 1 : 0;
             return ~end;
         }
         boolean endsInDelimiter =
-                count == columns.length + 1 && cells instanceof CsvLineSplitter && cells.isBlank(count - 1);
+                count == columns.length + 1 && splitter instanceof CsvLineSplitter && splitter.isBlank(count - 1);
         if (count != columns.length && !endsInDelimiter && !dialect.allowsAnyCount()) {
             throw wrongCount(count, columns.length, end, remedy(count));
         }
@@ -111,47 +111,53 @@ public final class DelimitedReader extends TextRowReader {
     }
 
     @Override
-    public int endOfRow() {
-        return cells.split(input, input.position);
+    protected int endOfRow() {
+        return splitter.split(input, input.position);
     }
 
-    private HeaderDetector.@Nullable Found searchFor(HeaderKind promised, DelimitedDialect in) {
-        return new HeaderDetector(input, names, fields.size(), promised, in.trimsStrings()).find(in.splitters());
+    private HeaderDetector.@Nullable Found searchFor(HeaderKind declared, DelimitedDialect in) {
+        return new HeaderDetector(input, matcher, fields.size(), declared, in.trimsStrings()).find(in.splitters());
     }
 
     private void useHeader(List<String> texts) {
         hasHeader = !texts.isEmpty();
         if (hasHeader) {
-            columns = names.byHeader(texts);
+            columns = matcher.byHeader(texts);
             readTypes();
         }
     }
 
-    /** To take a row for a title would drop it, and to take one for a header would also swap the others' values. */
+    /**
+     * Refuses the data if a line that was guessed to be a title or a header also parses as a row. Taking a row for a
+     * title would lose it, and taking one for a header could also put the other rows' values in the wrong columns.
+     */
     private void refuseDoubtfulRows(HeaderDetector.Found found) {
         int[] byPosition = columns;
         for (int start : found.doubtful()) {
-            if (readsAsRow(start, cells, byPosition) || readsAsRow(start, found.cells(), byPosition)) {
+            if (readsAsRow(start, splitter, byPosition) || readsAsRow(start, found.splitter(), byPosition)) {
                 throw ambiguous(start);
             }
         }
         // In a file that was sorted, the rows above the header have their values in the header's order.
         for (int start : found.doubtful()) {
-            if (start < found.start() && readsAsRow(start, found.cells(), names.byHeader(found.names()))) {
+            if (start < found.start() && readsAsRow(start, found.splitter(), matcher.byHeader(found.names()))) {
                 throw ambiguous(start);
             }
         }
     }
 
-    /** Tries a line as a row, and leaves the reader as it was. A spreadsheet's row of empty cells is none. */
-    private boolean readsAsRow(int start, LineSplitter splitter, int[] order) {
+    /**
+     * Returns whether the line at {@code start} parses as a row, and leaves the reader's state unchanged. A line of
+     * empty cells, as spreadsheets export them, is not a row.
+     */
+    private boolean readsAsRow(int start, LineSplitter candidate, int[] order) {
         int position = input.position;
-        LineSplitter ownCells = cells;
+        LineSplitter ownSplitter = splitter;
         int[] ownColumns = columns;
         boolean hadHeader = hasHeader;
         long skipped = skippedRows;
         input.position = start;
-        cells = splitter;
+        splitter = candidate;
         columns = order;
         hasHeader = true;
         try {
@@ -160,7 +166,7 @@ public final class DelimitedReader extends TextRowReader {
             return false;
         } finally {
             input.position = position;
-            cells = ownCells;
+            splitter = ownSplitter;
             columns = ownColumns;
             hasHeader = hadHeader;
             skippedRows = skipped;
@@ -170,7 +176,7 @@ public final class DelimitedReader extends TextRowReader {
 
     private ShardgateException ambiguous(int start) {
         String line = ParseErrors.lineExcerpt(input.bytes, start, input.limit);
-        String format = cells instanceof CsvLineSplitter ? "CSV" : "TSV";
+        String format = splitter instanceof CsvLineSplitter ? "CSV" : "TSV";
         String prefix = "input_format_" + format.toLowerCase(Locale.ROOT);
         return ErrorCode.INCORRECT_DATA
                 .exception("The line '" + line + "' could be a row, or a header or the title above one. If it is a row,"
@@ -180,9 +186,9 @@ public final class DelimitedReader extends TextRowReader {
                 .withDetail("value", line);
     }
 
-    /** Read as TabSeparated, its quotes would become part of its values. */
+    /** Refuses a CSV file that was sent as TabSeparated, because its quotes would be stored as part of its values. */
     private void refuseCsvSentAsTsv() {
-        if (cells instanceof TsvLineSplitter) {
+        if (splitter instanceof TsvLineSplitter) {
             HeaderDetector.Found asCsv = searchFor(HeaderKind.NONE, DelimitedDialect.csv(settings));
             if (asCsv != null && asCsv.known() > 1) {
                 throw ErrorCode.INCORRECT_DATA.exception("The header has quotes or another separator than the tab,"
@@ -194,19 +200,19 @@ public final class DelimitedReader extends TextRowReader {
     private void readCell(int cell, InputBlockBuilder rows) {
         DataType type = baseTypes[column];
         boolean isString = TextCodecs.isString(type);
-        if (cells.isQuoted(cell) ? !isString && !(type instanceof EnumType) : trims(type)) {
-            cells.trim(cell);
+        if (splitter.isQuoted(cell) ? !isString && !(type instanceof EnumType) : trims(type)) {
+            splitter.trim(cell);
         }
-        if (cells.isNull(cell)) {
+        if (splitter.isNull(cell)) {
             rows.appendNull(column);
-        } else if (cells.isEmpty(cell)
-                && (!hasEmptyValue(type) || (dialect.emptyIsOmitted() && !cells.isQuoted(cell)))) {
+        } else if (splitter.isEmpty(cell)
+                && (!hasEmptyValue(type) || (dialect.emptyIsOmitted() && !splitter.isQuoted(cell)))) {
             rows.omit(column);
-        } else if (cells instanceof TsvLineSplitter && (type instanceof ArrayType || type instanceof MapType)) {
-            // The escapes are those of the literal's own strings.
-            cells.parseAsWritten(cell, parsers[column], rows.column(column));
+        } else if (splitter instanceof TsvLineSplitter && (type instanceof ArrayType || type instanceof MapType)) {
+            // In an array or a map, the backslashes belong to the literal's strings, and its parser undoes them.
+            splitter.parseAsWritten(cell, parsers[column], rows.column(column));
         } else {
-            cells.parse(cell, parsers[column], rows.column(column));
+            splitter.parse(cell, parsers[column], rows.column(column));
         }
     }
 
@@ -219,18 +225,21 @@ public final class DelimitedReader extends TextRowReader {
                 || (type instanceof EnumType enumeration && enumeration.names().containsValue(""));
     }
 
-    /** An empty line, or a spreadsheet's row of empty cells; but not how TabSeparated writes a row of empty strings. */
+    /**
+     * Returns whether the line is empty or has only empty cells. In TabSeparated, a line of empty cells is a real row
+     * if every column can hold an empty string.
+     */
     private boolean isBlankLine() {
-        if (cells.countFilled() > 0 || (cells.count() > 1 && !hasHeader)) {
+        if (splitter.countFilled() > 0 || (splitter.count() > 1 && !hasHeader)) {
             return false;
         }
-        return cells instanceof CsvLineSplitter
-                || cells.count() != columns.length
+        return splitter instanceof CsvLineSplitter
+                || splitter.count() != columns.length
                 || Arrays.stream(columns).anyMatch(i -> i != ColumnMatcher.NONE && !hasEmptyValue(baseTypes[i]));
     }
 
     private String remedy(int count) {
-        if (cells instanceof TsvLineSplitter) {
+        if (splitter instanceof TsvLineSplitter) {
             return count == 1 ? ". Check that tabs separate them" : ". If values are in quotes, send the file as CSV";
         }
         return count > columns.length
@@ -238,15 +247,18 @@ public final class DelimitedReader extends TextRowReader {
                 : ". Check format_csv_delimiter, or name the fields in a header";
     }
 
-    /** Types may follow a header that was detected, too. */
+    /**
+     * Consumes the line of types below the names: always if the format declares one, and otherwise if the line repeats
+     * the columns' types.
+     */
     private void readTypes() {
         if (header == HeaderKind.NAMES_AND_TYPES) {
             List<String> types = nextFilledLine();
             if (!types.isEmpty()) {
-                names.checkTypes(columns, types);
+                matcher.checkTypes(columns, types);
             }
         } else if (header == HeaderKind.NONE && nextLineHasTypes()) {
-            if (readsAsRow(input.position, cells, columns)) {
+            if (readsAsRow(input.position, splitter, columns)) {
                 throw ambiguous(input.position);
             }
             input.position = endOfRow();
@@ -256,9 +268,9 @@ public final class DelimitedReader extends TextRowReader {
     private boolean nextLineHasTypes() {
         try {
             endOfRow();
-            return cells.count() == columns.length && areTypes(cells.strings());
+            return splitter.count() == columns.length && areTypes(splitter.strings());
         } catch (IncompleteRowException | ShardgateException broken) {
-            // Then it is a row, and reading it will report what is wrong.
+            // A line that cannot be split is not a line of types. Reading it as a row will report the error.
             return false;
         }
     }
@@ -274,10 +286,10 @@ public final class DelimitedReader extends TextRowReader {
     private List<String> nextFilledLine() {
         while (input.has(1)) {
             input.position = parseWithRefill(this::endOfRow);
-            if (cells.countFilled() > 0) {
-                return cells.strings();
+            if (splitter.countFilled() > 0) {
+                return splitter.strings();
             }
-            skippedRows += cells.count() > 1 ? 1 : 0;
+            skippedRows += splitter.count() > 1 ? 1 : 0;
         }
         return List.of();
     }

@@ -17,7 +17,7 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.SimpleType;
 
-/** The row formats other than JSON's. */
+/** Creates the writers of the CSV, TabSeparated and TSKV output formats. */
 public final class DelimitedWriters {
     private static final Punctuation TABS = new Punctuation("", "\t", "\n");
 
@@ -47,13 +47,13 @@ public final class DelimitedWriters {
     }
 
     public static BlockWriter csv(FormatOutput output, HeaderKind header) {
-        Punctuation marks = new Punctuation("", output.settings().get(FormatSettings.CSV_DELIMITER), "\n");
-        return new RowByRowWriter(output, type -> csvPrinter(type, output.settings()), marks).withHeader(header);
+        Punctuation punctuation = new Punctuation("", output.settings().get(FormatSettings.CSV_DELIMITER), "\n");
+        return new RowByRowWriter(output, type -> csvPrinter(type, output.settings()), punctuation).withHeader(header);
     }
 
     private static ValuePrinter tsvPrinter(DataType type, Settings settings) {
         DataType base = type.baseType();
-        // A literal has escaped its own strings already.
+        // An array or a map is printed as a literal, which has escaped its strings already.
         boolean isLiteral = base instanceof ArrayType || base instanceof MapType;
         ValuePrinter printer =
                 isLiteral ? TextCodecs.printer(base) : TextCodecs.escapedPrinter(base, BackslashEscapes::escape);

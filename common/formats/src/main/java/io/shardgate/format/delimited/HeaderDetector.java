@@ -11,28 +11,32 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the line of column names at the top of a CSV or TabSeparated file, and the delimiter that it shows. The lines
- * above it are a title, which must be narrower than both the header and the table. Any of these lines could be a row
- * instead, so the search says which of them the reader must rule that out for.
+ * Finds the line of column names near the top of a CSV or TabSeparated file, and the delimiter that splits it.
+ *
+ * <p>Lines above the header count as a title, and must have fewer filled cells than both the header and the table. A
+ * guessed title or header could really be a row of data, so the result lists those lines, and {@link DelimitedReader}
+ * refuses the file if one of them parses as a row.
  */
 final class HeaderDetector {
-    static final int WINDOW_BYTES = 256 << 10;
+    static final int SEARCH_BYTES = 256 << 10;
     private static final int MAX_TITLE_LINES = 10;
 
     private final InputBuffer input;
     private final ColumnMatcher matcher;
     private final int width;
-    private final HeaderKind promised;
+    private final HeaderKind declared;
     private final boolean trimsNames;
 
     /**
+     * A line that may be the header, from offset {@code start} to {@code end}.
+     *
      * @param known how many columns the line names
      * @param isExact whether it is the first line, and each of its cells is exactly a column's name
-     * @param doubtful where the lines start that are only guessed to be a title or a header
+     * @param doubtful the offsets of the lines that are only guessed to be a title or a header
      * @param passedOver how many lines above it are not empty
      */
     record Found(
-            LineSplitter cells,
+            LineSplitter splitter,
             List<String> names,
             int known,
             boolean isExact,
@@ -45,21 +49,21 @@ final class HeaderDetector {
         }
     }
 
-    HeaderDetector(InputBuffer input, ColumnMatcher matcher, int width, HeaderKind promised, boolean trimsNames) {
+    HeaderDetector(InputBuffer input, ColumnMatcher matcher, int width, HeaderKind declared, boolean trimsNames) {
         this.input = input;
         this.matcher = matcher;
         this.width = width;
-        this.promised = promised;
+        this.declared = declared;
         this.trimsNames = trimsNames;
     }
 
-    /** Consumes nothing. */
+    /** Tries each splitter and returns the best header, or null if there is none. Consumes no input. */
     @Nullable
     Found find(List<LineSplitter> splitters) {
-        input.has(WINDOW_BYTES);
+        input.has(SEARCH_BYTES);
         Found best = null;
-        for (LineSplitter cells : splitters) {
-            Found found = find(cells);
+        for (LineSplitter splitter : splitters) {
+            Found found = find(splitter);
             if (found != null && found.isBetterThan(best)) {
                 best = found;
             }
@@ -67,7 +71,7 @@ final class HeaderDetector {
         return best;
     }
 
-    private @Nullable Found find(LineSplitter cells) {
+    private @Nullable Found find(LineSplitter splitter) {
         Found best = null;
         List<Integer> title = new ArrayList<>();
         int passedOver = 0;
@@ -76,28 +80,28 @@ final class HeaderDetector {
         for (int line = 0; line <= MAX_TITLE_LINES && at < input.limit && widestAbove < width; line++) {
             try {
                 int start = at;
-                at = cells.split(input, start);
-                int filled = cells.countFilled();
-                List<String> texts = filled > widestAbove ? cells.strings() : List.of();
+                at = splitter.split(input, start);
+                int filled = splitter.countFilled();
+                List<String> texts = filled > widestAbove ? splitter.strings() : List.of();
                 int known = matcher.countKnown(texts);
-                boolean isExact = known > 0 && widestAbove == 0 && areExact(texts, cells);
-                if (isExact || isConvincing(known, cells, widestAbove > 0)) {
+                boolean isExact = known > 0 && widestAbove == 0 && areExact(texts, splitter);
+                if (isExact || isConvincing(known, splitter, widestAbove > 0)) {
                     List<Integer> doubtful = new ArrayList<>(title);
                     // A format that promises a header leaves no doubt, unless an earlier line could be that header.
-                    if (promised == HeaderKind.NONE ? !isExact : best != null) {
+                    if (declared == HeaderKind.NONE ? !isExact : best != null) {
                         doubtful.add(start);
                     }
-                    Found found = new Found(cells, texts, known, isExact, doubtful, passedOver, start, at);
+                    Found found = new Found(splitter, texts, known, isExact, doubtful, passedOver, start, at);
                     // A title of one word may resemble a column's name, so a better line may yet follow it.
                     if (isExact || known > 1) {
                         return found;
                     }
                     best = best == null ? found : best;
                 }
-                if (filled > 0 || promised == HeaderKind.NONE) {
+                if (filled > 0 || declared == HeaderKind.NONE) {
                     title.add(start);
                 }
-                passedOver += filled > 0 || cells.count() > 1 ? 1 : 0;
+                passedOver += filled > 0 || splitter.count() > 1 ? 1 : 0;
                 widestAbove = Math.max(widestAbove, filled);
             } catch (IncompleteRowException | ShardgateException noHeaderThisWay) {
                 break;
@@ -106,19 +110,19 @@ final class HeaderDetector {
         return best;
     }
 
-    private boolean areExact(List<String> texts, LineSplitter cells) {
+    private boolean areExact(List<String> texts, LineSplitter splitter) {
         return IntStream.range(0, texts.size())
                 .mapToObj(cell ->
-                        trimsNames && !cells.isQuoted(cell) ? texts.get(cell).strip() : texts.get(cell))
+                        trimsNames && !splitter.isQuoted(cell) ? texts.get(cell).strip() : texts.get(cell))
                 .allMatch(name -> matcher.isExact(name, matcher.find(name)));
     }
 
-    private boolean isConvincing(int known, LineSplitter cells, boolean belowTitle) {
-        if (promised != HeaderKind.NONE) {
+    private boolean isConvincing(int known, LineSplitter splitter, boolean belowTitle) {
+        if (declared != HeaderKind.NONE) {
             return known > (belowTitle ? 1 : 0);
         } else if (known > 1) {
-            return known == width || 2 * known > cells.countFilled();
+            return known == width || 2 * known > splitter.countFilled();
         }
-        return known == 1 && !belowTitle && (width == 1 || cells.count() == 1);
+        return known == 1 && !belowTitle && (width == 1 || splitter.count() == 1);
     }
 }

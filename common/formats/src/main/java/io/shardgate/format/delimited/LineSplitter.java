@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.format.ColumnMatcher;
+import io.shardgate.format.IncompleteRowException;
 import io.shardgate.format.InputBuffer;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.TextBuffer;
@@ -13,7 +14,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** One line of CSV or TabSeparated, split in place. */
+/**
+ * Splits one line of CSV or TabSeparated into cells. A cell is a range of the input's buffer, so nothing is copied
+ * unless it has escapes. Each call of {@link #split} replaces the previous line's cells.
+ */
 abstract class LineSplitter {
     static final int QUOTED = 1;
     static final int ESCAPED = 2;
@@ -23,7 +27,7 @@ abstract class LineSplitter {
     byte[] bytes = {};
 
     private final byte[] nullText;
-    /** For each cell: from, to and flags. */
+    /** Holds three ints for each cell: its start, its end and its flags. */
     private int[] cells = new int[16 * STRIDE];
 
     private int count;
@@ -33,9 +37,9 @@ abstract class LineSplitter {
     }
 
     /**
-     * Splits the line that starts at {@code from}, and returns where the next one starts.
+     * Splits the line that starts at {@code from}, and returns the offset of the next line.
      *
-     * @throws Incomplete if the window ends first
+     * @throws IncompleteRowException if the buffer ends before the line does
      */
     final int split(InputBuffer input, int from) {
         bytes = input.bytes;
@@ -43,7 +47,7 @@ abstract class LineSplitter {
         return addCells(from, input.limit, input.ended());
     }
 
-    /** Looks at the start of the data, and consumes nothing. */
+    /** Lets the splitter inspect the start of the data, for example to learn its line ending. Consumes nothing. */
     void adaptTo(InputBuffer input) {}
 
     abstract int addCells(int from, int limit, boolean ended);
@@ -114,7 +118,7 @@ abstract class LineSplitter {
         parser.parse(bytes, from(cell), to(cell), into);
     }
 
-    /** Every cell. Allocates. */
+    /** Returns the text of every cell. This allocates, so it is only for headers. */
     final List<String> strings() {
         BytesColumn strings = new BytesColumn(0);
         for (int cell = 0; cell < count; cell++) {

@@ -6,7 +6,10 @@ import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.BackslashEscapes;
 
-/** Tabs between cells, LF or CRLF between lines, and backslash escapes. A lone CR is data, unless there is no LF. */
+/**
+ * Splits TabSeparated: tabs between cells, LF or CRLF between lines, and backslash escapes. A lone CR is data, unless
+ * the start of the file has no LF at all, in which case it ends a line.
+ */
 final class TsvLineSplitter extends LineSplitter {
     private boolean linesEndInCr;
 
@@ -17,8 +20,8 @@ final class TsvLineSplitter extends LineSplitter {
     @Override
     void adaptTo(InputBuffer input) {
         linesEndInCr = false;
-        input.has(HeaderDetector.WINDOW_BYTES);
-        int end = Math.min(input.limit, HeaderDetector.WINDOW_BYTES);
+        input.has(HeaderDetector.SEARCH_BYTES);
+        int end = Math.min(input.limit, HeaderDetector.SEARCH_BYTES);
         for (int at = input.position; at < end; at++) {
             if (input.bytes[at] == '\n') {
                 linesEndInCr = false;

@@ -9,10 +9,10 @@ import io.shardgate.text.Ascii;
 import java.util.ArrayList;
 import java.util.List;
 
-/** JSONCompactEachRow: an array of values for each row. */
+/** Reads JSONCompactEachRow, in which each row is a JSON array of values. */
 public final class JsonCompactReader extends TextRowReader {
     private final JsonScanner json;
-    private final JsonValueReader[] values;
+    private final JsonValueReader[] valueReaders;
     private final HeaderKind header;
     private int[] columns;
 
@@ -20,22 +20,22 @@ public final class JsonCompactReader extends TextRowReader {
         super(source);
         json = new JsonScanner(source);
         this.header = header;
-        values = JsonValueReader.ofEach(fields, settings);
-        columns = names.byPosition();
+        valueReaders = JsonValueReader.ofEach(fields, settings);
+        columns = matcher.byPosition();
     }
 
     @Override
-    public void readHeader() {
+    protected void readHeader() {
         if (header != HeaderKind.NONE && seekRow()) {
-            columns = names.byHeader(readStrings());
+            columns = matcher.byHeader(readStrings());
         }
         if (header == HeaderKind.NAMES_AND_TYPES && seekRow()) {
-            names.checkTypes(columns, readStrings());
+            matcher.checkTypes(columns, readStrings());
         }
     }
 
     @Override
-    public boolean seekRow() {
+    protected boolean seekRow() {
         column = ColumnMatcher.NONE;
         for (; input.has(1); input.position++) {
             byte b = input.bytes[input.position];
@@ -47,7 +47,7 @@ public final class JsonCompactReader extends TextRowReader {
     }
 
     @Override
-    public int parseRow(InputBlockBuilder rows) {
+    protected int parseRow(InputBlockBuilder rows) {
         json.reset(input);
         json.expect('[');
         int count = 0;
@@ -56,7 +56,7 @@ public final class JsonCompactReader extends TextRowReader {
             if (column == ColumnMatcher.NONE) {
                 json.skipValue();
             } else {
-                values[column].read(json, rows, column);
+                valueReaders[column].read(json, rows, column);
             }
             count++;
         }
@@ -67,7 +67,7 @@ public final class JsonCompactReader extends TextRowReader {
     }
 
     @Override
-    public int endOfRow() {
+    protected int endOfRow() {
         json.reset(input);
         json.skipValue();
         return json.at;

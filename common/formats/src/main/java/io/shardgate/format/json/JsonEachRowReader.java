@@ -13,15 +13,24 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** JSONEachRow: objects one after another, or in an array. */
+/**
+ * Reads JSONEachRow: one JSON object for each row, either one after another or in an array.
+ *
+ * <p>Why not Jackson: on the benchmark's rows this reader takes 0.5 CPU-seconds for a million rows, and Jackson 3.1.8's
+ * streaming parser, filling the same columns, took 0.06 and 0.23 more in two runs. That is at most about a tenth of the
+ * 2.5 that the whole cluster spends on bulk JSON, so speed alone is a weak reason. The stronger one is that this reader
+ * works on the raw bytes. It can skip a malformed row and go on, store a nested object exactly as it was written, and
+ * keep a bad escape, as ClickHouse's settings require.
+ */
 public final class JsonEachRowReader extends TextRowReader {
     private final JsonScanner json;
-    private final JsonValueReader[] values;
+    private final JsonValueReader[] valueReaders;
     private final JsonKeyResolver keys;
     /** The columns that the current row has filled under a name that is not exactly theirs. */
     private final BitSet looselyNamed = new BitSet(0);
 
-    // The current row's keys that only resemble a column's name, where their values start, and the columns they get.
+    // The current row's keys that are only similar to a column's name, the offsets of their values, and the columns
+    // chosen for them.
     private final List<JsonKeyResolver.Key> similarKeys = new ArrayList<>();
     private final IntArrayList similarValues = new IntArrayList();
     private final IntArrayList similarColumns = new IntArrayList();
@@ -31,12 +40,12 @@ public final class JsonEachRowReader extends TextRowReader {
     public JsonEachRowReader(ReadSource source) {
         super(source);
         json = new JsonScanner(source);
-        values = JsonValueReader.ofEach(fields, settings);
-        keys = new JsonKeyResolver("", fields, names, settings.get(FormatSettings.IMPORT_NESTED_JSON));
+        valueReaders = JsonValueReader.ofEach(fields, settings);
+        keys = new JsonKeyResolver("", fields, matcher, settings.get(FormatSettings.IMPORT_NESTED_JSON));
     }
 
     @Override
-    public boolean seekRow() {
+    protected boolean seekRow() {
         column = ColumnMatcher.NONE;
         for (; input.has(1); input.position++) {
             byte b = input.bytes[input.position];
@@ -54,7 +63,7 @@ public final class JsonEachRowReader extends TextRowReader {
     }
 
     @Override
-    public int parseRow(InputBlockBuilder rows) {
+    protected int parseRow(InputBlockBuilder rows) {
         json.reset(input);
         looselyNamed.clear();
         similarKeys.clear();
@@ -62,19 +71,19 @@ public final class JsonEachRowReader extends TextRowReader {
         if (!json.take('{')) {
             throw json.unexpected("a JSON object");
         }
-        boolean isUnderstood = json.take('}') || readMembers(keys, rows);
+        boolean anyKnown = json.take('}') || readMembers(keys, rows);
         int end = json.at;
         if (!similarKeys.isEmpty()) {
-            isUnderstood |= readSimilar(rows);
+            anyKnown |= readSimilar(rows);
         }
-        if (!isUnderstood) {
-            throw names.noneKnown(ParseErrors.excerpt(input.bytes, input.position, end));
+        if (!anyKnown) {
+            throw matcher.noneKnown(ParseErrors.excerpt(input.bytes, input.position, end));
         }
         return end;
     }
 
     @Override
-    public int endOfRow() {
+    protected int endOfRow() {
         json.reset(input);
         if (json.peek() != '{' && !inArray) {
             throw json.unexpected("a JSON object");
@@ -83,7 +92,7 @@ public final class JsonEachRowReader extends TextRowReader {
         return json.at;
     }
 
-    /** Reads the rest of an object that is not empty, and says whether any member had a column. */
+    /** Reads the members of a non-empty object after its opening brace. Returns whether any of them filled a column. */
     private boolean readMembers(JsonKeyResolver known, InputBlockBuilder rows) {
         boolean anyKnown = false;
         JsonKeyResolver.Key key = known.start();
@@ -107,12 +116,15 @@ public final class JsonEachRowReader extends TextRowReader {
         return anyKnown;
     }
 
-    /** Only at the end of a row is it known which columns are left for these keys. Says whether any got one. */
+    /**
+     * Reads the values whose keys are only similar to a column's name. This waits for the end of the row, because only
+     * then is it known which columns are still unfilled. Returns whether any value filled a column.
+     */
     private boolean readSimilar(InputBlockBuilder rows) {
         similarColumns.clear();
         for (int i = 0; i < similarKeys.size(); i++) {
             JsonKeyResolver.Key key = similarKeys.get(i);
-            similarColumns.add(names.onlyUnfilled(key.name, key.similar, rows.isFilled));
+            similarColumns.add(matcher.onlyUnfilled(key.name, key.similar, rows.isFilled));
         }
         boolean anyKnown = false;
         for (int i = 0; i < similarKeys.size(); i++) {
@@ -120,7 +132,7 @@ public final class JsonEachRowReader extends TextRowReader {
             if (chosen == ColumnMatcher.NONE) {
                 noteSkipped(similarKeys.get(i));
             } else if (rows.has(chosen)) {
-                throw names.repeated(similarKeys.get(i).name, chosen);
+                throw matcher.repeated(similarKeys.get(i).name, chosen);
             } else {
                 json.at = similarValues.getInt(i);
                 readValue(chosen, rows);
@@ -132,15 +144,18 @@ public final class JsonEachRowReader extends TextRowReader {
 
     private void readValue(int index, InputBlockBuilder rows) {
         column = index;
-        values[index].read(json, rows, index);
+        valueReaders[index].read(json, rows, index);
         column = ColumnMatcher.NONE;
     }
 
-    /** Settles which key fills a column: its exact name beats one in another letter case, in either order. */
+    /**
+     * Returns whether this key may fill its column. The exact name wins over one in another letter case, whichever
+     * comes first in the row.
+     */
     private boolean claim(JsonKeyResolver.Key key, InputBlockBuilder rows) {
         if (rows.has(key.column)) {
             if (key.isExact != looselyNamed.get(key.column)) {
-                throw names.repeated(key.name, key.column);
+                throw matcher.repeated(key.name, key.column);
             } else if (!key.isExact) {
                 return false;
             }
@@ -152,7 +167,7 @@ public final class JsonEachRowReader extends TextRowReader {
 
     private void noteSkipped(JsonKeyResolver.Key key) {
         if (!key.wasSkipped) {
-            names.skip(key.name);
+            matcher.skip(key.name);
             key.wasSkipped = true;
         }
     }

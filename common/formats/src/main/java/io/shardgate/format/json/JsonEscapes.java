@@ -10,7 +10,7 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.text.Utf8;
 import java.util.HexFormat;
 
-/** The escapes of JSON strings. */
+/** Escapes and unescapes the contents of JSON strings. */
 final class JsonEscapes {
     private static final String LETTERS = "\"\\/bfnrt";
     private static final String MEANINGS = "\"\\/\b\f\n\r\t";
@@ -18,7 +18,10 @@ final class JsonEscapes {
 
     private JsonEscapes() {}
 
-    /** The text does not end in a lone backslash, as that would have escaped its closing quote. */
+    /**
+     * Unescapes a string's contents. They cannot end in a lone backslash, since that would have escaped the closing
+     * quote.
+     */
     static void unescape(byte[] text, int from, int to, boolean keepsBadEscapes, TextBuffer into) {
         int plain = from;
         for (int at = from; at < to; ) {
@@ -39,7 +42,7 @@ final class JsonEscapes {
         into.append(text, plain, to);
     }
 
-    /** As ClickHouse does, it also escapes the two characters that end a line in JavaScript. */
+    /** Returns an escaper that, as in ClickHouse, also escapes U+2028 and U+2029, which end a line in JavaScript. */
     static Escaper escaper(Settings settings) {
         boolean slashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
         return (text, from, to, into) -> {
@@ -92,7 +95,9 @@ final class JsonEscapes {
         return at + 2 * UNICODE_ESCAPE;
     }
 
-    /** Negative if no such escape is here. */
+    /**
+     * Returns the UTF-16 code unit of the Unicode escape at this offset, or a negative number if there is no valid one.
+     */
     private static int codeUnit(byte[] text, int at, int to) {
         if (to - at < UNICODE_ESCAPE || text[at] != '\\' || text[at + 1] != 'u') {
             return -1;

@@ -10,8 +10,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Resolves the keys of the objects at one path. Producers write keys in the same order row after row, so each key
- * remembers which one followed it, and checking that guess is one comparison of bytes.
+ * Maps the keys of the JSON objects at one nesting path to columns. Producers write the keys in the same order in every
+ * row, so each key remembers the key that followed it last time, and checking that prediction is a single comparison of
+ * bytes.
  */
 final class JsonKeyResolver {
     private static final int[] NO_COLUMNS = {};
@@ -24,22 +25,22 @@ final class JsonKeyResolver {
     private final boolean importsNested;
     private final Map<ByteBuffer, Key> bySpelling = new HashMap<>();
     private final Map<String, JsonKeyResolver> nested = new HashMap<>();
-    /** Stands before an object's first key. */
+    /** A sentinel whose successor is the predicted first key of an object. */
     private final Key start = new Key(new byte[0], "", ColumnMatcher.NONE, false, NO_COLUMNS, null);
 
     private ByteBuffer probe = ByteBuffer.allocate(0);
 
     static final class Key {
-        /** As written, with its quotes. */
+        /** The key as it is written in the data, including its quotes. */
         private final byte[] spelling;
 
         final String name;
         final int column;
         final boolean isExact;
-        /** If it names no column, those whose names differ from it only in spaces and punctuation. */
+        /** If the key names no column, the columns whose names differ from it only in spaces and punctuation. */
         final int[] similar;
 
-        /** The keys of its object, if columns are named {@code name.…}. */
+        /** Resolves the keys of a nested object, if the table has columns named {@code name.…}. */
         final @Nullable JsonKeyResolver members;
 
         boolean wasSkipped;
@@ -72,7 +73,7 @@ final class JsonKeyResolver {
         return start;
     }
 
-    /** Reads a key and its colon. */
+    /** Reads the key that follows {@code previous}, and its colon. */
     Key next(JsonScanner json, Key previous) {
         json.peek();
         Key key = previous.successor;
@@ -112,7 +113,10 @@ final class JsonKeyResolver {
                 && json.isPlainly(fields.get(column).name());
     }
 
-    /** Most producers write the columns in their order, which a small insert can then read without building a map. */
+    /**
+     * Creates the key of a column without a lookup. Most producers write the columns in the table's order, so a small
+     * insert never builds the maps of names.
+     */
     private Key exact(int column, byte[] spelling) {
         return new Key(spelling, fields.get(column).name(), column, true, NO_COLUMNS, null);
     }

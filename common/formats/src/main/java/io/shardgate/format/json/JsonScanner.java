@@ -12,7 +12,11 @@ import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValueParser;
 
-/** JSON's tokens, found in place. Every method throws {@link IncompleteRowException} at the end of the window. */
+/**
+ * A JSON tokenizer that works in place on the input's buffer. Any method throws {@link IncompleteRowException} if it
+ * reaches the end of the buffer. A <i>word</i> is a token without quotes: a number, {@code true}, {@code false} or
+ * {@code null}.
+ */
 final class JsonScanner {
 
     private static final long ONES = 0x0101010101010101L;
@@ -22,7 +26,7 @@ final class JsonScanner {
     int at;
     private int limit;
 
-    // The last string, without its quotes, or the last word.
+    // The range of the last string that was scanned, without its quotes, or of the last word.
     int from;
     int to;
     private boolean escaped;
@@ -37,14 +41,14 @@ final class JsonScanner {
         keepsBadEscapes = !source.settings().get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
     }
 
-    /** Goes to the input's position. */
+    /** Starts scanning at the input's position. */
     void reset(InputBuffer input) {
         bytes = input.bytes;
         at = input.position;
         limit = input.limit;
     }
 
-    /** The next byte that is not white space, which stays unread. */
+    /** Skips white space, and returns the next byte without consuming it. */
     byte peek() {
         for (; at < limit; at++) {
             byte b = bytes[at];
@@ -63,7 +67,7 @@ final class JsonScanner {
         return true;
     }
 
-    /** Takes exactly these bytes, if they come next. */
+    /** Consumes these bytes if they come next, and returns whether they did. */
     boolean take(byte[] expected) {
         int end = at + expected.length;
         if (end > limit || !comesNext(expected)) {
@@ -90,7 +94,7 @@ final class JsonScanner {
         }
     }
 
-    /** After an element: takes a comma and returns true, or takes the closing bracket. */
+    /** Consumes the comma or the closing bracket after an element. Returns true if it was a comma. */
     boolean hasNext(char close) {
         byte b = peek();
         if (b != ',' && b != close) {
@@ -100,7 +104,7 @@ final class JsonScanner {
         return b == ',';
     }
 
-    /** Finds the end of a string eight bytes at a time, noting on the way whether it needs any further work. */
+    /** Scans a string eight bytes at a time, and records whether it has escapes or bytes outside ASCII. */
     void scanString() {
         expect('"');
         byte[] text = bytes;
@@ -129,12 +133,12 @@ final class JsonScanner {
         throw IncompleteRowException.ROW;
     }
 
-    /** Whether the last string is its own value and needs no check of its encoding. */
+    /** Returns whether the last string is ASCII without escapes, so that its bytes can be copied as they are. */
     boolean isPlainAscii() {
         return ascii && !escaped;
     }
 
-    /** Whether the last string is this one, in ASCII and without escapes. */
+    /** Returns whether the last string equals {@code text} and is written in ASCII without escapes. */
     boolean isPlainly(String text) {
         boolean isSame = isPlainAscii() && to - from == text.length();
         for (int i = 0; isSame && i < text.length(); i++) {
@@ -152,13 +156,13 @@ final class JsonScanner {
         }
     }
 
-    /** The last string. Allocates. */
+    /** Returns the last string, unescaped. This allocates, so it is only for names. */
     String string() {
         unescape();
         return unescaped.toString();
     }
 
-    /** Scans a number, {@code true}, {@code false} or {@code null}, without judging it. */
+    /** Scans a word without validating it. */
     void scanWord() {
         byte[] text = bytes;
         int i = at;
@@ -179,7 +183,7 @@ final class JsonScanner {
         return Ascii.equalsIgnoreCase(bytes, from, to, word);
     }
 
-    /** Checks the last word. Python's encoder writes NaN and Infinity, so they pass. */
+    /** Refuses the last word unless it is valid JSON, or the NaN or Infinity that Python's encoder writes. */
     void checkWord() {
         if (!(Ascii.isNumber(bytes, from, to)
                 || wordIs("true")
@@ -228,7 +232,10 @@ final class JsonScanner {
         }
     }
 
-    /** By words, since a call to compare arrays costs more than a key's one or two. The last may overlap. */
+    /**
+     * Compares eight bytes at a time, which for a short key is cheaper than a call of {@code Arrays.equals}. The last
+     * eight may overlap the previous ones.
+     */
     private boolean comesNext(byte[] expected) {
         int last = expected.length - Long.BYTES;
         if (last < 0) {
@@ -254,7 +261,7 @@ final class JsonScanner {
         return Ascii.isDigit(b) || ((b | 0x20) >= 'a' && (b | 0x20) <= 'z') || b == '-' || b == '.' || b == '+';
     }
 
-    /** The lowest bit that is set marks the first zero byte. Higher ones mean nothing. */
+    /** Returns a mask whose lowest set bit is in the first zero byte of {@code word}. Higher bits are meaningless. */
     private static long firstZeroByte(long word) {
         return (word - ONES) & ~word & HIGH_BITS;
     }

@@ -28,7 +28,10 @@ import io.shardgate.type.TypeVisitor;
 import java.util.Arrays;
 import java.util.List;
 
-/** Reads JSON values of one type. One final class serves all types, so that the row loop's calls are direct. */
+/**
+ * Reads JSON values of one type into a column. One final class serves all types, so that the calls in the row loop are
+ * not virtual.
+ */
 final class JsonValueReader {
     private static final byte[] ZERO_AND_ONE = {'0', '1'};
 
@@ -129,7 +132,7 @@ final class JsonValueReader {
         return true;
     }
 
-    /** A string column takes an array or an object as it was written. */
+    /** Reads a JSON array or object. A string column stores it as it was written. */
     private void readStructure(JsonScanner json, Column into) {
         if (kind == Kind.STRING || kind == Kind.FIXED_STRING) {
             int from = json.at;

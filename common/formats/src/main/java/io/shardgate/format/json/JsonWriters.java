@@ -15,7 +15,7 @@ import io.shardgate.text.ValuePrinter;
 import io.shardgate.type.DataType;
 import io.shardgate.type.SimpleType;
 
-/** The JSON formats. */
+/** Creates the writers of the JSON output formats. */
 public final class JsonWriters {
     private static final String DOCUMENT_START = "{\n\t\"meta\":\n\t[\n%s\n\t],\n\n\t\"data\":\n\t[\n";
     private static final String DOCUMENT_COLUMN = "\t\t{\n\t\t\t\"name\": %s,\n\t\t\t\"type\": %s\n\t\t}";
@@ -39,8 +39,9 @@ public final class JsonWriters {
 
     public static BlockWriter document(FormatOutput output) {
         JsonWriters json = forDocument(output);
-        Punctuation marks = new Punctuation("\t\t{\n\t\t\t", ",\n\t\t\t", "\n\t\t}");
-        return json.enclose(output, new RowByRowWriter(output, json::printer, marks, name -> json.string(name) + ": "));
+        Punctuation punctuation = new Punctuation("\t\t{\n\t\t\t", ",\n\t\t\t", "\n\t\t}");
+        return json.enclose(
+                output, new RowByRowWriter(output, json::printer, punctuation, name -> json.string(name) + ": "));
     }
 
     public static BlockWriter compactDocument(FormatOutput output) {
@@ -52,15 +53,18 @@ public final class JsonWriters {
         return new JsonWriters(output.settings(), JsonEscapes.escaper(output.settings()));
     }
 
-    /** As in ClickHouse, a document is always valid UTF-8, while the line formats keep a FixedString's bytes. */
+    /**
+     * As in ClickHouse, JSON and JSONCompact replace invalid UTF-8, while the formats with one row on each line keep a
+     * FixedString's bytes.
+     */
     private static JsonWriters forDocument(FormatOutput output) {
         Escaper escaper = JsonEscapes.escaper(output.settings());
         return new JsonWriters(output.settings(), (text, from, to, into) -> {
             if (Utf8.isValid(text, from, to)) {
                 escaper.escape(text, from, to, into);
             } else {
-                byte[] mended = new String(text, from, to - from, UTF_8).getBytes(UTF_8);
-                escaper.escape(mended, 0, mended.length, into);
+                byte[] repaired = new String(text, from, to - from, UTF_8).getBytes(UTF_8);
+                escaper.escape(repaired, 0, repaired.length, into);
             }
         });
     }

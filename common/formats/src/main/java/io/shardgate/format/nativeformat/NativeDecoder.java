@@ -13,14 +13,17 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** Reads the columns of one Native block. They grow as their bytes arrive, within one budget for the block. */
+/**
+ * Decodes the columns of one Native block. A column grows only as its bytes arrive, and all columns share one memory
+ * limit, so a count that the block merely claims cannot exhaust the heap.
+ */
 final class NativeDecoder {
     private static final long INDEX_WIDTH_BITS = 3;
 
     private final InputBuffer input;
     private final long maxBytes;
     private long bytes;
-    /** The position in its column of the value being read, for errors. */
+    /** The index within its column of the value that is being read, so that an error can name the row. */
     private int index;
 
     NativeDecoder(InputBuffer input, long maxBytes) {
@@ -34,12 +37,12 @@ final class NativeDecoder {
         return name;
     }
 
-    /** Errors have the detail {@code row}, counted within the block. */
+    /** Reads one column. An error in the data has the detail {@code row}, counted from the start of the block. */
     Column readColumn(DataType type, int rows) {
         index = 0;
         try {
             for (int i = rows == 0 ? 0 : NativeLayout.of(type).dictionaries(); i > 0; i--) {
-                require(readWord() == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
+                require(readUInt64() == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
             }
             return read(type, rows);
         } catch (ShardgateException unreadable) {
@@ -47,7 +50,7 @@ final class NativeDecoder {
         }
     }
 
-    /** Every value takes at least a byte, so a larger count cannot fit. */
+    /** Refuses a count that cannot fit in the memory limit, given that every value takes at least a byte. */
     int checkCount(long count) {
         if (count < 0 || count > Math.min(maxBytes, Integer.MAX_VALUE - 1)) {
             throw tooLarge();
@@ -55,6 +58,7 @@ final class NativeDecoder {
         return (int) count;
     }
 
+    /** Counts bytes against the block's memory limit. */
     void charge(long more) {
         bytes += more;
         if (bytes > maxBytes) {
@@ -67,7 +71,7 @@ final class NativeDecoder {
         return switch (layout.kind()) {
             case SCALARS -> readScalars(type, count, new BitSet());
             case NULLABLE -> readNullable(type, count);
-            case DICTIONARY -> readIndexed(type, count);
+            case DICTIONARY -> readLowCardinality(type, count);
             case LISTS -> readLists(layout.children(), count);
         };
     }
@@ -80,7 +84,7 @@ final class NativeDecoder {
         return new NullableColumn(readScalars(type.baseType(), count, nulls), nulls);
     }
 
-    /** What lies under a NULL need not be a value of the type. */
+    /** Reads values of a scalar type. Those in NULL rows are placeholders, and are skipped without validation. */
     private Column readScalars(DataType type, int count, BitSet nulls) {
         BinaryValueCodec codec = BinaryValueCodec.of(type);
         Column values = type.newColumn();
@@ -100,7 +104,7 @@ final class NativeDecoder {
     private Column readLists(List<DataType> childTypes, int count) {
         IntArrayList offsets = IntArrayList.of(0);
         for (index = 0; index < count; index++) {
-            int end = checkCount(readWord());
+            int end = checkCount(readUInt64());
             require(end >= offsets.getInt(index), "an array that ends before it starts");
             offsets.add(end);
             charge(Integer.BYTES);
@@ -118,17 +122,20 @@ final class NativeDecoder {
         }
     }
 
-    /** A dictionary and then positions in it, perhaps several times over. If Nullable, position 0 is NULL. */
-    private Column readIndexed(DataType type, int count) {
+    /**
+     * Reads a LowCardinality column: one or more groups of a dictionary followed by indexes into it. In a Nullable
+     * column, index 0 means NULL.
+     */
+    private Column readLowCardinality(DataType type, int count) {
         Column column = type.newColumn();
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
         while (column.size() < count) {
-            long flags = readWord();
+            long flags = readUInt64();
             require(
                     (flags & ~NativeLayout.REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == NativeLayout.HAS_OWN_DICTIONARY,
                     "a shared dictionary");
             Column dictionary = readDictionary(type, column.size());
-            long indexes = readWord();
+            long indexes = readUInt64();
             require(indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");
             for (long i = 0; i < indexes; i++) {
                 index = column.size();
@@ -150,13 +157,13 @@ final class NativeDecoder {
         BitSet nulls = new BitSet();
         nulls.set(0, type.isNullable());
         try {
-            return readScalars(type.baseType(), checkCount(readWord()), nulls);
+            return readScalars(type.baseType(), checkCount(readUInt64()), nulls);
         } finally {
             index = firstRow;
         }
     }
 
-    private long readWord() {
+    private long readUInt64() {
         return BinaryPrimitives.readUnsigned(input, Long.BYTES);
     }
 

@@ -19,7 +19,10 @@ import io.shardgate.type.NullableType;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Native: blocks of named, typed columns. Each is read whole, converted to the table's types, and handed out by row. */
+/**
+ * Reads Native, which is a sequence of blocks of named, typed columns. Each block is decoded whole and cast to the
+ * table's types. Its rows are then handed out one by one, so that they form the same blocks as in any other format.
+ */
 public final class NativeReader extends AbstractRowReader {
     /** A block may take as much memory as this many of the longest rows. */
     private static final int BLOCK_LIMIT_IN_ROWS = 4;
@@ -28,19 +31,19 @@ public final class NativeReader extends AbstractRowReader {
     private final List<Column> block = new ArrayList<>();
     private int[] columns = {};
     private int blockRows;
-    private int next;
+    private int nextRow;
 
-    public NativeReader(ReadSource body) {
-        super(body);
-        maxBlockBytes = (long) BLOCK_LIMIT_IN_ROWS * body.context().maxRowBytes();
+    public NativeReader(ReadSource source) {
+        super(source);
+        maxBlockBytes = (long) BLOCK_LIMIT_IN_ROWS * source.context().maxRowBytes();
     }
 
     @Override
-    public void start() {}
+    protected void start() {}
 
     @Override
-    public boolean readRow(InputBlockBuilder rows) {
-        while (next == blockRows) {
+    protected boolean readRow(InputBlockBuilder rows) {
+        while (nextRow == blockRows) {
             block.clear();
             if (!input.has(1)) {
                 return false;
@@ -51,14 +54,14 @@ public final class NativeReader extends AbstractRowReader {
             if (columns[i] == ColumnMatcher.NONE) {
                 continue;
             }
-            Column source = block.get(i);
-            if (source instanceof NullableColumn nullable && nullable.isNull(next)) {
+            Column values = block.get(i);
+            if (values instanceof NullableColumn nullable && nullable.isNull(nextRow)) {
                 appendNull(rows, columns[i]);
             } else {
-                withoutNulls(rows.column(columns[i])).appendRange(withoutNulls(source), next, next + 1);
+                withoutNulls(rows.column(columns[i])).appendRange(withoutNulls(values), nextRow, nextRow + 1);
             }
         }
-        next++;
+        nextRow++;
         return true;
     }
 
@@ -79,14 +82,14 @@ public final class NativeReader extends AbstractRowReader {
         int width = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
         NativeDecoder decoder = new NativeDecoder(input, maxBlockBytes);
         blockRows = decoder.checkCount(BinaryPrimitives.readVarUInt(input));
-        next = 0;
-        List<String> texts = new ArrayList<>();
+        nextRow = 0;
+        List<String> fieldNames = new ArrayList<>();
         List<DataType> types = new ArrayList<>();
         try {
-            while (texts.size() < width) {
+            while (fieldNames.size() < width) {
                 column = ColumnMatcher.NONE;
-                texts.add(decoder.readName());
-                column = names.find(texts.get(block.size()));
+                fieldNames.add(decoder.readName());
+                column = matcher.find(fieldNames.get(block.size()));
                 String type = decoder.readName();
                 types.add(
                         column == ColumnMatcher.NONE
@@ -98,7 +101,7 @@ public final class NativeReader extends AbstractRowReader {
             throw locatedInBlock(unreadable);
         }
         // Which column a name fills may depend on the names after it.
-        columns = width == 0 && blockRows == 0 ? new int[0] : names.byName(texts);
+        columns = width == 0 && blockRows == 0 ? new int[0] : matcher.byName(fieldNames);
         for (int i = 0; i < columns.length; i++) {
             column = columns[i];
             try {
@@ -121,7 +124,7 @@ public final class NativeReader extends AbstractRowReader {
         if (declared.isNullable()
                 && !wanted.isNullable()
                 && !(wanted instanceof ArrayType || wanted instanceof MapType)) {
-            // NULLs are kept for now, as they may mean the column's default.
+            // Keep the NULLs through the cast, because readRow may replace them with the column's default.
             wanted = new NullableType(wanted.withoutLowCardinality());
         }
         if (HeaderTypes.holdSameValues(declared, wanted)) {

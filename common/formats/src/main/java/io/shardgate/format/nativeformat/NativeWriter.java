@@ -19,7 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Native, as the HTTP interface has it: no block info, and a dictionary of its own in each block. */
+/**
+ * Writes Native as ClickHouse's HTTP interface does: without block info, and with a new dictionary for each
+ * LowCardinality column of each block.
+ */
 public final class NativeWriter implements BlockWriter {
     private final FormatOutput output;
     private final TextBuffer out;
@@ -32,13 +35,13 @@ public final class NativeWriter implements BlockWriter {
 
     @Override
     public void write(Block block) throws IOException {
-        // Some clients take an empty block for the end.
+        // Some clients take an empty block for the end of the result.
         if (block.rows() > 0) {
             writeBlock(block);
         }
     }
 
-    /** An empty result still gives its names and types. */
+    /** Writes one empty block if the result had no rows, so that the client still learns the names and types. */
     @Override
     public void finish() throws IOException {
         if (!wroteAny) {
@@ -59,7 +62,7 @@ public final class NativeWriter implements BlockWriter {
                             : NativeLayout.of(field.type()).dictionaries();
                     left > 0;
                     left--) {
-                writeWord(NativeLayout.DICTIONARY_VERSION);
+                writeUInt64(NativeLayout.DICTIONARY_VERSION);
             }
             writeColumn(field.type(), block.column(i));
         }
@@ -70,7 +73,7 @@ public final class NativeWriter implements BlockWriter {
         switch (layout.kind()) {
             case SCALARS -> writeScalars(type, column);
             case NULLABLE -> writeNullable(type, (NullableColumn) column);
-            case DICTIONARY -> writeIndexed(type, column);
+            case DICTIONARY -> writeLowCardinality(type, column);
             case LISTS -> writeLists(layout.children(), (ListColumn) column);
         }
     }
@@ -92,31 +95,31 @@ public final class NativeWriter implements BlockWriter {
 
     private void writeLists(List<DataType> childTypes, ListColumn lists) throws IOException {
         for (int row = 0; row < lists.size(); row++) {
-            writeWord(lists.end(row));
+            writeUInt64(lists.end(row));
         }
         for (int i = 0; i < childTypes.size(); i++) {
             writeColumn(childTypes.get(i), lists.child(i));
         }
     }
 
-    private void writeIndexed(DataType type, Column column) throws IOException {
+    private void writeLowCardinality(DataType type, Column column) throws IOException {
         if (column.size() == 0) {
             return;
         }
         Column dictionary = type.baseType().newColumn();
-        int[] positions = index(type, column, dictionary);
+        int[] positions = buildDictionary(type, column, dictionary);
         int log2Width = dictionary.size() <= 1 << 8 ? 0 : dictionary.size() <= 1 << 16 ? 1 : 2;
-        writeWord(NativeLayout.HAS_OWN_DICTIONARY | NativeLayout.REPLACES_DICTIONARY | log2Width);
-        writeWord(dictionary.size());
+        writeUInt64(NativeLayout.HAS_OWN_DICTIONARY | NativeLayout.REPLACES_DICTIONARY | log2Width);
+        writeUInt64(dictionary.size());
         writeColumn(type.baseType(), dictionary);
-        writeWord(positions.length);
+        writeUInt64(positions.length);
         for (int position : positions) {
             BinaryPrimitives.write(position, 1 << log2Width, out);
         }
     }
 
     /** Fills the dictionary, and returns each row's position in it. */
-    private static int[] index(DataType type, Column column, Column dictionary) {
+    private static int[] buildDictionary(DataType type, Column column, Column dictionary) {
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
         if (type.isNullable()) {
             type.baseType().appendDefault(dictionary);
@@ -138,7 +141,7 @@ public final class NativeWriter implements BlockWriter {
         return positions;
     }
 
-    private void writeWord(long value) {
+    private void writeUInt64(long value) {
         BinaryPrimitives.write(value, Long.BYTES, out);
     }
 }

@@ -18,11 +18,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** PrettyCompact: the first rows as one table for a terminal. */
+/**
+ * Writes PrettyCompact: the first rows of a result as one table for a terminal. It holds those rows until the end,
+ * since the column widths depend on all of them.
+ */
 public final class PrettyWriter implements BlockWriter {
     private static final int MAX_CELL_CHARACTERS = 1000;
     private static final int MAX_PADDED_WIDTH = 250;
-    /** Ends the table early, so that memory stays bounded whatever the setting is. */
+    /** The table ends early at this size, so that memory stays bounded whatever row limit is set. */
     private static final long MAX_CHARACTERS = 8L << 20;
 
     private static final int CELL_OVERHEAD = 32;
@@ -106,7 +109,7 @@ public final class PrettyWriter implements BlockWriter {
                 || type instanceof DateTime64Type;
     }
 
-    /** Stored text must not be able to move the reader's cursor or break the table. */
+    /** Replaces control characters and cuts long text, so that a value cannot move the cursor or break the table. */
     private static String printable(String text) {
         StringBuilder shown = new StringBuilder();
         text.codePoints()
@@ -116,7 +119,7 @@ public final class PrettyWriter implements BlockWriter {
         return shown.length() < text.length() ? shown + "⋯" : shown.toString();
     }
 
-    /** The columns of a terminal that a text takes. */
+    /** Returns how many cells of a terminal the text takes. */
     private static int width(String text) {
         return text.codePoints().map(PrettyWriter::width).sum();
     }

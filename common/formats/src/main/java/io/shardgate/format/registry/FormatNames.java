@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
-/** Finds formats by their names and aliases. */
+/** Looks up a format by its name or an alias, ignoring letter case. */
 final class FormatNames<F> {
     private final String direction;
     private final Map<String, F> byLowerCaseName = new HashMap<>();

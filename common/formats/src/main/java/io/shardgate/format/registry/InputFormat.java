@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The formats in which rows can be inserted. */
+/** The formats in which rows can be inserted. To add one, write its {@link RowReader} and list it here. */
 public enum InputFormat {
     JSON_EACH_ROW(JsonEachRowReader::new, "JSONEachRow", "NDJSON", "JSONLines", "JSONL"),
     JSON_COMPACT_EACH_ROW(source -> new JsonCompactReader(source, HeaderKind.NONE), "JSONCompactEachRow"),
@@ -56,12 +56,12 @@ public enum InputFormat {
         this.names = List.of(names);
     }
 
-    /** The format with this name, in any letter case. */
+    /** Returns the format with this name or alias, in any letter case. */
     public static InputFormat named(String name) {
         return NAMES.find(name);
     }
 
-    /** The format that a {@code Content-Type} stands for. A header row is found by itself, unless it is declared. */
+    /** Returns the format for a {@code Content-Type}. Plain CSV and TabSeparated detect a header by themselves. */
     public static Optional<InputFormat> ofMediaType(String mediaType) {
         String lowerCase = mediaType.toLowerCase(Locale.ROOT);
         int parameters = lowerCase.indexOf(';');
@@ -83,7 +83,7 @@ public enum InputFormat {
         return names.get(0);
     }
 
-    /** Reads nothing yet. */
+    /** Creates a reader, which does not touch the stream until its first read. */
     public RowReader open(InputStream stream, List<Field> fields, Settings settings, InputContext context) {
         return reader.apply(new ReadSource(stream, fields, settings, context));
     }

@@ -18,7 +18,7 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;
 
-/** The formats in which results can be written. */
+/** The formats in which results can be written. To add one, write its {@link BlockWriter} and list it here. */
 public enum OutputFormat {
     TSV(MediaTypes.TSV, r -> DelimitedWriters.tsv(r, HeaderKind.NONE), "TabSeparated", "TSV"),
     TSV_WITH_NAMES(
@@ -82,7 +82,7 @@ public enum OutputFormat {
         this.names = List.of(names);
     }
 
-    /** The format with this name, in any letter case. */
+    /** Returns the format with this name or alias, in any letter case. */
     public static OutputFormat named(String name) {
         return NAMES.find(name);
     }

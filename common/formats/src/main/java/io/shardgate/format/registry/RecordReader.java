@@ -18,8 +18,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads many small bodies into one block. Each is read as if it stood alone, and gives all of its rows or none. One
- * reader serves them all, because to open one costs more than to read a row.
+ * Reads many small messages, such as Kafka records, into one block. Each record is parsed as if it were a whole insert,
+ * and adds either all of its rows or none. One {@link RowReader} is reused for all of them, because opening a reader
+ * costs more than reading a row.
  */
 public final class RecordReader {
     private final InputFormat format;
@@ -30,7 +31,7 @@ public final class RecordReader {
     private InputBlockBuilder rows;
     private long skippedRows;
 
-    /** @param maxBytes the memory that one record's rows may take */
+    /** @param maxBytes the most memory that one record's rows may take */
     public RecordReader(
             InputFormat format, List<Field> fields, Settings settings, InputContext context, long maxBytes) {
         checkRepeatable(format);
@@ -48,14 +49,14 @@ public final class RecordReader {
         }
     }
 
-    /** Appends the record's rows and says how many there were. After a failure, the next record can still be read. */
+    /** Appends the record's rows and returns their number. After a failure, the next record can still be read. */
     public int read(byte[] record) {
         int before = rows.size();
         try {
             append(record, rows.byteSize() + maxBytes);
         } catch (RuntimeException unreadable) {
             rows.truncate(before);
-            retire();
+            dropReusableReader();
             throw unreadable;
         }
         return rows.size() - before;
@@ -65,21 +66,21 @@ public final class RecordReader {
         return rows.byteSize();
     }
 
-    /** The rows that were read since the last call. */
+    /** Returns the rows that were read since the last call, and starts a new block. */
     public InputBlock takeBlock() {
         InputBlock block = rows.toBlock();
         rows = new InputBlockBuilder(template.fields(), template.settings());
         return block;
     }
 
-    /** The lines that were passed over in the records that could be read. */
+    /** Returns how many lines were skipped in the records that were read successfully. */
     public long skippedRows() {
         return skippedRows;
     }
 
-    /** The first few names of fields that named no column. */
+    /** Returns the first few field names that matched no column. */
     public Set<String> skippedFields() {
-        retire();
+        dropReusableReader();
         return skippedFields;
     }
 
@@ -114,7 +115,7 @@ public final class RecordReader {
         }
     }
 
-    private void retire() {
+    private void dropReusableReader() {
         if (reusable != null) {
             noteSkipped(reusable);
             reusable = null;

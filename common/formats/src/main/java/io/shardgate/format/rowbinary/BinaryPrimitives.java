@@ -6,11 +6,14 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.format.InputBuffer;
 import io.shardgate.text.TextBuffer;
 
-/** The numbers and strings that RowBinary and Native are made of. All are little-endian. */
+/** Reads and writes the little-endian integers, LEB128 lengths and strings that RowBinary and Native are made of. */
 public final class BinaryPrimitives {
     private BinaryPrimitives() {}
 
-    /** Consumes this many bytes, and returns where they start in the input's window. */
+    /**
+     * Consumes {@code count} bytes and returns their offset in {@link InputBuffer#bytes}. This may replace that array,
+     * so read the field only after the call.
+     */
     static int take(InputBuffer input, int count) {
         if (input.limit - input.position < count && !input.has(count)) {
             throw InputBuffer.cutOff();
@@ -35,7 +38,7 @@ public final class BinaryPrimitives {
         return flag == 1;
     }
 
-    /** LEB128, up to 63 bits. */
+    /** Reads an unsigned LEB128 number of up to 63 bits. */
     public static long readVarUInt(InputBuffer input) {
         long count = 0;
         for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
@@ -49,14 +52,14 @@ public final class BinaryPrimitives {
                 "A length is impossibly large. Check the order and the types of the columns");
     }
 
-    /** The length of something that must fit in a row. */
+    /** Reads the length of a string or a list, and refuses one that exceeds the limit of a row. */
     static int readLength(InputBuffer input) {
         long length = readVarUInt(input);
         input.checkRowLength(length);
         return (int) length;
     }
 
-    /** A name or a type in a header. */
+    /** Reads a column's name or type from a header. */
     public static String readName(InputBuffer input) {
         int length = readLength(input);
         int start = take(input, length);

@@ -10,21 +10,24 @@ import io.shardgate.text.ValuePrinter;
 import io.shardgate.type.DataType;
 import java.util.List;
 
-/** One type's values as RowBinary lays them out. Native lays out scalars the same way. */
+/** Reads and writes the values of one type in RowBinary's layout. Native uses the same layout for scalar types. */
 public interface BinaryValueCodec extends ValuePrinter {
-    /** Past the limit of any window. */
+    /** What {@link #end} returns when it cannot tell. It exceeds the limit of any buffer. */
     int UNKNOWN_END = Integer.MAX_VALUE;
 
-    /** Appends the next value, which must be one that the type allows. */
+    /** Reads the next value into the column, and refuses a value that is outside the type's range. */
     void read(InputBuffer input, Column into);
 
-    /** Passes over the next value, whatever it holds. */
+    /** Skips the next value without validating it. */
     void skip(InputBuffer input);
 
-    /** Where the value that starts in a window ends, or {@link #UNKNOWN_END} unless its first three bytes tell. */
-    int end(byte[] window, int start);
+    /** Returns the end of the value at {@code start}, or {@link #UNKNOWN_END} if its first three bytes do not tell. */
+    int end(byte[] buffer, int start);
 
-    /** Appends the values that start at these places, whole, in the input's window. It may leave the position anywhere. */
+    /**
+     * Appends the values at the given offsets, each of which must lie completely in the buffer. The input's position is
+     * undefined afterwards.
+     */
     default void readEach(InputBuffer input, int[] starts, int count, Column into) {
         for (int i = 0; i < count; i++) {
             input.position = starts[i];
@@ -36,7 +39,7 @@ public interface BinaryValueCodec extends ValuePrinter {
         return type.accept(new BinaryCodecSelector());
     }
 
-    /** A flag, then the value unless it is NULL. */
+    /** A Nullable value: one flag byte, followed by the value unless it is NULL. */
     record OrNull(BinaryValueCodec value) implements BinaryValueCodec {
         @Override
         public void read(InputBuffer input, Column into) {
@@ -55,9 +58,9 @@ public interface BinaryValueCodec extends ValuePrinter {
         }
 
         @Override
-        public int end(byte[] window, int start) {
-            return switch (window[start]) {
-                case 0 -> value.end(window, start + 1);
+        public int end(byte[] buffer, int start) {
+            return switch (buffer[start]) {
+                case 0 -> value.end(buffer, start + 1);
                 case 1 -> start + 1;
                 default -> UNKNOWN_END;
             };
@@ -74,7 +77,7 @@ public interface BinaryValueCodec extends ValuePrinter {
         }
     }
 
-    /** A count, then each element, or each key with its value. */
+    /** An Array or a Map: the number of entries, followed by each element, or by each key and its value. */
     record Lists(List<BinaryValueCodec> children) implements BinaryValueCodec {
         @Override
         public void read(InputBuffer input, Column into) {
@@ -99,7 +102,7 @@ public interface BinaryValueCodec extends ValuePrinter {
         }
 
         @Override
-        public int end(byte[] window, int start) {
+        public int end(byte[] buffer, int start) {
             return UNKNOWN_END;
         }
 

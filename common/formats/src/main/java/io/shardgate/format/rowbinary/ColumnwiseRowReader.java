@@ -6,23 +6,32 @@ import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.InputBuffer;
 
 /**
- * Reads the whole RowBinary rows in the input's window a column at a time, so that each loop meets only one type. It
- * neither refills nor reports: whatever it cannot take is left to be read row by row.
+ * The fast path of {@link RowBinaryReader}. It finds the complete rows that are already buffered and decodes them a
+ * column at a time, so that each inner loop meets only one type.
+ *
+ * <p>It never refills the buffer and never reports an error. A row that it cannot decode is left to the caller, which
+ * reads it value by value.
  */
 final class ColumnwiseRowReader {
-    /** So few that their bytes and their starts stay in the processor's nearest cache. A wider row goes alone. */
+    /**
+     * The most values in one batch of rows. Their bytes and offsets then fit in the L1 cache. A row with more values is
+     * a batch by itself.
+     */
     private static final int MOST_VALUES = 1536;
 
     private final InputBuffer input;
     private final int[] columns;
     private final BinaryValueCodec[] codecs;
     private final long zeroRowBytes;
-    /** For each value of a row, where it starts in each row of the run. */
+    /** {@code starts[field][row]} is the offset of that value in the buffer. */
     private final int[][] starts;
 
     private boolean hasMetBadValue;
 
-    /** @param zeroRowBytes the memory of a row of zeros. No row without lists needs more than that and its data's length */
+    /**
+     * @param zeroRowBytes the memory that a row of zeros takes. A row without arrays or maps takes at most this plus
+     *     the length of its encoded form
+     */
     ColumnwiseRowReader(InputBuffer input, int[] columns, BinaryValueCodec[] codecs, long zeroRowBytes) {
         this.input = input;
         this.columns = columns;
@@ -31,7 +40,7 @@ final class ColumnwiseRowReader {
         starts = new int[codecs.length][Math.max(1, MOST_VALUES / codecs.length)];
     }
 
-    /** Appends rows without passing either limit, and says how many. */
+    /** Appends rows without exceeding either limit of the block, and returns how many it appended. */
     int appendTo(InputBlockBuilder rows, int maxRows, long maxBytes) {
         int from = input.position;
         long fitting = (maxBytes - rows.byteSize() - (input.limit - from)) / zeroRowBytes;
@@ -47,7 +56,8 @@ final class ColumnwiseRowReader {
                 }
             }
         } catch (ShardgateException unreadable) {
-            // Only reading row by row finds the first bad value, which may be in a later column.
+            // The error must name the first bad value of the data, which may be in a later column of an earlier row.
+            // Undo the batch, so that the caller finds that value row by row.
             hasMetBadValue = true;
             rows.truncate(rows.size());
             input.position = from;
@@ -58,7 +68,7 @@ final class ColumnwiseRowReader {
         return count;
     }
 
-    /** Notes where their values start, and moves the position past them. */
+    /** Records the offsets of the values of up to {@code most} rows, and moves the input's position past those rows. */
     private int findRows(long most) {
         int count = 0;
         while (count < most && count < starts[0].length && findRow(count)) {

@@ -13,16 +13,16 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The RowBinary family. Nothing marks where a row ends, so a bad one cannot be skipped. */
+/** Reads RowBinary and its variants. Nothing marks the end of a row, so a bad row cannot be skipped. */
 public final class RowBinaryReader extends AbstractRowReader {
     private final HeaderKind header;
-    /** Before each value, a byte says whether it is omitted. */
+    /** Whether each value is preceded by a byte that says if it is omitted, as in RowBinaryWithDefaults. */
     private final boolean hasDefaultFlags;
-    // For each value of a row, its column and its layout.
+    // The column and the codec of each field of a row.
     private int[] columns = {};
     private BinaryValueCodec[] codecs = {};
 
-    private boolean allowsRuns;
+    private boolean allowsColumnwise;
     private @Nullable ColumnwiseRowReader columnwise;
 
     private RowBinaryReader(ReadSource source, HeaderKind header, boolean hasDefaultFlags) {
@@ -40,26 +40,26 @@ public final class RowBinaryReader extends AbstractRowReader {
     }
 
     @Override
-    public void start() {
+    protected void start() {
         if (header == HeaderKind.NONE && codecs.length > 0) {
             return;
         }
-        List<String> texts = List.of();
+        List<String> fieldNames = List.of();
         List<String> types = List.of();
-        columns = names.byPosition();
+        columns = matcher.byPosition();
         if (header != HeaderKind.NONE && input.has(1)) {
             int count = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
-            texts = readNames(count);
-            columns = names.byHeader(texts);
+            fieldNames = readNames(count);
+            columns = matcher.byHeader(fieldNames);
             if (header == HeaderKind.NAMES_AND_TYPES) {
                 types = readNames(count);
-                names.checkTypes(columns, types);
+                matcher.checkTypes(columns, types);
             }
         }
         codecs = new BinaryValueCodec[columns.length];
         for (int i = 0; i < columns.length; i++) {
             if (columns[i] == ColumnMatcher.NONE && types.isEmpty()) {
-                throw ErrorCode.INCORRECT_DATA.exception("The field '" + texts.get(i)
+                throw ErrorCode.INCORRECT_DATA.exception("The field '" + fieldNames.get(i)
                         + "' names no column, and cannot be skipped without its type. Use RowBinaryWithNamesAndTypes");
             }
             codecs[i] = BinaryValueCodec.of(
@@ -67,12 +67,13 @@ public final class RowBinaryReader extends AbstractRowReader {
                             ? SqlParser.type(types.get(i))
                             : fields.get(columns[i]).type());
         }
-        allowsRuns = !hasDefaultFlags && Arrays.stream(codecs).noneMatch(BinaryValueCodec.Lists.class::isInstance);
+        allowsColumnwise =
+                !hasDefaultFlags && Arrays.stream(codecs).noneMatch(BinaryValueCodec.Lists.class::isInstance);
         columnwise = null;
     }
 
     @Override
-    public boolean readRow(InputBlockBuilder rows) {
+    protected boolean readRow(InputBlockBuilder rows) {
         if (!input.has(1)) {
             return false;
         }
@@ -94,8 +95,8 @@ public final class RowBinaryReader extends AbstractRowReader {
     }
 
     @Override
-    public int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
-        if (columnwise == null && allowsRuns) {
+    protected int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
+        if (columnwise == null && allowsColumnwise) {
             InputBlockBuilder zeros = new InputBlockBuilder(fields, settings);
             zeros.endRows(1);
             columnwise = new ColumnwiseRowReader(input, columns, codecs, zeros.byteSize());
@@ -104,11 +105,11 @@ public final class RowBinaryReader extends AbstractRowReader {
     }
 
     private List<String> readNames(int count) {
-        List<String> texts = new ArrayList<>();
-        while (texts.size() < count) {
-            texts.add(BinaryPrimitives.readName(input));
+        List<String> fieldNames = new ArrayList<>();
+        while (fieldNames.size() < count) {
+            fieldNames.add(BinaryPrimitives.readName(input));
             input.checkRowLength(input.offset());
         }
-        return texts;
+        return fieldNames;
     }
 }

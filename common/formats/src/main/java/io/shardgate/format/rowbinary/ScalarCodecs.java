@@ -24,7 +24,7 @@ final class ScalarCodecs {
 
     private ScalarCodecs() {}
 
-    private static ShardgateException refusal(ErrorCode code, Object number, DataType type, String reason) {
+    private static ShardgateException invalidNumber(ErrorCode code, Object number, DataType type, String reason) {
         return code.exception("Cannot read the number " + number + " as " + type + ": " + reason)
                 .withDetail("value", number.toString());
     }
@@ -42,7 +42,7 @@ final class ScalarCodecs {
         }
 
         @Override
-        public final int end(byte[] window, int start) {
+        public final int end(byte[] buffer, int start) {
             return start + width;
         }
     }
@@ -75,9 +75,9 @@ final class ScalarCodecs {
             }
         }
 
-        private long valueAt(byte[] window, int start) {
+        private long valueAt(byte[] buffer, int start) {
             int unused = Long.SIZE - Byte.SIZE * width;
-            long raised = InputBuffer.readLong(window, start) << unused;
+            long raised = InputBuffer.readLong(buffer, start) << unused;
             long value = signed ? raised >> unused : raised >>> unused;
             check(value);
             return value;
@@ -85,7 +85,7 @@ final class ScalarCodecs {
 
         void check(long value) {
             if (!range.isValidValue(value)) {
-                throw refusal(
+                throw invalidNumber(
                         ErrorCode.INCORRECT_DATA,
                         value,
                         type,
@@ -114,7 +114,7 @@ final class ScalarCodecs {
         @Override
         void check(long number) {
             if (Arrays.binarySearch(numbers, (int) number) < 0) {
-                throw refusal(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, number, enumeration, "there is no such element");
+                throw invalidNumber(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, number, enumeration, "there is no such element");
             }
         }
     }
@@ -185,14 +185,16 @@ final class ScalarCodecs {
             if (comparison >= 0) {
                 BigInteger value = new BigInteger(
                         ByteBuffer.allocate(WIDE).putLong(high).putLong(low).array());
-                throw refusal(
+                throw invalidNumber(
                         ErrorCode.INCORRECT_DATA, value, type, "it has more than " + type.precision() + " digits");
             }
             ((BytesColumn) into).append(input.bytes, start, start + WIDE);
         }
     }
 
-    /** Two little-endian halves, so byte {@code i} of the printed order is at {@code i ^ 7}. */
+    /**
+     * ClickHouse writes a UUID as two little-endian longs, so byte {@code i} of its printed form is at {@code i ^ 7}.
+     */
     static final class Uuids extends Fixed {
         Uuids() {
             super(WIDE);
@@ -232,21 +234,21 @@ final class ScalarCodecs {
         }
 
         @Override
-        public int end(byte[] window, int start) {
-            if (window[start] >= 0) {
-                return start + 1 + window[start];
+        public int end(byte[] buffer, int start) {
+            if (buffer[start] >= 0) {
+                return start + 1 + buffer[start];
             }
-            return window[start + 1] < 0 ? UNKNOWN_END : start + 2 + (window[start + 1] << 7 | (window[start] & 0x7F));
+            return buffer[start + 1] < 0 ? UNKNOWN_END : start + 2 + (buffer[start + 1] << 7 | (buffer[start] & 0x7F));
         }
 
         @Override
         public void readEach(InputBuffer input, int[] starts, int count, Column into) {
             BytesColumn strings = (BytesColumn) into;
             int first = strings.size();
-            byte[] window = input.bytes;
+            byte[] buffer = input.bytes;
             for (int i = 0; i < count; i++) {
                 int start = starts[i];
-                strings.append(window, start + (window[start] < 0 ? 2 : 1), end(window, start));
+                strings.append(buffer, start + (buffer[start] < 0 ? 2 : 1), end(buffer, start));
             }
             if (!Utf8.areValid(strings, first)) {
                 strings.truncate(first);

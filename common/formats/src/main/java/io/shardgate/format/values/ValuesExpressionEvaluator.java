@@ -19,7 +19,7 @@ import io.shardgate.type.DataType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Computes the values of Values that are not literals. */
+/** Evaluates the values of the Values format that are SQL expressions rather than literals, such as {@code now()}. */
 final class ValuesExpressionEvaluator {
 
     private static final Block ONE_ROW = new Block(List.of(), List.of(), 1);
@@ -30,7 +30,7 @@ final class ValuesExpressionEvaluator {
         this.context = context;
     }
 
-    /** A column of this type with the one value, or null if that is NULL. */
+    /** Returns the expression's value as a one-row column of the given type, or null if the value is NULL. */
     @Nullable
     Column evaluate(byte[] text, int from, int to, DataType type) {
         int maxBytes = context.limits().statementBytes();

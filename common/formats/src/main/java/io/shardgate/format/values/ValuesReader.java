@@ -11,7 +11,10 @@ import io.shardgate.text.Ascii;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
 
-/** Values: rows in parentheses. Literals are parsed in place; anything else is computed by {@link ValuesExpressionEvaluator}. */
+/**
+ * Reads Values, the rows in parentheses of an INSERT statement. Literals are parsed in place, and anything else goes to
+ * {@link ValuesExpressionEvaluator}.
+ */
 public final class ValuesReader extends TextRowReader {
     private final ValuesScanner scanner;
     private final ValueParser[] literals;
@@ -28,7 +31,7 @@ public final class ValuesReader extends TextRowReader {
     }
 
     @Override
-    public boolean seekRow() {
+    protected boolean seekRow() {
         column = ColumnMatcher.NONE;
         while (input.has(1)) {
             byte b = input.bytes[input.position];
@@ -46,7 +49,7 @@ public final class ValuesReader extends TextRowReader {
     }
 
     @Override
-    public int parseRow(InputBlockBuilder rows) {
+    protected int parseRow(InputBlockBuilder rows) {
         int at = scanner.openRow();
         int count = 0;
         do {
@@ -68,7 +71,7 @@ public final class ValuesReader extends TextRowReader {
     }
 
     @Override
-    public int endOfRow() {
+    protected int endOfRow() {
         int at = scanner.openRow();
         do {
             at = scanner.endOfValue(at) + 1;
@@ -96,13 +99,17 @@ public final class ValuesReader extends TextRowReader {
         }
     }
 
-    /** What is not a literal of the column's type may still convert to it: 0x1F to an integer, or 5 to a string. */
+    /**
+     * Parses a literal of the column's type. If that fails, evaluates the text as an expression, which may still
+     * convert: 0x1F to an integer, or 5 to a string.
+     */
     private void readLiteral(int from, int to, InputBlockBuilder rows) {
         try {
             literals[column].parse(input.bytes, from, to, rows.column(column));
         } catch (ShardgateException refused) {
             rows.discard(column);
-            // As an expression, a number that does not fit would be rounded to a float, which might.
+            // A number that is out of range gets no second try: as an expression it could be rounded to a float that is
+            // in range.
             boolean doesNotFit =
                     refused.code() == ErrorCode.INCORRECT_DATA || refused.code() == ErrorCode.ARGUMENT_OUT_OF_BOUND;
             if (doesNotFit || refused.code() == ErrorCode.LIMIT_EXCEEDED || input.bytes[from] == '\'') {

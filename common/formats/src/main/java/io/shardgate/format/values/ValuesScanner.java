@@ -7,16 +7,16 @@ import io.shardgate.format.InputBuffer;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
 
-/** Finds where each value of a row in Values ends, and whether it could be a literal. */
+/** Finds the end of each value of a row in Values, and tells whether the value may be a plain literal. */
 final class ValuesScanner {
 
     private final InputBuffer input;
     private final int maxDepth;
 
-    // The last value, without the white space and comments around it.
+    // The range of the last value that was scanned, without the white space and comments around it.
     int from;
     int to;
-    /** It has no operator, call or comment. */
+    /** Whether the last value has no operator, function call or comment. */
     boolean isLiteral;
 
     ValuesScanner(InputBuffer input, int maxDepth) {
@@ -24,7 +24,7 @@ final class ValuesScanner {
         this.maxDepth = maxDepth;
     }
 
-    /** The position after the row's opening parenthesis. */
+    /** Checks the row's opening parenthesis, and returns the offset after it. */
     int openRow() {
         if (input.bytes[input.position] != '(') {
             throw unexpected("'('", input.position);
@@ -36,7 +36,7 @@ final class ValuesScanner {
         return from == to;
     }
 
-    /** The position of the comma or closing parenthesis after the value that starts here. */
+    /** Scans the value at {@code start}, and returns the offset of the comma or closing parenthesis after it. */
     int endOfValue(int start) {
         byte[] text = input.bytes;
         from = start;
@@ -69,7 +69,7 @@ final class ValuesScanner {
         throw IncompleteRowException.ROW;
     }
 
-    /** The position after the comment that starts here, or the same position if none does. */
+    /** Returns the offset after the comment at {@code start}, or {@code start} if no comment is there. */
     int endOfComment(int start) {
         byte first = input.bytes[start];
         if (first != '-' && first != '#' && first != '/') {
@@ -100,7 +100,10 @@ final class ValuesScanner {
                 .withDetail("value", found);
     }
 
-    /** A doubled quote reads as two strings side by side, which end in the same place. */
+    /**
+     * Returns the offset after the closing quote. A doubled quote scans as two adjacent strings, which gives the same
+     * end.
+     */
     private int endOfQuoted(int open) {
         byte[] text = input.bytes;
         for (int at = open + 1; at < input.limit; at += text[at] == '\\' ? 2 : 1) {
@@ -121,7 +124,7 @@ final class ValuesScanner {
         };
     }
 
-    /** The byte here, or -1 past the end of the data. */
+    /** Returns the byte at this offset, or -1 past the end of the data. */
     private int peek(int at) {
         if (at >= input.limit && !input.ended()) {
             throw IncompleteRowException.ROW;

@@ -7,17 +7,25 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.DataType;
 import java.util.List;
 
-/** One aggregation's state for all the groups of a {@link GroupTable}. */
+/** The state of one aggregate call for all the groups of a {@link GroupTable}. */
 interface Accumulator {
-    /** The group of a row that does not count. */
+    /** The group number of a row that the call must ignore. */
     int NO_GROUP = -1;
 
-    /** @param arguments without their NULLs, whose rows have no group */
+    /**
+     * Adds the rows of one block.
+     *
+     * @param arguments the argument columns without their Nullable wrappers. A row with a NULL has {@link #NO_GROUP}
+     * @param groups how many groups exist so far
+     */
     void add(List<Column> arguments, int[] groupOfRow, int groups);
 
     Column result(int groups);
 
-    /** Whether the aggregation's state is small, and is kept here as well as in DuckDB. */
+    /**
+     * Returns whether an accumulator exists for this call. Only functions with a small state have one; the others
+     * always run in DuckDB.
+     */
     static boolean supports(AggregateCall aggregation, PlanStep input) {
         AggregateFunction function = aggregation.function();
         boolean isTotal = function == AggregateFunction.COUNT

@@ -23,9 +23,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call of an aggregate function, with its {@code -Distinct} and {@code -If} suffixes taken apart.
+ * A parsed call of an aggregate function, with its {@code -Distinct} and {@code -If} combinators taken apart.
  *
  * @param level a quantile's parameter
+ * @param condition the last argument of an {@code -If} call
  */
 public record AggregateCall(
         AggregateFunction function,
@@ -38,7 +39,9 @@ public record AggregateCall(
     private static final Pattern SUFFIXES = Pattern.compile("(\\w+?)(Distinct)?(If)?(Distinct)?(?:\\((.*)\\))?");
     private static final Map<String, AggregateFunction> FUNCTIONS = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-    /** Other names for a function over distinct values. What ClickHouse estimates is exact here. */
+    /**
+     * Functions that are another function with {@code -Distinct}. Those that ClickHouse approximates are exact here.
+     */
     private static final Map<String, AggregateFunction> OVER_DISTINCT = Map.of(
             "uniq", AggregateFunction.COUNT,
             "uniqExact", AggregateFunction.COUNT,
@@ -69,6 +72,7 @@ public record AggregateCall(
         return parse(expression).isPresent();
     }
 
+    /** Refuses any aggregate call in the expressions. {@code place} names the clause for the error message. */
     public static void refuseIn(List<Expression> expressions, String place) {
         ExpressionTrees.nodes(expressions)
                 .filter(AggregateCall::isCall)
@@ -79,7 +83,7 @@ public record AggregateCall(
                 });
     }
 
-    /** The aggregation, if the expression is a call of one. */
+    /** Parses an expression, or returns nothing if it is not a call of an aggregate function. */
     public static Optional<AggregateCall> parse(Expression expression) {
         return expression instanceof Call call ? parseCall(call) : Optional.empty();
     }
@@ -101,7 +105,8 @@ public record AggregateCall(
                     call.function() + " cannot take " + call.arguments().size() + " arguments");
         }
         List<Expression> arguments = call.arguments().subList(0, count);
-        // Repeats do not change an extreme, and DuckDB would take the wrong argument's values as the distinct ones.
+        // DISTINCT is dropped where one value is kept. It cannot change the result, and for argMin and argMax DuckDB
+        // would apply it to the wrong argument.
 
         return Optional.of(new AggregateCall(
                 function,
@@ -127,13 +132,14 @@ public record AggregateCall(
                 "A quantile's level is one number from 0 to 1, not " + parameter);
     }
 
+    /** Returns the call as an expression in its canonical spelling. */
     Expression call() {
         String suffixes = (distinct ? "Distinct" : "") + (condition == null ? "" : "If");
         String parameter = function.hasLevel() ? "(" + level + ")" : "";
         return new Call(function.functionName() + suffixes + parameter, inputs());
     }
 
-    /** The arguments and the condition. */
+    /** Returns the arguments, followed by the condition if there is one. */
     List<Expression> inputs() {
         return Stream.concat(arguments.stream(), Stream.ofNullable(condition)).toList();
     }
@@ -159,7 +165,7 @@ public record AggregateCall(
                 condition == null ? null : change.apply(condition));
     }
 
-    /** Whether the result depends on the order of the rows. */
+    /** Returns whether the result depends on the order of the rows. */
     boolean dependsOnOrder() {
         return !distinct
                 && (function == AggregateFunction.GROUP_ARRAY
@@ -174,7 +180,10 @@ public record AggregateCall(
         return function.resultType(arguments.stream().map(input::typeOf).toList());
     }
 
-    /** For an aggregation of the input's columns. As in ClickHouse, a row with a NULL argument does not count. */
+    /**
+     * Returns the call as DuckDB SQL. Its inputs must be plain columns of {@code input}. As in ClickHouse, a row with a
+     * NULL argument is ignored.
+     */
     String sql(PlanStep input) {
         Function<Expression, String> column = name -> DuckDbSql.column(input.position(((Identifier) name).name()));
         List<String> columns = arguments.stream().map(column).toList();

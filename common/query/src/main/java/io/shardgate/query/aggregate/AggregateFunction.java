@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
-/** The aggregate functions: their arguments, their result's type, and DuckDB's way to compute them. */
+/** The aggregate functions, each with its number of arguments, its result type and the DuckDB SQL that computes it. */
 public enum AggregateFunction {
     COUNT("count", 0, 1),
     SUM("sum", 1, 1),
@@ -53,7 +53,7 @@ public enum AggregateFunction {
         return this == QUANTILE || this == QUANTILE_EXACT;
     }
 
-    /** Whether the result is one row's value. */
+    /** Returns whether the result is the value of one of the rows, as for min, any and argMax. */
     boolean keepsOneValue() {
         return switch (this) {
             case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX -> true;
@@ -73,21 +73,21 @@ public enum AggregateFunction {
         DataType type = switch (this) {
             case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX, QUANTILE_EXACT -> first;
             case SUM -> sumType(first);
-            case GROUP_BIT_OR, GROUP_BIT_XOR -> integer(first);
-            case QUANTILE -> first instanceof DecimalType || QueryTypes.isTemporal(first) ? first : real(first);
-            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> real(first);
+            case GROUP_BIT_OR, GROUP_BIT_XOR -> requireInteger(first);
+            case QUANTILE -> first instanceof DecimalType || QueryTypes.isTemporal(first) ? first : floatResult(first);
+            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> floatResult(first);
             case GROUP_ARRAY -> new ArrayType(first);
             case COUNT -> throw new AssertionError("count needs no argument, and is handled above");
         };
         return arguments.stream().anyMatch(DataType::isNullable) ? QueryTypes.nullable(type) : type;
     }
 
-    private DataType real(DataType argument) {
+    private DataType floatResult(DataType argument) {
         sumType(argument);
         return SimpleType.FLOAT64;
     }
 
-    private DataType integer(DataType type) {
+    private DataType requireInteger(DataType type) {
         if (!type.isInteger()) {
             throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(functionName + " takes integers, not " + type);
         }
@@ -101,8 +101,9 @@ public enum AggregateFunction {
     }
 
     /**
-     * @param call turns a function of DuckDB and its arguments into a call on the rows that count
-     * @return SQL that gives what ClickHouse gives, for no rows too
+     * Returns DuckDB SQL that gives the same result as ClickHouse, even when there are no rows.
+     *
+     * @param call builds a call from a DuckDB function's name and arguments, adding DISTINCT, the order and the filter
      */
     String sql(List<String> arguments, List<DataType> types, double level, BinaryOperator<String> call) {
         DataType result = resultType(types);
@@ -132,7 +133,7 @@ public enum AggregateFunction {
                 result);
     }
 
-    /** NaNs have no place in the order, and are left out. */
+    /** Returns the SQL of a quantile. It ignores NaNs, which have no place in the order. */
     private String quantile(String argument, DataType result, double level, BinaryOperator<String> call) {
         boolean floats = QueryTypes.isFloat(result);
         String values = floats ? "nullif(" + argument + "::DOUBLE, 'nan'::DOUBLE)" : argument;
@@ -146,14 +147,20 @@ public enum AggregateFunction {
         return this == QUANTILE && QueryTypes.isTemporal(result) ? "trunc(" + quantile + ")::BIGINT" : quantile;
     }
 
-    /** A statistic of too few rows is NaN. Of none, it is NULL if it can be. */
+    /**
+     * Replaces the NULL that DuckDB gives for too few rows with NaN. A Nullable result stays NULL if there are no rows
+     * at all.
+     */
     private static String orNan(String value, String rows, DataType result) {
         String nan = "'nan'::DOUBLE";
         return "coalesce(" + value + ", "
                 + (result.isNullable() ? "CASE WHEN " + rows + " > 0 THEN " + nan + " END" : nan) + ")";
     }
 
-    /** ClickHouse sums integers in 64 bits, which checksums such as {@code sum(cityHash64(id))} rely on. */
+    /**
+     * Wraps DuckDB's 128-bit sum around at 64 bits, as ClickHouse does. Checksums such as {@code sum(cityHash64(id))}
+     * rely on this.
+     */
     private static String wrapped(String sum, DataType type) {
         if (type == SimpleType.UINT64) {
             return "(" + sum + LOW_64_BITS + ")::UBIGINT";
@@ -163,7 +170,10 @@ public enum AggregateFunction {
                 : sum;
     }
 
-    /** The first argument where the last is least or greatest. A NaN is never either while there is a number. */
+    /**
+     * Returns SQL for the first argument in the row where the last argument is least or greatest. A NaN is chosen only
+     * if the group has no number.
+     */
     private static String extreme(
             String end, List<String> arguments, List<DataType> types, BinaryOperator<String> call) {
         String value = arguments.get(0);

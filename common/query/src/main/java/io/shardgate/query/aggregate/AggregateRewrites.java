@@ -10,14 +10,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Gives each aggregation one spelling, and writes in terms of others those that shards could not compute in part. */
+/**
+ * Rewrites aggregate calls into a canonical form, so that equal calls are computed once. It also expands {@code avg},
+ * {@code quantiles} and the {@code -OrNull} combinator into simpler calls; shards can then compute an average in part.
+ */
 public final class AggregateRewrites {
     private static final Pattern OR_NULL = Pattern.compile("(\\w+)OrNull(If)?(\\(.*\\))?");
     private static final Pattern QUANTILES = Pattern.compile("quantiles(\\w*)\\((.+)\\)");
 
     private AggregateRewrites() {}
 
-    /** Nothing, unless the call is of an aggregate function. */
+    /** Returns the rewritten call, or nothing if the call is not of an aggregate function. */
     public static Optional<Expression> of(Call call) {
         Matcher quantiles = QUANTILES.matcher(call.function());
         if (quantiles.matches()) {
@@ -54,7 +57,10 @@ public final class AggregateRewrites {
         return aggregation.call();
     }
 
-    /** A tuple counts although it has a NULL, which an argument of its own does not. */
+    /**
+     * Flattens a tuple that is counted into separate arguments. A tuple with a NULL element counts but a NULL argument
+     * does not, so each element becomes a pair of values that are never NULL.
+     */
     private static Stream<Expression> counted(Expression argument) {
         List<Expression> elements = ExpressionTrees.flatten("tuple", argument);
         return elements.equals(List.of(argument))

@@ -21,15 +21,20 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One row for each group, with its keys and then its aggregations. Without keys, all rows are one group.
+ * GROUP BY in DuckDB. It gives one row for each group, with the keys followed by the aggregates. Without keys, all rows
+ * form one group.
  *
  * @param input has the keys as its first columns
- * @param aggregations of the input's columns
+ * @param aggregations calls whose arguments are columns of the input
  */
 public record AggregateStep(PlanStep input, List<Field> fields, int keys, List<AggregateCall> aggregations)
         implements PlanStep.InDuckDb {
 
-    /** @param names of the result's columns */
+    /**
+     * Plans an aggregation where it is cheapest: partly on the shards, from row counts alone, in Java, or in DuckDB.
+     *
+     * @param names the names of the result's columns
+     */
     public static PlanStep of(
             PlanStep rows, List<Expression> keys, List<AggregateCall> aggregations, List<String> names) {
         UniqueColumnNames inputNames = new UniqueColumnNames();

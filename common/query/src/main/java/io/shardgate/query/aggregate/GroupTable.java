@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** The groups of one {@link InMemoryAggregateStep}, in the order in which they appeared. Once it is full it admits no others. */
+/**
+ * The hash table of an {@link InMemoryAggregateStep}, which numbers groups in the order of their first rows. Once it is
+ * full it admits no new group, but still updates those that it has.
+ */
 final class GroupTable {
     private static final int MAX_GROUPS = 1 << 15;
     private static final long MAX_BYTES = 4 << 20;
@@ -37,7 +40,7 @@ final class GroupTable {
                 .toList();
     }
 
-    /** Takes the rows in, and returns those whose group found no room. */
+    /** Aggregates the block's rows, and returns those whose group did not fit in the table. */
     Block add(Block block) {
         int[] groupOfRow = keys.isEmpty() ? new int[block.rows()] : groupsOf(block);
         for (int i = 0; i < accumulators.size(); i++) {

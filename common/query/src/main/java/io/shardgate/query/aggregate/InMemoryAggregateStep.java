@@ -8,8 +8,9 @@ import io.shardgate.type.Field;
 import java.util.List;
 
 /**
- * An aggregate of rows that are not in DuckDB, computed as they stream by. A view's piece, a system table and the shards'
- * partial results so need no file. Only the rows of groups for which there is no more room are handed to DuckDB.
+ * GROUP BY in Java, for rows that are not already in DuckDB. It spares a spool file for the usual small cases: a
+ * materialized view's input, a system table, and the shards' partial results. If the {@link GroupTable} fills up, only
+ * the rows of the remaining groups go to DuckDB.
  */
 record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
     static boolean canRun(AggregateStep aggregate) {
@@ -32,7 +33,7 @@ record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
                 PlanStep rest = new Opened(block.fields(), BlockCursor.of(block).followedBy(leftOver));
                 BlockCursor others =
                         new AggregateStep(rest, fields(), aggregate.keys(), aggregate.aggregations()).open(execution);
-                // DuckDB has been given all its rows by now, so the table has seen all of its own.
+                // Opening that step has spooled the rest of the input, so the table's groups are complete too.
                 return BlockCursor.of(groups.result()).followedBy(others);
             }
         }

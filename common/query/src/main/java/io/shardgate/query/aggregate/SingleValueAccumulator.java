@@ -9,7 +9,10 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.List;
 
-/** Aggregations that keep one row's value: the first, the last, or that with the least or the greatest key. */
+/**
+ * The accumulator of {@code any}, {@code anyLast}, {@code min}, {@code max}, {@code argMin} and {@code argMax}, which
+ * all keep the value of one row for each group.
+ */
 final class SingleValueAccumulator implements Accumulator {
     private static final int NONE = -1;
 
@@ -17,12 +20,15 @@ final class SingleValueAccumulator implements Accumulator {
     private final AggregateFunction function;
     private final ValueComparator comparator;
 
-    /** Values and keys that were once the best of their group. */
+    /**
+     * Every value that has been its group's best, and in {@code keys} its key. Columns can only be appended to, so
+     * beaten values stay until {@link #forgetBeaten} runs.
+     */
     private Column values;
 
     private Column keys;
 
-    /** Where each group's best is among them. */
+    /** For each group, the index of its current best in {@code values} and {@code keys}. */
     private final IntList best = new IntArrayList();
 
     SingleValueAccumulator(DataType type, DataType keyType, AggregateFunction function) {
@@ -68,7 +74,7 @@ final class SingleValueAccumulator implements Accumulator {
         return result;
     }
 
-    /** A NaN loses to any number. */
+    /** Returns whether a row should replace the one that is kept. A NaN loses to any number. */
     private boolean beats(Column key, int row, int kept) {
         if (function == AggregateFunction.ANY || function == AggregateFunction.ANY_LAST) {
             return function == AggregateFunction.ANY_LAST;

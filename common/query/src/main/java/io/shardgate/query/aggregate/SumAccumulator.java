@@ -13,7 +13,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
-/** Counts and sums. An integer's sum wraps at 64 bits, and a decimal's has 128, which no number of rows can fill. */
+/**
+ * The accumulator of {@code count} and {@code sum}. A sum of integers wraps around at 64 bits, as in ClickHouse. A sum
+ * of 64-bit decimals is kept in 128 bits, so it cannot overflow.
+ */
 final class SumAccumulator implements Accumulator {
     private final DataType type;
     private final AggregateFunction function;

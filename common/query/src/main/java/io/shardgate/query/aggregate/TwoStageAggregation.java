@@ -24,7 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Splits an aggregate in two: each shard aggregates its own rows, and their few results are aggregated again. */
+/**
+ * Splits an aggregation over a Distributed table into two stages. Each shard aggregates its own rows, and the node that
+ * received the query merges those partial results.
+ */
 final class TwoStageAggregation {
     private final ShardScanStep shards;
     private final UniqueColumnNames names = new UniqueColumnNames();
@@ -61,7 +64,7 @@ final class TwoStageAggregation {
                 whole.fields().stream().map(Field::name).toList());
     }
 
-    /** Asks the shards for what the aggregation needs, and returns the one that finishes it. */
+    /** Adds the partial results that a call needs to the shards' query, and returns the call that merges them. */
     private AggregateCall merge(AggregateCall whole) {
         if (whole.distinct()) {
             // Grouping by the arguments too makes a shard send each distinct value once.
@@ -80,7 +83,7 @@ final class TwoStageAggregation {
                 && whole.arguments().stream()
                         .noneMatch(argument -> shards.typeOf(argument).isNullable());
         Expression condition = allCount ? null : counts;
-        // A shard in which no row counts sends a default, which must not win.
+        // A shard without a matching row sends the type's default, which must not be chosen as the result.
         Expression hasRows = partial(AggregateCall.of(COUNT).where(condition));
         if (whole.arguments().size() == 1) {
             return AggregateCall.of(whole.function(), partial(whole)).where(hasRows);

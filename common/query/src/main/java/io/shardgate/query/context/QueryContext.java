@@ -6,8 +6,8 @@ import java.time.Instant;
 import java.util.function.Function;
 
 /**
- * What one query sees.
+ * The environment of one query: its default database, its settings, its time and the tables that it can read.
  *
- * @param tables is given names with the database filled in, and throws UNKNOWN_TABLE for those that it lacks
+ * @param tables looks up a name whose database is filled in, and throws UNKNOWN_TABLE if there is no such table
  */
 public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {}

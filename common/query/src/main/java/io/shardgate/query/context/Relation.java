@@ -11,15 +11,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** What a table's name stands for in one query. */
+/** The rows that a table's name stands for in one query: a block in memory, local parts, or shards. */
 public sealed interface Relation {
-    /** Rows in memory, as of a system table. */
+    /** Rows in memory, such as those of a system table or a materialized view's input. */
     record InMemory(Block block) implements Relation {}
 
     /**
-     * Parquet parts on this disk.
+     * Parquet parts on this node's disk.
      *
-     * @param files the older before the newer
+     * @param files ordered from the oldest to the newest
      * @param shard the value of {@code _shard_num}
      */
     record Parts(List<ColumnDefinition> columns, List<PartFile> files, int shard, MergeRule mergeRule)
@@ -29,7 +29,7 @@ public sealed interface Relation {
         }
     }
 
-    /** What a table's merges make of rows with equal keys, and so what FINAL shows. */
+    /** How the table's engine collapses rows with equal sorting keys in a merge, which FINAL reproduces. */
     record MergeRule(List<Expression> sortKey, CollapseRule collapse) {}
 
     /**
@@ -47,7 +47,7 @@ public sealed interface Relation {
     /** Runs a query on one replica of a shard. */
     @FunctionalInterface
     interface ShardReader {
-        /** The answer, or nothing if the shard is down and the settings allow leaving it out. */
+        /** Returns the shard's result, or nothing if the shard is down and the settings allow skipping it. */
         Optional<BlockSource> read(int shard, Select select);
     }
 }

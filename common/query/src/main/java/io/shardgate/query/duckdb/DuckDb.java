@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The embedded database: empty, confined to its folders, and started when first needed. */
+/**
+ * The embedded DuckDB instance, which starts with the first query that needs it. It stores no tables, loads no
+ * extensions, and can access only the scratch folder and the folders of parts.
+ */
 public final class DuckDb implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDb.class);
     private static final int MAX_THREADS = 4;
@@ -50,7 +53,10 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
-    /** A query may take half of what was free: the disk also holds queues and parts. */
+    /**
+     * Refuses a spool file that has grown larger than the remaining free space. A query thus takes at most half of what
+     * was free, and leaves the rest for queues and parts.
+     */
     public void checkRoom(Path spool) throws IOException {
         if (Files.size(spool) > freeBytes.getAsLong()) {
             throw ErrorCode.NOT_ENOUGH_SPACE.exception(

@@ -31,7 +31,7 @@ import java.sql.Struct;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads DuckDB's rows, which hold {@link DuckDbTypes}' values, into blocks. */
+/** Converts a JDBC result from DuckDB into blocks. The values must be represented as {@link DuckDbTypes} describes. */
 public final class DuckDbResultReader {
     private static final int BLOCK_ROWS = 8192;
     private static final long BLOCK_BYTES = 4 << 20;
@@ -47,7 +47,7 @@ public final class DuckDbResultReader {
         appenders = fields.stream().map(field -> appenderOf(field.type())).toArray(Appender[]::new);
     }
 
-    /** The next block, or null after the last. */
+    /** Returns the next block, or null after the last. */
     public @Nullable Block read() throws SQLException {
         List<Column> columns = Block.newColumns(fields);
         int count = 0;

@@ -9,14 +9,14 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /**
- * Pieces of DuckDB's SQL. Columns are named by position and strings are written in hexadecimal, so no user's text is
- * ever part of a statement.
+ * Builds fragments of DuckDB SQL. Columns are named by position and strings are written in hexadecimal, so no text from
+ * a user ever becomes part of a statement.
  */
 public final class DuckDbSql {
-    /** The column that {@link #numbered} adds. */
-    public static final String PLACE = "place";
+    /** The name of the column that {@link #numbered} adds. */
+    public static final String ROW_NUMBER = "place";
 
-    public static final String IN_ORDER = " ORDER BY " + PLACE;
+    public static final String IN_ORDER = " ORDER BY " + ROW_NUMBER;
 
     private DuckDbSql() {}
 
@@ -28,7 +28,7 @@ public final class DuckDbSql {
         return IntStream.range(0, count).mapToObj(DuckDbSql::column).toList();
     }
 
-    /** {@code SELECT values FROM from}, to which further clauses may be added. */
+    /** Returns {@code SELECT values FROM from}, to which further clauses may be appended. */
     public static String select(List<String> values, String from) {
         StringJoiner items = new StringJoiner(", ").setEmptyValue("0 AS unused");
         for (int i = 0; i < values.size(); i++) {
@@ -37,12 +37,14 @@ public final class DuckDbSql {
         return "SELECT " + items + " FROM " + from;
     }
 
-    /** The plan's rows with their places, for steps whose threads would otherwise mix them up. */
+    /** Adds a row number to a subquery, for steps that need the input's order, which DuckDB's threads would lose. */
     public static String numbered(String subquery) {
-        return "(SELECT *, row_number() OVER () AS " + PLACE + " FROM " + subquery + ")";
+        return "(SELECT *, row_number() OVER () AS " + ROW_NUMBER + " FROM " + subquery + ")";
     }
 
-    /** Files with the same columns, which are named {@code f0}, {@code f1} and so on. */
+    /**
+     * Returns a FROM item that reads Parquet files with the same columns, renamed to {@code f0}, {@code f1} and so on.
+     */
     public static String files(List<Path> paths, int columns) {
         return paths.stream()
                         .map(DuckDbSql::path)

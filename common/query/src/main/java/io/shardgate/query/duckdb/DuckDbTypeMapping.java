@@ -30,7 +30,7 @@ import java.util.function.UnaryOperator;
  * @param fromPart converts the value that DuckDB reads from a part
  * @param literal writes the single value of a column as a literal
  * @param sortKey converts a value to one that DuckDB sorts as ClickHouse sorts the original
- * @param supportsRanges whether DuckDB's {@code <} and {@code >} agree with Shardgate's own functions
+ * @param supportsRanges whether a filter's {@code <} and {@code >} may be left to DuckDB
  */
 record DuckDbTypeMapping(
         UnaryOperator<String> fromPart,

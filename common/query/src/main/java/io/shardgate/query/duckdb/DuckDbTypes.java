@@ -5,8 +5,9 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.type.DataType;
 
 /**
- * How DuckDB carries our values: as columns hold them. Times, enums and Bool are numbers, strings and UUIDs are BLOBs,
- * and a map is a list of entries. DuckDB's own ideas of time zones and text so never touch a result.
+ * How values are represented inside DuckDB, which is as Shardgate's columns hold them. Times, enums and Bool are
+ * numbers, strings and UUIDs are BLOBs, and a map is a list of entries. DuckDB's own rules for time zones and text thus
+ * never affect a result.
  */
 public final class DuckDbTypes {
     private DuckDbTypes() {}
@@ -21,12 +22,14 @@ public final class DuckDbTypes {
         return DuckDbTypeMapping.of(type).supportsRanges();
     }
 
-    /** The only value of a column that is not Nullable, nested or of floats. */
+    /**
+     * Returns the single value of a column as a SQL literal. The type must not be Nullable, an Array, a Map or a float.
+     */
     static String literal(Column column, DataType type) {
         return DuckDbTypeMapping.of(type).literal().apply(column);
     }
 
-    /** The value, or its type's default where DuckDB gives NULL and the type has none. */
+    /** Returns SQL that replaces a NULL with the type's default, unless the type is Nullable. */
     public static String orDefault(String value, DataType type) {
         return type.isNullable() ? value : "coalesce(" + value + ", " + defaultOf(type) + ")";
     }
@@ -37,7 +40,7 @@ public final class DuckDbTypes {
         return column instanceof ListColumn ? "[]" : literal(column, type.baseType());
     }
 
-    /** What sorts as ClickHouse sorts the value. It takes a UUID's second half first. */
+    /** Returns SQL that sorts as ClickHouse sorts the value. ClickHouse compares a UUID's second half first. */
     public static String sortKey(String value, DataType type) {
         return DuckDbTypeMapping.of(type).sortKey().apply(value);
     }

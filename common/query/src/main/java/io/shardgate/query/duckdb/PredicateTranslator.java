@@ -19,8 +19,9 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 
 /**
- * Translates the conditions that DuckDB decides exactly as {@link CompiledExpression} does: comparisons of a column with constants
- * or with a column like it, NULL tests, and logic over those. Rows that they reject never leave DuckDB.
+ * Translates conditions to DuckDB SQL, so that the rows they reject never leave DuckDB. It translates only what DuckDB
+ * decides exactly as Shardgate's own functions do: comparisons of a column with constants or with a column of a like
+ * type, NULL tests, and logic over those.
  */
 public record PredicateTranslator(List<Field> fields) {
     private static final int MAX_LIST = 1000;
@@ -72,7 +73,7 @@ public record PredicateTranslator(List<Field> fields) {
                 : literal(side, compared);
     }
 
-    /** The constant in the field's type, if that has a value which Formula holds equal to it. */
+    /** Returns a constant as a literal of the field's type, or nothing if the conversion would change its value. */
     private static Optional<String> literal(Expression expression, Field field) {
         if (!ExpressionTrees.isConstant(expression)) {
             return Optional.empty();
@@ -85,7 +86,7 @@ public record PredicateTranslator(List<Field> fields) {
                     Call.of("equals", Identifier.of(plain.name()), expression), List.of(plain));
             Column equal = equality.evaluate(
                     new Block(List.of(plain), List.of(value), 1), EvaluationContext.random(Instant.EPOCH, 1));
-            return equal instanceof LongColumn verdict && verdict.get(0) != 0 && !constant.usesClock()
+            return equal instanceof LongColumn flag && flag.get(0) != 0 && !constant.usesClock()
                     ? Optional.of(DuckDbTypes.literal(value, plain.type()))
                     : Optional.empty();
         } catch (ShardgateException doesNotFit) {
@@ -93,7 +94,10 @@ public record PredicateTranslator(List<Field> fields) {
         }
     }
 
-    /** The field that the expression names, unless it holds floats, whose NaN DuckDB compares differently. */
+    /**
+     * Returns the field that the expression names. Arrays, maps and floats are left out, since DuckDB compares NaN
+     * differently.
+     */
     private Optional<Field> field(Expression expression) {
         return Optional.of(expression)
                 .filter(Identifier.class::isInstance)

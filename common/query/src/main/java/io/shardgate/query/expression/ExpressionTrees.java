@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Walks and rewrites expression trees. A subquery is a leaf. */
+/** Traverses and rewrites expression trees. A subquery counts as a leaf. */
 public final class ExpressionTrees {
     private static final Set<String> RANDOM =
             Set.of("rand", "rand64", "randCanonical", "generateUUIDv4", "generateUUIDv7");
@@ -40,7 +40,7 @@ public final class ExpressionTrees {
         return expression instanceof Aliased aliased ? List.of(aliased.value()) : List.of();
     }
 
-    /** Every node of the trees, parents first. */
+    /** Returns every node of the trees, breadth first. */
     public static Stream<Expression> nodes(Collection<? extends Expression> roots) {
         List<Expression> nodes = new ArrayList<>(roots);
         for (int i = 0; i < nodes.size(); i++) {
@@ -68,7 +68,7 @@ public final class ExpressionTrees {
                 .collect(toSet());
     }
 
-    /** The expression with each of its children changed. */
+    /** Returns a copy of the expression with {@code change} applied to each of its direct children. */
     public static Expression mapChildren(Expression expression, UnaryOperator<Expression> change) {
         if (expression instanceof Call call) {
             List<Expression> arguments = new ArrayList<>();
@@ -80,13 +80,16 @@ public final class ExpressionTrees {
         return expression instanceof Cast cast ? new Cast(change.apply(cast.value()), cast.type()) : expression;
     }
 
-    /** The expression with its outermost parts that the map knows replaced. */
+    /** Replaces the outermost subexpressions that are keys of the map. */
     public static Expression substitute(Expression expression, Map<Expression, Expression> replacements) {
         Expression replacement = replacements.get(expression);
         return replacement != null ? replacement : mapChildren(expression, child -> substitute(child, replacements));
     }
 
-    /** The arguments of a call of this function, and of such calls among them; else the expression alone. */
+    /**
+     * Flattens nested calls of one function, so that {@code and(a, and(b, c))} gives a, b and c. Any other expression
+     * gives itself.
+     */
     public static List<Expression> flatten(String function, Expression expression) {
         return expression instanceof Call call && call.function().equals(function)
                 ? call.arguments().stream()
@@ -113,7 +116,7 @@ public final class ExpressionTrees {
                 && call.arguments().size() == 1;
     }
 
-    /** Whether the node cannot be computed row by row wherever it is mentioned. */
+    /** Returns whether the node must be computed by a plan step of its own, instead of wherever it is mentioned. */
     public static boolean needsOwnStep(Expression node) {
         return node instanceof Subquery || isRandom(node) || isArrayJoin(node);
     }
@@ -122,7 +125,7 @@ public final class ExpressionTrees {
         return !contains(expression, node -> node instanceof Identifier || needsOwnStep(node));
     }
 
-    /** A constant expression's value, as one row. */
+    /** Evaluates a constant expression to a column of one row. */
     public static Column value(CompiledExpression constant, Instant now) {
         return constant.evaluate(new Block(List.of(), List.of(), 1), EvaluationContext.random(now, 1));
     }

@@ -17,7 +17,7 @@ import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
 import java.util.List;
 
-/** Questions about types that planning asks. */
+/** The rules about types that the planner needs: nullability, common supertypes, and what may be compared. */
 public final class QueryTypes {
     private QueryTypes() {}
 
@@ -37,7 +37,7 @@ public final class QueryTypes {
         return type instanceof ArrayType || type instanceof MapType;
     }
 
-    /** The type that also holds NULL. Arrays and maps cannot, and stand for it by being empty. */
+    /** Returns the Nullable form of a type. Arrays and maps have none, and are empty where they would be NULL. */
     public static DataType nullable(DataType type) {
         if (type.isNullable() || isNested(type)) {
             return type;
@@ -46,7 +46,7 @@ public final class QueryTypes {
         return type instanceof LowCardinalityType ? new LowCardinalityType(nullable) : nullable;
     }
 
-    /** The type that holds the values of both. */
+    /** Returns the least common supertype, which is the element type of an array of both. */
     public static DataType common(DataType a, DataType b) {
         if (a.equals(b)) {
             return a;
@@ -56,13 +56,13 @@ public final class QueryTypes {
         return ((ArrayType) array.type()).element();
     }
 
-    /** Whether DuckDB may compare the two types' values as it carries them. */
+    /** Returns whether DuckDB can compare values of the two types without a cast. */
     public static boolean areComparableInDuckDb(DataType a, DataType b) {
         return a.baseType().equals(b.baseType())
                 || (a.baseType().isInteger() && b.baseType().isInteger());
     }
 
-    /** The value in a type in which DuckDB can compare it with one of the other type. */
+    /** Casts a value, if need be, so that DuckDB can compare it with a value of the other type. */
     public static Expression comparable(Expression value, DataType type, DataType other) {
         if (areComparableInDuckDb(type, other)) {
             return value;

@@ -16,7 +16,7 @@ import io.shardgate.text.codec.TextCodecs;
 import java.time.Instant;
 import java.util.List;
 
-/** The names that ClickHouse gives to expressions without an alias, such as {@code plus(a, 1)}. */
+/** Derives the name that ClickHouse gives to a result column without an alias, such as {@code plus(a, 1)}. */
 public final class ResultColumnNames {
     private static final int LONGEST_ABBREVIATION = 100;
 
@@ -42,7 +42,7 @@ public final class ResultColumnNames {
         return expression instanceof Subquery ? "_subquery" : SqlPrinter.print(expression);
     }
 
-    /** For messages. */
+    /** Returns the name, cut to a length that suits an error message. */
     public static String abbreviated(Expression expression) {
         String name = of(expression);
         return name.length() <= LONGEST_ABBREVIATION ? name : name.substring(0, LONGEST_ABBREVIATION) + "…";

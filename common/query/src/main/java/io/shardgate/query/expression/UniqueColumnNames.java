@@ -4,11 +4,14 @@ import io.shardgate.sql.ast.Expression;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Hands out column names that differ from each other, so that formulas can find their inputs. */
+/**
+ * Generates unique internal column names. Expressions refer to their inputs by name, so no two columns of a step may
+ * share one.
+ */
 public final class UniqueColumnNames {
     private final Set<String> taken = new HashSet<>();
 
-    /** The wanted name if it is free, else one like it. */
+    /** Returns the wanted name, with a numeric suffix if it is already taken. */
     public String unique(String wanted) {
         String name = wanted;
         for (int suffix = taken.size(); !taken.add(name); suffix++) {

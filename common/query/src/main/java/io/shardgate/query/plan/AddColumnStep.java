@@ -9,9 +9,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The input with one more column.
+ * Appends one column, computed in Java, to the input.
  *
- * @param values gives, once for each run, the function that makes the column for a block
+ * @param values is called once for each execution, and returns the function that computes the column for a block
  */
 public record AddColumnStep(
         PlanStep input, List<Field> fields, Function<QueryExecution, Function<Block, Column>> values)
@@ -20,7 +20,11 @@ public record AddColumnStep(
         this(input, Stream.concat(input.fields().stream(), Stream.of(added)).toList(), values);
     }
 
-    /** @param value gives a column of one row */
+    /**
+     * Appends a column with the same value in every row.
+     *
+     * @param value computes that value, as a column of one row
+     */
     public static PlanStep withConstant(PlanStep input, Field added, Function<QueryExecution, Column> value) {
         return new AddColumnStep(input, added, value.andThen(one -> block -> {
             StepMemoryLimit.check(one.byteSize() * block.rows());

@@ -15,9 +15,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row for each element of the input's last columns, which are arrays of the same length and give way to their elements.
+ * ARRAY JOIN and {@code arrayJoin}: gives one row for each array element. The input's columns from {@code firstArray}
+ * on are arrays of equal length, and each is replaced by its element.
  *
- * @param keepsEmpty whether empty arrays give one row, of defaults
+ * @param keepsEmpty whether an empty array gives one row with a default element, as in LEFT ARRAY JOIN
  */
 public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, boolean keepsEmpty)
         implements PlanStep {
@@ -52,7 +53,10 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
                 .iterator());
     }
 
-    /** One block's rows, a few at a time, since they may be far more than the block has. */
+    /**
+     * Expands one input block into several bounded blocks, since its arrays may hold far more elements than it has
+     * rows.
+     */
     private static final class Expansion implements BlockCursor {
         private final ArrayJoinStep plan;
         private final Block block;
@@ -90,7 +94,7 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
             return rows == 0 ? null : new Block(plan.fields(), columns, rows);
         }
 
-        /** Returns how large the columns have become. */
+        /** Appends the row of the current element, and returns the total size of the columns in bytes. */
         private long append(List<Column> columns, int length) {
             long bytes = 0;
             for (int i = 0; i < columns.size(); i++) {

@@ -8,10 +8,13 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The blocks of a running step. Whatever it holds is released by its {@link QueryExecution}. */
+/**
+ * An iterator over the blocks of a running step. It has no {@code close}, because the {@link QueryExecution} releases
+ * whatever it holds.
+ */
 @FunctionalInterface
 public interface BlockCursor {
-    /** The next block, which may be empty, or null from the end on. */
+    /** Returns the next block, which may be empty. Returns null at the end, and on every later call. */
     @Nullable
     Block next();
 
@@ -20,7 +23,7 @@ public interface BlockCursor {
         return remaining::poll;
     }
 
-    /** The cursors' blocks in order. Each is taken from the iterator when the one before it has ended. */
+    /** Concatenates cursors lazily: the iterator is advanced only when the previous cursor has ended. */
     static BlockCursor chain(Iterator<BlockCursor> cursors) {
         return new BlockCursor() {
             private BlockCursor current = () -> null;

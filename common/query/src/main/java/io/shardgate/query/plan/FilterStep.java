@@ -17,9 +17,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
-/** The rows for which a condition is neither zero nor NULL. */
+/** WHERE and HAVING in Java: keeps the rows for which a condition is neither zero nor NULL. */
 public record FilterStep(PlanStep input, CompiledExpression condition) implements PlanStep {
-    /** Leaves to the shards or to DuckDB what they can decide. */
+    /** Plans a filter, and pushes as much of the condition as possible down to the shards or into DuckDB. */
     public static PlanStep of(PlanStep input, Expression condition) {
         QueryTypes.checkCondition(input.typeOf(condition), "a filter");
         if (input instanceof ShardScanStep shards && shards.canPushDown(List.of(condition))) {
@@ -45,10 +45,10 @@ public record FilterStep(PlanStep input, CompiledExpression condition) implement
                 : new FilterStep(narrowed, CompiledExpression.compile(ExpressionTrees.and(rest), input.fields()));
     }
 
-    /** Rows that the sorting key rules out are not even merged. */
+    /** Applies conditions on the sorting key before the merge too, so that FINAL has fewer rows to merge. */
     private static PlanStep ofFinal(FinalStep merged, Expression condition) {
         List<Expression> early = ExpressionTrees.flatten("and", condition).stream()
-                .filter(merged::followsKey)
+                .filter(merged::usesOnlySortKey)
                 .toList();
         PlanStep narrowed = early.isEmpty() ? merged : merged.where(ExpressionTrees.and(early));
         return new FilterStep(narrowed, CompiledExpression.compile(condition, merged.fields()));
@@ -64,16 +64,17 @@ public record FilterStep(PlanStep input, CompiledExpression condition) implement
         return input.open(execution).map(block -> keep(block, execution.evaluate(condition, block)));
     }
 
-    /** Tells the rows in which a condition's value is neither zero nor NULL. */
-    public static IntPredicate holds(Column verdicts, DataType type) {
-        BitSet nulls = verdicts instanceof NullableColumn nullable ? nullable.nulls() : new BitSet();
-        LongColumn values = (LongColumn) (verdicts instanceof NullableColumn nullable ? nullable.values() : verdicts);
+    /** Returns a test of whether a row's condition value is neither zero nor NULL. */
+    public static IntPredicate holds(Column conditionValues, DataType type) {
+        BitSet nulls = conditionValues instanceof NullableColumn nullable ? nullable.nulls() : new BitSet();
+        LongColumn values =
+                (LongColumn) (conditionValues instanceof NullableColumn nullable ? nullable.values() : conditionValues);
         boolean floats = QueryTypes.isFloat(type);
         return row -> !nulls.get(row) && (floats ? values.getDouble(row) != 0 : values.get(row) != 0);
     }
 
-    private Block keep(Block block, Column verdicts) {
-        IntPredicate holds = holds(verdicts, condition.type());
+    private Block keep(Block block, Column conditionValues) {
+        IntPredicate holds = holds(conditionValues, condition.type());
         int[] kept = new int[block.rows()];
         int count = 0;
         for (int row = 0; row < kept.length; row++) {

@@ -20,7 +20,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * {@code FINAL}: a replica's rows as they would be if all its parts were merged into one.
+ * {@code FINAL}: gives a replica's rows as they would be if all its parts were merged into one. DuckDB sorts the rows
+ * by key, and the code that merges use then collapses them.
  *
  * @param stored every column of the table, in order, with older rows before newer ones
  */
@@ -30,7 +31,8 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
                 .distinct()
                 .toList();
         List<PlanStep> scans = new ArrayList<>();
-        // One scan would read parts with equal columns together, and so out of their order.
+        // A scan groups the parts by their columns, which would lose their order. So each run of consecutive parts with
+        // the same columns gets its own scan.
         List<PartFile> files = parts.files();
         for (int from = 0, to = 1; from < files.size(); to++) {
             if (to == files.size()
@@ -45,8 +47,11 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
                 : new FinalStep(UnionStep.of(scans), parts.mergeRule(), fields);
     }
 
-    /** Whether the condition keeps or drops all rows of a key alike, so that it may be applied before merging. */
-    boolean followsKey(Expression condition) {
+    /**
+     * Returns whether the condition uses only columns of the sorting key. It then keeps or drops all rows of a key
+     * alike, and may be applied before merging.
+     */
+    boolean usesOnlySortKey(Expression condition) {
         return ExpressionTrees.columns(List.of(condition)).stream()
                 .map(Identifier::of)
                 .allMatch(mergeRule.sortKey()::contains);
@@ -81,7 +86,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
                 fields, fields.stream().map(field -> block.column(field.name())).toList(), block.rows());
     }
 
-    /** The input sorted by its last columns. Rows with equal keys keep their order. */
+    /** Sorts the input by its last columns. Rows with equal keys keep their order. */
     private record ByKey(PlanStep input, int firstKey) implements PlanStep.InDuckDb {
         @Override
         public List<Field> fields() {
@@ -92,7 +97,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         public String sql(QueryExecution execution) {
             List<String> columns = DuckDbSql.columns(fields().size());
             return DuckDbSql.select(columns, DuckDbSql.numbered(input.subquery(execution)))
-                    + Stream.concat(columns.stream().skip(firstKey), Stream.of(DuckDbSql.PLACE))
+                    + Stream.concat(columns.stream().skip(firstKey), Stream.of(DuckDbSql.ROW_NUMBER))
                             .collect(joining(", ", " ORDER BY ", ""));
         }
     }

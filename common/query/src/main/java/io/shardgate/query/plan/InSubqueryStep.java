@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The input, with a last column that says whether its last columns are a row of the set: {@code x IN (SELECT …)}. As in
- * ClickHouse, NULLs in the set match nothing and hide nothing.
+ * {@code x IN (SELECT …)}: appends a column that says whether the input's last columns equal a row of {@code set}. As
+ * in ClickHouse, a NULL in the set matches nothing, and does not turn a miss into NULL.
  */
 public record InSubqueryStep(PlanStep input, PlanStep set, String name) implements PlanStep.InDuckDb {
     @Override

@@ -10,10 +10,10 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /**
- * The left input's columns, then the right's. A side without a match gives NULLs.
+ * A join in DuckDB. It gives the left input's columns followed by the right's, with NULLs for a side that has no match.
  *
- * @param equalities pairs of columns that must be equal, the left one first
- * @param flags columns that must not be zero
+ * @param equalities pairs of a left and a right column that must be equal
+ * @param flags columns that must not be zero, each of which holds a condition on one side
  */
 public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equality> equalities, List<String> flags)
         implements PlanStep.InDuckDb {

@@ -6,7 +6,7 @@ import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.type.Field;
 import java.util.List;
 
-/** {@code LIMIT n BY}: the first rows for each value of the keys, in the order in which they come. */
+/** {@code LIMIT n BY}: keeps the first {@code count} rows for each value of the keys, in the input's order. */
 public record LimitByStep(PlanStep input, List<Integer> keys, long count) implements PlanStep.InDuckDb {
     @Override
     public List<Field> fields() {

@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The input's rows from {@code offset} up to {@code end}. */
+/**
+ * LIMIT and OFFSET: gives the input's rows from {@code offset} up to, but not including, {@code end}. It runs wherever
+ * its input does, and the shards are sent the limit too when that is safe.
+ */
 public record LimitStep(PlanStep input, long offset, long end) implements PlanStep {
-    /** More rows than any query gives, and the most that DuckDB takes. */
+    /** Stands for no limit. It is more rows than any query gives, and within what DuckDB accepts. */
     private static final long ALL = 1L << 61;
 
     public static PlanStep of(PlanStep input, OptionalLong count, long offset) {
@@ -24,7 +27,7 @@ public record LimitStep(PlanStep input, long offset, long end) implements PlanSt
             return new ValuesStep(Block.empty(input.fields()));
         }
         if (input instanceof ProjectStep project) {
-            return new ProjectStep(of(project.input(), offset, end), project.fields(), project.formulas());
+            return new ProjectStep(of(project.input(), offset, end), project.fields(), project.expressions());
         }
         if (input instanceof ShardScanStep shards && !shards.isSealed()) {
             return new LimitStep(shards.first(end, List.of()), offset, end);

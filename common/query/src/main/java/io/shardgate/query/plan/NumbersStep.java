@@ -9,9 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive numbers. Without its field it gives rows that hold nothing, which can still be counted.
+ * The {@code numbers()} table function. Without a field it gives rows that have no columns, which is enough for
+ * counting.
  *
- * @param count unsigned
+ * @param count the number of rows, as an unsigned long
  */
 public record NumbersStep(List<Field> fields, long first, long count) implements PlanStep {
     public static final Field NUMBER = new Field("number", SimpleType.UINT64);

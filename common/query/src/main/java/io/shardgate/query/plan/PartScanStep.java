@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Columns of parts that were written with the same schema.
+ * Reads columns, in DuckDB, from parts that were all written with the same schema.
  *
  * @param fileColumns the files' columns, as {@link PartFile#columns()} lists them
  */
@@ -35,7 +35,7 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
         implements PlanStep.InDuckDb {
     public static final Field SHARD_NUM = new Field("_shard_num", SimpleType.UINT32);
 
-    /** Reads the fields of all the parts. A part that is older than a column gives that column's default. */
+    /** Plans a scan of all the parts. A part that was written before a column was added gives that column's default. */
     public static PlanStep of(Relation.Parts parts, List<Field> fields) {
         if (parts.files().isEmpty()) {
             return new ValuesStep(Block.empty(fields));
@@ -85,7 +85,10 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
                 fields.stream().map(field -> NamedExpression.of(field.name())).toList());
     }
 
-    /** Notes a column as needed, and lists it after its own inputs if it must be computed. */
+    /**
+     * Marks a column as needed. If the parts lack it, lists it in {@code computed} after the columns that its DEFAULT
+     * uses.
+     */
     private static void require(
             String name, Map<String, ColumnDefinition> added, Set<String> needed, List<ColumnDefinition> computed) {
         ColumnDefinition column = added.get(name);
@@ -98,7 +101,10 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
         }
     }
 
-    /** The stored arrays from which an added one takes its size. */
+    /**
+     * Returns the stored arrays of the same Nested structure, from which an added array without a DEFAULT takes its
+     * length.
+     */
     private static List<Field> siblingsOf(ColumnDefinition added, List<Field> stored) {
         return stored.stream()
                 .filter(field -> added.expression() == null && NestedArrayGroups.areSiblings(added.field(), field))

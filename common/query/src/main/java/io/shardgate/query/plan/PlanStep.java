@@ -1,6 +1,7 @@
 package io.shardgate.query.plan;
 
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.DataType;
@@ -8,20 +9,23 @@ import io.shardgate.type.Field;
 import java.util.List;
 
 /**
- * A step of a query, whose fields have distinct names. Any step can give its rows as blocks or as SQL for DuckDB: one
- * of the two is its own, and the other is got by crossing over. Steps that DuckDB runs so nest into one statement.
+ * A node of a query plan. Its fields have distinct names.
+ *
+ * <p>A step runs either in Java or in DuckDB, but can give its rows to both: as blocks through {@link #open}, and as
+ * SQL through {@link #sql}. A Java step gives SQL by spooling its blocks to a file, and a DuckDB step gives blocks by
+ * running its SQL. Adjacent DuckDB steps thus nest into a single statement.
  */
 public interface PlanStep {
     List<Field> fields();
 
-    /** Whether the rows arise in DuckDB, where it is then cheapest to go on. */
+    /** Returns whether DuckDB produces the rows, in which case the next step is cheapest in DuckDB too. */
     default boolean isInDuckDb() {
         return false;
     }
 
     BlockCursor open(QueryExecution execution);
 
-    /** A SELECT of the fields as {@code DuckDbTypes} holds them, named by position. */
+    /** Returns a SELECT of the fields, named by position and represented as {@link DuckDbTypes} describes. */
     default String sql(QueryExecution execution) {
         return execution.spool(fields(), open(execution));
     }

@@ -13,18 +13,20 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Columns computed from the input's. */
-public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpression> formulas) implements PlanStep {
+/** Computes new columns from the input's, in Java. {@link #of} pushes the work down to the shards where it can. */
+public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpression> expressions)
+        implements PlanStep {
     public static PlanStep of(PlanStep input, List<NamedExpression> outputs) {
         if (outputs.equals(input.outputs())) {
             return input;
         }
         List<Expression> values = outputs.stream().map(NamedExpression::value).toList();
-        List<CompiledExpression> formulas = values.stream()
+        List<CompiledExpression> expressions = values.stream()
                 .map(value -> CompiledExpression.compile(value, input.fields()))
                 .toList();
         List<Field> fields = IntStream.range(0, outputs.size())
-                .mapToObj(i -> new Field(outputs.get(i).name(), formulas.get(i).type()))
+                .mapToObj(
+                        i -> new Field(outputs.get(i).name(), expressions.get(i).type()))
                 .toList();
         if (input instanceof ShardScanStep shards && shards.canPushDown(values)) {
             return shards.select(fields, values);
@@ -37,10 +39,10 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
                             .map(value -> input.position(((Identifier) value).name()))
                             .toList());
         }
-        return new ProjectStep(input, fields, formulas);
+        return new ProjectStep(input, fields, expressions);
     }
 
-    /** The input's columns, followed by more. */
+    /** Plans a step that gives the input's columns, followed by more. */
     public static PlanStep adding(PlanStep input, List<NamedExpression> more) {
         return of(input, Stream.concat(input.outputs().stream(), more.stream()).toList());
     }
@@ -50,7 +52,7 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
         return input.open(execution).map(block -> {
             List<Column> columns = new ArrayList<>();
             long bytes = -block.byteSize();
-            for (CompiledExpression compiled : formulas) {
+            for (CompiledExpression compiled : expressions) {
                 Column column = execution.evaluate(compiled, block);
                 bytes += column.byteSize();
                 StepMemoryLimit.check(bytes);
@@ -60,7 +62,7 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
         });
     }
 
-    /** Some of the input's columns, chosen without leaving DuckDB. */
+    /** Selects and renames columns of the input without leaving DuckDB. */
     record SelectColumns(PlanStep input, List<Field> fields, List<Integer> positions) implements PlanStep.InDuckDb {
         @Override
         public String sql(QueryExecution execution) {

@@ -40,7 +40,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One run of a plan: its deadline, its crossings to and from DuckDB, and all that must be released at its end. */
+/**
+ * One run of a query plan. It enforces the deadline, moves rows to and from DuckDB, and releases all connections, spool
+ * files and shard responses when it is closed.
+ */
 public final class QueryExecution implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(QueryExecution.class);
     private static final List<Field> FILLER = List.of(new Field("filler", SimpleType.UINT8));
@@ -75,7 +78,7 @@ public final class QueryExecution implements AutoCloseable {
         }
     }
 
-    /** Runs the plan's SQL. */
+    /** Runs a step's SQL in DuckDB, and streams the result. */
     BlockCursor query(PlanStep plan) {
         String sql = plan.sql(this);
         try {
@@ -88,7 +91,10 @@ public final class QueryExecution implements AutoCloseable {
         }
     }
 
-    /** Hands rows to DuckDB, through a file so that there may be any number, and returns the SQL that reads them. */
+    /**
+     * Writes rows to a temporary Parquet file, and returns the SQL with which DuckDB reads them. Using a file puts no
+     * limit on their number.
+     */
     String spool(List<Field> fields, BlockCursor cursor) {
         List<Field> stored = IntStream.range(0, fields.size())
                 .mapToObj(i -> new Field(DuckDbSql.column(i), fields.get(i).type()))
@@ -97,7 +103,7 @@ public final class QueryExecution implements AutoCloseable {
             Path file = duckDb.newSpoolFile();
             resources.push(() -> Files.deleteIfExists(file));
             try (OutputStream out = Files.newOutputStream(file)) {
-                // A file needs a column to have rows.
+                // A Parquet file without columns cannot have rows, so such rows get a filler column.
                 ParquetWriter writer = ParquetWriter.forSpool(fields.isEmpty() ? FILLER : stored, out);
                 for (Block block = cursor.next(); block != null; block = cursor.next()) {
                     writer.append(fields.isEmpty() ? filler(block.rows()) : block);
@@ -111,7 +117,7 @@ public final class QueryExecution implements AutoCloseable {
         }
     }
 
-    /** Makes the request at once, on another thread. The cursor waits for its answer. */
+    /** Starts a request to a shard on another thread, and returns a cursor that waits for the response. */
     BlockCursor request(Supplier<Optional<BlockSource>> request) {
         CompletableFuture<Optional<BlockSource>> answer = CompletableFuture.supplyAsync(request, shardReads);
         resources.push(() -> {
@@ -132,7 +138,10 @@ public final class QueryExecution implements AutoCloseable {
         }
     }
 
-    /** The driver loses the cause of a failure that precedes a streamed result's first row. A run without rows keeps it. */
+    /**
+     * Executes a query. If it fails before its first row, the driver reports only "Invalid result set" for a streamed
+     * result. The query is then run under EXPLAIN ANALYZE, which throws the real cause.
+     */
     private ResultSet start(Connection connection, String sql) throws SQLException {
         try {
             return execute(connection, sql);
@@ -165,7 +174,8 @@ public final class QueryExecution implements AutoCloseable {
     private @Nullable Block read(DuckDbResultReader reader) {
         try {
             Block block = reader.read();
-            // After the read, so that a cancelled statement is never taken for a finished one.
+            // The deadline is checked after the read, so that a cancelled statement is never mistaken for a finished
+            // one.
             checkDeadline();
             return block;
         } catch (SQLException failure) {
@@ -186,6 +196,7 @@ public final class QueryExecution implements AutoCloseable {
         return new Block(FILLER, List.of(new LongColumn(new long[rows])), rows);
     }
 
+    /** Converts a DuckDB failure to the matching ClickHouse error. */
     private ShardgateException translate(SQLException failure) {
         checkDeadline();
         String message = String.valueOf(failure.getMessage());

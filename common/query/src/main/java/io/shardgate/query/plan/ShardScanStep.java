@@ -20,8 +20,10 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * The answers of all shards to one query, in the order of the shards. Steps above it move into that query for as long
- * as it only filters and computes.
+ * Reads a Distributed table: sends one SELECT to every shard, and concatenates the results in the order of the shards.
+ * The planner pushes later steps down into that SELECT.
+ *
+ * @param isSealed whether the SELECT already has a GROUP BY or a LIMIT, after which nothing more can be pushed into it
  */
 public record ShardScanStep(
         Relation.Sharded table,
@@ -35,7 +37,7 @@ public record ShardScanStep(
         boolean isSealed)
         implements PlanStep {
 
-    // The query that is sent must stay within what a shard parses.
+    // These limits keep the SELECT within what a shard's parser accepts.
     private static final int MAX_NODES = 50_000;
     private static final int MAX_DEPTH = 56;
     private static final int MAX_CHARACTERS = 128 << 10;
@@ -47,7 +49,10 @@ public record ShardScanStep(
         return new ShardScanStep(table, isFinal, fields, items, List.of(), 0, List.of(), OptionalLong.empty(), false);
     }
 
-    /** Whether the shards can compute these. A random value cannot move, as it might be drawn twice. */
+    /**
+     * Returns whether the shards can compute these expressions. A random function is never pushed down, since
+     * substitution could evaluate it twice.
+     */
     boolean canPushDown(List<Expression> expressions) {
         if (isSealed || ExpressionTrees.nodes(expressions).anyMatch(ExpressionTrees::isRandom)) {
             return false;
@@ -82,11 +87,16 @@ public record ShardScanStep(
         return new ShardScanStep(table, isFinal, results, onShard(values), conditions, 0, order, limit, false);
     }
 
-    /** @param values the keys, then the aggregates */
+    /**
+     * Pushes GROUP BY down to the shards.
+     *
+     * @param values the keys, followed by the aggregates
+     */
     public ShardScanStep group(List<Field> results, List<Expression> values, int keys) {
         return new ShardScanStep(table, isFinal, results, onShard(values), conditions, keys, order, limit, true);
     }
 
+    /** Pushes ORDER BY and LIMIT down, so that each shard sends only its first rows. */
     ShardScanStep first(long rows, List<SortStep.Key> keys) {
         List<Select.Order> byPosition = keys.stream()
                 .map(key -> new Select.Order(
@@ -114,11 +124,11 @@ public record ShardScanStep(
         List<BlockCursor> answers = table.shards().stream()
                 .map(shard -> execution.request(() -> table.reader().read(shard, select)))
                 .toList();
-        return BlockCursor.chain(answers.iterator()).map(this::conform);
+        return BlockCursor.chain(answers.iterator()).map(this::castToDeclaredTypes);
     }
 
-    /** A local table's types may differ from those that its Distributed table declares. */
-    private Block conform(Block answer) {
+    /** Casts a shard's block to the Distributed table's types, from which the local table's may differ. */
+    private Block castToDeclaredTypes(Block answer) {
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             DataType sent = answer.fields().get(i).type();

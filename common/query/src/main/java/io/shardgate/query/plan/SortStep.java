@@ -9,7 +9,7 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.List;
 
-/** The input in order. As in ClickHouse, NaNs lie between the values and the NULLs whatever the direction. */
+/** ORDER BY in DuckDB. As in ClickHouse, NaNs lie between the values and the NULLs in either direction. */
 public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuckDb {
     public record Key(int position, boolean descending, boolean nullsFirst) {}
 

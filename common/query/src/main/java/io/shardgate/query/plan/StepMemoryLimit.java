@@ -2,7 +2,7 @@ package io.shardgate.query.plan;
 
 import io.shardgate.error.ErrorCode;
 
-/** The bound on what one step of a query holds in Java's heap. DuckDB keeps to a limit of its own. */
+/** The limit on the Java heap that one step of a query may hold. DuckDB has a separate limit. */
 public final class StepMemoryLimit {
     private static final long MAX_STEP_BYTES = 128 << 20;
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.type.Field;
 import java.util.List;
 
-/** The rows of inputs with the same fields, one input after another. */
+/** UNION ALL: gives the rows of inputs with the same fields, one input after another. */
 public record UnionStep(List<PlanStep> inputs) implements PlanStep {
     public static PlanStep of(List<PlanStep> inputs) {
         return inputs.size() == 1 ? inputs.get(0) : new UnionStep(inputs);

@@ -4,7 +4,7 @@ import io.shardgate.block.Block;
 import io.shardgate.type.Field;
 import java.util.List;
 
-/** Rows that are known before the query runs. */
+/** Gives a block that is already known when the query is planned. */
 public record ValuesStep(Block block) implements PlanStep {
     @Override
     public List<Field> fields() {

@@ -15,7 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Plans ARRAY JOIN. An element goes by its array's alias, or else takes the name from the array. */
+/**
+ * Plans an ARRAY JOIN clause. The element is visible under the array's alias. Without an alias, it hides the array and
+ * takes its name.
+ */
 final class ArrayJoinPlanner {
     private ArrayJoinPlanner() {}
 

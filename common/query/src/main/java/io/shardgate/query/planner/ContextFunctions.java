@@ -15,7 +15,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
-/** Replaces the functions that ask about the server or the time with their values, so that every shard agrees. */
+/**
+ * Replaces functions such as {@code now()} and {@code currentDatabase()} with constants during planning, so that every
+ * shard uses the same value.
+ */
 record ContextFunctions(QueryContext context) {
     private static final String VERSION = "26.7.1.1";
 
@@ -29,14 +32,15 @@ record ContextFunctions(QueryContext context) {
             case "version" -> new StringLiteral(VERSION);
             case "displayname" -> new StringLiteral("shardgate");
             case "currentuser", "current_user", "user" -> new StringLiteral("default");
-            // Clients choose Native's layout by it, and ours is the plain one.
+            // Clients choose Native's layout by the revision. Revision 0 is the layout without block info, which is the
+            // one written here.
             case "revision" -> new Cast(ExpressionTrees.number(0), SimpleType.UINT32);
             case "timezone", "servertimezone" -> new StringLiteral("UTC");
             default -> call;
         };
     }
 
-    /** Standard SQL writes two functions without parentheses. */
+    /** Resolves {@code current_date} and {@code current_timestamp}, which standard SQL writes without parentheses. */
     Optional<Expression> bare(String name) {
         return name.equalsIgnoreCase("current_date") || name.equalsIgnoreCase("current_timestamp")
                 ? Optional.of(bind(Call.of(CompiledExpression.canonicalFunctionName(name))))

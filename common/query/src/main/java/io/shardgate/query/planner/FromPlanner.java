@@ -46,10 +46,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns FROM clauses into sources.
+ * Plans a FROM clause into a {@link FromScope}. The clause may be a table, {@code numbers()}, a subquery, a union or a
+ * join.
  *
  * @param subqueries plans a nested query
- * @param aliases those of the query, which ON and ARRAY JOIN may use where no column has the name
+ * @param aliases the query's aliases, which ON and ARRAY JOIN may use where no column has the name
  */
 record FromPlanner(
         QueryContext context, UniqueColumnNames names, Function<Select, QueryPlan> subqueries, List<Aliased> aliases) {
@@ -106,7 +107,7 @@ record FromPlanner(
         return rows(((Relation.InMemory) relation).block(), qualifiers);
     }
 
-    /** Shards answer for their own tables. */
+    /** Returns whether FINAL is allowed. For a Distributed table, each shard checks its own local table. */
     private static boolean mayCollapse(Relation relation) {
         return relation instanceof Relation.Sharded
                 || (relation instanceof Relation.Parts parts

@@ -14,19 +14,19 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * What a FROM clause offers.
+ * The columns that a FROM clause makes visible to its query, and the means to read them.
  *
- * @param fields all that it can give, under names that no other source of the query has
- * @param reader plans the reading of the named fields, and perhaps of more
+ * @param fields every field that can be read, under internal names that are unique in the query
+ * @param reader plans a step that gives at least the named fields
  */
 record FromScope(List<VisibleColumn> entries, List<Field> fields, Function<Set<String>, PlanStep> reader) {
     /**
-     * A column as a query can name it.
+     * A column under the name by which the query can refer to it.
      *
      * @param qualifiers the names of its table, the shortest first
-     * @param value over the source's fields
-     * @param inAsterisk whether {@code *} has it
-     * @param inOwnAsterisk whether {@code table.*} has it
+     * @param value an expression over the scope's fields
+     * @param inAsterisk whether {@code *} includes it
+     * @param inOwnAsterisk whether {@code table.*} includes it
      */
     record VisibleColumn(
             List<String> qualifiers, String name, Expression value, boolean inAsterisk, boolean inOwnAsterisk) {
@@ -34,19 +34,19 @@ record FromScope(List<VisibleColumn> entries, List<Field> fields, Function<Set<S
             return new VisibleColumn(qualifiers, name, other, inAsterisk, inOwnAsterisk);
         }
 
-        boolean answersTo(String identifier) {
+        boolean matches(String identifier) {
             return name.equals(identifier)
                     || qualifiers.stream().anyMatch(table -> identifier.equals(table + "." + name));
         }
     }
 
-    /** The first column with this name, which may be qualified. */
+    /** Returns the first column with this name, which may be qualified. */
     Optional<VisibleColumn> find(Identifier identifier) {
         String name = identifier.name();
-        return entries.stream().filter(entry -> entry.answersTo(name)).findFirst();
+        return entries.stream().filter(entry -> entry.matches(name)).findFirst();
     }
 
-    /** The name of the column in a result: qualified only if its bare name means another column. */
+    /** Returns the column's name in a result. It is qualified only if the bare name means another column. */
     String label(VisibleColumn entry) {
         boolean shadowed = find(Identifier.of(entry.name()))
                 .filter(first -> !first.qualifiers().equals(entry.qualifiers()))

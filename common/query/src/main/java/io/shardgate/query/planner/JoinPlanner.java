@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Plans a join. Each side computes its own keys and conditions, so that DuckDB only matches columns. */
+/** Plans a JOIN clause. Each side computes its own keys and conditions first, so that DuckDB only compares columns. */
 final class JoinPlanner {
     private final JoinKind kind;
     private final FromScope left;
@@ -47,7 +47,7 @@ final class JoinPlanner {
         this.right = right;
         this.names = names;
         kind = join.kind();
-        join.using().forEach(this::addShared);
+        join.using().forEach(this::addUsingColumn);
         Stream.concat(left.entries().stream(), right.entries().stream())
                 .map(entry -> join.using().contains(entry.name())
                         ? new FromScope.VisibleColumn(
@@ -70,7 +70,10 @@ final class JoinPlanner {
         return new ValuesStep(Block.empty(source.fields()));
     }
 
-    /** Equal tuples are equal elements, which DuckDB can match by hash. */
+    /**
+     * Adds a condition. An equality of tuples becomes equalities of their elements, which DuckDB can use in a hash
+     * join.
+     */
     private void addCondition(Expression condition) {
         List<List<Expression>> sides =
                 condition instanceof Call call && call.function().equals("equals")
@@ -88,8 +91,8 @@ final class JoinPlanner {
         }
     }
 
-    /** A column of USING, which has the value of whichever side has a row. */
-    private void addShared(String name) {
+    /** Adds a column of USING: both sides must be equal in it, and it takes its value from whichever side has a row. */
+    private void addUsingColumn(String name) {
         Expression ofLeft = shared(left, name);
         Expression ofRight = shared(right, name);
         conditions.add(Call.of("equals", ofLeft, ofRight));

@@ -25,11 +25,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Rewrites a query's expressions over its source's fields alone. As in ClickHouse, an alias may be used anywhere in the
- * query and hides a column of the same name, except inside its own definition.
+ * Resolves the identifiers, aliases and asterisks in a query's expressions, so that they refer only to the fields of
+ * its {@link FromScope}. As in ClickHouse, an alias may be used anywhere in the query and hides a column of the same
+ * name, except inside its own definition.
  */
 final class NameResolver {
-    /** The detail of a failure that holds the name which was not found. */
+    /** The key of the error detail that holds the name which was not found. */
     static final String COLUMN = "column";
 
     private static final int MAX_NODES = 500_000;
@@ -65,7 +66,7 @@ final class NameResolver {
         }
     }
 
-    /** The result's columns for one item of a SELECT list. */
+    /** Returns the result columns of one item of the SELECT list. Only an asterisk gives several. */
     List<NamedExpression> outputs(Expression item) {
         if (item instanceof Asterisk asterisk) {
             return expand(asterisk).stream()
@@ -130,12 +131,13 @@ final class NameResolver {
             }
             return bound;
         }
-        // A rewritten aggregate repeats its arguments, so one inside another would double them at each level.
+        // Nested aggregates are refused this early because a rewrite repeats its arguments, which would double the
+        // expression at each level.
         AggregateCall.refuseIn(arguments, "another aggregate function");
         return aggregate.get();
     }
 
-    /** The expression with its columns under the names that they have in a result. */
+    /** Replaces the expression's identifiers with the labels that their columns have in a result. */
     private Expression labelled(Expression expression) {
         if (expression instanceof Identifier identifier && !aliases.containsKey(identifier.name())) {
             return source.find(identifier)

@@ -37,8 +37,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A plan as it grows, clause by clause. Subqueries, random values and arrayJoin cannot be evaluated row by row wherever they are
- * mentioned, so it turns each into a column first.
+ * Builds the plan of one SELECT, a clause at a time. Subqueries, random functions and {@code arrayJoin} cannot simply
+ * be evaluated wherever they are mentioned, so each is first <i>lifted</i>: a step of its own computes it once, and the
+ * expression refers to that step's column.
  */
 final class PlanBuilder {
 
@@ -54,7 +55,7 @@ final class PlanBuilder {
     }
 
     void filter(Expression condition) {
-        // The plain conditions go first: they may still reach the shards.
+        // Conditions that need no lifting go first, while they can still be pushed down to the shards.
         Map<Boolean, List<Expression>> byNeed = ExpressionTrees.flatten("and", condition).stream()
                 .collect(Collectors.partitioningBy(
                         part -> ExpressionTrees.contains(part, ExpressionTrees::needsOwnStep)));

@@ -8,7 +8,10 @@ import io.shardgate.type.Field;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A whole query's plan, with the names that the user sees. Unlike the plan's own, they may repeat. */
+/**
+ * The plan of a whole SELECT: its last step, and the column names that the user sees. Unlike a step's field names,
+ * these may repeat.
+ */
 public record QueryPlan(PlanStep plan, List<String> names) {
     public List<Field> fields() {
         return IntStream.range(0, names.size())

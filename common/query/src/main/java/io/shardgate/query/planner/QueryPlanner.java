@@ -7,7 +7,10 @@ import io.shardgate.sql.ast.Select;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Plans a query and those nested in it, and bounds them: a subquery that WITH names may be read by any other. */
+/**
+ * The entry point of planning: plans a SELECT and the subqueries in it. It limits their number and depth, because a
+ * subquery that WITH names is planned again for each use, so a short query could expand exponentially.
+ */
 public final class QueryPlanner {
     private static final int MAX_SELECTS = 5000;
     private static final int MAX_DEPTH = 64;

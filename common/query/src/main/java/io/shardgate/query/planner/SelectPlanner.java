@@ -86,7 +86,7 @@ final class SelectPlanner {
         List<Integer> limitKeys = Stream.ofNullable(select.limitBy())
                 .flatMap(limit -> limit.keys().stream())
                 .flatMap(key -> keys(key).stream())
-                .map(key -> place(key, values))
+                .map(key -> positionOrAdd(key, values))
                 .toList();
         List<Expression> afterGrouping =
                 Stream.concat(values.stream(), having.stream()).toList();
@@ -106,7 +106,7 @@ final class SelectPlanner {
                 : overGroups(builder.aggregate(groups, calls));
         having.stream().map(grouped).forEach(builder::filter);
         return new QueryPlan(
-                arrange(builder.project(values.stream().map(grouped).toList()), order, limitKeys),
+                sortAndLimit(builder.project(values.stream().map(grouped).toList()), order, limitKeys),
                 items.stream().map(NamedExpression::name).toList());
     }
 
@@ -124,7 +124,10 @@ final class SelectPlanner {
         }
     }
 
-    /** What GROUP BY ALL takes from an item: its largest parts that vary and hold no aggregate. */
+    /**
+     * Returns the keys that GROUP BY ALL takes from an item: its largest subexpressions that are not constant and hold
+     * no aggregate.
+     */
     private static Stream<Expression> unaggregated(Expression item) {
         if (AggregateCall.isCall(item) || ExpressionTrees.isConstant(item)) {
             return Stream.empty();
@@ -134,8 +137,8 @@ final class SelectPlanner {
                 : Stream.of(item);
     }
 
-    /** DISTINCT, ORDER BY, LIMIT BY and LIMIT, after which only the items remain. */
-    private PlanStep arrange(PlanStep rows, List<SortStep.Key> order, List<Integer> limitKeys) {
+    /** Applies DISTINCT, ORDER BY, LIMIT BY and LIMIT, and then drops the columns that only those needed. */
+    private PlanStep sortAndLimit(PlanStep rows, List<SortStep.Key> order, List<Integer> limitKeys) {
         List<NamedExpression> columns = rows.outputs();
         List<NamedExpression> shown = columns.subList(0, items.size());
         PlanStep plan = rows;
@@ -159,25 +162,28 @@ final class SelectPlanner {
         return ProjectStep.of(LimitStep.of(plan, select.limit(), select.offset()), shown);
     }
 
-    /** Adds to the values those that are sorted by and not yet among them. */
+    /** Returns the keys of ORDER BY as positions in {@code values}, appending those that are not yet there. */
     private List<SortStep.Key> sortKeys(List<Expression> values) {
         List<SortStep.Key> keys = new ArrayList<>();
         for (Select.Order order : select.orderBy()) {
             for (Expression key : keys(order.key())) {
-                keys.add(new SortStep.Key(place(key, values), order.descending(), order.nullsFirst()));
+                keys.add(new SortStep.Key(positionOrAdd(key, values), order.descending(), order.nullsFirst()));
             }
         }
         return keys;
     }
 
-    private static int place(Expression key, List<Expression> values) {
+    private static int positionOrAdd(Expression key, List<Expression> values) {
         if (!values.contains(key)) {
             values.add(key);
         }
         return values.indexOf(key);
     }
 
-    /** What a key stands for: all items, one by its position, a tuple's elements, or itself. */
+    /**
+     * Expands a key of GROUP BY, ORDER BY or LIMIT BY. ALL gives every item, a number gives the item at that position,
+     * and a tuple gives its elements.
+     */
     private List<Expression> keys(Expression key) {
         if (key instanceof Asterisk) {
             return items.stream().map(NamedExpression::value).toList();
