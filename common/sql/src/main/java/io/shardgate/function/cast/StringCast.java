@@ -72,7 +72,7 @@ public final class StringCast {
         return values;
     }
 
-    /** Text that is not a value becomes NULL if the type is Nullable, and its default otherwise. */
+    /** Text that cannot be parsed becomes NULL if the type is Nullable, and the type's default otherwise. */
     public static UnaryOperator<Column> parseOrDefault(DataType type) {
         ValueParser values =
                 type.baseType().isInteger() ? exactParser(type.baseType()) : explicitParser(type.baseType());

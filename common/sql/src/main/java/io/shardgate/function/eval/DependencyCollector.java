@@ -22,8 +22,8 @@ public final class DependencyCollector {
     }
 
     /**
-     * Returns the call's index among the expression's random calls. As in ClickHouse, calls that are written alike share
-     * an index and so a value, while {@code rand(1)} and {@code rand(2)} differ.
+     * Returns the call's index among the expression's random calls. As in ClickHouse, calls that are written alike
+     * share an index and so a value, while {@code rand(1)} and {@code rand(2)} differ.
      */
     public int addRandomCall(Call call) {
         return indexIn(randomCalls, call);

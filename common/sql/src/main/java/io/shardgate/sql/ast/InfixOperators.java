@@ -14,7 +14,7 @@ public final class InfixOperators {
     /** An operator with a higher precedence binds more tightly. */
     record Operator(String symbol, String function, int precedence) {}
 
-    /** A function is printed as the first of its operators. */
+    /** If several operators stand for one function, the printer uses the first. */
     private static final List<Operator> ALL = List.of(
             new Operator("OR", "or", 1),
             new Operator("AND", "and", 2),

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The syntax tree of one statement. Its settings map names to unquoted values. */
 public sealed interface Statement {
-    /** @param format empty if there is no FORMAT clause */
+    /** A SELECT. The format is empty if the statement has no FORMAT clause. */
     record Query(Select select, Map<String, String> settings, String format) implements Statement {}
 
     /**
@@ -30,7 +30,7 @@ public sealed interface Statement {
 
     record ShowCreate(TableName table, String format) implements Statement {}
 
-    /** @param like {@code %} if the statement has no pattern */
+    /** The pattern {@code like} is {@code %} if the statement gives none. */
     record ShowDatabases(String like, String format) implements Statement {}
 
     record ShowTables(String database, boolean full, String like, String format) implements Statement {}
@@ -80,14 +80,14 @@ public sealed interface Statement {
 
     sealed interface Alteration {}
 
-    /** @param after the column that it follows, or empty */
+    /** The new column follows the column {@code after}, unless that is empty. */
     record AddColumn(ColumnDefinition column, boolean ifNotExists, boolean first, String after) implements Alteration {}
 
     record ModifySettings(Map<String, String> settings) implements Alteration {}
 
     record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl {}
 
-    /** @param byId whether the partition is given as {@code ID 'text'} instead of by its value */
+    /** If {@code byId}, the statement gives the partition as {@code ID 'text'} instead of by its value. */
     record DropPartition(TableName table, String cluster, Expression partition, boolean byId) implements OnCluster {}
 
     record Optimize(TableName table, String cluster, boolean isFinal) implements OnCluster {}

@@ -61,7 +61,7 @@ import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 
-/** Turns the parse tree of an expression into calls of the functions that its operators stand for. */
+/** Turns the parse tree of an expression into an {@link Expression}. Each operator becomes a function call. */
 final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     /** This limit only keeps the visitor's own recursion short. {@link AstLimits} applies the exact limit. */
     private static final int MAX_VISITS = 6 * AstLimits.MAX_DEPTH;

@@ -87,7 +87,7 @@ final class TableDefinitionBuilder {
                         index.NUMBER() == null ? "1" : TerminalReader.number(index.NUMBER()));
     }
 
-    /** @param elements the column list, which may hold the PRIMARY KEY */
+    /** The column list is needed too, because it may declare the PRIMARY KEY. */
     StorageDefinition storage(StorageContext storage, @Nullable ElementsContext elements) {
         Map<Integer, List<Expression>> keys = new HashMap<>();
         List<Expression> inlineKey = inlinePrimaryKey(elements);

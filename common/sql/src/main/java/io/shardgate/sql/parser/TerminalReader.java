@@ -33,7 +33,9 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
 
-/** Reads the leaves of a parse tree: names, numbers, strings, settings, and the query parameters that stand for them. */
+/**
+ * Reads the leaves of a parse tree: names, numbers, strings, settings, and the query parameters that stand for them.
+ */
 final class TerminalReader {
     private final Map<String, String> parameters;
 

@@ -18,7 +18,10 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.LongBinaryOperator;
 
-/** Arithmetic on a Decimal and another Decimal or an integer. The result is as wide as the wider Decimal, and never wraps. */
+/**
+ * Arithmetic on a Decimal and another Decimal or an integer. The result is as wide as the wider Decimal, and a result
+ * that overflows is an error.
+ */
 final class DecimalArithmetic {
     private DecimalArithmetic() {}
 

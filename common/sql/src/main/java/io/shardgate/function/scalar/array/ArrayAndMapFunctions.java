@@ -152,7 +152,7 @@ public final class ArrayAndMapFunctions {
         return index.cast(BOOL).reinterpretAs(UINT8);
     }
 
-    /** ClickHouse ignores the padding of FixedString keys here, unless the map is a constant. */
+    /** In {@code mapContains}, ClickHouse ignores the padding of FixedString keys, unless the map is a constant. */
     private static ExpressionNode containsKey(FunctionArguments arguments) {
         boolean ignoresPadding = children(arguments).get(0).baseType() instanceof FixedStringType
                 && !arguments.get(0).isConstant();

@@ -45,8 +45,8 @@ final class ArgumentHasher {
     }
 
     /**
-     * Combines each row's hash of the earlier arguments with its hash of this column, in place. An array contributes its
-     * length and then each of its elements.
+     * Combines each row's hash of the earlier arguments with its hash of this column, in place. An array contributes
+     * its length and then each of its elements.
      *
      * @param earlier null for the first argument
      */
