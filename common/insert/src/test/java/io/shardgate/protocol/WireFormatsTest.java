@@ -15,6 +15,8 @@ import io.shardgate.rowhash.Hash128;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.testkit.RandomBlocks;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -79,6 +81,28 @@ class WireFormatsTest {
     }
 
     @Example
+    void onlyAPieceOfVersion2HasColumnIds() {
+        Block rows = new Block(
+                List.of(new Field("known", SimpleType.UINT8, 300), new Field("unknown", SimpleType.UINT8)),
+                List.of(new LongColumn(new long[] {1}), new LongColumn(new long[] {2})),
+                1);
+        Random random = new Random(1);
+
+        assertThat(PackedPiece.of(pieceFrom(random, true).withRows(rows))
+                        .unpack()
+                        .rows()
+                        .fields())
+                .extracting(Field::id)
+                .containsExactly(300, Field.NO_ID);
+        assertThat(PackedPiece.of(pieceFrom(random, false).withRows(rows))
+                        .unpack()
+                        .rows()
+                        .fields())
+                .extracting(Field::id)
+                .containsExactly(Field.NO_ID, Field.NO_ID);
+    }
+
+    @Example
     void refusesANewerVersionByName() {
         byte[] bytes = PackedPiece.of(pieceFrom(new Random(1))).bytes();
         bytes[0] = 3;
@@ -103,7 +127,10 @@ class WireFormatsTest {
 
     /** In either format. */
     private static Piece pieceFrom(Random random) {
-        boolean isUpgraded = random.nextBoolean();
+        return pieceFrom(random, random.nextBoolean());
+    }
+
+    private static Piece pieceFrom(Random random, boolean isUpgraded) {
         Block rows = new RandomBlocks(random).next();
         LongColumn keys = new LongColumn(random.longs(rows.rows()).toArray());
         return new Piece(
