@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * waits for a pool while it holds memory of that pool, so requests cannot deadlock.
  */
 public final class MemoryBudget {
-    public static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(25);
+    private static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(25);
 
     /** A reservation up to this size is not counted, because the number of request threads bounds their total. */
     private static final long UNTRACKED_BYTES = 320 << 10;

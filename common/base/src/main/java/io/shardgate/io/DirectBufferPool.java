@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A bounded pool of direct buffers of 1 MiB, in which a {@link Spool} keeps its bytes before it falls back to a file.
  * Spooling a body of megabytes through the page cache costs half as much CPU as parsing it.
  */
-public final class DirectBufferPool {
+final class DirectBufferPool {
     static final int BUFFER_BYTES = 1 << 20;
 
     private static final Deque<ByteBuffer> FREE = new ArrayDeque<>();
@@ -19,7 +19,7 @@ public final class DirectBufferPool {
     private DirectBufferPool() {}
 
     /** Returns a cleared buffer, which may still hold an earlier borrower's bytes, or null if none is free. */
-    public static synchronized @Nullable ByteBuffer borrow() {
+    static synchronized @Nullable ByteBuffer borrow() {
         if (FREE.isEmpty() && unallocated > 0) {
             unallocated--;
             return ByteBuffer.allocateDirect(BUFFER_BYTES);
@@ -27,7 +27,7 @@ public final class DirectBufferPool {
         return FREE.poll();
     }
 
-    public static synchronized void release(List<ByteBuffer> buffers) {
+    static synchronized void release(List<ByteBuffer> buffers) {
         buffers.forEach(buffer -> FREE.push(buffer.clear()));
     }
 }

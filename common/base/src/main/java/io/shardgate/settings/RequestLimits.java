@@ -6,7 +6,7 @@ package io.shardgate.settings;
  * @param rowBytes the most bytes of input in one row
  * @param nesting the most levels of brackets in a value of JSON or Values
  * @param statementBytes the most bytes of SQL in one statement, not counting an insert's data
- * @param columns the most columns in a table or block
+ * @param columns the most columns in a table
  */
 public record RequestLimits(int rowBytes, int nesting, int statementBytes, int columns) {
     /**

@@ -13,7 +13,7 @@ public final class SettingRegistry {
     private final SortedMap<String, Setting<?>> byName = new TreeMap<>();
 
     /** @param context ends the message for an unknown name, as in "Unknown setting 'x' for a MergeTree table" */
-    public SettingRegistry(String context, List<Setting<?>> settings, Map<String, Setting<?>> aliases) {
+    SettingRegistry(String context, List<Setting<?>> settings, Map<String, Setting<?>> aliases) {
         this.context = context;
         settings.forEach(setting -> byName.put(setting.name(), setting));
         byName.putAll(aliases);
