@@ -23,10 +23,10 @@ public final class HttpBatchTransport implements BatchTransport {
     @Override
     public List<PieceOutcome> send(Replica replica, Batch batch) throws NoResponseException {
         Deadline deadline = Deadline.after(BASE_TIMEOUT.plusSeconds(batch.heapBytes() >> 20));
-        byte[] answer = nodeClient.call(new NodeClient.Request(
+        byte[] response = nodeClient.call(new NodeClient.Request(
                 replica, InternalRoutes.BATCHES, batch.encodedBytes(), batch::writeTo, deadline::hasPassed));
         try {
-            List<PieceOutcome> outcomes = BatchReply.decode(answer).outcomes();
+            List<PieceOutcome> outcomes = BatchReply.decode(response).outcomes();
             if (outcomes.size() != batch.items().size()) {
                 throw ErrorCode.CORRUPTED_DATA.exception(
                         outcomes.size() + " outcomes for " + batch.items().size() + " pieces");

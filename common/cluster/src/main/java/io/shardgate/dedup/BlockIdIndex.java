@@ -37,7 +37,7 @@ public final class BlockIdIndex {
     @SuppressWarnings("ArrayRecordComponent")
     private record Sweep(long below, byte[] nextKey) {}
 
-    /** @param name tells apart the indexes that share the store */
+    /** Opens the index whose keys start with {@code name}, which tells apart the indexes that share the store. */
     public BlockIdIndex(KeyValueStore store, char name) {
         this.store = store;
         this.name = (byte) name;

@@ -86,7 +86,7 @@ public record BlockIdentity(
                         kind, token.combine("epoch").combine(epoch), digest, partitions, clockColumns, null, key);
     }
 
-    /** The key's digest is not written here, but in the head of the {@link PackedPiece}. */
+    /** Writes everything but the digest of the idempotency key, which is in the header of the {@link PackedPiece}. */
     void write(ByteWriter out, int version) {
         out.writeString(kind.name());
         token.write(out);

@@ -77,7 +77,7 @@ public record Piece(
         return gather(chosen.stream().toArray(), 0, chosen.cardinality());
     }
 
-    /** The rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and keys. */
+    /** A piece of the rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and sharding keys. */
     public Piece gather(int[] chosen, int from, int to) {
         return new Piece(
                 insert,

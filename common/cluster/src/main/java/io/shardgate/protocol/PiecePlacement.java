@@ -30,7 +30,7 @@ public record PiecePlacement(Mode mode, int epoch, LongColumn keys) {
         this(mode, epoch, NO_KEYS);
     }
 
-    public PiecePlacement withoutKeys() {
+    PiecePlacement withoutKeys() {
         return new PiecePlacement(mode, epoch);
     }
 

@@ -114,7 +114,7 @@ public record LocalTable(
         for (String name : engine.columns()) {
             boolean isMap = engine.family() == TableEngine.Family.SUMMING
                     && name.endsWith("Map")
-                    && columns.dottedArrays().byPrefix().containsKey(name);
+                    && columns.nestedArrays().byPrefix().containsKey(name);
             if (columns.positionOf(name) < 0 && !isMap) {
                 throw TableColumns.noSuchColumn(name, table);
             }

@@ -24,13 +24,13 @@ public record MaterializedView(TableName name, TableName source, TableName targe
         if (SyntaxTraversal.expressionsIn(select)
                 .anyMatch(each -> each instanceof Expression.Subquery inner
                         && inner.select().from() != null)) {
-            throw inexact(name, "a subquery reads stored rows, which may differ on another replica or in a retry");
+            throw refusal(name, "a subquery reads stored rows, which may differ on another replica or in a retry");
         }
         List<CompiledExpression> calls = SyntaxTraversal.expressionsIn(select)
                 .flatMap(each -> withoutArguments(each).stream())
                 .toList();
         if (calls.stream().anyMatch(CompiledExpression::usesRandomness)) {
-            throw inexact(name, "its query uses a random function. Put that in a DEFAULT of the target instead");
+            throw refusal(name, "its query uses a random function. Put that in a DEFAULT of the target instead");
         }
         Select bound = bind(select, name, currentDatabase);
         return new MaterializedView(
@@ -41,11 +41,11 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                 calls.stream().anyMatch(CompiledExpression::usesClock));
     }
 
-    public boolean hasOwnEngine() {
+    boolean hasOwnEngine() {
         return target.equals(name);
     }
 
-    static ShardgateException inexact(TableName view, String reason) {
+    static ShardgateException refusal(TableName view, String reason) {
         return ErrorCode.NOT_IMPLEMENTED.exception(
                 "The materialized view " + view + " could not be kept exact: " + reason);
     }
@@ -58,7 +58,7 @@ public record MaterializedView(TableName name, TableName source, TableName targe
         } else if (select.from() instanceof Select.FromSubquery inner) {
             from = new Select.FromSubquery(bind(inner.select(), view, database), inner.alias());
         } else {
-            throw inexact(
+            throw refusal(
                     view,
                     "it must select from one table, without JOIN or UNION, since other rows than the"
                             + " inserted ones may differ on another replica or in a retry");

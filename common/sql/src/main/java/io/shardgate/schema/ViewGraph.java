@@ -67,7 +67,7 @@ public final class ViewGraph {
             List<LocalTable> stores = storingTablesOf(source);
             for (LocalTable table : stores) {
                 if (table.engine().replicated() != stores.get(0).engine().replicated()) {
-                    throw MaterializedView.inexact(
+                    throw MaterializedView.refusal(
                             views.get(0).name(),
                             stores.get(0).name() + " and " + table.name()
                                     + " would commit together, so both must be Replicated or neither");
@@ -81,7 +81,7 @@ public final class ViewGraph {
         if (table != null && !(table instanceof LocalTable)) {
             TableName instead =
                     table instanceof ViewWithTarget other ? other.target() : ((DistributedTable) table).localTable();
-            throw MaterializedView.inexact(
+            throw MaterializedView.refusal(
                     view.name(),
                     "it runs on each shard, where " + name + " holds no rows. Use " + instead + " instead");
         }

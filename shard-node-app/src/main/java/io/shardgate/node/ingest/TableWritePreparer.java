@@ -109,7 +109,7 @@ final class TableWritePreparer {
                 Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
                 TableWrite target =
                         TableWrite.of(schema, table, pieceFor(table, view, source, result), source.settings());
-                table.columns().dottedArrays().check(target.piece().rows());
+                table.columns().nestedArrays().check(target.piece().rows());
                 source.viewResults().add(new TableWrite.Succeeded(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {

@@ -53,7 +53,7 @@ final class ClusterMetadataStore {
             new VersionedJsonCodec<>("The cluster's routing", 1, ShardRouting.class);
     private static final VersionedJsonCodec<Replica> REPLICA_FORMAT =
             new VersionedJsonCodec<>("A replica's registration", 1, Replica.class);
-    private static final VersionedJsonCodec<LiveMember> LIFE_FORMAT =
+    private static final VersionedJsonCodec<LiveMember> LIVE_MEMBER_FORMAT =
             new VersionedJsonCodec<>("A sign of life", 1, LiveMember.class);
 
     /**
@@ -138,8 +138,8 @@ final class ClusterMetadataStore {
         znodes.commit(operations.toArray(Op[]::new));
     }
 
-    void announceLive(UUID folder, LiveMember sign) {
-        znodes.putEphemeral(LIVE + "/" + folder, LIFE_FORMAT.write(sign));
+    void announceLive(UUID folder, LiveMember member) {
+        znodes.putEphemeral(LIVE + "/" + folder, LIVE_MEMBER_FORMAT.write(member));
     }
 
     Topology topology(UUID id, Watcher watcher) {
@@ -161,7 +161,7 @@ final class ClusterMetadataStore {
     }
 
     Optional<LiveMember> liveMember(UUID folder, @Nullable Watcher watcher) {
-        return znodes.watch(LIVE + "/" + folder, watcher).map(node -> LIFE_FORMAT.read(node.data()));
+        return znodes.watch(LIVE + "/" + folder, watcher).map(node -> LIVE_MEMBER_FORMAT.read(node.data()));
     }
 
     Optional<ZnodeStore.Znode> schema(Watcher watcher) {

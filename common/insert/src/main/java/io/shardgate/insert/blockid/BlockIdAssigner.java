@@ -46,7 +46,10 @@ public final class BlockIdAssigner {
      */
     private record Assignment(Hash128 rows, Hash128 token, boolean isRandom, boolean isRetry) {}
 
-    /** @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one */
+    /**
+     * @param isKeyed whether the producer's token is an idempotency key
+     * @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one
+     */
     public BlockIdAssigner(
             TableName tableName,
             Settings settings,

@@ -39,7 +39,7 @@ public final class VolatileColumns {
 
     private static void addTo(Set<String> found, TableColumns columns, Predicate<String> isFilled) {
         for (TableColumns.ColumnDefault each : columns.defaults()) {
-            CompiledExpression compiled = each.formula();
+            CompiledExpression compiled = each.expression();
             String name = columns.fields().get(each.position()).name();
             if ((compiled.usesClock() || compiled.usesRandomness() || !Collections.disjoint(compiled.inputs(), found))
                     && isFilled.test(name)) {

@@ -41,7 +41,7 @@ public final class DefaultValueFiller {
     private final List<Column> columns = new ArrayList<>();
     private final List<BitSet> omitted = new ArrayList<>();
     private final Set<String> clockColumns;
-    private LongConsumer makeRoom = bytes -> {};
+    private LongConsumer reserveMemory = bytes -> {};
 
     /**
      * Rows that have every column of their table.
@@ -82,7 +82,7 @@ public final class DefaultValueFiller {
      *
      * @param seeds gives two words for each row, from which its random defaults follow
      * @param virtualColumns gives the metadata of the rows' Kafka records, if they came from Kafka
-     * @param makeRoom is told the block's expected size before values of unbounded length are computed
+     * @param reserveMemory is told the block's expected size before values of unbounded length are computed
      */
     public static Filled fillInput(
             TableColumns table,
@@ -90,15 +90,15 @@ public final class DefaultValueFiller {
             Instant now,
             Supplier<long[]> seeds,
             @Nullable Function<VirtualColumn, Column> virtualColumns,
-            LongConsumer makeRoom) {
+            LongConsumer reserveMemory) {
         if (needsNothing(table, input.block())
-                && table.dottedArrays().byPrefix().isEmpty()) {
+                && table.nestedArrays().byPrefix().isEmpty()) {
             return new Filled(input.block(), Set.of());
         }
         DefaultValueFiller filler = new DefaultValueFiller(table, input, now, seeds, virtualColumns, Set.of());
-        filler.makeRoom = makeRoom;
+        filler.reserveMemory = reserveMemory;
         Filled filled = filler.fill();
-        table.dottedArrays().check(filled.block());
+        table.nestedArrays().check(filled.block());
         return filled;
     }
 
@@ -115,8 +115,8 @@ public final class DefaultValueFiller {
                 table, input, now, () -> RowHashes.of(input).seeds(token), null, clockColumns);
         Filled filled = filler.fill();
         // The sizes of the arrays that the rows have were checked before the rows were acknowledged.
-        if (filler.omitsDottedArray()) {
-            table.dottedArrays().check(filled.block());
+        if (filler.omitsNestedArray()) {
+            table.nestedArrays().check(filled.block());
         }
         return filled;
     }
@@ -134,7 +134,7 @@ public final class DefaultValueFiller {
         InputBlock input = InputBlock.complete(stored);
         DefaultValueFiller defaults = new DefaultValueFiller(
                 table, input, now, () -> RowHashes.of(input).seeds(Hash128.of(now.toString())), null, Set.of());
-        defaults.padDottedArrays();
+        defaults.padNestedArrays();
         for (TableColumns.ColumnDefault each : table.defaults()) {
             if (stored.indexOf(table.fields().get(each.position()).name()) < 0) {
                 defaults.fill(each, defaults.allRows());
@@ -158,7 +158,7 @@ public final class DefaultValueFiller {
     }
 
     private Filled fill() {
-        padDottedArrays();
+        padNestedArrays();
         for (TableColumns.ColumnDefault each : table.defaults()) {
             // A piece carries the MATERIALIZED values of the table that accepted it. Those that can be computed again
             // are, because this table's expression may differ.
@@ -170,20 +170,20 @@ public final class DefaultValueFiller {
         if (!table.defaults().isEmpty()) {
             // Padding runs before the expressions, which may read the padded arrays, and again here, because an
             // expression may have produced the array that sets their size.
-            padDottedArrays();
+            padNestedArrays();
         }
         return new Filled(new Block(table.fields(), columns, rows), clockColumns);
     }
 
-    private boolean omitsDottedArray() {
-        return table.dottedArrays().byPrefix().values().stream()
+    private boolean omitsNestedArray() {
+        return table.nestedArrays().byPrefix().values().stream()
                 .flatMapToInt(Arrays::stream)
                 .anyMatch(position -> !omitted.get(position).isEmpty());
     }
 
     /** Gives each omitted array of a Nested group the size of its siblings, unless it has a default expression. */
-    private void padDottedArrays() {
-        for (int[] group : table.dottedArrays().byPrefix().values()) {
+    private void padNestedArrays() {
+        for (int[] group : table.nestedArrays().byPrefix().values()) {
             List<Column> siblings = Arrays.stream(group).mapToObj(columns::get).toList();
             for (int position : group) {
                 BitSet needed = omitted.get(position);
@@ -191,25 +191,25 @@ public final class DefaultValueFiller {
                     Field field = table.fields().get(position);
                     columns.set(
                             position,
-                            NestedArrayGroups.pad(field, columns.get(position), needed, siblings, this::makeRoomFor));
+                            NestedArrayGroups.pad(field, columns.get(position), needed, siblings, this::reserveMore));
                 }
             }
         }
     }
 
-    private void makeRoomFor(long moreBytes) {
-        makeRoom.accept(columns.stream().mapToLong(Column::byteSize).sum() + moreBytes);
+    private void reserveMore(long moreBytes) {
+        reserveMemory.accept(columns.stream().mapToLong(Column::byteSize).sum() + moreBytes);
     }
 
     private void fill(TableColumns.ColumnDefault each, BitSet needed) {
         Field field = table.fields().get(each.position());
-        CompiledExpression compiled = each.formula();
+        CompiledExpression compiled = each.expression();
         int[] chosen = needed.stream().toArray();
         int[] others = ColumnInterleaver.complement(needed, rows);
         if (chosen.length > SAMPLE_ROWS && !(field.type().baseType().newColumn() instanceof LongColumn)) {
             long sampled = evaluate(field, compiled, Arrays.copyOf(chosen, SAMPLE_ROWS))
                     .byteSize();
-            makeRoomFor(sampled * chosen.length / SAMPLE_ROWS);
+            reserveMore(sampled * chosen.length / SAMPLE_ROWS);
         }
         Column values = evaluate(field, compiled, chosen);
         Column given = columns.get(each.position()).gather(others, 0, others.length);

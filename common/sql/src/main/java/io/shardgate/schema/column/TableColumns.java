@@ -35,10 +35,10 @@ public final class TableColumns {
      * @param position the position of its column in the table
      * @param usesRecord whether it reads a {@link VirtualColumn}
      */
-    public record ColumnDefault(int position, CompiledExpression formula, boolean materialized, boolean usesRecord) {
+    public record ColumnDefault(int position, CompiledExpression expression, boolean materialized, boolean usesRecord) {
         /** Whether the value depends on more than the row's other values, and so cannot be computed again. */
-        public boolean isVolatile() {
-            return formula.usesClock() || formula.usesRandomness() || usesRecord;
+        boolean isVolatile() {
+            return expression.usesClock() || expression.usesRandomness() || usesRecord;
         }
     }
 
@@ -80,7 +80,7 @@ public final class TableColumns {
         return fields;
     }
 
-    public NestedArrayGroups dottedArrays() {
+    public NestedArrayGroups nestedArrays() {
         return nestedArrays;
     }
 
@@ -208,7 +208,7 @@ public final class TableColumns {
         }
         while (!waiting.isEmpty()) {
             ColumnDefault ready = waiting.values().stream()
-                    .filter(each -> each.formula().inputs().stream().noneMatch(waiting::containsKey))
+                    .filter(each -> each.expression().inputs().stream().noneMatch(waiting::containsKey))
                     .findFirst()
                     .orElseThrow(() -> ErrorCode.CYCLIC_ALIASES.exception(
                             "The defaults of " + waiting.keySet() + " depend on each other"));
