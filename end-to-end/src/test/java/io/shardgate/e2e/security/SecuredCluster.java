@@ -100,8 +100,12 @@ final class SecuredCluster implements BeforeEachCallback {
 
     /** @param headers names and values in turn */
     HttpResponse<String> send(ClusterMember member, String method, String target, String body, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(member.url() + target))
-                .method(method, HttpRequest.BodyPublishers.ofString(body));
+        return send(URI.create(member.url() + target), method, body, headers);
+    }
+
+    HttpResponse<String> send(URI url, String method, String body, String... headers) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(url).method(method, HttpRequest.BodyPublishers.ofString(body));
         if (headers.length > 0) {
             request.headers(headers);
         }

@@ -12,6 +12,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.SqlClient;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import org.apache.zookeeper.server.ZKDatabase;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.core.env.Environment;
 
 /** A cluster with users, a cluster secret, TLS and a ZooKeeper password, as its users and operators meet it. */
 class SecuredClusterTest {
@@ -94,6 +96,25 @@ class SecuredClusterTest {
                             .body())
                     .doesNotContain(
                             SecuredCluster.SECRET, SecuredCluster.ZOOKEEPER_PASSWORD, Certificate.PASSWORD, "$2a$");
+        }
+    }
+
+    @Test
+    void aGatewaysManagementPortHasTheSameTlsAndRoles() {
+        try (ClusterMember gateway = cluster.local()
+                .gateway("managed")
+                .with("management.server.port", 0)
+                .start()) {
+            String port = gateway.bean(Environment.class).getProperty("local.management.port");
+            URI queue = URI.create("https://127.0.0.1:" + port + "/actuator/queue");
+
+            assertThat(cluster.send(queue, "GET", "", as("read")).body()).contains("\"retired\":false");
+            assertThat(cluster.send(queue, "GET", "").statusCode()).isEqualTo(401);
+            assertThat(cluster.send(queue, "POST", "", as("read")).statusCode()).isEqualTo(403);
+            assertThat(cluster.send(gateway, "GET", "/actuator/queue", "", as("read"))
+                            .statusCode())
+                    .isEqualTo(404);
+            assertThat(cluster.run(gateway, "SELECT 1")).isEqualTo("1");
         }
     }
 
