@@ -1,4 +1,4 @@
-/** A shard node: one replica, which deduplicates, stores and replicates. */
+/** A shard node, which is one replica of a shard. It deduplicates rows, stores them in parts and replicates those. */
 @NullMarked
 package io.shardgate.node;
 

@@ -4,23 +4,17 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.dedup.DedupLookup;
-import io.shardgate.node.dedup.DedupResult;
 import io.shardgate.node.state.AppliedSequences;
 import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.store.PeerReplicas;
 import io.shardgate.node.store.TableStore;
-import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.protocol.PiecePlacement;
-import io.shardgate.rowhash.Hash128;
-import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.InsertSettings;
-import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -30,8 +24,8 @@ import java.util.function.Function;
 
 /**
  * Decides what one log entry does with the waiting pieces, given the state at one position of the log. Each piece is
- * checked against its source's {@link AppliedSequences}, then against its table's dedup windows, and is then passed to
- * the table's views. A piece adds either all of its changes to the entry or none.
+ * checked against its source's {@link AppliedSequences}, and a {@link TableWritePlanner} then takes it through its
+ * table's dedup windows and views. A piece adds either all of its changes to the entry or none.
  *
  * <p>Planning changes nothing. The plan's outcomes become true only if its entry is appended at that same position.
  */
@@ -50,11 +44,10 @@ final class CommitPlan {
     private final TableWritePreparer preparer;
     private final TableStore store;
     private final int reachableCopies;
-    private final WriteFailures writeFailures;
     private final LogEntryBuilder entryBuilder;
+    private final TableWritePlanner writePlanner;
     private final Map<PendingPiece, PieceOutcome> outcomes = new LinkedHashMap<>();
     private final Map<BatchContext, Map<TableName, PieceOutcome>> blockingOutcomes = new HashMap<>();
-    private final List<ShardgateException> ignoredFailures = new ArrayList<>();
     private int requiredCopies = 1;
 
     /**
@@ -70,7 +63,6 @@ final class CommitPlan {
             int reachableCopies,
             WriteFailures writeFailures,
             List<PendingPiece> waiting) {
-        this.writeFailures = writeFailures;
         position = state.position();
         epoch = state.epoch();
         this.now = now;
@@ -79,6 +71,7 @@ final class CommitPlan {
         this.reachableCopies = reachableCopies;
         entryBuilder = new LogEntryBuilder(
                 state, store.stateMachine().blockIds(), preparer.schema().version(), Math.min(now, store.expiryTime()));
+        writePlanner = new TableWritePlanner(entryBuilder, preparer, writeFailures);
         for (Iterator<PendingPiece> next = waiting.iterator();
                 next.hasNext() && entryBuilder.estimatedBytes() < TARGET_ENTRY_BYTES; ) {
             PendingPiece pending = next.next();
@@ -108,7 +101,7 @@ final class CommitPlan {
     }
 
     List<ShardgateException> ignoredFailures() {
-        return ignoredFailures;
+        return writePlanner.ignoredFailures();
     }
 
     /**
@@ -161,7 +154,7 @@ final class CommitPlan {
                     .withKind(ErrorKind.UNAVAILABLE);
         }
         PendingPiece.Prepared prepared = pending.prepared(preparer, applied);
-        TableWrite write = writeOrThrow(prepared.result());
+        TableWrite write = prepared.result().orThrow();
         if (!pending.storedElsewhere.isChecked()) {
             // The rows did not fit the table when their former owners had to be asked, and they fit now. They must be
             // sent again, so that the former owners are asked this time.
@@ -170,7 +163,7 @@ final class CommitPlan {
         }
         int copies = checkStoreAndQuorum(write);
         checkEpoch(pending);
-        PieceOutcome.Applied outcome = addCheckingIdempotencyKey(write, pending);
+        PieceOutcome.Applied outcome = writePlanner.add(write, pending);
         if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write.table())) {
             DedupLookup.forViews(write.table(), write.piece().identity(), write.settings(), preparer.views())
                     .ifPresent(lookup -> entryBuilder.findOrRecord(write.table(), lookup));
@@ -213,102 +206,5 @@ final class CommitPlan {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "The shard weights have changed since these rows were routed. Send the insert again");
         }
-    }
-
-    /**
-     * Adds the write after checking its idempotency key. A key that was used for other rows refuses the whole piece.
-     */
-    private PieceOutcome.Applied addCheckingIdempotencyKey(TableWrite write, PendingPiece pending) {
-        DedupLookup key = DedupLookup.ofKey(write.piece().identity()).orElse(null);
-        int savepoint = entryBuilder.savepoint();
-        boolean isReused = key != null
-                && (pending.storedElsewhere.isConflict()
-                        || entryBuilder.findOrRecord(write.table(), key) == DedupResult.CONFLICT);
-        PieceOutcome.Applied outcome = isReused ? null : addWrite(write, pending);
-        if (outcome != null && !(key != null && outcome.conflict())) {
-            return outcome;
-        }
-        if (pending.rows + pending.storedElsewhere.rows() > 0) {
-            throw BlockIdentity.IdempotencyKey.reused();
-        }
-        // The piece has no rows and only carries the key. Refusing it would make the gateway park an empty piece.
-        entryBuilder.rollBackTo(savepoint);
-        return new PieceOutcome.Applied(0, 0, false);
-    }
-
-    /** Adds the partitions that are not duplicates to the entry, and then the writes of the views on the table. */
-    private PieceOutcome.Applied addWrite(TableWrite write, PendingPiece pending) {
-        LocalTable table = write.table();
-
-        // If a token is matched without its partition, all partitions have the same block ID. They must share one
-        // result, or the second would be taken for a duplicate of the first.
-        Map<Hash128, DedupResult> results = new HashMap<>(2);
-        List<PartitionRows> newPartitions = new ArrayList<>(write.partitions().size());
-        int storedRows = 0;
-        int duplicateRows = 0;
-        boolean isConflict = false;
-        for (PartitionRows partitionRows : write.partitions()) {
-            DedupLookup lookup = partitionRows.lookup();
-            DedupResult result = lookup == null
-                    ? DedupResult.NEW
-                    : results.computeIfAbsent(lookup.id().hash(), hash -> entryBuilder.findOrRecord(table, lookup));
-
-            if (result != DedupResult.NEW) {
-                duplicateRows += partitionRows.received().rows();
-                isConflict |= result == DedupResult.CONFLICT;
-            } else if (partitionRows.received().rows() > 0) {
-                storedRows += partitionRows.received().rows();
-                newPartitions.add(partitionRows);
-                if (table.storesRows() && partitionRows.stored().rows() > 0) {
-                    writeFailures.throwIfFailed(partitionRows);
-                    entryBuilder.addRows(table, partitionRows);
-                }
-            }
-        }
-        boolean wasStoredElsewhere =
-                pending.storedElsewhere.rows() > 0 && table.name().equals(pending.piece.table());
-        if (duplicateRows > 0 || wasStoredElsewhere) {
-            entryBuilder.countDuplicate(table, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
-        }
-        PieceOutcome.Applied outcome = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
-        if (preparer.hasViews(table)) {
-            viewResultsAfter(outcome, write, newPartitions, pending)
-                    .forEach(result -> addViewResult(result, write.settings(), pending));
-        }
-        return outcome;
-    }
-
-    /**
-     * Chooses what the views get. Duplicates are withheld from them, as in ClickHouse, unless the insert gives the setting
-     * for deduplication in views. All rows then go on, and it is up to the targets to drop them.
-     */
-    private static List<TableWrite.Result> viewResultsAfter(
-            PieceOutcome.Applied outcome, TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
-        Settings settings = write.settings();
-        // A reused token must not reach the views. Their targets may never have seen it, and would store the rows.
-        boolean stopsReuse = outcome.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
-        if (outcome.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
-            return write.viewResults();
-        }
-        return newPartitions.isEmpty()
-                ? List.of()
-                : pending.writeOfNewPartitions(write, newPartitions).viewResults();
-    }
-
-    private void addViewResult(TableWrite.Result result, Settings settings, PendingPiece pending) {
-        if (result instanceof TableWrite.Failed failed
-                && settings.get(InsertSettings.IGNORE_VIEW_ERRORS)
-                && !failed.reason().isTransient()) {
-            ignoredFailures.add(failed.reason());
-        } else {
-            addWrite(writeOrThrow(result), pending);
-        }
-    }
-
-    private static TableWrite writeOrThrow(TableWrite.Result result) {
-        if (result instanceof TableWrite.Failed failed) {
-            throw failed.reason();
-        }
-        return ((TableWrite.Succeeded) result).write();
     }
 }

@@ -139,7 +139,7 @@ final class PendingPiece {
         if (result instanceof TableWrite.Failed failed) {
             return Optional.of(failed.reason());
         }
-        TableWrite write = ((TableWrite.Succeeded) result).write();
+        TableWrite write = result.orThrow();
         return write.settings().get(InsertSettings.IGNORE_VIEW_ERRORS)
                 ? Optional.empty()
                 : write.viewResults().stream()

@@ -45,7 +45,14 @@ record TableWrite(
         Hash128 token,
         List<Result> viewResults) {
     /** The result of preparing a write, to a piece's own table or to a view's target. */
-    sealed interface Result {}
+    sealed interface Result {
+        default TableWrite orThrow() {
+            if (this instanceof Failed failed) {
+                throw failed.reason();
+            }
+            return ((Succeeded) this).write();
+        }
+    }
 
     record Succeeded(TableWrite write) implements Result {}
 

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Fetches the parts that the log lists and this replica lacks. A new, empty replica is filled in the same way. */
-public final class PartFetcher {
+final class PartFetcher {
     private static final Logger LOG = LoggerFactory.getLogger(PartFetcher.class);
     private static final Duration RETRY = Duration.ofMillis(500);
     private static final int PARTS_AT_ONCE = 200;
@@ -27,21 +27,21 @@ public final class PartFetcher {
     private final ReplicationClient replicationClient;
     private volatile String problem = "";
 
-    public PartFetcher(LocalParts localParts, ShardPeers peers, ReplicationClient replicationClient) {
+    PartFetcher(LocalParts localParts, ShardPeers peers, ReplicationClient replicationClient) {
         this.localParts = localParts;
         this.peers = peers;
         this.replicationClient = replicationClient;
     }
 
     /** Returns the reason, if parts are still missing after every peer has been asked. */
-    public Optional<String> problem() {
+    Optional<String> problem() {
         int missing = localParts.missing().size();
         return missing == 0 || problem.isEmpty()
                 ? Optional.empty()
                 : Optional.of("This replica lacks " + missing + " parts. " + problem);
     }
 
-    public Duration step() {
+    Duration step() {
         List<Part> wanted = localParts.missing();
         String reason = "No peer has them; SYSTEM RESTORE REPLICA gives them up";
         for (Replica peer : wanted.isEmpty() ? List.<Replica>of() : peers.all()) {

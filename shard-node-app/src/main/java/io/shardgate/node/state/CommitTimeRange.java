@@ -22,7 +22,7 @@ public record CommitTimeRange(long first, long last) {
         return first <= time && time <= last;
     }
 
-    public boolean covers(CommitTimeRange other) {
+    boolean covers(CommitTimeRange other) {
         return first <= other.first && other.last <= last;
     }
 }

@@ -56,9 +56,9 @@ final class LocalLogCopy {
         return gapEnd.get() > compactedTo;
     }
 
-    /** Returns whether the caller should try now to cover a gap with a snapshot. Only one thread may call this. */
+    /** Returns false if the last try to cover a gap with a snapshot is too recent. Only one thread may call this. */
     boolean tryStartRepair() {
-        if (!hasGap() || !nextRepair.hasPassed()) {
+        if (!nextRepair.hasPassed()) {
             return false;
         }
         nextRepair = Deadline.after(REPAIR_INTERVAL);

@@ -192,7 +192,7 @@ public final class ReplicatedStateMachine {
 
     /** Covers a gap in this node's copy of the log with a snapshot, if it has one. */
     public void repairCopy() {
-        if (localCopy.tryStartRepair()) {
+        if (hasGapInCopy() && localCopy.tryStartRepair()) {
             CommitLog.Snapshot snapshot = read(StoreState::snapshot);
             indexer.sync();
             localCopy.compact(snapshot);
