@@ -1,6 +1,6 @@
 /*
  * The part of ClickHouse's SQL that Shardgate implements. Every decision needs only a few tokens of lookahead, so that
- * parsing is linear in SLL mode. What is left out on purpose is named in Unimplemented.java.
+ * parsing is linear in SLL mode. What is left out on purpose is named in UnsupportedSyntax.java.
  */
 grammar ClickHouse;
 
@@ -9,8 +9,6 @@ options { caseInsensitive = true; }
 wholeStatement  : statement (FORMAT format=name settings?)? ';'* EOF;
 wholeQuery      : query EOF;
 wholeExpression : item EOF;
-wholeColumn     : column EOF;
-wholeStorage    : storage EOF;
 wholeType       : type EOF;
 
 statement
@@ -219,7 +217,7 @@ STRING      : '\'' (~['\\] | '\\' . | '\'\'')* '\'';
 QUOTED_NAME : '`' (~[`\\] | '\\' . | '``')+ '`' | '"' (~["\\] | '\\' . | '""')+ '"';
 ARROW       : '->';
 
-// Comments never get here: Regions.java has turned them into spaces.
+// Comments never get here: QuoteAndCommentTracker.java has turned them into spaces.
 SPACE       : [ \t\r\n\f\u000B\u00A0\uFEFF]+ -> skip;
 UNEXPECTED  : .;
 
