@@ -152,7 +152,6 @@ public final class ShardCommandDispatcher implements CommandHandler {
     /** Sends the command to all groups at once, and reports the failures of all of them together. */
     private void send(byte[] command, List<List<Replica>> groups) {
         List<CompletableFuture<Optional<ShardgateException>>> calls = groups.stream()
-                /** Tries a group's replicas in order, until one succeeds or refuses the command for good. */
                 .map(group -> CompletableFuture.supplyAsync(() -> sendToOne(command, group), executor))
                 .toList();
         List<ShardgateException> failures =
@@ -167,6 +166,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
         }
     }
 
+    /** Tries a group's replicas in order, until one succeeds or refuses the command for good. */
     private Optional<ShardgateException> sendToOne(byte[] command, List<Replica> group) {
         ShardgateException last = null;
         for (Replica replica : group) {

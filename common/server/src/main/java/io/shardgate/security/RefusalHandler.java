@@ -1,5 +1,7 @@
 package io.shardgate.security;
 
+import static java.util.Objects.requireNonNull;
+
 import io.shardgate.auth.Permission;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -60,7 +62,8 @@ final class RefusalHandler implements AuthenticationEntryPoint, AccessDeniedHand
     private static Permission missingPermission(AccessDeniedException failure) {
         return failure instanceof AuthorizationDeniedException denied
                         && denied.getAuthorizationResult() instanceof AuthorityAuthorizationDecision decision
-                ? Permission.valueOf(decision.getAuthorities().iterator().next().getAuthority())
+                ? Permission.valueOf(requireNonNull(
+                        decision.getAuthorities().iterator().next().getAuthority()))
                 : Permission.ADMINISTER;
     }
 }
