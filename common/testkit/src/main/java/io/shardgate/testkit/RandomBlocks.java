@@ -169,8 +169,7 @@ public final class RandomBlocks {
             return simple.isSignedInteger() ? bits << unused >> unused : bits << unused >>> unused;
         }
         ValueRange range = ValueRanges.of(type);
-        // DuckDB reads the very last DateTime64(9) of a part as infinity, and a query of it then fails.
-        long maximum = Math.min(range.getMaximum(), Long.MAX_VALUE - 1);
+        long maximum = range.getMaximum();
         return pick(List.of(range.getMinimum(), maximum, random.nextLong(range.getMinimum(), maximum)));
     }
 

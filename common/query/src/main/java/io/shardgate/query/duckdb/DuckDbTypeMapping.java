@@ -162,7 +162,8 @@ record DuckDbTypeMapping(
     private static String ticks(String timestamp, int precision) {
         return switch (precision) {
             case 7, 8 -> timestamp;
-            case 9 -> "epoch_ns(" + timestamp + ")";
+            // DuckDB takes the largest count of nanoseconds for infinity, which has no epoch.
+            case 9 -> "CASE WHEN isinf(%1$s) THEN %2$s ELSE epoch_ns(%1$s) END".formatted(timestamp, Long.MAX_VALUE);
             default -> "(epoch_us(" + timestamp + ") // " + (long) Math.pow(10, 6 - precision) + ")";
         };
     }
