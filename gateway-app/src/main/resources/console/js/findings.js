@@ -114,7 +114,7 @@ function* ofReplicas(state, shard) {
         tone: "warning",
         title: `Replica ${replica.name} of shard ${shard.shard} is ${label.toLowerCase()}`,
         advice: replica.alive
-          ? `Check that it can reach ZooKeeper and its peers. ${replica.url}/actuator/health says more.`
+          ? "Check that it can reach ZooKeeper and its peers. Its /actuator/health says more."
           : "Start it, and it catches up by itself. Until then the shard's new rows have one copy fewer.",
         reason: problem,
       };

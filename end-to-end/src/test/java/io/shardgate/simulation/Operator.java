@@ -90,7 +90,7 @@ final class Operator {
         ShardRouting routing = cluster.topology().requireRouting();
         ClusterDefinition next =
                 new ClusterDefinition(routing.latest().revision() + 1, faults.oneOf(WEIGHTS), InternalReplication.AUTO);
-        if (cluster.schema().isUpgraded() && cluster.replaceRouting(routing, routing.withProposal(next))) {
+        if (cluster.schema().isFormat2() && cluster.replaceRouting(routing, routing.withProposal(next))) {
             faults.record("Proposed: " + next);
         }
     }

@@ -36,9 +36,8 @@ record SimulatedGateway(
         MemoryBudget memory = new MemoryBudget(1L << 40);
         // The journal is so small that it starts over several times in a run.
         int journalBytes = TimeAndRandom.current().random().nextInt(1, 8000);
-        Duration linger = Duration.ofMillis(TimeAndRandom.current().random().nextInt(10));
-        QueueStore queues =
-                new QueueStore(resources.root().resolve("queues"), 0, journalBytes, linger, resources.scheduler());
+        Duration linger = Duration.ofMillis(TimeAndRandom.current().random().nextInt(25));
+        QueueStore queues = new QueueStore(resources.root().resolve("queues"), 0, journalBytes, resources.scheduler());
         ReceiptStore receipts = new ReceiptStore(resources.clock());
         EpochTracker epochs = new EpochTracker(cluster);
         ReplicaFailover failover = new ReplicaFailover(cluster, transport, resources.clock());

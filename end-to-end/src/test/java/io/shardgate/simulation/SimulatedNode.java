@@ -15,7 +15,7 @@ import io.shardgate.io.DataFolder;
 import io.shardgate.node.ingest.IngestService;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.CommitLog;
-import io.shardgate.node.log.KeeperLog;
+import io.shardgate.node.log.ZooKeeperLog;
 import io.shardgate.node.merge.MergeScheduler;
 import io.shardgate.node.part.PartFolder;
 import io.shardgate.node.part.PartStorage;
@@ -27,7 +27,7 @@ import io.shardgate.node.reweighting.FormerOwnerFilter;
 import io.shardgate.node.state.ReplicatedStateMachine;
 import io.shardgate.node.store.DedupWindowMaintenance;
 import io.shardgate.node.store.NodeStores;
-import io.shardgate.node.store.NonReplicatedLog;
+import io.shardgate.node.store.NonReplicatedLogRecovery;
 import io.shardgate.node.store.PeerReplicas;
 import io.shardgate.node.store.StoreMaintenance;
 import io.shardgate.node.store.TableStore;
@@ -62,12 +62,13 @@ record SimulatedNode(
             QueryEngine engine)
             throws IOException {
         ClusterMembership cluster = resources.membership();
-        KeeperLog shardLog = new KeeperLog(resources.keeper(), self.shard(), SNAPSHOT_ENTRIES / 2);
+        ZooKeeperLog shardLog = new ZooKeeperLog(resources.keeper(), self.shard(), SNAPSHOT_ENTRIES / 2);
         PartStorage files = filesOf("replicated", resources);
         ReplicationClient replicationClient = network.linkFor(files);
         ShardPeers peers = new ShardPeers(cluster, self, replicationClient, leadership, resources.scheduler());
         CommitLog copy = new CatalogLog(resources.catalog(), "replicated", CatalogLog.Durability.UNSYNCED);
-        NonReplicatedLog nonReplicatedLog = new NonReplicatedLog(resources.catalog(), resources.blockIds());
+        NonReplicatedLogRecovery nonReplicatedLog =
+                new NonReplicatedLogRecovery(resources.catalog(), resources.blockIds());
         PartStorage ownFiles = filesOf("local", resources);
         NodeStores stores = new NodeStores(
                 new TableStore(
@@ -99,7 +100,7 @@ record SimulatedNode(
         for (StoreMaintenance upkeep : List.of(
                 new StoreMaintenance(stores.replicated(), shardLog::compact, resources.catalog(), SNAPSHOT_ENTRIES),
                 new StoreMaintenance(
-                        stores.local(), nonReplicatedLog::compact, resources.catalog(), SNAPSHOT_ENTRIES))) {
+                        stores.nonReplicated(), nonReplicatedLog::compact, resources.catalog(), SNAPSHOT_ENTRIES))) {
             new BackgroundJob("Upkeep", resources.scheduler(), upkeep::step).wake();
         }
         stores.both()
@@ -133,7 +134,7 @@ record SimulatedNode(
 
     @Override
     public boolean dependsOnCatalog() {
-        return stores.local().stateMachine().hasGapInCopy();
+        return stores.nonReplicated().stateMachine().hasGapInCopy();
     }
 
     boolean optimize(TableName name) {

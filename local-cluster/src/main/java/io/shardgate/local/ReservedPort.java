@@ -6,8 +6,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 
 /**
- * A loopback port for a server that must know it before binding it, or that restarts on it. One that the system chose
- * will not do: while it is closed, any outgoing connection may be given it.
+ * A loopback port for a server that must know it before binding it, or that restarts on it. An ephemeral port will not
+ * do, because an outgoing connection could take it while the server is down.
  */
 public final class ReservedPort implements AutoCloseable {
     // These ports lie below the ranges from which Linux, macOS and Windows give ports to connections.

@@ -6,7 +6,7 @@ import io.shardgate.rowhash.Hash128;
 
 /**
  * The ID under which a dedup window remembers one partition of a block. A node derives it from the block's
- * {@code BlockIdentity}, which {@code BlockIdAssigner} assigns when the block is accepted.
+ * {@code BlockIdentity}, which {@code BlockIdentityAssigner} assigns when the block is accepted.
  *
  * @param digest the digest of the rows if the hash comes from a producer's token, the digest of their order if that
  *     matters, and otherwise 0

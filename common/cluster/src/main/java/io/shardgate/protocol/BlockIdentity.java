@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a shard needs in order to recognise a producer's retry of a piece. The process that accepts a block assigns it,
- * in {@code BlockIdAssigner}. The shard derives from it one block ID for each partition.
+ * in {@code BlockIdentityAssigner}. The shard derives from it one block ID for each partition.
  *
  * @param token identifies the block. It also seeds random defaults, so it is random where nothing is deduplicated.
  * @param digest with a producer's token, the digest of the block's rows, which tells a retry from a reuse of the token.
@@ -66,7 +66,7 @@ public record BlockIdentity(
         this(kind, token, digest, List.of(), clockColumns, null, null);
     }
 
-    public BlockIdentity inPartitions(List<String> ids) {
+    public BlockIdentity withPartitions(List<String> ids) {
         return new BlockIdentity(kind, token, digest, ids, clockColumns, format1Token, key);
     }
 

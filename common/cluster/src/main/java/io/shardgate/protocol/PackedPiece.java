@@ -82,8 +82,8 @@ public final class PackedPiece {
         }
         Piece old = unpack();
         return of(new Piece(
-                old.insert(),
-                old.block(),
+                old.insertId(),
+                old.blockNumber(),
                 old.table(),
                 upgradedAt,
                 old.time(),
@@ -124,8 +124,8 @@ public final class PackedPiece {
         try (PooledByteArray scratch = new PooledByteArray(HEAD_BYTES + Lz4Blocks.maxCompressedLength(body.size()))) {
             ByteWriter out = new ByteWriter(scratch.array());
             out.writeByte(versionFor(piece));
-            out.writeUuid(piece.insert());
-            out.writeInt(piece.block());
+            out.writeUuid(piece.insertId());
+            out.writeInt(piece.blockNumber());
             out.writeInt(piece.rows().rows());
             out.writeInt(heapBytes);
             out.writeInt(body.size());

@@ -13,7 +13,7 @@ import java.util.UUID;
 /**
  * The rows of one block that go to one shard, with everything that the shard needs to store them.
  *
- * @param block the block's number within its insert
+ * @param blockNumber the block's number within its insert
  * @param table the local table
  * @param schemaVersion the version under which the rows were accepted, or 0 if that was in format 1
  * @param time the value of {@code now()} for these rows, wherever and whenever a default is filled
@@ -23,8 +23,8 @@ import java.util.UUID;
  * @param offsets each row's number within its source if the source numbers rows, as Kafka does. Otherwise it is empty.
  */
 public record Piece(
-        UUID insert,
-        int block,
+        UUID insertId,
+        int blockNumber,
         TableName table,
         long schemaVersion,
         Instant time,
@@ -48,13 +48,22 @@ public record Piece(
         ColumnMapping mapping = current.mappingFrom(rows.fields());
         BlockIdentity renamed = identity.withClockColumns(mapping.currentNamesOf(identity.clockColumns()));
         return new Piece(
-                insert, block, table, schemaVersion, time, renamed, placement, settings, mapping.apply(rows), offsets);
+                insertId,
+                blockNumber,
+                table,
+                schemaVersion,
+                time,
+                renamed,
+                placement,
+                settings,
+                mapping.apply(rows),
+                offsets);
     }
 
     public Piece withRows(Block newRows) {
         return new Piece(
-                insert,
-                block,
+                insertId,
+                blockNumber,
                 table,
                 schemaVersion,
                 time,
@@ -66,11 +75,12 @@ public record Piece(
     }
 
     public Piece withIdentity(BlockIdentity changed) {
-        return new Piece(insert, block, table, schemaVersion, time, changed, placement, settings, rows, offsets);
+        return new Piece(
+                insertId, blockNumber, table, schemaVersion, time, changed, placement, settings, rows, offsets);
     }
 
     public Piece withPlacement(PiecePlacement changed) {
-        return new Piece(insert, block, table, schemaVersion, time, identity, changed, settings, rows, offsets);
+        return new Piece(insertId, blockNumber, table, schemaVersion, time, identity, changed, settings, rows, offsets);
     }
 
     public Piece filter(BitSet chosen) {
@@ -80,8 +90,8 @@ public record Piece(
     /** A piece of the rows {@code chosen[from]} to {@code chosen[to - 1]}, with their offsets and sharding keys. */
     public Piece gather(int[] chosen, int from, int to) {
         return new Piece(
-                insert,
-                block,
+                insertId,
+                blockNumber,
                 table,
                 schemaVersion,
                 time,

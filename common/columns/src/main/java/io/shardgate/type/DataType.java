@@ -40,6 +40,7 @@ public sealed interface DataType
         return withoutLowCardinality() instanceof NullableType;
     }
 
+    /** Whether this is an integer of at most 64 bits, whose values are in a {@code LongColumn}. */
     default boolean isInteger() {
         return false;
     }

@@ -31,6 +31,14 @@ public enum SimpleType implements DataType {
     /** The type inside a bare NULL or an empty array literal. No table has a column of it. */
     NOTHING("Nothing", 1);
 
+    /** Callers read the values of the first three from a {@link LongColumn}, so a wider number is none of them. */
+    private enum Family {
+        UNSIGNED,
+        SIGNED,
+        FLOAT,
+        OTHER
+    }
+
     private final String typeName;
     private final int width;
 
@@ -46,15 +54,24 @@ public enum SimpleType implements DataType {
 
     @Override
     public boolean isInteger() {
-        return compareTo(INT64) <= 0;
+        return family() == Family.SIGNED || family() == Family.UNSIGNED;
     }
 
     public boolean isSignedInteger() {
-        return isInteger() && compareTo(INT8) >= 0;
+        return family() == Family.SIGNED;
     }
 
     public boolean isFloat() {
-        return this == FLOAT32 || this == FLOAT64;
+        return family() == Family.FLOAT;
+    }
+
+    private Family family() {
+        return switch (this) {
+            case UINT8, UINT16, UINT32, UINT64 -> Family.UNSIGNED;
+            case INT8, INT16, INT32, INT64 -> Family.SIGNED;
+            case FLOAT32, FLOAT64 -> Family.FLOAT;
+            case BOOL, DATE, DATE32, IPV4, IPV6, UUID, STRING, NOTHING -> Family.OTHER;
+        };
     }
 
     @Override

@@ -35,7 +35,7 @@ public abstract class AbstractRowReader implements RowReader {
     private boolean started;
     private boolean finished;
 
-    protected AbstractRowReader(ReadSource source) {
+    protected AbstractRowReader(ReaderInput source) {
         fields = source.fields();
         settings = source.settings();
         input = new InputBuffer(source.stream(), source.context());

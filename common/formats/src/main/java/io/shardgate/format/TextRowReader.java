@@ -17,7 +17,7 @@ public abstract class TextRowReader extends AbstractRowReader {
     private final @Nullable Charset declaredCharset;
     private long errors;
 
-    protected TextRowReader(ReadSource source) {
+    protected TextRowReader(ReaderInput source) {
         super(source);
         declaredCharset = source.context().declaredCharset();
     }

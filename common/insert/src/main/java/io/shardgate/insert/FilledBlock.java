@@ -36,7 +36,7 @@ public final class FilledBlock {
             return whole;
         }
         // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.
-        long order = insert.storage().engine().family() == TableEngine.Family.REPLACING
+        long order = insert.localTable().engine().family() == TableEngine.Family.REPLACING
                 ? 0
                 : whole.identity().digest();
         Set<String> added = insert.schema().addedColumnsOf(insert.table());

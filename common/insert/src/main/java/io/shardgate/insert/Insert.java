@@ -3,7 +3,7 @@ package io.shardgate.insert;
 import io.shardgate.block.InputBlock;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.insert.blockid.BlockIdAssigner;
+import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
 import io.shardgate.protocol.BlockIdentity;
@@ -42,11 +42,11 @@ public final class Insert {
     private final UUID id = randomId();
     private final Schema schema;
     private final Table table;
-    private final LocalTable storage;
+    private final LocalTable localTable;
     private final Settings settings;
     private final boolean keepsReceipt;
     private final Instant time;
-    private final BlockIdAssigner blockIds;
+    private final BlockIdentityAssigner blockIds;
     private final ChunkSource blocks;
     private final LongConsumer reserveMemory;
     private final Supplier<Skipped> skipped;
@@ -62,13 +62,13 @@ public final class Insert {
             InsertRequest request,
             Schema schema,
             Instant time,
-            BlockIdAssigner blockIds,
+            BlockIdentityAssigner blockIds,
             ChunkSource blocks,
             LongConsumer reserveMemory,
             Supplier<Skipped> skipped) {
         this.schema = schema;
         table = schema.table(request.table());
-        storage = schema.storageOf(request.table());
+        localTable = schema.storageOf(request.table());
         settings = request.settings();
         keepsReceipt = request.keepsReceipt();
         this.time = time;
@@ -99,8 +99,8 @@ public final class Insert {
     }
 
     /** The local table that will store the rows. */
-    public LocalTable storage() {
-        return storage;
+    public LocalTable localTable() {
+        return localTable;
     }
 
     public Settings settings() {
@@ -169,13 +169,13 @@ public final class Insert {
                 new Piece(
                         id,
                         number,
-                        storage.name(),
-                        schema.isUpgraded() ? schema.version() : 0,
+                        localTable.name(),
+                        schema.isFormat2() ? schema.version() : 0,
                         time,
                         identified.identity().withClockColumns(filled.clockColumns()),
                         PiecePlacement.FIXED,
                         settings.explicitValues(InsertSettings.FOR_SHARDS),
-                        storage.columns().withOwnIds(filled.block()),
+                        localTable.columns().withOwnIds(filled.block()),
                         identified.offsets()));
     }
 

@@ -8,7 +8,7 @@ import io.shardgate.format.InputContext;
 import io.shardgate.format.RowReader;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.RecordReader;
-import io.shardgate.insert.blockid.BlockIdAssigner;
+import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.FailedInsertTokens;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.TableEngine;
@@ -104,7 +104,7 @@ public final class InsertService {
                     request,
                     schema,
                     now,
-                    blockIdAssignerFor(request, schema),
+                    identityAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
@@ -121,7 +121,7 @@ public final class InsertService {
                     request,
                     schema,
                     now(),
-                    blockIdAssignerFor(request, schema),
+                    identityAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
                     () -> Insert.Skipped.NOTHING));
@@ -144,7 +144,7 @@ public final class InsertService {
                         request,
                         schema,
                         now,
-                        blockIdAssignerFor(request, schema),
+                        identityAssignerFor(request, schema),
                         () -> null,
                         needed -> {},
                         () -> Insert.Skipped.NOTHING),
@@ -163,13 +163,13 @@ public final class InsertService {
         }
     }
 
-    private BlockIdAssigner blockIdAssignerFor(InsertRequest request, Schema schema) {
+    private BlockIdentityAssigner identityAssignerFor(InsertRequest request, Schema schema) {
         RowOrderCache known = rowOrderCache;
         if (known.schema().version() != schema.version()) {
             known = new RowOrderCache(schema);
             rowOrderCache = known;
         }
-        return new BlockIdAssigner(
+        return new BlockIdentityAssigner(
                 request.table(),
                 request.settings(),
                 request.isKeyed(),

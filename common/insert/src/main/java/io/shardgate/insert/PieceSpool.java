@@ -47,7 +47,7 @@ public final class PieceSpool implements AutoCloseable {
         // The pieces of a small insert stay on the heap as they are, which avoids copying them twice.
         Source stored = bytes <= HELD_BYTES ? () -> packed : spooled(packed);
         Source source = piece.identity().key() == null ? stored : () -> withRequestDigest(stored.load());
-        entries.add(new SpooledPiece(source, length, shard, piece.block(), packed.rows(), packed.heapBytes()));
+        entries.add(new SpooledPiece(source, length, shard, piece.blockNumber(), packed.rows(), packed.heapBytes()));
     }
 
     public List<SpooledPiece> entries() {

@@ -59,7 +59,7 @@ class WireFormatsTest {
         Random random = new Random(seed);
         Piece piece = pieceFrom(random);
         PackedPiece packed = PackedPiece.of(piece);
-        byte[] batch = damage(bytesOf(new Batch(piece.insert(), 0, 0, List.of(new Batch.Item(1, packed)))), random);
+        byte[] batch = damage(bytesOf(new Batch(piece.insertId(), 0, 0, List.of(new Batch.Item(1, packed)))), random);
         byte[] reply = damage(
                 new BatchReply(List.of(
                                 new PieceOutcome.Applied(1, 2, true),

@@ -25,13 +25,13 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
     public static final String SYSTEM_DATABASE = "system";
     public static final Schema INITIAL = new Schema(0, 0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of());
 
-    public boolean isUpgraded() {
+    public boolean isFormat2() {
         return upgradedAt > 0;
     }
 
     /** The stored format that the cluster writes. */
     public int format() {
-        return isUpgraded() ? FormatVersion.LATEST : 1;
+        return isFormat2() ? FormatVersion.LATEST : 1;
     }
 
     /** Returns the next version of the schema, with which format 2 begins. */
@@ -46,7 +46,7 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
      */
     public Set<String> addedColumnsOf(Table table) {
         TableHistory history = table.definition().history();
-        return isUpgraded() && !history.addedColumns().isEmpty() ? history.columnsAddedAfter(upgradedAt) : Set.of();
+        return isFormat2() && !history.addedColumns().isEmpty() ? history.columnsAddedAfter(upgradedAt) : Set.of();
     }
 
     public Table table(TableName name) {

@@ -169,7 +169,7 @@ public final class SchemaChange {
 
     private TableDefinition withFormerLimits(TableDefinition altered) {
         TableHistory history = altered.history();
-        if (before.isUpgraded()
+        if (before.isFormat2()
                 && before.table(altered.name()) instanceof LocalTable old
                 && Table.of(altered) instanceof LocalTable now) {
             for (DedupWindowKind kind : DedupWindowKind.values()) {
@@ -205,7 +205,7 @@ public final class SchemaChange {
 
     private void put(TableDefinition definition) {
         Table table = Table.of(definition);
-        if (!before.isUpgraded()
+        if (!before.isFormat2()
                 && table instanceof LocalTable local
                 && local.windows().values().stream()
                         .anyMatch(limits -> limits.blocks() > DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1)) {

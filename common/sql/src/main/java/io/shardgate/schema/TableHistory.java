@@ -26,7 +26,7 @@ public record TableHistory(
     /** The history of a table that the next version of this schema creates. */
     static TableHistory ofNewTable(Schema schema, List<ColumnDefinition> columns) {
         return new TableHistory(
-                schema.isUpgraded() ? schema.version() + 1 : 0,
+                schema.isFormat2() ? schema.version() + 1 : 0,
                 ColumnIds.assign(columns, Map.of()),
                 Map.of(),
                 List.of());

@@ -98,7 +98,7 @@ class WrongClockTest {
         UUID source = UUID.randomUUID();
         AppliedSequences applied = AppliedSequences.NONE.with(1, 2);
         victim.bean(NodeStores.class)
-                .local()
+                .nonReplicated()
                 .appendChanges(state -> List.of(new StateChange.SetAppliedSequences(source, applied)));
         victim.close();
         cluster.zooKeeper().stop();
@@ -123,7 +123,7 @@ class WrongClockTest {
         assertThat(node.get("/actuator/health").toString())
                 .contains("A wrong clock has dated the log of the local tables");
         boolean isKept = victim.bean(NodeStores.class)
-                .local()
+                .nonReplicated()
                 .stateMachine()
                 .read(state -> state.appliedSequences(source).contains(1));
         assertThat(isKept).as("the mark is kept").isTrue();

@@ -49,14 +49,8 @@ class WriteConfiguration {
     }
 
     @Bean
-    QueueStore queues(DataFolder folder, QueueProperties properties, InsertProperties inserts, Scheduler scheduler)
-            throws IOException {
-        return new QueueStore(
-                folder.resolve("queues"),
-                properties.diskReserve().toBytes(),
-                JOURNAL_BYTES,
-                inserts.linger(),
-                scheduler);
+    QueueStore queues(DataFolder folder, QueueProperties properties, Scheduler scheduler) throws IOException {
+        return new QueueStore(folder.resolve("queues"), properties.diskReserve().toBytes(), JOURNAL_BYTES, scheduler);
     }
 
     @Bean

@@ -180,7 +180,7 @@ public final class WeightChangeCoordinator implements AutoCloseable {
             reports = registry.all();
         }
         ShardRouting wanted = routing.withProposal(configured).pruned(clock.instant());
-        if (!wanted.equals(routing) && !cluster.schema().isUpgraded()) {
+        if (!wanted.equals(routing) && !cluster.schema().isFormat2()) {
             return waitFor(configured, "the upgrade to complete");
         }
         if (!wanted.equals(routing)) {

@@ -62,9 +62,10 @@ public final class GatewayInsertSink implements InsertSink {
                     return enqueue(insert, table, lease, spool);
                 }
                 // Every shard would refuse a column that the local table lacks, so there is no need to ask them.
-                insert.storage()
+                insert.localTable()
                         .columns()
-                        .checkHasAll(table.columns().fields(), insert.storage().name());
+                        .checkHasAll(
+                                table.columns().fields(), insert.localTable().name());
             }
             return deliver(insert, lease, spool);
         }
@@ -91,7 +92,7 @@ public final class GatewayInsertSink implements InsertSink {
 
     private static void checkQuorum(Insert insert, Topology topology) {
         if (insert.settings().isExplicit(InsertSettings.QUORUM)
-                && insert.schema().isReplicated(insert.storage())) {
+                && insert.schema().isReplicated(insert.localTable())) {
             topology.replicas().stream()
                     .collect(Collectors.groupingBy(Replica::shard))
                     .values()

@@ -63,8 +63,8 @@ public final class IdempotencyKeyCache implements AutoCloseable {
         if (key == null || spool.entries().isEmpty()) {
             return delivery.get();
         }
-        ScopedKey name = new ScopedKey(new DedupWindowKey(insert.storage().id(), DedupWindowKind.KEYS), key.hash());
-        boolean isToBeKept = !begin(name, key.digest(), insert.storage().limitsOf(DedupWindowKind.KEYS));
+        ScopedKey name = new ScopedKey(new DedupWindowKey(insert.localTable().id(), DedupWindowKind.KEYS), key.hash());
+        boolean isToBeKept = !begin(name, key.digest(), insert.localTable().limitsOf(DedupWindowKind.KEYS));
         try {
             return delivery.get();
         } catch (ShardgateException failure) {

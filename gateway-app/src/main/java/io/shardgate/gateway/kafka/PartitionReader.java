@@ -295,7 +295,7 @@ final class PartitionReader implements AutoCloseable {
         long end = sent.range().end();
         PartitionCheckpoint after = before.movedTo(end, buffer.leaderEpochBelow(end));
         PackedRecords packed = sent.packed();
-        // Known rows prove a rewind only on a first try. In a repeated range the shards are expected to know them.
+        // Duplicates in a range's first send mean that the offsets were rewound. In a resend they are expected.
         long rewound = before.mayBeRewound() && sent.isFirstTry() ? knownRows : 0;
         deadLettered.headSet(after.offset()).clear();
         boolean isNew = packed.rows() > 0 && knownRows == 0;

@@ -56,24 +56,16 @@ public final class QueueStore implements AutoCloseable {
     /**
      * @param diskReserve the bytes of the disk to leave free
      * @param journalBytes the size at which the journal starts over
-     * @param linger how long concurrent inserts wait for others to share the journal's fsync
      */
-    public QueueStore(Path root, long diskReserve, int journalBytes, Duration linger, Scheduler scheduler)
-            throws IOException {
-        this(root, diskOf(root)::getUsableSpace, diskReserve, journalBytes, linger, scheduler);
+    public QueueStore(Path root, long diskReserve, int journalBytes, Scheduler scheduler) throws IOException {
+        this(root, diskOf(root)::getUsableSpace, diskReserve, journalBytes, scheduler);
     }
 
-    QueueStore(
-            Path root,
-            FreeSpaceCache.Gauge freeBytes,
-            long diskReserve,
-            int journalBytes,
-            Duration linger,
-            Scheduler scheduler)
+    QueueStore(Path root, FreeSpaceCache.Gauge freeBytes, long diskReserve, int journalBytes, Scheduler scheduler)
             throws IOException {
         this.root = root;
         this.diskReserve = diskReserve;
-        fsyncs = new FsyncScheduler(root, journalBytes, linger, scheduler);
+        fsyncs = new FsyncScheduler(root, journalBytes, scheduler);
         disk = new FreeSpaceCache(freeBytes);
         try (Stream<Path> keyFiles = Files.find(root, 4, (file, attributes) -> file.endsWith(ShardQueue.KEY_FILE))) {
             for (Path keyFile : keyFiles.toList()) {
@@ -170,7 +162,6 @@ public final class QueueStore implements AutoCloseable {
         }
         reserved.merge(name, bytes, Long::sum);
         reservedInAll += bytes;
-        fsyncs.expectInsert();
         return new Reservation(table, bytes);
     }
 

@@ -90,13 +90,13 @@ public final class ShardQueue implements AutoCloseable {
         return folder;
     }
 
-    /** Appends a record and returns its number. The record is durable only after {@link #fsync()}. */
+    /** Appends a record and returns its number. The record is durable only after {@link #requestFsync()}. */
     public long append(PackedPiece piece, Instant now) throws IOException {
         return appender.append(piece, now);
     }
 
     /** Completes when everything appended so far is on disk. */
-    public CompletableFuture<Boolean> fsync() {
+    public CompletableFuture<Boolean> requestFsync() {
         return appender.fsync();
     }
 

@@ -53,7 +53,7 @@ public final class EpochTracker {
         }
 
         public ShardRouter routerFor(Insert insert, PiecePlacement.Mode mode) {
-            if (!insert.schema().isUpgraded()) {
+            if (!insert.schema().isFormat2()) {
                 return new ShardRouter(insert, own);
             }
             // A gateway that is cut off from ZooKeeper may have missed a change of the weights, which the shards know

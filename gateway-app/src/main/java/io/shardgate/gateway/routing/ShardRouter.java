@@ -91,7 +91,8 @@ public final class ShardRouter {
                             + key.inputs());
         }
         if (whole.identity().format1Token() != null && !Collections.disjoint(key.inputs(), block.volatileColumns())) {
-            // A shard that knows the block from format 1 holds other rows of it than it gets now.
+            // The key uses a default from the clock or chance, so format 1 routed these rows differently. A shard that
+            // matched the old token would drop rows that it never stored.
             whole = whole.withIdentity(whole.identity().withoutFormat1Token());
         }
         Column values = key.evaluate(whole.rows(), new EvaluationContext(whole.time(), block::routingSeeds, KEY_SALT));
@@ -156,7 +157,7 @@ public final class ShardRouter {
      * block with a producer's token also gets the list of its partitions.
      */
     private Piece withPartitions(Piece whole) {
-        LocalTable storage = insert.storage();
+        LocalTable storage = insert.localTable();
         Block rows = PieceDefaults.fill(storage, whole.withRows(knownTo(storage, whole.rows())))
                 .block();
         storage.sortKey().check(rows);
@@ -164,7 +165,7 @@ public final class ShardRouter {
                 .split(rows, Insert.partitionLimit(insert.settings()))
                 .ids();
         return whole.identity().kind() == BlockIdentity.Kind.GIVEN
-                ? whole.withIdentity(whole.identity().inPartitions(partitions))
+                ? whole.withIdentity(whole.identity().withPartitions(partitions))
                 : whole;
     }
 

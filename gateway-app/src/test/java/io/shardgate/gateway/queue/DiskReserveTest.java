@@ -18,7 +18,6 @@ import io.shardgate.sql.parser.SqlParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
@@ -36,8 +35,7 @@ class DiskReserveTest {
     @Test
     void aTableWhoseShardStaysDownIsRefusedBeforeTheDiskFillsAndOthersGoOn() throws IOException {
         try (ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
-                QueueStore queues = new QueueStore(
-                        root, () -> DISK_BYTES - usedBytes(), RESERVE, 1 << 10, Duration.ZERO, threads)) {
+                QueueStore queues = new QueueStore(root, () -> DISK_BYTES - usedBytes(), RESERVE, 1 << 10, threads)) {
             DistributedTable stuck = table("stuck");
             ShardgateException refusal = catchThrowableOfType(ShardgateException.class, () -> {
                 while (usedBytes() < DISK_BYTES) {
@@ -58,7 +56,7 @@ class DiskReserveTest {
         try (QueueStore.Reservation reservation = queues.reserve(table, piece.bytes().length)) {
             ShardQueue queue = reservation.queueFor(1, 0);
             queue.append(piece, Instant.EPOCH);
-            Deadline.NEVER.await(queue.fsync());
+            Deadline.NEVER.await(queue.requestFsync());
         }
     }
 

@@ -13,7 +13,6 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
@@ -34,12 +33,12 @@ class ParkedCopiesTest {
 
     @BeforeEach
     void parkTwoPiecesAtTwoReplicas() throws IOException {
-        fsyncs = new FsyncScheduler(folder, 1 << 20, Duration.ZERO, threads);
+        fsyncs = new FsyncScheduler(folder, 1 << 20, threads);
         queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
         queue.setDestinations(Set.of("a", "b"));
         queue.append(QueueFixtures.of(1, new long[] {1}), Instant.EPOCH);
         queue.append(QueueFixtures.of(2, new long[] {2}), Instant.EPOCH);
-        Deadline.NEVER.await(queue.fsync());
+        Deadline.NEVER.await(queue.requestFsync());
         for (Outbox outbox : queue.outboxes()) {
             for (Outbox.UnsentRecord pending :
                     outbox.read(Long.MAX_VALUE, BatchBuilder.forQueued(new MemoryBudget(1 << 20), 0))) {

@@ -12,7 +12,6 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,7 +30,7 @@ class QueueDamageTest {
         Random random = new Random(seed);
         Path folder = Files.createTempDirectory(Path.of("target"), "queue");
         try (ThreadPoolScheduler threads = new ThreadPoolScheduler("test");
-                FsyncScheduler fsyncs = new FsyncScheduler(folder, 1 << 20, Duration.ZERO, threads)) {
+                FsyncScheduler fsyncs = new FsyncScheduler(folder, 1 << 20, threads)) {
             List<Integer> ends = fill(new ShardQueue(KEY, folder, fsyncs, queue -> {}), random);
             Path segment = DurableFiles.list(folder).get(0);
             byte[] sound = Files.readAllBytes(segment);
@@ -67,7 +66,7 @@ class QueueDamageTest {
                 queue.append(piece, Instant.EPOCH);
                 ends.add(ends.get(i) + QueueRecord.HEADER_BYTES + piece.bytes().length);
             }
-            Deadline.NEVER.await(queue.fsync());
+            Deadline.NEVER.await(queue.requestFsync());
         }
         return ends;
     }

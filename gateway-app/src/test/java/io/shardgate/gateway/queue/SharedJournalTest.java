@@ -11,7 +11,6 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +56,7 @@ class SharedJournalTest {
 
         int whole = 0;
         for (int shard = 1; shard <= QUEUES; shard++) {
-            try (FsyncScheduler fsyncs = new FsyncScheduler(afterPowerFailure, 1 << 20, Duration.ZERO, threads);
+            try (FsyncScheduler fsyncs = new FsyncScheduler(afterPowerFailure, 1 << 20, threads);
                     ShardQueue queue = open(afterPowerFailure, shard, fsyncs)) {
                 whole += QueueFixtures.drain(queue).size();
             }
@@ -80,7 +79,7 @@ class SharedJournalTest {
     @Test
     void startsOverAtItsSizeAndIsGoneAfterACleanStop() throws IOException {
         int journalBytes = 2000;
-        FsyncScheduler fsyncs = new FsyncScheduler(root, journalBytes, Duration.ZERO, threads);
+        FsyncScheduler fsyncs = new FsyncScheduler(root, journalBytes, threads);
         try (ShardQueue queue = open(root, 1, fsyncs)) {
             for (int i = 0; i < 200; i++) {
                 insert(List.of(queue), i);
@@ -95,7 +94,7 @@ class SharedJournalTest {
 
     @Test
     void recordsAreSentWhetherOrNotTheirFileHasThemYet() throws IOException {
-        FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, Duration.ZERO, threads);
+        FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, threads);
         try (ShardQueue queue = open(root, 1, fsyncs)) {
             long sent = 0;
             for (int id = 1; id <= 400; id++) {
@@ -116,7 +115,7 @@ class SharedJournalTest {
     /** Leaves the journal, and each segment as it was at its only fsync. Returns the segments as they should be. */
     private Map<Path, byte[]> insertAndLosePower() throws IOException {
         List<ShardQueue> queues = new ArrayList<>();
-        try (FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, Duration.ZERO, threads)) {
+        try (FsyncScheduler fsyncs = new FsyncScheduler(root, 1 << 20, threads)) {
             for (int shard = 1; shard <= QUEUES; shard++) {
                 queues.add(open(root, shard, fsyncs));
             }
@@ -147,7 +146,7 @@ class SharedJournalTest {
         for (ShardQueue queue : queues) {
             queue.append(QueueFixtures.of(id, new long[] {id}), Instant.EPOCH);
         }
-        queues.stream().map(ShardQueue::fsync).toList().forEach(Deadline.NEVER::await);
+        queues.stream().map(ShardQueue::requestFsync).toList().forEach(Deadline.NEVER::await);
     }
 
     private static Map<Path, byte[]> segmentsIn(Path root) throws IOException {

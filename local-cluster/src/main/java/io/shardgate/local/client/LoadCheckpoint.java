@@ -17,8 +17,8 @@ record LoadCheckpoint(Path file) {
             new VersionedJsonCodec<>("The bookmark of a chunk", 1, Place.class);
 
     /**
-     * The table has the file's first {@code rows}, and the first {@code partitions} of the chunk of {@code chunkRows}
-     * after them.
+     * The first {@code rows} are loaded. Of the next {@code chunkRows}, only the first {@code partitions} partitions
+     * are.
      */
     record Place(long rows, int chunkRows, int partitions) {
         static final Place START = after(0);

@@ -24,7 +24,7 @@ class NodeHealthConfiguration {
     HealthIndicator insertsHealthIndicator(ClusterMembership membership, NodeStores stores) {
         return () -> ComponentHealth.downFor(
                 membership.hasJoined()
-                        ? stores.local().whyReadOnly().map(ShardgateException::message).stream()
+                        ? stores.nonReplicated().whyReadOnly().map(ShardgateException::message).stream()
                                 .toList()
                         : List.of("This node has not registered with its cluster yet"));
     }

@@ -12,7 +12,7 @@ import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.io.DataFolder;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.CommitLog;
-import io.shardgate.node.log.KeeperLog;
+import io.shardgate.node.log.ZooKeeperLog;
 import io.shardgate.node.merge.MergeScheduler;
 import io.shardgate.node.part.PartFolder;
 import io.shardgate.node.part.PartStorage;
@@ -24,7 +24,7 @@ import io.shardgate.node.replication.ShardPeers;
 import io.shardgate.node.state.ReplicatedStateMachine;
 import io.shardgate.node.store.DedupWindowMaintenance;
 import io.shardgate.node.store.NodeStores;
-import io.shardgate.node.store.NonReplicatedLog;
+import io.shardgate.node.store.NonReplicatedLogRecovery;
 import io.shardgate.node.store.PartScrubber;
 import io.shardgate.node.store.PeerReplicas;
 import io.shardgate.node.store.StoreMaintenance;
@@ -51,7 +51,7 @@ class StoreConfiguration {
     private final Clock clock;
     private final Scheduler scheduler;
     private final NodeProperties node;
-    private final KeeperLog shardLog;
+    private final ZooKeeperLog shardLog;
     private final PartStorage replicatedFiles;
     private final ReplicationClient replicationClient;
 
@@ -71,7 +71,7 @@ class StoreConfiguration {
         this.clock = clock;
         this.scheduler = scheduler;
         this.node = node;
-        shardLog = new KeeperLog(znodes, node.shard(), node.snapshotEntries() / 2);
+        shardLog = new ZooKeeperLog(znodes, node.shard(), node.snapshotEntries() / 2);
         replicatedFiles = filesOf(REPLICATED, folder, clock);
         replicationClient = new HttpReplicationClient(client, cluster, replicatedFiles);
     }
@@ -87,8 +87,8 @@ class StoreConfiguration {
     }
 
     @Bean
-    NonReplicatedLog ownLog(KeyValueStore blockIds) {
-        return new NonReplicatedLog(catalog, blockIds);
+    NonReplicatedLogRecovery ownLog(KeyValueStore blockIds) {
+        return new NonReplicatedLogRecovery(catalog, blockIds);
     }
 
     @Bean
@@ -110,7 +110,8 @@ class StoreConfiguration {
     }
 
     @Bean
-    NodeStores stores(ShardPeers peers, KeyValueStore blockIds, NonReplicatedLog nonReplicatedLog) throws IOException {
+    NodeStores stores(ShardPeers peers, KeyValueStore blockIds, NonReplicatedLogRecovery nonReplicatedLog)
+            throws IOException {
         CommitLog copy = new CatalogLog(catalog, REPLICATED, CatalogLog.Durability.UNSYNCED);
 
         PartStorage localFiles = filesOf(LOCAL, folder, clock);
@@ -145,7 +146,7 @@ class StoreConfiguration {
 
     @Bean(initMethod = "start")
     MergeScheduler localMerges(NodeStores stores) {
-        return new MergeScheduler(stores.local(), scheduler);
+        return new MergeScheduler(stores.nonReplicated(), scheduler);
     }
 
     @Bean(initMethod = "wake")
@@ -157,11 +158,12 @@ class StoreConfiguration {
     }
 
     @Bean(initMethod = "wake")
-    BackgroundJob localMaintenance(NodeStores stores, NonReplicatedLog nonReplicatedLog) {
+    BackgroundJob localMaintenance(NodeStores stores, NonReplicatedLogRecovery nonReplicatedLog) {
         return new BackgroundJob(
                 "Maintenance of the other tables",
                 scheduler,
-                new StoreMaintenance(stores.local(), nonReplicatedLog::compact, catalog, node.snapshotEntries())::step);
+                new StoreMaintenance(stores.nonReplicated(), nonReplicatedLog::compact, catalog, node.snapshotEntries())
+                        ::step);
     }
 
     @Bean
@@ -171,7 +173,7 @@ class StoreConfiguration {
 
     @Bean
     BackgroundJob localWindowMaintenance(NodeStores stores, GatewayRegistry gateways) {
-        return new DedupWindowMaintenance(stores.local(), gateways).start(scheduler);
+        return new DedupWindowMaintenance(stores.nonReplicated(), gateways).start(scheduler);
     }
 
     @Bean(initMethod = "wake")

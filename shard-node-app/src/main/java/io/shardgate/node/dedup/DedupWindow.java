@@ -17,7 +17,7 @@ import java.util.Optional;
 public interface DedupWindow {
     static DedupWindow of(
             LocalTable table, DedupWindowKind kind, StoreState state, BlockIdIndex ids, long schemaVersion, long now) {
-        return state.isUpgraded()
+        return state.isFormat2()
                 ? new IndexedDedupWindow(table, kind, state, ids, schemaVersion, now)
                 : new Format1DedupWindow(table, kind, state, now);
     }

@@ -70,7 +70,10 @@ final class CommitPlan {
         this.store = store;
         this.reachableCopies = reachableCopies;
         entryBuilder = new LogEntryBuilder(
-                state, store.stateMachine().blockIds(), preparer.schema().version(), Math.min(now, store.expiryTime()));
+                state,
+                store.stateMachine().blockIdIndex(),
+                preparer.schema().version(),
+                Math.min(now, store.expiryTime()));
         writePlanner = new TableWritePlanner(entryBuilder, preparer, writeFailures);
         for (Iterator<PendingPiece> next = waiting.iterator();
                 next.hasNext() && entryBuilder.estimatedBytes() < TARGET_ENTRY_BYTES; ) {

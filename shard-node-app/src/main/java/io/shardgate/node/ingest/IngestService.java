@@ -46,7 +46,7 @@ public final class IngestService implements AutoCloseable {
         metrics = new IngestMetrics(registry);
         latestPreparer = new TableWritePreparer(Schema.INITIAL, views);
         replicated = new GroupCommitQueue(stores.replicated(), this::preparerFor, scheduler);
-        local = new GroupCommitQueue(stores.local(), this::preparerFor, scheduler);
+        local = new GroupCommitQueue(stores.nonReplicated(), this::preparerFor, scheduler);
     }
 
     /** Commits a batch and returns each piece's outcome. If this throws, none of the pieces was applied. */

@@ -56,7 +56,7 @@ record TableWrite(
 
     record Succeeded(TableWrite write) implements Result {}
 
-    /** The error has no effect if the rows turn out to be duplicates and never get as far as this write. */
+    /** The error is thrown only if the rows survive deduplication and reach this write. */
     record Failed(ShardgateException reason) implements Result {}
 
     /**

@@ -149,8 +149,8 @@ final class TableWritePreparer {
                 format1Token == null ? null : ofView.apply(format1Token),
                 null);
         return new Piece(
-                from.insert(),
-                from.block(),
+                from.insertId(),
+                from.blockNumber(),
                 table.name(),
                 from.schemaVersion(),
                 from.time(),

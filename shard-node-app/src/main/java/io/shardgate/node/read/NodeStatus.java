@@ -141,6 +141,6 @@ public final class NodeStatus implements SystemTableProvider {
     }
 
     private TableStore storeOf(LocalTable table) {
-        return table.engine().replicated() ? stores.replicated() : stores.local();
+        return table.engine().replicated() ? stores.replicated() : stores.nonReplicated();
     }
 }

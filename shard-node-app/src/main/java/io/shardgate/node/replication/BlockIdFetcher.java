@@ -39,7 +39,7 @@ final class BlockIdFetcher {
 
     /** Fetches a page for each window that lacks IDs. */
     Duration step() {
-        BlockIdIndex ids = store.stateMachine().blockIds();
+        BlockIdIndex ids = store.stateMachine().blockIdIndex();
         String reason = "";
         boolean hasFetched = false;
         for (Map.Entry<DedupWindowKey, DedupWindowBounds> each :
@@ -64,7 +64,7 @@ final class BlockIdFetcher {
             try {
                 List<BlockIdChunk> page = replicationClient.ids(peer, wanted);
                 if (!page.isEmpty() && page.get(0).first() <= wanted.from()) {
-                    page.forEach(chunk -> store.stateMachine().blockIds().backfill(wanted.window(), chunk));
+                    page.forEach(chunk -> store.stateMachine().blockIdIndex().backfill(wanted.window(), chunk));
                     return Optional.empty();
                 }
             } catch (ShardgateException failure) {

@@ -50,7 +50,7 @@ public final class BlockIdPage {
                         state -> state.table(key.table()).window(key.kind()).next()));
         List<BlockIdChunk> chunks = new ArrayList<>();
         int[] count = new int[1];
-        stateMachine.blockIds().scan(key, request.from(), chunk -> {
+        stateMachine.blockIdIndex().scan(key, request.from(), chunk -> {
             count[0] += chunk.ids().size();
             return chunk.first() < end && chunks.add(chunk) && count[0] < TARGET_IDS;
         });

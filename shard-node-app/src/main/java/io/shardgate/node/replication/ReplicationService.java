@@ -8,7 +8,7 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.node.log.KeeperLog;
+import io.shardgate.node.log.ZooKeeperLog;
 import io.shardgate.node.state.AdaptivePollInterval;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StoreState;
@@ -38,7 +38,7 @@ public final class ReplicationService implements AutoCloseable {
     private static final Duration IN_TRANSIT = Duration.ofMillis(500);
 
     private final TableStore store;
-    private final KeeperLog log;
+    private final ZooKeeperLog log;
     private final ShardPeers peers;
     private final Runnable enterElection;
     private final PartFetcher fetcher;
@@ -59,7 +59,7 @@ public final class ReplicationService implements AutoCloseable {
 
     public ReplicationService(
             TableStore store,
-            KeeperLog log,
+            ZooKeeperLog log,
             ShardPeers peers,
             ReplicationClient replicationClient,
             Runnable standForElection,

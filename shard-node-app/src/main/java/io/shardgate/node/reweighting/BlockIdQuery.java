@@ -53,7 +53,7 @@ public record BlockIdQuery(long schemaVersion, int epoch, UUID table, List<Dedup
      * inserts of earlier epochs, so that none of them can make the answer wrong later.
      */
     public BlockIdAnswer answer(NodeStores stores) {
-        Schema schema = stores.local().cluster().schemaAtLeast(schemaVersion);
+        Schema schema = stores.nonReplicated().cluster().schemaAtLeast(schemaVersion);
         LocalTable asked = schema.localById(table);
         TableStore store = stores.of(asked, schema);
         store.upgradeIfDue();
@@ -63,10 +63,10 @@ public record BlockIdQuery(long schemaVersion, int epoch, UUID table, List<Dedup
         long now = store.expiryTime();
         Supplier<BlockIdAnswer> lookUp = stateMachine.read(state -> {
             TableDeduplicator deduplicator =
-                    new TableDeduplicator(asked, state, stateMachine.blockIds(), schema.version(), now);
+                    new TableDeduplicator(asked, state, stateMachine.blockIdIndex(), schema.version(), now);
             List<IndexedDedupWindow> views = Arrays.stream(DedupWindowKind.values())
-                    .map(kind ->
-                            new IndexedDedupWindow(asked, kind, state, stateMachine.blockIds(), schema.version(), now))
+                    .map(kind -> new IndexedDedupWindow(
+                            asked, kind, state, stateMachine.blockIdIndex(), schema.version(), now))
                     .toList();
             int current = state.epoch();
             long since = state.epochTime();

@@ -89,7 +89,7 @@ public final class ReplicatedStateMachine {
     }
 
     /** Returns the index of the dedup windows' block IDs. It may lack some that this replica has yet to fetch. */
-    public BlockIdIndex blockIds() {
+    public BlockIdIndex blockIdIndex() {
         return indexer.ids();
     }
 

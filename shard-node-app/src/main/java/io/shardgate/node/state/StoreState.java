@@ -46,7 +46,7 @@ public final class StoreState {
     private int lastChecksum;
     private long time;
     private long schemaVersion;
-    private boolean isUpgraded;
+    private boolean isFormat2;
     private int epoch;
     private long epochTime;
 
@@ -72,8 +72,8 @@ public final class StoreState {
     }
 
     /** Whether format 2 has begun in this log, so that its block IDs are in the index. */
-    public boolean isUpgraded() {
-        return isUpgraded;
+    public boolean isFormat2() {
+        return isFormat2;
     }
 
     /** Returns the newest epoch of the shard weights that the log has recorded. */
@@ -117,7 +117,7 @@ public final class StoreState {
         long before = now - IDLE_SOURCE_MICROS;
         return sources.values().stream()
                 .findFirst()
-                .filter(idlest -> isUpgraded && idlest.time() < before)
+                .filter(idlest -> isFormat2 && idlest.time() < before)
                 .map(idlest -> new StateChange.ForgetIdleSources(before));
     }
 
@@ -171,7 +171,7 @@ public final class StoreState {
         time = entry.time();
         schemaVersion = Math.max(schemaVersion, entry.schemaVersion());
         entry.changes().forEach(change -> apply(change, listener));
-        if (!isUpgraded) {
+        if (!isFormat2) {
             // In format 1 every entry expires idle sources, as it does on a replica of the older release.
             forgetIdleSources(time - IDLE_SOURCE_MICROS);
         }
@@ -209,7 +209,7 @@ public final class StoreState {
             writable(clear.table()).clearHeapIds(clear.filter());
         } else if (change instanceof StateChange.Upgrade) {
             tables.values().forEach(TableState::upgrade);
-            isUpgraded = true;
+            isFormat2 = true;
         } else if (change instanceof StateChange.RecordIds record) {
             change(record.window(), window -> window.plus(record.ids().size()));
         } else if (change instanceof StateChange.TrimWindow trim) {
@@ -243,7 +243,7 @@ public final class StoreState {
      */
     CommitLog.Snapshot snapshot() {
         ByteWriter out = new ByteWriter();
-        out.writeByte(isUpgraded ? SNAPSHOT_VERSION : 1);
+        out.writeByte(isFormat2 ? SNAPSHOT_VERSION : 1);
         out.writeWithChecksum(() -> write(out));
         return new CommitLog.Snapshot(position, out.toBytes());
     }
@@ -253,7 +253,7 @@ public final class StoreState {
         out.writeInt(lastChecksum);
         out.writeVarUInt(time);
         out.writeVarUInt(schemaVersion);
-        out.writeMap(tables, out::writeUuid, table -> table.write(out, isUpgraded));
+        out.writeMap(tables, out::writeUuid, table -> table.write(out, isFormat2));
         out.writeMap(sources, out::writeUuid, dated -> {
             dated.applied().write(out);
             out.writeVarUInt(dated.time());
@@ -262,7 +262,7 @@ public final class StoreState {
             out.writeVarUInt(progress.committed());
             out.writeVarUInt(progress.decided());
         });
-        if (isUpgraded) {
+        if (isFormat2) {
             out.writeVarUInt(epoch);
             out.writeVarUInt(epochTime);
         }
@@ -284,7 +284,7 @@ public final class StoreState {
         state.committers.putAll(
                 in.readMap(in::readLong, () -> new CommitterProgress(in.readVarUInt(), in.readVarUInt())));
         if (isUpgraded) {
-            state.isUpgraded = true;
+            state.isFormat2 = true;
             state.epoch = in.readVarUIntUpTo(Integer.MAX_VALUE);
             state.epochTime = in.readVarUInt();
         }

@@ -74,7 +74,7 @@ public final class DataLossRecovery {
     /** Gives up the lost block IDs. A window cannot have gaps, so all IDs before the last lost one go too. */
     private static void giveUpIds(TableStore store, Predicate<UUID> tables, String exceptReplica) {
         store.stateMachine().indexer().flush();
-        BlockIdIndex ids = store.stateMachine().blockIds();
+        BlockIdIndex ids = store.stateMachine().blockIdIndex();
         store.stateMachine().read(StoreState::windows).forEach((key, window) -> {
             if (!tables.test(key.table()) || ids.firstMissing(key, window.first()) >= window.next()) {
                 return;

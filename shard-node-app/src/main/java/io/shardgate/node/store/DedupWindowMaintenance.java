@@ -68,7 +68,7 @@ public final class DedupWindowMaintenance {
         if (key != null) {
             DedupWindowBounds window =
                     store.stateMachine().read(state -> state.table(key.table()).window(key.kind()));
-            if (!store.stateMachine().blockIds().sweep(key, window.first(), window.next() - window.first())) {
+            if (!store.stateMachine().blockIdIndex().sweep(key, window.first(), window.next() - window.first())) {
                 unswept.remove();
             }
         }
@@ -95,7 +95,7 @@ public final class DedupWindowMaintenance {
                                 table,
                                 key.kind(),
                                 state,
-                                stateMachine.blockIds(),
+                                stateMachine.blockIdIndex(),
                                 schema.version(),
                                 store.expiryTime())))
                 .toList();
@@ -114,12 +114,12 @@ public final class DedupWindowMaintenance {
      */
     private void dropRemoved() {
         List<DedupWindowKey> unknown =
-                new ArrayList<>(store.stateMachine().blockIds().windows());
+                new ArrayList<>(store.stateMachine().blockIdIndex().windows());
         unknown.removeAll(store.stateMachine().read(StoreState::windows).keySet());
         if (!unknown.isEmpty()) {
             store.catchUp();
             unknown.removeAll(store.stateMachine().read(StoreState::windows).keySet());
-            unknown.forEach(store.stateMachine().blockIds()::drop);
+            unknown.forEach(store.stateMachine().blockIdIndex()::drop);
         }
     }
 }

@@ -87,8 +87,8 @@ public record TableStore(
 
     /** Begins format 2 in this log, if the cluster has been upgraded and the log has not. */
     public void upgradeIfDue() {
-        if (cluster.schema().isUpgraded() && !stateMachine.read(StoreState::isUpgraded)) {
-            appendChanges(state -> state.isUpgraded() ? List.of() : List.of(new StateChange.Upgrade()));
+        if (cluster.schema().isFormat2() && !stateMachine.read(StoreState::isFormat2)) {
+            appendChanges(state -> state.isFormat2() ? List.of() : List.of(new StateChange.Upgrade()));
         }
     }
 
@@ -96,7 +96,7 @@ public record TableStore(
     public DedupWindow windowOf(LocalTable table, DedupWindowKind kind) {
         long version = cluster.schema().version();
         return stateMachine.read(
-                state -> DedupWindow.of(table, kind, state, stateMachine.blockIds(), version, stateMachine.now()));
+                state -> DedupWindow.of(table, kind, state, stateMachine.blockIdIndex(), version, stateMachine.now()));
     }
 
     /**
@@ -117,7 +117,7 @@ public record TableStore(
         return schema.findLocal(table).stream()
                 .flatMap(found -> Arrays.stream(DedupWindowKind.values())
                         .map(kind -> DedupWindow.of(
-                                found, kind, state, stateMachine.blockIds(), schema.version(), expiryTime())))
+                                found, kind, state, stateMachine.blockIdIndex(), schema.version(), expiryTime())))
                 .toList();
     }
 

@@ -108,7 +108,7 @@ class IndexedDedupWindowTest {
     private void insert(int[] blocks) {
         commit(state -> {
             TableDeduplicator deduplicator =
-                    new TableDeduplicator(table(), state, stateMachine.blockIds(), schema.version(), now);
+                    new TableDeduplicator(table(), state, stateMachine.blockIdIndex(), schema.version(), now);
             for (int block : blocks) {
                 BlockId id = new BlockId("p" + block % 3, Hash128.of("block").combine(block), 0);
                 DedupLookup lookup = new DedupLookup(DedupWindowKind.MAIN, id, false, null, now);
@@ -139,7 +139,7 @@ class IndexedDedupWindowTest {
 
     private IndexedDedupWindow view(StoreState state) {
         return new IndexedDedupWindow(
-                table(), DedupWindowKind.MAIN, state, stateMachine.blockIds(), schema.version(), now);
+                table(), DedupWindowKind.MAIN, state, stateMachine.blockIdIndex(), schema.version(), now);
     }
 
     private LocalTable table() {

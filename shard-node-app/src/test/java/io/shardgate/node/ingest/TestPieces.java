@@ -57,8 +57,8 @@ final class TestPieces {
 
     static Piece with(Piece piece, Map<String, String> settings, LongColumn offsets) {
         return new Piece(
-                piece.insert(),
-                piece.block(),
+                piece.insertId(),
+                piece.blockNumber(),
                 piece.table(),
                 piece.schemaVersion(),
                 piece.time(),

@@ -50,7 +50,7 @@ class BlockIdIndexerTest {
 
             Files.delete(obstacle);
             stateMachine.snapshot();
-            assertThat(stateMachine.blockIds().find(WINDOW, id.hash(), 0).map(RecordedBlockId::id))
+            assertThat(stateMachine.blockIdIndex().find(WINDOW, id.hash(), 0).map(RecordedBlockId::id))
                     .contains(id);
         }
     }

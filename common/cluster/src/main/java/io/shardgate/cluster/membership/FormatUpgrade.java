@@ -34,7 +34,7 @@ final class FormatUpgrade {
 
     /** Upgrades the schema if it is still in format 1 and nobody is awaited. Returns the schema's latest znode. */
     Optional<Znode> attempt(Optional<Znode> schemaZnode, List<Replica> replicas, Set<UUID> live, Watcher watcher) {
-        if (schema.current().isUpgraded()) {
+        if (schema.current().isFormat2()) {
             return schemaZnode;
         }
         awaited = findOlderMembers(replicas, live, watcher);
@@ -48,7 +48,7 @@ final class FormatUpgrade {
     }
 
     Optional<String> pendingReason() {
-        return schema.current().isUpgraded() || awaited.isEmpty()
+        return schema.current().isFormat2() || awaited.isEmpty()
                 ? Optional.empty()
                 : Optional.of("The cluster keeps format 1 until these run this release: " + String.join("; ", awaited));
     }

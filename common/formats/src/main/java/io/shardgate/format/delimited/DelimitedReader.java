@@ -6,7 +6,7 @@ import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.IncompleteRowException;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.TextRowReader;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.ValueParser;
@@ -33,7 +33,7 @@ public final class DelimitedReader extends TextRowReader {
 
     private boolean hasHeader;
 
-    private DelimitedReader(ReadSource source, DelimitedDialect dialect, HeaderKind header) {
+    private DelimitedReader(ReaderInput source, DelimitedDialect dialect, HeaderKind header) {
         super(source);
         this.dialect = dialect;
         this.header = header;
@@ -45,11 +45,11 @@ public final class DelimitedReader extends TextRowReader {
         columns = matcher.byPosition();
     }
 
-    public static DelimitedReader csv(ReadSource source, HeaderKind header) {
+    public static DelimitedReader csv(ReaderInput source, HeaderKind header) {
         return new DelimitedReader(source, DelimitedDialect.csv(source.settings()), header);
     }
 
-    public static DelimitedReader tsv(ReadSource source, HeaderKind header) {
+    public static DelimitedReader tsv(ReaderInput source, HeaderKind header) {
         return new DelimitedReader(source, DelimitedDialect.tsv(source.settings()), header);
     }
 

@@ -3,7 +3,7 @@ package io.shardgate.format.json;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.TextRowReader;
 import io.shardgate.text.Ascii;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ public final class JsonCompactReader extends TextRowReader {
     private final HeaderKind header;
     private int[] columns;
 
-    public JsonCompactReader(ReadSource source, HeaderKind header) {
+    public JsonCompactReader(ReaderInput source, HeaderKind header) {
         super(source);
         json = new JsonScanner(source);
         this.header = header;

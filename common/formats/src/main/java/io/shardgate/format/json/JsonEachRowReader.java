@@ -3,7 +3,7 @@ package io.shardgate.format.json;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.TextRowReader;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.Ascii;
@@ -37,7 +37,7 @@ public final class JsonEachRowReader extends TextRowReader {
 
     private boolean inArray;
 
-    public JsonEachRowReader(ReadSource source) {
+    public JsonEachRowReader(ReaderInput source) {
         super(source);
         json = new JsonScanner(source);
         valueReaders = JsonValueReader.ofEach(fields, settings);

@@ -5,7 +5,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.IncompleteRowException;
 import io.shardgate.format.InputBuffer;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
@@ -36,7 +36,7 @@ final class JsonScanner {
     private final int maxDepth;
     private final boolean keepsBadEscapes;
 
-    JsonScanner(ReadSource source) {
+    JsonScanner(ReaderInput source) {
         maxDepth = source.context().limits().nesting();
         keepsBadEscapes = !source.settings().get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
     }

@@ -7,7 +7,7 @@ import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderTypes;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.sql.parser.SqlParser;
@@ -33,7 +33,7 @@ public final class NativeReader extends AbstractRowReader {
     private int blockRows;
     private int nextRow;
 
-    public NativeReader(ReadSource source) {
+    public NativeReader(ReaderInput source) {
         super(source);
         maxBlockBytes = (long) BLOCK_LIMIT_IN_ROWS * source.context().maxRowBytes();
     }

@@ -2,7 +2,7 @@ package io.shardgate.format.registry;
 
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.InputContext;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
 import io.shardgate.format.delimited.DelimitedReader;
 import io.shardgate.format.json.JsonCompactReader;
@@ -46,12 +46,12 @@ public enum InputFormat {
     private static final FormatNames<InputFormat> NAMES = new FormatNames<>("input", values(), format -> format.names);
 
     @SuppressWarnings("ImmutableEnumChecker") // A constructor, which has no state.
-    private final Function<ReadSource, RowReader> reader;
+    private final Function<ReaderInput, RowReader> reader;
 
     @SuppressWarnings("ImmutableEnumChecker") // From List.of.
     private final List<String> names;
 
-    InputFormat(Function<ReadSource, RowReader> reader, String... names) {
+    InputFormat(Function<ReaderInput, RowReader> reader, String... names) {
         this.reader = reader;
         this.names = List.of(names);
     }
@@ -85,6 +85,6 @@ public enum InputFormat {
 
     /** Creates a reader, which does not touch the stream until its first read. */
     public RowReader open(InputStream stream, List<Field> fields, Settings settings, InputContext context) {
-        return reader.apply(new ReadSource(stream, fields, settings, context));
+        return reader.apply(new ReaderInput(stream, fields, settings, context));
     }
 }

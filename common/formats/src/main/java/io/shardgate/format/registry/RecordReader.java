@@ -6,7 +6,7 @@ import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.InputContext;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
 import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordReader {
     private final InputFormat format;
-    private final ReadSource template;
+    private final ReaderInput template;
     private final long maxBytes;
     private final Set<String> skippedFields = new LinkedHashSet<>();
     private @Nullable AbstractRowReader reusable;
@@ -37,7 +37,7 @@ public final class RecordReader {
         checkRepeatable(format);
         this.format = format;
         this.maxBytes = maxBytes;
-        template = new ReadSource(InputStream.nullInputStream(), fields, settings, context);
+        template = new ReaderInput(InputStream.nullInputStream(), fields, settings, context);
         rows = new InputBlockBuilder(fields, settings);
     }
 

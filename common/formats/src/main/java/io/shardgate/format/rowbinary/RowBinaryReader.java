@@ -6,7 +6,7 @@ import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,17 +25,17 @@ public final class RowBinaryReader extends AbstractRowReader {
     private boolean allowsColumnwise;
     private @Nullable ColumnwiseRowReader columnwise;
 
-    private RowBinaryReader(ReadSource source, HeaderKind header, boolean hasDefaultFlags) {
+    private RowBinaryReader(ReaderInput source, HeaderKind header, boolean hasDefaultFlags) {
         super(source);
         this.header = header;
         this.hasDefaultFlags = hasDefaultFlags;
     }
 
-    public static RowBinaryReader withHeader(ReadSource source, HeaderKind header) {
+    public static RowBinaryReader withHeader(ReaderInput source, HeaderKind header) {
         return new RowBinaryReader(source, header, false);
     }
 
-    public static RowBinaryReader withDefaults(ReadSource source) {
+    public static RowBinaryReader withDefaults(ReaderInput source) {
         return new RowBinaryReader(source, HeaderKind.NONE, true);
     }
 

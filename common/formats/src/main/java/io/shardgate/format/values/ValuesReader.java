@@ -5,7 +5,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
-import io.shardgate.format.ReadSource;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.TextRowReader;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ValueParser;
@@ -21,7 +21,7 @@ public final class ValuesReader extends TextRowReader {
     private final ValuesExpressionEvaluator evaluator;
     private boolean terminated;
 
-    public ValuesReader(ReadSource source) {
+    public ValuesReader(ReaderInput source) {
         super(source);
         scanner = new ValuesScanner(input, source.context().limits().nesting());
         literals = fields.stream()

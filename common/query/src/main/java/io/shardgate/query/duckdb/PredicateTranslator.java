@@ -104,7 +104,7 @@ public record PredicateTranslator(List<Field> fields) {
                 .flatMap(name -> fields.stream()
                         .filter(field -> field.name().equals(((Identifier) name).name()))
                         .findFirst())
-                .filter(field -> !QueryTypes.isFloat(field.type()) && !QueryTypes.isNested(field.type()));
+                .filter(field -> !QueryTypes.isFloat(field.type()) && !QueryTypes.isComposite(field.type()));
     }
 
     private String column(Field field) {

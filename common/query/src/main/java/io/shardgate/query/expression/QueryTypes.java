@@ -33,13 +33,13 @@ public final class QueryTypes {
                 || base instanceof DateTime64Type;
     }
 
-    public static boolean isNested(DataType type) {
+    public static boolean isComposite(DataType type) {
         return type instanceof ArrayType || type instanceof MapType;
     }
 
     /** Returns the Nullable form of a type. Arrays and maps have none, and are empty where they would be NULL. */
     public static DataType nullable(DataType type) {
-        if (type.isNullable() || isNested(type)) {
+        if (type.isNullable() || isComposite(type)) {
             return type;
         }
         DataType nullable = new NullableType(type.baseType());

@@ -39,7 +39,7 @@ public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equali
         equalities.forEach(equality -> on.add(column(equality.left()) + " = " + column(equality.right())));
         flags.forEach(flag -> on.add(column(flag) + " <> 0"));
         List<String> values = fields().stream()
-                .map(field -> QueryTypes.isNested(field.type())
+                .map(field -> QueryTypes.isComposite(field.type())
                         ? DuckDbTypes.orDefault(column(field.name()), field.type())
                         : column(field.name()))
                 .toList();

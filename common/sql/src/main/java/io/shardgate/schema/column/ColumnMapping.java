@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
  * Matches the columns of a part or piece, which may be older than the schema, to the columns that its table has now.
  *
  * <ul>
- *   <li>A stored column with an ID is the table's column with that ID.
+ *   <li>A stored column with an ID is the table's column with that ID, if that has or was created with the stored name.
+ *       Otherwise it counts as one without an ID.
  *   <li>If no stored column has an ID, the rows are from format 1. Each column is then the first that the table ever had
  *       under its name.
  *   <li>If only some lack an ID, a Distributed table had them before its local table did. Each is then a present column
@@ -34,13 +35,15 @@ public final class ColumnMapping {
 
     public ColumnMapping(List<Field> stored, TableColumns columns, TableName table) {
         this.stored = stored;
-        Set<Integer> matched =
-                stored.stream().filter(Field::hasId).map(Field::id).collect(toCollection(HashSet::new));
-        boolean isFormat1 = matched.isEmpty();
+        Set<Integer> matched = stored.stream()
+                .filter(field -> hasKnownId(field, columns))
+                .map(Field::id)
+                .collect(toCollection(HashSet::new));
+        boolean isFormat1 = stored.stream().noneMatch(Field::hasId);
         targets = new ArrayList<>(stored.size());
         for (Field field : stored) {
-            int id = field.hasId() ? field.id() : idByName(field.name(), columns, matched, isFormat1);
-            if (id == Field.NO_ID || id > columns.lastId()) {
+            int id = hasKnownId(field, columns) ? field.id() : idByName(field.name(), columns, matched, isFormat1);
+            if (id == Field.NO_ID) {
                 throw TableColumns.noSuchColumn(field.name(), table);
             }
             matched.add(id);
@@ -74,6 +77,17 @@ public final class ColumnMapping {
                 .flatMap(Optional::stream)
                 .map(Field::name)
                 .collect(toSet());
+    }
+
+    /**
+     * Whether the table knows the field's ID under the field's name. It does not if the schema was restored from an older
+     * copy, and has given the ID to another column since.
+     */
+    private static boolean hasKnownId(Field field, TableColumns columns) {
+        return columns.idsCreatedAs(field.name()).contains(field.id())
+                || columns.findById(field.id())
+                        .filter(column -> column.name().equals(field.name()))
+                        .isPresent();
     }
 
     private static int idByName(String name, TableColumns columns, Set<Integer> matched, boolean mayBeDropped) {

@@ -48,7 +48,6 @@ public final class TableColumns {
     private final Map<String, Integer> positions = new HashMap<>();
     private final Map<Integer, Field> byId = new HashMap<>();
     private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
-    private final int lastId;
     private final List<ColumnDefault> defaults = new ArrayList<>();
 
     public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
@@ -65,7 +64,7 @@ public final class TableColumns {
                     "A table has at most " + MAX_COLUMNS + " columns, not " + fields.size());
         }
         fields.forEach(field -> byId.put(field.id(), field));
-        lastId = ids.originalNames().size();
+        int lastId = ids.originalNames().size();
         for (int id = 1; id <= lastId; id++) {
             idsByOriginalName
                     .computeIfAbsent(ids.originalNames().get(id - 1), name -> new ArrayList<>(1))
@@ -155,11 +154,6 @@ public final class TableColumns {
     /** The IDs of all columns that were ever created with this name, the oldest first. */
     List<Integer> idsCreatedAs(String name) {
         return idsByOriginalName.getOrDefault(name, List.of());
-    }
-
-    /** The highest ID that the table has ever used. */
-    int lastId() {
-        return lastId;
     }
 
     private void checkNames() {

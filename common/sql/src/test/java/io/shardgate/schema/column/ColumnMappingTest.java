@@ -22,7 +22,7 @@ class ColumnMappingTest {
     }
 
     @Test
-    void anIdDecidesWhateverTheNameIs() {
+    void anIdDecidesBetweenColumnsThatHaveHadTheSameName() {
         assertThat(currentNames(field("a", 1), field("b", 2), field("c", 3))).containsExactly("x", "(dropped)", "c");
         assertThat(currentNames(field("a", 4), field("b", 5))).containsExactly("a", "b");
     }
@@ -39,9 +39,15 @@ class ColumnMappingTest {
     }
 
     @Test
+    void anIdThatARestoredSchemaGaveToAnotherColumnIsNotTrusted() {
+        assertThat(currentNames(field("c", 5))).containsExactly("c");
+        assertThatThrownBy(() -> currentNames(field("z", 3))).hasMessageContaining("No such column z");
+    }
+
+    @Test
     void refusesAColumnThatTheTableHasNeverHad() {
         assertThatThrownBy(() -> currentNames(field("z", 0))).hasMessageContaining("No such column z");
-        assertThatThrownBy(() -> currentNames(field("a", 6))).hasMessageContaining("No such column a");
+        assertThatThrownBy(() -> currentNames(field("z", 6))).hasMessageContaining("No such column z");
         assertThatThrownBy(() -> currentNames(field("a", 1), field("x", 0))).hasMessageContaining("No such column x");
     }
 

@@ -27,7 +27,7 @@ public final class FakeDisk {
     private FakeCatalog.Contents catalog = new FakeCatalog.Contents();
     private FakeCatalog.Contents earlierCatalog = new FakeCatalog.Contents();
     private final NavigableMap<byte[], byte[]> blockIds = new TreeMap<>(Arrays::compareUnsigned);
-    private Deadline full = Deadline.after(Duration.ZERO);
+    private Deadline fullUntil;
 
     /** @param root a real folder, in which DuckDB finds a copy of each part */
     public FakeDisk(Path root, FaultInjector faults) {
@@ -87,9 +87,9 @@ public final class FakeDisk {
 
     boolean isFull() {
         if (faults.injects(Fault.FULL_DISK, 0.004, this)) {
-            full = Deadline.after(faults.upTo(Duration.ofSeconds(2)));
+            fullUntil = Deadline.after(faults.upTo(Duration.ofSeconds(2)));
         }
-        return !full.hasPassed();
+        return fullUntil != null && !fullUntil.hasPassed();
     }
 
     boolean failsFsync() {

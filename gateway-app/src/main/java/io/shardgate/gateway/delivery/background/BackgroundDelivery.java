@@ -84,7 +84,7 @@ public final class BackgroundDelivery {
                 for (PieceSpool.SpooledPiece piece : byShard.get(i).pieces()) {
                     progress.queued(queue, queue.append(piece.load(), now));
                 }
-                syncs[i] = queue.fsync();
+                syncs[i] = queue.requestFsync();
             }
             Deadline.NEVER.await(CompletableFuture.allOf(syncs).thenApply(all -> true));
         } catch (IOException | ShardgateException failure) {

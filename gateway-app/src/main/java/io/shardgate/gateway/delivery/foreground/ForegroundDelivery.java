@@ -29,6 +29,7 @@ import java.util.function.Function;
 public final class ForegroundDelivery implements AutoCloseable {
     private final Function<Destination, ForegroundLane> newLane;
     private final ClusterView cluster;
+    private final Linger linger;
 
     private final Map<LaneKey, ForegroundLane> lanes = new ConcurrentHashMap<>();
 
@@ -44,7 +45,8 @@ public final class ForegroundDelivery implements AutoCloseable {
     public ForegroundDelivery(
             ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Duration linger, Scheduler scheduler) {
         this.cluster = cluster;
-        newLane = destination -> new ForegroundLane(destination, failover, cluster, memory, linger, scheduler);
+        this.linger = new Linger(linger);
+        newLane = destination -> new ForegroundLane(destination, failover, cluster, memory, this.linger, scheduler);
     }
 
     /** Returns the deadline that the insert's timeout setting gives it, counted from now. */
@@ -72,9 +74,14 @@ public final class ForegroundDelivery implements AutoCloseable {
         }
         InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
 
-        awaitTogether(submissions, deadline);
-        for (Submission submission : submissions) {
-            outcomes.addCopy(submission.shard(), submission.pieces(), await(submission, insert, deadline));
+        linger.arrive();
+        try {
+            awaitTogether(submissions, deadline);
+            for (Submission submission : submissions) {
+                outcomes.addCopy(submission.shard(), submission.pieces(), await(submission, insert, deadline));
+            }
+        } finally {
+            linger.leave();
         }
 
         return outcomes.receiptFor(insert);

@@ -9,7 +9,6 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
-import io.shardgate.gateway.batching.Linger;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.insert.PieceSpool;
@@ -90,10 +89,10 @@ final class ForegroundLane implements AutoCloseable {
             ReplicaFailover failover,
             ClusterView cluster,
             MemoryBudget memory,
-            Duration linger,
+            Linger linger,
             Scheduler scheduler) {
         this.destination = destination;
-        this.linger = new Linger(linger, Batch.MAX_PIECES);
+        this.linger = linger;
         this.failover = failover;
         this.cluster = cluster;
         this.memory = memory;
@@ -112,7 +111,7 @@ final class ForegroundLane implements AutoCloseable {
             pieces.add(new SubmittedPiece(entry, hasDeadline));
         }
         waiting.addAll(pieces);
-        linger.join();
+
         job.wake();
         return pieces;
     }
@@ -128,11 +127,8 @@ final class ForegroundLane implements AutoCloseable {
     }
 
     private Duration step() {
-        if (isEmpty()) {
-            return BackgroundJob.UNTIL_WOKEN;
-        }
-        linger.await();
-        linger.closeGroup();
+        long arrivalsBefore = linger.arrivals();
+        boolean wasFull;
         List<SubmittedPiece> pieces;
         List<PieceOutcome> outcomes;
         try (BatchBuilder batch = BatchBuilder.forSpooled(memory)) {
@@ -140,9 +136,12 @@ final class ForegroundLane implements AutoCloseable {
             if (pieces.isEmpty()) {
                 return BackgroundJob.UNTIL_WOKEN;
             }
+            wasFull = batch.isFull();
             outcomes = send(batch, pieces);
         }
 
+        // This is read before the producers have their answers, so it still counts them.
+        int expected = linger.underWay();
         boolean areDecided = true;
         synchronized (this) {
             for (int i = 0; i < pieces.size(); i++) {
@@ -151,11 +150,10 @@ final class ForegroundLane implements AutoCloseable {
             }
         }
 
+        if (areDecided && !wasFull && pieces.size() > 1) {
+            linger.awaitArrivals(arrivalsBefore + expected);
+        }
         return areDecided ? Duration.ZERO : RETRY_PAUSE;
-    }
-
-    private synchronized boolean isEmpty() {
-        return waiting.isEmpty();
     }
 
     private synchronized List<SubmittedPiece> fill(BatchBuilder batch) {

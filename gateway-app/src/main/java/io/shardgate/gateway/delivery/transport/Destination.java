@@ -29,7 +29,7 @@ public record Destination(int shard, String replica) {
      * piece.
      */
     public static List<Destination> allFor(Insert insert, int shard, Topology topology) {
-        return insert.schema().isReplicated(insert.storage())
+        return insert.schema().isReplicated(insert.localTable())
                 ? List.of(anyReplicaOf(shard))
                 : eachReplicaOf(shard, topology);
     }

@@ -66,7 +66,7 @@ public record ResumePoint(PartitionCheckpoint checkpoint, long lostOffsets, List
             PartitionCheckpoint checkpoint, ListOffsetsResultInfo end, OptionalLong divergence, List<String> warnings) {
         Integer read = checkpoint.leaderEpoch();
         if (read != null && read > end.leaderEpoch().orElse(read)) {
-            // Most likely this broker has yet to hear of its successor, so its end proves nothing.
+            // This broker is probably a stale leader, so its short log does not prove a truncation.
             throw ErrorCode.NETWORK_ERROR.exception("The partition's leader is at leader epoch "
                     + end.leaderEpoch().orElseThrow() + ", and the group has read records of leader epoch " + read
                     + ". If Kafka has lost the topic's history, raise the source's epoch");

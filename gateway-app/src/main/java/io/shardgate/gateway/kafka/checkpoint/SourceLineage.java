@@ -58,12 +58,12 @@ public final class SourceLineage {
     }
 
     public boolean canFork() {
-        return cluster.schema().isUpgraded();
+        return cluster.schema().isFormat2();
     }
 
     /** Whether the partition must fork before its next range. This makes no request. */
     public boolean mustFork(PartitionCheckpoint checkpoint) {
-        // After a rewind, only the old mark knows which of the next records are stored.
+        // A rewound partition must not fork: a new source has no mark, so the replayed records would be stored twice.
         return checkpoint.retiring()
                 || (checkpoint.source().equals(idWithoutTopicId) && !checkpoint.mayBeRewound() && canFork());
     }

@@ -4,7 +4,6 @@ import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.batching.Linger;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,8 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the fsyncs of all of a gateway's queues as group commits, called rounds. Queues with only a few small records
- * share one fsync of the {@link SharedJournal}. The other queues fsync their own segments, in parallel.
+ * Runs the fsyncs of all of a gateway's queues as group commits, called rounds. The inserts that arrive during one
+ * round share the next. Queues with only a few small records share one fsync of the {@link SharedJournal}. The other
+ * queues fsync their own segments, in parallel.
  *
  * <p>A journal that is full or has failed takes no more entries until a checkpoint, in which every queue that depends
  * on it fsyncs its segments. Inserts do not wait for the checkpoint: their rounds fsync the segments meanwhile.
@@ -35,15 +35,12 @@ public final class FsyncScheduler implements AutoCloseable {
 
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
-    /** An fsync costs as much CPU as two small inserts, so little is gained by sharing it among more than this many. */
-    private static final int FULL_GROUP = 16;
-
     private final Path root;
     private final int journalBytes;
     private final Scheduler scheduler;
     private final BackgroundJob rounds;
     private final BackgroundJob checkpoints;
-    private final Linger linger;
+
     private final Queue<LogAppender> requested = new ConcurrentLinkedQueue<>();
 
     /** The appenders with records that are durable only in the journal. */
@@ -54,13 +51,12 @@ public final class FsyncScheduler implements AutoCloseable {
 
     private @Nullable SharedJournal journal;
     private boolean hasJournalFailed;
-    private boolean wasLastRoundJournalled;
 
     /** Replays the journals of earlier runs into the segments, so it must be created before the queues are opened. */
-    public FsyncScheduler(Path root, int journalBytes, Duration linger, Scheduler scheduler) throws IOException {
+    public FsyncScheduler(Path root, int journalBytes, Scheduler scheduler) throws IOException {
         this.root = root;
         this.journalBytes = journalBytes;
-        this.linger = new Linger(linger, FULL_GROUP);
+
         this.scheduler = scheduler;
         SharedJournal.replayAll(root);
         rounds = new BackgroundJob("Syncing the queues", scheduler, this::runRounds);
@@ -71,11 +67,6 @@ public final class FsyncScheduler implements AutoCloseable {
     void scheduleRound(LogAppender appender) {
         requested.add(appender);
         rounds.wake();
-    }
-
-    /** Counts an insert that is about to append to some queues and wait for their fsync. */
-    public void expectInsert() {
-        linger.join();
     }
 
     void retryLater(LogAppender appender) {
@@ -108,11 +99,7 @@ public final class FsyncScheduler implements AutoCloseable {
         if (requested.isEmpty()) {
             return BackgroundJob.UNTIL_WOKEN;
         }
-        // Large records need their own segment's fsync, so they would gain nothing from a wait.
-        if (wasLastRoundJournalled) {
-            linger.await();
-        }
-        linger.closeGroup();
+
         List<LogAppender.FsyncRound> journalled = new ArrayList<>();
         try {
             for (int left = requested.size(); left > 0; left--) {
@@ -138,7 +125,7 @@ public final class FsyncScheduler implements AutoCloseable {
         } finally {
             journalled.forEach(LogAppender.FsyncRound::failUnlessEnded);
         }
-        wasLastRoundJournalled = !journalled.isEmpty();
+
         return BackgroundJob.UNTIL_WOKEN;
     }
 

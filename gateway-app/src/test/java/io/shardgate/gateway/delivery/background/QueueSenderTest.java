@@ -141,8 +141,7 @@ class QueueSenderTest {
     private void run(FakeMachine.Scenario scenario) {
         machine.run(() -> {
             Clock clock = machine.clock();
-            queues = new QueueStore(
-                    machine.newDisk(folder).resolve("queues"), 0, 1 << 20, Duration.ZERO, machine.scheduler());
+            queues = new QueueStore(machine.newDisk(folder).resolve("queues"), 0, 1 << 20, machine.scheduler());
             senders = new SenderSupervisor(
                     queues,
                     new ReplicaFailover(cluster, shards, clock),
@@ -163,7 +162,7 @@ class QueueSenderTest {
         try (QueueStore.Reservation reservation = queues.reserve(table, piece.bytes().length)) {
             ShardQueue queue = reservation.queueFor(1, 0);
             queue.append(piece, Instant.EPOCH);
-            Deadline.NEVER.await(queue.fsync());
+            Deadline.NEVER.await(queue.requestFsync());
         }
     }
 

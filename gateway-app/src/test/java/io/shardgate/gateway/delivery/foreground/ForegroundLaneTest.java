@@ -27,6 +27,7 @@ class ForegroundLaneTest {
 
     private final FakeMachine machine = new FakeMachine();
     private final FakeShards shards = new FakeShards();
+    private final Linger linger = new Linger(Duration.ofMillis(LINGER_MILLIS));
     private ForegroundLane lane;
 
     @Test
@@ -34,7 +35,7 @@ class ForegroundLaneTest {
         run(() -> {
             long start = millis();
             for (long id = 1; id <= 3; id++) {
-                assertThat(await(submit(id, false))).isEqualTo(FakeShards.STORED);
+                finishInserts(startInsert(id));
             }
 
             assertThat(shards.ids()).containsExactly(List.of(1L), List.of(2L), List.of(3L));
@@ -43,16 +44,28 @@ class ForegroundLaneTest {
     }
 
     @Test
-    void concurrentInsertsShareABatchWithThoseThatComeWithinTheLinger() {
+    void waitsForTheProducersOfASharedBatchOnlyUntilAllAreBack() {
         run(() -> {
-            submit(1, false);
-            submit(2, false);
-            pause(LINGER_MILLIS - 5);
-            submit(3, false);
-            pause(15);
-            await(submit(4, false));
+            finishInserts(startInsert(1), startInsert(2));
+            long start = millis();
+            ForegroundLane.SubmittedPiece early = startInsert(3);
+            pause(20);
+            finishInserts(early, startInsert(4));
 
-            assertThat(shards.ids()).containsExactly(List.of(1L, 2L, 3L), List.of(4L));
+            assertThat(shards.ids()).containsExactly(List.of(1L, 2L), List.of(3L, 4L));
+            assertThat(millis() - start).isLessThan(LINGER_MILLIS - 10);
+        });
+    }
+
+    @Test
+    void sendsWithoutAProducerThatIsNotBackWithinTheLinger() {
+        run(() -> {
+            finishInserts(startInsert(1), startInsert(2));
+            long start = millis();
+            finishInserts(startInsert(3));
+
+            assertThat(shards.ids()).containsExactly(List.of(1L, 2L), List.of(3L));
+            assertThat(millis() - start).isBetween(LINGER_MILLIS - 5, LINGER_MILLIS + 10);
         });
     }
 
@@ -125,10 +138,23 @@ class ForegroundLaneTest {
                     new ReplicaFailover(cluster, shards, machine.clock()),
                     cluster,
                     new MemoryBudget(1 << 30),
-                    Duration.ofMillis(LINGER_MILLIS),
+                    linger,
                     machine.scheduler());
             scenario.run();
         });
+    }
+
+    private ForegroundLane.SubmittedPiece startInsert(long id) {
+        ForegroundLane.SubmittedPiece piece = submit(id, false);
+        linger.arrive();
+        return piece;
+    }
+
+    private void finishInserts(ForegroundLane.SubmittedPiece... pieces) {
+        for (ForegroundLane.SubmittedPiece piece : pieces) {
+            assertThat(await(piece)).isEqualTo(FakeShards.STORED);
+            linger.leave();
+        }
     }
 
     private ForegroundLane.SubmittedPiece submit(long id, boolean hasDeadline) {

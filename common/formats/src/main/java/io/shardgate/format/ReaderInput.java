@@ -9,4 +9,4 @@ import java.util.List;
  * What a {@link RowReader} is opened on: the stream of an insert's data, the columns to fill, and the request's
  * settings and context.
  */
-public record ReadSource(InputStream stream, List<Field> fields, Settings settings, InputContext context) {}
+public record ReaderInput(InputStream stream, List<Field> fields, Settings settings, InputContext context) {}

@@ -29,7 +29,7 @@ import java.util.List;
  * <p>An entry is copied only after H2 has synced it. A copy that is ahead therefore proves that H2 went back, and holds
  * the entries that H2 lost. A copy that is behind or gone is filled from H2, like a replica's copy of its shard's log.
  */
-public final class NonReplicatedLog {
+public final class NonReplicatedLogRecovery {
     private static final String NAME = "local";
 
     /**
@@ -44,7 +44,7 @@ public final class NonReplicatedLog {
     private final CommitLog log;
     private volatile Instant latestUnchecked = Instant.MAX;
 
-    public NonReplicatedLog(Catalog catalog, KeyValueStore blockIds) {
+    public NonReplicatedLogRecovery(Catalog catalog, KeyValueStore blockIds) {
         this.catalog = catalog;
         this.blockIds = blockIds;
         log = new CatalogLog(catalog, NAME, CatalogLog.Durability.SYNCED);

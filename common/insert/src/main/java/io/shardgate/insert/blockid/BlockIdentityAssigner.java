@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>How tokens and digests are computed is a stored format. After any change to it, the retry of an insert from before
  * the upgrade would be stored twice.
  */
-public final class BlockIdAssigner {
+public final class BlockIdentityAssigner {
     private final Schema schema;
     private final Table table;
     private final LocalTable storage;
@@ -50,7 +50,7 @@ public final class BlockIdAssigner {
      * @param isKeyed whether the producer's token is an idempotency key
      * @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one
      */
-    public BlockIdAssigner(
+    public BlockIdentityAssigner(
             TableName tableName,
             Settings settings,
             boolean isKeyed,
@@ -58,13 +58,13 @@ public final class BlockIdAssigner {
             boolean lastRowWins,
             FailedInsertTokens failedTokens) {
         this.schema = schema;
-        this.lastRowWins = lastRowWins && schema.isUpgraded();
+        this.lastRowWins = lastRowWins && schema.isFormat2();
         this.failedTokens = failedTokens;
         table = schema.table(tableName);
         storage = schema.storageOf(tableName);
         this.settings = settings;
         token = settings.get(InsertSettings.TOKEN);
-        idempotencyKey = isKeyed && isDeduplicated() && !token.isEmpty() && schema.isUpgraded()
+        idempotencyKey = isKeyed && isDeduplicated() && !token.isEmpty() && schema.isFormat2()
                 ? Hash128.of("key").combine(token)
                 : null;
     }
@@ -124,9 +124,9 @@ public final class BlockIdAssigner {
 
         // If a default comes from the clock or is random, the same event sent again on purpose looks like a retry.
         // Dropping it would be the worse mistake, so the block gets a random token unless an equal block has failed.
-        boolean mayBeRepeat = !volatileColumns.isEmpty() && schema.isUpgraded();
+        boolean mayBeRepeat = !volatileColumns.isEmpty() && schema.isFormat2();
         Optional<Hash128> earlier = failedTokens.take(failureKey, mayBeRepeat);
-        Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockIdAssigner::randomToken) : rows;
+        Hash128 own = mayBeRepeat ? earlier.orElseGet(BlockIdentityAssigner::randomToken) : rows;
         boolean isRandom = !own.equals(rows);
         assignments.add(new Assignment(failureKey, own, isRandom, earlier.isPresent()));
 

@@ -21,7 +21,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The expected values were computed before columns had IDs. If one changes, retries across an upgrade are stored twice. */
-class BlockIdAssignerTest {
+class BlockIdentityAssignerTest {
     private static final TableName TABLE = new TableName("default", "t");
     private static final String TOKEN_OF_ROWS = "42222b33e91cb16b3087dd9b671b7d45";
 
@@ -62,7 +62,7 @@ class BlockIdAssignerTest {
                         new LongColumn(ids),
                         new LongColumn(Arrays.stream(ids).map(id -> 10 * id).toArray())),
                 ids.length);
-        return new BlockIdAssigner(
+        return new BlockIdentityAssigner(
                         TABLE,
                         StatementSettings.DEFAULTS.with(settings),
                         false,

@@ -26,7 +26,7 @@ import org.apache.zookeeper.Watcher;
  * <p>An append checks, in one {@code multi}, that the previous entry exists and that its own does not. Entries are
  * trimmed in rising order and the last one is never trimmed, so the check passes only at the end of the log.
  */
-public final class KeeperLog implements CommitLog {
+public final class ZooKeeperLog implements CommitLog {
     private static final VersionedJsonCodec<Long> START = ShardLogLayout.START;
     private static final VersionedJsonCodec<Pointer> POINTER =
             new VersionedJsonCodec<>("A snapshot's pointer", 1, Pointer.class);
@@ -43,7 +43,7 @@ public final class KeeperLog implements CommitLog {
     }
 
     /** @param keptEntries how many entries are kept below a snapshot, so that a replica just behind need not load it */
-    public KeeperLog(ZnodeStore znodes, int shardNumber, int keptEntries) {
+    public ZooKeeperLog(ZnodeStore znodes, int shardNumber, int keptEntries) {
         this.znodes = znodes;
         this.keptEntries = Math.max(1, keptEntries);
         shard = CuratorZnodeStore.pathOfShard(shardNumber);
