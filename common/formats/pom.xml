@@ -27,5 +27,12 @@
       <artifactId>shardgate-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- An independent reader of the Parquet files that we write. -->
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>${duckdb.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
