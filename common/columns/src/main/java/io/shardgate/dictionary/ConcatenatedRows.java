@@ -64,10 +64,6 @@ public final class ConcatenatedRows {
         return new ConcatenatedRows(this, order, from, to);
     }
 
-    public List<Field> fields() {
-        return fields;
-    }
-
     public int rows() {
         return rows;
     }

@@ -153,16 +153,6 @@ public final class InputBlockBuilder {
         paddingBytes = padding.bytesOf(List.of(omitted));
     }
 
-    public void append(InputBlock more) {
-        int count = more.block().rows();
-        for (int i = 0; i < columns.length; i++) {
-            columns[i].appendRange(more.block().column(i), 0, count);
-            BitSet own = omitted[i];
-            more.omitted().get(i).stream().forEach(row -> own.set(size + row));
-        }
-        size += count;
-    }
-
     public InputBlock toBlock() {
         return new InputBlock(new Block(fields, List.of(columns), size), List.of(omitted));
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * of the buffer, its values are discarded and it is parsed again after a refill. Parsers thus never read the stream
  * themselves, so a failure of the stream cannot be mistaken for a bad row and skipped.
  */
-public abstract class TextRowReader extends AbstractRowReader {
+public abstract class TextRowReader extends RowReader {
     private final @Nullable Charset declaredCharset;
     private long errors;
 

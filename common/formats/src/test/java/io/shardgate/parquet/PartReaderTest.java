@@ -96,6 +96,15 @@ class PartReaderTest {
         assertThat(largestGroupBytes).isBetween(2L << 20, 5L << 20);
     }
 
+    @Example
+    void stringsThatRepeatInThePartButNotInARowGroupReadBack() throws IOException {
+        BytesColumn strings = new BytesColumn(0);
+        IntStream.range(0, 20_000).forEach(row -> strings.append("x".repeat(1000) + row % 5000));
+        Block block = new Block(List.of(new Field("text", SimpleType.STRING)), List.of(strings), strings.size());
+
+        assertJoinedReadsBack(List.of(block), new Random(1));
+    }
+
     private interface Contents {
         void appendTo(ParquetWriter writer) throws IOException;
     }

@@ -85,10 +85,6 @@ public final class Insert {
         }
     }
 
-    public UUID id() {
-        return id;
-    }
-
     public Schema schema() {
         return schema;
     }
@@ -114,11 +110,6 @@ public final class Insert {
     /** The request's idempotency key, if it has one. Its digest is final once the input has been read. */
     public Optional<BlockIdentity.IdempotencyKey> idempotencyKey() {
         return blockIds.idempotencyKey();
-    }
-
-    /** The value of {@code now()} for the insert's rows. */
-    public Instant time() {
-        return time;
     }
 
     /** The most partitions that one block may touch. */

@@ -115,6 +115,21 @@ class DeduplicationTest {
     }
 
     @Test
+    void givesViewsOnlyThePartitionsThatAreNoDuplicates() {
+        Producer node = cluster.node(1, 1);
+        node.run("""
+                CREATE TABLE source (id UInt64) ENGINE = ReplicatedMergeTree PARTITION BY intDiv(id, 100) ORDER BY id;
+                CREATE TABLE totals (total UInt64) ENGINE = ReplicatedMergeTree ORDER BY total;
+                CREATE MATERIALIZED VIEW summing TO totals AS SELECT sum(id) AS total FROM source""");
+
+        node.run("INSERT INTO source VALUES (1), (2)");
+        node.run("INSERT INTO source VALUES (1), (2), (100)");
+
+        assertThat(node.number("SELECT sum(id) FROM source")).isEqualTo(103);
+        assertThat(node.number("SELECT sum(total) FROM totals")).isEqualTo(103);
+    }
+
+    @Test
     void reportsATokenThatIsReusedForOtherRowsAsAConflict() {
         Producer gateway = cluster.gateway().withToken("once");
         IdTable.createDeduplicating(gateway);

@@ -9,6 +9,8 @@ import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.queue.log.FsyncScheduler;
+import io.shardgate.gateway.queue.parking.BrokenRecordStore;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -85,6 +87,36 @@ class ParkedCopiesTest {
         first.copies().get(1).outbox().parked().makeAllDue();
 
         assertThat(first.unanswered(1)).extracting(Outbox::replica).containsExactly("b");
+    }
+
+    @Test
+    void aNewDestinationInheritsThePiecesOfThoseThatWereRemoved() throws IOException {
+        queue.setDestinations(Set.of("c"));
+        restart();
+
+        assertThat(queue.outboxes()).singleElement().satisfies(heir -> {
+            assertThat(heir.replica()).isEqualTo("c");
+            assertThat(heir.parked().due(0)).extracting(ParkedPiece::number).containsExactly(1L, 2L);
+        });
+    }
+
+    @Test
+    void aDamagedCopyIsKeptAsBrokenAndNeverSent() throws IOException {
+        var copy = ParkedCopies.in(queue).get(0).copies().get(0);
+        byte[] content = Files.readAllBytes(copy.piece().file());
+        content[content.length - 1] ^= 1;
+        Files.write(copy.piece().file(), content);
+
+        assertThat(copy.outbox().parked().load(copy.piece())).isEmpty();
+        assertThat(copy.outbox().parked().list())
+                .extracting(ParkedPiece::number)
+                .containsExactly(2L);
+        assertThat(queue.brokenCount()).isEqualTo(new BrokenRecordStore.Count(1, content.length));
+    }
+
+    private void restart() throws IOException {
+        queue.close();
+        queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
     }
 
     private void assertOnlyTheSecondIsParked() {

@@ -2,6 +2,7 @@ package io.shardgate.gateway.queue;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
+import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.protocol.BlockIdentity;
@@ -9,7 +10,12 @@ import io.shardgate.protocol.PackedPiece;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaChange;
+import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
 import java.io.IOException;
@@ -37,6 +43,26 @@ public final class QueueFixtures {
                 Map.of(),
                 new Block(List.of(new Field("id", SimpleType.UINT64)), List.of(new LongColumn(ids)), ids.length),
                 Piece.NO_OFFSETS));
+    }
+
+    /** Queues one piece for the first shard, and returns that queue once the piece is durable. */
+    public static ShardQueue insert(QueueStore queues, DistributedTable table, long... ids) throws IOException {
+        PackedPiece piece = of((int) ids[0], ids);
+        try (QueueStore.Reservation reservation = queues.reserve(table, piece.bytes().length)) {
+            ShardQueue queue = reservation.queueFor(1, 0);
+            queue.append(piece, Instant.EPOCH);
+            Deadline.NEVER.await(queue.requestFsync());
+            return queue;
+        }
+    }
+
+    static DistributedTable table(String name, String settings) {
+        Statement create = SqlParser.statement("CREATE TABLE " + name
+                + " (id UInt64) ENGINE = Distributed(c, default, local, id)"
+                + (settings.isEmpty() ? "" : " SETTINGS " + settings));
+        Schema schema =
+                SchemaChange.apply(Schema.INITIAL, (Statement.Ddl) create, "default", (select, within) -> List.of());
+        return (DistributedTable) schema.table(new TableName("default", name));
     }
 
     /** The numbers of the records that the queue gives a sender. */

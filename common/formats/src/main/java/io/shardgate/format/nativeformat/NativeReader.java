@@ -3,11 +3,11 @@ package io.shardgate.format.nativeformat;
 import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderTypes;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
+import io.shardgate.format.RowReader;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.sql.parser.SqlParser;
@@ -23,7 +23,7 @@ import java.util.List;
  * Reads Native, which is a sequence of blocks of named, typed columns. Each block is decoded whole and cast to the
  * table's types. Its rows are then handed out one by one, so that they form the same blocks as in any other format.
  */
-public final class NativeReader extends AbstractRowReader {
+public final class NativeReader extends RowReader {
     /** A block may take as much memory as this many of the longest rows. */
     private static final int BLOCK_LIMIT_IN_ROWS = 4;
 

@@ -2,7 +2,6 @@ package io.shardgate.format.registry;
 
 import io.shardgate.block.InputBlock;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.InputContext;
@@ -27,7 +26,7 @@ public final class RecordReader {
     private final ReaderInput template;
     private final long maxBytes;
     private final Set<String> skippedFields = new LinkedHashSet<>();
-    private @Nullable AbstractRowReader reusable;
+    private @Nullable RowReader reusable;
     private InputBlockBuilder rows;
     private long skippedRows;
 
@@ -89,23 +88,13 @@ public final class RecordReader {
                 ? reusable
                 : format.open(
                         new ByteArrayInputStream(record), template.fields(), template.settings(), template.context());
-        if (reader instanceof AbstractRowReader byRow) {
-            reusable = byRow;
-            long skippedBefore = byRow.skippedRows();
-            byRow.restart(record);
-            while (byRow.appendRow(rows)) {
-                checkSize(byteLimit);
-            }
-            skippedRows += byRow.skippedRows() - skippedBefore;
-        } else {
-            for (InputBlock block = reader.read(Integer.MAX_VALUE, maxBytes);
-                    block != null;
-                    block = reader.read(Integer.MAX_VALUE, maxBytes)) {
-                rows.append(block);
-                checkSize(byteLimit);
-            }
-            noteSkipped(reader);
+        reusable = reader;
+        long skippedBefore = reader.skippedRows();
+        reader.restart(record);
+        while (reader.appendRow(rows)) {
+            checkSize(byteLimit);
         }
+        skippedRows += reader.skippedRows() - skippedBefore;
     }
 
     private void checkSize(long byteLimit) {
@@ -116,15 +105,9 @@ public final class RecordReader {
     }
 
     private void dropReusableReader() {
-        if (reusable != null) {
-            noteSkipped(reusable);
-            reusable = null;
+        if (reusable != null && skippedFields.size() < ColumnMatcher.MAX_REMEMBERED) {
+            skippedFields.addAll(reusable.skippedFields());
         }
-    }
-
-    private void noteSkipped(RowReader reader) {
-        if (skippedFields.size() < ColumnMatcher.MAX_REMEMBERED) {
-            skippedFields.addAll(reader.skippedFields());
-        }
+        reusable = null;
     }
 }

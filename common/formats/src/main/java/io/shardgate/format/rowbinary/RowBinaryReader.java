@@ -2,11 +2,11 @@ package io.shardgate.format.rowbinary;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.AbstractRowReader;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
+import io.shardgate.format.RowReader;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads RowBinary and its variants. Nothing marks the end of a row, so a bad row cannot be skipped. */
-public final class RowBinaryReader extends AbstractRowReader {
+public final class RowBinaryReader extends RowReader {
     private final HeaderKind header;
     /** Whether each value is preceded by a byte that says if it is omitted, as in RowBinaryWithDefaults. */
     private final boolean hasDefaultFlags;

@@ -13,16 +13,13 @@ import io.shardgate.gateway.fixture.FakeShards;
 import io.shardgate.gateway.fixture.FixedCluster;
 import io.shardgate.gateway.queue.QueueFixtures;
 import io.shardgate.gateway.queue.QueueStore;
-import io.shardgate.gateway.queue.ShardQueue;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.gateway.routing.EpochTracker;
-import io.shardgate.protocol.PackedPiece;
 import io.shardgate.schema.DistributedTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -157,13 +154,7 @@ class QueueSenderTest {
     }
 
     private void enqueue(long id) throws IOException {
-        PackedPiece piece = QueueFixtures.of((int) id, new long[] {id});
-        DistributedTable table = (DistributedTable) cluster.schema().table(FixedCluster.EVENTS);
-        try (QueueStore.Reservation reservation = queues.reserve(table, piece.bytes().length)) {
-            ShardQueue queue = reservation.queueFor(1, 0);
-            queue.append(piece, Instant.EPOCH);
-            Deadline.NEVER.await(queue.requestFsync());
-        }
+        QueueFixtures.insert(queues, (DistributedTable) cluster.schema().table(FixedCluster.EVENTS), id);
     }
 
     private QueueSender sender() {
