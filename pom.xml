@@ -59,6 +59,8 @@
     <error-prone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:OnlyNullMarked=true -Xep:MissingSummary:OFF</error-prone.flags>
     <!-- The coverage profile sets this. -->
     <jacoco.agent/>
+    <!-- Surefire leaves out the tests with this tag, unless the processes profile clears it. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- H2 runs without its assertions, as in production: one races with its background writer (h2database#4048). -->
     <test.jvm.flags>-Xmx2g -da:org.h2... --enable-native-access=ALL-UNNAMED</test.jvm.flags>
   </properties>
@@ -276,9 +278,12 @@
         </plugins>
       </build>
     </profile>
-    <!-- The slow tests, named *IT, which start the packaged jars as processes. -->
+    <!-- The slow tests: those tagged so, and those named *IT, which start the packaged jars as processes. -->
     <profile>
       <id>processes</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -12,10 +12,12 @@ import io.shardgate.local.ClusterMember;
 import io.shardgate.local.SqlClient;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
+@Tag("slow")
 class OutageTest {
     private static final String JOIN_TIMEOUT = "shardgate.zookeeper.join-timeout";
 

@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Damages real H2 files, in a shard of one replica so that no peer can hide a loss. */
+@Tag("slow")
 class DamagedCatalogTest {
     @TempDir
     Path root;

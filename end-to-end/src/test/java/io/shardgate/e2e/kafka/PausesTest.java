@@ -14,10 +14,12 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What stops a partition is named, and the partition goes on by itself once that is mended. */
+@Tag("slow")
 class PausesTest {
     @RegisterExtension
     @Order(1)

@@ -18,11 +18,13 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** These change a cluster for good, so each has a small one of its own: two shards, and then a third. */
+@Tag("slow")
 class WeightChangeTest {
     private static final String ROWS =
             LongStream.range(0, 100).mapToObj(id -> "{\"id\":" + id + "}").collect(joining("\n"));

@@ -13,10 +13,12 @@ import io.shardgate.local.LocalCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** These change a cluster for good, so each has a small one of its own. */
+@Tag("slow")
 class ClusterChangeTest {
     @TempDir
     Path root;

@@ -12,11 +12,13 @@ import io.shardgate.local.ClusterMember;
 import java.io.IOException;
 import java.util.List;
 import org.apache.zookeeper.server.ZooKeeperServer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class ZooKeeperFaultTest {
     private static final String CONNECT = "shardgate.zookeeper.connect";
 
