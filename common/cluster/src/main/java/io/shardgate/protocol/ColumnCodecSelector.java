@@ -5,6 +5,7 @@ import io.shardgate.protocol.ColumnCodec.BytesCodec;
 import io.shardgate.protocol.ColumnCodec.ListCodec;
 import io.shardgate.protocol.ColumnCodec.NullableCodec;
 import io.shardgate.protocol.ColumnCodec.NumberCodec;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -12,11 +13,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.List;
 
 /** Picks the {@link ColumnCodec} for a type. */
@@ -77,6 +81,26 @@ enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
     @Override
     public ColumnCodec visitMap(MapType type) {
         return new ListCodec(List.of(of(type.key()), of(type.value())));
+    }
+
+    @Override
+    public ColumnCodec visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ColumnCodec visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ColumnCodec visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ColumnCodec visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     /** The type decides whether its values are held as numbers or as bytes. */

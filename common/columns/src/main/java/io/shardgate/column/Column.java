@@ -6,7 +6,7 @@ import java.util.List;
  * One column's values in primitive arrays. A column knows its layout but not its data type. Its creator appends to it,
  * and once it is in a {@code Block} it is only read.
  */
-public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, ListColumn {
+public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, ListColumn, TupleColumn {
     int size();
 
     /**

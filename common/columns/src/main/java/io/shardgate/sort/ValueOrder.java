@@ -1,5 +1,6 @@
 package io.shardgate.sort;
 
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -7,11 +8,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /** How the stored values of a type are ordered. Sorting and comparing both take it from here, so they cannot differ. */
 enum ValueOrder {
@@ -96,6 +100,26 @@ enum ValueOrder {
         @Override
         public ValueOrder visitMap(MapType type) {
             return NONE;
+        }
+
+        @Override
+        public ValueOrder visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public ValueOrder visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public ValueOrder visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public ValueOrder visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
     }
 }

@@ -17,6 +17,11 @@ public record ArrayType(DataType element) implements DataType {
     }
 
     @Override
+    public boolean canBeNullable() {
+        return false;
+    }
+
+    @Override
     public String toString() {
         return "Array(" + element + ")";
     }

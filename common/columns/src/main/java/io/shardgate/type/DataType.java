@@ -13,7 +13,11 @@ public sealed interface DataType
                 NullableType,
                 LowCardinalityType,
                 ArrayType,
-                MapType {
+                MapType,
+                TupleType,
+                WideIntegerType,
+                JsonType,
+                AggregateFunctionType {
 
     /** Calls the method of the visitor that is for this type. */
     <R> R accept(TypeVisitor<R> visitor);
@@ -38,6 +42,11 @@ public sealed interface DataType
 
     default boolean isNullable() {
         return withoutLowCardinality() instanceof NullableType;
+    }
+
+    /** Whether {@code Nullable} may wrap this type. */
+    default boolean canBeNullable() {
+        return true;
     }
 
     /** Whether this is an integer of at most 64 bits, whose values are in a {@code LongColumn}. */

@@ -7,19 +7,19 @@ import io.shardgate.error.ErrorCode;
 
 /**
  * {@code Decimal(precision, scale)}. The unscaled value is held in a {@link LongColumn} if the precision is at most 18,
- * and otherwise as 16 little-endian bytes in a {@link BytesColumn}.
+ * and otherwise as 16 or 32 little-endian bytes in a {@link BytesColumn}.
  */
 public record DecimalType(int precision, int scale) implements DataType {
     public DecimalType {
-        if (precision < 1 || precision > 38 || scale < 0 || scale > precision) {
+        if (precision < 1 || precision > 76 || scale < 0 || scale > precision) {
             throw ErrorCode.ARGUMENT_OUT_OF_BOUND.exception(
-                    "A Decimal has 1 to 38 digits and a scale within them, not (" + precision + ", " + scale + ")");
+                    "A Decimal has 1 to 76 digits and a scale within them, not (" + precision + ", " + scale + ")");
         }
     }
 
     /** The number of bytes that a value takes in ClickHouse's binary formats. */
     public int width() {
-        return precision <= 9 ? 4 : precision <= 18 ? 8 : 16;
+        return precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32;
     }
 
     @Override
@@ -29,7 +29,7 @@ public record DecimalType(int precision, int scale) implements DataType {
 
     @Override
     public Column newColumn() {
-        return width() == 16 ? new BytesColumn(16) : new LongColumn();
+        return width() > Long.BYTES ? new BytesColumn(width()) : new LongColumn();
     }
 
     @Override

@@ -9,7 +9,7 @@ import io.shardgate.error.ErrorCode;
  */
 public record LowCardinalityType(DataType inner) implements DataType {
     public LowCardinalityType {
-        if (inner instanceof LowCardinalityType || inner instanceof ArrayType || inner instanceof MapType) {
+        if (inner instanceof LowCardinalityType || !inner.canBeNullable() || inner.baseType() instanceof JsonType) {
             throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(inner + " cannot be inside LowCardinality");
         }
     }

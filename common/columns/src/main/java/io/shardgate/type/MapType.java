@@ -10,7 +10,7 @@ import java.util.List;
  */
 public record MapType(DataType key, DataType value) implements DataType {
     public MapType {
-        if (key.isNullable() || key instanceof ArrayType || key instanceof MapType) {
+        if (key.isNullable() || !key.canBeNullable() || key instanceof JsonType) {
             throw ErrorCode.BAD_ARGUMENTS.exception(key + " cannot be a Map's key");
         }
     }
@@ -23,6 +23,11 @@ public record MapType(DataType key, DataType value) implements DataType {
     @Override
     public Column newColumn() {
         return new ListColumn(List.of(key.newColumn(), value.newColumn()));
+    }
+
+    @Override
+    public boolean canBeNullable() {
+        return false;
     }
 
     @Override

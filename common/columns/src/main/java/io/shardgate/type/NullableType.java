@@ -7,7 +7,7 @@ import io.shardgate.error.ErrorCode;
 /** {@code Nullable(inner)}. Its values are held in a {@link NullableColumn}. */
 public record NullableType(DataType inner) implements DataType {
     public NullableType {
-        if (!inner.baseType().equals(inner) || inner instanceof ArrayType || inner instanceof MapType) {
+        if (!inner.baseType().equals(inner) || !inner.canBeNullable()) {
             throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(inner + " cannot be inside Nullable");
         }
     }

@@ -26,4 +26,12 @@ public interface TypeVisitor<R> {
     R visitArray(ArrayType type);
 
     R visitMap(MapType type);
+
+    R visitTuple(TupleType type);
+
+    R visitWideInteger(WideIntegerType type);
+
+    R visitJson(JsonType type);
+
+    R visitAggregateFunction(AggregateFunctionType type);
 }

@@ -1,17 +1,21 @@
 package io.shardgate.parquet;
 
 import io.shardgate.parquet.ParquetType.Order;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.UUID;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
@@ -87,6 +91,26 @@ enum ParquetTypeMapping implements TypeVisitor<ParquetType> {
     @Override
     public ParquetType visitMap(MapType type) {
         throw new IllegalArgumentException(type + " is not a leaf");
+    }
+
+    @Override
+    public ParquetType visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ParquetType visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ParquetType visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ParquetType visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private static ParquetType date() {

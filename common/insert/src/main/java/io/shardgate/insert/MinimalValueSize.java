@@ -1,16 +1,20 @@
 package io.shardgate.insert;
 
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /** Estimates the bytes of memory that one value of a type takes when it is parsed from the shortest possible input. */
 enum MinimalValueSize implements TypeVisitor<Long> {
@@ -67,5 +71,25 @@ enum MinimalValueSize implements TypeVisitor<Long> {
     @Override
     public Long visitMap(MapType type) {
         return type.key().accept(this) + type.value().accept(this);
+    }
+
+    @Override
+    public Long visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Long visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Long visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Long visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 }

@@ -5,6 +5,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.ValueParser;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -12,11 +13,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
 
 /**
@@ -91,6 +95,26 @@ record ParserFactory(Settings settings, boolean isNumber) implements TypeVisitor
     @Override
     public ValueParser visitMap(MapType type) {
         return new LiteralValueParser(type, settings);
+    }
+
+    @Override
+    public ValueParser visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueParser visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueParser visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueParser visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private ValueParser dateTime(DataType type, int precision, ZoneId zone) {

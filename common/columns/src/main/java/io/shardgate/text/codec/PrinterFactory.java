@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.shardgate.column.LongColumn;
 import io.shardgate.text.BackslashEscapes;
 import io.shardgate.text.ValuePrinter;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -12,11 +13,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /** Chooses the printer for each type. */
 enum PrinterFactory implements TypeVisitor<ValuePrinter> {
@@ -87,6 +91,26 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
     @Override
     public ValuePrinter visitMap(MapType type) {
         return TextCodecs.mapPrinter(type.key().accept(LITERAL), type.value().accept(LITERAL));
+    }
+
+    @Override
+    public ValuePrinter visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private ValuePrinter scalar(DataType type, ValuePrinter plain) {

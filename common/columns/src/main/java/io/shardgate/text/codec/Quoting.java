@@ -4,6 +4,7 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -11,11 +12,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /** What a type's text needs before a format can embed it: nothing, quotes, or quotes and escapes. */
 enum Quoting {
@@ -104,6 +108,26 @@ enum Quoting {
         @Override
         public Quoting visitMap(MapType type) {
             return ESCAPED_TEXT;
+        }
+
+        @Override
+        public Quoting visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Quoting visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Quoting visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Quoting visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
     }
 }

@@ -7,6 +7,7 @@ import io.shardgate.settings.Settings;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -14,11 +15,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /** Chooses how each type is printed as a JSON value, according to the settings that put numbers in quotes. */
 record JsonPrinterSelector(Settings settings, Escaper escaper) implements TypeVisitor<ValuePrinter> {
@@ -76,6 +80,26 @@ record JsonPrinterSelector(Settings settings, Escaper escaper) implements TypeVi
     @Override
     public ValuePrinter visitMap(MapType type) {
         return TextCodecs.mapPrinter(quoted(type.key().baseType()), type.value().accept(this));
+    }
+
+    @Override
+    public ValuePrinter visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValuePrinter visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private ValuePrinter quoted(DataType type) {

@@ -2,17 +2,21 @@ package io.shardgate.format.rowbinary;
 
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.List;
 
 /** Chooses the {@link BinaryValueCodec} of each type. */
@@ -76,5 +80,25 @@ final class BinaryCodecSelector implements TypeVisitor<BinaryValueCodec> {
     public BinaryValueCodec visitMap(MapType type) {
         return new BinaryValueCodec.Lists(
                 List.of(type.key().accept(this), type.value().accept(this)));
+    }
+
+    @Override
+    public BinaryValueCodec visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public BinaryValueCodec visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public BinaryValueCodec visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public BinaryValueCodec visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.query.aggregate;
 
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -7,11 +8,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.Optional;
 
 /** Gives the type of {@code sum} over each type, or nothing if the type cannot be summed, averaged or given a variance. */
@@ -72,5 +76,25 @@ final class SumTypeSelector implements TypeVisitor<Optional<DataType>> {
     @Override
     public Optional<DataType> visitMap(MapType type) {
         return Optional.empty();
+    }
+
+    @Override
+    public Optional<DataType> visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Optional<DataType> visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Optional<DataType> visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public Optional<DataType> visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -13,11 +14,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.UUID;
@@ -139,6 +143,26 @@ record DuckDbTypeMapping(
                                 of(type.key()).fromPart().apply(entry + "['key']"),
                                 of(type.value()).fromPart().apply(entry + "['value']"));
             });
+        }
+
+        @Override
+        public DuckDbTypeMapping visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public DuckDbTypeMapping visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public DuckDbTypeMapping visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public DuckDbTypeMapping visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
     }
 

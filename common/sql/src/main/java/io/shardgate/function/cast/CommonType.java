@@ -12,6 +12,7 @@ import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -19,11 +20,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
@@ -174,6 +178,26 @@ public final class CommonType {
                             ofChildren(types, type -> ((MapType) type).key()),
                             ofChildren(types, type -> ((MapType) type).value())))
                     : Optional.empty();
+        }
+
+        @Override
+        public Optional<DataType> visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Optional<DataType> visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Optional<DataType> visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public Optional<DataType> visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
 
         private Optional<DataType> ofNumbers() {

@@ -13,6 +13,7 @@ import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -20,11 +21,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -116,6 +120,26 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
         return from instanceof MapType map
                 ? ofElements(List.of(create(mode, map.key(), to.key()), create(mode, map.value(), to.value())))
                 : fromString(to);
+    }
+
+    @Override
+    public UnaryOperator<Column> visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public UnaryOperator<Column> visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public UnaryOperator<Column> visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public UnaryOperator<Column> visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private UnaryOperator<Column> printed() {

@@ -7,17 +7,21 @@ import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
@@ -90,6 +94,26 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
     @Override
     public ValueComparator visitMap(MapType type) {
         return lists(List.of(type.key().accept(this), type.value().accept(this)));
+    }
+
+    @Override
+    public ValueComparator visitTuple(TupleType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueComparator visitWideInteger(WideIntegerType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueComparator visitJson(JsonType type) {
+        throw new UnsupportedOperationException("PENDING");
+    }
+
+    @Override
+    public ValueComparator visitAggregateFunction(AggregateFunctionType type) {
+        throw new UnsupportedOperationException("PENDING");
     }
 
     private static int compareBytes(Column left, int i, Column right, int j) {

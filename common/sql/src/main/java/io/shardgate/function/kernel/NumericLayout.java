@@ -1,5 +1,6 @@
 package io.shardgate.function.kernel;
 
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -7,11 +8,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 
 /**
  * How ClickHouse holds a value in memory, if its type is stored as a number. The width and the sign decide the result
@@ -85,6 +89,26 @@ public record NumericLayout(int width, boolean signed) {
         @Override
         public NumericLayout visitMap(MapType type) {
             return NONE;
+        }
+
+        @Override
+        public NumericLayout visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public NumericLayout visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public NumericLayout visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public NumericLayout visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
     }
 }

@@ -16,6 +16,7 @@ import io.shardgate.sql.ast.TimeZoneNames;
 import io.shardgate.sql.grammar.ClickHouseParser.NumberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeArgumentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeContext;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -23,11 +24,15 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,15 +42,18 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of a type's name, or of one of its SQL aliases, into a {@link DataType}. */
 final class DataTypeBuilder {
     private static final Map<String, DataType> SIMPLE = simpleTypes();
 
-    private static final Pattern UNIMPLEMENTED = Pattern.compile("u?int(128|256)|decimal256|bfloat16|tuple|nested|json"
-            + "|object|variant|dynamic|(simple)?aggregatefunction|time(64)?|interval[a-z]+|qbit|point|ring|geometry"
+    private static final Pattern UNIMPLEMENTED = Pattern.compile("bfloat16"
+            + "|object|variant|dynamic|time(64)?|interval[a-z]+|qbit|point|ring|geometry"
             + "|(multi)?(linestring|polygon)");
+
+    private static final int MAX_ARGUMENTS = 64;
 
     private final TypeContext type;
     private final List<TypeArgumentContext> arguments;
@@ -71,6 +79,12 @@ final class DataTypeBuilder {
                 new LowCardinalityType(requireArguments(1, 1).inner(0));
             case "array" -> new ArrayType(requireArguments(1, 1).inner(0));
             case "map" -> new MapType(requireArguments(2, 2).inner(0), inner(1));
+            case "tuple" -> tuple();
+            case "nested" -> nested();
+            case "json" -> json();
+            case "aggregatefunction" ->
+                new AggregateFunctionType(requireArguments(1, MAX_ARGUMENTS).text(0), innerTypes(1));
+            case "simpleaggregatefunction" -> requireArguments(2, 2).inner(1);
             case "fixedstring", "binary" ->
                 new FixedStringType(requireArguments(1, 1).integer(0, 0));
             case "decimal", "numeric", "dec", "fixed" ->
@@ -78,6 +92,7 @@ final class DataTypeBuilder {
             case "decimal32" -> new DecimalType(9, requireArguments(1, 1).integer(0, 0));
             case "decimal64" -> new DecimalType(18, requireArguments(1, 1).integer(0, 0));
             case "decimal128" -> new DecimalType(38, requireArguments(1, 1).integer(0, 0));
+            case "decimal256" -> new DecimalType(76, requireArguments(1, 1).integer(0, 0));
             case "datetime", "datetime32", "timestamp" -> dateTime();
             case "datetime64" -> new DateTime64Type(requireArguments(0, 2).integer(0, 3), zone(1));
             case "enum8" -> new EnumType(1, elements());
@@ -97,6 +112,42 @@ final class DataTypeBuilder {
         // As in ClickHouse, the widths of VARCHAR(255), INT(11) and FLOAT(7, 2) mean nothing.
         requireArguments(0, 2).integer(0, 0);
         return simple;
+    }
+
+    private TupleType tuple() {
+        List<DataType> elements = new ArrayList<>();
+        List<String> names = new ArrayList<>();
+        for (TypeArgumentContext element : arguments) {
+            if (element.type() == null) {
+                throw FailFastParser.syntaxError(element.getStart(), "a type was expected");
+            }
+            elements.add(type(element.type()));
+            if (element.anyName() != null) {
+                names.add(new TerminalReader(Map.of()).name(element.anyName()));
+            }
+        }
+        return new TupleType(elements, names);
+    }
+
+    private ArrayType nested() {
+        TupleType row = tuple();
+        if (!row.isNamed()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The elements of Nested need names");
+        }
+        return new ArrayType(row);
+    }
+
+    private JsonType json() {
+        requireArguments(0, 0);
+        return new JsonType("");
+    }
+
+    private String text(int index) {
+        return arguments.get(index).getText().replace(",", ", ");
+    }
+
+    private List<DataType> innerTypes(int from) {
+        return IntStream.range(from, arguments.size()).mapToObj(this::inner).toList();
     }
 
     private DataType dateTime() {
@@ -193,6 +244,9 @@ final class DataTypeBuilder {
         Map<String, DataType> types =
                 new HashMap<>(Map.of("double precision", FLOAT64, "char varying", STRING, "character varying", STRING));
         for (SimpleType type : SimpleType.values()) {
+            types.put(type.toString().toLowerCase(Locale.ROOT), type);
+        }
+        for (WideIntegerType type : WideIntegerType.values()) {
             types.put(type.toString().toLowerCase(Locale.ROOT), type);
         }
         aliases.forEach((type, names) -> {

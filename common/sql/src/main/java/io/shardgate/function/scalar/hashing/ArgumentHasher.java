@@ -14,6 +14,7 @@ import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.function.scalar.hashing.VariadicHash.Style;
 import io.shardgate.hash.ByteHasher;
 import io.shardgate.hash.CityHash;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -21,11 +22,14 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
+import io.shardgate.type.WideIntegerType;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -164,6 +168,26 @@ final class ArgumentHasher {
         @Override
         public IntToLongFunction visitMap(MapType type) {
             throw new IllegalArgumentException(type + " cannot be hashed");
+        }
+
+        @Override
+        public IntToLongFunction visitTuple(TupleType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public IntToLongFunction visitWideInteger(WideIntegerType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public IntToLongFunction visitJson(JsonType type) {
+            throw new UnsupportedOperationException("PENDING");
+        }
+
+        @Override
+        public IntToLongFunction visitAggregateFunction(AggregateFunctionType type) {
+            throw new UnsupportedOperationException("PENDING");
         }
 
         /** Hashes the types that ClickHouse stores as integers or floats, as opposed to decimals. */

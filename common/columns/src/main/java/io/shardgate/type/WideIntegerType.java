@@ -1,0 +1,44 @@
+package io.shardgate.type;
+
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+
+/** The integers that do not fit in a long. A {@link BytesColumn} holds each value in little-endian two's complement. */
+public enum WideIntegerType implements DataType {
+    INT128(16, true),
+    UINT128(16, false),
+    INT256(32, true),
+    UINT256(32, false);
+
+    private final int width;
+    private final boolean signed;
+
+    WideIntegerType(int width, boolean signed) {
+        this.width = width;
+        this.signed = signed;
+    }
+
+    /** The number of bytes in a value. */
+    public int width() {
+        return width;
+    }
+
+    public boolean isSigned() {
+        return signed;
+    }
+
+    @Override
+    public <R> R accept(TypeVisitor<R> visitor) {
+        return visitor.visitWideInteger(this);
+    }
+
+    @Override
+    public Column newColumn() {
+        return new BytesColumn(width);
+    }
+
+    @Override
+    public String toString() {
+        return (signed ? "Int" : "UInt") + Byte.SIZE * width;
+    }
+}
