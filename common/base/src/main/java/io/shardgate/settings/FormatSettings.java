@@ -24,6 +24,8 @@ public final class FormatSettings {
             Setting.flag("input_format_with_types_use_header", true, "Check a header's types against the columns'.");
     public static final Setting<Boolean> IMPORT_NESTED_JSON = Setting.flag(
             "input_format_import_nested_json", false, "Read the field b of a JSON object a into the column a.b.");
+    public static final Setting<Boolean> ALLOW_INVALID_UTF8 = Setting.flag(
+            "input_format_allow_invalid_utf8", false, "Let text formats store strings that are not UTF-8.");
 
     public static final Setting<Boolean> JSON_EMPTY_AS_DEFAULT =
             Setting.flag("input_format_json_empty_as_default", false, "Read an empty JSON string as omitted.");
@@ -31,6 +33,18 @@ public final class FormatSettings {
             "input_format_json_throw_on_bad_escape_sequence",
             true,
             "Refuse a bad escape in a JSON string, or else keep it as it is written.");
+    public static final Setting<Boolean> JSON_READ_TUPLES_AS_OBJECTS = Setting.flag(
+            "input_format_json_named_tuples_as_objects", true, "Read a named tuple from a JSON object too.");
+    public static final Setting<Boolean> JSON_SKIP_UNKNOWN_TUPLE_KEYS = Setting.flag(
+            "input_format_json_ignore_unknown_keys_in_named_tuple", true, "Skip keys that name no element of a tuple.");
+    public static final Setting<Boolean> JSON_DEFAULTS_FOR_MISSING_TUPLE_KEYS = Setting.flag(
+            "input_format_json_defaults_for_missing_elements_in_named_tuple",
+            true,
+            "Give the elements that an object lacks their types' defaults.");
+    public static final Setting<Boolean> JSON_SKIP_DUPLICATED_PATHS = Setting.flag(
+            "type_json_skip_duplicated_paths", false, "Keep the first value of a path that a JSON value has twice.");
+    public static final Setting<Boolean> BINARY_READ_JSON_AS_STRING = Setting.flag(
+            "input_format_binary_read_json_as_string", false, "Read a JSON column from RowBinary as a string.");
 
     public static final Setting<String> CSV_DELIMITER =
             new Setting<>("format_csv_delimiter", ",", FormatSettings::parseDelimiter, "What separates CSV fields.");
@@ -50,6 +64,18 @@ public final class FormatSettings {
             "input_format_csv_allow_variable_number_of_columns",
             false,
             "Let CSV rows have too few or too many fields.");
+    public static final Setting<Boolean> CSV_READ_TUPLES_AS_FIELDS = Setting.flag(
+            "input_format_csv_deserialize_separate_columns_into_tuple",
+            true,
+            "Read each element of a tuple from a CSV field of its own.");
+    public static final Setting<Boolean> CSV_WRITE_TUPLES_AS_FIELDS = Setting.flag(
+            "output_format_csv_serialize_tuple_into_separate_columns",
+            true,
+            "Write each element of a tuple as a CSV field of its own.");
+    public static final Setting<Boolean> CSV_HEADER_NAMES_TUPLE_ELEMENTS = Setting.flag(
+            "output_format_csv_header_serialize_tuple_into_separate_columns",
+            true,
+            "Name each of a tuple's fields in a CSV header, and not the tuple.");
 
     public static final Setting<String> TSV_NULL =
             Setting.text("format_tsv_null_representation", "\\N", "NULL in TSV.");
@@ -64,14 +90,26 @@ public final class FormatSettings {
             false,
             "Let TSV rows have too few or too many fields.");
 
-    public static final Setting<Boolean> JSON_QUOTE_64_BIT_INTEGERS =
-            Setting.flag("output_format_json_quote_64bit_integers", false, "Write Int64 and UInt64 as JSON strings.");
+    public static final Setting<Boolean> JSON_QUOTE_64_BIT_INTEGERS = Setting.flag(
+            "output_format_json_quote_64bit_integers", false, "Write integers of 64 bits or more as JSON strings.");
     public static final Setting<Boolean> JSON_QUOTE_DECIMALS =
             Setting.flag("output_format_json_quote_decimals", false, "Write decimals as JSON strings.");
     public static final Setting<Boolean> JSON_QUOTE_DENORMALS =
             Setting.flag("output_format_json_quote_denormals", false, "Write inf and nan as JSON strings, not null.");
     public static final Setting<Boolean> JSON_ESCAPE_SLASHES =
             Setting.flag("output_format_json_escape_forward_slashes", true, "Write / as \\/ in JSON strings.");
+    public static final Setting<Boolean> JSON_WRITE_TUPLES_AS_OBJECTS = Setting.flag(
+            "output_format_json_named_tuples_as_objects", true, "Write a named tuple as a JSON object, not an array.");
+    public static final Setting<Boolean> JSON_SKIP_NULLS_IN_TUPLES = Setting.flag(
+            "output_format_json_skip_null_value_in_named_tuples", false, "Leave out a named tuple's NULL elements.");
+    public static final Setting<Boolean> JSON_VALIDATE_UTF8 = Setting.flag(
+            "output_format_json_validate_utf8", false, "Replace bytes that are not UTF-8 in every JSON format.");
+    public static final Setting<Boolean> JSON_PRETTY_PRINT =
+            Setting.flag("output_format_json_pretty_print", true, "Indent nested values in the format JSON.");
+    public static final Setting<Boolean> BINARY_WRITE_JSON_AS_STRING = Setting.flag(
+            "output_format_binary_write_json_as_string", false, "Write a JSON column to RowBinary as a string.");
+    public static final Setting<Boolean> NATIVE_WRITE_JSON_AS_STRING = Setting.flag(
+            "output_format_native_write_json_as_string", false, "Write a JSON column to Native as strings.");
     public static final Setting<Long> PRETTY_MAX_ROWS =
             Setting.count("output_format_pretty_max_rows", 1000, "Rows that PrettyCompact shows.");
 
@@ -88,8 +126,14 @@ public final class FormatSettings {
             USE_HEADER_NAMES,
             USE_HEADER_TYPES,
             IMPORT_NESTED_JSON,
+            ALLOW_INVALID_UTF8,
             JSON_EMPTY_AS_DEFAULT,
             JSON_THROW_ON_BAD_ESCAPE,
+            JSON_READ_TUPLES_AS_OBJECTS,
+            JSON_SKIP_UNKNOWN_TUPLE_KEYS,
+            JSON_DEFAULTS_FOR_MISSING_TUPLE_KEYS,
+            JSON_SKIP_DUPLICATED_PATHS,
+            BINARY_READ_JSON_AS_STRING,
             CSV_DELIMITER,
             CSV_NULL,
             CSV_SINGLE_QUOTES,
@@ -98,6 +142,9 @@ public final class FormatSettings {
             CSV_DETECT_HEADER,
             CSV_SKIP_FIRST_LINES,
             CSV_VARIABLE_COLUMNS,
+            CSV_READ_TUPLES_AS_FIELDS,
+            CSV_WRITE_TUPLES_AS_FIELDS,
+            CSV_HEADER_NAMES_TUPLE_ELEMENTS,
             TSV_NULL,
             TSV_EMPTY_AS_DEFAULT,
             TSV_DETECT_HEADER,
@@ -107,6 +154,12 @@ public final class FormatSettings {
             JSON_QUOTE_DECIMALS,
             JSON_QUOTE_DENORMALS,
             JSON_ESCAPE_SLASHES,
+            JSON_WRITE_TUPLES_AS_OBJECTS,
+            JSON_SKIP_NULLS_IN_TUPLES,
+            JSON_VALIDATE_UTF8,
+            JSON_PRETTY_PRINT,
+            BINARY_WRITE_JSON_AS_STRING,
+            NATIVE_WRITE_JSON_AS_STRING,
             PRETTY_MAX_ROWS,
             HTTP_COMPRESSION,
             alwaysOn("input_format_json_read_numbers_as_strings"),

@@ -25,6 +25,8 @@ public final class InsertSettings {
             "min_insert_block_size_bytes", 268_402_944, "Smaller blocks are joined up to this many bytes; 0 is off.");
     public static final Setting<Long> MAX_PARTITIONS = Setting.count(
             "max_partitions_per_insert_block", 100, "Partitions that one block may touch; 0 is no limit.");
+    public static final Setting<Boolean> NULL_AS_DEFAULT = Setting.flag(
+            "insert_null_as_default", true, "Store the default for a SELECT's NULL where a column is not Nullable.");
 
     public static final Setting<InsertQuorum> QUORUM = new Setting<>(
             "insert_quorum",
@@ -67,6 +69,7 @@ public final class InsertSettings {
             MIN_BLOCK_ROWS,
             MIN_BLOCK_BYTES,
             MAX_PARTITIONS,
+            NULL_AS_DEFAULT,
             QUORUM,
             ASYNC,
             WAIT_FOR_ASYNC,
