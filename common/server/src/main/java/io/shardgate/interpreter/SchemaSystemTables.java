@@ -153,7 +153,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
     }
 
     private static String defaultKind(ColumnDefinition column) {
-        return column.expression() == null ? "" : column.materialized() ? "MATERIALIZED" : "DEFAULT";
+        return column.keyword();
     }
 
     private static String defaultExpression(ColumnDefinition column) {

@@ -67,8 +67,10 @@ public final class ShardCommandDispatcher implements CommandHandler {
             TableName table = tableOf(restore.table(), session).name();
             cluster.restore();
             send(command(ShardCommand.Kind.RESTORE_REPLICA, table, ""), oneGroupEach(addressedBy(restore)));
+        } else if (statement instanceof Statement.DropReplica drop) {
+            drop(deadReplica(drop.replica()));
         } else {
-            drop(deadReplica(((Statement.DropReplica) statement).replica()));
+            throw new UnsupportedOperationException("PENDING");
         }
     }
 

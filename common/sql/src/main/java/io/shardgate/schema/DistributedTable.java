@@ -70,8 +70,7 @@ public record DistributedTable(
                 argument instanceof Expression.Call call && call.function().equalsIgnoreCase("currentDatabase")
                         ? new Expression.StringLiteral(database)
                         : argument);
-        return new StorageDefinition(
-                storage.engine(), arguments, storage.partitionBy(), storage.orderBy(), storage.settings());
+        return storage.withArguments(arguments);
     }
 
     private static String nameIn(Expression argument) {

@@ -3,11 +3,11 @@ package io.shardgate.schema;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.FileNameEscaper;
-import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.util.HashMap;
@@ -67,8 +67,11 @@ public final class SchemaChange {
             find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
         } else if (statement instanceof Statement.AlterTable alter) {
             alter(alter);
+        } else if (statement instanceof Statement.CreateOrdinaryView
+                || (statement instanceof Statement.CreateView view && view.populate())) {
+            throw new UnsupportedOperationException("PENDING");
         } else if (statement instanceof Statement.CreateView create
-                && canCreate(create.view().inDatabase(database), create.ifNotExists())) {
+                && canCreate(create.view().inDatabase(database), create.mode())) {
             put(ViewDefinitionFactory.of(create, before, database, describer));
         }
     }
@@ -94,16 +97,21 @@ public final class SchemaChange {
 
     private void createTable(Statement.CreateTable create) {
         TableName name = create.table().inDatabase(database);
-        if (!canCreate(name, create.ifNotExists())) {
+        if (!canCreate(name, create.mode())) {
             return;
         }
         List<ColumnDefinition> columns = create.columns();
+        List<TableElement> elements = create.elements();
         StorageDefinition storage = create.storage();
         if (create.like() != null) {
             TableDefinition template =
                     before.table(create.like().inDatabase(database)).definition();
             columns = template.columns();
             storage = storage == null ? template.storage() : storage;
+            boolean hasParts = storage.engine().endsWith("MergeTree");
+            elements = template.elements().stream()
+                    .filter(element -> hasParts || element.kind() == TableElement.Kind.CONSTRAINT)
+                    .toList();
         }
         if (storage == null) {
             throw ErrorCode.INCORRECT_QUERY.exception("Table " + name + " needs an ENGINE");
@@ -118,7 +126,7 @@ public final class SchemaChange {
                 TimeAndRandom.current().newId(),
                 name,
                 columns,
-                create.indexes(),
+                elements,
                 storage,
                 create.comment(),
                 TableHistory.ofNewTable(before, columns),
@@ -126,16 +134,19 @@ public final class SchemaChange {
     }
 
     /** Whether a table of this name is to be created. Throws if the name is invalid, or is taken and must not be. */
-    private boolean canCreate(TableName name, boolean mayExist) {
+    private boolean canCreate(TableName name, Statement.CreateMode mode) {
         checkName(name.table());
         before.checkDatabase(name.database());
         if (name.database().equals(Schema.SYSTEM_DATABASE)) {
             throw ErrorCode.READONLY.exception("The database system cannot be changed");
         }
-        if (tables.containsKey(name) && !mayExist) {
+        if (mode == Statement.CreateMode.REPLACE) {
+            before.table(name);
+        }
+        if (tables.containsKey(name) && mode == Statement.CreateMode.CREATE) {
             throw ErrorCode.TABLE_ALREADY_EXISTS.exception("Table " + name + " already exists");
         }
-        return !tables.containsKey(name);
+        return !tables.containsKey(name) || mode != Statement.CreateMode.IF_NOT_EXISTS;
     }
 
     private void truncate(Table table) {
@@ -153,12 +164,7 @@ public final class SchemaChange {
     private void alter(Statement.AlterTable alter) {
         TableDefinition original =
                 before.table(alter.table().inDatabase(database)).definition();
-        TableDefinition definition = original;
-        for (Statement.Alteration alteration : alter.alterations()) {
-            definition = alteration instanceof Statement.AddColumn add
-                    ? addColumn(definition, add)
-                    : definition.withSettings(((Statement.ModifySettings) alteration).settings());
-        }
+        TableDefinition definition = TableAlteration.apply(original, alter.alterations());
         if (!definition.equals(original)) {
             // The IDs are assigned only now, so that the new columns are numbered in the order of their final
             // positions.
@@ -180,22 +186,6 @@ public final class SchemaChange {
             }
         }
         return altered.withHistory(history);
-    }
-
-    private TableDefinition addColumn(TableDefinition table, Statement.AddColumn add) {
-        List<String> names =
-                table.columns().stream().map(ColumnDefinition::name).toList();
-        if (add.ifNotExists() && names.contains(add.column().name())) {
-            return table;
-        }
-        int position = add.first() ? 0 : names.size();
-        if (!add.after().isEmpty()) {
-            position = names.indexOf(add.after()) + 1;
-            if (position == 0) {
-                throw TableColumns.noSuchColumn(add.after(), table.name());
-            }
-        }
-        return table.withColumn(position, add.column());
     }
 
     private Optional<Table> find(TableName name, boolean mayBeAbsent) {

@@ -38,6 +38,8 @@ final class SyntaxTraversal {
             descendants = call.arguments().stream().flatMap(SyntaxTraversal::withDescendants);
         } else if (expression instanceof Expression.Cast cast) {
             descendants = withDescendants(cast.value());
+        } else if (expression instanceof Expression.Lambda lambda) {
+            descendants = withDescendants(lambda.body());
         } else if (expression instanceof Expression.Aliased aliased) {
             descendants = withDescendants(aliased.value());
         } else if (expression instanceof Expression.Subquery subquery) {

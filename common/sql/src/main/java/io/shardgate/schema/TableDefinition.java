@@ -5,11 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +22,7 @@ public record TableDefinition(
         UUID id,
         TableName name,
         List<ColumnDefinition> columns,
-        List<String> indexes,
+        List<TableElement> elements,
         StorageDefinition storage,
         String comment,
         TableHistory history,
@@ -32,41 +30,34 @@ public record TableDefinition(
 
     /** The CREATE statement that would make this table. */
     public String createStatement() {
-        String elements = Stream.concat(
+        String list = Stream.concat(
                         columns.stream().map(SqlPrinter::print),
-                        indexes.stream().map(index -> "INDEX " + index))
-                .collect(joining(", "));
+                        elements.stream().map(SqlPrinter::print))
+                .collect(joining(", ", " (", ")"));
+        String ending = comment.isEmpty() ? "" : " COMMENT " + SqlPrinter.quoteString(comment);
         if (view != null) {
             return "CREATE MATERIALIZED VIEW " + SqlPrinter.print(name)
                     + (view.hasOwnEngine()
-                            ? " (" + elements + ") " + SqlPrinter.print(storage)
-                            : " TO " + SqlPrinter.print(view.target()) + " (" + elements + ")")
-                    + " AS " + SqlPrinter.print(view.select());
+                            ? list + " " + SqlPrinter.print(storage)
+                            : " TO " + SqlPrinter.print(view.target()) + list)
+                    + ending + " AS " + SqlPrinter.print(view.select());
         }
-        return "CREATE TABLE " + SqlPrinter.print(name) + " (" + elements + ") " + SqlPrinter.print(storage)
-                + (comment.isEmpty() ? "" : " COMMENT " + SqlPrinter.quoteString(comment));
+        return "CREATE TABLE " + SqlPrinter.print(name) + list + " " + SqlPrinter.print(storage) + ending;
     }
 
     TableDefinition withId(UUID newId) {
-        return new TableDefinition(newId, name, columns, indexes, storage, comment, history, view);
+        return new TableDefinition(newId, name, columns, elements, storage, comment, history, view);
     }
 
     TableDefinition withHistory(TableHistory changed) {
-        return new TableDefinition(id, name, columns, indexes, storage, comment, changed, view);
+        return new TableDefinition(id, name, columns, elements, storage, comment, changed, view);
     }
 
-    TableDefinition withColumn(int position, ColumnDefinition column) {
-        List<ColumnDefinition> extended = new ArrayList<>(columns);
-        extended.add(position, column);
-
-        return new TableDefinition(id, name, extended, indexes, storage, comment, history, view);
-    }
-
-    TableDefinition withSettings(Map<String, String> changes) {
-        Map<String, String> settings = new TreeMap<>(storage.settings());
-        settings.putAll(changes);
-        StorageDefinition changed = new StorageDefinition(
-                storage.engine(), storage.arguments(), storage.partitionBy(), storage.orderBy(), settings);
-        return new TableDefinition(id, name, columns, indexes, changed, comment, history, view);
+    TableDefinition withDeclarations(
+            List<ColumnDefinition> newColumns,
+            List<TableElement> newElements,
+            StorageDefinition newStorage,
+            String newComment) {
+        return new TableDefinition(id, name, newColumns, newElements, newStorage, newComment, history, view);
     }
 }

@@ -40,9 +40,9 @@ final class ViewDefinitionFactory {
                 TimeAndRandom.current().newId(),
                 view.name(),
                 columns,
-                List.of(),
+                create.target() == null ? create.elements() : List.of(),
                 storage,
-                "",
+                create.comment(),
                 TableHistory.ofNewTable(schema, columns),
                 view);
     }

@@ -6,14 +6,11 @@ import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableName;
-import java.util.List;
-import java.util.Map;
 
 /** A materialized view that was created with {@code TO}. Reads and inserts go to its target table. */
 public record ViewWithTarget(TableDefinition definition, TableColumns columns, Settings settings, TableName target)
         implements Table {
-    static final StorageDefinition STORAGE =
-            new StorageDefinition("MaterializedView", List.of(), List.of(), null, Map.of());
+    static final StorageDefinition STORAGE = StorageDefinition.of("MaterializedView");
 
     static ViewWithTarget of(TableDefinition definition, MaterializedView view) {
         if (!definition.storage().equals(STORAGE)) {

@@ -80,7 +80,7 @@ class ColumnIdsEndToEndTest {
                 table.id(),
                 table.name(),
                 columns,
-                table.indexes(),
+                table.elements(),
                 table.storage(),
                 table.comment(),
                 new TableHistory(

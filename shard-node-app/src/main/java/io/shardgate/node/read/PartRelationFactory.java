@@ -38,13 +38,7 @@ final class PartRelationFactory {
         List<ColumnDefinition> columns = table.definition().columns().stream()
                 .map(column -> shown.test(column.name())
                         ? column
-                        : new ColumnDefinition(
-                                column.name(),
-                                column.type(),
-                                column.expression(),
-                                true,
-                                column.comment(),
-                                column.codec()))
+                        : column.withExpression(ColumnDefinition.Kind.MATERIALIZED, column.expression()))
                 .toList();
         return new Relation.Parts(
                 columns,

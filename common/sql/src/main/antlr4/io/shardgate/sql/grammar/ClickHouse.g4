@@ -6,33 +6,42 @@ grammar ClickHouse;
 
 options { caseInsensitive = true; }
 
-wholeStatement  : statement (FORMAT format=name settings?)? ';'* EOF;
+// FailFastParser.java gives this type to the `.1` of `t.1`, which the lexer reads as a number.
+tokens { ELEMENT_NUMBER }
+
+wholeStatement  : statement settings? (FORMAT format=name settings?)? ';'* EOF;
 wholeQuery      : query EOF;
 wholeExpression : item EOF;
 wholeType       : type EOF;
 
 statement
-    : query settings?                                                                           # queryStatement
-    | INSERT INTO TABLE? table ('(' columnName (',' columnName)* ')')? settings?
-      (VALUES | FORMAT name | query settings?)                                                  # insert
+    : query                                                                                     # queryStatement
+    | INSERT INTO TABLE? table ('(' ('*' | columnName (',' columnName)*) ')')? settings?
+      (VALUES | FORMAT name | query)                                                            # insert
     | SET assignments                                                                           # set
     | USE name                                                                                  # use
-    | (DESCRIBE | DESC) TABLE? table settings?                                                  # describe
+    | (DESCRIBE | DESC) TABLE? table                                                            # describe
     | EXISTS (TABLE | VIEW)? table                                                              # exists
     | SHOW CREATE (TABLE | VIEW)? table                                                         # showCreate
     | SHOW DATABASES (LIKE value)?                                                              # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) name)? (LIKE value)?                                       # showTables
-    | CREATE DATABASE ifNotExists? name cluster? (ENGINE '='? engine=name)?                     # createDatabase
-    | CREATE TABLE ifNotExists? table cluster? elements?
-      (AS like=table storage? | storage (AS like=table)?)? (COMMENT STRING)?                    # createTable
-    | CREATE MATERIALIZED VIEW ifNotExists? table cluster? (TO target=table)? elements? storage?
-      AS query                                                                                  # createView
+    | CREATE DATABASE ifNotExists? name cluster? engineClause? comment?                         # createDatabase
+    | (CREATE orReplace? | REPLACE) TABLE ifNotExists? table cluster? elements?
+      (AS like=table storage? | storage (AS like=table)?)? comment?
+      (EMPTY? AS query comment?)?                                                               # createTable
+    | CREATE orReplace? MATERIALIZED VIEW ifNotExists? table cluster? (TO target=table)?
+      elements? storage? (POPULATE | EMPTY)? security comment? AS query comment?                # createView
+    | CREATE orReplace? VIEW ifNotExists? table cluster? elements? security comment?
+      AS query comment?                                                                         # createOrdinaryView
+    | CREATE INDEX ifNotExists? name ON table cluster? indexBody                                # createIndex
     | DROP DATABASE ifExists? name cluster? sync?                                               # dropDatabase
     | DROP (TABLE | VIEW) ifExists? table cluster? sync?                                        # dropTable
-    | ALTER TABLE table cluster? (alteration (',' alteration)* | DROP PARTITION partition)      # alter
+    | DROP INDEX ifExists? name ON table cluster?                                               # dropIndex
+    | ALTER TABLE table cluster? alterItem (',' alterItem)*                                     # alter
     | TRUNCATE TABLE? ifExists? table cluster? sync?                                            # truncate
-    | OPTIMIZE TABLE table cluster? FINAL?                                                      # optimize
-    | SYSTEM FLUSH DISTRIBUTED (cluster table | table cluster?) settings?                       # flush
+    | OPTIMIZE TABLE table cluster? (PARTITION partition)? FINAL?                               # optimize
+    | SYSTEM FLUSH DISTRIBUTED (cluster table | table cluster?)                                 # flush
+    | SYSTEM (STOP | START) MERGES (cluster table? | table cluster?)?                           # switchMerges
     | SYSTEM (STOP | START) DISTRIBUTED SENDS (cluster table? | table cluster?)?                # switchSends
     | SYSTEM (SYNC | RESTORE) REPLICA (cluster table | table cluster?)                          # repairReplica
     | SYSTEM DROP REPLICA value                                                                 # dropReplica
@@ -40,6 +49,9 @@ statement
 
 ifNotExists : IF NOT EXISTS;
 ifExists    : IF EXISTS;
+orReplace   : OR REPLACE;
+comment     : COMMENT STRING;
+security    : (DEFINER '='? (name | STRING))? (SQL SECURITY (DEFINER | WORD))?;
 cluster     : ON CLUSTER (name | STRING);
 sync        : SYNC | NO DELAY;
 partition   : ID value | expression;
@@ -51,27 +63,65 @@ number      : ('-' | '+')? NUMBER;
 
 // Tables
 
-elements : '(' element (',' element)* ','? ')';
-element  : index | PRIMARY KEY expression | column;
-index    : INDEX name expression TYPE word ('(' (value (',' value)*)? ')')? (GRANULARITY NUMBER)?;
+elements   : '(' element (',' element)* ','? ')';
+element    : INDEX index | PROJECTION projection | CONSTRAINT constraint | PRIMARY KEY expression | column;
+index      : name indexBody;
+indexBody  : expression TYPE word ('(' (parameters+=expression (',' parameters+=expression)*)? ')')? (GRANULARITY NUMBER)?;
+projection : name ('(' select ')' | INDEX expression TYPE word) (WITH SETTINGS '(' assignments ')')?;
+constraint : name (CHECK | ASSUME) expression;
 
 column
-    : columnName type? nullability? ((DEFAULT | MATERIALIZED) expression nullability?)? (COMMENT STRING)?
-      (CODEC '(' codec (',' codec)* ')' (COMMENT STRING)?)? (PRIMARY KEY)?
+    : columnName type? nullability?
+      (kind=(DEFAULT | MATERIALIZED | ALIAS) expression nullability? | kind=EPHEMERAL expression?)?
+      columnClause*
+    ;
+columnClause
+    : comment | CODEC codecs | STATISTICS codecs | TTL expression | PRIMARY KEY | SETTINGS '(' assignments ')'
     ;
 nullability : NOT? NULL;
-codec       : word ('(' (number (',' number)*)? ')')?;
+codecs      : '(' codec (',' codec)* ')';
+codec       : (word | QUOTED_NAME) ('(' (codecOption (',' codecOption)*)? ')')?;
+codecOption : number | STRING | WORD;
 
 type         : (WORD | ARRAY) ('(' (typeArgument (',' typeArgument)*)? ')')? TYPE_MODIFIER?;
-typeArgument : anyName? type | number | STRING ('=' number)?;
+typeArgument : columnName? type | number | STRING ('=' number)? | aggregate=UNIMPLEMENTED | jsonOption;
+jsonOption   : WORD '=' number | SKIP_PATH (REGEXP STRING | columnName);
 
 storage       : engineClause storageClause* | storageClause+;
 engineClause  : ENGINE '='? (word | NULL) ('(' (expression (',' expression)*)? ')')?;
-storageClause : (PARTITION BY | ORDER BY | PRIMARY KEY) expression | settings;
+storageClause : (PARTITION BY | PRIMARY KEY | SAMPLE BY) expression | ORDER BY expression direction? | ttl | settings;
+direction     : ASC | DESC;
 
+// The further keys of GROUP BY and the further assignments of SET are read as rules of their own.
+ttl     : TTL ttlRule (',' ttlRule)*;
+ttlRule
+    : expression (DELETE | TO WORD ifExists? STRING | RECOMPRESS CODEC codecs)? (WHERE expression)?
+      (GROUP BY expression)? (SET expression)?
+    ;
+
+alterItem : alteration | '(' alteration ')';
 alteration
-    : ADD COLUMN ifNotExists? column (FIRST | AFTER columnName)?
-    | MODIFY SETTING assignments
+    : ADD COLUMN ifNotExists? column (FIRST | AFTER columnName)?                                # addColumn
+    | COMMENT COLUMN ifExists? columnName STRING                                                # commentColumn
+    | ADD (INDEX ifNotExists? index | PROJECTION ifNotExists? projection
+      | CONSTRAINT ifNotExists? constraint) (FIRST | AFTER name)?                               # addElement
+    | DROP kind=(INDEX | PROJECTION | CONSTRAINT) ifExists? name                                # dropElement
+    | (MATERIALIZE | CLEAR) kind=(INDEX | PROJECTION) ifExists? name (IN PARTITION partition)?  # rebuildElement
+    | (MODIFY SAMPLE BY expression | REMOVE SAMPLE BY)                                          # modifySampleBy
+    | MODIFY SETTING assignments                                                                # modifySettings
+    | RESET SETTING name (',' name)*                                                            # resetSettings
+    | MODIFY comment                                                                            # modifyComment
+    | DROP PARTITION partition                                                                  # dropPartition
+    | refusedAlteration                                                                         # refused
+    ;
+
+// These are parsed only so that the rest of their statement can be checked.
+refusedAlteration
+    : (DROP | CLEAR | MATERIALIZE) COLUMN ifExists? columnName (IN PARTITION partition)?
+    | RENAME COLUMN ifExists? columnName TO columnName
+    | MODIFY COLUMN ifExists? column (FIRST | AFTER columnName | REMOVE word)?
+    | MODIFY (ORDER BY expression | QUERY query | ttl)
+    | (REMOVE | MATERIALIZE) TTL (IN PARTITION partition)?
     ;
 
 // Queries
@@ -132,12 +182,14 @@ operand
     | INTERVAL (STRING WORD? | (number | parameter | name | '(' expression ')') WORD)           # interval
     | EXISTS subquery                                                                           # existence
     | call                                                                                      # invocation
-    | name ('.' anyName)*                                                                       # reference
+    | name                                                                                      # reference
     | subquery                                                                                  # nestedQuery
-    | '(' (item (',' item)* trailing=','?)? ')'                                                 # parenthesized
+    | '(' (item direction? (',' item direction?)* trailing=','?)? ')'                           # parenthesized
     | '[' (item (',' item)*)? ']'                                                               # array
     | '{' (value ':' expression (',' value ':' expression)*)? '}'                               # map
     | operand '[' expression ']'                                                                # subscript
+    | operand '.' prefix=(':' | '^')? anyName                                                   # member
+    | operand ELEMENT_NUMBER                                                                    # numberedMember
     | operand '::' type                                                                         # postfixCast
     | op=('-' | '+') operand                                                                    # sign
     | operand op=('*' | '/' | '%' | DIV | MOD) operand                                          # binary
@@ -152,7 +204,12 @@ operand
     ;
 
 call      : functionName arguments arguments?;
-arguments : '(' (DISTINCT? (asterisk='*' | item ((',' item)* | FROM item (FOR item)?)))? ')';
+arguments
+    : '(' lambda (',' item)* ')'
+    | '(' TRIM_SIDE value? FROM item ')'
+    | '(' (DISTINCT? (asterisk='*' | item ((',' item)* | FROM item (FOR item)?)))? ')'
+    ;
+lambda    : (name (',' name)* | '(' name (',' name)* ')') ARROW expression;
 parameter : '{' word ':' type '}';
 
 // Names. A keyword is a name wherever that is not ambiguous.
@@ -166,53 +223,60 @@ functionName : freeWord | clauseWord;
 
 // May be an alias without AS.
 freeWord
-    : WORD | TYPE_MODIFIER | ADD | AFTER | ALTER | CLUSTER | CODEC | COLUMN | COMMENT | CREATE | DATABASE
-    | DATABASES | DELAY | DESCRIBE | DISTRIBUTED | DROP | ENGINE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY
-    | ID | IDENTIFIER | IF | INDEX | INSERT | KEY | LAST | MODIFY | NO | NULLS | OPTIMIZE | PARTITION | PRIMARY
-    | REPLICA | RESTORE | SENDS | SET | SETTING | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TO
-    | TRUNCATE | TYPE | USE | VALUES | VIEW
+    : WORD | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | CHECK | CLEAR | CLUSTER | CODEC | COLUMN
+    | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DELETE | DESCRIBE | DISTRIBUTED | DROP
+    | EMPTY | ENGINE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY | ID | IDENTIFIER | IF | INDEX | INSERT | KEY
+    | LAST | MATERIALIZE | MERGES | MODIFY | NO | NULLS | OPTIMIZE | PARTITION | POPULATE | PRIMARY | PROJECTION
+    | QUERY | RECOMPRESS | REMOVE | RENAME | REPLICA | RESET | RESTORE | SECURITY | SENDS | SET | SETTING | SHOW
+    | SKIP_PATH | SQL | START | STATISTICS | STOP | SYNC | SYSTEM | TABLE | TABLES | TO | TRUNCATE | TYPE | USE
+    | VALUES | VIEW
     ;
 
 // May follow an expression or a table, so it is an alias only after AS.
 clauseWord
-    : UNIMPLEMENTED | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
-    | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS | JOIN | LEFT | LIKE
-    | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | RIGHT | SETTINGS | THEN
-    | UNION | USING | WHERE
+    : UNIMPLEMENTED | ALIAS | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
+    | EPHEMERAL | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS | JOIN | LEFT
+    | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE | RIGHT
+    | SAMPLE | SETTINGS | THEN | TTL | UNION | USING | WHERE
     ;
 
 reservedWord
     : CASE | DISTINCT | FALSE | FROM | NOT | NULL | SELECT | TRUE | WHEN | WITH
     ;
 
-ADD: 'add'; AFTER: 'after'; ALL: 'all'; ALTER: 'alter'; AND: 'and'; ARRAY: 'array'; AS: 'as'; ASC: 'asc' 'ending'?;
-BETWEEN: 'between'; BY: 'by'; CASE: 'case'; CAST: 'cast'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column';
-COMMENT: 'comment'; CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases';
-DEFAULT: 'default'; DELAY: 'delay'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe'; DISTINCT: 'distinct';
-DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; END: 'end'; ENGINE: 'engine'; EXISTS: 'exists';
-EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final'; FIRST: 'first'; FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format';
-FROM: 'from'; FULL: 'full'; GLOBAL: 'global'; GRANULARITY: 'granularity'; GROUP: 'group'; HAVING: 'having'; ID: 'id';
-IDENTIFIER: 'identifier'; IF: 'if'; ILIKE: 'ilike'; IN: 'in'; INDEX: 'index'; INNER: 'inner'; INSERT: 'insert';
-INTERVAL: 'interval'; INTO: 'into'; IS: 'is'; JOIN: 'join'; KEY: 'key'; LAST: 'last'; LEFT: 'left'; LIKE: 'like';
-LIMIT: 'limit'; MATERIALIZED: 'materialized'; MOD: 'mod'; MODIFY: 'modify'; NO: 'no'; NOT: 'not'; NULL: 'null';
-NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or'; ORDER: 'order'; OUTER: 'outer';
-PARTITION: 'partition'; PREWHERE: 'prewhere'; PRIMARY: 'primary'; REGEXP: 'regexp'; REPLICA: 'replica';
-RESTORE: 'restore'; RIGHT: 'right'; SELECT: 'select'; SENDS: 'sends'; SET: 'set'; SETTING: 'setting';
-SETTINGS: 'settings'; SHOW: 'show'; START: 'start'; STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table';
-TABLES: 'tables'; THEN: 'then'; TO: 'to'; TRUE: 'true'; TRUNCATE: 'truncate'; TYPE: 'type'; UNION: 'union';
-USE: 'use'; USING: 'using'; VALUES: 'values'; VIEW: 'view'; WHEN: 'when'; WHERE: 'where'; WITH: 'with';
+ADD: 'add'; AFTER: 'after'; ALIAS: 'alias'; ALL: 'all'; ALTER: 'alter'; AND: 'and'; ARRAY: 'array'; AS: 'as';
+ASC: 'asc' 'ending'?; ASSUME: 'assume'; BETWEEN: 'between'; BY: 'by'; CASE: 'case'; CAST: 'cast'; CHECK: 'check';
+CLEAR: 'clear'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column'; COMMENT: 'comment'; CONSTRAINT: 'constraint';
+CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases'; DEFAULT: 'default';
+DEFINER: 'definer'; DELAY: 'delay'; DELETE: 'delete'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe';
+DISTINCT: 'distinct'; DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end';
+ENGINE: 'engine'; EPHEMERAL: 'ephemeral'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final';
+FIRST: 'first'; FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
+GRANULARITY: 'granularity'; GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if';
+ILIKE: 'ilike'; IN: 'in'; INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into';
+IS: 'is'; JOIN: 'join'; KEY: 'key'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit';
+MATERIALIZE: 'materialize'; MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; NO: 'no';
+NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or'; ORDER: 'order';
+OUTER: 'outer'; PARTITION: 'partition'; POPULATE: 'populate'; PREWHERE: 'prewhere'; PRIMARY: 'primary';
+PROJECTION: 'projection'; QUERY: 'query'; RECOMPRESS: 'recompress'; REGEXP: 'regexp'; REMOVE: 'remove';
+RENAME: 'rename'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset'; RESTORE: 'restore'; RIGHT: 'right';
+SAMPLE: 'sample'; SECURITY: 'security'; SELECT: 'select'; SENDS: 'sends'; SET: 'set'; SETTING: 'setting';
+SETTINGS: 'settings'; SHOW: 'show'; SKIP_PATH: 'skip'; SQL: 'sql'; START: 'start'; STATISTICS: 'statistics';
+STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table'; TABLES: 'tables'; THEN: 'then'; TO: 'to'; TRUE: 'true';
+TRUNCATE: 'truncate'; TTL: 'ttl'; TYPE: 'type'; UNION: 'union'; USE: 'use'; USING: 'using'; VALUES: 'values';
+VIEW: 'view'; WHEN: 'when'; WHERE: 'where'; WITH: 'with';
 
 TYPE_MODIFIER : 'precision' | 'signed' | 'unsigned' | 'varying';
+TRIM_SIDE     : 'both' | 'leading' | 'trailing';
 
 // Were these plain words, `a ANY JOIN b` would be read as an ordinary join of a table with an alias.
 UNIMPLEMENTED
-    : 'alias' | 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'ephemeral' | 'except' | 'fetch' | 'filter' | 'ignore'
-    | 'intersect' | 'local' | 'natural' | 'over' | 'paste' | 'qualify' | 'replace' | 'respect' | 'sample' | 'semi' | 'ttl'
-    | 'window'
+    : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'except' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
+    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'window'
     ;
 
 NUMBER      : '0x' [0-9a-f]+ | '0b' [01]+ | (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('e' [+-]? DIGITS)?;
-WORD        : [a-z0-9_] [a-z0-9_$]*;
+WORD        : [a-z0-9_$]+;
 STRING      : '\'' (~['\\] | '\\' . | '\'\'')* '\'';
 QUOTED_NAME : '`' (~[`\\] | '\\' . | '``')+ '`' | '"' (~["\\] | '\\' . | '""')+ '"';
 ARROW       : '->';

@@ -2,27 +2,79 @@ package io.shardgate.sql.ast;
 
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A column as CREATE TABLE or ADD COLUMN declares it.
  *
- * @param expression the column's DEFAULT expression or, if {@code materialized}, its MATERIALIZED expression
+ * @param type the type of its values. It is {@link #UNTYPED} until the schema has inferred a type that DDL left out.
+ * @param simpleAggregate the function of {@code SimpleAggregateFunction(function, type)} with its parameters, or empty
+ * @param expression what follows the keyword of its {@code kind}
  * @param codec the text inside {@code CODEC(…)}, or empty
+ * @param storageHints the text of its STATISTICS and SETTINGS clauses, which have no effect, or empty
  */
 public record ColumnDefinition(
         String name,
         DataType type,
+        String simpleAggregate,
+        Kind kind,
         @Nullable Expression expression,
-        boolean materialized,
         String comment,
-        String codec) {
+        String codec,
+        String storageHints) {
+    public static final DataType UNTYPED = SimpleType.NOTHING;
+
+    /** Where a column's values come from. */
+    public enum Kind {
+        /** From the insert, or else from the expression, if there is one. */
+        DEFAULT,
+        /** From the expression, when the row is inserted. */
+        MATERIALIZED,
+        /** From the expression, when the row is read. */
+        ALIAS,
+        /** As for DEFAULT, but only other columns' expressions see them. */
+        EPHEMERAL
+    }
 
     public static ColumnDefinition of(Field field) {
-        return new ColumnDefinition(field.name(), field.type(), null, false, "", "");
+        return new ColumnDefinition(field.name(), field.type(), "", Kind.DEFAULT, null, "", "", "");
     }
 
     public Field field() {
         return new Field(name, type);
+    }
+
+    public boolean materialized() {
+        return kind == Kind.MATERIALIZED;
+    }
+
+    public boolean isStored() {
+        return kind == Kind.DEFAULT || kind == Kind.MATERIALIZED;
+    }
+
+    /** The type as DDL and DESCRIBE spell it. */
+    public String declaredType() {
+        return simpleAggregate.isEmpty()
+                ? type.toString()
+                : "SimpleAggregateFunction(" + simpleAggregate + ", " + type + ")";
+    }
+
+    /** The keyword before the expression, or an empty string for a plain column. */
+    public String keyword() {
+        return kind == Kind.DEFAULT && expression == null ? "" : kind.name();
+    }
+
+    public ColumnDefinition withField(Field field) {
+        return new ColumnDefinition(
+                field.name(), field.type(), simpleAggregate, kind, expression, comment, codec, storageHints);
+    }
+
+    public ColumnDefinition withExpression(Kind newKind, @Nullable Expression newExpression) {
+        return new ColumnDefinition(name, type, simpleAggregate, newKind, newExpression, comment, codec, storageHints);
+    }
+
+    public ColumnDefinition withComment(String text) {
+        return new ColumnDefinition(name, type, simpleAggregate, kind, expression, text, codec, storageHints);
     }
 }

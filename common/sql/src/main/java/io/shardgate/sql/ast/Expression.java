@@ -17,7 +17,10 @@ public sealed interface Expression {
 
     record NullLiteral() implements Expression {}
 
-    /** A name, split at its unquoted dots. */
+    /**
+     * A name, split at its unquoted dots. In a path into JSON, the parts of {@code j.a.:Int64} and {@code j.^a} keep
+     * their {@code :} and {@code ^}.
+     */
     record Identifier(List<String> parts) implements Expression {
         public static Identifier of(String name) {
             return new Identifier(List.of(name));
@@ -38,6 +41,9 @@ public sealed interface Expression {
             return new Call(function, List.of(arguments));
         }
     }
+
+    /** {@code (a, b) -> body}. It can only be the first argument of a call. */
+    record Lambda(List<String> parameters, Expression body) implements Expression {}
 
     record Cast(Expression value, DataType type) implements Expression {}
 

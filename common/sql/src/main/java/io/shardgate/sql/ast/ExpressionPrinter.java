@@ -1,13 +1,12 @@
 package io.shardgate.sql.ast;
 
-import static java.util.stream.Collectors.joining;
-
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Asterisk;
 import io.shardgate.sql.ast.Expression.BoolLiteral;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
@@ -41,7 +40,12 @@ final class ExpressionPrinter {
             return String.valueOf(bool.value());
         }
         if (expression instanceof Identifier identifier) {
-            return identifier.parts().stream().map(SqlPrinter::quoteIdentifier).collect(joining("."));
+            return identifier(identifier.parts());
+        }
+        if (expression instanceof Lambda lambda) {
+            String parameters = SqlPrinter.list(lambda.parameters(), SqlPrinter::quoteIdentifier);
+            return (lambda.parameters().size() == 1 ? parameters : "(" + parameters + ")") + " -> "
+                    + operand(lambda.body(), 0);
         }
         if (expression instanceof Cast cast) {
             return "CAST(" + operand(cast.value(), 0) + ", "
@@ -60,10 +64,22 @@ final class ExpressionPrinter {
         return call.function() + "(" + items(call) + ")";
     }
 
+    private static String identifier(List<String> parts) {
+        StringBuilder text = new StringBuilder(SqlPrinter.quoteIdentifier(parts.get(0)));
+        for (String part : parts.subList(1, parts.size())) {
+            int prefix = part.length() > 1 && (part.startsWith(":") || part.startsWith("^")) ? 1 : 0;
+            text.append('.').append(part, 0, prefix).append(SqlPrinter.quoteIdentifier(part.substring(prefix)));
+        }
+        return text.toString();
+    }
+
     private record Printed(String text, int precedence) {}
 
     private static Printed call(Call call) {
         List<Expression> arguments = call.arguments();
+        if (!arguments.isEmpty() && arguments.get(0) instanceof Lambda) {
+            return new Printed(function(call), InfixOperators.TIGHTEST);
+        }
         Optional<InfixOperators.Operator> operator = InfixOperators.of(call);
         if (operator.isPresent()) {
             return infix(operator.get(), arguments);

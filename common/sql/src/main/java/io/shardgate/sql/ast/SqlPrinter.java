@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Prints syntax trees as SQL. The parser reads the printed text back to an equal tree. */
 public final class SqlPrinter {
@@ -73,10 +74,15 @@ public final class SqlPrinter {
     }
 
     public static String print(ColumnDefinition column) {
-        StringBuilder text =
-                new StringBuilder(quoteIdentifier(column.name())).append(' ').append(column.type());
+        StringBuilder text = new StringBuilder(quoteIdentifier(column.name()));
+        if (!column.type().equals(ColumnDefinition.UNTYPED)) {
+            text.append(' ').append(column.declaredType());
+        }
+        if (!column.keyword().isEmpty()) {
+            text.append(' ').append(column.keyword());
+        }
         if (column.expression() != null) {
-            text.append(column.materialized() ? " MATERIALIZED " : " DEFAULT ").append(unaliased(column.expression()));
+            text.append(' ').append(unaliased(column.expression()));
         }
         if (!column.comment().isEmpty()) {
             text.append(" COMMENT ").append(quoteString(column.comment()));
@@ -84,7 +90,23 @@ public final class SqlPrinter {
         if (!column.codec().isEmpty()) {
             text.append(" CODEC(").append(column.codec()).append(')');
         }
-        return text.toString();
+        return column.storageHints().isEmpty() ? text.toString() : text + " " + column.storageHints();
+    }
+
+    public static String print(TableElement element) {
+        String head = element.kind() + " " + quoteIdentifier(element.name()) + " ";
+        if (element instanceof TableElement.Index index) {
+            return head + unaliased(index.expression()) + " TYPE " + index.type();
+        }
+        if (element instanceof TableElement.Constraint constraint) {
+            return head + (constraint.isChecked() ? "CHECK " : "ASSUME ") + unaliased(constraint.condition());
+        }
+        return head + ((TableElement.Projection) element).text();
+    }
+
+    /** Prints the assignments of a SETTINGS clause. */
+    public static String print(Map<String, String> settings) {
+        return list(settings.entrySet(), SqlPrinter::setting);
     }
 
     public static String print(StorageDefinition storage) {
@@ -98,7 +120,10 @@ public final class SqlPrinter {
             text.append(" PARTITION BY ").append(key(storage.partitionBy()));
         }
         if (storage.orderBy() != null) {
-            text.append(" ORDER BY ").append(key(storage.orderBy()));
+            text.append(" ORDER BY ").append(sortKey(storage.orderBy(), storage.descending()));
+        }
+        if (storage.sampleBy() != null) {
+            text.append(" SAMPLE BY ").append(unaliased(storage.sampleBy()));
         }
         return text.append(clause(" SETTINGS ", storage.settings().entrySet(), SqlPrinter::setting))
                 .toString();
@@ -176,6 +201,15 @@ public final class SqlPrinter {
         boolean bare = key.size() == 1
                 && !(key.get(0) instanceof Call call && call.function().equals("tuple"));
         return unaliased(bare ? key.get(0) : new Call("tuple", key));
+    }
+
+    private static String sortKey(List<Expression> key, Set<Integer> descending) {
+        if (descending.isEmpty()) {
+            return key(key);
+        }
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> unaliased(key.get(i)) + (descending.contains(i) ? " DESC" : ""))
+                .collect(joining(", ", "(", ")"));
     }
 
     private static String setting(Map.Entry<String, String> setting) {

@@ -20,6 +20,9 @@ public sealed interface Statement {
     record InsertSelect(TableName table, List<String> columns, Map<String, String> settings, Select select)
             implements Statement {}
 
+    /** A statement that ends with a SETTINGS clause, and has no settings of its own to put them in. */
+    record WithSettings(Statement statement, Map<String, String> settings) implements Statement {}
+
     record SetSettings(Map<String, String> settings) implements Statement {}
 
     record Use(String database) implements Statement {}
@@ -47,30 +50,62 @@ public sealed interface Statement {
 
     record DropDatabase(String database, boolean ifExists, String cluster) implements Ddl {}
 
-    /**
-     * @param indexes the text of each skip index, from its name on
-     * @param like the table after {@code AS}
-     */
+    /** What a CREATE statement does about a table that already has its name. */
+    enum CreateMode {
+        /** It fails. */
+        CREATE,
+        IF_NOT_EXISTS,
+        OR_REPLACE,
+        /** It replaces the table, and fails if there is none. */
+        REPLACE
+    }
+
+    /** @param like the table after {@code AS} */
     record CreateTable(
             TableName table,
-            boolean ifNotExists,
+            CreateMode mode,
             String cluster,
             List<ColumnDefinition> columns,
-            List<String> indexes,
+            List<TableElement> elements,
             @Nullable TableName like,
             @Nullable StorageDefinition storage,
             String comment)
-            implements Ddl {}
+            implements Ddl {
+        public CreateTable withColumns(List<ColumnDefinition> changed) {
+            return new CreateTable(table, mode, cluster, changed, elements, like, storage, comment);
+        }
+    }
+
+    /** {@code CREATE TABLE … AS SELECT}. If {@code empty}, the query gives only the columns, and no rows. */
+    record CreateTableAsSelect(CreateTable create, Select select, boolean empty) implements OnCluster {
+        @Override
+        public String cluster() {
+            return create.cluster();
+        }
+    }
 
     /** A materialized view, with either a {@code target} or its own {@code storage}. */
     record CreateView(
             TableName view,
-            boolean ifNotExists,
+            CreateMode mode,
             String cluster,
             @Nullable TableName target,
             List<ColumnDefinition> columns,
+            List<TableElement> elements,
             @Nullable StorageDefinition storage,
-            Select select)
+            boolean populate,
+            Select select,
+            String comment)
+            implements Ddl {}
+
+    /** A view that is not materialized. */
+    record CreateOrdinaryView(
+            TableName view,
+            CreateMode mode,
+            String cluster,
+            List<ColumnDefinition> columns,
+            Select select,
+            String comment)
             implements Ddl {}
 
     /** {@code DROP TABLE} or {@code DROP VIEW}. */
@@ -78,19 +113,18 @@ public sealed interface Statement {
 
     record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {}
 
-    sealed interface Alteration {}
-
-    /** The new column follows the column {@code after}, unless that is empty. */
-    record AddColumn(ColumnDefinition column, boolean ifNotExists, boolean first, String after) implements Alteration {}
-
-    record ModifySettings(Map<String, String> settings) implements Alteration {}
-
     record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl {}
 
     /** If {@code byId}, the statement gives the partition as {@code ID 'text'} instead of by its value. */
     record DropPartition(TableName table, String cluster, Expression partition, boolean byId) implements OnCluster {}
 
-    record Optimize(TableName table, String cluster, boolean isFinal) implements OnCluster {}
+    /** The partition is given as in {@link DropPartition}, or is null for all. */
+    record Optimize(
+            TableName table, String cluster, @Nullable Expression partition, boolean byId, boolean isFinal)
+            implements OnCluster {}
+
+    /** {@code SYSTEM STOP} or {@code START MERGES}, for all tables if none is named. */
+    record SwitchMerges(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
 
     record FlushDistributed(TableName table, String cluster, Map<String, String> settings) implements OnCluster {}
 

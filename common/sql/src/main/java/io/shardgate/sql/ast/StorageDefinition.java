@@ -2,6 +2,7 @@ package io.shardgate.sql.ast;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +10,31 @@ import org.jspecify.annotations.Nullable;
  * {@code tuple()} is an empty list.
  *
  * @param orderBy the ORDER BY key, or else the PRIMARY KEY, or null if the table has neither clause
+ * @param descending the positions in {@code orderBy} that say DESC
  */
 public record StorageDefinition(
         String engine,
         List<Expression> arguments,
         List<Expression> partitionBy,
         @Nullable List<Expression> orderBy,
-        Map<String, String> settings) {}
+        Set<Integer> descending,
+        @Nullable Expression sampleBy,
+        Map<String, String> settings) {
+
+    /** An engine without arguments or clauses. */
+    public static StorageDefinition of(String engine) {
+        return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, Map.of());
+    }
+
+    public StorageDefinition withArguments(List<Expression> changed) {
+        return new StorageDefinition(engine, changed, partitionBy, orderBy, descending, sampleBy, settings);
+    }
+
+    public StorageDefinition withSampleBy(@Nullable Expression changed) {
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, changed, settings);
+    }
+
+    public StorageDefinition withSettings(Map<String, String> changed) {
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, changed);
+    }
+}

@@ -7,6 +7,7 @@ import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
@@ -72,12 +73,17 @@ final class AstLimits {
         } else if (expression instanceof Cast cast) {
             count(7, cast.type().toString(), depth);
             expression(cast.value(), depth + 1);
+        } else if (expression instanceof Lambda lambda) {
+            lambda.parameters().forEach(parameter -> count(5, parameter, depth));
+            expression(lambda.body(), depth + 1);
         } else if (expression instanceof Aliased) {
             item(expression, depth + 1);
         } else if (expression instanceof Subquery subquery) {
             select(subquery.select(), depth + 1);
         } else if (expression instanceof Identifier identifier) {
-            identifier.parts().forEach(part -> count(2, part, depth));
+            identifier
+                    .parts()
+                    .forEach(part -> count(part.startsWith(":") || part.startsWith("^") ? 3 : 2, part, depth));
         } else if (expression instanceof NumberLiteral number) {
             count(2, number.text(), depth);
         } else {

@@ -10,9 +10,12 @@ import static io.shardgate.type.SimpleType.INT8;
 import static io.shardgate.type.SimpleType.IPV4;
 import static io.shardgate.type.SimpleType.IPV6;
 import static io.shardgate.type.SimpleType.STRING;
+import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TimeZoneNames;
+import io.shardgate.sql.grammar.ClickHouseParser.JsonOptionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NumberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeArgumentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeContext;
@@ -40,6 +43,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -53,7 +57,7 @@ final class DataTypeBuilder {
             + "|object|variant|dynamic|time(64)?|interval[a-z]+|qbit|point|ring|geometry"
             + "|(multi)?(linestring|polygon)");
 
-    private static final int MAX_ARGUMENTS = 64;
+    private static final TerminalReader NAMES = new TerminalReader(Map.of());
 
     private final TypeContext type;
     private final List<TypeArgumentContext> arguments;
@@ -65,6 +69,13 @@ final class DataTypeBuilder {
 
     static DataType type(TypeContext type) {
         return new DataTypeBuilder(type).build();
+    }
+
+    /** The function of a {@code SimpleAggregateFunction}, or an empty string for any other type. */
+    static String simpleAggregate(TypeContext type) {
+        return type.getStart().getText().equalsIgnoreCase("SimpleAggregateFunction")
+                ? new DataTypeBuilder(type).requireArguments(2, 2).aggregate(0)
+                : "";
     }
 
     private DataType build() {
@@ -81,9 +92,10 @@ final class DataTypeBuilder {
             case "map" -> new MapType(requireArguments(2, 2).inner(0), inner(1));
             case "tuple" -> tuple();
             case "nested" -> nested();
-            case "json" -> json();
-            case "aggregatefunction" ->
-                new AggregateFunctionType(requireArguments(1, MAX_ARGUMENTS).text(0), innerTypes(1));
+            case "json" ->
+                new JsonType(
+                        arguments.stream().map(DataTypeBuilder::jsonParameter).collect(joining(", ")));
+            case "aggregatefunction" -> aggregateState();
             case "simpleaggregatefunction" -> requireArguments(2, 2).inner(1);
             case "fixedstring", "binary" ->
                 new FixedStringType(requireArguments(1, 1).integer(0, 0));
@@ -122,8 +134,8 @@ final class DataTypeBuilder {
                 throw FailFastParser.syntaxError(element.getStart(), "a type was expected");
             }
             elements.add(type(element.type()));
-            if (element.anyName() != null) {
-                names.add(new TerminalReader(Map.of()).name(element.anyName()));
+            if (element.columnName() != null) {
+                names.add(NAMES.columnName(element.columnName()));
             }
         }
         return new TupleType(elements, names);
@@ -137,17 +149,64 @@ final class DataTypeBuilder {
         return new ArrayType(row);
     }
 
-    private JsonType json() {
-        requireArguments(0, 0);
-        return new JsonType("");
+    private static String jsonParameter(TypeArgumentContext argument) {
+        JsonOptionContext option = argument.jsonOption();
+        if (option != null && option.number() != null) {
+            String name = option.WORD().getText();
+            if (!name.equals("max_dynamic_paths") && !name.equals("max_dynamic_types")) {
+                throw ErrorCode.BAD_ARGUMENTS.exception(
+                        "JSON has the parameters max_dynamic_paths and max_dynamic_types, not " + name);
+            }
+            return name + "=" + integer(option.number());
+        }
+        if (option != null) {
+            return option.STRING() != null
+                    ? "SKIP REGEXP " + SqlPrinter.quoteString(TerminalReader.string(option.STRING()))
+                    : "SKIP " + SqlPrinter.quoteIdentifier(NAMES.columnName(option.columnName()));
+        }
+        if (argument.columnName() == null) {
+            throw FailFastParser.syntaxError(argument.getStart(), "a path and its type, or SKIP, was expected");
+        }
+        // `SKIP x` also reads as a path and a type.
+        if (argument.columnName().getText().equalsIgnoreCase("skip")) {
+            return "SKIP " + SqlPrinter.quoteIdentifier(argument.type().getText());
+        }
+        String path = NAMES.columnName(argument.columnName());
+        return (path.equalsIgnoreCase("skip") ? "`" + path + "`" : SqlPrinter.quoteIdentifier(path)) + " "
+                + type(argument.type());
     }
 
-    private String text(int index) {
-        return arguments.get(index).getText().replace(",", ", ");
+    /** ClickHouse prints the version of some states before the function. Our states carry their own. */
+    private AggregateFunctionType aggregateState() {
+        int function = arguments.size() > 1 && arguments.get(0).number() != null ? 1 : 0;
+        if (arguments.isEmpty()) {
+            throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
+                    "Write the type as AggregateFunction(function, the types of its arguments)");
+        }
+        return new AggregateFunctionType(
+                aggregate(function),
+                IntStream.range(function + 1, arguments.size())
+                        .mapToObj(this::inner)
+                        .toList());
     }
 
-    private List<DataType> innerTypes(int from) {
-        return IntStream.range(from, arguments.size()).mapToObj(this::inner).toList();
+    /** An aggregate's name with its parameters, spelled as in {@link io.shardgate.sql.ast.Expression.Call}. */
+    private String aggregate(int index) {
+        TypeArgumentContext argument = arguments.get(index);
+        if (argument.aggregate != null) {
+            return argument.aggregate.getText();
+        }
+        if (argument.type() == null || argument.columnName() != null) {
+            throw FailFastParser.syntaxError(argument.getStart(), "an aggregate function was expected");
+        }
+        StringJoiner parameters = new StringJoiner(", ", "(", ")").setEmptyValue("");
+        for (TypeArgumentContext parameter : argument.type().typeArgument()) {
+            if (parameter.number() == null || parameter.STRING() != null) {
+                throw FailFastParser.syntaxError(parameter.getStart(), "a number was expected");
+            }
+            parameters.add(TerminalReader.number(parameter.number()));
+        }
+        return argument.type().getStart().getText() + parameters;
     }
 
     private DataType dateTime() {
@@ -190,7 +249,7 @@ final class DataTypeBuilder {
 
     private DataType inner(int index) {
         TypeArgumentContext argument = arguments.get(index);
-        if (argument.type() == null || argument.anyName() != null) {
+        if (argument.type() == null || argument.columnName() != null) {
             throw FailFastParser.syntaxError(argument.getStart(), "a type was expected");
         }
         return type(argument.type());

@@ -1,11 +1,13 @@
 package io.shardgate.sql.parser;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.BoolLiteral;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.NullLiteral;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
@@ -27,14 +29,18 @@ import io.shardgate.sql.grammar.ClickHouseParser.ExtractionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.IntervalContext;
 import io.shardgate.sql.grammar.ClickHouseParser.InvocationContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
+import io.shardgate.sql.grammar.ClickHouseParser.LambdaContext;
 import io.shardgate.sql.grammar.ClickHouseParser.LikeContext;
 import io.shardgate.sql.grammar.ClickHouseParser.LogicContext;
 import io.shardgate.sql.grammar.ClickHouseParser.MapContext;
+import io.shardgate.sql.grammar.ClickHouseParser.MemberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.MembershipContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NegationContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NestedQueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NullTestContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NumberedMemberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NumeralContext;
+import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlaceholderContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlainContext;
@@ -57,7 +63,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 
@@ -89,6 +94,11 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
         return selects;
     }
 
+    /** Builds an expression that is not part of another, and applies the limits to it. */
+    Expression checked(ExpressionContext expression) {
+        return AstLimits.checked(visit(expression));
+    }
+
     Expression item(ItemContext item) {
         Expression value = visit(item.expression());
         return item.anyName() == null ? value : new Aliased(value, terminals.name(item.anyName()));
@@ -96,6 +106,22 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     List<Expression> items(List<ItemContext> items) {
         return items.stream().map(this::item).toList();
+    }
+
+    /** The grammar allows ASC and DESC in any parentheses, but they belong only in a table's sort key. */
+    List<Expression> items(ParenthesizedContext group) {
+        if (group.direction(0) != null) {
+            throw FailFastParser.syntaxError(group.direction(0).getStart(), "");
+        }
+        return items(group.item());
+    }
+
+    Lambda lambda(LambdaContext lambda) {
+        List<String> parameters = lambda.name().stream().map(terminals::name).toList();
+        if (Set.copyOf(parameters).size() < parameters.size()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("The parameters of a lambda must differ, unlike " + parameters);
+        }
+        return new Lambda(parameters, visit(lambda.expression()));
     }
 
     Call call(CallContext call) {
@@ -232,12 +258,35 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     @Override
     public Expression visitReference(ReferenceContext reference) {
         String word = lowerCase(reference.getStart());
-        if (reference.anyName().isEmpty() && NAMED_NUMBERS.contains(word)) {
-            return new NumberLiteral(word.substring(0, 3));
+        return NAMED_NUMBERS.contains(word)
+                ? new NumberLiteral(word.substring(0, 3))
+                : Identifier.of(terminals.name(reference.name()));
+    }
+
+    /** Dots after a name make a longer name. After anything else, each takes an element of a tuple. */
+    @Override
+    public Expression visitMember(MemberContext last) {
+        Deque<String> parts = new ArrayDeque<>();
+        OperandContext base = last;
+        while (base instanceof MemberContext member) {
+            parts.addFirst((member.prefix == null ? "" : member.prefix.getText()) + terminals.name(member.anyName()));
+            base = member.operand();
         }
-        return new Identifier(Stream.concat(Stream.of(reference.name()), reference.anyName().stream())
-                .map(terminals::name)
-                .toList());
+        if (base instanceof ReferenceContext reference) {
+            parts.addFirst(terminals.name(reference.name()));
+            return new Identifier(List.copyOf(parts));
+        }
+        Expression value = visit(base);
+        for (String part : parts) {
+            value = Call.of("tupleElement", value, new StringLiteral(part));
+        }
+        return value;
+    }
+
+    @Override
+    public Expression visitNumberedMember(NumberedMemberContext member) {
+        String number = member.ELEMENT_NUMBER().getText().substring(1);
+        return Call.of("tupleElement", visit(member.operand()), new NumberLiteral(number));
     }
 
     @Override
@@ -247,7 +296,7 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     @Override
     public Expression visitParenthesized(ParenthesizedContext group) {
-        List<Expression> items = items(group.item());
+        List<Expression> items = items(group);
         return items.size() == 1 && group.trailing == null ? items.get(0) : new Call("tuple", items);
     }
 

@@ -4,7 +4,9 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * overflow the stack.
  */
 final class FailFastParser extends ClickHouseParser {
+    private static final Pattern DOT_AND_DIGITS = Pattern.compile("\\.\\d+");
+
     private final int[] nesting = new int[ruleNames.length];
 
     private FailFastParser(TokenStream tokens) {
@@ -29,6 +33,9 @@ final class FailFastParser extends ClickHouseParser {
         CommonTokenStream tokens = new CommonTokenStream(
                 new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
         while (tokens.LA(1) != Token.EOF) {
+            if (tokens.LA(1) == NUMBER && isElementNumber(tokens.LT(-1), tokens.LT(1))) {
+                ((CommonToken) tokens.LT(1)).setType(ELEMENT_NUMBER);
+            }
             tokens.consume();
             if (tokens.index() > AstLimits.MAX_TOKENS) {
                 throw AstLimits.tooBig();
@@ -41,9 +48,21 @@ final class FailFastParser extends ClickHouseParser {
         return parser;
     }
 
+    /** As in ClickHouse, {@code .1} is no number when it touches a name, a closing bracket or another such token. */
+    private static boolean isElementNumber(@Nullable Token previous, Token number) {
+        if (previous == null
+                || previous.getStopIndex() + 1 != number.getStartIndex()
+                || !DOT_AND_DIGITS.matcher(number.getText()).matches()) {
+            return false;
+        }
+        char last = previous.getText().charAt(previous.getText().length() - 1);
+        return Character.isLetterOrDigit(last) || "_$`\")]}".indexOf(last) >= 0;
+    }
+
     @Override
     public void notifyErrorListeners(Token offending, String message, @Nullable RecognitionException cause) {
         throw UnsupportedSyntax.recognize(offending, getTokenStream())
+                .map(refusal -> located(offending, refusal))
                 .orElseGet(() -> syntaxError(offending, hint(offending)));
     }
 
@@ -85,12 +104,19 @@ final class FailFastParser extends ClickHouseParser {
     /** Builds a syntax error that gives the token's line and column. */
     static ShardgateException syntaxError(Token at, String explanation) {
         String place = at.getType() == Token.EOF ? "the end of the text" : "`" + excerpt(at) + "`";
-        int column = at.getCharPositionInLine() + 1;
-        return ErrorCode.SYNTAX_ERROR
-                .exception("Syntax error at line %d, column %d, at %s%s"
-                        .formatted(at.getLine(), column, place, explanation.isEmpty() ? "" : ": " + explanation))
-                .withDetail("line", at.getLine())
-                .withDetail("position", column);
+        return located(
+                at,
+                ErrorCode.SYNTAX_ERROR.exception("Syntax error at line %d, column %d, at %s%s"
+                        .formatted(
+                                at.getLine(),
+                                at.getCharPositionInLine() + 1,
+                                place,
+                                explanation.isEmpty() ? "" : ": " + explanation)));
+    }
+
+    /** Adds the token's line and column to the failure's details. */
+    static ShardgateException located(Token at, ShardgateException failure) {
+        return failure.withDetail("line", at.getLine()).withDetail("position", at.getCharPositionInLine() + 1);
     }
 
     private static String excerpt(Token at) {

@@ -10,6 +10,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ArgumentsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CallContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
@@ -28,10 +29,19 @@ final class FunctionCallBuilder {
         List<ArgumentsContext> lists = call.arguments();
         ArgumentsContext arguments = lists.get(lists.size() - 1);
         String name = call.functionName().getText() + (arguments.DISTINCT() == null ? "" : "Distinct");
+        if (arguments.FROM() != null && name.equalsIgnoreCase("trim") && arguments.FOR() == null) {
+            return trim(arguments);
+        }
+        if (arguments.TRIM_SIDE() != null) {
+            throw FailFastParser.syntaxError(arguments.TRIM_SIDE().getSymbol(), "only trim takes this word");
+        }
         if (arguments.FROM() != null && !name.equalsIgnoreCase("substring")) {
             throw UnsupportedSyntax.error("FROM among the arguments of " + name);
         }
         List<Expression> values = new ArrayList<>(expressions.items(arguments.item()));
+        if (arguments.lambda() != null) {
+            values.add(0, expressions.lambda(arguments.lambda()));
+        }
         if (arguments.asterisk != null && !name.equalsIgnoreCase("count")) {
             values.add(new Asterisk(""));
         }
@@ -43,7 +53,26 @@ final class FunctionCallBuilder {
         return new Call(lists.size() == 1 ? name : name + parameters(lists.get(0)), List.copyOf(values));
     }
 
+    /** {@code trim(LEADING 'x' FROM s)} is {@code trimLeft(s, 'x')}. */
+    private Call trim(ArgumentsContext arguments) {
+        List<Expression> items = expressions.items(arguments.item());
+        if (arguments.TRIM_SIDE() == null) {
+            return Call.of("trimBoth", items.get(1), items.get(0));
+        }
+        String function = switch (arguments.TRIM_SIDE().getText().toLowerCase(Locale.ROOT)) {
+            case "leading" -> "trimLeft";
+            case "trailing" -> "trimRight";
+            default -> "trimBoth";
+        };
+        return arguments.value() == null
+                ? new Call(function, items)
+                : Call.of(function, items.get(0), expressions.terminals().value(arguments.value()));
+    }
+
     private String parameters(ArgumentsContext parameters) {
+        if (parameters.lambda() != null || parameters.FROM() != null) {
+            throw FailFastParser.syntaxError(parameters.getStart(), "an aggregate's parameters are constants");
+        }
         StringJoiner text = new StringJoiner(", ", "(", ")");
         for (Expression parameter : expressions.items(parameters.item())) {
             if (!(parameter instanceof NumberLiteral number) || parameters.DISTINCT() != null) {

@@ -79,7 +79,7 @@ final class SelectBuilder {
     /** Builds the right side of IN, which becomes a subquery or a tuple of values. */
     Expression inSet(OperandContext operand) {
         if (operand instanceof ParenthesizedContext group) {
-            List<Expression> items = expressions.items(group.item());
+            List<Expression> items = expressions.items(group);
             return items.size() == 1 && items.get(0) instanceof Subquery only ? only : new Call("tuple", items);
         }
         if (operand instanceof ArrayContext array) {
@@ -144,7 +144,7 @@ final class SelectBuilder {
         return select != null ? select(select) : query(((QueryTermContext) term).query());
     }
 
-    private Select select(SelectContext select) {
+    Select select(SelectContext select) {
         List<Aliased> with = with(select.withItem());
         if (select.offset != null && select.laterOffset != null) {
             throw FailFastParser.syntaxError(select.OFFSET().getSymbol(), "LIMIT has already given an offset");

@@ -1,28 +1,40 @@
 package io.shardgate.sql.parser;
 
+import static java.util.stream.Collectors.joining;
+
 import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.grammar.ClickHouseBaseVisitor;
+import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser.AlterContext;
-import io.shardgate.sql.grammar.ClickHouseParser.AlterationContext;
+import io.shardgate.sql.grammar.ClickHouseParser.AlterItemContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ClusterContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CommentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CreateDatabaseContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CreateIndexContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CreateOrdinaryViewContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CreateTableContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CreateViewContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DescribeContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DropDatabaseContext;
+import io.shardgate.sql.grammar.ClickHouseParser.DropIndexContext;
+import io.shardgate.sql.grammar.ClickHouseParser.DropPartitionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DropReplicaContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DropTableContext;
-import io.shardgate.sql.grammar.ClickHouseParser.ElementsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.EngineClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ExistsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.FlushContext;
+import io.shardgate.sql.grammar.ClickHouseParser.IfNotExistsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.InsertContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OptimizeContext;
+import io.shardgate.sql.grammar.ClickHouseParser.OrReplaceContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PartitionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.QueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.QueryStatementContext;
@@ -33,7 +45,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ShowCreateContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ShowDatabasesContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ShowTablesContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StatementContext;
-import io.shardgate.sql.grammar.ClickHouseParser.StorageContext;
+import io.shardgate.sql.grammar.ClickHouseParser.SwitchMergesContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SwitchSendsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TruncateContext;
 import io.shardgate.sql.grammar.ClickHouseParser.UseContext;
@@ -47,17 +59,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of one statement into a {@link Statement}. */
 final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
+    /** All of these mean the same here, since every schema change reaches the whole cluster. */
+    private static final Set<String> DATABASE_ENGINES = Set.of("Atomic", "Ordinary", "Replicated");
+
     private final TerminalReader terminals;
     private final WholeStatementContext whole;
     private final ExpressionBuilder expressions;
     private final TableDefinitionBuilder tables;
+    private final Refusals refusals;
     private final String format;
 
-    StatementBuilder(TerminalReader terminals, WholeStatementContext whole) {
+    StatementBuilder(TerminalReader terminals, WholeStatementContext whole, Refusals refusals) {
         this.terminals = terminals;
         this.whole = whole;
+        this.refusals = refusals;
         expressions = new ExpressionBuilder(terminals);
-        tables = new TableDefinitionBuilder(expressions);
+        tables = new TableDefinitionBuilder(expressions, refusals);
         format = whole.format == null ? "" : terminals.name(whole.format);
     }
 
@@ -65,11 +82,11 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         StatementContext statement = whole.statement();
         boolean takesSettings = statement instanceof QueryStatementContext
                 || statement instanceof InsertContext
-                || statement instanceof DescribeContext;
-        if (whole.settings() != null && !takesSettings) {
-            throw UnsupportedSyntax.error("SETTINGS in this place");
-        }
-        return visit(statement);
+                || statement instanceof DescribeContext
+                || statement instanceof FlushContext;
+        return takesSettings || whole.settings().isEmpty()
+                ? visit(statement)
+                : new Statement.WithSettings(visit(statement), settings(statement));
     }
 
     @Override
@@ -126,40 +143,76 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     @Override
     public Statement visitCreateDatabase(CreateDatabaseContext create) {
-        if (create.engine != null && !Set.of("Atomic", "Ordinary").contains(terminals.name(create.engine))) {
-            throw UnsupportedSyntax.error("The database engine " + terminals.name(create.engine));
+        EngineClauseContext engine = create.engineClause();
+        if (engine != null && !DATABASE_ENGINES.contains(TableDefinitionBuilder.engineName(engine))) {
+            refusals.add(
+                    engine.getStart(),
+                    UnsupportedSyntax.error("The database engine " + TableDefinitionBuilder.engineName(engine)));
         }
         return new Statement.CreateDatabase(
-                terminals.name(create.name(0)), create.ifNotExists() != null, cluster(create));
+                terminals.name(create.name()), create.ifNotExists() != null, cluster(create));
     }
 
     @Override
     public Statement visitCreateTable(CreateTableContext create) {
-        return new Statement.CreateTable(
+        Statement.CreateTable table = new Statement.CreateTable(
                 terminals.table(create.table(0)),
-                create.ifNotExists() != null,
+                mode(create),
                 cluster(create),
                 tables.columns(create.elements()),
-                tables.indexes(create.elements()),
+                tables.elements(create.elements()),
                 create.like == null ? null : terminals.table(create.like),
-                storage(create.storage(), create.elements()),
-                create.STRING() == null ? "" : TerminalReader.string(create.STRING()));
+                tables.storage(create.storage(), create.elements()),
+                comment(create.comment()));
+        return create.query() == null
+                ? table
+                : new Statement.CreateTableAsSelect(table, select(create.query()), create.EMPTY() != null);
     }
 
     @Override
     public Statement visitCreateView(CreateViewContext create) {
-        StorageDefinition storage = storage(create.storage(), create.elements());
+        StorageDefinition storage = tables.storage(create.storage(), create.elements());
         if ((create.target == null) == (storage == null)) {
             throw ErrorCode.INCORRECT_QUERY.exception("A materialized view needs either TO a table or an ENGINE");
         }
         return new Statement.CreateView(
                 terminals.table(create.table(0)),
-                create.ifNotExists() != null,
+                mode(create),
                 cluster(create),
                 create.target == null ? null : terminals.table(create.target),
                 tables.columns(create.elements()),
+                tables.elements(create.elements()),
                 storage,
-                select(create.query()));
+                create.POPULATE() != null,
+                select(create.query()),
+                comment(create.comment()));
+    }
+
+    @Override
+    public Statement visitCreateOrdinaryView(CreateOrdinaryViewContext create) {
+        return new Statement.CreateOrdinaryView(
+                terminals.table(create.table()),
+                mode(create),
+                cluster(create),
+                tables.columns(create.elements()),
+                select(create.query()),
+                comment(create.comment()));
+    }
+
+    @Override
+    public Statement visitCreateIndex(CreateIndexContext create) {
+        TableElement index = tables.index(create.name(), create.indexBody());
+        return new Statement.AlterTable(
+                terminals.table(create.table()),
+                cluster(create),
+                List.of(new Alteration.AddElement(index, create.ifNotExists() != null, false, "")));
+    }
+
+    @Override
+    public Statement visitDropIndex(DropIndexContext drop) {
+        Alteration alteration = new Alteration.DropElement(
+                TableElement.Kind.INDEX, terminals.name(drop.name()), drop.ifExists() != null);
+        return new Statement.AlterTable(terminals.table(drop.table()), cluster(drop), List.of(alteration));
     }
 
     @Override
@@ -175,31 +228,21 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
     @Override
     public Statement visitAlter(AlterContext alter) {
         TableName table = terminals.table(alter.table());
-        PartitionContext partition = alter.partition();
-        if (partition == null) {
-            return new Statement.AlterTable(
+        List<AlterItemContext> items = alter.alterItem();
+        if (items.size() == 1 && items.get(0).alteration() instanceof DropPartitionContext drop) {
+            return new Statement.DropPartition(
                     table,
                     cluster(alter),
-                    alter.alteration().stream().map(this::alteration).toList());
+                    partition(drop.partition()),
+                    drop.partition().ID() != null);
         }
-        Expression value = partition.ID() != null
-                ? new StringLiteral(terminals.text(partition.value()))
-                : AstLimits.checked(expressions.visit(partition.expression()));
-        return new Statement.DropPartition(table, cluster(alter), value, partition.ID() != null);
-    }
-
-    private Statement.Alteration alteration(AlterationContext alteration) {
-        if (alteration.column() == null) {
-            return new Statement.ModifySettings(terminals.assignments(alteration.assignments()));
-        }
-        if (alteration.column().PRIMARY() != null) {
-            throw UnsupportedSyntax.error("Adding a column to the PRIMARY KEY");
-        }
-        return new Statement.AddColumn(
-                tables.column(alteration.column()),
-                alteration.ifNotExists() != null,
-                alteration.FIRST() != null,
-                alteration.columnName() == null ? "" : terminals.columnName(alteration.columnName()));
+        AlterationBuilder alterations = new AlterationBuilder(expressions, tables, refusals);
+        return new Statement.AlterTable(
+                table,
+                cluster(alter),
+                items.stream()
+                        .flatMap(item -> alterations.visit(item.alteration()).stream())
+                        .toList());
     }
 
     @Override
@@ -210,7 +253,19 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     @Override
     public Statement visitOptimize(OptimizeContext optimize) {
-        return new Statement.Optimize(terminals.table(optimize.table()), cluster(optimize), optimize.FINAL() != null);
+        PartitionContext partition = optimize.partition();
+        return new Statement.Optimize(
+                terminals.table(optimize.table()),
+                cluster(optimize),
+                partition == null ? null : partition(partition),
+                partition != null && partition.ID() != null,
+                optimize.FINAL() != null);
+    }
+
+    @Override
+    public Statement visitSwitchMerges(SwitchMergesContext merges) {
+        TableName table = merges.table() == null ? null : terminals.table(merges.table());
+        return new Statement.SwitchMerges(table, cluster(merges), merges.STOP() != null);
     }
 
     @Override
@@ -241,15 +296,31 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         return AstLimits.checked(expressions.selects().query(query));
     }
 
-    private @Nullable StorageDefinition storage(@Nullable StorageContext storage, @Nullable ElementsContext elements) {
-        if (storage != null) {
-            return tables.storage(storage, elements);
-        }
-        List<Expression> key = tables.inlinePrimaryKey(elements);
-        return key.isEmpty() ? null : new StorageDefinition("MergeTree", List.of(), List.of(), key, Map.of());
+    private Expression partition(PartitionContext partition) {
+        return partition.ID() != null
+                ? new StringLiteral(terminals.text(partition.value()))
+                : expressions.checked(partition.expression());
     }
 
-    /** Merges the statement's own SETTINGS clauses with the one after FORMAT. */
+    private static Statement.CreateMode mode(StatementContext create) {
+        IfNotExistsContext ifNotExists = create.getRuleContext(IfNotExistsContext.class, 0);
+        boolean mustExist = create.getStart().getType() == ClickHouseLexer.REPLACE;
+        if (!mustExist && create.getRuleContext(OrReplaceContext.class, 0) == null) {
+            return ifNotExists == null ? Statement.CreateMode.CREATE : Statement.CreateMode.IF_NOT_EXISTS;
+        }
+        if (ifNotExists != null) {
+            throw FailFastParser.syntaxError(ifNotExists.getStart(), "REPLACE and IF NOT EXISTS contradict each other");
+        }
+        return mustExist ? Statement.CreateMode.REPLACE : Statement.CreateMode.OR_REPLACE;
+    }
+
+    private static String comment(List<CommentContext> comments) {
+        return comments.stream()
+                .map(comment -> TerminalReader.string(comment.STRING()))
+                .collect(joining(" "));
+    }
+
+    /** Merges the SETTINGS clauses inside the statement, after it and after its FORMAT. */
     private Map<String, String> settings(StatementContext statement) {
         return terminals.settings(Stream.of(statement, whole)
                 .flatMap(rule -> rule.getRuleContexts(SettingsContext.class).stream())

@@ -9,116 +9,173 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.grammar.ClickHouseLexer;
-import io.shardgate.sql.grammar.ClickHouseParser.CodecContext;
-import io.shardgate.sql.grammar.ClickHouseParser.ColumnContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ConstraintContext;
+import io.shardgate.sql.grammar.ClickHouseParser.DirectionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ElementContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ElementsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.EngineClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ExpressionContext;
-import io.shardgate.sql.grammar.ClickHouseParser.IndexContext;
-import io.shardgate.sql.grammar.ClickHouseParser.NullabilityContext;
+import io.shardgate.sql.grammar.ClickHouseParser.IndexBodyContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
+import io.shardgate.sql.grammar.ClickHouseParser.NameContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
+import io.shardgate.sql.grammar.ClickHouseParser.PlainContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ProjectionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.SettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageContext;
-import io.shardgate.type.DataType;
-import io.shardgate.type.NullableType;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the parse tree of a table's columns, indexes and engine into their definitions. */
+/** Turns the parse tree of a table's column list and engine into their definitions. */
 final class TableDefinitionBuilder {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
+    private final ColumnDefinitionBuilder columns;
+    private final Refusals refusals;
 
-    TableDefinitionBuilder(ExpressionBuilder expressions) {
+    TableDefinitionBuilder(ExpressionBuilder expressions, Refusals refusals) {
         this.expressions = expressions;
+        this.refusals = refusals;
         terminals = expressions.terminals();
+        columns = new ColumnDefinitionBuilder(expressions, refusals);
     }
 
     List<ColumnDefinition> columns(@Nullable ElementsContext elements) {
-        return each(elements, ElementContext::column).map(this::column).toList();
+        return each(elements, ElementContext::column)
+                .flatMap(column -> columns.flattened(column).stream())
+                .toList();
     }
 
-    List<String> indexes(@Nullable ElementsContext elements) {
-        return each(elements, ElementContext::index).map(this::index).toList();
+    List<TableElement> elements(@Nullable ElementsContext elements) {
+        return Stream.<Stream<TableElement>>of(
+                        each(elements, ElementContext::index).map(index -> index(index.name(), index.indexBody())),
+                        each(elements, ElementContext::constraint).map(this::constraint),
+                        each(elements, ElementContext::projection).map(this::projection))
+                .flatMap(Function.identity())
+                .toList();
     }
 
-    ColumnDefinition column(ColumnContext column) {
-        String name = terminals.columnName(column.columnName());
-        if (column.type() == null) {
-            throw column.expression() == null
-                    ? FailFastParser.syntaxError(column.getStart(), "the column has no type")
-                    : ErrorCode.NOT_IMPLEMENTED.exception(
-                            "A column's type is not inferred from its expression. Give " + name + " a type");
-        }
-        DataType type = DataTypeBuilder.type(column.type());
-        for (NullabilityContext nullability : column.nullability()) {
-            if (type.isNullable()) {
-                throw FailFastParser.syntaxError(nullability.getStart(), "the type is already Nullable");
-            }
-            type = nullability.NOT() == null ? new NullableType(type) : type;
-        }
-        return new ColumnDefinition(
-                name,
-                type,
-                column.expression() == null ? null : expression(column.expression()),
-                column.MATERIALIZED() != null,
-                column.STRING().stream().map(TerminalReader::string).collect(joining(" ")),
-                column.codec().stream().map(CodecContext::getText).collect(joining(", ")));
-    }
-
-    private String index(IndexContext index) {
-        String arguments = index.value().stream()
-                .map(terminals::value)
-                .map(SqlPrinter::print)
+    TableElement index(NameContext name, IndexBodyContext index) {
+        String parameters = index.parameters.stream()
+                .map(expressions::checked)
+                .map(SqlPrinter::unaliased)
                 .collect(joining(", "));
-        return "%s %s TYPE %s%s GRANULARITY %s"
-                .formatted(
-                        SqlPrinter.quoteIdentifier(terminals.name(index.name())),
-                        SqlPrinter.unaliased(expression(index.expression())),
-                        index.word().getText(),
-                        arguments.isEmpty() ? "" : "(" + arguments + ")",
-                        index.NUMBER() == null ? "1" : TerminalReader.number(index.NUMBER()));
+        return new TableElement.Index(
+                terminals.name(name),
+                expressions.checked(index.expression(0)),
+                index.word().getText() + (parameters.isEmpty() ? "" : "(" + parameters + ")") + " GRANULARITY "
+                        + (index.NUMBER() == null ? "1" : TerminalReader.number(index.NUMBER())));
     }
 
-    /** The column list is needed too, because it may declare the PRIMARY KEY. */
-    StorageDefinition storage(StorageContext storage, @Nullable ElementsContext elements) {
+    TableElement constraint(ConstraintContext constraint) {
+        return new TableElement.Constraint(
+                terminals.name(constraint.name()),
+                expressions.checked(constraint.expression()),
+                constraint.CHECK() != null);
+    }
+
+    TableElement projection(ProjectionContext projection) {
+        String text = projection.select() != null
+                ? "(" + SqlPrinter.print(AstLimits.checked(expressions.selects().select(projection.select()))) + ")"
+                : "INDEX " + SqlPrinter.unaliased(expressions.checked(projection.expression())) + " TYPE "
+                        + projection.word().getText();
+        if (projection.assignments() != null) {
+            text += " WITH SETTINGS (" + SqlPrinter.print(terminals.assignments(projection.assignments())) + ")";
+        }
+        return new TableElement.Projection(terminals.name(projection.name()), text);
+    }
+
+    /** Returns null if the table names neither an engine nor a key. The column list may declare the PRIMARY KEY. */
+    @Nullable
+    StorageDefinition storage(@Nullable StorageContext storage, @Nullable ElementsContext elements) {
         Map<Integer, List<Expression>> keys = new HashMap<>();
         List<Expression> inlineKey = inlinePrimaryKey(elements);
         if (!inlineKey.isEmpty()) {
             keys.put(ClickHouseLexer.PRIMARY, inlineKey);
+        } else if (storage == null) {
+            return null;
         }
-        for (StorageClauseContext clause : storage.storageClause()) {
-            if (clause.expression() != null
-                    && keys.put(clause.getStart().getType(), key(clause.expression())) != null) {
+        Set<Integer> descending = new HashSet<>();
+        List<SettingsContext> settings = new ArrayList<>();
+        for (StorageClauseContext clause :
+                storage == null ? List.<StorageClauseContext>of() : storage.storageClause()) {
+            if (clause.ttl() != null) {
+                refusals.add(clause.getStart(), UnsupportedSyntax.error("TTL"));
+            } else if (clause.settings() != null) {
+                settings.add(clause.settings());
+            } else if (keys.put(clause.getStart().getType(), key(clause, descending)) != null) {
                 throw FailFastParser.syntaxError(clause.getStart(), "the table already has this clause");
             }
         }
-        EngineClauseContext engine = storage.engineClause();
+        EngineClauseContext engine = storage == null ? null : storage.engineClause();
+        List<Expression> sampleBy = keys.get(ClickHouseLexer.SAMPLE);
         return new StorageDefinition(
-                engine == null ? "MergeTree" : (engine.NULL() != null ? engine.NULL() : engine.word()).getText(),
+                engine == null ? "MergeTree" : engineName(engine),
                 engine == null
                         ? List.of()
-                        : engine.expression().stream().map(this::expression).toList(),
+                        : engine.expression().stream().map(expressions::checked).toList(),
                 keys.getOrDefault(ClickHouseLexer.PARTITION, List.of()),
                 sortKey(keys.get(ClickHouseLexer.ORDER), keys.get(ClickHouseLexer.PRIMARY)),
-                terminals.settings(storage.storageClause().stream()
-                        .map(StorageClauseContext::settings)
-                        .filter(Objects::nonNull)
-                        .toList()));
+                Set.copyOf(descending),
+                sampleBy == null ? null : sampleBy.get(0),
+                terminals.settings(settings));
     }
 
-    List<Expression> inlinePrimaryKey(@Nullable ElementsContext elements) {
+    static String engineName(EngineClauseContext engine) {
+        return (engine.NULL() != null ? engine.NULL() : engine.word()).getText();
+    }
+
+    /** Returns the clause's key, and adds the positions in it that say DESC to {@code descending}. */
+    private List<Expression> key(StorageClauseContext clause, Set<Integer> descending) {
+        if (clause.SAMPLE() != null) {
+            return List.of(expressions.checked(clause.expression()));
+        }
+        if (clause.ORDER() != null
+                && clause.direction() == null
+                && clause.expression() instanceof PlainContext plain
+                && plain.operand() instanceof ParenthesizedContext group
+                && group.direction(0) != null) {
+            List<Expression> key = new ArrayList<>();
+            for (ParseTree child : group.children) {
+                if (child instanceof ItemContext item) {
+                    key.add(AstLimits.checked(expressions.item(item)));
+                } else if (child instanceof DirectionContext direction && direction.DESC() != null) {
+                    descending.add(key.size() - 1);
+                }
+            }
+            return List.copyOf(key);
+        }
+        List<Expression> key = key(clause.expression());
+        if (clause.direction() != null && clause.direction().DESC() != null) {
+            IntStream.range(0, key.size()).forEach(descending::add);
+        }
+        return key;
+    }
+
+    private List<Expression> key(ExpressionContext context) {
+        Expression key = expressions.checked(context);
+        return key instanceof Call call && call.function().equals("tuple") ? call.arguments() : List.of(key);
+    }
+
+    private List<Expression> inlinePrimaryKey(@Nullable ElementsContext elements) {
         return Stream.concat(
                         each(elements, ElementContext::expression).flatMap(key -> key(key).stream()),
                         each(elements, ElementContext::column)
-                                .filter(column -> column.PRIMARY() != null)
+                                .filter(ColumnDefinitionBuilder::isPrimaryKey)
                                 .map(column -> Identifier.of(terminals.columnName(column.columnName()))))
                 .toList();
     }
@@ -132,15 +189,6 @@ final class TableDefinitionBuilder {
             throw ErrorCode.BAD_ARGUMENTS.exception("The PRIMARY KEY must be a prefix of ORDER BY");
         }
         return orderBy;
-    }
-
-    private List<Expression> key(ExpressionContext context) {
-        Expression key = expression(context);
-        return key instanceof Call call && call.function().equals("tuple") ? call.arguments() : List.of(key);
-    }
-
-    private Expression expression(ExpressionContext expression) {
-        return AstLimits.checked(expressions.visit(expression));
     }
 
     private static <T> Stream<T> each(@Nullable ElementsContext elements, Function<ElementContext, T> kind) {

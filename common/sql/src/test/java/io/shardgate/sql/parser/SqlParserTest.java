@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -40,12 +41,20 @@ class SqlParserTest {
             {'a': [1]}['a'][1] => arrayElement(arrayElement(map('a', array(1)), 'a'), 1)
             count(DISTINCT key) + count(*) => countDistinct(key) + count()
             EXTRACT(DAY FROM DATE '2025-01-02') => toDayOfMonth(toDate('2025-01-02'))
+            t.1.2 + .5 => tupleElement(tupleElement(t, 1), 2) + .5
+            f(x).1 - a[1].name => tupleElement(f(x), 1) - tupleElement(a[1], 'name')
+            arrayMap(k, v -> k + v, a, b) => arrayMap((k, v) -> plus(k, v), a, b)
+            c ? j.a.:Int64 : j.^a.b => if(c, j.a.`:Int64`, j.`^a`.b)
+            trim(LEADING 'x' FROM s) || trim(BOTH FROM s) => concat(trimLeft(s, 'x'), trimBoth(s))
+            $group_0 + a$ => `$group_0` + `a$`
             substring(s FROM 2 FOR 3) => substring(s, 2, 3)
             0x1F + 0b11 + 1_000 => 31 + 3 + 1000
             'it''s \\xC3\\xA9 \\%' => 'it\\'s é \\\\%'
             """)
     void operatorsAreCalls(String sugared, String plain) {
-        assertThat(SqlParser.expression(sugared)).isEqualTo(SqlParser.expression(plain));
+        Expression parsed = SqlParser.expression(sugared);
+        assertThat(parsed).isEqualTo(SqlParser.expression(plain));
+        assertThat(SqlParser.expression(SqlPrinter.print(parsed))).isEqualTo(parsed);
     }
 
     @ParameterizedTest
@@ -66,6 +75,15 @@ class SqlParserTest {
             from BIGINT UNSIGNED NOT NULL => `from` UInt64
             a.b VARCHAR(20) NULL DEFAULT 'x' COMMENT 'c' CODEC(Delta, ZSTD(1)) => `a.b` Nullable(String) DEFAULT 'x' COMMENT 'c' CODEC(Delta, ZSTD(1))
             ttl Decimal64(3) MATERIALIZED 1 => ttl Decimal(18, 3) MATERIALIZED 1
+            b ALIAS a + 1 => b ALIAS a + 1
+            b String EPHEMERAL COMMENT 'c' => b String EPHEMERAL COMMENT 'c'
+            b UInt8 STATISTICS(tdigest) SETTINGS (a = 1) => b UInt8 STATISTICS(tdigest) SETTINGS (a = 1)
+            n Nested(key String, b UInt8) CODEC(ZSTD) => `n.key` Array(String) CODEC(ZSTD)
+            s SimpleAggregateFunction(any,INT) => s SimpleAggregateFunction(any, Int32)
+            s SimpleAggregateFunction(groupUniqArrayArray(10), Array(String)) => s SimpleAggregateFunction(groupUniqArrayArray(10), Array(String))
+            s AggregateFunction(1, quantiles(0.5,0.9), UInt64) => s AggregateFunction(quantiles(0.5, 0.9), UInt64)
+            j JSON(max_dynamic_paths = 10, a.b UInt32, SKIP x, SKIP c.d, SKIP REGEXP 'y') => j JSON(max_dynamic_paths=10, `a.b` UInt32, SKIP x, SKIP `c.d`, SKIP REGEXP 'y')
+            t Tuple(skip String, "a b" UInt8) => t Tuple(skip String, `a b` UInt8)
             e Enum('a', 'b' = 200) => e Enum16('a' = 1, 'b' = 200)
             t DateTime(3, 'Asia/Tokyo') => t DateTime64(3, 'Asia/Tokyo')
             """)
@@ -81,7 +99,9 @@ class SqlParserTest {
                     index UInt8, INDEX i (index, 1) TYPE set(100) GRANULARITY 4, PRIMARY KEY index,
                 ) ENGINE = MergeTree() PARTITION BY (a, b) SETTINGS x = 1 COMMENT 'c';""");
         assertThat(table.cluster()).isEqualTo("{cluster}");
-        assertThat(table.indexes()).containsExactly("i (`index`, 1) TYPE set(100) GRANULARITY 4");
+        assertThat(table.elements())
+                .map(SqlPrinter::print)
+                .containsExactly("INDEX i (`index`, 1) TYPE set(100) GRANULARITY 4");
         assertThat(table.comment()).isEqualTo("c");
         assertThat(SqlPrinter.print(table.storage()))
                 .isEqualTo("ENGINE = MergeTree PARTITION BY (a, b) ORDER BY `index` SETTINGS x = 1");
@@ -109,19 +129,10 @@ class SqlParserTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '~', textBlock = """
             CREATE TABLE t (d Date) ENGINE = MergeTree ORDER BY d TTL d + INTERVAL 1 DAY => TTL
             CREATE TABLE t (d Date TTL d) ENGINE = Null => TTL
-            CREATE TABLE t (a UInt8, b ALIAS a) ENGINE = Null => ALIAS
-            CREATE TABLE t (a UInt8, PROJECTION p (SELECT a ORDER BY a)) ENGINE = Null => PROJECTION
-            CREATE TABLE t (a UInt8, CONSTRAINT c CHECK a > 0) ENGINE = Null => CONSTRAINT
-            CREATE TABLE t (a Tuple(key String, b UInt8)) ENGINE = Null => Tuple
-            CREATE TABLE t (a DEFAULT 1) ENGINE = Null => Give a a type
-            CREATE TABLE t ENGINE = Null AS SELECT 1 => AS SELECT
-            CREATE MATERIALIZED VIEW v ENGINE = Null POPULATE AS SELECT 1 => POPULATE
-            CREATE VIEW v AS SELECT 1 => CREATE VIEW
             ALTER TABLE t DELETE WHERE 1 => DELETE
             ALTER TABLE t DROP COLUMN a => DROP COLUMN
             ALTER TABLE t RENAME COLUMN a TO b => RENAME COLUMN
             RENAME TABLE a TO b => RENAME
-            SYSTEM STOP MERGES => SYSTEM STOP MERGES
             OPTIMIZE TABLE t FINAL DEDUPLICATE => DEDUPLICATE
             SELECT sum(a) OVER () FROM t => window function
             SELECT 1 FROM a ANY LEFT JOIN b USING k => ANY JOIN
@@ -131,7 +142,6 @@ class SqlParserTest {
             SELECT a FROM t OFFSET 1 ROWS FETCH FIRST 1 ROWS ONLY => ROWS
             SELECT a > ALL (SELECT 1) => ALL of a subquery
             SELECT a IS TRUE => IS TRUE
-            SELECT arrayMap(x -> x, a) => lambda
             SELECT a FROM t GROUP BY a WITH TOTALS => WITH TOTALS
             SELECT a FROM t LIMIT 1, 1 BY a => LIMIT BY
             SELECT 1 UNION SELECT 2 => UNION without ALL
