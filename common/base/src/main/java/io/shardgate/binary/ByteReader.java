@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ByteReader {
     private final String subject;
-    private final byte[] bytes;
-    private final int length;
+    private byte[] bytes;
+    private int length;
     private int position;
 
     /** @param subject names what the bytes are, such as "The batch". Error messages begin with it. */
@@ -33,6 +33,14 @@ public final class ByteReader {
         this.subject = subject;
         this.bytes = bytes;
         this.length = length;
+    }
+
+    /** Starts again on the range {@code [from, to)} of another array, so that one reader serves many values. */
+    public ByteReader wrap(byte[] other, int from, int to) {
+        bytes = other;
+        position = from;
+        length = to;
+        return this;
     }
 
     /** Reads a format's version, and refuses one that is newer than {@code known}. */

@@ -28,7 +28,7 @@ final class CollapseRoles implements TypeVisitor<Set<CollapseRoles.Role>> {
         MAP_KEY,
         /** An element that a {@link SummedMap} adds up. */
         MAP_VALUE,
-        /** The version column of ReplacingMergeTree. */
+        /** The version column of ReplacingMergeTree and VersionedCollapsingMergeTree. */
         VERSION
     }
 
@@ -99,21 +99,21 @@ final class CollapseRoles implements TypeVisitor<Set<CollapseRoles.Role>> {
 
     @Override
     public Set<Role> visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Set.of();
     }
 
     @Override
     public Set<Role> visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Set.of(Role.SUM, Role.MAP_KEY, Role.MAP_VALUE, Role.VERSION);
     }
 
     @Override
     public Set<Role> visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Set.of();
     }
 
     @Override
     public Set<Role> visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Set.of();
     }
 }

@@ -2,27 +2,50 @@ package io.shardgate.collapse;
 
 import io.shardgate.block.Block;
 import io.shardgate.sort.SortKeys;
-import java.util.function.Supplier;
+import io.shardgate.type.Field;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/**
- * How a table engine collapses rows that have the same sort key. Inserts, merges and {@code FINAL} all apply the rule,
- * so collapsing some of the rows early must not change the final result.
- */
+/** How a table engine collapses rows that have the same sort key. Inserts, merges and {@code FINAL} all apply it. */
 public interface CollapseRule {
-    CollapseRule NONE = (sorted, keys) -> sorted;
+    CollapseRule NONE = (fields, keys) -> new Collapser() {
+        @Override
+        public Block add(Block sorted) {
+            return sorted;
+        }
+
+        @Override
+        public @Nullable Block flush() {
+            return null;
+        }
+    };
 
     /**
-     * Combines the rows that have equal keys.
+     * Starts to collapse one stream of rows.
      *
-     * @param sorted rows in key order, with the older first among equal keys
-     * @param keys computes those rows' sort keys
+     * @param keys computes the sort keys of any of those rows
      */
-    Block combine(Block sorted, Supplier<SortKeys> keys);
+    Collapser open(List<Field> fields, Function<Block, SortKeys> keys);
+
+    /** Collapses rows that are all in one block. They are in key order, with the older first among equal keys. */
+    default Block collapse(Block sorted, Function<Block, SortKeys> keys) {
+        Collapser collapser = open(sorted.fields(), keys);
+        Block most = collapser.add(sorted);
+        Block last = collapser.flush();
+        return last == null ? most : Block.concat(List.of(most, last));
+    }
 
     /**
-     * Drops the rows whose values have cancelled out. Call it only once no further rows will be combined with these.
+     * Drops the collapsed rows that only mark a deletion. {@code FINAL} hides them, but a merge must keep them, since
+     * the rows that they cancel may be in another part.
      */
-    default Block prune(Block combined) {
-        return combined;
+    default Block withoutDeleteMarkers(Block collapsed) {
+        return collapsed;
+    }
+
+    /** Whether the last row of a key decides its value, so that the same rows in another order are another insert. */
+    default boolean lastRowWins() {
+        return false;
     }
 }

@@ -5,16 +5,17 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
-import io.shardgate.sort.SortKeys;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.WideIntegerType;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * A mutable copy of a numeric column, in which one row can be added to another. Integers and decimals are added in 128
- * bits, so that an overflow of the column's type can be detected.
+ * A mutable copy of a numeric column, in which one row can be added to another. Integers and decimals are added with
+ * one word more than their type has, so that an overflow of the type can be detected.
  */
 final class ColumnSums {
     private final DataType type;
@@ -22,20 +23,12 @@ final class ColumnSums {
     private final Column values;
     private final BitSet nulls;
     private final boolean isFloat;
-    private final Bound min;
-    private final Bound max;
-    private long low;
-    private long high;
+    private final boolean isSigned;
 
-    private record Bound(long high, long low) {
-        Bound(BigInteger value) {
-            this(value.shiftRight(Long.SIZE).longValue(), value.longValue());
-        }
-
-        int compareWith(long otherHigh, long otherLow) {
-            return high != otherHigh ? Long.compare(high, otherHigh) : Long.compareUnsigned(low, otherLow);
-        }
-    }
+    // These numbers are in two's complement, with the least significant word first.
+    private final long[] min;
+    private final long[] max;
+    private final long[] sum;
 
     ColumnSums(DataType declared, Column source) {
         type = declared.baseType();
@@ -44,15 +37,18 @@ final class ColumnSums {
         values = column instanceof NullableColumn nullable ? nullable.values() : column;
         nulls = column instanceof NullableColumn nullable ? nullable.nulls() : new BitSet(0);
         isFloat = type instanceof SimpleType simple && simple.isFloat();
-        if (type instanceof SimpleType simple) {
-            BigInteger end = BigInteger.ONE.shiftLeft(simple.width() * Byte.SIZE - (simple.isSignedInteger() ? 1 : 0));
-            min = new Bound(simple.isSignedInteger() ? end.negate() : BigInteger.ZERO);
-            max = new Bound(end.subtract(BigInteger.ONE));
+        sum = new long[1 + (values instanceof BytesColumn wide ? wide.fixedWidth() / Long.BYTES : 1)];
+        if (type instanceof DecimalType decimal) {
+            BigInteger largest = BigInteger.TEN.pow(decimal.precision()).subtract(BigInteger.ONE);
+            isSigned = true;
+            min = wordsOf(largest.negate());
+            max = wordsOf(largest);
         } else {
-            BigInteger largest =
-                    BigInteger.TEN.pow(((DecimalType) type).precision()).subtract(BigInteger.ONE);
-            min = new Bound(largest.negate());
-            max = new Bound(largest);
+            isSigned = type instanceof WideIntegerType wide ? wide.isSigned() : ((SimpleType) type).isSignedInteger();
+            int width = type instanceof WideIntegerType wide ? wide.width() : ((SimpleType) type).width();
+            BigInteger end = BigInteger.ONE.shiftLeft(width * Byte.SIZE - (isSigned ? 1 : 0));
+            min = wordsOf(isSigned ? end.negate() : BigInteger.ZERO);
+            max = wordsOf(end.subtract(BigInteger.ONE));
         }
     }
 
@@ -65,9 +61,8 @@ final class ColumnSums {
         if (isFloat || type == SimpleType.BOOL || nulls.get(into) || nulls.get(row)) {
             return true;
         }
-        // If two numbers of 38 digits overflow 128 bits, the wrapped sum is also out of range, so this check holds.
-        sum(into, row);
-        return min.compareWith(high, low) <= 0 && max.compareWith(high, low) >= 0;
+        computeSum(into, row);
+        return compareSumWith(min) >= 0 && compareSumWith(max) <= 0;
     }
 
     /** Adds {@code row} to {@code into}. NULL adds nothing, and a sum is NULL only if all its terms are. */
@@ -77,16 +72,18 @@ final class ColumnSums {
         }
         if (nulls.get(into)) {
             nulls.clear(into);
-            set(into, lowOf(row), highOf(row));
+            for (int i = 0; i < sum.length - 1; i++) {
+                sum[i] = word(row, i);
+            }
         } else if (type == SimpleType.BOOL) {
-            set(into, lowOf(into) | lowOf(row), 0);
+            sum[0] = word(into, 0) | word(row, 0);
         } else if (isFloat) {
-            double sum = ((LongColumn) values).getDouble(into) + ((LongColumn) values).getDouble(row);
-            set(into, Double.doubleToLongBits(type == SimpleType.FLOAT32 ? (float) sum : sum), 0);
+            double total = ((LongColumn) values).getDouble(into) + ((LongColumn) values).getDouble(row);
+            sum[0] = Double.doubleToLongBits(type == SimpleType.FLOAT32 ? (float) total : total);
         } else {
-            sum(into, row);
-            set(into, low, high);
+            computeSum(into, row);
         }
+        storeSum(into);
     }
 
     /** As in ClickHouse, the zero of a Nullable column is NULL. */
@@ -94,31 +91,53 @@ final class ColumnSums {
         if (column instanceof NullableColumn) {
             return nulls.get(row);
         }
-        return isFloat ? ((LongColumn) values).getDouble(row) == 0 : lowOf(row) == 0 && highOf(row) == 0;
-    }
-
-    private void sum(int one, int other) {
-        low = lowOf(one) + lowOf(other);
-        high = highOf(one) + highOf(other) + (Long.compareUnsigned(low, lowOf(one)) < 0 ? 1 : 0);
-    }
-
-    private long lowOf(int row) {
-        return values instanceof BytesColumn wide ? SortKeys.word(wide, row, 0) : ((LongColumn) values).get(row);
-    }
-
-    private long highOf(int row) {
-        if (values instanceof BytesColumn wide) {
-            return SortKeys.word(wide, row, 1);
+        long bits = 0;
+        for (int i = 0; i < sum.length - 1; i++) {
+            bits |= word(row, i);
         }
-        return type == SimpleType.UINT64 ? 0 : lowOf(row) >> (Long.SIZE - 1);
+        return isFloat ? Double.longBitsToDouble(bits) == 0 : bits == 0;
     }
 
-    private void set(int row, long newLow, long newHigh) {
+    private void computeSum(int one, int other) {
+        long carry = 0;
+        long a = 0;
+        long b = 0;
+        for (int i = 0; i < sum.length - 1; i++) {
+            a = word(one, i);
+            b = word(other, i);
+            sum[i] = a + b + carry;
+            carry = ((a & b) | ((a | b) & ~sum[i])) >>> (Long.SIZE - 1);
+        }
+        sum[sum.length - 1] = carry + (isSigned ? (a >> (Long.SIZE - 1)) + (b >> (Long.SIZE - 1)) : 0);
+    }
+
+    private int compareSumWith(long[] bound) {
+        int order = Long.compare(sum[sum.length - 1], bound[sum.length - 1]);
+        for (int i = sum.length - 2; i >= 0 && order == 0; i--) {
+            order = Long.compareUnsigned(sum[i], bound[i]);
+        }
+        return order;
+    }
+
+    private long word(int row, int index) {
+        return values instanceof BytesColumn wide
+                ? LittleEndian.readLong(wide.bytes(), wide.start(row) + index * Long.BYTES)
+                : ((LongColumn) values).get(row);
+    }
+
+    private void storeSum(int row) {
         if (values instanceof BytesColumn wide) {
-            LittleEndian.writeLong(wide.bytes(), wide.start(row), newLow);
-            LittleEndian.writeLong(wide.bytes(), wide.start(row) + Long.BYTES, newHigh);
+            for (int i = 0; i < sum.length - 1; i++) {
+                LittleEndian.writeLong(wide.bytes(), wide.start(row) + i * Long.BYTES, sum[i]);
+            }
         } else {
-            ((LongColumn) values).values()[row] = newLow;
+            ((LongColumn) values).values()[row] = sum[0];
         }
+    }
+
+    private long[] wordsOf(BigInteger value) {
+        long[] words = new long[sum.length];
+        Arrays.setAll(words, i -> value.shiftRight(i * Long.SIZE).longValue());
+        return words;
     }
 }

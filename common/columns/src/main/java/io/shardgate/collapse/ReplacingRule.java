@@ -1,36 +1,33 @@
 package io.shardgate.collapse;
 
 import io.shardgate.block.Block;
-import io.shardgate.collapse.CollapseRoles.Role;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.sort.SortKeys;
 import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rule of ReplacingMergeTree. It keeps one row for each key: the one with the highest version, and among equal
  * versions the newest.
  */
-public final class ReplacingRule implements CollapseRule {
+public final class ReplacingRule extends CombiningRule {
     private final List<Field> version;
+    private final @Nullable String isDeleted;
 
-    public ReplacingRule(List<Field> fields, Optional<String> versionColumn) {
-        version = fields.stream()
-                .filter(field -> versionColumn.equals(Optional.of(field.name())))
-                .toList();
-        for (Field field : version) {
-            if (!CollapseRoles.allows(field.type(), Role.VERSION)) {
-                throw ErrorCode.BAD_ARGUMENTS.exception("The version column " + field.name() + " has type "
-                        + field.type() + ", and must be an integer, a date or a time");
-            }
+    /** @param isDeleted the column that is 1 in a row that deletes its key */
+    public ReplacingRule(@Nullable Field version, @Nullable Field isDeleted) {
+        this.version = Stream.ofNullable(version).toList();
+        this.isDeleted = isDeleted == null ? null : isDeleted.name();
+        this.version.forEach(EngineColumns::checkVersion);
+        if (isDeleted != null) {
+            EngineColumns.checkType("is_deleted", isDeleted, SimpleType.UINT8, SimpleType.BOOL);
         }
     }
 
     @Override
-    public Block combine(Block sorted, Supplier<SortKeys> sortKeys) {
-        SortKeys keys = sortKeys.get();
+    Block combine(Block sorted, SortKeys keys) {
         SortKeys versions = new SortKeys(
                 version.stream().map(field -> sorted.column(field.name())).toList(),
                 version.stream().map(Field::type).toList());
@@ -44,5 +41,15 @@ public final class ReplacingRule implements CollapseRule {
             }
         }
         return count == sorted.rows() ? sorted : sorted.gather(kept, 0, count);
+    }
+
+    @Override
+    public Block withoutDeleteMarkers(Block collapsed) {
+        return isDeleted == null ? collapsed : EngineColumns.rowsWith(collapsed, isDeleted, 0);
+    }
+
+    @Override
+    public boolean lastRowWins() {
+        return true;
     }
 }

@@ -123,8 +123,7 @@ final class SummedMap {
         Block sorted = sorter.apply(entries);
         SummingRule summing = new SummingRule(
                 IntStream.rangeClosed(keyCount + 1, positions.length).boxed().toList());
-        return summing.prune(summing.combine(
-                sorted, () -> new SortKeys(sorted.columns().subList(0, keyCount + 1), keyTypes)));
+        return summing.collapse(sorted, rows -> new SortKeys(rows.columns().subList(0, keyCount + 1), keyTypes));
     }
 
     private static int[] offsetsOf(LongColumn runs, int runCount) {

@@ -11,21 +11,32 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
  * The rule of SummingMergeTree. It adds up the numbers in the rows of each key, and keeps the first row's other values.
  * If a sum would overflow its type, the rows stay separate, so that {@code sum()} over them is still right.
+ * Aggregated columns are aggregated, as in AggregatingMergeTree.
  */
-public final class SummingRule implements CollapseRule {
+public final class SummingRule extends CombiningRule {
     private final List<Integer> summed = new ArrayList<>();
     private final List<SummedMap> maps = new ArrayList<>();
+    private final List<AggregatedColumn> aggregated;
 
-    /** @param named the columns to sum. If it is empty, every number outside the keys is summed. Maps always are. */
-    public SummingRule(List<Field> fields, List<String> named, Set<String> keyColumns) {
+    /**
+     * @param named the columns to sum or aggregate. If it is empty, those are all the numbers and aggregated columns
+     *     outside the keys. Maps always are summed.
+     */
+    public SummingRule(
+            List<Field> fields, List<String> named, Set<String> keyColumns, List<AggregatedColumn> aggregated) {
+        this.aggregated = aggregated.stream()
+                .filter(column -> named.isEmpty() || named.contains(column.name()))
+                .toList();
         for (int i = 0; i < fields.size(); i++) {
             Field field = fields.get(i);
+            if (aggregated.stream().anyMatch(column -> column.name().equals(field.name()))) {
+                continue;
+            }
             boolean canSum = CollapseRoles.allows(field.type(), Role.SUM) && !keyColumns.contains(field.name());
             if (!canSum && named.contains(field.name())) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(
@@ -44,11 +55,11 @@ public final class SummingRule implements CollapseRule {
     /** @param summed the positions of the columns to sum */
     SummingRule(List<Integer> summed) {
         this.summed.addAll(summed);
+        aggregated = List.of();
     }
 
     @Override
-    public Block combine(Block sorted, Supplier<SortKeys> sortKeys) {
-        SortKeys keys = sortKeys.get();
+    Block combine(Block sorted, SortKeys keys) {
         ColumnSums[] sums = sumsOf(sorted);
         int[] kept = new int[sorted.rows()];
         int count = 0;
@@ -74,13 +85,18 @@ public final class SummingRule implements CollapseRule {
         for (SummedMap map : maps) {
             map.combine(sorted, Arrays.copyOf(kept, count), combined);
         }
-        return new Block(sorted.fields(), combined, count);
+        return AggregatedColumn.aggregate(aggregated, sorted, kept, new Block(sorted.fields(), combined, count));
     }
 
     @Override
-    public Block prune(Block combined) {
-        if (!maps.isEmpty()) {
-            // As in ClickHouse, a row that has a map is kept even if the map is empty.
+    public boolean lastRowWins() {
+        return aggregated.stream().anyMatch(AggregatedColumn::lastRowWins);
+    }
+
+    @Override
+    Block prune(Block combined) {
+        if (!maps.isEmpty() || !aggregated.isEmpty()) {
+            // As in ClickHouse, a row that has a map or an aggregate is kept even if that is empty.
             return combined;
         }
         ColumnSums[] sums = sumsOf(combined);

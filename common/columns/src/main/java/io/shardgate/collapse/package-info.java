@@ -1,4 +1,4 @@
-/** How ReplacingMergeTree and SummingMergeTree collapse rows that have the same sort key. */
+/** How the table engines collapse rows that have the same sort key. */
 @NullMarked
 package io.shardgate.collapse;
 

@@ -99,10 +99,10 @@ class SummingRuleTest {
                         .parse(text, 0, text.length, columns.get(i));
             }
         }
-        SummingRule summing = new SummingRule(fields, List.of(), Set.of("k"));
+        SummingRule summing = new SummingRule(fields, List.of(), Set.of("k"), List.of());
         SortKeys keys =
                 new SortKeys(columns.subList(0, 1), List.of(fields.get(0).type()));
-        Block sums = summing.prune(summing.combine(new Block(fields, columns, rows.length), () -> keys));
+        Block sums = summing.collapse(new Block(fields, columns, rows.length), all -> keys);
         List<String> lines = new ArrayList<>();
         for (int row = 0; row < sums.rows(); row++) {
             TextBuffer line = new TextBuffer();

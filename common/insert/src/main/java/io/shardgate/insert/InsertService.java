@@ -11,7 +11,6 @@ import io.shardgate.format.registry.RecordReader;
 import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.FailedInsertTokens;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.TableEngine;
 import io.shardgate.schema.ViewGraph;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.RequestLimits;
@@ -44,7 +43,7 @@ public final class InsertService {
     private volatile RowOrderCache rowOrderCache = new RowOrderCache(Schema.INITIAL);
 
     /**
-     * Caches for each table of one schema whether its rows reach a Replacing table, which takes a walk over the views.
+     * Caches for each table of one schema whether its rows reach a table where the last row wins, which takes a walk over the views.
      */
     private record RowOrderCache(Schema schema, Map<TableName, Boolean> lastRowWins) {
         RowOrderCache(Schema schema) {
@@ -56,7 +55,7 @@ public final class InsertService {
                     table,
                     name -> new ViewGraph(schema)
                             .storingTablesOf(schema.storageOf(name).name()).stream()
-                                    .anyMatch(store -> store.engine().family() == TableEngine.Family.REPLACING));
+                                    .anyMatch(store -> store.collapse().lastRowWins()));
         }
     }
 

@@ -81,7 +81,7 @@ class FinalTest {
     void sumsEachKeyAndLeavesOutThoseThatComeToZero() {
         Relation table = table(
                 "k",
-                new SummingRule(fields(), List.of("v"), Set.of("k")),
+                new SummingRule(fields(), List.of("v"), Set.of("k"), List.of()),
                 part("SELECT number % 3, 7, number % 3 FROM numbers(30000)"),
                 part("SELECT 2, 8, 1"));
 
@@ -117,7 +117,15 @@ class FinalTest {
     }
 
     private static Relation replacing(String key, Optional<String> version, PartFile... files) {
-        return table(key, new ReplacingRule(fields(), version), files);
+        return table(
+                key,
+                new ReplacingRule(
+                        fields().stream()
+                                .filter(field -> version.equals(Optional.of(field.name())))
+                                .findFirst()
+                                .orElse(null),
+                        null),
+                files);
     }
 
     private static Relation table(String key, CollapseRule collapseRule, PartFile... files) {

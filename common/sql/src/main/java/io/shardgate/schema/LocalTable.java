@@ -1,11 +1,8 @@
 package io.shardgate.schema;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.collapse.CollapseRule;
-import io.shardgate.collapse.ReplacingRule;
-import io.shardgate.collapse.SummingRule;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.schema.column.ColumnMapping;
@@ -17,7 +14,6 @@ import io.shardgate.sort.RowSorter;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
-import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,21 +38,9 @@ public record LocalTable(
         TableEngine engine = TableEngine.of(storage);
         TableColumns columns =
                 new TableColumns(definition.columns(), definition.history().columnIds());
-        if (engine.family() == TableEngine.Family.NULL) {
-            if (storage.orderBy() != null
-                    || !storage.partitionBy().isEmpty()
-                    || !storage.settings().isEmpty()) {
-                throw ErrorCode.BAD_ARGUMENTS.exception(
-                        "A Null table stores nothing, so it takes no keys and no settings");
-            }
-        } else if (storage.orderBy() == null) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    storage.engine() + " needs ORDER BY. For unsorted rows, write ORDER BY tuple()");
-        }
         Settings settings = TableSettings.OF_LOCAL_TABLES.defaults().with(storage.settings());
         List<CompiledExpression> partitionBy = compileKey("PARTITION BY", storage.partitionBy(), columns);
-        List<CompiledExpression> orderBy =
-                compileKey("ORDER BY", requireNonNullElse(storage.orderBy(), List.of()), columns);
+        List<CompiledExpression> orderBy = compileKey("ORDER BY", engine.sortKey(storage), columns);
         Set<String> keyColumns = Stream.concat(partitionBy.stream(), orderBy.stream())
                 .flatMap(element -> element.inputs().stream())
                 .collect(toSet());
@@ -68,7 +52,7 @@ public record LocalTable(
                 DedupWindowLimits.of(engine, settings),
                 new PartitionKey(partitionBy),
                 new SortKey(orderBy),
-                collapseOf(engine, columns, keyColumns, definition.name()));
+                CollapseRules.of(definition, engine, columns, keyColumns));
     }
 
     /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */
@@ -107,24 +91,6 @@ public record LocalTable(
     public boolean deduplicatesContent(DedupWindowKind window) {
         DedupWindowLimits limits = limitsOf(window);
         return !limits.isOff() && (engine.replicated() || limits.isCountSet());
-    }
-
-    private static CollapseRule collapseOf(
-            TableEngine engine, TableColumns columns, Set<String> keyColumns, TableName table) {
-        for (String name : engine.columns()) {
-            boolean isMap = engine.family() == TableEngine.Family.SUMMING
-                    && name.endsWith("Map")
-                    && columns.nestedArrays().byPrefix().containsKey(name);
-            if (columns.positionOf(name) < 0 && !isMap) {
-                throw TableColumns.noSuchColumn(name, table);
-            }
-        }
-        return switch (engine.family()) {
-            case PLAIN, NULL -> CollapseRule.NONE;
-            case REPLACING ->
-                new ReplacingRule(columns.fields(), engine.columns().stream().findFirst());
-            case SUMMING -> new SummingRule(columns.fields(), engine.columns(), keyColumns);
-        };
     }
 
     private static List<CompiledExpression> compileKey(String clause, List<Expression> elements, TableColumns columns) {

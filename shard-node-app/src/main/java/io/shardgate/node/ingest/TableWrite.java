@@ -124,9 +124,7 @@ record TableWrite(
             table.sortKey().check(rows);
             return null;
         }
-        Block inOrder = table.sortKey().sort(rows);
-        return table.collapse()
-                .prune(table.collapse().combine(inOrder, () -> table.sortKey().keysOf(inOrder)));
+        return table.collapse().collapse(table.sortKey().sort(rows), table.sortKey()::keysOf);
     }
 
     private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> partitionRows) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
-import io.shardgate.collapse.StreamingCollapser;
+import io.shardgate.collapse.Collapser;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.sort.SortKeys;
@@ -24,7 +24,7 @@ final class MergingBlockSource implements BlockSource {
     private final LocalTable table;
     private final BooleanSupplier isClosing;
     private final List<Cursor> cursors;
-    private final StreamingCollapser collapser;
+    private final Collapser collapser;
 
     private final class Cursor {
         private final BlockSource run;
@@ -77,7 +77,7 @@ final class MergingBlockSource implements BlockSource {
     MergingBlockSource(LocalTable table, List<BlockSource> runs, BooleanSupplier isClosing) {
         this.isClosing = isClosing;
         this.table = table;
-        collapser = new StreamingCollapser(table.collapse(), fields(), table.sortKey()::keysOf);
+        collapser = table.collapse().open(fields(), table.sortKey()::keysOf);
         cursors = runs.stream().map(Cursor::new).collect(toCollection(ArrayList::new));
     }
 

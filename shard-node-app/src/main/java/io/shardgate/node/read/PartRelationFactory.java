@@ -1,7 +1,5 @@
 package io.shardgate.node.read;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardgate.error.ShardgateException;
@@ -50,8 +48,7 @@ final class PartRelationFactory {
                                         part.schemaVersion(), version -> currentNames(table, part, folder))))
                         .toList(),
                 shard,
-                new Relation.MergeRule(
-                        requireNonNullElse(table.definition().storage().orderBy(), List.of()), table.collapse()));
+                new Relation.MergeRule(table.engine().sortKey(table.definition().storage()), table.collapse()));
     }
 
     private List<String> currentNames(LocalTable table, Part part, PartFolder folder) {

@@ -3,7 +3,7 @@ package io.shardgate.query.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.Block;
-import io.shardgate.collapse.StreamingCollapser;
+import io.shardgate.collapse.Collapser;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbSql;
@@ -70,14 +70,17 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         int firstKey = stored.fields().size();
         List<DataType> keyTypes =
                 keyed.fields().stream().skip(firstKey).map(Field::type).toList();
-        StreamingCollapser collapser = new StreamingCollapser(
-                mergeRule.collapse(),
-                keyed.fields(),
-                block -> new SortKeys(block.columns().stream().skip(firstKey).toList(), keyTypes));
+        Collapser collapser = mergeRule
+                .collapse()
+                .open(
+                        keyed.fields(),
+                        block -> new SortKeys(
+                                block.columns().stream().skip(firstKey).toList(), keyTypes));
         return new ByKey(keyed, firstKey)
                 .open(execution)
                 .map(collapser::add)
                 .followedBy(collapser::flush)
+                .map(mergeRule.collapse()::withoutDeleteMarkers)
                 .map(this::wanted);
     }
 

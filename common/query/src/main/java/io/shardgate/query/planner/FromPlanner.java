@@ -92,7 +92,7 @@ record FromPlanner(
         Relation relation = context.tables().apply(name);
         if (table.isFinal() && !mayCollapse(relation)) {
             throw ErrorCode.ILLEGAL_FINAL.exception(
-                    "FINAL is for ReplacingMergeTree and SummingMergeTree tables, and " + name + " is neither");
+                    "FINAL is for tables whose engine collapses rows, and that of " + name + " does not");
         }
         List<String> qualifiers = qualifiers(table.alias(), name.table(), name.toString());
         if (relation instanceof Relation.Parts parts) {
