@@ -8,6 +8,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -87,6 +88,23 @@ sealed interface ColumnCodec {
             List<Column> elements = new ArrayList<>(children.size());
             children.forEach(child -> elements.add(child.read(offsets[rows], in)));
             return new ListColumn(elements, offsets);
+        }
+    }
+
+    record TupleCodec(List<ColumnCodec> children) implements ColumnCodec {
+
+        @Override
+        public void write(Column column, ByteWriter out) {
+            for (int i = 0; i < children.size(); i++) {
+                children.get(i).write(((TupleColumn) column).child(i), out);
+            }
+        }
+
+        @Override
+        public Column read(int rows, ByteReader in) {
+            List<Column> elements = new ArrayList<>(children.size());
+            children.forEach(child -> elements.add(child.read(rows, in)));
+            return new TupleColumn(elements);
         }
     }
 

@@ -5,6 +5,7 @@ import io.shardgate.protocol.ColumnCodec.BytesCodec;
 import io.shardgate.protocol.ColumnCodec.ListCodec;
 import io.shardgate.protocol.ColumnCodec.NullableCodec;
 import io.shardgate.protocol.ColumnCodec.NumberCodec;
+import io.shardgate.protocol.ColumnCodec.TupleCodec;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -85,22 +86,23 @@ enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
 
     @Override
     public ColumnCodec visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new TupleCodec(
+                type.elements().stream().map(ColumnCodecSelector::of).toList());
     }
 
     @Override
     public ColumnCodec visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return ofScalar(type);
     }
 
     @Override
     public ColumnCodec visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return ofScalar(type);
     }
 
     @Override
     public ColumnCodec visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return ofScalar(type);
     }
 
     /** The type decides whether its values are held as numbers or as bytes. */

@@ -15,6 +15,11 @@ public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, 
      */
     long byteSize();
 
+    /** The columns that hold the contents of arrays, maps or tuples. Other columns have none. */
+    default List<Column> children() {
+        return List.of();
+    }
+
     /** Reserves room for all the rows of the given columns, which have this layout. It is only a hint. */
     default void reserveFor(List<Column> sources) {}
 

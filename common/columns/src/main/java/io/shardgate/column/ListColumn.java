@@ -24,6 +24,7 @@ public final class ListColumn implements Column {
         size = offsets.length - 1;
     }
 
+    @Override
     public List<Column> children() {
         return children;
     }

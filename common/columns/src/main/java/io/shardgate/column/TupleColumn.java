@@ -11,6 +11,7 @@ public final class TupleColumn implements Column {
         this.children = List.copyOf(children);
     }
 
+    @Override
     public List<Column> children() {
         return children;
     }

@@ -8,6 +8,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import java.util.BitSet;
 import java.util.List;
 
@@ -164,6 +165,10 @@ public final class RowHashes {
                 Hash128.absorb(words, at, 0, ~salt);
             } else {
                 absorb(at, nullable.values(), row, salt);
+            }
+        } else if (column instanceof TupleColumn tuples) {
+            for (int child = 0; child < tuples.children().size(); child++) {
+                absorb(at, tuples.child(child), row, salt);
             }
         } else {
             ListColumn lists = (ListColumn) column;

@@ -13,8 +13,8 @@ import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 
 /**
- * A stable radix sort of row numbers. Each key column is mapped to unsigned numbers in the same order (a string to its
- * rank), so rows are never compared with each other. To sort by several columns, call {@code sortBy} with the least
+ * A stable radix sort of row numbers. Each key column is mapped to unsigned numbers in the same order (a string, an array,
+ * a map or a tuple to its rank), so rows are never compared with each other. To sort by several columns, call {@code sortBy} with the least
  * significant first. NULL sorts last.
  */
 public final class RowSorter {
@@ -33,7 +33,7 @@ public final class RowSorter {
     }
 
     public static boolean canSortBy(DataType type) {
-        return ValueOrder.of(type) != ValueOrder.NONE;
+        return type.leaves().allMatch(leaf -> ValueOrder.of(leaf) != ValueOrder.NONE);
     }
 
     public Block apply(Block block) {
@@ -50,7 +50,9 @@ public final class RowSorter {
     }
 
     public void sortBy(Column column, DataType type) {
-        if (column instanceof NullableColumn nullable) {
+        if (ValueOrder.of(type) == ValueOrder.NESTED) {
+            sortBy(ColumnDictionary.of(NormalizedKeys.of(column, type)));
+        } else if (column instanceof NullableColumn nullable) {
             sortBy(nullable.values(), ValueOrder.of(type), nullable.nulls());
             sortBy(row -> nullable.isNull(row) ? 1 : 0, new BitSet(0));
         } else {
@@ -61,9 +63,11 @@ public final class RowSorter {
     private void sortBy(Column column, ValueOrder valueOrder, BitSet nulls) {
         if (column instanceof LongColumn numbers) {
             sortBy(row -> valueOrder.unsignedKey(numbers.get(row)), nulls);
-        } else if (column instanceof BytesColumn wide && valueOrder == ValueOrder.INT128) {
-            sortBy(row -> SortKeys.word(wide, row, 0), nulls);
-            sortBy(row -> SortKeys.word(wide, row, 1) ^ Long.MIN_VALUE, nulls);
+        } else if (column instanceof BytesColumn wide && valueOrder.isWide()) {
+            for (int word = 0; word < ValueOrder.words(wide); word++) {
+                int current = word;
+                sortBy(row -> valueOrder.unsignedKey(wide, row, current), nulls);
+            }
         } else {
             sortBy(ColumnDictionary.of(column), nulls);
         }

@@ -20,6 +20,11 @@ public final class SortKeys {
     public SortKeys(List<Column> columns, List<DataType> types) {
         this.columns = columns.toArray(Column[]::new);
         orders = types.stream().map(ValueOrder::of).toArray(ValueOrder[]::new);
+        for (int i = 0; i < orders.length; i++) {
+            if (orders[i] == ValueOrder.NESTED) {
+                this.columns[i] = NormalizedKeys.of(columns.get(i), types.get(i));
+            }
+        }
     }
 
     /** Compares one of these rows with a row of {@code others}, which must have the same types. */
@@ -45,16 +50,23 @@ public final class SortKeys {
         }
         BytesColumn one = (BytesColumn) column;
         BytesColumn two = (BytesColumn) other;
-        if (order == ValueOrder.INT128) {
-            int high = Long.compare(word(one, row, 1), word(two, otherRow, 1));
-            return high != 0 ? high : Long.compareUnsigned(word(one, row, 0), word(two, otherRow, 0));
+        if (order.isWide()) {
+            return compareWide(order, one, row, two, otherRow);
         }
         return Arrays.compareUnsigned(
                 one.bytes(), one.start(row), one.end(row), two.bytes(), two.start(otherRow), two.end(otherRow));
     }
 
-    /** The low (0) or high (1) word of a 128-bit number. */
-    public static long word(BytesColumn wide, int row, int half) {
-        return LittleEndian.readLong(wide.bytes(), wide.start(row) + half * Long.BYTES);
+    private static int compareWide(ValueOrder order, BytesColumn one, int row, BytesColumn two, int otherRow) {
+        int result = 0;
+        for (int word = ValueOrder.words(one) - 1; word >= 0 && result == 0; word--) {
+            result = Long.compareUnsigned(order.unsignedKey(one, row, word), order.unsignedKey(two, otherRow, word));
+        }
+        return result;
+    }
+
+    /** One word of a 128- or 256-bit number. Word 0 is the least significant. */
+    public static long word(BytesColumn wide, int row, int word) {
+        return LittleEndian.readLong(wide.bytes(), wide.start(row) + word * Long.BYTES);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.sort;
 
+import io.shardgate.column.BytesColumn;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -25,10 +26,14 @@ enum ValueOrder {
     UNSIGNED,
     /** The bits of doubles, in IEEE 754's total order. */
     FLOAT,
-    /** Sixteen little-endian bytes, as a signed number. */
-    INT128,
+    /** Little-endian words, as a signed number. */
+    WIDE_SIGNED,
+    /** Little-endian words, as an unsigned number. */
+    WIDE_UNSIGNED,
     /** Byte strings, in the lexicographic order of unsigned bytes. */
     BYTES,
+    /** Arrays, maps and tuples, in the lexicographic order of their elements. See {@link NormalizedKeys}. */
+    NESTED,
     /** The type cannot be part of a sort key. */
     NONE;
 
@@ -43,6 +48,20 @@ enum ValueOrder {
             return value ^ ((value >> 63) | Long.MIN_VALUE);
         }
         return this == UNSIGNED ? value : value ^ Long.MIN_VALUE;
+    }
+
+    boolean isWide() {
+        return this == WIDE_SIGNED || this == WIDE_UNSIGNED;
+    }
+
+    /** Maps one word of a wide number, counted from the least significant, as {@link #unsignedKey(long)} does. */
+    long unsignedKey(BytesColumn wide, int row, int word) {
+        long value = SortKeys.word(wide, row, word);
+        return this == WIDE_SIGNED && word == words(wide) - 1 ? value ^ Long.MIN_VALUE : value;
+    }
+
+    static int words(BytesColumn wide) {
+        return wide.fixedWidth() / Long.BYTES;
     }
 
     private static final class Classifier implements TypeVisitor<ValueOrder> {
@@ -69,7 +88,7 @@ enum ValueOrder {
 
         @Override
         public ValueOrder visitDecimal(DecimalType type) {
-            return type.width() > Long.BYTES ? INT128 : SIGNED;
+            return type.width() > Long.BYTES ? WIDE_SIGNED : SIGNED;
         }
 
         @Override
@@ -94,32 +113,32 @@ enum ValueOrder {
 
         @Override
         public ValueOrder visitArray(ArrayType type) {
-            return NONE;
+            return NESTED;
         }
 
         @Override
         public ValueOrder visitMap(MapType type) {
-            return NONE;
+            return NESTED;
         }
 
         @Override
         public ValueOrder visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NESTED;
         }
 
         @Override
         public ValueOrder visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return type.isSigned() ? WIDE_SIGNED : WIDE_UNSIGNED;
         }
 
         @Override
         public ValueOrder visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
 
         @Override
         public ValueOrder visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
     }
 }

@@ -17,6 +17,11 @@ public record ArrayType(DataType element) implements DataType {
     }
 
     @Override
+    public List<DataType> children() {
+        return List.of(element);
+    }
+
+    @Override
     public boolean canBeNullable() {
         return false;
     }

@@ -1,6 +1,8 @@
 package io.shardgate.type;
 
 import io.shardgate.column.Column;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A column's type. {@code toString()} gives ClickHouse's name for it. */
 public sealed interface DataType
@@ -42,6 +44,18 @@ public sealed interface DataType
 
     default boolean isNullable() {
         return withoutLowCardinality() instanceof NullableType;
+    }
+
+    /** The types of an array's elements, a map's keys and values, or a tuple's elements: one for each child column. */
+    default List<DataType> children() {
+        return List.of();
+    }
+
+    /** The types at the bottom of any arrays, maps and tuples, without LowCardinality and Nullable. */
+    default Stream<DataType> leaves() {
+        return children().isEmpty()
+                ? Stream.of(baseType())
+                : children().stream().flatMap(DataType::leaves);
     }
 
     /** Whether {@code Nullable} may wrap this type. */

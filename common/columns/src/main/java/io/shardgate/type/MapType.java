@@ -26,6 +26,11 @@ public record MapType(DataType key, DataType value) implements DataType {
     }
 
     @Override
+    public List<DataType> children() {
+        return List.of(key, value);
+    }
+
+    @Override
     public boolean canBeNullable() {
         return false;
     }

@@ -65,6 +65,11 @@ public record TupleType(List<DataType> elements, List<String> names) implements 
     }
 
     @Override
+    public List<DataType> children() {
+        return elements;
+    }
+
+    @Override
     public boolean canBeNullable() {
         return false;
     }

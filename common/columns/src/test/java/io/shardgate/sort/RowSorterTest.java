@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardgate.column.Column;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -13,10 +14,11 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
-import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -92,11 +94,11 @@ class RowSorterTest {
     }
 
     @Test
-    void arraysAndMapsCannotBeKeys() {
+    void jsonAndStatesCannotBeInKeys() {
         assertThat(CASES).allMatch(each -> RowSorter.canSortBy(each.type()));
-        assertThat(RowSorter.canSortBy(new ArrayType(SimpleType.INT8))).isFalse();
-        assertThat(RowSorter.canSortBy(new MapType(SimpleType.STRING, SimpleType.INT8)))
-                .isFalse();
+        assertThat(List.of(new JsonType(""), new AggregateFunctionType("count", List.of())))
+                .noneMatch(RowSorter::canSortBy)
+                .noneMatch(type -> RowSorter.canSortBy(new ArrayType(new TupleType(List.of(SimpleType.INT8, type)))));
     }
 
     private static int[] sortedRows(Comparator<Integer> order) {

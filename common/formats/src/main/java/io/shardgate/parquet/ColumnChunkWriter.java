@@ -6,10 +6,13 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.parquet.LeafColumn.Shredded;
+import io.shardgate.text.Utf8;
 import io.shardgate.type.LowCardinalityType;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -38,6 +41,12 @@ final class ColumnChunkWriter {
     private final PageBuffer dataPage = new PageBuffer();
     private final PageBuffer scratch = new PageBuffer();
     private final PageBuffer compressed = new PageBuffer();
+    private final Set<List<Integer>> binaryLeaves = new HashSet<>();
+
+    /** The positions of the text leaves in which a chunk has had bytes that are not UTF-8. */
+    Set<List<Integer>> binaryLeaves() {
+        return binaryLeaves;
+    }
 
     /**
      * Appends the chunk's pages to {@code out}, and returns its metadata for the footer.
@@ -70,7 +79,11 @@ final class ColumnChunkWriter {
         ParquetType type = leaf.stored();
         ColumnDictionary dictionary = encoded.dictionary();
         Statistics statistics = new Statistics().setNull_count(nulls);
-        MinMaxStatistics.addTo(statistics, dictionary == null ? values : dictionary.entries(), type);
+        Column distinct = dictionary == null ? values : dictionary.entries();
+        MinMaxStatistics.addTo(statistics, distinct, type);
+        if (type.isText() && !Utf8.areValid((BytesColumn) distinct, 0)) {
+            binaryLeaves.add(leaf.positions());
+        }
         ColumnMetaData chunk = new ColumnMetaData()
                 .setType(type.physical())
                 .setPath_in_schema(leaf.path())

@@ -7,14 +7,16 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.type.DataType;
+import io.shardgate.type.TupleType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
@@ -57,23 +59,23 @@ record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList
     }
 
     /**
-     * Rebuilds a column from the chunks of its leaves, starting at a depth of nesting. This reverses
+     * Rebuilds a column, and removes the chunks of its leaves from the head of the queue. This reverses
      * {@link LeafColumn#shred}.
+     *
+     * @param depth how many arrays and maps enclose the column
      */
-    static Column assemble(List<DecodedChunk> chunks, int depth) {
-        DecodedChunk first = chunks.get(0);
-        if (depth == first.leaf.maxRepetition()) {
-            return first.leaf.type().isNullable() ? first.withNulls() : first.values;
+    static Column assemble(DataType type, Deque<DecodedChunk> chunks, int depth) {
+        DecodedChunk first = chunks.getFirst();
+        if (type.children().isEmpty()) {
+            chunks.removeFirst();
+            return type.isNullable() ? first.withNulls() : first.values;
         }
-        Map<Integer, List<DecodedChunk>> byChild = new TreeMap<>();
-        chunks.forEach(
-                chunk -> byChild.computeIfAbsent(chunk.leaf.positions().get(depth + 1), child -> new ArrayList<>())
-                        .add(chunk));
-        return new ListColumn(
-                byChild.values().stream()
-                        .map(child -> assemble(child, depth + 1))
-                        .toList(),
-                first.offsetsAt(depth));
+        boolean isTuple = type instanceof TupleType;
+        List<Column> children = new ArrayList<>();
+        for (DataType child : type.children()) {
+            children.add(assemble(child, chunks, isTuple ? depth : depth + 1));
+        }
+        return isTuple ? new TupleColumn(children) : new ListColumn(children, first.offsetsAt(depth));
     }
 
     private int[] offsetsAt(int depth) {

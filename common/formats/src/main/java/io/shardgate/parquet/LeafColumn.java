@@ -5,15 +5,17 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.type.DataType;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
  * A column of a Parquet file, which is a leaf of its schema tree: a scalar field, or the elements, keys or values at
- * the bottom of an Array or a Map.
+ * the bottom of arrays, maps and tuples.
  *
  * @param positions the field's position in the block, then the child's position at each level of nesting
+ * @param maxRepetition how many arrays and maps enclose the leaf. A tuple is never NULL or empty, so it adds no level.
  */
-record LeafColumn(List<String> path, List<Integer> positions, DataType type, ParquetType stored) {
+record LeafColumn(List<String> path, List<Integer> positions, int maxRepetition, DataType type, ParquetType stored) {
 
     /**
      * A leaf's non-NULL values, with the repetition and definition levels that place NULLs and empty lists among them.
@@ -22,10 +24,6 @@ record LeafColumn(List<String> path, List<Integer> positions, DataType type, Par
         int slots() {
             return Math.max(values.size(), definitions.size());
         }
-    }
-
-    int maxRepetition() {
-        return positions.size() - 1;
     }
 
     int maxDefinition() {
@@ -38,31 +36,37 @@ record LeafColumn(List<String> path, List<Integer> positions, DataType type, Par
      * @param field the top-level column that holds this leaf
      */
     Shredded shred(Column field) {
+        List<Column> nesting = new ArrayList<>();
         Column column = field;
+        for (int position : positions.subList(1, positions.size())) {
+            if (column instanceof ListColumn) {
+                nesting.add(column);
+            }
+            column = column.children().get(position);
+        }
+        nesting.add(column);
         LongColumn repetitions = new LongColumn();
         LongColumn definitions = new LongColumn();
         if (maxDefinition() > 0) {
             for (int row = 0; row < field.size(); row++) {
-                addLevels(column, row, 0, 0, repetitions, definitions);
+                addLevels(nesting, row, 0, 0, repetitions, definitions);
             }
-        }
-        for (int position : positions.subList(1, positions.size())) {
-            column = ((ListColumn) column).child(position);
         }
         return new Shredded(stored.toStored().apply(withoutNulls(column)), repetitions, definitions);
     }
 
+    /** @param nesting the lists that enclose the leaf, from the outermost on, and then the leaf's own column */
     private void addLevels(
-            Column column, int row, int depth, int repetition, LongColumn repetitions, LongColumn definitions) {
+            List<Column> nesting, int row, int depth, int repetition, LongColumn repetitions, LongColumn definitions) {
+        Column column = nesting.get(depth);
         if (column instanceof ListColumn lists && lists.start(row) < lists.end(row)) {
-            Column child = lists.child(positions.get(depth + 1));
             for (int element = lists.start(row); element < lists.end(row); element++) {
                 int level = element == lists.start(row) ? repetition : depth + 1;
-                addLevels(child, element, depth + 1, level, repetitions, definitions);
+                addLevels(nesting, element, depth + 1, level, repetitions, definitions);
             }
             return;
         }
-        if (maxRepetition() > 0) {
+        if (maxRepetition > 0) {
             repetitions.append(repetition);
         }
         definitions.append(column instanceof NullableColumn nullable && !nullable.isNull(row) ? depth + 1 : depth);

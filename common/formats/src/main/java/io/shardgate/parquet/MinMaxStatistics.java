@@ -16,7 +16,7 @@ final class MinMaxStatistics {
 
     /** Sets the minimum and the maximum, unless the chunk has no value, has a NaN, or either would be a long string. */
     static void addTo(Statistics statistics, Column values, ParquetType type) {
-        if (values.size() == 0) {
+        if (values.size() == 0 || type.order() == Order.UNDEFINED) {
             return;
         }
         if (values instanceof BytesColumn strings) {

@@ -50,10 +50,20 @@ record ParquetType(
     enum Order {
         SIGNED,
         UNSIGNED,
-        FLOATING
+        FLOATING,
+        /** The order of the bytes says nothing about the values, so there are no bounds. */
+        UNDEFINED
     }
 
     static final ParquetType TEXT = bytes(0).annotated(LogicalType.STRING(new StringType()), ConvertedType.UTF8);
+
+    static final ParquetType JSON =
+            opaque(0).annotated(LogicalType.JSON(new org.apache.parquet.format.JsonType()), ConvertedType.JSON);
+
+    /** Whether the annotation promises UTF-8, although the column may hold other bytes. */
+    boolean isText() {
+        return equals(TEXT) || equals(JSON);
+    }
 
     boolean isInteger() {
         return physical == Type.INT32 || physical == Type.INT64;
@@ -64,9 +74,18 @@ record ParquetType(
     }
 
     static ParquetType bytes(int length) {
+        return bytes(length, Order.UNSIGNED);
+    }
+
+    /** Bytes that only a reader who knows the column's type can put in order. */
+    static ParquetType opaque(int length) {
+        return bytes(length, Order.UNDEFINED);
+    }
+
+    private static ParquetType bytes(int length, Order order) {
         Type physical = length == 0 ? Type.BYTE_ARRAY : Type.FIXED_LEN_BYTE_ARRAY;
         return new ParquetType(
-                physical, length, Order.UNSIGNED, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
+                physical, length, order, element -> {}, UnaryOperator.identity(), UnaryOperator.identity());
     }
 
     static ParquetType integer(SimpleType type) {
@@ -94,7 +113,7 @@ record ParquetType(
                 .setScale(scale)
                 .setConverted_type(ConvertedType.DECIMAL)
                 .setLogicalType(LogicalType.DECIMAL(new org.apache.parquet.format.DecimalType(scale, precision)));
-        return width == 16
+        return width > Long.BYTES
                 ? new ParquetType(
                         Type.FIXED_LEN_BYTE_ARRAY,
                         width,

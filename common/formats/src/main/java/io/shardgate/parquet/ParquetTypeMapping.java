@@ -23,7 +23,7 @@ import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.UUIDType;
 
-/** Maps each scalar type to its {@link ParquetType}. {@link ParquetSchema} takes arrays and maps apart first. */
+/** Maps each scalar type to its {@link ParquetType}. {@link ParquetSchema} takes arrays, maps and tuples apart first. */
 enum ParquetTypeMapping implements TypeVisitor<ParquetType> {
     /** For parts, with logical types that any reader understands. Parts are kept, so no existing mapping may change. */
     PART,
@@ -60,7 +60,10 @@ enum ParquetTypeMapping implements TypeVisitor<ParquetType> {
 
     @Override
     public ParquetType visitDecimal(DecimalType type) {
-        return ParquetType.decimal(type.precision(), type.scale(), type.width());
+        // DuckDB would round a decimal of more than 38 digits to a double.
+        return this == SPOOL && type.width() > 2 * Long.BYTES
+                ? ParquetType.opaque(type.width())
+                : ParquetType.decimal(type.precision(), type.scale(), type.width());
     }
 
     @Override
@@ -95,22 +98,24 @@ enum ParquetTypeMapping implements TypeVisitor<ParquetType> {
 
     @Override
     public ParquetType visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        throw new IllegalArgumentException(type + " is not a leaf");
     }
 
     @Override
     public ParquetType visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        // Parquet has no such integers, and its decimals end at 76 digits in most readers. ClickHouse writes them so
+        // too.
+        return ParquetType.opaque(type.width());
     }
 
     @Override
     public ParquetType visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return this == PART ? ParquetType.JSON : ParquetType.opaque(0);
     }
 
     @Override
     public ParquetType visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return ParquetType.opaque(0);
     }
 
     private static ParquetType date() {

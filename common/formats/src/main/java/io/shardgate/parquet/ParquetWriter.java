@@ -27,6 +27,9 @@ import org.apache.parquet.format.Util;
  *
  * <p>Parts are a stored format, so {@link ParquetTypeMapping#PART} may gain types but must never map one differently.
  *
+ * <p>Parquet allows only UTF-8 in a STRING. The schema comes last, in the footer, so a column that has had any other
+ * bytes by then is declared as plain binary.
+ *
  * <p>Why not parquet-java: on the benchmark's rows, with zstd at level 1, this writer takes 0.3 CPU-seconds for a
  * million rows and parquet-java 1.18.2 takes 1.1. The difference is 30% of the 2.5 that the whole cluster spends on
  * bulk JSON, and each merge pays it again. The library also brings in Hadoop's jars.
@@ -71,7 +74,7 @@ public final class ParquetWriter {
 
     /**
      * Creates the writer of a temporary file that hands rows to DuckDB. Values are stored as columns hold them: times
-     * and enums as numbers, strings as raw bytes, and maps as lists of entries.
+     * and enums as numbers, strings and 256-bit decimals as raw bytes, and maps as lists of entries.
      */
     public static ParquetWriter forSpool(List<Field> fields, OutputStream out) {
         return new ParquetWriter(fields, ParquetSchema.ofSpool(fields), out);
@@ -130,7 +133,7 @@ public final class ParquetWriter {
     public void finish() throws IOException {
         encodePending();
         ColumnOrder typeOrder = ColumnOrder.TYPE_ORDER(new TypeDefinedOrder());
-        FileMetaData footer = new FileMetaData(2, schema.elements(), rows(), groups)
+        FileMetaData footer = new FileMetaData(2, schema.elements(chunks.binaryLeaves()), rows(), groups)
                 .setCreated_by("shardgate")
                 .setColumn_orders(Collections.nCopies(schema.leaves().size(), typeOrder))
                 .setKey_value_metadata(metadataOf(fields));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
+import io.shardgate.column.Column;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
@@ -21,7 +22,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -29,11 +31,12 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a whole part into blocks, one for each row group. Merges use it instead of DuckDB, whose JDBC driver allocates
+ * Reads a part into blocks, one for each row group. Merges use it instead of DuckDB, whose JDBC driver allocates
  * an object for every value. It understands only what {@link ParquetWriter} writes, and expects a file whose checksum
  * has been verified.
  */
@@ -41,12 +44,13 @@ public final class PartReader implements BlockSource {
     private static final int TAIL_BYTES = 8;
 
     private final FileChannel file;
+    private final IntPredicate wanted;
     private final List<Field> fields;
     private final List<LeafColumn> leaves;
     private final Deque<Group> groups = new ArrayDeque<>();
 
-    /** The location of a row group, whose column chunks are contiguous in the file. */
-    private record Group(long start, int bytes, int rows, List<CompressionCodec> codecs) {
+    /** A row group, whose column chunks are contiguous in the file. */
+    private record Group(long start, int rows, List<Chunk> chunks) {
         static Group of(RowGroup group) {
             List<ColumnMetaData> chunks =
                     group.getColumns().stream().map(ColumnChunk::getMeta_data).toList();
@@ -55,27 +59,52 @@ public final class PartReader implements BlockSource {
                     first.isSetDictionary_page_offset()
                             ? first.getDictionary_page_offset()
                             : first.getData_page_offset(),
-                    Math.toIntExact(chunks.stream()
-                            .mapToLong(ColumnMetaData::getTotal_compressed_size)
-                            .sum()),
                     (int) group.getNum_rows(),
-                    chunks.stream().map(ColumnMetaData::getCodec).toList());
+                    chunks.stream()
+                            .map(chunk -> new Chunk(chunk.getTotal_compressed_size(), chunk.getCodec()))
+                            .toList());
+        }
+
+        int bytes() {
+            return Math.toIntExact(chunks.stream().mapToLong(Chunk::bytes).sum());
         }
     }
 
+    private record Chunk(long bytes, CompressionCodec codec) {}
+
     public PartReader(Path path) throws IOException {
+        this(path, position -> true);
+    }
+
+    /** @param wanted chooses the columns to read, by their positions in the file */
+    public PartReader(Path path, IntPredicate wanted) throws IOException {
+        this.wanted = wanted;
         file = FileChannel.open(path, StandardOpenOption.READ);
         try {
-            long end = file.size() - TAIL_BYTES;
-            int length = LittleEndian.readInt(DurableFiles.read(file, end, TAIL_BYTES), 0);
-            FileMetaData footer =
-                    Util.readFileMetaData(new ByteArrayInputStream(DurableFiles.read(file, end - length, length)));
-            fields = fieldsIn(footer, path);
-            leaves = ParquetSchema.ofPart(fields).leaves();
+            FileMetaData footer = Util.readFileMetaData(footerOf(file));
+            List<Field> stored = fieldsIn(footer, path);
+            fields = Field.intern(IntStream.range(0, stored.size())
+                    .filter(wanted)
+                    .mapToObj(stored::get)
+                    .toList());
+            leaves = ParquetSchema.ofPart(stored).leaves();
             footer.getRow_groups().forEach(group -> groups.add(Group.of(group)));
         } catch (IOException | RuntimeException failure) {
             file.close();
             throw failure;
+        }
+    }
+
+    /**
+     * Says for each of a part's Parquet columns whether it is plain binary, as a String is that is not all UTF-8. Two
+     * parts with the same fields have the same Parquet types exactly if these agree.
+     */
+    public static List<Boolean> binaryLeaves(Path path) throws IOException {
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ)) {
+            return Util.readFileMetaData(footerOf(file), /* skipRowGroups= */ true).getSchema().stream()
+                    .filter(SchemaElement::isSetType)
+                    .map(leaf -> leaf.getType() == Type.BYTE_ARRAY && !leaf.isSetConverted_type())
+                    .toList();
         }
     }
 
@@ -104,6 +133,12 @@ public final class PartReader implements BlockSource {
         }
     }
 
+    private static InputStream footerOf(FileChannel file) throws IOException {
+        long end = file.size() - TAIL_BYTES;
+        int length = LittleEndian.readInt(DurableFiles.read(file, end, TAIL_BYTES), 0);
+        return new ByteArrayInputStream(DurableFiles.read(file, end - length, length));
+    }
+
     private static List<Field> fieldsIn(FileMetaData footer, Path path) throws IOException {
         // Only a table's own columns have a field_id, and the elements below them have none.
         Map<String, Integer> ids = footer.getSchema().stream()
@@ -118,22 +153,22 @@ public final class PartReader implements BlockSource {
             String name = entry.getKey().substring(ParquetWriter.TYPE_KEY_PREFIX.length());
             fields.add(new Field(name, SqlParser.type(entry.getValue()), ids.getOrDefault(name, Field.NO_ID)));
         }
-        return Field.intern(fields);
+        return fields;
     }
 
     private Block read(Group group) throws IOException {
         InputStream in = new ByteArrayInputStream(DurableFiles.read(file, group.start(), group.bytes()));
-        Map<Integer, List<DecodedChunk>> byField = new TreeMap<>();
+        Deque<DecodedChunk> decoded = new ArrayDeque<>();
         for (int i = 0; i < leaves.size(); i++) {
-            LeafColumn leaf = leaves.get(i);
-            byField.computeIfAbsent(leaf.positions().get(0), field -> new ArrayList<>())
-                    .add(DecodedChunk.read(leaf, group.codecs().get(i), in));
+            Chunk chunk = group.chunks().get(i);
+            if (wanted.test(leaves.get(i).positions().get(0))) {
+                decoded.add(DecodedChunk.read(leaves.get(i), chunk.codec(), in));
+            } else {
+                in.skipNBytes(chunk.bytes());
+            }
         }
-        return new Block(
-                fields,
-                byField.values().stream()
-                        .map(chunks -> DecodedChunk.assemble(chunks, 0))
-                        .toList(),
-                group.rows());
+        List<Column> columns = new ArrayList<>();
+        fields.forEach(field -> columns.add(DecodedChunk.assemble(field.type(), decoded, 0)));
+        return new Block(fields, columns, group.rows());
     }
 }

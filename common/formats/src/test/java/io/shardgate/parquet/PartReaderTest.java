@@ -32,7 +32,10 @@ class PartReaderTest {
     @Property(tries = 400, seed = "1")
     void readsWhatWasWrittenInEveryEncoding(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        Block distinct = new RandomBlocks(random).next(1 + random.nextInt(random.nextBoolean() ? 12 : 400));
+        Block distinct = new RandomBlocks(random)
+                .withBinaryStrings()
+                .withStates()
+                .next(1 + random.nextInt(random.nextBoolean() ? 12 : 400));
         int[] rows = random.ints(random.nextInt(600), 0, distinct.rows()).toArray();
         if (random.nextBoolean()) {
             Arrays.sort(rows);
@@ -59,7 +62,10 @@ class PartReaderTest {
     @Property(tries = 150, seed = "1")
     void readsJoinedRowsInTheirOrder(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        Block distinct = new RandomBlocks(random).next(1 + random.nextInt(random.nextBoolean() ? 12 : 1500));
+        Block distinct = new RandomBlocks(random)
+                .withBinaryStrings()
+                .withStates()
+                .next(1 + random.nextInt(random.nextBoolean() ? 12 : 1500));
         List<Block> blocks = Stream.generate(() ->
                         random.ints(1 + random.nextInt(900), 0, distinct.rows()).toArray())
                 .limit(1 + random.nextInt(5))

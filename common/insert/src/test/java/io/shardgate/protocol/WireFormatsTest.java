@@ -131,7 +131,7 @@ class WireFormatsTest {
     }
 
     private static Piece pieceFrom(Random random, boolean isUpgraded) {
-        Block rows = new RandomBlocks(random).next();
+        Block rows = new RandomBlocks(random).withBinaryStrings().withStates().next();
         LongColumn keys = new LongColumn(random.longs(rows.rows()).toArray());
         return new Piece(
                 new UUID(random.nextLong(), random.nextLong()),

@@ -6,6 +6,8 @@ import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.query.context.Relation;
+import io.shardgate.rowhash.Hash128;
+import io.shardgate.rowhash.RowHashes;
 import io.shardgate.testkit.RandomBlocks;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -44,14 +46,20 @@ class PartRoundTripTest {
 
     @Property(tries = 25, seed = "1", shrinking = ShrinkingMode.OFF)
     void everyTypeComesBackFromAPart(@ForAll long seed, @ForAll @IntRange(min = 1, max = 700) int rows) {
-        Block written = new RandomBlocks(new Random(seed)).ofEveryType(rows);
+        Block written = new RandomBlocks(new Random(seed))
+                .withBinaryStrings()
+                .withStates()
+                .ofEveryType(rows);
 
         assertSame(fixture.query("SELECT * FROM t", Map.of("t", fixture.parts(written, 1))), written);
     }
 
     @Property(tries = 15, seed = "2", shrinking = ShrinkingMode.OFF)
     void everyTypeComesBackFromDuckDb(@ForAll long seed, @ForAll @IntRange(min = 1, max = 300) int rows) {
-        Block written = new RandomBlocks(new Random(seed)).ofEveryType(rows);
+        Block written = new RandomBlocks(new Random(seed))
+                .withBinaryStrings()
+                .withStates()
+                .ofEveryType(rows);
         List<Field> fields = new ArrayList<>(written.fields());
         List<Column> columns = new ArrayList<>(written.columns());
         fields.add(new Field("position", SimpleType.UINT32));
@@ -79,6 +87,15 @@ class PartRoundTripTest {
 
     private static void assertSame(Block read, Block written) {
         assertThat(read.fields()).isEqualTo(written.fields());
-        assertThat(QueryFixture.lines(read)).isEqualTo(QueryFixture.lines(written));
+        assertThat(read.rows()).isEqualTo(written.rows());
+        for (int i = 0; i < written.fields().size(); i++) {
+            assertThat(digestOf(read.column(i)))
+                    .as("%s", written.fields().get(i))
+                    .isEqualTo(digestOf(written.column(i)));
+        }
+    }
+
+    private static Hash128 digestOf(Column column) {
+        return RowHashes.of(List.of(column), column.size()).orderedDigest();
     }
 }

@@ -6,6 +6,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
@@ -115,6 +116,9 @@ public final class DuckDbResultReader {
 
         @Override
         public Converter visitDecimal(DecimalType type) {
+            if (DuckDbTypes.isDecimal256(type)) {
+                return DuckDbResultReader.this::appendBlob;
+            }
             return (value, into) ->
                     appendUnscaled(((BigDecimal) value).setScale(type.scale()).unscaledValue(), into);
         }
@@ -168,22 +172,30 @@ public final class DuckDbResultReader {
 
         @Override
         public Converter visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            Appender[] elements = type.elements().stream()
+                    .map(DuckDbResultReader.this::appenderOf)
+                    .toArray(Appender[]::new);
+            return (value, into) -> {
+                Object[] attributes = ((Struct) value).getAttributes();
+                for (int i = 0; i < elements.length; i++) {
+                    elements[i].append(attributes[i], ((TupleColumn) into).child(i));
+                }
+            };
         }
 
         @Override
         public Converter visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return DuckDbResultReader.this::appendBlob;
         }
 
         @Override
         public Converter visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return DuckDbResultReader.this::appendBlob;
         }
 
         @Override
         public Converter visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return DuckDbResultReader.this::appendBlob;
         }
     }
 

@@ -6,6 +6,8 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -58,6 +60,25 @@ public final class DuckDbSql {
 
     public static String path(Path path) {
         return "'" + path.toAbsolutePath().normalize().toString().replace("'", "''") + "'";
+    }
+
+    /** Returns a list with the function applied to each element, or the list itself if the function changes nothing. */
+    static String transform(String list, UnaryOperator<String> function) {
+        // The length keeps the parameter's name apart from that of the lambda around it, which the list's SQL contains.
+        String element = "x" + list.length();
+        String result = function.apply(element);
+        return result.equals(element) ? list : "list_transform(%s, lambda %s: %s)".formatted(list, element, result);
+    }
+
+    /** Returns a struct with the fields {@code e0}, {@code e1} and so on. */
+    static String struct(int size, IntFunction<String> values) {
+        return IntStream.range(0, size)
+                .mapToObj(i -> "'e" + i + "': " + values.apply(i))
+                .collect(joining(", ", "{", "}"));
+    }
+
+    static String element(String struct, int position) {
+        return struct + "['e" + position + "']";
     }
 
     static String blob(byte[] bytes, int from, int to) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
@@ -24,16 +25,18 @@ import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The SQL that {@link DuckDbTypes} needs for one type.
  *
  * @param fromPart converts the value that DuckDB reads from a part
  * @param literal writes the single value of a column as a literal
- * @param sortKey converts a value to one that DuckDB sorts as ClickHouse sorts the original
+ * @param sortKey converts a scalar to one that DuckDB sorts as ClickHouse sorts the original
  * @param supportsRanges whether a filter's {@code <} and {@code >} may be left to DuckDB
  */
 record DuckDbTypeMapping(
@@ -43,8 +46,15 @@ record DuckDbTypeMapping(
         boolean supportsRanges) {
     private static final DuckDbTypeMapping INTEGER = withLiteral(column -> "(" + ((LongColumn) column).get(0) + ")");
     private static final DuckDbTypeMapping BLOB = withLiteral(column -> blob((BytesColumn) column));
+    /** A part has a string as text if all its values are UTF-8, and as a BLOB if not. DuckDB folds the CASE away. */
+    private static final DuckDbTypeMapping TEXT = BLOB.readAs(
+            value -> "CASE typeof(%1$s) WHEN 'BLOB' THEN %1$s::BLOB ELSE encode(%1$s::VARCHAR) END".formatted(value));
+
     private static final DuckDbTypeMapping LIST = withLiteral(column -> {
-        throw new IllegalArgumentException("Arrays and maps are never written as literals");
+        if (((ListColumn) column).end(0) > 0) {
+            throw new IllegalArgumentException("Only empty arrays and maps are written as literals");
+        }
+        return "[]";
     });
 
     static DuckDbTypeMapping of(DataType type) {
@@ -81,7 +91,7 @@ record DuckDbTypeMapping(
                 case UUID ->
                     BLOB.readAs(value -> value + "::BLOB")
                             .sortedBy(value -> "(" + value + "[9:16] || " + value + "[1:8])");
-                case STRING -> BLOB.readAs(value -> "encode(" + value + ")");
+                case STRING -> TEXT;
             };
         }
 
@@ -97,6 +107,11 @@ record DuckDbTypeMapping(
 
         @Override
         public DuckDbTypeMapping visitDecimal(DecimalType type) {
+            if (DuckDbTypes.isDecimal256(type)) {
+                return wide(type.width(), true).readAs(value -> {
+                    throw new IllegalArgumentException("DuckDB cannot read " + type + " from a part");
+                });
+            }
             return withLiteral(column -> {
                 String digits = new BigDecimal(unscaled(column), type.scale()).toPlainString();
                 return "'%s'::DECIMAL(%s, %s)".formatted(digits, type.precision(), type.scale());
@@ -125,44 +140,49 @@ record DuckDbTypeMapping(
 
         @Override
         public DuckDbTypeMapping visitArray(ArrayType type) {
-            return LIST.readAs(value -> {
-                String element = lambdaParameter(value);
-                return "list_transform(%s, lambda %s: %s)"
-                        .formatted(value, element, of(type.element()).fromPart().apply(element));
-            });
+            return LIST.readAs(
+                    value -> DuckDbSql.transform(value, of(type.element()).fromPart()));
         }
 
         @Override
         public DuckDbTypeMapping visitMap(MapType type) {
-            return LIST.readAs(value -> {
-                String entry = lambdaParameter(value);
-                return "list_transform(map_entries(%s), lambda %s: {'key': %s, 'value': %s})"
-                        .formatted(
-                                value,
-                                entry,
-                                of(type.key()).fromPart().apply(entry + "['key']"),
-                                of(type.value()).fromPart().apply(entry + "['value']"));
-            });
+            return LIST.readAs(value -> DuckDbSql.transform(
+                    "map_entries(" + value + ")",
+                    entry -> "{'key': %s, 'value': %s}"
+                            .formatted(
+                                    of(type.key()).fromPart().apply(entry + "['key']"),
+                                    of(type.value()).fromPart().apply(entry + "['value']"))));
         }
 
         @Override
         public DuckDbTypeMapping visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            List<DuckDbTypeMapping> elements =
+                    type.elements().stream().map(DuckDbTypeMapping::of).toList();
+            // DuckDB renames elements whose names differ only in case, so they are taken by position.
+            return withLiteral(column -> DuckDbSql.struct(
+                            elements.size(),
+                            i -> DuckDbTypes.literal(
+                                    column.children().get(i), type.elements().get(i))))
+                    .readAs(value -> DuckDbSql.struct(
+                            elements.size(),
+                            i -> elements.get(i)
+                                    .fromPart()
+                                    .apply("struct_extract_at(" + value + ", " + (i + 1) + ")")));
         }
 
         @Override
         public DuckDbTypeMapping visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return wide(type.width(), type.isSigned());
         }
 
         @Override
         public DuckDbTypeMapping visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return TEXT.withoutRanges();
         }
 
         @Override
         public DuckDbTypeMapping visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return BLOB.withoutRanges();
         }
     }
 
@@ -171,8 +191,15 @@ record DuckDbTypeMapping(
                 .withoutRanges();
     }
 
-    private static String lambdaParameter(String list) {
-        return "e" + list.length();
+    /** A wide number sorts by whether it is not negative, and then by its bytes from the last to the first. */
+    private static DuckDbTypeMapping wide(int width, boolean signed) {
+        return BLOB.sortedBy(value -> {
+            String sign = "CASE WHEN %s[%s:] < from_hex('80') THEN from_hex('01') ELSE from_hex('00') END || "
+                    .formatted(value, width);
+            return IntStream.range(0, width)
+                    .mapToObj(i -> "%1$s[%2$s:%2$s]".formatted(value, width - i))
+                    .collect(joining(" || ", signed ? "(" + sign : "(", ")"));
+        });
     }
 
     /** Parts store an enum's names, while queries work on its numbers. */

@@ -12,6 +12,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.type.Field;
+import io.shardgate.type.JsonType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -95,8 +96,8 @@ public record PredicateTranslator(List<Field> fields) {
     }
 
     /**
-     * Returns the field that the expression names. Arrays, maps and floats are left out, since DuckDB compares NaN
-     * differently.
+     * Returns the field that the expression names. Floats are left out, since DuckDB compares NaN differently, and so
+     * are the types whose comparison is more than that of one number or string.
      */
     private Optional<Field> field(Expression expression) {
         return Optional.of(expression)
@@ -104,7 +105,9 @@ public record PredicateTranslator(List<Field> fields) {
                 .flatMap(name -> fields.stream()
                         .filter(field -> field.name().equals(((Identifier) name).name()))
                         .findFirst())
-                .filter(field -> !QueryTypes.isFloat(field.type()) && !QueryTypes.isComposite(field.type()));
+                .filter(field -> !QueryTypes.isFloat(field.type())
+                        && field.type().canBeNullable()
+                        && !(field.type().baseType() instanceof JsonType));
     }
 
     private String column(Field field) {

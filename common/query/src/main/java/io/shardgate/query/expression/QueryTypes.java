@@ -12,7 +12,6 @@ import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.Field;
 import io.shardgate.type.LowCardinalityType;
-import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
 import java.util.List;
@@ -33,11 +32,12 @@ public final class QueryTypes {
                 || base instanceof DateTime64Type;
     }
 
+    /** Whether the type holds other values, and so has no Nullable form: an array, a map, a tuple or a state. */
     public static boolean isComposite(DataType type) {
-        return type instanceof ArrayType || type instanceof MapType;
+        return !type.canBeNullable();
     }
 
-    /** Returns the Nullable form of a type. Arrays and maps have none, and are empty where they would be NULL. */
+    /** Returns the Nullable form of a type. A composite type has none, and has its default where it would be NULL. */
     public static DataType nullable(DataType type) {
         if (type.isNullable() || isComposite(type)) {
             return type;

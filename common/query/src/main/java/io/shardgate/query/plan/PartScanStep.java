@@ -1,10 +1,14 @@
 package io.shardgate.query.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.NestedArrayGroups;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.parquet.PartReader;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbSql;
@@ -15,6 +19,7 @@ import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -76,7 +81,9 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
                 .filter(field -> needed.contains(field.name()) && !added.containsKey(field.name()))
                 .distinct()
                 .toList();
-        PlanStep plan = new PartScanStep(read, fileColumns, files, parts.shard());
+        PlanStep plan = read.stream().map(Field::type).allMatch(DuckDbTypes::canReadFromPart)
+                ? new PartScanStep(read, fileColumns, files, parts.shard())
+                : new PartReadStep(read, fileColumns, files, parts.shard());
         for (ColumnDefinition column : computed) {
             plan = withDefault(plan, column, siblingsOf(column, stored));
         }
@@ -141,7 +148,40 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
 
     @Override
     public String sql(QueryExecution execution) {
-        return DuckDbSql.select(fields.stream().map(this::value).toList(), DuckDbSql.files(files, fileColumns.size()));
+        List<String> values = fields.stream().map(this::value).toList();
+        return runsOfLikeFiles(execution).stream()
+                .map(run -> DuckDbSql.select(values, DuckDbSql.files(run, fileColumns.size())))
+                .collect(joining(" UNION ALL "));
+    }
+
+    /**
+     * Splits the files, in their order, wherever a string is text in one and binary in the next. DuckDB would cast one
+     * to the other, which interprets or adds backslash escapes.
+     */
+    private List<List<Path>> runsOfLikeFiles(QueryExecution execution) {
+        if (files.size() == 1 || fields.stream().map(Field::type).noneMatch(DuckDbTypes::variesByPart)) {
+            return List.of(files);
+        }
+        List<List<Path>> runs = new ArrayList<>();
+        List<Boolean> previous = null;
+        for (Path file : files) {
+            execution.checkDeadline();
+            List<Boolean> binaryLeaves = binaryLeavesOf(file);
+            if (!binaryLeaves.equals(previous)) {
+                runs.add(new ArrayList<>());
+            }
+            runs.get(runs.size() - 1).add(file);
+            previous = binaryLeaves;
+        }
+        return runs;
+    }
+
+    private static List<Boolean> binaryLeavesOf(Path file) {
+        try {
+            return PartReader.binaryLeaves(file);
+        } catch (IOException unreadable) {
+            throw ShardgateException.of(unreadable);
+        }
     }
 
     private String value(Field field) {

@@ -71,6 +71,10 @@ public final class QueryExecution implements AutoCloseable {
         return compiled.evaluate(block, EvaluationContext.random(now, block.rows()));
     }
 
+    void closeAtEnd(AutoCloseable resource) {
+        resources.push(resource);
+    }
+
     void checkDeadline() {
         if (end.isCompletedExceptionally()) {
             throw ErrorCode.TIMEOUT_EXCEEDED.exception(

@@ -2,9 +2,11 @@ package io.shardgate.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.List;
@@ -12,6 +14,16 @@ import java.util.List;
 /** ORDER BY in DuckDB. As in ClickHouse, NaNs lie between the values and the NULLs in either direction. */
 public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuckDb {
     public record Key(int position, boolean descending, boolean nullsFirst) {}
+
+    public SortStep {
+        for (Key key : keys) {
+            DataType type = input.fields().get(key.position()).type();
+            if (type.leaves().anyMatch(AggregateFunctionType.class::isInstance)) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception("ORDER BY cannot compare values of type " + type
+                        + ". Sort by finalizeAggregation of the state");
+            }
+        }
+    }
 
     @Override
     public List<Field> fields() {
@@ -28,7 +40,9 @@ public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuc
         String column = DuckDbSql.column(key.position());
         DataType type = fields().get(key.position()).type();
         String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
-        String term = DuckDbTypes.sortKey(column, type) + (key.descending() ? " DESC" : " ASC") + nulls;
+        String term = DuckDbTypes.sortKey(column, type, key.descending() == key.nullsFirst())
+                + (key.descending() ? " DESC" : " ASC")
+                + nulls;
         return QueryTypes.isFloat(type)
                 ? "isnan(" + column + (key.nullsFirst() ? ") DESC" : ") ASC") + nulls + ", " + term
                 : term;
