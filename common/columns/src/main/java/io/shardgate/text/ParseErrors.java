@@ -65,6 +65,13 @@ public final class ParseErrors {
         return invalidValue(ErrorCode.CANNOT_PARSE_NUMBER, type, text, from, to, reason);
     }
 
+    /** No format reads an aggregate's state, because one that ClickHouse wrote could be mistaken for one of ours. */
+    public static ShardgateException stateAsInput(DataType type) {
+        return ErrorCode.NOT_IMPLEMENTED.exception("A state of " + type + " cannot be read from a format, because"
+                + " Shardgate's states are not in ClickHouse's form. Leave the column out, or fill it with a -State"
+                + " function in INSERT … SELECT or in a view");
+    }
+
     public static ShardgateException outOfRange(DataType type, byte[] text, int from, int to, String range) {
         return invalidValue(ErrorCode.INCORRECT_DATA, type, text, from, to, "it is outside the type's range, " + range);
     }

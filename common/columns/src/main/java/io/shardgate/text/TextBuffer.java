@@ -37,6 +37,18 @@ public final class TextBuffer {
         end = start;
     }
 
+    /** Drops the text from this offset on. */
+    public void truncate(int offset) {
+        end = offset;
+    }
+
+    /** Adds bytes for the caller to fill in {@link #bytes()}, and returns the offset of the first. */
+    public int extend(int count) {
+        reserve(count);
+        end += count;
+        return end - count;
+    }
+
     /** Appends one byte. */
     public TextBuffer append(int value) {
         reserve(1);

@@ -6,6 +6,7 @@ import io.shardgate.column.BytesColumn;
 /** Validates and encodes strict UTF-8, which has no overlong forms, no surrogates and nothing past U+10FFFF. */
 public final class Utf8 {
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final int REPLACEMENT_CHARACTER = 0xFFFD;
 
     private Utf8() {}
 
@@ -30,6 +31,25 @@ public final class Utf8 {
             }
         }
         return isValidBeyondAscii(text, from, to);
+    }
+
+    /** Wraps an escaper so that, as in ClickHouse, each run of bytes that are not UTF-8 becomes one U+FFFD. */
+    public static Escaper replacingInvalid(Escaper escaper) {
+        return (text, from, to, into) -> {
+            int valid = from;
+            for (int at = isValid(text, from, to) ? to : from; at < to; ) {
+                int length = sequenceLength(text, at, to);
+                if (length == 0) {
+                    if (at == from || valid < at) {
+                        escaper.escape(text, valid, at, into);
+                        encode(REPLACEMENT_CHARACTER, into);
+                    }
+                    valid = at + 1;
+                }
+                at += Math.max(1, length);
+            }
+            escaper.escape(text, valid, to, into);
+        };
     }
 
     private static boolean isAscii(byte[] text, int from, int to) {

@@ -42,14 +42,17 @@ public final class ColumnMatcher {
     public static final int MAX_REMEMBERED = 32;
 
     private final List<Field> fields;
+    private final int columnCount;
     private final Settings settings;
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, Integer> loose = new HashMap<>();
     private final Map<String, int[]> similar = new HashMap<>();
     private final Set<String> skipped = new LinkedHashSet<>();
 
-    ColumnMatcher(List<Field> fields, Settings settings) {
+    /** @param fields the columns, followed by anything else that a field may name, such as the elements of tuples */
+    ColumnMatcher(List<Field> fields, int columnCount, Settings settings) {
         this.fields = fields;
+        this.columnCount = columnCount;
         this.settings = settings;
     }
 
@@ -60,7 +63,7 @@ public final class ColumnMatcher {
     public int find(String name) {
         if (exact.isEmpty()) {
             for (int i = 0; i < fields.size(); i++) {
-                exact.put(fields.get(i).name(), i);
+                exact.putIfAbsent(fields.get(i).name(), i);
             }
         }
         Integer index = exact.get(name);
@@ -134,6 +137,11 @@ public final class ColumnMatcher {
         if (!settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS)) {
             throw badField(name, "names no column. Add the column, or set input_format_skip_unknown_fields=1");
         }
+        noteSkipped(name);
+    }
+
+    /** Records that a field is skipped, so that the reply names it. */
+    public void noteSkipped(String name) {
         if (skipped.size() < MAX_REMEMBERED) {
             skipped.add(excerpt(name));
         }
@@ -145,7 +153,7 @@ public final class ColumnMatcher {
 
     /** Returns the mapping for data without a header, in which field {@code i} fills column {@code i}. */
     public int[] byPosition() {
-        int[] columns = new int[fields.size()];
+        int[] columns = new int[columnCount];
         Arrays.setAll(columns, i -> i);
         return columns;
     }
@@ -238,7 +246,7 @@ public final class ColumnMatcher {
     }
 
     public ShardgateException noneKnown(String given) {
-        String columns = fields.stream().map(Field::name).collect(joining(", "));
+        String columns = fields.stream().limit(columnCount).map(Field::name).collect(joining(", "));
         return ErrorCode.INCORRECT_DATA
                 .exception("None of the fields names a column: found '" + excerpt(given) + "', expected some of "
                         + excerpt(columns))

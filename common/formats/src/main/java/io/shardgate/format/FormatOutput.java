@@ -14,19 +14,6 @@ import java.util.List;
 public record FormatOutput(List<Field> fields, Settings settings, TextBuffer buffer, OutputStream stream) {
     private static final int FLUSH_BYTES = 64 << 10;
 
-    /** Returns the header's lines: none, the names, or the names and the types. */
-    public List<List<String>> headerLines(HeaderKind header) {
-        List<String> names = fields.stream().map(Field::name).toList();
-        return switch (header) {
-            case NONE -> List.of();
-            case NAMES -> List.of(names);
-            case NAMES_AND_TYPES ->
-                List.of(
-                        names,
-                        fields.stream().map(field -> field.type().toString()).toList());
-        };
-    }
-
     public void flushIfFull() throws IOException {
         if (buffer.end() >= FLUSH_BYTES) {
             flush();

@@ -2,9 +2,10 @@ package io.shardgate.format;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.parser.SqlParser;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.MapType;
+import io.shardgate.type.TupleType;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Parses the type names in a header, and compares them with the types of the table's columns. */
 public final class HeaderTypes {
@@ -13,6 +14,11 @@ public final class HeaderTypes {
     /** Parses a declared type. Clients usually repeat the column's own type, {@code likely}, which needs no parsing. */
     public static DataType parse(String declared, DataType likely) {
         return declared.equals(likely.toString()) ? likely : SqlParser.type(declared);
+    }
+
+    /** Returns whether the text is the type's name as ClickHouse writes it in a header. An alias does not count. */
+    public static boolean spells(String text, DataType type) {
+        return text.equals(type.toString()) || (text.startsWith("SimpleAggregateFunction(") && describes(text, type));
     }
 
     static boolean describes(String declared, DataType type) {
@@ -25,11 +31,15 @@ public final class HeaderTypes {
 
     /** Returns whether the types are equal when LowCardinality is ignored at every level. */
     public static boolean holdSameValues(DataType a, DataType b) {
-        if (a instanceof ArrayType left && b instanceof ArrayType right) {
-            return holdSameValues(left.element(), right.element());
-        } else if (a instanceof MapType left && b instanceof MapType right) {
-            return holdSameValues(left.key(), right.key()) && holdSameValues(left.value(), right.value());
+        List<DataType> left = a.children();
+        List<DataType> right = b.children();
+        if (left.isEmpty()) {
+            return a.withoutLowCardinality().equals(b.withoutLowCardinality());
         }
-        return a.withoutLowCardinality().equals(b.withoutLowCardinality());
+        boolean haveSameShape = (a instanceof TupleType one && b instanceof TupleType other)
+                ? one.names().equals(other.names()) && left.size() == right.size()
+                : a.getClass() == b.getClass();
+        return haveSameShape
+                && IntStream.range(0, left.size()).allMatch(i -> holdSameValues(left.get(i), right.get(i)));
     }
 }

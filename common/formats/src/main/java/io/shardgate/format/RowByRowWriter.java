@@ -23,6 +23,7 @@ import java.util.function.UnaryOperator;
 public final class RowByRowWriter implements BlockWriter {
     private final FormatOutput output;
     private final Function<DataType, ValuePrinter> printerOf;
+    private final Punctuation punctuation;
     private final ValuePrinter[] printers;
     private final byte[][] beforeValues;
     private final byte[] afterRow;
@@ -38,6 +39,7 @@ public final class RowByRowWriter implements BlockWriter {
             UnaryOperator<String> label) {
         this.output = output;
         this.printerOf = printerOf;
+        this.punctuation = punctuation;
         List<Field> fields = output.fields();
         printers = fields.stream().map(field -> printerOf.apply(field.type())).toArray(ValuePrinter[]::new);
         beforeValues = new byte[fields.size()][];
@@ -67,10 +69,17 @@ public final class RowByRowWriter implements BlockWriter {
 
     /** Writes the header's lines as rows of strings. */
     public RowByRowWriter withHeader(HeaderKind header) {
-        for (List<String> line : output.headerLines(header)) {
+        return withHeader(header, output.fields());
+    }
+
+    /** @param named what the header lists, if that is not the result's columns */
+    public RowByRowWriter withHeader(HeaderKind header, List<Field> named) {
+        for (List<String> line : header.linesFor(named)) {
             ValuePrinter strings = printerOf.apply(SimpleType.STRING);
             for (int i = 0; i < line.size(); i++) {
-                output.buffer().append(beforeValues[i]).append(print(strings, line.get(i)));
+                output.buffer()
+                        .append(i == 0 ? punctuation.open : punctuation.separator)
+                        .append(print(strings, line.get(i)));
             }
             output.buffer().append(afterRow);
         }

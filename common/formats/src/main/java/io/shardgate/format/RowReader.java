@@ -37,11 +37,16 @@ public abstract class RowReader {
     private boolean finished;
 
     protected RowReader(ReaderInput source) {
+        this(source, source.fields());
+    }
+
+    /** @param nameable the columns, followed by anything else that a header may name */
+    protected RowReader(ReaderInput source, List<Field> nameable) {
         fields = source.fields();
         settings = source.settings();
         input = new InputBuffer(source.stream(), source.context());
         bodyBytes = source.context().bodyBytes();
-        matcher = new ColumnMatcher(fields, settings);
+        matcher = new ColumnMatcher(nameable, fields.size(), settings);
     }
 
     /**

@@ -33,8 +33,13 @@ final class TextEncodings {
 
     private TextEncodings() {}
 
-    static void normalize(InputBuffer input, @Nullable Charset declared) {
+    /** @param mayHoldAnyBytes whether the first value may be binary, and so look like a signature by chance */
+    static void normalize(InputBuffer input, @Nullable Charset declared, boolean mayHoldAnyBytes) {
         input.has(SIGNATURE_BYTES);
+        if (mayHoldAnyBytes && (declared == null || declared.equals(UTF_8))) {
+            input.position += startsWith(input, 0xEF, 0xBB, 0xBF) ? ByteOrderMark.UTF_8.length() : 0;
+            return;
+        }
         refuseArchives(input);
         for (ByteOrderMark mark : MARKS) {
             if (input.limit >= mark.length() && input.bytes[0] == (byte) mark.get(0) && startsWith(input, mark)) {

@@ -4,7 +4,9 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.ParseErrors;
+import io.shardgate.type.Field;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,11 @@ public abstract class TextRowReader extends RowReader {
     private long errors;
 
     protected TextRowReader(ReaderInput source) {
-        super(source);
+        this(source, source.fields());
+    }
+
+    protected TextRowReader(ReaderInput source, List<Field> nameable) {
+        super(source, nameable);
         declaredCharset = source.context().declaredCharset();
     }
 
@@ -45,7 +51,7 @@ public abstract class TextRowReader extends RowReader {
 
     @Override
     protected final void start() {
-        TextEncodings.normalize(input, declaredCharset);
+        TextEncodings.normalize(input, declaredCharset, settings.get(FormatSettings.ALLOW_INVALID_UTF8));
         readHeader();
     }
 

@@ -28,6 +28,14 @@ import org.junit.jupiter.api.Assertions;
 /** Reads bodies into a table whose columns are written as in SQL, and shows the rows as Values. */
 public record FormatFixture(InputFormat format, List<Field> fields, Settings settings, InputContext context) {
     public static final Instant NOW = Instant.parse("2026-03-10T00:00:00Z");
+    /** The defaults, except that binary formats have JSON as strings, without which they refuse it. */
+    public static final Settings SETTINGS = StatementSettings.DEFAULTS.with(Map.of(
+            "input_format_binary_read_json_as_string",
+            "1",
+            "output_format_binary_write_json_as_string",
+            "1",
+            "output_format_native_write_json_as_string",
+            "1"));
 
     public static FormatFixture of(String format, String... columns) {
         List<Field> fields = Stream.of(columns)
@@ -38,7 +46,7 @@ public record FormatFixture(InputFormat format, List<Field> fields, Settings set
     }
 
     public static FormatFixture of(InputFormat format, List<Field> fields) {
-        return new FormatFixture(format, fields, StatementSettings.DEFAULTS, new InputContext(NOW, null, 1 << 20));
+        return new FormatFixture(format, fields, SETTINGS, new InputContext(NOW, null, 1 << 20));
     }
 
     static byte[] write(OutputFormat format, Block block, Settings settings) {
@@ -52,7 +60,7 @@ public record FormatFixture(InputFormat format, List<Field> fields, Settings set
     }
 
     public static byte[] write(String format, Block block) {
-        return write(OutputFormat.named(format), block, StatementSettings.DEFAULTS);
+        return write(OutputFormat.named(format), block, SETTINGS);
     }
 
     public FormatFixture with(String setting, String value) {

@@ -11,7 +11,6 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.OutputFormat;
 import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.settings.Settings;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.testkit.RandomBlocks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,7 +22,7 @@ import net.jqwik.api.Property;
 
 class FormatPropertiesTest {
     private static final Settings EXACT =
-            StatementSettings.DEFAULTS.with(Map.of("output_format_json_quote_denormals", "1"));
+            FormatFixture.SETTINGS.with(Map.of("output_format_json_quote_denormals", "1"));
     private static final String SYNTAX = "\"'\\,;:\t\n\r[]{}()-.0e\0";
 
     @Property(tries = 400, seed = "1")

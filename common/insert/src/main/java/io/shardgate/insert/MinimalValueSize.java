@@ -40,7 +40,7 @@ enum MinimalValueSize implements TypeVisitor<Long> {
 
     @Override
     public Long visitDecimal(DecimalType type) {
-        return SCALAR;
+        return type.width() > Long.BYTES ? SCALAR + type.width() : SCALAR;
     }
 
     @Override
@@ -75,21 +75,23 @@ enum MinimalValueSize implements TypeVisitor<Long> {
 
     @Override
     public Long visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return type.elements().stream()
+                .mapToLong(element -> element.accept(this))
+                .sum();
     }
 
     @Override
     public Long visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return SCALAR + type.width();
     }
 
     @Override
     public Long visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return SCALAR;
     }
 
     @Override
     public Long visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return SCALAR;
     }
 }

@@ -1,6 +1,5 @@
 package io.shardgate.text.codec;
 
-import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -12,17 +11,13 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.type.DecimalType;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 
 /**
- * Parses and prints Decimal exactly, in 128-bit arithmetic.
+ * Parses and prints Decimal exactly, without passing through a float.
  *
  * @param truncates whether digits beyond the scale are dropped. Otherwise they are refused, unless they are zeros.
  */
 record DecimalTextCodec(DecimalType type, boolean truncates) implements ValueParser, ValuePrinter {
-    private static final int WIDE = 16;
-
     @Override
     public void parse(byte[] text, int from, int to, Column into) {
         if (!Ascii.isNumber(text, from, to)) {
@@ -30,57 +25,45 @@ record DecimalTextCodec(DecimalType type, boolean truncates) implements ValuePar
         }
         int start = Ascii.skipSign(text, from, to);
         int point = Ascii.skipDigits(text, start, to);
-        int end = point < to && text[point] == '.' ? Ascii.skipDigits(text, point + 1, to) : point;
+        int end = IntegerNotation.endOfDigits(text, point, to);
+        long digits = point - start + type.scale() + Ascii.parseExponent(text, end, to);
         // The power of ten that the next digit has in the unscaled value.
-        long place = point - start - 1 + type.scale() + Ascii.parseExponent(text, end, to);
-        long high = 0;
-        long low = 0;
-        for (int i = start; i < end || (place >= 0 && (high | low) != 0); i++) {
-            if (i == point && point < end) {
+        long place = digits - 1;
+        // This overflows in a wide decimal, which uses the loop only for its checks.
+        long unscaled = 0;
+        for (int i = start; i < end; i++) {
+            if (i == point) {
                 continue;
             }
-            int digit = i < end ? text[i] - '0' : 0;
+            int digit = text[i] - '0';
             if (digit != 0 && ((place < 0 && !truncates) || place >= type.precision())) {
                 throw tooManyDigits(text, from, to, place);
             }
             if (place-- >= 0) {
-                long tenfold = low * 10;
-                high = high * 10 + Math.multiplyHigh(low, 10) + (low < 0 ? 10 : 0);
-                low = tenfold + digit;
-                high += Long.compareUnsigned(low, tenfold) < 0 ? 1 : 0;
+                unscaled = unscaled * 10 + digit;
             }
         }
-        if (text[from] == '-') {
-            append(low == 0 ? -high : ~high, -low, into);
+        if (into instanceof BytesColumn wide) {
+            int at = wide.beginValue(type.width());
+            WideDigits.read(text, start, end, digits, wide.bytes(), at, type.width());
+            if (text[from] == '-') {
+                WideDigits.negate(wide.bytes(), at, type.width());
+            }
+            wide.endValue(at + type.width());
         } else {
-            append(high, low, into);
+            for (; place >= 0 && unscaled != 0; place--) {
+                unscaled *= 10;
+            }
+            ((LongColumn) into).append(text[from] == '-' ? -unscaled : unscaled);
         }
     }
 
     @Override
     public void print(Column column, int row, TextBuffer into) {
-        BigDecimal value = column instanceof BytesColumn wide
-                ? new BigDecimal(unscaled(wide, row), type.scale())
-                : BigDecimal.valueOf(((LongColumn) column).get(row), type.scale());
-        into.append(value.stripTrailingZeros().toPlainString());
-    }
-
-    private static BigInteger unscaled(BytesColumn column, int row) {
-        byte[] bigEndian = new byte[WIDE];
-        for (int i = 0; i < WIDE; i++) {
-            bigEndian[i] = column.bytes()[column.end(row) - 1 - i];
-        }
-        return new BigInteger(bigEndian);
-    }
-
-    private static void append(long high, long low, Column into) {
-        if (into instanceof BytesColumn wide) {
-            int start = wide.beginValue(WIDE);
-            LittleEndian.writeLong(wide.bytes(), start, low);
-            LittleEndian.writeLong(wide.bytes(), start + Long.BYTES, high);
-            wide.endValue(start + WIDE);
+        if (column instanceof BytesColumn wide) {
+            WideDigits.print(wide, row, /* signed= */ true, type.scale(), into);
         } else {
-            ((LongColumn) into).append(low);
+            WideDigits.print(((LongColumn) column).get(row), type.scale(), into);
         }
     }
 

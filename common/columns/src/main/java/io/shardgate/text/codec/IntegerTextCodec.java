@@ -2,7 +2,6 @@ package io.shardgate.text.codec;
 
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
@@ -19,24 +18,12 @@ final class IntegerTextCodec implements ValueParser, ValuePrinter {
     private static final long LARGEST_TENTH = Long.divideUnsigned(-1, 10);
 
     private final SimpleType type;
-    private final Notation notation;
+    private final IntegerNotation notation;
     // Both limits are magnitudes, and are compared as unsigned.
     private final long largestPositive;
     private final long largestNegative;
 
-    /** The notations in which an integer is accepted. */
-    enum Notation {
-        DIGITS,
-        /**
-         * Digits, or {@code 1.0}. An exponent is refused, since {@code 1.23E+15} is usually an ID that a spreadsheet
-         * rounded.
-         */
-        TEXT,
-        /** Digits, {@code 1.0} or {@code 1e3}, for a value that JSON or SQL marks as a number. */
-        NUMBER
-    }
-
-    IntegerTextCodec(SimpleType type, Notation notation) {
+    IntegerTextCodec(SimpleType type, IntegerNotation notation) {
         this.type = type;
         this.notation = notation;
         long allBits = -1L >>> (Long.SIZE - Byte.SIZE * type.width());
@@ -75,36 +62,18 @@ final class IntegerTextCodec implements ValueParser, ValuePrinter {
 
     /** Reads a number that has a point or an exponent. */
     private long magnitudeWithPoint(byte[] text, int from, int to) {
-        if (notation == Notation.DIGITS || !Ascii.isNumber(text, from, to)) {
-            throw ParseErrors.invalidNumber(type, text, from, to, "a whole number");
-        }
-        int start = Ascii.skipSign(text, from, to);
-        int point = Ascii.skipDigits(text, start, to);
-        int end = point < to && text[point] == '.' ? Ascii.skipDigits(text, point + 1, to) : point;
-        if (notation == Notation.TEXT && end < to) {
-            throw refusal(text, from, to, "a spreadsheet that writes an exponent drops digits. Export all the digits");
-        } else if (notation == Notation.TEXT && couldMarkThousands(text, start, point, end)) {
-            throw refusal(text, from, to, "the point may mark decimals or thousands. Write the number without it");
-        }
+        long left = notation.countWholeDigits(type, text, from, to);
         long magnitude = 0;
-        // The power of ten that the next digit has.
-        long place = point - start - 1 + Ascii.parseExponent(text, end, to);
-        for (int i = start; i < end; i++) {
-            if (i != point && place-- >= 0) {
+        for (int i = Ascii.skipSign(text, from, to); left > 0 && i < to && (text[i] | 0x20) != 'e'; i++) {
+            if (text[i] != '.') {
                 magnitude = withDigit(magnitude, text[i] - '0', text, from, to);
-            } else if (i != point && text[i] != '0') {
-                throw refusal(text, from, to, "expected a whole number. Round it, or use a Decimal or Float column");
+                left--;
             }
         }
-        for (; place >= 0 && magnitude != 0; place--) {
+        for (; left > 0 && magnitude != 0; left--) {
             magnitude = withDigit(magnitude, 0, text, from, to);
         }
         return magnitude;
-    }
-
-    /** Whether the text looks like {@code 1.000}, which means a thousand in much of the world. */
-    private static boolean couldMarkThousands(byte[] text, int start, int point, int end) {
-        return end - point == ".000".length() && point > start && point - start <= 3 && text[start] != '0';
     }
 
     private long withDigit(long magnitude, int digit, byte[] text, int from, int to) {
@@ -113,10 +82,6 @@ final class IntegerTextCodec implements ValueParser, ValuePrinter {
             throw outOfRange(text, from, to);
         }
         return next;
-    }
-
-    private ShardgateException refusal(byte[] text, int from, int to, String reason) {
-        return ParseErrors.invalidValue(ErrorCode.INCORRECT_DATA, type, text, from, to, reason);
     }
 
     private ShardgateException outOfRange(byte[] text, int from, int to) {

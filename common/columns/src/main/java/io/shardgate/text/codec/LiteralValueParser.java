@@ -2,6 +2,7 @@ package io.shardgate.text.codec;
 
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.FormatSettings;
@@ -14,10 +15,13 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValueParser;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.MapType;
+import io.shardgate.type.TupleType;
+import java.util.List;
 
 /**
- * Parses one value that is written as an SQL literal. CSV and TabSeparated write arrays and maps in the same way. The
+ * Parses one value that is written as an SQL literal. CSV and TabSeparated write arrays, maps and tuples in the same way. The
  * parser recurses only as deep as the type, however deeply the input is nested.
  */
 final class LiteralValueParser implements ValueParser {
@@ -29,9 +33,9 @@ final class LiteralValueParser implements ValueParser {
         int read(byte[] text, int at, int to, Column into);
     }
 
-    LiteralValueParser(DataType type, Settings settings) {
+    LiteralValueParser(DataType type, Settings settings, int maxNesting) {
         this.type = type;
-        reader = reader(type, settings);
+        reader = reader(type, settings, maxNesting);
     }
 
     @Override
@@ -58,24 +62,47 @@ final class LiteralValueParser implements ValueParser {
                     to,
                     "expected an array such as [1,2] or ['a','b']");
         }
-        String expected =
-                type instanceof MapType ? "a map such as {'a':1}" : "one value, in single quotes unless it is a number";
+        String expected = "one value, in single quotes unless it is a number";
+        if (type instanceof MapType) {
+            expected = "a map such as {'a':1}";
+        } else if (type instanceof TupleType tuple) {
+            expected = "a tuple such as (1,'a'), of size " + tuple.elements().size();
+        }
         return ParseErrors.invalidValue(
                 ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED, type, text, from, to, "expected " + expected);
     }
 
-    private static Reader reader(DataType type, Settings settings) {
+    private static Reader reader(DataType type, Settings settings, int maxNesting) {
         if (type instanceof ArrayType array) {
-            Reader element = reader(array.element(), settings);
+            Reader element = reader(array.element(), settings, maxNesting);
             return list('[', (text, at, to, into) -> element.read(text, at, to, ((ListColumn) into).child(0)), ']');
         } else if (type instanceof MapType map) {
-            return list('{', entry(reader(map.key(), settings), reader(map.value(), settings)), '}');
+            return list(
+                    '{',
+                    entry(reader(map.key(), settings, maxNesting), reader(map.value(), settings, maxNesting)),
+                    '}');
+        } else if (type instanceof TupleType tuple) {
+            return tuple(tuple.elements().stream()
+                    .map(element -> reader(element, settings, maxNesting))
+                    .toList());
         }
         return new Scalar(
                 type,
-                TextCodecs.parser(type, settings),
+                TextCodecs.parser(type, settings, maxNesting),
                 TextCodecs.numberParser(type, settings),
                 type.isNullable() || settings.get(FormatSettings.NULL_AS_DEFAULT));
+    }
+
+    private static Reader tuple(List<Reader> elements) {
+        return (text, from, to, into) -> {
+            int at = from;
+            for (int i = 0; i < elements.size() && at >= 0; i++) {
+                at = after(i == 0 ? '(' : ',', text, at, to);
+                at = at < 0 ? -1 : elements.get(i).read(text, at, to, ((TupleColumn) into).child(i));
+            }
+            // A comma may follow the last element, as in (1,).
+            return at < 0 ? -1 : after(')', text, Math.max(at, after(',', text, at, to)), to);
+        };
     }
 
     private static Reader entry(Reader key, Reader value) {
@@ -149,7 +176,7 @@ final class LiteralValueParser implements ValueParser {
                             ErrorCode.INCORRECT_DATA, type, text, from, end, "the type is not Nullable");
                 }
                 type.appendDefault(into);
-            } else if (end == from || TextCodecs.isString(type.baseType())) {
+            } else if (end == from || TextCodecs.isString(type.baseType()) || type.baseType() instanceof JsonType) {
                 return -1;
             } else {
                 unquoted.parse(text, from, end, into);
@@ -158,7 +185,7 @@ final class LiteralValueParser implements ValueParser {
         }
 
         private static boolean endsWord(byte b) {
-            return b == ',' || b == ']' || b == '}' || b == ':' || Ascii.isSpace(b);
+            return b == ',' || b == ']' || b == '}' || b == '(' || b == ')' || b == ':' || Ascii.isSpace(b);
         }
     }
 }

@@ -2,9 +2,11 @@ package io.shardgate.text.codec;
 
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.ValueParser;
+import io.shardgate.text.json.JsonObjectParser;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -26,15 +28,15 @@ import java.time.ZoneId;
 /**
  * Chooses the parser for each type.
  *
+ * @param maxNesting how many levels deep a value of the type JSON may be
  * @param isNumber whether JSON or SQL has marked the value as a number, which some types read differently from text
  */
-record ParserFactory(Settings settings, boolean isNumber) implements TypeVisitor<ValueParser> {
+record ParserFactory(Settings settings, int maxNesting, boolean isNumber) implements TypeVisitor<ValueParser> {
     @Override
     public ValueParser visitSimple(SimpleType type) {
         return switch (type) {
             case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 ->
-                new IntegerTextCodec(
-                        type, isNumber ? IntegerTextCodec.Notation.NUMBER : IntegerTextCodec.Notation.TEXT);
+                new IntegerTextCodec(type, integerNotation());
             case FLOAT32, FLOAT64 -> new FloatTextCodec(type);
             case BOOL -> BoolTextCodec::parse;
             case DATE, DATE32 ->
@@ -42,7 +44,10 @@ record ParserFactory(Settings settings, boolean isNumber) implements TypeVisitor
             case IPV4 -> IpAddressTextCodec::parseV4;
             case IPV6 -> IpAddressTextCodec::parseV6;
             case UUID -> UuidTextCodec::parse;
-            case STRING -> StringTextCodec::parse;
+            case STRING ->
+                settings.get(FormatSettings.ALLOW_INVALID_UTF8)
+                        ? StringTextCodec::parseAnyBytes
+                        : StringTextCodec::parseUtf8;
             case NOTHING ->
                 (text, from, to, into) -> {
                     throw ParseErrors.invalidValue(
@@ -89,32 +94,38 @@ record ParserFactory(Settings settings, boolean isNumber) implements TypeVisitor
 
     @Override
     public ValueParser visitArray(ArrayType type) {
-        return new LiteralValueParser(type, settings);
+        return new LiteralValueParser(type, settings, maxNesting);
     }
 
     @Override
     public ValueParser visitMap(MapType type) {
-        return new LiteralValueParser(type, settings);
+        return new LiteralValueParser(type, settings, maxNesting);
     }
 
     @Override
     public ValueParser visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new LiteralValueParser(type, settings, maxNesting);
     }
 
     @Override
     public ValueParser visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new WideIntegerTextCodec(type, integerNotation());
     }
 
     @Override
     public ValueParser visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new JsonObjectParser(settings, maxNesting);
     }
 
     @Override
     public ValueParser visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return (text, from, to, into) -> {
+            throw ParseErrors.stateAsInput(type).withDetail("value", ParseErrors.excerpt(text, from, to));
+        };
+    }
+
+    private IntegerNotation integerNotation() {
+        return isNumber ? IntegerNotation.NUMBER : IntegerNotation.TEXT;
     }
 
     private ValueParser dateTime(DataType type, int precision, ZoneId zone) {

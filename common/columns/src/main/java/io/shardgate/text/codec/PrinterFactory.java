@@ -26,7 +26,7 @@ import io.shardgate.type.WideIntegerType;
 enum PrinterFactory implements TypeVisitor<ValuePrinter> {
     /** Prints a value as ClickHouse's {@code toString} does. */
     PLAIN,
-    /** Prints a value as an SQL literal, which is also how it appears inside an array or a map. */
+    /** Prints a value as an SQL literal, which is also how it appears inside an array, a map or a tuple. */
     LITERAL;
 
     private static final byte[] NULL = "NULL".getBytes(UTF_8);
@@ -35,7 +35,7 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
     public ValuePrinter visitSimple(SimpleType type) {
         ValuePrinter printer = switch (type) {
             case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64 ->
-                new IntegerTextCodec(type, IntegerTextCodec.Notation.TEXT);
+                new IntegerTextCodec(type, IntegerNotation.TEXT);
             case FLOAT32, FLOAT64 -> new FloatTextCodec(type);
             case BOOL -> BoolTextCodec::print;
             case DATE, DATE32 -> (column, row, into) -> DateTextCodec.print(((LongColumn) column).get(row), into);
@@ -85,32 +85,39 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
 
     @Override
     public ValuePrinter visitArray(ArrayType type) {
-        return TextCodecs.arrayPrinter(type.element().accept(LITERAL));
+        return TextCodecs.listPrinter(
+                "[", TextCodecs.elementPrinter(type.element().accept(LITERAL)), ",", "]");
     }
 
     @Override
     public ValuePrinter visitMap(MapType type) {
-        return TextCodecs.mapPrinter(type.key().accept(LITERAL), type.value().accept(LITERAL));
+        ValuePrinter entry = TextCodecs.entryPrinter(
+                type.key().accept(LITERAL), ":", type.value().accept(LITERAL));
+        return TextCodecs.listPrinter("{", entry, ",", "}");
     }
 
     @Override
     public ValuePrinter visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return TextCodecs.tuplePrinter(
+                "(",
+                type.elements().stream().map(element -> element.accept(LITERAL)).toList(),
+                ",",
+                ")");
     }
 
     @Override
     public ValuePrinter visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return scalar(type, new WideIntegerTextCodec(type, IntegerNotation.TEXT));
     }
 
     @Override
     public ValuePrinter visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return scalar(type, StringTextCodec::print);
     }
 
     @Override
     public ValuePrinter visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return scalar(type, StringTextCodec::print);
     }
 
     private ValuePrinter scalar(DataType type, ValuePrinter plain) {

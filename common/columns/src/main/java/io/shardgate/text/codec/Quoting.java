@@ -112,22 +112,22 @@ enum Quoting {
 
         @Override
         public Quoting visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ESCAPED_TEXT;
         }
 
         @Override
         public Quoting visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
 
         @Override
         public Quoting visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ESCAPED_BYTES;
         }
 
         @Override
         public Quoting visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ESCAPED_BYTES;
         }
     }
 }

@@ -3,17 +3,21 @@ package io.shardgate.text.codec;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.Utf8;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
 
-/** Parses and prints String, which must be valid UTF-8, and FixedString, which may hold any bytes. */
+/**
+ * Parses and prints String and FixedString. Both hold any bytes, but a String that arrives as text and is not UTF-8 is
+ * nearly always in an encoding that was not declared, so {@link #parseUtf8} refuses it.
+ */
 final class StringTextCodec {
     private StringTextCodec() {}
 
-    static void parse(byte[] text, int from, int to, Column into) {
+    static void parseUtf8(byte[] text, int from, int to, Column into) {
         if (!Utf8.isValid(text, from, to)) {
             throw ParseErrors.invalidValue(
                     ErrorCode.INCORRECT_DATA,
@@ -22,8 +26,13 @@ final class StringTextCodec {
                     from,
                     to,
                     "it is not UTF-8. Convert the text, or declare its encoding, as in"
-                            + " Content-Type: text/csv; charset=windows-1252. Raw bytes belong in a FixedString");
+                            + " Content-Type: text/csv; charset=windows-1252. To store the bytes as they are, set "
+                            + FormatSettings.ALLOW_INVALID_UTF8.name() + "=1");
         }
+        parseAnyBytes(text, from, to, into);
+    }
+
+    static void parseAnyBytes(byte[] text, int from, int to, Column into) {
         ((BytesColumn) into).append(text, from, to);
     }
 

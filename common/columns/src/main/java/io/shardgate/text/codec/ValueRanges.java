@@ -137,22 +137,22 @@ public final class ValueRanges {
 
         @Override
         public ValueRange visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ANY;
         }
 
         @Override
         public ValueRange visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ANY;
         }
 
         @Override
         public ValueRange visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ANY;
         }
 
         @Override
         public ValueRange visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ANY;
         }
     }
 }

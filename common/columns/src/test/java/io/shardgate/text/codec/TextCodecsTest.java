@@ -230,6 +230,15 @@ class TextCodecsTest {
         }
     }
 
+    @Test
+    void aCharacterCannotBeSplitBetweenTwoValues() {
+        byte[] bytes = "aéa".getBytes(UTF_8);
+        assertThat(Utf8.areValid(new BytesColumn(0, bytes, new int[] {0, 1, 3, 4}), 0))
+                .isTrue();
+        assertThat(Utf8.areValid(new BytesColumn(0, bytes, new int[] {0, 2, 2, 4}), 0))
+                .isFalse();
+    }
+
     private static void assertKept(DataType type, String... texts) {
         for (String text : texts) {
             assertReadAs(type, text, text);

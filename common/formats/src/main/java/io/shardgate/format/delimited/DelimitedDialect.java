@@ -15,7 +15,8 @@ record DelimitedDialect(
         boolean detectsHeader,
         boolean emptyIsOmitted,
         boolean trimsStrings,
-        boolean allowsAnyCount) {
+        boolean allowsAnyCount,
+        boolean spreadsTuples) {
 
     static DelimitedDialect csv(Settings settings) {
         String delimiters = settings.isExplicit(FormatSettings.CSV_DELIMITER)
@@ -30,7 +31,8 @@ record DelimitedDialect(
                 settings.get(FormatSettings.CSV_DETECT_HEADER),
                 settings.get(FormatSettings.CSV_EMPTY_AS_DEFAULT),
                 settings.get(FormatSettings.CSV_TRIM),
-                settings.get(FormatSettings.CSV_VARIABLE_COLUMNS));
+                settings.get(FormatSettings.CSV_VARIABLE_COLUMNS),
+                settings.get(FormatSettings.CSV_READ_TUPLES_AS_FIELDS));
     }
 
     static DelimitedDialect tsv(Settings settings) {
@@ -40,6 +42,7 @@ record DelimitedDialect(
                 settings.get(FormatSettings.TSV_DETECT_HEADER),
                 settings.get(FormatSettings.TSV_EMPTY_AS_DEFAULT),
                 /* trimsStrings= */ false,
-                settings.get(FormatSettings.TSV_VARIABLE_COLUMNS));
+                settings.get(FormatSettings.TSV_VARIABLE_COLUMNS),
+                /* spreadsTuples= */ false);
     }
 }

@@ -4,17 +4,13 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.HeaderKind;
+import io.shardgate.format.HeaderTypes;
 import io.shardgate.format.IncompleteRowException;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.TextRowReader;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.ParseErrors;
-import io.shardgate.text.ValueParser;
-import io.shardgate.text.codec.TextCodecs;
-import io.shardgate.type.ArrayType;
-import io.shardgate.type.DataType;
-import io.shardgate.type.EnumType;
-import io.shardgate.type.MapType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -25,24 +21,29 @@ import org.jspecify.annotations.Nullable;
 public final class DelimitedReader extends TextRowReader {
     private final DelimitedDialect dialect;
     private final HeaderKind header;
-    private final DataType[] baseTypes;
-    private final ValueParser[] parsers;
+    private final CellReader[] readers;
+    private final RowLayout byPosition;
     private LineSplitter splitter;
-    /** The column that each cell of a row fills. */
-    private int[] columns;
+    private RowLayout layout;
+    /** The readers of the current row, if it has a single cell for a whole tuple. */
+    private @Nullable CellReader[] collapsed = {};
 
     private boolean hasHeader;
 
     private DelimitedReader(ReaderInput source, DelimitedDialect dialect, HeaderKind header) {
-        super(source);
+        this(source, dialect, header, CellTarget.allOf(source.fields(), dialect.spreadsTuples()));
+    }
+
+    private DelimitedReader(ReaderInput source, DelimitedDialect dialect, HeaderKind header, List<CellTarget> targets) {
+        super(source, targets.stream().map(CellTarget::field).toList());
         this.dialect = dialect;
         this.header = header;
-        baseTypes = fields.stream().map(field -> field.type().baseType()).toArray(DataType[]::new);
-        parsers = fields.stream()
-                .map(field -> TextCodecs.parser(field.type(), settings))
-                .toArray(ValueParser[]::new);
+        readers = targets.stream()
+                .map(target -> new CellReader(target, source, dialect))
+                .toArray(CellReader[]::new);
+        byPosition = new RowLayout(readers, matcher.byPosition());
         splitter = dialect.splitters().get(0);
-        columns = matcher.byPosition();
+        layout = byPosition;
     }
 
     public static DelimitedReader csv(ReaderInput source, HeaderKind header) {
@@ -55,10 +56,8 @@ public final class DelimitedReader extends TextRowReader {
 
     @Override
     protected void readHeader() {
-        if (hasHeader) {
-            hasHeader = false;
-            columns = matcher.byPosition();
-        }
+        hasHeader = false;
+        layout = byPosition;
         splitter = dialect.splitters().get(0);
         splitter.adaptTo(input);
         for (long line = 0; line < dialect.linesToSkip() && input.has(1); line++) {
@@ -91,21 +90,32 @@ public final class DelimitedReader extends TextRowReader {
     protected int parseRow(InputBlockBuilder rows) {
         int end = endOfRow();
         int count = splitter.count();
+        @Nullable CellReader[] cells = layout.cells;
+        int width = cells.length;
         if (splitter.isBlank(0) && isBlankLine()) {
             // With a single column, an empty line may have been meant as a row.
-            skippedRows += count > 1 || columns.length == 1 ? 1 : 0;
+            skippedRows += count > 1 || width == 1 ? 1 : 0;
             return ~end;
         }
-        boolean endsInDelimiter =
-                count == columns.length + 1 && splitter instanceof CsvLineSplitter && splitter.isBlank(count - 1);
-        if (count != columns.length && !endsInDelimiter && !dialect.allowsAnyCount()) {
-            throw wrongCount(count, columns.length, end, remedy(count));
+        if (count < width && layout.hasSpreadTuples()) {
+            collapsed = collapsed.length < width ? new CellReader[width] : collapsed;
+            cells = collapsed;
+            width = layout.collapseTuples(splitter, cells);
         }
-        for (int cell = 0; cell < Math.min(count, columns.length); cell++) {
-            column = columns[cell];
-            if (column != ColumnMatcher.NONE) {
-                readCell(cell, rows);
+        boolean endsInDelimiter =
+                count == width + 1 && splitter instanceof CsvLineSplitter && splitter.isBlank(count - 1);
+        if (count != width && !endsInDelimiter && !dialect.allowsAnyCount()) {
+            throw wrongCount(count, layout.cells.length, end, remedy(count));
+        }
+        for (int cell = 0; cell < Math.min(count, width); cell++) {
+            CellReader reader = cells[cell];
+            if (reader != null) {
+                column = reader.column;
+                reader.read(splitter, cell, rows);
             }
+        }
+        if (layout.hasSpreadTuples()) {
+            layout.completeTuples(rows);
         }
         return end;
     }
@@ -122,9 +132,13 @@ public final class DelimitedReader extends TextRowReader {
     private void useHeader(List<String> texts) {
         hasHeader = !texts.isEmpty();
         if (hasHeader) {
-            columns = matcher.byHeader(texts);
+            layout = layoutOf(texts);
             readTypes();
         }
+    }
+
+    private RowLayout layoutOf(List<String> names) {
+        return new RowLayout(readers, matcher.byHeader(names));
     }
 
     /**
@@ -132,7 +146,6 @@ public final class DelimitedReader extends TextRowReader {
      * title would lose it, and taking one for a header could also put the other rows' values in the wrong columns.
      */
     private void refuseDoubtfulRows(HeaderDetector.Found found) {
-        int[] byPosition = columns;
         for (int start : found.doubtful()) {
             if (readsAsRow(start, splitter, byPosition) || readsAsRow(start, found.splitter(), byPosition)) {
                 throw ambiguous(start);
@@ -140,7 +153,7 @@ public final class DelimitedReader extends TextRowReader {
         }
         // In a file that was sorted, the rows above the header have their values in the header's order.
         for (int start : found.doubtful()) {
-            if (start < found.start() && readsAsRow(start, found.splitter(), matcher.byHeader(found.names()))) {
+            if (start < found.start() && readsAsRow(start, found.splitter(), layoutOf(found.names()))) {
                 throw ambiguous(start);
             }
         }
@@ -150,15 +163,15 @@ public final class DelimitedReader extends TextRowReader {
      * Returns whether the line at {@code start} parses as a row, and leaves the reader's state unchanged. A line of
      * empty cells, as spreadsheets export them, is not a row.
      */
-    private boolean readsAsRow(int start, LineSplitter candidate, int[] order) {
+    private boolean readsAsRow(int start, LineSplitter candidate, RowLayout order) {
         int position = input.position;
         LineSplitter ownSplitter = splitter;
-        int[] ownColumns = columns;
+        RowLayout ownLayout = layout;
         boolean hadHeader = hasHeader;
         long skipped = skippedRows;
         input.position = start;
         splitter = candidate;
-        columns = order;
+        layout = order;
         hasHeader = true;
         try {
             return parseRow(new InputBlockBuilder(fields, settings)) >= 0;
@@ -167,7 +180,7 @@ public final class DelimitedReader extends TextRowReader {
         } finally {
             input.position = position;
             splitter = ownSplitter;
-            columns = ownColumns;
+            layout = ownLayout;
             hasHeader = hadHeader;
             skippedRows = skipped;
             column = ColumnMatcher.NONE;
@@ -197,34 +210,6 @@ public final class DelimitedReader extends TextRowReader {
         }
     }
 
-    private void readCell(int cell, InputBlockBuilder rows) {
-        DataType type = baseTypes[column];
-        boolean isString = TextCodecs.isString(type);
-        if (splitter.isQuoted(cell) ? !isString && !(type instanceof EnumType) : trims(type)) {
-            splitter.trim(cell);
-        }
-        if (splitter.isNull(cell)) {
-            rows.appendNull(column);
-        } else if (splitter.isEmpty(cell)
-                && (!hasEmptyValue(type) || (dialect.emptyIsOmitted() && !splitter.isQuoted(cell)))) {
-            rows.omit(column);
-        } else if (splitter instanceof TsvLineSplitter && (type instanceof ArrayType || type instanceof MapType)) {
-            // In an array or a map, the backslashes belong to the literal's strings, and its parser undoes them.
-            splitter.parseAsWritten(cell, parsers[column], rows.column(column));
-        } else {
-            splitter.parse(cell, parsers[column], rows.column(column));
-        }
-    }
-
-    private boolean trims(DataType type) {
-        return dialect.trimsStrings() || !(TextCodecs.isString(type) || type instanceof EnumType);
-    }
-
-    private static boolean hasEmptyValue(DataType type) {
-        return TextCodecs.isString(type)
-                || (type instanceof EnumType enumeration && enumeration.names().containsValue(""));
-    }
-
     /**
      * Returns whether the line is empty or has only empty cells. In TabSeparated, a line of empty cells is a real row
      * if every column can hold an empty string.
@@ -234,15 +219,19 @@ public final class DelimitedReader extends TextRowReader {
             return false;
         }
         return splitter instanceof CsvLineSplitter
-                || splitter.count() != columns.length
-                || Arrays.stream(columns).anyMatch(i -> i != ColumnMatcher.NONE && !hasEmptyValue(baseTypes[i]));
+                || splitter.count() != layout.cells.length
+                || Arrays.stream(layout.cells).anyMatch(cell -> cell != null && !cell.hasEmptyValue);
     }
 
     private String remedy(int count) {
         if (splitter instanceof TsvLineSplitter) {
             return count == 1 ? ". Check that tabs separate them" : ". If values are in quotes, send the file as CSV";
         }
-        return count > columns.length
+        if (count < layout.cells.length && layout.hasSpreadTuples()) {
+            return ". Each element of a tuple takes a field, unless " + FormatSettings.CSV_READ_TUPLES_AS_FIELDS.name()
+                    + "=0";
+        }
+        return count > layout.cells.length
                 ? ". Put a value that holds the delimiter, such as a number with a comma, in quotes"
                 : ". Check format_csv_delimiter, or name the fields in a header";
     }
@@ -255,10 +244,10 @@ public final class DelimitedReader extends TextRowReader {
         if (header == HeaderKind.NAMES_AND_TYPES) {
             List<String> types = nextFilledLine();
             if (!types.isEmpty()) {
-                matcher.checkTypes(columns, types);
+                matcher.checkTypes(layout.named, types);
             }
         } else if (header == HeaderKind.NONE && nextLineHasTypes()) {
-            if (readsAsRow(input.position, splitter, columns)) {
+            if (readsAsRow(input.position, splitter, layout)) {
                 throw ambiguous(input.position);
             }
             input.position = endOfRow();
@@ -268,7 +257,7 @@ public final class DelimitedReader extends TextRowReader {
     private boolean nextLineHasTypes() {
         try {
             endOfRow();
-            return splitter.count() == columns.length && areTypes(splitter.strings());
+            return splitter.count() == layout.named.length && areTypes(splitter.strings());
         } catch (IncompleteRowException | ShardgateException broken) {
             // A line that cannot be split is not a line of types. Reading it as a row will report the error.
             return false;
@@ -276,11 +265,12 @@ public final class DelimitedReader extends TextRowReader {
     }
 
     private boolean areTypes(List<String> texts) {
-        return IntStream.range(0, columns.length)
-                .filter(cell -> columns[cell] != ColumnMatcher.NONE)
-                .allMatch(cell -> texts.get(cell)
-                        .strip()
-                        .equals(fields.get(columns[cell]).type().toString()));
+        int[] named = layout.named;
+        return IntStream.range(0, named.length)
+                .filter(cell -> named[cell] != ColumnMatcher.NONE)
+                .allMatch(cell -> HeaderTypes.spells(
+                        texts.get(cell).strip(),
+                        readers[named[cell]].target.field().type()));
     }
 
     private List<String> nextFilledLine() {

@@ -12,10 +12,12 @@ import io.shardgate.text.BackslashEscapes;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.MapType;
+import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Creates the writers of the CSV, TabSeparated and TSKV output formats. */
 public final class DelimitedWriters {
@@ -47,20 +49,32 @@ public final class DelimitedWriters {
     }
 
     public static BlockWriter csv(FormatOutput output, HeaderKind header) {
-        Punctuation punctuation = new Punctuation("", output.settings().get(FormatSettings.CSV_DELIMITER), "\n");
-        return new RowByRowWriter(output, type -> csvPrinter(type, output.settings()), punctuation).withHeader(header);
+        Settings settings = output.settings();
+        Punctuation punctuation = new Punctuation("", settings.get(FormatSettings.CSV_DELIMITER), "\n");
+        boolean namesElements = settings.get(FormatSettings.CSV_WRITE_TUPLES_AS_FIELDS)
+                && settings.get(FormatSettings.CSV_HEADER_NAMES_TUPLE_ELEMENTS);
+        List<Field> named = CellTarget.allOf(output.fields(), /* spreadsTuples= */ false).stream()
+                .flatMap(column -> namesElements ? column.spread().stream() : Stream.of(column))
+                .map(CellTarget::field)
+                .toList();
+        return new RowByRowWriter(output, type -> csvPrinter(type, settings), punctuation).withHeader(header, named);
     }
 
     private static ValuePrinter tsvPrinter(DataType type, Settings settings) {
         DataType base = type.baseType();
-        // An array or a map is printed as a literal, which has escaped its strings already.
-        boolean isLiteral = base instanceof ArrayType || base instanceof MapType;
-        ValuePrinter printer =
-                isLiteral ? TextCodecs.printer(base) : TextCodecs.escapedPrinter(base, BackslashEscapes::escape);
+        ValuePrinter printer = TextCodecs.isComposite(base)
+                ? TextCodecs.printer(base)
+                : TextCodecs.escapedPrinter(base, BackslashEscapes::escape);
         return ValuePrinters.orNull(type, printer, settings.get(FormatSettings.TSV_NULL));
     }
 
     private static ValuePrinter csvPrinter(DataType type, Settings settings) {
+        if (type instanceof TupleType tuple && settings.get(FormatSettings.CSV_WRITE_TUPLES_AS_FIELDS)) {
+            List<ValuePrinter> elements = tuple.elements().stream()
+                    .map(element -> csvPrinter(element, settings))
+                    .toList();
+            return TextCodecs.tuplePrinter("", elements, settings.get(FormatSettings.CSV_DELIMITER), "");
+        }
         ValuePrinter printer = TextCodecs.escapedPrinter(type.baseType(), DelimitedWriters::doubleQuotes);
         return ValuePrinters.orNull(
                 type,

@@ -20,7 +20,7 @@ public final class JsonCompactReader extends TextRowReader {
         super(source);
         json = new JsonScanner(source);
         this.header = header;
-        valueReaders = JsonValueReader.ofEach(fields, settings);
+        valueReaders = JsonValueReader.ofEach(source, matcher);
         columns = matcher.byPosition();
     }
 

@@ -40,7 +40,7 @@ public final class JsonEachRowReader extends TextRowReader {
     public JsonEachRowReader(ReaderInput source) {
         super(source);
         json = new JsonScanner(source);
-        valueReaders = JsonValueReader.ofEach(fields, settings);
+        valueReaders = JsonValueReader.ofEach(source, matcher);
         keys = new JsonKeyResolver("", fields, matcher, settings.get(FormatSettings.IMPORT_NESTED_JSON));
     }
 
@@ -103,6 +103,9 @@ public final class JsonEachRowReader extends TextRowReader {
                 anyKnown = true;
             } else if (key.members != null && json.take('{')) {
                 anyKnown |= json.take('}') || readMembers(key.members, rows);
+            } else if (key.members != null && startsArrayOfObjects()) {
+                throw json.unexpected(
+                        "an object with an array for each column of " + key.name + ", not an array of objects,");
             } else if (key.similar.length > 0) {
                 ColumnMatcher.checkCount(similarKeys.size() + 1L);
                 similarKeys.add(key);
@@ -114,6 +117,13 @@ public final class JsonEachRowReader extends TextRowReader {
             }
         } while (json.hasNext('}'));
         return anyKnown;
+    }
+
+    private boolean startsArrayOfObjects() {
+        int start = json.at;
+        boolean found = json.take('[') && json.peek() == '{';
+        json.at = start;
+        return found;
     }
 
     /**

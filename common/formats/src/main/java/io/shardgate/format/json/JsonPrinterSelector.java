@@ -1,6 +1,13 @@
 package io.shardgate.format.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.format.RowByRowWriter;
 import io.shardgate.format.ValuePrinters;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
@@ -23,15 +30,15 @@ import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
+import java.util.List;
 
-/** Chooses how each type is printed as a JSON value, according to the settings that put numbers in quotes. */
-record JsonPrinterSelector(Settings settings, Escaper escaper) implements TypeVisitor<ValuePrinter> {
+/** Chooses how each type is printed as a JSON value, according to the output settings. */
+record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout layout) implements TypeVisitor<ValuePrinter> {
     @Override
     public ValuePrinter visitSimple(SimpleType type) {
         return switch (type) {
             case UINT8, UINT16, UINT32, INT8, INT16, INT32, BOOL, NOTHING -> TextCodecs.printer(type);
-            case UINT64, INT64 ->
-                settings.get(FormatSettings.JSON_QUOTE_64_BIT_INTEGERS) ? quoted(type) : TextCodecs.printer(type);
+            case UINT64, INT64 -> longInteger(type);
             case FLOAT32, FLOAT64 -> floatPrinter(type);
             case DATE, DATE32, IPV4, IPV6, UUID, STRING -> quoted(type);
         };
@@ -74,32 +81,92 @@ record JsonPrinterSelector(Settings settings, Escaper escaper) implements TypeVi
 
     @Override
     public ValuePrinter visitArray(ArrayType type) {
-        return TextCodecs.arrayPrinter(type.element().accept(this));
+        // As in ClickHouse, an array of plain values stays on one line.
+        DataType element = type.element().baseType();
+        JsonPrinterSelector selector =
+                TextCodecs.isComposite(element) || element instanceof JsonType ? this : with(JsonLayout.COMPACT);
+        return selector.list('[', TextCodecs.elementPrinter(selector.inner(type.element())), ']');
     }
 
     @Override
     public ValuePrinter visitMap(MapType type) {
-        return TextCodecs.mapPrinter(quoted(type.key().baseType()), type.value().accept(this));
+        return list(
+                '{', TextCodecs.entryPrinter(quoted(type.key().baseType()), layout.colon(), inner(type.value())), '}');
     }
 
     @Override
     public ValuePrinter visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        List<ValuePrinter> elements = type.elements().stream().map(this::inner).toList();
+        return type.isNamed() && settings.get(FormatSettings.JSON_WRITE_TUPLES_AS_OBJECTS)
+                ? object(type.names(), elements)
+                : TextCodecs.tuplePrinter(layout.open('['), elements, layout.separator(), layout.close(']'));
     }
 
     @Override
     public ValuePrinter visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return longInteger(type);
     }
 
     @Override
     public ValuePrinter visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new StoredJsonPrinter(
+                layout,
+                settings.get(FormatSettings.JSON_ESCAPE_SLASHES),
+                settings.get(FormatSettings.JSON_QUOTE_64_BIT_INTEGERS));
     }
 
     @Override
     public ValuePrinter visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return quoted(type);
+    }
+
+    /** Returns the text as a JSON string. */
+    String string(String text) {
+        return RowByRowWriter.print(quoted(SimpleType.STRING), text);
+    }
+
+    private JsonPrinterSelector with(JsonLayout other) {
+        return new JsonPrinterSelector(settings, escaper, other);
+    }
+
+    private ValuePrinter inner(DataType type) {
+        return type.accept(with(layout.inner()));
+    }
+
+    private ValuePrinter list(char open, ValuePrinter item, char close) {
+        ValuePrinter filled = TextCodecs.listPrinter(layout.open(open), item, layout.separator(), layout.close(close));
+        return (column, row, into) -> {
+            if (((ListColumn) column).start(row) == ((ListColumn) column).end(row)) {
+                into.append(open).append(close);
+            } else {
+                filled.print(column, row, into);
+            }
+        };
+    }
+
+    private ValuePrinter object(List<String> names, List<ValuePrinter> values) {
+        boolean skipsNulls = settings.get(FormatSettings.JSON_SKIP_NULLS_IN_TUPLES);
+        byte[] open = layout.open('{').getBytes(UTF_8);
+        byte[] separator = layout.separator().getBytes(UTF_8);
+        byte[] close = layout.close('}').getBytes(UTF_8);
+        byte[][] keys = names.stream()
+                .map(name -> (string(name) + layout.colon()).getBytes(UTF_8))
+                .toArray(byte[][]::new);
+        return (column, row, into) -> {
+            int body = into.append(open).end();
+            for (int i = 0; i < keys.length; i++) {
+                Column element = ((TupleColumn) column).child(i);
+                if (!(skipsNulls && element instanceof NullableColumn nullable && nullable.isNull(row))) {
+                    values.get(i)
+                            .print(element, row, (into.end() > body ? into.append(separator) : into).append(keys[i]));
+                }
+            }
+            into.append(close);
+        };
+    }
+
+    private ValuePrinter longInteger(DataType type) {
+        return settings.get(FormatSettings.JSON_QUOTE_64_BIT_INTEGERS) ? quoted(type) : TextCodecs.printer(type);
     }
 
     private ValuePrinter quoted(DataType type) {

@@ -8,9 +8,11 @@ import io.shardgate.format.InputBuffer;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.Ascii;
+import io.shardgate.text.NameIndex;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValueParser;
+import io.shardgate.text.json.JsonEscapes;
 
 /**
  * A JSON tokenizer that works in place on the input's buffer. Any method throws {@link IncompleteRowException} if it
@@ -37,7 +39,7 @@ final class JsonScanner {
     private final boolean keepsBadEscapes;
 
     JsonScanner(ReaderInput source) {
-        maxDepth = source.context().limits().nesting();
+        maxDepth = source.maxNesting();
         keepsBadEscapes = !source.settings().get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
     }
 
@@ -145,6 +147,15 @@ final class JsonScanner {
             isSame = bytes[from + i] == text.charAt(i);
         }
         return isSame;
+    }
+
+    /** Returns the position of the last string among these names, or -1. */
+    int indexIn(NameIndex names) {
+        if (escaped) {
+            unescape();
+            return names.indexOf(unescaped.bytes(), 0, unescaped.end());
+        }
+        return names.indexOf(bytes, from, to);
     }
 
     void parseString(ValueParser parser, Column into) {

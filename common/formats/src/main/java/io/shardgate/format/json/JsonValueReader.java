@@ -4,9 +4,12 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.ListSizeLimit;
@@ -31,6 +34,7 @@ import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads JSON values of one type into a column. One final class serves all types, so that the calls in the row loop are
@@ -44,6 +48,8 @@ final class JsonValueReader {
     private final ValueParser quoted;
     private final ValueParser bare;
     private final List<JsonValueReader> children;
+    private final @Nullable JsonTupleReader tuples;
+    private final boolean takesScalars;
     private final boolean takesNull;
     private final boolean emptyIsOmitted;
 
@@ -54,30 +60,37 @@ final class JsonValueReader {
         NUMBER,
         OTHER_SCALAR,
         ARRAY,
-        MAP
+        MAP,
+        TUPLE,
+        /** The type JSON. */
+        OBJECT
     }
 
-    JsonValueReader(DataType type, Settings settings) {
+    /** @param path the name under which the matcher is told of a tuple's unknown keys */
+    JsonValueReader(DataType type, String path, ReaderInput source, ColumnMatcher matcher) {
         this.type = type;
+        Settings settings = source.settings();
         DataType base = type.baseType();
         kind = type.accept(new KindSelector());
-        children = switch (kind) {
-            case ARRAY -> List.of(new JsonValueReader(((ArrayType) base).element(), settings));
-            case MAP ->
-                List.of(
-                        new JsonValueReader(((MapType) base).key(), settings),
-                        new JsonValueReader(((MapType) base).value(), settings));
-            case STRING, FIXED_STRING, NUMBER, OTHER_SCALAR -> List.of();
-        };
-        quoted = TextCodecs.parser(base, settings);
+        children = kind == Kind.ARRAY || kind == Kind.MAP
+                ? base.children().stream()
+                        .map(child -> new JsonValueReader(child, path, source, matcher))
+                        .toList()
+                : List.of();
+        tuples = base instanceof TupleType tuple ? new JsonTupleReader(tuple, path, source, matcher) : null;
+        takesScalars = !TextCodecs.isComposite(base) && kind != Kind.OBJECT;
+        quoted = source.parser(base);
         bare = kind == Kind.OTHER_SCALAR || kind == Kind.NUMBER ? TextCodecs.numberParser(base, settings) : quoted;
         takesNull = type.isNullable() || settings.get(FormatSettings.NULL_AS_DEFAULT);
         emptyIsOmitted = settings.get(FormatSettings.JSON_EMPTY_AS_DEFAULT);
     }
 
-    static JsonValueReader[] ofEach(List<Field> fields, Settings settings) {
+    static JsonValueReader[] ofEach(ReaderInput source, ColumnMatcher matcher) {
+        List<Field> fields = source.fields();
         JsonValueReader[] values = new JsonValueReader[fields.size()];
-        Arrays.setAll(values, i -> new JsonValueReader(fields.get(i).type(), settings));
+        Arrays.setAll(
+                values,
+                i -> new JsonValueReader(fields.get(i).type(), fields.get(i).name(), source, matcher));
         return values;
     }
 
@@ -86,6 +99,18 @@ final class JsonValueReader {
             rows.omit(column);
         } else if (!read(json, rows.column(column))) {
             rows.appendNull(column);
+        }
+    }
+
+    /** Reads a value inside an array, a map or a tuple, where there is no DEFAULT but only the type's own. */
+    void readElement(JsonScanner json, Column into) {
+        if (emptyIsOmitted && json.takeEmptyString()) {
+            type.appendDefault(into);
+        } else if (!read(json, into)) {
+            if (!takesNull) {
+                throw InputBlockBuilder.nullRefused(type);
+            }
+            type.appendDefault(into);
         }
     }
 
@@ -101,7 +126,7 @@ final class JsonValueReader {
     }
 
     private boolean readString(JsonScanner json, Column into) {
-        if (!children.isEmpty()) {
+        if (!takesScalars) {
             throw wrongShape(json);
         }
         json.scanString();
@@ -124,7 +149,7 @@ final class JsonValueReader {
         json.checkWord();
         if (json.wordIs("null")) {
             return false;
-        } else if (!children.isEmpty()) {
+        } else if (!takesScalars) {
             json.at = json.from;
             throw wrongShape(json);
         } else if (kind == Kind.NUMBER && (json.wordIs("true") || json.wordIs("false"))) {
@@ -138,7 +163,7 @@ final class JsonValueReader {
 
     /** Reads a JSON array or object. A string column stores it as it was written. */
     private void readStructure(JsonScanner json, Column into) {
-        if (kind == Kind.STRING || kind == Kind.FIXED_STRING) {
+        if (kind == Kind.STRING || kind == Kind.FIXED_STRING || (kind == Kind.OBJECT && json.peek() == '{')) {
             int from = json.at;
             json.skipValue();
             quoted.parse(json.bytes, from, json.at, into);
@@ -146,6 +171,8 @@ final class JsonValueReader {
             readElements(json, (ListColumn) into, ']');
         } else if (kind == Kind.MAP && json.take('{')) {
             readElements(json, (ListColumn) into, '}');
+        } else if (tuples != null) {
+            tuples.read(json, (TupleColumn) into);
         } else {
             throw wrongShape(json);
         }
@@ -161,20 +188,18 @@ final class JsonValueReader {
                 json.parseString(children.get(0).quoted, into.child(0));
                 json.expect(':');
             }
-            if (emptyIsOmitted && json.takeEmptyString()) {
-                element.type.appendDefault(into.child(last));
-            } else if (!element.read(json, into.child(last))) {
-                if (!element.takesNull) {
-                    throw InputBlockBuilder.nullRefused(element.type);
-                }
-                element.type.appendDefault(into.child(last));
-            }
+            element.readElement(json, into.child(last));
             ListSizeLimit.check(into, sizeBefore);
         }
         into.endRow();
     }
 
     private ShardgateException wrongShape(JsonScanner json) {
+        if (tuples != null) {
+            return tuples.wrongShape(json);
+        } else if (kind == Kind.OBJECT) {
+            return json.unexpected(ErrorCode.INCORRECT_DATA, "an object, without quotes around it, for " + type);
+        }
         return kind == Kind.ARRAY
                 ? json.unexpected(ErrorCode.CANNOT_READ_ARRAY_FROM_TEXT, "an array for " + type)
                 : json.unexpected((kind == Kind.MAP ? "an object for " : "a single value for ") + type);
@@ -237,22 +262,23 @@ final class JsonValueReader {
 
         @Override
         public Kind visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return Kind.TUPLE;
         }
 
         @Override
         public Kind visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return Kind.NUMBER;
         }
 
         @Override
         public Kind visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return Kind.OBJECT;
         }
 
         @Override
         public Kind visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            // Every value reaches the parser, which refuses it.
+            return Kind.FIXED_STRING;
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.shardgate.format.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.format.BlockWriter;
@@ -8,22 +7,26 @@ import io.shardgate.format.FormatOutput;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.RowByRowWriter;
 import io.shardgate.format.RowByRowWriter.Punctuation;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.ValuePrinter;
+import io.shardgate.text.json.JsonEscapes;
 import io.shardgate.type.DataType;
-import io.shardgate.type.SimpleType;
 
 /** Creates the writers of the JSON output formats. */
 public final class JsonWriters {
     private static final String DOCUMENT_START = "{\n\t\"meta\":\n\t[\n%s\n\t],\n\n\t\"data\":\n\t[\n";
     private static final String DOCUMENT_COLUMN = "\t\t{\n\t\t\t\"name\": %s,\n\t\t\t\"type\": %s\n\t\t}";
+    private static final JsonLayout DOCUMENT_VALUE = new JsonLayout(3);
 
     private final JsonPrinterSelector printers;
 
-    private JsonWriters(Settings settings, Escaper escaper) {
-        printers = new JsonPrinterSelector(settings, escaper);
+    private JsonWriters(Settings settings, boolean replacesInvalidUtf8, JsonLayout layout) {
+        Escaper escaper = JsonEscapes.escaper(settings.get(FormatSettings.JSON_ESCAPE_SLASHES));
+        printers = new JsonPrinterSelector(
+                settings, replacesInvalidUtf8 ? Utf8.replacingInvalid(escaper) : escaper, layout);
     }
 
     public static BlockWriter eachRow(FormatOutput output) {
@@ -38,35 +41,26 @@ public final class JsonWriters {
     }
 
     public static BlockWriter document(FormatOutput output) {
-        JsonWriters json = forDocument(output);
+        JsonWriters json = forDocument(
+                output, output.settings().get(FormatSettings.JSON_PRETTY_PRINT) ? DOCUMENT_VALUE : JsonLayout.COMPACT);
         Punctuation punctuation = new Punctuation("\t\t{\n\t\t\t", ",\n\t\t\t", "\n\t\t}");
         return json.enclose(
                 output, new RowByRowWriter(output, json::printer, punctuation, name -> json.string(name) + ": "));
     }
 
     public static BlockWriter compactDocument(FormatOutput output) {
-        JsonWriters json = forDocument(output);
+        JsonWriters json = forDocument(output, JsonLayout.COMPACT);
         return json.enclose(output, new RowByRowWriter(output, json::printer, new Punctuation("\t\t[", ", ", "]")));
     }
 
     private static JsonWriters forLines(FormatOutput output) {
-        return new JsonWriters(output.settings(), JsonEscapes.escaper(output.settings()));
+        return new JsonWriters(
+                output.settings(), output.settings().get(FormatSettings.JSON_VALIDATE_UTF8), JsonLayout.COMPACT);
     }
 
-    /**
-     * As in ClickHouse, JSON and JSONCompact replace invalid UTF-8, while the formats with one row on each line keep a
-     * FixedString's bytes.
-     */
-    private static JsonWriters forDocument(FormatOutput output) {
-        Escaper escaper = JsonEscapes.escaper(output.settings());
-        return new JsonWriters(output.settings(), (text, from, to, into) -> {
-            if (Utf8.isValid(text, from, to)) {
-                escaper.escape(text, from, to, into);
-            } else {
-                byte[] repaired = new String(text, from, to - from, UTF_8).getBytes(UTF_8);
-                escaper.escape(repaired, 0, repaired.length, into);
-            }
-        });
+    /** As in ClickHouse, JSON and JSONCompact replace invalid UTF-8 whatever the setting says. */
+    private static JsonWriters forDocument(FormatOutput output, JsonLayout layout) {
+        return new JsonWriters(output.settings(), /* replacesInvalidUtf8= */ true, layout);
     }
 
     private BlockWriter enclose(FormatOutput output, RowByRowWriter rows) {
@@ -79,7 +73,7 @@ public final class JsonWriters {
     }
 
     private String string(String text) {
-        return RowByRowWriter.print(printer(SimpleType.STRING), text);
+        return printers.string(text);
     }
 
     private ValuePrinter printer(DataType type) {

@@ -3,11 +3,14 @@ package io.shardgate.format.nativeformat;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputBuffer;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.format.rowbinary.BinaryValueCodec;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.type.DataType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
@@ -21,12 +24,14 @@ final class NativeDecoder {
     private static final long INDEX_WIDTH_BITS = 3;
 
     private final InputBuffer input;
+    private final ReaderInput source;
     private final long maxBytes;
     private long bytes;
     /** The index within its column of the value that is being read, so that an error can name the row. */
     private int index;
 
-    NativeDecoder(InputBuffer input, long maxBytes) {
+    NativeDecoder(InputBuffer input, ReaderInput source, long maxBytes) {
+        this.source = source;
         this.input = input;
         this.maxBytes = maxBytes;
     }
@@ -41,8 +46,8 @@ final class NativeDecoder {
     Column readColumn(DataType type, int rows) {
         index = 0;
         try {
-            for (int i = rows == 0 ? 0 : NativeLayout.of(type).dictionaries(); i > 0; i--) {
-                require(readUInt64() == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
+            if (rows > 0) {
+                NativeLayout.of(type).versioned().forEach(this::readVersion);
             }
             return read(type, rows);
         } catch (ShardgateException unreadable) {
@@ -66,13 +71,28 @@ final class NativeDecoder {
         }
     }
 
+    private void readVersion(NativeLayout.Kind kind) {
+        long version = readUInt64();
+        if (kind == NativeLayout.Kind.DICTIONARY) {
+            require(version == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
+        } else if (version != NativeLayout.JSON_AS_STRING_VERSION) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("The JSON is split into paths (serialization version " + version
+                    + "), and Native is read only with JSON as text. Write it with "
+                    + FormatSettings.NATIVE_WRITE_JSON_AS_STRING.name() + "=1, or send it as a String column");
+        }
+    }
+
     private Column read(DataType type, int count) {
         NativeLayout layout = NativeLayout.of(type);
         return switch (layout.kind()) {
-            case SCALARS -> readScalars(type, count, new BitSet());
+            case SCALARS, JSON -> readScalars(type, count, new BitSet());
             case NULLABLE -> readNullable(type, count);
             case DICTIONARY -> readLowCardinality(type, count);
             case LISTS -> readLists(layout.children(), count);
+            case TUPLES ->
+                new TupleColumn(layout.children().stream()
+                        .map(element -> read(element, count))
+                        .toList());
         };
     }
 
@@ -86,7 +106,7 @@ final class NativeDecoder {
 
     /** Reads values of a scalar type. Those in NULL rows are placeholders, and are skipped without validation. */
     private Column readScalars(DataType type, int count, BitSet nulls) {
-        BinaryValueCodec codec = BinaryValueCodec.of(type);
+        BinaryValueCodec codec = BinaryValueCodec.forReading(type, source);
         Column values = type.newColumn();
         for (index = 0; index < count; index++) {
             long before = values.byteSize();

@@ -21,13 +21,16 @@ import java.util.List;
 /**
  * How Native lays out a column of one type. The reader and the writer both follow it.
  *
- * @param children the types of an Array's elements, or of a Map's keys and values
+ * @param children the types inside a Nullable, an Array, a Map or a Tuple
  */
 record NativeLayout(Kind kind, List<DataType> children) {
     // The version number and the flags in the header of a LowCardinality column.
     static final long DICTIONARY_VERSION = 1;
     static final long HAS_OWN_DICTIONARY = 1 << 9;
     static final long REPLACES_DICTIONARY = 1 << 10;
+
+    /** The version number that marks a JSON column as a column of strings. */
+    static final long JSON_AS_STRING_VERSION = 1;
 
     enum Kind {
         /** The values one after another, each as in RowBinary. */
@@ -37,7 +40,11 @@ record NativeLayout(Kind kind, List<DataType> children) {
         /** A dictionary, followed by an index into it for each row. */
         DICTIONARY,
         /** The end offset of each row, followed by a column for each child. */
-        LISTS
+        LISTS,
+        /** A column for each element. */
+        TUPLES,
+        /** The text of each object, as a string. */
+        JSON
     }
 
     private NativeLayout(Kind kind, DataType... children) {
@@ -48,11 +55,13 @@ record NativeLayout(Kind kind, List<DataType> children) {
         return type.accept(new Selector());
     }
 
-    /** Counts the LowCardinality types at any depth. The column starts with a version number for each of them. */
-    int dictionaries() {
-        return kind == Kind.DICTIONARY
-                ? 1
-                : children.stream().mapToInt(child -> of(child).dictionaries()).sum();
+    /** The dictionaries and JSON types at any depth, in order. The column starts with a version number for each. */
+    List<Kind> versioned() {
+        return kind == Kind.DICTIONARY || kind == Kind.JSON
+                ? List.of(kind)
+                : children.stream()
+                        .flatMap(child -> of(child).versioned().stream())
+                        .toList();
     }
 
     private static final class Selector implements TypeVisitor<NativeLayout> {
@@ -88,7 +97,7 @@ record NativeLayout(Kind kind, List<DataType> children) {
 
         @Override
         public NativeLayout visitNullable(NullableType type) {
-            return new NativeLayout(Kind.NULLABLE);
+            return new NativeLayout(Kind.NULLABLE, type.inner());
         }
 
         @Override
@@ -108,22 +117,22 @@ record NativeLayout(Kind kind, List<DataType> children) {
 
         @Override
         public NativeLayout visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return new NativeLayout(Kind.TUPLES, type.elements());
         }
 
         @Override
         public NativeLayout visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return new NativeLayout(Kind.SCALARS);
         }
 
         @Override
         public NativeLayout visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return new NativeLayout(Kind.JSON);
         }
 
         @Override
         public NativeLayout visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return new NativeLayout(Kind.SCALARS);
         }
     }
 }

@@ -11,10 +11,8 @@ import io.shardgate.format.RowReader;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.sql.parser.SqlParser;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.FixedStringType;
-import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +25,7 @@ public final class NativeReader extends RowReader {
     /** A block may take as much memory as this many of the longest rows. */
     private static final int BLOCK_LIMIT_IN_ROWS = 4;
 
+    private final ReaderInput source;
     private final long maxBlockBytes;
     private final List<Column> block = new ArrayList<>();
     private int[] columns = {};
@@ -35,6 +34,7 @@ public final class NativeReader extends RowReader {
 
     public NativeReader(ReaderInput source) {
         super(source);
+        this.source = source;
         maxBlockBytes = (long) BLOCK_LIMIT_IN_ROWS * source.context().maxRowBytes();
     }
 
@@ -80,7 +80,7 @@ public final class NativeReader extends RowReader {
 
     private void readBlock() {
         int width = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
-        NativeDecoder decoder = new NativeDecoder(input, maxBlockBytes);
+        NativeDecoder decoder = new NativeDecoder(input, source, maxBlockBytes);
         blockRows = decoder.checkCount(BinaryPrimitives.readVarUInt(input));
         nextRow = 0;
         List<String> fieldNames = new ArrayList<>();
@@ -121,9 +121,7 @@ public final class NativeReader extends RowReader {
 
     private Column convert(Column values, DataType declared, NativeDecoder decoder) {
         DataType wanted = fields.get(column).type();
-        if (declared.isNullable()
-                && !wanted.isNullable()
-                && !(wanted instanceof ArrayType || wanted instanceof MapType)) {
+        if (declared.isNullable() && !wanted.isNullable() && wanted.canBeNullable()) {
             // Keep the NULLs through the cast, because readRow may replace them with the column's default.
             wanted = new NullableType(wanted.withoutLowCardinality());
         }

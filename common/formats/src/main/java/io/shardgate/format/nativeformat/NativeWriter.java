@@ -6,10 +6,13 @@ import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
+import io.shardgate.format.rowbinary.BinaryTypeSupport;
 import io.shardgate.format.rowbinary.BinaryValueCodec;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -29,6 +32,7 @@ public final class NativeWriter implements BlockWriter {
     private boolean wroteAny;
 
     public NativeWriter(FormatOutput output) {
+        BinaryTypeSupport.checkWritable(output, FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
         this.output = output;
         out = output.buffer();
     }
@@ -57,12 +61,13 @@ public final class NativeWriter implements BlockWriter {
             Field field = output.fields().get(i);
             BinaryPrimitives.writeName(field.name(), out);
             BinaryPrimitives.writeName(field.type().toString(), out);
-            for (int left = block.rows() == 0
-                            ? 0
-                            : NativeLayout.of(field.type()).dictionaries();
-                    left > 0;
-                    left--) {
-                writeUInt64(NativeLayout.DICTIONARY_VERSION);
+            if (block.rows() > 0) {
+                for (NativeLayout.Kind kind : NativeLayout.of(field.type()).versioned()) {
+                    writeUInt64(
+                            kind == NativeLayout.Kind.JSON
+                                    ? NativeLayout.JSON_AS_STRING_VERSION
+                                    : NativeLayout.DICTIONARY_VERSION);
+                }
             }
             writeColumn(field.type(), block.column(i));
         }
@@ -71,15 +76,16 @@ public final class NativeWriter implements BlockWriter {
     private void writeColumn(DataType type, Column column) throws IOException {
         NativeLayout layout = NativeLayout.of(type);
         switch (layout.kind()) {
-            case SCALARS -> writeScalars(type, column);
+            case SCALARS, JSON -> writeScalars(type, column);
             case NULLABLE -> writeNullable(type, (NullableColumn) column);
             case DICTIONARY -> writeLowCardinality(type, column);
             case LISTS -> writeLists(layout.children(), (ListColumn) column);
+            case TUPLES -> writeChildren(layout.children(), ((TupleColumn) column).children());
         }
     }
 
     private void writeScalars(DataType type, Column column) throws IOException {
-        BinaryValueCodec codec = BinaryValueCodec.of(type);
+        BinaryValueCodec codec = BinaryValueCodec.forWriting(type);
         for (int row = 0; row < column.size(); row++) {
             codec.print(column, row, out);
             output.flushIfFull();
@@ -97,8 +103,12 @@ public final class NativeWriter implements BlockWriter {
         for (int row = 0; row < lists.size(); row++) {
             writeUInt64(lists.end(row));
         }
-        for (int i = 0; i < childTypes.size(); i++) {
-            writeColumn(childTypes.get(i), lists.child(i));
+        writeChildren(childTypes, lists.children());
+    }
+
+    private void writeChildren(List<DataType> types, List<Column> children) throws IOException {
+        for (int i = 0; i < types.size(); i++) {
+            writeColumn(types.get(i), children.get(i));
         }
     }
 

@@ -1,9 +1,9 @@
 package io.shardgate.format.rowbinary;
 
-import io.shardgate.settings.StatementSettings;
-import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.text.ValueParser;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
@@ -18,9 +18,14 @@ import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
 import java.util.List;
+import java.util.function.Function;
 
-/** Chooses the {@link BinaryValueCodec} of each type. */
-final class BinaryCodecSelector implements TypeVisitor<BinaryValueCodec> {
+/**
+ * Chooses the {@link BinaryValueCodec} of each type.
+ *
+ * @param jsonParsers gives the parser that checks the values of a JSON type
+ */
+record BinaryCodecSelector(Function<DataType, ValueParser> jsonParsers) implements TypeVisitor<BinaryValueCodec> {
     @Override
     public BinaryValueCodec visitSimple(SimpleType type) {
         return switch (type) {
@@ -30,7 +35,7 @@ final class BinaryCodecSelector implements TypeVisitor<BinaryValueCodec> {
             case FLOAT32, FLOAT64 -> new ScalarCodecs.Floats(type.width());
             case IPV6 -> new ScalarCodecs.Bytes(type.width());
             case UUID -> new ScalarCodecs.Uuids();
-            case STRING -> new ScalarCodecs.Strings(TextCodecs.parser(type, StatementSettings.DEFAULTS));
+            case STRING -> new StringCodecs.Strings();
         };
     }
 
@@ -46,7 +51,7 @@ final class BinaryCodecSelector implements TypeVisitor<BinaryValueCodec> {
 
     @Override
     public BinaryValueCodec visitDecimal(DecimalType type) {
-        return type.width() == ScalarCodecs.WIDE
+        return type.width() > Long.BYTES
                 ? new ScalarCodecs.WideDecimals(type)
                 : new ScalarCodecs.Integers(type, type.width(), /* signed= */ true);
     }
@@ -84,21 +89,22 @@ final class BinaryCodecSelector implements TypeVisitor<BinaryValueCodec> {
 
     @Override
     public BinaryValueCodec visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new BinaryValueCodec.Tuples(
+                type.elements().stream().map(element -> element.accept(this)).toList());
     }
 
     @Override
     public BinaryValueCodec visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new ScalarCodecs.Bytes(type.width());
     }
 
     @Override
     public BinaryValueCodec visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new StringCodecs.JsonObjects(jsonParsers.apply(type));
     }
 
     @Override
     public BinaryValueCodec visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return new BinaryValueCodec.States(type);
     }
 }

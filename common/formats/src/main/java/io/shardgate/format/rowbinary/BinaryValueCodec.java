@@ -3,10 +3,16 @@ package io.shardgate.format.rowbinary;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.format.InputBuffer;
+import io.shardgate.format.ReaderInput;
+import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.ListSizeLimit;
+import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
+import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.DataType;
 import java.util.List;
 
@@ -21,7 +27,7 @@ public interface BinaryValueCodec extends ValuePrinter {
     /** Skips the next value without validating it. */
     void skip(InputBuffer input);
 
-    /** Returns the end of the value at {@code start}, or {@link #UNKNOWN_END} if its first three bytes do not tell. */
+    /** Returns the end of the value at {@code start}, or {@link #UNKNOWN_END} if that cannot be told cheaply. */
     int end(byte[] buffer, int start);
 
     /**
@@ -35,8 +41,75 @@ public interface BinaryValueCodec extends ValuePrinter {
         }
     }
 
-    static BinaryValueCodec of(DataType type) {
-        return type.accept(new BinaryCodecSelector());
+    /** Returns the codec for reading a type. A value of the type JSON is read as a string, and checked. */
+    static BinaryValueCodec forReading(DataType type, ReaderInput source) {
+        return type.accept(new BinaryCodecSelector(source::parser));
+    }
+
+    static BinaryValueCodec forWriting(DataType type) {
+        return type.accept(new BinaryCodecSelector(json -> TextCodecs.parser(json, StatementSettings.DEFAULTS)));
+    }
+
+    /** A tuple: its elements, one after another. */
+    record Tuples(List<BinaryValueCodec> elements) implements BinaryValueCodec {
+        @Override
+        public void read(InputBuffer input, Column into) {
+            for (int i = 0; i < elements.size(); i++) {
+                elements.get(i).read(input, ((TupleColumn) into).child(i));
+            }
+        }
+
+        @Override
+        public void skip(InputBuffer input) {
+            for (int i = 0; i < elements.size(); i++) {
+                elements.get(i).skip(input);
+            }
+        }
+
+        @Override
+        public int end(byte[] buffer, int start) {
+            int at = start;
+            for (int i = 0; i < elements.size(); i++) {
+                if (at > buffer.length - Long.BYTES) {
+                    return UNKNOWN_END;
+                }
+                at = elements.get(i).end(buffer, at);
+            }
+            return at;
+        }
+
+        @Override
+        public void print(Column column, int row, TextBuffer into) {
+            for (int i = 0; i < elements.size(); i++) {
+                elements.get(i).print(((TupleColumn) column).child(i), row, into);
+            }
+        }
+    }
+
+    /**
+     * The states of an aggregate, which are refused. The refusal waits for a value, so that RowBinaryWithDefaults can
+     * still omit them.
+     */
+    record States(AggregateFunctionType type) implements BinaryValueCodec {
+        @Override
+        public void read(InputBuffer input, Column into) {
+            throw ParseErrors.stateAsInput(type);
+        }
+
+        @Override
+        public void skip(InputBuffer input) {
+            throw ParseErrors.stateAsInput(type);
+        }
+
+        @Override
+        public int end(byte[] buffer, int start) {
+            return UNKNOWN_END;
+        }
+
+        @Override
+        public void print(Column column, int row, TextBuffer into) {
+            throw ParseErrors.stateAsInput(type);
+        }
     }
 
     /** A Nullable value: one flag byte, followed by the value unless it is NULL. */

@@ -7,7 +7,9 @@ import io.shardgate.format.HeaderKind;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads RowBinary and its variants. Nothing marks the end of a row, so a bad row cannot be skipped. */
 public final class RowBinaryReader extends RowReader {
+    private final ReaderInput source;
     private final HeaderKind header;
     /** Whether each value is preceded by a byte that says if it is omitted, as in RowBinaryWithDefaults. */
     private final boolean hasDefaultFlags;
@@ -27,6 +30,7 @@ public final class RowBinaryReader extends RowReader {
 
     private RowBinaryReader(ReaderInput source, HeaderKind header, boolean hasDefaultFlags) {
         super(source);
+        this.source = source;
         this.header = header;
         this.hasDefaultFlags = hasDefaultFlags;
     }
@@ -62,10 +66,11 @@ public final class RowBinaryReader extends RowReader {
                 throw ErrorCode.INCORRECT_DATA.exception("The field '" + fieldNames.get(i)
                         + "' names no column, and cannot be skipped without its type. Use RowBinaryWithNamesAndTypes");
             }
-            codecs[i] = BinaryValueCodec.of(
-                    columns[i] == ColumnMatcher.NONE
-                            ? SqlParser.type(types.get(i))
-                            : fields.get(columns[i]).type());
+            Field field = columns[i] == ColumnMatcher.NONE
+                    ? new Field(fieldNames.get(i), SqlParser.type(types.get(i)))
+                    : fields.get(columns[i]);
+            BinaryTypeSupport.checkJson(field, settings, FormatSettings.BINARY_READ_JSON_AS_STRING);
+            codecs[i] = BinaryValueCodec.forReading(field.type(), source);
         }
         allowsColumnwise =
                 !hasDefaultFlags && Arrays.stream(codecs).noneMatch(BinaryValueCodec.Lists.class::isInstance);

@@ -7,21 +7,17 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputBuffer;
 import io.shardgate.text.TextBuffer;
-import io.shardgate.text.Utf8;
-import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.time.temporal.ValueRange;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
-/** The RowBinary and Native codecs of the scalar types. {@link BinaryCodecSelector} chooses among them. */
+/** The RowBinary and Native codecs of the types of a fixed width. {@link BinaryCodecSelector} chooses among them. */
 final class ScalarCodecs {
-    static final int WIDE = 16;
-
     private ScalarCodecs() {}
 
     private static ShardgateException invalidNumber(ErrorCode code, Object number, DataType type, String reason) {
@@ -162,33 +158,48 @@ final class ScalarCodecs {
 
     static final class WideDecimals extends Bytes {
         private final DecimalType type;
-        private final long boundHigh;
-        private final long boundLow;
+        // The first values above and below the type's range, as little-endian words.
+        private final long[] tooLarge;
+        private final long[] tooSmall;
 
         WideDecimals(DecimalType type) {
-            super(WIDE);
+            super(type.width());
             this.type = type;
             BigInteger bound = BigInteger.TEN.pow(type.precision());
-            boundHigh = bound.shiftRight(Long.SIZE).longValue();
-            boundLow = bound.longValue();
+            tooLarge = wordsOf(bound);
+            tooSmall = wordsOf(bound.negate());
         }
 
         @Override
         public void read(InputBuffer input, Column into) {
-            int start = BinaryPrimitives.take(input, WIDE);
-            long low = InputBuffer.readLong(input.bytes, start);
-            long high = InputBuffer.readLong(input.bytes, start + Long.BYTES);
-            long magnitudeHigh = high >= 0 ? high : low == 0 ? -high : ~high;
-            int comparison = magnitudeHigh == boundHigh
-                    ? Long.compareUnsigned(high >= 0 ? low : -low, boundLow)
-                    : Long.compareUnsigned(magnitudeHigh, boundHigh);
-            if (comparison >= 0) {
-                BigInteger value = new BigInteger(
-                        ByteBuffer.allocate(WIDE).putLong(high).putLong(low).array());
+            int start = BinaryPrimitives.take(input, width);
+            if (compare(input.bytes, start, tooLarge) >= 0 || compare(input.bytes, start, tooSmall) <= 0) {
+                byte[] bigEndian = new byte[width];
+                for (int i = 0; i < width; i++) {
+                    bigEndian[i] = input.bytes[start + width - 1 - i];
+                }
                 throw invalidNumber(
-                        ErrorCode.INCORRECT_DATA, value, type, "it has more than " + type.precision() + " digits");
+                        ErrorCode.INCORRECT_DATA,
+                        new BigInteger(bigEndian),
+                        type,
+                        "it has more than " + type.precision() + " digits");
             }
-            ((BytesColumn) into).append(input.bytes, start, start + WIDE);
+            ((BytesColumn) into).append(input.bytes, start, start + width);
+        }
+
+        private long[] wordsOf(BigInteger number) {
+            return IntStream.range(0, width / Long.BYTES)
+                    .mapToLong(i -> number.shiftRight(Long.SIZE * i).longValue())
+                    .toArray();
+        }
+
+        private static int compare(byte[] buffer, int start, long[] words) {
+            int i = words.length - 1;
+            int comparison = Long.compare(InputBuffer.readLong(buffer, start + Long.BYTES * i), words[i]);
+            while (comparison == 0 && --i >= 0) {
+                comparison = Long.compareUnsigned(InputBuffer.readLong(buffer, start + Long.BYTES * i), words[i]);
+            }
+            return comparison;
         }
     }
 
@@ -196,71 +207,29 @@ final class ScalarCodecs {
      * ClickHouse writes a UUID as two little-endian longs, so byte {@code i} of its printed form is at {@code i ^ 7}.
      */
     static final class Uuids extends Fixed {
+        private static final int BYTES = 16;
+
         Uuids() {
-            super(WIDE);
+            super(BYTES);
         }
 
         @Override
         public void read(InputBuffer input, Column into) {
             BytesColumn values = (BytesColumn) into;
-            int source = BinaryPrimitives.take(input, WIDE);
-            int start = values.beginValue(WIDE);
-            for (int i = 0; i < WIDE; i++) {
+            int source = BinaryPrimitives.take(input, BYTES);
+            int start = values.beginValue(BYTES);
+            for (int i = 0; i < BYTES; i++) {
                 values.bytes()[start + i] = input.bytes[source + (i ^ 7)];
             }
-            values.endValue(start + WIDE);
+            values.endValue(start + BYTES);
         }
 
         @Override
         public void print(Column column, int row, TextBuffer into) {
             BytesColumn values = (BytesColumn) column;
-            for (int i = 0; i < WIDE; i++) {
+            for (int i = 0; i < BYTES; i++) {
                 into.append(values.bytes()[values.start(row) + (i ^ 7)]);
             }
-        }
-    }
-
-    record Strings(ValueParser utf8) implements BinaryValueCodec {
-        @Override
-        public void read(InputBuffer input, Column into) {
-            int length = BinaryPrimitives.readLength(input);
-            int start = BinaryPrimitives.take(input, length);
-            utf8.parse(input.bytes, start, start + length, into);
-        }
-
-        @Override
-        public void skip(InputBuffer input) {
-            BinaryPrimitives.take(input, BinaryPrimitives.readLength(input));
-        }
-
-        @Override
-        public int end(byte[] buffer, int start) {
-            if (buffer[start] >= 0) {
-                return start + 1 + buffer[start];
-            }
-            return buffer[start + 1] < 0 ? UNKNOWN_END : start + 2 + (buffer[start + 1] << 7 | (buffer[start] & 0x7F));
-        }
-
-        @Override
-        public void readEach(InputBuffer input, int[] starts, int count, Column into) {
-            BytesColumn strings = (BytesColumn) into;
-            int first = strings.size();
-            byte[] buffer = input.bytes;
-            for (int i = 0; i < count; i++) {
-                int start = starts[i];
-                strings.append(buffer, start + (buffer[start] < 0 ? 2 : 1), end(buffer, start));
-            }
-            if (!Utf8.areValid(strings, first)) {
-                strings.truncate(first);
-                BinaryValueCodec.super.readEach(input, starts, count, into);
-            }
-        }
-
-        @Override
-        public void print(Column column, int row, TextBuffer into) {
-            BytesColumn strings = (BytesColumn) column;
-            BinaryPrimitives.writeVarUInt(strings.length(row), into);
-            into.append(strings.bytes(), strings.start(row), strings.end(row));
         }
     }
 }

@@ -23,9 +23,9 @@ public final class ValuesReader extends TextRowReader {
 
     public ValuesReader(ReaderInput source) {
         super(source);
-        scanner = new ValuesScanner(input, source.context().limits().nesting());
+        scanner = new ValuesScanner(input, source.maxNesting());
         literals = fields.stream()
-                .map(field -> TextCodecs.literalParser(field.type(), settings))
+                .map(field -> TextCodecs.literalParser(field.type(), settings, source.maxNesting()))
                 .toArray(ValueParser[]::new);
         evaluator = new ValuesExpressionEvaluator(source.context());
     }
@@ -92,7 +92,7 @@ public final class ValuesReader extends TextRowReader {
             rows.appendNull(column);
         } else if (Ascii.equalsIgnoreCase(text, from, to, "default")) {
             rows.omit(column);
-        } else if (scanner.isLiteral) {
+        } else if (scanner.isLiteral && (!scanner.hasParentheses || isComposite())) {
             readLiteral(from, to, rows);
         } else {
             compute(from, to, rows);
@@ -112,7 +112,10 @@ public final class ValuesReader extends TextRowReader {
             // in range.
             boolean doesNotFit =
                     refused.code() == ErrorCode.INCORRECT_DATA || refused.code() == ErrorCode.ARGUMENT_OUT_OF_BOUND;
-            if (doesNotFit || refused.code() == ErrorCode.LIMIT_EXCEEDED || input.bytes[from] == '\'') {
+            boolean passesLimit =
+                    refused.code() == ErrorCode.LIMIT_EXCEEDED || refused.code() == ErrorCode.TOO_DEEP_RECURSION;
+            boolean isQuotedScalar = input.bytes[from] == '\'' && !isComposite();
+            if (doesNotFit || passesLimit || isQuotedScalar) {
                 throw refused;
             }
             try {
@@ -123,6 +126,10 @@ public final class ValuesReader extends TextRowReader {
                 throw isParameter || alsoRefused.isTransient() ? alsoRefused : refused;
             }
         }
+    }
+
+    private boolean isComposite() {
+        return TextCodecs.isComposite(fields.get(column).type());
     }
 
     private void compute(int from, int to, InputBlockBuilder rows) {

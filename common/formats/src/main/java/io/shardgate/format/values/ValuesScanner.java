@@ -18,6 +18,8 @@ final class ValuesScanner {
     int to;
     /** Whether the last value has no operator, function call or comment. */
     boolean isLiteral;
+    /** Whether the last value has parentheses. They belong to a literal only if they enclose a tuple. */
+    boolean hasParentheses;
 
     ValuesScanner(InputBuffer input, int maxDepth) {
         this.input = input;
@@ -42,6 +44,7 @@ final class ValuesScanner {
         from = start;
         to = start;
         isLiteral = true;
+        hasParentheses = false;
         int depth = 0;
         for (int at = start; at < input.limit; ) {
             byte b = text[at];
@@ -62,6 +65,7 @@ final class ValuesScanner {
                 throw unexpected("',' or ')'", at);
             }
             isLiteral &= fitsLiteral(b, isEmpty() ? (byte) ',' : text[to - 1]);
+            hasParentheses |= b == '(';
             from = isEmpty() ? at : from;
             at = b == '\'' || b == '"' || b == '`' ? endOfQuoted(at) : at + 1;
             to = at;
@@ -116,10 +120,10 @@ final class ValuesScanner {
 
     private static boolean fitsLiteral(byte b, byte previous) {
         return switch (b) {
-            case '-', '+' -> ",[{:eE".indexOf(previous) >= 0;
+            case '-', '+' -> ",([{:eE".indexOf(previous) >= 0;
             case ':' -> previous != ':';
-            case '[' -> ",[:".indexOf(previous) >= 0;
-            case '\'', ',', '.', ']', '{', '}' -> true;
+            case '[', '(' -> ",([:".indexOf(previous) >= 0;
+            case '\'', ',', '.', ']', ')', '{', '}' -> true;
             default -> Character.isLetterOrDigit(b);
         };
     }

@@ -29,8 +29,8 @@ class BinaryInputTest {
         Map.of(
                         "Bool",
                         "02",
-                        "String",
-                        "01ff",
+                        "Decimal(39, 0)",
+                        "00000000 80965f9b b358a60e 4f9550f0 03000000 00000000 00000000 00000000",
                         "Enum8('a' = 1)",
                         "00",
                         "Date32",

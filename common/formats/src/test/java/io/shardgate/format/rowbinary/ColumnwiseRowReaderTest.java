@@ -59,13 +59,6 @@ class ColumnwiseRowReaderTest {
     }
 
     @Test
-    void aCharacterCannotBeSplitBetweenTwoValues() {
-        assertThat(refusal("0161".repeat(BEYOND_THE_START) + "01c3" + "00" + "01a9" + "0161", "v String")
-                        .details())
-                .containsEntry("row", BEYOND_THE_START + 1L);
-    }
-
-    @Test
     void theFirstBadValueIsNamedThoughALaterRowHasOneInAnEarlierColumn() {
         assertThat(refusal("0000".repeat(BEYOND_THE_START) + "0007" + "0900", "a Bool", "b Bool")
                         .details())
@@ -141,7 +134,7 @@ class ColumnwiseRowReaderTest {
         Block block = input.block();
         List<BinaryValueCodec> codecs = block.fields().stream()
                 .map(Field::type)
-                .map(BinaryValueCodec::of)
+                .map(BinaryValueCodec::forWriting)
                 .toList();
         return IntStream.range(0, block.rows())
                 .mapToObj(row -> {

@@ -1,8 +1,7 @@
-package io.shardgate.format.json;
+package io.shardgate.text.json;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.settings.FormatSettings;
-import io.shardgate.settings.Settings;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.ParseErrors;
@@ -11,9 +10,10 @@ import io.shardgate.text.Utf8;
 import java.util.HexFormat;
 
 /** Escapes and unescapes the contents of JSON strings. */
-final class JsonEscapes {
+public final class JsonEscapes {
     private static final String LETTERS = "\"\\/bfnrt";
     private static final String MEANINGS = "\"\\/\b\f\n\r\t";
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final int UNICODE_ESCAPE = 6;
 
     private JsonEscapes() {}
@@ -22,7 +22,7 @@ final class JsonEscapes {
      * Unescapes a string's contents. They cannot end in a lone backslash, since that would have escaped the closing
      * quote.
      */
-    static void unescape(byte[] text, int from, int to, boolean keepsBadEscapes, TextBuffer into) {
+    public static void unescape(byte[] text, int from, int to, boolean keepsBadEscapes, TextBuffer into) {
         int plain = from;
         for (int at = from; at < to; ) {
             if (text[at] != '\\') {
@@ -43,23 +43,24 @@ final class JsonEscapes {
     }
 
     /** Returns an escaper that, as in ClickHouse, also escapes U+2028 and U+2029, which end a line in JavaScript. */
-    static Escaper escaper(Settings settings) {
-        boolean slashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
+    public static Escaper escaper(boolean escapesSlashes) {
         return (text, from, to, into) -> {
+            int plain = from;
             for (int at = from; at < to; at++) {
                 byte b = text[at];
-                if (b == '"' || b == '\\' || (b == '/' && slashes) || (b >= 0 && b < ' ')) {
-                    escape(b, into);
+                if (b == '"' || b == '\\' || (b == '/' && escapesSlashes) || (b >= 0 && b < ' ')) {
+                    escape(b, into.append(text, plain, at));
+                    plain = at + 1;
                 } else if (b == (byte) 0xE2
                         && to - at > 2
                         && text[at + 1] == (byte) 0x80
                         && (text[at + 2] & 0xFE) == 0xA8) {
+                    escape(0x2028 + (text[at + 2] & 1), into.append(text, plain, at));
                     at += 2;
-                    escape(0x2028 + (text[at] & 1), into);
-                } else {
-                    into.append(b);
+                    plain = at + 1;
                 }
             }
+            into.append(text, plain, to);
         };
     }
 
@@ -68,7 +69,10 @@ final class JsonEscapes {
         if (meaning >= 0) {
             into.append('\\').append(LETTERS.charAt(meaning));
         } else {
-            into.append("\\u").append(HexFormat.of().withUpperCase().toHexDigits((char) character));
+            into.append('\\').append('u');
+            for (int shift = 12; shift >= 0; shift -= 4) {
+                into.append(HEX.toLowHexDigit(character >> shift));
+            }
         }
     }
 
