@@ -23,6 +23,7 @@ import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node of a compiled expression: a result type and the code that computes a column of it. A node whose arguments are
@@ -40,22 +41,39 @@ public final class ExpressionNode {
 
     private final DataType type;
     private final Function<RowSelection, Column> evaluator;
+    private final @Nullable Function<RowSelection, SharedColumn> sharedEvaluator;
     private final boolean constant;
     private final long steps;
 
-    private ExpressionNode(DataType type, Function<RowSelection, Column> evaluator, boolean constant, long steps) {
+    private ExpressionNode(
+            DataType type,
+            Function<RowSelection, Column> evaluator,
+            @Nullable Function<RowSelection, SharedColumn> sharedEvaluator,
+            boolean constant,
+            long steps) {
         this.steps = steps;
         this.type = type;
         this.evaluator = evaluator;
+        this.sharedEvaluator = sharedEvaluator;
         this.constant = constant;
     }
 
     public static ExpressionNode varying(DataType type, Function<RowSelection, Column> evaluator) {
-        return new ExpressionNode(type, evaluator, false, 1);
+        return new ExpressionNode(type, evaluator, null, false, 1);
+    }
+
+    /** Builds a node that gives each of the source's values to several rows. */
+    static ExpressionNode shared(ExpressionNode source, Function<RowSelection, SharedColumn> evaluator) {
+        return new ExpressionNode(source.type, rows -> evaluator.apply(rows).expand(), evaluator, false, source.steps);
     }
 
     public static ExpressionNode constant(DataType type, Column value) {
-        return new ExpressionNode(type, rows -> ColumnLoops.repeat(value, rows.size()), true, 1);
+        return new ExpressionNode(
+                type,
+                rows -> ColumnLoops.repeat(value, rows.size()),
+                rows -> new SharedColumn(value, new int[rows.size()]),
+                true,
+                1);
     }
 
     public static ExpressionNode constant(DataType type, long value) {
@@ -82,29 +100,31 @@ public final class ExpressionNode {
                 1 + arguments.stream().mapToLong(argument -> argument.steps).sum();
         ExpressionLimits.checkSteps(steps);
         if (!arguments.stream().allMatch(ExpressionNode::isConstant)) {
-            return new ExpressionNode(type, evaluator, false, steps);
+            return new ExpressionNode(type, evaluator, null, false, steps);
         }
         try {
             return constant(type, evaluator.apply(RowSelection.ONE));
         } catch (ShardgateException e) {
             // The failing constant may be in a branch that no row takes, so it fails only when it is evaluated.
-            return new ExpressionNode(type, evaluator, true, steps);
+            return new ExpressionNode(type, evaluator, null, true, steps);
         }
     }
 
     /** Builds a node that computes all its arguments for all rows, and then runs the kernel on their columns. */
     public static ExpressionNode of(DataType type, List<ExpressionNode> arguments, Kernel kernel) {
-        return lazy(type, arguments, rows -> {
-            List<Column> columns = new ArrayList<>(arguments.size());
-            long bytes = 0;
-            for (ExpressionNode argument : arguments) {
-                Column column = argument.evaluate(rows);
-                bytes += column.byteSize();
-                ExpressionLimits.checkSize(bytes);
-                columns.add(column);
-            }
-            return kernel.apply(columns, rows.size());
-        });
+        return lazy(type, arguments, rows -> kernel.apply(evaluateAll(arguments, rows), rows.size()));
+    }
+
+    static List<Column> evaluateAll(List<ExpressionNode> arguments, RowSelection rows) {
+        List<Column> columns = new ArrayList<>(arguments.size());
+        long bytes = 0;
+        for (ExpressionNode argument : arguments) {
+            Column column = argument.evaluate(rows);
+            bytes += column.byteSize();
+            ExpressionLimits.checkSize(bytes);
+            columns.add(column);
+        }
+        return columns;
     }
 
     /**
@@ -132,7 +152,14 @@ public final class ExpressionNode {
     }
 
     public Column evaluate(RowSelection rows) {
-        return evaluator.apply(rows);
+        Column values = evaluator.apply(rows);
+        rows.account(values);
+        return values;
+    }
+
+    /** As {@link #evaluate}, but a value that many rows have is not copied for each. */
+    public SharedColumn evaluateShared(RowSelection rows) {
+        return sharedEvaluator == null ? new SharedColumn(evaluate(rows), null) : sharedEvaluator.apply(rows);
     }
 
     /** Returns the value of a constant node, as a column of one row. */
@@ -142,12 +169,16 @@ public final class ExpressionNode {
 
     /** Gives the same values another type, which must have the same layout. Nothing is converted. */
     public ExpressionNode reinterpretAs(DataType other) {
-        return new ExpressionNode(other, evaluator, constant, steps);
+        return new ExpressionNode(other, evaluator, sharedEvaluator, constant, steps);
     }
 
     /** Returns a node with the same values that does not count as a constant. */
     public ExpressionNode materialized() {
-        return new ExpressionNode(type, evaluator, false, steps);
+        return withConstancy(false);
+    }
+
+    ExpressionNode withConstancy(boolean isConstant) {
+        return new ExpressionNode(type, evaluator, sharedEvaluator, isConstant, steps);
     }
 
     /** Converts the values by {@link CastMode#EXPLICIT}, as {@code CAST} does. */

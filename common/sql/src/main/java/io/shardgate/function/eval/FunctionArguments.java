@@ -17,6 +17,7 @@ import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 import io.shardgate.type.EnumType;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +25,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The compiled arguments of one function call. Its accessors check an argument's type, and throw ClickHouse's error
  * with the function's name if the type is wrong.
+ *
+ * @param all the arguments after the lambda, if the call starts with one
  */
-public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyCollector collector) {
-    FunctionArguments withNodes(List<ExpressionNode> others) {
-        return new FunctionArguments(call, others, collector);
+public record FunctionArguments(
+        Call call, List<ExpressionNode> all, DependencyCollector collector, LambdaFunction.@Nullable Unbound lambda) {
+    public FunctionArguments withNodes(List<ExpressionNode> others) {
+        return new FunctionArguments(call, others, collector, lambda);
     }
 
     public int size() {
@@ -88,6 +92,12 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
         return ((BytesColumn) constant(index, string(index))).getString(0);
     }
 
+    /** Returns the bytes of a constant string, which need not be UTF-8. */
+    public byte[] constantBytes(int index) {
+        BytesColumn value = (BytesColumn) constant(index, string(index));
+        return Arrays.copyOf(value.bytes(), value.end(0));
+    }
+
     /** Returns the value of a constant integer argument, or {@code absent} if the call leaves the argument out. */
     public int constantInt(int index, int absent) {
         return index < size()
@@ -96,8 +106,8 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
     }
 
     public ShardgateException illegalType(int index, String expected) {
-        return ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
-                "Argument " + (index + 1) + " of " + call.function() + " must be " + expected + ", not " + type(index));
+        return ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception("Argument " + (index + (lambda == null ? 1 : 2)) + " of "
+                + call.function() + " must be " + expected + ", not " + type(index));
     }
 
     public ShardgateException badArguments(String problem) {
@@ -105,8 +115,8 @@ public record FunctionArguments(Call call, List<ExpressionNode> all, DependencyC
     }
 
     public ShardgateException wrongCount(String expected) {
-        return ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
-                "Function " + call.function() + " takes " + expected + " arguments, not " + size());
+        return ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception("Function " + call.function() + " takes " + expected
+                + " arguments" + (lambda == null ? "" : " after its lambda") + ", not " + size());
     }
 
     private Column constant(int index, ExpressionNode node) {

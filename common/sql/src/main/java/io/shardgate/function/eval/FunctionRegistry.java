@@ -76,6 +76,17 @@ public final class FunctionRegistry {
 
     /** Defines a function that gets its arguments with their types unchanged. */
     public void raw(String names, int minArguments, int maxArguments, ScalarFunction function) {
+        higherOrder(names, minArguments, maxArguments, arguments -> {
+            if (arguments.lambda() != null) {
+                throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                        "Function " + arguments.call().function() + " takes no lambda");
+            }
+            return function.bind(arguments);
+        });
+    }
+
+    /** As {@link #raw}, but a call may start with a lambda, which does not count as an argument. */
+    public void higherOrder(String names, int minArguments, int maxArguments, ScalarFunction function) {
         String expected = minArguments == maxArguments
                 ? "" + minArguments
                 : maxArguments == ANY ? "at least " + minArguments : minArguments + " to " + maxArguments;

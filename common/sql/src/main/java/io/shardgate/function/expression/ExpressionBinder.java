@@ -74,7 +74,7 @@ final class ExpressionBinder {
             arguments.add(bind(argument));
         }
         depth--;
-        return function.bind(new FunctionArguments(call, arguments, collector));
+        return function.bind(new FunctionArguments(call, arguments, collector, null));
     }
 
     private ExpressionNode column(String name) {

@@ -45,7 +45,7 @@ public final class RowErrors {
      * Runs work on a subset of a block's rows. If a row fails, {@code origin} translates its index in the subset, so
      * that the error names the row of the block.
      */
-    public static Column withOriginalRows(IntUnaryOperator origin, Supplier<Column> work) {
+    public static <T> T withOriginalRows(IntUnaryOperator origin, Supplier<T> work) {
         try {
             return work.get();
         } catch (ShardgateException e) {
