@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Finds the narrowest type that holds every value of several types, which ClickHouse calls their least supertype. */
 public final class CommonType {
@@ -181,23 +182,34 @@ public final class CommonType {
         }
 
         @Override
-        public Optional<DataType> visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+        public Optional<DataType> visitTuple(TupleType first) {
+            int size = first.elements().size();
+            if (!all(
+                    types,
+                    type -> type instanceof TupleType tuple && tuple.elements().size() == size)) {
+                return Optional.empty();
+            }
+            List<DataType> elements = IntStream.range(0, size)
+                    .mapToObj(i -> ofChildren(
+                            types, type -> ((TupleType) type).elements().get(i)))
+                    .toList();
+            boolean sameNames = all(types, type -> ((TupleType) type).names().equals(first.names()));
+            return Optional.of(new TupleType(elements, sameNames ? first.names() : List.of()));
         }
 
         @Override
-        public Optional<DataType> visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+        public Optional<DataType> visitWideInteger(WideIntegerType first) {
+            return ofNumbers();
         }
 
         @Override
-        public Optional<DataType> visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+        public Optional<DataType> visitJson(JsonType first) {
+            return Optional.empty();
         }
 
         @Override
-        public Optional<DataType> visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+        public Optional<DataType> visitAggregateFunction(AggregateFunctionType first) {
+            return Optional.empty();
         }
 
         private Optional<DataType> ofNumbers() {

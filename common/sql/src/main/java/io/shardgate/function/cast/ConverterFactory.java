@@ -6,7 +6,6 @@ import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
 
 import io.shardgate.column.Column;
-import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.kernel.ColumnLoops;
@@ -29,7 +28,6 @@ import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -39,7 +37,7 @@ import java.util.stream.IntStream;
 final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
     private final CastMode mode;
 
-    /** The source type, without Nullable and LowCardinality. */
+    /** The source type, without Nullable and LowCardinality. It differs from the target. */
     private final DataType from;
 
     private ConverterFactory(CastMode mode, DataType from) {
@@ -48,13 +46,14 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
     }
 
     static UnaryOperator<Column> create(CastMode mode, DataType from, DataType to) {
+        if (from.withoutLowCardinality().equals(to.withoutLowCardinality())) {
+            return UnaryOperator.identity();
+        }
         if (from.isNullable()) {
-            return fromNullable(create(mode, from.baseType(), to.baseType()), to);
+            return fromNullable(create(mode, from.baseType(), to), to);
         }
         if (from.baseType() == NOTHING && !to.isNullable()) {
-            Column value = to.newColumn();
-            to.appendDefault(value);
-            return column -> ColumnLoops.repeat(value, column.size());
+            return column -> ColumnLoops.defaults(to, column.size());
         }
         return to.accept(new ConverterFactory(mode, from.baseType()));
     }
@@ -64,7 +63,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
         return switch (to) {
             case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, BOOL, DATE, DATE32, IPV4 ->
                 fromNumberOrString(to);
-            case STRING -> printed();
+            case STRING -> StringCast.print(from);
             // The text of an IPv4 address is also the text of an IPv6 address.
             case IPV6 -> from == IPV4 ? throughText(to) : fromString(to);
             case UUID, NOTHING -> fromString(to);
@@ -89,7 +88,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
     @Override
     public UnaryOperator<Column> visitEnum(EnumType to) {
         // A value that is cast to another enum keeps its name, not its number.
-        return from instanceof EnumType && !from.equals(to) ? throughText(to) : fromNumberOrString(to);
+        return from instanceof EnumType ? throughText(to) : fromNumberOrString(to);
     }
 
     @Override
@@ -99,6 +98,11 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitNullable(NullableType to) {
+        if (mode == CastMode.EXPLICIT && TextCodecs.isString(from) && !TextCodecs.isString(to.inner())) {
+            UnaryOperator<Column> print = StringCast.print(from);
+            UnaryOperator<Column> parse = StringCast.parseOrDefault(to);
+            return column -> parse.apply(print.apply(column));
+        }
         UnaryOperator<Column> values = create(mode, from, to.inner());
         return column -> new NullableColumn(values.apply(column));
     }
@@ -110,54 +114,53 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitArray(ArrayType to) {
+        if (from instanceof MapType map) {
+            return CompositeCast.mapToPairs(mode, map, to);
+        }
         return from instanceof ArrayType array
-                ? ofElements(List.of(create(mode, array.element(), to.element())))
+                ? CompositeCast.ofElements(List.of(create(mode, array.element(), to.element())))
                 : fromString(to);
     }
 
     @Override
     public UnaryOperator<Column> visitMap(MapType to) {
-        return from instanceof MapType map
-                ? ofElements(List.of(create(mode, map.key(), to.key()), create(mode, map.value(), to.value())))
-                : fromString(to);
+        if (from instanceof ArrayType pairs) {
+            return CompositeCast.pairsToMap(mode, pairs, to);
+        } else if (from instanceof TupleType arrays) {
+            return CompositeCast.arraysToMap(mode, arrays, to);
+        }
+        return from instanceof MapType map ? CompositeCast.betweenMaps(mode, map, to) : fromString(to);
     }
 
     @Override
-    public UnaryOperator<Column> visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+    public UnaryOperator<Column> visitTuple(TupleType to) {
+        return from instanceof TupleType tuple ? CompositeCast.betweenTuples(mode, tuple, to) : fromString(to);
     }
 
     @Override
-    public UnaryOperator<Column> visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+    public UnaryOperator<Column> visitWideInteger(WideIntegerType to) {
+        return fromString(to);
     }
 
     @Override
-    public UnaryOperator<Column> visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+    public UnaryOperator<Column> visitJson(JsonType to) {
+        return fromString(to);
     }
 
     @Override
-    public UnaryOperator<Column> visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
-    }
-
-    private UnaryOperator<Column> printed() {
-        UnaryOperator<Column> print = StringCast.print(from);
-        return mode == CastMode.EXPLICIT ? print : column -> StringCast.requireUtf8(print.apply(column));
+    public UnaryOperator<Column> visitAggregateFunction(AggregateFunctionType to) {
+        // Not even a string is converted: it could hold one of ClickHouse's states, which would be misread.
+        throw ErrorCode.CANNOT_CONVERT_TYPE.exception(
+                from + " cannot be converted to " + to + ". Make the state with a -State function");
     }
 
     private UnaryOperator<Column> fromNumberOrString(DataType to) {
-        return !from.equals(to) && NumericCast.isPossible(from, to)
-                ? NumericCast.converter(from, to, mode)
-                : fromString(to);
+        return NumericCast.isPossible(from, to) ? NumericCast.converter(from, to, mode) : fromString(to);
     }
 
-    /** Every type can be cast from a string and from itself. */
+    /** A value can be parsed from a string. */
     private UnaryOperator<Column> fromString(DataType to) {
-        if (from.equals(to)) {
-            return UnaryOperator.identity();
-        }
+
         if (!TextCodecs.isString(from)) {
             throw ErrorCode.CANNOT_CONVERT_TYPE.exception(from + " cannot be converted to " + to);
         }
@@ -180,8 +183,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
             NullableColumn nullable = (NullableColumn) column;
             BitSet nulls = nullable.nulls();
             if (nulls.isEmpty()) {
-                Column converted = values.apply(nullable.values());
-                return to.isNullable() ? new NullableColumn(converted) : converted;
+                return values.apply(nullable.values());
             }
             if (!to.isNullable()) {
                 throw RowErrors.inRow(
@@ -195,28 +197,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
                     .toArray();
             Column converted = RowErrors.withOriginalRows(
                     row -> present[row], () -> values.apply(nullable.values().gather(present, 0, present.length)));
-            return ColumnLoops.withNulls(to.baseType(), converted, nulls);
+            return ColumnLoops.withNulls(to, converted, nulls);
         };
-    }
-
-    private static UnaryOperator<Column> ofElements(List<UnaryOperator<Column>> children) {
-        return column -> {
-            ListColumn lists = (ListColumn) column;
-            List<Column> converted = new ArrayList<>();
-            for (UnaryOperator<Column> child : children) {
-                Column elements = lists.child(converted.size());
-                converted.add(
-                        RowErrors.withOriginalRows(element -> rowOf(element, lists), () -> child.apply(elements)));
-            }
-            return ColumnLoops.withChildren(lists, converted);
-        };
-    }
-
-    private static int rowOf(int element, ListColumn lists) {
-        int row = 0;
-        while (lists.end(row) <= element) {
-            row++;
-        }
-        return row;
     }
 }

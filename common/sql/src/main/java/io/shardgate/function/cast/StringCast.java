@@ -15,7 +15,6 @@ import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
-import io.shardgate.text.Utf8;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
@@ -35,28 +34,6 @@ public final class StringCast {
         ValuePrinter printer =
                 type instanceof FixedStringType ? StringCast::printWithoutPadding : TextCodecs.printer(type);
         return column -> ColumnLoops.strings(column.size(), (row, into) -> printer.print(column, row, into));
-    }
-
-    /**
-     * Throws unless every value is UTF-8. A String may hold any bytes inside an expression, such as the result of
-     * {@code unhex}, but a String in a table may not.
-     */
-    static Column requireUtf8(Column column) {
-        BytesColumn strings = (BytesColumn) column;
-        for (int row = 0; row < strings.size(); row++) {
-            if (!Utf8.isValid(strings.bytes(), strings.start(row), strings.end(row))) {
-                throw RowErrors.inRow(
-                        row,
-                        ParseErrors.invalidValue(
-                                ErrorCode.INCORRECT_DATA,
-                                STRING,
-                                strings.bytes(),
-                                strings.start(row),
-                                strings.end(row),
-                                "it is not UTF-8. Keep other bytes in a FixedString, or as hex"));
-            }
-        }
-        return column;
     }
 
     static Column parse(Column column, ValueParser parser, DataType type) {

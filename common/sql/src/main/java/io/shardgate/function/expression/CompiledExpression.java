@@ -39,7 +39,7 @@ public final class CompiledExpression {
         return new CompiledExpression(root, collector.dependencies(), expression instanceof Identifier);
     }
 
-    /** Throws unless the call names a scalar function, or makes a tuple or an interval for one. */
+    /** Throws unless the call names a scalar function, or makes an interval for one. */
     public static void checkFunction(Call call) {
         if (!CallRewriter.isArgumentOnly(call)) {
             StandardFunctions.REGISTRY.find(call.function());

@@ -111,6 +111,13 @@ public final class ColumnLoops {
         return value.gather(new int[rows], 0, rows);
     }
 
+    /** Returns a column in which every row has the type's default. */
+    public static Column defaults(DataType type, int rows) {
+        Column value = type.newColumn();
+        type.appendDefault(value);
+        return repeat(value, rows);
+    }
+
     /** Returns a column whose lists have the same lengths, but take their elements from other columns. */
     public static ListColumn withChildren(ListColumn lists, List<Column> children) {
         int[] offsets = new int[lists.size() + 1];

@@ -7,6 +7,8 @@ import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DateTime64Type;
@@ -24,7 +26,6 @@ import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongBinaryOperator;
 
 /** Chooses the {@link ValueComparator} that orders a type's values as ClickHouse's comparison operators do. */
 final class ComparatorFactory implements TypeVisitor<ValueComparator> {
@@ -32,12 +33,6 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
     private static final ValueComparator UNSIGNED = ValueComparator.ofLongs(Long::compareUnsigned);
     private static final ValueComparator FLOATS = ValueComparator.ofLongs(
             (a, b) -> ValueComparator.compareDoubles(NumericValues.toDouble(a), NumericValues.toDouble(b)));
-
-    /** Reads 64 bits of a byte array. */
-    @FunctionalInterface
-    private interface WordReader {
-        long read(byte[] bytes, int at);
-    }
 
     @Override
     public ValueComparator visitSimple(SimpleType type) {
@@ -47,7 +42,7 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
             case FLOAT32, FLOAT64 -> FLOATS;
             case STRING, IPV6 -> ComparatorFactory::compareBytes;
             // ClickHouse orders UUIDs by their second half first.
-            case UUID -> ofHalves(BigEndian::readLong, Long::compareUnsigned);
+            case UUID -> ComparatorFactory::compareUuids;
         };
     }
 
@@ -63,7 +58,7 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
 
     @Override
     public ValueComparator visitDecimal(DecimalType type) {
-        return WideDecimals.isWide(type) ? ofHalves(LittleEndian::readLong, Long::compare) : SIGNED;
+        return WideDecimals.isWide(type) ? ofWords(type.width(), true) : SIGNED;
     }
 
     @Override
@@ -98,22 +93,27 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
 
     @Override
     public ValueComparator visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        List<ValueComparator> elements =
+                type.elements().stream().map(element -> element.accept(this)).toList();
+        return (left, i, right, j) ->
+                compareChildren(elements, ((TupleColumn) left).children(), i, ((TupleColumn) right).children(), j);
     }
 
     @Override
     public ValueComparator visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return ofWords(type.width(), type.isSigned());
     }
 
     @Override
     public ValueComparator visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        // Equal objects have the same text, since their keys are stored in order.
+        return ComparatorFactory::compareBytes;
     }
 
     @Override
     public ValueComparator visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                "Values of " + type + " cannot be compared. Compare the results of finalizeAggregation");
     }
 
     private static int compareBytes(Column left, int i, Column right, int j) {
@@ -122,16 +122,28 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
         return Integer.signum(Arrays.compareUnsigned(a.bytes(), a.start(i), a.end(i), b.bytes(), b.start(j), b.end(j)));
     }
 
-    /** Compares values of 16 bytes by their second halves, and then by their first halves as unsigned numbers. */
-    private static ValueComparator ofHalves(WordReader words, LongBinaryOperator secondHalves) {
+    private static int compareUuids(Column left, int i, Column right, int j) {
+        BytesColumn a = (BytesColumn) left;
+        BytesColumn b = (BytesColumn) right;
+        int second = Long.compareUnsigned(
+                BigEndian.readLong(a.bytes(), a.start(i) + Long.BYTES),
+                BigEndian.readLong(b.bytes(), b.start(j) + Long.BYTES));
+        return second != 0 ? second : compareBytes(left, i, right, j);
+    }
+
+    /** Compares little-endian numbers from their highest word down. */
+    private static ValueComparator ofWords(int width, boolean signed) {
         return (left, i, right, j) -> {
             BytesColumn a = (BytesColumn) left;
             BytesColumn b = (BytesColumn) right;
-            int second = (int) secondHalves.applyAsLong(
-                    words.read(a.bytes(), a.start(i) + Long.BYTES), words.read(b.bytes(), b.start(j) + Long.BYTES));
-            return second != 0
-                    ? second
-                    : Long.compareUnsigned(words.read(a.bytes(), a.start(i)), words.read(b.bytes(), b.start(j)));
+            for (int at = width - Long.BYTES; at >= 0; at -= Long.BYTES) {
+                long x = LittleEndian.readLong(a.bytes(), a.start(i) + at);
+                long y = LittleEndian.readLong(b.bytes(), b.start(j) + at);
+                if (x != y) {
+                    return signed && at == width - Long.BYTES ? Long.compare(x, y) : Long.compareUnsigned(x, y);
+                }
+            }
+            return 0;
         };
     }
 
@@ -146,14 +158,23 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
             ListColumn a = (ListColumn) left;
             ListColumn b = (ListColumn) right;
             for (int x = a.start(i), y = b.start(j); x < a.end(i) && y < b.end(j); x++, y++) {
-                for (int child = 0; child < children.size(); child++) {
-                    int order = children.get(child).compare(a.child(child), x, b.child(child), y);
-                    if (order != 0) {
-                        return order;
-                    }
+                int order = compareChildren(children, a.children(), x, b.children(), y);
+                if (order != 0) {
+                    return order;
                 }
             }
             return Integer.compare(a.end(i) - a.start(i), b.end(j) - b.start(j));
         };
+    }
+
+    private static int compareChildren(
+            List<ValueComparator> comparators, List<Column> left, int i, List<Column> right, int j) {
+        for (int child = 0; child < comparators.size(); child++) {
+            int order = comparators.get(child).compare(left.get(child), i, right.get(child), j);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
     }
 }

@@ -93,22 +93,22 @@ public record NumericLayout(int width, boolean signed) {
 
         @Override
         public NumericLayout visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
 
         @Override
         public NumericLayout visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return new NumericLayout(type.width(), type.isSigned());
         }
 
         @Override
         public NumericLayout visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
 
         @Override
         public NumericLayout visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return NONE;
         }
     }
 }

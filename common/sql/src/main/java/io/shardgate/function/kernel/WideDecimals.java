@@ -26,7 +26,7 @@ public final class WideDecimals {
     }
 
     public static boolean isWide(DataType type) {
-        return type instanceof DecimalType decimal && decimal.width() == WIDE;
+        return type instanceof DecimalType decimal && decimal.width() > Long.BYTES;
     }
 
     /** Reads a value of any type that is stored as an integer or as a scaled integer. */

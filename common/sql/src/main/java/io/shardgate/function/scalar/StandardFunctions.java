@@ -19,6 +19,7 @@ import io.shardgate.function.scalar.string.RegexpFunctions;
 import io.shardgate.function.scalar.string.StringFunctions;
 import io.shardgate.function.scalar.string.StringSearchFunctions;
 import io.shardgate.function.scalar.string.SubstringFunctions;
+import io.shardgate.function.scalar.tuple.TupleFunctions;
 import java.util.List;
 
 /** Lists every family of scalar functions. A new function is defined in the {@code register} method of its family. */
@@ -35,6 +36,7 @@ public final class StandardFunctions {
             DateArithmeticFunctions::register,
             ClockAndRandomFunctions::register,
             HashFunctions::register,
+            TupleFunctions::register,
             StringFunctions::register,
             SubstringFunctions::register,
             StringSearchFunctions::register,

@@ -11,7 +11,6 @@ import io.shardgate.function.cast.StringCast;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
-import io.shardgate.function.eval.NullPropagation;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
 import io.shardgate.text.codec.TextCodecs;
@@ -77,14 +76,6 @@ public final class TypeConversionFunctions {
      * its zone if the target type declares none.
      */
     public static ExpressionNode cast(ExpressionNode value, DataType type) {
-        if (TextCodecs.isString(value.type().baseType())
-                && type.isNullable()
-                && !TextCodecs.isString(type.baseType())) {
-            ExpressionNode text = value.reinterpretAs(value.type().withoutLowCardinality());
-            return NullPropagation.bind(
-                            List.of(text), present -> parseOrDefault(present.get(0), type.withoutLowCardinality()))
-                    .reinterpretAs(type);
-        }
         boolean keepsZone = TypeTraits.isTime(type) && TypeTraits.declaredZone(type) == null;
         return value.cast(
                 keepsZone ? withZone(type, TypeTraits.declaredZone(value.type().baseType())) : type);

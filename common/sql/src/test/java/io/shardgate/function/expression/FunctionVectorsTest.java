@@ -20,10 +20,15 @@ class FunctionVectorsTest {
     private static final String HASHES = "../../conformance/hash-vectors.tsv";
     private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/expression/vectors.tsv";
 
+    private static final String TYPES = "src/test/resources/io/shardgate/function/expression/type-vectors.tsv";
+
     @Test
     void everyFunctionThatCanHaveAVectorHasOne() throws IOException {
-        Set<String> called =
-                mainNames(Files.readString(Path.of(HASHES)) + Files.readString(Path.of(FUNCTIONS)), "(\\w+)\\(");
+        Set<String> called = mainNames(
+                Files.readString(Path.of(HASHES))
+                        + Files.readString(Path.of(FUNCTIONS))
+                        + Files.readString(Path.of(TYPES)),
+                "(\\w+)\\(");
         assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
                         .filter(name -> !called.contains(name)))
@@ -48,7 +53,7 @@ class FunctionVectorsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {HASHES, FUNCTIONS})
+    @ValueSource(strings = {HASHES, FUNCTIONS, TYPES})
     void everyExpressionGivesWhatClickHouseGave(String file) throws IOException {
         List<String> lines = Files.readAllLines(Path.of(file));
         assertThat(lines).hasSizeGreaterThan(100);

@@ -9,6 +9,10 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.function.scalar.hashing.VariadicHash.Style;
@@ -30,6 +34,7 @@ import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +44,9 @@ import org.jspecify.annotations.Nullable;
  * memory for each value. It is not thread-safe.
  */
 final class ArgumentHasher {
+    /** What a NULL inside an array, a map or a tuple is hashed to. */
+    private static final long OF_NULL = 0xc58ad2da03d9a871L;
+
     private final VariadicHash function;
     private final ByteHasher hasher;
     private final byte[] scratch = new byte[16];
@@ -49,12 +57,15 @@ final class ArgumentHasher {
     }
 
     /**
-     * Combines each row's hash of the earlier arguments with its hash of this column, in place. An array contributes
-     * its length and then each of its elements.
+     * Combines each row's hash of the earlier arguments with its hash of this column, in place. A tuple counts as its
+     * elements, and a map as an array of pairs.
      *
      * @param earlier null for the first argument
      */
-    long[] add(long @Nullable [] earlier, Column column, DataType type) {
+    private long[] add(long @Nullable [] earlier, Column column, DataType type) {
+        if (type instanceof TupleType tuple) {
+            return addAll(earlier, ((TupleColumn) column).children(), tuple.elements());
+        }
         long[] hashes = earlier == null ? new long[column.size()] : earlier;
         IntToLongFunction hashOfRow = type.accept(new ValueHashes(column));
         for (int row = 0; row < hashes.length; row++) {
@@ -62,15 +73,30 @@ final class ArgumentHasher {
                     earlier == null ? hashOfRow.applyAsLong(row) : combine(hashes[row], hashOfRow.applyAsLong(row));
         }
         if (type instanceof ArrayType array) {
-            ListColumn arrays = (ListColumn) column;
-            long[] elements = add(null, arrays.child(0), array.element());
-            for (int row = 0; row < hashes.length; row++) {
-                for (int element = arrays.start(row); element < arrays.end(row); element++) {
-                    hashes[row] = combine(hashes[row], elements[element]);
-                }
-            }
+            addElements(hashes, (ListColumn) column, List.of(array.element()));
+        } else if (type instanceof MapType map) {
+            addElements(hashes, (ListColumn) column, List.of(map.key(), map.value()));
         }
         return hashes;
+    }
+
+    /** There must be at least one column. */
+    long[] addAll(long @Nullable [] earlier, List<Column> columns, List<DataType> types) {
+        long[] hashes = add(earlier, columns.get(0), types.get(0));
+        for (int i = 1; i < columns.size(); i++) {
+            add(hashes, columns.get(i), types.get(i));
+        }
+        return hashes;
+    }
+
+    /** After its length, a list contributes the hash of each of its elements. */
+    private void addElements(long[] hashes, ListColumn lists, List<DataType> children) {
+        long[] elements = addAll(null, lists.children(), children);
+        for (int row = 0; row < hashes.length; row++) {
+            for (int element = lists.start(row); element < lists.end(row); element++) {
+                hashes[row] = combine(hashes[row], elements[element]);
+            }
+        }
     }
 
     private long combine(long first, long second) {
@@ -93,7 +119,7 @@ final class ArgumentHasher {
         return hasher.hash(scratch, 0, length);
     }
 
-    /** Chooses the function from a row of the column to the hash of its value, or of its length if it is an array. */
+    /** Chooses the function from a row of the column to the hash of its value, or of its length if it is a list. */
     private final class ValueHashes implements TypeVisitor<IntToLongFunction> {
         private final Column column;
 
@@ -151,7 +177,10 @@ final class ArgumentHasher {
 
         @Override
         public IntToLongFunction visitNullable(NullableType type) {
-            throw new IllegalArgumentException(type + " cannot be hashed");
+            NullableColumn nullable = (NullableColumn) column;
+            IntToLongFunction values = type.inner().accept(new ValueHashes(nullable.values()));
+            long ofNull = NumericValues.wrap(OF_NULL, function.type());
+            return row -> nullable.isNull(row) ? ofNull : values.applyAsLong(row);
         }
 
         @Override
@@ -161,33 +190,42 @@ final class ArgumentHasher {
 
         @Override
         public IntToLongFunction visitArray(ArrayType type) {
-            ListColumn arrays = (ListColumn) column;
-            return row -> intHash(arrays.end(row) - arrays.start(row));
+            return ofLengths();
         }
 
         @Override
         public IntToLongFunction visitMap(MapType type) {
-            throw new IllegalArgumentException(type + " cannot be hashed");
+            return ofLengths();
         }
 
         @Override
         public IntToLongFunction visitTuple(TupleType type) {
-            throw new UnsupportedOperationException("PENDING");
+            throw new IllegalArgumentException("A tuple is hashed as its elements");
         }
 
         @Override
         public IntToLongFunction visitWideInteger(WideIntegerType type) {
-            throw new UnsupportedOperationException("PENDING");
+            return ofBytes();
         }
 
         @Override
         public IntToLongFunction visitJson(JsonType type) {
-            throw new UnsupportedOperationException("PENDING");
+            throw unhashable(type, "Hash one of its paths, or its toString");
         }
 
         @Override
         public IntToLongFunction visitAggregateFunction(AggregateFunctionType type) {
-            throw new UnsupportedOperationException("PENDING");
+            throw unhashable(type, "Hash its finalizeAggregation");
+        }
+
+        private ShardgateException unhashable(DataType type, String alternative) {
+            return ErrorCode.NOT_IMPLEMENTED.exception("A value of " + type
+                    + " cannot be hashed, because ClickHouse holds other bytes for it. " + alternative);
+        }
+
+        private IntToLongFunction ofLengths() {
+            ListColumn lists = (ListColumn) column;
+            return row -> intHash(lists.end(row) - lists.start(row));
         }
 
         /** Hashes the types that ClickHouse stores as integers or floats, as opposed to decimals. */

@@ -84,11 +84,6 @@ public final class HashFunctions {
         digest(registry, "SHA256", "SHA-256");
     }
 
-    /** Whether this function hashes a tuple as if the tuple's elements were separate arguments. */
-    public static boolean takesTuples(String name) {
-        return OF_ROWS.containsKey(name);
-    }
-
     static long intHash64(long value) {
         return MurmurHash.fmix64(value ^ 0x4CF2D2BAAE6DA887L);
     }

@@ -1,16 +1,13 @@
 package io.shardgate.function.scalar.hashing;
 
-import static java.util.Objects.requireNonNull;
-
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.hash.ByteHasher;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.MapType;
 import io.shardgate.type.SimpleType;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -40,22 +37,12 @@ record VariadicHash(SimpleType type, Supplier<ByteHasher> hashers, Style style) 
         if (arguments.size() == 0) {
             return ExpressionNode.constant(type, NumericValues.wrap(OF_NO_ARGUMENTS, type));
         }
-        for (int i = 0; i < arguments.size(); i++) {
-            arguments.require(i, VariadicHash::isHashable, "a value without maps or Nullable elements");
-        }
-        return ExpressionNode.of(type, arguments.all(), (columns, rows) -> {
-            ArgumentHasher hasher = new ArgumentHasher(this);
-            long[] hashes = null;
-            for (int i = 0; i < columns.size(); i++) {
-                hashes = hasher.add(hashes, columns.get(i), arguments.type(i));
-            }
-            return new LongColumn(requireNonNull(hashes));
-        });
-    }
-
-    private static boolean isHashable(DataType type) {
-        return type instanceof ArrayType array
-                ? isHashable(array.element())
-                : !(type instanceof MapType) && !type.isNullable();
+        List<DataType> types =
+                arguments.all().stream().map(ExpressionNode::type).toList();
+        ExpressionNode.Kernel hash =
+                (columns, rows) -> new LongColumn(new ArgumentHasher(this).addAll(null, columns, types));
+        // A run on no rows refuses a type that cannot be hashed now, and not at the first insert.
+        hash.apply(types.stream().map(DataType::newColumn).toList(), 0);
+        return ExpressionNode.of(type, arguments.all(), hash);
     }
 }

@@ -15,7 +15,6 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.cast.StringCast;
 import io.shardgate.function.eval.ExpressionNode;
-import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.NullPropagation;
 import io.shardgate.function.kernel.ColumnLoops;
@@ -29,8 +28,8 @@ import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
+import io.shardgate.type.TupleType;
 import java.util.List;
-import java.util.function.IntPredicate;
 
 /**
  * The comparison operators, {@code least} and {@code greatest}. Integers compare by value whatever their types. A
@@ -40,61 +39,73 @@ public final class ComparisonFunctions {
     private ComparisonFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        operator(registry, "equals", order -> order == 0);
-        operator(registry, "notEquals", order -> order != 0);
-        operator(registry, "less", order -> order < 0);
-        operator(registry, "lessOrEquals", order -> order <= 0);
-        operator(registry, "greater", order -> order == 1);
-        operator(registry, "greaterOrEquals", order -> order == 0 || order == 1);
+        for (Comparison operator : Comparison.values()) {
+            registry.strict(
+                    operator.function(),
+                    2,
+                    2,
+                    arguments -> compareValues(arguments.get(0), arguments.get(1), operator));
+        }
         registry.nullAware("in", 1, FunctionRegistry.ANY, InFunction::bind);
         registry.nullAware(
                 "notIn", 1, FunctionRegistry.ANY, arguments -> ConditionalFunctions.not(InFunction.bind(arguments)));
-        registry.nullAware("isNotDistinctFrom", 2, 2, ComparisonFunctions::isNotDistinct);
-        registry.nullAware("isDistinctFrom", 2, 2, arguments -> ConditionalFunctions.not(isNotDistinct(arguments)));
+        registry.nullAware("isNotDistinctFrom", 2, 2, arguments -> isNotDistinct(arguments.get(0), arguments.get(1)));
+        registry.nullAware(
+                "isDistinctFrom",
+                2,
+                2,
+                arguments -> ConditionalFunctions.not(isNotDistinct(arguments.get(0), arguments.get(1))));
         registry.nullAware("least", 1, FunctionRegistry.ANY, arguments -> extreme(arguments.all(), -1));
         registry.nullAware("greatest", 1, FunctionRegistry.ANY, arguments -> extreme(arguments.all(), 1));
     }
 
     /** Builds {@code a = b}. The operands may be Nullable. */
     static ExpressionNode equal(ExpressionNode a, ExpressionNode b) {
+        return compare(a, b, Comparison.EQUALS);
+    }
+
+    static ExpressionNode compare(ExpressionNode a, ExpressionNode b, Comparison operator) {
         return NullPropagation.bind(
-                List.of(a, b), present -> compare(present.get(0), present.get(1), order -> order == 0));
+                List.of(
+                        a.reinterpretAs(a.type().withoutLowCardinality()),
+                        b.reinterpretAs(b.type().withoutLowCardinality())),
+                present -> compareValues(present.get(0), present.get(1), operator));
     }
 
     /** Builds an equality test in which NULL equals NULL and nothing else. */
-    private static ExpressionNode isNotDistinct(FunctionArguments arguments) {
-        ExpressionNode a = arguments.get(0);
-        ExpressionNode b = arguments.get(1);
+    static ExpressionNode isNotDistinct(ExpressionNode a, ExpressionNode b) {
+        if (a.type() instanceof TupleType && b.type() instanceof TupleType) {
+            return ConditionalFunctions.all(TupleComparisons.pairs(a, b, ComparisonFunctions::isNotDistinct));
+        }
         ExpressionNode bothNull = ConditionalFunctions.not(ConditionalFunctions.any(
                 List.of(ConditionalFunctions.isNotNull(a), ConditionalFunctions.isNotNull(b))));
         return ConditionalFunctions.coalesce(List.of(equal(a, b), bothNull));
     }
 
-    private static void operator(FunctionRegistry registry, String name, IntPredicate holds) {
-        registry.strict(name, 2, 2, arguments -> compare(arguments.get(0), arguments.get(1), holds));
-    }
-
-    private static ExpressionNode compare(ExpressionNode left, ExpressionNode right, IntPredicate holds) {
+    private static ExpressionNode compareValues(ExpressionNode left, ExpressionNode right, Comparison operator) {
         ExpressionNode a = parseConstantAs(right.type(), left);
         ExpressionNode b = parseConstantAs(left.type(), right);
+        if (a.type() instanceof TupleType && b.type() instanceof TupleType) {
+            return TupleComparisons.compare(a, b, operator);
+        }
         if (countsAsInteger(a.type(), b.type()) && countsAsInteger(b.type(), a.type())) {
-            return test(a, b, integers(a.type(), b.type()), holds);
+            return test(a, b, integers(a.type(), b.type()), operator);
         }
         if (a.type().isInteger() && TypeTraits.isFloat(b.type())) {
             return test(
                     a,
                     b,
                     ValueComparator.ofLongs((x, y) -> compareExactly(x, a.type(), NumericValues.toDouble(y))),
-                    holds);
+                    operator);
         }
         if (b.type().isInteger() && TypeTraits.isFloat(a.type())) {
-            return compare(b, a, order -> holds.test(order == ValueComparator.UNORDERED ? order : -order));
+            return compareValues(b, a, operator.mirrored());
         }
         if (a.type() instanceof FixedStringType || b.type() instanceof FixedStringType) {
-            return test(unpadded(a, b), unpadded(b, a), ValueComparator.of(STRING), holds);
+            return test(unpadded(a, b), unpadded(b, a), ValueComparator.of(STRING), operator);
         }
         DataType common = commonType(a.type(), b.type());
-        return test(a.cast(common), b.cast(common), ValueComparator.of(common), holds);
+        return test(a.cast(common), b.cast(common), ValueComparator.of(common), operator);
     }
 
     /**
@@ -118,12 +129,12 @@ public final class ComparisonFunctions {
     }
 
     private static ExpressionNode test(
-            ExpressionNode a, ExpressionNode b, ValueComparator comparator, IntPredicate holds) {
+            ExpressionNode a, ExpressionNode b, ValueComparator comparator, Comparison operator) {
         return ExpressionNode.of(
                 UINT8,
                 List.of(a, b),
                 (columns, rows) -> ColumnLoops.flags(
-                        rows, row -> holds.test(comparator.compare(columns.get(0), row, columns.get(1), row))));
+                        rows, row -> operator.holds(comparator.compare(columns.get(0), row, columns.get(1), row))));
     }
 
     /**

@@ -31,7 +31,7 @@ public final class ConditionalFunctions {
     private ConditionalFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        registry.nullAware("and", 2, FunctionRegistry.ANY, arguments -> junction(conditions(arguments), 0));
+        registry.nullAware("and", 2, FunctionRegistry.ANY, arguments -> all(conditions(arguments)));
         registry.nullAware("or", 2, FunctionRegistry.ANY, arguments -> any(conditions(arguments)));
         registry.nullAware("not", 1, 1, arguments -> not(condition(arguments, 0)));
         registry.strict(
@@ -67,6 +67,10 @@ public final class ConditionalFunctions {
     public static ExpressionNode not(ExpressionNode condition) {
         return NullPropagation.bind(
                 List.of(condition), present -> truth(present.get(0)).map(flagType(present), value -> value ^ 1));
+    }
+
+    static ExpressionNode all(List<ExpressionNode> conditions) {
+        return junction(conditions, 0);
     }
 
     static ExpressionNode any(List<ExpressionNode> conditions) {
