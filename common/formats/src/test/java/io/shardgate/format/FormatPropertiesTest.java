@@ -15,20 +15,26 @@ import io.shardgate.testkit.RandomBlocks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class FormatPropertiesTest {
     private static final Settings EXACT =
             FormatFixture.SETTINGS.with(Map.of("output_format_json_quote_denormals", "1"));
+    /** The formats that can hold any columns. */
+    private static final Set<InputFormat> FORMATS = EnumSet.complementOf(
+            EnumSet.of(InputFormat.JSON_AS_STRING, InputFormat.JSON_AS_OBJECT, InputFormat.LINE_AS_STRING));
+
     private static final String SYNTAX = "\"'\\,;:\t\n\r[]{}()-.0e\0";
 
     @Property(tries = 400, seed = "1")
     void everyFormatReadsWhatItWrites(@ForAll long seed) {
         Block block = new RandomBlocks(new Random(seed)).next();
-        for (InputFormat format : InputFormat.values()) {
+        for (InputFormat format : FORMATS) {
 
             byte[] body = write(format, block);
             assertThat(FormatFixture.write(
@@ -43,7 +49,7 @@ class FormatPropertiesTest {
     void damagedBodiesGiveValidRowsOrACataloguedError(@ForAll long seed) {
         Random random = new Random(seed);
         Block block = new RandomBlocks(random).next();
-        for (InputFormat format : InputFormat.values()) {
+        for (InputFormat format : FORMATS) {
             FormatFixture reading = FormatFixture.of(format, block.fields())
                     .with("input_format_allow_errors_num", random.nextBoolean() ? "0" : "1000");
             Block read;

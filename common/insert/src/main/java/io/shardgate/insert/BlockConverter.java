@@ -5,11 +5,13 @@ import io.shardgate.block.ColumnInterleaver;
 import io.shardgate.block.InputBlock;
 import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.InsertSettings;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
@@ -18,7 +20,7 @@ import java.util.List;
 
 /**
  * Casts rows to a table's column types, and refuses a value that would not be exact. A NULL for a column that is not
- * Nullable counts as an omitted value.
+ * Nullable counts as an omitted value, unless {@code insert_null_as_default} is off.
  */
 public final class BlockConverter {
     private BlockConverter() {}
@@ -33,7 +35,7 @@ public final class BlockConverter {
         List<Field> targets = block.fields().stream()
                 .map(field -> columns.fields().get(columns.positionOf(field.name())))
                 .toList();
-        return byPosition(block, targets, 0);
+        return byPosition(block, targets, 0, /* nullIsOmitted= */ true);
     }
 
     /**
@@ -41,7 +43,7 @@ public final class BlockConverter {
      *
      * @param rowsBefore how many rows of the insert came before this block, for the row numbers in errors
      */
-    static InputBlock byPosition(Block block, List<Field> targets, long rowsBefore) {
+    static InputBlock byPosition(Block block, List<Field> targets, long rowsBefore, boolean nullIsOmitted) {
         List<Column> columns = new ArrayList<>();
         List<BitSet> omitted = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {
@@ -51,6 +53,9 @@ public final class BlockConverter {
                             && !target.type().isNullable()
                     ? nullable.nulls()
                     : new BitSet(0);
+            if (!nullIsOmitted && !nulls.isEmpty()) {
+                throw withLocation(nullRefused(target, nulls.nextSetBit(0)), target, new BitSet(0), rowsBefore);
+            }
             try {
                 columns.add(convert(block.column(i), from, target.type(), nulls));
             } catch (ShardgateException failure) {
@@ -74,6 +79,14 @@ public final class BlockConverter {
                         omitted,
                         zeros,
                         InsertCast.cast(nullable.values().gather(present, 0, present.length), from.baseType(), to));
+    }
+
+    private static ShardgateException nullRefused(Field target, int row) {
+        return ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN
+                .exception("NULL does not fit " + target.type() + ". Make it Nullable, or set "
+                        + InsertSettings.NULL_AS_DEFAULT.name() + "=1")
+                .withDetail("row", row + 1)
+                .withDetail("value", "NULL");
     }
 
     private static ShardgateException withLocation(

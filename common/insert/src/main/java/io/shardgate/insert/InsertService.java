@@ -115,7 +115,9 @@ public final class InsertService {
         try (InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
                 BlockSource result = query.get()) {
             ChunkSource blocks = new BlockSquasher(
-                    new QueryChunkSource(result, fields), request.settings(), AddedColumnPadding.NONE);
+                    new QueryChunkSource(result, fields, request.settings()),
+                    request.settings(),
+                    AddedColumnPadding.NONE);
             return write(new Insert(
                     request,
                     schema,

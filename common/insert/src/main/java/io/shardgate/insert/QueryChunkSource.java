@@ -4,6 +4,8 @@ import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.block.InputBlock;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,16 +19,18 @@ import org.jspecify.annotations.Nullable;
 final class QueryChunkSource implements ChunkSource {
     private final BlockSource result;
     private final List<Field> fields;
+    private final boolean nullIsOmitted;
     private final Deque<Block> ready = new ArrayDeque<>();
     private long rowsBefore;
 
-    QueryChunkSource(BlockSource result, List<Field> fields) {
+    QueryChunkSource(BlockSource result, List<Field> fields, Settings settings) {
         if (result.fields().size() != fields.size()) {
             throw ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH.exception(
                     "The SELECT gives " + result.fields().size() + " columns, and the INSERT takes " + fields.size());
         }
         this.result = result;
         this.fields = fields;
+        nullIsOmitted = settings.get(InsertSettings.NULL_AS_DEFAULT);
     }
 
     @Override
@@ -39,7 +43,7 @@ final class QueryChunkSource implements ChunkSource {
             ready.push(block.slice(block.rows() / 2, block.rows()));
             block = block.slice(0, block.rows() / 2);
         }
-        InputBlock converted = BlockConverter.byPosition(block, fields, rowsBefore);
+        InputBlock converted = BlockConverter.byPosition(block, fields, rowsBefore, nullIsOmitted);
         rowsBefore += block.rows();
         return converted;
     }

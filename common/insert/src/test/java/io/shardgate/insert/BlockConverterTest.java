@@ -51,7 +51,19 @@ class BlockConverterTest {
         }
     }
 
+    @Test
+    void withoutNullAsDefaultOnlyARowThatIsNullIsRefused() {
+        assertThat(valuesOf(convert(false, "UInt8", 7L, 9L))).containsExactly(7L, 9L);
+        assertThat(convert(false, "Nullable(UInt8)", 7L, null).block().rows()).isEqualTo(2);
+        assertThatThrownBy(() -> convert(false, "UInt8", 7L, null))
+                .hasMessageContainingAll("Row 1002, column amount: NULL does not fit", "insert_null_as_default=1");
+    }
+
     private static InputBlock convert(String type, Long... values) {
+        return convert(true, type, values);
+    }
+
+    private static InputBlock convert(boolean nullIsOmitted, String type, Long... values) {
         long[] numbers = new long[values.length];
         BitSet nulls = new BitSet();
         for (int row = 0; row < values.length; row++) {
@@ -63,7 +75,8 @@ class BlockConverterTest {
                 List.of(new Field("result", SqlParser.type("Nullable(Int64)"))),
                 List.of(new NullableColumn(new LongColumn(numbers), nulls)),
                 values.length);
-        return BlockConverter.byPosition(block, List.of(new Field("amount", SqlParser.type(type))), ROWS_BEFORE);
+        return BlockConverter.byPosition(
+                block, List.of(new Field("amount", SqlParser.type(type))), ROWS_BEFORE, nullIsOmitted);
     }
 
     private static List<Long> valuesOf(InputBlock converted) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.format.rowbinary.BinaryTypeSupport;
 import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.insert.Insert;
 import io.shardgate.schema.DistributedTable;
@@ -13,6 +14,7 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.SchemaCodec;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ViewWithTarget;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -29,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -52,7 +55,7 @@ record RemoteTable(
                 .inDatabase(connection.database());
         List<Field> fields = new ArrayList<>();
         for (JsonNode column : select(connection, "DESCRIBE TABLE " + SqlPrinter.print(name))) {
-            if (!column.path("default_type").asString().equals("MATERIALIZED")) {
+            if (Set.of("", "DEFAULT").contains(column.path("default_type").asString())) {
                 fields.add(new Field(
                         column.path("name").asString(),
                         SqlParser.type(column.path("type").asString())));
@@ -106,6 +109,9 @@ record RemoteTable(
         if (!given.isExplicit(InsertSettings.MAX_PARTITIONS)) {
             // The rows are cut by this table's partitions, and a view's target may have finer ones.
             parameters.put(InsertSettings.MAX_PARTITIONS.name(), "0");
+        }
+        if (fields.stream().map(Field::type).anyMatch(BinaryTypeSupport::holdsJson)) {
+            parameters.put(FormatSettings.BINARY_READ_JSON_AS_STRING.name(), "1");
         }
         return connection
                 .request(parameters)

@@ -1,12 +1,9 @@
 package io.shardgate.format.json;
 
-import io.shardgate.error.ErrorCode;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
-import io.shardgate.format.TextRowReader;
 import io.shardgate.settings.FormatSettings;
-import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
@@ -22,8 +19,7 @@ import java.util.List;
  * works on the raw bytes. It can skip a malformed row and go on, store a nested object exactly as it was written, and
  * keep a bad escape, as ClickHouse's settings require.
  */
-public final class JsonEachRowReader extends TextRowReader {
-    private final JsonScanner json;
+public final class JsonEachRowReader extends JsonObjectsReader {
     private final JsonValueReader[] valueReaders;
     private final JsonKeyResolver keys;
     /** The columns that the current row has filled under a name that is not exactly theirs. */
@@ -35,31 +31,10 @@ public final class JsonEachRowReader extends TextRowReader {
     private final IntArrayList similarValues = new IntArrayList();
     private final IntArrayList similarColumns = new IntArrayList();
 
-    private boolean inArray;
-
     public JsonEachRowReader(ReaderInput source) {
         super(source);
-        json = new JsonScanner(source);
         valueReaders = JsonValueReader.ofEach(source, matcher);
         keys = new JsonKeyResolver("", fields, matcher, settings.get(FormatSettings.IMPORT_NESTED_JSON));
-    }
-
-    @Override
-    protected boolean seekRow() {
-        column = ColumnMatcher.NONE;
-        for (; input.has(1); input.position++) {
-            byte b = input.bytes[input.position];
-            if (b == (inArray ? ']' : '[')) {
-                inArray = !inArray;
-            } else if (!Ascii.isSpace(b) && b != ',' && b != ';') {
-                return true;
-            }
-        }
-        if (inArray) {
-            throw withLocation(
-                    ErrorCode.CANNOT_READ_ALL_DATA.exception("The data ends before its array's closing ']'"));
-        }
-        return false;
     }
 
     @Override
@@ -80,16 +55,6 @@ public final class JsonEachRowReader extends TextRowReader {
             throw matcher.noneKnown(ParseErrors.excerpt(input.bytes, input.position, end));
         }
         return end;
-    }
-
-    @Override
-    protected int endOfRow() {
-        json.reset(input);
-        if (json.peek() != '{' && !inArray) {
-            throw json.unexpected("a JSON object");
-        }
-        json.skipValue();
-        return json.at;
     }
 
     /** Reads the members of a non-empty object after its opening brace. Returns whether any of them filled a column. */

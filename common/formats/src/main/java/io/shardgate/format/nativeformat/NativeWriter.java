@@ -118,7 +118,7 @@ public final class NativeWriter implements BlockWriter {
         }
         Column dictionary = type.baseType().newColumn();
         int[] positions = buildDictionary(type, column, dictionary);
-        int log2Width = dictionary.size() <= 1 << 8 ? 0 : dictionary.size() <= 1 << 16 ? 1 : 2;
+        int log2Width = dictionary.size() < 1 << 8 ? 0 : dictionary.size() < 1 << 16 ? 1 : 2;
         writeUInt64(NativeLayout.HAS_OWN_DICTIONARY | NativeLayout.REPLACES_DICTIONARY | log2Width);
         writeUInt64(dictionary.size());
         writeColumn(type.baseType(), dictionary);
@@ -128,27 +128,36 @@ public final class NativeWriter implements BlockWriter {
         }
     }
 
-    /** Fills the dictionary, and returns each row's position in it. */
+    /**
+     * Fills the dictionary, and returns each row's position in it. As in ClickHouse, the dictionary starts with the
+     * type's default, and before that with a place for NULL if the type is Nullable.
+     */
     private static int[] buildDictionary(DataType type, Column column, Column dictionary) {
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
         if (type.isNullable()) {
             type.baseType().appendDefault(dictionary);
         }
-        Map<Object, Integer> known = new HashMap<>();
+        Column zero = type.baseType().newColumn();
+        type.baseType().appendDefault(zero);
+        Map<Object, Integer> known = new HashMap<>(Map.of(keyOf(zero, 0), dictionary.size()));
+        dictionary.appendRange(zero, 0, 1);
         int[] positions = new int[column.size()];
         for (int row = 0; row < positions.length; row++) {
             if (column instanceof NullableColumn nullable && nullable.isNull(row)) {
                 continue;
             }
-            Object value = values instanceof BytesColumn strings
-                    ? ByteBuffer.wrap(strings.bytes(), strings.start(row), strings.length(row))
-                    : ((LongColumn) values).get(row);
-            positions[row] = known.computeIfAbsent(value, unused -> dictionary.size());
+            positions[row] = known.computeIfAbsent(keyOf(values, row), unused -> dictionary.size());
             if (positions[row] == dictionary.size()) {
                 dictionary.appendRange(values, row, row + 1);
             }
         }
         return positions;
+    }
+
+    private static Object keyOf(Column values, int row) {
+        return values instanceof BytesColumn strings
+                ? ByteBuffer.wrap(strings.bytes(), strings.start(row), strings.length(row))
+                : ((LongColumn) values).get(row);
     }
 
     private void writeUInt64(long value) {

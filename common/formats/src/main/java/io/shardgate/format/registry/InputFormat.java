@@ -7,6 +7,8 @@ import io.shardgate.format.RowReader;
 import io.shardgate.format.delimited.DelimitedReader;
 import io.shardgate.format.json.JsonCompactReader;
 import io.shardgate.format.json.JsonEachRowReader;
+import io.shardgate.format.json.WholeJsonReader;
+import io.shardgate.format.line.LineAsStringReader;
 import io.shardgate.format.nativeformat.NativeReader;
 import io.shardgate.format.rowbinary.RowBinaryReader;
 import io.shardgate.format.values.ValuesReader;
@@ -26,6 +28,9 @@ public enum InputFormat {
             source -> new JsonCompactReader(source, HeaderKind.NAMES), "JSONCompactEachRowWithNames"),
     JSON_COMPACT_EACH_ROW_WITH_NAMES_AND_TYPES(
             source -> new JsonCompactReader(source, HeaderKind.NAMES_AND_TYPES), "JSONCompactEachRowWithNamesAndTypes"),
+    JSON_AS_STRING(WholeJsonReader::asString, "JSONAsString"),
+    JSON_AS_OBJECT(WholeJsonReader::asObject, "JSONAsObject"),
+    LINE_AS_STRING(LineAsStringReader::new, "LineAsString"),
     CSV(source -> DelimitedReader.csv(source, HeaderKind.NONE), "CSV"),
     CSV_WITH_NAMES(source -> DelimitedReader.csv(source, HeaderKind.NAMES), "CSVWithNames"),
     CSV_WITH_NAMES_AND_TYPES(source -> DelimitedReader.csv(source, HeaderKind.NAMES_AND_TYPES), "CSVWithNamesAndTypes"),

@@ -29,6 +29,7 @@ public enum OutputFormat {
             "TabSeparatedWithNamesAndTypes",
             "TSVWithNamesAndTypes"),
     TSV_RAW(MediaTypes.TSV, DelimitedWriters::raw, "TabSeparatedRaw", "TSVRaw", "Raw"),
+    LINE_AS_STRING(MediaTypes.TSV, DelimitedWriters::raw, "LineAsString"),
     TSKV(MediaTypes.TSV, DelimitedWriters::tskv, "TSKV"),
     CSV(MediaTypes.CSV, r -> DelimitedWriters.csv(r, HeaderKind.NONE), "CSV"),
     CSV_WITH_NAMES(MediaTypes.CSV_WITH_HEADER, r -> DelimitedWriters.csv(r, HeaderKind.NAMES), "CSVWithNames"),

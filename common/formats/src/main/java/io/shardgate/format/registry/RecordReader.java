@@ -9,7 +9,6 @@ import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
 import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
-import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,6 +37,8 @@ public final class RecordReader {
         this.maxBytes = maxBytes;
         template = new ReaderInput(InputStream.nullInputStream(), fields, settings, context);
         rows = new InputBlockBuilder(fields, settings);
+        // A format that does not suit the columns is refused here, and not as a fault of every record.
+        reusable = open();
     }
 
     /** Refuses a format in which a record could give other rows when it is read again. */
@@ -84,10 +85,7 @@ public final class RecordReader {
     }
 
     private void append(byte[] record, long byteLimit) {
-        RowReader reader = reusable != null
-                ? reusable
-                : format.open(
-                        new ByteArrayInputStream(record), template.fields(), template.settings(), template.context());
+        RowReader reader = reusable != null ? reusable : open();
         reusable = reader;
         long skippedBefore = reader.skippedRows();
         reader.restart(record);
@@ -95,6 +93,10 @@ public final class RecordReader {
             checkSize(byteLimit);
         }
         skippedRows += reader.skippedRows() - skippedBefore;
+    }
+
+    private RowReader open() {
+        return format.open(template.stream(), template.fields(), template.settings(), template.context());
     }
 
     private void checkSize(long byteLimit) {

@@ -33,6 +33,9 @@ public final class RowBinaryReader extends RowReader {
         this.source = source;
         this.header = header;
         this.hasDefaultFlags = hasDefaultFlags;
+        if (header == HeaderKind.NONE) {
+            chooseCodecs(matcher.byPosition(), List.of(), List.of());
+        }
     }
 
     public static RowBinaryReader withHeader(ReaderInput source, HeaderKind header) {
@@ -45,21 +48,22 @@ public final class RowBinaryReader extends RowReader {
 
     @Override
     protected void start() {
-        if (header == HeaderKind.NONE && codecs.length > 0) {
+        if (header == HeaderKind.NONE || !input.has(1)) {
             return;
         }
-        List<String> fieldNames = List.of();
+        int count = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
+        List<String> fieldNames = readNames(count);
+        int[] named = matcher.byHeader(fieldNames);
         List<String> types = List.of();
-        columns = matcher.byPosition();
-        if (header != HeaderKind.NONE && input.has(1)) {
-            int count = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
-            fieldNames = readNames(count);
-            columns = matcher.byHeader(fieldNames);
-            if (header == HeaderKind.NAMES_AND_TYPES) {
-                types = readNames(count);
-                matcher.checkTypes(columns, types);
-            }
+        if (header == HeaderKind.NAMES_AND_TYPES) {
+            types = readNames(count);
+            matcher.checkTypes(named, types);
         }
+        chooseCodecs(named, fieldNames, types);
+    }
+
+    private void chooseCodecs(int[] filled, List<String> fieldNames, List<String> types) {
+        columns = filled;
         codecs = new BinaryValueCodec[columns.length];
         for (int i = 0; i < columns.length; i++) {
             if (columns[i] == ColumnMatcher.NONE && types.isEmpty()) {

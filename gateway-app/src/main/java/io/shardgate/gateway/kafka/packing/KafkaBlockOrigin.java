@@ -10,7 +10,6 @@ import io.shardgate.gateway.kafka.client.FetchedRecord;
 import io.shardgate.insert.blockid.RecordOrigin;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.column.VirtualColumn;
-import io.shardgate.text.Utf8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -82,10 +81,8 @@ final class KafkaBlockOrigin implements RecordOrigin {
             byte[] key = record.key();
             if (key == null) {
                 keys.appendZero();
-            } else if (Utf8.isValid(key, 0, key.length)) {
-                keys.append(key, 0, key.length);
             } else {
-                throw ErrorCode.INCORRECT_DATA.exception("_key is a String, and the record's key is not UTF-8");
+                keys.append(key, 0, key.length);
             }
         }
         return keys;
