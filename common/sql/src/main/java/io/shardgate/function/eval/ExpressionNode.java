@@ -17,6 +17,7 @@ import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.type.DataType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
@@ -39,11 +40,20 @@ public final class ExpressionNode {
         Column apply(List<Column> arguments, int rows);
     }
 
+    /** What a node was built from, for the few functions that need more than its values. */
+    public interface Origin {
+        /** Builds a cast from the origin itself, if that gives a better result than a cast of the node's values. */
+        default Optional<ExpressionNode> convert(CastMode mode, DataType to) {
+            return Optional.empty();
+        }
+    }
+
     private final DataType type;
     private final Function<RowSelection, Column> evaluator;
     private final @Nullable Function<RowSelection, SharedColumn> sharedEvaluator;
     private final boolean constant;
     private final long steps;
+    private @Nullable Origin origin;
 
     private ExpressionNode(
             DataType type,
@@ -147,6 +157,17 @@ public final class ExpressionNode {
         return type;
     }
 
+    public Optional<Origin> origin() {
+        return Optional.ofNullable(origin);
+    }
+
+    /** Returns an equal node that has this origin. The nodes that are derived from it have none. */
+    public ExpressionNode withOrigin(Origin source) {
+        ExpressionNode node = withConstancy(constant);
+        node.origin = source;
+        return node;
+    }
+
     public boolean isConstant() {
         return constant;
     }
@@ -169,7 +190,7 @@ public final class ExpressionNode {
 
     /** Gives the same values another type, which must have the same layout. Nothing is converted. */
     public ExpressionNode reinterpretAs(DataType other) {
-        return new ExpressionNode(other, evaluator, sharedEvaluator, constant, steps);
+        return other.equals(type) ? this : new ExpressionNode(other, evaluator, sharedEvaluator, constant, steps);
     }
 
     /** Returns a node with the same values that does not count as a constant. */
@@ -183,12 +204,17 @@ public final class ExpressionNode {
 
     /** Converts the values by {@link CastMode#EXPLICIT}, as {@code CAST} does. */
     public ExpressionNode cast(DataType other) {
-        return other.equals(type) ? this : transform(other, CastMode.EXPLICIT.converter(type, other));
+        return convert(CastMode.EXPLICIT, other);
     }
 
     /** Converts the values by {@link CastMode#EXACT}. */
     public ExpressionNode castExactly(DataType other) {
-        return transform(other, CastMode.EXACT.converter(type, other));
+        return convert(CastMode.EXACT, other);
+    }
+
+    public ExpressionNode convert(CastMode mode, DataType other) {
+        return origin().flatMap(source -> source.convert(mode, other))
+                .orElseGet(() -> other.equals(type) ? this : transform(other, mode.converter(type, other)));
     }
 
     public ExpressionNode transform(DataType result, UnaryOperator<Column> operator) {

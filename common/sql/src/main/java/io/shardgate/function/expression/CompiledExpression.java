@@ -92,7 +92,6 @@ public final class CompiledExpression {
 
     /** Returns this expression converted to the type of a table's column by {@link CastMode#INSERT}. */
     public CompiledExpression castForInsert(DataType type) {
-        return new CompiledExpression(
-                root.transform(type, CastMode.INSERT.converter(root.type(), type)), dependencies, false);
+        return new CompiledExpression(root.convert(CastMode.INSERT, type), dependencies, false);
     }
 }

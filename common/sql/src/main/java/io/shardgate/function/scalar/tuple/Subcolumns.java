@@ -9,6 +9,7 @@ import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.RowSelection;
 import io.shardgate.function.eval.TupleNodes;
 import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.ArrayType;
@@ -40,6 +41,7 @@ public final class Subcolumns {
             Expression.Identifier name, Function<Expression.Identifier, Optional<Expression>> columns) {
         // The dots inside a quoted name count too, so that `geo.lat` is geo.lat.
         List<String> parts = List.of(name.name().split("\\.", -1));
+        ExpressionLimits.checkDepth(parts.size());
         for (int length = parts.size() - 1; length > 0; length--) {
             Optional<Expression> column = columns.apply(new Expression.Identifier(parts.subList(0, length)));
             if (column.isPresent()) {
