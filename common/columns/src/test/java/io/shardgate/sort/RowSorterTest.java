@@ -16,9 +16,11 @@ import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
+import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
+import io.shardgate.type.WideIntegerType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +66,23 @@ class RowSorterTest {
             new Ascending(new EnumType(1, new TreeMap<>(Map.of(-1, "z", 5, "a"))), "'z' 'a'"),
             new Ascending(new NullableType(SimpleType.INT8), "-1 0 1 NULL"),
             new Ascending(new NullableType(new DecimalType(38, 0)), "-1 0 1 NULL"),
-            new Ascending(new LowCardinalityType(new NullableType(SimpleType.STRING)), "'' 'a' NULL"));
+            new Ascending(new LowCardinalityType(new NullableType(SimpleType.STRING)), "'' 'a' NULL"),
+            new Ascending(WideIntegerType.INT128, "-170141183460469231731687303715884105728 -1 0 18446744073709551616"),
+            new Ascending(
+                    WideIntegerType.UINT128, "0 255 18446744073709551616 340282366920938463463374607431768211455"),
+            new Ascending(new DecimalType(76, 0), "-1e70 -1e40 -1e20 -1 0 1e20 1e40 1e70"),
+            new Ascending(
+                    new ArrayType(new NullableType(SimpleType.INT8)), "[] [-1] [-1,0] [-1,NULL] [0] [NULL] [NULL,-1]"),
+            new Ascending(
+                    new ArrayType(SimpleType.STRING), "[] [''] ['',''] ['','z'] ['\\0'] ['a','z'] ['a\\0'] ['ab']"),
+            new Ascending(
+                    new ArrayType(new ArrayType(WideIntegerType.INT256)), "[] [[]] [[],[1]] [[-1]] [[1],[2]] [[1,0]]"),
+            new Ascending(
+                    new MapType(SimpleType.STRING, SimpleType.INT8),
+                    "{} {'a':-1} {'a':-1,'z':0} {'a':1} {'b':0,'a':0}"),
+            new Ascending(
+                    new TupleType(List.of(new ArrayType(SimpleType.UINT8), SimpleType.FLOAT64)),
+                    "([],1) ([],nan) ([0],-1) ([0],2)"));
 
     @Test
     void sortsStablyByEveryPairOfTypesInTheOrderThatKeysCompareBy() {

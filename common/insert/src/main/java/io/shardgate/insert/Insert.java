@@ -9,6 +9,7 @@ import io.shardgate.insert.blockid.RecordOrigin;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -154,6 +155,7 @@ public final class Insert {
                 identified::seeds,
                 origin == null ? null : origin::column,
                 reserveMemory);
+        BinaryStringGuard.check(schema, table.name(), filled.block());
         reserveMemory.accept(filled.block().byteSize());
         return new FilledBlock(
                 identified,

@@ -6,13 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.block.Block;
-import io.shardgate.block.BlockSource;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.registry.OutputFormat;
 import io.shardgate.rowhash.Hash128;
-import io.shardgate.settings.StatementSettings;
+import io.shardgate.rowhash.RowHashes;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.testkit.RandomBlocks;
 import io.shardgate.type.Field;
@@ -50,7 +48,7 @@ class WireFormatsTest {
         assertThat(unpacked.withRows(piece.rows())).isEqualTo(piece.withRows(piece.rows()));
         assertThat(keysOf(unpacked)).isEqualTo(keysOf(piece));
         assertThat(unpacked.rows().fields()).isEqualTo(piece.rows().fields());
-        assertThat(rowBinaryOf(unpacked.rows())).isEqualTo(rowBinaryOf(piece.rows()));
+        assertThat(digestOf(unpacked.rows())).isEqualTo(digestOf(piece.rows()));
     }
 
     /** Past the checksums, which would stop nearly all of this damage before it is parsed. */
@@ -172,9 +170,7 @@ class WireFormatsTest {
         return bytes.toByteArray();
     }
 
-    private static byte[] rowBinaryOf(Block block) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        OutputFormat.named("RowBinary").write(BlockSource.of(block), bytes, StatementSettings.DEFAULTS);
-        return bytes.toByteArray();
+    private static Hash128 digestOf(Block block) {
+        return RowHashes.of(block.columns(), block.rows()).orderedDigest();
     }
 }

@@ -102,8 +102,10 @@ public record LocalTable(
                         + SqlPrinter.print(element) + " does not");
             }
             if (!RowSorter.canSortBy(compiled.type())) {
-                throw ErrorCode.NOT_IMPLEMENTED.exception(
-                        clause + " does not support " + SqlPrinter.print(element) + ", of type " + compiled.type());
+                throw ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_KEY.exception(
+                        clause + " cannot have " + SqlPrinter.print(element) + ", since values of type "
+                                + compiled.type()
+                                + " have no order. Use a path of the JSON with a cast, such as j.id::UInt64, or another column");
             }
             key.add(compiled);
         }

@@ -24,6 +24,8 @@ class FormatUpgradeTest {
     private static final String OLD_SIGN =
             "{\"format\":1,\"content\":{\"member\":\"gateway " + OLD + "\",\"schemaVersion\":1000}}";
 
+    private static final String BINARY_INSERT = "INSERT INTO events (id, tags) SELECT 2, ['a', unhex('FF')]";
+
     @TempDir
     Path root;
 
@@ -41,7 +43,7 @@ class FormatUpgradeTest {
                 Producer gateway = Producer.of(
                                 cluster.gateway().with(Clock.class, clock).start(), "default")
                         .inForeground();
-                EventsTable.create(gateway, "id UInt64, at DateTime DEFAULT now()");
+                EventsTable.create(gateway, "id UInt64, at DateTime DEFAULT now(), tags Array(String)");
                 gateway.run("INSERT INTO events (id) VALUES (1)");
 
                 assertThat(gateway.get("/api/v1/cluster").path("format").asInt())
@@ -51,6 +53,12 @@ class FormatUpgradeTest {
                 assertThat(gateway.refusalOf(
                                 "ALTER TABLE events_local MODIFY SETTING replicated_deduplication_window = 20000000"))
                         .hasMessageContaining("until every process has been upgraded");
+                assertThat(gateway.refusalOf(BINARY_INSERT))
+                        .hasMessageContainingAll("'\\xFF' for column tags", "until every process has been upgraded");
+                gateway.run("ALTER TABLE events_local ADD COLUMN raw String DEFAULT if(id = 3, unhex('80'), '')");
+                assertThat(gateway.refusalOf("INSERT INTO events (id) VALUES (3)"))
+                        .as("a default that only the node fills")
+                        .hasMessageContaining("for column raw");
                 for (String entry : old.children("/shards/1/log", null)) {
                     assertThat(old.read("/shards/1/log/" + entry).orElseThrow().data()[0])
                             .isEqualTo((byte) 1);
@@ -70,6 +78,8 @@ class FormatUpgradeTest {
             assertThat(gateway.count("events"))
                     .as("so much later, it is a repeat")
                     .isEqualTo(2);
+            gateway.run(BINARY_INSERT);
+            assertThat(gateway.count("events")).isEqualTo(3);
         }
     }
 }

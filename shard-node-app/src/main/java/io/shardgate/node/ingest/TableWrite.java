@@ -14,6 +14,7 @@ import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.rowhash.RowHashes;
+import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
@@ -67,6 +68,7 @@ record TableWrite(
         Piece arrived = received.mappedTo(table);
         Set<String> added = schema.addedColumnsOf(table);
         DefaultValueFiller.Filled filled = PieceDefaults.fill(table, arrived);
+        BinaryStringGuard.check(schema, table.name(), filled.block());
         BlockIdentity identity =
                 arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
         boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());

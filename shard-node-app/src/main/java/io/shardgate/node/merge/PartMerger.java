@@ -1,5 +1,6 @@
 package io.shardgate.node.merge;
 
+import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.node.part.LocalParts;
 import io.shardgate.node.state.AppendResult;
@@ -9,6 +10,8 @@ import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.store.TableStore;
+import io.shardgate.parquet.ParquetWriter;
+import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import java.io.IOException;
@@ -99,13 +102,22 @@ final class PartMerger {
                     .write(
                             committer.newPartName(table.id(), first.name().partition(), level),
                             merged.fields(),
-                            part -> part.appendAll(merged),
+                            part -> copy(merged, part, schema, table),
                             schema.version())
                     .withCommitTimes(new CommitTimeRange(
                             first.commitTimes().first(),
                             inputs.get(inputs.size() - 1).commitTimes().last()));
         } finally {
             runs.forEach(BlockSource::close);
+        }
+    }
+
+    private static void copy(BlockSource merged, ParquetWriter part, Schema schema, LocalTable table)
+            throws IOException {
+        for (Block rows = merged.next(); rows != null; rows = merged.next()) {
+            // The default of an added column can give bytes that no insert has seen.
+            BinaryStringGuard.check(schema, table.name(), rows);
+            part.append(rows);
         }
     }
 }

@@ -64,8 +64,8 @@ public final class DuckDbSql {
 
     /** Returns a list with the function applied to each element, or the list itself if the function changes nothing. */
     static String transform(String list, UnaryOperator<String> function) {
-        // The length keeps the parameter's name apart from that of the lambda around it, which the list's SQL contains.
-        String element = "x" + list.length();
+        // The body uses no other parameter, so it does no harm if this one hides that of an enclosing lambda.
+        String element = "x";
         String result = function.apply(element);
         return result.equals(element) ? list : "list_transform(%s, lambda %s: %s)".formatted(list, element, result);
     }

@@ -40,6 +40,9 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
         implements PlanStep.InDuckDb {
     public static final Field SHARD_NUM = new Field("_shard_num", SimpleType.UINT32);
 
+    /** DuckDB's time for a union grows with the square of its inputs: 300 took 0.4 seconds, and 3,000 took 44. */
+    private static final int MAX_SCANS = 200;
+
     /** Plans a scan of all the parts. A part that was written before a column was added gives that column's default. */
     public static PlanStep of(Relation.Parts parts, List<Field> fields) {
         if (parts.files().isEmpty()) {
@@ -148,8 +151,12 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
 
     @Override
     public String sql(QueryExecution execution) {
+        List<List<Path>> runs = runsOfLikeFiles(execution);
+        if (runs.size() > MAX_SCANS) {
+            return new PartReadStep(fields, fileColumns, files, shard).sql(execution);
+        }
         List<String> values = fields.stream().map(this::value).toList();
-        return runsOfLikeFiles(execution).stream()
+        return runs.stream()
                 .map(run -> DuckDbSql.select(values, DuckDbSql.files(run, fileColumns.size())))
                 .collect(joining(" UNION ALL "));
     }
