@@ -16,7 +16,11 @@ final class LambdaBudget {
     private long bytes;
 
     void spend(Column computed) {
-        bytes += computed.byteSize() + BYTES_PER_COLUMN;
+        spend(computed.byteSize() + BYTES_PER_COLUMN);
+    }
+
+    void spend(long more) {
+        bytes += more;
         if (isSpent()) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("A lambda computes more than " + (MAX_BYTES >> 30)
                     + " GiB of values for one block. Use smaller arrays, or a lower max_insert_block_size");

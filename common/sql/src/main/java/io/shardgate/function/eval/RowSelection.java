@@ -88,7 +88,13 @@ public final class RowSelection {
         return enclosing == null ? new LambdaBudget() : enclosing.budget();
     }
 
-    /** Counts a column that was computed for these rows against the budget of the lambda that they are in, if any. */
+    /** Counts values that were searched for these rows against the budget of the lambda that they are in, if any. */
+    public void account(int values) {
+        if (enclosing != null) {
+            enclosing.budget().spend(values);
+        }
+    }
+
     void account(Column computed) {
         if (enclosing != null) {
             enclosing.budget().spend(computed);

@@ -29,9 +29,7 @@ public final class StringFunctions {
                 "concat",
                 1,
                 FunctionRegistry.ANY,
-                arguments -> arguments.type(0) instanceof ArrayType
-                        ? ArrayAndMapFunctions.concat(arguments)
-                        : concat(arguments.all()));
+                StringFunctions::concatAny);
         registry.strict(
                 "concatWithSeparator concat_ws",
                 2,
@@ -71,7 +69,7 @@ public final class StringFunctions {
                 "reverse",
                 1,
                 1,
-                arguments ->
+                arguments -> arguments.type(0) instanceof ArrayType ? ArrayShapeFunctions.reverse(arguments) :
                         arguments.string(0).mapStrings(StringFunctions::reverse).cast(arguments.type(0)));
         registry.strict("trimLeft ltrim", 1, 1, arguments -> arguments.string(0).mapStrings(StringFunctions::trimLeft));
         registry.strict(
@@ -104,6 +102,13 @@ public final class StringFunctions {
                         into.append(part.bytes(), part.start(row), part.end(row));
                     }
                 }));
+    }
+
+    private static ExpressionNode concatAny(FunctionArguments arguments) {
+        if (arguments.type(0) instanceof ArrayType) {
+            return ArrayShapeFunctions.concat(arguments.all().stream().map(ArrayNodes::plain).toList());
+        }
+        return arguments.type(0) instanceof MapType ? MapFunctions.concat(arguments) : concat(arguments.all());
     }
 
     private static StringOperator asciiCase(char first, char last) {
