@@ -11,6 +11,7 @@ import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
 import java.time.Instant;
@@ -36,6 +37,9 @@ public final class ExpressionTrees {
         }
         if (expression instanceof Cast cast) {
             return List.of(cast.value());
+        }
+        if (expression instanceof Lambda lambda) {
+            return List.of(lambda.body());
         }
         return expression instanceof Aliased aliased ? List.of(aliased.value()) : List.of();
     }
@@ -76,6 +80,9 @@ public final class ExpressionTrees {
                 arguments.add(change.apply(argument));
             }
             return new Call(call.function(), arguments);
+        }
+        if (expression instanceof Lambda lambda) {
+            return new Lambda(lambda.parameters(), change.apply(lambda.body()));
         }
         return expression instanceof Cast cast ? new Cast(change.apply(cast.value()), cast.type()) : expression;
     }

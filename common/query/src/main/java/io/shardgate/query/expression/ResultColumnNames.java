@@ -9,6 +9,8 @@ import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -28,6 +30,12 @@ public final class ResultColumnNames {
         }
         if (expression instanceof Identifier identifier) {
             return identifier.name();
+        }
+        if (expression instanceof LambdaParameter parameter) {
+            return parameter.name();
+        }
+        if (expression instanceof Lambda lambda) {
+            return "lambda(tuple(" + String.join(", ", lambda.parameters()) + "), " + of(lambda.body()) + ")";
         }
         if (expression instanceof Cast cast) {
             return "CAST(" + of(cast.value()) + ", "

@@ -16,6 +16,8 @@ import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Asterisk;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +42,7 @@ final class NameResolver {
     private final ContextFunctions contextFunctions;
     private final Map<String, Expression> aliases = new HashMap<>();
     private final Set<String> expanding = new HashSet<>();
+    private final List<String> lambdaParameters = new ArrayList<>();
     private int nodes;
     private int depth;
 
@@ -107,7 +110,13 @@ final class NameResolver {
         if (expression instanceof Aliased aliased) {
             return resolveAlias(aliased.alias(), aliased.value());
         }
-
+        if (expression instanceof Lambda lambda) {
+            int outer = lambdaParameters.size();
+            lambdaParameters.addAll(lambda.parameters());
+            Expression body = resolve(lambda.body());
+            lambdaParameters.subList(outer, lambdaParameters.size()).clear();
+            return new Lambda(lambda.parameters(), body);
+        }
         return expression instanceof Call call
                 ? resolveCall(call)
                 : ExpressionTrees.mapChildren(expression, this::resolve);
@@ -153,6 +162,10 @@ final class NameResolver {
 
     private Expression resolveName(Identifier identifier) {
         String name = identifier.name();
+        // As in ClickHouse, the expression of an alias sees the parameters of the lambda in which the alias is used.
+        if (lambdaParameters.contains(name)) {
+            return new LambdaParameter(name);
+        }
         Expression aliased = identifier.parts().size() == 1 ? aliases.get(name) : null;
         if (aliased != null && !expanding.contains(name)) {
             return resolveAlias(name, aliased);

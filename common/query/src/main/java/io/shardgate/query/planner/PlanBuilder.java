@@ -24,6 +24,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.LambdaParameters;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -102,7 +103,8 @@ final class PlanBuilder {
             column = scalar(subqueries.apply(subquery.select()));
         } else if (expression instanceof Call call && isMembership(call)) {
             column = membership(call);
-        } else if (ExpressionTrees.isRandom(expression)) {
+        } else if (ExpressionTrees.isRandom(expression)
+                && LambdaParameters.freeIn(expression).isEmpty()) {
             NamedExpression drawn = names.output(ExpressionTrees.mapChildren(expression, this::lift));
             plan = ProjectStep.adding(plan, List.of(drawn));
             column = drawn.reference();

@@ -10,6 +10,7 @@ import io.shardgate.type.DataType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +27,10 @@ public record LambdaFunction(ExpressionNode body, boolean isConstant) {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     /** A lambda as it was written. Only the function that takes it knows the types of its parameters. */
-    public interface Unbound {
-        int parameterCount();
-
-        LambdaFunction bind(List<DataType> parameters);
+    public record Unbound(int parameterCount, Function<List<DataType>, LambdaFunction> compiler) {
+        public LambdaFunction bind(List<DataType> parameters) {
+            return compiler.apply(parameters);
+        }
     }
 
     /** Computes a function's result from its arguments, and may call the lambda for that. */

@@ -9,6 +9,7 @@ import io.shardgate.function.eval.DependencyCollector;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.LambdaFunction;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
@@ -20,14 +21,18 @@ import io.shardgate.sql.ast.Expression.BoolLiteral;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NullLiteral;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compiles the syntax tree of one expression into {@link ExpressionNode}s: it resolves the names of columns and
@@ -38,6 +43,7 @@ final class ExpressionBinder {
     private final DependencyCollector collector;
     private int calls;
     private int depth;
+    private @Nullable LambdaScope scope;
 
     ExpressionBinder(List<Field> fields, DependencyCollector collector) {
         this.fields = fields;
@@ -45,8 +51,12 @@ final class ExpressionBinder {
     }
 
     ExpressionNode bind(Expression expression) {
-        if (expression instanceof Call call) {
+        if (scope != null && !scope.isReadBy(expression)) {
+            return scope.capture(bindIn(scope.outer(), expression));
+        } else if (expression instanceof Call call) {
             return call(CallRewriter.rewrite(call));
+        } else if (expression instanceof LambdaParameter parameter) {
+            return parameter(parameter.name());
         } else if (expression instanceof Identifier identifier) {
             return column(identifier.name());
         } else if (expression instanceof Cast cast) {
@@ -70,11 +80,41 @@ final class ExpressionBinder {
         ExpressionLimits.checkSteps(++calls);
         ExpressionLimits.checkDepth(++depth);
         List<ExpressionNode> arguments = new ArrayList<>(call.arguments().size());
+        LambdaFunction.Unbound lambda = null;
         for (Expression argument : call.arguments()) {
-            arguments.add(bind(argument));
+            if (argument instanceof Lambda written && lambda == null && arguments.isEmpty()) {
+                lambda = new LambdaFunction.Unbound(written.parameters().size(), types -> lambda(written, types));
+            } else {
+                arguments.add(bind(argument));
+            }
         }
+        ExpressionNode result = function.bind(new FunctionArguments(call, arguments, collector, lambda));
         depth--;
-        return function.bind(new FunctionArguments(call, arguments, collector, null));
+        return result;
+    }
+
+    private LambdaFunction lambda(Lambda lambda, List<DataType> types) {
+        LambdaScope inner = new LambdaScope(lambda.parameters(), types, scope);
+        ExpressionNode body = bindIn(inner, lambda.body());
+        return new LambdaFunction(
+                body, !inner.hasCaptures() && !collector.dependencies().randomness());
+    }
+
+    private ExpressionNode bindIn(@Nullable LambdaScope other, Expression expression) {
+        LambdaScope current = scope;
+        scope = other;
+        ExpressionNode node = bind(expression);
+        scope = current;
+        return node;
+    }
+
+    private ExpressionNode parameter(String name) {
+        if (scope == null) {
+            throw ErrorCode.UNKNOWN_IDENTIFIER.exception(SqlPrinter.quoteIdentifier(name)
+                    + " is the parameter of a lambda. It cannot be used outside that, nor in an aggregate function,"
+                    + " in arrayJoin, or before IN with a subquery");
+        }
+        return scope.parameter(name);
     }
 
     private ExpressionNode column(String name) {

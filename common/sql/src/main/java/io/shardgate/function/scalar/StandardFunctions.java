@@ -6,7 +6,14 @@ import io.shardgate.function.scalar.arithmetic.DateArithmeticFunctions;
 import io.shardgate.function.scalar.arithmetic.MathFunctions;
 import io.shardgate.function.scalar.arithmetic.RoundingFunctions;
 import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
-import io.shardgate.function.scalar.array.ArrayTransformFunctions;
+import io.shardgate.function.scalar.array.ArrayArithmeticFunctions;
+import io.shardgate.function.scalar.array.ArrayGeneratorFunctions;
+import io.shardgate.function.scalar.array.ArraySearchFunctions;
+import io.shardgate.function.scalar.array.ArraySetFunctions;
+import io.shardgate.function.scalar.array.ArrayShapeFunctions;
+import io.shardgate.function.scalar.array.ArraySortFunctions;
+import io.shardgate.function.scalar.array.HigherOrderFunctions;
+import io.shardgate.function.scalar.array.MapFunctions;
 import io.shardgate.function.scalar.datetime.DatePartFunctions;
 import io.shardgate.function.scalar.datetime.DateRoundingFunctions;
 import io.shardgate.function.scalar.datetime.FormatDateTimeFunction;
@@ -42,7 +49,14 @@ public final class StandardFunctions {
             StringSearchFunctions::register,
             EncodingFunctions::register,
             ArrayAndMapFunctions::register,
-            ArrayTransformFunctions::register,
+            ArrayArithmeticFunctions::register,
+            ArrayGeneratorFunctions::register,
+            ArraySearchFunctions::register,
+            ArraySetFunctions::register,
+            ArrayShapeFunctions::register,
+            ArraySortFunctions::register,
+            HigherOrderFunctions::register,
+            MapFunctions::register,
             FormatDateTimeFunction::register,
             RegexpFunctions::register,
             JsonFunctions::register));

@@ -45,6 +45,12 @@ public sealed interface Expression {
     /** {@code (a, b) -> body}. It can only be the first argument of a call. */
     record Lambda(List<String> parameters, Expression body) implements Expression {}
 
+    /**
+     * A use of a lambda's parameter in its body. The parser tells these from other names, so code that looks for columns
+     * or aliases need not know what is in scope.
+     */
+    record LambdaParameter(String name) implements Expression {}
+
     record Cast(Expression value, DataType type) implements Expression {}
 
     record Aliased(Expression value, String alias) implements Expression {}

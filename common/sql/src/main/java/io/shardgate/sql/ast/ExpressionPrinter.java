@@ -7,6 +7,7 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
@@ -42,7 +43,11 @@ final class ExpressionPrinter {
         if (expression instanceof Identifier identifier) {
             return identifier(identifier.parts());
         }
-        if (expression instanceof Lambda lambda) {
+        if (expression instanceof LambdaParameter parameter) {
+            return SqlPrinter.quoteIdentifier(parameter.name());
+        }
+        if (expression instanceof Lambda written) {
+            Lambda lambda = LambdaParameters.withoutHiddenColumns(written);
             String parameters = SqlPrinter.list(lambda.parameters(), SqlPrinter::quoteIdentifier);
             return (lambda.parameters().size() == 1 ? parameters : "(" + parameters + ")") + " -> "
                     + operand(lambda.body(), 0);

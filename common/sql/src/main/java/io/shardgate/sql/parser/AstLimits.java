@@ -8,6 +8,7 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
@@ -76,6 +77,8 @@ final class AstLimits {
         } else if (expression instanceof Lambda lambda) {
             lambda.parameters().forEach(parameter -> count(5, parameter, depth));
             expression(lambda.body(), depth + 1);
+        } else if (expression instanceof LambdaParameter parameter) {
+            count(2, parameter.name(), depth);
         } else if (expression instanceof Aliased) {
             item(expression, depth + 1);
         } else if (expression instanceof Subquery subquery) {

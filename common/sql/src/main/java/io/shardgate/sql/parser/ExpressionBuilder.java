@@ -8,6 +8,7 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NullLiteral;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
@@ -58,11 +59,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 
@@ -78,6 +81,9 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
     private final FunctionCallBuilder calls;
     private final IntervalBuilder intervals;
     private int visits;
+
+    /** The parameters of the lambdas around the expression that is being built. */
+    private Set<String> lambdaParameters = Set.of();
 
     ExpressionBuilder(TerminalReader terminals) {
         this.terminals = terminals;
@@ -121,7 +127,17 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
         if (Set.copyOf(parameters).size() < parameters.size()) {
             throw ErrorCode.BAD_ARGUMENTS.exception("The parameters of a lambda must differ, unlike " + parameters);
         }
-        return new Lambda(parameters, visit(lambda.expression()));
+        Set<String> inScope = new HashSet<>(lambdaParameters);
+        inScope.addAll(parameters);
+        return new Lambda(parameters, withParameters(inScope, () -> visit(lambda.expression())));
+    }
+
+    private Expression withParameters(Set<String> inScope, Supplier<Expression> builder) {
+        Set<String> outer = lambdaParameters;
+        lambdaParameters = inScope;
+        Expression built = builder.get();
+        lambdaParameters = outer;
+        return built;
     }
 
     Call call(CallContext call) {
@@ -257,13 +273,15 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     @Override
     public Expression visitReference(ReferenceContext reference) {
+        String name = terminals.name(reference.name());
+        if (lambdaParameters.contains(name)) {
+            return new LambdaParameter(name);
+        }
         String word = lowerCase(reference.getStart());
-        return NAMED_NUMBERS.contains(word)
-                ? new NumberLiteral(word.substring(0, 3))
-                : Identifier.of(terminals.name(reference.name()));
+        return NAMED_NUMBERS.contains(word) ? new NumberLiteral(word.substring(0, 3)) : Identifier.of(name);
     }
 
-    /** Dots after a name make a longer name. After anything else, each takes an element of a tuple. */
+    /** Dots after a column's name make a longer name. After anything else, each takes an element of a tuple. */
     @Override
     public Expression visitMember(MemberContext last) {
         Deque<String> parts = new ArrayDeque<>();
@@ -272,7 +290,8 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
             parts.addFirst((member.prefix == null ? "" : member.prefix.getText()) + terminals.name(member.anyName()));
             base = member.operand();
         }
-        if (base instanceof ReferenceContext reference) {
+        if (base instanceof ReferenceContext reference
+                && !lambdaParameters.contains(terminals.name(reference.name()))) {
             parts.addFirst(terminals.name(reference.name()));
             return new Identifier(List.copyOf(parts));
         }
@@ -291,7 +310,7 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     @Override
     public Expression visitNestedQuery(NestedQueryContext nested) {
-        return new Subquery(selects.subquery(nested.subquery()));
+        return withParameters(Set.of(), () -> new Subquery(selects.subquery(nested.subquery())));
     }
 
     @Override
@@ -376,7 +395,7 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
 
     @Override
     public Expression visitExistence(ExistenceContext existence) {
-        return selects.exists(existence.subquery());
+        return withParameters(Set.of(), () -> selects.exists(existence.subquery()));
     }
 
     List<Expression> all(Collection<? extends ParseTree> trees) {

@@ -1,5 +1,20 @@
 package io.shardgate.function.scalar.array;
 
+import io.shardgate.binary.BigEndian;
+import io.shardgate.binary.LittleEndian;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.WideIntegerType;
+import java.math.BigInteger;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** A running sum of numbers of one type, which allocates nothing as it adds. It starts at 0. */
 interface Accumulator {
     /** The type is Float64, an integer, or a decimal of more than 18 digits. */
@@ -42,7 +57,9 @@ interface Accumulator {
         @Override
         public void add(Column numbers, int index, int row) {
             long value = ((LongColumn) numbers).get(index);
-            sum = isFloat ? NumericValues.toBits(NumericValues.toDouble(sum) + NumericValues.toDouble(value)) : sum + value;
+            sum = isFloat
+                    ? NumericValues.toBits(NumericValues.toDouble(sum) + NumericValues.toDouble(value))
+                    : sum + value;
         }
 
         @Override
@@ -94,7 +111,9 @@ interface Accumulator {
                 words[i] = sum;
             }
             long top = words[words.length - 1];
-            if (limit != null && (top > SAFE_TOP_WORD || top < -SAFE_TOP_WORD) && magnitude().compareTo(limit) >= 0) {
+            if (limit != null
+                    && (top > SAFE_TOP_WORD || top < -SAFE_TOP_WORD)
+                    && magnitude().compareTo(limit) >= 0) {
                 throw RowErrors.overflow(row, type);
             }
         }

@@ -1,34 +1,24 @@
 package io.shardgate.function.scalar.array;
 
 import static io.shardgate.type.SimpleType.BOOL;
-import static io.shardgate.type.SimpleType.INT64;
 import static io.shardgate.type.SimpleType.STRING;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.column.BytesColumn;
-import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
-import io.shardgate.column.LongColumn;
-import io.shardgate.function.cast.CastMode;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.ExpressionLimits;
-import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.function.kernel.ValueComparator;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.FixedStringType;
 import io.shardgate.type.MapType;
-import io.shardgate.type.NullableType;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** The literals of arrays and maps, the functions that measure them and strings, and {@code arrayStringConcat}. */

@@ -1,5 +1,26 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+import static io.shardgate.type.SimpleType.FLOAT64;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.WideIntegerType;
+import java.util.function.LongBinaryOperator;
+import java.util.function.UnaryOperator;
+
 /** The functions that add, multiply and subtract the numbers of an array. Integers wrap around, as in ClickHouse. */
 public final class ArrayArithmeticFunctions {
     private static final int DECIMAL128_DIGITS = 38;
@@ -33,8 +54,8 @@ public final class ArrayArithmeticFunctions {
         }
         // Whatever its width, a number is already held as the widest of its kind.
         return lambda.results()
-                .reinterpretAs(
-                        new ArrayType(TypeTraits.isFloat(type) ? FLOAT64 : NumericValues.integer(Long.BYTES, type, type)));
+                .reinterpretAs(new ArrayType(
+                        TypeTraits.isFloat(type) ? FLOAT64 : NumericValues.integer(Long.BYTES, type, type)));
     }
 
     private static DecimalType widened(DecimalType type) {
@@ -97,9 +118,12 @@ public final class ArrayArithmeticFunctions {
         if (type.isInteger()) {
             return product(array, type, (a, b) -> a * b).cast(FLOAT64);
         }
-        ExpressionNode factors = array.reinterpretAs(new ArrayType(unscaled(type))).cast(new ArrayType(FLOAT64));
+        ExpressionNode factors =
+                array.reinterpretAs(new ArrayType(unscaled(type))).cast(new ArrayType(FLOAT64));
         ExpressionNode product = product(
-                factors, FLOAT64, (a, b) -> NumericValues.toBits(NumericValues.toDouble(a) * NumericValues.toDouble(b)));
+                factors,
+                FLOAT64,
+                (a, b) -> NumericValues.toBits(NumericValues.toDouble(a) * NumericValues.toDouble(b)));
         int scale = TypeTraits.scale(type);
         return scale == 0
                 ? product

@@ -1,5 +1,34 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.type.SimpleType.DATE;
+import static io.shardgate.type.SimpleType.FLOAT32;
+import static io.shardgate.type.SimpleType.FLOAT64;
+import static io.shardgate.type.SimpleType.INT16;
+import static io.shardgate.type.SimpleType.INT32;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.INT8;
+import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT16;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTimeType;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** The functions that make empty arrays, arrays of one repeated value, and arrays of consecutive numbers. */
 public final class ArrayGeneratorFunctions {
     private ArrayGeneratorFunctions() {}
@@ -40,8 +69,9 @@ public final class ArrayGeneratorFunctions {
     }
 
     private static ExpressionNode range(FunctionArguments arguments) {
-        List<ExpressionNode> given =
-                IntStream.range(0, arguments.size()).mapToObj(arguments::integer).toList();
+        List<ExpressionNode> given = IntStream.range(0, arguments.size())
+                .mapToObj(arguments::integer)
+                .toList();
         DataType element = ExpressionNode.commonType(given);
         List<ExpressionNode> bounds = List.of(
                 given.size() > 1 ? given.get(0) : ExpressionNode.constant(element, 0),

@@ -1,5 +1,29 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.type.SimpleType.UINT32;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.TupleType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
 /** What the functions of arrays and maps share: checks of their arguments, and loops that build lists. */
 public final class ArrayNodes {
     /** Chooses the elements of one row of a result. */
@@ -41,7 +65,8 @@ public final class ArrayNodes {
         } else if (type instanceof MapType map) {
             return new MapType(plain(map.key()), plain(map.value()));
         } else if (type instanceof TupleType tuple) {
-            return new TupleType(tuple.elements().stream().map(ArrayNodes::plain).toList(), tuple.names());
+            return new TupleType(
+                    tuple.elements().stream().map(ArrayNodes::plain).toList(), tuple.names());
         }
         return type.withoutLowCardinality();
     }

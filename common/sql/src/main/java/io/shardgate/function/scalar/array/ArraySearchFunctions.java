@@ -1,5 +1,30 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.SharedColumn;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ValueComparator;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
 /**
  * The functions that index and search arrays and maps. Positions count from 1. A missing position or key gives the
  * default of the element type. None of them copies a constant array, or one that a lambda captures, for each row.
@@ -35,8 +60,8 @@ public final class ArraySearchFunctions {
     private static ExpressionNode element(FunctionArguments arguments, UnaryOperator<DataType> wrapping) {
         ExpressionNode container = container(arguments);
         boolean isMap = container.type() instanceof MapType;
-        DataType type = wrapping.apply(
-                (isMap ? ((MapType) container.type()).value() : ArrayNodes.elementType(container))
+        DataType type =
+                wrapping.apply((isMap ? ((MapType) container.type()).value() : ArrayNodes.elementType(container))
                         .withoutLowCardinality());
         ExpressionNode position =
                 isMap ? indexOfKey(arguments) : arguments.integer(1).castExactly(INT64);

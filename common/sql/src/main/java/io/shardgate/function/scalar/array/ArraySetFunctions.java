@@ -1,5 +1,27 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+import static io.shardgate.type.SimpleType.NOTHING;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.SharedColumn;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ValueComparator;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import java.util.Comparator;
+import java.util.List;
+
 /** The functions that find an array's equal elements, or those that it shares with other arrays. */
 public final class ArraySetFunctions {
     /** Computes a result from arrays, and from the index of the first equal element for each of their elements. */
@@ -76,7 +98,8 @@ public final class ArraySetFunctions {
     private static ExpressionNode distinct(FunctionArguments arguments) {
         DataType element = ArrayNodes.elementType(ArrayNodes.array(arguments, 0));
         return ofDuplicates(arguments, new ArrayType(element.baseType()), (arrays, first) -> {
-            ListColumn kept = ArrayNodes.filter(arrays, at -> first[at] == at && !ColumnLoops.isNull(arrays.child(0), at));
+            ListColumn kept =
+                    ArrayNodes.filter(arrays, at -> first[at] == at && !ColumnLoops.isNull(arrays.child(0), at));
             return ArrayNodes.withElements(kept, ColumnLoops.valuesOf(kept.child(0)));
         });
     }
@@ -101,7 +124,8 @@ public final class ArraySetFunctions {
     private static ExpressionNode compact(FunctionArguments arguments) {
         ElementLambda lambda = ElementLambda.optional(arguments);
         DataType type = lambda.resultType();
-        ValueComparator order = TypeTraits.isFloat(type) ? ElementOrders.identity(type) : ElementOrders.sorting(type, 1);
+        ValueComparator order =
+                TypeTraits.isFloat(type) ? ElementOrders.identity(type) : ElementOrders.sorting(type, 1);
         return lambda.build(
                 lambda.arrayType(),
                 (arrays, keys) -> ArrayNodes.pick(arrays, (row, into) -> {
@@ -135,14 +159,15 @@ public final class ArraySetFunctions {
 
     /** A shared element fits the type of every array, so ClickHouse gives the result the narrowest of those. */
     private static DataType narrowest(List<DataType> elements, DataType common) {
-        DataType base = elements.stream().map(DataType::baseType).allMatch(type -> type.isInteger() || TypeTraits.isFloat(type))
-                ? elements.stream()
-                        .map(DataType::baseType)
-                        .min(Comparator.comparing(TypeTraits::isFloat)
-                                .thenComparing(NumericValues::width)
-                                .thenComparing(NumericValues::isSigned))
-                        .orElseThrow()
-                : common;
+        DataType base =
+                elements.stream().map(DataType::baseType).allMatch(type -> type.isInteger() || TypeTraits.isFloat(type))
+                        ? elements.stream()
+                                .map(DataType::baseType)
+                                .min(Comparator.comparing(TypeTraits::isFloat)
+                                        .thenComparing(NumericValues::width)
+                                        .thenComparing(NumericValues::isSigned))
+                                .orElseThrow()
+                        : common;
         return elements.stream().allMatch(DataType::isNullable) ? TypeTraits.nullable(base) : base;
     }
 

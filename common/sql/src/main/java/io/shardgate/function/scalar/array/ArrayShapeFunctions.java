@@ -1,5 +1,29 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+import static io.shardgate.type.SimpleType.INT64;
+import static io.shardgate.type.SimpleType.NOTHING;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.function.cast.CommonType;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.SharedColumn;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.TupleType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
 /** The functions that join, cut, extend, reverse, flatten and zip arrays, whatever their elements are. */
 public final class ArrayShapeFunctions {
     private ArrayShapeFunctions() {}
@@ -10,8 +34,12 @@ public final class ArrayShapeFunctions {
         registry.strict("arrayFlatten flatten", 1, 1, arguments -> flatten(ArrayNodes.array(arguments, 0)));
         registry.strict("arrayZip", 1, ANY, ArrayShapeFunctions::zip);
         registry.strict(
-                "arrayPopFront", 1, 1, arguments -> slice(ArrayNodes.array(arguments, 0), number(2), number(Long.MAX_VALUE)));
-        registry.strict("arrayPopBack", 1, 1, arguments -> slice(ArrayNodes.array(arguments, 0), number(1), number(-1)));
+                "arrayPopFront",
+                1,
+                1,
+                arguments -> slice(ArrayNodes.array(arguments, 0), number(2), number(Long.MAX_VALUE)));
+        registry.strict(
+                "arrayPopBack", 1, 1, arguments -> slice(ArrayNodes.array(arguments, 0), number(1), number(-1)));
         ofArrayOrNull(
                 registry,
                 "arraySlice",
@@ -40,19 +68,20 @@ public final class ArrayShapeFunctions {
     /** Joins arrays, or maps, which need only have a common type. */
     public static ExpressionNode concat(List<ExpressionNode> parts) {
         DataType type = ExpressionNode.commonType(parts);
-        return ExpressionNode.of(type, parts.stream().map(node -> node.cast(type)).toList(), (columns, rows) -> {
-            ListColumn result = (ListColumn) type.newColumn();
-            for (int row = 0; row < rows; row++) {
-                for (int i = 0; i < columns.size(); i++) {
-                    ListColumn part = (ListColumn) columns.get(i);
-                    for (int child = 0; child < result.children().size(); child++) {
-                        result.child(child).appendRange(part.child(child), part.start(row), part.end(row));
+        return ExpressionNode.of(
+                type, parts.stream().map(node -> node.cast(type)).toList(), (columns, rows) -> {
+                    ListColumn result = (ListColumn) type.newColumn();
+                    for (int row = 0; row < rows; row++) {
+                        for (int i = 0; i < columns.size(); i++) {
+                            ListColumn part = (ListColumn) columns.get(i);
+                            for (int child = 0; child < result.children().size(); child++) {
+                                result.child(child).appendRange(part.child(child), part.start(row), part.end(row));
+                            }
+                        }
+                        result.endRow();
                     }
-                }
-                result.endRow();
-            }
-            return result;
-        });
+                    return result;
+                });
     }
 
     public static ExpressionNode reverse(FunctionArguments arguments) {
@@ -97,7 +126,8 @@ public final class ArrayShapeFunctions {
                 }
                 for (long missing = Math.abs(wanted) - kept; missing > 0; missing--) {
                     // Each element takes at least four bytes, so a size that is far too large is refused at once.
-                    ExpressionLimits.checkSize(elements.byteSize() + Integer.BYTES * Math.min(missing, Integer.MAX_VALUE));
+                    ExpressionLimits.checkSize(
+                            elements.byteSize() + Integer.BYTES * Math.min(missing, Integer.MAX_VALUE));
                     elements.appendRange(columns.get(2), row, row + 1);
                 }
                 if (wanted < 0) {
@@ -129,7 +159,8 @@ public final class ArrayShapeFunctions {
                 ? ArrayNodes.plain(arguments.get(2))
                 : ExpressionNode.defaultOf(ArrayNodes.elementType(array));
         DataType element = CommonType.of(List.of(ArrayNodes.elementType(array), padding.type()));
-        return resize(array.cast(new ArrayType(element)), arguments.integer(1).castExactly(INT64), padding.cast(element));
+        return resize(
+                array.cast(new ArrayType(element)), arguments.integer(1).castExactly(INT64), padding.cast(element));
     }
 
     private static ExpressionNode singleton(ExpressionNode value) {

@@ -1,5 +1,14 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+import static io.shardgate.type.SimpleType.NOTHING;
+
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.ValueComparator;
+import io.shardgate.type.DataType;
+
 /** The functions that sort an array, or find its least or greatest element. */
 public final class ArraySortFunctions {
     private ArraySortFunctions() {}

@@ -1,5 +1,27 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.NOTHING;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.LambdaFunction;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.TupleType;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The lambda of a call such as {@code arrayMap(f, a, b)}, bound to the elements of the call's arrays. If the call has
  * no lambda, the elements of its one array stand for the lambda's results.
@@ -85,8 +107,9 @@ final class ElementLambda {
     }
 
     ShardgateException illegalResult(String expected) {
-        return ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception((lambda == null ? "An element in " : "The lambda's result in ")
-                + arguments.call().function() + " must be " + expected + ", not " + resultType());
+        return ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
+                (lambda == null ? "An element in " : "The lambda's result in ")
+                        + arguments.call().function() + " must be " + expected + ", not " + resultType());
     }
 
     DataType arrayType() {
@@ -98,7 +121,8 @@ final class ElementLambda {
     }
 
     DataType resultType() {
-        boolean isOfNothing = elementType() == NOTHING && lambda != null && lambda.type().equals(TypeTraits.NULL);
+        boolean isOfNothing =
+                elementType() == NOTHING && lambda != null && lambda.type().equals(TypeTraits.NULL);
         return lambda == null || isOfNothing ? elementType() : ArrayNodes.plain(lambda.type());
     }
 

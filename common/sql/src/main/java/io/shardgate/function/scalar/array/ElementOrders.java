@@ -1,5 +1,22 @@
 package io.shardgate.function.scalar.array;
 
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ValueComparator;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.NullableType;
+import io.shardgate.type.TupleType;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Total orders of elements. The order of the comparison operators is not one, since NaN has no place in it. */
 final class ElementOrders {
     private ElementOrders() {}

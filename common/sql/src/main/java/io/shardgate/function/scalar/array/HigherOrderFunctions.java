@@ -1,12 +1,41 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+import static io.shardgate.type.SimpleType.NOTHING;
+import static io.shardgate.type.SimpleType.UINT32;
+import static io.shardgate.type.SimpleType.UINT8;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.LambdaFunction;
+import io.shardgate.function.eval.SharedColumn;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.ExpressionLimits;
+import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
 /** The functions that map, filter, search, split and fold arrays with a lambda. */
 public final class HigherOrderFunctions {
     private HigherOrderFunctions() {}
 
     public static void register(FunctionRegistry registry) {
         registry.higherOrder(
-                "arrayMap", 1, ANY, arguments -> ElementLambda.required(arguments).results());
+                "arrayMap",
+                1,
+                ANY,
+                arguments -> ElementLambda.required(arguments).results());
         registry.higherOrder("arrayFilter", 1, ANY, HigherOrderFunctions::filter);
         registry.higherOrder("arrayExists", 1, ANY, HigherOrderFunctions::exists);
         registry.higherOrder("arrayAll", 1, ANY, HigherOrderFunctions::all);
@@ -16,7 +45,9 @@ public final class HigherOrderFunctions {
                 ANY,
                 arguments -> ElementLambda.optional(arguments)
                         .asCondition()
-                        .build(UINT32, (arrays, tests) -> ArrayNodes.count(arrays, at -> ElementLambda.holds(tests, at))));
+                        .build(
+                                UINT32,
+                                (arrays, tests) -> ArrayNodes.count(arrays, at -> ElementLambda.holds(tests, at))));
         searches(registry, "arrayFirst", 1);
         searches(registry, "arrayLast", -1);
         registry.higherOrder("arrayFill", 1, ANY, arguments -> fill(arguments, 1));
@@ -35,7 +66,9 @@ public final class HigherOrderFunctions {
     static ExpressionNode exists(FunctionArguments arguments) {
         return ElementLambda.optional(arguments)
                 .asCondition()
-                .build(UINT8, (arrays, tests) -> ColumnLoops.flags(arrays.size(), row -> find(arrays, row, tests, 1) >= 0));
+                .build(
+                        UINT8,
+                        (arrays, tests) -> ColumnLoops.flags(arrays.size(), row -> find(arrays, row, tests, 1) >= 0));
     }
 
     static ExpressionNode all(FunctionArguments arguments) {
@@ -54,10 +87,12 @@ public final class HigherOrderFunctions {
                 ANY,
                 arguments -> ElementLambda.required(arguments)
                         .asCondition()
-                        .build(UINT32, (arrays, tests) -> ColumnLoops.longs(UINT32, arrays.size(), row -> {
-                            int at = find(arrays, row, tests, direction);
-                            return at < 0 ? 0 : at - arrays.start(row) + 1;
-                        })));
+                        .build(
+                                UINT32,
+                                (arrays, tests) -> ColumnLoops.longs(UINT32, arrays.size(), row -> {
+                                    int at = find(arrays, row, tests, direction);
+                                    return at < 0 ? 0 : at - arrays.start(row) + 1;
+                                })));
     }
 
     private static ExpressionNode found(FunctionArguments arguments, int direction, UnaryOperator<DataType> wrapping) {
@@ -161,7 +196,8 @@ public final class HigherOrderFunctions {
             ExpressionLimits.checkSize(finished.byteSize());
             rows = Arrays.copyOf(rows, kept.size());
             int position = step;
-            int[] next = Arrays.stream(rows).map(row -> arrays.start(row) + position).toArray();
+            int[] next =
+                    Arrays.stream(rows).map(row -> arrays.start(row) + position).toArray();
             List<Column> parameters = new ArrayList<>(List.of(accumulators.gather(kept.elements(), 0, next.length)));
             elements.forEach(column -> parameters.add(column.gather(next, 0, next.length)));
             accumulators = lambda.apply(parameters, rows, element -> position);

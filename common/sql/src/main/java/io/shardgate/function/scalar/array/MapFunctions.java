@@ -1,5 +1,23 @@
 package io.shardgate.function.scalar.array;
 
+import static io.shardgate.function.eval.FunctionRegistry.ANY;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.column.TupleColumn;
+import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
+import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.TupleType;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * The functions that take maps apart, merge them, and filter, change or sort their entries. One that takes a lambda is
  * the function of arrays, applied to the map's entries as tuples.
@@ -17,9 +35,15 @@ public final class MapFunctions {
         registry.higherOrder("mapExists", 1, 1, arguments -> HigherOrderFunctions.exists(ofEntries(arguments)));
         registry.higherOrder("mapAll", 1, 1, arguments -> HigherOrderFunctions.all(ofEntries(arguments)));
         registry.higherOrder(
-                "mapFilter", 1, 1, arguments -> asMap(HigherOrderFunctions.filter(ofEntries(arguments)), arguments.type(0)));
+                "mapFilter",
+                1,
+                1,
+                arguments -> asMap(HigherOrderFunctions.filter(ofEntries(arguments)), arguments.type(0)));
         registry.higherOrder(
-                "mapSort", 1, 1, arguments -> asMap(ArraySortFunctions.sort(ofEntries(arguments), 1), arguments.type(0)));
+                "mapSort",
+                1,
+                1,
+                arguments -> asMap(ArraySortFunctions.sort(ofEntries(arguments), 1), arguments.type(0)));
         registry.higherOrder(
                 "mapReverseSort",
                 1,
@@ -62,10 +86,13 @@ public final class MapFunctions {
 
     private static ExpressionNode apply(FunctionArguments arguments) {
         ElementLambda lambda = ElementLambda.required(ofEntries(arguments));
-        if (!(lambda.resultType() instanceof TupleType entry) || entry.elements().size() != 2) {
+        if (!(lambda.resultType() instanceof TupleType entry)
+                || entry.elements().size() != 2) {
             throw arguments.badArguments("needs a lambda that gives a key and a value, not " + lambda.resultType());
         }
-        return asMap(lambda.results(), new MapType(entry.elements().get(0), entry.elements().get(1)));
+        return asMap(
+                lambda.results(),
+                new MapType(entry.elements().get(0), entry.elements().get(1)));
     }
 
     /** Keeps the first map's entries whose keys the second lacks, and then all of the second's. */
@@ -89,7 +116,8 @@ public final class MapFunctions {
         return ExpressionNode.of(type, List.of(keys, values), (columns, rows) -> {
             List<Column> sides = ArrayNodes.alignedElements(arguments, columns);
             ListColumn lists = (ListColumn) columns.get(0);
-            if (sides.get(0) instanceof NullableColumn nullable && !nullable.nulls().isEmpty()) {
+            if (sides.get(0) instanceof NullableColumn nullable
+                    && !nullable.nulls().isEmpty()) {
                 int row = 0;
                 while (lists.end(row) <= nullable.nulls().nextSetBit(0)) {
                     row++;

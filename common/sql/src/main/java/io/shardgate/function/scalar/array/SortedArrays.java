@@ -1,5 +1,9 @@
 package io.shardgate.function.scalar.array;
 
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.function.kernel.ValueComparator;
+
 /** A column of arrays whose elements have been sorted, so that searching one takes logarithmic time. */
 final class SortedArrays {
     private final ListColumn lists;
@@ -20,7 +24,8 @@ final class SortedArrays {
         int[] first = new int[sorted.length];
         for (int row = 0; row < lists.size(); row++) {
             for (int i = lists.start(row); i < lists.end(row); i++) {
-                boolean repeats = i > lists.start(row) && order.compare(elements, sorted[i - 1], elements, sorted[i]) == 0;
+                boolean repeats =
+                        i > lists.start(row) && order.compare(elements, sorted[i - 1], elements, sorted[i]) == 0;
                 first[sorted[i]] = repeats ? first[sorted[i - 1]] : sorted[i];
             }
         }

@@ -5,15 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.StringOperator;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.ExpressionLimits;
-import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
+import io.shardgate.function.scalar.array.ArrayNodes;
+import io.shardgate.function.scalar.array.ArrayShapeFunctions;
+import io.shardgate.function.scalar.array.MapFunctions;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
+import io.shardgate.type.MapType;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -25,11 +29,7 @@ public final class StringFunctions {
     private StringFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        registry.strict(
-                "concat",
-                1,
-                FunctionRegistry.ANY,
-                StringFunctions::concatAny);
+        registry.strict("concat", 1, FunctionRegistry.ANY, StringFunctions::concatAny);
         registry.strict(
                 "concatWithSeparator concat_ws",
                 2,
@@ -69,8 +69,12 @@ public final class StringFunctions {
                 "reverse",
                 1,
                 1,
-                arguments -> arguments.type(0) instanceof ArrayType ? ArrayShapeFunctions.reverse(arguments) :
-                        arguments.string(0).mapStrings(StringFunctions::reverse).cast(arguments.type(0)));
+                arguments -> arguments.type(0) instanceof ArrayType
+                        ? ArrayShapeFunctions.reverse(arguments)
+                        : arguments
+                                .string(0)
+                                .mapStrings(StringFunctions::reverse)
+                                .cast(arguments.type(0)));
         registry.strict("trimLeft ltrim", 1, 1, arguments -> arguments.string(0).mapStrings(StringFunctions::trimLeft));
         registry.strict(
                 "trimRight rtrim", 1, 1, arguments -> arguments.string(0).mapStrings(StringFunctions::trimRight));
@@ -106,7 +110,8 @@ public final class StringFunctions {
 
     private static ExpressionNode concatAny(FunctionArguments arguments) {
         if (arguments.type(0) instanceof ArrayType) {
-            return ArrayShapeFunctions.concat(arguments.all().stream().map(ArrayNodes::plain).toList());
+            return ArrayShapeFunctions.concat(
+                    arguments.all().stream().map(ArrayNodes::plain).toList());
         }
         return arguments.type(0) instanceof MapType ? MapFunctions.concat(arguments) : concat(arguments.all());
     }
