@@ -20,6 +20,7 @@ class FunctionVectorsTest {
     private static final String HASHES = "../../conformance/hash-vectors.tsv";
     private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/expression/vectors.tsv";
 
+    private static final String ARRAYS = "src/test/resources/io/shardgate/function/expression/array-vectors.tsv";
     private static final String TYPES = "src/test/resources/io/shardgate/function/expression/type-vectors.tsv";
 
     @Test
@@ -27,6 +28,7 @@ class FunctionVectorsTest {
         Set<String> called = mainNames(
                 Files.readString(Path.of(HASHES))
                         + Files.readString(Path.of(FUNCTIONS))
+                        + Files.readString(Path.of(ARRAYS))
                         + Files.readString(Path.of(TYPES)),
                 "(\\w+)\\(");
         assertThat(StandardFunctions.REGISTRY.names().stream()
@@ -53,7 +55,7 @@ class FunctionVectorsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {HASHES, FUNCTIONS, TYPES})
+    @ValueSource(strings = {HASHES, FUNCTIONS, ARRAYS, TYPES})
     void everyExpressionGivesWhatClickHouseGave(String file) throws IOException {
         List<String> lines = Files.readAllLines(Path.of(file));
         assertThat(lines).hasSizeGreaterThan(100);

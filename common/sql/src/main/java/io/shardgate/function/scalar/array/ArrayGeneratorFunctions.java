@@ -22,6 +22,7 @@ import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
@@ -37,7 +38,16 @@ public final class ArrayGeneratorFunctions {
         Stream.of(UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, DATE, STRING)
                 .forEach(type -> empty(registry, type));
         empty(registry, new DateTimeType(null));
-        registry.strict("range", 1, 3, ArrayGeneratorFunctions::range);
+        registry.nullAware(
+                "range",
+                1,
+                3,
+                arguments ->
+                        arguments.all().stream().anyMatch(node -> node.type().equals(TypeTraits.NULL))
+                                ? ExpressionNode.defaultOf(TypeTraits.NULL)
+                                : range(arguments.withNodes(arguments.all().stream()
+                                        .map(node -> node.cast(node.type().baseType()))
+                                        .toList())));
         registry.strict("arrayEnumerate", 1, 1, ArrayGeneratorFunctions::enumerate);
         registry.nullAware("arrayWithConstant", 2, 2, arguments -> {
             ExpressionNode value = ArrayNodes.plain(arguments.get(1));

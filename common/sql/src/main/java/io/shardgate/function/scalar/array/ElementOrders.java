@@ -69,7 +69,7 @@ final class ElementOrders {
             return floats;
         }
         ValueComparator values = ValueComparator.of(type);
-        return direction > 0 ? values : (left, i, right, j) -> values.compare(right, j, left, i);
+        return direction > 0 ? values : (left, i, right, j) -> -values.compare(left, i, right, j);
     }
 
     private static List<ValueComparator> ofEach(List<DataType> types, int direction, ValueComparator floats) {
