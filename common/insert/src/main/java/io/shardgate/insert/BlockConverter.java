@@ -33,7 +33,7 @@ public final class BlockConverter {
         }
         columns.checkHasAll(block.fields(), table.name());
         List<Field> targets = block.fields().stream()
-                .map(field -> columns.fields().get(columns.positionOf(field.name())))
+                .map(field -> columns.inputFields().get(columns.inputPositionOf(field.name())))
                 .toList();
         return byPosition(block, targets, 0, /* nullIsOmitted= */ true);
     }

@@ -7,6 +7,7 @@ import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.TableEngine;
+import io.shardgate.schema.column.TableColumns;
 import java.util.Set;
 
 /** A block that has its identity and its defaults, and is ready to be split among shards or stored. */
@@ -26,13 +27,14 @@ public final class FilledBlock {
 
     /**
      * The whole block as a piece for an insert that was sent straight to a node. The piece is identified by its values,
-     * unless the producer gave a token or a retry's values could differ. An added column that the producer omitted is
+     * unless the producer gave a token or a retry's values could differ, or the rows had more than is stored. An added column that the producer omitted is
      * removed, so that the commit fills it and keeps it out of the block ID.
      */
     public Piece forLocalInsert(Insert insert) {
         if (whole.identity().kind() != BlockIdentity.Kind.DERIVED
                 || !volatileColumns().isEmpty()
-                || VolatileColumns.usesRecord(identified.input(), insert.table().columns())) {
+                || VolatileColumns.usesRecord(identified.input(), insert.table().columns())
+                || hasEphemeralColumn(insert)) {
             return whole;
         }
         // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.
@@ -57,6 +59,12 @@ public final class FilledBlock {
     /** The columns whose values may differ in a retry. */
     public Set<String> volatileColumns() {
         return identified.volatileColumns();
+    }
+
+    private boolean hasEphemeralColumn(Insert insert) {
+        TableColumns columns = insert.table().columns();
+        return columns.inputFields().size() > columns.fields().size()
+                && identified.input().block().fields().stream().anyMatch(field -> columns.isEphemeral(field.name()));
     }
 
     private boolean isOmittedInAllRows(String column) {

@@ -42,6 +42,10 @@ public final class Insert {
 
     private final UUID id = randomId();
     private final Schema schema;
+
+    /** The schema version whose constraints apply. It is older than the schema if Kafka records are read again. */
+    private final long acceptedAt;
+
     private final Table table;
     private final LocalTable localTable;
     private final Settings settings;
@@ -62,12 +66,14 @@ public final class Insert {
     Insert(
             InsertRequest request,
             Schema schema,
+            long acceptedAt,
             Instant time,
             BlockIdentityAssigner blockIds,
             ChunkSource blocks,
             LongConsumer reserveMemory,
             Supplier<Skipped> skipped) {
         this.schema = schema;
+        this.acceptedAt = acceptedAt;
         table = schema.table(request.table());
         localTable = schema.storageOf(request.table());
         settings = request.settings();
@@ -146,8 +152,9 @@ public final class Insert {
 
     FilledBlock fill(IdentifiedBlock identified) {
         int number = blocksRead++;
-        rowsRead += identified.input().block().rows();
         RecordOrigin origin = identified.origin();
+        long rowsBefore = origin == null ? rowsRead : 0;
+        rowsRead += identified.input().block().rows();
         DefaultValueFiller.Filled filled = DefaultValueFiller.fillInput(
                 table.columns(),
                 identified.input(),
@@ -157,19 +164,27 @@ public final class Insert {
                 reserveMemory);
         BinaryStringGuard.check(schema, table.name(), filled.block());
         reserveMemory.accept(filled.block().byteSize());
-        return new FilledBlock(
-                identified,
-                new Piece(
-                        id,
-                        number,
-                        localTable.name(),
-                        schema.isFormat2() ? schema.version() : 0,
-                        time,
-                        identified.identity().withClockColumns(filled.clockColumns()),
-                        PiecePlacement.FIXED,
-                        settings.explicitValues(InsertSettings.FOR_SHARDS),
-                        localTable.columns().withOwnIds(filled.block()),
-                        identified.offsets()));
+        Piece piece = new Piece(
+                id,
+                number,
+                localTable.name(),
+                schema.isFormat2() ? schema.version() : 0,
+                time,
+                identified.identity().withClockColumns(filled.clockColumns()),
+                PiecePlacement.FIXED,
+                settings.explicitValues(InsertSettings.FOR_SHARDS),
+                localTable.columns().withOwnIds(filled.block()),
+                identified.offsets());
+        checkConstraints(piece, rowsBefore);
+        return new FilledBlock(identified, piece);
+    }
+
+    /** The local table's constraints are checked here too, because a shard may get the rows only after the ack. */
+    private void checkConstraints(Piece piece, long rowsBefore) {
+        table.constraints().check(piece.rows(), acceptedAt, time, rowsBefore);
+        if (!table.name().equals(localTable.name()) && !localTable.constraints().isEmpty()) {
+            localTable.constraints().check(PieceDefaults.preview(localTable, piece), acceptedAt, time, rowsBefore);
+        }
     }
 
     /** The receipt for the rows that have been read. */

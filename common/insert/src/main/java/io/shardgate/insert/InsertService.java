@@ -102,6 +102,7 @@ public final class InsertService {
             return skips.counted(write(new Insert(
                     request,
                     schema,
+                    schema.version(),
                     now,
                     identityAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
@@ -121,6 +122,7 @@ public final class InsertService {
             return write(new Insert(
                     request,
                     schema,
+                    schema.version(),
                     now(),
                     identityAssignerFor(request, schema),
                     insertMemory.releasedAfter(blocks),
@@ -132,11 +134,18 @@ public final class InsertService {
     /**
      * Starts an insert of Kafka records.
      *
+     * @param plannedAt the schema version under which the records were first read. Some may be stored already, so a
+     *     constraint that was added since must not reject them.
      * @param now the value of {@code now()} for these rows
      * @param bytes the statistics of the records' lengths
      */
     public RecordInsert fromRecords(
-            InsertRequest request, InputFormat format, Schema schema, Instant now, LongSummaryStatistics bytes) {
+            InsertRequest request,
+            InputFormat format,
+            Schema schema,
+            long plannedAt,
+            Instant now,
+            LongSummaryStatistics bytes) {
         List<Field> fields = fieldsOf(request, schema);
         long headroom = InsertMemory.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
         InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
@@ -144,6 +153,7 @@ public final class InsertService {
                 new Insert(
                         request,
                         schema,
+                        plannedAt,
                         now,
                         identityAssignerFor(request, schema),
                         () -> null,

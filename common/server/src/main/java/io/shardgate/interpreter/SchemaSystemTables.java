@@ -41,7 +41,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
     static Block describe(List<ColumnDefinition> columns) {
         return SystemTable.of("describe", () -> columns)
                 .text("name", ColumnDefinition::name)
-                .text("type", column -> column.type().toString())
+                .text("type", ColumnDefinition::declaredType)
                 .text("default_type", SchemaSystemTables::defaultKind)
                 .text("default_expression", SchemaSystemTables::defaultExpression)
                 .text("comment", ColumnDefinition::comment)
@@ -93,7 +93,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
         return SystemTable.of("columns", this::allColumns)
                 .table(each -> each.table().name())
                 .text("name", each -> each.column().name())
-                .text("type", each -> each.column().type().toString())
+                .text("type", each -> each.column().declaredType())
                 .number("position", TableColumn::position)
                 .text("default_kind", each -> defaultKind(each.column()))
                 .text("default_expression", each -> defaultExpression(each.column()))
@@ -157,6 +157,6 @@ public final class SchemaSystemTables implements SystemTableProvider {
     }
 
     private static String defaultExpression(ColumnDefinition column) {
-        return column.expression() == null ? "" : SqlPrinter.print(column.expression());
+        return column.keyword().isEmpty() ? "" : SqlPrinter.print(column.expressionOrDefault());
     }
 }

@@ -20,6 +20,7 @@ import java.util.Optional;
 public record DistributedTable(
         TableDefinition definition,
         TableColumns columns,
+        TableConstraints constraints,
         Settings settings,
         String cluster,
         TableName localTable,
@@ -48,6 +49,7 @@ public record DistributedTable(
         return new DistributedTable(
                 definition,
                 columns,
+                TableConstraints.of(definition, columns),
                 TableSettings.OF_DISTRIBUTED_TABLES.defaults().with(storage.settings()),
                 nameIn(arguments.get(0)),
                 localTable,

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 public record LocalTable(
         TableDefinition definition,
         TableColumns columns,
+        TableConstraints constraints,
         Settings settings,
         TableEngine engine,
         Map<DedupWindowKind, DedupWindowLimits> windows,
@@ -47,6 +48,7 @@ public record LocalTable(
         return new LocalTable(
                 definition,
                 columns,
+                TableConstraints.of(definition, columns),
                 settings,
                 engine,
                 DedupWindowLimits.of(engine, settings),

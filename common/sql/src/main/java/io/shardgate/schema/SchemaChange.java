@@ -3,6 +3,7 @@ package io.shardgate.schema;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.FileNameEscaper;
+import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
@@ -100,18 +101,20 @@ public final class SchemaChange {
         if (!canCreate(name, create.mode())) {
             return;
         }
-        List<ColumnDefinition> columns = create.columns();
+        List<ColumnDefinition> columns = ColumnExpressions.withInferredTypes(create.columns());
         List<TableElement> elements = create.elements();
         StorageDefinition storage = create.storage();
         if (create.like() != null) {
             TableDefinition template =
                     before.table(create.like().inDatabase(database)).definition();
-            columns = template.columns();
             storage = storage == null ? template.storage() : storage;
             boolean hasParts = storage.engine().endsWith("MergeTree");
-            elements = template.elements().stream()
-                    .filter(element -> hasParts || element.kind() == TableElement.Kind.CONSTRAINT)
-                    .toList();
+            if (columns.isEmpty()) {
+                columns = template.columns();
+                elements = template.elements().stream()
+                        .filter(element -> hasParts || element.kind() == TableElement.Kind.CONSTRAINT)
+                        .toList();
+            }
         }
         if (storage == null) {
             throw ErrorCode.INCORRECT_QUERY.exception("Table " + name + " needs an ENGINE");
@@ -168,7 +171,10 @@ public final class SchemaChange {
         if (!definition.equals(original)) {
             // The IDs are assigned only now, so that the new columns are numbered in the order of their final
             // positions.
-            TableHistory history = definition.history().withNewColumns(definition.columns(), before.version() + 1);
+            TableHistory history = definition
+                    .history()
+                    .withNewColumns(definition.columns(), before.version() + 1)
+                    .withConstraints(original.elements(), definition.elements(), before.version() + 1);
             put(withFormerLimits(definition.withHistory(history)));
         }
     }
@@ -202,6 +208,7 @@ public final class SchemaChange {
             throw ErrorCode.BAD_ARGUMENTS.exception("A dedup window holds at most "
                     + DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1 + " IDs until every process has been upgraded");
         }
+        NewDefinitionChecks.check(table, tables);
         tables.put(definition.name(), table);
     }
 

@@ -11,7 +11,6 @@ import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
-import io.shardgate.type.Field;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -47,12 +46,18 @@ public final class SchemaCodec {
             long createdAt,
             @Nullable List<TableHistory.FormerLimits> formerLimits,
             @Nullable List<Integer> columnIds,
-            @Nullable Map<Integer, String> originalNames) {
+            @Nullable Map<Integer, String> originalNames,
+            @Nullable Map<String, Long> addedConstraints) {
         TableHistory history(List<ColumnDefinition> columns) {
             ColumnIds ids = columnIds == null
                     ? ColumnIds.assign(columns, addedColumns)
                     : ColumnIds.restore(columns, columnIds, requireNonNullElse(originalNames, Map.of()));
-            return new TableHistory(createdAt, ids, addedColumns, requireNonNullElse(formerLimits, List.of()));
+            return new TableHistory(
+                    createdAt,
+                    ids,
+                    addedColumns,
+                    requireNonNullElse(formerLimits, List.of()),
+                    requireNonNullElse(addedConstraints, Map.of()));
         }
     }
 
@@ -96,7 +101,7 @@ public final class SchemaCodec {
 
     /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
-        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null));
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null));
     }
 
     private static StoredTable store(Table table) {
@@ -108,8 +113,11 @@ public final class SchemaCodec {
                 history.addedColumns(),
                 history.createdAt(),
                 history.formerLimits(),
-                table.columns().fields().stream().map(Field::id).toList(),
-                history.columnIds().retiredNames());
+                definition.columns().stream()
+                        .map(column -> history.columnIds().byName().get(column.name()))
+                        .toList(),
+                history.columnIds().retiredNames(),
+                history.addedConstraints());
     }
 
     private static Table restore(StoredTable stored) {

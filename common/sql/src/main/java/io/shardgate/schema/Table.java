@@ -16,6 +16,10 @@ public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarg
 
     Settings settings();
 
+    default TableConstraints constraints() {
+        return TableConstraints.NONE;
+    }
+
     default TableName name() {
         return definition().name();
     }

@@ -1,6 +1,7 @@
 package io.shardgate.schema;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.ColumnDefinition;
@@ -38,7 +39,10 @@ final class TableAlteration {
         alterations.forEach(altered::apply);
         altered.elements.sort(Comparator.comparing(TableElement::kind));
         return original.withDeclarations(
-                List.copyOf(altered.columns), List.copyOf(altered.elements), altered.storage, altered.comment);
+                ColumnExpressions.withInferredTypes(altered.columns),
+                List.copyOf(altered.elements),
+                altered.storage,
+                altered.comment);
     }
 
     private void apply(Alteration alteration) {
@@ -51,7 +55,8 @@ final class TableAlteration {
         } else if (alteration instanceof Alteration.DropElement drop) {
             find(drop.kind(), drop.name(), drop.ifExists()).ifPresent(elements::remove);
         } else if (alteration instanceof Alteration.RebuildElement rebuild) {
-            find(rebuild.kind(), rebuild.name(), rebuild.ifExists());
+            // ClickHouse lets an unknown index pass here.
+            find(rebuild.kind(), rebuild.name(), rebuild.ifExists() || rebuild.kind() == TableElement.Kind.INDEX);
         } else if (alteration instanceof Alteration.ModifySampleBy modify) {
             modifySampleBy(modify.key());
         } else if (alteration instanceof Alteration.ModifySettings modify) {
@@ -108,8 +113,7 @@ final class TableAlteration {
             if (add.ifNotExists()) {
                 return;
             }
-            throw ErrorCode.ILLEGAL_COLUMN.exception(
-                    "Table " + table + " already has the " + element.kind() + " " + element.name());
+            throw NewDefinitionChecks.duplicate(element, table);
         }
         int position = add.first() ? 0 : elements.size();
         if (!add.after().isEmpty()) {
@@ -123,7 +127,10 @@ final class TableAlteration {
                 .filter(element -> element.kind() == kind && element.name().equals(name))
                 .findFirst();
         if (found.isEmpty() && !mayBeAbsent) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("Table " + table + " has no " + kind + " " + name);
+            ErrorCode code = kind == TableElement.Kind.PROJECTION
+                    ? ErrorCode.NO_SUCH_PROJECTION_IN_TABLE
+                    : ErrorCode.BAD_ARGUMENTS;
+            throw code.exception("Table " + table + " has no " + kind + " " + name);
         }
         return found;
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.TableElement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +18,14 @@ import java.util.TreeMap;
  * @param addedColumns the version that added each column which the table was not created with, by its current name
  * @param formerLimits earlier limits of the dedup windows. A shard that missed the version in which a window was smaller
  *     must still drop the IDs that left the window then.
+ * @param addedConstraints the version that added each constraint which the table was not created with
  */
 public record TableHistory(
-        long createdAt, ColumnIds columnIds, Map<String, Long> addedColumns, List<FormerLimits> formerLimits) {
+        long createdAt,
+        ColumnIds columnIds,
+        Map<String, Long> addedColumns,
+        List<FormerLimits> formerLimits,
+        Map<String, Long> addedConstraints) {
     /** The limits that a window had before the schema version {@code until} replaced them. */
     public record FormerLimits(DedupWindowKind window, DedupWindowLimits limits, long until) {}
 
@@ -29,7 +35,8 @@ public record TableHistory(
                 schema.isFormat2() ? schema.version() + 1 : 0,
                 ColumnIds.assign(columns, Map.of()),
                 Map.of(),
-                List.of());
+                List.of(),
+                Map.of());
     }
 
     /** The names of the columns that were added after this schema version. */
@@ -55,7 +62,19 @@ public record TableHistory(
                 .map(ColumnDefinition::name)
                 .filter(name -> !columnIds.byName().containsKey(name))
                 .forEach(name -> added.put(name, version));
-        return new TableHistory(createdAt, columnIds.withNewColumns(columns), added, formerLimits);
+        return new TableHistory(createdAt, columnIds.withNewColumns(columns), added, formerLimits, addedConstraints);
+    }
+
+    /** Records that this version added the constraints that the table did not have in exactly that form. */
+    TableHistory withConstraints(List<TableElement> before, List<TableElement> after, long version) {
+        Map<String, Long> added = new TreeMap<>();
+        for (TableElement element : after) {
+            Long since = before.contains(element) ? addedConstraints.get(element.name()) : Long.valueOf(version);
+            if (element.kind() == TableElement.Kind.CONSTRAINT && since != null) {
+                added.put(element.name(), since);
+            }
+        }
+        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added);
     }
 
     /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
@@ -64,6 +83,6 @@ public record TableHistory(
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
-        return new TableHistory(createdAt, columnIds, addedColumns, former);
+        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints);
     }
 }

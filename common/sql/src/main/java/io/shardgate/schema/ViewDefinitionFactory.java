@@ -3,6 +3,7 @@ package io.shardgate.schema;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.cast.InsertCast;
+import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.StorageDefinition;
@@ -33,7 +34,7 @@ final class ViewDefinitionFactory {
         } else {
             columns = create.columns().isEmpty()
                     ? result.stream().map(ColumnDefinition::of).toList()
-                    : create.columns();
+                    : ColumnExpressions.withInferredTypes(create.columns());
             matched(columns, result, view);
         }
         return new TableDefinition(

@@ -1,12 +1,14 @@
 package io.shardgate.schema;
 
 import static io.shardgate.schema.TestSchemas.name;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.type.Field;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +65,17 @@ class SchemaChangeTest {
             CREATE TABLE t (_shard_num UInt8) ENGINE = Null | ILLEGAL_COLUMN | _shard_num
             CREATE TABLE t (a UInt8 DEFAULT b, b UInt8 DEFAULT a) ENGINE = Null | CYCLIC_ALIASES | depend on each other
             ALTER TABLE source ADD COLUMN added UInt8 AFTER absent | NO_SUCH_COLUMN_IN_TABLE | absent
+            CREATE TABLE t (k UInt8, a ALIAS b, b ALIAS a) ENGINE = Null | CYCLIC_ALIASES | depend on each other
+            CREATE TABLE t (a UInt8 DEFAULT b, b UInt8 ALIAS a) ENGINE = Null | CYCLIC_ALIASES | depend on each other
+            CREATE TABLE t (k UInt8, a ALIAS k) ENGINE = MergeTree ORDER BY a | UNKNOWN_IDENTIFIER | Unknown column a
+            CREATE TABLE t (k UInt8, a DEFAULT NULL) ENGINE = Null | ILLEGAL_COLUMN | Nullable(Nothing)
+            ALTER TABLE source ADD CONSTRAINT c CHECK id | ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER | must be a condition
+            ALTER TABLE source ADD INDEX i absent TYPE minmax | UNKNOWN_IDENTIFIER | no column absent
+            ALTER TABLE source ADD INDEX i id TYPE btree | INCORRECT_QUERY | unknown type btree
+            ALTER TABLE source ADD INDEX i id TYPE set(0), ADD INDEX i id TYPE minmax | ILLEGAL_COLUMN | already has
+            ALTER TABLE source DROP PROJECTION p | NO_SUCH_PROJECTION_IN_TABLE | has no PROJECTION p
+            ALTER TABLE source MODIFY SAMPLE BY cityHash64(id) | BAD_ARGUMENTS | expressions of ORDER BY
+            REPLACE TABLE t (id UInt8) ENGINE = Null | UNKNOWN_TABLE | does not exist
             TRUNCATE TABLE sharded | NOT_IMPLEMENTED | would discard acknowledged rows
             TRUNCATE TABLE copy | NOT_IMPLEMENTED | Truncate default.target
             """)
@@ -99,5 +112,65 @@ class SchemaChangeTest {
         assertThat(new ViewGraph(changed).viewsOn(name("source")))
                 .extracting(view -> view.name().table())
                 .containsExactlyInAnyOrder("copy", "v");
+    }
+
+    @Test
+    void keepsWhatHasNoEffectAndPrintsItBack() {
+        Schema changed = TestSchemas.apply(
+                schema, """
+                CREATE TABLE t (k UInt8, s String, raw String EPHEMERAL, next ALIAS k + 1, PROJECTION p (SELECT * ORDER BY s),
+                    INDEX words s TYPE text(tokenizer = 'splitByNonAlpha'), INDEX gone next TYPE minmax)
+                ENGINE = MergeTree ORDER BY (k, s DESC) SETTINGS parts_to_delay_insert = 5""", """
+                ALTER TABLE t (ADD CONSTRAINT small ASSUME k < 9), (DROP INDEX gone), (MODIFY SAMPLE BY k),
+                    (RESET SETTING parts_to_delay_insert), (MODIFY COMMENT 'c'), (COMMENT COLUMN s 'text'),
+                    (MATERIALIZE PROJECTION p IN PARTITION tuple()), (ADD COLUMN n Nested(a UInt8, b String) AFTER k),
+                    (ADD COLUMN size DEFAULT length(raw) AFTER n)""", "CREATE INDEX IF NOT EXISTS by_k ON t (k) TYPE set(0) GRANULARITY 2");
+
+        Schema stored = SchemaCodec.decode(SchemaCodec.encode(changed), Schema.INITIAL);
+
+        assertThat(stored.table(name("t")).definition())
+                .isEqualTo(changed.table(name("t")).definition())
+                .extracting(TableDefinition::createStatement)
+                .isEqualTo(
+                        "CREATE TABLE default.t (k UInt8, `n.a` Array(UInt8), `n.b` Array(String),"
+                                + " size UInt64 DEFAULT length(raw), s String COMMENT 'text', raw String EPHEMERAL,"
+                                + " next UInt16 ALIAS k + 1, INDEX words s TYPE text(tokenizer = 'splitByNonAlpha') GRANULARITY 1,"
+                                + " INDEX by_k k TYPE set(0) GRANULARITY 2, CONSTRAINT small ASSUME k < 9,"
+                                + " PROJECTION p (SELECT * ORDER BY s)) ENGINE = MergeTree ORDER BY (k, s DESC) SAMPLE BY k COMMENT 'c'");
+    }
+
+    @Test
+    void aReplacedTableIsANewTableInOneVersionAndKeepsItsViews() {
+        Schema replaced = TestSchemas.apply(schema, "CREATE OR REPLACE TABLE source (id UInt64) ENGINE = Null");
+
+        assertThat(replaced.version()).isEqualTo(schema.version() + 1);
+        assertThat(replaced.table(name("source")).definition().history().createdAt())
+                .isEqualTo(replaced.version());
+        assertThat(new ViewGraph(replaced).viewsOn(name("source"))).hasSize(1);
+    }
+
+    @Test
+    void twoTablesCannotHaveOneZooKeeperPath() {
+        String create =
+                "CREATE OR REPLACE TABLE %s (k UInt8) ENGINE = ReplicatedMergeTree('%s', '{replica}') ORDER BY k";
+        Schema distinct = TestSchemas.of(
+                create.formatted("a", "/{shard}/{database}/{table}"),
+                create.formatted("a", "/{shard}/{database}/{table}"),
+                "CREATE TABLE b AS a",
+                create.formatted("c", "/{uuid}"),
+                create.formatted("d", "/{uuid}"));
+
+        assertThatThrownBy(() -> TestSchemas.apply(distinct, create.formatted("e", "/{shard}/default/a/")))
+                .hasMessageContaining("Table default.a already has the ZooKeeper path /{shard}/default/a");
+    }
+
+    @Test
+    void aliasesThatDoubleAtEveryStepAreRefusedQuickly() {
+        String aliases = IntStream.range(0, 30)
+                .mapToObj(i -> ", a%d UInt8 ALIAS a%d + a%2$d".formatted(i + 1, i))
+                .collect(joining());
+
+        assertThatThrownBy(() -> TestSchemas.of("CREATE TABLE t (a0 UInt8" + aliases + ") ENGINE = Null"))
+                .isInstanceOf(ShardgateException.class);
     }
 }

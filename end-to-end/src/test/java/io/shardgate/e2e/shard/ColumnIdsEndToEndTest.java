@@ -87,7 +87,8 @@ class ColumnIdsEndToEndTest {
                         history.createdAt(),
                         new ColumnIds(ids, history.columnIds().originalNames()),
                         added,
-                        history.formerLimits()),
+                        history.formerLimits(),
+                        history.addedConstraints()),
                 null));
     }
 }

@@ -157,8 +157,8 @@ final class RangeAttempt implements AutoCloseable {
         InsertRequest request = new InsertRequest(table.name(), range.columnsOf(table), source.settings(), false);
         LongSummaryStatistics bytes =
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
-        try (RecordInsert insert =
-                context.inserts().fromRecords(request, source.format(), schema, range.time(), bytes)) {
+        try (RecordInsert insert = context.inserts()
+                .fromRecords(request, source.format(), schema, range.schemaVersion(), range.time(), bytes)) {
             return RecordPacker.pack(records, insert, range.routing(), start.source(), spool);
         }
     }
@@ -166,8 +166,8 @@ final class RangeAttempt implements AutoCloseable {
     private static void checkColumns(DistributedTable table, LocalTable storage) {
         storage.columns().checkHasAll(table.columns().fields(), storage.name());
         for (TableColumns.ColumnDefault each : storage.columns().defaults()) {
-            String name = storage.columns().fields().get(each.position()).name();
-            if (each.usesRecord() && table.columns().positionOf(name) < 0) {
+            String name = each.name();
+            if (each.usesRecord() && table.columns().inputPositionOf(name) < 0) {
                 throw ErrorCode.NO_SUCH_COLUMN_IN_TABLE.exception("The default of " + storage.name() + "." + name
                         + " uses the Kafka record, which only a gateway sees. Add the column to " + table.name()
                         + " too");

@@ -40,7 +40,7 @@ public final class ShardedTableSource implements TableSource {
     @Override
     public Relation open(Table table, Schema schema, Settings settings, Consumer<Runnable> onClose) {
         return new Relation.Sharded(
-                table.definition().columns(),
+                table.columns().storedDefinitions(),
                 schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
                 (shard, select) -> read(shard, select, settings));

@@ -158,8 +158,7 @@ public final class ShardRouter {
      */
     private Piece withPartitions(Piece whole) {
         LocalTable storage = insert.localTable();
-        Block rows = PieceDefaults.fill(storage, whole.withRows(knownTo(storage, whole.rows())))
-                .block();
+        Block rows = PieceDefaults.preview(storage, whole);
         storage.sortKey().check(rows);
         List<String> partitions = storage.partitionKey()
                 .split(rows, Insert.partitionLimit(insert.settings()))
@@ -167,12 +166,5 @@ public final class ShardRouter {
         return whole.identity().kind() == BlockIdentity.Kind.GIVEN
                 ? whole.withIdentity(whole.identity().withPartitions(partitions))
                 : whole;
-    }
-
-    /** A column that the local table lacks is no reason to refuse a queued insert: it may be about to be added. */
-    private static Block knownTo(LocalTable storage, Block block) {
-        return block.fields().equals(storage.columns().fields())
-                ? block
-                : block.withoutColumns(name -> storage.columns().positionOf(name) < 0);
     }
 }

@@ -25,7 +25,7 @@ record PartitionFinder(Table table, LocalTable storage) {
         }
         Block filled = DefaultValueFiller.preview(table.columns(), rows);
         List<Field> known = filled.fields().stream()
-                .filter(field -> storage.columns().positionOf(field.name()) >= 0)
+                .filter(field -> storage.columns().inputPositionOf(field.name()) >= 0)
                 .toList();
         Block sent = new Block(
                 known, known.stream().map(field -> filled.column(field.name())).toList(), filled.rows());

@@ -110,6 +110,12 @@ final class TableWritePreparer {
                 TableWrite target =
                         TableWrite.of(schema, table, pieceFor(table, view, source, result), source.settings());
                 table.columns().nestedArrays().check(target.piece().rows());
+                table.constraints()
+                        .check(
+                                target.piece().rows(),
+                                target.piece().schemaVersion(),
+                                target.piece().time(),
+                                0);
                 source.viewResults().add(new TableWrite.Succeeded(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
@@ -165,7 +171,7 @@ final class TableWritePreparer {
     private static Block columnsFor(LocalTable table, Block result) {
         Map<String, Integer> positions = new LinkedHashMap<>();
         for (int i = 0; i < result.fields().size(); i++) {
-            if (table.columns().positionOf(result.fields().get(i).name()) >= 0) {
+            if (table.columns().inputPositionOf(result.fields().get(i).name()) >= 0) {
                 positions.putIfAbsent(result.fields().get(i).name(), i);
             }
         }

@@ -33,7 +33,7 @@ final class PartRelationFactory {
      */
     Relation.Parts of(LocalTable table, Predicate<String> shown, List<Part> parts, PartFolder folder, int shard) {
         Map<Long, List<String>> columnsByVersion = new HashMap<>();
-        List<ColumnDefinition> columns = table.definition().columns().stream()
+        List<ColumnDefinition> columns = table.columns().storedDefinitions().stream()
                 .map(column -> shown.test(column.name())
                         ? column
                         : column.withExpression(ColumnDefinition.Kind.MATERIALIZED, column.expression()))

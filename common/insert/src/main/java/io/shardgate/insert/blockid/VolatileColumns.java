@@ -22,14 +22,13 @@ public final class VolatileColumns {
         Set<String> found = new HashSet<>();
         addTo(found, table, name -> isOmitted(input, name));
         addTo(found, storage, name -> table.positionOf(name) < 0);
+        found.removeIf(name -> table.positionOf(name) < 0 && storage.positionOf(name) < 0);
         return found;
     }
 
     /** Whether the block needs a default that reads the Kafka record's metadata. */
     public static boolean usesRecord(InputBlock input, TableColumns table) {
-        return table.defaults().stream()
-                .anyMatch(each -> each.usesRecord()
-                        && isOmitted(input, table.fields().get(each.position()).name()));
+        return table.defaults().stream().anyMatch(each -> each.usesRecord() && isOmitted(input, each.name()));
     }
 
     private static boolean isOmitted(InputBlock input, String column) {
@@ -40,7 +39,7 @@ public final class VolatileColumns {
     private static void addTo(Set<String> found, TableColumns columns, Predicate<String> isFilled) {
         for (TableColumns.ColumnDefault each : columns.defaults()) {
             CompiledExpression compiled = each.expression();
-            String name = columns.fields().get(each.position()).name();
+            String name = each.name();
             if ((compiled.usesClock() || compiled.usesRandomness() || !Collections.disjoint(compiled.inputs(), found))
                     && isFilled.test(name)) {
                 found.add(name);

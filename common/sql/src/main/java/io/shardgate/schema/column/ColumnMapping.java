@@ -96,8 +96,9 @@ public final class ColumnMapping {
                 return id;
             }
         }
-        int position = columns.positionOf(name);
-        int id = position < 0 ? Field.NO_ID : columns.fields().get(position).id();
+        int position = columns.inputPositionOf(name);
+        int id =
+                position < 0 ? Field.NO_ID : columns.inputFields().get(position).id();
         return matched.contains(id) ? Field.NO_ID : id;
     }
 }

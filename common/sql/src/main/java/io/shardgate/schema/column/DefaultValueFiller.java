@@ -18,7 +18,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -41,6 +43,7 @@ public final class DefaultValueFiller {
     private final List<Column> columns = new ArrayList<>();
     private final List<BitSet> omitted = new ArrayList<>();
     private final Set<String> clockColumns;
+    private final Map<String, TableColumns.ColumnDefault> deferred = new HashMap<>(0);
     private LongConsumer reserveMemory = bytes -> {};
 
     /**
@@ -63,15 +66,15 @@ public final class DefaultValueFiller {
         this.seeds = seeds;
         this.clockColumns = new TreeSet<>(clockColumns);
         rows = input.block().rows();
-        int[] sources = new int[table.fields().size()];
+        int[] sources = new int[table.inputFields().size()];
         Arrays.fill(sources, -1);
         for (int i = 0; i < input.block().fields().size(); i++) {
-            sources[table.positionOf(input.block().fields().get(i).name())] = i;
+            sources[table.inputPositionOf(input.block().fields().get(i).name())] = i;
         }
         for (int i = 0; i < sources.length; i++) {
             columns.add(
                     sources[i] < 0
-                            ? ofType(table.fields().get(i).type(), rows)
+                            ? ofType(table.inputFields().get(i).type(), rows)
                             : input.block().column(sources[i]));
             omitted.add(sources[i] < 0 ? allRows() : input.omitted().get(sources[i]));
         }
@@ -136,11 +139,11 @@ public final class DefaultValueFiller {
                 table, input, now, () -> RowHashes.of(input).seeds(Hash128.of(now.toString())), null, Set.of());
         defaults.padNestedArrays();
         for (TableColumns.ColumnDefault each : table.defaults()) {
-            if (stored.indexOf(table.fields().get(each.position()).name()) < 0) {
-                defaults.fill(each, defaults.allRows());
+            if (stored.indexOf(each.name()) < 0) {
+                defaults.fillOrDefer(each, defaults.allRows());
             }
         }
-        return new Block(table.fields(), defaults.columns, stored.rows());
+        return defaults.storedColumns();
     }
 
     /** A column in which every row has the default value of the type. */
@@ -164,7 +167,7 @@ public final class DefaultValueFiller {
             // are, because this table's expression may differ.
             BitSet needed = each.materialized() && !each.isVolatile() ? allRows() : omitted.get(each.position());
             if (!needed.isEmpty()) {
-                fill(each, needed);
+                fillOrDefer(each, needed);
             }
         }
         if (!table.defaults().isEmpty()) {
@@ -172,7 +175,24 @@ public final class DefaultValueFiller {
             // expression may have produced the array that sets their size.
             padNestedArrays();
         }
-        return new Filled(new Block(table.fields(), columns, rows), clockColumns);
+        clockColumns.removeIf(table::isEphemeral);
+        return new Filled(storedColumns(), clockColumns);
+    }
+
+    private Block storedColumns() {
+        return new Block(table.fields(), columns.subList(0, table.fields().size()), rows);
+    }
+
+    /**
+     * An EPHEMERAL column is filled only when another expression reads it. Rows that have been filled once have lost it,
+     * and its expression could fail on those that gave it a value.
+     */
+    private void fillOrDefer(TableColumns.ColumnDefault each, BitSet needed) {
+        if (table.isEphemeral(each.name())) {
+            deferred.put(each.name(), each);
+        } else {
+            fill(each, needed);
+        }
     }
 
     private boolean omitsNestedArray() {
@@ -188,7 +208,7 @@ public final class DefaultValueFiller {
             for (int position : group) {
                 BitSet needed = omitted.get(position);
                 if (!needed.isEmpty() && table.defaults().stream().noneMatch(each -> each.position() == position)) {
-                    Field field = table.fields().get(position);
+                    Field field = table.inputFields().get(position);
                     columns.set(
                             position,
                             NestedArrayGroups.pad(field, columns.get(position), needed, siblings, this::reserveMore));
@@ -202,8 +222,14 @@ public final class DefaultValueFiller {
     }
 
     private void fill(TableColumns.ColumnDefault each, BitSet needed) {
-        Field field = table.fields().get(each.position());
+        Field field = table.inputFields().get(each.position());
         CompiledExpression compiled = each.expression();
+        for (String input : compiled.inputs()) {
+            TableColumns.ColumnDefault ephemeral = deferred.remove(input);
+            if (ephemeral != null) {
+                fill(ephemeral, omitted.get(ephemeral.position()));
+            }
+        }
         int[] chosen = needed.stream().toArray();
         int[] others = ColumnInterleaver.complement(needed, rows);
         if (chosen.length > SAMPLE_ROWS && !(field.type().baseType().newColumn() instanceof LongColumn)) {
@@ -235,9 +261,9 @@ public final class DefaultValueFiller {
         List<Field> fields = new ArrayList<>();
         List<Column> values = new ArrayList<>();
         for (String name : compiled.inputs()) {
-            int position = table.positionOf(name);
+            int position = table.inputPositionOf(name);
             if (position >= 0) {
-                fields.add(table.fields().get(position));
+                fields.add(table.inputFields().get(position));
                 values.add(columns.get(position));
             } else {
                 VirtualColumn virtual = VirtualColumn.named(name).orElseThrow();

@@ -7,11 +7,13 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.ColumnDefinition.Kind;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TableName;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
-import io.shardgate.type.MapType;
 import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,45 +27,60 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A table's validated columns, with their IDs and their compiled defaults. */
+/**
+ * A table's validated columns, with their IDs and their compiled defaults. Its <i>fields</i> are the stored columns. Rows
+ * on their way in may also have its EPHEMERAL columns, and the two together are its <i>input fields</i>.
+ */
 public final class TableColumns {
     private static final int MAX_COLUMNS = RequestLimits.MAX_COLUMNS;
 
     /**
-     * A compiled DEFAULT or MATERIALIZED expression, cast to its column's type.
+     * A compiled DEFAULT, MATERIALIZED or EPHEMERAL expression, cast to its column's type.
      *
-     * @param position the position of its column in the table
+     * @param position the position of its column among the input fields
      * @param usesRecord whether it reads a {@link VirtualColumn}
+     * @param usesEphemeral whether it reads an EPHEMERAL column
      */
-    public record ColumnDefault(int position, CompiledExpression expression, boolean materialized, boolean usesRecord) {
-        /** Whether the value depends on more than the row's other values, and so cannot be computed again. */
+    public record ColumnDefault(
+            int position,
+            String name,
+            CompiledExpression expression,
+            boolean materialized,
+            boolean usesRecord,
+            boolean usesEphemeral) {
+        /** Whether the value depends on more than the row's stored values, and so cannot be computed again. */
         boolean isVolatile() {
-            return expression.usesClock() || expression.usesRandomness() || usesRecord;
+            return expression.usesClock() || expression.usesRandomness() || usesRecord || usesEphemeral;
         }
     }
 
     private final List<Field> fields;
+    private final List<Field> inputFields;
     private final List<Field> insertable;
+    private final List<ColumnDefinition> storedDefinitions;
     private final NestedArrayGroups nestedArrays;
-    private final Map<String, Integer> positions = new HashMap<>();
+    private final Map<String, Integer> inputPositions = new HashMap<>();
     private final Map<Integer, Field> byId = new HashMap<>();
     private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
+    private final Map<String, Expression> aliases = new LinkedHashMap<>();
     private final List<ColumnDefault> defaults = new ArrayList<>();
+    private final List<ColumnDefinition> definitions;
 
     public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
-        fields = Field.intern(definitions.stream().map(ids::fieldOf).toList());
-        insertable = Field.intern(definitions.stream()
-                .filter(column -> !column.materialized())
-                .map(ids::fieldOf)
-                .toList());
-        if (insertable.isEmpty()) {
-            throw ErrorCode.INCORRECT_QUERY.exception("A table needs at least one column that can be inserted");
+        this.definitions = definitions;
+        checkNamesAndTypes(definitions);
+        fields = fieldsOf(definitions.stream().filter(ColumnDefinition::isStored), ids);
+        insertable = fieldsOf(ofKind(Kind.DEFAULT), ids);
+        inputFields = fieldsOf(
+                Stream.concat(definitions.stream().filter(ColumnDefinition::isStored), ofKind(Kind.EPHEMERAL)), ids);
+        if (fields.isEmpty() || (insertable.isEmpty() && inputFields.size() == fields.size())) {
+            throw ErrorCode.INCORRECT_QUERY.exception(
+                    "A table needs at least one column that is stored, and one that can be inserted");
         }
-        if (fields.size() > MAX_COLUMNS) {
-            throw ErrorCode.TOO_MANY_COLUMNS.exception(
-                    "A table has at most " + MAX_COLUMNS + " columns, not " + fields.size());
+        for (Field field : inputFields) {
+            byId.put(field.id(), field);
+            inputPositions.put(field.name(), inputPositions.size());
         }
-        fields.forEach(field -> byId.put(field.id(), field));
         int lastId = ids.originalNames().size();
         for (int id = 1; id <= lastId; id++) {
             idsByOriginalName
@@ -71,21 +88,63 @@ public final class TableColumns {
                     .add(id);
         }
         nestedArrays = new NestedArrayGroups(fields);
-        checkNames();
-        orderDefaults(definitions);
+        compileExpressions();
+        storedDefinitions = storedInTermsOfEachOther(definitions);
     }
 
     public List<Field> fields() {
         return fields;
     }
 
+    /** The fields, followed by the EPHEMERAL columns. */
+    public List<Field> inputFields() {
+        return inputFields;
+    }
+
+    /**
+     * The definitions of the stored columns, whose expressions use only stored columns. They give the value of a column
+     * in a part that is older than the column. Where it was EPHEMERAL, an input is taken to have been omitted.
+     */
+    public List<ColumnDefinition> storedDefinitions() {
+        return storedDefinitions;
+    }
+
+    /** The expression of each ALIAS column, cast to its type and with other aliases inlined. */
+    public Map<String, Expression> aliases() {
+        return aliases;
+    }
+
+    /** Compiles an expression over the stored and ALIAS columns. It reads only stored columns. */
+    public CompiledExpression compile(Expression expression) {
+        return CompiledExpression.compile(aliasInliner().inline(expression), fields);
+    }
+
+    /** Throws unless every name in the expression is a column. Its functions need not exist. */
+    public void checkNamesIn(Expression expression, TableName table) {
+        List<String> unknown = aliasInliner().unknownNames(expression);
+        if (!unknown.isEmpty()) {
+            throw ErrorCode.UNKNOWN_IDENTIFIER.exception("Table " + table + " has no column " + unknown.get(0)
+                    + ", which " + SqlPrinter.print(expression) + " uses");
+        }
+    }
+
     public NestedArrayGroups nestedArrays() {
         return nestedArrays;
     }
 
-    /** The position of the named column, or -1. */
+    /** The position of the named column among the fields, or -1. */
     public int positionOf(String name) {
-        return positions.getOrDefault(name, -1);
+        int position = inputPositionOf(name);
+        return position < fields.size() ? position : -1;
+    }
+
+    /** The position of the named column among the input fields, or -1. */
+    public int inputPositionOf(String name) {
+        return inputPositions.getOrDefault(name, -1);
+    }
+
+    public boolean isEphemeral(String name) {
+        return inputPositionOf(name) >= fields.size();
     }
 
     /** The defaults in an order in which each comes after those whose columns it reads. */
@@ -93,18 +152,28 @@ public final class TableColumns {
         return defaults;
     }
 
-    /** The fields in an insert's column list. An empty list stands for all columns that are not MATERIALIZED. */
+    /**
+     * The fields in an insert's column list. As in ClickHouse, an empty list stands for the columns that are not
+     * MATERIALIZED, ALIAS or EPHEMERAL.
+     */
     public List<Field> insertedFields(List<String> names, TableName table) {
         if (names.isEmpty()) {
+            if (insertable.isEmpty()) {
+                throw ErrorCode.INCORRECT_QUERY.exception(
+                        "Table " + table + " takes only EPHEMERAL columns, which an insert has to list");
+            }
             return insertable;
         }
         Set<Field> listed = new LinkedHashSet<>();
         for (String name : names) {
-            if (positionOf(name) < 0) {
+            if (aliases.containsKey(name)) {
+                throw noSuchColumn(name, table).withMessage("Column " + name + " is an ALIAS and cannot be inserted");
+            }
+            if (inputPositionOf(name) < 0) {
                 throw noSuchColumn(name, table);
             }
-            Field field = fields.get(positionOf(name));
-            if (!insertable.contains(field)) {
+            Field field = inputFields.get(inputPositionOf(name));
+            if (!isEphemeral(name) && !insertable.contains(field)) {
                 throw ErrorCode.ILLEGAL_COLUMN.exception("Column " + name + " is MATERIALIZED and cannot be inserted");
             }
             if (!listed.add(field)) {
@@ -124,18 +193,18 @@ public final class TableColumns {
         }
         List<Field> own = new ArrayList<>(rows.fields().size());
         for (Field field : rows.fields()) {
-            int position = positionOf(field.name());
+            int position = inputPositionOf(field.name());
             own.add(
                     position < 0
                             ? new Field(field.name(), field.type())
-                            : fields.get(position).withType(field.type()));
+                            : inputFields.get(position).withType(field.type()));
         }
         return new Block(Field.intern(own), rows.columns(), rows.rows());
     }
 
     public void checkHasAll(List<Field> wanted, TableName table) {
         for (Field field : wanted) {
-            if (positionOf(field.name()) < 0) {
+            if (inputPositionOf(field.name()) < 0) {
                 throw noSuchColumn(field.name(), table);
             }
         }
@@ -156,48 +225,80 @@ public final class TableColumns {
         return idsByOriginalName.getOrDefault(name, List.of());
     }
 
-    private void checkNames() {
+    private Stream<ColumnDefinition> ofKind(Kind kind) {
+        return definitions.stream().filter(column -> column.kind() == kind);
+    }
+
+    private ColumnExpressions aliasInliner() {
+        return new ColumnExpressions(definitions, column -> column.kind() == Kind.ALIAS);
+    }
+
+    private static List<Field> fieldsOf(Stream<ColumnDefinition> columns, ColumnIds ids) {
+        return Field.intern(columns.map(ids::fieldOf).toList());
+    }
+
+    private static void checkNamesAndTypes(List<ColumnDefinition> columns) {
+        if (columns.size() > MAX_COLUMNS) {
+            throw ErrorCode.TOO_MANY_COLUMNS.exception(
+                    "A table has at most " + MAX_COLUMNS + " columns, not " + columns.size());
+        }
         // Input formats and Parquet readers ignore letter case, so names must differ by more than that.
         Set<String> folded = new HashSet<>();
-        for (Field field : fields) {
-            if (field.name().isEmpty() || field.name().equals("_shard_num")) {
-                throw ErrorCode.ILLEGAL_COLUMN.exception("A column cannot be named '" + field.name() + "'");
+        for (ColumnDefinition column : columns) {
+            if (column.name().isEmpty() || column.name().equals("_shard_num")) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception("A column cannot be named '" + column.name() + "'");
             }
-            if (!folded.add(field.name().toLowerCase(Locale.ROOT))) {
+            if (!folded.add(column.name().toLowerCase(Locale.ROOT))) {
                 throw ErrorCode.DUPLICATE_COLUMN.exception(
-                        "There is already a column " + field.name() + ", letter case aside");
+                        "There is already a column " + column.name() + ", letter case aside");
             }
-            if (containsNothingType(field.type())) {
+            if (containsNothingType(column.type())) {
                 throw ErrorCode.ILLEGAL_COLUMN.exception(
-                        "Column " + field.name() + " cannot have the type " + field.type());
+                        "Column " + column.name() + " cannot have the type " + column.type());
             }
-            positions.put(field.name(), positions.size());
         }
     }
 
     private static boolean containsNothingType(DataType type) {
-        if (type instanceof ArrayType array) {
-            return containsNothingType(array.element());
-        }
-        return type instanceof MapType map
-                ? containsNothingType(map.key()) || containsNothingType(map.value())
-                : type.baseType() == SimpleType.NOTHING;
+        return type.baseType() == SimpleType.NOTHING
+                || type.children().stream().anyMatch(TableColumns::containsNothingType);
     }
 
-    private void orderDefaults(List<ColumnDefinition> definitions) {
+    private static List<ColumnDefinition> storedInTermsOfEachOther(List<ColumnDefinition> columns) {
+        ColumnExpressions expressions = new ColumnExpressions(columns, column -> !column.isStored());
+        return columns.stream()
+                .filter(ColumnDefinition::isStored)
+                .map(column -> column.expression() == null
+                        ? column
+                        : column.withExpression(column.kind(), expressions.inline(column.expression())))
+                .toList();
+    }
+
+    private void compileExpressions() {
         // A column of the table hides a virtual one of the same name.
         List<Field> inputs = Stream.concat(
-                        fields.stream(), Stream.of(VirtualColumn.values()).map(VirtualColumn::field))
+                        inputFields.stream(), Stream.of(VirtualColumn.values()).map(VirtualColumn::field))
                 .toList();
+        ColumnExpressions expressions = aliasInliner();
         Map<String, ColumnDefault> waiting = new LinkedHashMap<>();
         for (ColumnDefinition column : definitions) {
-            if (column.expression() != null) {
-                CompiledExpression compiled =
-                        CompiledExpression.compile(column.expression(), inputs).castForInsert(column.type());
-                boolean usesRecord = !positions.keySet().containsAll(compiled.inputs());
+            if (column.kind() == Kind.ALIAS) {
+                Expression value = expressions.inline(Identifier.of(column.name()));
+                CompiledExpression.compile(value, inputFields);
+                aliases.put(column.name(), value);
+            } else if (column.expression() != null) {
+                CompiledExpression compiled = CompiledExpression.compile(
+                                expressions.inline(column.expression()), inputs)
+                        .castForInsert(column.type());
                 waiting.put(
                         column.name(),
-                        new ColumnDefault(positionOf(column.name()), compiled, column.materialized(), usesRecord));
+                        new ColumnDefault(
+                                inputPositionOf(column.name()),
+                                column.name(),
+                                compiled,
+                                column.materialized(),
+                                !inputPositions.keySet().containsAll(compiled.inputs()),
+                                compiled.inputs().stream().anyMatch(this::isEphemeral)));
             }
         }
         while (!waiting.isEmpty()) {
@@ -207,7 +308,7 @@ public final class TableColumns {
                     .orElseThrow(() -> ErrorCode.CYCLIC_ALIASES.exception(
                             "The defaults of " + waiting.keySet() + " depend on each other"));
             defaults.add(ready);
-            waiting.remove(fields.get(ready.position()).name());
+            waiting.remove(ready.name());
         }
     }
 }

@@ -60,6 +60,13 @@ public record ColumnDefinition(
                 : "SimpleAggregateFunction(" + simpleAggregate + ", " + type + ")";
     }
 
+    /** The column's expression or, if it has none, one that gives the default value of its type. */
+    public Expression expressionOrDefault() {
+        return expression != null
+                ? expression
+                : Expression.Call.of("defaultValueOfTypeName", new Expression.StringLiteral(type.toString()));
+    }
+
     /** The keyword before the expression, or an empty string for a plain column. */
     public String keyword() {
         return kind == Kind.DEFAULT && expression == null ? "" : kind.name();

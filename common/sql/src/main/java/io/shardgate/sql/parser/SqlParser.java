@@ -64,6 +64,11 @@ public final class SqlParser {
                 .item(FailFastParser.of(text).wholeExpression().item()));
     }
 
+    /** Refuses an expression that code has put together, if it is deeper or larger than parsed SQL may be. */
+    public static Expression withinLimits(Expression expression) {
+        return AstLimits.checked(expression);
+    }
+
     public static DataType type(String text) {
         return DataTypeBuilder.type(FailFastParser.of(text).wholeType().type());
     }

@@ -10,6 +10,7 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.TestSchemas;
+import io.shardgate.type.Field;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -43,6 +44,24 @@ class DefaultValueFillerTest {
 
         assertThat(values(fill(table, given(table, new long[] {2}), TOKEN).block(), "c"))
                 .containsExactly(21);
+    }
+
+    @Test
+    void anEphemeralColumnFeedsDefaultsAndIsNotStored() {
+        TableColumns table =
+                columns("a Int64, e Int64 EPHEMERAL intDiv(8, a), twice ALIAS e * 2, m MATERIALIZED twice + 1");
+        List<Field> listed = table.insertedFields(List.of("a", "e"), TestSchemas.name("t"));
+        Block rows =
+                new Block(listed, List.of(new LongColumn(new long[] {0, 4}), new LongColumn(new long[] {5, 0})), 2);
+
+        Block filled = fill(
+                        table, new InputBlock(rows, List.of(new BitSet(), BitSet.valueOf(new long[] {0b10}))), TOKEN)
+                .block();
+        Block onShard = DefaultValueFiller.fillAccepted(table, InputBlock.complete(filled), NOW, TOKEN, Set.of())
+                .block();
+
+        assertThat(onShard.fields()).extracting(Field::name).containsExactly("a", "m");
+        assertThat(values(onShard, "m")).containsExactly(11, 5);
     }
 
     @Test
