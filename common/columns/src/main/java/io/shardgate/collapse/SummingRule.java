@@ -30,6 +30,7 @@ public final class SummingRule extends CombiningRule {
     public SummingRule(
             List<Field> fields, List<String> named, Set<String> keyColumns, List<AggregatedColumn> aggregated) {
         this.aggregated = aggregated.stream()
+                .filter(column -> !keyColumns.contains(column.name()))
                 .filter(column -> named.isEmpty() || named.contains(column.name()))
                 .toList();
         for (int i = 0; i < fields.size(); i++) {

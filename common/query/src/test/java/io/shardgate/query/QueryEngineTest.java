@@ -274,7 +274,7 @@ class QueryEngineTest {
     @CsvSource(delimiter = '|', textBlock = """
             SELECT * FROM t FINAL                                     | ILLEGAL_FINAL    | FINAL
             SELECT * FROM file('x')                                   | UNKNOWN_FUNCTION | file
-            SELECT groupArray(3)(k) FROM t                            | NOT_IMPLEMENTED  | groupArray
+            SELECT sumMerge(k) FROM t                                 | ILLEGAL_TYPE_OF_ARGUMENT | sumMerge
             SELECT 1 FROM t a LEFT JOIN t b ON a.k < b.k              | NOT_IMPLEMENTED  | LEFT JOIN
             SELECT corr(k, k) FROM t                                  | UNKNOWN_FUNCTION | corr
             SELECT (SELECT k FROM numbers(1)) FROM t                  | NOT_IMPLEMENTED  | row around it

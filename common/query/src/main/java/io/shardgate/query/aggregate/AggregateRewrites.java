@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class AggregateRewrites {
     private static final Pattern OR_NULL = Pattern.compile("(\\w+)OrNull(If)?(\\(.*\\))?");
-    private static final Pattern QUANTILES = Pattern.compile("quantiles(\\w*)\\((.+)\\)");
+    private static final Pattern QUANTILES = Pattern.compile("quantiles((?:Exact)?(?:Distinct|OrNull|If)*)\\((.+)\\)");
 
     private AggregateRewrites() {}
 
@@ -33,28 +33,31 @@ public final class AggregateRewrites {
                             .toList()));
         }
         Matcher orNull = OR_NULL.matcher(call.function());
-        return orNull.matches()
+        Optional<Expression> expanded = orNull.matches()
                 ? AggregateCall.parse(new Call(orNull.replaceFirst("$1$2$3"), call.arguments()))
+                        .flatMap(DuckDbAggregateCall::parse)
                         .map(AggregateRewrites::orNull)
-                : AggregateCall.parse(call).map(AggregateRewrites::canonical);
+                : AggregateCall.parse(call).flatMap(DuckDbAggregateCall::parse).map(AggregateRewrites::canonical);
+        return expanded.or(() -> AggregateCall.parse(call).map(AggregateCall::expression));
     }
 
-    private static Expression canonical(AggregateCall aggregation) {
-        if (aggregation.function() == AggregateFunction.AVG) {
-            Expression sum = aggregation.as(AggregateFunction.SUM).call();
+    private static Expression canonical(DuckDbAggregateCall aggregation) {
+        if (aggregation.function() == DuckDbAggregate.AVG) {
+            Expression sum = aggregation.as(DuckDbAggregate.SUM).call().expression();
             return Call.of(
                     "divide",
                     Call.of("toFloat64", sum),
-                    aggregation.as(AggregateFunction.COUNT).call());
+                    aggregation.as(DuckDbAggregate.COUNT).call().expression());
         }
-        if (aggregation.function() == AggregateFunction.COUNT && aggregation.distinct()) {
+        if (aggregation.function() == DuckDbAggregate.COUNT && aggregation.distinct()) {
             return aggregation
                     .over(aggregation.arguments().stream()
                             .flatMap(AggregateRewrites::counted)
                             .toList())
-                    .call();
+                    .call()
+                    .expression();
         }
-        return aggregation.call();
+        return aggregation.call().expression();
     }
 
     /**
@@ -69,10 +72,11 @@ public final class AggregateRewrites {
                         .flatMap(element -> Stream.of(Call.of("isNull", element), Call.of("assumeNotNull", element)));
     }
 
-    private static Expression orNull(AggregateCall aggregation) {
-        Expression rows = AggregateCall.of(AggregateFunction.COUNT)
+    private static Expression orNull(DuckDbAggregateCall aggregation) {
+        Expression rows = DuckDbAggregateCall.of(DuckDbAggregate.COUNT)
                 .where(aggregation.condition())
-                .call();
+                .call()
+                .expression();
         return Call.of("if", rows, canonical(aggregation), new NullLiteral());
     }
 }

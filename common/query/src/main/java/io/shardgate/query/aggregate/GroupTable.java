@@ -3,19 +3,16 @@ package io.shardgate.query.aggregate;
 import io.shardgate.block.Block;
 import io.shardgate.block.RowGrouping;
 import io.shardgate.column.Column;
-import io.shardgate.column.NullableColumn;
-import io.shardgate.query.plan.FilterStep;
+import io.shardgate.function.aggregate.AggregateFunction;
+import io.shardgate.function.aggregate.accumulator.Accumulator;
+import io.shardgate.query.plan.StepMemoryLimit;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.rowhash.RowHashes;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.sql.ast.Expression.Identifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -23,59 +20,64 @@ import java.util.stream.IntStream;
  * full it admits no new group, but still updates those that it has.
  */
 final class GroupTable {
+    private static final int NO_GROUP = -1;
     private static final int MAX_GROUPS = 1 << 15;
-    private static final long MAX_BYTES = 4 << 20;
+    private static final long MAX_BYTES = 16 << 20;
+
+    /** About what an accumulator with little in it takes. */
+    private static final long ACCUMULATOR_BYTES = 256;
 
     private final AggregateStep aggregate;
+    private final List<AggregateFunction> functions;
     private final Map<Hash128, Integer> numbers = new HashMap<>();
     private final List<Column> keys;
-    private final List<Accumulator> accumulators;
+
+    /** For each group in turn, one accumulator for each function. */
+    private final List<Accumulator> accumulators = new ArrayList<>();
+
+    private long stateBytes;
     private boolean full;
 
     GroupTable(AggregateStep aggregate) {
         this.aggregate = aggregate;
+        functions = aggregate.functions();
         keys = Block.newColumns(aggregate.fields().subList(0, aggregate.keys()));
-        accumulators = aggregate.aggregations().stream()
-                .map(each -> Accumulator.of(each, aggregate.input()))
-                .toList();
+        if (keys.isEmpty()) {
+            addAccumulators();
+        }
     }
 
     /** Aggregates the block's rows, and returns those whose group did not fit in the table. */
     Block add(Block block) {
         int[] groupOfRow = keys.isEmpty() ? new int[block.rows()] : groupsOf(block);
-        for (int i = 0; i < accumulators.size(); i++) {
-            AggregateCall aggregation = aggregate.aggregations().get(i);
-            List<Column> arguments = aggregation.arguments().stream()
-                    .map(name -> column(block, name))
-                    .toList();
-            int[] counted = groupOfRow.clone();
-            arguments.forEach(argument -> nulls(argument).stream().forEach(row -> counted[row] = Accumulator.NO_GROUP));
-            Expression condition = aggregation.condition();
-            if (condition != null) {
-                IntPredicate holds = FilterStep.holds(
-                        column(block, condition), aggregate.input().typeOf(condition));
-                Arrays.setAll(counted, row -> holds.test(row) ? counted[row] : Accumulator.NO_GROUP);
+        int count = functions.size();
+        for (int i = 0; i < count; i++) {
+            Column[] arguments = aggregate.aggregations().get(i).columnsOf(block);
+            for (int row = 0; row < groupOfRow.length; row++) {
+                if (groupOfRow[row] != NO_GROUP) {
+                    accumulators.get(groupOfRow[row] * count + i).add(arguments, row);
+                }
             }
-            accumulators.get(i).add(arguments.stream().map(GroupTable::values).toList(), counted, size());
         }
+        stateBytes = accumulators.stream().mapToLong(Accumulator::byteSize).sum();
+        StepMemoryLimit.check(stateBytes);
         int[] leftOver = IntStream.range(0, full ? block.rows() : 0)
-                .filter(row -> groupOfRow[row] == Accumulator.NO_GROUP)
+                .filter(row -> groupOfRow[row] == NO_GROUP)
                 .toArray();
         return block.gather(leftOver, 0, leftOver.length);
     }
 
     Block result() {
         List<Column> columns = new ArrayList<>(keys);
-        accumulators.forEach(accumulator -> columns.add(accumulator.result(size())));
-        return new Block(aggregate.fields(), columns, size());
-    }
-
-    private int size() {
-        return keys.isEmpty() ? 1 : numbers.size();
+        functions.forEach(function -> columns.add(function.resultType().newColumn()));
+        for (int i = 0; i < accumulators.size(); i++) {
+            accumulators.get(i).appendResult(columns.get(keys.size() + i % functions.size()));
+        }
+        return new Block(aggregate.fields(), columns, keys.isEmpty() ? 1 : numbers.size());
     }
 
     private int[] groupsOf(Block block) {
-        RowHashes hashes = RowHashes.of(block.columns().subList(0, keys.size()), block.rows());
+        RowHashes hashes = aggregate.keyHashesOf(block);
         RowGrouping inBlock = hashes.groupEqualRows();
         int[] groups = inBlock.firstRows();
         Arrays.setAll(groups, local -> groupOf(hashes.ofRow(groups[local]), block, groups[local]));
@@ -87,11 +89,12 @@ final class GroupTable {
     private int groupOf(Hash128 key, Block block, int row) {
         Integer known = numbers.get(key);
         if (known != null || full) {
-            return known != null ? known : Accumulator.NO_GROUP;
+            return known != null ? known : NO_GROUP;
         }
         int group = numbers.size();
         numbers.put(key, group);
-        long bytes = (long) Long.BYTES * accumulators.size() * group;
+        addAccumulators();
+        long bytes = stateBytes + ACCUMULATOR_BYTES * accumulators.size();
         for (int i = 0; i < keys.size(); i++) {
             keys.get(i).appendRange(block.column(i), row, row + 1);
             bytes += keys.get(i).byteSize();
@@ -100,15 +103,7 @@ final class GroupTable {
         return group;
     }
 
-    private static Column column(Block block, Expression name) {
-        return block.column(((Identifier) name).name());
-    }
-
-    private static BitSet nulls(Column column) {
-        return column instanceof NullableColumn nullable ? nullable.nulls() : new BitSet();
-    }
-
-    private static Column values(Column column) {
-        return column instanceof NullableColumn nullable ? nullable.values() : column;
+    private void addAccumulators() {
+        functions.forEach(function -> accumulators.add(function.newAccumulator()));
     }
 }

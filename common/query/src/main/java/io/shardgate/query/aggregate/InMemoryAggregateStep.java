@@ -1,24 +1,24 @@
 package io.shardgate.query.aggregate;
 
 import io.shardgate.block.Block;
+import io.shardgate.block.RowGrouping;
+import io.shardgate.column.Column;
+import io.shardgate.function.aggregate.AggregateFunction;
 import io.shardgate.query.plan.BlockCursor;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.QueryExecution;
 import io.shardgate.type.Field;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
- * GROUP BY in Java, for rows that are not already in DuckDB. It spares a spool file for the usual small cases: a
- * materialized view's input, a system table, and the shards' partial results. If the {@link GroupTable} fills up, only
- * the rows of the remaining groups go to DuckDB.
+ * GROUP BY in Java, without a spool file. It serves the usual small cases: a materialized view's input, a system table,
+ * and the shards' partial results. If the {@link GroupTable} fills up, only the rows of the remaining groups go to
+ * DuckDB.
  */
 record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
-    static boolean canRun(AggregateStep aggregate) {
-        PlanStep input = aggregate.input();
-        return !input.isInDuckDb()
-                && aggregate.aggregations().stream().allMatch(each -> Accumulator.supports(each, input));
-    }
-
     @Override
     public List<Field> fields() {
         return aggregate.fields();
@@ -26,18 +26,60 @@ record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
 
     @Override
     public BlockCursor open(QueryExecution execution) {
+        BlockCursor input = aggregate.input().open(execution);
+        Block first = input.next();
+        Block second = input.next();
+        if (first != null && second == null && aggregate.keys() > 0) {
+            return BlockCursor.of(aggregateOnlyBlock(first));
+        }
+        Stream<BlockCursor> peeked =
+                Stream.of(first, second).filter(Objects::nonNull).map(BlockCursor::of);
         GroupTable groups = new GroupTable(aggregate);
-        BlockCursor leftOver = aggregate.input().open(execution).map(groups::add);
+        BlockCursor leftOver =
+                BlockCursor.chain(peeked.iterator()).followedBy(input).map(groups::add);
         for (Block block = leftOver.next(); block != null; block = leftOver.next()) {
             if (block.rows() > 0) {
                 PlanStep rest = new Opened(block.fields(), BlockCursor.of(block).followedBy(leftOver));
-                BlockCursor others =
-                        new AggregateStep(rest, fields(), aggregate.keys(), aggregate.aggregations()).open(execution);
+                BlockCursor others = new AggregateStep(rest, fields(), aggregate.keys(), aggregate.aggregations())
+                        .spilling()
+                        .open(execution);
                 // Opening that step has spooled the rest of the input, so the table's groups are complete too.
                 return BlockCursor.of(groups.result()).followedBy(others);
             }
         }
         return BlockCursor.of(groups.result());
+    }
+
+    /**
+     * Aggregates one group after the other. That allocates nothing for each group, which matters because views do it
+     * for every insert.
+     */
+    private Block aggregateOnlyBlock(Block block) {
+        RowGrouping groups = aggregate.keyHashesOf(block).groupEqualRows();
+        int[] offsets = new int[groups.count() + 1];
+        for (int row = 0; row < block.rows(); row++) {
+            offsets[groups.groupOf(row) + 1]++;
+        }
+        for (int group = 0; group < groups.count(); group++) {
+            offsets[group + 1] += offsets[group];
+        }
+        int[] next = offsets.clone();
+        int[] order = new int[block.rows()];
+        for (int row = 0; row < block.rows(); row++) {
+            order[next[groups.groupOf(row)]++] = row;
+        }
+        int[] firstRows = groups.firstRows();
+        List<Column> columns = new ArrayList<>();
+        for (int i = 0; i < aggregate.keys(); i++) {
+            columns.add(block.column(i).gather(firstRows, 0, firstRows.length));
+        }
+        List<AggregateFunction> functions = aggregate.functions();
+        for (int i = 0; i < functions.size(); i++) {
+            columns.add(functions
+                    .get(i)
+                    .aggregateRuns(aggregate.aggregations().get(i).columnsOf(block), offsets, at -> order[at]));
+        }
+        return new Block(fields(), columns, groups.count());
     }
 
     private record Opened(List<Field> fields, BlockCursor rows) implements PlanStep {

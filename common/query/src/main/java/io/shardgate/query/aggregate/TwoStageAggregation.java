@@ -1,13 +1,14 @@
 package io.shardgate.query.aggregate;
 
-import static io.shardgate.query.aggregate.AggregateFunction.ARG_MIN;
-import static io.shardgate.query.aggregate.AggregateFunction.COUNT;
-import static io.shardgate.query.aggregate.AggregateFunction.GROUP_BIT_OR;
-import static io.shardgate.query.aggregate.AggregateFunction.GROUP_BIT_XOR;
-import static io.shardgate.query.aggregate.AggregateFunction.MAX;
-import static io.shardgate.query.aggregate.AggregateFunction.MIN;
-import static io.shardgate.query.aggregate.AggregateFunction.SUM;
+import static io.shardgate.query.aggregate.DuckDbAggregate.ARG_MIN;
+import static io.shardgate.query.aggregate.DuckDbAggregate.COUNT;
+import static io.shardgate.query.aggregate.DuckDbAggregate.GROUP_BIT_OR;
+import static io.shardgate.query.aggregate.DuckDbAggregate.GROUP_BIT_XOR;
+import static io.shardgate.query.aggregate.DuckDbAggregate.MAX;
+import static io.shardgate.query.aggregate.DuckDbAggregate.MIN;
+import static io.shardgate.query.aggregate.DuckDbAggregate.SUM;
 
+import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.PlanStep;
@@ -38,9 +39,11 @@ final class TwoStageAggregation {
         this.shards = shards;
     }
 
+    /** Plain quantiles, variances and {@code groupArray} are not split, so that DuckDB sees all their values. */
     static boolean canSplit(List<AggregateCall> aggregations) {
-        Set<AggregateFunction> mergeable = EnumSet.of(COUNT, SUM, GROUP_BIT_OR, GROUP_BIT_XOR);
+        Set<DuckDbAggregate> mergeable = EnumSet.of(COUNT, SUM, GROUP_BIT_OR, GROUP_BIT_XOR);
         return aggregations.stream()
+                .flatMap(call -> DuckDbAggregateCall.parse(call).stream())
                 .allMatch(each ->
                         each.distinct() || each.function().keepsOneValue() || mergeable.contains(each.function()));
     }
@@ -66,12 +69,24 @@ final class TwoStageAggregation {
 
     /** Adds the partial results that a call needs to the shards' query, and returns the call that merges them. */
     private AggregateCall merge(AggregateCall whole) {
+        return DuckDbAggregateCall.parse(whole).map(this::mergeResults).orElseGet(() -> mergeStates(whole));
+    }
+
+    private AggregateCall mergeStates(AggregateCall whole) {
+        Expression states =
+                partial(new AggregateCall(AggregateFunctions.withSuffix(whole.function(), "State"), whole.inputs()));
+        String function = whole.resolve(shards).stateType().function();
+        return AggregateCall.of(AggregateFunctions.withSuffix(function, "Merge"), states);
+    }
+
+    /** Splits a call into calls that give plain values, so that both stages can run in DuckDB. */
+    private AggregateCall mergeResults(DuckDbAggregateCall whole) {
         if (whole.distinct()) {
             // Grouping by the arguments too makes a shard send each distinct value once.
-            return whole.mapInputs(this::key);
+            return whole.call().mapInputs(this::key);
         }
         if (whole.function() == COUNT || whole.function() == SUM) {
-            return AggregateCall.of(SUM, partial(whole));
+            return DuckDbAggregateCall.of(SUM, partial(whole)).call();
         }
         List<Expression> counted = new ArrayList<>();
         whole.arguments().forEach(argument -> counted.add(Call.of("isNotNull", argument)));
@@ -84,22 +99,30 @@ final class TwoStageAggregation {
                         .noneMatch(argument -> shards.typeOf(argument).isNullable());
         Expression condition = allCount ? null : counts;
         // A shard without a matching row sends the type's default, which must not be chosen as the result.
-        Expression hasRows = partial(AggregateCall.of(COUNT).where(condition));
+        Expression hasRows = partial(DuckDbAggregateCall.of(COUNT).where(condition));
         if (whole.arguments().size() == 1) {
-            return AggregateCall.of(whole.function(), partial(whole)).where(hasRows);
+            return DuckDbAggregateCall.of(whole.function(), partial(whole))
+                    .where(hasRows)
+                    .call();
         }
-        AggregateCall extreme = AggregateCall.of(
+        DuckDbAggregateCall extreme = DuckDbAggregateCall.of(
                 whole.function() == ARG_MIN ? MIN : MAX, whole.arguments().get(1));
-        return AggregateCall.of(whole.function(), partial(whole), partial(extreme.where(condition)))
-                .where(hasRows);
+        return DuckDbAggregateCall.of(whole.function(), partial(whole), partial(extreme.where(condition)))
+                .where(hasRows)
+                .call();
     }
 
     private Expression key(Expression column) {
         return send(keys, column, shards.typeOf(column));
     }
 
+    private Expression partial(DuckDbAggregateCall aggregation) {
+        return partial(aggregation.call());
+    }
+
     private Expression partial(AggregateCall aggregation) {
-        return send(partials, aggregation.call(), aggregation.type(shards));
+        return send(
+                partials, aggregation.expression(), aggregation.resolve(shards).resultType());
     }
 
     private Expression send(Map<Expression, Field> sent, Expression value, DataType type) {

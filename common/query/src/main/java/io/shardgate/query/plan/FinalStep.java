@@ -1,12 +1,9 @@
 package io.shardgate.query.plan;
 
-import static java.util.stream.Collectors.joining;
-
 import io.shardgate.block.Block;
 import io.shardgate.collapse.Collapser;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.sort.SortKeys;
@@ -76,7 +73,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
                         keyed.fields(),
                         block -> new SortKeys(
                                 block.columns().stream().skip(firstKey).toList(), keyTypes));
-        return new ByKey(keyed, firstKey)
+        return new AdjacentKeysStep(keyed, firstKey, keyed.fields().size())
                 .open(execution)
                 .map(collapser::add)
                 .followedBy(collapser::flush)
@@ -87,21 +84,5 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
     private Block wanted(Block block) {
         return new Block(
                 fields, fields.stream().map(field -> block.column(field.name())).toList(), block.rows());
-    }
-
-    /** Sorts the input by its last columns. Rows with equal keys keep their order. */
-    private record ByKey(PlanStep input, int firstKey) implements PlanStep.InDuckDb {
-        @Override
-        public List<Field> fields() {
-            return input.fields();
-        }
-
-        @Override
-        public String sql(QueryExecution execution) {
-            List<String> columns = DuckDbSql.columns(fields().size());
-            return DuckDbSql.select(columns, DuckDbSql.numbered(input.subquery(execution)))
-                    + Stream.concat(columns.stream().skip(firstKey), Stream.of(DuckDbSql.ROW_NUMBER))
-                            .collect(joining(", ", " ORDER BY ", ""));
-        }
     }
 }

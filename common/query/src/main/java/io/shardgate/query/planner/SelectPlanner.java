@@ -3,7 +3,6 @@ package io.shardgate.query.planner;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.query.aggregate.AggregateCall;
-import io.shardgate.query.aggregate.AggregateFunction;
 import io.shardgate.query.aggregate.AggregateStep;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.expression.ExpressionTrees;
@@ -144,7 +143,7 @@ final class SelectPlanner {
         PlanStep plan = rows;
         if (select.distinct()) {
             List<AggregateCall> sortKeys = columns.subList(shown.size(), columns.size()).stream()
-                    .map(column -> AggregateCall.of(AggregateFunction.ANY, column.value()))
+                    .map(column -> AggregateCall.of("any", column.value()))
                     .toList();
             plan = AggregateStep.of(
                     plan,

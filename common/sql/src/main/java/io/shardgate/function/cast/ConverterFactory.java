@@ -8,6 +8,7 @@ import static io.shardgate.type.SimpleType.STRING;
 import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.text.ValueParser;
@@ -149,9 +150,12 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitAggregateFunction(AggregateFunctionType to) {
+        if (from instanceof AggregateFunctionType states && AggregateFunctions.shareStates(states, to)) {
+            return UnaryOperator.identity();
+        }
         // Not even a string is converted: it could hold one of ClickHouse's states, which would be misread.
-        throw ErrorCode.CANNOT_CONVERT_TYPE.exception(
-                from + " cannot be converted to " + to + ". Make the state with a -State function");
+        throw ErrorCode.CANNOT_CONVERT_TYPE.exception(from + " cannot be converted to " + to
+                + ". Make the state with a -State function, from arguments of exactly those types");
     }
 
     private UnaryOperator<Column> fromNumberOrString(DataType to) {

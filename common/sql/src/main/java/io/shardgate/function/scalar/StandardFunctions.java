@@ -32,6 +32,7 @@ import java.util.List;
 /** Lists every family of scalar functions. A new function is defined in the {@code register} method of its family. */
 public final class StandardFunctions {
     public static final FunctionRegistry REGISTRY = new FunctionRegistry(List.of(
+            AggregationFunctions::register,
             ArithmeticFunctions::register,
             MathFunctions::register,
             RoundingFunctions::register,

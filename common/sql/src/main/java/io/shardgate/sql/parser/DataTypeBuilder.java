@@ -13,6 +13,8 @@ import static io.shardgate.type.SimpleType.STRING;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.function.aggregate.AggregateFunctions;
+import io.shardgate.function.aggregate.SimpleAggregates;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TimeZoneNames;
 import io.shardgate.sql.grammar.ClickHouseParser.JsonOptionContext;
@@ -96,7 +98,7 @@ final class DataTypeBuilder {
                 new JsonType(
                         arguments.stream().map(DataTypeBuilder::jsonParameter).collect(joining(", ")));
             case "aggregatefunction" -> aggregateState();
-            case "simpleaggregatefunction" -> requireArguments(2, 2).inner(1);
+            case "simpleaggregatefunction" -> simpleAggregateValue();
             case "fixedstring", "binary" ->
                 new FixedStringType(requireArguments(1, 1).integer(0, 0));
             case "decimal", "numeric", "dec", "fixed" ->
@@ -183,18 +185,26 @@ final class DataTypeBuilder {
             throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
                     "Write the type as AggregateFunction(function, the types of its arguments)");
         }
-        return new AggregateFunctionType(
+        AggregateFunctionType states = new AggregateFunctionType(
                 aggregate(function),
                 IntStream.range(function + 1, arguments.size())
                         .mapToObj(this::inner)
                         .toList());
+        AggregateFunctions.of(states);
+        return states;
+    }
+
+    private DataType simpleAggregateValue() {
+        DataType value = requireArguments(2, 2).inner(1);
+        SimpleAggregates.resolve(aggregate(0), value);
+        return value;
     }
 
     /** An aggregate's name with its parameters, spelled as in {@link io.shardgate.sql.ast.Expression.Call}. */
     private String aggregate(int index) {
         TypeArgumentContext argument = arguments.get(index);
         if (argument.aggregate != null) {
-            return argument.aggregate.getText();
+            return AggregateFunctions.canonical(argument.aggregate.getText());
         }
         if (argument.type() == null || argument.columnName() != null) {
             throw FailFastParser.syntaxError(argument.getStart(), "an aggregate function was expected");
@@ -206,7 +216,7 @@ final class DataTypeBuilder {
             }
             parameters.add(TerminalReader.number(parameter.number()));
         }
-        return argument.type().getStart().getText() + parameters;
+        return AggregateFunctions.canonical(argument.type().getStart().getText() + parameters);
     }
 
     private DataType dateTime() {

@@ -1,5 +1,6 @@
-package io.shardgate.query.aggregate;
+package io.shardgate.function.aggregate;
 
+import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -20,7 +21,11 @@ import java.util.Optional;
 
 /** Gives the type of {@code sum} over each type, or nothing if the type cannot be summed, averaged or given a variance. */
 final class SumTypeSelector implements TypeVisitor<Optional<DataType>> {
-    private static final int WIDEST_PRECISION = 38;
+    private static final int DECIMAL128_DIGITS = 38;
+
+    static boolean isSummable(DataType type) {
+        return type.accept(new SumTypeSelector()).isPresent();
+    }
 
     @Override
     public Optional<DataType> visitSimple(SimpleType type) {
@@ -45,7 +50,7 @@ final class SumTypeSelector implements TypeVisitor<Optional<DataType>> {
 
     @Override
     public Optional<DataType> visitDecimal(DecimalType type) {
-        return Optional.of(new DecimalType(WIDEST_PRECISION, type.scale()));
+        return Optional.of(WideDecimals.typeFor(Math.max(DECIMAL128_DIGITS, type.precision()), type.scale()));
     }
 
     @Override
@@ -80,21 +85,21 @@ final class SumTypeSelector implements TypeVisitor<Optional<DataType>> {
 
     @Override
     public Optional<DataType> visitTuple(TupleType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Optional.empty();
     }
 
     @Override
     public Optional<DataType> visitWideInteger(WideIntegerType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Optional.of(type);
     }
 
     @Override
     public Optional<DataType> visitJson(JsonType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Optional.empty();
     }
 
     @Override
     public Optional<DataType> visitAggregateFunction(AggregateFunctionType type) {
-        throw new UnsupportedOperationException("PENDING");
+        return Optional.empty();
     }
 }

@@ -1,18 +1,15 @@
 package io.shardgate.query.aggregate;
 
-import io.shardgate.error.ErrorCode;
 import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.query.expression.QueryTypes;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DecimalType;
 import io.shardgate.type.SimpleType;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
-/** The aggregate functions, each with its number of arguments, its result type and the DuckDB SQL that computes it. */
-public enum AggregateFunction {
+/** The aggregate functions that DuckDB can compute, each with its number of arguments and its SQL. */
+enum DuckDbAggregate {
     COUNT("count", 0, 1),
     SUM("sum", 1, 1),
     AVG("avg", 1, 1),
@@ -39,7 +36,7 @@ public enum AggregateFunction {
     private final int minArguments;
     private final int maxArguments;
 
-    AggregateFunction(String functionName, int minArguments, int maxArguments) {
+    DuckDbAggregate(String functionName, int minArguments, int maxArguments) {
         this.functionName = functionName;
         this.minArguments = minArguments;
         this.maxArguments = maxArguments;
@@ -65,48 +62,13 @@ public enum AggregateFunction {
         return arguments >= minArguments && arguments <= maxArguments;
     }
 
-    DataType resultType(List<DataType> arguments) {
-        if (this == COUNT) {
-            return SimpleType.UINT64;
-        }
-        DataType first = arguments.get(0).baseType();
-        DataType type = switch (this) {
-            case MIN, MAX, ANY, ANY_LAST, ARG_MIN, ARG_MAX, QUANTILE_EXACT -> first;
-            case SUM -> sumType(first);
-            case GROUP_BIT_OR, GROUP_BIT_XOR -> requireInteger(first);
-            case QUANTILE -> first instanceof DecimalType || QueryTypes.isTemporal(first) ? first : floatResult(first);
-            case AVG, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP -> floatResult(first);
-            case GROUP_ARRAY -> new ArrayType(first);
-            case COUNT -> throw new AssertionError("count needs no argument, and is handled above");
-        };
-        return arguments.stream().anyMatch(DataType::isNullable) ? QueryTypes.nullable(type) : type;
-    }
-
-    private DataType floatResult(DataType argument) {
-        sumType(argument);
-        return SimpleType.FLOAT64;
-    }
-
-    private DataType requireInteger(DataType type) {
-        if (!type.isInteger()) {
-            throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(functionName + " takes integers, not " + type);
-        }
-        return type;
-    }
-
-    private DataType sumType(DataType type) {
-        return type.accept(new SumTypeSelector())
-                .orElseThrow(() -> ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception(
-                        (this == SUM ? "A sum or an average" : functionName) + " takes numbers, not " + type));
-    }
-
     /**
      * Returns DuckDB SQL that gives the same result as ClickHouse, even when there are no rows.
      *
      * @param call builds a call from a DuckDB function's name and arguments, adding DISTINCT, the order and the filter
      */
-    String sql(List<String> arguments, List<DataType> types, double level, BinaryOperator<String> call) {
-        DataType result = resultType(types);
+    String sql(
+            List<String> arguments, List<DataType> types, DataType result, double level, BinaryOperator<String> call) {
         String first = arguments.isEmpty() ? "*" : arguments.get(0);
         UnaryOperator<String> statistic =
                 function -> orNan(call.apply(function, first + "::DOUBLE"), call.apply("count", first), result);
