@@ -161,24 +161,9 @@ public final class FormatSettings {
             BINARY_WRITE_JSON_AS_STRING,
             NATIVE_WRITE_JSON_AS_STRING,
             PRETTY_MAX_ROWS,
-            HTTP_COMPRESSION,
-            alwaysOn("input_format_json_read_numbers_as_strings"),
-            alwaysOn("input_format_json_read_bools_as_numbers"),
-            alwaysOn("input_format_json_read_bools_as_strings"),
-            alwaysOn("input_format_json_read_objects_as_strings"),
-            alwaysOn("input_format_json_read_arrays_as_strings"),
-            alwaysOn("input_format_values_interpret_expressions"),
-            alwaysOn("input_format_native_allow_types_conversion"),
-            alwaysOn("input_format_csv_skip_trailing_empty_lines"),
-            alwaysOn("input_format_tsv_skip_trailing_empty_lines"),
-            alwaysOn("input_format_csv_allow_cr_end_of_line"),
-            alwaysOn("input_format_tsv_crlf_end_of_line"));
+            HTTP_COMPRESSION);
 
     private FormatSettings() {}
-
-    private static Setting<Boolean> alwaysOn(String name) {
-        return Setting.flag(name, true, "Accepted; always in effect.");
-    }
 
     private static String parseDelimiter(String text) {
         if (!text.matches("[\\p{ASCII}&&[^\"\\r\\n]]")) {

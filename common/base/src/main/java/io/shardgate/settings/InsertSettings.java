@@ -15,6 +15,10 @@ public final class InsertSettings {
             "insert_distributed_one_random_shard", false, "Without a sharding key, send the insert to one shard.");
     public static final Setting<Boolean> DEDUPLICATE =
             Setting.flag("insert_deduplicate", true, "Check and record block IDs.");
+    private static final Setting<String> DEDUPLICATION = Setting.choice(
+            "deduplicate_insert",
+            List.of("backward_compatible_choice", "enable", "disable"),
+            "enable and disable override insert_deduplicate and async_insert_deduplicate.");
     public static final Setting<String> TOKEN =
             Setting.text("insert_deduplication_token", "", "Stands in for the digest of the rows.");
     public static final Setting<Long> MAX_BLOCK_SIZE =
@@ -64,6 +68,7 @@ public final class InsertSettings {
             SHARD_ID,
             ONE_RANDOM_SHARD,
             DEDUPLICATE,
+            DEDUPLICATION,
             TOKEN,
             MAX_BLOCK_SIZE,
             MIN_BLOCK_ROWS,
@@ -84,8 +89,22 @@ public final class InsertSettings {
             FOREGROUND,
             "insert_distributed_timeout",
             TIMEOUT,
+            "max_insert_block_size_rows",
+            MAX_BLOCK_SIZE,
             "async_insert_busy_timeout_max_ms",
             ASYNC_TIMEOUT);
 
     private InsertSettings() {}
+
+    /** Whether an insert with these settings has its block IDs checked and recorded. */
+    public static boolean deduplicates(Settings settings) {
+        boolean isAsyncOff = settings.get(ASYNC)
+                && !settings.get(ASYNC_DEDUPLICATE)
+                && (settings.get(TOKEN).isEmpty() || settings.isExplicit(ASYNC_DEDUPLICATE));
+        return switch (settings.get(DEDUPLICATION)) {
+            case "enable" -> true;
+            case "disable" -> false;
+            default -> settings.get(DEDUPLICATE) && !isAsyncOff;
+        };
+    }
 }

@@ -16,8 +16,33 @@ public final class SelectSettings {
     public static final Setting<Double> MAX_EXECUTION_TIME =
             Setting.number("max_execution_time", 0, "Seconds that a query may take, then code 159; 0 is no limit.");
 
-    static final List<Setting<?>> ALL =
-            List.of(MAX_BLOCK_SIZE, MAX_EXECUTION_TIME, SKIP_UNAVAILABLE_SHARDS, FALLBACK_TO_STALE_REPLICAS);
+    public static final Setting<Long> LIMIT =
+            Setting.count("limit", 0, "The most rows of a query's result, after its own LIMIT; 0 is all.");
+    public static final Setting<Long> OFFSET =
+            Setting.count("offset", 0, "Rows to skip at the start of a query's result, after its own OFFSET.");
+    public static final Setting<Long> MAX_RESULT_ROWS =
+            Setting.count("max_result_rows", 0, "Rows that a result may have; 0 is no limit.");
+    public static final Setting<Long> MAX_RESULT_BYTES =
+            Setting.count("max_result_bytes", 0, "Bytes of values that a result may have; 0 is no limit.");
+    public static final Setting<String> RESULT_OVERFLOW_MODE = Setting.choice(
+            "result_overflow_mode",
+            List.of("throw", "break"),
+            "Whether a result past its limit fails with code 396, or ends after the block that reaches it.");
+
+    /** The settings that a shard node acts on. A gateway sends their values with its part of a query. */
+    public static final List<Setting<?>> FOR_SHARDS =
+            List.of(MAX_BLOCK_SIZE, MAX_EXECUTION_TIME, FALLBACK_TO_STALE_REPLICAS);
+
+    static final List<Setting<?>> ALL = List.of(
+            MAX_BLOCK_SIZE,
+            MAX_EXECUTION_TIME,
+            SKIP_UNAVAILABLE_SHARDS,
+            FALLBACK_TO_STALE_REPLICAS,
+            LIMIT,
+            OFFSET,
+            MAX_RESULT_ROWS,
+            MAX_RESULT_BYTES,
+            RESULT_OVERFLOW_MODE);
 
     private SelectSettings() {}
 }

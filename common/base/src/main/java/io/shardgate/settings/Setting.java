@@ -1,6 +1,7 @@
 package io.shardgate.settings;
 
 import io.shardgate.error.ErrorCode;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -11,6 +12,10 @@ import java.util.function.Function;
  * @param parser reads a value, or throws an {@link IllegalArgumentException} whose message says what it expected
  */
 public record Setting<T>(String name, T defaultValue, Function<String, T> parser, String description) {
+    // Clients write the largest UInt64 for "no limit". These bounds mean the same, and leave room for arithmetic.
+    private static final BigDecimal MAX_COUNT = new BigDecimal("999999999999999999");
+    private static final BigDecimal MAX_NUMBER = new BigDecimal("999999999");
+
     public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
         return new Setting<>(name, defaultValue, Setting::parseFlag, description);
     }
@@ -56,16 +61,18 @@ public record Setting<T>(String name, T defaultValue, Function<String, T> parser
     }
 
     private static long parseCount(String text) {
-        if (!text.matches("[0-9]{1,18}")) {
-            throw new IllegalArgumentException("a whole number, 0 or more");
-        }
-        return Long.parseLong(text);
+        return SettingNumbers.read(text)
+                .filter(number -> number.signum() >= 0 && number.scale() <= 0)
+                .orElseThrow(() -> new IllegalArgumentException("a whole number, 0 or more"))
+                .min(MAX_COUNT)
+                .longValueExact();
     }
 
     private static double parseNumber(String text) {
-        if (!text.matches("[0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+")) {
-            throw new IllegalArgumentException("a number, 0 or more");
-        }
-        return Double.parseDouble(text);
+        return SettingNumbers.read(text)
+                .filter(number -> number.signum() >= 0)
+                .orElseThrow(() -> new IllegalArgumentException("a number, 0 or more"))
+                .min(MAX_NUMBER)
+                .doubleValue();
     }
 }

@@ -1,38 +1,104 @@
 package io.shardgate.settings;
 
 import io.shardgate.error.ErrorCode;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** The settings that may be named in one context, such as a statement or a kind of table. */
 public final class SettingRegistry {
-    private final String context;
-    private final SortedMap<String, Setting<?>> byName = new TreeMap<>();
+    private static final int MAX_TYPOS = 2;
 
-    /** @param context ends the message for an unknown name, as in "Unknown setting 'x' for a MergeTree table" */
-    SettingRegistry(String context, List<Setting<?>> settings, Map<String, Setting<?>> aliases) {
+    private final String context;
+    private final String customPrefix;
+    private final SortedMap<String, Entry> byName = new TreeMap<>();
+
+    /** What comes of giving a setting. */
+    public enum Support {
+        WORKS,
+        /** Any value is accepted, since none can change what is stored or returned. */
+        NO_EFFECT,
+        /** A value is accepted only if it asks for what Shardgate does anyway. */
+        FIXED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    /** @param name the setting's own name, or an alias */
+    public record Entry(String name, Setting<?> setting, Support support) {}
+
+    /**
+     * @param context ends the message for an unknown name, as in "Unknown setting 'x' for a MergeTree table"
+     * @param catalog the resource that lists ClickHouse's other settings. A working setting hides its line there
+     * @param customPrefix what the names of users' own settings start with, or an empty string if there are none
+     */
+    SettingRegistry(
+            String context,
+            List<Setting<?>> working,
+            Map<String, Setting<?>> aliases,
+            String catalog,
+            String customPrefix) {
         this.context = context;
-        settings.forEach(setting -> byName.put(setting.name(), setting));
-        byName.putAll(aliases);
+        this.customPrefix = customPrefix;
+        SettingCatalog.read(catalog).forEach(entry -> byName.put(entry.name(), entry));
+        working.forEach(setting -> addWorking(setting.name(), setting));
+        aliases.forEach(this::addWorking);
     }
 
     public Settings defaults() {
         return new Settings(this, Map.of());
     }
 
-    /** Maps every name, including the aliases, to its setting. */
-    public SortedMap<String, Setting<?>> byName() {
-        return Collections.unmodifiableSortedMap(byName);
+    /** Every name, including the aliases, in alphabetical order. */
+    public Collection<Entry> entries() {
+        return Collections.unmodifiableCollection(byName.values());
     }
 
-    Setting<?> find(String name) {
-        Setting<?> setting = byName.get(name);
-        if (setting == null) {
-            throw ErrorCode.UNKNOWN_SETTING.exception("Unknown setting '" + name + "' " + context);
+    public boolean knows(String name) {
+        return byName.containsKey(name) || (!customPrefix.isEmpty() && name.startsWith(customPrefix));
+    }
+
+    /** Returns nothing for a user's own setting, which no statement can read here. An unknown name is refused. */
+    Optional<Setting<?>> find(String name) {
+        if (!knows(name)) {
+            throw ErrorCode.UNKNOWN_SETTING.exception("Unknown setting '" + name + "' " + context
+                    + nearest(name).map(known -> ". The nearest is " + known).orElse(""));
         }
-        return setting;
+        return Optional.ofNullable(byName.get(name)).map(Entry::setting);
+    }
+
+    private void addWorking(String name, Setting<?> setting) {
+        byName.put(name, new Entry(name, setting, Support.WORKS));
+    }
+
+    private Optional<String> nearest(String name) {
+        String typed = name.toLowerCase(Locale.ROOT);
+        return byName.keySet().stream()
+                .filter(known -> Math.abs(known.length() - typed.length()) <= MAX_TYPOS)
+                .filter(known -> editDistance(known, typed) <= MAX_TYPOS)
+                .min(Comparator.comparingInt(known -> editDistance(known, typed)));
+    }
+
+    private static int editDistance(String from, String to) {
+        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 0; i < from.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 0; j < to.length(); j++) {
+                int replaced = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
+                diagonal = row[j + 1];
+                row[j + 1] = Math.min(replaced, 1 + Math.min(row[j], row[j + 1]));
+            }
+        }
+        return row[to.length()];
     }
 }

@@ -4,11 +4,13 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** An immutable set of validated setting values. A setting that was not given explicitly has its default. */
 public final class Settings {
+    /** Stands for SQL's keyword in {@code name = DEFAULT}, which differs from the string {@code 'DEFAULT'}. */
+    public static final String DEFAULT = "\0DEFAULT";
+
     private final SettingRegistry registry;
     private final Map<String, Object> values;
 
@@ -23,10 +25,13 @@ public final class Settings {
             return this;
         }
         Map<String, Object> changed = new HashMap<>(values);
-        changes.forEach((name, text) -> {
-            Setting<?> setting = registry.find(name);
-            changed.put(setting.name(), setting.parse(text));
-        });
+        changes.forEach((name, text) -> registry.find(name).ifPresent(setting -> {
+            if (text.equals(DEFAULT)) {
+                changed.remove(setting.name());
+            } else {
+                changed.put(setting.name(), setting.parse(text));
+            }
+        }));
         return new Settings(registry, changed);
     }
 
@@ -50,14 +55,7 @@ public final class Settings {
                 : value.toString();
     }
 
-    /** The settings that were given explicitly, in the form that {@link #with} reads. */
-    public SortedMap<String, String> explicitValues() {
-        SortedMap<String, String> explicit = new TreeMap<>();
-        values.keySet().forEach(name -> explicit.put(name, text(registry.find(name))));
-        return explicit;
-    }
-
-    /** Those of the wanted settings that were given explicitly. */
+    /** Those of the wanted settings that were given explicitly, in the form that {@link #with} reads. */
     public Map<String, String> explicitValues(List<Setting<?>> wanted) {
         Map<String, String> explicit = new TreeMap<>();
         for (Setting<?> setting : wanted) {

@@ -3,7 +3,7 @@ package io.shardgate.settings;
 import java.util.List;
 import java.util.Map;
 
-/** The settings of tables, with one registry for local tables and one for Distributed tables. */
+/** The settings of tables, with a registry for each kind of engine. */
 public final class TableSettings {
     public static final Setting<Long> REPLICATED_WINDOW = Setting.count(
             "replicated_deduplication_window",
@@ -35,8 +35,10 @@ public final class TableSettings {
     public static final Setting<Long> BYTES_TO_THROW = Setting.count(
             "bytes_to_throw_insert", 10L << 30, "Queued bytes above which inserts are refused; 0 is off.");
 
-    private static final Setting<Long> INDEX_GRANULARITY =
-            Setting.count("index_granularity", 8192, "Accepted; has no effect.");
+    public static final Setting<Boolean> SKIP_UNAVAILABLE_SHARDS = Setting.flag(
+            "skip_unavailable_shards",
+            false,
+            "Leave out a shard that has no replica to answer, unless a query says not to.");
 
     public static final SettingRegistry OF_LOCAL_TABLES = new SettingRegistry(
             "for a MergeTree table",
@@ -47,12 +49,28 @@ public final class TableSettings {
                     ASYNC_WINDOW_SECONDS,
                     NON_REPLICATED_WINDOW,
                     PARTS_TO_DELAY,
-                    PARTS_TO_THROW,
-                    INDEX_GRANULARITY),
-            Map.of());
+                    PARTS_TO_THROW),
+            Map.of(),
+            "merge-tree.txt",
+            "");
+
+    private static final SettingRegistry OF_UNSORTED_TABLES =
+            new SettingRegistry("for a Memory or Log table", List.of(), Map.of(), "unsorted.txt", "");
 
     public static final SettingRegistry OF_DISTRIBUTED_TABLES = new SettingRegistry(
-            "for a Distributed table", List.of(BYTES_TO_DELAY, MAX_DELAY, BYTES_TO_THROW), Map.of());
+            "for a Distributed table",
+            List.of(BYTES_TO_DELAY, MAX_DELAY, BYTES_TO_THROW, SKIP_UNAVAILABLE_SHARDS),
+            Map.of(),
+            "distributed.txt",
+            "");
 
     private TableSettings() {}
+
+    public static SettingRegistry ofEngine(String engine) {
+        return switch (engine) {
+            case "Distributed" -> OF_DISTRIBUTED_TABLES;
+            case "Memory", "Log", "TinyLog", "StripeLog", "Null" -> OF_UNSORTED_TABLES;
+            default -> OF_LOCAL_TABLES;
+        };
+    }
 }

@@ -23,6 +23,7 @@ import io.shardgate.interpreter.Interpreter;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.SchemaSystemTables;
 import io.shardgate.interpreter.ShardCommandDispatcher;
+import io.shardgate.interpreter.StatementValidator;
 import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.io.DataFolder;
@@ -159,7 +160,7 @@ public class CommonConfiguration {
 
     @Bean
     SchemaSystemTables schemaSystemTables(ClusterView cluster, ClusterProperties properties) {
-        return new SchemaSystemTables(cluster, properties.name());
+        return new SchemaSystemTables(cluster, properties.names());
     }
 
     @Bean
@@ -190,14 +191,13 @@ public class CommonConfiguration {
             MemoryBudget memory,
             RequestLimits limits) {
         return new Interpreter(
-                cluster.name(),
+                new StatementValidator(cluster.names(), limits.columns()),
                 membership,
                 ddl,
                 queries,
                 inserts,
                 queueCommands,
                 new ShardCommandDispatcher(membership, nodeClient, scheduler),
-                memory,
-                limits);
+                memory);
     }
 }

@@ -38,6 +38,7 @@ final class ClickHouseRequest {
             "compress",
             "decompress",
             "buffer_size",
+            "wait_end_of_query",
             "stacktrace",
             "client_protocol_version");
 
@@ -84,7 +85,7 @@ final class ClickHouseRequest {
         return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters);
     }
 
-    boolean isReadOnly() {
+    private boolean isReadOnly() {
         return !request.getMethod().equals("POST");
     }
 
@@ -113,7 +114,8 @@ final class ClickHouseRequest {
 
     /** Returns the session with this request's database and settings, which override the stored ones. */
     Session applyTo(Session stored) {
-        return stored.withDatabase(find("database", "X-ClickHouse-Database").orElse(stored.database()))
+        return (isReadOnly() ? stored.readOnly() : stored)
+                .withDatabase(find("database", "X-ClickHouse-Database").orElse(stored.database()))
                 .withSettings(settings);
     }
 

@@ -52,11 +52,6 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     }
 
     @Override
-    public boolean isReadOnly() {
-        return request.isReadOnly();
-    }
-
-    @Override
     public InsertBody body(InputStream data) {
         requestBody.checkIsNotTruncatedRetry();
         return request.body(data, requestBody.bytes());

@@ -8,6 +8,8 @@ import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.ReadOnlyMode;
+import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.TableName;
 import jakarta.servlet.http.HttpServletRequest;
@@ -52,12 +54,10 @@ public class RestInsertController {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");
         }
-        InsertRequest insert = new InsertRequest(
-                new TableName(database, table),
-                List.of(),
-                StatementSettings.DEFAULTS.with(parameters),
-                true,
-                key != null);
+        Settings settings = StatementSettings.DEFAULTS.with(parameters);
+        ReadOnlyMode.checkWritable(settings);
+        InsertRequest insert =
+                new InsertRequest(new TableName(database, table), List.of(), settings, true, key != null);
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
             InputStream rows = received.open();

@@ -8,9 +8,6 @@ import java.io.InputStream;
 
 /** What the {@link Interpreter} needs from a client protocol: the request's data, and a place for the results. */
 public interface ClientExchange {
-    /** Whether the script may only read, as over {@code GET}. */
-    boolean isReadOnly();
-
     /** Wraps the data that follows an {@code INSERT} with what the protocol knows of it, such as its charset. */
     InsertBody body(InputStream data);
 

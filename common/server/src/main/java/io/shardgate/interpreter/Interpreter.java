@@ -10,25 +10,22 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
-import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaChange;
-import io.shardgate.schema.Table;
-import io.shardgate.settings.RequestLimits;
+import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a script's SQL statements in order, and stops at the first that fails. It checks each statement's permission and
  * passes the statement to the component that executes it.
  */
 public final class Interpreter {
-    private final String clusterName;
+    private final StatementValidator validator;
     private final ClusterView cluster;
     private final DdlExecutor ddl;
     private final QueryInterpreter queries;
@@ -36,19 +33,17 @@ public final class Interpreter {
     private final CommandHandler queueCommands;
     private final CommandHandler shardCommands;
     private final MemoryBudget memory;
-    private final int maxColumns;
 
     public Interpreter(
-            String clusterName,
+            StatementValidator validator,
             ClusterView cluster,
             DdlExecutor ddl,
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler queueCommands,
             CommandHandler shardCommands,
-            MemoryBudget memory,
-            RequestLimits limits) {
-        this.clusterName = clusterName;
+            MemoryBudget memory) {
+        this.validator = validator;
         this.cluster = cluster;
         this.ddl = ddl;
         this.queries = queries;
@@ -56,7 +51,6 @@ public final class Interpreter {
         this.queueCommands = queueCommands;
         this.shardCommands = shardCommands;
         this.memory = memory;
-        maxColumns = limits.columns();
     }
 
     public void run(ScriptReader script, Session start, ClientExchange client) throws IOException {
@@ -88,6 +82,10 @@ public final class Interpreter {
             if (statement instanceof Statement.InsertData || statement instanceof Statement.InsertSelect) {
                 parserMemory.close();
             }
+            if (statement instanceof Statement.WithSettings wrapped) {
+                run(wrapped.statement(), script, session.withSettings(wrapped.settings()), client);
+                return wrapped.statement();
+            }
             run(statement, script, session, client);
             return statement;
         }
@@ -106,18 +104,14 @@ public final class Interpreter {
         } else if (statement instanceof Statement.SetSettings || statement instanceof Statement.Use) {
             cluster.schema().checkDatabase(session.after(statement).database());
             client.sessionChanged(statement);
-        } else if (client.isReadOnly()) {
-            throw ErrorCode.READONLY.exception("A GET request only reads. Send this statement with POST");
         } else {
             write(statement, script, session, client);
         }
     }
 
     private void write(Statement statement, ScriptReader script, Session session, ClientExchange client) {
-        if (statement instanceof Statement.OnCluster onCluster
-                && !onCluster.cluster().isEmpty()) {
-            checkCluster(onCluster.cluster());
-        }
+        ReadOnlyMode.checkWritable(session.settings());
+        validator.checkCluster(statement);
         if (statement instanceof Statement.InsertData insert) {
             InsertRequest request = request(insert.table(), insert.columns(), session.withSettings(insert.settings()));
             client.inserted(inserts.fromBody(request, InputFormat.named(insert.format()), client.body(script.data())));
@@ -126,11 +120,8 @@ public final class Interpreter {
             client.inserted(inserts.fromQuery(
                     request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
-            ddl.apply(schema -> validated(
-                    definition,
-                    session,
-                    schema,
-                    SchemaChange.apply(schema, definition, session.database(), queries::describe)));
+            ddl.apply(schema ->
+                    validated(schema, SchemaChange.apply(schema, definition, session.database(), queries::describe)));
         } else if (statement instanceof Statement.FlushDistributed || statement instanceof Statement.SwitchSends) {
             queueCommands.run(statement, session);
         } else {
@@ -139,40 +130,16 @@ public final class Interpreter {
     }
 
     private static InsertRequest request(TableName table, List<String> columns, Session session) {
+        ReadOnlyMode.checkWritable(session.settings());
         return new InsertRequest(table.inDatabase(session.database()), columns, session.settings(), false);
     }
 
-    /**
-     * Checks what the schema cannot check alone: that tables are within the column limit, and that a new Distributed
-     * table fits this cluster.
-     */
-    private Schema validated(Statement.Ddl definition, Session session, Schema before, Schema changed) {
-        changed.tables()
-                .values()
-                .forEach(table -> checkColumnCount(table, before.tables().get(table.name())));
-        if (definition instanceof Statement.CreateTable create
-                && changed.table(create.table().inDatabase(session.database())) instanceof DistributedTable table) {
-            checkCluster(table.cluster());
-            cluster.topology().checkReplication(table, changed);
-        }
+    /** Checks what the schema cannot check alone: this process's configuration, and the cluster's replicas. */
+    private Schema validated(Schema before, Schema changed) {
+        validator.checkChange(before, changed);
+        StatementValidator.newDistributedTables(before, changed)
+                .forEach(table -> cluster.topology().checkReplication(table, changed));
         return changed;
-    }
-
-    /** A table that was created under a higher limit may keep its columns, but may not gain any. */
-    private void checkColumnCount(Table table, @Nullable Table before) {
-        int columns = table.columns().fields().size();
-        if (columns > maxColumns
-                && (before == null || columns > before.columns().fields().size())) {
-            throw ErrorCode.TOO_MANY_COLUMNS.exception(
-                    "A table has at most " + maxColumns + " columns (shardgate.limits.columns), not " + columns);
-        }
-    }
-
-    private void checkCluster(String name) {
-        if (!name.equals(clusterName) && !name.equals("{cluster}")) {
-            throw ErrorCode.CLUSTER_DOESNT_EXIST.exception(
-                    "There is no cluster " + name + ". This one is " + clusterName);
-        }
     }
 
     /** The memory that the parser reserves for one statement. */

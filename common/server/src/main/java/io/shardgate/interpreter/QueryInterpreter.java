@@ -6,6 +6,7 @@ import io.shardgate.query.QueryEngine;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.schema.Schema;
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +53,18 @@ public final class QueryInterpreter {
         OpenTables openTables = new OpenTables(session);
         try {
             return openTables.releasedWith(engine.run(
-                    select,
+                    sliced(select, session.settings()),
                     new QueryContext(session.database(), session.settings(), clock.instant(), openTables::open)));
         } catch (RuntimeException failure) {
             openTables.release();
             throw failure;
         }
+    }
+
+    private static Select sliced(Select select, Settings settings) {
+        long limit = settings.get(SelectSettings.LIMIT);
+        return select.slice(
+                settings.get(SelectSettings.OFFSET), limit == 0 ? OptionalLong.empty() : OptionalLong.of(limit));
     }
 
     /** Returns the columns that a query of one table would give, if that table had the columns {@code source}. */
@@ -71,7 +79,8 @@ public final class QueryInterpreter {
     Optional<Result> run(Statement statement, Session session) {
         if (statement instanceof Statement.Query query) {
             Session own = session.withSettings(query.settings());
-            return Optional.of(new Result(select(query.select(), own), query.format(), own.settings()));
+            BlockSource rows = new LimitedResult(select(query.select(), own), own.settings());
+            return Optional.of(new Result(rows, query.format(), own.settings()));
         }
         if (statement instanceof Statement.Describe describe) {
             Block columns =
@@ -85,14 +94,16 @@ public final class QueryInterpreter {
     }
 
     private List<ColumnDefinition> columnsOf(TableName name) {
-        return systemTable(name)
+        return systemTable(name, StatementSettings.DEFAULTS)
                 .map(table -> table.fields().stream().map(ColumnDefinition::of).toList())
                 .orElseGet(() -> schemas.get().table(name).definition().columns());
     }
 
-    private Optional<SystemTable> systemTable(TableName name) {
-        return Optional.ofNullable(
-                name.database().equals(Schema.SYSTEM_DATABASE) ? systemTables.get(name.table()) : null);
+    private Optional<SystemTable> systemTable(TableName name, Settings settings) {
+        return name.database().equals(Schema.SYSTEM_DATABASE)
+                ? Optional.ofNullable(systemTables.get(name.table()))
+                        .or(() -> SettingsTables.find(name.table(), settings))
+                : Optional.empty();
     }
 
     /** The tables that one query has opened. Each is opened once, so that every mention sees the same rows. */
@@ -109,7 +120,7 @@ public final class QueryInterpreter {
             session.user().require(RequiredPermissions.toRead(table));
             return opened.computeIfAbsent(
                     table,
-                    name -> systemTable(name)
+                    name -> systemTable(name, session.settings())
                             .<Relation>map(system ->
                                     new Relation.InMemory(system.rows().get()))
                             .orElseGet(() -> {

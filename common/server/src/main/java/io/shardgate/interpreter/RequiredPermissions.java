@@ -8,7 +8,14 @@ import java.util.Set;
 
 /** Says which {@link Permission} a statement or a table requires. Whatever is not listed requires the strictest. */
 final class RequiredPermissions {
-    private static final Set<String> SCHEMA_TABLES = Set.of("one", "databases", "tables", "columns", "settings");
+    private static final Set<String> SCHEMA_TABLES = Set.of(
+            "one",
+            "databases",
+            "tables",
+            "columns",
+            "settings",
+            "merge_tree_settings",
+            "replicated_merge_tree_settings");
 
     private RequiredPermissions() {}
 

@@ -10,31 +10,31 @@ import io.shardgate.schema.DedupWindowLimits;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.SimpleType;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
-/** The system tables that describe the schema, the cluster and the settings. */
+/** The system tables that describe the schema and the cluster. */
 public final class SchemaSystemTables implements SystemTableProvider {
     private final ClusterView cluster;
-    private final String clusterName;
+    private final ClusterNames clusterNames;
 
     private record TableColumn(Table table, int position, ColumnDefinition column) {}
 
-    public SchemaSystemTables(ClusterView cluster, String clusterName) {
+    private record ClusterMember(String cluster, Replica replica) {}
+
+    public SchemaSystemTables(ClusterView cluster, ClusterNames clusterNames) {
         this.cluster = cluster;
-        this.clusterName = clusterName;
+        this.clusterNames = clusterNames;
     }
 
     @Override
     public List<SystemTable> tables() {
-        return List.of(one(), databases(), tableList(), columns(), clusters(), settings());
+        return List.of(one(), databases(), tableList(), columns(), clusters());
     }
 
     /** Returns the result of {@code DESCRIBE} for these columns. */
@@ -113,25 +113,33 @@ public final class SchemaSystemTables implements SystemTableProvider {
     }
 
     private SystemTable clusters() {
-        return SystemTable.of("clusters", () -> cluster.topology().replicas())
-                .text("cluster", replica -> clusterName)
-                .number("shard_num", SimpleType.UINT32, Replica::shard)
-                .number("shard_weight", SimpleType.UINT32, this::weightOf)
-                .number(
-                        "replica_num",
-                        SimpleType.UINT32,
-                        replica ->
-                                cluster.topology().replicasOf(replica.shard()).indexOf(replica) + 1L)
-                .text("replica", Replica::name)
+        return SystemTable.of("clusters", this::allMembers)
+                .text("cluster", ClusterMember::cluster)
+                .number("shard_num", SimpleType.UINT32, each -> each.replica().shard())
+                .number("shard_weight", SimpleType.UINT32, each -> weightOf(each.replica()))
+                .number("replica_num", SimpleType.UINT32, each -> numberOf(each.replica()))
+                .text("replica", each -> each.replica().name())
                 .text(
                         "host_name",
-                        replica -> String.valueOf(URI.create(replica.url()).getHost()))
+                        each -> String.valueOf(URI.create(each.replica().url()).getHost()))
                 .number(
                         "port",
                         SimpleType.UINT16,
-                        replica -> Math.max(0, URI.create(replica.url()).getPort()))
-                .flag("is_active", cluster::isAlive)
+                        each -> Math.max(0, URI.create(each.replica().url()).getPort()))
+                .flag("is_active", each -> cluster.isAlive(each.replica()))
                 .build();
+    }
+
+    /** Lists every replica once under each of the cluster's names. */
+    private List<ClusterMember> allMembers() {
+        List<Replica> replicas = cluster.topology().replicas();
+        return clusterNames.all().stream()
+                .flatMap(name -> replicas.stream().map(replica -> new ClusterMember(name, replica)))
+                .toList();
+    }
+
+    private long numberOf(Replica replica) {
+        return cluster.topology().replicasOf(replica.shard()).indexOf(replica) + 1L;
     }
 
     private long weightOf(Replica replica) {
@@ -140,16 +148,6 @@ public final class SchemaSystemTables implements SystemTableProvider {
         return definition == null || replica.shard() > definition.weights().size()
                 ? 0
                 : definition.weights().get(replica.shard() - 1);
-    }
-
-    private static SystemTable settings() {
-        return SystemTable.of(
-                        "settings", () -> StatementSettings.REGISTRY.byName().entrySet())
-                .text("name", Map.Entry::getKey)
-                .text("value", setting -> StatementSettings.DEFAULTS.text(setting.getValue()))
-                .text("description", setting -> setting.getValue().description())
-                .flag("readonly", setting -> false)
-                .build();
     }
 
     private static String defaultKind(ColumnDefinition column) {

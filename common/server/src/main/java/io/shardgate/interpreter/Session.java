@@ -2,6 +2,7 @@ package io.shardgate.interpreter;
 
 import io.shardgate.auth.User;
 import io.shardgate.schema.Schema;
+import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Statement;
@@ -13,7 +14,12 @@ public record Session(String database, Settings settings, User user) {
             new Session(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, User.UNRESTRICTED);
 
     public Session withSettings(Map<String, String> changes) {
-        return new Session(database, settings.with(changes), user);
+        return new Session(database, ReadOnlyMode.change(settings, changes), user);
+    }
+
+    /** Returns this session as a GET request has it. */
+    public Session readOnly() {
+        return new Session(database, ReadOnlyMode.atLeastReadOnly(settings), user);
     }
 
     public Session withDatabase(String otherDatabase) {

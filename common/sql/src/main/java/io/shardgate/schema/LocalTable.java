@@ -39,7 +39,7 @@ public record LocalTable(
         TableEngine engine = TableEngine.of(storage);
         TableColumns columns =
                 new TableColumns(definition.columns(), definition.history().columnIds());
-        Settings settings = TableSettings.OF_LOCAL_TABLES.defaults().with(storage.settings());
+        Settings settings = TableSettings.ofEngine(storage.engine()).defaults().with(storage.settings());
         List<CompiledExpression> partitionBy = compileKey("PARTITION BY", storage.partitionBy(), columns);
         List<CompiledExpression> orderBy = compileKey("ORDER BY", engine.sortKey(storage), columns);
         Set<String> keyColumns = Stream.concat(partitionBy.stream(), orderBy.stream())

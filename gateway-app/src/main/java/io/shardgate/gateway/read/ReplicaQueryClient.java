@@ -12,6 +12,7 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.io.CountingInputStream;
 import io.shardgate.protocol.QueryResultStream;
 import io.shardgate.protocol.ShardQuery;
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -41,7 +42,8 @@ public final class ReplicaQueryClient {
     }
 
     BlockSource run(Replica replica, Select select, Settings settings) {
-        byte[] query = ShardQuery.FORMAT.write(new ShardQuery(SqlPrinter.print(select), settings.explicitValues()));
+        byte[] query = ShardQuery.FORMAT.write(
+                new ShardQuery(SqlPrinter.print(select), settings.explicitValues(SelectSettings.FOR_SHARDS)));
         Deadline deadline = Deadline.after(DEAD_REPLICA_TIMEOUT);
         BooleanSupplier shouldAbandon = () -> deadline.hasPassed() && !cluster.isAlive(replica);
         try {

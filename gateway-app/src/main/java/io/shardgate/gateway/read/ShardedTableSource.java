@@ -13,6 +13,7 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
+import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Select;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,14 +40,17 @@ public final class ShardedTableSource implements TableSource {
 
     @Override
     public Relation open(Table table, Schema schema, Settings settings, Consumer<Runnable> onClose) {
+        boolean skipsUnavailable = settings.isExplicit(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
+                ? settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
+                : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
         return new Relation.Sharded(
                 table.columns().storedDefinitions(),
                 schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
-                (shard, select) -> read(shard, select, settings));
+                (shard, select) -> read(shard, select, settings, skipsUnavailable));
     }
 
-    private Optional<BlockSource> read(int shard, Select select, Settings settings) {
+    private Optional<BlockSource> read(int shard, Select select, Settings settings, boolean skipsUnavailable) {
         List<ShardgateException> faults = new ArrayList<>();
         Optional<BlockSource> result = firstAnswer(
                 shard, select, settings.with(Map.of(SelectSettings.FALLBACK_TO_STALE_REPLICAS.name(), "0")), faults);
@@ -54,7 +58,7 @@ public final class ShardedTableSource implements TableSource {
         if (result.isEmpty() && hasStale && settings.get(SelectSettings.FALLBACK_TO_STALE_REPLICAS)) {
             result = firstAnswer(shard, select, settings, faults);
         }
-        if (result.isPresent() || settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)) {
+        if (result.isPresent() || skipsUnavailable) {
             return result;
         }
         String reasons = faults.isEmpty()

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -94,7 +95,8 @@ public final class LoadCommand extends ClientCommand {
         RemoteTable table = RemoteTable.find(connection, tableName);
         try (ProgressBar progress = new ProgressBar(err, requireNonNullElse(drawsProgress, System.console() != null));
                 PipeSpool pipes = new PipeSpool(in)) {
-            if (!table.deduplicates() || !settings.get(InsertSettings.DEDUPLICATE)) {
+            if (!table.deduplicates()
+                    || !InsertSettings.deduplicates(settings.with(Map.of(InsertSettings.TOKEN.name(), "chunk")))) {
                 progress.note(
                         "Warning: inserts into " + table.name() + " are not deduplicated, so a chunk that is sent again"
                                 + " is stored again. Leave insert_deduplicate on, and give the table a dedup window");

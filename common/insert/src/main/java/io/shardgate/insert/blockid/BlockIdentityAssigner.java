@@ -147,10 +147,7 @@ public final class BlockIdentityAssigner {
     }
 
     private boolean isDeduplicated() {
-        boolean isAsyncOff = settings.get(InsertSettings.ASYNC)
-                && !settings.get(InsertSettings.ASYNC_DEDUPLICATE)
-                && (token.isEmpty() || settings.isExplicit(InsertSettings.ASYNC_DEDUPLICATE));
-        if (!settings.get(InsertSettings.DEDUPLICATE) || isAsyncOff) {
+        if (!InsertSettings.deduplicates(settings)) {
             return false;
         }
         DedupWindowKind window = storage.windowFor(settings);

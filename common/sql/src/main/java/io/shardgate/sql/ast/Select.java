@@ -2,6 +2,7 @@ package io.shardgate.sql.ast;
 
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,15 @@ public record Select(
         @Nullable LimitBy limitBy,
         OptionalLong limit,
         long offset) {
+
+    /** Returns a query that skips rows of this one's result, and gives at most {@code most} of the rest. */
+    public Select slice(long skipped, OptionalLong most) {
+        OptionalLong remaining = LongStream.concat(
+                        limit.stream().map(rows -> Math.max(0, rows - skipped)), most.stream())
+                .min();
+        long start = Math.min(offset, Long.MAX_VALUE - skipped) + skipped;
+        return new Select(with, distinct, items, from, where, groupBy, having, orderBy, limitBy, remaining, start);
+    }
 
     public record Order(Expression key, boolean descending, boolean nullsFirst) {}
 

@@ -1,5 +1,6 @@
 package io.shardgate.sql.parser;
 
+import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.TableElement;
@@ -17,8 +18,10 @@ import io.shardgate.sql.grammar.ClickHouseParser.RefusedAlterationContext;
 import io.shardgate.sql.grammar.ClickHouseParser.RefusedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ResetSettingsContext;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.antlr.v4.runtime.Token;
 
 /** Turns the parse tree of one action of an ALTER TABLE into {@link Alteration}s. */
@@ -96,7 +99,13 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
 
     @Override
     public List<Alteration> visitModifySettings(ModifySettingsContext modify) {
-        return List.of(new Alteration.ModifySettings(terminals.assignments(modify.assignments())));
+        Map<String, String> changed = new LinkedHashMap<>(terminals.assignments(modify.assignments()));
+        List<String> reset = changed.keySet().stream()
+                .filter(name -> Settings.DEFAULT.equals(changed.get(name)))
+                .toList();
+        reset.forEach(changed::remove);
+        Alteration modification = new Alteration.ModifySettings(changed);
+        return reset.isEmpty() ? List.of(modification) : List.of(modification, new Alteration.ResetSettings(reset));
     }
 
     @Override

@@ -51,6 +51,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.TruncateContext;
 import io.shardgate.sql.grammar.ClickHouseParser.UseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
 import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -84,9 +85,13 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
                 || statement instanceof InsertContext
                 || statement instanceof DescribeContext
                 || statement instanceof FlushContext;
-        return takesSettings || whole.settings().isEmpty()
-                ? visit(statement)
-                : new Statement.WithSettings(visit(statement), settings(statement));
+        Statement built = visit(statement);
+        if (takesSettings) {
+            return built;
+        }
+        Map<String, String> settings = new LinkedHashMap<>(tables.statementSettings());
+        settings.putAll(settings(statement));
+        return settings.isEmpty() ? built : new Statement.WithSettings(built, settings);
     }
 
     @Override

@@ -3,6 +3,9 @@ package io.shardgate.sql.parser;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
@@ -30,6 +33,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +50,7 @@ final class TableDefinitionBuilder {
     private final TerminalReader terminals;
     private final ColumnDefinitionBuilder columns;
     private final Refusals refusals;
+    private final Map<String, String> statementSettings = new LinkedHashMap<>();
 
     TableDefinitionBuilder(ExpressionBuilder expressions, Refusals refusals) {
         this.expressions = expressions;
@@ -123,8 +128,9 @@ final class TableDefinitionBuilder {
         }
         EngineClauseContext engine = storage == null ? null : storage.engineClause();
         List<Expression> sampleBy = keys.get(ClickHouseLexer.SAMPLE);
+        String engineName = engine == null ? "MergeTree" : engineName(engine);
         return new StorageDefinition(
-                engine == null ? "MergeTree" : engineName(engine),
+                engineName,
                 engine == null
                         ? List.of()
                         : engine.expression().stream().map(expressions::checked).toList(),
@@ -132,7 +138,25 @@ final class TableDefinitionBuilder {
                 sortKey(keys.get(ClickHouseLexer.ORDER), keys.get(ClickHouseLexer.PRIMARY)),
                 Set.copyOf(descending),
                 sampleBy == null ? null : sampleBy.get(0),
-                terminals.settings(settings));
+                tableSettings(engineName, terminals.settings(settings)));
+    }
+
+    /** The settings that {@link #storage} has found among a table's, but that belong to the statement. */
+    Map<String, String> statementSettings() {
+        return statementSettings;
+    }
+
+    /** As in ClickHouse, one clause may mix both kinds of setting. A name that both kinds have is the table's. */
+    private Map<String, String> tableSettings(String engine, Map<String, String> given) {
+        Map<String, String> own = new LinkedHashMap<>();
+        given.forEach((name, value) -> {
+            if (!TableSettings.ofEngine(engine).knows(name) && StatementSettings.REGISTRY.knows(name)) {
+                statementSettings.put(name, value);
+            } else if (!value.equals(Settings.DEFAULT)) {
+                own.put(name, value);
+            }
+        });
+        return Collections.unmodifiableMap(own);
     }
 
     static String engineName(EngineClauseContext engine) {

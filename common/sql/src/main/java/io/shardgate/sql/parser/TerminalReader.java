@@ -3,6 +3,7 @@ package io.shardgate.sql.parser;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.NullLiteral;
@@ -84,12 +85,18 @@ final class TerminalReader {
     Map<String, String> assignments(AssignmentsContext assignments) {
         Map<String, String> settings = new LinkedHashMap<>();
         for (AssignmentContext assignment : assignments.assignment()) {
-            ValueContext value = assignment.value();
-            settings.put(
-                    name(assignment.name()),
-                    value == null ? assignment.getStop().getText() : text(value));
+            settings.put(name(assignment.name()), assigned(assignment));
         }
         return Collections.unmodifiableMap(settings);
+    }
+
+    private String assigned(AssignmentContext assignment) {
+        if (assignment.value() != null) {
+            return text(assignment.value());
+        }
+        return assignment.getStop().getType() == ClickHouseLexer.DEFAULT
+                ? Settings.DEFAULT
+                : assignment.getStop().getText();
     }
 
     String text(ValueContext value) {

@@ -6,6 +6,7 @@ import io.shardgate.format.registry.RecordReader;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.settings.Setting;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
@@ -36,7 +37,8 @@ public record KafkaSource(
             FormatSettings.ALLOW_ERRORS_RATIO,
             InsertSettings.TOKEN,
             InsertSettings.SHARD_ID,
-            InsertSettings.ASYNC);
+            InsertSettings.ASYNC,
+            ReadOnlyMode.READONLY);
 
     public KafkaSource {
         topics = topics.stream().distinct().toList();
