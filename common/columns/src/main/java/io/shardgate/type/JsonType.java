@@ -2,14 +2,30 @@ package io.shardgate.type;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * {@code JSON}. A {@link BytesColumn} holds each value as the text of one object.
  *
- * @param parameters what stands between the type's parentheses, or nothing
+ * @param parameters what stands between the type's parentheses, or nothing. It determines the other components
+ * @param typedPaths the dotted paths whose values must have a type, and which every stored object has
+ * @param skippedPaths the dotted paths that are not stored, with all that is below them
+ * @param emptyObject what is stored for <code>{}</code>, which is the default of each typed path
  */
-public record JsonType(String parameters) implements DataType {
-    private static final byte[] EMPTY_OBJECT = {'{', '}'};
+public record JsonType(
+        String parameters, Map<String, DataType> typedPaths, Set<String> skippedPaths, String emptyObject)
+        implements DataType {
+    private static final byte[] NO_PATHS = {'{', '}'};
+
+    public JsonType(String parameters) {
+        this(parameters, Map.of(), Set.of(), "{}");
+    }
+
+    public JsonType {
+        typedPaths = Map.copyOf(typedPaths);
+        skippedPaths = Set.copyOf(skippedPaths);
+    }
 
     @Override
     public <R> R accept(TypeVisitor<R> visitor) {
@@ -23,7 +39,11 @@ public record JsonType(String parameters) implements DataType {
 
     @Override
     public void appendDefault(Column column) {
-        ((BytesColumn) column).append(EMPTY_OBJECT, 0, EMPTY_OBJECT.length);
+        if (typedPaths.isEmpty()) {
+            ((BytesColumn) column).append(NO_PATHS, 0, NO_PATHS.length);
+        } else {
+            ((BytesColumn) column).append(emptyObject);
+        }
     }
 
     @Override

@@ -49,7 +49,7 @@ public record FormatFixture(InputFormat format, List<Field> fields, Settings set
         return new FormatFixture(format, fields, SETTINGS, new InputContext(NOW, null, 1 << 20));
     }
 
-    static byte[] write(OutputFormat format, Block block, Settings settings) {
+    public static byte[] write(OutputFormat format, Block block, Settings settings) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             format.write(BlockSource.of(block), bytes, settings);

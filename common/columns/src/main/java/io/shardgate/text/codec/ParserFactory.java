@@ -7,6 +7,7 @@ import io.shardgate.settings.Settings;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.json.JsonObjectParser;
+import io.shardgate.text.json.ScalarCodec;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -114,7 +115,15 @@ record ParserFactory(Settings settings, int maxNesting, boolean isNumber) implem
 
     @Override
     public ValueParser visitJson(JsonType type) {
-        return new JsonObjectParser(settings, maxNesting);
+        return new JsonObjectParser(
+                type,
+                settings,
+                maxNesting,
+                typed -> new ScalarCodec(
+                        TextCodecs.parser(typed, settings),
+                        TextCodecs.numberParser(typed, settings),
+                        TextCodecs.printer(typed),
+                        TextCodecs.isNumber(typed)));
     }
 
     @Override

@@ -15,6 +15,9 @@ import it.unimi.dsi.fastutil.ints.IntComparator;
  * holds the rest of the key.
  */
 final class JsonMembers {
+    /** The value of a member that the text need not have, and that stands for the default of a typed path. */
+    static final int DEFAULT = -1;
+
     // Each member takes these five ints.
     private static final int KEY_START = 0;
     private static final int NAME_END = 1;
@@ -78,6 +81,15 @@ final class JsonMembers {
 
     boolean isObject(int position) {
         return get(position, AFTER_NAME) == '.';
+    }
+
+    /** Makes an object count as one value, and not as more paths. */
+    void markAsValue(int position) {
+        fields.set(order.getInt(position) + AFTER_NAME, -1);
+    }
+
+    DeclaredPaths findIn(DeclaredPaths parent, int position) {
+        return parent.child(keys.bytes(), get(position, KEY_START), get(position, NAME_END));
     }
 
     boolean hasDottedKey(int position) {

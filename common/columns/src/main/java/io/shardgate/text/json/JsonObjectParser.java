@@ -5,6 +5,9 @@ import io.shardgate.column.Column;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.text.ValueParser;
+import io.shardgate.type.DataType;
+import io.shardgate.type.JsonType;
+import java.util.function.Function;
 
 /** Parses a value of the type JSON, which must be one well-formed object. {@link JsonNormalizer} says what is stored. */
 public final class JsonObjectParser implements ValueParser {
@@ -15,8 +18,10 @@ public final class JsonObjectParser implements ValueParser {
 
     private final JsonNormalizer.Rules rules;
 
-    public JsonObjectParser(Settings settings, int maxDepth) {
+    /** @param codecs gives the codec for each type of a typed path */
+    public JsonObjectParser(JsonType type, Settings settings, int maxDepth, Function<DataType, ScalarCodec> codecs) {
         rules = new JsonNormalizer.Rules(
+                DeclaredPaths.of(type, codecs),
                 maxDepth,
                 settings.get(FormatSettings.JSON_SKIP_DUPLICATED_PATHS),
                 !settings.get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE));

@@ -6,7 +6,9 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.ParseErrors;
+import io.shardgate.text.TextBuffer;
 import io.shardgate.type.JsonType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 
 /** Finds where the tokens of a JSON text end, as RFC 8259 defines them. The text must be complete. */
@@ -15,11 +17,20 @@ final class JsonTokens {
     private static final byte[] TRUE = "true".getBytes(UTF_8);
     private static final byte[] FALSE = "false".getBytes(UTF_8);
 
+    // Where each object and array starts, in ascending order, and where it ends.
+    private final IntArrayList starts = new IntArrayList();
+    private final IntArrayList ends = new IntArrayList();
+    private final IntArrayList unclosed = new IntArrayList();
+
     byte[] text = {};
     private int from;
     private int to;
+    private int maxDepth;
+    private boolean keepsBadEscapes;
 
-    void reset(byte[] text, int from, int to) {
+    void reset(byte[] text, int from, int to, int maxDepth, boolean keepsBadEscapes) {
+        this.maxDepth = maxDepth;
+        this.keepsBadEscapes = keepsBadEscapes;
         this.text = text;
         this.from = from;
         this.to = to;
@@ -43,8 +54,14 @@ final class JsonTokens {
         return skipSpaces(at + 1);
     }
 
-    /** Returns the offset after the closing quote. */
-    int endOfString(int open) {
+    /** Appends a string's unescaped contents, and returns the offset after its closing quote. */
+    int readString(int open, TextBuffer into) {
+        int end = endOfString(open);
+        JsonEscapes.unescape(text, open + 1, end - 1, keepsBadEscapes, into);
+        return end;
+    }
+
+    private int endOfString(int open) {
         if (peek(open) != '"') {
             throw unexpected("a string in double quotes", open);
         }
@@ -58,22 +75,36 @@ final class JsonTokens {
         throw invalid("a string has no closing quote");
     }
 
-    /** Returns the end of a value. What an object or an array holds is not checked yet: only its brackets are counted. */
-    int endOfValue(int start, int maxDepth) {
-        if (peek(start) != '{' && peek(start) != '[') {
-            return peek(start) == '"' ? endOfString(start) : endOfWord(start);
-        }
-        int depth = 0;
-        for (int at = start; at < to; ) {
+    /** Notes where the outermost object and everything in it ends, so that {@link #endOfValue} need not search. */
+    void matchBrackets(int open) {
+        starts.clear();
+        ends.clear();
+        unclosed.clear();
+        for (int at = open; at < to; ) {
             byte b = text[at];
             at = b == '"' ? endOfString(at) : at + 1;
             if (b == '{' || b == '[') {
-                checkDepth(++depth, maxDepth);
-            } else if ((b == '}' || b == ']') && --depth == 0) {
-                return at;
+                unclosed.push(starts.size());
+                starts.add(at - 1);
+                ends.add(0);
+                checkDepth(unclosed.size());
+            } else if (b == '}' || b == ']') {
+                ends.set(unclosed.popInt(), at);
+                if (unclosed.isEmpty()) {
+                    return;
+                }
             }
         }
         throw invalid("an object or an array is not closed");
+    }
+
+    /** Returns the end of a value, without checking what an object or an array holds. */
+    int endOfValue(int start) {
+        return switch (peek(start)) {
+            case '{', '[' -> ends.getInt(Arrays.binarySearch(starts.elements(), 0, starts.size(), start));
+            case '"' -> endOfString(start);
+            default -> endOfWord(start);
+        };
     }
 
     /** Returns the end of a number, {@code true}, {@code false} or {@code null}. */
@@ -86,7 +117,7 @@ final class JsonTokens {
         };
     }
 
-    static void checkDepth(int depth, int maxDepth) {
+    void checkDepth(int depth) {
         if (depth > maxDepth) {
             throw ErrorCode.TOO_DEEP_RECURSION.exception("JSON is nested more than " + maxDepth
                     + " levels deep (shardgate.limits.nesting). Each dot in a key is a level too");

@@ -16,6 +16,16 @@ class JsonInputTest {
     private final FormatFixture json = FormatFixture.of("JSONEachRow", "k Int32", "v String");
 
     @Test
+    void aNestedStructureIsAnObjectOfArrays() {
+        FormatFixture table = FormatFixture.of("JSONEachRow", "n.a Array(UInt8)", "n.b Array(String)")
+                .with("input_format_import_nested_json", "1");
+        assertThat(table.rows("{\"n\":{\"b\":[\"x\"],\"a\":[1]}}")).isEqualTo("([1],['x'])");
+        assertThat(table.refusal("{\"n\":{\"a\":[1],\"b\":[]}}").code())
+                .isEqualTo(ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH);
+        assertThat(table.refusal("{\"n\":[{\"a\":1,\"b\":\"x\"}]}")).hasMessageContaining("not an array of objects");
+    }
+
+    @Test
     void rowsMayBeLaidOutInAnyWay() {
         for (String body : List.of(
                 "{'k':1,'v':'a'}\n{'k':2,'v':'b'}\n",

@@ -10,14 +10,11 @@ import static io.shardgate.type.SimpleType.INT8;
 import static io.shardgate.type.SimpleType.IPV4;
 import static io.shardgate.type.SimpleType.IPV6;
 import static io.shardgate.type.SimpleType.STRING;
-import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.function.aggregate.SimpleAggregates;
-import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TimeZoneNames;
-import io.shardgate.sql.grammar.ClickHouseParser.JsonOptionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NumberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeArgumentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypeContext;
@@ -29,7 +26,6 @@ import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
-import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
@@ -94,9 +90,7 @@ final class DataTypeBuilder {
             case "map" -> new MapType(requireArguments(2, 2).inner(0), inner(1));
             case "tuple" -> tuple();
             case "nested" -> nested();
-            case "json" ->
-                new JsonType(
-                        arguments.stream().map(DataTypeBuilder::jsonParameter).collect(joining(", ")));
+            case "json" -> JsonTypeBuilder.build(arguments);
             case "aggregatefunction" -> aggregateState();
             case "simpleaggregatefunction" -> simpleAggregateValue();
             case "fixedstring", "binary" ->
@@ -149,33 +143,6 @@ final class DataTypeBuilder {
             throw ErrorCode.BAD_ARGUMENTS.exception("The elements of Nested need names");
         }
         return new ArrayType(row);
-    }
-
-    private static String jsonParameter(TypeArgumentContext argument) {
-        JsonOptionContext option = argument.jsonOption();
-        if (option != null && option.number() != null) {
-            String name = option.WORD().getText();
-            if (!name.equals("max_dynamic_paths") && !name.equals("max_dynamic_types")) {
-                throw ErrorCode.BAD_ARGUMENTS.exception(
-                        "JSON has the parameters max_dynamic_paths and max_dynamic_types, not " + name);
-            }
-            return name + "=" + integer(option.number());
-        }
-        if (option != null) {
-            return option.STRING() != null
-                    ? "SKIP REGEXP " + SqlPrinter.quoteString(TerminalReader.string(option.STRING()))
-                    : "SKIP " + SqlPrinter.quoteIdentifier(NAMES.columnName(option.columnName()));
-        }
-        if (argument.columnName() == null) {
-            throw FailFastParser.syntaxError(argument.getStart(), "a path and its type, or SKIP, was expected");
-        }
-        // `SKIP x` also reads as a path and a type.
-        if (argument.columnName().getText().equalsIgnoreCase("skip")) {
-            return "SKIP " + SqlPrinter.quoteIdentifier(argument.type().getText());
-        }
-        String path = NAMES.columnName(argument.columnName());
-        return (path.equalsIgnoreCase("skip") ? "`" + path + "`" : SqlPrinter.quoteIdentifier(path)) + " "
-                + type(argument.type());
     }
 
     /** ClickHouse prints the version of some states before the function. Our states carry their own. */
@@ -276,7 +243,7 @@ final class DataTypeBuilder {
         return integer(argument.number());
     }
 
-    private static int integer(NumberContext number) {
+    static int integer(NumberContext number) {
         try {
             return Integer.parseInt(TerminalReader.number(number));
         } catch (NumberFormatException e) {

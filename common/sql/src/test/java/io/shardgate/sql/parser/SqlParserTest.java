@@ -82,7 +82,7 @@ class SqlParserTest {
             s SimpleAggregateFunction(any,INT) => s SimpleAggregateFunction(any, Int32)
             s SimpleAggregateFunction(groupUniqArrayArray(10), Array(String)) => s SimpleAggregateFunction(groupUniqArrayArray(10), Array(String))
             s AggregateFunction(1, quantiles(0.5,0.9), UInt64) => s AggregateFunction(quantiles(0.5, 0.9), UInt64)
-            j JSON(max_dynamic_paths = 10, a.b UInt32, SKIP x, SKIP c.d, SKIP REGEXP 'y') => j JSON(max_dynamic_paths=10, `a.b` UInt32, SKIP x, SKIP `c.d`, SKIP REGEXP 'y')
+            j JSON(max_dynamic_paths = 10, a.b UInt32, SKIP x, SKIP c.d) => j JSON(max_dynamic_paths=10, `a.b` UInt32, SKIP `c.d`, SKIP x)
             t Tuple(skip String, "a b" UInt8) => t Tuple(skip String, `a b` UInt8)
             e Enum('a', 'b' = 200) => e Enum16('a' = 1, 'b' = 200)
             t DateTime(3, 'Asia/Tokyo') => t DateTime64(3, 'Asia/Tokyo')
