@@ -9,6 +9,7 @@ import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.text.codec.TextCodecs;
@@ -78,6 +79,10 @@ class ParquetWriterTest {
             DateTime64(9)                | 2025-01-30 09:15:00.123456789        | TIMESTAMP_NS             | 2025-01-30 09:15:00.123456789
             Array(Array(Nullable(Int8))) | [[],[1,NULL]]                        | TINYINT[][]              | [[], [1, NULL]]
             Map(String, UInt8)           | {'k':1}                              | MAP(VARCHAR, UTINYINT)   | {k=1}
+            Tuple(Int8, Array(String))   | (1,['a'])                            | STRUCT("1" TINYINT, "2" VARCHAR[]) | {'1': 1, '2': [a]}
+            Array(Tuple(x Nullable(Int8))) | [(1),(NULL)]                       | STRUCT(x TINYINT)[]      | [{'x': 1}, {'x': NULL}]
+            Decimal(50, 2)               | -1.25                                | DOUBLE                   | -1.25
+            JSON                         | {}                                   | JSON                     | {}
             """)
     void storesEachTypeAsOtherReadersKnowIt(String typeName, String text, String duckType, String duckText)
             throws Exception {
@@ -129,6 +134,42 @@ class ParquetWriterTest {
                         "131072 kind0 kind2 PLAIN, RLE, RLE_DICTIONARY",
                         "8928 131072 139999 PLAIN, RLE, DELTA_BINARY_PACKED",
                         "8928 kind0 kind2 PLAIN, RLE, RLE_DICTIONARY");
+    }
+
+    @Test
+    void declaresAsTextOnlyTheLeavesThatAreUtf8InEveryRowGroup() throws Exception {
+        int rows = 140_000;
+        BytesColumn text = new BytesColumn(0);
+        BytesColumn cut = new BytesColumn(0);
+        IntStream.range(0, rows).forEach(row -> text.append("é"));
+        cut.appendRange(text, 0, rows - 2);
+        // Each half of this character is invalid, although the two lie side by side in the column.
+        cut.append(text.bytes(), 0, 1);
+        cut.append(text.bytes(), 1, 2);
+        Field field = new Field("t", SqlParser.type("Tuple(text String, cut String)"));
+
+        Path file = write(new Block(List.of(field), List.of(new TupleColumn(List.of(text, cut))), rows));
+
+        assertThat(ask(
+                        "SELECT typeof(t) || hex(max(t.cut)) || hex(min(t.cut)) FROM read_parquet(?) GROUP BY typeof(t)",
+                        file))
+                .containsExactly("STRUCT(\"text\" VARCHAR, cut BLOB)C3A9A9");
+        assertThat(PartReader.binaryLeaves(file)).containsExactly(false, true);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"Int128 | 0", "UInt256 | 0", "JSON | 0", "AggregateFunction(count) | 0", "Decimal256(2) | 1"})
+    void writesBoundsOnlyWhereParquetKnowsTheOrder(String typeName, String chunksWithBounds) throws Exception {
+        DataType type = SqlParser.type(typeName);
+        Column column = type.newColumn();
+        type.appendDefault(column);
+
+        Path file = write(new Block(List.of(new Field("v", type)), List.of(column), 1));
+
+        assertThat(ask("SELECT count(stats_min_value) FROM parquet_metadata(?)", file))
+                .containsExactly(chunksWithBounds);
     }
 
     private Path write(Block block) throws IOException {

@@ -16,9 +16,11 @@ import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.Field;
+import io.shardgate.type.FixedStringType;
 import io.shardgate.type.JsonType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
@@ -154,7 +156,7 @@ public final class RandomBlocks {
         return switch (random.nextInt(maxDepth == 0 ? 5 : 8)) {
             case 0 -> scalar.canBeNullable() ? new NullableType(scalar) : scalar;
             case 1 ->
-                SCALAR_TYPES.contains(scalar)
+                canBeLowCardinality(scalar)
                         ? new LowCardinalityType(random.nextBoolean() ? scalar : new NullableType(scalar))
                         : scalar;
             case 5 -> new ArrayType(wrapped(scalar, maxDepth - 1));
@@ -162,6 +164,14 @@ public final class RandomBlocks {
             case 7 -> tupleWith(wrapped(scalar, maxDepth - 1), maxDepth - 1);
             default -> scalar;
         };
+    }
+
+    /** ClickHouse allows fewer types in LowCardinality than Shardgate does. */
+    private static boolean canBeLowCardinality(DataType type) {
+        return type instanceof SimpleType
+                || type instanceof WideIntegerType
+                || type instanceof DateTimeType
+                || type instanceof FixedStringType;
     }
 
     private DataType mapKey() {
