@@ -58,9 +58,12 @@ public final class InsertSettings {
     public static final Setting<Boolean> IGNORE_VIEW_ERRORS =
             Setting.flag("materialized_views_ignore_errors", false, "Store the source's rows although a view fails.");
 
-    /** The settings that a shard node acts on. A gateway sends their values with each piece. */
-    public static final List<Setting<?>> FOR_SHARDS =
-            List.of(QUORUM, ASYNC, DEDUPLICATE_IN_VIEWS, IGNORE_VIEW_ERRORS, MAX_PARTITIONS);
+    public static final Setting<Boolean> OPTIMIZE_ON_INSERT =
+            Setting.flag("optimize_on_insert", true, "Collapse the rows of an insert as a merge would.");
+
+    /** The settings that a shard node acts on. */
+    private static final List<Setting<?>> FOR_SHARDS =
+            List.of(QUORUM, ASYNC, DEDUPLICATE_IN_VIEWS, IGNORE_VIEW_ERRORS, MAX_PARTITIONS, OPTIMIZE_ON_INSERT);
 
     static final List<Setting<?>> ALL = List.of(
             FOREGROUND,
@@ -82,6 +85,7 @@ public final class InsertSettings {
             ASYNC_DEDUPLICATE,
             DEDUPLICATE_IN_VIEWS,
             THROW_IF_ASYNC_IN_VIEWS,
+            OPTIMIZE_ON_INSERT,
             IGNORE_VIEW_ERRORS);
 
     static final Map<String, Setting<?>> ALIASES = Map.of(
@@ -95,6 +99,14 @@ public final class InsertSettings {
             ASYNC_TIMEOUT);
 
     private InsertSettings() {}
+
+    /** The values that a gateway sends with each piece. */
+    public static Map<String, String> forShards(Settings settings) {
+        Map<String, String> values = settings.explicitValues(FOR_SHARDS);
+        // A node of format 1 does not know this name, so it is sent only where it changes something.
+        values.remove(OPTIMIZE_ON_INSERT.name(), "1");
+        return values;
+    }
 
     /** Whether an insert with these settings has its block IDs checked and recorded. */
     public static boolean deduplicates(Settings settings) {

@@ -83,6 +83,10 @@ public final class Insert {
         this.blocks = blocks;
         this.reserveMemory = reserveMemory;
         this.skipped = skipped;
+        if (!schema.isFormat2() && !settings.get(InsertSettings.OPTIMIZE_ON_INSERT)) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "optimize_on_insert cannot be 0 until every process has been upgraded");
+        }
         if (settings.get(InsertSettings.ASYNC)
                 && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
                 && settings.get(InsertSettings.THROW_IF_ASYNC_IN_VIEWS)) {
@@ -172,7 +176,7 @@ public final class Insert {
                 time,
                 identified.identity().withClockColumns(filled.clockColumns()),
                 PiecePlacement.FIXED,
-                settings.explicitValues(InsertSettings.FOR_SHARDS),
+                InsertSettings.forShards(settings),
                 localTable.columns().withOwnIds(filled.block()),
                 identified.offsets());
         checkConstraints(piece, rowsBefore);
