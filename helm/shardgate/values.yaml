@@ -1,6 +1,8 @@
 cluster:
   # The name in ON CLUSTER and Distributed(...). Data folders are stamped with it, so it cannot change.
   name: my_cluster
+  # Other names that statements may use for it, besides "default".
+  aliases: []
   # Shards can be added, never removed. No rows move.
   shards: 3
   # Of each shard.

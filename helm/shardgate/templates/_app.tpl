@@ -95,6 +95,9 @@ spec:
 {{/* What gateways and nodes are both given. */}}
 {{- define "shardgate.properties" -}}
 shardgate.cluster.name: {{ quote .Values.cluster.name }}
+{{- with .Values.cluster.aliases }}
+shardgate.cluster.aliases: {{ join "," . | quote }}
+{{- end }}
 shardgate.zookeeper.connect: {{ include "shardgate.zookeeperConnect" . | quote }}
 {{- range $name, $user := include "shardgate.users" . | fromJson }}
 shardgate.security.users.{{ $name }}.roles: {{ join "," $user.roles | quote }}

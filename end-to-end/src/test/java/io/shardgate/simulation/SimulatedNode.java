@@ -141,7 +141,7 @@ record SimulatedNode(
         Schema schema = cluster.schema();
         LocalTable table = schema.storageOf(name);
         try {
-            merges.get(stores.both().indexOf(stores.of(table, schema))).optimize(table);
+            merges.get(stores.both().indexOf(stores.of(table, schema))).optimize(table, partition -> true);
             return true;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);

@@ -47,15 +47,22 @@ public final class ShardCommandDispatcher implements CommandHandler {
     public void run(Statement statement, Session session) {
         if (statement instanceof Statement.DropPartition drop) {
             LocalTable table = tableOf(drop.table(), session);
-            String partition = drop.byId() && drop.partition() instanceof Expression.StringLiteral id
-                    ? id.value()
-                    : table.partitionKey().idOf(drop.partition());
+            String partition = partitionId(table, drop.partition(), drop.byId());
             send(
                     command(ShardCommand.Kind.DROP_PARTITION, table.name(), partition),
                     ownersOf(table, cluster.topology().replicas()));
         } else if (statement instanceof Statement.Optimize optimize) {
             LocalTable table = tableOf(optimize.table(), session);
-            send(command(ShardCommand.Kind.OPTIMIZE, table.name(), ""), ownersOf(table, addressedBy(optimize)));
+            send(
+                    optimize.partition() == null
+                            ? command(ShardCommand.Kind.OPTIMIZE, table.name(), "")
+                            : command(
+                                    ShardCommand.Kind.OPTIMIZE_PARTITION,
+                                    table.name(),
+                                    partitionId(table, optimize.partition(), optimize.byId())),
+                    ownersOf(table, addressedBy(optimize)));
+        } else if (statement instanceof Statement.SwitchMerges merges) {
+            switchMerges(merges, session);
         } else if (statement instanceof Statement.SyncReplica sync) {
             send(
                     command(
@@ -67,10 +74,41 @@ public final class ShardCommandDispatcher implements CommandHandler {
             TableName table = tableOf(restore.table(), session).name();
             cluster.restore();
             send(command(ShardCommand.Kind.RESTORE_REPLICA, table, ""), oneGroupEach(addressedBy(restore)));
-        } else if (statement instanceof Statement.DropReplica drop) {
-            drop(deadReplica(drop.replica()));
         } else {
-            throw new UnsupportedOperationException("PENDING");
+            drop(deadReplica(((Statement.DropReplica) statement).replica()));
+        }
+    }
+
+    private static String partitionId(LocalTable table, Expression partition, boolean byId) {
+        return byId && partition instanceof Expression.StringLiteral id
+                ? id.value()
+                : table.partitionKey().idOf(partition);
+    }
+
+    private void switchMerges(Statement.SwitchMerges statement, Session session) {
+        ShardCommand.Kind kind = statement.stop() ? ShardCommand.Kind.STOP_MERGES : ShardCommand.Kind.START_MERGES;
+        Schema schema = cluster.schema();
+        TableName table = ShardCommand.NO_TABLE;
+        boolean hasSharedParts = true;
+        if (statement.table() != null) {
+            TableName named = statement.table().inDatabase(session.database());
+            if (!schema.tables().containsKey(named)) {
+                // ClickHouse takes this for no error, and scripts that clean up rely on that.
+                return;
+            }
+            LocalTable storage = schema.storageOf(named);
+            table = storage.name();
+            hasSharedParts = storage.engine().replicated();
+        }
+        List<Replica> addressed = addressedBy(statement);
+        send(command(kind, table, ""), oneGroupEach(addressed));
+        if (hasSharedParts) {
+            // A merge on any replica replaces a Replicated table's parts on all of them.
+            List<Replica> peers = addressed.stream()
+                    .flatMap(replica -> cluster.topology().replicasOf(replica.shard()).stream())
+                    .filter(peer -> !addressed.contains(peer))
+                    .toList();
+            send(command(kind, table, ShardCommand.ONLY_REPLICATED), oneGroupEach(peers));
         }
     }
 
@@ -79,7 +117,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 .filter(other -> !other.equals(replica))
                 .toList();
         if (!others.isEmpty()) {
-            send(command(ShardCommand.Kind.DROP_REPLICA, new TableName("", ""), replica.name()), List.of(others));
+            send(command(ShardCommand.Kind.DROP_REPLICA, ShardCommand.NO_TABLE, replica.name()), List.of(others));
         }
         cluster.unregister(replica);
     }
@@ -147,8 +185,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
     }
 
     private byte[] command(ShardCommand.Kind kind, TableName table, String argument) {
-        return ShardCommand.FORMAT.write(
-                new ShardCommand(kind, table, argument, cluster.schema().version()));
+        return new ShardCommand(kind, table, argument, cluster.schema().version()).encode();
     }
 
     /** Sends the command to all groups at once, and reports the failures of all of them together. */

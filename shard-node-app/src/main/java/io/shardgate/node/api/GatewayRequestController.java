@@ -73,6 +73,6 @@ class GatewayRequestController {
 
     @PostMapping(InternalRoutes.COMMANDS)
     void command(HttpServletRequest request) throws IOException {
-        commands.run(ShardCommand.FORMAT.read(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES)));
+        commands.run(ShardCommand.decode(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES)));
     }
 }

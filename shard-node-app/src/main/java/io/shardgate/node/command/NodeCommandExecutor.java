@@ -29,7 +29,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Executes the statements that act on this replica's parts, such as {@code OPTIMIZE} and {@code DROP PARTITION}. */
@@ -63,26 +65,44 @@ public final class NodeCommandExecutor {
 
     public void run(ShardCommand command) throws IOException {
         Schema schema = cluster.schemaAtLeast(command.schemaVersion());
-        if (command.kind() == ShardCommand.Kind.DROP_REPLICA) {
-            // A lost log cannot be restored until the replica has been dropped. In that case the later restore gives up
-            // the parts that only the dropped replica held.
-            if (!replication.isLogLost()) {
-                DataLossRecovery.giveUp(stores.replicated(), table -> true, command.argument());
-            }
-            return;
-        }
-        LocalTable table = schema.storageOf(command.table());
-        TableStore store = stores.of(table, schema);
         switch (command.kind()) {
-            case OPTIMIZE -> requireNonNull(merges.get(store)).optimize(table);
-            case DROP_PARTITION -> dropPartition(store, schema, table, command.argument());
-            case SYNC_REPLICA -> reads.sync(table, schema, Deadline.after(SYNC_TIMEOUT));
-            case RESTORE_REPLICA -> restore(command, table, store);
-            case DROP_REPLICA -> throw new AssertionError("It names no table, and was handled above");
+            case OPTIMIZE -> optimize(schema.storageOf(command.table()), schema, partition -> true);
+            case OPTIMIZE_PARTITION -> optimize(schema.storageOf(command.table()), schema, command.argument()::equals);
+            case STOP_MERGES -> switchMerges(command, schema, MergeScheduler::stopMerges);
+            case START_MERGES -> switchMerges(command, schema, MergeScheduler::startMerges);
+            case DROP_PARTITION -> dropPartition(schema, schema.storageOf(command.table()), command.argument());
+            case SYNC_REPLICA -> reads.sync(schema.storageOf(command.table()), schema, Deadline.after(SYNC_TIMEOUT));
+            case RESTORE_REPLICA -> restore(command, schema, schema.storageOf(command.table()));
+            case DROP_REPLICA -> dropReplica(command.argument());
         }
     }
 
-    private static void dropPartition(TableStore store, Schema schema, LocalTable table, String partition) {
+    private void optimize(LocalTable table, Schema schema, Predicate<String> partitions) throws IOException {
+        requireNonNull(merges.get(stores.of(table, schema))).optimize(table, partitions);
+    }
+
+    private void switchMerges(
+            ShardCommand command, Schema schema, BiConsumer<MergeScheduler, List<LocalTable>> action) {
+        List<LocalTable> tables = command.table().equals(ShardCommand.NO_TABLE)
+                ? schema.all(LocalTable.class)
+                : List.of(schema.storageOf(command.table()));
+        merges.forEach((store, scheduler) -> {
+            if (store.equals(stores.replicated()) || !command.argument().equals(ShardCommand.ONLY_REPLICATED)) {
+                action.accept(scheduler, tables);
+            }
+        });
+    }
+
+    private void dropReplica(String name) {
+        // A lost log cannot be restored until the replica has been dropped. In that case the later restore gives up the
+        // parts that only the dropped replica held.
+        if (!replication.isLogLost()) {
+            DataLossRecovery.giveUp(stores.replicated(), table -> true, name);
+        }
+    }
+
+    private void dropPartition(Schema schema, LocalTable table, String partition) {
+        TableStore store = stores.of(table, schema);
         List<Function<StoreState, List<StateChange>>> clears = new ArrayList<>();
         clears.add(store.prepareToClear(table.id(), BlockIdFilter.wholePartition(partition)));
         // A view's source table may keep block IDs on behalf of its targets (see DedupLookup.forViews). Those IDs would
@@ -104,7 +124,8 @@ public final class NodeCommandExecutor {
      * Repairs the table on this replica. It restores a lost log, quarantines damaged parts, and gives up the parts and
      * block IDs that no replica has.
      */
-    private void restore(ShardCommand command, LocalTable table, TableStore store) {
+    private void restore(ShardCommand command, Schema schema, LocalTable table) {
+        TableStore store = stores.of(table, schema);
         cluster.restore();
         replication.restoreLog(peer -> forward(command, peer));
         new PartScrubber(store, clock).checkAll(table.id());
@@ -114,10 +135,7 @@ public final class NodeCommandExecutor {
     private void forward(ShardCommand command, Replica peer) {
         try {
             client.call(NodeClient.Request.of(
-                    peer,
-                    InternalRoutes.COMMANDS,
-                    ShardCommand.FORMAT.write(command),
-                    Deadline.after(SYNC_TIMEOUT)::hasPassed));
+                    peer, InternalRoutes.COMMANDS, command.encode(), Deadline.after(SYNC_TIMEOUT)::hasPassed));
         } catch (NoResponseException noResponse) {
             throw noResponse.toShardgateException();
         }

@@ -7,6 +7,7 @@ import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.AdaptivePollInterval;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
@@ -26,9 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +58,7 @@ public final class MergeScheduler implements AutoCloseable {
      */
     private final Map<PartName, Long> backoffUntil = new ConcurrentHashMap<>();
 
+    private final StoppedMerges stopped = new StoppedMerges();
     private final LongAdder finished = new LongAdder();
     private final LongAdder failed = new LongAdder();
     private volatile boolean isClosing;
@@ -63,7 +67,7 @@ public final class MergeScheduler implements AutoCloseable {
 
     public MergeScheduler(TableStore store, Scheduler scheduler) {
         this.store = store;
-        optimizeMerger = new PartMerger(store, "optimize", () -> isClosing);
+        optimizeMerger = new PartMerger(store, "optimize", this::checkNotCancelled);
         jobs = List.of(
                 newMergeJob("tiny", 0, TINY_BYTES, Duration.ofMillis(500), scheduler),
                 newMergeJob("small", TINY_BYTES, SMALL_BYTES, Duration.ofSeconds(1), scheduler),
@@ -86,12 +90,32 @@ public final class MergeScheduler implements AutoCloseable {
         jobs.forEach(BackgroundJob::wake);
     }
 
-    /** Merges each partition's parts that were committed before the call into one. */
-    public void optimize(LocalTable table) throws IOException {
+    /** Stops the merges of these tables, and returns once those that were running have ended. */
+    public void stopMerges(List<LocalTable> tables) {
+        tables.forEach(stopped::add);
+        Set<UUID> ids = tables.stream().map(LocalTable::id).collect(toSet());
+        // A merge that claims its parts from now on is cancelled before its first block.
+        synchronized (claimedParts) {
+            awaitClaims(
+                    Deadline.after(OPTIMIZE_TIMEOUT),
+                    () -> claimedParts.stream().noneMatch(part -> ids.contains(part.table())));
+        }
+    }
+
+    public void startMerges(List<LocalTable> tables) {
+        tables.forEach(stopped::remove);
+        start();
+    }
+
+    /** In each of the wanted partitions, merges the parts that were committed before the call into one. */
+    public void optimize(LocalTable table, Predicate<String> wanted) throws IOException {
+        stopped.checkNotStopped(table);
         store.catchUp();
         long until = store.stateMachine().read(StoreState::time);
-        for (String partition :
-                store.stateMachine().read(state -> state.table(table.id()).partitions())) {
+        for (String partition : store.stateMachine()
+                .read(state -> state.table(table.id()).partitions().stream()
+                        .filter(wanted)
+                        .toList())) {
             // A part of level 0 may hold equal keys from different inserts. So if the engine collapses rows, even a
             // single part is rewritten.
             Predicate<List<Part>> isDone = parts -> parts.isEmpty()
@@ -110,6 +134,13 @@ public final class MergeScheduler implements AutoCloseable {
     public void close() {
         isClosing = true;
         jobs.forEach(BackgroundJob::close);
+    }
+
+    private void checkNotCancelled(LocalTable table) {
+        if (isClosing) {
+            throw ErrorCode.NETWORK_ERROR.exception("The node is shutting down");
+        }
+        stopped.checkNotStopped(table);
     }
 
     private List<Part> partsUntil(long until, LocalTable table, String partition) {
@@ -138,7 +169,7 @@ public final class MergeScheduler implements AutoCloseable {
     }
 
     private BackgroundJob newMergeJob(String size, long minBytes, long maxBytes, Duration idle, Scheduler scheduler) {
-        PartMerger merger = new PartMerger(store, size + " merges", () -> isClosing);
+        PartMerger merger = new PartMerger(store, size + " merges", this::checkNotCancelled);
         AdaptivePollInterval pollInterval = new AdaptivePollInterval(store.stateMachine(), idle);
         return new BackgroundJob(
                 "Merging " + size + " parts", scheduler, () -> step(merger, minBytes, maxBytes, pollInterval.next()));
@@ -160,7 +191,7 @@ public final class MergeScheduler implements AutoCloseable {
         try {
             run(merger, task);
         } catch (IOException | RuntimeException failure) {
-            if (store.whyReadOnly().isEmpty() && !isClosing) {
+            if (store.whyReadOnly().isEmpty() && !isClosing && !isStop(failure)) {
                 LOG.warn(
                         "A merge in {} failed, and will be tried again",
                         task.table().name(),
@@ -184,6 +215,7 @@ public final class MergeScheduler implements AutoCloseable {
                 store.localParts().missing().stream().map(Part::name).collect(toSet());
         synchronized (claimedParts) {
             Optional<MergeTask> task = partitions.stream()
+                    .filter(partition -> !stopped.contains(partition.table()))
                     .sorted(Comparator.comparingInt(
                             partition -> -partition.inputs().size()))
                     .map(partition -> new MergeTask(
@@ -227,12 +259,21 @@ public final class MergeScheduler implements AutoCloseable {
     private void claim(List<Part> parts, Deadline deadline) {
         List<PartName> names = parts.stream().map(Part::name).toList();
         synchronized (claimedParts) {
-            if (!deadline.await(claimedParts, () -> Collections.disjoint(claimedParts, names))) {
-                throw ErrorCode.TIMEOUT_EXCEEDED.exception(
-                        "A background merge has held these parts for " + OPTIMIZE_TIMEOUT.toMinutes() + " minutes");
-            }
+            awaitClaims(deadline, () -> Collections.disjoint(claimedParts, names));
             claimedParts.addAll(names);
         }
+    }
+
+    /** The caller holds the lock of {@link #claimedParts}. */
+    private void awaitClaims(Deadline deadline, BooleanSupplier areReleased) {
+        if (!deadline.await(claimedParts, areReleased)) {
+            throw ErrorCode.TIMEOUT_EXCEEDED.exception(
+                    "A background merge has held these parts for " + OPTIMIZE_TIMEOUT.toMinutes() + " minutes");
+        }
+    }
+
+    private static boolean isStop(Exception failure) {
+        return failure instanceof ShardgateException error && error.code() == ErrorCode.ABORTED;
     }
 
     private void run(PartMerger merger, MergeTask claimed) throws IOException {
@@ -241,7 +282,9 @@ public final class MergeScheduler implements AutoCloseable {
                 finished.increment();
             }
         } catch (IOException | RuntimeException failure) {
-            failed.increment();
+            if (!isStop(failure)) {
+                failed.increment();
+            }
             throw failure;
         } finally {
             synchronized (claimedParts) {

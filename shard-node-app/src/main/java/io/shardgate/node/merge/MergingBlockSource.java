@@ -5,13 +5,11 @@ import static java.util.stream.Collectors.toCollection;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.collapse.Collapser;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.sort.SortKeys;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +20,7 @@ final class MergingBlockSource implements BlockSource {
     private static final long STEP_BYTES = 256 << 10;
 
     private final LocalTable table;
-    private final BooleanSupplier isClosing;
+    private final Runnable checkNotCancelled;
     private final List<Cursor> cursors;
     private final Collapser collapser;
 
@@ -74,8 +72,8 @@ final class MergingBlockSource implements BlockSource {
     }
 
     /** @param runs the sorted runs, oldest first, which the caller closes */
-    MergingBlockSource(LocalTable table, List<BlockSource> runs, BooleanSupplier isClosing) {
-        this.isClosing = isClosing;
+    MergingBlockSource(LocalTable table, List<BlockSource> runs, Runnable checkNotCancelled) {
+        this.checkNotCancelled = checkNotCancelled;
         this.table = table;
         collapser = table.collapse().open(fields(), table.sortKey()::keysOf);
         cursors = runs.stream().map(Cursor::new).collect(toCollection(ArrayList::new));
@@ -88,9 +86,7 @@ final class MergingBlockSource implements BlockSource {
 
     @Override
     public @Nullable Block next() {
-        if (isClosing.getAsBoolean()) {
-            throw ErrorCode.NETWORK_ERROR.exception("The node is shutting down");
-        }
+        checkNotCancelled.run();
         cursors.removeIf(cursor -> !cursor.hasRows());
         return cursors.isEmpty() ? collapser.flush() : collapser.add(takeSorted());
     }

@@ -20,19 +20,18 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Runs one merge at a time, and commits its output like any other new part. */
 final class PartMerger {
     private final TableStore store;
     private final FencedCommitter committer;
+    private final Consumer<LocalTable> checkNotCancelled;
 
-    private final BooleanSupplier isClosing;
-
-    PartMerger(TableStore store, String role, BooleanSupplier isClosing) {
+    /** @param checkNotCancelled is called before each block, and ends the merge by throwing */
+    PartMerger(TableStore store, String role, Consumer<LocalTable> checkNotCancelled) {
         this.store = store;
-
-        this.isClosing = isClosing;
+        this.checkNotCancelled = checkNotCancelled;
         committer = store.newCommitter(role);
     }
 
@@ -97,7 +96,7 @@ final class PartMerger {
             for (List<Part> run : SortedRunPlanner.plan(inputs)) {
                 runs.add(SortedRunReader.open(table, run, store.files().folder()));
             }
-            MergingBlockSource merged = new MergingBlockSource(table, runs, isClosing);
+            MergingBlockSource merged = new MergingBlockSource(table, runs, () -> checkNotCancelled.accept(table));
             return store.files()
                     .write(
                             committer.newPartName(table.id(), first.name().partition(), level),
