@@ -16,6 +16,9 @@ public final class SelectSettings {
     public static final Setting<Double> MAX_EXECUTION_TIME =
             Setting.number("max_execution_time", 0, "Seconds that a query may take, then code 159; 0 is no limit.");
 
+    public static final Setting<Boolean> JOIN_USE_NULLS = Setting.flag(
+            "join_use_nulls", true, "Where an outer join has no match, give NULL, or else the type's default.");
+
     public static final Setting<Long> LIMIT =
             Setting.count("limit", 0, "The most rows of a query's result, after its own LIMIT; 0 is all.");
     public static final Setting<Long> OFFSET =
@@ -38,6 +41,7 @@ public final class SelectSettings {
             MAX_EXECUTION_TIME,
             SKIP_UNAVAILABLE_SHARDS,
             FALLBACK_TO_STALE_REPLICAS,
+            JOIN_USE_NULLS,
             LIMIT,
             OFFSET,
             MAX_RESULT_ROWS,
