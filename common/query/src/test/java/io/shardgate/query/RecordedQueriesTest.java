@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Each query must give the names, types and values, or the error, that ClickHouse 26.7 gave (with {@code
- * join_use_nulls=1}), wherever its tables are. In {@code recorded.txt} a query is followed by its result.
+ * join_use_nulls=1}), wherever its tables are. In {@code recorded*.txt} a query is followed by its result.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RecordedQueriesTest {
@@ -50,7 +50,12 @@ class RecordedQueriesTest {
     @BeforeAll
     void load(@TempDir Path folder) throws IOException {
         fixture = new QueryFixture(folder);
-        try (InputStream in = getClass().getResourceAsStream("recorded.txt")) {
+        read("recorded.txt");
+        read("recorded-aggregates.txt");
+    }
+
+    private void read(String resource) throws IOException {
+        try (InputStream in = getClass().getResourceAsStream(resource)) {
             for (String entry : new String(in.readAllBytes(), UTF_8).split("\n\n", -1)) {
                 if (entry.startsWith(TABLE)) {
                     String[] nameAndQuery = entry.substring(TABLE.length()).split(" ", 2);

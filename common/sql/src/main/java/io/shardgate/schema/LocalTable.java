@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A MergeTree or Null table. It exists on every node, and each shard holds its own rows of it. */
+/** A table of any {@link TableEngine}. It exists on every node, and each shard holds its own rows of it. */
 public record LocalTable(
         TableDefinition definition,
         TableColumns columns,
@@ -45,16 +45,17 @@ public record LocalTable(
         Set<String> keyColumns = Stream.concat(partitionBy.stream(), orderBy.stream())
                 .flatMap(element -> element.inputs().stream())
                 .collect(toSet());
+        CollapseRule collapse = CollapseRules.of(definition, engine, columns, keyColumns);
         return new LocalTable(
                 definition,
                 columns,
-                TableConstraints.of(definition, columns),
+                TableConstraints.of(definition, columns).after(EngineChecks.of(definition, engine, columns)),
                 settings,
                 engine,
                 DedupWindowLimits.of(engine, settings),
                 new PartitionKey(partitionBy),
                 new SortKey(orderBy),
-                CollapseRules.of(definition, engine, columns, keyColumns));
+                collapse);
     }
 
     /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */

@@ -1,5 +1,6 @@
 package io.shardgate.schema;
 
+import java.util.stream.Stream;
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -53,6 +54,11 @@ public final class TableConstraints {
             }
         }
         return new TableConstraints(checks);
+    }
+
+    /** These constraints, after those of the table's engine. */
+    TableConstraints after(List<Check> ofEngine) {
+        return new TableConstraints(Stream.concat(ofEngine.stream(), checks.stream()).toList());
     }
 
     public boolean isEmpty() {

@@ -28,12 +28,10 @@ final class ViewDefinitionFactory {
         }
         List<ColumnDefinition> columns;
         if (create.target() != null) {
-            columns = matched(schema.table(view.target()).definition().columns(), result, view).stream()
-                    .map(ColumnDefinition::of)
-                    .toList();
+            columns = matched(schema.table(view.target()).definition().columns(), result, view);
         } else {
             columns = create.columns().isEmpty()
-                    ? result.stream().map(ColumnDefinition::of).toList()
+                    ? InferredColumns.of(view.select(), result, schema.table(view.source()).definition().columns())
                     : ColumnExpressions.withInferredTypes(create.columns());
             matched(columns, result, view);
         }
@@ -48,13 +46,13 @@ final class ViewDefinitionFactory {
                 view);
     }
 
-    /** The target's fields that the query fills, matched by name as in ClickHouse. Throws if there is none. */
-    private static List<Field> matched(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
-        List<Field> matched = new ArrayList<>();
+    /** The target's columns that the query fills, matched by name as in ClickHouse. Throws if there is none. */
+    private static List<ColumnDefinition> matched(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
+        List<ColumnDefinition> matched = new ArrayList<>();
         for (Field field : result) {
             target.stream().filter(column -> column.name().equals(field.name())).forEach(column -> {
                 InsertCast.checkPossible(field.type().baseType(), column.type().baseType());
-                matched.add(column.field());
+                matched.add(ColumnDefinition.of(column.field()).withSimpleAggregate(column.simpleAggregate()));
             });
         }
         if (matched.isEmpty()) {

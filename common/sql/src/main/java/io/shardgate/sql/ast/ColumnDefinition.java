@@ -81,6 +81,10 @@ public record ColumnDefinition(
         return new ColumnDefinition(name, type, simpleAggregate, newKind, newExpression, comment, codec, storageHints);
     }
 
+    public ColumnDefinition withSimpleAggregate(String function) {
+        return new ColumnDefinition(name, type, function, kind, expression, comment, codec, storageHints);
+    }
+
     public ColumnDefinition withComment(String text) {
         return new ColumnDefinition(name, type, simpleAggregate, kind, expression, text, codec, storageHints);
     }

@@ -1,0 +1,54 @@
+package io.shardgate.schema;
+
+import java.util.ArrayList;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.type.DataType;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.type.Field;
+import io.shardgate.sql.ast.Expression.Identifier;
+import java.util.List;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.function.aggregate.SimpleAggregates;
+
+/** Gives a table that declares no columns those of a query's result. */
+public final class InferredColumns {
+    private InferredColumns() {}
+
+    /**
+     * A result's types do not tell {@code SimpleAggregateFunction}, so it is taken from the query. A column has one if
+     * it is a {@code -SimpleState} call, or such a column of the table that the query reads.
+     *
+     * @param source the columns of that table, or none if the query reads no single table
+     */
+    public static List<ColumnDefinition> of(Select select, List<Field> result, List<ColumnDefinition> source) {
+        boolean isExpanded = select.items().size() != result.size() || select.items().stream().anyMatch(Expression.Asterisk.class::isInstance);
+        List<ColumnDefinition> columns = new ArrayList<>();
+        for (Field field : result) {
+            Expression item = isExpanded ? itemNamed(field.name(), select) : select.items().get(columns.size());
+            columns.add(ColumnDefinition.of(field).withSimpleAggregate(simpleAggregateOf(item, field.type(), source)));
+        }
+        return columns;
+    }
+
+    private static Expression itemNamed(String name, Select select) {
+        return select.items().stream()
+                .filter(item -> item instanceof Expression.Aliased aliased && aliased.alias().equals(name))
+                .findFirst()
+                .orElse(Identifier.of(name));
+    }
+
+    private static String simpleAggregateOf(Expression item, DataType type, List<ColumnDefinition> source) {
+        if (item instanceof Expression.Aliased aliased) {
+            return simpleAggregateOf(aliased.value(), type, source);
+        }
+        if (item instanceof Call call) {
+            return SimpleAggregates.declaredBy(call.function());
+        }
+        return source.stream()
+                .filter(column -> item.equals(Identifier.of(column.name())) && column.type().equals(type))
+                .map(ColumnDefinition::simpleAggregate)
+                .findFirst()
+                .orElse("");
+    }
+}
