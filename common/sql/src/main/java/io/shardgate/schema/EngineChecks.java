@@ -1,14 +1,14 @@
 package io.shardgate.schema;
 
-import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.sql.ast.Expression.Identifier;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.type.TupleType;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The conditions that an engine puts on inserted rows, so that no merge meets a value that it cannot work with. */
 final class EngineChecks {
@@ -36,23 +36,32 @@ final class EngineChecks {
                         0));
             case SUMMING, AGGREGATING ->
                 table.columns().stream()
-                        .filter(column -> column.isStored() && column.simpleAggregate().contains("Map") && column.type() instanceof TupleType)
+                        .filter(column -> column.isStored()
+                                && column.simpleAggregate().contains("Map")
+                                && column.type() instanceof TupleType)
                         .map(column -> new TableConstraints.Check(
                                 columns.compile(hasEqualSizes(column)),
                                 ErrorCode.BAD_ARGUMENTS,
-                                "cannot go into " + table.name() + ", since " + column.simpleAggregate() + " needs as many values as keys",
+                                "cannot go into " + table.name() + ", since " + column.simpleAggregate()
+                                        + " needs as many values as keys",
                                 0))
                         .toList();
         };
     }
 
     private static Expression isOneOr(Expression value, String other) {
-        return Call.of("or", Call.of("equals", value, new Expression.NumberLiteral("1")), Call.of("equals", value, new Expression.NumberLiteral(other)));
+        return Call.of(
+                "or",
+                Call.of("equals", value, new Expression.NumberLiteral("1")),
+                Call.of("equals", value, new Expression.NumberLiteral(other)));
     }
 
     private static Expression hasEqualSizes(ColumnDefinition arrays) {
-        List<Expression> sizes = IntStream.rangeClosed(1, arrays.type().children().size())
-                .<Expression>mapToObj(i -> Call.of("length", Call.of("tupleElement", Identifier.of(arrays.name()), new Expression.NumberLiteral("" + i))))
+        List<Expression> sizes = IntStream.rangeClosed(
+                        1, arrays.type().children().size())
+                .<Expression>mapToObj(i -> Call.of(
+                        "length",
+                        Call.of("tupleElement", Identifier.of(arrays.name()), new Expression.NumberLiteral("" + i))))
                 .toList();
         return Call.of("equals", new Call("least", sizes), new Call("greatest", sizes));
     }

@@ -1,15 +1,15 @@
 package io.shardgate.schema;
 
-import java.util.ArrayList;
-import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.ColumnDefinition;
-import io.shardgate.type.DataType;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.type.Field;
-import io.shardgate.sql.ast.Expression.Identifier;
-import java.util.List;
-import io.shardgate.sql.ast.Select;
 import io.shardgate.function.aggregate.SimpleAggregates;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Gives a table that declares no columns those of a query's result. */
 public final class InferredColumns {
@@ -22,10 +22,13 @@ public final class InferredColumns {
      * @param source the columns of that table, or none if the query reads no single table
      */
     public static List<ColumnDefinition> of(Select select, List<Field> result, List<ColumnDefinition> source) {
-        boolean isExpanded = select.items().size() != result.size() || select.items().stream().anyMatch(Expression.Asterisk.class::isInstance);
+        boolean isExpanded = select.items().size() != result.size()
+                || select.items().stream().anyMatch(Expression.Asterisk.class::isInstance);
         List<ColumnDefinition> columns = new ArrayList<>();
         for (Field field : result) {
-            Expression item = isExpanded ? itemNamed(field.name(), select) : select.items().get(columns.size());
+            Expression item = isExpanded
+                    ? itemNamed(field.name(), select)
+                    : select.items().get(columns.size());
             columns.add(ColumnDefinition.of(field).withSimpleAggregate(simpleAggregateOf(item, field.type(), source)));
         }
         return columns;
@@ -33,7 +36,8 @@ public final class InferredColumns {
 
     private static Expression itemNamed(String name, Select select) {
         return select.items().stream()
-                .filter(item -> item instanceof Expression.Aliased aliased && aliased.alias().equals(name))
+                .filter(item -> item instanceof Expression.Aliased aliased
+                        && aliased.alias().equals(name))
                 .findFirst()
                 .orElse(Identifier.of(name));
     }
@@ -46,7 +50,8 @@ public final class InferredColumns {
             return SimpleAggregates.declaredBy(call.function());
         }
         return source.stream()
-                .filter(column -> item.equals(Identifier.of(column.name())) && column.type().equals(type))
+                .filter(column -> item.equals(Identifier.of(column.name()))
+                        && column.type().equals(type))
                 .map(ColumnDefinition::simpleAggregate)
                 .findFirst()
                 .orElse("");

@@ -1,6 +1,5 @@
 package io.shardgate.schema;
 
-import java.util.stream.Stream;
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -23,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 
 /**
  * The conditions that a table's rows must meet. They are checked where rows are accepted, and not again where they are
@@ -58,7 +58,8 @@ public final class TableConstraints {
 
     /** These constraints, after those of the table's engine. */
     TableConstraints after(List<Check> ofEngine) {
-        return new TableConstraints(Stream.concat(ofEngine.stream(), checks.stream()).toList());
+        return new TableConstraints(
+                Stream.concat(ofEngine.stream(), checks.stream()).toList());
     }
 
     public boolean isEmpty() {

@@ -31,7 +31,10 @@ final class ViewDefinitionFactory {
             columns = matched(schema.table(view.target()).definition().columns(), result, view);
         } else {
             columns = create.columns().isEmpty()
-                    ? InferredColumns.of(view.select(), result, schema.table(view.source()).definition().columns())
+                    ? InferredColumns.of(
+                            view.select(),
+                            result,
+                            schema.table(view.source()).definition().columns())
                     : ColumnExpressions.withInferredTypes(create.columns());
             matched(columns, result, view);
         }
@@ -47,7 +50,8 @@ final class ViewDefinitionFactory {
     }
 
     /** The target's columns that the query fills, matched by name as in ClickHouse. Throws if there is none. */
-    private static List<ColumnDefinition> matched(List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
+    private static List<ColumnDefinition> matched(
+            List<ColumnDefinition> target, List<Field> result, MaterializedView view) {
         List<ColumnDefinition> matched = new ArrayList<>();
         for (Field field : result) {
             target.stream().filter(column -> column.name().equals(field.name())).forEach(column -> {

@@ -20,6 +20,7 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.PartitionKey;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.column.DefaultValueFiller;
+import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -85,8 +86,9 @@ record TableWrite(
                         (rows, group) -> byPartition.put(partitions.ids().get(group), rows));
         List<PartitionRows> partitionRows = new ArrayList<>(byPartition.size());
         DedupWindowKind window = table.windowFor(settings);
+        CollapseRule collapse = settings.get(InsertSettings.OPTIMIZE_ON_INSERT) ? table.collapse() : CollapseRule.NONE;
         byPartition.forEach((partition, rows) -> {
-            Block sorted = sortedIfNeeded(table, rows, identity);
+            Block sorted = sortedIfNeeded(table, collapse, rows, identity);
             DedupLookup lookup = switch (identity.kind()) {
                 case NONE -> null;
                 case CONTENT -> {
@@ -119,14 +121,15 @@ record TableWrite(
                 new ArrayList<>(0));
     }
 
-    private static @Nullable Block sortedIfNeeded(LocalTable table, Block rows, BlockIdentity identity) {
-        if (identity.kind() != BlockIdentity.Kind.CONTENT && table.collapse() == CollapseRule.NONE) {
+    private static @Nullable Block sortedIfNeeded(
+            LocalTable table, CollapseRule collapse, Block rows, BlockIdentity identity) {
+        if (identity.kind() != BlockIdentity.Kind.CONTENT && collapse == CollapseRule.NONE) {
             // The rows are sorted later, with those of other pieces. A sorting key that cannot be computed must fail
             // this piece now, and not the part that the pieces share.
             table.sortKey().check(rows);
             return null;
         }
-        return table.collapse().collapse(table.sortKey().sort(rows), table.sortKey()::keysOf);
+        return collapse.collapse(table.sortKey().sort(rows), table.sortKey()::keysOf);
     }
 
     private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> partitionRows) {
