@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.query.aggregate.AggregateCall;
 import io.shardgate.query.aggregate.AggregateRewrites;
 import io.shardgate.query.context.QueryContext;
@@ -161,19 +162,23 @@ final class NameResolver {
     }
 
     private Expression resolveName(Identifier identifier) {
+        return find(identifier)
+                .or(() -> contextFunctions.bare(identifier.name()))
+                .or(() -> Subcolumns.resolve(identifier, this::find))
+                .orElseThrow(() -> unknown(identifier.name()));
+    }
+
+    private Optional<Expression> find(Identifier identifier) {
         String name = identifier.name();
         // As in ClickHouse, the expression of an alias sees the parameters of the lambda in which the alias is used.
         if (lambdaParameters.contains(name)) {
-            return new LambdaParameter(name);
+            return Optional.of(new LambdaParameter(name));
         }
         Expression aliased = identifier.parts().size() == 1 ? aliases.get(name) : null;
         if (aliased != null && !expanding.contains(name)) {
-            return resolveAlias(name, aliased);
+            return Optional.of(resolveAlias(name, aliased));
         }
-        return source.find(identifier)
-                .map(FromScope.VisibleColumn::value)
-                .or(() -> contextFunctions.bare(name))
-                .orElseThrow(() -> unknown(name));
+        return source.find(identifier).map(FromScope.VisibleColumn::value);
     }
 
     private Expression resolveAlias(String alias, Expression value) {

@@ -6,6 +6,7 @@ import static io.shardgate.type.SimpleType.FLOAT32;
 import static io.shardgate.type.SimpleType.FLOAT64;
 import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.WideIntegerType.UINT256;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.kernel.NumericValues;
@@ -76,7 +77,7 @@ public final class CommonType {
     }
 
     private static Optional<DataType> decimal(List<DataType> types) {
-        if (types.stream().anyMatch(TypeTraits::isFloat)) {
+        if (types.stream().anyMatch(type -> TypeTraits.isFloat(type) || type instanceof WideIntegerType)) {
             return Optional.empty();
         }
         int scale = largest(types, TypeTraits::scale);
@@ -94,16 +95,23 @@ public final class CommonType {
     private static Optional<DataType> number(List<DataType> types) {
         int floats = largest(types, type -> TypeTraits.isFloat(type) ? NumericValues.width(type) : 0);
         int signed = largest(
-                types, type -> type.isInteger() && NumericValues.isSigned(type) ? NumericValues.width(type) : 0);
+                types,
+                type -> TypeTraits.isIntegerOfAnyWidth(type) && NumericValues.isSigned(type)
+                        ? NumericValues.width(type)
+                        : 0);
         int unsigned = largest(types, type -> NumericValues.isSigned(type) ? 0 : NumericValues.width(type));
         if (floats > 0) {
             int width = Math.max(floats, 2 * Math.max(signed, unsigned));
             return width > 8 ? Optional.empty() : Optional.of(width == 4 ? FLOAT32 : FLOAT64);
         }
         if (signed == 0) {
-            return Optional.of(NumericValues.unsigned(unsigned));
+            return Optional.of(NumericValues.integerOfAnyWidth(unsigned, false));
         }
-        return unsigned == 8 ? Optional.empty() : Optional.of(NumericValues.signed(Math.max(signed, 2 * unsigned)));
+        // ClickHouse does not widen a UInt64 to 128 bits unless one of the types is that wide already.
+        boolean hasNone = (unsigned == Long.BYTES && signed <= Long.BYTES) || unsigned == UINT256.width();
+        return hasNone
+                ? Optional.empty()
+                : Optional.of(NumericValues.integerOfAnyWidth(Math.max(signed, 2 * unsigned), true));
     }
 
     private static DataType ofChildren(List<DataType> types, UnaryOperator<DataType> child) {

@@ -4,13 +4,17 @@ import static io.shardgate.type.SimpleType.IPV4;
 import static io.shardgate.type.SimpleType.IPV6;
 import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
+import static io.shardgate.type.SimpleType.UUID;
+import static io.shardgate.type.WideIntegerType.UINT128;
 
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.RowErrors;
+import io.shardgate.function.kernel.StoredBytes;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.AggregateFunctionType;
@@ -29,6 +33,7 @@ import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -65,9 +70,9 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
             case UINT8, UINT16, UINT32, UINT64, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, BOOL, DATE, DATE32, IPV4 ->
                 fromNumberOrString(to);
             case STRING -> StringCast.print(from);
-            // The text of an IPv4 address is also the text of an IPv6 address.
-            case IPV6 -> from == IPV4 ? throughText(to) : fromString(to);
-            case UUID, NOTHING -> fromString(to);
+            case IPV6 -> toIPv6();
+            case UUID -> isSixteenBytes() ? column -> StoredBytes.reinterpret(column, from, to) : fromString(to);
+            case NOTHING -> fromString(to);
         };
     }
 
@@ -140,7 +145,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitWideInteger(WideIntegerType to) {
-        return fromString(to);
+        return to == UINT128 && (from == UUID || from == IPV6) ? ConverterFactory::reversed : fromNumberOrString(to);
     }
 
     @Override
@@ -156,6 +161,31 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
         // Not even a string is converted: it could hold one of ClickHouse's states, which would be misread.
         throw ErrorCode.CANNOT_CONVERT_TYPE.exception(from + " cannot be converted to " + to
                 + ". Make the state with a -State function, from arguments of exactly those types");
+    }
+
+    private UnaryOperator<Column> toIPv6() {
+        if (from == UINT128) {
+            return ConverterFactory::reversed;
+        } else if (isSixteenBytes()) {
+            return UnaryOperator.identity();
+        }
+        // The text of an IPv4 address is also the text of an IPv6 address.
+        return from == IPV4 ? throughText(IPV6) : fromString(IPV6);
+    }
+
+    /** ClickHouse takes a FixedString(16) as the bytes of a UUID or an address, and any other string as its text. */
+    private boolean isSixteenBytes() {
+        return from instanceof FixedStringType string && string.length() == UUID.width();
+    }
+
+    /** Turns the big-endian bytes of a UUID or an address into a little-endian number, or back. */
+    private static Column reversed(Column column) {
+        BytesColumn values = (BytesColumn) column;
+        byte[] bytes = new byte[values.start(values.size())];
+        for (int at = 0; at < bytes.length; at++) {
+            bytes[at] = values.bytes()[at ^ (UINT128.width() - 1)];
+        }
+        return new BytesColumn(UINT128.width(), bytes, Arrays.copyOf(values.offsets(), values.size() + 1));
     }
 
     private UnaryOperator<Column> fromNumberOrString(DataType to) {

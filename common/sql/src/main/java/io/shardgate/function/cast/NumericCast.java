@@ -1,7 +1,6 @@
 package io.shardgate.function.cast;
 
 import static io.shardgate.type.SimpleType.BOOL;
-import static io.shardgate.type.SimpleType.FLOAT32;
 import static io.shardgate.type.SimpleType.IPV4;
 import static io.shardgate.type.SimpleType.UINT32;
 import static io.shardgate.type.SimpleType.UINT64;
@@ -13,16 +12,12 @@ import io.shardgate.function.kernel.NumericLayout;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.function.kernel.ZonedTimeReader;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
@@ -58,11 +53,10 @@ final class NumericCast {
     }
 
     private UnaryOperator<Column> operator() {
-        if (WideDecimals.isWide(to)) {
-            return this::toWideDecimal;
-        }
-        if (WideDecimals.isWide(from)) {
-            return column -> convert(column, row -> fromWideDecimal(WideDecimals.read(column, row, from)));
+        if (TypeTraits.isWide(from) || TypeTraits.isWide(to)) {
+            return new WideCast(
+                            from, to, exact, truncates, TypeTraits.isWide(to) ? LongUnaryOperator.identity() : fitted())
+                    ::convert;
         }
         LongUnaryOperator operator =
                 TypeTraits.isTemporal(from) && TypeTraits.isTemporal(to) ? betweenTimes() : betweenNumbers();
@@ -183,39 +177,5 @@ final class NumericCast {
                 ? value -> NumericValues.requireInRange(
                         range, value > range.getMaximum() ? value / GregorianDays.DAY : value)
                 : value -> NumericValues.requireInRange(range, value);
-    }
-
-    private long fromWideDecimal(BigDecimal value) {
-        if (TypeTraits.isFloat(to)) {
-            return NumericValues.toBits(value.doubleValue(), to);
-        }
-        BigInteger units = value.setScale(TypeTraits.scale(to), rounding()).unscaledValue();
-        boolean isLargeUInt64 = to == UINT64 && units.signum() > 0 && units.bitLength() == Long.SIZE;
-        NumericValues.requireFits(to != UINT64 || units.signum() >= 0);
-        return isLargeUInt64 ? units.longValue() : fitted().applyAsLong(units.longValueExact());
-    }
-
-    private Column toWideDecimal(Column column) {
-        Column decimals = to.newColumn();
-        for (int row = 0; row < column.size(); row++) {
-            try {
-                BigDecimal value = TypeTraits.isFloat(from)
-                        ? shortestDecimal(((LongColumn) column).getDouble(row))
-                        : WideDecimals.read(column, row, from);
-                WideDecimals.append(value.setScale(TypeTraits.scale(to), rounding()), (DecimalType) to, decimals);
-            } catch (ArithmeticException e) {
-                throw RowErrors.doesNotFit(column, row, from, to);
-            }
-        }
-        return decimals;
-    }
-
-    private BigDecimal shortestDecimal(double value) {
-        NumericValues.requireFits(Double.isFinite(value));
-        return new BigDecimal(from == FLOAT32 ? Float.toString((float) value) : Double.toString(value));
-    }
-
-    private RoundingMode rounding() {
-        return truncates ? RoundingMode.DOWN : RoundingMode.UNNECESSARY;
     }
 }

@@ -21,6 +21,7 @@ import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.WideIntegerType;
 import java.util.function.UnaryOperator;
 
 /** Casts to and from strings, by printing and parsing the values. */
@@ -77,7 +78,7 @@ public final class StringCast {
         if (type.isInteger()) {
             return wrapping((SimpleType) type);
         }
-        ValueParser parser = insertParser(type);
+        ValueParser parser = type instanceof WideIntegerType ? exactParser(type) : insertParser(type);
         if (TypeTraits.isDate(type)) {
             return (text, from, to, into) -> parser.parse(text, from, endOfDate(text, from, to), into);
         }

@@ -36,7 +36,11 @@ public final class CompiledExpression {
     public static CompiledExpression compile(Expression expression, List<Field> inputs) {
         DependencyCollector collector = new DependencyCollector();
         ExpressionNode root = new ExpressionBinder(inputs, collector).bind(expression);
-        return new CompiledExpression(root, collector.dependencies(), expression instanceof Identifier);
+        return new CompiledExpression(
+                root,
+                collector.dependencies(),
+                expression instanceof Identifier column
+                        && collector.dependencies().inputs().contains(column.name()));
     }
 
     /** Throws unless the call names a scalar function, or makes an interval for one. */

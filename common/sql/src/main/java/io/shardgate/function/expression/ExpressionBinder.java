@@ -1,7 +1,6 @@
 package io.shardgate.function.expression;
 
 import static io.shardgate.type.SimpleType.BOOL;
-import static io.shardgate.type.SimpleType.FLOAT64;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
@@ -10,11 +9,12 @@ import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.LambdaFunction;
+import io.shardgate.function.eval.NumberLiterals;
 import io.shardgate.function.kernel.ExpressionLimits;
-import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.function.scalar.TypeConversionFunctions;
+import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.BoolLiteral;
@@ -29,9 +29,9 @@ import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +64,7 @@ final class ExpressionBinder {
         } else if (expression instanceof Aliased aliased) {
             return bind(aliased.value());
         } else if (expression instanceof NumberLiteral number) {
-            return numberLiteral(number.text());
+            return NumberLiterals.of(number.text());
         } else if (expression instanceof StringLiteral string) {
             return ExpressionNode.constant(string.value());
         } else if (expression instanceof BoolLiteral bool) {
@@ -124,27 +124,16 @@ final class ExpressionBinder {
                 return ExpressionNode.varying(field.type(), rows -> rows.column(index));
             }
         }
+        Optional<Expression> subcolumn = Subcolumns.resolve(Identifier.of(name), this::ifColumn);
+        if (subcolumn.isPresent()) {
+            return bind(subcolumn.get());
+        }
         String known = fields.stream().limit(20).map(Field::name).collect(joining(", "));
         throw ErrorCode.UNKNOWN_IDENTIFIER.exception("Unknown column " + SqlPrinter.quoteIdentifier(name)
                 + (fields.isEmpty() ? "" : ". There are " + known + (fields.size() > 20 ? " and more" : "")));
     }
 
-    /** A whole number gets the narrowest type that holds it, unsigned if possible. Any other number is a Float64. */
-    private static ExpressionNode numberLiteral(String text) {
-        if (text.length() <= 21
-                && text.chars().skip(text.startsWith("-") ? 1 : 0).allMatch(Character::isDigit)) {
-            BigInteger value = new BigInteger(text);
-            int bits = value.bitLength() + (value.signum() < 0 ? 1 : 0);
-            if (bits <= Long.SIZE) {
-                int width = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
-                return ExpressionNode.constant(
-                        value.signum() < 0 ? NumericValues.signed(width) : NumericValues.unsigned(width),
-                        value.longValue());
-            }
-        }
-        return ExpressionNode.constant(
-                FLOAT64,
-                NumericValues.toBits(
-                        Double.parseDouble(text.replace("inf", "Infinity").replace("nan", "NaN"))));
+    private Optional<Expression> ifColumn(Identifier name) {
+        return fields.stream().map(Field::name).anyMatch(name.name()::equals) ? Optional.of(name) : Optional.empty();
     }
 }

@@ -58,7 +58,7 @@ final class ComparatorFactory implements TypeVisitor<ValueComparator> {
 
     @Override
     public ValueComparator visitDecimal(DecimalType type) {
-        return WideDecimals.isWide(type) ? ofWords(type.width(), true) : SIGNED;
+        return TypeTraits.isWide(type) ? ofWords(type.width(), true) : SIGNED;
     }
 
     @Override

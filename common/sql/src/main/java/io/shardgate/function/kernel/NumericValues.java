@@ -9,6 +9,10 @@ import static io.shardgate.type.SimpleType.UINT16;
 import static io.shardgate.type.SimpleType.UINT32;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
+import static io.shardgate.type.WideIntegerType.INT128;
+import static io.shardgate.type.WideIntegerType.INT256;
+import static io.shardgate.type.WideIntegerType.UINT128;
+import static io.shardgate.type.WideIntegerType.UINT256;
 
 import io.shardgate.type.DataType;
 import io.shardgate.type.SimpleType;
@@ -35,6 +39,14 @@ public final class NumericValues {
     /** Returns the integer type of this width that is signed if either of the two types is signed. */
     public static SimpleType integer(int width, DataType a, DataType b) {
         return isSigned(a) || isSigned(b) ? signed(width) : unsigned(width);
+    }
+
+    /** Returns the integer type of this many bytes, up to 32. */
+    public static DataType integerOfAnyWidth(int width, boolean signed) {
+        if (width <= Long.BYTES) {
+            return signed ? signed(width) : unsigned(width);
+        }
+        return width == INT128.width() ? (signed ? INT128 : UINT128) : (signed ? INT256 : UINT256);
     }
 
     public static int width(DataType type) {

@@ -17,6 +17,7 @@ import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,15 @@ public final class TypeTraits {
 
     public static boolean isNumber(DataType type) {
         return TextCodecs.isNumber(type) || type == BOOL;
+    }
+
+    /** Whether this is an integer or a decimal that does not fit in a long. */
+    public static boolean isWide(DataType type) {
+        return type instanceof WideIntegerType || (type instanceof DecimalType decimal && decimal.width() > Long.BYTES);
+    }
+
+    public static boolean isIntegerOfAnyWidth(DataType type) {
+        return type.isInteger() || type instanceof WideIntegerType;
     }
 
     /** Whether the values are whole numbers of 64 bits or fewer, whatever they stand for. */

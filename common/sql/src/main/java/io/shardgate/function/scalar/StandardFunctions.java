@@ -2,6 +2,7 @@ package io.shardgate.function.scalar;
 
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.scalar.arithmetic.ArithmeticFunctions;
+import io.shardgate.function.scalar.arithmetic.BitFunctions;
 import io.shardgate.function.scalar.arithmetic.DateArithmeticFunctions;
 import io.shardgate.function.scalar.arithmetic.MathFunctions;
 import io.shardgate.function.scalar.arithmetic.RoundingFunctions;
@@ -35,10 +36,12 @@ public final class StandardFunctions {
             AggregationFunctions::register,
             ArithmeticFunctions::register,
             MathFunctions::register,
+            BitFunctions::register,
             RoundingFunctions::register,
             ComparisonFunctions::register,
             ConditionalFunctions::register,
             TypeConversionFunctions::register,
+            ReinterpretFunctions::register,
             DatePartFunctions::register,
             DateRoundingFunctions::register,
             DateArithmeticFunctions::register,

@@ -23,6 +23,7 @@ import io.shardgate.type.FixedStringType;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
 import java.util.EnumSet;
 import java.util.List;
@@ -39,11 +40,14 @@ public final class TypeConversionFunctions {
         for (SimpleType type : EnumSet.complementOf(EnumSet.of(STRING, NOTHING))) {
             conversion(registry, "to" + type, 1, TypeTraits.isDate(type) ? 2 : 1, arguments -> type);
         }
+        for (WideIntegerType type : WideIntegerType.values()) {
+            conversion(registry, "to" + type, 1, 1, arguments -> type);
+        }
         conversion(registry, "toDateTime", 1, 3, TypeConversionFunctions::dateTime);
         conversion(registry, "toDateTime64", 2, 3, TypeConversionFunctions::dateTime64);
         conversion(registry, "parseDateTimeBestEffort", 1, 2, arguments -> new DateTimeType(zone(arguments, 1)));
         conversion(registry, "parseDateTime64BestEffort", 1, 3, TypeConversionFunctions::dateTime64);
-        Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38)
+        Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38, "toDecimal256", 76)
                 .forEach((name, digits) -> conversion(
                         registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
         registry.strict("date", 1, 1, arguments -> arguments.get(0).cast(DATE));

@@ -7,15 +7,16 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
+import io.shardgate.function.eval.NumberLiterals;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.function.kernel.WideNumber;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.SimpleType;
-import java.math.BigDecimal;
+import io.shardgate.type.WideIntegerType;
 import java.util.List;
 import java.util.function.BinaryOperator;
 
@@ -49,7 +50,9 @@ public final class ArithmeticFunctions {
         ExpressionNode a = operand(arguments, 0);
         ExpressionNode b = operand(arguments, 1);
         if (DecimalArithmetic.applies(a, b)) {
-            return DecimalArithmetic.additive(a, b, Math::addExact, BigDecimal::add);
+            return DecimalArithmetic.additive(a, b, Math::addExact, (x, y, scratch) -> x.add(y));
+        } else if (WideArithmetic.applies(a, b)) {
+            return WideArithmetic.plus(a, b);
         }
         return areIntegers(a, b) ? a.zip(b, widened(a, b), Long::sum) : a.zipDoubles(b, Double::sum);
     }
@@ -63,7 +66,9 @@ public final class ArithmeticFunctions {
         ExpressionNode a = operand(arguments, 0);
         ExpressionNode b = operand(arguments, 1);
         if (DecimalArithmetic.applies(a, b)) {
-            return DecimalArithmetic.additive(a, b, Math::subtractExact, BigDecimal::subtract);
+            return DecimalArithmetic.additive(a, b, Math::subtractExact, (x, y, scratch) -> x.subtract(y));
+        } else if (WideArithmetic.applies(a, b)) {
+            return WideArithmetic.minus(a, b);
         }
         return areIntegers(a, b)
                 ? a.zip(b, NumericValues.signed(widened(a, b).width()), (x, y) -> x - y)
@@ -75,6 +80,8 @@ public final class ArithmeticFunctions {
         ExpressionNode b = operand(arguments, 1);
         if (DecimalArithmetic.applies(a, b)) {
             return DecimalArithmetic.multiply(a, b);
+        } else if (WideArithmetic.applies(a, b)) {
+            return WideArithmetic.multiply(a, b);
         }
         return areIntegers(a, b) ? a.zip(b, widened(a, b), (x, y) -> x * y) : a.zipDoubles(b, (x, y) -> x * y);
     }
@@ -87,7 +94,12 @@ public final class ArithmeticFunctions {
 
     /** If either operand is signed, both are read as signed, so a large unsigned value turns negative. */
     private static ExpressionNode intDiv(ExpressionNode a, ExpressionNode b) {
-        SimpleType type = NumericValues.integer(NumericValues.width(a.type()), a.type(), b.type());
+        if (WideArithmetic.applies(a, b)) {
+            return WideArithmetic.intDiv(a, b);
+        }
+        int width = NumericValues.width(a.type());
+        boolean signed = NumericValues.isSigned(a.type()) || NumericValues.isSigned(b.type());
+        DataType type = NumericValues.integerOfAnyWidth(width, signed);
         if (DecimalArithmetic.applies(a, b)) {
             return DecimalArithmetic.divide(a, b).cast(type);
         }
@@ -95,11 +107,11 @@ public final class ArithmeticFunctions {
             return a.zipDoubles(b, (x, y) -> NumericValues.truncate(x / nonZero(y)))
                     .castExactly(type);
         }
-        if (!type.isSignedInteger()) {
+        if (!signed) {
             return a.zip(b, type, (x, y) -> Long.divideUnsigned(x, nonZero(y)));
         }
-        SimpleType divisor = NumericValues.signed(Math.max(type.width(), NumericValues.width(b.type())));
-        long smallest = -1L << (Byte.SIZE * type.width() - 1);
+        SimpleType divisor = NumericValues.signed(Math.max(width, NumericValues.width(b.type())));
+        long smallest = -1L << (Byte.SIZE * width - 1);
         return a.cast(type).zip(b.cast(divisor), type, (x, y) -> {
             if (x == smallest && y == -1) {
                 throw ErrorCode.ILLEGAL_DIVISION.exception("Division of the smallest " + type + " by minus one");
@@ -115,7 +127,12 @@ public final class ArithmeticFunctions {
     private static ExpressionNode modulo(ExpressionNode a, ExpressionNode b) {
         if (DecimalArithmetic.applies(a, b)) {
             return DecimalArithmetic.additive(
-                    a, b, (x, y) -> x % nonZero(y), (x, y) -> x.remainder(DecimalArithmetic.nonZero(y)));
+                    a,
+                    b,
+                    (x, y) -> x % nonZero(y),
+                    (x, y, quotient) -> x.divideInto(quotient, WideArithmetic.nonZero(y)));
+        } else if (WideArithmetic.applies(a, b)) {
+            return WideArithmetic.modulo(a, b);
         }
         if (!areIntegers(a, b)) {
             return a.zipDoubles(b, (x, y) -> x - NumericValues.truncate(x / y) * y);
@@ -137,6 +154,9 @@ public final class ArithmeticFunctions {
     }
 
     private static ExpressionNode positiveModulo(FunctionArguments arguments) {
+        if (WideArithmetic.applies(arguments.get(0), arguments.get(1))) {
+            return WideArithmetic.positiveModulo(arguments.get(0), arguments.get(1));
+        }
         ExpressionNode divisor = arguments.integer(1);
         SimpleType type = NumericValues.unsigned(NumericValues.width(divisor.type()));
         boolean signed = NumericValues.isSigned(arguments.type(0));
@@ -153,9 +173,11 @@ public final class ArithmeticFunctions {
 
     static ExpressionNode negate(ExpressionNode number) {
         DataType type = number.type();
-        if (type instanceof DecimalType decimal) {
-            return WideDecimals.isWide(type)
-                    ? DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.negate())
+        if (type instanceof WideIntegerType wide) {
+            return WideArithmetic.map(number, NumericValues.integerOfAnyWidth(wide.width(), true), WideNumber::negate);
+        } else if (type instanceof DecimalType) {
+            return TypeTraits.isWide(type)
+                    ? WideArithmetic.map(number, type, WideNumber::negate)
                     : number.map(type, x -> -x);
         }
         if (TypeTraits.isFloat(type)) {
@@ -167,9 +189,11 @@ public final class ArithmeticFunctions {
 
     private static ExpressionNode abs(ExpressionNode number) {
         DataType type = number.type();
-        if (type instanceof DecimalType decimal) {
-            return WideDecimals.isWide(type)
-                    ? DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.abs())
+        if (type instanceof WideIntegerType wide) {
+            return WideArithmetic.map(number, NumericValues.integerOfAnyWidth(wide.width(), false), WideNumber::abs);
+        } else if (type instanceof DecimalType) {
+            return TypeTraits.isWide(type)
+                    ? WideArithmetic.map(number, type, WideNumber::abs)
                     : number.map(type, Math::abs);
         }
         if (TypeTraits.isFloat(type)) {
@@ -181,11 +205,13 @@ public final class ArithmeticFunctions {
     }
 
     private static ExpressionNode operand(FunctionArguments arguments, int index) {
-        return arguments.type(index) == IPV4 ? arguments.integer(index) : arguments.number(index);
+        return arguments.type(index) == IPV4
+                ? arguments.integer(index)
+                : NumberLiterals.beside(arguments.type(1 - index), arguments.number(index));
     }
 
     private static ExpressionNode storedNumber(FunctionArguments arguments, int index) {
-        return TypeTraits.isIntegral(arguments.type(index)) ? arguments.integer(index) : arguments.number(index);
+        return TypeTraits.isIntegral(arguments.type(index)) ? arguments.integer(index) : operand(arguments, index);
     }
 
     private static boolean areIntegers(ExpressionNode a, ExpressionNode b) {

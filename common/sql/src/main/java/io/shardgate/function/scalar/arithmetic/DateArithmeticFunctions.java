@@ -21,7 +21,7 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.DecimalType;
-import java.math.BigDecimal;
+import io.shardgate.type.WideIntegerType;
 import java.time.temporal.ValueRange;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -80,7 +80,8 @@ public final class DateArithmeticFunctions {
         ExpressionNode b =
                 arguments.require(1, type -> TypeTraits.isDate(type) == areDates, areDates ? "a date" : "a time");
         if (a.type() instanceof DateTime64Type || b.type() instanceof DateTime64Type) {
-            return DecimalArithmetic.additive(seconds(a), seconds(b), Math::subtractExact, BigDecimal::subtract);
+            return DecimalArithmetic.additive(
+                    seconds(a), seconds(b), Math::subtractExact, (x, y, scratch) -> x.subtract(y));
         }
         return a.zip(b, INT32, (x, y) -> Math.toIntExact(x - y));
     }
@@ -99,7 +100,9 @@ public final class DateArithmeticFunctions {
         DataType type = sumType(time.type(), unit);
         ValueRange range = ValueRanges.of(type);
         LongBinaryOperator move = move(type, unit);
-        ExpressionNode whole = amount.type() == UINT64 ? amount.castExactly(INT64) : amount.cast(INT64);
+        ExpressionNode whole = amount.type() == UINT64 || amount.type() instanceof WideIntegerType
+                ? amount.castExactly(INT64)
+                : amount.cast(INT64);
         return time.cast(type)
                 .zip(
                         whole,

@@ -2,15 +2,20 @@ package io.shardgate.function.scalar.arithmetic;
 
 import static io.shardgate.type.SimpleType.INT64;
 import static io.shardgate.type.SimpleType.UINT64;
+import static io.shardgate.type.WideIntegerType.INT256;
 
 import io.shardgate.column.Column;
 import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.kernel.DecimalRange;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.function.kernel.WideNumber;
 import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
+import io.shardgate.type.WideIntegerType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
@@ -36,10 +41,17 @@ final class DecimalArithmetic {
      * the result type fits a long, and {@code wide} otherwise.
      */
     static ExpressionNode additive(
-            ExpressionNode a, ExpressionNode b, LongBinaryOperator narrow, BinaryOperator<BigDecimal> wide) {
+            ExpressionNode a, ExpressionNode b, LongBinaryOperator narrow, WideArithmetic.Operation wide) {
         DecimalType type = result(a, b, Math.max(scale(a), scale(b)));
-        if (WideDecimals.isWide(type)) {
-            return zipWide(a, b, type, wide);
+        if (TypeTraits.isWide(type)) {
+            DecimalRange range = new DecimalRange(type);
+            int leftShift = type.scale() - scale(a);
+            int rightShift = type.scale() - scale(b);
+            return WideArithmetic.zip(
+                    a,
+                    b,
+                    type,
+                    (x, y, scratch) -> range.require(wide.apply(scaled(x, leftShift), scaled(y, rightShift), scratch)));
         }
         long left = NumericValues.powerOfTen(type.scale() - scale(a));
         long right = NumericValues.powerOfTen(type.scale() - scale(b));
@@ -48,14 +60,14 @@ final class DecimalArithmetic {
 
     static ExpressionNode multiply(ExpressionNode a, ExpressionNode b) {
         DecimalType type = result(a, b, scale(a) + scale(b));
-        return WideDecimals.isWide(type)
+        return TypeTraits.isWide(type)
                 ? zipWide(a, b, type, BigDecimal::multiply)
                 : zip(a, b, type, Math::multiplyExact);
     }
 
     static ExpressionNode divide(ExpressionNode a, ExpressionNode b) {
         DecimalType type = result(a, b, a.type() instanceof DecimalType ? scale(a) : scale(b));
-        if (WideDecimals.isWide(type)) {
+        if (TypeTraits.isWide(type)) {
             return zipWide(a, b, type, (x, y) -> x.divide(nonZero(y), type.scale(), RoundingMode.DOWN));
         }
         int shift = type.scale() - scale(a) + scale(b);
@@ -66,7 +78,12 @@ final class DecimalArithmetic {
                 (x, y) -> Math.multiplyExact(x, NumericValues.powerOfTen(shift)) / ArithmeticFunctions.nonZero(y));
     }
 
-    static BigDecimal nonZero(BigDecimal divisor) {
+    private static WideNumber scaled(WideNumber number, int digits) {
+        NumericValues.requireFits(number.scaleUp(digits).fits(INT256.width(), true));
+        return number;
+    }
+
+    private static BigDecimal nonZero(BigDecimal divisor) {
         if (divisor.signum() == 0) {
             throw RowErrors.divisionByZero();
         }
@@ -81,7 +98,7 @@ final class DecimalArithmetic {
     }
 
     private static ExpressionNode signed(ExpressionNode number) {
-        return number.type() == UINT64 ? number.castExactly(INT64) : number;
+        return number.type() == UINT64 || number.type() instanceof WideIntegerType ? number.castExactly(INT64) : number;
     }
 
     private static DecimalType result(ExpressionNode a, ExpressionNode b, int scale) {
@@ -98,7 +115,7 @@ final class DecimalArithmetic {
 
     /** Applies an operator to values of any width, and truncates its results to the type's scale. */
     static ExpressionNode zipWide(
-            ExpressionNode left, ExpressionNode right, DecimalType type, BinaryOperator<BigDecimal> operator) {
+            ExpressionNode left, ExpressionNode right, DataType type, BinaryOperator<BigDecimal> operator) {
         return ExpressionNode.of(type, List.of(left, right), (columns, rows) -> {
             Column results = type.newColumn();
             for (int row = 0; row < rows; row++) {
@@ -106,7 +123,7 @@ final class DecimalArithmetic {
                     BigDecimal result = operator.apply(
                             WideDecimals.read(columns.get(0), row, left.type()),
                             WideDecimals.read(columns.get(1), row, right.type()));
-                    WideDecimals.append(result.setScale(type.scale(), RoundingMode.DOWN), type, results);
+                    WideDecimals.append(result.setScale(TypeTraits.scale(type), RoundingMode.DOWN), type, results);
                 } catch (ArithmeticException e) {
                     throw RowErrors.overflow(row, type);
                 }

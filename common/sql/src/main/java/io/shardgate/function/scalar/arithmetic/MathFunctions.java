@@ -4,18 +4,13 @@ import static io.shardgate.type.SimpleType.FLOAT64;
 import static io.shardgate.type.SimpleType.INT8;
 import static io.shardgate.type.SimpleType.UINT8;
 
-import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
-import io.shardgate.type.SimpleType;
 import java.util.function.DoublePredicate;
 import java.util.function.DoubleUnaryOperator;
-import java.util.function.Function;
-import java.util.function.LongBinaryOperator;
-import java.util.function.LongUnaryOperator;
 
-/** The mathematical functions of floats, and the bitwise functions of integers. */
+/** The mathematical functions of floats. */
 public final class MathFunctions {
     private MathFunctions() {}
 
@@ -46,24 +41,6 @@ public final class MathFunctions {
         floatPredicate(registry, "isNaN", Double::isNaN);
         floatPredicate(registry, "isFinite", Double::isFinite);
         floatPredicate(registry, "isInfinite", Double::isInfinite);
-
-        bitwise(registry, "bitAnd", type -> (x, y) -> x & y);
-        bitwise(registry, "bitOr", type -> (x, y) -> x | y);
-        bitwise(registry, "bitXor", type -> (x, y) -> x ^ y);
-        bitwise(registry, "bitShiftLeft", type -> (x, by) -> shiftsOut(by, type) ? 0 : x << by);
-        bitwise(
-                registry,
-                "bitShiftRight",
-                type -> (x, by) -> shiftsOut(by, type) ? 0 : type.isSignedInteger() ? x >> by : x >>> by);
-        registry.strict("bitNot", 1, 1, arguments -> {
-            SimpleType type = (SimpleType) arguments.integer(0).type();
-            return arguments.get(0).map(type, x -> NumericValues.wrap(~x, type));
-        });
-        registry.strict("bitCount", 1, 1, arguments -> {
-            LongUnaryOperator stored =
-                    NumericValues.storedBits(arguments.integer(0).type());
-            return arguments.get(0).map(UINT8, x -> Long.bitCount(stored.applyAsLong(x)));
-        });
     }
 
     private static void floatFunction(FunctionRegistry registry, String names, DoubleUnaryOperator function) {
@@ -79,25 +56,6 @@ public final class MathFunctions {
                         .number(0)
                         .cast(FLOAT64)
                         .map(UINT8, bits -> test.test(NumericValues.toDouble(bits)) ? 1 : 0));
-    }
-
-    private static void bitwise(
-            FunctionRegistry registry, String name, Function<SimpleType, LongBinaryOperator> operation) {
-        registry.strict(name, 2, 2, arguments -> {
-            ExpressionNode a = arguments.integer(0);
-            ExpressionNode b = arguments.integer(1);
-            SimpleType type = NumericValues.integer(
-                    Math.max(NumericValues.width(a.type()), NumericValues.width(b.type())), a.type(), b.type());
-            LongBinaryOperator operator = operation.apply(type);
-            return a.cast(type).zip(b, type, (x, y) -> NumericValues.wrap(operator.applyAsLong(x, y), type));
-        });
-    }
-
-    private static boolean shiftsOut(long by, SimpleType type) {
-        if (by < 0) {
-            throw ErrorCode.ARGUMENT_OUT_OF_BOUND.exception("Bits cannot be shifted by " + by + " places");
-        }
-        return by >= (long) Byte.SIZE * type.width();
     }
 
     /** The result is exact for powers of two, so that {@code floor(log2(x))} puts each in the right bucket. */

@@ -7,10 +7,8 @@ import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.function.kernel.WideDecimals;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.type.DataType;
-import io.shardgate.type.DecimalType;
 import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
 import java.util.function.DoubleUnaryOperator;
@@ -33,8 +31,11 @@ public final class RoundingFunctions {
         registry.strict(names, 1, 2, arguments -> {
             ExpressionNode number = arguments.number(0);
             int places = arguments.constantInt(1, 0);
-            if (places < -18 || places > 38) {
-                throw arguments.badArguments("rounds to between -18 and 38 places, not " + places);
+            int least = TypeTraits.isWide(number.type()) ? -76 : -18;
+            int most = TypeTraits.isFloat(number.type()) ? 38 : 76;
+            if (places < least || places > most) {
+                throw arguments.badArguments(
+                        "rounds " + number.type() + " to between " + least + " and " + most + " places, not " + places);
             }
             return TypeTraits.isFloat(number.type())
                     ? roundFloat(number, places, floats)
@@ -61,8 +62,8 @@ public final class RoundingFunctions {
         if (dropped <= 0) {
             return number;
         }
-        if (type instanceof DecimalType decimal && (WideDecimals.isWide(type) || dropped > 18)) {
-            return DecimalArithmetic.zipWide(number, number, decimal, (x, same) -> x.setScale(places, mode));
+        if (TypeTraits.isWide(type) || dropped > 18) {
+            return DecimalArithmetic.zipWide(number, number, type, (x, same) -> x.setScale(places, mode));
         }
         long unit = NumericValues.powerOfTen(dropped);
         if (type.isInteger()) {

@@ -3,7 +3,6 @@ package io.shardgate.function.scalar.hashing;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
 
-import io.shardgate.binary.BigEndian;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
@@ -14,7 +13,8 @@ import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.kernel.NumericValues;
-import io.shardgate.function.kernel.WideDecimals;
+import io.shardgate.function.kernel.StoredBytes;
+import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.hashing.VariadicHash.Style;
 import io.shardgate.hash.ByteHasher;
 import io.shardgate.hash.CityHash;
@@ -145,7 +145,7 @@ final class ArgumentHasher {
                         DATE32,
                         IPV4 -> ofPlainNumbers(type);
                 case STRING, IPV6 -> ofBytes();
-                case UUID -> ofUuids();
+                case UUID -> new ValueHashes(StoredBytes.of(column, type)).ofBytes();
                 case NOTHING -> ofNumberBytes(UINT8);
             };
         }
@@ -162,7 +162,7 @@ final class ArgumentHasher {
 
         @Override
         public IntToLongFunction visitDecimal(DecimalType type) {
-            return WideDecimals.isWide(type) ? ofBytes() : ofNumberBytes(type);
+            return TypeTraits.isWide(type) ? ofBytes() : ofNumberBytes(type);
         }
 
         @Override
@@ -248,15 +248,6 @@ final class ArgumentHasher {
         private IntToLongFunction ofBytes() {
             BytesColumn values = (BytesColumn) column;
             return row -> hasher.hash(values.bytes(), values.start(row), values.length(row));
-        }
-
-        /** ClickHouse holds a UUID as two little-endian words, while the column has its bytes in the printed order. */
-        private IntToLongFunction ofUuids() {
-            BytesColumn uuids = (BytesColumn) column;
-            return row -> hashWords(
-                    BigEndian.readLong(uuids.bytes(), uuids.start(row)),
-                    BigEndian.readLong(uuids.bytes(), uuids.start(row) + Long.BYTES),
-                    16);
         }
     }
 }

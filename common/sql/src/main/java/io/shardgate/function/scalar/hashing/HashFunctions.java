@@ -25,6 +25,7 @@ import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.WideIntegerType;
 import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -69,7 +70,7 @@ public final class HashFunctions {
                 "javaHash",
                 1,
                 1,
-                arguments -> TextCodecs.isString(arguments.type(0))
+                arguments -> TextCodecs.isString(arguments.type(0)) || arguments.type(0) instanceof WideIntegerType
                         ? ofString(arguments.get(0), INT32, () -> HashFunctions::javaHash)
                         : javaHashOfInteger(arguments));
         registry.strict("jumpConsistentHash", 2, 2, arguments -> {

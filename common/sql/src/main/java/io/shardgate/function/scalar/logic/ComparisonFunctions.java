@@ -17,6 +17,7 @@ import io.shardgate.function.cast.StringCast;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.NullPropagation;
+import io.shardgate.function.eval.NumberLiterals;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
@@ -29,6 +30,7 @@ import io.shardgate.type.DecimalType;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.TupleType;
+import io.shardgate.type.WideIntegerType;
 import java.util.List;
 
 /**
@@ -83,8 +85,8 @@ public final class ComparisonFunctions {
     }
 
     private static ExpressionNode compareValues(ExpressionNode left, ExpressionNode right, Comparison operator) {
-        ExpressionNode a = parseConstantAs(right.type(), left);
-        ExpressionNode b = parseConstantAs(left.type(), right);
+        ExpressionNode a = parseConstantAs(right.type(), NumberLiterals.beside(right.type(), left));
+        ExpressionNode b = parseConstantAs(left.type(), NumberLiterals.beside(left.type(), right));
         if (a.type() instanceof TupleType && b.type() instanceof TupleType) {
             return TupleComparisons.compare(a, b, operator);
         }
@@ -98,13 +100,16 @@ public final class ComparisonFunctions {
                     ValueComparator.ofLongs((x, y) -> compareExactly(x, a.type(), NumericValues.toDouble(y))),
                     operator);
         }
-        if (b.type().isInteger() && TypeTraits.isFloat(a.type())) {
+        if (TypeTraits.isIntegerOfAnyWidth(b.type()) && TypeTraits.isFloat(a.type())) {
             return compareValues(b, a, operator.mirrored());
         }
         if (a.type() instanceof FixedStringType || b.type() instanceof FixedStringType) {
             return test(unpadded(a, b), unpadded(b, a), ValueComparator.of(STRING), operator);
         }
         DataType common = commonType(a.type(), b.type());
+        if (a.type() instanceof WideIntegerType ? TypeTraits.isNumber(common) : TypeTraits.isWide(common)) {
+            return WideComparisons.compare(a, b, operator);
+        }
         return test(a.cast(common), b.cast(common), ValueComparator.of(common), operator);
     }
 

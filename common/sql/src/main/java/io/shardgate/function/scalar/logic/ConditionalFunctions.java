@@ -217,7 +217,9 @@ public final class ConditionalFunctions {
         return arguments.require(
                 index,
                 type -> type.baseType() == NOTHING
-                        || (TypeTraits.isNumber(type.baseType()) && !(type.baseType() instanceof DecimalType)),
+                        || (TypeTraits.isNumber(type.baseType())
+                                && !(type.baseType() instanceof DecimalType)
+                                && !TypeTraits.isWide(type.baseType())),
                 "a condition");
     }
 }

@@ -16,6 +16,7 @@ import io.shardgate.function.cast.CastMode;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.NullPropagation;
+import io.shardgate.function.eval.NumberLiterals;
 import io.shardgate.function.eval.TupleNodes;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.NumericValues;
@@ -85,7 +86,8 @@ final class InFunction {
     private static ExpressionNode inConstants(ExpressionNode value, List<ExpressionNode> elements) {
         DataType type = value.type();
         Column members = type.newColumn();
-        for (ExpressionNode element : elements) {
+        for (ExpressionNode written : elements) {
+            ExpressionNode element = NumberLiterals.beside(type, written);
             if (element.type() instanceof ArrayType array && !(type instanceof ArrayType)) {
                 addAll(((ListColumn) element.value()).child(0), array.element(), members, type);
             } else {

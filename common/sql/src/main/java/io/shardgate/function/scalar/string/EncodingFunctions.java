@@ -2,37 +2,28 @@ package io.shardgate.function.scalar.string;
 
 import static io.shardgate.type.SimpleType.FLOAT64;
 import static io.shardgate.type.SimpleType.IPV4;
-import static io.shardgate.type.SimpleType.IPV6;
 import static io.shardgate.type.SimpleType.STRING;
 import static io.shardgate.type.SimpleType.UINT32;
 
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.eval.ExpressionNode;
-import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ColumnLoops;
-import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
-import io.shardgate.text.codec.TextCodecs;
-import io.shardgate.type.DataType;
-import io.shardgate.type.SimpleType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
-import java.util.function.LongUnaryOperator;
 
 /** The functions that encode values as text: hexadecimal, Base64, IPv4 addresses and human-readable sizes. */
 public final class EncodingFunctions {
-    private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private EncodingFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        registry.strict("hex", 1, 1, EncodingFunctions::hex);
+
         registry.strict("unhex", 1, 1, arguments -> arguments.string(0).mapStrings(EncodingFunctions::unhex));
         registry.strict(
                 "base64Encode",
@@ -61,34 +52,6 @@ public final class EncodingFunctions {
                 "formatReadableQuantity",
                 1000,
                 ", thousand, million, billion, trillion, quadrillion, quintillion");
-    }
-
-    private static ExpressionNode hex(FunctionArguments arguments) {
-        DataType type = arguments.type(0);
-        if (TextCodecs.isString(type) || type == SimpleType.UUID || type == IPV6) {
-            return arguments.get(0).mapStrings((bytes, from, to, into) -> {
-                for (int at = from; at < to; at++) {
-                    appendHex(bytes[at], into);
-                }
-            });
-        }
-        LongUnaryOperator stored = NumericValues.storedBits(type);
-        return arguments
-                .integer(0)
-                .transform(
-                        STRING,
-                        column -> ColumnLoops.strings(column.size(), (row, into) -> {
-                            long value = stored.applyAsLong(((LongColumn) column).get(row));
-                            for (int shift = (63 - Long.numberOfLeadingZeros(value | 1)) / 8 * 8;
-                                    shift >= 0;
-                                    shift -= 8) {
-                                appendHex((int) (value >>> shift), into);
-                            }
-                        }));
-    }
-
-    private static void appendHex(int b, TextBuffer into) {
-        into.append(HEX.toHighHexDigit(b)).append(HEX.toLowHexDigit(b));
     }
 
     /** If the number of digits is odd, the first digit makes a byte by itself. */

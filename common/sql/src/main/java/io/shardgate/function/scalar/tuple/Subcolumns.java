@@ -1,8 +1,10 @@
 package io.shardgate.function.scalar.tuple;
 
+import static io.shardgate.type.SimpleType.STRING;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
 
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.ListColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.ExpressionNode;
@@ -24,7 +26,7 @@ import java.util.stream.IntStream;
 
 /**
  * Reads the part of a value that a dotted name such as {@code geo.lat} stands for: an element of a tuple, the
- * {@code keys} or {@code values} of a map, the {@code size0} of either kind of list, or the {@code null} flag.
+ * {@code keys} or {@code values} of a map, the {@code size0} of either kind of list, the {@code size} of a string, or the {@code null} flag.
  */
 public final class Subcolumns {
     static final String FUNCTION = "getSubcolumn";
@@ -61,7 +63,10 @@ public final class Subcolumns {
     /** @param level how many lists lie around the value, which is the number in the name of its size */
     private static Optional<ExpressionNode> find(ExpressionNode value, String path, int level) {
         DataType type = value.type();
-        if (type.isNullable() && path.equals("null")) {
+        if (type == STRING && path.equals("size")) {
+            return Optional.of(value.transform(
+                    UINT64, column -> ColumnLoops.longs(UINT64, column.size(), ((BytesColumn) column)::length)));
+        } else if (type.isNullable() && path.equals("null")) {
             return Optional.of(value.transform(
                     UINT8, column -> ColumnLoops.flags(column.size(), row -> ColumnLoops.isNull(column, row))));
         } else if (type instanceof TupleType tuple) {
