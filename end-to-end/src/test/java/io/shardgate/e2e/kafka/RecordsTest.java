@@ -147,6 +147,17 @@ class RecordsTest {
     }
 
     @Test
+    void aWholeRecordAndABinaryKeyCanBeKept() {
+        EventsTable.create(gateway, "raw String, id UInt64 MATERIALIZED _offset, key String MATERIALIZED _key");
+        topic.create(1).send(Stream.of(new ProducerRecord<>(topic.name(), new byte[] {-1, 0}, "{\"b\": null}".getBytes(UTF_8))));
+
+        kafka.read(Map.of("format", "JSONAsString"));
+
+        topic.awaitCommitted(1);
+        assertThat(gateway.run("SELECT raw, hex(key) FROM events")).isEqualTo("{\"b\": null}\tFF00");
+    }
+
+    @Test
     void aFailingDefaultCostsOnlyItsRecordAndManyPartitionsCostNone() {
         gateway.run("""
                 CREATE TABLE events_local (id UInt64, text String, number UInt8 MATERIALIZED toUInt8(text))
