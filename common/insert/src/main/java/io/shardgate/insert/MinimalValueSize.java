@@ -87,7 +87,7 @@ enum MinimalValueSize implements TypeVisitor<Long> {
 
     @Override
     public Long visitJson(JsonType type) {
-        return SCALAR;
+        return SCALAR + type.emptyObject().length();
     }
 
     @Override

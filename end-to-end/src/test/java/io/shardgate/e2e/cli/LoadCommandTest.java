@@ -146,7 +146,9 @@ class LoadCommandTest {
     @Test
     void sendsJsonAndTuplesAndLeavesOutTheColumnsThatTakeNoValue() throws IOException {
         cluster.gateway().run("DROP TABLE events; DROP TABLE events_local SYNC");
-        EventsTable.create(cluster.gateway(), "id UInt32, twice UInt64 ALIAS 2 * id, t Tuple(a UInt128, b String), j JSON, n AggregateFunction(count)");
+        EventsTable.create(
+                cluster.gateway(),
+                "id UInt32, twice UInt64 ALIAS 2 * id, t Tuple(a UInt128, b String), j JSON, n AggregateFunction(count)");
         Path rows = Files.writeString(folder.resolve("rows.csv"), "id,t.b,t.a,j\n1,x,2,\"{\"\"a.b\"\": 3}\"\n");
 
         assertThat(load(events.url(), rows).out()).contains("1 row stored");

@@ -149,7 +149,9 @@ class RecordsTest {
     @Test
     void aWholeRecordAndABinaryKeyCanBeKept() {
         EventsTable.create(gateway, "raw String, id UInt64 MATERIALIZED _offset, key String MATERIALIZED _key");
-        topic.create(1).send(Stream.of(new ProducerRecord<>(topic.name(), new byte[] {-1, 0}, "{\"b\": null}".getBytes(UTF_8))));
+        topic.create(1)
+                .send(Stream.of(
+                        new ProducerRecord<>(topic.name(), new byte[] {-1, 0}, "{\"b\": null}".getBytes(UTF_8))));
 
         kafka.read(Map.of("format", "JSONAsString"));
 
