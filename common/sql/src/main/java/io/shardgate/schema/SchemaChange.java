@@ -52,6 +52,9 @@ public final class SchemaChange {
         }
         Schema changed = new Schema(schema.version() + 1, schema.upgradedAt(), change.databases, change.tables);
         new ViewGraph(changed).check();
+        if (!schema.isFormat2()) {
+            Format1Guard.check(schema, changed);
+        }
         return changed;
     }
 
@@ -201,13 +204,6 @@ public final class SchemaChange {
 
     private void put(TableDefinition definition) {
         Table table = Table.of(definition);
-        if (!before.isFormat2()
-                && table instanceof LocalTable local
-                && local.windows().values().stream()
-                        .anyMatch(limits -> limits.blocks() > DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("A dedup window holds at most "
-                    + DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1 + " IDs until every process has been upgraded");
-        }
         NewDefinitionChecks.check(table, tables);
         tables.put(definition.name(), table);
     }

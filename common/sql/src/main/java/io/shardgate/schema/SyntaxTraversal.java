@@ -32,7 +32,7 @@ final class SyntaxTraversal {
                 : own;
     }
 
-    private static Stream<Expression> withDescendants(Expression expression) {
+    static Stream<Expression> withDescendants(Expression expression) {
         Stream<Expression> descendants = Stream.empty();
         if (expression instanceof Expression.Call call) {
             descendants = call.arguments().stream().flatMap(SyntaxTraversal::withDescendants);

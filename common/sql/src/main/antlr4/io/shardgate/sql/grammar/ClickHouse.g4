@@ -75,13 +75,11 @@ column
       (kind=(DEFAULT | MATERIALIZED | ALIAS) expression nullability? | kind=EPHEMERAL expression?)?
       columnClause*
     ;
-columnClause
-    : comment | CODEC codecs | STATISTICS codecs | TTL expression | PRIMARY KEY | SETTINGS '(' assignments ')'
-    ;
-nullability : NOT? NULL;
-codecs      : '(' codec (',' codec)* ')';
-codec       : (word | QUOTED_NAME) ('(' (codecOption (',' codecOption)*)? ')')?;
-codecOption : number | STRING | WORD;
+columnClause : comment | CODEC codecs | STATISTICS codecs | PRIMARY KEY | SETTINGS '(' assignments ')';
+nullability  : NOT? NULL;
+codecs       : '(' codec (',' codec)* ')';
+codec        : (word | QUOTED_NAME) ('(' (codecOption (',' codecOption)*)? ')')?;
+codecOption  : number | STRING | WORD;
 
 type         : (WORD | ARRAY) ('(' (typeArgument (',' typeArgument)*)? ')')? TYPE_MODIFIER?;
 typeArgument : columnName? type | number | STRING ('=' number)? | aggregate=UNIMPLEMENTED | jsonOption;
@@ -89,15 +87,8 @@ jsonOption   : WORD '=' number | SKIP_PATH (REGEXP STRING | columnName);
 
 storage       : engineClause storageClause* | storageClause+;
 engineClause  : ENGINE '='? (word | NULL) ('(' (expression (',' expression)*)? ')')?;
-storageClause : (PARTITION BY | PRIMARY KEY | SAMPLE BY) expression | ORDER BY expression direction? | ttl | settings;
+storageClause : (PARTITION BY | PRIMARY KEY | SAMPLE BY) expression | ORDER BY expression direction? | settings;
 direction     : ASC | DESC;
-
-// The further keys of GROUP BY and the further assignments of SET are read as rules of their own.
-ttl     : TTL ttlRule (',' ttlRule)*;
-ttlRule
-    : expression (DELETE | TO WORD ifExists? STRING | RECOMPRESS CODEC codecs)? (WHERE expression)?
-      (GROUP BY expression)? (SET expression)?
-    ;
 
 alterItem : alteration | '(' alteration ')';
 alteration
@@ -112,16 +103,6 @@ alteration
     | RESET SETTING name (',' name)*                                                            # resetSettings
     | MODIFY comment                                                                            # modifyComment
     | DROP PARTITION partition                                                                  # dropPartition
-    | refusedAlteration                                                                         # refused
-    ;
-
-// These are parsed only so that the rest of their statement can be checked.
-refusedAlteration
-    : (DROP | CLEAR | MATERIALIZE) COLUMN ifExists? columnName (IN PARTITION partition)?
-    | RENAME COLUMN ifExists? columnName TO columnName
-    | MODIFY COLUMN ifExists? column (FIRST | AFTER columnName | REMOVE word)?
-    | MODIFY (ORDER BY expression | QUERY query | ttl)
-    | (REMOVE | MATERIALIZE) TTL (IN PARTITION partition)?
     ;
 
 // Queries
@@ -224,12 +205,11 @@ functionName : freeWord | clauseWord;
 // May be an alias without AS.
 freeWord
     : WORD | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | CHECK | CLEAR | CLUSTER | CODEC | COLUMN
-    | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DELETE | DESCRIBE | DISTRIBUTED | DROP
-    | EMPTY | ENGINE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY | ID | IDENTIFIER | IF | INDEX | INSERT | KEY
-    | LAST | MATERIALIZE | MERGES | MODIFY | NO | NULLS | OPTIMIZE | PARTITION | POPULATE | PRIMARY | PROJECTION
-    | QUERY | RECOMPRESS | REMOVE | RENAME | REPLICA | RESET | RESTORE | SECURITY | SENDS | SET | SETTING | SHOW
-    | SKIP_PATH | SQL | START | STATISTICS | STOP | SYNC | SYSTEM | TABLE | TABLES | TO | TRUNCATE | TYPE | USE
-    | VALUES | VIEW
+    | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DESCRIBE | DISTRIBUTED | DROP | EMPTY
+    | ENGINE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY | ID | IDENTIFIER | IF | INDEX | INSERT | KEY | LAST
+    | MATERIALIZE | MERGES | MODIFY | NO | NULLS | OPTIMIZE | PARTITION | POPULATE | PRIMARY | PROJECTION | REMOVE
+    | REPLICA | RESET | RESTORE | SECURITY | SENDS | SET | SETTING | SHOW | SKIP_PATH | SQL | START | STATISTICS
+    | STOP | SYNC | SYSTEM | TABLE | TABLES | TO | TRUNCATE | TYPE | USE | VALUES | VIEW
     ;
 
 // May follow an expression or a table, so it is an alias only after AS.
@@ -237,7 +217,7 @@ clauseWord
     : UNIMPLEMENTED | ALIAS | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
     | EPHEMERAL | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS | JOIN | LEFT
     | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE | RIGHT
-    | SAMPLE | SETTINGS | THEN | TTL | UNION | USING | WHERE
+    | SAMPLE | SETTINGS | THEN | UNION | USING | WHERE
     ;
 
 reservedWord
@@ -248,23 +228,22 @@ ADD: 'add'; AFTER: 'after'; ALIAS: 'alias'; ALL: 'all'; ALTER: 'alter'; AND: 'an
 ASC: 'asc' 'ending'?; ASSUME: 'assume'; BETWEEN: 'between'; BY: 'by'; CASE: 'case'; CAST: 'cast'; CHECK: 'check';
 CLEAR: 'clear'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column'; COMMENT: 'comment'; CONSTRAINT: 'constraint';
 CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases'; DEFAULT: 'default';
-DEFINER: 'definer'; DELAY: 'delay'; DELETE: 'delete'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe';
-DISTINCT: 'distinct'; DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end';
-ENGINE: 'engine'; EPHEMERAL: 'ephemeral'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final';
-FIRST: 'first'; FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
+DEFINER: 'definer'; DELAY: 'delay'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe'; DISTINCT: 'distinct';
+DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end'; ENGINE: 'engine';
+EPHEMERAL: 'ephemeral'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final'; FIRST: 'first';
+FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
 GRANULARITY: 'granularity'; GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if';
 ILIKE: 'ilike'; IN: 'in'; INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into';
 IS: 'is'; JOIN: 'join'; KEY: 'key'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit';
 MATERIALIZE: 'materialize'; MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; NO: 'no';
 NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or'; ORDER: 'order';
 OUTER: 'outer'; PARTITION: 'partition'; POPULATE: 'populate'; PREWHERE: 'prewhere'; PRIMARY: 'primary';
-PROJECTION: 'projection'; QUERY: 'query'; RECOMPRESS: 'recompress'; REGEXP: 'regexp'; REMOVE: 'remove';
-RENAME: 'rename'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset'; RESTORE: 'restore'; RIGHT: 'right';
-SAMPLE: 'sample'; SECURITY: 'security'; SELECT: 'select'; SENDS: 'sends'; SET: 'set'; SETTING: 'setting';
-SETTINGS: 'settings'; SHOW: 'show'; SKIP_PATH: 'skip'; SQL: 'sql'; START: 'start'; STATISTICS: 'statistics';
-STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table'; TABLES: 'tables'; THEN: 'then'; TO: 'to'; TRUE: 'true';
-TRUNCATE: 'truncate'; TTL: 'ttl'; TYPE: 'type'; UNION: 'union'; USE: 'use'; USING: 'using'; VALUES: 'values';
-VIEW: 'view'; WHEN: 'when'; WHERE: 'where'; WITH: 'with';
+PROJECTION: 'projection'; REGEXP: 'regexp'; REMOVE: 'remove'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset';
+RESTORE: 'restore'; RIGHT: 'right'; SAMPLE: 'sample'; SECURITY: 'security'; SELECT: 'select'; SENDS: 'sends';
+SET: 'set'; SETTING: 'setting'; SETTINGS: 'settings'; SHOW: 'show'; SKIP_PATH: 'skip'; SQL: 'sql'; START: 'start';
+STATISTICS: 'statistics'; STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table'; TABLES: 'tables';
+THEN: 'then'; TO: 'to'; TRUE: 'true'; TRUNCATE: 'truncate'; TYPE: 'type'; UNION: 'union'; USE: 'use'; USING: 'using';
+VALUES: 'values'; VIEW: 'view'; WHEN: 'when'; WHERE: 'where'; WITH: 'with';
 
 TYPE_MODIFIER : 'precision' | 'signed' | 'unsigned' | 'varying';
 TRIM_SIDE     : 'both' | 'leading' | 'trailing';
@@ -272,7 +251,7 @@ TRIM_SIDE     : 'both' | 'leading' | 'trailing';
 // Were these plain words, `a ANY JOIN b` would be read as an ordinary join of a table with an alias.
 UNIMPLEMENTED
     : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'except' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
-    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'window'
+    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'ttl' | 'window'
     ;
 
 NUMBER      : '0x' [0-9a-f]+ | '0b' [01]+ | (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('e' [+-]? DIGITS)?;

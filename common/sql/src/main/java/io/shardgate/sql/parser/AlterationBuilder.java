@@ -14,8 +14,6 @@ import io.shardgate.sql.grammar.ClickHouseParser.ModifyCommentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ModifySampleByContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ModifySettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.RebuildElementContext;
-import io.shardgate.sql.grammar.ClickHouseParser.RefusedAlterationContext;
-import io.shardgate.sql.grammar.ClickHouseParser.RefusedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ResetSettingsContext;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,12 +27,10 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
     private final TableDefinitionBuilder tables;
-    private final Refusals refusals;
 
-    AlterationBuilder(ExpressionBuilder expressions, TableDefinitionBuilder tables, Refusals refusals) {
+    AlterationBuilder(ExpressionBuilder expressions, TableDefinitionBuilder tables) {
         this.expressions = expressions;
         this.tables = tables;
-        this.refusals = refusals;
         terminals = expressions.terminals();
     }
 
@@ -42,11 +38,11 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
     @Override
     public List<Alteration> visitAddColumn(AddColumnContext add) {
         if (ColumnDefinitionBuilder.isPrimaryKey(add.column())) {
-            refusals.add(add.getStart(), UnsupportedSyntax.error("Adding a column to the PRIMARY KEY"));
+            throw UnsupportedSyntax.error("Adding a column to the PRIMARY KEY", UnsupportedSyntax.RECREATE);
         }
         List<Alteration> additions = new ArrayList<>();
         String after = add.columnName() == null ? "" : terminals.columnName(add.columnName());
-        for (ColumnDefinition column : new ColumnDefinitionBuilder(expressions, refusals).flattened(add.column())) {
+        for (ColumnDefinition column : new ColumnDefinitionBuilder(expressions).flattened(add.column())) {
             boolean first = add.FIRST() != null && additions.isEmpty();
             additions.add(new Alteration.AddColumn(column, add.ifNotExists() != null, first, after));
             after = column.name();
@@ -123,17 +119,8 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
     /** Dropping a partition is a command to the shards, so it cannot be atomic with a change of the schema. */
     @Override
     public List<Alteration> visitDropPartition(DropPartitionContext drop) {
-        refusals.add(drop.getStart(), UnsupportedSyntax.error("DROP PARTITION together with other alterations"));
-        return List.of();
-    }
-
-    @Override
-    public List<Alteration> visitRefused(RefusedContext context) {
-        RefusedAlterationContext refused = context.refusedAlteration();
-        String object = refused.ttl() != null ? "TTL" : refused.getChild(1).getText();
-        String action = refused.getStart().getText() + " " + object + (refused.ORDER() == null ? "" : " BY");
-        refusals.add(refused.getStart(), UnsupportedSyntax.error("ALTER TABLE … " + action.toUpperCase(Locale.ROOT)));
-        return List.of();
+        throw UnsupportedSyntax.error(
+                "DROP PARTITION together with other alterations", "Send it as a statement of its own");
     }
 
     private static TableElement.Kind kind(Token keyword) {

@@ -3,7 +3,6 @@ package io.shardgate.sql.parser;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.grammar.ClickHouseParser.CodecContext;
@@ -15,7 +14,6 @@ import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import io.shardgate.type.NullableType;
-import io.shardgate.type.SimpleType;
 import io.shardgate.type.TupleType;
 import java.util.List;
 import java.util.Locale;
@@ -26,11 +24,9 @@ import java.util.stream.IntStream;
 final class ColumnDefinitionBuilder {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
-    private final Refusals refusals;
 
-    ColumnDefinitionBuilder(ExpressionBuilder expressions, Refusals refusals) {
+    ColumnDefinitionBuilder(ExpressionBuilder expressions) {
         this.expressions = expressions;
-        this.refusals = refusals;
         terminals = expressions.terminals();
     }
 
@@ -73,8 +69,6 @@ final class ColumnDefinitionBuilder {
                 hints.add("STATISTICS(" + text(clause.codecs()) + ")");
             } else if (clause.SETTINGS() != null) {
                 hints.add("SETTINGS (" + SqlPrinter.print(terminals.assignments(clause.assignments())) + ")");
-            } else if (clause.TTL() != null) {
-                refusals.add(clause.getStart(), UnsupportedSyntax.error("TTL"));
             }
         }
         return new ColumnDefinition(
@@ -97,13 +91,7 @@ final class ColumnDefinitionBuilder {
             }
             return ColumnDefinition.UNTYPED;
         }
-        DataType type;
-        try {
-            type = DataTypeBuilder.type(column.type());
-        } catch (ShardgateException refusal) {
-            refusals.add(column.type().getStart(), refusal);
-            return SimpleType.STRING;
-        }
+        DataType type = DataTypeBuilder.type(column.type());
         if (type.equals(ColumnDefinition.UNTYPED)) {
             throw ErrorCode.ILLEGAL_COLUMN.exception("Column " + name + " cannot have the type " + type);
         }

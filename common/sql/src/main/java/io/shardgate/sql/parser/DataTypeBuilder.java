@@ -43,7 +43,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +50,17 @@ import org.jspecify.annotations.Nullable;
 final class DataTypeBuilder {
     private static final Map<String, DataType> SIMPLE = simpleTypes();
 
-    private static final Pattern UNIMPLEMENTED = Pattern.compile("bfloat16"
-            + "|object|variant|dynamic|time(64)?|interval[a-z]+|qbit|point|ring|geometry"
-            + "|(multi)?(linestring|polygon)");
+    /** For each pattern of the names of ClickHouse's other types, what to use instead. */
+    private static final Map<String, String> MISSING = Map.of(
+            "bfloat16", "Float32",
+            "object", "JSON",
+            "variant|dynamic", "String, JSON, or a Nullable column for each type",
+            "time(64)?", "Int32 or Decimal for the seconds since midnight",
+            "interval[a-z]+", "Int64 for the number of units",
+            "qbit", "Array(Float32)",
+            "point", "Tuple(Float64, Float64)",
+            "ring|(multi)?(linestring|polygon)", "arrays of Tuple(Float64, Float64)",
+            "geometry", "String, with the shape as WKT");
 
     private static final TerminalReader NAMES = new TerminalReader(Map.of());
 
@@ -113,9 +120,11 @@ final class DataTypeBuilder {
     private DataType simple(String name, String written) {
         DataType simple = SIMPLE.get(name);
         if (simple == null) {
-            throw UNIMPLEMENTED.matcher(name).matches()
-                    ? UnsupportedSyntax.error("The type " + written)
-                    : ErrorCode.UNKNOWN_TYPE.exception("Unknown data type " + written);
+            throw MISSING.entrySet().stream()
+                    .filter(missing -> name.matches(missing.getKey()))
+                    .map(missing -> UnsupportedSyntax.error("The type " + written, "Use " + missing.getValue()))
+                    .findFirst()
+                    .orElseGet(() -> ErrorCode.UNKNOWN_TYPE.exception("Unknown data type " + written));
         }
         // As in ClickHouse, the widths of VARCHAR(255), INT(11) and FLOAT(7, 2) mean nothing.
         requireArguments(0, 2).integer(0, 0);

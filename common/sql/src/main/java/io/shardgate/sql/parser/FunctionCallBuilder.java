@@ -36,7 +36,7 @@ final class FunctionCallBuilder {
             throw FailFastParser.syntaxError(arguments.TRIM_SIDE().getSymbol(), "only trim takes this word");
         }
         if (arguments.FROM() != null && !name.equalsIgnoreCase("substring")) {
-            throw UnsupportedSyntax.error("FROM among the arguments of " + name);
+            throw UnsupportedSyntax.error("FROM among the arguments of " + name, "Separate them with commas");
         }
         List<Expression> values = new ArrayList<>(expressions.items(arguments.item()));
         if (arguments.lambda() != null) {
@@ -76,7 +76,8 @@ final class FunctionCallBuilder {
         StringJoiner text = new StringJoiner(", ", "(", ")");
         for (Expression parameter : expressions.items(parameters.item())) {
             if (!(parameter instanceof NumberLiteral number) || parameters.DISTINCT() != null) {
-                throw UnsupportedSyntax.error("An aggregate's parameter that is not a number");
+                throw UnsupportedSyntax.error(
+                        "An aggregate's parameter that is not a number", "Write the number itself");
             }
             text.add(number.text());
         }

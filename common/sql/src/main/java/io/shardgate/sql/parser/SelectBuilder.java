@@ -192,7 +192,7 @@ final class SelectBuilder {
 
     private @Nullable LimitBy limitBy(SelectContext select) {
         if (select.ON() != null && select.perKey != null) {
-            throw UnsupportedSyntax.error("DISTINCT ON together with LIMIT BY");
+            throw UnsupportedSyntax.error("DISTINCT ON together with LIMIT BY", "Put one of them in a subquery");
         }
         return select.limitKeys.isEmpty()
                 ? null
@@ -205,7 +205,7 @@ final class SelectBuilder {
         }
         Expression value = expressions.item(key);
         if (value instanceof Call call && call.function().matches("(?i)rollup|cube")) {
-            throw UnsupportedSyntax.error(call.function().toUpperCase(Locale.ROOT));
+            throw UnsupportedSyntax.error(call.function().toUpperCase(Locale.ROOT), UnsupportedSyntax.GROUPINGS);
         }
         return value;
     }

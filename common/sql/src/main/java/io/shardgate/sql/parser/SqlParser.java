@@ -1,13 +1,11 @@
 package io.shardgate.sql.parser;
 
-import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
 import io.shardgate.type.DataType;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /**
  * Parses SQL text into syntax trees. It throws SYNTAX_ERROR for a mistake, and NOT_IMPLEMENTED for valid ClickHouse
@@ -32,22 +30,8 @@ public final class SqlParser {
     }
 
     static Statement statement(String text, Map<String, String> parameters) {
-        return statement(text, parameters, Refusals.THROWN);
-    }
-
-    static Statement statement(String text, Map<String, String> parameters, Refusals refusals) {
         WholeStatementContext whole = FailFastParser.of(text).wholeStatement();
-        return new StatementBuilder(new TerminalReader(parameters), whole, refusals).build();
-    }
-
-    /**
-     * Parses one statement, and leaves out the clauses and alterations that Shardgate lacks instead of throwing. A
-     * column whose type is lacking becomes a String. Whatever cannot be left out is still thrown.
-     *
-     * @param refused gets the error for each such part, with the details {@code line} and {@code position}
-     */
-    public static Statement statementWithout(String text, Consumer<ShardgateException> refused) {
-        return statement(text, Map.of(), new Refusals(refused));
+        return new StatementBuilder(new TerminalReader(parameters), whole).build();
     }
 
     public static Expression expression(String text) {

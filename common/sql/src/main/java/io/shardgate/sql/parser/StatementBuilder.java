@@ -67,15 +67,13 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
     private final WholeStatementContext whole;
     private final ExpressionBuilder expressions;
     private final TableDefinitionBuilder tables;
-    private final Refusals refusals;
     private final String format;
 
-    StatementBuilder(TerminalReader terminals, WholeStatementContext whole, Refusals refusals) {
+    StatementBuilder(TerminalReader terminals, WholeStatementContext whole) {
         this.terminals = terminals;
         this.whole = whole;
-        this.refusals = refusals;
         expressions = new ExpressionBuilder(terminals);
-        tables = new TableDefinitionBuilder(expressions, refusals);
+        tables = new TableDefinitionBuilder(expressions);
         format = whole.format == null ? "" : terminals.name(whole.format);
     }
 
@@ -150,9 +148,8 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
     public Statement visitCreateDatabase(CreateDatabaseContext create) {
         EngineClauseContext engine = create.engineClause();
         if (engine != null && !DATABASE_ENGINES.contains(TableDefinitionBuilder.engineName(engine))) {
-            refusals.add(
-                    engine.getStart(),
-                    UnsupportedSyntax.error("The database engine " + TableDefinitionBuilder.engineName(engine)));
+            throw UnsupportedSyntax.error(
+                    "The database engine " + TableDefinitionBuilder.engineName(engine), "Leave the ENGINE out");
         }
         return new Statement.CreateDatabase(
                 terminals.name(create.name()), create.ifNotExists() != null, cluster(create));
@@ -241,7 +238,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
                     partition(drop.partition()),
                     drop.partition().ID() != null);
         }
-        AlterationBuilder alterations = new AlterationBuilder(expressions, tables, refusals);
+        AlterationBuilder alterations = new AlterationBuilder(expressions, tables);
         return new Statement.AlterTable(
                 table,
                 cluster(alter),

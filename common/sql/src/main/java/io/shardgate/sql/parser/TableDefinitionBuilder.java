@@ -49,14 +49,12 @@ final class TableDefinitionBuilder {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
     private final ColumnDefinitionBuilder columns;
-    private final Refusals refusals;
     private final Map<String, String> statementSettings = new LinkedHashMap<>();
 
-    TableDefinitionBuilder(ExpressionBuilder expressions, Refusals refusals) {
+    TableDefinitionBuilder(ExpressionBuilder expressions) {
         this.expressions = expressions;
-        this.refusals = refusals;
         terminals = expressions.terminals();
-        columns = new ColumnDefinitionBuilder(expressions, refusals);
+        columns = new ColumnDefinitionBuilder(expressions);
     }
 
     List<ColumnDefinition> columns(@Nullable ElementsContext elements) {
@@ -118,9 +116,7 @@ final class TableDefinitionBuilder {
         List<SettingsContext> settings = new ArrayList<>();
         for (StorageClauseContext clause :
                 storage == null ? List.<StorageClauseContext>of() : storage.storageClause()) {
-            if (clause.ttl() != null) {
-                refusals.add(clause.getStart(), UnsupportedSyntax.error("TTL"));
-            } else if (clause.settings() != null) {
+            if (clause.settings() != null) {
                 settings.add(clause.settings());
             } else if (keys.put(clause.getStart().getType(), key(clause, descending)) != null) {
                 throw FailFastParser.syntaxError(clause.getStart(), "the table already has this clause");

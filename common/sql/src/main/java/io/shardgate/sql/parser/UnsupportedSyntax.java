@@ -11,10 +11,21 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
 
 /**
- * Recognises valid ClickHouse syntax that the grammar leaves out, so that its error names the feature and is not a
- * syntax error. The parser has already failed by then, so this class decides only the message.
+ * Recognises valid ClickHouse syntax that the grammar leaves out, so that its error names the feature and what to do
+ * instead. The parser has already failed by then, so this class decides only the message.
  */
 final class UnsupportedSyntax {
+    static final String RECREATE =
+            "Declare the table as it should end up. If it has rows, copy them to a new table with INSERT SELECT";
+    static final String GROUPINGS = "Use UNION ALL of one query for each grouping";
+
+    private static final String ANALYTICS = "Run the query in ClickHouse";
+    private static final String EXPIRY = "Leave it out, partition by time, and remove old rows with DROP PARTITION";
+    private static final String LEAVE_OUT = "Leave the statement out";
+    private static final String MUTATION = "Insert new versions into a ReplacingMergeTree, or use DROP PARTITION";
+    private static final String SYSTEM_TABLES = "Query the tables of the database system";
+    private static final String USERS = "Users and their roles are set in the configuration";
+
     private static final int TOKENS_BEFORE = 5;
     private static final int TOKENS_AFTER = 3;
 
@@ -22,58 +33,113 @@ final class UnsupportedSyntax {
      * A pattern that is matched against the tokens around the failure. The tokens are in upper case with a space after
      * each, and {@code @} precedes the token that the parser rejected.
      */
-    private record Feature(Pattern pattern, String name) {}
+    private record Feature(Pattern pattern, String name, String alternative) {}
 
+    /** The first that matches is reported. */
     private static final List<Feature> FEATURES = List.of(
+            feature("^@(DELETE|UPDATE) ", "$1", MUTATION),
             feature(
-                    "^@(ATTACH|BACKUP|BEGIN|CHECK|COMMIT|DELETE|DETACH|EXCHANGE|EXPLAIN|GRANT|KILL|MOVE|RENAME|REPLACE"
-                            + "|RESTORE|REVOKE|ROLLBACK|UNDROP|UPDATE|WATCH) ",
-                    "$1"),
-            feature("^CREATE @OR REPLACE ", "CREATE OR REPLACE"),
+                    "^@(EXCHANGE|RENAME|MOVE) ",
+                    "$1",
+                    "Create the table under its final name, and copy its rows with INSERT SELECT"),
+            feature("^@(ATTACH|DETACH|UNDROP) ", "$1", "Use CREATE and DROP"),
             feature(
-                    "^(CREATE|DROP|ALTER) @(DATABASE|DICTIONARY|FUNCTION|INDEX|LIVE|NAMED|POLICY|QUOTA|ROLE|ROW|SETTINGS"
-                            + "|TEMPORARY|USER|VIEW|WINDOW) ",
-                    "$1 $2"),
-            feature("^(SHOW|SYSTEM) @(\\w+) ", "$1 $2"),
-            feature("^(SYSTEM (?:FLUSH|STOP|START|SYNC|DROP)) @(\\w+) ", "$1 $2"),
-            feature("^(EXISTS|TRUNCATE|SHOW CREATE) (DATABASE|DICTIONARY) @", "$1 $2"),
-            feature("^DESC(RIBE)? (TABLE )?@\\( ", "DESCRIBE of a query"),
-            feature("^INSERT INTO (TABLE )?FUNCTION @", "INSERT INTO FUNCTION"),
-            feature("@FROM INFILE ", "FROM INFILE"),
-            feature("@INTO OUTFILE ", "INTO OUTFILE"),
-            feature("@(UPDATE|DELETE) ", "A mutation ($1)"),
+                    "^@(BACKUP|RESTORE) ",
+                    "$1",
+                    "Copy the data folders and ZooKeeper, as the manual's page on maintenance says"),
+            feature("^@(BEGIN|COMMIT|ROLLBACK) ", "$1", "Leave it out, and retry a failed insert with the same token"),
+            feature("^@(GRANT|REVOKE) ", "$1", USERS),
+            feature("^@(CHECK|EXPLAIN|KILL|WATCH) ", "$1", LEAVE_OUT),
+            feature("^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(POLICY|QUOTA|ROLE|ROW|SETTINGS|USER) ", "$1 $2", USERS),
             feature(
-                    "\\b(ADD|ATTACH|CLEAR|COMMENT|DETACH|DROP|FETCH|FREEZE|MATERIALIZE|MODIFY|MOVE|REMOVE"
-                            + "|RENAME|REPLACE|RESET) @?(COLUMN|COMMENT|CONSTRAINT|INDEX|ORDER|PART|PARTITION|PROJECTION"
-                            + "|QUERY|SETTING|TTL) (?![^@]*@)(?<!ADD COLUMN |DROP PARTITION |MODIFY SETTING )",
-                    "ALTER TABLE … $1 $2"),
-            feature("\\bPROJECTION \\S+ \\( .*@", "A PROJECTION"),
-            feature("\\bCONSTRAINT \\S+ @", "A CONSTRAINT"),
-            feature("\\bAS @(SELECT|WITH|\\() ", "AS SELECT, other than in a materialized view,"),
-            feature("@(OVER|WINDOW|QUALIFY) ", "A window function ($1)"),
-            feature("@-> ", "A lambda function (->)"),
-            feature("@(ANTI|ANY|ASOF|LOCAL|NATURAL|PASTE|SEMI) ", "$1 JOIN"),
-            feature("@WITH (CUBE|FILL|ROLLUP|TIES|TOTALS) ", "WITH $1"),
-            feature("\\bWITH RECURSIVE @", "WITH RECURSIVE"),
-            feature("\\bGROUPING @SETS ", "GROUPING SETS"),
-            feature("\\bLIMIT .*@BY ", "LIMIT BY with an offset"),
-            feature("\\bUNION @(SELECT|\\() ", "UNION without ALL or DISTINCT"),
-            feature("\\bIS (NOT )?@(TRUE|FALSE|UNKNOWN) ", "IS $2"),
-            feature("\\b(ALL|ANY|SOME) \\( @SELECT ", "A comparison with $1 of a subquery"),
-            feature("\\bSELECT TOP @", "TOP"),
-            feature("\\bOFFSET \\S+ @ROWS? ", "OFFSET … ROWS"),
-            feature("\\b(LIMIT|OFFSET) (@\\(|@[A-Z]\\w* \\(|\\d+ @\\? \\w)", "An expression after $1"),
-            feature("@(IGNORE|RESPECT) NULLS ", "$1 NULLS"),
-            feature("@(COMMENT|PARTITION|SETTINGS) ", "$1 in this place"),
+                    "^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(DICTIONARY) ",
+                    "$1 $2",
+                    "Use transform() for a small mapping, or a JOIN in queries"),
             feature(
-                    "@(ALIAS|APPLY|CLEANUP|COLLATE|DEDUPLICATE|DEFINER|EPHEMERAL|EXCEPT|FETCH|FILTER|INTERSECT|POPULATE"
-                            + "|REFRESH|REPLACE|SAMPLE|STATISTICS|TTL) ",
-                    "$1"));
+                    "^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(FUNCTION) ",
+                    "$1 $2",
+                    "Write its expression where it is called"),
+            feature("^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(LIVE|WINDOW) ", "$1 $2 VIEW", "Use a materialized view"),
+            feature(
+                    "^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(TEMPORARY) ",
+                    "$1 $2",
+                    "Create a table, and drop it afterwards"),
+            feature("^(CREATE|DROP|ALTER) @(DATABASE|NAMED|VIEW) ", "$1 $2", LEAVE_OUT),
+            feature("^(SHOW) @(\\w+) ", "$1 $2", SYSTEM_TABLES),
+            feature("^(SYSTEM(?: FLUSH| STOP| START| SYNC| DROP)?) @(\\w+) ", "$1 $2", LEAVE_OUT),
+            feature("^(EXISTS|SHOW CREATE) (DATABASE|DICTIONARY) @", "$1 $2", SYSTEM_TABLES),
+            feature("^TRUNCATE DATABASE @", "TRUNCATE DATABASE", "Truncate its tables one by one"),
+            feature(
+                    "^DESC(RIBE)? (TABLE )?@\\( ",
+                    "DESCRIBE of a query",
+                    "Run it with LIMIT 0 FORMAT TSVWithNamesAndTypes"),
+            feature("^INSERT INTO (TABLE )?FUNCTION @", "INSERT INTO FUNCTION", "Insert into a table"),
+            feature("@FROM INFILE ", "FROM INFILE", "Send the file as the request's body, or use ./shardgate load"),
+            feature("@INTO OUTFILE ", "INTO OUTFILE", "Save the response on the client"),
+            feature("@(UPDATE|DELETE) ", "A mutation ($1)", MUTATION),
+            feature("\\b(MATERIALIZE|MODIFY|REMOVE) @TTL ", "ALTER TABLE … $1 TTL", EXPIRY),
+            feature("\\bMODIFY @QUERY ", "ALTER TABLE … MODIFY QUERY", "Use CREATE OR REPLACE for the view"),
+            feature("\\bMODIFY @ORDER ", "ALTER TABLE … MODIFY ORDER BY", RECREATE),
+            feature(
+                    "\\bMATERIALIZE @COLUMN ",
+                    "ALTER TABLE … MATERIALIZE COLUMN",
+                    "Leave it out: older parts give the column's default when they are read"),
+            feature("(?:\\b(CLEAR|DROP|MODIFY) @|@(ALTER|RENAME) )COLUMN ", "ALTER TABLE … $1$2 COLUMN", RECREATE),
+            feature("\\b(ADD|CLEAR|DROP|MATERIALIZE|MODIFY) @STATISTICS ", "ALTER TABLE … $1 STATISTICS", LEAVE_OUT),
+            feature(
+                    "(?:\\b(DROP) @|@(ATTACH|DETACH|FETCH|FREEZE|MOVE|REPLACE) )(DETACHED|PART|PARTITION) ",
+                    "ALTER TABLE … $1$2 $3",
+                    "Use INSERT SELECT and DROP PARTITION"),
+            feature("@TTL ", "TTL", EXPIRY),
+            feature("@CLONE AS ", "CLONE AS", "Use CREATE TABLE … AS, and then INSERT SELECT"),
+            feature(
+                    "^CREATE .*\\bAS \\w+ @\\( ",
+                    "A table that is a table function",
+                    "Declare its columns and its engine"),
+            feature(
+                    "@REFRESH ",
+                    "A refreshable view (REFRESH)",
+                    "Use a materialized view, or run INSERT SELECT on a schedule"),
+            feature("@(CLEANUP|DEDUPLICATE) ", "OPTIMIZE … $1", "Use a ReplacingMergeTree, and read it with FINAL"),
+            feature(
+                    "@(OVER|WINDOW|QUALIFY) ",
+                    "A window function ($1)",
+                    "Use GROUP BY or LIMIT BY, or run the query in ClickHouse"),
+            feature("@-> ", "A lambda function (->) in this place", "Write it as the first argument of a function"),
+            feature("@(ANTI|ANY|ASOF|LOCAL|NATURAL|PASTE|SEMI) ", "$1 JOIN", "Use a plain JOIN, or IN"),
+            feature("@WITH (CUBE|ROLLUP|TOTALS) ", "WITH $1", GROUPINGS),
+            feature("\\bGROUPING @SETS ", "GROUPING SETS", GROUPINGS),
+            feature("@WITH (FILL|TIES) ", "WITH $1", ANALYTICS),
+            feature("\\bWITH RECURSIVE @", "WITH RECURSIVE", ANALYTICS),
+            feature("\\bLIMIT .*@BY ", "LIMIT BY with an offset", ANALYTICS),
+            feature("\\bUNION @(SELECT|\\() ", "UNION without ALL or DISTINCT", "Write one of them"),
+            feature("\\bIS (NOT )?@(TRUE|FALSE|UNKNOWN) ", "IS $2", "Use = and IS NULL"),
+            feature("\\b(ALL|ANY|SOME) \\( @SELECT ", "A comparison with $1 of a subquery", "Use IN, min or max"),
+            feature("\\bSELECT TOP @", "TOP", "Use LIMIT"),
+            feature("\\bOFFSET \\S+ @ROWS? ", "OFFSET … ROWS", "Use LIMIT and OFFSET"),
+            feature("@FETCH ", "FETCH", "Use LIMIT"),
+            feature(
+                    "\\b(LIMIT|OFFSET) (@\\(|@[A-Z]\\w* \\(|\\d+ @\\? \\w)",
+                    "An expression after $1",
+                    "Write a number or a query parameter"),
+            feature(
+                    "@(IGNORE|RESPECT) NULLS ",
+                    "$1 NULLS",
+                    "Aggregates skip NULL. To keep it, wrap the value in a tuple"),
+            feature("@FILTER ", "FILTER", "Use the aggregate's -If form, such as countIf"),
+            feature("\\? @(APPLY|EXCEPT|REPLACE) ", "$1 after *", "List the columns"),
+            feature("@(EXCEPT|INTERSECT) ", "$1", "Use IN or NOT IN"),
+            feature("@SAMPLE ", "SAMPLE", "Filter by a hash, as in cityHash64(id) % 10 = 0"),
+            feature("@COLLATE ", "COLLATE", "Leave it out: strings are ordered by their bytes"),
+            feature(
+                    "@(COMMENT|PARTITION|SETTINGS) ",
+                    "$1 in this place",
+                    "Move it to the end of the statement, or leave it out"));
 
     private UnsupportedSyntax() {}
 
-    static ShardgateException error(String feature) {
-        return ErrorCode.NOT_IMPLEMENTED.exception(feature + " is not supported");
+    static ShardgateException error(String feature, String alternative) {
+        return ErrorCode.NOT_IMPLEMENTED.exception(feature + " is not supported. " + alternative);
     }
 
     static Optional<ShardgateException> recognize(Token offending, TokenStream tokens) {
@@ -83,7 +149,7 @@ final class UnsupportedSyntax {
             if (matcher.find()) {
                 StringBuilder named = new StringBuilder();
                 matcher.appendReplacement(named, feature.name());
-                return Optional.of(error(named.substring(matcher.start())));
+                return Optional.of(error(named.substring(matcher.start()), feature.alternative()));
             }
         }
         return Optional.empty();
@@ -102,7 +168,7 @@ final class UnsupportedSyntax {
         return text.toString();
     }
 
-    private static Feature feature(String pattern, String name) {
-        return new Feature(Pattern.compile(pattern), name);
+    private static Feature feature(String pattern, String name, String alternative) {
+        return new Feature(Pattern.compile(pattern), name, alternative);
     }
 }

@@ -132,6 +132,15 @@ class SqlParserTest {
             ALTER TABLE t DELETE WHERE 1 => DELETE
             ALTER TABLE t DROP COLUMN a => DROP COLUMN
             ALTER TABLE t RENAME COLUMN a TO b => RENAME COLUMN
+            ALTER TABLE t ADD INDEX i a TYPE minmax, MODIFY COLUMN a UInt8 => MODIFY COLUMN
+            ALTER TABLE t MODIFY TTL d => MODIFY TTL
+            ALTER TABLE t MODIFY ORDER BY (a, b) => MODIFY ORDER BY
+            ALTER TABLE t MODIFY QUERY SELECT 1 => MODIFY QUERY
+            ALTER TABLE t DETACH PARTITION 1 => DETACH PARTITION
+            ALTER TABLE t DROP PARTITION 1, DROP INDEX i => DROP PARTITION together
+            CREATE OR REPLACE FUNCTION f AS x -> x => CREATE FUNCTION
+            INSERT INTO t (* EXCEPT (a)) VALUES => EXCEPT after *
+            CREATE TABLE t (a Dynamic(max_types = 3)) ENGINE = Null => Dynamic
             RENAME TABLE a TO b => RENAME
             OPTIMIZE TABLE t FINAL DEDUPLICATE => DEDUPLICATE
             SELECT sum(a) OVER () FROM t => window function
@@ -148,7 +157,10 @@ class SqlParserTest {
             SELECT * EXCEPT (a) FROM t => EXCEPT
             """)
     void whatIsNotImplementedIsRefusedByName(String sql, String name) {
-        assertThat(failure(sql).describe()).startsWith("Code: 48.").contains(name);
+        assertThat(failure(sql).describe())
+                .startsWith("Code: 48.")
+                .contains(name)
+                .containsPattern(" is not supported\\. [A-Z]");
     }
 
     @Test

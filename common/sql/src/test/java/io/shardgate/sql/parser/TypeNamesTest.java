@@ -2,6 +2,7 @@ package io.shardgate.sql.parser;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -13,6 +14,8 @@ import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
+import io.shardgate.type.WideIntegerType;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +37,13 @@ class TypeNamesTest {
                 new NullableType(SimpleType.UUID),
                 new LowCardinalityType(SimpleType.STRING),
                 new ArrayType(SimpleType.DATE),
-                new MapType(SimpleType.STRING, SimpleType.INT8)));
+                new MapType(SimpleType.STRING, SimpleType.INT8),
+                new TupleType(
+                        List.of(SimpleType.DATE, SimpleType.INT8, SimpleType.INT8, SimpleType.INT8),
+                        List.of("select", "a b", "skip", "a.b")),
+                WideIntegerType.UINT256,
+                SqlParser.type("JSON(max_dynamic_paths = 1, a.b UInt8, `skip` UInt8, SKIP c)"),
+                new AggregateFunctionType("quantiles(0.5, 0.9)", List.of(SimpleType.UINT64))));
 
         assertThat(types).<Class<?>>extracting(DataType::getClass).contains(DataType.class.getPermittedSubclasses());
         assertThat(types)

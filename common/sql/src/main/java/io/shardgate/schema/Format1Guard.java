@@ -1,0 +1,220 @@
+package io.shardgate.schema;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.column.TableColumns;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableElement;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.DateTime64Type;
+import io.shardgate.type.DateTimeType;
+import io.shardgate.type.DecimalType;
+import io.shardgate.type.EnumType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.MapType;
+import io.shardgate.type.SimpleType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Keeps out of a schema of format 1 whatever release 0.1.0 does not know. A process of that release compiles every
+ * table of the schema. If one fails, it stops following the cluster and cannot start again.
+ *
+ * <p>The guard lists what that release has, so a later feature needs no code here unless it adds to the syntax tree.
+ */
+final class Format1Guard {
+    private static final Properties NAMES = load();
+    private static final Set<Class<?>> TYPES = Set.of(
+            SimpleType.class,
+            DateTimeType.class,
+            DateTime64Type.class,
+            DecimalType.class,
+            EnumType.class,
+            FixedStringType.class,
+            ArrayType.class,
+            MapType.class);
+    private static final int MAX_DECIMAL_DIGITS = 38;
+    private static final Pattern COMBINATORS = Pattern.compile("(OrNull|Distinct)?(If)?(Distinct)?(\\(.*\\))?$");
+
+    /** Matches the codecs, and the type of an index, whose parameters are all numbers. */
+    private static final Pattern NUMERIC_PARAMETERS = Pattern.compile("([\\w ,]|\\([-\\d., ]*\\))*+");
+
+    private final Table table;
+    private final Schema schema;
+
+    private Format1Guard(Table table, Schema schema) {
+        this.table = table;
+        this.schema = schema;
+    }
+
+    /** Checks the tables that have changed, and the views, whose sources and targets may have. */
+    static void check(Schema before, Schema after) {
+        for (Table table : after.tables().values()) {
+            Format1Guard guard = new Format1Guard(table, after);
+            if (!table.equals(before.tables().get(table.name()))) {
+                guard.checkDefinition();
+            }
+            guard.checkViewEnds();
+        }
+    }
+
+    private void checkDefinition() {
+        TableDefinition definition = table.definition();
+        checkStorage(definition.storage());
+        definition.columns().forEach(this::checkColumn);
+        for (TableElement element : definition.elements()) {
+            require(
+                    element instanceof TableElement.Index index
+                            && NUMERIC_PARAMETERS.matcher(index.type()).matches(),
+                    SqlPrinter.print(element));
+            checkOverColumns(((TableElement.Index) element).expression());
+        }
+        MaterializedView view = definition.view();
+        if (view != null) {
+            require(definition.comment().isEmpty(), "a COMMENT");
+            checkFrom(view.select());
+            SyntaxTraversal.expressionsIn(view.select()).forEach(each -> checkNode(each, schema.table(view.source())));
+        }
+    }
+
+    private void checkStorage(StorageDefinition storage) {
+        require(isKnown("engines", storage.engine()), "the engine " + storage.engine());
+        require(storage.sampleBy() == null, "SAMPLE BY");
+        require(storage.descending().isEmpty(), "DESC in ORDER BY");
+        storage.settings()
+                .forEach((name, value) -> require(
+                        isKnown("settings", name) && value.matches("\\d+"), "the setting " + name + " = " + value));
+        if (table instanceof DistributedTable) {
+            require(storage.arguments().size() <= 4, "a storage policy");
+            storage.arguments().stream().skip(3).forEach(this::checkOverColumns);
+        } else if (table instanceof LocalTable local) {
+            require(
+                    local.engine().family() != TableEngine.Family.REPLACING
+                            || local.engine().columns().size() < 2,
+                    "an is_deleted column");
+            require(
+                    local.windows().values().stream()
+                            .allMatch(limits -> limits.blocks() <= DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1),
+                    "a dedup window of more than " + DedupWindowLimits.MAX_BLOCKS_IN_FORMAT_1 + " IDs");
+            storage.partitionBy().forEach(this::checkKey);
+            requireNonNullElse(storage.orderBy(), List.<Expression>of()).forEach(this::checkKey);
+        }
+    }
+
+    private void checkColumn(ColumnDefinition column) {
+        require(
+                column.isStored()
+                        && column.simpleAggregate().isEmpty()
+                        && column.storageHints().isEmpty()
+                        && NUMERIC_PARAMETERS.matcher(column.codec()).matches(),
+                "the column " + SqlPrinter.print(column));
+        checkType(column.type());
+        if (column.expression() != null) {
+            checkOverColumns(column.expression());
+        }
+    }
+
+    private void checkType(DataType type) {
+        boolean isWide = type.baseType() instanceof DecimalType decimal && decimal.precision() > MAX_DECIMAL_DIGITS;
+        require(TYPES.contains(type.baseType().getClass()) && !isWide, "the type " + type);
+        type.children().forEach(this::checkType);
+    }
+
+    private void checkKey(Expression key) {
+        checkOverColumns(key);
+        DataType type = table.columns().compile(key).type().baseType();
+        require(type.children().isEmpty(), "a key of type " + type);
+    }
+
+    private void checkOverColumns(Expression expression) {
+        SyntaxTraversal.withDescendants(expression).forEach(each -> checkNode(each, table));
+    }
+
+    private void checkNode(Expression node, Table source) {
+        if (node instanceof Call call) {
+            String aggregate = COMBINATORS.matcher(call.function()).replaceFirst("");
+            require(call.arguments().stream().noneMatch(Lambda.class::isInstance), "a lambda");
+            require(
+                    isKnown("aggregates", aggregate) || call.arguments().size() <= mostArguments(call.function()),
+                    "the call " + SqlPrinter.print(call));
+        } else if (node instanceof Cast cast) {
+            checkType(cast.type());
+        } else if (node instanceof Identifier name && name.parts().size() > 1) {
+            TableColumns columns = source.columns();
+            require(
+                    columns.positionOf(name.name()) >= 0
+                            || columns.positionOf(name.parts().get(0)) < 0,
+                    "the subcolumn " + name.name());
+        }
+    }
+
+    private void checkFrom(Select select) {
+        if (select.from() instanceof Select.FromSubquery inner) {
+            checkFrom(inner.select());
+        } else {
+            require(select.from() instanceof Select.FromTable, "ARRAY JOIN");
+        }
+    }
+
+    private void checkViewEnds() {
+        MaterializedView view = table.definition().view();
+        for (TableName name : view == null ? List.<TableName>of() : List.of(view.source(), view.target())) {
+            Table end = schema.tables().get(name);
+            require(end == null || end instanceof LocalTable, name + ", which is no local table,");
+        }
+    }
+
+    private void require(boolean isKnown, String feature) {
+        if (!isKnown) {
+            throw ErrorCode.SUPPORT_IS_DISABLED.exception(table.name() + " cannot use " + feature
+                    + " until every process has been upgraded, because the older release could not read the schema."
+                    + " Finish the upgrade first: /actuator/health names the processes that the cluster waits for");
+        }
+    }
+
+    private static boolean isKnown(String kind, String name) {
+        return namesOf(kind).anyMatch(name::equalsIgnoreCase);
+    }
+
+    /** Returns -1 for an unknown function. */
+    private static int mostArguments(String function) {
+        return namesOf("functions")
+                .map(entry -> entry.split("/", -1))
+                .filter(entry -> entry[0].equalsIgnoreCase(function))
+                .mapToInt(entry -> entry.length == 1 ? Integer.MAX_VALUE : Integer.parseInt(entry[1]))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    private static Stream<String> namesOf(String kind) {
+        return Stream.of(NAMES.getProperty(kind).split(" ", -1));
+    }
+
+    private static Properties load() {
+        try (InputStream in = requireNonNull(Format1Guard.class.getResourceAsStream("format-1.properties"))) {
+            Properties names = new Properties();
+            names.load(in);
+            return names;
+        } catch (IOException unreadable) {
+            throw new UncheckedIOException(unreadable);
+        }
+    }
+}

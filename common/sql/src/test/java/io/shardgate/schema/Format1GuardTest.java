@@ -1,0 +1,49 @@
+package io.shardgate.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class Format1GuardTest {
+    private static final String TABLE = """
+            CREATE TABLE t (k UInt64 CODEC(Delta(4), ZSTD), tags Array(String), n Nested(a UInt8), at DEFAULT now(),
+                INDEX i (k, n.a) TYPE bloom_filter(0.01))
+            ENGINE = ReplicatedReplacingMergeTree(at) PARTITION BY toYYYYMM(at + INTERVAL 1 HOUR) ORDER BY k
+            SETTINGS index_granularity = 1""";
+
+    private final Schema schema = TestSchemas.apply(Schema.INITIAL, TABLE);
+
+    @Test
+    void whatTheOlderReleaseKnowsIsStored() {
+        Schema changed = TestSchemas.apply(
+                schema,
+                "CREATE TABLE d AS t ENGINE = Distributed(c, default, t, cityHash64((k, at)))",
+                "CREATE MATERIALIZED VIEW v ENGINE = Null AS SELECT k, quantileIf(0.5)(k, t.k > 1) FROM t GROUP BY k",
+                "ALTER TABLE t DROP INDEX i, MODIFY COMMENT 'c'");
+
+        assertThat(changed.tables()).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '"', textBlock = """
+            ALTER TABLE t ADD COLUMN x ALIAS k => the column x UInt64 ALIAS k
+            ALTER TABLE t ADD COLUMN x Array(Tuple(UInt8)) => the type Tuple(UInt8)
+            ALTER TABLE t ADD COLUMN x Nullable(Decimal(39, 0)) => the type Nullable(Decimal(39, 0))
+            ALTER TABLE t ADD COLUMN x DEFAULT arraySum(n.a) => the call arraySum(n.a)
+            ALTER TABLE t ADD COLUMN x DEFAULT arraySort(x -> length(x), tags) => a lambda
+            ALTER TABLE t ADD CONSTRAINT c CHECK k > 0 => CONSTRAINT c CHECK k > 0
+            ALTER TABLE t ADD INDEX w tags TYPE text(tokenizer = array) => INDEX w tags
+            ALTER TABLE t MODIFY SAMPLE BY k => SAMPLE BY
+            CREATE TABLE u AS t ENGINE = Memory => the engine Memory
+            CREATE TABLE u AS t ENGINE = MergeTree ORDER BY tags => a key of type Array(String)
+            CREATE TABLE u (k UInt8, v UInt8, d UInt8) ENGINE = ReplacingMergeTree(v, d) ORDER BY k => an is_deleted column
+            """)
+    void aNewFeatureWaitsForTheUpgrade(String sql, String feature) {
+        assertThatThrownBy(() -> TestSchemas.apply(schema, sql))
+                .hasMessageContainingAll("cannot use " + feature, "Finish the upgrade first");
+        assertThat(TestSchemas.apply(schema.upgraded(), sql).version()).isEqualTo(schema.version() + 2);
+    }
+}
