@@ -6,6 +6,7 @@ import io.shardgate.query.QueryEngine;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -125,7 +126,9 @@ public final class QueryInterpreter {
                                     new Relation.InMemory(system.rows().get()))
                             .orElseGet(() -> {
                                 Schema schema = schemas.get();
-                                return tables.open(schema.table(name), schema, session.settings(), releases::push);
+                                Table found = schema.table(name);
+                                return Relation.of(
+                                        found, () -> tables.open(found, schema, session.settings(), releases::push));
                             }));
         }
 

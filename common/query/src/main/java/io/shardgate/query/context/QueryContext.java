@@ -1,8 +1,10 @@
 package io.shardgate.query.context;
 
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
+import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -10,4 +12,14 @@ import java.util.function.Function;
  *
  * @param tables looks up a name whose database is filled in, and throws UNKNOWN_TABLE if there is no such table
  */
-public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {}
+public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
+
+    /**
+     * Returns the context for the query of a view. Its joins follow ClickHouse's default whoever reads it or inserts
+     * into its source, because the types of its columns were fixed when it was created.
+     */
+    public QueryContext forView() {
+        return new QueryContext(
+                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables);
+    }
+}

@@ -3,18 +3,51 @@ package io.shardgate.query.context;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.collapse.CollapseRule;
+import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 
-/** The rows that a table's name stands for in one query: a block in memory, local parts, or shards. */
+/** The rows that a table's name stands for in one query: a block in memory, local parts, shards, or a query. */
 public sealed interface Relation {
-    /** Rows in memory, such as those of a system table or a materialized view's input. */
-    record InMemory(Block block) implements Relation {}
+
+    /** Returns the relation for a table's name, given the way to read its stored columns. */
+    static Relation of(Table table, Supplier<Relation> stored) {
+        Map<String, Expression> aliases = table.columns().aliases();
+        return aliases.isEmpty() ? stored.get() : new WithAliases(stored.get(), aliases);
+    }
+    /**
+     * Rows in memory, such as those of a system table or a materialized view's input.
+     *
+     * @param hidden the columns that {@code *} leaves out
+     */
+    record InMemory(Block block, Set<String> hidden) implements Relation {
+        public InMemory(Block block) {
+            this(block, Set.of());
+        }
+    }
+
+    /**
+     * Stored rows with the ALIAS columns of their table.
+     *
+     * @param aliases the expression of each, over the stored columns
+     */
+    record WithAliases(Relation stored, Map<String, Expression> aliases) implements Relation {}
+
+    /**
+     * An ordinary view.
+     *
+     * @param columns the columns that it was created with, which are found in the query's result by their names
+     */
+    record View(Select select, List<Field> columns) implements Relation {}
 
     /**
      * Parquet parts on this node's disk.

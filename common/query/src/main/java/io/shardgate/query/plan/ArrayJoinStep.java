@@ -3,11 +3,14 @@ package io.shardgate.query.plan;
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
+import io.shardgate.column.TupleColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import io.shardgate.type.MapType;
+import io.shardgate.type.TupleType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * ARRAY JOIN and {@code arrayJoin}: gives one row for each array element. The input's columns from {@code firstArray}
- * on are arrays of equal length, and each is replaced by its element.
+ * on are arrays or maps of equal length, and each is replaced by its element.
  *
  * @param keepsEmpty whether an empty array gives one row with a default element, as in LEFT ARRAY JOIN
  */
@@ -41,7 +44,10 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
         if (type instanceof ArrayType array) {
             return array.element();
         }
-        throw ErrorCode.TYPE_MISMATCH.exception("ARRAY JOIN and arrayJoin take arrays, not " + type);
+        if (type instanceof MapType map) {
+            return new TupleType(List.of(map.key(), map.value()), List.of("keys", "values"));
+        }
+        throw ErrorCode.TYPE_MISMATCH.exception("ARRAY JOIN and arrayJoin take arrays and maps, not " + type);
     }
 
     @Override
@@ -62,6 +68,7 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
         private final Block block;
         private final QueryExecution execution;
         private final List<ListColumn> arrays;
+        private final List<Column> elements;
         private int row;
         private int element;
 
@@ -72,6 +79,9 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
             arrays = block.columns().stream()
                     .skip(plan.firstArray())
                     .map(ListColumn.class::cast)
+                    .toList();
+            elements = arrays.stream()
+                    .map(array -> array.children().size() == 1 ? array.child(0) : new TupleColumn(array.children()))
                     .toList();
         }
 
@@ -105,7 +115,7 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
                 } else {
                     ListColumn array = arrays.get(i - plan.firstArray());
                     int at = array.start(row) + element;
-                    columns.get(i).appendRange(array.child(0), at, at + 1);
+                    columns.get(i).appendRange(elements.get(i - plan.firstArray()), at, at + 1);
                 }
                 bytes += columns.get(i).byteSize();
             }
@@ -114,7 +124,8 @@ public record ArrayJoinStep(PlanStep input, List<Field> fields, int firstArray, 
 
         private int length() {
             int length = arrays.get(0).end(row) - arrays.get(0).start(row);
-            for (ListColumn array : arrays) {
+            for (int i = 1; i < arrays.size(); i++) {
+                ListColumn array = arrays.get(i);
                 if (array.end(row) - array.start(row) != length) {
                     throw ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH.exception(
                             "The arrays of one ARRAY JOIN differ in length");

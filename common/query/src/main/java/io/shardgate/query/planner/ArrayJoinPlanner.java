@@ -1,6 +1,6 @@
 package io.shardgate.query.planner;
 
-import io.shardgate.error.ErrorCode;
+import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.ResultColumnNames;
 import io.shardgate.query.expression.UniqueColumnNames;
@@ -8,11 +8,14 @@ import io.shardgate.query.plan.ArrayJoinStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
+import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Select.FromArrayJoin;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -35,12 +38,8 @@ final class ArrayJoinPlanner {
                 entries.replaceAll(
                         entry -> entry.name().equals(aliased.alias()) ? entry.with(array.reference()) : entry);
                 entries.add(new FromScope.VisibleColumn(List.of(), aliased.alias(), array.reference(), false, false));
-            } else if (item instanceof Identifier) {
-                entries.replaceAll(
-                        entry -> entry.value().equals(array.value()) ? entry.with(array.reference()) : entry);
-            } else {
-                throw ErrorCode.BAD_ARGUMENTS.exception(
-                        "In ARRAY JOIN, " + ResultColumnNames.abbreviated(item) + " needs an alias");
+            } else if (item instanceof Identifier name) {
+                hideArray(name, array, rows, entries);
             }
         }
         return new FromScope(entries, fields, used -> {
@@ -54,5 +53,19 @@ final class ArrayJoinPlanner {
                     .toList());
             return ArrayJoinStep.of(input, kept, arrays, join.keepsEmpty());
         });
+    }
+
+    private static void hideArray(
+            Identifier name, NamedExpression array, FromScope rows, List<FromScope.VisibleColumn> entries) {
+        Map<Expression, Expression> elements = new HashMap<>(Map.of(array.value(), array.reference()));
+        List<Expression> members = NestedColumns.membersOf(array.value());
+        for (int i = 0; i < members.size(); i++) {
+            elements.put(members.get(i), Call.of("tupleElement", array.reference(), ExpressionTrees.number(i + 1L)));
+        }
+        entries.replaceAll(entry -> entry.with(elements.getOrDefault(entry.value(), entry.value())));
+        if (rows.find(name).isEmpty()) {
+            // The name is that of a subcolumn, such as m.keys.
+            entries.add(new FromScope.VisibleColumn(List.of(), name.name(), array.reference(), false, false));
+        }
     }
 }

@@ -9,7 +9,6 @@ import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.NamedExpression;
-import io.shardgate.query.expression.QueryTypes;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.FinalStep;
 import io.shardgate.query.plan.NumbersStep;
@@ -17,13 +16,12 @@ import io.shardgate.query.plan.PartScanStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ShardScanStep;
-import io.shardgate.query.plan.UnionStep;
 import io.shardgate.query.plan.ValuesStep;
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Select.From;
@@ -34,26 +32,31 @@ import io.shardgate.sql.ast.Select.FromSubquery;
 import io.shardgate.sql.ast.Select.FromTable;
 import io.shardgate.sql.ast.Select.FromUnion;
 import io.shardgate.sql.ast.TableName;
-import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans a FROM clause into a {@link FromScope}. The clause may be a table, {@code numbers()}, a subquery, a union or a
+ * Plans a FROM clause into a {@link FromScope}. The clause may be a table, a view, {@code numbers()}, a subquery, a union or a
  * join.
  *
  * @param subqueries plans a nested query
+ * @param views plans the query of a view, which sees nothing of the query that reads it
  * @param aliases the query's aliases, which ON and ARRAY JOIN may use where no column has the name
  */
 record FromPlanner(
-        QueryContext context, UniqueColumnNames names, Function<Select, QueryPlan> subqueries, List<Aliased> aliases) {
+        QueryContext context,
+        UniqueColumnNames names,
+        Function<Select, QueryPlan> subqueries,
+        Function<Select, QueryPlan> views,
+        List<Aliased> aliases) {
     private static final TableName ALL_NUMBERS = new TableName("system", "numbers");
     private static final Field DUMMY = new Field("dummy", SimpleType.UINT8);
 
@@ -65,19 +68,22 @@ record FromPlanner(
             return function(function);
         }
         if (from instanceof FromSubquery subquery) {
-            return query(subqueries.apply(subquery.select()), subquery.alias());
+            return query(subqueries.apply(subquery.select()), qualifiers(subquery.alias()));
         }
         if (from instanceof FromUnion union) {
-            return query(union(union.selects().stream().map(subqueries).toList()), union.alias());
+            return query(
+                    QueryPlan.union(union.selects().stream().map(subqueries).toList()), qualifiers(union.alias()));
         }
         if (from instanceof FromJoin join) {
-            return new JoinPlanner(join, of(join.left()), of(join.right()), this::resolver, names).source();
+            boolean usesNulls = context.settings().get(SelectSettings.JOIN_USE_NULLS);
+            return new JoinPlanner(join, of(join.left()), of(join.right()), this::resolver, names).source(usesNulls);
         }
         if (from instanceof FromArrayJoin join) {
             FromScope rows = of(join.left());
             return ArrayJoinPlanner.of(join, rows, resolver(rows), names);
         }
-        return rows(new Block(List.of(DUMMY), List.of(new LongColumn(new long[1])), 1), List.of());
+        return rows(
+                new Relation.InMemory(new Block(List.of(DUMMY), List.of(new LongColumn(new long[1])), 1)), List.of());
     }
 
     private NameResolver resolver(FromScope source) {
@@ -89,12 +95,22 @@ record FromPlanner(
         if (name.equals(ALL_NUMBERS)) {
             return numbers(0, -1, table.alias());
         }
-        Relation relation = context.tables().apply(name);
+        return relation(context.tables().apply(name), table, name);
+    }
+
+    private FromScope relation(Relation relation, FromTable table, TableName name) {
+        List<String> qualifiers = qualifiers(table.alias(), name.table(), name.toString());
+        if (relation instanceof Relation.WithAliases withAliases) {
+            return withAliases(relation(withAliases.stored(), table, name), withAliases.aliases(), qualifiers);
+        }
+        if (relation instanceof Relation.View view) {
+            // As in ClickHouse, FINAL does not reach the tables inside a view.
+            return query(views.apply(view.select()).conformedTo(view.columns(), name), qualifiers);
+        }
         if (table.isFinal() && !mayCollapse(relation)) {
             throw ErrorCode.ILLEGAL_FINAL.exception(
                     "FINAL is for tables whose engine collapses rows, and that of " + name + " does not");
         }
-        List<String> qualifiers = qualifiers(table.alias(), name.table(), name.toString());
         if (relation instanceof Relation.Parts parts) {
             return stored(
                     parts.columns(),
@@ -104,7 +120,18 @@ record FromPlanner(
         if (relation instanceof Relation.Sharded sharded) {
             return stored(sharded.columns(), qualifiers, fields -> ShardScanStep.of(sharded, table.isFinal(), fields));
         }
-        return rows(((Relation.InMemory) relation).block(), qualifiers);
+        return rows((Relation.InMemory) relation, qualifiers);
+    }
+
+    /** An ALIAS column is computed where the query mentions it, and so only for the rows that pass its filters. */
+    private FromScope withAliases(FromScope stored, Map<String, Expression> columns, List<String> qualifiers) {
+        List<FromScope.VisibleColumn> entries = new ArrayList<>(stored.entries());
+        columns.forEach((name, expression) -> {
+            Expression value = new NameResolver(stored, context, List.of(expression), List.of()).resolve(expression);
+            entries.removeIf(entry -> entry.name().equals(name));
+            entries.add(new FromScope.VisibleColumn(qualifiers, name, value, false, false));
+        });
+        return new FromScope(entries, stored.fields(), stored.reader());
     }
 
     /** Returns whether FINAL is allowed. For a Distributed table, each shard checks its own local table. */
@@ -156,40 +183,14 @@ record FromPlanner(
         return ((LongColumn) ExpressionTrees.value(constant, context.now())).get(0);
     }
 
-    private FromScope rows(Block block, List<String> qualifiers) {
+    private FromScope rows(Relation.InMemory rows, List<String> qualifiers) {
+        Block block = rows.block();
         List<String> labels = block.fields().stream().map(Field::name).toList();
-        return source(block.fields(), labels, Set.of(), qualifiers, fields -> new ValuesStep(block));
+        return source(block.fields(), labels, rows.hidden(), qualifiers, fields -> new ValuesStep(block));
     }
 
-    private FromScope query(QueryPlan query, String alias) {
-        return source(query.plan().fields(), query.names(), Set.of(), qualifiers(alias), fields -> query.plan());
-    }
-
-    private static QueryPlan union(List<QueryPlan> branches) {
-        QueryPlan first = branches.get(0);
-        List<DataType> types =
-                new ArrayList<>(first.fields().stream().map(Field::type).toList());
-        for (QueryPlan branch : branches) {
-            if (branch.names().size() != types.size()) {
-                throw ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH.exception("The queries of a UNION ALL have "
-                        + types.size() + " and " + branch.names().size() + " columns");
-            }
-            for (int i = 0; i < types.size(); i++) {
-                types.set(i, QueryTypes.common(types.get(i), branch.type(i)));
-            }
-        }
-        List<PlanStep> conformed = new ArrayList<>();
-        for (QueryPlan branch : branches) {
-            List<NamedExpression> outputs = new ArrayList<>();
-            for (int i = 0; i < types.size(); i++) {
-                Expression value = branch.type(i).equals(types.get(i))
-                        ? branch.column(i)
-                        : new Cast(branch.column(i), types.get(i));
-                outputs.add(new NamedExpression(first.plan().fields().get(i).name(), value));
-            }
-            conformed.add(ProjectStep.of(branch.plan(), outputs));
-        }
-        return new QueryPlan(UnionStep.of(conformed), first.names());
+    private FromScope query(QueryPlan query, List<String> qualifiers) {
+        return source(query.plan().fields(), query.names(), Set.of(), qualifiers, fields -> query.plan());
     }
 
     /**
@@ -210,6 +211,7 @@ record FromPlanner(
             boolean shown = !hidden.contains(labels.get(i));
             entries.add(new FromScope.VisibleColumn(qualifiers, labels.get(i), Identifier.of(name), shown, shown));
         }
+        entries.addAll(NestedColumns.among(entries, renamed));
         return new FromScope(entries, renamed, used -> {
             List<Field> read = new ArrayList<>();
             List<NamedExpression> outputs = new ArrayList<>();

@@ -2,12 +2,17 @@ package io.shardgate.query.planner;
 
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,6 +59,34 @@ record FromScope(List<VisibleColumn> entries, List<Field> fields, Function<Set<S
         return shadowed && !entry.qualifiers().isEmpty()
                 ? entry.qualifiers().get(0) + "." + entry.name()
                 : entry.name();
+    }
+
+    /**
+     * Returns this scope with a field for each column that is an expression. An outer join needs that, since such a
+     * column has no value in a row without a match, whatever its expression would make of the missing inputs.
+     */
+    FromScope withFieldsForExpressions(UniqueColumnNames names) {
+        List<VisibleColumn> visible = new ArrayList<>(entries);
+        List<Field> all = new ArrayList<>(fields);
+        List<NamedExpression> computed = new ArrayList<>();
+        for (int i = 0; i < visible.size(); i++) {
+            VisibleColumn entry = visible.get(i);
+            if (!(entry.value() instanceof Identifier)) {
+                NamedExpression output = new NamedExpression(names.unique(entry.name()), entry.value());
+                computed.add(output);
+                all.add(new Field(output.name(), typeOf(output.value())));
+                visible.set(i, entry.with(output.reference()));
+            }
+        }
+        return new FromScope(visible, all, used -> {
+            List<NamedExpression> wanted = computed.stream()
+                    .filter(output -> used.contains(output.name()))
+                    .toList();
+            Set<String> inputs = new HashSet<>(used);
+            inputs.addAll(ExpressionTrees.columns(
+                    wanted.stream().map(NamedExpression::value).toList()));
+            return ProjectStep.adding(reader.apply(inputs), wanted);
+        });
     }
 
     DataType typeOf(Expression expression) {

@@ -15,18 +15,23 @@ import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ValuesStep;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
 import io.shardgate.sql.ast.Select.FromJoin;
 import io.shardgate.sql.ast.Select.JoinKind;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a JOIN clause. Each side computes its own keys and conditions first, so that DuckDB only compares columns. */
 final class JoinPlanner {
@@ -37,16 +42,19 @@ final class JoinPlanner {
     private final List<FromScope.VisibleColumn> entries = new ArrayList<>();
     private final List<Expression> conditions = new ArrayList<>();
 
+    /** The values of USING columns that are never NULL on either side, and so have a value in every row. */
+    private final Set<Expression> neverNull = new HashSet<>();
+
     JoinPlanner(
             FromJoin join,
-            FromScope left,
-            FromScope right,
+            FromScope leftRows,
+            FromScope rightRows,
             Function<FromScope, NameResolver> resolvers,
             UniqueColumnNames names) {
-        this.left = left;
-        this.right = right;
         this.names = names;
         kind = join.kind();
+        left = kind == JoinKind.RIGHT || kind == JoinKind.FULL ? leftRows.withFieldsForExpressions(names) : leftRows;
+        right = kind == JoinKind.LEFT || kind == JoinKind.FULL ? rightRows.withFieldsForExpressions(names) : rightRows;
         join.using().forEach(this::addUsingColumn);
         Stream.concat(left.entries().stream(), right.entries().stream())
                 .map(entry -> join.using().contains(entry.name())
@@ -56,14 +64,44 @@ final class JoinPlanner {
                 .forEach(entries::add);
         Expression on = join.on();
         if (on != null) {
-            ExpressionTrees.flatten("and", resolvers.apply(source()).resolve(on))
+            ExpressionTrees.flatten("and", resolvers.apply(source(true)).resolve(on))
                     .forEach(this::addCondition);
         }
     }
 
-    FromScope source() {
-        PlanStep shape = new JoinStep(kind, shapeOf(left), shapeOf(right), List.of(), List.of());
-        return new FromScope(entries, shape.fields(), this::plan);
+    /** @param usesNulls whether a side without a match gives NULL, and not the default of each column's type */
+    FromScope source(boolean usesNulls) {
+        List<Field> joined = new JoinStep(kind, shapeOf(left), shapeOf(right), List.of(), List.of()).fields();
+        FromScope withNulls = new FromScope(entries, joined, this::plan);
+        if (usesNulls) {
+            return withNulls;
+        }
+        Map<Expression, DataType> declared = new HashMap<>();
+        List<Field> unjoined =
+                Stream.concat(left.fields().stream(), right.fields().stream()).toList();
+        for (int i = 0; i < joined.size(); i++) {
+            if (!joined.get(i).type().equals(unjoined.get(i).type())) {
+                declared.put(
+                        Identifier.of(joined.get(i).name()), unjoined.get(i).type());
+            }
+        }
+        neverNull.forEach(
+                value -> declared.putIfAbsent(value, withNulls.typeOf(value).baseType()));
+        return new FromScope(
+                entries.stream()
+                        .map(entry -> entry.with(orDefault(entry.value(), declared.get(entry.value()))))
+                        .toList(),
+                joined,
+                this::plan);
+    }
+
+    private static Expression orDefault(Expression value, @Nullable DataType type) {
+        if (type == null) {
+            return value;
+        }
+        Expression zero = Call.of(
+                "defaultValueOfTypeName", new StringLiteral(type.baseType().toString()));
+        return new Cast(Call.of("ifNull", value, zero), type);
     }
 
     private static PlanStep shapeOf(FromScope source) {
@@ -105,6 +143,11 @@ final class JoinPlanner {
         DataType rightType = right.typeOf(ofRight).baseType();
         boolean widens = leftType.isInteger() && rightType.isInteger() && !leftType.equals(rightType);
         Expression shared = widens ? Call.of("to" + QueryTypes.common(leftType, rightType), value) : value;
+        if (kind == JoinKind.FULL
+                && !left.typeOf(ofLeft).isNullable()
+                && !right.typeOf(ofRight).isNullable()) {
+            neverNull.add(shared);
+        }
         entries.add(new FromScope.VisibleColumn(List.of(), name, shared, true, false));
     }
 

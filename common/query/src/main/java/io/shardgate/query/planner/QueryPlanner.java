@@ -15,29 +15,32 @@ public final class QueryPlanner {
     private static final int MAX_SELECTS = 5000;
     private static final int MAX_DEPTH = 64;
 
-    private final QueryContext context;
     private int selects;
 
-    private QueryPlanner(QueryContext context) {
-        this.context = context;
-    }
+    private QueryPlanner() {}
 
     public static QueryPlan plan(Select select, QueryContext context) {
-        return new QueryPlanner(context).plan(select, List.of(), 0);
+        return new QueryPlanner().plan(select, context, List.of(), 0);
     }
 
     /** @param inherited the WITH items of the queries around this one, the innermost first */
-    private QueryPlan plan(Select select, List<Aliased> inherited, int depth) {
+    private QueryPlan plan(Select select, QueryContext context, List<Aliased> inherited, int depth) {
         if (++selects > MAX_SELECTS) {
             throw ErrorCode.TOO_BIG_AST.exception(
-                    "With its aliases written out, the query has more than " + MAX_SELECTS + " subqueries");
+                    "With its aliases and views written out, the query has more than " + MAX_SELECTS + " subqueries");
         }
         if (depth > MAX_DEPTH) {
             throw ErrorCode.TOO_DEEP_AST.exception(
-                    "With its aliases written out, the query's subqueries nest deeper than " + MAX_DEPTH);
+                    "With its aliases and views written out, the query's subqueries nest deeper than " + MAX_DEPTH);
         }
         List<Aliased> visible =
                 Stream.concat(select.with().stream(), inherited.stream()).toList();
-        return new SelectPlanner(select, context, inherited, nested -> plan(nested, visible, depth + 1)).plan();
+        return new SelectPlanner(
+                        select,
+                        context,
+                        inherited,
+                        nested -> plan(nested, context, visible, depth + 1),
+                        view -> plan(view, context.forView(), List.of(), depth + 1))
+                .plan();
     }
 }

@@ -39,7 +39,11 @@ final class SelectPlanner {
     private final List<NamedExpression> items;
 
     SelectPlanner(
-            Select select, QueryContext context, List<Aliased> inherited, Function<Select, QueryPlan> subqueries) {
+            Select select,
+            QueryContext context,
+            List<Aliased> inherited,
+            Function<Select, QueryPlan> subqueries,
+            Function<Select, QueryPlan> views) {
         this.select = select;
         this.subqueries = subqueries;
         List<Expression> clauses = clauses(select);
@@ -49,7 +53,7 @@ final class SelectPlanner {
                                 .map(Aliased.class::cast),
                         inherited.stream())
                 .toList();
-        source = new FromPlanner(context, names, subqueries, aliases).of(select.from());
+        source = new FromPlanner(context, names, subqueries, views, aliases).of(select.from());
         resolver = new NameResolver(source, context, clauses, inherited);
         items = select.items().stream()
                 .map(resolver::outputs)
