@@ -8,7 +8,7 @@ import java.util.UUID;
 /**
  * The types without parameters. In a {@link LongColumn}, signed integers are sign-extended and unsigned ones
  * zero-extended, both floats are the bits of a double, dates are days since 1970, and IPv4 is its UInt32. In a
- * {@link BytesColumn}, String is UTF-8, and UUID and IPv6 are 16 bytes in the order in which they are printed.
+ * {@link BytesColumn}, String is any bytes, and UUID and IPv6 are 16 bytes in the order in which they are printed.
  */
 public enum SimpleType implements DataType {
     UINT8("UInt8", 1),

@@ -43,7 +43,6 @@ class ValuesInputTest {
         assertThat(values.refusal("(1, ''), (3 / 2, '')").details())
                 .containsEntry("row", 2L)
                 .containsEntry("value", "3 / 2");
-        assertThat(values.refusal("(1, unhex('FF'))")).hasMessageContaining("UTF-8");
     }
 
     @Test
