@@ -18,6 +18,10 @@ public final class FormatSettings {
             "date_time_input_format",
             List.of("best_effort", "best_effort_us", "basic"),
             "Which spellings of a time are read.");
+    public static final Setting<String> DATE_TIME_OUTPUT_FORMAT = Setting.choice(
+            "date_time_output_format",
+            List.of("simple", "iso", "unix_timestamp"),
+            "Write a time in its zone, as ISO 8601 in UTC, or as seconds since 1970.");
     public static final Setting<Boolean> USE_HEADER_NAMES = Setting.flag(
             "input_format_with_names_use_header", true, "Match a header's names to columns, or else go by position.");
     public static final Setting<Boolean> USE_HEADER_TYPES =
@@ -52,6 +56,8 @@ public final class FormatSettings {
             Setting.text("format_csv_null_representation", "\\N", "NULL in CSV.");
     public static final Setting<Boolean> CSV_SINGLE_QUOTES =
             Setting.flag("format_csv_allow_single_quotes", false, "Let single quotes enclose a CSV field.");
+    public static final Setting<Boolean> CSV_DOUBLE_QUOTES =
+            Setting.flag("format_csv_allow_double_quotes", true, "Let double quotes enclose a CSV field that is read.");
     public static final Setting<Boolean> CSV_TRIM =
             Setting.flag("input_format_csv_trim_whitespaces", true, "Drop spaces around unquoted CSV strings.");
     public static final Setting<Boolean> CSV_EMPTY_AS_DEFAULT =
@@ -123,6 +129,7 @@ public final class FormatSettings {
             ALLOW_ERRORS_NUM,
             ALLOW_ERRORS_RATIO,
             DATE_TIME_INPUT_FORMAT,
+            DATE_TIME_OUTPUT_FORMAT,
             USE_HEADER_NAMES,
             USE_HEADER_TYPES,
             IMPORT_NESTED_JSON,
@@ -137,6 +144,7 @@ public final class FormatSettings {
             CSV_DELIMITER,
             CSV_NULL,
             CSV_SINGLE_QUOTES,
+            CSV_DOUBLE_QUOTES,
             CSV_TRIM,
             CSV_EMPTY_AS_DEFAULT,
             CSV_DETECT_HEADER,

@@ -16,6 +16,8 @@ public final class SelectSettings {
     public static final Setting<Double> MAX_EXECUTION_TIME =
             Setting.number("max_execution_time", 0, "Seconds that a query may take, then code 159; 0 is no limit.");
 
+    public static final Setting<Boolean> FINAL =
+            Setting.flag("final", false, "Read every table whose engine collapses rows as with FINAL.");
     public static final Setting<Boolean> JOIN_USE_NULLS = Setting.flag(
             "join_use_nulls", true, "Where an outer join has no match, give NULL, or else the type's default.");
 
@@ -34,13 +36,14 @@ public final class SelectSettings {
 
     /** The settings that a shard node acts on. A gateway sends their values with its part of a query. */
     public static final List<Setting<?>> FOR_SHARDS =
-            List.of(MAX_BLOCK_SIZE, MAX_EXECUTION_TIME, FALLBACK_TO_STALE_REPLICAS);
+            List.of(MAX_BLOCK_SIZE, MAX_EXECUTION_TIME, FALLBACK_TO_STALE_REPLICAS, FINAL);
 
     static final List<Setting<?>> ALL = List.of(
             MAX_BLOCK_SIZE,
             MAX_EXECUTION_TIME,
             SKIP_UNAVAILABLE_SHARDS,
             FALLBACK_TO_STALE_REPLICAS,
+            FINAL,
             JOIN_USE_NULLS,
             LIMIT,
             OFFSET,

@@ -7,6 +7,8 @@ import io.shardgate.error.ShardgateException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SettingsTest {
     @Test
@@ -28,6 +30,36 @@ class SettingsTest {
                         .with(settings.explicitValues(wanted))
                         .explicitValues(wanted))
                 .isEqualTo(settings.explicitValues(wanted));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, 10", "1e3, 1000", "2K, 2000", "1Mi, 1048576", "5.0, 5", "18446744073709551615, 999999999999999999"
+    })
+    void aCountIsReadInEverySpelling(String text, long expected) {
+        assertThat(InsertSettings.MIN_BLOCK_BYTES.parse(text)).isEqualTo(expected);
+    }
+
+    @Test
+    void theKeywordDefaultResetsASettingAndTheStringDoesNot() {
+        Settings given = StatementSettings.DEFAULTS.with(Map.of("insert_deduplication_token", "DEFAULT"));
+        Settings reset = given.with(Map.of("insert_deduplication_token", Settings.DEFAULT));
+
+        assertThat(given.get(InsertSettings.TOKEN)).isEqualTo("DEFAULT");
+        assertThat(reset.isExplicit(InsertSettings.TOKEN)).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "backward_compatible_choice, 1, 0, true",
+        "backward_compatible_choice, 1, 1, false",
+        "enable, 0, 1, true",
+        "disable, 1, 0, false"
+    })
+    void deduplicateInsertOverridesTheOlderSettings(String mode, String older, String async, boolean expected) {
+        Settings settings = StatementSettings.DEFAULTS.with(
+                Map.of("deduplicate_insert", mode, "insert_deduplicate", older, "async_insert", async));
+
+        assertThat(InsertSettings.deduplicates(settings)).isEqualTo(expected);
     }
 
     @Test

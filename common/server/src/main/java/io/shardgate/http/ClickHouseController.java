@@ -55,8 +55,12 @@ public class ClickHouseController {
         try (SessionStore.Handle session = request.openSession(sessions);
                 SpooledRequestBody body = receiver.receive(servletRequest, request.compressions(), request.queryId())) {
             Session start = request.applyTo(session.session());
+            request.takeParametersOf(start);
             try (ClickHouseResponse answer = new ClickHouseResponse(request, session, body, scratch)) {
                 interpreter.run(request.script(body.open(), limits.statementBytes()), start, answer);
+                if (request.closesSession()) {
+                    session.end();
+                }
                 answer.send(response, start.settings());
             }
         }

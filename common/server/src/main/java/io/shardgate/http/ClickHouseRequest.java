@@ -23,7 +23,6 @@ import java.util.Set;
  * query parameters ({@code param_NAME}).
  */
 final class ClickHouseRequest {
-    private static final String PARAMETER_PREFIX = "param_";
     private static final Set<String> PROTOCOL_PARAMETERS = Set.of(
             "query",
             "database",
@@ -32,6 +31,7 @@ final class ClickHouseRequest {
             "session_id",
             "session_timeout",
             "session_check",
+            "close_session",
             "user",
             "password",
             "quota_key",
@@ -45,6 +45,9 @@ final class ClickHouseRequest {
     private final HttpServletRequest request;
     private final Map<String, String> protocol = new HashMap<>();
     private final Map<String, String> settings = new HashMap<>();
+    private final Map<String, String> ownParameters = new HashMap<>();
+
+    /** The request's own parameters and the session's. The script's reader sees each change. */
     private final Map<String, String> parameters = new HashMap<>();
 
     ClickHouseRequest(HttpServletRequest request) {
@@ -54,8 +57,8 @@ final class ClickHouseRequest {
             given.putAll(MultipartFields.read(request));
         }
         given.forEach((name, value) -> {
-            if (name.startsWith(PARAMETER_PREFIX)) {
-                parameters.put(name.substring(PARAMETER_PREFIX.length()), value);
+            if (name.startsWith(Session.PARAMETER_PREFIX)) {
+                ownParameters.put(name.substring(Session.PARAMETER_PREFIX.length()), value);
             } else {
                 (PROTOCOL_PARAMETERS.contains(name) ? protocol : settings).put(name, value);
             }
@@ -117,6 +120,17 @@ final class ClickHouseRequest {
         return (isReadOnly() ? stored.readOnly() : stored)
                 .withDatabase(find("database", "X-ClickHouse-Database").orElse(stored.database()))
                 .withSettings(settings);
+    }
+
+    /** As in ClickHouse, a parameter that {@code SET} has given overrides the URL's. */
+    void takeParametersOf(Session session) {
+        parameters.clear();
+        parameters.putAll(ownParameters);
+        parameters.putAll(session.parameters());
+    }
+
+    boolean closesSession() {
+        return isOn("close_session");
     }
 
     String defaultFormat() {

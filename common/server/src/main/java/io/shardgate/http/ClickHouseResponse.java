@@ -8,6 +8,7 @@ import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.Session;
 import io.shardgate.io.FileNameEscaper;
 import io.shardgate.io.Spool;
 import io.shardgate.settings.FormatSettings;
@@ -69,8 +70,9 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     }
 
     @Override
-    public void sessionChanged(Statement statement) {
+    public void sessionChanged(Statement statement, Session changed) {
         session.apply(statement);
+        request.takeParametersOf(changed);
     }
 
     void send(HttpServletResponse response, Settings settings) throws IOException {

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * The sessions of ClickHouse's HTTP interface: what {@code SET} and {@code USE} have changed under each user's
  * {@code session_id}.
  *
- * <p>A client whose session is forgotten sends its rows to the wrong database. A session therefore ends only when it
- * has been idle for its timeout. It is never evicted to make room, and never ends while a request holds it.
+ * <p>A client whose session is forgotten sends its rows to the wrong database. A session therefore ends only when its
+ * client closes it, or when it has been idle for its timeout. It is never evicted to make room, and never expires while
+ * a request holds it.
  */
 final class SessionStore {
     static final int MAX_SESSIONS = 10_000;
@@ -78,6 +79,15 @@ final class SessionStore {
                         held = hold(found == null ? create(key) : found);
                     }
                     held.session = held.session.after(statement);
+                }
+            }
+        }
+
+        /** Forgets the session, as {@code close_session} asks. */
+        void end() {
+            if (id != null) {
+                synchronized (sessions) {
+                    sessions.remove(new Key(user, id));
                 }
             }
         }

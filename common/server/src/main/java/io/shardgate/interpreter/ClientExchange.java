@@ -16,6 +16,6 @@ public interface ClientExchange {
 
     void inserted(Receipt receipt);
 
-    /** Reports a {@code SET} or {@code USE} that has succeeded, so that later requests can see its effect. */
-    void sessionChanged(Statement statement);
+    /** Reports a {@code SET} or {@code USE} that has succeeded, so that later statements and requests can see its effect. */
+    void sessionChanged(Statement statement, Session changed);
 }

@@ -102,8 +102,9 @@ public final class Interpreter {
                 result.get().rows().close();
             }
         } else if (statement instanceof Statement.SetSettings || statement instanceof Statement.Use) {
-            cluster.schema().checkDatabase(session.after(statement).database());
-            client.sessionChanged(statement);
+            Session changed = session.after(statement);
+            cluster.schema().checkDatabase(changed.database());
+            client.sessionChanged(statement, changed);
         } else {
             write(statement, script, session, client);
         }

@@ -62,6 +62,8 @@ class AccessTest {
             Map.entry("ALTER TABLE absent DROP PARTITION 1", ADMINS),
             Map.entry("TRUNCATE TABLE IF EXISTS absent", ADMINS),
             Map.entry("OPTIMIZE TABLE events_local", ADMINS),
+            Map.entry("DROP TABLE IF EXISTS absent SETTINGS alter_sync = 2", ADMINS),
+            Map.entry("SYSTEM START MERGES", ADMINS),
             Map.entry("SYSTEM FLUSH DISTRIBUTED events", ADMINS),
             Map.entry("SYSTEM START DISTRIBUTED SENDS", ADMINS),
             Map.entry("SYSTEM SYNC REPLICA events_local", ADMINS),

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
+import io.shardgate.error.ErrorCode;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,6 +65,54 @@ class MergeTest {
                 ALTER TABLE t ADD COLUMN twice UInt16 DEFAULT key * 2; INSERT INTO t VALUES (2, 0); OPTIMIZE TABLE t""");
 
         assertThat(cluster.node(1, 2).run("SELECT * FROM t")).isEqualTo("1\t2\n2\t0\n3\t6");
+    }
+
+    @Test
+    void optimizesOnlyTheNamedPartition() {
+        Producer node = cluster.node(1, 1);
+        node.run("""
+                CREATE TABLE t (day UInt8, key UInt8) ENGINE = ReplicatedMergeTree PARTITION BY day ORDER BY key;
+                INSERT INTO t VALUES (1, 1), (2, 1), (3, 1); INSERT INTO t VALUES (1, 2), (2, 2), (3, 2)""");
+
+        cluster.gateway().run("OPTIMIZE TABLE t PARTITION 1 FINAL; OPTIMIZE TABLE t PARTITION ID '3'");
+
+        assertThat(node.run("SELECT partition_id FROM system.parts WHERE database = '{db}' AND active ORDER BY 1"))
+                .isEqualTo("1\n2\n2\n3");
+    }
+
+    @Test
+    void aStopReachesTheReplicasThatShareThePartsAndLastsAsLongAsTheTable() {
+        Producer node = cluster.node(1, 2);
+        Producer peer = cluster.node(1, 1);
+        node.run("""
+                CREATE TABLE shared (key UInt8) ENGINE = ReplicatedMergeTree ORDER BY key;
+                CREATE TABLE own (key UInt8) ENGINE = MergeTree ORDER BY key;
+                SYSTEM STOP MERGES shared; SYSTEM STOP MERGES own; TRUNCATE TABLE own""");
+
+        assertThat(peer.refusalOf("OPTIMIZE TABLE shared").code()).isEqualTo(ErrorCode.ABORTED);
+        assertThat(node.refusalOf("OPTIMIZE TABLE own").code()).isEqualTo(ErrorCode.ABORTED);
+        peer.run("OPTIMIZE TABLE own");
+        cluster.node(2, 1).run("OPTIMIZE TABLE shared");
+        node.run("DROP TABLE own; CREATE TABLE own (key UInt8) ENGINE = MergeTree ORDER BY key; OPTIMIZE TABLE own");
+
+        cluster.gateway().run("SYSTEM START MERGES; OPTIMIZE TABLE shared");
+    }
+
+    @Test
+    void mergesInTheBackgroundOnlyOnceStarted() {
+        Producer node = cluster.node(2, 1);
+        node.run("CREATE TABLE stopped (id UInt64) ENGINE = MergeTree ORDER BY id; CREATE TABLE running AS stopped;"
+                + " SYSTEM STOP MERGES stopped");
+        String merged = "system.parts WHERE database = '{db}' AND level > 0 AND table = ";
+        // The stopped table has more parts, so it would be merged first.
+        String inserts = "INSERT INTO stopped VALUES (1); INSERT INTO running VALUES (1);".repeat(10);
+        node.run("INSERT INTO stopped VALUES (0)");
+
+        await().until(() -> node.run(inserts).isEmpty() && node.count(merged + "'running'") > 0);
+        assertThat(node.count(merged + "'stopped'")).isZero();
+
+        node.run("SYSTEM START MERGES stopped");
+        await().until(() -> node.count(merged + "'stopped'") > 0);
     }
 
     @Test

@@ -22,13 +22,13 @@ import io.shardgate.type.TupleType;
 import io.shardgate.type.TypeVisitor;
 import io.shardgate.type.WideIntegerType;
 
-/** Chooses the printer for each type. */
-enum PrinterFactory implements TypeVisitor<ValuePrinter> {
-    /** Prints a value as ClickHouse's {@code toString} does. */
-    PLAIN,
-    /** Prints a value as an SQL literal, which is also how it appears inside an array, a map or a tuple. */
-    LITERAL;
-
+/**
+ * Chooses the printer for each type.
+ *
+ * @param isLiteral whether a value is printed as an SQL literal, as it always is inside an array, a map or a tuple, or
+ *     else as by ClickHouse's {@code toString}
+ */
+record PrinterFactory(boolean isLiteral, DateTimePrinter.Style times) implements TypeVisitor<ValuePrinter> {
     private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
     @Override
@@ -50,12 +50,12 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
 
     @Override
     public ValuePrinter visitDateTime(DateTimeType type) {
-        return scalar(type, new DateTimePrinter(0, type.zone()));
+        return scalar(type, new DateTimePrinter(0, type.zone(), times));
     }
 
     @Override
     public ValuePrinter visitDateTime64(DateTime64Type type) {
-        return scalar(type, new DateTimePrinter(type.precision(), type.zone()));
+        return scalar(type, new DateTimePrinter(type.precision(), type.zone(), times));
     }
 
     @Override
@@ -86,13 +86,13 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
     @Override
     public ValuePrinter visitArray(ArrayType type) {
         return TextCodecs.listPrinter(
-                "[", TextCodecs.elementPrinter(type.element().accept(LITERAL)), ",", "]");
+                "[", TextCodecs.elementPrinter(type.element().accept(literals())), ",", "]");
     }
 
     @Override
     public ValuePrinter visitMap(MapType type) {
         ValuePrinter entry = TextCodecs.entryPrinter(
-                type.key().accept(LITERAL), ":", type.value().accept(LITERAL));
+                type.key().accept(literals()), ":", type.value().accept(literals()));
         return TextCodecs.listPrinter("{", entry, ",", "}");
     }
 
@@ -100,7 +100,9 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
     public ValuePrinter visitTuple(TupleType type) {
         return TextCodecs.tuplePrinter(
                 "(",
-                type.elements().stream().map(element -> element.accept(LITERAL)).toList(),
+                type.elements().stream()
+                        .map(element -> element.accept(literals()))
+                        .toList(),
                 ",",
                 ")");
     }
@@ -120,9 +122,13 @@ enum PrinterFactory implements TypeVisitor<ValuePrinter> {
         return scalar(type, StringTextCodec::print);
     }
 
+    private PrinterFactory literals() {
+        return new PrinterFactory(/* isLiteral= */ true, times);
+    }
+
     private ValuePrinter scalar(DataType type, ValuePrinter plain) {
         Quoting quoting = Quoting.of(type);
-        if (this == PLAIN || quoting == Quoting.NONE) {
+        if (!isLiteral || quoting == Quoting.NONE) {
             return plain;
         }
         ValuePrinter escaped = quoting.escape(plain, BackslashEscapes::escape);

@@ -7,6 +7,7 @@ import io.shardgate.column.NullableColumn;
 import io.shardgate.column.TupleColumn;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.Escaper;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.ValuePrinter;
@@ -65,17 +66,26 @@ public final class TextCodecs {
 
     /** Prints what ClickHouse's {@code toString} gives, and {@code NULL} for NULL. */
     public static ValuePrinter printer(DataType type) {
-        return type.accept(PrinterFactory.PLAIN);
+        return printer(type, StatementSettings.DEFAULTS);
+    }
+
+    /** Prints a value of a result, as the settings of its format ask. */
+    public static ValuePrinter printer(DataType type, Settings settings) {
+        return type.accept(new PrinterFactory(/* isLiteral= */ false, DateTimePrinter.Style.of(settings)));
     }
 
     /** Prints what {@link #literalParser} reads. */
     public static ValuePrinter literalPrinter(DataType type) {
-        return type.accept(PrinterFactory.LITERAL);
+        return literalPrinter(type, StatementSettings.DEFAULTS);
+    }
+
+    public static ValuePrinter literalPrinter(DataType type, Settings settings) {
+        return type.accept(new PrinterFactory(/* isLiteral= */ true, DateTimePrinter.Style.of(settings)));
     }
 
     /** Prints a type that is not Nullable, and escapes its text if that can hold arbitrary characters. */
-    public static ValuePrinter escapedPrinter(DataType type, Escaper escaper) {
-        return Quoting.of(type).escape(printer(type), escaper);
+    public static ValuePrinter escapedPrinter(DataType type, Settings settings, Escaper escaper) {
+        return Quoting.of(type).escape(printer(type, settings), escaper);
     }
 
     /** Prints a Nullable column: {@code nullText} for NULL, and what the inner printer gives for a value. */

@@ -11,11 +11,13 @@ import io.shardgate.text.ParseErrors;
 final class CsvLineSplitter extends LineSplitter {
     private final byte delimiter;
     private final boolean singleQuotes;
+    private final boolean doubleQuotes;
 
     CsvLineSplitter(char delimiter, Settings settings) {
         super(settings.get(FormatSettings.CSV_NULL));
         this.delimiter = (byte) delimiter;
         singleQuotes = settings.get(FormatSettings.CSV_SINGLE_QUOTES);
+        doubleQuotes = settings.get(FormatSettings.CSV_DOUBLE_QUOTES);
     }
 
     @Override
@@ -23,7 +25,8 @@ final class CsvLineSplitter extends LineSplitter {
         int at = from;
         while (true) {
             int first = skipPadding(at, limit);
-            boolean quoted = first < limit && (bytes[first] == '"' || (singleQuotes && bytes[first] == '\''));
+            boolean quoted =
+                    first < limit && ((bytes[first] == '"' && doubleQuotes) || (singleQuotes && bytes[first] == '\''));
             at = quoted ? addQuoted(first, limit, ended) : addBare(at, limit);
             // The byte after a CR is needed too, to see whether it is an LF.
             if (!ended && at + 1 >= limit) {

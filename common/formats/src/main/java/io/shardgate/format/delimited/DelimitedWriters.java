@@ -34,7 +34,7 @@ public final class DelimitedWriters {
                 output,
                 type -> ValuePrinters.orNull(
                         type,
-                        TextCodecs.printer(type.baseType()),
+                        TextCodecs.printer(type.baseType(), output.settings()),
                         output.settings().get(FormatSettings.TSV_NULL)),
                 TABS);
     }
@@ -63,8 +63,8 @@ public final class DelimitedWriters {
     private static ValuePrinter tsvPrinter(DataType type, Settings settings) {
         DataType base = type.baseType();
         ValuePrinter printer = TextCodecs.isComposite(base)
-                ? TextCodecs.printer(base)
-                : TextCodecs.escapedPrinter(base, BackslashEscapes::escape);
+                ? TextCodecs.printer(base, settings)
+                : TextCodecs.escapedPrinter(base, settings, BackslashEscapes::escape);
         return ValuePrinters.orNull(type, printer, settings.get(FormatSettings.TSV_NULL));
     }
 
@@ -75,7 +75,7 @@ public final class DelimitedWriters {
                     .toList();
             return TextCodecs.tuplePrinter("", elements, settings.get(FormatSettings.CSV_DELIMITER), "");
         }
-        ValuePrinter printer = TextCodecs.escapedPrinter(type.baseType(), DelimitedWriters::doubleQuotes);
+        ValuePrinter printer = TextCodecs.escapedPrinter(type.baseType(), settings, DelimitedWriters::doubleQuotes);
         return ValuePrinters.orNull(
                 type,
                 TextCodecs.isUnquoted(type.baseType()) ? printer : ValuePrinters.inQuotes(printer),

@@ -170,7 +170,7 @@ record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout layout
     }
 
     private ValuePrinter quoted(DataType type) {
-        return ValuePrinters.inQuotes(TextCodecs.escapedPrinter(type, escaper));
+        return ValuePrinters.inQuotes(TextCodecs.escapedPrinter(type, settings, escaper));
     }
 
     /** JSON has no NaN or infinity, so they are printed as null, or as strings if the settings say so. */

@@ -42,7 +42,7 @@ public final class PrettyWriter implements BlockWriter {
         this.output = output;
         printers = output.fields().stream()
                 .map(field -> ValuePrinters.orNull(
-                        field.type(), TextCodecs.printer(field.type().baseType()), "ᴺᵁᴸᴸ"))
+                        field.type(), TextCodecs.printer(field.type().baseType(), output.settings()), "ᴺᵁᴸᴸ"))
                 .toList();
         widths = output.fields().stream().mapToInt(field -> width(field.name())).toArray();
     }

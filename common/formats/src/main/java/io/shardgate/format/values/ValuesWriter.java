@@ -11,7 +11,10 @@ public final class ValuesWriter {
     private ValuesWriter() {}
 
     public static BlockWriter of(FormatOutput output) {
-        return new RowByRowWriter(output, TextCodecs::literalPrinter, new Punctuation("(", ",", ")"))
+        return new RowByRowWriter(
+                        output,
+                        type -> TextCodecs.literalPrinter(type, output.settings()),
+                        new Punctuation("(", ",", ")"))
                 .withBetweenRows(",");
     }
 }

@@ -112,10 +112,11 @@ record FromPlanner(
                     "FINAL is for tables whose engine collapses rows, and that of " + name + " does not");
         }
         if (relation instanceof Relation.Parts parts) {
+            boolean isFinal = table.isFinal() || (context.settings().get(SelectSettings.FINAL) && mayCollapse(parts));
             return stored(
                     parts.columns(),
                     qualifiers,
-                    fields -> table.isFinal() ? FinalStep.of(parts, fields) : PartScanStep.of(parts, fields));
+                    fields -> isFinal ? FinalStep.of(parts, fields) : PartScanStep.of(parts, fields));
         }
         if (relation instanceof Relation.Sharded sharded) {
             return stored(sharded.columns(), qualifiers, fields -> ShardScanStep.of(sharded, table.isFinal(), fields));
