@@ -102,7 +102,7 @@ public final class JsonEscapes {
     /**
      * Returns the UTF-16 code unit of the Unicode escape at this offset, or a negative number if there is no valid one.
      */
-    private static int codeUnit(byte[] text, int at, int to) {
+    public static int codeUnit(byte[] text, int at, int to) {
         if (to - at < UNICODE_ESCAPE || text[at] != '\\' || text[at + 1] != 'u') {
             return -1;
         }

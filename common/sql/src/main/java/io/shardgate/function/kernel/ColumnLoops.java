@@ -24,6 +24,12 @@ public final class ColumnLoops {
         void write(int row, TextBuffer into);
     }
 
+    /** Appends one row's value. */
+    @FunctionalInterface
+    public interface RowAppender {
+        void append(int row, Column into);
+    }
+
     private ColumnLoops() {}
 
     /** Computes a long for each row. An {@link ArithmeticException} becomes an error that says the type overflowed. */
@@ -60,6 +66,20 @@ public final class ColumnLoops {
             strings.append(text.bytes(), 0, text.end());
         }
         return strings;
+    }
+
+    /** Builds a column of any type, a row at a time. */
+    public static Column build(DataType type, int rows, RowAppender appender) {
+        Column column = type.newColumn();
+        for (int row = 0; row < rows; row++) {
+            try {
+                appender.append(row, column);
+            } catch (ShardgateException e) {
+                throw RowErrors.inRow(row, e);
+            }
+            ExpressionLimits.checkSize(column.byteSize());
+        }
+        return column;
     }
 
     /** Merges several columns into one. Row {@code i} is the next unused value of the source {@code sourceOf[i]}. */

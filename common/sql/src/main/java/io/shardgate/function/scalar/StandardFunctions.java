@@ -19,10 +19,12 @@ import io.shardgate.function.scalar.datetime.DatePartFunctions;
 import io.shardgate.function.scalar.datetime.DateRoundingFunctions;
 import io.shardgate.function.scalar.datetime.FormatDateTimeFunction;
 import io.shardgate.function.scalar.hashing.HashFunctions;
+import io.shardgate.function.scalar.json.JsonFunctions;
+import io.shardgate.function.scalar.json.SimpleJsonFunctions;
+import io.shardgate.function.scalar.json.SqlJsonFunctions;
 import io.shardgate.function.scalar.logic.ComparisonFunctions;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
 import io.shardgate.function.scalar.string.EncodingFunctions;
-import io.shardgate.function.scalar.string.JsonFunctions;
 import io.shardgate.function.scalar.string.RegexpFunctions;
 import io.shardgate.function.scalar.string.StringFunctions;
 import io.shardgate.function.scalar.string.StringSearchFunctions;
@@ -63,7 +65,9 @@ public final class StandardFunctions {
             MapFunctions::register,
             FormatDateTimeFunction::register,
             RegexpFunctions::register,
-            JsonFunctions::register));
+            JsonFunctions::register,
+            SimpleJsonFunctions::register,
+            SqlJsonFunctions::register));
 
     private StandardFunctions() {}
 }

@@ -8,29 +8,31 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks expressions against the types and values that ClickHouse gave for them. */
 class FunctionVectorsTest {
-    private static final String HASHES = "../../conformance/hash-vectors.tsv";
-    private static final String FUNCTIONS = "src/test/resources/io/shardgate/function/expression/vectors.tsv";
-
-    private static final String ARRAYS = "src/test/resources/io/shardgate/function/expression/array-vectors.tsv";
-    private static final String TYPES = "src/test/resources/io/shardgate/function/expression/type-vectors.tsv";
+    /** Each line has an expression, and then its type and its value, or ! and the code of its error. */
+    static List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("src/test/resources/io/shardgate/function/expression"))) {
+            return Stream.concat(Stream.of(Path.of("../../conformance/hash-vectors.tsv")), files.sorted())
+                    .toList();
+        }
+    }
 
     @Test
     void everyFunctionThatCanHaveAVectorHasOne() throws IOException {
-        Set<String> called = mainNames(
-                Files.readString(Path.of(HASHES))
-                        + Files.readString(Path.of(FUNCTIONS))
-                        + Files.readString(Path.of(ARRAYS))
-                        + Files.readString(Path.of(TYPES)),
-                "(\\w+)\\(");
+        Set<String> called = new HashSet<>();
+        for (Path file : files()) {
+            called.addAll(mainNames(Files.readString(file), "(\\w+)\\("));
+        }
         assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
                         .filter(name -> !called.contains(name)))
@@ -43,7 +45,7 @@ class FunctionVectorsTest {
         assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
                         .map(name -> name.replaceFirst("^((?:to|parse).*)Or(Zero|Null)$", "$1")))
-                .allMatch(listed::contains);
+                .allMatch(name -> listed.contains(name.replaceFirst("^(JSON.*)CaseInsensitive$", "$1")));
     }
 
     private static Set<String> mainNames(String text, String pattern) {
@@ -55,9 +57,9 @@ class FunctionVectorsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {HASHES, FUNCTIONS, ARRAYS, TYPES})
-    void everyExpressionGivesWhatClickHouseGave(String file) throws IOException {
-        List<String> lines = Files.readAllLines(Path.of(file));
+    @MethodSource("files")
+    void everyExpressionGivesWhatClickHouseGave(Path file) throws IOException {
+        List<String> lines = Files.readAllLines(file);
         assertThat(lines).hasSizeGreaterThan(100);
         List<String> mismatches = new ArrayList<>();
         for (String line : lines.subList(1, lines.size())) {

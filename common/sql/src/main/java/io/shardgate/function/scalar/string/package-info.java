@@ -1,4 +1,4 @@
-/** Functions that edit, search and encode strings, and that read JSON from them. */
+/** Functions that edit, search, split and encode strings. */
 @NullMarked
 package io.shardgate.function.scalar.string;
 
