@@ -1,6 +1,8 @@
 package io.shardgate.settings;
 
+import io.shardgate.error.ErrorCode;
 import java.util.List;
+import java.util.Map;
 
 /** The settings of {@code SELECT} queries. */
 public final class SelectSettings {
@@ -52,4 +54,22 @@ public final class SelectSettings {
             RESULT_OVERFLOW_MODE);
 
     private SelectSettings() {}
+
+    /**
+     * Checks the settings of a subquery or of a view's query. They are not kept, so they must not bear on its rows.
+     */
+    public static void checkNested(Map<String, String> given) {
+        Settings settings = StatementSettings.DEFAULTS.with(given);
+        for (Setting<?> setting :
+                List.of(FINAL, JOIN_USE_NULLS, LIMIT, OFFSET, SKIP_UNAVAILABLE_SHARDS, RESULT_OVERFLOW_MODE)) {
+            // final = 0 is written to undo the outer query's final = 1, so even its default would be missed.
+            if (setting.equals(FINAL)
+                    ? settings.isExplicit(FINAL)
+                    : !settings.get(setting).equals(setting.defaultValue())) {
+                throw ErrorCode.NOT_IMPLEMENTED.exception("Setting " + setting.name()
+                        + " cannot be given to a subquery or a view. Say it in the query's own clauses, or give it to the"
+                        + " whole statement that reads");
+            }
+        }
+    }
 }

@@ -57,7 +57,8 @@ sync        : SYNC | NO DELAY;
 partition   : ID value | expression;
 settings    : SETTINGS assignments;
 assignments : assignment (',' assignment)*;
-assignment  : name '=' (value | word | TRUE | FALSE);
+assignment  : name ('=' (value | word | TRUE | FALSE | stringMap))?;
+stringMap   : '{' (STRING ':' STRING (',' STRING ':' STRING)*)? '}';
 value       : STRING | number | parameter;
 number      : ('-' | '+')? NUMBER;
 
@@ -109,8 +110,8 @@ alteration
 
 query     : queryTerm union*;
 union     : UNION (ALL | DISTINCT) queryTerm;
-queryTerm : select | '(' query ')';
-subquery  : '(' select union* ')';
+queryTerm : select | '(' query settings? ')';
+subquery  : '(' select union* settings? ')';
 
 select
     : (WITH withItem (',' withItem)*)?
@@ -125,11 +126,11 @@ select
       (LIMIT (offset=value ',')? limit=value)?
       (OFFSET laterOffset=value)?
     ;
-withItem   : name AS '(' query ')' | expression AS anyName;
+withItem   : name AS '(' query settings? ')' | expression AS anyName;
 selectItem : (name '.')* '*' | expression alias?;
 order      : item (ASC | DESC)? (NULLS (FIRST | LAST))?;
 alias      : AS anyName | freeWord | QUOTED_NAME;
-source     : (table | call | '(' query ')') alias? FINAL?;
+source     : (table | call | '(' query settings? ')') alias? FINAL?;
 
 join
     : (',' | GLOBAL? CROSS JOIN) source

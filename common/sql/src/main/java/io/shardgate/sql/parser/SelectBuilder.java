@@ -2,6 +2,7 @@ package io.shardgate.sql.parser;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Asterisk;
@@ -33,7 +34,9 @@ import io.shardgate.sql.grammar.ClickHouseParser.QueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.QueryTermContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SelectContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SelectItemContext;
+import io.shardgate.sql.grammar.ClickHouseParser.SettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SourceContext;
+import io.shardgate.sql.grammar.ClickHouseParser.StatementContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SubqueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.UnionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
@@ -69,11 +72,22 @@ final class SelectBuilder {
     }
 
     Select query(QueryContext query) {
+        if (!(query.getParent() instanceof StatementContext)) {
+            checkSettingsIn(query.getParent());
+        }
         return union(query.queryTerm(), query.union());
     }
 
     Select subquery(SubqueryContext subquery) {
+        checkSettingsIn(subquery);
         return union(subquery.select(), subquery.union());
+    }
+
+    private void checkSettingsIn(ParserRuleContext parentheses) {
+        List<SettingsContext> clauses = parentheses.getRuleContexts(SettingsContext.class);
+        if (!clauses.isEmpty()) {
+            SelectSettings.checkNested(expressions.terminals().settings(clauses));
+        }
     }
 
     /** Builds the right side of IN, which becomes a subquery or a tuple of values. */

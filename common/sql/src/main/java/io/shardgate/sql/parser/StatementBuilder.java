@@ -3,6 +3,7 @@ package io.shardgate.sql.parser;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.StringLiteral;
@@ -89,6 +90,9 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         }
         Map<String, String> settings = new LinkedHashMap<>(tables.statementSettings());
         settings.putAll(settings(statement));
+        if (built instanceof Statement.CreateView || built instanceof Statement.CreateOrdinaryView) {
+            SelectSettings.checkNested(settings(statement));
+        }
         return settings.isEmpty() ? built : new Statement.WithSettings(built, settings);
     }
 

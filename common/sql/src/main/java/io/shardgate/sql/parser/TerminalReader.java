@@ -94,6 +94,13 @@ final class TerminalReader {
         if (assignment.value() != null) {
             return text(assignment.value());
         }
+        if (assignment.stringMap() != null) {
+            return assignment.stringMap().getText();
+        }
+        if (assignment.getChildCount() == 1) {
+            // A name without a value turns its setting on.
+            return "1";
+        }
         return assignment.getStop().getType() == ClickHouseLexer.DEFAULT
                 ? Settings.DEFAULT
                 : assignment.getStop().getText();
