@@ -1,5 +1,6 @@
 package io.shardgate.simulation;
 
+import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaChange;
 import io.shardgate.sql.ast.Statement;
@@ -66,7 +67,7 @@ record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolea
                     schema,
                     (Statement.Ddl) SqlParser.statement(sql),
                     "default",
-                    (select, source) -> source.subList(0, 1));
+                    SchemaQueryDescriber.WITHOUT_SYSTEM_TABLES);
         }
         return schema;
     }

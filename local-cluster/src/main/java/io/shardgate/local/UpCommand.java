@@ -110,7 +110,7 @@ class UpCommand implements Callable<Integer> {
     private static void createDatabase(ClusterMember gateway, String name) {
         Statement.Ddl create = new Statement.CreateDatabase(name, /* ifNotExists= */ true, "");
         gateway.bean(DdlExecutor.class)
-                .apply(schema -> SchemaChange.apply(schema, create, name, (query, source) -> source));
+                .apply(schema -> SchemaChange.apply(schema, create, name, (query, known) -> List.of()));
     }
 
     private LocalCluster.Shape shape() {

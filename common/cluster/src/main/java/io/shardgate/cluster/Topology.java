@@ -2,6 +2,7 @@ package io.shardgate.cluster;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.DistributedViewEnds;
 import io.shardgate.schema.Schema;
 import java.util.List;
 import java.util.UUID;
@@ -28,6 +29,15 @@ public record Topology(UUID id, @Nullable ShardRouting routing, List<Replica> re
             throw ErrorCode.KEEPER_EXCEPTION.exception("No gateway has stored the cluster's definition yet");
         }
         return routing;
+    }
+
+    /** Refuses a view into a Distributed table whose rows may be on other shards than the sharding key picks. */
+    public void checkViewPlacement(Schema schema) {
+        if (routing == null || routing.latest().shards().size() > 1) {
+            DistributedViewEnds.misplacement(schema).ifPresent(refusal -> {
+                throw refusal;
+            });
+        }
     }
 
     /** Refuses a table whose replicas would each get only some of the rows. */

@@ -35,7 +35,7 @@ class TopologyTest {
                 "CREATE TABLE events_local (id UInt64) ENGINE = " + engine + " ORDER BY id",
                 "CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, default, events_local, id)")) {
             schema = SchemaChange.apply(
-                    schema, (Statement.Ddl) SqlParser.statement(sql), "default", (query, source) -> source);
+                    schema, (Statement.Ddl) SqlParser.statement(sql), "default", (query, known) -> List.of());
         }
         List<Replica> replicas = IntStream.range(0, 2 * replicasPerShard)
                 .mapToObj(i -> new Replica(1 + i / replicasPerShard, "r" + i, "", new UUID(0, i)))

@@ -190,7 +190,7 @@ public final class InsertService {
     }
 
     private static List<Field> fieldsOf(InsertRequest request, Schema schema) {
-        return schema.table(request.table()).columns().insertedFields(request.columns(), request.table());
+        return schema.insertableTable(request.table()).columns().insertedFields(request.columns(), request.table());
     }
 
     /** The present time in whole microseconds, which is the precision that a piece stores. */

@@ -122,7 +122,7 @@ public final class Interpreter {
                     request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
             ddl.apply(schema ->
-                    validated(schema, SchemaChange.apply(schema, definition, session.database(), queries::describe)));
+                    validated(schema, SchemaChange.apply(schema, definition, session.database(), queries.describer())));
         } else if (statement instanceof Statement.FlushDistributed || statement instanceof Statement.SwitchSends) {
             queueCommands.run(statement, session);
         } else {
@@ -138,6 +138,7 @@ public final class Interpreter {
     /** Checks what the schema cannot check alone: this process's configuration, and the cluster's replicas. */
     private Schema validated(Schema before, Schema changed) {
         validator.checkChange(before, changed);
+        cluster.topology().checkViewPlacement(changed);
         StatementValidator.newDistributedTables(before, changed)
                 .forEach(table -> cluster.topology().checkReplication(table, changed));
         return changed;

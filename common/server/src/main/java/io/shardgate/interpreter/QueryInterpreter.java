@@ -3,6 +3,7 @@ package io.shardgate.interpreter;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.schema.Schema;
@@ -68,12 +69,9 @@ public final class QueryInterpreter {
                 settings.get(SelectSettings.OFFSET), limit == 0 ? OptionalLong.empty() : OptionalLong.of(limit));
     }
 
-    /** Returns the columns that a query of one table would give, if that table had the columns {@code source}. */
-    List<Field> describe(Select select, List<Field> source) {
-        Relation rows = new Relation.InMemory(Block.empty(source));
-        return engine.describe(
-                select,
-                new QueryContext(Schema.DEFAULT_DATABASE, StatementSettings.DEFAULTS, clock.instant(), name -> rows));
+    SchemaQueryDescriber describer() {
+        return new SchemaQueryDescriber(
+                name -> systemTable(name, StatementSettings.DEFAULTS).map(SystemTable::fields));
     }
 
     /** Returns the statement's result, or nothing if the statement is not one that reads. */

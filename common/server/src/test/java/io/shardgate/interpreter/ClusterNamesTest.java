@@ -58,7 +58,7 @@ class ClusterNamesTest {
 
     private static Schema apply(StatementValidator validator, Schema before, String sql) {
         Schema after = SchemaChange.apply(
-                before, (Statement.Ddl) SqlParser.statement(sql), Schema.DEFAULT_DATABASE, (select, source) -> source);
+                before, (Statement.Ddl) SqlParser.statement(sql), Schema.DEFAULT_DATABASE, (query, known) -> List.of());
         validator.checkChange(before, after);
         return after;
     }

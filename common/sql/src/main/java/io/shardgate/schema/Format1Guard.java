@@ -78,6 +78,7 @@ final class Format1Guard {
 
     private void checkDefinition() {
         TableDefinition definition = table.definition();
+        require(!(table instanceof OrdinaryView), "CREATE VIEW");
         checkStorage(definition.storage());
         definition.columns().forEach(this::checkColumn);
         for (TableElement element : definition.elements()) {
@@ -90,8 +91,10 @@ final class Format1Guard {
         MaterializedView view = definition.view();
         if (view != null) {
             require(definition.comment().isEmpty(), "a COMMENT");
+            require(!view.populates(), "POPULATE");
             checkFrom(view.select());
-            SyntaxTraversal.expressionsIn(view.select()).forEach(each -> checkNode(each, schema.table(view.source())));
+            require(QueryRewriter.tablesIn(view.select()).size() == 1, "a subquery on its source");
+            QueryRewriter.expressionsIn(view.select()).forEach(each -> checkNode(each, schema.table(view.source())));
         }
     }
 
@@ -170,7 +173,7 @@ final class Format1Guard {
         if (select.from() instanceof Select.FromSubquery inner) {
             checkFrom(inner.select());
         } else {
-            require(select.from() instanceof Select.FromTable, "ARRAY JOIN");
+            require(select.from() instanceof Select.FromTable, "ARRAY JOIN, JOIN or UNION");
         }
     }
 

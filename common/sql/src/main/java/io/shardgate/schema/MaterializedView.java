@@ -1,7 +1,5 @@
 package io.shardgate.schema;
 
-import static java.util.Objects.requireNonNull;
-
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
@@ -18,27 +16,47 @@ import org.jspecify.annotations.Nullable;
  * every replica and every retry computes the same.
  *
  * @param target the view's own name if the view has its own engine
+ * @param readsSourceOnce whether the query mentions its source only once. As in ClickHouse, every mention stands for
+ *     the inserted rows.
+ * @param populates whether the view also gets the rows that its source held when the view was created
  */
-public record MaterializedView(TableName name, TableName source, TableName target, Select select, boolean usesClock) {
-    static MaterializedView of(TableName name, @Nullable TableName target, Select select, String currentDatabase) {
-        if (SyntaxTraversal.expressionsIn(select)
-                .anyMatch(each -> each instanceof Expression.Subquery inner
-                        && inner.select().from() != null)) {
-            throw refusal(name, "a subquery reads stored rows, which may differ on another replica or in a retry");
+public record MaterializedView(
+        TableName name,
+        TableName source,
+        TableName target,
+        Select select,
+        boolean usesClock,
+        boolean readsSourceOnce,
+        boolean populates) {
+
+    static MaterializedView of(
+            TableName name, @Nullable TableName target, Select select, boolean populates, String currentDatabase) {
+        Select bound = QueryRewriter.inDatabase(select, currentDatabase);
+        TableName source = leftmostTable(bound.from(), name);
+        List<Select.FromTable> tables = QueryRewriter.tablesIn(bound);
+        for (Select.FromTable table : tables) {
+            if (!table.name().equals(source)) {
+                throw refusal(
+                        name,
+                        "besides its source " + source + " it reads " + table.name()
+                                + ", whose rows may differ on another replica or in a retry. A JOIN, UNION or subquery"
+                                + " may read only the source. Join other tables in an ordinary view instead");
+            }
         }
-        List<CompiledExpression> calls = SyntaxTraversal.expressionsIn(select)
+        List<CompiledExpression> calls = QueryRewriter.expressionsIn(bound).stream()
                 .flatMap(each -> withoutArguments(each).stream())
                 .toList();
         if (calls.stream().anyMatch(CompiledExpression::usesRandomness)) {
             throw refusal(name, "its query uses a random function. Put that in a DEFAULT of the target instead");
         }
-        Select bound = bind(select, name, currentDatabase);
         return new MaterializedView(
                 name,
-                sourceOf(bound),
+                source,
                 target == null ? name : target.inDatabase(currentDatabase),
                 bound,
-                calls.stream().anyMatch(CompiledExpression::usesClock));
+                calls.stream().anyMatch(CompiledExpression::usesClock),
+                tables.size() == 1,
+                populates);
     }
 
     boolean hasOwnEngine() {
@@ -50,37 +68,23 @@ public record MaterializedView(TableName name, TableName source, TableName targe
                 "The materialized view " + view + " could not be kept exact: " + reason);
     }
 
-    /** Qualifies the query's source table with its database, because later sessions have other databases. */
-    private static Select bind(Select select, TableName view, String database) {
-        Select.From from;
-        if (select.from() instanceof Select.FromTable table) {
-            from = new Select.FromTable(table.name().inDatabase(database), table.alias(), table.isFinal());
-        } else if (select.from() instanceof Select.FromSubquery inner) {
-            from = new Select.FromSubquery(bind(inner.select(), view, database), inner.alias());
-        } else {
-            throw refusal(
-                    view,
-                    "it must select from one table, without JOIN or UNION, since other rows than the"
-                            + " inserted ones may differ on another replica or in a retry");
+    private static TableName leftmostTable(Select.@Nullable From from, TableName view) {
+        if (from instanceof Select.FromTable table) {
+            return table.name();
         }
-        return new Select(
-                select.with(),
-                select.distinct(),
-                select.items(),
-                from,
-                select.where(),
-                select.groupBy(),
-                select.having(),
-                select.orderBy(),
-                select.limitBy(),
-                select.limit(),
-                select.offset());
-    }
-
-    private static TableName sourceOf(Select select) {
-        return select.from() instanceof Select.FromSubquery inner
-                ? sourceOf(inner.select())
-                : ((Select.FromTable) requireNonNull(select.from())).name();
+        if (from instanceof Select.FromSubquery inner) {
+            return leftmostTable(inner.select().from(), view);
+        }
+        if (from instanceof Select.FromUnion union) {
+            return leftmostTable(union.selects().get(0).from(), view);
+        }
+        if (from instanceof Select.FromJoin join) {
+            return leftmostTable(join.left(), view);
+        }
+        if (from instanceof Select.FromArrayJoin join) {
+            return leftmostTable(join.left(), view);
+        }
+        throw refusal(view, "its FROM clause must begin with a table, whose inserts are to feed it");
     }
 
     /**

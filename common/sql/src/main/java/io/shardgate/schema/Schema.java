@@ -60,21 +60,45 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
 
     /**
      * The local table that stores the named table's rows. That is the table itself, a Distributed table's local table,
-     * or a view's target.
+     * or that of a materialized view's target.
      */
     public LocalTable storageOf(TableName name) {
         Table table = table(name);
+        if (table instanceof OrdinaryView view) {
+            throw view.holdsNoRows();
+        }
         if (table instanceof ViewWithTarget view) {
-            return findLocal(view.target())
-                    .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception(
-                            "The view " + name + " writes to " + view.target() + ", and there is no such table"));
+            return findLocal(localNameOf(view.target()))
+                    .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("The view " + name + " writes to "
+                            + localNameOf(view.target()) + ", and there is no such table"));
         }
         if (!(table instanceof DistributedTable distributed)) {
             return (LocalTable) table;
         }
+        if (tables.get(distributed.localTable()) instanceof OrdinaryView view) {
+            throw view.holdsNoRows();
+        }
         return findLocal(distributed.localTable())
                 .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("Table " + name + " is Distributed over "
                         + distributed.localTable() + ", and there is no such local table"));
+    }
+
+    /** The name of a Distributed table's local table. Any other name stands for itself. */
+    public TableName localNameOf(TableName name) {
+        return tables.get(name) instanceof DistributedTable distributed ? distributed.localTable() : name;
+    }
+
+    /** The table that an insert names. Throws if that is a view which takes no inserts. */
+    public Table insertableTable(TableName name) {
+        Table table = table(name);
+        if (table instanceof OrdinaryView view) {
+            throw view.holdsNoRows();
+        }
+        if (table instanceof ViewWithTarget view && tables.get(view.target()) instanceof DistributedTable) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "The view " + name + " has no sharding key. Insert into " + view.target() + " instead");
+        }
+        return table;
     }
 
     public Optional<LocalTable> findLocal(TableName name) {

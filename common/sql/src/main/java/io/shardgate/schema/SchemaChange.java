@@ -29,10 +29,10 @@ public final class SchemaChange {
     private final SortedSet<String> databases;
     private final Map<TableName, Table> tables;
 
-    /** Works out the result columns of a view's query from the fields of its source table. */
+    /** Works out the result columns of a view's query, whose tables are all named with their databases. */
     @FunctionalInterface
     public interface QueryDescriber {
-        List<Field> describe(Select select, List<Field> source);
+        List<Field> describe(Select select, Schema schema);
     }
 
     private SchemaChange(Schema before, String database) {
@@ -71,9 +71,9 @@ public final class SchemaChange {
             find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
         } else if (statement instanceof Statement.AlterTable alter) {
             alter(alter);
-        } else if (statement instanceof Statement.CreateOrdinaryView
-                || (statement instanceof Statement.CreateView view && view.populate())) {
-            throw new UnsupportedOperationException("PENDING");
+        } else if (statement instanceof Statement.CreateOrdinaryView create
+                && canCreate(create.view().inDatabase(database), create.mode())) {
+            put(ViewDefinitionFactory.of(create, before, database, describer));
         } else if (statement instanceof Statement.CreateView create
                 && canCreate(create.view().inDatabase(database), create.mode())) {
             put(ViewDefinitionFactory.of(create, before, database, describer));
@@ -122,6 +122,10 @@ public final class SchemaChange {
         if (storage == null) {
             throw ErrorCode.INCORRECT_QUERY.exception("Table " + name + " needs an ENGINE");
         }
+        if (storage.engine().equals(OrdinaryView.ENGINE)) {
+            throw ErrorCode.INCORRECT_QUERY.exception(
+                    "Table " + name + " cannot have the engine View. Give it another ENGINE, or use CREATE VIEW");
+        }
         storage = DistributedTable.bind(storage, database);
         if (columns.isEmpty() && storage.engine().equals(DistributedTable.ENGINE)) {
             columns = before.table(DistributedTable.localTableIn(storage, name))
@@ -156,6 +160,9 @@ public final class SchemaChange {
     }
 
     private void truncate(Table table) {
+        if (table instanceof OrdinaryView view) {
+            throw view.holdsNoRows();
+        }
         if (table instanceof DistributedTable distributed) {
             throw ErrorCode.NOT_IMPLEMENTED.exception("TRUNCATE of a Distributed table would discard acknowledged rows"
                     + " from its queues. To empty it, flush it and truncate " + distributed.localTable());
@@ -168,8 +175,12 @@ public final class SchemaChange {
     }
 
     private void alter(Statement.AlterTable alter) {
-        TableDefinition original =
-                before.table(alter.table().inDatabase(database)).definition();
+        Table table = before.table(alter.table().inDatabase(database));
+        if (table instanceof OrdinaryView) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "The view " + table.name() + " cannot be altered. Use CREATE OR REPLACE VIEW");
+        }
+        TableDefinition original = table.definition();
         TableDefinition definition = TableAlteration.apply(original, alter.alterations());
         if (!definition.equals(original)) {
             // The IDs are assigned only now, so that the new columns are numbered in the order of their final

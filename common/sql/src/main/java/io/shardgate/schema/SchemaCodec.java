@@ -38,6 +38,7 @@ public final class SchemaCodec {
      *
      * @param columnIds the ID of each column, in the order of the CREATE statement
      * @param originalNames by ID, the original name of each column that the statement does not have under that name
+     * @param populates whether it is a view that was created with POPULATE, which its statement no longer says
      */
     record StoredTable(
             UUID id,
@@ -47,7 +48,8 @@ public final class SchemaCodec {
             @Nullable List<TableHistory.FormerLimits> formerLimits,
             @Nullable List<Integer> columnIds,
             @Nullable Map<Integer, String> originalNames,
-            @Nullable Map<String, Long> addedConstraints) {
+            @Nullable Map<String, Long> addedConstraints,
+            boolean populates) {
         TableHistory history(List<ColumnDefinition> columns) {
             ColumnIds ids = columnIds == null
                     ? ColumnIds.assign(columns, addedColumns)
@@ -101,7 +103,7 @@ public final class SchemaCodec {
 
     /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
-        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null));
+        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false));
     }
 
     private static StoredTable store(Table table) {
@@ -117,7 +119,8 @@ public final class SchemaCodec {
                         .map(column -> history.columnIds().byName().get(column.name()))
                         .toList(),
                 history.columnIds().retiredNames(),
-                history.addedConstraints());
+                history.addedConstraints(),
+                definition.view() != null && definition.view().populates());
     }
 
     private static Table restore(StoredTable stored) {
@@ -135,7 +138,19 @@ public final class SchemaCodec {
                             view.view(),
                             view.target(),
                             view.select(),
+                            stored.populates(),
                             view.view().database())));
+        }
+        if (statement instanceof Statement.CreateOrdinaryView view) {
+            return Table.of(new TableDefinition(
+                    stored.id(),
+                    view.view(),
+                    view.columns(),
+                    List.of(),
+                    OrdinaryView.storageFor(view.select()),
+                    view.comment(),
+                    stored.history(view.columns()),
+                    null));
         }
         Statement.CreateTable create = (Statement.CreateTable) statement;
         return Table.of(new TableDefinition(

@@ -8,8 +8,8 @@ import io.shardgate.type.Field;
 import java.util.List;
 import java.util.UUID;
 
-/** A table or materialized view whose {@link TableDefinition} has been validated and compiled. */
-public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarget {
+/** A table or view whose {@link TableDefinition} has been validated and compiled. */
+public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarget, OrdinaryView {
     TableDefinition definition();
 
     TableColumns columns();
@@ -35,9 +35,11 @@ public sealed interface Table permits LocalTable, DistributedTable, ViewWithTarg
                     ? LocalTable.of(definition)
                     : ViewWithTarget.of(definition, view);
         }
-        return definition.storage().engine().equals(DistributedTable.ENGINE)
-                ? DistributedTable.of(definition)
-                : LocalTable.of(definition);
+        return switch (definition.storage().engine()) {
+            case DistributedTable.ENGINE -> DistributedTable.of(definition);
+            case OrdinaryView.ENGINE -> OrdinaryView.of(definition);
+            default -> LocalTable.of(definition);
+        };
     }
 
     /** Matches the columns of a part or a piece of this table to the columns that the table has now. */

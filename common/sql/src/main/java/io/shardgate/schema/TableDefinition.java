@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table or materialized view as DDL declared it, before it is compiled into a {@link Table}.
+ * A table or view as DDL declared it, before it is compiled into a {@link Table}.
  *
  * @param id identifies the table's stored rows. TRUNCATE draws a new ID, which empties the table everywhere at once.
  * @param view the query that feeds the table, if it is a materialized view
@@ -41,6 +41,10 @@ public record TableDefinition(
                             ? list + " " + SqlPrinter.print(storage)
                             : " TO " + SqlPrinter.print(view.target()) + list)
                     + ending + " AS " + SqlPrinter.print(view.select());
+        }
+        if (storage.engine().equals(OrdinaryView.ENGINE)) {
+            return "CREATE VIEW " + SqlPrinter.print(name) + list + ending + " AS "
+                    + SqlPrinter.print(OrdinaryView.selectIn(storage));
         }
         return "CREATE TABLE " + SqlPrinter.print(name) + list + " " + SqlPrinter.print(storage) + ending;
     }

@@ -13,9 +13,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The graph of a schema's materialized views, with an edge from each view's source table to its target. */
+/**
+ * The graph of a schema's materialized views, with an edge from each view's source table to its target. Views run on
+ * the shards, so a Distributed table at either end stands for its local table.
+ */
 public final class ViewGraph {
     private static final int MAX_DEPTH = 32;
 
@@ -26,7 +30,7 @@ public final class ViewGraph {
         this.schema = schema;
         bySource = schema.all(Table.class).stream()
                 .flatMap(table -> Stream.ofNullable(table.definition().view()))
-                .collect(groupingBy(MaterializedView::source));
+                .collect(groupingBy(view -> schema.localNameOf(view.source())));
     }
 
     public List<MaterializedView> viewsOn(TableName source) {
@@ -48,7 +52,7 @@ public final class ViewGraph {
         Set<TableName> reached = new LinkedHashSet<>(List.of(source));
         for (Deque<TableName> open = new ArrayDeque<>(reached); !open.isEmpty(); ) {
             viewsOn(open.pop()).stream()
-                    .map(MaterializedView::target)
+                    .map(this::targetOf)
                     .filter(reached::add)
                     .forEach(open::add);
         }
@@ -57,12 +61,16 @@ public final class ViewGraph {
 
     /** Refuses cycles, long chains, and any views that could not commit with their source in one entry of one log. */
     void check() {
+        Map<TableName, Integer> nesting = new HashMap<>();
+        schema.all(OrdinaryView.class)
+                .forEach(view -> depthBelow(view.name(), this::readBy, new ArrayList<>(), nesting));
         Map<TableName, Integer> depths = new HashMap<>();
         bySource.forEach((source, views) -> {
-            depthBelow(source, new ArrayList<>(), depths);
+            depthBelow(source, this::fedBy, new ArrayList<>(), depths);
             for (MaterializedView view : views) {
                 checkIsLocal(view.source(), view);
                 checkIsLocal(view.target(), view);
+                DistributedViewEnds.checkColumns(view, schema);
             }
             List<LocalTable> stores = storingTablesOf(source);
             for (LocalTable table : stores) {
@@ -76,20 +84,37 @@ public final class ViewGraph {
         });
     }
 
-    private void checkIsLocal(TableName name, MaterializedView view) {
-        Table table = schema.tables().get(name);
-        if (table != null && !(table instanceof LocalTable)) {
-            TableName instead =
-                    table instanceof ViewWithTarget other ? other.target() : ((DistributedTable) table).localTable();
-            throw MaterializedView.refusal(
-                    view.name(),
-                    "it runs on each shard, where " + name + " holds no rows. Use " + instead + " instead");
-        }
+    private TableName targetOf(MaterializedView view) {
+        return schema.localNameOf(view.target());
     }
 
-    private int depthBelow(TableName table, List<TableName> path, Map<TableName, Integer> known) {
+    private List<TableName> fedBy(TableName source) {
+        return viewsOn(source).stream().map(this::targetOf).toList();
+    }
+
+    private List<TableName> readBy(TableName name) {
+        return schema.tables().get(name) instanceof OrdinaryView view ? view.reads() : List.of();
+    }
+
+    private void checkIsLocal(TableName name, MaterializedView view) {
+        Table table = schema.tables().get(schema.localNameOf(name));
+        if (table == null || table instanceof LocalTable) {
+            return;
+        }
+        String instead = table instanceof ViewWithTarget other
+                ? other.target().toString()
+                : table instanceof DistributedTable other ? other.localTable().toString() : "the table that it reads";
+        throw MaterializedView.refusal(
+                view.name(), "no rows are ever stored in " + table.name() + ". Use " + instead + " instead");
+    }
+
+    private static int depthBelow(
+            TableName table,
+            Function<TableName, List<TableName>> edges,
+            List<TableName> path,
+            Map<TableName, Integer> known) {
         if (path.contains(table)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("Materialized views would form a cycle: "
+            throw ErrorCode.BAD_ARGUMENTS.exception("Views would form a cycle: "
                     + path.stream()
                             .skip(path.indexOf(table))
                             .map(name -> name + " → ")
@@ -98,15 +123,15 @@ public final class ViewGraph {
         Integer depth = known.get(table);
         if (depth == null) {
             path.add(table);
-            depth = viewsOn(table).stream()
-                    .mapToInt(view -> 1 + depthBelow(view.target(), path, known))
+            depth = edges.apply(table).stream()
+                    .mapToInt(next -> 1 + depthBelow(next, edges, path, known))
                     .max()
                     .orElse(0);
             path.remove(path.size() - 1);
             known.put(table, depth);
         }
         if (depth > MAX_DEPTH) {
-            throw ErrorCode.TOO_DEEP_RECURSION.exception("A chain has at most " + MAX_DEPTH + " materialized views");
+            throw ErrorCode.TOO_DEEP_RECURSION.exception("A chain has at most " + MAX_DEPTH + " views");
         }
         return depth;
     }

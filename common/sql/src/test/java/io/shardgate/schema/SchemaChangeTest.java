@@ -94,7 +94,7 @@ class SchemaChangeTest {
                 "SELECT * FROM source WHERE rand() > 1",
                 "SELECT * FROM (SELECT * FROM source WHERE rand() > 1)",
                 "SELECT * FROM source JOIN target USING (id)",
-                "SELECT * FROM source UNION ALL SELECT * FROM source"
+                "SELECT * FROM source UNION ALL SELECT * FROM other"
             })
     void refusesAViewWhoseResultCouldDifferInARetry(String query) {
         assertThatThrownBy(() -> TestSchemas.apply(schema, "CREATE MATERIALIZED VIEW v TO target AS " + query))

@@ -27,7 +27,13 @@ public final class TestSchemas {
         Schema changed = schema;
         for (String sql : statements) {
             changed = SchemaChange.apply(
-                    changed, (Statement.Ddl) SqlParser.statement(sql), "default", (query, source) -> source);
+                    changed,
+                    (Statement.Ddl) SqlParser.statement(sql),
+                    "default",
+                    (query, known) -> known.table(
+                                    QueryRewriter.tablesIn(query).get(0).name())
+                            .columns()
+                            .fields());
         }
         return changed;
     }

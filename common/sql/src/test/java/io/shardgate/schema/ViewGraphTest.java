@@ -61,14 +61,34 @@ class ViewGraphTest {
     }
 
     @Test
-    void refusesADistributedTableAtEitherEnd() {
-        Schema schema =
-                TestSchemas.of(table("a", PLAIN), table("b", PLAIN), table("d", "Distributed(my_cluster, default, b)"));
+    void aDistributedTableAtEitherEndStandsForItsLocalTable() {
+        Schema schema = TestSchemas.of(
+                table("a", PLAIN),
+                table("b", PLAIN),
+                table("all_a", "Distributed(my_cluster, default, a, id)"),
+                table("all_b", "Distributed(my_cluster, default, b, id)"),
+                view("all_a", "all_b"));
 
-        assertThatThrownBy(() -> TestSchemas.apply(schema, view("a", "d")))
-                .hasMessageContaining("Use default.b instead");
-        assertThatThrownBy(() -> TestSchemas.apply(schema, view("d", "a")))
-                .hasMessageContaining("Use default.b instead");
+        assertThat(new ViewGraph(schema).reachedFrom(TestSchemas.name("a")))
+                .extracting(TableName::table)
+                .containsExactly("a", "b");
+        assertThatThrownBy(() -> TestSchemas.apply(schema, view("b", "all_a")))
+                .hasMessageContaining("would form a cycle");
+        assertThatThrownBy(() -> TestSchemas.apply(schema, table("more_a", "Distributed(my_cluster, default, a, id)")))
+                .hasMessageContaining("To get both, select from default.a");
+    }
+
+    @Test
+    void ordinaryViewsFormNoCycleAndFeedNoMaterializedView() {
+        Schema schema = TestSchemas.of(
+                table("a", PLAIN), "CREATE VIEW v AS SELECT id FROM a", "CREATE VIEW w AS SELECT id FROM v");
+
+        assertThatThrownBy(() -> TestSchemas.apply(schema, "CREATE OR REPLACE VIEW v AS SELECT id FROM w"))
+                .hasMessageContaining("would form a cycle");
+        assertThatThrownBy(() -> TestSchemas.apply(schema, view("v", "a")))
+                .hasMessageContaining("no rows are ever stored in default.v");
+        assertThatThrownBy(() -> TestSchemas.apply(schema, view("a", "v")))
+                .hasMessageContaining("no rows are ever stored in default.v");
     }
 
     @Test

@@ -109,7 +109,7 @@ class ScaleIT {
                         schema,
                         (Statement.Ddl) SqlParser.statement(sql),
                         cluster.database(),
-                        (select, source) -> source);
+                        (query, known) -> List.of());
             }
             return schema;
         });

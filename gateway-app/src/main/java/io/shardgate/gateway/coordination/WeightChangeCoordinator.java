@@ -15,6 +15,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.DistributedViewEnds;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -182,6 +183,13 @@ public final class WeightChangeCoordinator implements AutoCloseable {
         ShardRouting wanted = routing.withProposal(configured).pruned(clock.instant());
         if (!wanted.equals(routing) && !cluster.schema().isFormat2()) {
             return waitFor(configured, "the upgrade to complete");
+        }
+        if (wanted.latest().shards().size() > 1 && routing.latest().shards().size() == 1) {
+            Optional<ShardgateException> misplaced = DistributedViewEnds.misplacement(cluster.schema());
+            if (misplaced.isPresent()) {
+                return waitFor(
+                        configured, "a view to be replaced. " + misplaced.get().message());
+            }
         }
         if (!wanted.equals(routing)) {
             cluster.replaceRouting(routing, wanted);

@@ -9,12 +9,14 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
+import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +47,15 @@ public final class ShardedTableSource implements TableSource {
                 : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
         return new Relation.Sharded(
                 table.columns().storedDefinitions(),
-                schema.storageOf(table.name()).name(),
+                localNameOf(table, schema),
                 cluster.topology().requireDefinition().shards(),
                 (shard, select) -> read(shard, select, settings, skipsUnavailable));
+    }
+
+    private static TableName localNameOf(Table table, Schema schema) {
+        return schema.tables().get(schema.localNameOf(table.name())) instanceof OrdinaryView view
+                ? view.name()
+                : schema.storageOf(table.name()).name();
     }
 
     private Optional<BlockSource> read(int shard, Select select, Settings settings, boolean skipsUnavailable) {

@@ -17,6 +17,7 @@ import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ViewGraph;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
@@ -99,23 +100,23 @@ final class TableWritePreparer {
     }
 
     private void runViews(MaterializedView view, List<TableWrite> sources) {
-        Optional<List<Block>> together = queries.runTogether(
-                view, sources.stream().map(TableWrite::piece).toList());
+        List<Piece> pieces = sources.stream().map(TableWrite::piece).toList();
+        Optional<List<Block>> together = queries.runTogether(view, pieces, schema);
+        long bytesLeft = MaterializedViewExecutor.resultLimit(pieces);
         List<TableWrite> targets = new ArrayList<>();
         for (int i = 0; i < sources.size(); i++) {
             TableWrite source = sources.get(i);
             try {
+                if (bytesLeft < 0) {
+                    // The results are all held until they commit. The earlier pieces will be gone when this one is
+                    // back.
+                    throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception(
+                            "Its results for other rows fill the memory. Try again");
+                }
                 LocalTable table = schema.storageOf(view.name());
-                Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece());
-                TableWrite target =
-                        TableWrite.of(schema, table, pieceFor(table, view, source, result), source.settings());
-                table.columns().nestedArrays().check(target.piece().rows());
-                table.constraints()
-                        .check(
-                                target.piece().rows(),
-                                target.piece().schemaVersion(),
-                                target.piece().time(),
-                                0);
+                Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece(), schema);
+                bytesLeft -= together.isPresent() ? 0 : result.byteSize();
+                TableWrite target = checkedWrite(table, pieceFor(table, view, source, result), source.settings());
                 source.viewResults().add(new TableWrite.Succeeded(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
@@ -127,6 +128,19 @@ final class TableWritePreparer {
             }
         }
         runViews(targets);
+    }
+
+    /** Rows from a view have not been through the checks that a gateway makes before it acknowledges an insert. */
+    private TableWrite checkedWrite(LocalTable table, Piece piece, Settings settings) {
+        TableWrite write = TableWrite.of(schema, table, piece, settings);
+        table.columns().nestedArrays().check(write.piece().rows());
+        table.constraints()
+                .check(
+                        write.piece().rows(),
+                        write.piece().schemaVersion(),
+                        write.piece().time(),
+                        0);
+        return write;
     }
 
     /**

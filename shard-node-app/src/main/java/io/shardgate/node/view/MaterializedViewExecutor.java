@@ -14,9 +14,11 @@ import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.type.Field;
@@ -26,15 +28,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a materialized view's query on pieces. Each piece gets the result that the query would give on that piece alone.
@@ -49,6 +54,9 @@ public final class MaterializedViewExecutor implements AutoCloseable {
 
     private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(25);
 
+    private static final long MIN_RESULT_LIMIT = 128 << 20;
+    private static final int RESULT_TO_INPUT = 4;
+
     private final QueryEngine engine;
 
     /** Views share the read lock. One that ran out of memory takes the write lock, to run alone on its second try. */
@@ -62,8 +70,9 @@ public final class MaterializedViewExecutor implements AutoCloseable {
      * Runs the view on one piece. A failure is transient only if the same rows may succeed later, because a transient
      * failure holds up the sender's queue.
      */
-    public Block run(MaterializedView view, Piece piece) {
-        Supplier<Block> query = () -> run(view.select(), piece.rows(), piece.time());
+    public Block run(MaterializedView view, Piece piece, Schema schema) {
+        Supplier<Block> query =
+                () -> run(view.select(), input(view, piece.rows(), schema), piece.time(), resultLimit(List.of(piece)));
         try {
             return withLock(memory.readLock(), query);
         } catch (ShardgateException failure) {
@@ -80,11 +89,12 @@ public final class MaterializedViewExecutor implements AutoCloseable {
      * Runs the view on several pieces in one query, and returns each piece's result. It returns nothing if the view
      * cannot be run that way, or fails. The caller then runs the pieces one by one, which also shows which one fails.
      */
-    public Optional<List<Block>> runTogether(MaterializedView view, List<Piece> pieces) {
+    public Optional<List<Block>> runTogether(MaterializedView view, List<Piece> pieces, Schema schema) {
         Select select = view.select();
         if (pieces.size() < 2
                 || view.usesClock()
-                || !(select.from() instanceof Select.FromTable)
+                || !view.readsSourceOnce()
+                || !keepsRowsApart(select.from())
                 || select.limitBy() != null
                 || select.limit().isPresent()
                 || select.offset() > 0) {
@@ -92,7 +102,13 @@ public final class MaterializedViewExecutor implements AutoCloseable {
         }
         Block result;
         try {
-            result = withLock(memory.readLock(), () -> run(byPiece(select), numbered(pieces), Instant.EPOCH));
+            result = withLock(
+                    memory.readLock(),
+                    () -> run(
+                            byPiece(select),
+                            input(view, numbered(pieces), schema),
+                            Instant.EPOCH,
+                            resultLimit(pieces)));
         } catch (ShardgateException failure) {
             // The query also fails if the view aggregates without GROUP BY. That is as it should be, since such a view
             // must give a row even for a piece whose rows WHERE filters out.
@@ -111,6 +127,15 @@ public final class MaterializedViewExecutor implements AutoCloseable {
                                 result.rows()),
                         (rows, piece) -> results.add(rows));
         return Optional.of(results);
+    }
+
+    /** The most bytes that a view may make of these pieces, since ARRAY JOIN can turn few rows into very many. */
+    public static long resultLimit(List<Piece> pieces) {
+        return MIN_RESULT_LIMIT
+                + RESULT_TO_INPUT
+                        * pieces.stream()
+                                .mapToLong(piece -> piece.rows().byteSize())
+                                .sum();
     }
 
     @Override
@@ -134,11 +159,38 @@ public final class MaterializedViewExecutor implements AutoCloseable {
         }
     }
 
-    private Block run(Select select, Block rows, Instant now) {
-        QueryContext context =
-                new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> new Relation.InMemory(rows));
+    private static Relation input(MaterializedView view, Block rows, Schema schema) {
+        Table source = schema.storageOf(view.source());
+        Set<String> hidden = new HashSet<>(Set.of(PIECE.name()));
+        // In a view from before format 2, * has always included the MATERIALIZED columns, and its target may have them.
+        if (schema.table(view.name()).definition().history().createdAt() > 0) {
+            source.definition().columns().stream()
+                    .filter(ColumnDefinition::materialized)
+                    .forEach(column -> hidden.add(column.name()));
+        }
+        return Relation.of(source, () -> new Relation.InMemory(rows, hidden));
+    }
+
+    private static boolean keepsRowsApart(Select.@Nullable From from) {
+        return from instanceof Select.FromArrayJoin join
+                ? keepsRowsApart(join.left())
+                : from instanceof Select.FromTable;
+    }
+
+    private Block run(Select select, Relation rows, Instant now, long maxBytes) {
+        QueryContext context = new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> rows).forView();
         try (BlockSource result = engine.run(select, context)) {
-            return result.readAll();
+            List<Block> blocks = new ArrayList<>();
+            long bytes = 0;
+            for (Block block = result.next(); block != null; block = result.next()) {
+                blocks.add(block);
+                bytes += block.byteSize();
+                if (bytes > maxBytes) {
+                    throw ErrorCode.MEMORY_LIMIT_EXCEEDED.exception("It makes more than " + (maxBytes >> 20)
+                            + " MiB of one block. Send smaller inserts, or select fewer columns beside its arrays");
+                }
+            }
+            return blocks.isEmpty() ? Block.empty(result.fields()) : Block.concat(blocks);
         } catch (ShardgateException failure) {
             boolean isPastLimit =
                     failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED;

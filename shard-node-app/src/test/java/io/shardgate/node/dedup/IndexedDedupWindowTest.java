@@ -149,7 +149,7 @@ class IndexedDedupWindowTest {
     /** Through the stored form, as every process gets it. */
     private void define(String sql) {
         Schema changed = SchemaChange.apply(
-                schema, (Statement.Ddl) SqlParser.statement(sql), "default", (select, source) -> source);
+                schema, (Statement.Ddl) SqlParser.statement(sql), "default", (query, known) -> List.of());
         schema = SchemaCodec.decode(SchemaCodec.encode(changed), Schema.INITIAL);
     }
 }

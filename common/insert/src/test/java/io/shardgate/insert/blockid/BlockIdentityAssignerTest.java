@@ -30,7 +30,7 @@ class BlockIdentityAssignerTest {
             (Statement.Ddl) SqlParser.statement(
                     "CREATE TABLE t (id UInt64, amount UInt32) ENGINE = ReplicatedMergeTree ORDER BY id"),
             "default",
-            (query, source) -> source);
+            (query, known) -> List.of());
     private final List<Field> fields = schema.table(TABLE).columns().fields();
 
     @Test

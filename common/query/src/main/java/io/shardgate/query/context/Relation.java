@@ -3,6 +3,7 @@ package io.shardgate.query.context;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.collapse.CollapseRule;
+import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -21,6 +22,13 @@ public sealed interface Relation {
 
     /** Returns the relation for a table's name, given the way to read its stored columns. */
     static Relation of(Table table, Supplier<Relation> stored) {
+        if (table instanceof OrdinaryView view) {
+            return new View(
+                    view.select(),
+                    view.definition().columns().stream()
+                            .map(ColumnDefinition::field)
+                            .toList());
+        }
         Map<String, Expression> aliases = table.columns().aliases();
         return aliases.isEmpty() ? stored.get() : new WithAliases(stored.get(), aliases);
     }
