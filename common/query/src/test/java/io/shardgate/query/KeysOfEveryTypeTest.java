@@ -14,6 +14,7 @@ import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.expression.QueryTypes;
 import io.shardgate.rowhash.RowHashes;
 import io.shardgate.sort.RowSorter;
+import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.testkit.RandomBlocks;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.DataType;
@@ -132,6 +133,18 @@ class KeysOfEveryTypeTest {
                         "SELECT r.t FROM numbers(1) AS l LEFT JOIN (SELECT 5 AS n, (1, 'a', [2], toNullable(3), 0.5) AS t) AS r ON l.number = r.n",
                         Map.of()))
                 .isEqualTo("(0,'',[],NULL,0)");
+    }
+
+    @Example
+    void arraysThatAreTooDeepForDuckDbAreReadButNotSorted() {
+        DataType type = SqlParser.type("Array(".repeat(60) + "String" + ")".repeat(60));
+        Column keys = type.newColumn();
+        type.appendDefault(keys);
+        Map<String, Relation> tables = Map.of("t", inParts(numbered(type, keys), 1));
+
+        assertThat(lines("SELECT k FROM t WHERE n = 0", tables)).isEqualTo("[]");
+        assertThatThrownBy(() -> fixture.query("SELECT n FROM t ORDER BY k", tables))
+                .hasMessageContaining("more than 12 nested");
     }
 
     @Example

@@ -1,6 +1,7 @@
 package io.shardgate.query.duckdb;
 
 import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.query.expression.QueryTypes;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -22,11 +23,26 @@ import java.util.stream.IntStream;
 public final class DuckDbTypes {
     private static final int MAX_DECIMAL_DIGITS = 38;
 
+    /** DuckDB's time to read a column doubles with each level of arrays or maps, and it cannot be cancelled meanwhile. */
+    private static final int MAX_LIST_DEPTH = 12;
+
     private DuckDbTypes() {}
 
-    /** Whether DuckDB reads the type from a part exactly. It rounds a decimal of more than 38 digits to a double. */
+    /**
+     * Whether DuckDB reads the type from a part exactly and in good time. It rounds a decimal of more than 38 digits to a
+     * double.
+     */
     public static boolean canReadFromPart(DataType type) {
-        return type.leaves().noneMatch(DuckDbTypes::isDecimal256);
+        return type.leaves().noneMatch(DuckDbTypes::isDecimal256) && listDepth(type) <= MAX_LIST_DEPTH;
+    }
+
+    /** Refuses a type that DuckDB would take too long to read from a spool file. */
+    public static void checkDepth(DataType type) {
+        if (listDepth(type) > MAX_LIST_DEPTH) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("A query that sorts, groups or joins cannot use more than "
+                    + MAX_LIST_DEPTH + " nested arrays or maps, as in " + type
+                    + ". Select the column in a query of its own, or flatten it");
+        }
     }
 
     /** Whether parts may differ in how DuckDB sees the type, because some hold bytes in it that are not UTF-8. */
@@ -36,6 +52,15 @@ public final class DuckDbTypes {
 
     static boolean isDecimal256(DataType type) {
         return type instanceof DecimalType decimal && decimal.precision() > MAX_DECIMAL_DIGITS;
+    }
+
+    private static int listDepth(DataType type) {
+        int own = type instanceof ArrayType || type instanceof MapType ? 1 : 0;
+        return own
+                + type.children().stream()
+                        .mapToInt(DuckDbTypes::listDepth)
+                        .max()
+                        .orElse(0);
     }
 
     /** Returns SQL that converts a value which DuckDB has read from a part to this representation. */

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
-/** Does the work of a {@link PartScanStep} in Java, where DuckDB would round a column or need too many scans. */
+/** Does the work of a {@link PartScanStep} in Java, where DuckDB would round a column or take too long to plan. */
 record PartReadStep(List<Field> fields, List<String> fileColumns, List<Path> files, int shard) implements PlanStep {
     @Override
     public BlockCursor open(QueryExecution execution) {

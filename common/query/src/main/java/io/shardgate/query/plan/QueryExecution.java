@@ -15,6 +15,7 @@ import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.duckdb.DuckDb;
 import io.shardgate.query.duckdb.DuckDbResultReader;
 import io.shardgate.query.duckdb.DuckDbSql;
+import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
@@ -100,6 +101,7 @@ public final class QueryExecution implements AutoCloseable {
      * limit on their number.
      */
     String spool(List<Field> fields, BlockCursor cursor) {
+        fields.forEach(field -> DuckDbTypes.checkDepth(field.type()));
         List<Field> stored = IntStream.range(0, fields.size())
                 .mapToObj(i -> new Field(DuckDbSql.column(i), fields.get(i).type()))
                 .toList();
