@@ -1,5 +1,7 @@
 package io.shardgate.collapse;
 
+import java.math.BigInteger;
+import io.shardgate.type.WideIntegerType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -84,6 +86,19 @@ class SummingRuleTest {
                     .asString()
                     .startsWith("1 [1] ");
         }
+    }
+
+    @Test
+    void wideNumbersCarryBetweenWordsAndStayApartIfTheyWouldOverflow() {
+        String word = "18446744073709551615";
+        String largest = BigInteger.TWO.pow(256).subtract(BigInteger.ONE).toString();
+        assertThat(sum(List.of(KEY, new Field("n", WideIntegerType.UINT256)), "1 " + word, "1 1", "2 " + largest, "2 1"))
+                .containsExactly("1 18446744073709551616", "2 " + largest, "2 1");
+        assertThat(sum(List.of(KEY, new Field("n", WideIntegerType.INT128)), "1 -" + word, "1 -2", "2 -1", "2 1"))
+                .containsExactly("1 -18446744073709551617");
+        String nines = "9".repeat(40);
+        assertThat(sum(List.of(KEY, new Field("n", new DecimalType(40, 0))), "1 -" + nines, "1 1", "1 -2"))
+                .containsExactly("1 -" + "9".repeat(39) + "8", "1 -2");
     }
 
     private static Field array(String name, DataType element) {

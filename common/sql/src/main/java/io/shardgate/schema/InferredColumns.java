@@ -1,5 +1,7 @@
 package io.shardgate.schema;
 
+import io.shardgate.function.aggregate.AggregateFunctions;
+import java.util.Set;
 import io.shardgate.function.aggregate.SimpleAggregates;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -13,6 +15,9 @@ import java.util.List;
 
 /** Gives a table that declares no columns those of a query's result. */
 public final class InferredColumns {
+    /** In ClickHouse, these functions give exactly their argument's type. */
+    private static final Set<String> PICKS_A_VALUE = Set.of("any", "anyLast", "min", "max", "argMin", "argMax");
+
     private InferredColumns() {}
 
     /**
@@ -47,7 +52,9 @@ public final class InferredColumns {
             return simpleAggregateOf(aliased.value(), type, source);
         }
         if (item instanceof Call call) {
-            return SimpleAggregates.declaredBy(call.function());
+            return call.arguments().isEmpty() || !PICKS_A_VALUE.contains(AggregateFunctions.canonical(call.function()))
+                    ? SimpleAggregates.declaredBy(call.function())
+                    : simpleAggregateOf(call.arguments().get(0), type, source);
         }
         return source.stream()
                 .filter(column -> item.equals(Identifier.of(column.name()))

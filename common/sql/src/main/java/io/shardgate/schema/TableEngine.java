@@ -95,6 +95,14 @@ public record TableEngine(Family family, boolean replicated, List<String> column
         return key;
     }
 
+    /**
+     * Whether an insert's block ID is the hash of its rows after they have collapsed. That takes two different inserts
+     * with the same result for duplicates, but the IDs of these two engines are already stored.
+     */
+    public boolean identifiesCollapsedRows() {
+        return family == Family.REPLACING || family == Family.SUMMING;
+    }
+
     private void checkClauses(StorageDefinition storage) {
         boolean hasKeys = storage.orderBy() != null || !storage.partitionBy().isEmpty();
         if (family == Family.NULL) {

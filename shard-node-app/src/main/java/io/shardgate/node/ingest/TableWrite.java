@@ -89,10 +89,11 @@ record TableWrite(
         CollapseRule collapse = settings.get(InsertSettings.OPTIMIZE_ON_INSERT) ? table.collapse() : CollapseRule.NONE;
         byPartition.forEach((partition, rows) -> {
             Block sorted = sortedIfNeeded(table, collapse, rows, identity);
+Block stored = sorted == null ? null : collapse.collapse(sorted, table.sortKey()::keysOf);
             DedupLookup lookup = switch (identity.kind()) {
                 case NONE -> null;
                 case CONTENT -> {
-                    Block sent = requireNonNull(sorted)
+                    Block sent = requireNonNull(table.engine().identifiesCollapsedRows() ? stored : sorted)
                             .withoutColumns(name ->
                                     added.contains(name) && arrived.rows().indexOf(name) < 0);
                     Hash128 hash = RowHashes.of(InputBlock.complete(sent))
@@ -102,7 +103,7 @@ record TableWrite(
                 }
                 case DERIVED, GIVEN -> DedupLookup.of(window, identity, partition, followsClock, arrived.time());
             };
-            partitionRows.add(new PartitionRows(partition, rows, sorted, lookup));
+            partitionRows.add(new PartitionRows(partition, rows, stored, lookup));
         });
         Piece piece = arrived.withRows(filled.block()).withIdentity(identity);
         return new TableWrite(
@@ -129,7 +130,7 @@ record TableWrite(
             table.sortKey().check(rows);
             return null;
         }
-        return collapse.collapse(table.sortKey().sort(rows), table.sortKey()::keysOf);
+        return table.sortKey().sort(rows);
     }
 
     private static Hash128 tokenOf(BlockIdentity identity, List<PartitionRows> partitionRows) {

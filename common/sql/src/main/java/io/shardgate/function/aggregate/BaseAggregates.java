@@ -1,5 +1,7 @@
 package io.shardgate.function.aggregate;
 
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.aggregate.accumulator.WeightedAverageAccumulator;
 import io.shardgate.function.aggregate.accumulator.AverageAccumulator;
 import io.shardgate.function.aggregate.accumulator.CountAccumulator;
 import io.shardgate.function.aggregate.accumulator.DistinctAccumulator;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** The aggregate functions without combinators, by name. As for scalar functions, letter case is ignored. */
 final class BaseAggregates {
     private static final int ANY = Integer.MAX_VALUE;
+    private static final int DEFAULT_UP_TO = 5;
+    private static final int MAX_UP_TO = 100;
     private static final Map<String, Entry> BY_NAME = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     private record Entry(String canonicalName, Function<AggregateSignature, AggregateFunction> resolver) {}
@@ -42,6 +46,7 @@ final class BaseAggregates {
         define("groupBitOr bit_or", 1, 1, call -> fold(call, Operator.OR, integerType(call)));
         define("groupBitXor bit_xor", 1, 1, call -> fold(call, Operator.XOR, integerType(call)));
         define("avg", 1, 1, BaseAggregates::average);
+        define("avgWeighted", 2, 2, BaseAggregates::weightedAverage);
         define("varPop var_pop", 1, 1, call -> variance(call, false, false));
         define("varSamp var_samp", 1, 1, call -> variance(call, true, false));
         define("stddevPop stddev_pop", 1, 1, call -> variance(call, false, true));
@@ -67,14 +72,8 @@ final class BaseAggregates {
                 "uniqCombined", call -> uniq(call.requireParameters(0, 1).requireArguments(1, ANY)));
         defineParametric(
                 "uniqCombined64", call -> uniq(call.requireParameters(0, 1).requireArguments(1, ANY)));
-        define(
-                "uniqExact",
-                1,
-                ANY,
-                call -> call.returning(
-                                SimpleType.UINT64,
-                                () -> new DistinctAccumulator(new CountAccumulator(), call.arguments(), ANY))
-                        .neverNull());
+        define("uniqExact", 1, ANY, call -> countDistinct(call, ANY));
+        defineParametric("uniqUpTo", BaseAggregates::uniqUpTo);
         defineParametric("groupArray array_agg", call -> groupArray(call.requireParameters(0, 1), false));
         defineParametric("groupArrayLast", call -> groupArray(call.requireParameters(1, 1), true));
         defineParametric("groupUniqArray", BaseAggregates::groupUniqArray);
@@ -127,6 +126,12 @@ final class BaseAggregates {
         return call.returning(SimpleType.FLOAT64, () -> new AverageAccumulator(sum, reader));
     }
 
+    private static AggregateFunction weightedAverage(AggregateSignature call) {
+        RealReader values = RealReader.of(numberType(call));
+        RealReader weights = RealReader.of(call.require(1, SumTypeSelector::isSummable, "a number"));
+        return call.returning(SimpleType.FLOAT64, () -> new WeightedAverageAccumulator(values, weights));
+    }
+
     private static AggregateFunction variance(AggregateSignature call, boolean ofSample, boolean takesRoot) {
         RealReader reader = RealReader.of(numberType(call));
         return call.returning(SimpleType.FLOAT64, () -> new VarianceAccumulator(reader, ofSample, takesRoot));
@@ -147,6 +152,18 @@ final class BaseAggregates {
                         SimpleType.UINT64,
                         () -> new UniqAccumulator(call.arguments().size()))
                 .neverNull();
+    }
+
+    private static AggregateFunction uniqUpTo(AggregateSignature call) {
+        int most = call.requireParameters(0, 1).requireArguments(1, ANY).countParameter(DEFAULT_UP_TO);
+        if (most > MAX_UP_TO) {
+            throw ErrorCode.ARGUMENT_OUT_OF_BOUND.exception("uniqUpTo counts up to " + MAX_UP_TO + ", not " + most);
+        }
+        return countDistinct(call, most + 1);
+    }
+
+    private static AggregateFunction countDistinct(AggregateSignature call, int limit) {
+        return call.returning(SimpleType.UINT64, () -> new DistinctAccumulator(new CountAccumulator(), call.arguments(), limit)).neverNull();
     }
 
     private static AggregateFunction groupArray(AggregateSignature call, boolean keepsLast) {

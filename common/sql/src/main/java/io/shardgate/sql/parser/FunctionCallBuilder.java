@@ -42,7 +42,7 @@ final class FunctionCallBuilder {
         if (arguments.lambda() != null) {
             values.add(0, expressions.lambda(arguments.lambda()));
         }
-        if (arguments.asterisk != null && !name.equalsIgnoreCase("count")) {
+        if (arguments.asterisk != null && !name.matches("(?i)count(State)?")) {
             values.add(new Asterisk(""));
         }
         if (values.size() >= 3
