@@ -1,24 +1,25 @@
 package io.shardgate.collapse;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.block.Block;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.shardgate.block.Block;
-import java.util.stream.Collectors;
-import io.shardgate.column.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.shardgate.type.Field;
-import java.util.stream.IntStream;
 import java.util.List;
-import io.shardgate.column.LongColumn;
 import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import java.util.Set;
-import io.shardgate.type.SimpleType;
-import io.shardgate.sort.SortKeys;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A row is written as its key, its value and its sign or is_deleted. The expected rows are ClickHouse 26.7's. */
 class CollapseRulesTest {
@@ -53,7 +54,8 @@ class CollapseRulesTest {
     void versionedCollapsingCancelsPairsInEitherOrder() {
         Block rows = parse("1 1 -1, 1 2 1, 4 1 -1, 4 2 -1, 5 1 1, 5 2 1, 5 3 -1, 6 1 1, 6 2 1");
 
-        assertThat(print(VERSIONED.collapse(rows, CollapseRulesTest::keys))).isEqualTo("4 1 -1, 4 2 -1, 5 1 1, 6 1 1, 6 2 1");
+        assertThat(print(VERSIONED.collapse(rows, CollapseRulesTest::keys)))
+                .isEqualTo("4 1 -1, 4 2 -1, 5 1 1, 6 1 1, 6 2 1");
     }
 
     @Test
@@ -68,7 +70,11 @@ class CollapseRulesTest {
     void theBordersOfBlocksChangeNothing() {
         List<AggregatedColumn> last = List.of(new AggregatedColumn("v", CollapseRulesTest::lastOfEachRun, true));
         List<CollapseRule> rules = List.of(
-                COLLAPSING, VERSIONED, REPLACING, new AggregatingRule(last), new SummingRule(FIELDS, List.of(), Set.of("k"), last));
+                COLLAPSING,
+                VERSIONED,
+                REPLACING,
+                new AggregatingRule(last),
+                new SummingRule(FIELDS, List.of(), Set.of("k"), last));
         Random random = new Random(1);
         for (int round = 0; round < 500; round++) {
             StringJoiner text = new StringJoiner(", ");
@@ -86,7 +92,9 @@ class CollapseRulesTest {
             }
             Optional.ofNullable(collapser.flush()).ifPresent(streamed::add);
 
-            assertThat(print(Block.concat(streamed))).as("%s of %s", rule, text).isEqualTo(print(rule.collapse(rows, CollapseRulesTest::keys)));
+            assertThat(print(Block.concat(streamed)))
+                    .as("%s of %s", rule, text)
+                    .isEqualTo(print(rule.collapse(rows, CollapseRulesTest::keys)));
         }
     }
 
@@ -109,7 +117,9 @@ class CollapseRulesTest {
 
     private static String print(Block rows) {
         return IntStream.range(0, rows.rows())
-                .mapToObj(row -> rows.columns().stream().map(column -> "" + ((LongColumn) column).get(row)).collect(Collectors.joining(" ")))
+                .mapToObj(row -> rows.columns().stream()
+                        .map(column -> "" + ((LongColumn) column).get(row))
+                        .collect(Collectors.joining(" ")))
                 .collect(Collectors.joining(", "));
     }
 }

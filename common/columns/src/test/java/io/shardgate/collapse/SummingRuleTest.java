@@ -1,7 +1,5 @@
 package io.shardgate.collapse;
 
-import java.math.BigInteger;
-import io.shardgate.type.WideIntegerType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +17,8 @@ import io.shardgate.type.Field;
 import io.shardgate.type.LowCardinalityType;
 import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.WideIntegerType;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +92,12 @@ class SummingRuleTest {
     void wideNumbersCarryBetweenWordsAndStayApartIfTheyWouldOverflow() {
         String word = "18446744073709551615";
         String largest = BigInteger.TWO.pow(256).subtract(BigInteger.ONE).toString();
-        assertThat(sum(List.of(KEY, new Field("n", WideIntegerType.UINT256)), "1 " + word, "1 1", "2 " + largest, "2 1"))
+        assertThat(sum(
+                        List.of(KEY, new Field("n", WideIntegerType.UINT256)),
+                        "1 " + word,
+                        "1 1",
+                        "2 " + largest,
+                        "2 1"))
                 .containsExactly("1 18446744073709551616", "2 " + largest, "2 1");
         assertThat(sum(List.of(KEY, new Field("n", WideIntegerType.INT128)), "1 -" + word, "1 -2", "2 -1", "2 1"))
                 .containsExactly("1 -18446744073709551617");

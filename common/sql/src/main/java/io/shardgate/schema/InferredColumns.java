@@ -1,7 +1,6 @@
 package io.shardgate.schema;
 
 import io.shardgate.function.aggregate.AggregateFunctions;
-import java.util.Set;
 import io.shardgate.function.aggregate.SimpleAggregates;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -12,6 +11,7 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Gives a table that declares no columns those of a query's result. */
 public final class InferredColumns {

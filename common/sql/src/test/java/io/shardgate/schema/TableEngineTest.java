@@ -1,14 +1,15 @@
 package io.shardgate.schema;
 
-import io.shardgate.sql.ast.ColumnDefinition;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.error.ShardgateException;
-import org.junit.jupiter.api.Test;
 import static io.shardgate.schema.TestSchemas.name;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.ast.ColumnDefinition;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TableEngineTest {
     @ParameterizedTest
@@ -33,31 +34,39 @@ class TableEngineTest {
     void refusesWithTheCause(String columns, String engine, int code, String cause) {
         assertThatThrownBy(() -> TestSchemas.of("CREATE TABLE t (k UInt8, " + columns + ") ENGINE = " + engine))
                 .hasMessageContaining(cause)
-                .isInstanceOfSatisfying(ShardgateException.class, refusal -> assertThat(refusal.code().number()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        ShardgateException.class,
+                        refusal -> assertThat(refusal.code().number()).isEqualTo(code));
     }
 
     @Test
     void refusesKafkaWithThePropertiesThatReplaceIt() {
         assertThatThrownBy(() -> TestSchemas.of("CREATE TABLE t (k UInt8) ENGINE = Kafka('broker:9092', 'clicks')"
                         + " SETTINGS kafka_format = 'CSV', kafka_sasl_password = 'hidden'"))
-                .hasMessageContainingAll("spring.kafka.bootstrap-servers=broker:9092", "sources[0].topics=clicks", "sources[0].format=CSV")
+                .hasMessageContainingAll(
+                        "spring.kafka.bootstrap-servers=broker:9092",
+                        "sources[0].topics=clicks",
+                        "sources[0].format=CSV")
                 .hasMessageNotContaining("hidden");
     }
 
     @Test
     void aStoredSchemaKeepsTheFunctionsOfItsColumns() {
-        Schema schema = TestSchemas.of("""
+        Schema schema = TestSchemas.of(
+                """
                 CREATE TABLE t (k UInt8, lo SimpleAggregateFunction(MIN, Date), q AggregateFunction(medianIf, UInt8, Bool),
                   tags SimpleAggregateFunction(groupUniqArrayArray(3), Array(String)))
-                ENGINE = AggregatingMergeTree PARTITION BY toYYYYMM(lo) ORDER BY k""",
-                "CREATE MATERIALIZED VIEW v ENGINE = AggregatingMergeTree ORDER BY k AS SELECT * FROM t");
+                ENGINE = AggregatingMergeTree PARTITION BY toYYYYMM(lo) ORDER BY k""", "CREATE MATERIALIZED VIEW v ENGINE = AggregatingMergeTree ORDER BY k AS SELECT * FROM t");
 
         Schema stored = SchemaCodec.decode(SchemaCodec.encode(schema), Schema.INITIAL);
 
         for (String table : List.of("t", "v")) {
             assertThat(stored.table(name(table)).definition().columns())
                     .extracting(ColumnDefinition::declaredType)
-                    .containsExactly("UInt8", "SimpleAggregateFunction(min, Date)", "AggregateFunction(quantileIf, UInt8, Bool)",
+                    .containsExactly(
+                            "UInt8",
+                            "SimpleAggregateFunction(min, Date)",
+                            "AggregateFunction(quantileIf, UInt8, Bool)",
                             "SimpleAggregateFunction(groupUniqArrayArray(3), Array(String))");
         }
     }

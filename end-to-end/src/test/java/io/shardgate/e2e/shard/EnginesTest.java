@@ -1,14 +1,14 @@
 package io.shardgate.e2e.shard;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.error.ShardgateException;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
+import io.shardgate.error.ShardgateException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The collapsing engines behind a gateway. The rows of each table go to one shard. */
 class EnginesTest {
@@ -60,7 +60,8 @@ class EnginesTest {
         create("n SimpleAggregateFunction(sum, UInt64)", "AggregatingMergeTree");
         Producer node = cluster.node(1, 1);
 
-        node.run("INSERT INTO stored VALUES (1, 1), (1, 2); INSERT INTO stored VALUES (1, 3); INSERT INTO stored VALUES (1, 3)");
+        node.run(
+                "INSERT INTO stored VALUES (1, 1), (1, 2); INSERT INTO stored VALUES (1, 3); INSERT INTO stored VALUES (1, 3)");
 
         assertThat(node.run("SELECT n FROM stored FINAL")).isEqualTo("6");
     }
@@ -68,9 +69,11 @@ class EnginesTest {
     @Test
     void statesGoThroughTheQueueAndASummingTableMergesThem() {
         Producer gateway = create("n UInt64, users AggregateFunction(uniq, String)", "SummingMergeTree");
-        String insert = "INSERT INTO t SELECT 1, count(), uniqStateIf(toLowCardinality(toString(number)), number > 0) FROM numbers(%d);";
+        String insert =
+                "INSERT INTO t SELECT 1, count(), uniqStateIf(toLowCardinality(toString(number)), number > 0) FROM numbers(%d);";
 
-        gateway.run(insert.formatted(3) + insert.formatted(5) + "SYSTEM FLUSH DISTRIBUTED t; OPTIMIZE TABLE stored FINAL");
+        gateway.run(
+                insert.formatted(3) + insert.formatted(5) + "SYSTEM FLUSH DISTRIBUTED t; OPTIMIZE TABLE stored FINAL");
 
         assertThat(gateway.run("SELECT n, finalizeAggregation(users) FROM t")).isEqualTo("8\t4");
     }

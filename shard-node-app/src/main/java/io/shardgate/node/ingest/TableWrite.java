@@ -89,7 +89,7 @@ record TableWrite(
         CollapseRule collapse = settings.get(InsertSettings.OPTIMIZE_ON_INSERT) ? table.collapse() : CollapseRule.NONE;
         byPartition.forEach((partition, rows) -> {
             Block sorted = sortedIfNeeded(table, collapse, rows, identity);
-Block stored = sorted == null ? null : collapse.collapse(sorted, table.sortKey()::keysOf);
+            Block stored = sorted == null ? null : collapse.collapse(sorted, table.sortKey()::keysOf);
             DedupLookup lookup = switch (identity.kind()) {
                 case NONE -> null;
                 case CONTENT -> {

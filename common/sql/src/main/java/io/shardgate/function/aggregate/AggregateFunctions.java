@@ -34,8 +34,8 @@ public final class AggregateFunctions {
     /** Resolves a function with further combinators. */
     public static AggregateFunction resolve(String function, List<DataType> arguments, String suffix) {
         if (!exists(function)) {
-            throw ErrorCode.UNKNOWN_AGGREGATE_FUNCTION.exception(
-                    "The aggregate function " + function + " is unknown or not supported. Those that are supported are listed in docs/queries.md");
+            throw ErrorCode.UNKNOWN_AGGREGATE_FUNCTION.exception("The aggregate function " + function
+                    + " is unknown or not supported. Those that are supported are listed in docs/queries.md");
         }
         return resolve(AggregateSignature.of(withSuffix(canonical(function), suffix), arguments));
     }

@@ -1,7 +1,6 @@
 package io.shardgate.function.aggregate;
 
 import io.shardgate.error.ErrorCode;
-import io.shardgate.function.aggregate.accumulator.WeightedAverageAccumulator;
 import io.shardgate.function.aggregate.accumulator.AverageAccumulator;
 import io.shardgate.function.aggregate.accumulator.CountAccumulator;
 import io.shardgate.function.aggregate.accumulator.DistinctAccumulator;
@@ -13,6 +12,7 @@ import io.shardgate.function.aggregate.accumulator.SingleValueAccumulator;
 import io.shardgate.function.aggregate.accumulator.SingleValueAccumulator.Choice;
 import io.shardgate.function.aggregate.accumulator.UniqAccumulator;
 import io.shardgate.function.aggregate.accumulator.VarianceAccumulator;
+import io.shardgate.function.aggregate.accumulator.WeightedAverageAccumulator;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.SimpleType;
@@ -163,7 +163,10 @@ final class BaseAggregates {
     }
 
     private static AggregateFunction countDistinct(AggregateSignature call, int limit) {
-        return call.returning(SimpleType.UINT64, () -> new DistinctAccumulator(new CountAccumulator(), call.arguments(), limit)).neverNull();
+        return call.returning(
+                        SimpleType.UINT64,
+                        () -> new DistinctAccumulator(new CountAccumulator(), call.arguments(), limit))
+                .neverNull();
     }
 
     private static AggregateFunction groupArray(AggregateSignature call, boolean keepsLast) {

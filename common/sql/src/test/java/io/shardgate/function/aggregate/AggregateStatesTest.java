@@ -1,32 +1,30 @@
 package io.shardgate.function.aggregate;
 
-import io.shardgate.type.AggregateFunctionType;
-import java.util.Arrays;
-import io.shardgate.column.BytesColumn;
-import io.shardgate.column.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.shardgate.type.DataType;
-import io.shardgate.error.ErrorCode;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.shardgate.column.LongColumn;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.type.SimpleType;
-import io.shardgate.sql.parser.SqlParser;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.shardgate.function.expression.TestExpressions.column;
 import static io.shardgate.function.expression.TestExpressions.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.AggregateFunctionType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.SimpleType;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AggregateStatesTest {
     private static final DataType NUMBER = SimpleType.UINT64;
@@ -53,16 +51,37 @@ class AggregateStatesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"count", "sum", "avg", "min", "any", "anyLast", "groupBitAnd", "uniq", "uniqExact", "sumDistinct",
-        "groupArray", "groupArray(5)", "groupArrayLast(3)", "quantiles(0.1, 0.5)", "quantileExact(0.9)", "sumOrNull"})
+    @ValueSource(
+            strings = {
+                "count",
+                "sum",
+                "avg",
+                "min",
+                "any",
+                "anyLast",
+                "groupBitAnd",
+                "uniq",
+                "uniqExact",
+                "sumDistinct",
+                "groupArray",
+                "groupArray(5)",
+                "groupArrayLast(3)",
+                "quantiles(0.1, 0.5)",
+                "quantileExact(0.9)",
+                "sumOrNull"
+            })
     void mergedStatesGiveWhatAllTheRowsGive(String function) {
         Random random = new Random(function.hashCode());
         Column values = new LongColumn(random.longs(300, 0, 100).toArray());
-        int[] offsets = IntStream.concat(IntStream.of(0, values.size()), random.ints(40, 0, values.size())).sorted().toArray();
+        int[] offsets = IntStream.concat(IntStream.of(0, values.size()), random.ints(40, 0, values.size()))
+                .sorted()
+                .toArray();
         AggregateFunction whole = AggregateFunctions.resolve(function, List.of(NUMBER));
-        Column states = AggregateFunctions.resolve(function, List.of(NUMBER), "State").aggregateRuns(List.of(values), offsets);
+        Column states =
+                AggregateFunctions.resolve(function, List.of(NUMBER), "State").aggregateRuns(List.of(values), offsets);
 
-        Column fewer = AggregateFunctions.mergingIntoState(whole.stateType()).aggregateRuns(List.of(states), new int[] {0, 7, 7, states.size()});
+        Column fewer = AggregateFunctions.mergingIntoState(whole.stateType())
+                .aggregateRuns(List.of(states), new int[] {0, 7, 7, states.size()});
 
         assertThat(texts(overAll(AggregateFunctions.merging(whole.stateType()), fewer), whole.resultType()))
                 .isEqualTo(texts(overAll(whole, values), whole.resultType()));
@@ -70,9 +89,11 @@ class AggregateStatesTest {
 
     @Test
     void uniqIsExactForSmallCountsAndBoundedForLargeOnes() {
-        assertThat(((LongColumn) aggregate("uniq", NUMBER, range(0, 65_536))).get(0)).isEqualTo(65_536);
+        assertThat(((LongColumn) aggregate("uniq", NUMBER, range(0, 65_536))).get(0))
+                .isEqualTo(65_536);
         assertThat(aggregate("uniqState", NUMBER, range(0, 65_536)).byteSize()).isLessThan(330 << 10);
-        assertThat(((LongColumn) aggregate("uniq", NUMBER, range(0, 500_000))).get(0)).isCloseTo(500_000, within(5_000L));
+        assertThat(((LongColumn) aggregate("uniq", NUMBER, range(0, 500_000))).get(0))
+                .isCloseTo(500_000, within(5_000L));
         assertThat(aggregate("uniqState", NUMBER, range(0, 500_000)).byteSize()).isLessThan(65 << 10);
     }
 
@@ -82,10 +103,12 @@ class AggregateStatesTest {
         Column values = range(0, 200_000);
         Column states = uniq.aggregateRuns(List.of(values), new int[] {0, 10, 40_000, 150_000, 200_000});
 
-        BytesColumn merged = (BytesColumn) aggregate("uniqMergeState", uniq.resultType(), states.gather(new int[] {3, 0, 2, 1, 3}, 0, 5));
+        BytesColumn merged = (BytesColumn)
+                aggregate("uniqMergeState", uniq.resultType(), states.gather(new int[] {3, 0, 2, 1, 3}, 0, 5));
 
         BytesColumn direct = (BytesColumn) overAll(uniq, values);
-        assertThat(Arrays.copyOf(merged.bytes(), merged.end(0))).isEqualTo(Arrays.copyOf(direct.bytes(), direct.end(0)));
+        assertThat(Arrays.copyOf(merged.bytes(), merged.end(0)))
+                .isEqualTo(Arrays.copyOf(direct.bytes(), direct.end(0)));
     }
 
     @Test
@@ -93,8 +116,11 @@ class AggregateStatesTest {
         int count = 200_000;
         AggregateFunction quantile = AggregateFunctions.resolve("quantileState", List.of(NUMBER));
         // Multiplying by a prime shuffles the numbers below the count.
-        Column values = new LongColumn(LongStream.range(0, count).map(i -> i * 7919 % count).toArray());
-        Column states = quantile.aggregateRuns(List.of(values), IntStream.rangeClosed(0, 40).map(i -> i * count / 40).toArray());
+        Column values = new LongColumn(
+                LongStream.range(0, count).map(i -> i * 7919 % count).toArray());
+        Column states = quantile.aggregateRuns(
+                List.of(values),
+                IntStream.rangeClosed(0, 40).map(i -> i * count / 40).toArray());
         Column merged = quantile.resultType().newColumn();
         for (int i = 0; i < states.size(); i++) {
             merged.appendRange(states, i, i + 1);
@@ -125,8 +151,11 @@ class AggregateStatesTest {
 
     private static void assertRefused(String function, byte[] state, ErrorCode code) {
         Column states = new BytesColumn(0, state, new int[] {0, state.length});
-        assertThatThrownBy(() -> overAll(AggregateFunctions.merging(new AggregateFunctionType(function, List.of(NUMBER))), states))
-                .isInstanceOfSatisfying(ShardgateException.class, refusal -> assertThat(refusal.code()).isEqualTo(code));
+        assertThatThrownBy(() -> overAll(
+                        AggregateFunctions.merging(new AggregateFunctionType(function, List.of(NUMBER))), states))
+                .isInstanceOfSatisfying(
+                        ShardgateException.class,
+                        refusal -> assertThat(refusal.code()).isEqualTo(code));
     }
 
     private static Column range(long from, long to) {
