@@ -37,7 +37,7 @@ public final class StringCast {
         return column -> ColumnLoops.strings(column.size(), (row, into) -> printer.print(column, row, into));
     }
 
-    static Column parse(Column column, ValueParser parser, DataType type) {
+        public static Column parse(Column column, ValueParser parser, DataType type) {
         BytesColumn strings = (BytesColumn) column;
         Column values = type.newColumn();
         for (int row = 0; row < strings.size(); row++) {
@@ -50,10 +50,12 @@ public final class StringCast {
         return values;
     }
 
-    /** Text that cannot be parsed becomes NULL if the type is Nullable, and the type's default otherwise. */
-    public static UnaryOperator<Column> parseOrDefault(DataType type) {
-        ValueParser values =
-                type.baseType().isInteger() ? exactParser(type.baseType()) : explicitParser(type.baseType());
+/** Text that cannot be parsed becomes NULL if the type is Nullable, and the type's default otherwise. */
+public static UnaryOperator<Column> parseOrDefault(DataType type) {
+ return parseOrDefault(accurateParser(type.baseType()), type);
+}
+
+public static UnaryOperator<Column> parseOrDefault(ValueParser values, DataType type) {
         ValueParser lenient = (bytes, from, to, into) -> {
             int size = into.size();
             try {
@@ -70,7 +72,10 @@ public final class StringCast {
         return TextCodecs.strictParser(type, StatementSettings.DEFAULTS);
     }
 
-    static ValueParser insertParser(DataType type) {
+    /** Parses as CAST does, but refuses an integer that CAST would wrap. */
+static ValueParser accurateParser(DataType type) { return type.isInteger() ? exactParser(type) : explicitParser(type); }
+
+static ValueParser insertParser(DataType type) {
         return TextCodecs.parser(type, StatementSettings.DEFAULTS);
     }
 

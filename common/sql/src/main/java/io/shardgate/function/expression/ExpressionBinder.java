@@ -13,7 +13,7 @@ import io.shardgate.function.eval.NumberLiterals;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.StandardFunctions;
-import io.shardgate.function.scalar.TypeConversionFunctions;
+import io.shardgate.function.scalar.conversion.TypeConversionFunctions;
 import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;

@@ -15,6 +15,10 @@ import io.shardgate.function.scalar.array.ArrayShapeFunctions;
 import io.shardgate.function.scalar.array.ArraySortFunctions;
 import io.shardgate.function.scalar.array.HigherOrderFunctions;
 import io.shardgate.function.scalar.array.MapFunctions;
+import io.shardgate.function.scalar.conversion.AccurateCastFunctions;
+import io.shardgate.function.scalar.conversion.BestEffortFunctions;
+import io.shardgate.function.scalar.conversion.ReinterpretFunctions;
+import io.shardgate.function.scalar.conversion.TypeConversionFunctions;
 import io.shardgate.function.scalar.datetime.DatePartFunctions;
 import io.shardgate.function.scalar.datetime.DateRoundingFunctions;
 import io.shardgate.function.scalar.datetime.FormatDateTimeFunction;
@@ -43,7 +47,9 @@ public final class StandardFunctions {
             ComparisonFunctions::register,
             ConditionalFunctions::register,
             TypeConversionFunctions::register,
-            ReinterpretFunctions::register,
+            AccurateCastFunctions::register,
+BestEffortFunctions::register,
+ReinterpretFunctions::register,
             DatePartFunctions::register,
             DateRoundingFunctions::register,
             DateArithmeticFunctions::register,

@@ -44,7 +44,7 @@ class FunctionVectorsTest {
         Set<String> listed = mainNames(Files.readString(Path.of("../../docs/functions.md")), "`(\\w+)[`(]");
         assertThat(StandardFunctions.REGISTRY.names().stream()
                         .map(CompiledExpression::canonicalFunctionName)
-                        .map(name -> name.replaceFirst("^((?:to|parse).*)Or(Zero|Null)$", "$1")))
+                        .map(name -> name.replaceFirst("^((?:to|parse).*)Or(Zero|Null|Default)$", "$1")))
                 .allMatch(name -> listed.contains(name.replaceFirst("^(JSON.*)CaseInsensitive$", "$1")));
     }
 

@@ -62,7 +62,7 @@ public final class ComparisonFunctions {
     }
 
     /** Builds {@code a = b}. The operands may be Nullable. */
-    static ExpressionNode equal(ExpressionNode a, ExpressionNode b) {
+    public static ExpressionNode equal(ExpressionNode a, ExpressionNode b) {
         return compare(a, b, Comparison.EQUALS);
     }
 

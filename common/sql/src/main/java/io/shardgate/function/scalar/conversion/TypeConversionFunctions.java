@@ -1,4 +1,4 @@
-package io.shardgate.function.scalar;
+package io.shardgate.function.scalar.conversion;
 
 import static io.shardgate.type.SimpleType.DATE;
 import static io.shardgate.type.SimpleType.INT64;
@@ -34,9 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code CAST}, and the functions that are named after a type, such as {@code toInt32} and {@code toDateOrNull}. */
 public final class TypeConversionFunctions {
-    private TypeConversionFunctions() {}
+    static final Map<String, Integer> DECIMAL_DIGITS = Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38, "toDecimal256", 76);
 
-    static void register(FunctionRegistry registry) {
+private TypeConversionFunctions() {}
+
+    public static void register(FunctionRegistry registry) {
         for (SimpleType type : EnumSet.complementOf(EnumSet.of(STRING, NOTHING))) {
             conversion(registry, "to" + type, 1, TypeTraits.isDate(type) ? 2 : 1, arguments -> type);
         }
@@ -45,9 +47,8 @@ public final class TypeConversionFunctions {
         }
         conversion(registry, "toDateTime", 1, 3, TypeConversionFunctions::dateTime);
         conversion(registry, "toDateTime64", 2, 3, TypeConversionFunctions::dateTime64);
-        conversion(registry, "parseDateTimeBestEffort", 1, 2, arguments -> new DateTimeType(zone(arguments, 1)));
-        conversion(registry, "parseDateTime64BestEffort", 1, 3, TypeConversionFunctions::dateTime64);
-        Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38, "toDecimal256", 76)
+        
+        DECIMAL_DIGITS
                 .forEach((name, digits) -> conversion(
                         registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
         registry.strict("date", 1, 1, arguments -> arguments.get(0).cast(DATE));

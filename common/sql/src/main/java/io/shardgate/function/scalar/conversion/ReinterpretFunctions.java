@@ -1,4 +1,4 @@
-package io.shardgate.function.scalar;
+package io.shardgate.function.scalar.conversion;
 
 import static io.shardgate.type.SimpleType.DATE;
 import static io.shardgate.type.SimpleType.FLOAT32;
@@ -31,12 +31,12 @@ import io.shardgate.type.WideIntegerType;
 import java.util.stream.Stream;
 
 /** The functions that take a value's bytes as they lie in ClickHouse's memory: to read them as another type, or to show them. */
-final class ReinterpretFunctions {
+public final class ReinterpretFunctions {
     private static final byte[] DIGITS = "0123456789ABCDEF".getBytes(UTF_8);
 
     private ReinterpretFunctions() {}
 
-    static void register(FunctionRegistry registry) {
+    public static void register(FunctionRegistry registry) {
         Stream.<DataType>concat(
                         Stream.of(
                                 UINT8,
