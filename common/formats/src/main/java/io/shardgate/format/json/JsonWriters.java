@@ -13,6 +13,8 @@ import io.shardgate.text.Escaper;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.json.JsonEscapes;
+import io.shardgate.text.jsonoutput.JsonLayout;
+import io.shardgate.text.jsonoutput.JsonPrinterSelector;
 import io.shardgate.type.DataType;
 
 /** Creates the writers of the JSON output formats. */

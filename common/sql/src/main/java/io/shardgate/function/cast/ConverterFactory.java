@@ -17,6 +17,7 @@ import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.StoredBytes;
 import io.shardgate.text.ValueParser;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.text.jsonoutput.JsonPrinterSelector;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -71,7 +72,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
                 fromNumberOrString(to);
             case STRING -> StringCast.print(from);
             case IPV6 -> toIPv6();
-            case UUID -> isSixteenBytes() ? column -> StoredBytes.reinterpret(column, from, to) : fromString(to);
+            case UUID -> isSixteenBytes(to) ? column -> StoredBytes.reinterpret(column, from, to) : fromString(to);
             case NOTHING -> fromString(to);
         };
     }
@@ -104,7 +105,11 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitNullable(NullableType to) {
-        if (mode == CastMode.EXPLICIT && TextCodecs.isString(from) && !TextCodecs.isString(to.inner())) {
+        if (mode == CastMode.EXPLICIT
+                && TextCodecs.isString(from)
+                && !TextCodecs.isString(to.inner())
+                && !(to.inner() instanceof JsonType)
+                && !isSixteenBytes(to.inner())) {
             UnaryOperator<Column> print = StringCast.print(from);
             UnaryOperator<Column> parse = StringCast.parseOrDefault(to);
             return column -> parse.apply(print.apply(column));
@@ -150,7 +155,13 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     @Override
     public UnaryOperator<Column> visitJson(JsonType to) {
-        return fromString(to);
+        if (from instanceof MapType || (from instanceof TupleType tuple && tuple.isNamed())) {
+            UnaryOperator<Column> print = StringCast.print(JsonPrinterSelector.compact(from));
+            UnaryOperator<Column> parse = create(mode, STRING, to);
+            return column -> parse.apply(print.apply(column));
+        }
+        // Another JSON type has other typed and skipped paths, so the text is parsed again.
+        return from instanceof JsonType ? throughText(to) : fromString(to);
     }
 
     @Override
@@ -166,7 +177,7 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
     private UnaryOperator<Column> toIPv6() {
         if (from == UINT128) {
             return ConverterFactory::reversed;
-        } else if (isSixteenBytes()) {
+        } else if (isSixteenBytes(IPV6)) {
             return UnaryOperator.identity();
         }
         // The text of an IPv4 address is also the text of an IPv6 address.
@@ -174,8 +185,8 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
     }
 
     /** ClickHouse takes a FixedString(16) as the bytes of a UUID or an address, and any other string as its text. */
-    private boolean isSixteenBytes() {
-        return from instanceof FixedStringType string && string.length() == UUID.width();
+    private boolean isSixteenBytes(DataType to) {
+        return (to == UUID || to == IPV6) && from instanceof FixedStringType string && string.length() == UUID.width();
     }
 
     /** Turns the big-endian bytes of a UUID or an address into a little-endian number, or back. */

@@ -32,12 +32,14 @@ public final class StringCast {
         if (type == STRING) {
             return UnaryOperator.identity();
         }
-        ValuePrinter printer =
-                type instanceof FixedStringType ? StringCast::printWithoutPadding : TextCodecs.printer(type);
+        return print(type instanceof FixedStringType ? StringCast::printWithoutPadding : TextCodecs.printer(type));
+    }
+
+    public static UnaryOperator<Column> print(ValuePrinter printer) {
         return column -> ColumnLoops.strings(column.size(), (row, into) -> printer.print(column, row, into));
     }
 
-        public static Column parse(Column column, ValueParser parser, DataType type) {
+    public static Column parse(Column column, ValueParser parser, DataType type) {
         BytesColumn strings = (BytesColumn) column;
         Column values = type.newColumn();
         for (int row = 0; row < strings.size(); row++) {
@@ -50,12 +52,12 @@ public final class StringCast {
         return values;
     }
 
-/** Text that cannot be parsed becomes NULL if the type is Nullable, and the type's default otherwise. */
-public static UnaryOperator<Column> parseOrDefault(DataType type) {
- return parseOrDefault(accurateParser(type.baseType()), type);
-}
+    /** Text that cannot be parsed becomes NULL if the type is Nullable, and the type's default otherwise. */
+    public static UnaryOperator<Column> parseOrDefault(DataType type) {
+        return parseOrDefault(accurateParser(type.baseType()), type);
+    }
 
-public static UnaryOperator<Column> parseOrDefault(ValueParser values, DataType type) {
+    public static UnaryOperator<Column> parseOrDefault(ValueParser values, DataType type) {
         ValueParser lenient = (bytes, from, to, into) -> {
             int size = into.size();
             try {
@@ -73,9 +75,11 @@ public static UnaryOperator<Column> parseOrDefault(ValueParser values, DataType 
     }
 
     /** Parses as CAST does, but refuses an integer that CAST would wrap. */
-static ValueParser accurateParser(DataType type) { return type.isInteger() ? exactParser(type) : explicitParser(type); }
+    static ValueParser accurateParser(DataType type) {
+        return type.isInteger() ? exactParser(type) : explicitParser(type);
+    }
 
-static ValueParser insertParser(DataType type) {
+    static ValueParser insertParser(DataType type) {
         return TextCodecs.parser(type, StatementSettings.DEFAULTS);
     }
 

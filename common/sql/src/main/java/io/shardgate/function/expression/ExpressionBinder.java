@@ -14,6 +14,7 @@ import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.StandardFunctions;
 import io.shardgate.function.scalar.conversion.TypeConversionFunctions;
+import io.shardgate.function.scalar.tuple.JsonPaths;
 import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
@@ -88,7 +89,10 @@ final class ExpressionBinder {
                 arguments.add(bind(argument));
             }
         }
-        ExpressionNode result = function.bind(new FunctionArguments(call, arguments, collector, lambda));
+        ExpressionNode result = JsonPaths.bind(
+                StandardFunctions.REGISTRY.canonicalName(call.function()),
+                function,
+                new FunctionArguments(call, arguments, collector, lambda));
         depth--;
         return result;
     }

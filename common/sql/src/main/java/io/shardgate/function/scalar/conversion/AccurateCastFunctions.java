@@ -32,29 +32,55 @@ public final class AccurateCastFunctions {
         registry.raw("accurateCast", 2, 2, arguments -> accurate(arguments.get(0), namedType(arguments)));
         registry.raw("accurateCastOrNull", 2, 2, arguments -> orNull(arguments.get(0), namedType(arguments)));
         registry.raw("accurateCastOrDefault", 2, 3, arguments -> orDefault(arguments, namedType(arguments), 2));
-        Stream.<DataType>concat(EnumSet.complementOf(EnumSet.of(STRING, NOTHING, BOOL)).stream(), Stream.of(WideIntegerType.values()))
-            .forEach(type -> orDefault(registry, "to" + type, 1, 1, arguments -> type));
+        Stream.<DataType>concat(
+                        EnumSet.complementOf(EnumSet.of(STRING, NOTHING, BOOL)).stream(),
+                        Stream.of(WideIntegerType.values()))
+                .forEach(type -> orDefault(registry, "to" + type, 1, 1, arguments -> type));
         orDefault(registry, "toDateTime", 1, 2, arguments -> new DateTimeType(arguments.zone(1)));
-        orDefault(registry, "toDateTime64", 2, 3, arguments -> new DateTime64Type(arguments.constantInt(1, 0), arguments.zone(2)));
-        TypeConversionFunctions.DECIMAL_DIGITS.forEach((name, digits) -> orDefault(registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
+        orDefault(
+                registry,
+                "toDateTime64",
+                2,
+                3,
+                arguments -> new DateTime64Type(arguments.constantInt(1, 0), arguments.zone(2)));
+        TypeConversionFunctions.DECIMAL_DIGITS.forEach((name, digits) ->
+                orDefault(registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
     }
 
-    private static void orDefault(FunctionRegistry registry, String name, int least, int defaultIndex, Function<FunctionArguments, DataType> target) {
-        registry.nullAware(name + "OrDefault", least, defaultIndex + 1, arguments -> orDefault(arguments, target.apply(arguments), defaultIndex));
+    private static void orDefault(
+            FunctionRegistry registry,
+            String name,
+            int least,
+            int defaultIndex,
+            Function<FunctionArguments, DataType> target) {
+        registry.nullAware(
+                name + "OrDefault",
+                least,
+                defaultIndex + 1,
+                arguments -> orDefault(arguments, target.apply(arguments), defaultIndex));
     }
 
     private static ExpressionNode orDefault(FunctionArguments arguments, DataType type, int defaultIndex) {
-        ExpressionNode otherwise = defaultIndex < arguments.size() ? arguments.get(defaultIndex).castExactly(type) : ExpressionNode.defaultOf(type);
-        return ConditionalFunctions.coalesce(List.of(orNull(arguments.get(0), type), otherwise.reinterpretAs(type.withoutLowCardinality()))).reinterpretAs(type);
+        ExpressionNode otherwise = defaultIndex < arguments.size()
+                ? arguments.get(defaultIndex).castExactly(type)
+                : ExpressionNode.defaultOf(type);
+        return ConditionalFunctions.coalesce(
+                        List.of(orNull(arguments.get(0), type), otherwise.reinterpretAs(type.withoutLowCardinality())))
+                .reinterpretAs(type);
     }
 
     private static ExpressionNode accurate(ExpressionNode value, DataType type) {
-        return whereNotNull(value, type.baseType(), AccurateCast.converter(value.type().baseType(), type.baseType())).cast(type);
+        return whereNotNull(
+                        value,
+                        type.baseType(),
+                        AccurateCast.converter(value.type().baseType(), type.baseType()))
+                .cast(type);
     }
 
     private static ExpressionNode orNull(ExpressionNode value, DataType type) {
         NullableType nullable = new NullableType(type.baseType());
-        return whereNotNull(value, nullable, AccurateCast.orNull(value.type().baseType(), nullable)).cast(nullable);
+        return whereNotNull(value, nullable, AccurateCast.orNull(value.type().baseType(), nullable))
+                .cast(nullable);
     }
 
     private static ExpressionNode whereNotNull(ExpressionNode value, DataType type, UnaryOperator<Column> converter) {

@@ -23,14 +23,19 @@ import java.util.function.Function;
 
 /** {@code parseDateTimeBestEffort} and its kin. In a date such as 02/10/2021 the day comes first, and in the US forms the month. */
 public final class BestEffortFunctions {
-    private static final Settings MONTH_FIRST = StatementSettings.DEFAULTS.with(Map.of(FormatSettings.DATE_TIME_INPUT_FORMAT.name(), "best_effort_us"));
+    private static final Settings MONTH_FIRST =
+            StatementSettings.DEFAULTS.with(Map.of(FormatSettings.DATE_TIME_INPUT_FORMAT.name(), "best_effort_us"));
 
     private BestEffortFunctions() {}
 
     public static void register(FunctionRegistry registry) {
         for (String style : List.of("BestEffort", "BestEffortUS")) {
             family(registry, "parseDateTime" + style, 2, BestEffortFunctions::dateTime);
-            family(registry, "parseDateTime64" + style, 3, arguments -> new DateTime64Type(arguments.constantInt(1, 3), arguments.zone(2)));
+            family(
+                    registry,
+                    "parseDateTime64" + style,
+                    3,
+                    arguments -> new DateTime64Type(arguments.constantInt(1, 3), arguments.zone(2)));
         }
         family(registry, "parseDateTime32BestEffort", 2, BestEffortFunctions::dateTime);
     }
@@ -39,7 +44,8 @@ public final class BestEffortFunctions {
         return new DateTimeType(arguments.zone(1));
     }
 
-    private static void family(FunctionRegistry registry, String name, int most, Function<FunctionArguments, DataType> target) {
+    private static void family(
+            FunctionRegistry registry, String name, int most, Function<FunctionArguments, DataType> target) {
         Function<FunctionArguments, ExpressionNode> text = arguments -> {
             ExpressionNode string = arguments.string(0).cast(STRING);
             return name.endsWith("US") ? string : string.mapStrings(BestEffortFunctions::putMonthFirst);
@@ -52,8 +58,13 @@ public final class BestEffortFunctions {
             ValueParser parser = TextCodecs.parser(type, MONTH_FIRST);
             return text.apply(arguments).transform(type, column -> StringCast.parse(column, parser, type));
         });
-        registry.strict(name + "OrZero", 1, most, arguments -> orDefault(text.apply(arguments), target.apply(arguments)));
-        registry.strict(name + "OrNull", 1, most, arguments -> orDefault(text.apply(arguments), new NullableType(target.apply(arguments))));
+        registry.strict(
+                name + "OrZero", 1, most, arguments -> orDefault(text.apply(arguments), target.apply(arguments)));
+        registry.strict(
+                name + "OrNull",
+                1,
+                most,
+                arguments -> orDefault(text.apply(arguments), new NullableType(target.apply(arguments))));
     }
 
     private static ExpressionNode orDefault(ExpressionNode text, DataType type) {
@@ -64,7 +75,11 @@ public final class BestEffortFunctions {
     private static void putMonthFirst(byte[] text, int from, int to, TextBuffer into) {
         int first = Ascii.skipDigits(text, from, to);
         int second = first < to ? Ascii.skipDigits(text, first + 1, to) : to;
-        if (second < to && text[first] == text[second] && "-/.".indexOf(text[first]) >= 0 && couldBeMonth(text, from, first) && couldBeMonth(text, first + 1, second)) {
+        if (second < to
+                && text[first] == text[second]
+                && "-/.".indexOf(text[first]) >= 0
+                && couldBeMonth(text, from, first)
+                && couldBeMonth(text, first + 1, second)) {
             into.append(text, first + 1, second + 1).append(text, from, first).append(text, second, to);
         } else {
             into.append(text, from, to);

@@ -15,6 +15,7 @@ import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.text.jsonoutput.JsonPrinterSelector;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DateTimeType;
@@ -34,9 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code CAST}, and the functions that are named after a type, such as {@code toInt32} and {@code toDateOrNull}. */
 public final class TypeConversionFunctions {
-    static final Map<String, Integer> DECIMAL_DIGITS = Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38, "toDecimal256", 76);
+    static final Map<String, Integer> DECIMAL_DIGITS =
+            Map.of("toDecimal32", 9, "toDecimal64", 18, "toDecimal128", 38, "toDecimal256", 76);
 
-private TypeConversionFunctions() {}
+    private TypeConversionFunctions() {}
 
     public static void register(FunctionRegistry registry) {
         for (SimpleType type : EnumSet.complementOf(EnumSet.of(STRING, NOTHING))) {
@@ -47,12 +49,18 @@ private TypeConversionFunctions() {}
         }
         conversion(registry, "toDateTime", 1, 3, TypeConversionFunctions::dateTime);
         conversion(registry, "toDateTime64", 2, 3, TypeConversionFunctions::dateTime64);
-        
-        DECIMAL_DIGITS
-                .forEach((name, digits) -> conversion(
-                        registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
+
+        DECIMAL_DIGITS.forEach((name, digits) ->
+                conversion(registry, name, 2, 2, arguments -> new DecimalType(digits, arguments.constantInt(1, 0))));
         registry.strict("date", 1, 1, arguments -> arguments.get(0).cast(DATE));
         registry.strict("toString", 1, 2, arguments -> inZone(arguments).cast(STRING));
+        registry.strict(
+                "toJSONString",
+                1,
+                1,
+                arguments -> arguments
+                        .get(0)
+                        .transform(STRING, StringCast.print(JsonPrinterSelector.compact(arguments.type(0)))));
         registry.strict("toTimeZone", 2, 2, TypeConversionFunctions::inZone);
         registry.strict(
                 "toFixedString",

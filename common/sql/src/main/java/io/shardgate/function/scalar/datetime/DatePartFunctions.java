@@ -22,6 +22,8 @@ import io.shardgate.type.DateTimeType;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ValueRange;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -41,16 +43,22 @@ public final class DatePartFunctions {
         ofDay(registry, "toYYYYMM", UINT32, DatePartFunctions::yyyymm);
         ofDay(registry, "toYYYYMMDD", UINT32, DatePartFunctions::yyyymmdd);
         ofDay(registry, "toRelativeYearNum", UINT16, GregorianDays::year);
-ofDay(registry, "toRelativeQuarterNum", UINT32, day -> GregorianDays.monthNumber(day) / 3);
-ofDay(registry, "toRelativeMonthNum", UINT32, day -> GregorianDays.monthNumber(day) + 1);
-relative(registry, "toRelativeWeekNum", times -> value -> (times.epochDay(value) + 8 - GregorianDays.dayOfWeek(times.epochDay(value))) / 7);
-relative(registry, "toRelativeDayNum", times -> times::epochDay);
-relative(registry, "toRelativeMinuteNum", times -> value -> Math.floorDiv(times.epochSecond(value), GregorianDays.MINUTE));
-relative(registry, "toRelativeSecondNum", times -> times::epochSecond);
-registry.strict("toRelativeHourNum", 1, 2, DatePartFunctions::relativeHour);
-registry.strict("toWeek", 1, 3, arguments -> week(arguments, UINT8));
-registry.strict("toYearWeek", 1, 3, arguments -> week(arguments, UINT32));
-ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
+        ofDay(registry, "toRelativeQuarterNum", UINT32, day -> GregorianDays.monthNumber(day) / 3);
+        ofDay(registry, "toRelativeMonthNum", UINT32, day -> GregorianDays.monthNumber(day) + 1);
+        relative(
+                registry,
+                "toRelativeWeekNum",
+                times -> value -> (times.epochDay(value) + 8 - GregorianDays.dayOfWeek(times.epochDay(value))) / 7);
+        relative(registry, "toRelativeDayNum", times -> times::epochDay);
+        relative(
+                registry,
+                "toRelativeMinuteNum",
+                times -> value -> Math.floorDiv(times.epochSecond(value), GregorianDays.MINUTE));
+        relative(registry, "toRelativeSecondNum", times -> times::epochSecond);
+        registry.strict("toRelativeHourNum", 1, 2, DatePartFunctions::relativeHour);
+        registry.strict("toWeek", 1, 3, arguments -> week(arguments, UINT8));
+        registry.strict("toYearWeek", 1, 3, arguments -> week(arguments, UINT32));
+        ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
         ofTime(registry, "toMinute minute", second -> second / GregorianDays.MINUTE % 60);
         ofTime(registry, "toSecond second", second -> second % 60);
         registry.strict("toDayOfWeek dayOfWeek", 1, 3, DatePartFunctions::dayOfWeek);
@@ -75,8 +83,7 @@ ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
                         .get(0)
                         .cast(new DateTimeType(arguments.zone(1)))
                         .reinterpretAs(UINT32));
-        registry.strict(
-                "fromUnixTimestamp from_unixtime", 1, 1, arguments -> arguments.integer(0).cast(DateTimeType.UTC));
+        registry.strict("fromUnixTimestamp from_unixtime", 1, 3, DatePartFunctions::fromUnixTimestamp);
         Map.of("Second", 0, "Milli", 3, "Micro", 6, "Nano", 9).forEach((unit, scale) -> {
             registry.strict("toUnixTimestamp64" + unit, 1, 1, arguments -> {
                 ZonedTimeReader times = arguments.timeReader(0, 1);
@@ -91,6 +98,20 @@ ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
                         .map(type, ticks -> NumericValues.requireInRange(range, ticks));
             });
         });
+    }
+
+    /** With a format, the time is printed as formatDateTime prints it. */
+    private static ExpressionNode fromUnixTimestamp(FunctionArguments arguments) {
+        if (arguments.size() == 1) {
+            return arguments.integer(0).cast(DateTimeType.UTC);
+        }
+        List<ExpressionNode> nodes = new ArrayList<>(arguments.all());
+        nodes.set(
+                0,
+                TypeTraits.isTemporal(arguments.type(0))
+                        ? arguments.get(0)
+                        : arguments.integer(0).cast(DateTimeType.UTC));
+        return FormatDateTimeFunction.bind(arguments.withNodes(nodes));
     }
 
     private static void ofDay(FunctionRegistry registry, String names, DataType type, LongUnaryOperator part) {
@@ -116,43 +137,47 @@ ofTime(registry, "toHour hour", second -> second / GregorianDays.HOUR);
     }
 
     /** Defines a function that counts periods since 1970. */
-private static void relative(FunctionRegistry registry, String name, Function<ZonedTimeReader, LongUnaryOperator> count) {
- registry.strict(name, 1, 2, arguments -> relative(arguments, count.apply(arguments.timeReader(0, 1))));
-}
+    private static void relative(
+            FunctionRegistry registry, String name, Function<ZonedTimeReader, LongUnaryOperator> count) {
+        registry.strict(name, 1, 2, arguments -> relative(arguments, count.apply(arguments.timeReader(0, 1))));
+    }
 
-private static ExpressionNode relative(FunctionArguments arguments, LongUnaryOperator count) {
- return arguments.get(0).map(INT64, count).castExactly(UINT32);
-}
+    private static ExpressionNode relative(FunctionArguments arguments, LongUnaryOperator count) {
+        return arguments.get(0).map(INT64, count).castExactly(UINT32);
+    }
 
-/** ClickHouse counts from another origin in a zone whose offset was not always whole hours, so only UTC is taken. */
-private static ExpressionNode relativeHour(FunctionArguments arguments) {
- ZonedTimeReader times = arguments.timeReader(0, 1);
- ZoneId zone = times.declaredZone();
- if (zone != null && !zone.normalized().equals(ZoneOffset.UTC)) {
-   throw ErrorCode.NOT_IMPLEMENTED.exception("toRelativeHourNum is supported only in UTC. Give 'UTC' as its second argument");
- }
- return relative(arguments, value -> Math.floorDiv(times.epochSecond(value), GregorianDays.HOUR));
-}
+    /** ClickHouse counts from another origin in a zone whose offset was not always whole hours, so only UTC is taken. */
+    private static ExpressionNode relativeHour(FunctionArguments arguments) {
+        ZonedTimeReader times = arguments.timeReader(0, 1);
+        ZoneId zone = times.declaredZone();
+        if (zone != null && !zone.normalized().equals(ZoneOffset.UTC)) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "toRelativeHourNum is supported only in UTC. Give 'UTC' as its second argument");
+        }
+        return relative(arguments, value -> Math.floorDiv(times.epochSecond(value), GregorianDays.HOUR));
+    }
 
-/** Builds {@code toWeek}, or {@code toYearWeek} if the type is UInt32. Modes 0 to 7 are those of MySQL's WEEK. */
-private static ExpressionNode week(FunctionArguments arguments, DataType type) {
- ZonedTimeReader times = arguments.timeReader(0, 2);
- int mode = arguments.constantInt(1, 0);
- if (mode < 0 || mode > 7) { throw arguments.badArguments("takes a mode from 0 to 7, not " + mode); }
- boolean fromMonday = (mode & 1) != 0;
- boolean hasWeekZero = (mode & 2) == 0 && type == UINT8;
- // A week belongs to the year of its fourth day, or else to that of its first.
- int decidingDay = fromMonday == ((mode & 4) == 0) ? 3 : 0;
- return arguments.get(0).map(type, value -> {
-   long day = times.epochDay(value);
-   long deciding = day - (GregorianDays.dayOfWeek(day) - (fromMonday ? 1 : 0)) % 7 + decidingDay;
-   long year = GregorianDays.year(hasWeekZero ? day : deciding);
-   long week = Math.floorDiv(deciding - GregorianDays.firstDayOfMonth(12 * year), 7) + 1;
-   return type == UINT8 ? week : year * 100 + week;
- });
-}
+    /** Builds {@code toWeek}, or {@code toYearWeek} if the type is UInt32. Modes 0 to 7 are those of MySQL's WEEK. */
+    private static ExpressionNode week(FunctionArguments arguments, DataType type) {
+        ZonedTimeReader times = arguments.timeReader(0, 2);
+        int mode = arguments.constantInt(1, 0);
+        if (mode < 0 || mode > 7) {
+            throw arguments.badArguments("takes a mode from 0 to 7, not " + mode);
+        }
+        boolean fromMonday = (mode & 1) != 0;
+        boolean hasWeekZero = (mode & 2) == 0 && type == UINT8;
+        // A week belongs to the year of its fourth day, or else to that of its first.
+        int decidingDay = fromMonday == ((mode & 4) == 0) ? 3 : 0;
+        return arguments.get(0).map(type, value -> {
+            long day = times.epochDay(value);
+            long deciding = day - (GregorianDays.dayOfWeek(day) - (fromMonday ? 1 : 0)) % 7 + decidingDay;
+            long year = GregorianDays.year(hasWeekZero ? day : deciding);
+            long week = Math.floorDiv(deciding - GregorianDays.firstDayOfMonth(12 * year), 7) + 1;
+            return type == UINT8 ? week : year * 100 + week;
+        });
+    }
 
-private static void ofTime(FunctionRegistry registry, String names, LongUnaryOperator part) {
+    private static void ofTime(FunctionRegistry registry, String names, LongUnaryOperator part) {
         registry.strict(names, 1, 2, arguments -> {
             ZonedTimeReader times = arguments.timeReader(0, 1);
             return arguments

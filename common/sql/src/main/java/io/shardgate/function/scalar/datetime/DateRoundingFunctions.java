@@ -42,11 +42,20 @@ public final class DateRoundingFunctions {
         period(registry, "toStartOfTenMinutes", IntervalUnit.MINUTE, 10);
         period(registry, "toStartOfFiveMinutes toStartOfFiveMinute", IntervalUnit.MINUTE, 5);
         period(registry, "toStartOfMinute", IntervalUnit.MINUTE, 1);
-period(registry, "timeSlot", IntervalUnit.MINUTE, 30);
-Map.of("Second", 0, "Millisecond", 3, "Microsecond", 6, "Nanosecond", 9).forEach((unit, scale) -> registry.strict("toStartOf" + unit, 1, 1, arguments -> fraction(arguments, scale)));
-registry.strict("toStartOfWeek", 1, 3, arguments -> dayOfWeek(arguments, 0));
-registry.strict("toLastDayOfWeek", 1, 3, arguments -> dayOfWeek(arguments, 6));
-registry.strict("toStartOfISOYear", 1, 2, arguments -> toDay(arguments.get(0), arguments.timeReader(0, 1), day -> day - GregorianDays.dayOfWeek(day) + 1 - 7 * (GregorianDays.isoWeek(day) - 1)));
+        period(registry, "timeSlot", IntervalUnit.MINUTE, 30);
+        Map.of("Second", 0, "Millisecond", 3, "Microsecond", 6, "Nanosecond", 9)
+                .forEach((unit, scale) ->
+                        registry.strict("toStartOf" + unit, 1, 1, arguments -> fraction(arguments, scale)));
+        registry.strict("toStartOfWeek", 1, 3, arguments -> dayOfWeek(arguments, 0));
+        registry.strict("toLastDayOfWeek", 1, 3, arguments -> dayOfWeek(arguments, 6));
+        registry.strict(
+                "toStartOfISOYear",
+                1,
+                2,
+                arguments -> toDay(
+                        arguments.get(0),
+                        arguments.timeReader(0, 1),
+                        day -> day - GregorianDays.dayOfWeek(day) + 1 - 7 * (GregorianDays.isoWeek(day) - 1)));
         registry.strict(
                 "toLastDayOfMonth last_day",
                 1,
@@ -64,21 +73,23 @@ registry.strict("toStartOfISOYear", 1, 2, arguments -> toDay(arguments.get(0), a
     }
 
     /** The result keeps the argument's precision, unless the unit is finer. */
-private static ExpressionNode fraction(FunctionArguments arguments, int scale) {
- ExpressionNode time = arguments.require(0, TypeTraits::isTime, "a time");
- int dropped = TypeTraits.scale(time.type()) - scale;
- if (dropped < 0) { return time.cast(new DateTime64Type(scale, TypeTraits.declaredZone(time.type()))); }
- long unit = NumericValues.powerOfTen(dropped);
- return time.map(time.type(), ticks -> floor(ticks, unit));
-}
+    private static ExpressionNode fraction(FunctionArguments arguments, int scale) {
+        ExpressionNode time = arguments.require(0, TypeTraits::isTime, "a time");
+        int dropped = TypeTraits.scale(time.type()) - scale;
+        if (dropped < 0) {
+            return time.cast(new DateTime64Type(scale, TypeTraits.declaredZone(time.type())));
+        }
+        long unit = NumericValues.powerOfTen(dropped);
+        return time.map(time.type(), ticks -> floor(ticks, unit));
+    }
 
-/** A week starts on Sunday if the mode is even, and on Monday if it is odd. */
-private static ExpressionNode dayOfWeek(FunctionArguments arguments, int offset) {
- int origin = arguments.constantInt(1, 0) % 2 == 0 ? FIRST_MONDAY - 1 : FIRST_MONDAY;
- return toDay(arguments.get(0), arguments.timeReader(0, 2), day -> origin + floor(day - origin, 7) + offset);
-}
+    /** A week starts on Sunday if the mode is even, and on Monday if it is odd. */
+    private static ExpressionNode dayOfWeek(FunctionArguments arguments, int offset) {
+        int origin = arguments.constantInt(1, 0) % 2 == 0 ? FIRST_MONDAY - 1 : FIRST_MONDAY;
+        return toDay(arguments.get(0), arguments.timeReader(0, 2), day -> origin + floor(day - origin, 7) + offset);
+    }
 
-/** The compiler has already replaced the INTERVAL argument with two arguments: its amount and its unit's name. */
+    /** The compiler has already replaced the INTERVAL argument with two arguments: its amount and its unit's name. */
     private static ExpressionNode startOfInterval(FunctionArguments arguments) {
         if (arguments.size() < 3) {
             throw arguments.illegalType(1, "an INTERVAL");
@@ -88,32 +99,39 @@ private static ExpressionNode dayOfWeek(FunctionArguments arguments, int offset)
             throw arguments.badArguments("needs a positive interval");
         }
         IntervalUnit unit = IntervalUnit.named(arguments, 2);
-return arguments.size() == 4 && TypeTraits.isTemporal(arguments.type(3)) ? fromOrigin(arguments, unit, count) : start(arguments.get(0), arguments.timeReader(0, 3), unit, count);
-}
+        return arguments.size() == 4 && TypeTraits.isTemporal(arguments.type(3))
+                ? fromOrigin(arguments, unit, count)
+                : start(arguments.get(0), arguments.timeReader(0, 3), unit, count);
+    }
 
-/** Counts the periods from an origin. Only periods whose length depends on no calendar and no zone are supported. */
-private static ExpressionNode fromOrigin(FunctionArguments arguments, IntervalUnit unit, int count) {
- DataType type = arguments.temporal(0).type();
- ExpressionNode origin = arguments.require(3, type::equals, "of the first argument's type, " + type);
- ZoneId zone = TypeTraits.declaredZone(type);
- boolean isUtc = zone == null || zone.normalized().equals(ZoneOffset.UTC);
- boolean isDate = TypeTraits.isDate(type);
- boolean supported = switch (unit) {
-   case SECOND, MINUTE -> !isDate;
-   case HOUR -> !isDate && isUtc && 24 % count == 0;
-   case DAY, WEEK -> isUtc;
-   default -> false;
- };
- if (!supported) {
-   throw ErrorCode.NOT_IMPLEMENTED.exception("With an origin, toStartOfInterval takes seconds and minutes, and in UTC also days, weeks and hours that divide a day");
- }
- long ticksPerDay = isDate ? 1 : GregorianDays.DAY * NumericValues.powerOfTen(TypeTraits.scale(type));
- long ticks = unit.kind() == IntervalUnit.Kind.DAYS ? ticksPerDay : NumericValues.powerOfTen(TypeTraits.scale(type));
- return arguments.get(0).zip(origin, type, (time, first) -> {
-   if (time < first) { throw arguments.badArguments("needs an origin that is not after the time"); }
-   return first + floor(Math.subtractExact(time, first), Math.multiplyExact((long) count * unit.size(), ticks));
- });
-}
+    /** Counts the periods from an origin. Only periods whose length depends on no calendar and no zone are supported. */
+    private static ExpressionNode fromOrigin(FunctionArguments arguments, IntervalUnit unit, int count) {
+        DataType type = arguments.temporal(0).type();
+        ExpressionNode origin = arguments.require(3, type::equals, "of the first argument's type, " + type);
+        ZoneId zone = TypeTraits.declaredZone(type);
+        boolean isUtc = zone == null || zone.normalized().equals(ZoneOffset.UTC);
+        boolean isDate = TypeTraits.isDate(type);
+        boolean supported = switch (unit) {
+            case SECOND, MINUTE -> !isDate;
+            case HOUR -> !isDate && isUtc && 24 % count == 0;
+            case DAY, WEEK -> isUtc;
+            default -> false;
+        };
+        if (!supported) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "With an origin, toStartOfInterval takes seconds and minutes, and in UTC also days, weeks and hours that divide a day");
+        }
+        long ticksPerDay = isDate ? 1 : GregorianDays.DAY * NumericValues.powerOfTen(TypeTraits.scale(type));
+        long ticks =
+                unit.kind() == IntervalUnit.Kind.DAYS ? ticksPerDay : NumericValues.powerOfTen(TypeTraits.scale(type));
+        return arguments.get(0).zip(origin, type, (time, first) -> {
+            if (time < first) {
+                throw arguments.badArguments("needs an origin that is not after the time");
+            }
+            return first
+                    + floor(Math.subtractExact(time, first), Math.multiplyExact((long) count * unit.size(), ticks));
+        });
+    }
 
     private static ExpressionNode truncate(FunctionArguments arguments) {
         ZonedTimeReader times = arguments.timeReader(1, 2);

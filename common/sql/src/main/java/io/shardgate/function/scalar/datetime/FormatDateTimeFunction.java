@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ColumnLoops;
@@ -44,18 +45,20 @@ public final class FormatDateTimeFunction {
     }
 
     public static void register(FunctionRegistry registry) {
-        registry.strict("formatDateTime date_format", 2, 3, arguments -> {
-            Segment[] segments = new FormatDateTimeFunction(arguments).segments.toArray(Segment[]::new);
-            return arguments
-                    .get(0)
-                    .transform(
-                            STRING,
-                            column -> ColumnLoops.strings(column.size(), (row, into) -> {
-                                for (Segment segment : segments) {
-                                    segment.write(((LongColumn) column).get(row), into);
-                                }
-                            }));
-        });
+        registry.strict("formatDateTime date_format", 2, 3, FormatDateTimeFunction::bind);
+    }
+
+    static ExpressionNode bind(FunctionArguments arguments) {
+        Segment[] segments = new FormatDateTimeFunction(arguments).segments.toArray(Segment[]::new);
+        return arguments
+                .get(0)
+                .transform(
+                        STRING,
+                        column -> ColumnLoops.strings(column.size(), (row, into) -> {
+                            for (Segment segment : segments) {
+                                segment.write(((LongColumn) column).get(row), into);
+                            }
+                        }));
     }
 
     private void read(String format) {

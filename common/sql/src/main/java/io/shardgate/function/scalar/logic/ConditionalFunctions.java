@@ -44,7 +44,7 @@ public final class ConditionalFunctions {
         registry.raw("if", 3, 3, ConditionalFunctions::multiIf);
         registry.raw("multiIf", 3, FunctionRegistry.ANY, ConditionalFunctions::multiIf);
         registry.nullAware("transform", 3, 4, TransformFunction::bind);
-registry.raw("isNull", 1, 1, arguments -> not(isNotNull(arguments.get(0))));
+        registry.raw("isNull", 1, 1, arguments -> not(isNotNull(arguments.get(0))));
         registry.raw("isNotNull", 1, 1, arguments -> isNotNull(arguments.get(0)));
         registry.nullAware("ifNull", 2, 2, arguments -> coalesce(arguments.all()));
         registry.nullAware("coalesce", 1, FunctionRegistry.ANY, arguments -> coalesce(arguments.all()));
@@ -149,7 +149,7 @@ registry.raw("isNull", 1, 1, arguments -> not(isNotNull(arguments.get(0))));
         });
     }
 
-        public static ExpressionNode coalesce(List<ExpressionNode> nodes) {
+    public static ExpressionNode coalesce(List<ExpressionNode> nodes) {
         int last = 0;
         while (last < nodes.size() - 1 && nodes.get(last).type().isNullable()) {
             last++;

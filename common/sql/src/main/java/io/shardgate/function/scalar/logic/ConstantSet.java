@@ -33,7 +33,9 @@ final class ConstantSet {
         this.members = members;
         comparator = ValueComparator.of(type);
         // NaN equals nothing, not even itself, and has no place in the order.
-        order = IntStream.range(0, members.size()).filter(row -> comparator.compare(members, row, members, row) == 0).toArray();
+        order = IntStream.range(0, members.size())
+                .filter(row -> comparator.compare(members, row, members, row) == 0)
+                .toArray();
         IntArrays.stableSort(order, (a, b) -> comparator.compare(members, a, members, b));
     }
 
@@ -98,5 +100,4 @@ final class ConstantSet {
                 && value instanceof LongColumn reals
                 && NumericValues.toBits(reals.getDouble(0), to) != reals.get(0);
     }
-
 }

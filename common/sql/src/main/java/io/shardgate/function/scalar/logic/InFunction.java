@@ -80,9 +80,9 @@ final class InFunction {
                 addAll(element.value(), element.type(), members, type);
             }
         }
-ConstantSet set = new ConstantSet(members, type);
-return value.transform(UINT8, column -> ColumnLoops.flags(column.size(), row -> set.indexOf(column, row) >= 0));
-}
+        ConstantSet set = new ConstantSet(members, type);
+        return value.transform(UINT8, column -> ColumnLoops.flags(column.size(), row -> set.indexOf(column, row) >= 0));
+    }
 
     /** Converts the candidates to the value's type and appends them, except those that equal no value. */
     private static void addAll(Column candidates, DataType from, Column members, DataType to) {
@@ -100,5 +100,4 @@ return value.transform(UINT8, column -> ColumnLoops.flags(column.size(), row -> 
                 ? tuples.children().stream().anyMatch(child -> ColumnLoops.isNull(child, row))
                 : ColumnLoops.isNull(column, row);
     }
-
 }

@@ -22,7 +22,8 @@ final class TransformFunction {
         Column keys = constantElements(arguments, 1);
         Column replacements = constantElements(arguments, 2);
         if (keys.size() != replacements.size()) {
-            throw arguments.badArguments("needs two arrays of the same length, not " + keys.size() + " and " + replacements.size());
+            throw arguments.badArguments(
+                    "needs two arrays of the same length, not " + keys.size() + " and " + replacements.size());
         }
         ExpressionNode otherwise = arguments.get(arguments.size() == 4 ? 3 : 0);
         DataType type = resultType(arguments, otherwise);
@@ -31,10 +32,12 @@ final class TransformFunction {
         int[] replacementOf = new int[keys.size()];
         for (int key = 0; key < keys.size(); key++) {
             replacementOf[members.size()] = key;
-            ConstantSet.converted(keys.gather(new int[] {key}, 0, 1), elementType(arguments, 1), value.type()).ifPresent(member -> members.appendRange(member, 0, 1));
+            ConstantSet.converted(keys.gather(new int[] {key}, 0, 1), elementType(arguments, 1), value.type())
+                    .ifPresent(member -> members.appendRange(member, 0, 1));
         }
         ConstantSet set = new ConstantSet(members, value.type());
-        Column results = CastMode.EXPLICIT.converter(elementType(arguments, 2), type).apply(replacements);
+        Column results =
+                CastMode.EXPLICIT.converter(elementType(arguments, 2), type).apply(replacements);
         return ExpressionNode.of(type, List.of(value, otherwise.cast(type)), (columns, rows) -> {
             Column replaced = type.newColumn();
             for (int row = 0; row < rows; row++) {

@@ -16,6 +16,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.TupleType;
 import java.util.List;
@@ -26,7 +27,7 @@ import java.util.stream.IntStream;
 
 /**
  * Reads the part of a value that a dotted name such as {@code geo.lat} stands for: an element of a tuple, the
- * {@code keys} or {@code values} of a map, the {@code size0} of either kind of list, the {@code size} of a string, or the {@code null} flag.
+ * {@code keys} or {@code values} of a map, the {@code size0} of either kind of list, the {@code size} of a string, a path of a JSON value, or the {@code null} flag.
  */
 public final class Subcolumns {
     static final String FUNCTION = "getSubcolumn";
@@ -63,7 +64,9 @@ public final class Subcolumns {
     /** @param level how many lists lie around the value, which is the number in the name of its size */
     private static Optional<ExpressionNode> find(ExpressionNode value, String path, int level) {
         DataType type = value.type();
-        if (type == STRING && path.equals("size")) {
+        if (type.baseType() instanceof JsonType) {
+            return Optional.of(JsonPaths.read(value, path));
+        } else if (type == STRING && path.equals("size")) {
             return Optional.of(value.transform(
                     UINT64, column -> ColumnLoops.longs(UINT64, column.size(), ((BytesColumn) column)::length)));
         } else if (type.isNullable() && path.equals("null")) {

@@ -7,6 +7,7 @@ import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.eval.TupleNodes;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.TupleType;
 
 /** {@code tuple}, {@code tupleElement} and {@code getSubcolumn}. */
@@ -22,6 +23,9 @@ public final class TupleFunctions {
 
     /** The element of an array of tuples is the array of their elements. */
     private static ExpressionNode tupleElement(FunctionArguments arguments) {
+        if (arguments.type(0).baseType() instanceof JsonType) {
+            return Subcolumns.read(arguments.get(0), arguments.constantString(1));
+        }
         if (!(Subcolumns.insideArrays(arguments.type(0)) instanceof TupleType tuple)) {
             throw arguments.illegalType(0, "a tuple or an array of tuples");
         }

@@ -1,9 +1,8 @@
-package io.shardgate.format;
+package io.shardgate.text.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.text.ValuePrinter;
-import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 
 /** Wrappers around a {@link ValuePrinter} that several text formats need. */

@@ -1,4 +1,4 @@
-package io.shardgate.format.json;
+package io.shardgate.text.jsonoutput;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;

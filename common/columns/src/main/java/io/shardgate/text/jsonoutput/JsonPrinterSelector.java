@@ -1,4 +1,4 @@
-package io.shardgate.format.json;
+package io.shardgate.text.jsonoutput;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,13 +7,15 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.column.TupleColumn;
-import io.shardgate.format.RowByRowWriter;
-import io.shardgate.format.ValuePrinters;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
 import io.shardgate.text.Escaper;
+import io.shardgate.text.TextBuffer;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.text.codec.ValuePrinters;
+import io.shardgate.text.json.JsonEscapes;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -33,7 +35,14 @@ import io.shardgate.type.WideIntegerType;
 import java.util.List;
 
 /** Chooses how each type is printed as a JSON value, according to the output settings. */
-record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout layout) implements TypeVisitor<ValuePrinter> {
+public record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout layout)
+        implements TypeVisitor<ValuePrinter> {
+    /** Returns the printer that writes a value on one line, with the default settings. */
+    public static ValuePrinter compact(DataType type) {
+        return type.accept(new JsonPrinterSelector(
+                StatementSettings.DEFAULTS, JsonEscapes.escaper(/* escapesSlashes= */ true), JsonLayout.COMPACT));
+    }
+
     @Override
     public ValuePrinter visitSimple(SimpleType type) {
         return switch (type) {
@@ -121,8 +130,11 @@ record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout layout
     }
 
     /** Returns the text as a JSON string. */
-    String string(String text) {
-        return RowByRowWriter.print(quoted(SimpleType.STRING), text);
+    public String string(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        TextBuffer quoted = new TextBuffer().append('"');
+        escaper.escape(bytes, 0, bytes.length, quoted);
+        return quoted.append('"').toString();
     }
 
     private JsonPrinterSelector with(JsonLayout other) {

@@ -1,12 +1,12 @@
-package io.shardgate.format.json;
+package io.shardgate.text.jsonoutput;
 
 /**
  * The white space inside the arrays and objects at one level of a JSON value.
  *
  * @param tabs the indentation of the line on which the value starts, or -1 if the value is written on that one line
  */
-record JsonLayout(int tabs) {
-    static final JsonLayout COMPACT = new JsonLayout(-1);
+public record JsonLayout(int tabs) {
+    public static final JsonLayout COMPACT = new JsonLayout(-1);
 
     boolean isCompact() {
         return tabs < 0;
