@@ -28,6 +28,11 @@ public final class SipHash implements ByteHasher {
         return v0 ^ v1 ^ v2 ^ v3;
     }
 
+    /** The second half of ClickHouse's {@code sipHash128} of the bytes that were hashed last. XORed with their hash, it gives the first half. */
+    public long secondHalf() {
+        return v2 ^ v3;
+    }
+
     private void absorb(long word) {
         v3 ^= word;
         rounds(2);

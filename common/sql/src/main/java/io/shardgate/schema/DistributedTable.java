@@ -88,8 +88,9 @@ public record DistributedTable(
     private static CompiledExpression compileKey(Expression expression, TableColumns columns) {
         CompiledExpression key = CompiledExpression.compile(expression, columns.fields());
         if (!key.type().withoutLowCardinality().isInteger() && key.type().withoutLowCardinality() != SimpleType.BOOL) {
-            throw ErrorCode.TYPE_MISMATCH.exception("The sharding key " + SqlPrinter.print(expression) + " has type "
-                    + key.type() + ", and must be an integer that cannot be NULL. Hash it, as in cityHash64(…)");
+            throw ErrorCode.TYPE_MISMATCH.exception(
+                    "The sharding key " + SqlPrinter.print(expression) + " has type " + key.type()
+                            + ", and must be an integer that cannot be NULL, of at most 64 bits. Hash it, as in cityHash64(…)");
         }
         return key;
     }

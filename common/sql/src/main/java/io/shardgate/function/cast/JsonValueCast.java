@@ -1,11 +1,6 @@
 package io.shardgate.function.cast;
 
-import static io.shardgate.type.SimpleType.BOOL;
-import static io.shardgate.type.SimpleType.FLOAT64;
-import static io.shardgate.type.SimpleType.INT64;
-import static io.shardgate.type.SimpleType.NOTHING;
 import static io.shardgate.type.SimpleType.STRING;
-import static io.shardgate.type.SimpleType.UINT64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.column.BytesColumn;
@@ -14,7 +9,6 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.RowErrors;
 import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.text.Ascii;
 import io.shardgate.text.BackslashEscapes;
 import io.shardgate.text.TextBuffer;
 import io.shardgate.text.codec.TextCodecs;
@@ -28,69 +22,14 @@ import io.shardgate.type.WideIntegerType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Casts values that were cut out of a JSON column, as ClickHouse casts a Dynamic: each value has the type that its text
- * suggests, and is cast from that. A value that is missing or null becomes the target's default.
+ * suggests, and is cast from that. A value that is missing becomes the target's default.
  */
 public final class JsonValueCast {
-    /** The types that ClickHouse infers for JSON values. An empty text stands for a missing value. */
-    public enum Kind {
-        MISSING(NOTHING),
-        TEXT(STRING),
-        FLAG(BOOL),
-        SIGNED(INT64),
-        UNSIGNED(UINT64),
-        REAL(FLOAT64),
-        /** An array or an object, which is cast to a plain type from its text. */
-        CONTAINER(STRING);
-
-        private static final byte[] MAX_SIGNED = Long.toString(Long.MAX_VALUE).getBytes(UTF_8);
-        private static final byte[] MIN_SIGNED = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
-        private static final byte[] MAX_UNSIGNED = Long.toUnsignedString(-1).getBytes(UTF_8);
-
-        private final DataType type;
-
-        Kind(DataType type) {
-            this.type = type;
-        }
-
-        /** Returns the kind of the plain values that have this type. */
-        public static Optional<Kind> having(DataType type) {
-            return Stream.of(TEXT, FLAG, SIGNED, UNSIGNED, REAL)
-                    .filter(kind -> kind.type == type)
-                    .findAny();
-        }
-
-        public static Kind of(byte[] text, int from, int to) {
-            return switch (from == to ? 'n' : text[from]) {
-                case 'n' -> MISSING;
-                case '"' -> TEXT;
-                case 't', 'f' -> FLAG;
-                case '[', '{' -> CONTAINER;
-                default -> ofNumber(text, from, to);
-            };
-        }
-
-        private static Kind ofNumber(byte[] text, int from, int to) {
-            if (Ascii.skipDigits(text, Ascii.skipSign(text, from, to), to) < to) {
-                return REAL;
-            } else if (isWithin(text[from] == '-' ? MIN_SIGNED : MAX_SIGNED, text, from, to)) {
-                return SIGNED;
-            }
-            return text[from] != '-' && isWithin(MAX_UNSIGNED, text, from, to) ? UNSIGNED : REAL;
-        }
-
-        private static boolean isWithin(byte[] limit, byte[] text, int from, int to) {
-            return to - from < limit.length
-                    || (to - from == limit.length && Arrays.compare(text, from, to, limit, 0, limit.length) <= 0);
-        }
-    }
-
     private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
     private final CastMode mode;
@@ -118,39 +57,44 @@ public final class JsonValueCast {
         } else if (to instanceof MapType map) {
             return lists(values, to, '{', List.of(map.key(), map.value()));
         }
-        int[] kindOf = new int[values.size()];
-        Arrays.setAll(
-                kindOf,
-                row -> Kind.of(values.bytes(), values.start(row), values.end(row))
-                        .ordinal());
+        InferredJsonType[] kindOf = new InferredJsonType[values.size()];
+        Arrays.setAll(kindOf, row -> InferredJsonType.of(values.bytes(), values.start(row), values.end(row)));
+        int[] sourceOf = new int[kindOf.length];
         List<Column> results = new ArrayList<>();
-        for (Kind kind : Kind.values()) {
+        for (InferredJsonType kind : InferredJsonType.values()) {
             int[] rows = IntStream.range(0, kindOf.length)
-                    .filter(row -> kindOf[row] == kind.ordinal())
+                    .filter(row -> kindOf[row] == kind)
                     .toArray();
-            results.add(
-                    rows.length == 0 || kind == Kind.MISSING
-                            ? ColumnLoops.defaults(to, rows.length)
-                            : RowErrors.withOriginalRows(
-                                    row -> rows[row], () -> plain(values.gather(rows, 0, rows.length), kind, to)));
+            for (int row : rows) {
+                sourceOf[row] = results.size();
+            }
+            if (rows.length > 0) {
+                results.add(RowErrors.withOriginalRows(
+                        row -> rows[row], () -> plain(values.gather(rows, 0, rows.length), kind, to)));
+            }
         }
-        return ColumnLoops.interleave(to, kindOf, results);
+        return ColumnLoops.interleave(to, sourceOf, results);
     }
 
-    private Column plain(BytesColumn values, Kind kind, DataType to) {
+    private Column plain(BytesColumn values, InferredJsonType kind, DataType to) {
+        if (kind == InferredJsonType.MISSING) {
+            // Only an element of an array is stored as null, and that needs a Nullable target.
+            DataType from = values.start(values.size()) > 0 && !typed ? TypeTraits.NULL : to;
+            return mode.converter(from, to).apply(ColumnLoops.defaults(from, values.size()));
+        }
         Column texts = ColumnLoops.strings(values.size(), (row, into) -> writeText(values, row, into));
         DataType base = to.baseType();
         // A float would lose digits that these types have room for.
         if (typed
-                || kind.type == STRING
+                || kind.type() == STRING
                 || TextCodecs.isString(base)
-                || (kind == Kind.REAL && TypeTraits.isWide(base))) {
-            return (base instanceof WideIntegerType && kind == Kind.REAL ? CastMode.INSERT : mode)
+                || (kind == InferredJsonType.REAL && TypeTraits.isWide(base))) {
+            return (base instanceof WideIntegerType && kind == InferredJsonType.REAL ? CastMode.INSERT : mode)
                     .converter(STRING, to)
                     .apply(texts);
         }
-        return mode.converter(kind.type, to)
-                .apply(CastMode.EXACT.converter(STRING, kind.type).apply(texts));
+        return mode.converter(kind.type(), to)
+                .apply(CastMode.EXACT.converter(STRING, kind.type()).apply(texts));
     }
 
     private Column lists(BytesColumn values, DataType to, char bracket, List<DataType> children) {
@@ -158,7 +102,7 @@ public final class JsonValueCast {
         ListColumn lists = new ListColumn(parts);
         for (int row = 0; row < values.size(); row++) {
             int start = json.open(values, row);
-            if (Kind.of(values.bytes(), start, values.end(row)) != Kind.MISSING) {
+            if (InferredJsonType.of(values.bytes(), start, values.end(row)) != InferredJsonType.MISSING) {
                 if (values.bytes()[start] != bracket) {
                     throw RowErrors.doesNotFit(values, row, new JsonType(""), to);
                 }

@@ -7,6 +7,7 @@ import io.shardgate.column.Column;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.TestExpressions;
 import io.shardgate.sql.parser.SqlParser;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -29,6 +30,11 @@ class InsertCastTest {
             DateTime64(3)   | ['2025-01-30 10:00:00.999']  | DateTime          | 2025-01-30 10:00:00
             Enum8('a' = 1)  | ['a']                        | Enum16('a' = 300) | a
             Array(UInt8)    | [[1,2]]                      | Array(String)     | ['1','2']
+            Int8            | [-1]                         | Int256            | -1
+            Float64         | [1e20]                       | UInt128           | 100000000000000000000
+            Float64         | [19.99]                      | Decimal(76, 40)   | 19.99
+            UInt256         | [255]                        | UInt8             | 255
+            Map(Int8, Int8) | [{1:2}]                      | JSON              | {"1":2}
             IPv4            | ['1.2.3.4']                  | IPv6              | ::ffff:1.2.3.4
             """)
     void aValueThatFitsIsKept(String from, String values, String to, String expected) {
@@ -51,6 +57,14 @@ class InsertCastTest {
             Int8             | [1,2]                         | Enum8('a' = 1)
             Nullable(UInt8)  | [1,NULL]                      | UInt8
             Nullable(UInt16) | [NULL,256]                    | Nullable(UInt8)
+            Int8             | [1,-1]                        | UInt128
+            UInt128          | [1,18446744073709551616]      | UInt64
+            Int256           | [1,-1]                        | UInt256
+            Float64          | [1,1.5]                       | Int128
+            Float64          | [1,1e39]                      | UInt128
+            UInt128          | [1,100000000000]              | Decimal(50, 40)
+            Decimal(50, 2)   | [1,1.5]                       | Int256
+            Tuple(Int16)     | [(1),(256)]                   | Tuple(UInt8)
             Array(UInt16)    | [[1,2,3],[4,256]]             | Array(UInt8)
             """)
     void aValueThatDoesNotFitIsRefusedWithItsRow(String from, String values, String to) {
@@ -71,6 +85,16 @@ class InsertCastTest {
             """)
     void queriesDoNotTakeTheLibertiesOfAnInsert(String expression, String outcome) {
         assertThat(TestExpressions.outcome(expression)).isEqualTo(outcome);
+    }
+
+    @Test
+    void aTupleThatSharesNoNameWithTheColumnIsRefused() {
+        assertThat(TestExpressions.texts(
+                        cast("Tuple(a UInt8, b UInt8)", "[(1,2)]", "Tuple(b String, c UInt8)"),
+                        SqlParser.type("Tuple(String, UInt8)")))
+                .containsExactly("('2',0)");
+        assertThatThrownBy(() -> cast("Tuple(a UInt8)", "[(1)]", "Tuple(b UInt8)"))
+                .hasMessageContaining("share no element's name");
     }
 
     private static Column cast(String from, String values, String to) {

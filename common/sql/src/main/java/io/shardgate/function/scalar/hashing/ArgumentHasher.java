@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ArgumentHasher {
     /** What a NULL inside an array, a map or a tuple is hashed to. */
-    private static final long OF_NULL = 0xc58ad2da03d9a871L;
+    static final long OF_NULL = 0xc58ad2da03d9a871L;
 
     private final VariadicHash function;
     private final ByteHasher hasher;

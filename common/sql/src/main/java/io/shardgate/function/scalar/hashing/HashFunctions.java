@@ -63,6 +63,7 @@ public final class HashFunctions {
 
     public static void register(FunctionRegistry registry) {
         OF_ROWS.forEach((name, hash) -> registry.strict(name, 0, FunctionRegistry.ANY, hash::bind));
+        registry.strict("sipHash128", 1, FunctionRegistry.ANY, SipHash128Function::bind);
         registry.strict("intHash32", 1, 1, arguments -> arguments.integer(0).map(UINT32, HashFunctions::intHash32));
         registry.strict("intHash64", 1, 1, arguments -> arguments.integer(0).map(UINT64, HashFunctions::intHash64));
         registry.strict("CRC32", 1, 1, arguments -> ofString(arguments.string(0), UINT32, HashFunctions::crc32));

@@ -83,7 +83,7 @@ final class ConstantSet {
     private static Optional<Column> convertedTuple(TupleColumn value, TupleType from, TupleType to) {
         int size = to.elements().size();
         if (from.elements().size() != size) {
-            throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception("IN has a tuple of " + size
+            throw ErrorCode.INCORRECT_ELEMENT_OF_SET.exception("IN has a tuple of " + size
                     + " elements on its left, and one of " + from.elements().size() + " on its right");
         }
         List<Column> elements = IntStream.range(0, size)

@@ -8,6 +8,7 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.CastMode;
+import io.shardgate.function.cast.InferredJsonType;
 import io.shardgate.function.cast.JsonValueCast;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionArguments;
@@ -115,12 +116,12 @@ public final class JsonPaths {
 
     private static ExpressionNode ofType(ExpressionNode values, String typeName) {
         DataType type = SqlParser.type(typeName);
-        JsonValueCast.Kind kind = JsonValueCast.Kind.having(type)
+        InferredJsonType kind = InferredJsonType.having(type)
                 .orElseThrow(() -> ErrorCode.NOT_IMPLEMENTED.exception(
                         "A JSON path can end in .:String, .:Int64, .:UInt64, .:Float64 or .:Bool. Write ::" + type
                                 + " to convert its value"));
         ExpressionNode matching = values.mapStrings((text, from, to, into) ->
-                into.append(text, from, JsonValueCast.Kind.of(text, from, to) == kind ? to : from));
+                into.append(text, from, InferredJsonType.of(text, from, to) == kind ? to : from));
         return cast(matching, new NullableType(type), CastMode.EXPLICIT);
     }
 
