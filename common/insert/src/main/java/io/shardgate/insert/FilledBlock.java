@@ -63,7 +63,7 @@ public final class FilledBlock {
 
     private boolean hasEphemeralColumn(Insert insert) {
         TableColumns columns = insert.table().columns();
-        return columns.inputFields().size() > columns.fields().size()
+        return columns.hasEphemeral()
                 && identified.input().block().fields().stream().anyMatch(field -> columns.isEphemeral(field.name()));
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.http;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.format.registry.InputFormat;
@@ -7,6 +8,7 @@ import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
+import io.shardgate.schema.Table;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.settings.Settings;
@@ -31,8 +33,10 @@ import org.springframework.web.bind.annotation.RestController;
 public class RestInsertController {
     private final InsertService inserts;
     private final RequestBodyReceiver receiver;
+    private final ClusterView cluster;
 
-    RestInsertController(InsertService inserts, RequestBodyReceiver receiver) {
+    RestInsertController(InsertService inserts, RequestBodyReceiver receiver, ClusterView cluster) {
+        this.cluster = cluster;
         this.inserts = inserts;
         this.receiver = receiver;
     }
@@ -50,14 +54,14 @@ public class RestInsertController {
         parameters.remove("password");
         InputFormat format = formatOf(parameters.remove("format"), request.getContentType());
         String key = HeaderText.read(request, "Idempotency-Key");
-        if (key != null && !key.equals(parameters.computeIfAbsent(InsertSettings.TOKEN.name(), name -> key))) {
+        if (key != null && !key.equals(parameters.computeIfAbsent(InsertSettings.TOKEN.name(), setting -> key))) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Idempotency-Key and " + InsertSettings.TOKEN.name() + " differ. Give one of them");
         }
         Settings settings = StatementSettings.DEFAULTS.with(parameters);
         ReadOnlyMode.checkWritable(settings);
-        InsertRequest insert =
-                new InsertRequest(new TableName(database, table), List.of(), settings, true, key != null);
+        TableName name = new TableName(database, table);
+        InsertRequest insert = new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null);
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
             InputStream rows = received.open();
@@ -69,6 +73,14 @@ public class RestInsertController {
             // The receipt is JSON whatever Accept says. The rows have been taken, and a 406 would deny that.
             return reply.contentType(MediaType.APPLICATION_JSON).body(receipt);
         }
+    }
+
+    /** A request has no column list, so one is made for a table with EPHEMERAL columns, which need to be listed. */
+    private List<String> columnsOf(TableName name, InputFormat format, Settings settings) {
+        Table table = cluster.schema().tables().get(name);
+        return table != null && table.columns().hasEphemeral()
+                ? table.columns().implicitColumnList(format.namesColumns(settings))
+                : List.of();
     }
 
     private static InputFormat formatOf(@Nullable String name, @Nullable String contentType) {

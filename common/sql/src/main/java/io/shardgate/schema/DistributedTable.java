@@ -58,9 +58,9 @@ public record DistributedTable(
 
     static TableName localTableIn(StorageDefinition storage, TableName own) {
         List<Expression> arguments = storage.arguments();
-        if (arguments.size() < 3 || arguments.size() > 4) {
+        if (arguments.size() < 3 || arguments.size() > 5) {
             throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
-                    "Write the engine as Distributed(cluster, database, table[, sharding key])");
+                    "Write the engine as Distributed(cluster, database, table[, sharding key[, storage policy]])");
         }
         return new TableName(nameIn(arguments.get(1)), nameIn(arguments.get(2))).inDatabase(own.database());
     }

@@ -49,7 +49,7 @@ final class NewDefinitionChecks {
         Set<List<Object>> names = new HashSet<>();
         for (TableElement element : table.definition().elements()) {
             boolean isDuplicate = !names.add(List.of(element.kind(), element.name()));
-            if (isDuplicate && !isAltered) {
+            if (isDuplicate && !isAltered && !known.equals(table.definition().elements())) {
                 throw duplicate(element, table.name());
             }
             if (!known.contains(element)) {

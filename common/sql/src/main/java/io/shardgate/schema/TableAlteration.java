@@ -3,6 +3,7 @@ package io.shardgate.schema;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -64,9 +65,7 @@ final class TableAlteration {
             settings.putAll(modify.settings());
             storage = storage.withSettings(settings);
         } else if (alteration instanceof Alteration.ResetSettings reset) {
-            Map<String, String> settings = new TreeMap<>(storage.settings());
-            reset.names().forEach(settings::remove);
-            storage = storage.withSettings(settings);
+            reset.names().forEach(this::resetSetting);
         } else {
             comment = ((Alteration.ModifyComment) alteration).comment();
         }
@@ -133,6 +132,16 @@ final class TableAlteration {
             throw code.exception("Table " + table + " has no " + kind + " " + name);
         }
         return found;
+    }
+
+    private void resetSetting(String name) {
+        if (!TableSettings.ofEngine(storage.engine()).knows(name)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "A " + storage.engine() + " table has no setting " + name + " to reset");
+        }
+        Map<String, String> settings = new TreeMap<>(storage.settings());
+        settings.remove(name);
+        storage = storage.withSettings(settings);
     }
 
     private void modifySampleBy(@Nullable Expression key) {

@@ -75,6 +75,7 @@ class SchemaChangeTest {
             ALTER TABLE source ADD INDEX i id TYPE set(0), ADD INDEX i id TYPE minmax | ILLEGAL_COLUMN | already has
             ALTER TABLE source DROP PROJECTION p | NO_SUCH_PROJECTION_IN_TABLE | has no PROJECTION p
             ALTER TABLE source MODIFY SAMPLE BY cityHash64(id) | BAD_ARGUMENTS | expressions of ORDER BY
+            ALTER TABLE source RESET SETTING absent | BAD_ARGUMENTS | no setting absent
             REPLACE TABLE t (id UInt8) ENGINE = Null | UNKNOWN_TABLE | does not exist
             TRUNCATE TABLE sharded | NOT_IMPLEMENTED | would discard acknowledged rows
             TRUNCATE TABLE copy | NOT_IMPLEMENTED | Truncate default.target

@@ -52,6 +52,18 @@ class DroppedTableTest {
     }
 
     @Test
+    void areParkedAlsoIfTheirTableIsReplaced() {
+        gateway.run("CREATE OR REPLACE TABLE events_local (id UInt64) ENGINE = ReplicatedMergeTree ORDER BY id");
+        startSends();
+
+        assertThat(gateway.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("dropped since");
+
+        gateway.call("POST", "/api/v1/parked/replay");
+        IdTable.awaitDrained(gateway);
+        assertThat(gateway.count("events")).isEqualTo(6);
+    }
+
+    @Test
     void stayParkedWithTheReasonIfTheNewTableDoesNotTakeThem() {
         gateway.run("DROP TABLE events; DROP TABLE events_local");
         gateway.run("""

@@ -160,6 +160,25 @@ class RecordsTest {
     }
 
     @Test
+    void aRecordThatViolatesAConstraintIsADeadLetter() {
+        gateway.run("""
+                CREATE TABLE events_local (id UInt64, size UInt64, CONSTRAINT short CHECK size < 3)
+                    ENGINE = ReplicatedMergeTree ORDER BY id;
+                CREATE TABLE events (id UInt64, text String EPHEMERAL, size MATERIALIZED length(text))
+                    ENGINE = Distributed(my_cluster, {db}, events_local, id)""");
+        Topic dead = topic.deadLetters().create(1);
+        topic.create(1).send(Stream.of("a", "long", "bc").map(text -> topic.record(0, "{\"text\": \"" + text + "\"}")));
+
+        kafka.read(Map.of("dead-letter-topic", dead.name()));
+
+        topic.awaitCommitted(3);
+        assertThat(gateway.run("SELECT size FROM events ORDER BY size")).isEqualTo("1\n2");
+        assertThat(dead.records())
+                .extracting(letter -> header(letter, "shardgate-offset"))
+                .containsExactly("1");
+    }
+
+    @Test
     void aFailingDefaultCostsOnlyItsRecordAndManyPartitionsCostNone() {
         gateway.run("""
                 CREATE TABLE events_local (id UInt64, text String, number UInt8 MATERIALIZED toUInt8(text))

@@ -154,7 +154,8 @@ final class RangeAttempt implements AutoCloseable {
             context.cluster().topology().checkReplication(distributed, schema);
             checkColumns(distributed, schema.storageOf(table.name()));
         }
-        InsertRequest request = new InsertRequest(table.name(), range.columnsOf(table), source.settings(), false);
+        List<String> columns = range.columnsOf(table, source.format().namesColumns(source.settings()));
+        InsertRequest request = new InsertRequest(table.name(), columns, source.settings(), false);
         LongSummaryStatistics bytes =
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert = context.inserts()

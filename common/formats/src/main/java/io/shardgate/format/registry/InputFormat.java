@@ -12,6 +12,7 @@ import io.shardgate.format.line.LineAsStringReader;
 import io.shardgate.format.nativeformat.NativeReader;
 import io.shardgate.format.rowbinary.RowBinaryReader;
 import io.shardgate.format.values.ValuesReader;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
 import java.io.InputStream;
@@ -86,6 +87,12 @@ public enum InputFormat {
 
     public String formatName() {
         return names.get(0);
+    }
+
+    /** Whether the input names the column of each value, so that it may leave any column out. */
+    public boolean namesColumns(Settings settings) {
+        return this == JSON_EACH_ROW
+                || (formatName().contains("WithNames") && settings.get(FormatSettings.USE_HEADER_NAMES));
     }
 
     /** Creates a reader, which does not touch the stream until its first read. */

@@ -73,7 +73,7 @@ public final class TableColumns {
         insertable = fieldsOf(ofKind(Kind.DEFAULT), ids);
         inputFields = fieldsOf(
                 Stream.concat(definitions.stream().filter(ColumnDefinition::isStored), ofKind(Kind.EPHEMERAL)), ids);
-        if (fields.isEmpty() || (insertable.isEmpty() && inputFields.size() == fields.size())) {
+        if (fields.isEmpty() || (insertable.isEmpty() && !hasEphemeral())) {
             throw ErrorCode.INCORRECT_QUERY.exception(
                     "A table needs at least one column that is stored, and one that can be inserted");
         }
@@ -143,6 +143,10 @@ public final class TableColumns {
         return inputPositions.getOrDefault(name, -1);
     }
 
+    public boolean hasEphemeral() {
+        return inputFields.size() > fields.size();
+    }
+
     public boolean isEphemeral(String name) {
         return inputPositionOf(name) >= fields.size();
     }
@@ -164,6 +168,7 @@ public final class TableColumns {
             }
             return insertable;
         }
+        Set<String> insertableNames = Set.copyOf(implicitColumnList(true));
         Set<Field> listed = new LinkedHashSet<>();
         for (String name : names) {
             if (aliases.containsKey(name)) {
@@ -173,7 +178,7 @@ public final class TableColumns {
                 throw noSuchColumn(name, table);
             }
             Field field = inputFields.get(inputPositionOf(name));
-            if (!isEphemeral(name) && !insertable.contains(field)) {
+            if (!insertableNames.contains(name)) {
                 throw ErrorCode.ILLEGAL_COLUMN.exception("Column " + name + " is MATERIALIZED and cannot be inserted");
             }
             if (!listed.add(field)) {
@@ -181,6 +186,18 @@ public final class TableColumns {
             }
         }
         return List.copyOf(listed);
+    }
+
+    /**
+     * The columns that a producer can send where there is no column list, as over REST or from Kafka.
+     *
+     * @param byName whether its format names the columns. Only then does it take the EPHEMERAL ones.
+     */
+    public List<String> implicitColumnList(boolean byName) {
+        return definitions.stream()
+                .filter(column -> column.kind() == Kind.DEFAULT || (byName && column.kind() == Kind.EPHEMERAL))
+                .map(ColumnDefinition::name)
+                .toList();
     }
 
     /**

@@ -44,9 +44,7 @@ final class ParkedPieceRerouter {
      */
     void insert(QueueKey queue, Piece piece) {
         TableColumns columns = cluster.schema().table(queue.table()).columns();
-        List<String> insertable = columns.insertedFields(List.of(), queue.table()).stream()
-                .map(Field::name)
-                .toList();
+        List<String> insertable = columns.implicitColumnList(true);
         Block rows = piece.rows().withoutColumns(name -> columns.positionOf(name) >= 0 && !insertable.contains(name));
 
         Hash128 token = piece.identity()

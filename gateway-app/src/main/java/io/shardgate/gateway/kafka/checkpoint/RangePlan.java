@@ -8,7 +8,6 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.TableName;
-import io.shardgate.type.Field;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -75,11 +74,12 @@ public record RangePlan(
     /**
      * Returns the columns to read from the records. It leaves out those added since the plan was made, because they
      * could make a record unreadable that some shard has stored.
+     *
+     * @param byName whether the records' format names its columns
      */
-    public List<String> columnsOf(Table table) {
+    public List<String> columnsOf(Table table, boolean byName) {
         Set<String> later = table.definition().history().columnsAddedAfter(schemaVersion);
-        return table.columns().insertedFields(List.of(), table.name()).stream()
-                .map(Field::name)
+        return table.columns().implicitColumnList(byName).stream()
                 .filter(name -> !later.contains(name))
                 .toList();
     }
