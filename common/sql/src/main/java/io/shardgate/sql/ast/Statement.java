@@ -126,7 +126,7 @@ public sealed interface Statement {
     /** {@code SYSTEM STOP} or {@code START MERGES}, for all tables if none is named. */
     record SwitchMerges(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
 
-    record FlushDistributed(TableName table, String cluster, Map<String, String> settings) implements OnCluster {}
+    record FlushDistributed(TableName table, String cluster) implements OnCluster {}
 
     /** {@code SYSTEM STOP} or {@code START DISTRIBUTED SENDS}, for all tables if none is named. */
     record SwitchSends(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}

@@ -82,8 +82,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         StatementContext statement = whole.statement();
         boolean takesSettings = statement instanceof QueryStatementContext
                 || statement instanceof InsertContext
-                || statement instanceof DescribeContext
-                || statement instanceof FlushContext;
+                || statement instanceof DescribeContext;
         Statement built = visit(statement);
         if (takesSettings) {
             return built;
@@ -276,7 +275,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     @Override
     public Statement visitFlush(FlushContext flush) {
-        return new Statement.FlushDistributed(terminals.table(flush.table()), cluster(flush), settings(flush));
+        return new Statement.FlushDistributed(terminals.table(flush.table()), cluster(flush));
     }
 
     @Override

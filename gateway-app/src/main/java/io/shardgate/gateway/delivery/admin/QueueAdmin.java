@@ -75,8 +75,7 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
     @Override
     public void run(Statement command, Session session) {
         if (command instanceof Statement.FlushDistributed flush) {
-            flush(flush.table()
-                    .inDatabase(session.withSettings(flush.settings()).database()));
+            flush(flush.table().inDatabase(session.database()));
         } else if (command instanceof Statement.SwitchSends sends) {
             switchSends(sends.table() == null ? null : sends.table().inDatabase(session.database()), sends.stop());
         }
