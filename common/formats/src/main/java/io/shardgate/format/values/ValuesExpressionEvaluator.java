@@ -43,7 +43,9 @@ final class ValuesExpressionEvaluator {
         context.reserveMemory().accept(SqlParser.heapFor(to - from));
         try {
             Expression parsed = SqlParser.expression(new String(text, from, to - from, UTF_8), context.parameters());
-            CompiledExpression compiled = CompiledExpression.compile(parsed, List.of());
+            CompiledExpression written = CompiledExpression.compile(parsed, List.of());
+            CompiledExpression compiled =
+                    written.type().isNullable() ? written : written.castForInsert(type.baseType());
             Column value = compiled.evaluate(ONE_ROW, EvaluationContext.random(context.now(), 1));
             if (value instanceof NullableColumn nullable) {
                 return nullable.isNull(0)

@@ -1,12 +1,29 @@
 package io.shardgate.function.eval;
 
 import io.shardgate.column.TupleColumn;
+import io.shardgate.function.cast.CastMode;
+import io.shardgate.type.DataType;
 import io.shardgate.type.TupleType;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Makes the node of a tuple from the nodes of its elements, and takes it apart again. */
 public final class TupleNodes {
-    private record Elements(List<ExpressionNode> nodes) implements ExpressionNode.Origin {}
+    private record Elements(List<ExpressionNode> nodes) implements ExpressionNode.Origin {
+        /** Each element is converted by itself, since it may have an origin too. */
+        @Override
+        public Optional<ExpressionNode> convert(CastMode mode, DataType to) {
+            if (!(to instanceof TupleType tuple && tuple.elements().size() == nodes.size())) {
+                return Optional.empty();
+            }
+            return Optional.of(of(IntStream.range(0, nodes.size())
+                            .mapToObj(i ->
+                                    nodes.get(i).convert(mode, tuple.elements().get(i)))
+                            .toList())
+                    .reinterpretAs(to));
+        }
+    }
 
     private TupleNodes() {}
 

@@ -20,6 +20,7 @@ class WideNumberExpressionsTest {
             toDecimal256(-18446744073709551617, 2)                            | -18446744073709551617
             toUInt128('18446744073709551616') = 18446744073709551617          | 0
             toUInt128('18446744073709551617') IN (1, 18446744073709551617)    | 1
+            CAST((18446744073709551617, 'a') AS Tuple(UInt128, String))       | (18446744073709551617,'a')
             toUInt128(1) + 18446744073709551617                               | 18446744073709551618
             """)
     void aLongLiteralKeepsItsDigitsBesideAWideType(String sql, String value) {

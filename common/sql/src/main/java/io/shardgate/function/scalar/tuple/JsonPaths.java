@@ -142,7 +142,7 @@ public final class JsonPaths {
         return node.cast(type.canBeNullable() ? new NullableType(type) : type);
     }
 
-    private static boolean isUntyped(ExpressionNode node) {
+    public static boolean isUntyped(ExpressionNode node) {
         return node.origin().orElse(null) instanceof Untyped;
     }
 
