@@ -80,6 +80,28 @@ public final class Utf8 {
         return true;
     }
 
+    /** Returns the offset of the first byte that belongs to no valid character, or {@code to}. */
+    public static int endOfValid(byte[] text, int from, int to) {
+        int at = from;
+        while (at < to) {
+            int length = sequenceLength(text, at, to);
+            if (length == 0) {
+                break;
+            }
+            at += length;
+        }
+        return at;
+    }
+
+    /** Counts the bytes that do not continue a character, as ClickHouse does even for invalid text. */
+    public static int countCharacters(byte[] text, int from, int to) {
+        int count = 0;
+        for (int at = from; at < to; at++) {
+            count += (text[at] & 0xC0) == 0x80 ? 0 : 1;
+        }
+        return count;
+    }
+
     /** The length in bytes of the character that starts here, or 0 if no valid character does. */
     public static int sequenceLength(byte[] text, int at, int to) {
         int first = text[at] & 0xFF;

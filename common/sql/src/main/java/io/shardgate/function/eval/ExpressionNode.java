@@ -48,6 +48,12 @@ public final class ExpressionNode {
         }
     }
 
+    /** Computes a number from the string {@code bytes[from, to)}. */
+    @FunctionalInterface
+    public interface StringMeasure {
+        long of(byte[] bytes, int from, int to);
+    }
+
     private final DataType type;
     private final Function<RowSelection, Column> evaluator;
     private final @Nullable Function<RowSelection, SharedColumn> sharedEvaluator;
@@ -248,6 +254,14 @@ public final class ExpressionNode {
                         FLOAT64,
                         (a, b) -> NumericValues.toBits(
                                 operator.applyAsDouble(NumericValues.toDouble(a), NumericValues.toDouble(b))));
+    }
+
+    public ExpressionNode measureStrings(DataType result, StringMeasure measure) {
+        return transform(result, column -> {
+            BytesColumn strings = (BytesColumn) column;
+            return ColumnLoops.longs(
+                    result, strings.size(), row -> measure.of(strings.bytes(), strings.start(row), strings.end(row)));
+        });
     }
 
     public ExpressionNode mapStrings(StringOperator operator) {

@@ -5,6 +5,7 @@ import static io.shardgate.type.SimpleType.STRING;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -14,12 +15,14 @@ import io.shardgate.function.kernel.ZonedTimeReader;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.TimeZoneNames;
 import io.shardgate.text.codec.TextCodecs;
+import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.EnumType;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,6 +99,21 @@ public record FunctionArguments(
     public byte[] constantBytes(int index) {
         BytesColumn value = (BytesColumn) constant(index, string(index));
         return Arrays.copyOf(value.bytes(), value.end(0));
+    }
+
+    public ExpressionNode strings(int index) {
+        return require(
+                index,
+                type -> type instanceof ArrayType array
+                        && TextCodecs.isString(array.element().withoutLowCardinality()),
+                "an array of strings");
+    }
+
+    public List<byte[]> constantStrings(int index) {
+        BytesColumn values = (BytesColumn) ((ListColumn) constant(index, strings(index))).child(0);
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> Arrays.copyOfRange(values.bytes(), values.start(i), values.end(i)))
+                .toList();
     }
 
     /** Returns the value of a constant integer argument, or {@code absent} if the call leaves the argument out. */

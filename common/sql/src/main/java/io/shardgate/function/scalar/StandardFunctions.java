@@ -28,11 +28,21 @@ import io.shardgate.function.scalar.json.SimpleJsonFunctions;
 import io.shardgate.function.scalar.json.SqlJsonFunctions;
 import io.shardgate.function.scalar.logic.ComparisonFunctions;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
+import io.shardgate.function.scalar.network.IpAddressFunctions;
+import io.shardgate.function.scalar.network.MacAddressFunctions;
+import io.shardgate.function.scalar.network.UrlFunctions;
+import io.shardgate.function.scalar.string.Base64Functions;
+import io.shardgate.function.scalar.string.CharacterFunctions;
 import io.shardgate.function.scalar.string.EncodingFunctions;
+import io.shardgate.function.scalar.string.FormatFunction;
+import io.shardgate.function.scalar.string.KeyValuePairs;
+import io.shardgate.function.scalar.string.MapLikeFunctions;
 import io.shardgate.function.scalar.string.RegexpFunctions;
+import io.shardgate.function.scalar.string.SplitFunctions;
 import io.shardgate.function.scalar.string.StringFunctions;
 import io.shardgate.function.scalar.string.StringSearchFunctions;
 import io.shardgate.function.scalar.string.SubstringFunctions;
+import io.shardgate.function.scalar.string.UuidFunctions;
 import io.shardgate.function.scalar.tuple.TupleFunctions;
 import java.util.List;
 
@@ -60,6 +70,16 @@ public final class StandardFunctions {
             SubstringFunctions::register,
             StringSearchFunctions::register,
             EncodingFunctions::register,
+            Base64Functions::register,
+            CharacterFunctions::register,
+            FormatFunction::register,
+            KeyValuePairs::register,
+            MapLikeFunctions::register,
+            SplitFunctions::register,
+            UuidFunctions::register,
+            IpAddressFunctions::register,
+            MacAddressFunctions::register,
+            UrlFunctions::register,
             ArrayAndMapFunctions::register,
             ArrayArithmeticFunctions::register,
             ArrayGeneratorFunctions::register,

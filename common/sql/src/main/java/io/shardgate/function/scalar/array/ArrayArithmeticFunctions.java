@@ -65,7 +65,7 @@ public final class ArrayArithmeticFunctions {
 
     private static Column sums(DataType type, ListColumn lists) {
         Column sums = type.newColumn();
-        Accumulator sum = Accumulator.of(type);
+        RunningSum sum = RunningSum.of(type);
         for (int row = 0; row < lists.size(); row++) {
             sum.clear();
             for (int at = lists.start(row); at < lists.end(row); at++) {
@@ -81,7 +81,7 @@ public final class ArrayArithmeticFunctions {
         return array.transform(array.type(), column -> {
             ListColumn lists = (ListColumn) column;
             Column sums = type.newColumn();
-            Accumulator sum = Accumulator.of(type);
+            RunningSum sum = RunningSum.of(type);
             for (int row = 0; row < lists.size(); row++) {
                 sum.clear();
                 for (int at = lists.start(row); at < lists.end(row); at++) {
@@ -178,7 +178,7 @@ public final class ArrayArithmeticFunctions {
         return array.transform(new ArrayType(type), column -> {
             ListColumn lists = (ListColumn) column;
             Column differences = type.newColumn();
-            Accumulator difference = Accumulator.of(type);
+            RunningSum difference = RunningSum.of(type);
             for (int row = 0; row < lists.size(); row++) {
                 for (int at = lists.start(row); at < lists.end(row); at++) {
                     difference.clear();

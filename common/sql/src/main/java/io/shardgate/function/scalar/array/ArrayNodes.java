@@ -46,6 +46,12 @@ public final class ArrayNodes {
                 .toList();
     }
 
+    static List<ExpressionNode> ofCommonType(FunctionArguments arguments) {
+        List<ExpressionNode> arrays = arrays(arguments);
+        DataType type = ExpressionNode.commonType(arrays);
+        return arrays.stream().map(array -> array.cast(type)).toList();
+    }
+
     public static ExpressionNode map(FunctionArguments arguments, int index) {
         return arguments.require(index, MapType.class::isInstance, "a map");
     }

@@ -54,6 +54,7 @@ public final class ArraySearchFunctions {
                 2,
                 2,
                 arguments -> isFound(indexOf(MapFunctions.side(ArrayNodes.map(arguments, 0), 1), arguments.get(1))));
+        registry.strict("hasSubstr", 2, 2, ArraySearchFunctions::hasRun);
         registry.nullAware("arrayRemove array_remove", 2, 2, ArraySearchFunctions::remove);
     }
 
@@ -153,6 +154,28 @@ public final class ArraySearchFunctions {
                 int to = lists.end(shared.indexOf(row));
                 rows.account(to - from);
                 return search.in(comparator, elements, from, to, wanted.values(), wanted.indexOf(row));
+            });
+        });
+    }
+
+    /** Builds the test of whether the second array's elements are in the first, in their order and without a gap. */
+    private static ExpressionNode hasRun(FunctionArguments arguments) {
+        List<ExpressionNode> arrays = ArrayNodes.ofCommonType(arguments);
+        ValueComparator comparator = ValueComparator.of(ArrayNodes.elementType(arrays.get(0)));
+        return ExpressionNode.of(UINT8, arrays, (columns, rows) -> {
+            ListColumn whole = (ListColumn) columns.get(0);
+            ListColumn run = (ListColumn) columns.get(1);
+            return ColumnLoops.flags(rows, row -> {
+                int length = ArrayNodes.length(run, row);
+                int same = 0;
+                for (int at = whole.start(row);
+                        same < length && at + length <= whole.end(row);
+                        at += same == 0 ? 1 : 0) {
+                    same = comparator.compare(whole.child(0), at + same, run.child(0), run.start(row) + same) == 0
+                            ? same + 1
+                            : 0;
+                }
+                return same == length;
             });
         });
     }

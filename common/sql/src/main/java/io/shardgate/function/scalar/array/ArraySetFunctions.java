@@ -54,7 +54,7 @@ public final class ArraySetFunctions {
         registry.higherOrder("arrayCompact", 1, ANY, ArraySetFunctions::compact);
         registry.strict("arrayIntersect", 1, ANY, ArraySetFunctions::intersect);
         registry.strict("arrayExcept", 2, 2, arguments -> {
-            List<ExpressionNode> arrays = ofCommonType(ArrayNodes.arrays(arguments));
+            List<ExpressionNode> arrays = ArrayNodes.ofCommonType(arguments);
             return keepIf(false, arrays.get(0), arrays.get(1), ArrayNodes.elementType(arrays.get(0)))
                     .cast(ArrayNodes.array(arguments, 0).type());
         });
@@ -144,7 +144,7 @@ public final class ArraySetFunctions {
         if (elements.contains(NOTHING)) {
             return ExpressionNode.defaultOf(new ArrayType(NOTHING));
         }
-        List<ExpressionNode> arrays = ofCommonType(given);
+        List<ExpressionNode> arrays = ArrayNodes.ofCommonType(arguments);
         DataType common = ArrayNodes.elementType(arrays.get(0));
         ExpressionNode shared = ofDuplicates(
                 arrays.get(0),
@@ -172,7 +172,7 @@ public final class ArraySetFunctions {
     }
 
     private static ExpressionNode has(FunctionArguments arguments, boolean all) {
-        List<ExpressionNode> arrays = ofCommonType(ArrayNodes.arrays(arguments));
+        List<ExpressionNode> arrays = ArrayNodes.ofCommonType(arguments);
         DataType element = ArrayNodes.elementType(arrays.get(0));
         ValueComparator order = ElementOrders.sorting(element, 1);
         ValueComparator equality = ValueComparator.of(element);
@@ -195,10 +195,5 @@ public final class ArraySetFunctions {
                 return all;
             });
         });
-    }
-
-    private static List<ExpressionNode> ofCommonType(List<ExpressionNode> arrays) {
-        DataType type = ExpressionNode.commonType(arrays);
-        return arrays.stream().map(array -> array.cast(type)).toList();
     }
 }

@@ -1,9 +1,7 @@
 package io.shardgate.function.scalar.string;
 
 import static io.shardgate.type.SimpleType.FLOAT64;
-import static io.shardgate.type.SimpleType.IPV4;
 import static io.shardgate.type.SimpleType.STRING;
-import static io.shardgate.type.SimpleType.UINT32;
 
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
@@ -13,38 +11,15 @@ import io.shardgate.text.ParseErrors;
 import io.shardgate.text.TextBuffer;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.HexFormat;
 
-/** The functions that encode values as text: hexadecimal, Base64, IPv4 addresses and human-readable sizes. */
+/** The functions that decode hexadecimal digits, and that print sizes for people. */
 public final class EncodingFunctions {
 
     private EncodingFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-
         registry.strict("unhex", 1, 1, arguments -> arguments.string(0).mapStrings(EncodingFunctions::unhex));
-        registry.strict(
-                "base64Encode",
-                1,
-                1,
-                arguments -> arguments
-                        .string(0)
-                        .mapStrings((bytes, from, to, into) ->
-                                into.append(Base64.getEncoder().encode(Arrays.copyOfRange(bytes, from, to)))));
-        registry.strict(
-                "base64Decode", 1, 1, arguments -> arguments.string(0).mapStrings(EncodingFunctions::base64Decode));
-        registry.strict(
-                "IPv4NumToString",
-                1,
-                1,
-                arguments -> arguments.integer(0).cast(IPV4).cast(STRING));
-        registry.strict(
-                "IPv4StringToNum",
-                1,
-                1,
-                arguments -> arguments.string(0).cast(IPV4).reinterpretAs(UINT32));
         readable(registry, "formatReadableSize", 1024, " B, KiB, MiB, GiB, TiB, PiB, EiB, ZiB, YiB");
         readable(registry, "formatReadableDecimalSize", 1000, " B, KB, MB, GB, TB, PB, EB, ZB, YB");
         readable(
@@ -66,14 +41,6 @@ public final class EncodingFunctions {
             if ((to - at) % 2 == 1) {
                 into.append(value & 0xFF);
             }
-        }
-    }
-
-    private static void base64Decode(byte[] bytes, int from, int to, TextBuffer into) {
-        try {
-            into.append(Base64.getDecoder().decode(Arrays.copyOfRange(bytes, from, to)));
-        } catch (IllegalArgumentException e) {
-            throw ParseErrors.invalidValue(ErrorCode.INCORRECT_DATA, STRING, bytes, from, to, "it is not Base64");
         }
     }
 

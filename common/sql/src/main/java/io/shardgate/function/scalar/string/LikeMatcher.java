@@ -1,13 +1,25 @@
 package io.shardgate.function.scalar.string;
 
+import io.shardgate.column.BytesColumn;
+
 /**
  * Matches LIKE patterns: {@code %} matches any text, {@code _} matches one character, and a backslash escapes either.
  */
 final class LikeMatcher {
     private LikeMatcher() {}
 
+    static boolean matches(BytesColumn texts, int text, BytesColumn patterns, int pattern) {
+        return matches(
+                texts.bytes(),
+                texts.start(text),
+                texts.end(text),
+                patterns.bytes(),
+                patterns.start(pattern),
+                patterns.end(pattern));
+    }
+
     /** Backtracks only to the latest {@code %}, so the time is at most the product of the two lengths. */
-    static boolean matches(byte[] text, int from, int to, byte[] pattern, int patternFrom, int patternTo) {
+    private static boolean matches(byte[] text, int from, int to, byte[] pattern, int patternFrom, int patternTo) {
         int at = from;
         int next = patternFrom;
         int afterPercent = -1;

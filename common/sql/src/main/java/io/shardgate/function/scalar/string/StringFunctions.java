@@ -23,13 +23,13 @@ import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The functions that join, trim and reverse strings, and that change their letter case. */
+/** The functions that join and reverse strings, and that change their letter case. */
 public final class StringFunctions {
 
     private StringFunctions() {}
 
     public static void register(FunctionRegistry registry) {
-        registry.strict("concat", 1, FunctionRegistry.ANY, StringFunctions::concatAny);
+        registry.strict("concat concatAssumeInjective", 1, FunctionRegistry.ANY, StringFunctions::concatAny);
         registry.strict(
                 "concatWithSeparator concat_ws",
                 2,
@@ -58,14 +58,6 @@ public final class StringFunctions {
                         .string(0)
                         .mapStrings(unicodeCase(asciiCase('a', 'z'), text -> text.toUpperCase(Locale.ROOT))));
         registry.strict(
-                "trimBoth trim",
-                1,
-                1,
-                arguments -> arguments
-                        .string(0)
-                        .mapStrings(StringFunctions::trimLeft)
-                        .mapStrings(StringFunctions::trimRight));
-        registry.strict(
                 "reverse",
                 1,
                 1,
@@ -75,9 +67,6 @@ public final class StringFunctions {
                                 .string(0)
                                 .mapStrings(StringFunctions::reverse)
                                 .cast(arguments.type(0)));
-        registry.strict("trimLeft ltrim", 1, 1, arguments -> arguments.string(0).mapStrings(StringFunctions::trimLeft));
-        registry.strict(
-                "trimRight rtrim", 1, 1, arguments -> arguments.string(0).mapStrings(StringFunctions::trimRight));
     }
 
     static ExpressionNode lowerCase(ExpressionNode string) {
@@ -124,7 +113,7 @@ public final class StringFunctions {
         };
     }
 
-    /** Decodes a value to a {@link String} only if it is not ASCII, so ASCII text allocates nothing. */
+    /** Only text that is not ASCII is decoded to a {@link String}. Bytes that are not UTF-8 stay as they are. */
     private static StringOperator unicodeCase(StringOperator ascii, UnaryOperator<String> change) {
         return (bytes, from, to, into) -> {
             int at = from;
@@ -133,8 +122,13 @@ public final class StringFunctions {
             }
             if (at == to) {
                 ascii.write(bytes, from, to, into);
-            } else {
-                into.append(change.apply(new String(bytes, from, to - from, UTF_8)));
+                return;
+            }
+            for (int start = from; start < to; ) {
+                int end = Utf8.endOfValid(bytes, start, to);
+                into.append(change.apply(new String(bytes, start, end - start, UTF_8)));
+                start = Math.min(to, end + 1);
+                into.append(bytes, end, start);
             }
         };
     }
@@ -143,21 +137,5 @@ public final class StringFunctions {
         for (int at = to - 1; at >= from; at--) {
             into.append(bytes[at]);
         }
-    }
-
-    private static void trimLeft(byte[] bytes, int from, int to, TextBuffer into) {
-        int start = from;
-        while (start < to && bytes[start] == ' ') {
-            start++;
-        }
-        into.append(bytes, start, to);
-    }
-
-    private static void trimRight(byte[] bytes, int from, int to, TextBuffer into) {
-        int end = to;
-        while (end > from && bytes[end - 1] == ' ') {
-            end--;
-        }
-        into.append(bytes, from, end);
     }
 }

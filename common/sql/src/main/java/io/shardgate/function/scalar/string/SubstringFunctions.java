@@ -12,6 +12,7 @@ import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.function.scalar.array.ArrayAndMapFunctions;
+import io.shardgate.text.Utf8;
 import java.util.List;
 import java.util.function.BiFunction;
 
@@ -55,19 +56,13 @@ public final class SubstringFunctions {
                 "lengthUTF8 char_length character_length",
                 1,
                 1,
-                arguments -> arguments.string(0).transform(UINT64, column -> {
-                    BytesColumn strings = (BytesColumn) column;
-                    return ColumnLoops.longs(
-                            UINT64,
-                            strings.size(),
-                            row -> PositionUnit.CHARACTERS.length(
-                                    strings.bytes(), strings.start(row), strings.end(row)));
-                }));
+                arguments -> arguments.string(0).measureStrings(UINT64, Utf8::countCharacters));
         substrings(registry, "", PositionUnit.BYTES);
         substrings(registry, "UTF8", PositionUnit.CHARACTERS);
         registry.strict("substr mid", 2, 3, arguments -> substring(arguments, PositionUnit.BYTES));
         registry.strict("leftPad lpad", 2, 3, arguments -> pad(arguments, (padding, text) -> List.of(padding, text)));
         registry.strict("rightPad rpad", 2, 3, arguments -> pad(arguments, (padding, text) -> List.of(text, padding)));
+        registry.strict("space", 1, 1, arguments -> cycle(ExpressionNode.constant(" "), count(arguments, 0)));
         registry.strict(
                 "repeat",
                 2,
@@ -105,7 +100,7 @@ public final class SubstringFunctions {
     }
 
     /** Clamps a position or a length to the range of an int. No string is longer, so the result does not change. */
-    private static ExpressionNode count(FunctionArguments arguments, int index) {
+    static ExpressionNode count(FunctionArguments arguments, int index) {
         return arguments
                 .integer(index)
                 .mapDoubles(count -> Math.max(-Integer.MAX_VALUE, Math.min(Integer.MAX_VALUE, count)))
