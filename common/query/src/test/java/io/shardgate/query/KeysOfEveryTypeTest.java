@@ -148,6 +148,15 @@ class KeysOfEveryTypeTest {
     }
 
     @Example
+    void inMatchesATupleWithAsManyValues() {
+        String rows = "SELECT n FROM (SELECT number AS n, (n, 'a') AS t FROM numbers(3)) WHERE ";
+
+        assertThat(numbers(rows + "t IN (SELECT 1, 'a')", Map.of())).containsExactly(1);
+        assertThat(numbers(rows + "t IN (SELECT (1, 'a'))", Map.of())).containsExactly(1);
+        assertThat(numbers(rows + "(n, 'a') IN (SELECT (1, 'a'))", Map.of())).containsExactly(1);
+    }
+
+    @Example
     void statesHaveNoOrder() {
         DataType type = new AggregateFunctionType("count", List.of());
         Map<String, Relation> tables = Map.of("t", new Relation.InMemory(numbered(type, type.newColumn())));

@@ -108,7 +108,7 @@ public record LocalTable(
                 throw ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_KEY.exception(
                         clause + " cannot have " + SqlPrinter.print(element) + ", since values of type "
                                 + compiled.type()
-                                + " have no order. Use a path of the JSON with a cast, such as j.id::UInt64, or another column");
+                                + " have no order. Use another column, or a plain value that is extracted from this one");
             }
             key.add(compiled);
         }

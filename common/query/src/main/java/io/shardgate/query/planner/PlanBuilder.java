@@ -28,6 +28,7 @@ import io.shardgate.sql.ast.LambdaParameters;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import io.shardgate.type.TupleType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -133,20 +135,36 @@ final class PlanBuilder {
                 .map(this::lift)
                 .toList();
         QueryPlan set = subqueries.apply(((Subquery) call.arguments().get(1)).select());
-        if (keys.size() != set.names().size()) {
-            throw ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH.exception("IN has " + keys.size()
-                    + " values on its left and " + set.names().size() + " columns on its right");
+        List<Expression> columns = IntStream.range(0, set.names().size())
+                .<Expression>mapToObj(set::column)
+                .toList();
+        // Several values on one side stand for a tuple if the other side has only one.
+        if (keys.size() > 1 && columns.size() == 1 && set.type(0) instanceof TupleType tuple) {
+            columns = elementsOf(columns.get(0), tuple);
+        } else if (keys.size() == 1 && columns.size() > 1 && plan.typeOf(keys.get(0)) instanceof TupleType tuple) {
+            keys = elementsOf(keys.get(0), tuple);
+        }
+        if (keys.size() != columns.size()) {
+            throw ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH.exception(
+                    "IN has " + keys.size() + " values on its left and " + columns.size() + " columns on its right");
         }
         List<NamedExpression> sought = new ArrayList<>();
         List<NamedExpression> members = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
-            DataType type = plan.typeOf(keys.get(i));
-            sought.add(names.output(QueryTypes.comparable(keys.get(i), type, set.type(i))));
-            members.add(names.output(QueryTypes.comparable(set.column(i), set.type(i), type)));
+            DataType keyType = plan.typeOf(keys.get(i));
+            DataType memberType = set.plan().typeOf(columns.get(i));
+            sought.add(names.output(QueryTypes.comparable(keys.get(i), keyType, memberType)));
+            members.add(names.output(QueryTypes.comparable(columns.get(i), memberType, keyType)));
         }
         String name = names.unique("_subquery");
         plan = new InSubqueryStep(ProjectStep.adding(plan, sought), ProjectStep.of(set.plan(), members), name);
         return call.function().equals("in") ? Identifier.of(name) : Call.of("not", Identifier.of(name));
+    }
+
+    private static List<Expression> elementsOf(Expression tuple, TupleType type) {
+        return IntStream.rangeClosed(1, type.elements().size())
+                .<Expression>mapToObj(position -> Call.of("tupleElement", tuple, ExpressionTrees.number(position)))
+                .toList();
     }
 
     private Expression scalar(QueryPlan query) {
