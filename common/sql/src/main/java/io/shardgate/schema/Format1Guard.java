@@ -69,11 +69,16 @@ final class Format1Guard {
     static void check(Schema before, Schema after) {
         for (Table table : after.tables().values()) {
             Format1Guard guard = new Format1Guard(table, after);
-            if (!table.equals(before.tables().get(table.name()))) {
+            Table old = before.tables().get(table.name());
+            if (old == null || (!old.equals(table) && !sqlOf(old).equals(sqlOf(table)))) {
                 guard.checkDefinition();
             }
             guard.checkViewEnds();
         }
+    }
+
+    private static String sqlOf(Table table) {
+        return table.definition().createStatement();
     }
 
     private void checkDefinition() {
@@ -82,11 +87,7 @@ final class Format1Guard {
         checkStorage(definition.storage());
         definition.columns().forEach(this::checkColumn);
         for (TableElement element : definition.elements()) {
-            require(
-                    element instanceof TableElement.Index index
-                            && NUMERIC_PARAMETERS.matcher(index.type()).matches(),
-                    SqlPrinter.print(element));
-            checkOverColumns(((TableElement.Index) element).expression());
+            require(element instanceof TableElement.Index index && isParsed(index), SqlPrinter.print(element));
         }
         MaterializedView view = definition.view();
         if (view != null) {
@@ -96,6 +97,16 @@ final class Format1Guard {
             require(QueryRewriter.tablesIn(view.select()).size() == 1, "a subquery on its source");
             QueryRewriter.expressionsIn(view.select()).forEach(each -> checkNode(each, schema.table(view.source())));
         }
+    }
+
+    /** That release only parses an index, so its functions do not matter. */
+    private boolean isParsed(TableElement.Index index) {
+        SyntaxTraversal.withDescendants(index.expression())
+                .filter(node -> !(node instanceof Call))
+                .forEach(node -> checkNode(node, table));
+        return NUMERIC_PARAMETERS
+                .matcher(index.type().replaceAll("'\\w*'", "0"))
+                .matches();
     }
 
     private void checkStorage(StorageDefinition storage) {
@@ -154,10 +165,11 @@ final class Format1Guard {
     private void checkNode(Expression node, Table source) {
         if (node instanceof Call call) {
             String aggregate = COMBINATORS.matcher(call.function()).replaceFirst("");
-            require(call.arguments().stream().noneMatch(Lambda.class::isInstance), "a lambda");
             require(
                     isKnown("aggregates", aggregate) || call.arguments().size() <= mostArguments(call.function()),
                     "the call " + SqlPrinter.print(call));
+        } else if (node instanceof Lambda) {
+            require(false, "a lambda");
         } else if (node instanceof Cast cast) {
             checkType(cast.type());
         } else if (node instanceof Identifier name && name.parts().size() > 1) {

@@ -34,6 +34,7 @@ class Format1GuardTest {
             ALTER TABLE t ADD COLUMN x Nullable(Decimal(39, 0)) => the type Nullable(Decimal(39, 0))
             ALTER TABLE t ADD COLUMN x DEFAULT arraySum(n.a) => the call arraySum(n.a)
             ALTER TABLE t ADD COLUMN x DEFAULT arraySort(x -> length(x), tags) => a lambda
+            ALTER TABLE t ADD INDEX l arrayMap(x -> lower(x), tags) TYPE set(0) => a lambda
             ALTER TABLE t ADD CONSTRAINT c CHECK k > 0 => CONSTRAINT c CHECK k > 0
             ALTER TABLE t ADD INDEX w tags TYPE text(tokenizer = array) => INDEX w tags
             ALTER TABLE t MODIFY SAMPLE BY k => SAMPLE BY

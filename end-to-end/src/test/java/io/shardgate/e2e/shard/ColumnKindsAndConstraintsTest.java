@@ -34,7 +34,8 @@ class ColumnKindsAndConstraintsTest {
         node.run(direct);
         gateway.run("SYSTEM FLUSH DISTRIBUTED events");
 
-        gateway.run("ALTER TABLE events_local ADD COLUMN later DEFAULT concat(raw, toString(twice))");
+        gateway.run("ALTER TABLE events_local ADD COLUMN unit String EPHEMERAL,"
+                + " ADD COLUMN later DEFAULT concat(raw, toString(twice), unit)");
         node.run(direct);
         node.run("INSERT INTO events_local (id, raw) VALUES (5, 'x')");
 

@@ -9,7 +9,7 @@ options { caseInsensitive = true; }
 // FailFastParser.java gives this type to the `.1` of `t.1`, which the lexer reads as a number.
 tokens { ELEMENT_NUMBER }
 
-wholeStatement  : statement settings? (FORMAT format=name settings?)? ';'* EOF;
+wholeStatement  : statement settings? (FORMAT format=anyName settings?)? ';'* EOF;
 wholeQuery      : query EOF;
 wholeExpression : item EOF;
 wholeType       : type EOF;
@@ -25,7 +25,7 @@ statement
     | SHOW CREATE (TABLE | VIEW)? table                                                         # showCreate
     | SHOW DATABASES (LIKE value)?                                                              # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) name)? (LIKE value)?                                       # showTables
-    | CREATE DATABASE ifNotExists? name cluster? engineClause? comment?                         # createDatabase
+    | CREATE DATABASE ifNotExists? name cluster? (engineClause settings?)? comment?             # createDatabase
     | (CREATE orReplace? | REPLACE) TABLE ifNotExists? table cluster? elements?
       (AS like=table storage? | storage (AS like=table)?)? comment?
       (EMPTY? AS query comment?)?                                                               # createTable

@@ -88,7 +88,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
             return built;
         }
         Map<String, String> settings = new LinkedHashMap<>(tables.statementSettings());
-        settings.putAll(settings(statement));
+        settings.putAll(terminals.settings(whole.settings()));
         if (built instanceof Statement.CreateView || built instanceof Statement.CreateOrdinaryView) {
             SelectSettings.checkNested(settings(statement));
         }

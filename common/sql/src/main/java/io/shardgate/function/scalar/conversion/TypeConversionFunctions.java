@@ -13,6 +13,7 @@ import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.TypeTraits;
 import io.shardgate.function.scalar.logic.ConditionalFunctions;
+import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.text.codec.ValueRanges;
 import io.shardgate.text.jsonoutput.JsonPrinterSelector;
@@ -81,6 +82,11 @@ public final class TypeConversionFunctions {
                 1,
                 1,
                 arguments -> ExpressionNode.constant(arguments.type(0).toString()));
+        registry.raw(
+                "defaultValueOfTypeName",
+                1,
+                1,
+                arguments -> ExpressionNode.defaultOf(SqlParser.type(arguments.constantString(0))));
         registry.raw("materialize", 1, 1, arguments -> arguments.get(0).materialized());
     }
 
