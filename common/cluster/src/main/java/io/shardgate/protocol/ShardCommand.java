@@ -26,7 +26,8 @@ public record ShardCommand(Kind kind, TableName table, String argument, long sch
         DROP_REPLICA(1),
         OPTIMIZE_PARTITION(2),
         STOP_MERGES(2),
-        START_MERGES(2);
+        START_MERGES(2),
+POPULATE(2);
 
         private final int since;
 

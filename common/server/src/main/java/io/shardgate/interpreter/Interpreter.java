@@ -27,7 +27,7 @@ import java.util.Optional;
 public final class Interpreter {
     private final StatementValidator validator;
     private final ClusterView cluster;
-    private final DdlExecutor ddl;
+    private final DdlInterpreter ddl;
     private final QueryInterpreter queries;
     private final InsertService inserts;
     private final CommandHandler queueCommands;
@@ -45,7 +45,7 @@ public final class Interpreter {
             MemoryBudget memory) {
         this.validator = validator;
         this.cluster = cluster;
-        this.ddl = ddl;
+        this.ddl = new DdlInterpreter(validator, cluster, ddl, queries, inserts, shardCommands);
         this.queries = queries;
         this.inserts = inserts;
         this.queueCommands = queueCommands;
@@ -79,7 +79,8 @@ public final class Interpreter {
     private Statement runNext(ScriptReader script, Session session, ClientExchange client) throws IOException {
         try (ParserMemory parserMemory = new ParserMemory()) {
             Statement statement = requireNonNull(script.next(parserMemory::reserve));
-            if (statement instanceof Statement.InsertData || statement instanceof Statement.InsertSelect) {
+            Statement inner = statement instanceof Statement.WithSettings wrapped ? wrapped.statement() : statement;
+if (inner instanceof Statement.InsertData || inner instanceof Statement.InsertSelect || inner instanceof Statement.CreateTableAsSelect) {
                 parserMemory.close();
             }
             if (statement instanceof Statement.WithSettings wrapped) {
@@ -121,8 +122,9 @@ public final class Interpreter {
             client.inserted(inserts.fromQuery(
                     request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
-            ddl.apply(schema ->
-                    validated(schema, SchemaChange.apply(schema, definition, session.database(), queries.describer())));
+            ddl.run(definition, session);
+} else if (statement instanceof Statement.CreateTableAsSelect create) {
+ddl.run(create, session);
         } else if (statement instanceof Statement.FlushDistributed || statement instanceof Statement.SwitchSends) {
             queueCommands.run(statement, session);
         } else {
@@ -133,15 +135,6 @@ public final class Interpreter {
     private static InsertRequest request(TableName table, List<String> columns, Session session) {
         ReadOnlyMode.checkWritable(session.settings());
         return new InsertRequest(table.inDatabase(session.database()), columns, session.settings(), false);
-    }
-
-    /** Checks what the schema cannot check alone: this process's configuration, and the cluster's replicas. */
-    private Schema validated(Schema before, Schema changed) {
-        validator.checkChange(before, changed);
-        cluster.topology().checkViewPlacement(changed);
-        StatementValidator.newDistributedTables(before, changed)
-                .forEach(table -> cluster.topology().checkReplication(table, changed));
-        return changed;
     }
 
     /** The memory that the parser reserves for one statement. */

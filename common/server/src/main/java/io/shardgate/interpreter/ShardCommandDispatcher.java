@@ -1,4 +1,5 @@
 package io.shardgate.interpreter;
+import io.shardgate.schema.MaterializedView;
 
 import static java.util.stream.Collectors.joining;
 
@@ -63,7 +64,9 @@ public final class ShardCommandDispatcher implements CommandHandler {
                     ownersOf(table, addressedBy(optimize)));
         } else if (statement instanceof Statement.SwitchMerges merges) {
             switchMerges(merges, session);
-        } else if (statement instanceof Statement.SyncReplica sync) {
+        } else if (statement instanceof Statement.CreateView create) {
+populate(create.view().inDatabase(session.database()));
+} else if (statement instanceof Statement.SyncReplica sync) {
             send(
                     command(
                             ShardCommand.Kind.SYNC_REPLICA,
@@ -85,7 +88,15 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 : table.partitionKey().idOf(partition);
     }
 
-    private void switchMerges(Statement.SwitchMerges statement, Session session) {
+    private void populate(TableName name) {
+Schema schema = cluster.schema();
+MaterializedView view = schema.table(name).definition().view();
+if (view != null && view.populates()) {
+schema.findLocal(view.source()).filter(LocalTable::storesRows).ifPresent(source -> send(command(ShardCommand.Kind.POPULATE, name, ""), ownersOf(source, cluster.topology().replicas())));
+}
+}
+
+private void switchMerges(Statement.SwitchMerges statement, Session session) {
         ShardCommand.Kind kind = statement.stop() ? ShardCommand.Kind.STOP_MERGES : ShardCommand.Kind.START_MERGES;
         Schema schema = cluster.schema();
         TableName table = ShardCommand.NO_TABLE;

@@ -12,14 +12,19 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a query, with a change applied to every table that it reads and to every node of its expressions, at any
+ * Copies a query, with a change applied to every node of its FROM clauses and to every node of its expressions, at any
  * depth. The tables of a FROM clause are visited from left to right, and before those of the other clauses.
  */
-public record QueryRewriter(UnaryOperator<FromTable> tables, UnaryOperator<Expression> nodes) {
+public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expression> nodes) {
 
     /** Returns every mention of a table. */
     public static List<FromTable> tablesIn(Select select) {
-        List<FromTable> found = new ArrayList<>();
+        return sourcesIn(select).stream().filter(FromTable.class::isInstance).map(FromTable.class::cast).toList();
+    }
+
+    /** Returns every table, subquery and join in the FROM clauses of the query and its subqueries. */
+    public static List<From> sourcesIn(Select select) {
+        List<From> found = new ArrayList<>();
         new QueryRewriter(collectingInto(found), UnaryOperator.identity()).rewrite(select);
         return found;
     }
@@ -34,7 +39,7 @@ public record QueryRewriter(UnaryOperator<FromTable> tables, UnaryOperator<Expre
     /** Writes out the current database in a query that is to be stored, because later sessions have other ones. */
     static Select inDatabase(Select select, String database) {
         return new QueryRewriter(
-                        table -> new FromTable(table.name().inDatabase(database), table.alias(), table.isFinal()),
+                        from -> from instanceof FromTable table ? new FromTable(table.name().inDatabase(database), table.alias(), table.isFinal()) : from,
                         UnaryOperator.identity())
                 .rewrite(select);
     }
@@ -77,9 +82,13 @@ public record QueryRewriter(UnaryOperator<FromTable> tables, UnaryOperator<Expre
     }
 
     private From rewrite(From from) {
-        if (from instanceof FromTable table) {
-            return tables.apply(table);
-        }
+return sources.apply(withChildrenRewritten(from));
+}
+
+private From withChildrenRewritten(From from) {
+if (from instanceof FromTable) {
+return from;
+}
         if (from instanceof Select.FromSubquery subquery) {
             return new Select.FromSubquery(rewrite(subquery.select()), subquery.alias());
         }

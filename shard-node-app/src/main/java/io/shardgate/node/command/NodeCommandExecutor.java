@@ -1,4 +1,5 @@
 package io.shardgate.node.command;
+import io.shardgate.node.ingest.ViewPopulator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,7 +42,8 @@ public final class NodeCommandExecutor {
     private final NodeStores stores;
     private final ClusterMembership cluster;
     private final Map<TableStore, MergeScheduler> merges;
-    private final LocalTableSource reads;
+    private final List<ViewPopulator> populators;
+private final LocalTableSource reads;
     private final ReplicationService replication;
     private final NodeClient client;
     private final Clock clock;
@@ -49,14 +51,14 @@ public final class NodeCommandExecutor {
     public NodeCommandExecutor(
             NodeStores stores,
             ClusterMembership cluster,
-            Map<TableStore, MergeScheduler> merges,
-            LocalTableSource reads,
+            Map<TableStore, MergeScheduler> merges, List<ViewPopulator> populators, LocalTableSource reads,
             ReplicationService replication,
             NodeClient client,
             Clock clock) {
         this.stores = stores;
         this.cluster = cluster;
         this.merges = merges;
+this.populators = populators;
         this.reads = reads;
         this.replication = replication;
         this.client = client;
@@ -74,6 +76,11 @@ public final class NodeCommandExecutor {
             case SYNC_REPLICA -> reads.sync(schema.storageOf(command.table()), schema, Deadline.after(SYNC_TIMEOUT));
             case RESTORE_REPLICA -> restore(command, schema, schema.storageOf(command.table()));
             case DROP_REPLICA -> dropReplica(command.argument());
+case POPULATE -> {
+for (ViewPopulator populator : populators) {
+populator.populate(command.table());
+}
+}
         }
     }
 

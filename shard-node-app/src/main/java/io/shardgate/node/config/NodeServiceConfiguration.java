@@ -1,4 +1,5 @@
 package io.shardgate.node.config;
+import io.shardgate.node.ingest.ViewPopulator;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -69,8 +70,18 @@ class NodeServiceConfiguration {
         return new LocalTableSource(stores, node.shard());
     }
 
-    @Bean
-    NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
+    @Bean(initMethod = "start")
+ViewPopulator replicatedPopulator(NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
+return new ViewPopulator(stores.replicated(), ingest, reads, engine, scheduler);
+}
+
+@Bean(initMethod = "start")
+ViewPopulator localPopulator(NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
+return new ViewPopulator(stores.nonReplicated(), ingest, reads, engine, scheduler);
+}
+
+@Bean
+NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
         return new NodeStatus(stores, cluster);
     }
 
@@ -78,7 +89,7 @@ class NodeServiceConfiguration {
     NodeCommandExecutor nodeCommands(
             NodeStores stores,
             ClusterMembership cluster,
-            List<MergeScheduler> merges,
+            List<MergeScheduler> merges, List<ViewPopulator> populators,
             LocalTableSource reads,
             ReplicationService replication,
             NodeClient client,
@@ -86,8 +97,7 @@ class NodeServiceConfiguration {
         return new NodeCommandExecutor(
                 stores,
                 cluster,
-                merges.stream().collect(toMap(MergeScheduler::store, each -> each)),
-                reads,
+                merges.stream().collect(toMap(MergeScheduler::store, each -> each)), populators, reads,
                 replication,
                 client,
                 clock);

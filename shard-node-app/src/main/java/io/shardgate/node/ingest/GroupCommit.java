@@ -181,7 +181,7 @@ final class GroupCommit {
         }
     }
 
-    private static void append(List<PartitionRows> inputs, LocalTable table, ParquetWriter file) throws IOException {
+    static void append(List<PartitionRows> inputs, LocalTable table, ParquetWriter file) throws IOException {
         if (inputs.size() == 1 && inputs.get(0).isSorted()) {
             file.append(inputs.get(0).stored());
         } else {

@@ -124,7 +124,7 @@ public final class IngestService implements AutoCloseable {
         }
     }
 
-    private synchronized TableWritePreparer preparerFor(Schema schema) {
+    synchronized TableWritePreparer preparerFor(Schema schema) {
         if (schema.version() > latestPreparer.schema().version()) {
             latestPreparer = new TableWritePreparer(schema, views);
         }

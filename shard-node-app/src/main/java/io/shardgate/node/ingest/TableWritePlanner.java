@@ -1,4 +1,5 @@
 package io.shardgate.node.ingest;
+import io.shardgate.schema.MaterializedView;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.dedup.DedupLookup;
@@ -102,18 +103,35 @@ final class TableWritePlanner {
      * Chooses what the views get. Duplicates are withheld from them, as in ClickHouse, unless the insert gives the setting
      * for deduplication in views. All rows then go on, and it is up to the targets to drop them.
      */
-    private static List<TableWrite.Result> viewResultsAfter(
+    private List<TableWrite.Result> viewResultsAfter(
             PieceOutcome.Applied outcome, TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
         Settings settings = write.settings();
         // A reused token must not reach the views. Their targets may never have seen it, and would store the rows.
         boolean stopsReuse = outcome.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
         if (outcome.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
-            return write.viewResults();
-        }
-        return newPartitions.isEmpty()
-                ? List.of()
-                : pending.writeOfNewPartitions(write, newPartitions).viewResults();
-    }
+            return outcome.duplicateRows() > 0 && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
+? withoutDuplicatesForPopulatedViews(write, newPartitions, pending) : write.viewResults();
+}
+return viewResultsOf(write, newPartitions, pending);
+}
+
+/** A populated view has no block IDs for the rows that it was given, and so could not drop their retry itself. */
+private List<TableWrite.Result> withoutDuplicatesForPopulatedViews(TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
+List<MaterializedView> views = preparer.views().viewsOn(write.table().name());
+List<TableWrite.Result> results = new ArrayList<>();
+for (int i = 0; i < views.size(); i++) {
+if (!views.get(i).populates()) {
+results.add(write.viewResults().get(i));
+} else if (!newPartitions.isEmpty()) {
+results.add(viewResultsOf(write, newPartitions, pending).get(i));
+}
+}
+return results;
+}
+
+private static List<TableWrite.Result> viewResultsOf(TableWrite write, List<PartitionRows> partitions, PendingPiece pending) {
+return partitions.isEmpty() ? List.of() : pending.writeOfNewPartitions(write, partitions).viewResults();
+}
 
     private void addViewResult(TableWrite.Result result, Settings settings, PendingPiece pending) {
         if (result instanceof TableWrite.Failed failed

@@ -1,4 +1,6 @@
 package io.shardgate.node.ingest;
+import java.time.Instant;
+import io.shardgate.concurrent.TimeAndRandom;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -36,7 +38,10 @@ import org.slf4j.LoggerFactory;
 final class TableWritePreparer {
     private static final Logger LOG = LoggerFactory.getLogger(TableWritePreparer.class);
 
-    private final Schema schema;
+    /** Stored rows may span far more partitions than one insert should. */
+private static final Settings POPULATION_SETTINGS = StatementSettings.DEFAULTS.with(Map.of(InsertSettings.MAX_PARTITIONS.name(), "0"));
+
+private final Schema schema;
     private final ViewGraph graph;
     private final MaterializedViewExecutor queries;
     private final Map<UUID, Boolean> replicated = new ConcurrentHashMap<>();
@@ -130,7 +135,19 @@ final class TableWritePreparer {
         runViews(targets);
     }
 
-    /** Rows from a view have not been through the checks that a gateway makes before it acknowledges an insert. */
+    /** Prepares the write of one block of a view's population, and runs the views on that view. */
+TableWrite preparePopulation(MaterializedView view, Block result, int blockNumber, Instant now) {
+LocalTable table = schema.storageOf(view.name());
+UUID id = TimeAndRandom.current().newId();
+Piece piece = new Piece(id, blockNumber, table.name(), schema.version(), now,
+ new BlockIdentity(BlockIdentity.Kind.NONE, Hash128.of(id.toString()), 0, Set.of()),
+ PiecePlacement.FIXED, Map.of(), table.columns().withOwnIds(columnsFor(table, result)), Piece.NO_OFFSETS);
+TableWrite write = checkedWrite(table, piece, POPULATION_SETTINGS);
+runViews(List.of(write));
+return write;
+}
+
+/** Rows from a view have not been through the checks that a gateway makes before it acknowledges an insert. */
     private TableWrite checkedWrite(LocalTable table, Piece piece, Settings settings) {
         TableWrite write = TableWrite.of(schema, table, piece, settings);
         table.columns().nestedArrays().check(write.piece().rows());

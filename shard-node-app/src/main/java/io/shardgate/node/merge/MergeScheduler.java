@@ -1,4 +1,5 @@
 package io.shardgate.node.merge;
+import io.shardgate.node.store.Population;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -158,7 +159,10 @@ public final class MergeScheduler implements AutoCloseable {
             throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception("This replica lacks some parts of " + table.name());
         }
         Schema schema = store.cluster().schemaAtLeast(store.stateMachine().read(StoreState::schemaVersion));
-        for (List<Part> rest = parts; !rest.isEmpty(); ) {
+        if (parts.stream().anyMatch(store.stateMachine().read(state -> Population.heldParts(schema, state)))) {
+throw ErrorCode.TABLE_IS_READ_ONLY.exception("A view is being populated from " + table.name() + ", whose parts cannot be merged until then. Try again");
+}
+for (List<Part> rest = parts; !rest.isEmpty(); ) {
             List<Part> inputs = rest.subList(0, SortedRunPlanner.countFitting(rest, MergePolicy.MAX_PARTS));
             rest = rest.subList(inputs.size(), rest.size());
             if (inputs.size() > 1 || parts.size() == 1) {
@@ -243,13 +247,14 @@ public final class MergeScheduler implements AutoCloseable {
     }
 
     private static List<MergeTask> partitionsIn(StoreState state, Schema schema) {
-        List<MergeTask> partitions = new ArrayList<>();
+        Predicate<Part> isFree = Population.heldParts(schema, state).negate();
+List<MergeTask> partitions = new ArrayList<>();
         for (Table table : schema.tables().values()) {
             TableState tableState = state.table(table.id());
             for (String partition : tableState.partitions()) {
                 if (table instanceof LocalTable local
                         && tableState.parts(partition).size() > 1) {
-                    partitions.add(new MergeTask(schema, local, List.copyOf(tableState.parts(partition))));
+                    partitions.add(new MergeTask(schema, local, tableState.parts(partition).stream().filter(isFree).toList()));
                 }
             }
         }

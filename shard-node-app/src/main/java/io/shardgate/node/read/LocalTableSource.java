@@ -1,4 +1,5 @@
 package io.shardgate.node.read;
+import java.util.function.Predicate;
 
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -74,7 +75,18 @@ public final class LocalTableSource implements TableSource {
                 shard);
     }
 
-    /** Returns once this replica holds all that was committed to the table before the call. */
+    /**
+     * Opens some of a table's current parts.
+     *
+     * @param wanted must select no part that is newer than the table's definition
+     */
+public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
+Pinned pinned = pinCurrent(store, table, Deadline.after(FETCH_TIMEOUT));
+onClose.accept(pinned.pin()::close);
+return relations.of(table, column -> true, pinned.parts().stream().filter(wanted).toList(), store.files().folder(), shard);
+}
+
+/** Returns once this replica holds all that was committed to the table before the call. */
     public void sync(LocalTable table, Schema schema, Deadline deadline) {
         pinCurrent(stores.of(table, schema), table, deadline).pin().close();
     }

@@ -60,7 +60,14 @@ public sealed interface StateChange {
     /** Forgets the applied sequence numbers of the sources that have sent nothing since this time. */
     record ForgetIdleSources(long before) implements OfFormat2 {}
 
-    record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
+    /**
+     * Records that a view has been given the rows which its source held when it was created. The same entry adds them.
+     *
+     * @param viewVersion the version of the schema that created the view
+     */
+record Populated(UUID source, long viewVersion) implements OfFormat2 {}
+
+record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
 
     record DropPartition(UUID table, String partition) implements StateChange {}
 

@@ -1,4 +1,6 @@
 package io.shardgate.node.state;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -24,7 +26,10 @@ public final class TableState {
     /** The windows of format 1. There are none once format 2 has begun. */
     private final Map<DedupWindowKind, HeapDedupWindow> heapWindows = new EnumMap<>(DedupWindowKind.class);
 
-    private long duplicates;
+    /** The schema versions that created those views which have been populated from this table. */
+private final SortedSet<Long> populatedViews = new TreeSet<>();
+
+private long duplicates;
     private long conflicts;
 
     public List<String> partitions() {
@@ -56,7 +61,15 @@ public final class TableState {
         return conflicts;
     }
 
-    void add(Part part) {
+    public boolean hasPopulated(long viewVersion) {
+return populatedViews.contains(viewVersion);
+}
+
+void addPopulated(long viewVersion) {
+populatedViews.add(viewVersion);
+}
+
+void add(Part part) {
         List<Part> parts = partitions.computeIfAbsent(part.name().partition(), partition -> new ArrayList<>());
         int index = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
         parts.add(index < 0 ? -index - 1 : index, part);
@@ -111,6 +124,7 @@ public final class TableState {
         out.writeList(parts(), part -> part.write(out));
         if (isUpgraded) {
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
+out.writeList(populatedViews, out::writeVarUInt);
         } else {
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
         }
@@ -124,6 +138,7 @@ public final class TableState {
         if (isUpgraded) {
             table.windows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
+table.populatedViews.addAll(in.readList(in::readVarUInt));
         } else {
             table.heapWindows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> HeapDedupWindow.read(in)));

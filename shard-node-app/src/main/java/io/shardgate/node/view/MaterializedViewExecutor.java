@@ -178,7 +178,7 @@ public final class MaterializedViewExecutor implements AutoCloseable {
     }
 
     private Block run(Select select, Relation rows, Instant now, long maxBytes) {
-        QueryContext context = new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> rows).forView();
+        QueryContext context = new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> rows, true).forView();
         try (BlockSource result = engine.run(select, context)) {
             List<Block> blocks = new ArrayList<>();
             long bytes = 0;

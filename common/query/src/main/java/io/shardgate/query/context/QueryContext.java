@@ -11,8 +11,14 @@ import java.util.function.Function;
  * The environment of one query: its default database, its settings, its time and the tables that it can read.
  *
  * @param tables looks up a name whose database is filled in, and throws UNKNOWN_TABLE if there is no such table
+ * @param keepsRowOrder whether joins and {@code IN} keep the order of their inputs, which costs a sort. Replicas that each
+ *     run a materialized view need that to store the same rows.
  */
-public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
+public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables, boolean keepsRowOrder) {
+
+public QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
+this(database, settings, now, tables, false);
+}
 
     /**
      * Returns the context for the query of a view. Its joins follow ClickHouse's default whoever reads it or inserts
@@ -20,6 +26,5 @@ public record QueryContext(String database, Settings settings, Instant now, Func
      */
     public QueryContext forView() {
         return new QueryContext(
-                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables);
-    }
+                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables, keepsRowOrder); }
 }

@@ -47,11 +47,14 @@ public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equali
                 values,
                 "%s AS l %s JOIN %s AS r ON %s"
                         .formatted(
-                                left.subquery(execution),
+                                input(left, execution),
                                 kind == JoinKind.CROSS ? JoinKind.INNER : kind,
-                                right.subquery(execution),
-                                on));
-    }
+                                input(right, execution), on)) + (execution.keepsRowOrder() ? " ORDER BY l.%1$s, r.%1$s".formatted(DuckDbSql.ROW_NUMBER) : "");
+}
+
+private static String input(PlanStep side, QueryExecution execution) {
+return execution.keepsRowOrder() ? DuckDbSql.numbered(side.subquery(execution)) : side.subquery(execution);
+}
 
     private String column(String name) {
         int position = position(name);

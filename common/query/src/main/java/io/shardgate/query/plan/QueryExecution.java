@@ -53,6 +53,7 @@ public final class QueryExecution implements AutoCloseable {
     private final Executor shardReads;
     private final Instant now;
     private final double maxSeconds;
+private final boolean keepsRowOrder;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
     /** Completes when the run is closed, and fails at the deadline. */
@@ -62,6 +63,7 @@ public final class QueryExecution implements AutoCloseable {
         this.duckDb = duckDb;
         this.shardReads = shardReads;
         now = context.now();
+keepsRowOrder = context.keepsRowOrder();
         maxSeconds = context.settings().get(SelectSettings.MAX_EXECUTION_TIME);
         if (maxSeconds > 0) {
             var unused = end.orTimeout((long) (maxSeconds * 1e9), NANOSECONDS);
@@ -72,7 +74,11 @@ public final class QueryExecution implements AutoCloseable {
         return compiled.evaluate(block, EvaluationContext.random(now, block.rows()));
     }
 
-    void closeAtEnd(AutoCloseable resource) {
+    boolean keepsRowOrder() {
+return keepsRowOrder;
+}
+
+void closeAtEnd(AutoCloseable resource) {
         resources.push(resource);
     }
 

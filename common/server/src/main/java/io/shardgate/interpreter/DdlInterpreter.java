@@ -1,0 +1,149 @@
+package io.shardgate.interpreter;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.insert.InsertService;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.settings.InsertSettings;
+import java.util.UUID;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.schema.TableFromQuery;
+import java.util.Set;
+import java.util.Map;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.SchemaChange;
+import java.util.List;
+import java.util.function.Predicate;
+import io.shardgate.cluster.ClusterView;
+import java.util.HashSet;
+import io.shardgate.insert.InsertRequest;
+
+/** Runs the statements that change the schema, including those that also fill what they create. */
+final class DdlInterpreter {
+    /** The rows must be stored when the insert returns. Nothing sends them again, so equal blocks are no retries. */
+    private static final Map<String, String> FILL_SETTINGS = Map.of(
+            InsertSettings.FOREGROUND.name(), "1", InsertSettings.ASYNC.name(), "0", "deduplicate_insert", "disable");
+
+    private final StatementValidator validator;
+    private final ClusterView cluster;
+    private final DdlExecutor ddl;
+    private final QueryInterpreter queries;
+    private final InsertService inserts;
+    private final CommandHandler shardCommands;
+
+    DdlInterpreter(
+            StatementValidator validator,
+            ClusterView cluster,
+            DdlExecutor ddl,
+            QueryInterpreter queries,
+            InsertService inserts,
+            CommandHandler shardCommands) {
+        this.validator = validator;
+        this.cluster = cluster;
+        this.ddl = ddl;
+        this.queries = queries;
+        this.inserts = inserts;
+        this.shardCommands = shardCommands;
+    }
+
+    void run(Statement.Ddl statement, Session session) {
+        StatementValidator.checkViewSettings(statement, session.settings());
+        if (statement instanceof Statement.CreateView view && view.populate()) {
+            populate(view, session);
+        } else {
+            ddl.apply(schema -> changed(schema, statement, session));
+        }
+    }
+
+    void run(Statement.CreateTableAsSelect statement, Session session) {
+        Schema schema = cluster.schema();
+        TableName name = statement.create().table().inDatabase(session.database());
+        if (statement.create().mode() == Statement.CreateMode.IF_NOT_EXISTS && schema.tables().containsKey(name)) {
+            return;
+        }
+        Statement.CreateTable create = TableFromQuery.declared(
+                statement,
+                queries.describer().describe(statement.select(), schema, session.database(), session.settings()));
+        if (statement.empty()) {
+            run(create, session);
+            return;
+        }
+        // A statement that is going to be refused is refused before the query runs, and under the table's own name.
+        changed(schema, create, session);
+        Statement.CreateTable staging = TableFromQuery.staging(create);
+        TableName stagingName = staging.table().inDatabase(session.database());
+        try {
+            run(staging, session);
+            Table filled = cluster.schema().table(stagingName);
+            inserts.fromQuery(
+                    new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false),
+                    () -> queries.select(statement.select(), session));
+            ddl.apply(before -> {
+                Schema after = changed(before, create, session);
+                return after.version() == before.version()
+                        ? dropped(before, stagingName, session)
+                        : TableFromQuery.handOver(after, filled, name);
+            });
+        } catch (RuntimeException thrown) {
+            ShardgateException failure = ShardgateException.of(thrown);
+            throw afterDropping(
+                    stagingName,
+                    table -> true,
+                    failure.withMessage(failure.message().replace(stagingName.table(), name.table())),
+                    session);
+        }
+    }
+
+    /** The nodes fill the view by themselves once it is in the schema. The command waits for them, and gets their errors. */
+    private void populate(Statement.CreateView create, Session session) {
+        TableName name = create.view().inDatabase(session.database());
+        Set<UUID> created = new HashSet<>();
+        ddl.apply(schema -> {
+            Schema after = changed(schema, create, session);
+            if (after.version() > schema.version()) {
+                created.add(after.table(name).id());
+            }
+            return after;
+        });
+        try {
+            shardCommands.run(create, session);
+        } catch (ShardgateException failure) {
+            if (failure.isTransient()) {
+                throw failure.withMessage("The view " + name + " exists, and lacks the older rows of some shards until"
+                        + " those can add them. To wait for that, repeat the statement with IF NOT EXISTS. "
+                        + failure.message());
+            }
+            // The view's query fails on the stored rows. Nobody is to mistake a part of its result for the whole.
+            throw afterDropping(name, view -> created.contains(view.id()), failure, session);
+        }
+    }
+
+    /** Drops what a failed statement has created, and returns the error to report. */
+    private ShardgateException afterDropping(
+            TableName name, Predicate<Table> isOwn, ShardgateException failure, Session session) {
+        try {
+            ddl.apply(schema -> schema.tables().containsKey(name) && isOwn.test(schema.table(name))
+                    ? dropped(schema, name, session)
+                    : schema);
+            return failure;
+        } catch (ShardgateException notDropped) {
+            return failure.withMessage(failure.message() + ". Run DROP TABLE IF EXISTS " + SqlPrinter.print(name)
+                    + ", which failed here: " + notDropped.message());
+        }
+    }
+
+    private Schema dropped(Schema schema, TableName name, Session session) {
+        return changed(schema, new Statement.DropTable(name, true, ""), session);
+    }
+
+    /** Also checks what the schema cannot check alone: this process's configuration, and the cluster's shards. */
+    private Schema changed(Schema before, Statement.Ddl statement, Session session) {
+        Schema after = SchemaChange.apply(before, statement, session.database(), queries.describer());
+        validator.checkChange(before, after);
+        cluster.topology().checkViewPlacement(after);
+        StatementValidator.newDistributedTables(before, after)
+                .forEach(table -> cluster.topology().checkReplication(table, after));
+        return after;
+    }
+}
