@@ -1,4 +1,5 @@
 package io.shardgate.simulation;
+import io.shardgate.sql.ast.TableName;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -79,7 +80,17 @@ final class Operator {
         });
     }
 
-    void upgrade() {
+    void defineIfUpgraded(String statements) {
+if (cluster.schema().isFormat2()) {
+define(statements);
+}
+}
+
+boolean hasTable(TableName name) {
+return cluster.schema().tables().containsKey(name);
+}
+
+void upgrade() {
         if (znodes.commit(znodes.delete(OLD_MEMBER))) {
             faults.record("The last old process is gone");
         }

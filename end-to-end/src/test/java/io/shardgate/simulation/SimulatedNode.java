@@ -1,4 +1,5 @@
 package io.shardgate.simulation;
+import io.shardgate.node.ingest.ViewPopulator;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.block.BlockSource;
@@ -106,22 +107,25 @@ record SimulatedNode(
         stores.both()
                 .forEach(store -> new DedupWindowMaintenance(store, new GatewayRegistry(resources.keeper()))
                         .start(resources.scheduler()));
-        cluster.join(new MemberRole.Node(new Replica(self.shard(), self.replica(), "", resources.folder())));
-        return new SimulatedNode(
-                cluster,
-                stores,
-                new IngestService(
+IngestService ingest = new IngestService(
                         stores,
                         cluster,
                         new MaterializedViewExecutor(engine),
                         new FormerOwnerFilter(cluster, network, network, self.shard()),
                         new SimpleMeterRegistry(),
-                        resources.scheduler()),
+                        resources.scheduler());
+LocalTableSource reads = new LocalTableSource(stores, self.shard());
+stores.both().forEach(store -> new ViewPopulator(store, ingest, reads, engine, resources.scheduler()).start());
+        cluster.join(new MemberRole.Node(new Replica(self.shard(), self.replica(), "", resources.folder())));
+        return new SimulatedNode(
+                cluster,
+                stores,
+                ingest,
                 merges,
                 new QueryInterpreter(
                         engine,
                         cluster::schema,
-                        new LocalTableSource(stores, self.shard()),
+                        reads,
                         List.of(),
                         resources.clock()));
     }

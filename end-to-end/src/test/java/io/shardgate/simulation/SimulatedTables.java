@@ -10,14 +10,16 @@ import io.shardgate.testkit.runtime.FaultInjector;
 import java.util.List;
 
 /**
- * A run's tables and the DDL that changes them: {@code events} over {@code events_local}, and the view {@code copy}.
+ * A run's tables and the DDL that changes them: {@code events} over {@code events_local}, and two views that copy it.
+ * {@code copy} is there from the start, and {@code populated} is created with POPULATE while the rows flow.
  *
  * @param window the setting, or {@link #DEFAULT_WINDOW}. At 0, only the marks keep a resend from being stored twice.
  */
 record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolean isPartitioned) {
     static final int DEFAULT_WINDOW = -1;
     static final TableName DISTRIBUTED = new TableName("default", "events");
-    static final TableName LOCAL = new TableName("default", "events_local");
+    static final TableName POPULATED = new TableName("default", "populated");
+static final TableName LOCAL = new TableName("default", "events_local");
 
     /** After this statement every shard refuses the new pieces, so they are parked. */
     static final String WIDEN_DISTRIBUTED = "ALTER TABLE events ADD COLUMN IF NOT EXISTS note String";
@@ -45,18 +47,24 @@ record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolea
         return isReplicated || window != DEFAULT_WINDOW;
     }
 
-    String create() {
-        String engine = " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
+    private String engine() {
+return " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
                 + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id"
                 + (window == DEFAULT_WINDOW
                         ? ""
                         : " SETTINGS " + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + window);
-        return "CREATE TABLE events_local (id UInt64)" + engine + ";" + RECREATE_DISTRIBUTED
-                + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine + " AS SELECT id FROM events_local" : "");
-    }
+        }
+
+String create() {
+return "CREATE TABLE events_local (id UInt64)" + engine() + ";" + RECREATE_DISTRIBUTED
+                + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine() + " AS SELECT id FROM events_local" : ""); }
+
+String populate() {
+return "CREATE OR REPLACE MATERIALIZED VIEW " + POPULATED.table() + engine() + " POPULATE AS SELECT id FROM events_local";
+}
 
     String truncate() {
-        return "TRUNCATE TABLE events_local" + (hasView ? "; TRUNCATE TABLE copy" : "");
+        return "TRUNCATE TABLE events_local; DROP VIEW IF EXISTS " + POPULATED.table() + (hasView ? "; TRUNCATE TABLE copy" : "");
     }
 
     /** Applies the statements as one change of the schema. */

@@ -149,7 +149,8 @@ public final class DistributedViewEnds {
         return isPlacedBy(source, renaming.rewrite(key));
     }
 
-    /** Whether the table has Distributed tables or views that write to it, and all of them place rows by this key. */
+    /** Whether all Distributed tables and views that write to the table place rows by this key. If there is none, the
+     * table is written at the nodes, by producers that need not know the key. */
     private boolean isPlacedBy(LocalTable table, Expression key) {
         if (proven.contains(List.of(table.name(), key))) {
             return true;

@@ -78,7 +78,8 @@ class LogEntryCodecTest {
                 new Example(2, new StateChange.TrimWindow(WINDOW, 5, 6, 7), 't', WINDOW_HEX + "05 06 07"),
                 new Example(2, new StateChange.ClearIds(WINDOW, FILTER, 4), 'u', WINDOW_HEX + FILTER_HEX + "04"),
                 new Example(2, new StateChange.EnterEpoch(3), 'E', "03"),
-                new Example(2, new StateChange.ForgetIdleSources(200), 'm', "c801"));
+                new Example(2, new StateChange.ForgetIdleSources(200), 'm', "c801"),
+new Example(2, new StateChange.Populated(ID, 9), 'v', ID_HEX + "09"));
     }
 
     @ParameterizedTest
@@ -91,7 +92,7 @@ class LogEntryCodecTest {
     void anEntryWithChangesOfBothVersionsIsOfVersion2AndKeepsTheirOrder() {
         assertStoredAs(
                 examples().stream().map(Example::change).toList(),
-                "02" + HEAD + "10"
+                "02" + HEAD + "11"
                         + String.join("", examples().stream().map(Example::hex).toList()));
     }
 
