@@ -1,5 +1,4 @@
 package io.shardgate.simulation;
-import io.shardgate.sql.ast.TableName;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,6 +13,7 @@ import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.TableName;
 import io.shardgate.testkit.disk.FakeDisk;
 import io.shardgate.testkit.runtime.EventLoop;
 import io.shardgate.testkit.runtime.FakeWallClock;
@@ -81,16 +81,16 @@ final class Operator {
     }
 
     void defineIfUpgraded(String statements) {
-if (cluster.schema().isFormat2()) {
-define(statements);
-}
-}
+        if (cluster.schema().isFormat2()) {
+            define(statements);
+        }
+    }
 
-boolean hasTable(TableName name) {
-return cluster.schema().tables().containsKey(name);
-}
+    boolean hasTable(TableName name) {
+        return cluster.schema().tables().containsKey(name);
+    }
 
-void upgrade() {
+    void upgrade() {
         if (znodes.commit(znodes.delete(OLD_MEMBER))) {
             faults.record("The last old process is gone");
         }

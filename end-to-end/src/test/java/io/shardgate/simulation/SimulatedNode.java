@@ -1,5 +1,4 @@
 package io.shardgate.simulation;
-import io.shardgate.node.ingest.ViewPopulator;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.block.BlockSource;
@@ -14,6 +13,7 @@ import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
 import io.shardgate.io.DataFolder;
 import io.shardgate.node.ingest.IngestService;
+import io.shardgate.node.ingest.ViewPopulator;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.CommitLog;
 import io.shardgate.node.log.ZooKeeperLog;
@@ -107,27 +107,22 @@ record SimulatedNode(
         stores.both()
                 .forEach(store -> new DedupWindowMaintenance(store, new GatewayRegistry(resources.keeper()))
                         .start(resources.scheduler()));
-IngestService ingest = new IngestService(
-                        stores,
-                        cluster,
-                        new MaterializedViewExecutor(engine),
-                        new FormerOwnerFilter(cluster, network, network, self.shard()),
-                        new SimpleMeterRegistry(),
-                        resources.scheduler());
-LocalTableSource reads = new LocalTableSource(stores, self.shard());
-stores.both().forEach(store -> new ViewPopulator(store, ingest, reads, engine, resources.scheduler()).start());
+        IngestService ingest = new IngestService(
+                stores,
+                cluster,
+                new MaterializedViewExecutor(engine),
+                new FormerOwnerFilter(cluster, network, network, self.shard()),
+                new SimpleMeterRegistry(),
+                resources.scheduler());
+        LocalTableSource reads = new LocalTableSource(stores, self.shard());
+        stores.both().forEach(store -> new ViewPopulator(store, ingest, reads, engine, resources.scheduler()).start());
         cluster.join(new MemberRole.Node(new Replica(self.shard(), self.replica(), "", resources.folder())));
         return new SimulatedNode(
                 cluster,
                 stores,
                 ingest,
                 merges,
-                new QueryInterpreter(
-                        engine,
-                        cluster::schema,
-                        reads,
-                        List.of(),
-                        resources.clock()));
+                new QueryInterpreter(engine, cluster::schema, reads, List.of(), resources.clock()));
     }
 
     @Override

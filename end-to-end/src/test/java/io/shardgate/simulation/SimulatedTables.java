@@ -19,7 +19,7 @@ record SimulatedTables(boolean isReplicated, int window, boolean hasView, boolea
     static final int DEFAULT_WINDOW = -1;
     static final TableName DISTRIBUTED = new TableName("default", "events");
     static final TableName POPULATED = new TableName("default", "populated");
-static final TableName LOCAL = new TableName("default", "events_local");
+    static final TableName LOCAL = new TableName("default", "events_local");
 
     /** After this statement every shard refuses the new pieces, so they are parked. */
     static final String WIDEN_DISTRIBUTED = "ALTER TABLE events ADD COLUMN IF NOT EXISTS note String";
@@ -48,23 +48,26 @@ static final TableName LOCAL = new TableName("default", "events_local");
     }
 
     private String engine() {
-return " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
+        return " ENGINE = " + (isReplicated ? "ReplicatedMergeTree" : "MergeTree")
                 + (isPartitioned ? " PARTITION BY intDiv(id, 2) % 2" : "") + " ORDER BY id"
                 + (window == DEFAULT_WINDOW
                         ? ""
                         : " SETTINGS " + (isReplicated ? "" : "non_") + "replicated_deduplication_window = " + window);
-        }
+    }
 
-String create() {
-return "CREATE TABLE events_local (id UInt64)" + engine() + ";" + RECREATE_DISTRIBUTED
-                + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine() + " AS SELECT id FROM events_local" : ""); }
+    String create() {
+        return "CREATE TABLE events_local (id UInt64)" + engine() + ";" + RECREATE_DISTRIBUTED
+                + (hasView ? "; CREATE MATERIALIZED VIEW copy" + engine() + " AS SELECT id FROM events_local" : "");
+    }
 
-String populate() {
-return "CREATE OR REPLACE MATERIALIZED VIEW " + POPULATED.table() + engine() + " POPULATE AS SELECT id FROM events_local";
-}
+    String populate() {
+        return "CREATE OR REPLACE MATERIALIZED VIEW " + POPULATED.table() + engine()
+                + " POPULATE AS SELECT id FROM events_local";
+    }
 
     String truncate() {
-        return "TRUNCATE TABLE events_local; DROP VIEW IF EXISTS " + POPULATED.table() + (hasView ? "; TRUNCATE TABLE copy" : "");
+        return "TRUNCATE TABLE events_local; DROP VIEW IF EXISTS " + POPULATED.table()
+                + (hasView ? "; TRUNCATE TABLE copy" : "");
     }
 
     /** Applies the statements as one change of the schema. */

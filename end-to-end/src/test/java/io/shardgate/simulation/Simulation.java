@@ -150,7 +150,7 @@ final class Simulation {
                 attempt(faults.oneOf(List.copyOf(nodes.values())), node -> node.optimize(SimulatedTables.LOCAL));
             case 12, 13, 14 -> operator.changeWeights();
             case 15, 16, 17 -> operator.upgrade();
-case 18, 19 -> operator.defineIfUpgraded(tables.populate());
+            case 18, 19 -> operator.defineIfUpgraded(tables.populate());
             default -> {}
         }
     }
@@ -202,9 +202,9 @@ case 18, 19 -> operator.defineIfUpgraded(tables.populate());
                 all.add(new Invariants.Copy(name, shard, stored));
                 copies.add(stored);
                 if (operator.hasTable(SimulatedTables.POPULATED)) {
-checkPopulated(node, name, stored);
-}
-if (tables.hasView()) {
+                    checkPopulated(node, name, stored);
+                }
+                if (tables.hasView()) {
                     assertThat(node.idsIn("copy"))
                             .as("%s's view agrees with its source", name)
                             .isEqualTo(stored);
@@ -219,15 +219,18 @@ if (tables.hasView()) {
     }
 
     /** No statement waits for the view here, so it is the leaders that must finish it. */
-private static void checkPopulated(SimulatedNode node, String name, List<Long> stored) {
-String view = SimulatedTables.POPULATED.table();
-for (Deadline deadline = Deadline.after(PATIENCE); node.idsIn(view).size() < stored.size() && !deadline.hasPassed(); ) {
-Deadline.sleep(PATIENCE.dividedBy(30));
-}
-assertThat(node.idsIn(view)).as("%s's populated view agrees with its source", name).isEqualTo(stored);
-}
+    private static void checkPopulated(SimulatedNode node, String name, List<Long> stored) {
+        String view = SimulatedTables.POPULATED.table();
+        for (Deadline deadline = Deadline.after(PATIENCE);
+                node.idsIn(view).size() < stored.size() && !deadline.hasPassed(); ) {
+            Deadline.sleep(PATIENCE.dividedBy(30));
+        }
+        assertThat(node.idsIn(view))
+                .as("%s's populated view agrees with its source", name)
+                .isEqualTo(stored);
+    }
 
-private <A extends Machine.Probed> void attempt(Machine<A> machine, Function<A, Object> command) {
+    private <A extends Machine.Probed> void attempt(Machine<A> machine, Function<A, Object> command) {
         machine.serve(command).ifPresent(answer -> Deadline.NEVER.await(answer.exceptionally(failure -> failure)));
     }
 

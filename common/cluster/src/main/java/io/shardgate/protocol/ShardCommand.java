@@ -27,7 +27,7 @@ public record ShardCommand(Kind kind, TableName table, String argument, long sch
         OPTIMIZE_PARTITION(2),
         STOP_MERGES(2),
         START_MERGES(2),
-POPULATE(2);
+        POPULATE(2);
 
         private final int since;
 

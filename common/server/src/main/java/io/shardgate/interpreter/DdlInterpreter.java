@@ -1,23 +1,24 @@
 package io.shardgate.interpreter;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.insert.InsertService;
-import io.shardgate.sql.ast.TableName;
-import io.shardgate.schema.Schema;
-import io.shardgate.sql.ast.Statement;
-import io.shardgate.settings.InsertSettings;
-import java.util.UUID;
-import io.shardgate.sql.ast.SqlPrinter;
-import io.shardgate.schema.TableFromQuery;
-import java.util.Set;
-import java.util.Map;
-import io.shardgate.cluster.membership.DdlExecutor;
-import io.shardgate.schema.Table;
-import io.shardgate.schema.SchemaChange;
-import java.util.List;
-import java.util.function.Predicate;
+
 import io.shardgate.cluster.ClusterView;
-import java.util.HashSet;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.TableFromQuery;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
 
 /** Runs the statements that change the schema, including those that also fill what they create. */
 final class DdlInterpreter {
@@ -59,7 +60,8 @@ final class DdlInterpreter {
     void run(Statement.CreateTableAsSelect statement, Session session) {
         Schema schema = cluster.schema();
         TableName name = statement.create().table().inDatabase(session.database());
-        if (statement.create().mode() == Statement.CreateMode.IF_NOT_EXISTS && schema.tables().containsKey(name)) {
+        if (statement.create().mode() == Statement.CreateMode.IF_NOT_EXISTS
+                && schema.tables().containsKey(name)) {
             return;
         }
         Statement.CreateTable create = TableFromQuery.declared(

@@ -10,8 +10,6 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
-import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
 import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
@@ -80,7 +78,9 @@ public final class Interpreter {
         try (ParserMemory parserMemory = new ParserMemory()) {
             Statement statement = requireNonNull(script.next(parserMemory::reserve));
             Statement inner = statement instanceof Statement.WithSettings wrapped ? wrapped.statement() : statement;
-if (inner instanceof Statement.InsertData || inner instanceof Statement.InsertSelect || inner instanceof Statement.CreateTableAsSelect) {
+            if (inner instanceof Statement.InsertData
+                    || inner instanceof Statement.InsertSelect
+                    || inner instanceof Statement.CreateTableAsSelect) {
                 parserMemory.close();
             }
             if (statement instanceof Statement.WithSettings wrapped) {
@@ -123,8 +123,8 @@ if (inner instanceof Statement.InsertData || inner instanceof Statement.InsertSe
                     request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
             ddl.run(definition, session);
-} else if (statement instanceof Statement.CreateTableAsSelect create) {
-ddl.run(create, session);
+        } else if (statement instanceof Statement.CreateTableAsSelect create) {
+            ddl.run(create, session);
         } else if (statement instanceof Statement.FlushDistributed || statement instanceof Statement.SwitchSends) {
             queueCommands.run(statement, session);
         } else {

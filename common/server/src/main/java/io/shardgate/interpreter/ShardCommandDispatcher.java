@@ -1,5 +1,4 @@
 package io.shardgate.interpreter;
-import io.shardgate.schema.MaterializedView;
 
 import static java.util.stream.Collectors.joining;
 
@@ -14,6 +13,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.ShardCommand;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Statement;
@@ -65,8 +65,8 @@ public final class ShardCommandDispatcher implements CommandHandler {
         } else if (statement instanceof Statement.SwitchMerges merges) {
             switchMerges(merges, session);
         } else if (statement instanceof Statement.CreateView create) {
-populate(create.view().inDatabase(session.database()));
-} else if (statement instanceof Statement.SyncReplica sync) {
+            populate(create.view().inDatabase(session.database()));
+        } else if (statement instanceof Statement.SyncReplica sync) {
             send(
                     command(
                             ShardCommand.Kind.SYNC_REPLICA,
@@ -89,14 +89,18 @@ populate(create.view().inDatabase(session.database()));
     }
 
     private void populate(TableName name) {
-Schema schema = cluster.schema();
-MaterializedView view = schema.table(name).definition().view();
-if (view != null && view.populates()) {
-schema.findLocal(view.source()).filter(LocalTable::storesRows).ifPresent(source -> send(command(ShardCommand.Kind.POPULATE, name, ""), ownersOf(source, cluster.topology().replicas())));
-}
-}
+        Schema schema = cluster.schema();
+        MaterializedView view = schema.table(name).definition().view();
+        if (view != null && view.populates()) {
+            schema.findLocal(view.source())
+                    .filter(LocalTable::storesRows)
+                    .ifPresent(source -> send(
+                            command(ShardCommand.Kind.POPULATE, name, ""),
+                            ownersOf(source, cluster.topology().replicas())));
+        }
+    }
 
-private void switchMerges(Statement.SwitchMerges statement, Session session) {
+    private void switchMerges(Statement.SwitchMerges statement, Session session) {
         ShardCommand.Kind kind = statement.stop() ? ShardCommand.Kind.STOP_MERGES : ShardCommand.Kind.START_MERGES;
         Schema schema = cluster.schema();
         TableName table = ShardCommand.NO_TABLE;

@@ -17,9 +17,20 @@ final class ColumnLineage {
     /** Returns the source's column that a column of the query's result is a copy of, where that is plain to see. */
     static Optional<String> originOf(String output, Select select, LocalTable source) {
         Map<String, Expression> aliases = new HashMap<>();
-        for (Expression node : QueryRewriter.expressionsIn(select)) {
+        Select ownClauses = new Select(
+                select.with(),
+                false,
+                select.items(),
+                null,
+                select.where(),
+                select.groupBy(),
+                select.having(),
+                select.orderBy(),
+                select.limitBy(),
+                select.limit(),
+                0);
+        for (Expression node : QueryRewriter.expressionsIn(ownClauses)) {
             if (node instanceof Aliased aliased) {
-                // A name that has two meanings, in the query and in a subquery, is given up.
                 aliases.merge(aliased.alias(), aliased.value(), (one, other) -> one.equals(other) ? one : aliased);
             }
         }

@@ -19,7 +19,10 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
 
     /** Returns every mention of a table. */
     public static List<FromTable> tablesIn(Select select) {
-        return sourcesIn(select).stream().filter(FromTable.class::isInstance).map(FromTable.class::cast).toList();
+        return sourcesIn(select).stream()
+                .filter(FromTable.class::isInstance)
+                .map(FromTable.class::cast)
+                .toList();
     }
 
     /** Returns every table, subquery and join in the FROM clauses of the query and its subqueries. */
@@ -39,7 +42,9 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
     /** Writes out the current database in a query that is to be stored, because later sessions have other ones. */
     static Select inDatabase(Select select, String database) {
         return new QueryRewriter(
-                        from -> from instanceof FromTable table ? new FromTable(table.name().inDatabase(database), table.alias(), table.isFinal()) : from,
+                        from -> from instanceof FromTable table
+                                ? new FromTable(table.name().inDatabase(database), table.alias(), table.isFinal())
+                                : from,
                         UnaryOperator.identity())
                 .rewrite(select);
     }
@@ -82,13 +87,13 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
     }
 
     private From rewrite(From from) {
-return sources.apply(withChildrenRewritten(from));
-}
+        return sources.apply(withChildrenRewritten(from));
+    }
 
-private From withChildrenRewritten(From from) {
-if (from instanceof FromTable) {
-return from;
-}
+    private From withChildrenRewritten(From from) {
+        if (from instanceof FromTable) {
+            return from;
+        }
         if (from instanceof Select.FromSubquery subquery) {
             return new Select.FromSubquery(rewrite(subquery.select()), subquery.alias());
         }

@@ -1,13 +1,14 @@
 package io.shardgate.schema;
-import java.util.HashMap;
-import io.shardgate.type.Field;
-import io.shardgate.sql.ast.Statement;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.error.ErrorCode;
-import io.shardgate.sql.ast.TableName;
-import io.shardgate.sql.ast.StorageDefinition;
-import java.util.List;
+
 import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -37,7 +38,8 @@ public final class TableFromQuery {
                     .dropWhile(Expression.StringLiteral.class::isInstance)
                     .toList());
         }
-        String name = STAGING_PREFIX + TimeAndRandom.current().newId().toString().replace("-", "");
+        String name =
+                STAGING_PREFIX + TimeAndRandom.current().newId().toString().replace("-", "");
         return new Statement.CreateTable(
                 new TableName(create.table().database(), name),
                 Statement.CreateMode.CREATE,

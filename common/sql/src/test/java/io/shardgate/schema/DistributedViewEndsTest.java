@@ -1,18 +1,17 @@
 package io.shardgate.schema;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DistributedViewEndsTest {
     private static final String COLUMNS = " (id UInt64, other UInt64, small UInt8, ids Array(UInt64))";
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
                     true  | cityHash64(id)    | SELECT id FROM a
                     true  | cityHash64(id)    | SELECT * FROM all_a
                     true  | cityHash64(other) | SELECT e.id AS other, count() AS small FROM a AS e GROUP BY e.id
@@ -42,8 +41,8 @@ class DistributedViewEndsTest {
                 "CREATE TABLE raw" + COLUMNS + " ENGINE = Null",
                 "CREATE TABLE all_raw AS raw ENGINE = Distributed(c, default, raw, cityHash64(other))");
 
-        assertThat(DistributedViewEnds.misplacement(TestSchemas.apply(
-                        schema, "CREATE MATERIALIZED VIEW w TO a AS SELECT other AS id FROM raw")))
+        assertThat(DistributedViewEnds.misplacement(
+                        TestSchemas.apply(schema, "CREATE MATERIALIZED VIEW w TO a AS SELECT other AS id FROM raw")))
                 .isEmpty();
         assertThat(DistributedViewEnds.misplacement(
                         TestSchemas.apply(schema, "CREATE MATERIALIZED VIEW w TO a AS SELECT id FROM raw")))
@@ -51,14 +50,16 @@ class DistributedViewEndsTest {
         assertThat(DistributedViewEnds.misplacement(
                         TestSchemas.apply(schema, "CREATE TABLE more_a AS a ENGINE = Distributed(c, default, a, id)")))
                 .isPresent();
-        assertThat(DistributedViewEnds.misplacement(TestSchemas.apply(schema, "DROP TABLE all_a"))).isPresent();
+        assertThat(DistributedViewEnds.misplacement(TestSchemas.apply(schema, "DROP TABLE all_a")))
+                .isPresent();
     }
 
     @Test
     void aDistributedTableWithOtherDefaultsIsRefused() {
         Schema schema = TestSchemas.apply(
                 tables("rand()"),
-                "CREATE TABLE odd_b" + COLUMNS.replace("UInt8", "UInt8 DEFAULT 1") + " ENGINE = Distributed(c, default, b)");
+                "CREATE TABLE odd_b" + COLUMNS.replace("UInt8", "UInt8 DEFAULT 1")
+                        + " ENGINE = Distributed(c, default, b)");
 
         assertThatThrownBy(() -> TestSchemas.apply(schema, "CREATE MATERIALIZED VIEW v TO odd_b AS SELECT id FROM a"))
                 .hasMessageContaining("declare the column small differently");

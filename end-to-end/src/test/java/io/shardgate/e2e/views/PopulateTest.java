@@ -1,23 +1,24 @@
 package io.shardgate.e2e.views;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.shardgate.e2e.fixture.TestCluster;
-import io.shardgate.e2e.fixture.Concurrently;
-import io.shardgate.e2e.fixture.IdTable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.Tag;
-import io.shardgate.e2e.fixture.Producer;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.e2e.fixture.Concurrently;
+import io.shardgate.e2e.fixture.IdTable;
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.TestCluster;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The simulation covers crashes and failovers. These tests cover the statement. */
 class PopulateTest {
-    private static final String COPY = "CREATE MATERIALIZED VIEW copy ENGINE = %s ORDER BY id POPULATE AS SELECT id FROM events_local";
+    private static final String COPY =
+            "CREATE MATERIALIZED VIEW copy ENGINE = %s ORDER BY id POPULATE AS SELECT id FROM events_local";
 
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -65,7 +66,9 @@ class PopulateTest {
                 INSERT INTO t VALUES (3)""");
 
         assertThat(node.run("SELECT * FROM v ORDER BY odd")).isEqualTo("0\t1\n1\t2");
-        assertThat(node.run("TRUNCATE TABLE v; CREATE MATERIALIZED VIEW IF NOT EXISTS v ENGINE = Log POPULATE AS SELECT id FROM t; SELECT count() FROM v"))
+        assertThat(
+                        node.run(
+                                "TRUNCATE TABLE v; CREATE MATERIALIZED VIEW IF NOT EXISTS v ENGINE = Log POPULATE AS SELECT id FROM t; SELECT count() FROM v"))
                 .isEqualTo("0");
     }
 
@@ -78,7 +81,8 @@ class PopulateTest {
         assertThat(gateway.refusalOf("CREATE MATERIALIZED VIEW shares ENGINE = ReplicatedMergeTree ORDER BY id"
                         + " POPULATE AS SELECT id, intDiv(100, id) AS share FROM events_local"))
                 .hasMessageContainingAll("Populating", "Division by zero");
-        assertThat(gateway.run("OPTIMIZE TABLE events_local FINAL; EXISTS shares")).isEqualTo("0");
+        assertThat(gateway.run("OPTIMIZE TABLE events_local FINAL; EXISTS shares"))
+                .isEqualTo("0");
         assertThat(gateway.refusalOf("CREATE MATERIALIZED VIEW v TO events POPULATE AS SELECT id FROM events_local"))
                 .hasMessageContaining("both TO and POPULATE");
     }

@@ -1,18 +1,19 @@
 package io.shardgate.e2e.views;
-import io.shardgate.e2e.fixture.TestCluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.e2e.fixture.EventsTable;
 import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.TestCluster;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-
 class ViewsTest {
-    private static final String EVENTS = "id UInt8, ev Nested(name String, ms UInt8), twice UInt16 ALIAS id * 2, next UInt16 MATERIALIZED id + 1";
-    private static final String ROWS = "INSERT INTO events VALUES (1, ['a', 'b'], [5, 6]), (2, [], []), (4, ['a'], [7])";
+    private static final String EVENTS =
+            "id UInt8, ev Nested(name String, ms UInt8), twice UInt16 ALIAS id * 2, next UInt16 MATERIALIZED id + 1";
+    private static final String ROWS =
+            "INSERT INTO events VALUES (1, ['a', 'b'], [5, 6]), (2, [], []), (4, ['a'], [7])";
 
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -30,8 +31,10 @@ class ViewsTest {
                 CREATE MATERIALIZED VIEW whole ENGINE = ReplicatedMergeTree ORDER BY id AS SELECT * FROM events_local;
                 """ + ROWS);
 
-        assertThat(gateway.run("SELECT * FROM names ORDER BY ALL FORMAT Values")).isEqualTo("(2,'a'),(2,'b'),(4,''),(8,'a')");
-        assertThat(gateway.run("SELECT * FROM pairs ORDER BY ALL FORMAT Values")).isEqualTo("(1,8),(2,0),(4,0)");
+        assertThat(gateway.run("SELECT * FROM names ORDER BY ALL FORMAT Values"))
+                .isEqualTo("(2,'a'),(2,'b'),(4,''),(8,'a')");
+        assertThat(gateway.run("SELECT * FROM pairs ORDER BY ALL FORMAT Values"))
+                .isEqualTo("(1,8),(2,0),(4,0)");
         assertThat(gateway.run("SELECT * FROM whole WHERE id = 4")).isEqualTo("4\t['a']\t[7]");
     }
 
@@ -57,16 +60,25 @@ class ViewsTest {
                 CREATE TABLE all_spans AS spans ENGINE = Distributed(my_cluster, {db}, spans)""");
 
         assertThat(gateway.run("SELECT sum(twice), sum(ms) FROM spans")).isEqualTo("12\t18");
-        assertThat(gateway.run("WITH 1 AS id SELECT sum(twice), sum(ms) FROM swapped")).isEqualTo("18\t12");
-        assertThat(gateway.run("SELECT * FROM typed ORDER BY ALL FORMAT Values")).isEqualTo("('2'),('2'),('8')");
+        assertThat(gateway.run("WITH 1 AS id SELECT sum(twice), sum(ms) FROM swapped"))
+                .isEqualTo("18\t12");
+        assertThat(gateway.run("SELECT * FROM typed ORDER BY ALL FORMAT Values"))
+                .isEqualTo("('2'),('2'),('8')");
         assertThat(gateway.run("SELECT DISTINCT _shard_num FROM all_spans")).isEqualTo("2");
         assertThat(cluster.node(2, 1).count("spans")).isEqualTo(3);
-        assertThat(gateway.run("SELECT engine FROM system.tables WHERE database = '{db}' AND name = 'spans'")).isEqualTo("View");
-        assertThat(gateway.run("SHOW CREATE VIEW spans")).startsWith("CREATE VIEW " + cluster.database() + ".spans (twice UInt16, ms UInt8) AS SELECT");
-        for (String write : List.of("INSERT INTO spans VALUES (1, 1)", "INSERT INTO all_spans VALUES (1, 1)", "TRUNCATE spans", "OPTIMIZE TABLE spans")) {
+        assertThat(gateway.run("SELECT engine FROM system.tables WHERE database = '{db}' AND name = 'spans'"))
+                .isEqualTo("View");
+        assertThat(gateway.run("SHOW CREATE VIEW spans"))
+                .startsWith("CREATE VIEW " + cluster.database() + ".spans (twice UInt16, ms UInt8) AS SELECT");
+        for (String write : List.of(
+                "INSERT INTO spans VALUES (1, 1)",
+                "INSERT INTO all_spans VALUES (1, 1)",
+                "TRUNCATE spans",
+                "OPTIMIZE TABLE spans")) {
             assertThat(gateway.refusalOf(write)).hasMessageContaining("is an ordinary view");
         }
-        assertThat(gateway.refusalOf("CREATE VIEW v AS SELECT id FROM events SETTINGS final = 1")).hasMessageContaining("Write FINAL");
+        assertThat(gateway.refusalOf("CREATE VIEW v AS SELECT id FROM events SETTINGS final = 1"))
+                .hasMessageContaining("Write FINAL");
         assertThat(gateway.refusalOf("CREATE OR REPLACE VIEW spans AS SELECT 1 AS twice; SELECT * FROM swapped"))
                 .hasMessageContaining("ms");
     }
@@ -99,10 +111,12 @@ class ViewsTest {
 
         assertThat(gateway.refusalOf("CREATE OR REPLACE TABLE t" + engine + " AS SELECT intDiv(1, n - 1) AS n FROM t"))
                 .hasMessageContaining("Division by zero");
-        assertThat(gateway.refusalOf("CREATE TABLE other (n UInt8, CONSTRAINT small CHECK n < 3) ENGINE = Log AS SELECT n FROM t"))
+        assertThat(gateway.refusalOf(
+                        "CREATE TABLE other (n UInt8, CONSTRAINT small CHECK n < 3) ENGINE = Log AS SELECT n FROM t"))
                 .hasMessageContainingAll(".other", "small");
         assertThat(gateway.run("SELECT * FROM t ORDER BY n FORMAT Values")).isEqualTo("(1,'x'),(2,'x'),(3,'x')");
-        assertThat(gateway.run("SELECT count(), toTypeName(any(texts)) FROM bare")).isEqualTo("0\tArray(String)");
+        assertThat(gateway.run("SELECT count(), toTypeName(any(texts)) FROM bare"))
+                .isEqualTo("0\tArray(String)");
         assertThat(gateway.run("SHOW TABLES")).isEqualTo("bare\nt");
     }
 

@@ -1,5 +1,4 @@
 package io.shardgate.node.command;
-import io.shardgate.node.ingest.ViewPopulator;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.node.dedup.DedupLookup;
+import io.shardgate.node.ingest.ViewPopulator;
 import io.shardgate.node.merge.MergeScheduler;
 import io.shardgate.node.read.LocalTableSource;
 import io.shardgate.node.replication.ReplicationService;
@@ -43,7 +43,7 @@ public final class NodeCommandExecutor {
     private final ClusterMembership cluster;
     private final Map<TableStore, MergeScheduler> merges;
     private final List<ViewPopulator> populators;
-private final LocalTableSource reads;
+    private final LocalTableSource reads;
     private final ReplicationService replication;
     private final NodeClient client;
     private final Clock clock;
@@ -51,14 +51,16 @@ private final LocalTableSource reads;
     public NodeCommandExecutor(
             NodeStores stores,
             ClusterMembership cluster,
-            Map<TableStore, MergeScheduler> merges, List<ViewPopulator> populators, LocalTableSource reads,
+            Map<TableStore, MergeScheduler> merges,
+            List<ViewPopulator> populators,
+            LocalTableSource reads,
             ReplicationService replication,
             NodeClient client,
             Clock clock) {
         this.stores = stores;
         this.cluster = cluster;
         this.merges = merges;
-this.populators = populators;
+        this.populators = populators;
         this.reads = reads;
         this.replication = replication;
         this.client = client;
@@ -76,11 +78,11 @@ this.populators = populators;
             case SYNC_REPLICA -> reads.sync(schema.storageOf(command.table()), schema, Deadline.after(SYNC_TIMEOUT));
             case RESTORE_REPLICA -> restore(command, schema, schema.storageOf(command.table()));
             case DROP_REPLICA -> dropReplica(command.argument());
-case POPULATE -> {
-for (ViewPopulator populator : populators) {
-populator.populate(command.table());
-}
-}
+            case POPULATE -> {
+                for (ViewPopulator populator : populators) {
+                    populator.populate(command.table());
+                }
+            }
         }
     }
 

@@ -1,5 +1,4 @@
 package io.shardgate.node.config;
-import io.shardgate.node.ingest.ViewPopulator;
 
 import static java.util.stream.Collectors.toMap;
 
@@ -18,6 +17,7 @@ import io.shardgate.io.DataFolder;
 import io.shardgate.node.command.NodeCommandExecutor;
 import io.shardgate.node.ingest.IngestService;
 import io.shardgate.node.ingest.NodeSink;
+import io.shardgate.node.ingest.ViewPopulator;
 import io.shardgate.node.merge.MergeScheduler;
 import io.shardgate.node.read.LocalTableSource;
 import io.shardgate.node.read.NodeStatus;
@@ -71,17 +71,19 @@ class NodeServiceConfiguration {
     }
 
     @Bean(initMethod = "start")
-ViewPopulator replicatedPopulator(NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
-return new ViewPopulator(stores.replicated(), ingest, reads, engine, scheduler);
-}
+    ViewPopulator replicatedPopulator(
+            NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
+        return new ViewPopulator(stores.replicated(), ingest, reads, engine, scheduler);
+    }
 
-@Bean(initMethod = "start")
-ViewPopulator localPopulator(NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
-return new ViewPopulator(stores.nonReplicated(), ingest, reads, engine, scheduler);
-}
+    @Bean(initMethod = "start")
+    ViewPopulator localPopulator(
+            NodeStores stores, IngestService ingest, LocalTableSource reads, QueryEngine engine, Scheduler scheduler) {
+        return new ViewPopulator(stores.nonReplicated(), ingest, reads, engine, scheduler);
+    }
 
-@Bean
-NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
+    @Bean
+    NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
         return new NodeStatus(stores, cluster);
     }
 
@@ -89,7 +91,8 @@ NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
     NodeCommandExecutor nodeCommands(
             NodeStores stores,
             ClusterMembership cluster,
-            List<MergeScheduler> merges, List<ViewPopulator> populators,
+            List<MergeScheduler> merges,
+            List<ViewPopulator> populators,
             LocalTableSource reads,
             ReplicationService replication,
             NodeClient client,
@@ -97,7 +100,9 @@ NodeStatus nodeStatus(NodeStores stores, ClusterView cluster) {
         return new NodeCommandExecutor(
                 stores,
                 cluster,
-                merges.stream().collect(toMap(MergeScheduler::store, each -> each)), populators, reads,
+                merges.stream().collect(toMap(MergeScheduler::store, each -> each)),
+                populators,
+                reads,
                 replication,
                 client,
                 clock);

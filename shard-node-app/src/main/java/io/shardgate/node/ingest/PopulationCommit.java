@@ -1,24 +1,25 @@
 package io.shardgate.node.ingest;
-import java.io.IOException;
-import io.shardgate.node.state.StateChange;
+
+import io.shardgate.block.Block;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.node.state.AppendResult;
+import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.FencedCommitter;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.sql.ast.TableName;
+import io.shardgate.node.state.LogEntry;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
+import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
-import java.time.Instant;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ViewGraph;
-import io.shardgate.node.state.Part;
-import io.shardgate.node.state.CommitTimeRange;
-import io.shardgate.node.state.StoreState;
+import io.shardgate.sql.ast.TableName;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
-import io.shardgate.node.store.Population;
-import io.shardgate.node.state.AppendResult;
-import io.shardgate.error.ErrorCode;
 import java.util.List;
-import io.shardgate.node.state.LogEntry;
 import java.util.Optional;
-import io.shardgate.block.Block;
 
 /**
  * Writes a view's result to parts, a block at a time, and adds them all in the entry that completes a
@@ -40,7 +41,11 @@ final class PopulationCommit implements AutoCloseable {
     private int blocks;
 
     PopulationCommit(
-            TableStore store, FencedCommitter committer, TableWritePreparer preparer, Population population, Instant now) {
+            TableStore store,
+            FencedCommitter committer,
+            TableWritePreparer preparer,
+            Population population,
+            Instant now) {
         this.store = store;
         this.committer = committer;
         this.preparer = preparer;
@@ -100,8 +105,8 @@ final class PopulationCommit implements AutoCloseable {
                 continue;
             }
             if (uncommitted.size() == MAX_PARTS) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception("It would make more than " + MAX_PARTS
-                        + " parts on one shard. Give the view fewer partitions");
+                throw ErrorCode.LIMIT_EXCEEDED.exception(
+                        "It would make more than " + MAX_PARTS + " parts on one shard. Give the view fewer partitions");
             }
             store.files().folder().checkRoomFor(rows.stored().byteSize());
             uncommitted.add(store.files()

@@ -1,5 +1,4 @@
 package io.shardgate.node.ingest;
-import io.shardgate.schema.MaterializedView;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.dedup.DedupLookup;
@@ -8,6 +7,7 @@ import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.MaterializedView;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import java.util.ArrayList;
@@ -110,28 +110,33 @@ final class TableWritePlanner {
         boolean stopsReuse = outcome.conflict() && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS);
         if (outcome.duplicateRows() == 0 || (settings.isExplicit(InsertSettings.DEDUPLICATE_IN_VIEWS) && !stopsReuse)) {
             return outcome.duplicateRows() > 0 && settings.get(InsertSettings.DEDUPLICATE_IN_VIEWS)
-? withoutDuplicatesForPopulatedViews(write, newPartitions, pending) : write.viewResults();
-}
-return viewResultsOf(write, newPartitions, pending);
-}
+                    ? withoutDuplicatesForPopulatedViews(write, newPartitions, pending)
+                    : write.viewResults();
+        }
+        return viewResultsOf(write, newPartitions, pending);
+    }
 
-/** A populated view has no block IDs for the rows that it was given, and so could not drop their retry itself. */
-private List<TableWrite.Result> withoutDuplicatesForPopulatedViews(TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
-List<MaterializedView> views = preparer.views().viewsOn(write.table().name());
-List<TableWrite.Result> results = new ArrayList<>();
-for (int i = 0; i < views.size(); i++) {
-if (!views.get(i).populates()) {
-results.add(write.viewResults().get(i));
-} else if (!newPartitions.isEmpty()) {
-results.add(viewResultsOf(write, newPartitions, pending).get(i));
-}
-}
-return results;
-}
+    /** A populated view has no block IDs for the rows that it was given, and so could not drop their retry itself. */
+    private List<TableWrite.Result> withoutDuplicatesForPopulatedViews(
+            TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
+        List<MaterializedView> views = preparer.views().viewsOn(write.table().name());
+        List<TableWrite.Result> results = new ArrayList<>();
+        for (int i = 0; i < views.size(); i++) {
+            if (!views.get(i).populates()) {
+                results.add(write.viewResults().get(i));
+            } else if (!newPartitions.isEmpty()) {
+                results.add(viewResultsOf(write, newPartitions, pending).get(i));
+            }
+        }
+        return results;
+    }
 
-private static List<TableWrite.Result> viewResultsOf(TableWrite write, List<PartitionRows> partitions, PendingPiece pending) {
-return partitions.isEmpty() ? List.of() : pending.writeOfNewPartitions(write, partitions).viewResults();
-}
+    private static List<TableWrite.Result> viewResultsOf(
+            TableWrite write, List<PartitionRows> partitions, PendingPiece pending) {
+        return partitions.isEmpty()
+                ? List.of()
+                : pending.writeOfNewPartitions(write, partitions).viewResults();
+    }
 
     private void addViewResult(TableWrite.Result result, Settings settings, PendingPiece pending) {
         if (result instanceof TableWrite.Failed failed

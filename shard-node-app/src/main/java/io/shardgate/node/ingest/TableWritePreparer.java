@@ -1,11 +1,10 @@
 package io.shardgate.node.ingest;
-import java.time.Instant;
-import io.shardgate.concurrent.TimeAndRandom;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
+import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.view.MaterializedViewExecutor;
@@ -22,6 +21,7 @@ import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.type.Field;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,9 +39,10 @@ final class TableWritePreparer {
     private static final Logger LOG = LoggerFactory.getLogger(TableWritePreparer.class);
 
     /** Stored rows may span far more partitions than one insert should. */
-private static final Settings POPULATION_SETTINGS = StatementSettings.DEFAULTS.with(Map.of(InsertSettings.MAX_PARTITIONS.name(), "0"));
+    private static final Settings POPULATION_SETTINGS =
+            StatementSettings.DEFAULTS.with(Map.of(InsertSettings.MAX_PARTITIONS.name(), "0"));
 
-private final Schema schema;
+    private final Schema schema;
     private final ViewGraph graph;
     private final MaterializedViewExecutor queries;
     private final Map<UUID, Boolean> replicated = new ConcurrentHashMap<>();
@@ -136,18 +137,26 @@ private final Schema schema;
     }
 
     /** Prepares the write of one block of a view's population, and runs the views on that view. */
-TableWrite preparePopulation(MaterializedView view, Block result, int blockNumber, Instant now) {
-LocalTable table = schema.storageOf(view.name());
-UUID id = TimeAndRandom.current().newId();
-Piece piece = new Piece(id, blockNumber, table.name(), schema.version(), now,
- new BlockIdentity(BlockIdentity.Kind.NONE, Hash128.of(id.toString()), 0, Set.of()),
- PiecePlacement.FIXED, Map.of(), table.columns().withOwnIds(columnsFor(table, result)), Piece.NO_OFFSETS);
-TableWrite write = checkedWrite(table, piece, POPULATION_SETTINGS);
-runViews(List.of(write));
-return write;
-}
+    TableWrite preparePopulation(MaterializedView view, Block result, int blockNumber, Instant now) {
+        LocalTable table = schema.storageOf(view.name());
+        UUID id = TimeAndRandom.current().newId();
+        Piece piece = new Piece(
+                id,
+                blockNumber,
+                table.name(),
+                schema.version(),
+                now,
+                new BlockIdentity(BlockIdentity.Kind.NONE, Hash128.of(id.toString()), 0, Set.of()),
+                PiecePlacement.FIXED,
+                Map.of(),
+                table.columns().withOwnIds(columnsFor(table, result)),
+                Piece.NO_OFFSETS);
+        TableWrite write = checkedWrite(table, piece, POPULATION_SETTINGS);
+        runViews(List.of(write));
+        return write;
+    }
 
-/** Rows from a view have not been through the checks that a gateway makes before it acknowledges an insert. */
+    /** Rows from a view have not been through the checks that a gateway makes before it acknowledges an insert. */
     private TableWrite checkedWrite(LocalTable table, Piece piece, Settings settings) {
         TableWrite write = TableWrite.of(schema, table, piece, settings);
         table.columns().nestedArrays().check(write.piece().rows());

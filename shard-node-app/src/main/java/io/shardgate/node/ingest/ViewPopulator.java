@@ -1,37 +1,38 @@
 package io.shardgate.node.ingest;
-import java.time.Duration;
-import io.shardgate.concurrent.Scheduler;
-import io.shardgate.error.ShardgateException;
-import java.io.IOException;
-import io.shardgate.node.state.FencedCommitter;
-import io.shardgate.concurrent.BackgroundJob;
-import io.shardgate.sql.ast.TableName;
-import io.shardgate.node.store.TableStore;
-import org.slf4j.LoggerFactory;
-import io.shardgate.query.context.Relation;
-import io.shardgate.settings.SelectSettings;
-import java.time.Instant;
-import io.shardgate.schema.Schema;
-import io.shardgate.error.ErrorKind;
-import io.shardgate.settings.Settings;
-import io.shardgate.concurrent.Deadline;
-import java.util.Map;
-import java.util.ArrayList;
-import io.shardgate.node.read.LocalTableSource;
-import io.shardgate.node.store.Population;
-import io.shardgate.node.state.AppendResult;
-import org.slf4j.Logger;
-import io.shardgate.error.ErrorCode;
-import java.util.List;
-import io.shardgate.query.context.QueryContext;
-import io.shardgate.node.state.LogEntry;
-import java.time.temporal.ChronoUnit;
+
 import io.shardgate.block.Block;
-import java.util.Optional;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.block.BlockSource;
+import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.node.read.LocalTableSource;
+import io.shardgate.node.state.AppendResult;
+import io.shardgate.node.state.FencedCommitter;
+import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.store.PeerReplicas;
+import io.shardgate.node.store.Population;
+import io.shardgate.node.store.TableStore;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.query.context.QueryContext;
+import io.shardgate.query.context.Relation;
+import io.shardgate.schema.Schema;
+import io.shardgate.settings.SelectSettings;
+import io.shardgate.settings.Settings;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.TableName;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries out the {@link Population}s of one store, one at a time. The statement that creates a view asks one replica
@@ -43,8 +44,8 @@ public final class ViewPopulator implements AutoCloseable {
     private static final Duration FAILURE_BACKOFF = Duration.ofMinutes(1);
 
     /** The query must end before its first parts have been uncommitted for so long that they count as orphans. */
-    private static final Settings SETTINGS = StatementSettings.DEFAULTS.with(Map.of(
-            SelectSettings.MAX_EXECUTION_TIME.name(), "3000", SelectSettings.MAX_BLOCK_SIZE.name(), "1048576"));
+    private static final Settings SETTINGS = StatementSettings.DEFAULTS.with(
+            Map.of(SelectSettings.MAX_EXECUTION_TIME.name(), "3000", SelectSettings.MAX_BLOCK_SIZE.name(), "1048576"));
 
     private final TableStore store;
     private final IngestService ingest;
@@ -83,7 +84,8 @@ public final class ViewPopulator implements AutoCloseable {
                 LOG.debug("Checking whether {} is populated", view);
             }
         } catch (ShardgateException failure) {
-            boolean isPastLimit = failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED;
+            boolean isPastLimit =
+                    failure.code() == ErrorCode.TIMEOUT_EXCEEDED || failure.code() == ErrorCode.MEMORY_LIMIT_EXCEEDED;
             throw (isPastLimit ? failure.withKind(ErrorKind.INVALID) : failure)
                     .withMessage("Populating " + view + " failed: " + failure.message());
         } finally {
@@ -141,7 +143,8 @@ public final class ViewPopulator implements AutoCloseable {
         List<Runnable> releases = new ArrayList<>();
         try (PopulationCommit commit = new PopulationCommit(store, committer, preparer, population, now)) {
             Relation olderRows = Relation.of(
-                    population.source(), () -> reads.openParts(store, population.source(), population::covers, releases::add));
+                    population.source(),
+                    () -> reads.openParts(store, population.source(), population::covers, releases::add));
             QueryContext context = new QueryContext(Schema.DEFAULT_DATABASE, SETTINGS, now, name -> olderRows);
             try (BlockSource result = engine.run(population.view().select(), context.forView())) {
                 for (Block block = result.next(); block != null; block = result.next()) {

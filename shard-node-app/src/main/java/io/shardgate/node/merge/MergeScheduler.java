@@ -1,5 +1,4 @@
 package io.shardgate.node.merge;
-import io.shardgate.node.store.Population;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -14,6 +13,7 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
@@ -160,9 +160,10 @@ public final class MergeScheduler implements AutoCloseable {
         }
         Schema schema = store.cluster().schemaAtLeast(store.stateMachine().read(StoreState::schemaVersion));
         if (parts.stream().anyMatch(store.stateMachine().read(state -> Population.heldParts(schema, state)))) {
-throw ErrorCode.TABLE_IS_READ_ONLY.exception("A view is being populated from " + table.name() + ", whose parts cannot be merged until then. Try again");
-}
-for (List<Part> rest = parts; !rest.isEmpty(); ) {
+            throw ErrorCode.TABLE_IS_READ_ONLY.exception("A view is being populated from " + table.name()
+                    + ", whose parts cannot be merged until then. Try again");
+        }
+        for (List<Part> rest = parts; !rest.isEmpty(); ) {
             List<Part> inputs = rest.subList(0, SortedRunPlanner.countFitting(rest, MergePolicy.MAX_PARTS));
             rest = rest.subList(inputs.size(), rest.size());
             if (inputs.size() > 1 || parts.size() == 1) {
@@ -248,13 +249,16 @@ for (List<Part> rest = parts; !rest.isEmpty(); ) {
 
     private static List<MergeTask> partitionsIn(StoreState state, Schema schema) {
         Predicate<Part> isFree = Population.heldParts(schema, state).negate();
-List<MergeTask> partitions = new ArrayList<>();
+        List<MergeTask> partitions = new ArrayList<>();
         for (Table table : schema.tables().values()) {
             TableState tableState = state.table(table.id());
             for (String partition : tableState.partitions()) {
                 if (table instanceof LocalTable local
                         && tableState.parts(partition).size() > 1) {
-                    partitions.add(new MergeTask(schema, local, tableState.parts(partition).stream().filter(isFree).toList()));
+                    partitions.add(new MergeTask(
+                            schema,
+                            local,
+                            tableState.parts(partition).stream().filter(isFree).toList()));
                 }
             }
         }

@@ -1,5 +1,4 @@
 package io.shardgate.node.read;
-import java.util.function.Predicate;
 
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -19,6 +18,7 @@ import io.shardgate.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -80,13 +80,18 @@ public final class LocalTableSource implements TableSource {
      *
      * @param wanted must select no part that is newer than the table's definition
      */
-public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
-Pinned pinned = pinCurrent(store, table, Deadline.after(FETCH_TIMEOUT));
-onClose.accept(pinned.pin()::close);
-return relations.of(table, column -> true, pinned.parts().stream().filter(wanted).toList(), store.files().folder(), shard);
-}
+    public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
+        Pinned pinned = pinCurrent(store, table, Deadline.after(FETCH_TIMEOUT));
+        onClose.accept(pinned.pin()::close);
+        return relations.of(
+                table,
+                column -> true,
+                pinned.parts().stream().filter(wanted).toList(),
+                store.files().folder(),
+                shard);
+    }
 
-/** Returns once this replica holds all that was committed to the table before the call. */
+    /** Returns once this replica holds all that was committed to the table before the call. */
     public void sync(LocalTable table, Schema schema, Deadline deadline) {
         pinCurrent(stores.of(table, schema), table, deadline).pin().close();
     }

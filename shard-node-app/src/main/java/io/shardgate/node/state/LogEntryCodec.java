@@ -90,9 +90,9 @@ final class LogEntryCodec {
             out.writeByte('m');
             out.writeVarUInt(forget.before());
         } else if (change instanceof StateChange.Populated populated) {
-begin('v', populated.source(), out);
-out.writeVarUInt(populated.viewVersion());
-} else if (change instanceof StateChange.CountDuplicates count) {
+            begin('v', populated.source(), out);
+            out.writeVarUInt(populated.viewVersion());
+        } else if (change instanceof StateChange.CountDuplicates count) {
             begin('D', count.table(), out);
             out.writeVarUInt(count.duplicates());
             out.writeVarUInt(count.conflicts());
@@ -129,7 +129,7 @@ out.writeVarUInt(populated.viewVersion());
             case 'E' -> new StateChange.EnterEpoch(in.readVarUIntUpTo(Integer.MAX_VALUE));
             case 'm' -> new StateChange.ForgetIdleSources(in.readVarUInt());
             case 'v' -> new StateChange.Populated(in.readUuid(), in.readVarUInt());
-case 'D' -> new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt());
+            case 'D' -> new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt());
             case 'P' -> new StateChange.DropPartition(in.readUuid(), in.readString());
             case 'T' -> new StateChange.DropTable(in.readUuid());
             default -> throw in.damaged("it has a change of no known kind");

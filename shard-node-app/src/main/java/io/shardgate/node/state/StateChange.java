@@ -65,9 +65,9 @@ public sealed interface StateChange {
      *
      * @param viewVersion the version of the schema that created the view
      */
-record Populated(UUID source, long viewVersion) implements OfFormat2 {}
+    record Populated(UUID source, long viewVersion) implements OfFormat2 {}
 
-record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
+    record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
 
     record DropPartition(UUID table, String partition) implements StateChange {}
 

@@ -220,8 +220,8 @@ public final class StoreState {
             epoch = enter.epoch();
             epochTime = time;
         } else if (change instanceof StateChange.Populated populated) {
-writable(populated.source()).addPopulated(populated.viewVersion());
-} else if (change instanceof StateChange.CountDuplicates count) {
+            writable(populated.source()).addPopulated(populated.viewVersion());
+        } else if (change instanceof StateChange.CountDuplicates count) {
             writable(count.table()).count(count.duplicates(), count.conflicts());
         } else if (change instanceof StateChange.DropPartition drop) {
             writable(drop.table()).drop(drop.partition()).forEach(listener::removed);

@@ -1,6 +1,4 @@
 package io.shardgate.node.state;
-import java.util.SortedSet;
-import java.util.TreeSet;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,7 +13,9 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 
 /** One table's share of the {@link StoreState}: its active parts, dedup windows and counts of duplicates. */
@@ -27,9 +27,9 @@ public final class TableState {
     private final Map<DedupWindowKind, HeapDedupWindow> heapWindows = new EnumMap<>(DedupWindowKind.class);
 
     /** The schema versions that created those views which have been populated from this table. */
-private final SortedSet<Long> populatedViews = new TreeSet<>();
+    private final SortedSet<Long> populatedViews = new TreeSet<>();
 
-private long duplicates;
+    private long duplicates;
     private long conflicts;
 
     public List<String> partitions() {
@@ -62,14 +62,14 @@ private long duplicates;
     }
 
     public boolean hasPopulated(long viewVersion) {
-return populatedViews.contains(viewVersion);
-}
+        return populatedViews.contains(viewVersion);
+    }
 
-void addPopulated(long viewVersion) {
-populatedViews.add(viewVersion);
-}
+    void addPopulated(long viewVersion) {
+        populatedViews.add(viewVersion);
+    }
 
-void add(Part part) {
+    void add(Part part) {
         List<Part> parts = partitions.computeIfAbsent(part.name().partition(), partition -> new ArrayList<>());
         int index = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
         parts.add(index < 0 ? -index - 1 : index, part);
@@ -124,7 +124,7 @@ void add(Part part) {
         out.writeList(parts(), part -> part.write(out));
         if (isUpgraded) {
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
-out.writeList(populatedViews, out::writeVarUInt);
+            out.writeList(populatedViews, out::writeVarUInt);
         } else {
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
         }
@@ -138,7 +138,7 @@ out.writeList(populatedViews, out::writeVarUInt);
         if (isUpgraded) {
             table.windows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
-table.populatedViews.addAll(in.readList(in::readVarUInt));
+            table.populatedViews.addAll(in.readList(in::readVarUInt));
         } else {
             table.heapWindows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> HeapDedupWindow.read(in)));

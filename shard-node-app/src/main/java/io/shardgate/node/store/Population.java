@@ -1,14 +1,15 @@
 package io.shardgate.node.store;
-import io.shardgate.schema.Schema;
-import io.shardgate.schema.LocalTable;
+
 import io.shardgate.node.state.Part;
-import java.util.List;
-import java.util.function.Predicate;
 import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.MaterializedView;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
-import io.shardgate.schema.Table;
+import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * The task of giving a view that was created with POPULATE the rows that its source already held. It misses and doubles
@@ -47,7 +48,8 @@ public record Population(MaterializedView view, LocalTable source, long version)
 
     /** Returns a test for the parts that must not be merged under this schema. Later entries only release parts. */
     public static Predicate<Part> heldParts(Schema schema, StoreState state) {
-        List<Population> open = allIn(schema).stream().filter(each -> !each.isRecordedIn(state)).toList();
+        List<Population> open =
+                allIn(schema).stream().filter(each -> !each.isRecordedIn(state)).toList();
         return open.isEmpty() ? part -> false : part -> open.stream().anyMatch(each -> each.covers(part));
     }
 

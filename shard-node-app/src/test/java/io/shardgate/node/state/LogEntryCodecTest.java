@@ -79,7 +79,7 @@ class LogEntryCodecTest {
                 new Example(2, new StateChange.ClearIds(WINDOW, FILTER, 4), 'u', WINDOW_HEX + FILTER_HEX + "04"),
                 new Example(2, new StateChange.EnterEpoch(3), 'E', "03"),
                 new Example(2, new StateChange.ForgetIdleSources(200), 'm', "c801"),
-new Example(2, new StateChange.Populated(ID, 9), 'v', ID_HEX + "09"));
+                new Example(2, new StateChange.Populated(ID, 9), 'v', ID_HEX + "09"));
     }
 
     @ParameterizedTest

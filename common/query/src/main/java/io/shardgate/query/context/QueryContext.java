@@ -14,11 +14,12 @@ import java.util.function.Function;
  * @param keepsRowOrder whether joins and {@code IN} keep the order of their inputs, which costs a sort. Replicas that each
  *     run a materialized view need that to store the same rows.
  */
-public record QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables, boolean keepsRowOrder) {
+public record QueryContext(
+        String database, Settings settings, Instant now, Function<TableName, Relation> tables, boolean keepsRowOrder) {
 
-public QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
-this(database, settings, now, tables, false);
-}
+    public QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
+        this(database, settings, now, tables, false);
+    }
 
     /**
      * Returns the context for the query of a view. Its joins follow ClickHouse's default whoever reads it or inserts
@@ -26,5 +27,6 @@ this(database, settings, now, tables, false);
      */
     public QueryContext forView() {
         return new QueryContext(
-                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables, keepsRowOrder); }
+                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables, keepsRowOrder);
+    }
 }

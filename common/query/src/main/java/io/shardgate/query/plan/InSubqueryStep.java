@@ -34,6 +34,8 @@ public record InSubqueryStep(PlanStep input, PlanStep set, String name) implemen
         String found = "coalesce((%s) IN (SELECT * FROM %s WHERE COLUMNS(*) IS NOT NULL), false)::UTINYINT"
                 .formatted(keys, set.subquery(execution));
         values.add(isUnknownForNull() ? "CASE WHEN " + keys + " IS NOT NULL THEN " + found + " END" : found);
-        return execution.keepsRowOrder() ? DuckDbSql.select(values, DuckDbSql.numbered(input.subquery(execution))) + DuckDbSql.IN_ORDER : DuckDbSql.select(values, input.subquery(execution));
+        return execution.keepsRowOrder()
+                ? DuckDbSql.select(values, DuckDbSql.numbered(input.subquery(execution))) + DuckDbSql.IN_ORDER
+                : DuckDbSql.select(values, input.subquery(execution));
     }
 }

@@ -44,17 +44,19 @@ public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equali
                         : column(field.name()))
                 .toList();
         return DuckDbSql.select(
-                values,
-                "%s AS l %s JOIN %s AS r ON %s"
-                        .formatted(
-                                input(left, execution),
-                                kind == JoinKind.CROSS ? JoinKind.INNER : kind,
-                                input(right, execution), on)) + (execution.keepsRowOrder() ? " ORDER BY l.%1$s, r.%1$s".formatted(DuckDbSql.ROW_NUMBER) : "");
-}
+                        values,
+                        "%s AS l %s JOIN %s AS r ON %s"
+                                .formatted(
+                                        input(left, execution),
+                                        kind == JoinKind.CROSS ? JoinKind.INNER : kind,
+                                        input(right, execution),
+                                        on))
+                + (execution.keepsRowOrder() ? " ORDER BY l.%1$s, r.%1$s".formatted(DuckDbSql.ROW_NUMBER) : "");
+    }
 
-private static String input(PlanStep side, QueryExecution execution) {
-return execution.keepsRowOrder() ? DuckDbSql.numbered(side.subquery(execution)) : side.subquery(execution);
-}
+    private static String input(PlanStep side, QueryExecution execution) {
+        return execution.keepsRowOrder() ? DuckDbSql.numbered(side.subquery(execution)) : side.subquery(execution);
+    }
 
     private String column(String name) {
         int position = position(name);

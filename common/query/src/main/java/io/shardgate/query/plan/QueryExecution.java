@@ -53,7 +53,7 @@ public final class QueryExecution implements AutoCloseable {
     private final Executor shardReads;
     private final Instant now;
     private final double maxSeconds;
-private final boolean keepsRowOrder;
+    private final boolean keepsRowOrder;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
     /** Completes when the run is closed, and fails at the deadline. */
@@ -63,7 +63,7 @@ private final boolean keepsRowOrder;
         this.duckDb = duckDb;
         this.shardReads = shardReads;
         now = context.now();
-keepsRowOrder = context.keepsRowOrder();
+        keepsRowOrder = context.keepsRowOrder();
         maxSeconds = context.settings().get(SelectSettings.MAX_EXECUTION_TIME);
         if (maxSeconds > 0) {
             var unused = end.orTimeout((long) (maxSeconds * 1e9), NANOSECONDS);
@@ -75,10 +75,10 @@ keepsRowOrder = context.keepsRowOrder();
     }
 
     boolean keepsRowOrder() {
-return keepsRowOrder;
-}
+        return keepsRowOrder;
+    }
 
-void closeAtEnd(AutoCloseable resource) {
+    void closeAtEnd(AutoCloseable resource) {
         resources.push(resource);
     }
 

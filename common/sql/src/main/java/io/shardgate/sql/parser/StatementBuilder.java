@@ -199,7 +199,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
                 terminals.table(create.table()),
                 mode(create),
                 cluster(create),
-                tables.columns(create.elements()),
+                tables.columnsOfView(create.elements()),
                 select(create.query()),
                 comment(create.comment()));
     }

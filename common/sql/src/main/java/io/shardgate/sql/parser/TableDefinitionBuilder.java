@@ -29,6 +29,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ProjectionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageContext;
+import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -60,6 +61,17 @@ final class TableDefinitionBuilder {
     List<ColumnDefinition> columns(@Nullable ElementsContext elements) {
         return each(elements, ElementContext::column)
                 .flatMap(column -> columns.flattened(column).stream())
+                .toList();
+    }
+
+    /** An ordinary view may also list only names, which then rename its query's columns. */
+    List<ColumnDefinition> columnsOfView(@Nullable ElementsContext elements) {
+        if (each(elements, ElementContext::column).anyMatch(column -> column.getChildCount() > 1)) {
+            return columns(elements);
+        }
+        return each(elements, ElementContext::column)
+                .map(column -> ColumnDefinition.of(
+                        new Field(terminals.columnName(column.columnName()), ColumnDefinition.UNTYPED)))
                 .toList();
     }
 
