@@ -11,12 +11,15 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.settings.ReadOnlyMode;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.sql.ast.InsertColumn;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Runs a script's SQL statements in order, and stops at the first that fails. It checks each statement's permission and
@@ -132,9 +135,21 @@ public final class Interpreter {
         }
     }
 
-    private static InsertRequest request(TableName table, List<String> columns, Session session) {
+    private InsertRequest request(TableName table, List<InsertColumn> columns, Session session) {
         ReadOnlyMode.checkWritable(session.settings());
-        return new InsertRequest(table.inDatabase(session.database()), columns, session.settings(), false);
+        TableName name = table.inDatabase(session.database());
+        Supplier<List<String>> all =
+                () -> cluster.schema().table(name).columns().implicitColumnList(false);
+        // A list that is longer than any table names a column twice, which its start is enough to report.
+        List<String> names = columns.stream()
+                .flatMap(item -> item.names(all))
+                .limit(RequestLimits.MAX_COLUMNS + 1)
+                .toList();
+        if (names.isEmpty() && !columns.isEmpty()) {
+            throw ErrorCode.INCORRECT_QUERY.exception(
+                    "The column list of the insert into " + name + " leaves no column");
+        }
+        return new InsertRequest(name, names, session.settings(), false);
     }
 
     /** The memory that the parser reserves for one statement. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -25,20 +27,25 @@ import io.shardgate.type.EnumType;
 import io.shardgate.type.FixedStringType;
 import io.shardgate.type.MapType;
 import io.shardgate.type.SimpleType;
+import io.shardgate.type.TupleType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Keeps out of a schema of format 1 whatever release 0.1.0 does not know. A process of that release compiles every
  * table of the schema. If one fails, it stops following the cluster and cannot start again.
  *
- * <p>The guard lists what that release has, so a later feature needs no code here unless it adds to the syntax tree.
+ * <p>The guard lists what that release has, so a later feature needs code here only if it adds to the syntax tree,
+ * or lets an old function take more types.
  */
 final class Format1Guard {
     private static final Properties NAMES = load();
@@ -166,7 +173,7 @@ final class Format1Guard {
         if (node instanceof Call call) {
             String aggregate = COMBINATORS.matcher(call.function()).replaceFirst("");
             require(
-                    isKnown("aggregates", aggregate) || call.arguments().size() <= mostArguments(call.function()),
+                    isKnown("aggregates", aggregate) || takesArguments(call, source),
                     "the call " + SqlPrinter.print(call));
         } else if (node instanceof Lambda) {
             require(false, "a lambda");
@@ -178,6 +185,44 @@ final class Format1Guard {
                     columns.positionOf(name.name()) >= 0
                             || columns.positionOf(name.parts().get(0)) < 0,
                     "the subcolumn " + name.name());
+        }
+    }
+
+    private static boolean takesArguments(Call call, Table source) {
+        String function = CompiledExpression.canonicalFunctionName(call.function());
+        List<Expression> arguments = call.arguments();
+        return arguments.size() <= mostArguments(call.function())
+                && IntStream.range(0, arguments.size())
+                        .allMatch(i -> typeOf(arguments.get(i), source)
+                                .map(type -> takes(function, i, type))
+                                .orElse(true));
+    }
+
+    /** Whether a function that the release has took this type. These are the functions that have gained types since. */
+    private static boolean takes(String function, int position, DataType type) {
+        if (function.toLowerCase(Locale.ROOT).matches(".*hash.*|halfmd5|farm.*")) {
+            return isHashed(type);
+        }
+        return switch (function) {
+            case "hex" -> !(type instanceof DecimalType || (type instanceof SimpleType simple && simple.isFloat()));
+            case "reverse" -> !(type instanceof ArrayType);
+            case "toStartOfInterval" -> position < 2 || type == SimpleType.STRING;
+            default -> !(type instanceof TupleType) || isKnown("tupleFunctions", function);
+        };
+    }
+
+    private static boolean isHashed(DataType type) {
+        return !(type instanceof MapType)
+                && !(type instanceof ArrayType array && array.element().isNullable())
+                && type.children().stream().allMatch(Format1Guard::isHashed);
+    }
+
+    /** The type is unknown for an interval, and for what a view computes from an alias or an aggregate. */
+    private static Optional<DataType> typeOf(Expression expression, Table source) {
+        try {
+            return Optional.of(source.columns().compile(expression).type().baseType());
+        } catch (ShardgateException notAValueOfTheColumns) {
+            return Optional.empty();
         }
     }
 

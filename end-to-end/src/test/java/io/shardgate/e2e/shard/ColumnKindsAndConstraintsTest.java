@@ -29,7 +29,7 @@ class ColumnKindsAndConstraintsTest {
     void whatAnEphemeralColumnGaveSurvivesTheQueueARetryAndALaterColumn() {
         Producer node = cluster.node(1, 1);
         String direct = "INSERT INTO events_local (id, raw) VALUES (3, 'abc')";
-        gateway.run("INSERT INTO events (id, raw) VALUES (1, 'a')");
+        gateway.run("INSERT INTO events (*, raw) VALUES (1, 'a')");
         gateway.postRows("events", "{\"id\": 2, \"raw\": \"ab\"}\n{\"id\": 4}");
         node.run(direct);
         gateway.run("SYSTEM FLUSH DISTRIBUTED events");
@@ -37,7 +37,7 @@ class ColumnKindsAndConstraintsTest {
         gateway.run("ALTER TABLE events_local ADD COLUMN unit String EPHEMERAL,"
                 + " ADD COLUMN later DEFAULT concat(raw, toString(twice), unit)");
         node.run(direct);
-        node.run("INSERT INTO events_local (id, raw) VALUES (5, 'x')");
+        node.run("INSERT INTO events_local (* EXCEPT (later), raw) VALUES (5, 'x')");
 
         String query = "SELECT id, twice, later FROM events_local ORDER BY id";
         String expected = "1\t2\tnone2\n2\t4\tnone4\n3\t6\tnone6\n4\t8\tnone8\n5\t2\tx2";

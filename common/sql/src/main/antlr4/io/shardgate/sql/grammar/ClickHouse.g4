@@ -16,7 +16,7 @@ wholeType       : type EOF;
 
 statement
     : query                                                                                     # queryStatement
-    | INSERT INTO TABLE? table ('(' ('*' | columnName (',' columnName)*) ')')? settings?
+    | INSERT INTO TABLE? table ('(' insertColumn (',' insertColumn)* ')')? settings?
       (VALUES | FORMAT name | query)                                                            # insert
     | SET assignments                                                                           # set
     | USE name                                                                                  # use
@@ -46,6 +46,8 @@ statement
     | SYSTEM (SYNC | RESTORE) REPLICA (cluster table | table cluster?)                          # repairReplica
     | SYSTEM DROP REPLICA value                                                                 # dropReplica
     ;
+
+insertColumn : columnName | '*' (EXCEPT ('(' columnName (',' columnName)* ')' | columnName))?;
 
 ifNotExists : IF NOT EXISTS;
 ifExists    : IF EXISTS;
@@ -216,9 +218,9 @@ freeWord
 // May follow an expression or a table, so it is an alias only after AS.
 clauseWord
     : UNIMPLEMENTED | ALIAS | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
-    | EPHEMERAL | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS | JOIN | LEFT
-    | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE | RIGHT
-    | SAMPLE | SETTINGS | THEN | UNION | USING | WHERE
+    | EPHEMERAL | EXCEPT | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS
+    | JOIN | LEFT | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE
+    | RIGHT | SAMPLE | SETTINGS | THEN | UNION | USING | WHERE
     ;
 
 reservedWord
@@ -231,8 +233,8 @@ CLEAR: 'clear'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column'; COMMENT: '
 CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases'; DEFAULT: 'default';
 DEFINER: 'definer'; DELAY: 'delay'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe'; DISTINCT: 'distinct';
 DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end'; ENGINE: 'engine';
-EPHEMERAL: 'ephemeral'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final'; FIRST: 'first';
-FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
+EPHEMERAL: 'ephemeral'; EXCEPT: 'except'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final';
+FIRST: 'first'; FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
 GRANULARITY: 'granularity'; GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if';
 ILIKE: 'ilike'; IN: 'in'; INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into';
 IS: 'is'; JOIN: 'join'; KEY: 'key'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit';
@@ -251,7 +253,7 @@ TRIM_SIDE     : 'both' | 'leading' | 'trailing';
 
 // Were these plain words, `a ANY JOIN b` would be read as an ordinary join of a table with an alias.
 UNIMPLEMENTED
-    : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'except' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
+    : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
     | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'ttl' | 'window'
     ;
 

@@ -13,11 +13,11 @@ public sealed interface Statement {
      * An insert whose rows follow it. {@code VALUES} is the format {@code Values}. An empty column list means all
      * columns.
      */
-    record InsertData(TableName table, List<String> columns, Map<String, String> settings, String format)
+    record InsertData(TableName table, List<InsertColumn> columns, Map<String, String> settings, String format)
             implements Statement {}
 
     /** An insert from a query. The settings include those written before the query and those written after it. */
-    record InsertSelect(TableName table, List<String> columns, Map<String, String> settings, Select select)
+    record InsertSelect(TableName table, List<InsertColumn> columns, Map<String, String> settings, Select select)
             implements Statement {}
 
     /** A statement that ends with a SETTINGS clause, and has no settings of its own to put them in. */

@@ -7,6 +7,7 @@ import io.shardgate.settings.SelectSettings;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.sql.ast.InsertColumn;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.StorageDefinition;
@@ -33,6 +34,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.EngineClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ExistsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.FlushContext;
 import io.shardgate.sql.grammar.ClickHouseParser.IfNotExistsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.InsertColumnContext;
 import io.shardgate.sql.grammar.ClickHouseParser.InsertContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OptimizeContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OrReplaceContext;
@@ -103,7 +105,8 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
     @Override
     public Statement visitInsert(InsertContext insert) {
         TableName table = terminals.table(insert.table());
-        List<String> columns = terminals.columnNames(insert.columnName());
+        List<InsertColumn> columns =
+                insert.insertColumn().stream().map(this::insertColumn).toList();
         if (insert.query() != null) {
             return new Statement.InsertSelect(table, columns, settings(insert), select(insert.query()));
         }
@@ -299,6 +302,13 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     private Select select(QueryContext query) {
         return AstLimits.checked(expressions.selects().query(query));
+    }
+
+    private InsertColumn insertColumn(InsertColumnContext item) {
+        List<String> names = terminals.columnNames(item.columnName());
+        return item.getStart().getText().equals("*")
+                ? new InsertColumn.All(Set.copyOf(names))
+                : new InsertColumn.Named(names.get(0));
     }
 
     private Expression partition(PartitionContext partition) {

@@ -139,7 +139,6 @@ class SqlParserTest {
             ALTER TABLE t DETACH PARTITION 1 => DETACH PARTITION
             ALTER TABLE t DROP PARTITION 1, DROP INDEX i => DROP PARTITION together
             CREATE OR REPLACE FUNCTION f AS x -> x => CREATE FUNCTION
-            INSERT INTO t (* EXCEPT (a)) VALUES => EXCEPT after *
             CREATE TABLE t (a Dynamic(max_types = 3)) ENGINE = Null => Dynamic
             RENAME TABLE a TO b => RENAME
             OPTIMIZE TABLE t FINAL DEDUPLICATE => DEDUPLICATE
