@@ -20,10 +20,10 @@ import java.util.stream.Stream;
  * name = the value that means just that | another such value
  *
  * [no effect] Why no value can change what is stored or returned.
- * name : flag, number or text
+ * name : flag, number, text or any
  * </pre>
  *
- * <p>A section's sentence is shown to users, in {@code system.settings} and when a value is refused.
+ * <p>The kind {@code any} is a flag or a number whose value is not checked. A section's sentence is shown to users, in {@code system.settings} and when a value is refused.
  */
 final class SettingCatalog {
     private static final String FIXED = "[fixed] ";
@@ -90,6 +90,7 @@ final class SettingCatalog {
         return switch (kind) {
             case "flag" -> Setting.flag(name, false, reason);
             case "number" -> new Setting<>(name, "0", SettingCatalog::anyNumber, reason);
+            case "any" -> Setting.text(name, "0", reason);
             case "text" -> Setting.text(name, "", reason);
             default -> throw new IllegalStateException("Setting " + name + " has the unknown kind " + kind);
         };

@@ -57,6 +57,8 @@ class AccessTest {
             Map.entry("DROP DATABASE IF EXISTS absent", ADMINS),
             Map.entry("CREATE TABLE IF NOT EXISTS events (id UInt64) ENGINE = Null", ADMINS),
             Map.entry("CREATE MATERIALIZED VIEW copy TO absent AS SELECT id FROM events_local", ADMINS),
+            Map.entry("CREATE VIEW IF NOT EXISTS events AS SELECT 1", ADMINS),
+            Map.entry("CREATE TABLE IF NOT EXISTS events ENGINE = Memory AS SELECT 1", ADMINS),
             Map.entry("DROP TABLE IF EXISTS absent", ADMINS),
             Map.entry("ALTER TABLE absent ADD COLUMN note String", ADMINS),
             Map.entry("ALTER TABLE absent DROP PARTITION 1", ADMINS),
