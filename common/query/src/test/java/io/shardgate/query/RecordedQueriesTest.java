@@ -52,6 +52,7 @@ class RecordedQueriesTest {
         fixture = new QueryFixture(folder);
         read("recorded.txt");
         read("recorded-aggregates.txt");
+        read("recorded-subcolumns.txt");
     }
 
     private void read(String resource) throws IOException {

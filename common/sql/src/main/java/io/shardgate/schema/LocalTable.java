@@ -110,6 +110,7 @@ public record LocalTable(
                                 + compiled.type()
                                 + " have no order. Use another column, or a plain value that is extracted from this one");
             }
+            compiled.checkOrderable(ErrorCode.DATA_TYPE_CANNOT_BE_USED_IN_KEY, clause);
             key.add(compiled);
         }
         return key;

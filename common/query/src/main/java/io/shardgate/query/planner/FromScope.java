@@ -1,6 +1,8 @@
 package io.shardgate.query.planner;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.UniqueColumnNames;
@@ -87,6 +89,13 @@ record FromScope(List<VisibleColumn> entries, List<Field> fields, Function<Set<S
                     wanted.stream().map(NamedExpression::value).toList()));
             return ProjectStep.adding(reader.apply(inputs), wanted);
         });
+    }
+
+    /** Refuses to order rows by a path of a JSON column that has no type. */
+    void checkOrderable(Expression expression, ErrorCode code, String place) {
+        if (Subcolumns.isOfColumn(expression)) {
+            CompiledExpression.compile(expression, fields).checkOrderable(code, place);
+        }
     }
 
     DataType typeOf(Expression expression) {

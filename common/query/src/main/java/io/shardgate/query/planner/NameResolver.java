@@ -19,6 +19,8 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.LambdaParameter;
+import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.type.TupleType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -70,15 +72,38 @@ final class NameResolver {
         }
     }
 
-    /** Returns the result columns of one item of the SELECT list. Only an asterisk gives several. */
+    /** Returns the result columns of one item of the SELECT list. Only an asterisk and untuple give several. */
     List<NamedExpression> outputs(Expression item) {
         if (item instanceof Asterisk asterisk) {
             return expand(asterisk).stream()
                     .map(entry -> new NamedExpression(source.label(entry), counted(entry)))
                     .toList();
         }
+        Expression unaliased = item instanceof Aliased aliased ? aliased.value() : item;
+        if (unaliased instanceof Call call
+                && call.function().equals("untuple")
+                && call.arguments().size() == 1) {
+            return untupled(call.arguments().get(0), item);
+        }
         Expression value = resolve(item);
         return List.of(new NamedExpression(ResultColumnNames.of(labelled(item)), value));
+    }
+
+    private List<NamedExpression> untupled(Expression written, Expression item) {
+        Expression tuple = resolve(written);
+        AggregateCall.refuseIn(List.of(tuple), "untuple");
+        if (!(source.typeOf(tuple) instanceof TupleType type)) {
+            throw ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception("untuple takes a tuple, not " + source.typeOf(tuple));
+        }
+        List<NamedExpression> elements = new ArrayList<>();
+        for (String element : Subcolumns.elementNames(type)) {
+            StringLiteral name = new StringLiteral(element);
+            String label = item instanceof Aliased aliased
+                    ? aliased.alias() + "." + element
+                    : ResultColumnNames.of(Call.of("tupleElement", labelled(written), name));
+            elements.add(new NamedExpression(label, Call.of("tupleElement", resolve(written), name)));
+        }
+        return elements;
     }
 
     Expression resolve(Expression expression) {

@@ -99,6 +99,7 @@ final class SelectPlanner {
                 .toList();
         AggregateCall.refuseIn(where, "WHERE; use HAVING");
         AggregateCall.refuseIn(groups, "GROUP BY");
+        calls.forEach(call -> checkOrderedInput((Call) call));
 
         List<Expression> all =
                 Stream.of(where, groups, afterGrouping).flatMap(List::stream).toList();
@@ -111,6 +112,15 @@ final class SelectPlanner {
         return new QueryPlan(
                 sortAndLimit(builder.project(values.stream().map(grouped).toList()), order, limitKeys),
                 items.stream().map(NamedExpression::name).toList());
+    }
+
+    private void checkOrderedInput(Call aggregate) {
+        int ordered = aggregate.function().matches("(?i)argM(in|ax).*") ? 1 : 0;
+        if (aggregate.function().matches("(?i)(arg)?m(in|ax).*")
+                && ordered < aggregate.arguments().size()) {
+            source.checkOrderable(
+                    aggregate.arguments().get(ordered), ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, aggregate.function());
+        }
     }
 
     private QueryPlan planWithin(Select subquery) {
@@ -170,6 +180,7 @@ final class SelectPlanner {
         List<SortStep.Key> keys = new ArrayList<>();
         for (Select.Order order : select.orderBy()) {
             for (Expression key : keys(order.key())) {
+                source.checkOrderable(key, ErrorCode.ILLEGAL_COLUMN, "ORDER BY");
                 keys.add(new SortStep.Key(positionOrAdd(key, values), order.descending(), order.nullsFirst()));
             }
         }

@@ -2,6 +2,7 @@ package io.shardgate.function.expression;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.function.cast.CastMode;
 import io.shardgate.function.eval.DependencyCollector;
 import io.shardgate.function.eval.EvaluationContext;
@@ -9,6 +10,7 @@ import io.shardgate.function.eval.ExpressionDependencies;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.RowSelection;
 import io.shardgate.function.scalar.StandardFunctions;
+import io.shardgate.function.scalar.tuple.JsonPaths;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
@@ -67,6 +69,14 @@ public final class CompiledExpression {
     /** Whether the expression is only the name of an input column. Evaluating such an expression cannot fail. */
     public boolean isColumn() {
         return isColumn;
+    }
+
+    /** Refuses a JSON path without a type, whose values would be ordered as text. {@code place} names the clause. */
+    public void checkOrderable(ErrorCode code, String place) {
+        if (JsonPaths.isUntyped(root)) {
+            throw code.exception("A JSON path in " + place
+                    + " needs a type. Cast it, as in j.a::String or j.a::Int64, or declare it in the column's type");
+        }
     }
 
     public boolean usesClock() {

@@ -7,6 +7,8 @@ import static io.shardgate.type.SimpleType.UINT8;
 import io.shardgate.function.eval.ExpressionNode;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
+import io.shardgate.function.scalar.logic.ConditionalFunctions;
+import java.util.List;
 import java.util.function.DoublePredicate;
 import java.util.function.DoubleUnaryOperator;
 
@@ -38,6 +40,17 @@ public final class MathFunctions {
                         .number(0)
                         .mapDoubles(x -> x < 0 ? -1 : x == 0 ? 0 : 1)
                         .cast(INT8));
+        registry.strict(
+                "ifNotFinite",
+                2,
+                2,
+                arguments -> ConditionalFunctions.choose(List.of(
+                        arguments
+                                .number(0)
+                                .cast(FLOAT64)
+                                .map(UINT8, bits -> Double.isFinite(NumericValues.toDouble(bits)) ? 1 : 0),
+                        arguments.get(0),
+                        arguments.number(1))));
         floatPredicate(registry, "isNaN", Double::isNaN);
         floatPredicate(registry, "isFinite", Double::isFinite);
         floatPredicate(registry, "isInfinite", Double::isInfinite);

@@ -3,17 +3,28 @@ package io.shardgate.function.scalar.arithmetic;
 import static io.shardgate.type.SimpleType.FLOAT32;
 import static io.shardgate.type.SimpleType.INT64;
 
+import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.function.cast.CommonType;
 import io.shardgate.function.eval.ExpressionNode;
+import io.shardgate.function.eval.FunctionArguments;
 import io.shardgate.function.eval.FunctionRegistry;
 import io.shardgate.function.kernel.NumericValues;
 import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.function.kernel.ValueComparator;
 import io.shardgate.text.codec.ValueRanges;
+import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.math.RoundingMode;
 import java.time.temporal.ValueRange;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 
-/** The functions that round to a number of decimal places, which may be negative. The result keeps its type. */
+/** The functions that round to a number of decimal places, which may be negative, and those that round to buckets. */
 public final class RoundingFunctions {
     private RoundingFunctions() {}
 
@@ -24,6 +35,42 @@ public final class RoundingFunctions {
         rounding(registry, "floor", Math::floor, RoundingMode.FLOOR);
         rounding(registry, "ceil ceiling", Math::ceil, RoundingMode.CEILING);
         rounding(registry, "trunc truncate", NumericValues::truncate, RoundingMode.DOWN);
+        registry.strict("roundDown", 2, 2, RoundingFunctions::roundDown);
+        registry.strict("roundToExp2", 1, 1, arguments -> {
+            ExpressionNode number = arguments.integer(0);
+            boolean signed = NumericValues.isSigned(number.type());
+            return number.map(number.type(), x -> signed && x < 0 ? 0 : Long.highestOneBit(x));
+        });
+    }
+
+    /** Gives the largest bound that is not above the number, or else the smallest bound. */
+    private static ExpressionNode roundDown(FunctionArguments arguments) {
+        ExpressionNode array = arguments.require(
+                1,
+                type -> type instanceof ArrayType list && TypeTraits.isNumber(list.element()),
+                "an array of numbers");
+        DataType type = CommonType.of(List.of(arguments.number(0).type(), ((ArrayType) array.type()).element()));
+        if (!array.isConstant() || ((ListColumn) array.value()).end(0) == 0) {
+            throw ErrorCode.ILLEGAL_COLUMN.exception(
+                    "The bounds of roundDown must be a constant array that is not empty");
+        }
+        Column bounds = ((ListColumn) array.cast(new ArrayType(type)).value()).child(0);
+        ValueComparator comparator = ValueComparator.of(type);
+        int[] order = IntStream.range(0, bounds.size()).toArray();
+        IntArrays.stableSort(order, (a, b) -> comparator.compare(bounds, a, bounds, b));
+        return arguments.number(0).cast(type).transform(type, numbers -> {
+            int[] chosen = new int[numbers.size()];
+            Arrays.setAll(chosen, row -> {
+                int low = 0;
+                for (int step = Integer.highestOneBit(order.length); step > 0; step /= 2) {
+                    low += low + step < order.length && comparator.compare(bounds, order[low + step], numbers, row) <= 0
+                            ? step
+                            : 0;
+                }
+                return order[low];
+            });
+            return bounds.gather(chosen, 0, chosen.length);
+        });
     }
 
     private static void rounding(

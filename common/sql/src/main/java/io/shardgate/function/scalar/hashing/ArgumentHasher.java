@@ -3,6 +3,7 @@ package io.shardgate.function.scalar.hashing;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
 
+import io.shardgate.binary.BigEndian;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
@@ -145,7 +146,7 @@ final class ArgumentHasher {
                         DATE32,
                         IPV4 -> ofPlainNumbers(type);
                 case STRING, IPV6 -> ofBytes();
-                case UUID -> new ValueHashes(StoredBytes.of(column, type)).ofBytes();
+                case UUID -> ofUuids();
                 case NOTHING -> ofNumberBytes(UINT8);
             };
         }
@@ -243,6 +244,15 @@ final class ArgumentHasher {
             LongUnaryOperator stored = NumericValues.storedBits(type);
             int width = NumericValues.width(type);
             return row -> hashWords(stored.applyAsLong(numbers[row]), 0, width);
+        }
+
+        /** Hashes the {@link StoredBytes} of a UUID without copying the column, since UUIDs are common in sharding keys. */
+        private IntToLongFunction ofUuids() {
+            BytesColumn uuids = (BytesColumn) column;
+            return row -> hashWords(
+                    BigEndian.readLong(uuids.bytes(), uuids.start(row)),
+                    BigEndian.readLong(uuids.bytes(), uuids.start(row) + Long.BYTES),
+                    16);
         }
 
         private IntToLongFunction ofBytes() {

@@ -83,7 +83,9 @@ public final class HashFunctions {
         });
         digest(registry, "MD5", "MD5");
         digest(registry, "SHA1", "SHA-1");
-        digest(registry, "SHA256", "SHA-256");
+        for (int bits : new int[] {224, 256, 384, 512}) {
+            digest(registry, "SHA" + bits, "SHA-" + bits);
+        }
     }
 
     static long intHash64(long value) {

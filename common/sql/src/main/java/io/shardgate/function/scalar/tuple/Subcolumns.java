@@ -55,6 +55,14 @@ public final class Subcolumns {
         return Optional.empty();
     }
 
+    public static boolean isOfColumn(Expression expression) {
+        return expression instanceof Expression.Call call
+                && call.function().equals(FUNCTION)
+                && call.arguments().size() == 2
+                && call.arguments().get(0) instanceof Expression.Identifier
+                && call.arguments().get(1) instanceof Expression.StringLiteral;
+    }
+
     static ExpressionNode read(ExpressionNode value, String path) {
         return find(value, path, 0)
                 .orElseThrow(() -> ErrorCode.UNKNOWN_IDENTIFIER.exception(
@@ -100,7 +108,7 @@ public final class Subcolumns {
     }
 
     /** Elements without names are called by their positions. */
-    static List<String> elementNames(TupleType tuple) {
+    public static List<String> elementNames(TupleType tuple) {
         return tuple.isNamed()
                 ? tuple.names()
                 : IntStream.rangeClosed(1, tuple.elements().size())
