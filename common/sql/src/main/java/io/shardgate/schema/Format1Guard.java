@@ -122,7 +122,8 @@ final class Format1Guard {
         require(storage.descending().isEmpty(), "DESC in ORDER BY");
         storage.settings()
                 .forEach((name, value) -> require(
-                        isKnown("settings", name) && value.matches("\\d+"), "the setting " + name + " = " + value));
+                        isKnown("settings", name) && value.matches("\\d{1,18}"),
+                        "the setting " + name + " = " + value));
         if (table instanceof DistributedTable) {
             require(storage.arguments().size() <= 4, "a storage policy");
             storage.arguments().stream().skip(3).forEach(this::checkOverColumns);
