@@ -1,6 +1,7 @@
 package io.shardgate.local;
 
 import io.shardgate.error.ShardgateException;
+import io.shardgate.local.check.CheckCommand;
 import io.shardgate.local.client.LoadCommand;
 import io.shardgate.local.client.SqlCommand;
 import picocli.CommandLine;
@@ -20,6 +21,7 @@ import picocli.CommandLine.Option;
             DemoCommand.class,
             LoadCommand.class,
             SqlCommand.class,
+            CheckCommand.class,
             HashPasswordCommand.class
         })
 public final class Launcher {

@@ -34,8 +34,12 @@ public record SqlClient(URI server) {
     }
 
     public HttpResponse<String> send(HttpRequest.Builder request) {
+        return send(request, HttpResponse.BodyHandlers.ofString());
+    }
+
+    public <T> HttpResponse<T> send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> reader) {
         try {
-            return HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            return HTTP.send(request.build(), reader);
         } catch (IOException failure) {
             throw ErrorCode.NETWORK_ERROR.exception("No answer from " + server + ": " + failure, failure);
         } catch (InterruptedException interrupt) {

@@ -13,7 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("shardgate.cluster")
 public record ClusterProperties(
-        @DefaultValue("my_cluster") String name,
+        @DefaultValue(ClusterNames.STANDARD) String name,
         @DefaultValue List<String> aliases,
         @DefaultValue({"1", "1", "1"}) List<Integer> shardWeights,
         @DefaultValue("1") long revision,

@@ -9,6 +9,9 @@ import java.util.stream.Stream;
  * runs, so a stored table keeps working in a process that lacks its alias.
  */
 public record ClusterNames(String name, List<String> aliases) {
+    /** The cluster's name unless another is configured. */
+    public static final String STANDARD = "my_cluster";
+
     /** The name that ClickHouse Cloud and most charts give their cluster. It is always accepted. */
     private static final String DEFAULT = "default";
 
@@ -22,7 +25,7 @@ public record ClusterNames(String name, List<String> aliases) {
                 .toList();
     }
 
-    void check(String given) {
+    public void check(String given) {
         if (!all().contains(given.replace(MACRO, name))) {
             throw ErrorCode.CLUSTER_DOESNT_EXIST.exception("There is no cluster " + given + ". This one is "
                     + String.join(" or ", all()) + ", and shardgate.cluster.aliases gives it further names");

@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
 class ConformanceTest {
-    private static final Pattern ENGINE = Pattern.compile("(ENGINE\\s*=\\s*)((?:Replacing|Summing)?MergeTree)");
+    private static final Pattern ENGINE = Pattern.compile("(ENGINE\\s*=\\s*)((?!Replicated)\\w*MergeTree)");
+    private static final Pattern INSERT = Pattern.compile("INSERT INTO (\\w+)");
 
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -26,6 +27,10 @@ class ConformanceTest {
 
     static Stream<Case> ofDeduplicationAndViews() throws IOException {
         return Case.all().stream().filter(each -> each.name().matches("(dedup|views)/.*"));
+    }
+
+    static Stream<Case> ofTypesAndEngines() throws IOException {
+        return Case.all().stream().filter(each -> each.name().matches("(types|engines)/.*"));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -47,6 +52,26 @@ class ConformanceTest {
             assertThatCode(() -> Case.check(step, onReplicated(sql), server))
                     .as(each.name())
                     .doesNotThrowAnyException();
+        }
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("ofTypesAndEngines")
+    void givesTheSameThroughTheGatewaysQueueIntoReplicatedTables(Case each) {
+        Producer gateway = cluster.gateway();
+        for (JsonNode step : each.steps()) {
+            String sql = Case.sqlOf(step);
+            Matcher insert = INSERT.matcher(sql);
+            if (insert.lookingAt()) {
+                // The key is constant, because a case expects rows with one sort key to meet in one table.
+                gateway.run("CREATE TABLE IF NOT EXISTS %1$s_all AS %1$s ENGINE = Distributed(default, {db}, %1$s, 1)"
+                        .formatted(insert.group(1)));
+                String distributed = insert.group(1) + "_all";
+                Case.check(step, insert.replaceFirst("INSERT INTO " + distributed), gateway);
+                gateway.run("SYSTEM FLUSH DISTRIBUTED " + distributed);
+            } else {
+                Case.check(step, ENGINE.matcher(sql).replaceAll("$1Replicated$2"), gateway);
+            }
         }
     }
 
