@@ -6,6 +6,9 @@ import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.function.kernel.TypeTraits;
+import io.shardgate.type.ArrayType;
+import io.shardgate.type.DataType;
+import io.shardgate.type.MapType;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -19,11 +22,20 @@ public final class NullPropagation {
     private NullPropagation() {}
 
     static ExpressionNode bind(FunctionArguments arguments, FunctionRegistry.ScalarFunction definition) {
-        return bind(arguments.all(), present -> definition.bind(arguments.withNodes(present)));
+        return bind(arguments.all(), present -> definition.bind(arguments.withNodes(present)), true);
     }
 
     public static ExpressionNode bind(
             List<ExpressionNode> arguments, Function<List<ExpressionNode>, ExpressionNode> function) {
+        return bind(arguments, function, false);
+    }
+
+    /**
+     * @param allowsLists whether the result may be an array or a map. Those cannot be NULL, so ClickHouse gives the
+     *     function the type's default in place of each NULL
+     */
+    private static ExpressionNode bind(
+            List<ExpressionNode> arguments, Function<List<ExpressionNode>, ExpressionNode> function, boolean allowsLists) {
         if (arguments.stream().noneMatch(node -> node.type().isNullable())) {
             return function.apply(arguments);
         }
@@ -42,7 +54,28 @@ public final class NullPropagation {
             }
         }
         ExpressionNode body = function.apply(present);
+        if (allowsLists && (body.type() instanceof ArrayType || body.type() instanceof MapType)) {
+            return ExpressionNode.lazy(body.type(), nullable, rows -> {
+                List<Column> values = nullable.stream()
+                        .map(argument -> withDefaults(argument.type().baseType(), argument.evaluate(rows)))
+                        .toList();
+                return body.evaluate(new RowSelection(values, rows.size(), rows.context()));
+            });
+        }
         return ExpressionNode.lazy(TypeTraits.nullable(body.type()), nullable, rows -> evaluate(body, nullable, rows));
+    }
+
+    private static Column withDefaults(DataType type, Column column) {
+        if (!(column instanceof NullableColumn nullable) || nullable.nulls().isEmpty()) {
+            return ColumnLoops.valuesOf(column);
+        }
+        return ColumnLoops.build(type, column.size(), (row, into) -> {
+            if (nullable.isNull(row)) {
+                type.appendDefault(into);
+            } else {
+                into.appendRange(nullable.values(), row, row + 1);
+            }
+        });
     }
 
     private static Column evaluate(ExpressionNode body, List<ExpressionNode> arguments, RowSelection rows) {

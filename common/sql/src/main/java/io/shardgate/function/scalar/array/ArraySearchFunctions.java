@@ -40,22 +40,25 @@ public final class ArraySearchFunctions {
 
     public static void register(FunctionRegistry registry) {
         registry.strict("arrayElement", 2, 2, arguments -> element(arguments, UnaryOperator.identity()));
-        registry.strict("arrayElementOrNull", 2, 2, arguments -> element(arguments, TypeTraits::nullable));
-        registry.nullAware("indexOf", 2, 2, ArraySearchFunctions::indexOf);
-        registry.nullAware("has", 2, 2, arguments -> isFound(indexOf(arguments)));
-        registry.nullAware(
-                "countEqual",
-                2,
-                2,
+        registry.strict("arrayElementOrNull", 2, 2, arguments -> element(arguments, type -> type instanceof ArrayType || type instanceof MapType ? type : TypeTraits.nullable(type)));
+        define(registry, "indexOf", ArraySearchFunctions::indexOf);
+        define(registry, "has", arguments -> isFound(indexOf(arguments)));
+        define(registry, "countEqual",
                 arguments -> search(ArrayNodes.array(arguments, 0), arguments.get(1), ArraySearchFunctions::count));
-        registry.nullAware("mapContains mapContainsKey", 2, 2, ArraySearchFunctions::containsKey);
-        registry.nullAware(
-                "mapContainsValue",
-                2,
-                2,
+        define(registry, "mapContains mapContainsKey", ArraySearchFunctions::containsKey);
+        define(registry, "mapContainsValue",
                 arguments -> isFound(indexOf(MapFunctions.side(ArrayNodes.map(arguments, 0), 1), arguments.get(1))));
         registry.strict("hasSubstr", 2, 2, ArraySearchFunctions::hasRun);
-        registry.nullAware("arrayRemove array_remove", 2, 2, ArraySearchFunctions::remove);
+        define(registry, "arrayRemove array_remove", ArraySearchFunctions::remove);
+    }
+
+    /** Defines a search. NULL is a value that it can find, and its result is never LowCardinality. */
+    private static void define(FunctionRegistry registry, String names, FunctionRegistry.ScalarFunction search) {
+        registry.raw(
+                names,
+                2,
+                2,
+                arguments -> search.bind(arguments.withNodes(arguments.all().stream().map(ArrayNodes::plain).toList())));
     }
 
     private static ExpressionNode element(FunctionArguments arguments, UnaryOperator<DataType> wrapping) {

@@ -70,8 +70,7 @@ public final class JsonFunctions {
         extraction(registry, "KeysAndValuesRaw", rawMembers.type(), rawMembers.converter());
         typedExtraction(registry, "", type -> new Result(type, JsonConverter.to(type)));
         typedExtraction(registry, "KeysAndValues", type -> members(type, JsonConverter.to(type)));
-        define(
-                registry,
+        registry.strict(
                 "JSONArrayLength json_array_length",
                 1,
                 1,
@@ -90,7 +89,7 @@ public final class JsonFunctions {
     }
 
     /** Defines a function that gives NULL for a NULL argument, but whose result is never made LowCardinality. */
-    static void define(
+    private static void define(
             FunctionRegistry registry, String names, int min, int max, FunctionRegistry.ScalarFunction function) {
         registry.raw(
                 names,

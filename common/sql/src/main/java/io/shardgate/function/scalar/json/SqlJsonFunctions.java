@@ -54,7 +54,7 @@ public final class SqlJsonFunctions {
     }
 
     private static void define(FunctionRegistry registry, String name, DataType type, Result result) {
-        JsonFunctions.define(registry, name, 2, 2, arguments -> {
+        registry.strict(name, 2, 2, arguments -> {
             List<Step> path = path(arguments);
             return JsonFunctions.document(arguments).transform(type, column -> {
                 JsonDocument json = new JsonDocument();
