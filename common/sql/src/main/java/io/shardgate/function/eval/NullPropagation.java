@@ -35,7 +35,9 @@ public final class NullPropagation {
      *     function the type's default in place of each NULL
      */
     private static ExpressionNode bind(
-            List<ExpressionNode> arguments, Function<List<ExpressionNode>, ExpressionNode> function, boolean allowsLists) {
+            List<ExpressionNode> arguments,
+            Function<List<ExpressionNode>, ExpressionNode> function,
+            boolean allowsLists) {
         if (arguments.stream().noneMatch(node -> node.type().isNullable())) {
             return function.apply(arguments);
         }

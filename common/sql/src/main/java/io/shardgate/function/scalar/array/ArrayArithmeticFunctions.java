@@ -128,7 +128,8 @@ public final class ArrayArithmeticFunctions {
         return scale == 0
                 ? product
                 : product.zipDoubles(
-                        ArrayAndMapFunctions.length(array), (digits, count) -> digits / Math.pow(10, scale * count) + 0.0);
+                        ArrayAndMapFunctions.length(array),
+                        (digits, count) -> digits / Math.pow(10, scale * count) + 0.0);
     }
 
     private static ExpressionNode product(ExpressionNode array, DataType type, LongBinaryOperator multiply) {

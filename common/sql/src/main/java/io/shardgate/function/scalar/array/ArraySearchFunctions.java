@@ -40,13 +40,25 @@ public final class ArraySearchFunctions {
 
     public static void register(FunctionRegistry registry) {
         registry.strict("arrayElement", 2, 2, arguments -> element(arguments, UnaryOperator.identity()));
-        registry.strict("arrayElementOrNull", 2, 2, arguments -> element(arguments, type -> type instanceof ArrayType || type instanceof MapType ? type : TypeTraits.nullable(type)));
+        registry.strict(
+                "arrayElementOrNull",
+                2,
+                2,
+                arguments -> element(
+                        arguments,
+                        type -> type instanceof ArrayType || type instanceof MapType
+                                ? type
+                                : TypeTraits.nullable(type)));
         define(registry, "indexOf", ArraySearchFunctions::indexOf);
         define(registry, "has", arguments -> isFound(indexOf(arguments)));
-        define(registry, "countEqual",
+        define(
+                registry,
+                "countEqual",
                 arguments -> search(ArrayNodes.array(arguments, 0), arguments.get(1), ArraySearchFunctions::count));
         define(registry, "mapContains mapContainsKey", ArraySearchFunctions::containsKey);
-        define(registry, "mapContainsValue",
+        define(
+                registry,
+                "mapContainsValue",
                 arguments -> isFound(indexOf(MapFunctions.side(ArrayNodes.map(arguments, 0), 1), arguments.get(1))));
         registry.strict("hasSubstr", 2, 2, ArraySearchFunctions::hasRun);
         define(registry, "arrayRemove array_remove", ArraySearchFunctions::remove);
@@ -58,7 +70,8 @@ public final class ArraySearchFunctions {
                 names,
                 2,
                 2,
-                arguments -> search.bind(arguments.withNodes(arguments.all().stream().map(ArrayNodes::plain).toList())));
+                arguments -> search.bind(arguments.withNodes(
+                        arguments.all().stream().map(ArrayNodes::plain).toList())));
     }
 
     private static ExpressionNode element(FunctionArguments arguments, UnaryOperator<DataType> wrapping) {

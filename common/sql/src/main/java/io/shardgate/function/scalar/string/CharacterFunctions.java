@@ -44,7 +44,14 @@ public final class CharacterFunctions {
         registry.strict("char", 1, ANY, CharacterFunctions::ofCodes);
         registry.strict("toValidUTF8", 1, 1, arguments -> arguments.string(0).mapStrings(CharacterFunctions::mend));
         registry.strict("reverseUTF8", 1, 1, arguments -> arguments.string(0).mapStrings(CharacterFunctions::reverse));
-        registry.strict("initcap", 1, 1, arguments -> arguments.string(0).mapStrings(CharacterFunctions::capitalize).cast(arguments.type(0)));
+        registry.strict(
+                "initcap",
+                1,
+                1,
+                arguments -> arguments
+                        .string(0)
+                        .mapStrings(CharacterFunctions::capitalize)
+                        .cast(arguments.type(0)));
         registry.strict("translate", 3, 3, CharacterFunctions::translate);
         registry.strict("appendTrailingCharIfAbsent", 2, 2, arguments -> {
             byte[] last = arguments.constantBytes(1);
