@@ -69,7 +69,11 @@ public final class AccurateCastFunctions {
                 .reinterpretAs(type);
     }
 
+    /** As in CAST, text that cannot be parsed becomes NULL if the type is Nullable. */
     private static ExpressionNode accurate(ExpressionNode value, DataType type) {
+        if (type.isNullable() && value.type().baseType() == STRING) {
+            return orNull(value, type).reinterpretAs(type);
+        }
         return whereNotNull(
                         value,
                         type.baseType(),
