@@ -4,15 +4,15 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import org.jspecify.annotations.Nullable;
 
-/** A request to a node got no response, so the node may or may not have acted on it. */
+/** A request got no response, so the server may or may not have acted on it. */
 public final class NoResponseException extends Exception {
     private static final long serialVersionUID = 1;
 
     /** How far the request got. */
     public enum Kind {
-        /** No connection was made, so the node never saw the request. */
+        /** No connection was made, so the server never saw the request. */
         UNREACHABLE,
-        /** The connection broke. */
+        /** The connection broke, or something other than the server answered. */
         CUT_OFF,
         /** The caller stopped waiting. */
         TOO_SLOW

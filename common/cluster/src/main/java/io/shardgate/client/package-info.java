@@ -1,4 +1,4 @@
-/** The HTTP client with which gateways and nodes call a node. */
+/** Pooled HTTP connections to the shards, and the client with which gateways and nodes call a node. */
 @NullMarked
 package io.shardgate.client;
 

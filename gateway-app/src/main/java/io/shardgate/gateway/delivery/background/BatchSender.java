@@ -5,7 +5,7 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.log.QueueRecord;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
@@ -29,7 +29,7 @@ final class BatchSender {
 
     /** The services that all batch senders share. */
     record Dependencies(
-            ReplicaFailover failover, ClusterView cluster, ReceiptStore receipts, MemoryBudget memory, Clock clock) {}
+            ShardWriter writer, ClusterView cluster, ReceiptStore receipts, MemoryBudget memory, Clock clock) {}
 
     /** What one call has sent. */
     enum Result {
@@ -104,7 +104,7 @@ final class BatchSender {
         QueueRecord first = records.get(0);
         long schemaVersion = dependencies.cluster().schema().version();
         Batch batch = builder.build(first.source(), Math.min(outbox.floor(), first.number()), schemaVersion);
-        List<PieceOutcome> outcomes = dependencies.failover().send(destination, batch);
+        List<PieceOutcome> outcomes = dependencies.writer().send(destination, batch);
 
         ParkedPieceStore parked = outbox.parked();
         ShardgateException stoppedBy = null;

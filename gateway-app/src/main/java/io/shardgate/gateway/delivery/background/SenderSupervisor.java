@@ -10,7 +10,7 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.transport.Destination;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.queue.ShardQueue;
@@ -94,7 +94,7 @@ public final class SenderSupervisor implements AutoCloseable {
 
     public SenderSupervisor(
             QueueStore queues,
-            ReplicaFailover failover,
+            ShardWriter writer,
             ClusterView cluster,
             EpochTracker epochs,
             ReceiptStore receipts,
@@ -105,7 +105,7 @@ public final class SenderSupervisor implements AutoCloseable {
         this.cluster = cluster;
         this.epochs = epochs;
         this.scheduler = scheduler;
-        dependencies = new BatchSender.Dependencies(failover, cluster, receipts, memory, clock);
+        dependencies = new BatchSender.Dependencies(writer, cluster, receipts, memory, clock);
         reconciler = new BackgroundJob("Arranging the queues' senders", scheduler, () -> {
             reconcile();
             for (ShardQueue queue : queues.all()) {

@@ -7,7 +7,7 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.transport.Destination;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.InsertOutcomeCollector;
 import io.shardgate.insert.PieceSpool;
@@ -43,10 +43,10 @@ public final class ForegroundDelivery implements AutoCloseable {
             int shard, List<PieceSpool.SpooledPiece> pieces, List<ForegroundLane.SubmittedPiece> submitted) {}
 
     public ForegroundDelivery(
-            ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Duration linger, Scheduler scheduler) {
+            ShardWriter writer, ClusterView cluster, MemoryBudget memory, Duration linger, Scheduler scheduler) {
         this.cluster = cluster;
         this.linger = new Linger(linger);
-        newLane = destination -> new ForegroundLane(destination, failover, cluster, memory, this.linger, scheduler);
+        newLane = destination -> new ForegroundLane(destination, writer, cluster, memory, this.linger, scheduler);
     }
 
     /** Returns the deadline that the insert's timeout setting gives it, counted from now. */

@@ -10,7 +10,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
 final class ForegroundLane implements AutoCloseable {
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
 
-    /** How long a piece without a deadline is retried. It is long enough for a failover, but not for an outage. */
+    /** How long a piece without a deadline is retried. It is long enough for a writer, but not for an outage. */
     private static final Duration RETRY_TIME_WITHOUT_DEADLINE = Duration.ofSeconds(1);
 
     private final Destination destination;
     private final Linger linger;
-    private final ReplicaFailover failover;
+    private final ShardWriter writer;
     private final ClusterView cluster;
     private final MemoryBudget memory;
     private final BackgroundJob job;
@@ -86,14 +86,14 @@ final class ForegroundLane implements AutoCloseable {
 
     ForegroundLane(
             Destination destination,
-            ReplicaFailover failover,
+            ShardWriter writer,
             ClusterView cluster,
             MemoryBudget memory,
             Linger linger,
             Scheduler scheduler) {
         this.destination = destination;
         this.linger = linger;
-        this.failover = failover;
+        this.writer = writer;
         this.cluster = cluster;
         this.memory = memory;
         job = new BackgroundJob("The foreground lane to " + destination, scheduler, this::step);
@@ -175,7 +175,7 @@ final class ForegroundLane implements AutoCloseable {
             for (Batch.Item item : batch.items()) {
                 upgraded.add(new Batch.Item(item.number(), item.piece().upgradedForForeground(schema.upgradedAt())));
             }
-            return failover.send(destination, batch.withItems(upgraded));
+            return writer.send(destination, batch.withItems(upgraded));
         } catch (IOException | ShardgateException unsent) {
             // Most likely an insert has just timed out and closed its spool. The other pieces go in the next batch.
             return Collections.nCopies(pieces.size(), new PieceOutcome.Deferred(ShardgateException.of(unsent)));

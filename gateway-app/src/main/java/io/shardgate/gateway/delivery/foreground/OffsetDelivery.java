@@ -8,7 +8,7 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.protocol.Batch;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * already covers.
  */
 public final class OffsetDelivery {
-    private final ReplicaFailover failover;
+    private final ShardWriter writer;
     private final ClusterView cluster;
     private final MemoryBudget memory;
     private final Executor executor;
@@ -38,8 +38,8 @@ public final class OffsetDelivery {
 
     private record Result(long knownRows, @Nullable ShardgateException failure) {}
 
-    public OffsetDelivery(ReplicaFailover failover, ClusterView cluster, MemoryBudget memory, Executor executor) {
-        this.failover = failover;
+    public OffsetDelivery(ShardWriter writer, ClusterView cluster, MemoryBudget memory, Executor executor) {
+        this.writer = writer;
         this.cluster = cluster;
         this.memory = memory;
         this.executor = executor;
@@ -96,7 +96,7 @@ public final class OffsetDelivery {
     /** Sends a batch to each destination of its shard, and returns the most rows that any of them already had. */
     private long send(Insert insert, int shard, Batch batch) {
         List<List<PieceOutcome>> copies = Destination.allFor(insert, shard, cluster.topology()).stream()
-                .map(destination -> failover.send(destination, batch))
+                .map(destination -> writer.send(destination, batch))
                 .toList();
         return copies.stream().mapToLong(copy -> rowsKnown(batch, copy)).max().orElse(0);
     }

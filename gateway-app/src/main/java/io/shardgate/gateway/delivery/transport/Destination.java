@@ -38,7 +38,7 @@ public record Destination(int shard, String replica) {
         return new Destination(outbox.queue().key().shard(), outbox.replica());
     }
 
-    boolean includes(Replica candidate) {
+    public boolean includes(Replica candidate) {
         return replica.equals(Outbox.ANY_REPLICA) || replica.equals(candidate.name());
     }
 }

@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
  * Sends a batch to a destination's replicas in turn, with a circuit breaker for each replica. It is safe to send one
  * replica what another may have committed, because the shard's marks drop the second copy.
  */
-public final class ReplicaFailover {
+public final class ReplicaFailover implements ShardWriter {
     private static final CircuitBreakerConfig BREAKERS = CircuitBreakerConfig.custom()
             .slidingWindowSize(2)
             .minimumNumberOfCalls(2)
@@ -51,7 +51,8 @@ public final class ReplicaFailover {
         return breakerOf(replica).getState() != CircuitBreaker.State.CLOSED;
     }
 
-    /** Returns an outcome for each piece of the batch. Each replica is tried at most once. */
+    /** Each replica is tried at most once. */
+    @Override
     public List<PieceOutcome> send(Destination to, Batch batch) {
         Attempt attempt = new Attempt(
                 batch, ErrorCode.NETWORK_ERROR.exception("No replica of shard " + to.shard() + " has registered"));

@@ -1,0 +1,87 @@
+package io.shardgate.gateway.clickhouse.config;
+
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Locale;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The properties under {@code shardgate.clickhouse}.
+ *
+ * @param urls the HTTP addresses of some or all of the servers
+ * @param cluster a name in {@code system.clusters}. If it is empty, the URLs are the replicas of one shard.
+ * @param user the delivery account, which reads the system tables and inserts
+ * @param sslBundle the SSL bundle for https URLs. If it is empty, the JVM's trust store is used.
+ */
+@ConfigurationProperties("shardgate.clickhouse")
+public record ClickHouseProperties(
+        @DefaultValue List<String> urls,
+        @DefaultValue("") String cluster,
+        @DefaultValue("default") String user,
+        @DefaultValue("") String password,
+        @DefaultValue("") String sslBundle) {
+
+    public ClickHouseProperties {
+        List<URI> servers = parse(urls);
+        if (servers.stream().distinct().count() < servers.size()) {
+            throw invalid("urls names a server twice: " + servers);
+        }
+        if (servers.stream().map(URI::getScheme).distinct().count() > 1) {
+            throw invalid("urls mixes http and https, which would send the password in the clear to some servers");
+        }
+        if (!sslBundle.isEmpty()
+                && servers.stream().anyMatch(url -> url.getScheme().equals("http"))) {
+            throw invalid("ssl-bundle is set, but the URLs start with http://. Use https://");
+        }
+        if (user.isEmpty() || user.contains(":")) {
+            throw invalid("user cannot be empty or contain a colon");
+        }
+    }
+
+    /** The URLs, each as a scheme, host and port. */
+    public List<URI> servers() {
+        return parse(urls);
+    }
+
+    @Override
+    public String toString() {
+        return user + " at " + urls;
+    }
+
+    private static List<URI> parse(List<String> urls) {
+        return urls.stream().map(ClickHouseProperties::parse).toList();
+    }
+
+    private static URI parse(String text) {
+        // Such a URL may hold a password, so the message does not quote it.
+        if (text.contains("@") || text.contains("?")) {
+            throw invalid("urls cannot hold credentials or parameters. Set shardgate.clickhouse.user and"
+                    + " shardgate.clickhouse.password");
+        }
+        String malformed = "urls has '" + text + "', which is not an address such as http://ch1:8123";
+        try {
+            URI url = new URI(text.strip());
+            String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
+            if (!List.of("http", "https").contains(scheme)
+                    || url.getHost() == null
+                    || url.getPort() == 0
+                    || url.getPort() > 65_535
+                    || url.getRawPath().length() > 1
+                    || url.getFragment() != null) {
+                throw invalid(malformed);
+            }
+            int port = url.getPort() > 0 ? url.getPort() : scheme.equals("http") ? 80 : 443;
+            return new URI(scheme, null, url.getHost(), port, null, null, null);
+        } catch (URISyntaxException notUrl) {
+            throw invalid(malformed);
+        }
+    }
+
+    private static ShardgateException invalid(String problem) {
+        return ErrorCode.BAD_ARGUMENTS.exception("shardgate.clickhouse." + problem);
+    }
+}
