@@ -28,6 +28,15 @@ class ArchitectureTest {
             .dependOnClassesThat()
             .resideInAPackage("..gateway.delivery..");
 
+    /** Spring finds the ClickHouse back end by scanning, so not even the gateway's configuration names it. */
+    @ArchTest
+    static final ArchRule SHARED_CODE_KNOWS_NOTHING_OF_THE_CLICKHOUSE_BACK_END = noClasses()
+            .that()
+            .resideOutsideOfPackage("..gateway.clickhouse..")
+            .should()
+            .dependOnClassesThat()
+            .resideInAPackage("..gateway.clickhouse..");
+
     /** The root package of each app holds its application class. */
     @ArchTest
     static final ArchRule SPRING_STAYS_AT_THE_EDGES = noClasses()

@@ -6,6 +6,7 @@ import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.config.ApplicationDefaults;
 import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.CommonConfiguration;
+import io.shardgate.config.NodeClusterConfiguration;
 import io.shardgate.io.DataFolder;
 import io.shardgate.node.config.NodeProperties;
 import java.net.InetAddress;
@@ -26,7 +27,7 @@ import org.springframework.core.env.Environment;
 /** The Spring Boot application of a shard node, which is one replica of one shard. */
 @SpringBootApplication(proxyBeanMethods = false)
 @EnableConfigurationProperties(NodeProperties.class)
-@Import(CommonConfiguration.class)
+@Import({CommonConfiguration.class, NodeClusterConfiguration.class})
 public class NodeApplication {
     public static void main(String[] arguments) {
         builder().run(arguments);

@@ -23,14 +23,30 @@ public final class DataFolder implements AutoCloseable {
     private static final VersionedJsonCodec<Stamp> STAMP_FORMAT =
             new VersionedJsonCodec<>("The data folder", 1, Stamp.class);
 
-    /** The process that a folder belongs to. A gateway has shard 0 and an empty replica name. */
-    public record Owner(String cluster, int shard, String replica) {
+    /**
+     * The process that a folder belongs to. A gateway has shard 0 and an empty replica name.
+     *
+     * @param clickHouse whether the cluster is ClickHouse's, in which case its name may be empty
+     */
+    public record Owner(String cluster, int shard, String replica, boolean clickHouse) {
+        public Owner(String cluster, int shard, String replica) {
+            this(cluster, shard, replica, false);
+        }
+
         public static Owner gateway(String cluster) {
             return new Owner(cluster, 0, "");
         }
 
+        public static Owner gatewayToClickHouse(String cluster) {
+            return new Owner(cluster, 0, "", true);
+        }
+
         @Override
         public String toString() {
+            if (clickHouse) {
+                return "a gateway in front of ClickHouse"
+                        + (cluster.isEmpty() ? ", with no cluster set" : "'s cluster " + cluster);
+            }
             return (shard == 0 ? "a gateway" : "replica " + replica + " of shard " + shard) + " in cluster " + cluster;
         }
     }
@@ -136,7 +152,10 @@ public final class DataFolder implements AutoCloseable {
         Stamp stamp = STAMP_FORMAT.read(Files.readAllBytes(file));
         if (!stamp.owner().equals(owner)) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "The data folder " + root + " belongs to " + stamp.owner() + ", and this process is " + owner);
+                    "The data folder " + root + " belongs to " + stamp.owner() + ", and this process is " + owner
+                            + (owner.clickHouse() || stamp.owner().clickHouse()
+                                    ? ". What it holds is meant for other shards. Correct the shardgate.clickhouse properties, or choose another shardgate.data-dir"
+                                    : ""));
         }
         return stamp.id();
     }

@@ -1,16 +1,8 @@
 package io.shardgate.config;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.shardgate.client.NodeClient;
-import io.shardgate.client.NodeClientCredentials;
 import io.shardgate.cluster.ClusterView;
-import io.shardgate.cluster.membership.ClusterClock;
-import io.shardgate.cluster.membership.ClusterMembership;
-import io.shardgate.cluster.membership.DdlExecutor;
-import io.shardgate.cluster.membership.GatewayRegistry;
-import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.MemoryBudget;
-import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.http.ClickHouseController;
 import io.shardgate.http.ErrorResponseAdvice;
@@ -18,25 +10,14 @@ import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.RestInsertController;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.InsertSink;
-import io.shardgate.interpreter.CommandHandler;
-import io.shardgate.interpreter.Interpreter;
-import io.shardgate.interpreter.QueryInterpreter;
-import io.shardgate.interpreter.SchemaSystemTables;
-import io.shardgate.interpreter.ShardCommandDispatcher;
-import io.shardgate.interpreter.StatementValidator;
-import io.shardgate.interpreter.SystemTableProvider;
-import io.shardgate.interpreter.TableSource;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.settings.RequestLimits;
-import io.shardgate.store.Catalog;
 import io.shardgate.store.H2Catalog;
 import io.shardgate.store.RocksDbStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -45,8 +26,9 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 
 /**
- * The beans that a gateway and a node both have. Each app adds its own {@link InsertSink}, {@link TableSource} and
- * {@link CommandHandler}, and says who owns the data folder.
+ * The beans that every process has, whatever its shards are. Each app adds its own {@link InsertSink} and says who owns
+ * the data folder. The {@link ClusterView}, the {@link Clock} and the running of statements come from
+ * {@link NodeClusterConfiguration}, or from another back end.
  */
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({ZooKeeperProperties.class, ClusterProperties.class, LimitProperties.class})
@@ -60,21 +42,6 @@ import org.springframework.context.annotation.Import;
     WebServerConfiguration.class
 })
 public class CommonConfiguration {
-    @Bean
-    ClusterClock.WallClock wallClock() {
-        return Instant::now;
-    }
-
-    @Bean
-    ClusterClock clusterClock(CuratorZnodeStore znodes, DataFolder folder, ClusterClock.WallClock own) {
-        return new ClusterClock(znodes, folder.id(), own);
-    }
-
-    @Bean
-    Clock clock(ClusterClock time) {
-        return time.withZone(ZoneOffset.UTC);
-    }
-
     @Bean
     ThreadPoolScheduler scheduler() {
         return new ThreadPoolScheduler("shardgate");
@@ -93,29 +60,6 @@ public class CommonConfiguration {
     @Bean
     RocksDbStore blockIds(DataFolder folder) {
         return new RocksDbStore(folder.resolve("block-ids"));
-    }
-
-    @Bean
-    GatewayRegistry gatewayRegistry(CuratorZnodeStore znodes) {
-        return new GatewayRegistry(znodes);
-    }
-
-    @Bean
-    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
-        return new CuratorZnodeStore(
-                zooKeeper.connect(), zooKeeper.sessionTimeout(), zooKeeper.password(), cluster.name());
-    }
-
-    @Bean
-    ClusterMembership membership(
-            CuratorZnodeStore znodes, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler)
-            throws IOException {
-        return new ClusterMembership(znodes, catalog, clock, folder.root(), folder.id(), scheduler);
-    }
-
-    @Bean
-    NodeClient nodeClient(ClusterView cluster, NodeClientCredentials credentials, Scheduler scheduler) {
-        return new NodeClient(cluster, credentials, scheduler);
     }
 
     @Bean
@@ -156,48 +100,5 @@ public class CommonConfiguration {
                 folder.scratch().resolve("queries"),
                 List.of(folder.parts()),
                 limits.queryMemory().toBytes());
-    }
-
-    @Bean
-    SchemaSystemTables schemaSystemTables(ClusterView cluster, ClusterProperties properties) {
-        return new SchemaSystemTables(cluster, properties.names());
-    }
-
-    @Bean
-    QueryInterpreter queries(
-            QueryEngine engine,
-            ClusterView cluster,
-            TableSource tables,
-            List<SystemTableProvider> system,
-            Clock clock) {
-        return new QueryInterpreter(engine, cluster::schema, tables, system, clock);
-    }
-
-    @Bean
-    DdlExecutor ddlExecutor(ClusterMembership membership, CuratorZnodeStore znodes) {
-        return new DdlExecutor(membership, znodes);
-    }
-
-    @Bean
-    Interpreter interpreter(
-            ClusterProperties cluster,
-            ClusterMembership membership,
-            DdlExecutor ddl,
-            QueryInterpreter queries,
-            InsertService inserts,
-            CommandHandler queueCommands,
-            NodeClient nodeClient,
-            Scheduler scheduler,
-            MemoryBudget memory,
-            RequestLimits limits) {
-        return new Interpreter(
-                new StatementValidator(cluster.names(), limits.columns()),
-                membership,
-                ddl,
-                queries,
-                inserts,
-                queueCommands,
-                new ShardCommandDispatcher(membership, nodeClient, scheduler),
-                memory);
     }
 }

@@ -2,7 +2,6 @@ package io.shardgate.config;
 
 import io.shardgate.auth.ClusterSecret;
 import io.shardgate.auth.PasswordAuthenticator;
-import io.shardgate.client.NodeClientCredentials;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.security.AllowedHosts;
 import io.shardgate.security.PassThroughFirewall;
@@ -10,16 +9,11 @@ import io.shardgate.security.SecurityFilterChains;
 import io.shardgate.security.UserAuthenticationManager;
 import jakarta.servlet.ServletException;
 import java.net.InetAddress;
-import java.util.function.Supplier;
-import javax.net.ssl.SSLContext;
-import org.apache.hc.core5.ssl.SSLContexts;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.ssl.SslBundles;
-import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -39,12 +33,10 @@ import org.springframework.web.servlet.HandlerExceptionResolver;
 @EnableConfigurationProperties(SecurityProperties.class)
 class SecurityConfiguration {
     private final SecurityProperties security;
-    private final ServerProperties server;
     private final ClusterSecret secret;
 
     SecurityConfiguration(SecurityProperties security, ServerProperties server, Environment environment) {
         this.security = security;
-        this.server = server;
         secret = new ClusterSecret(security.clusterSecret());
         checkAddress("server.address", server.getAddress());
         if (ManagementPortType.get(environment) == ManagementPortType.DIFFERENT) {
@@ -52,10 +44,6 @@ class SecurityConfiguration {
             checkAddress(
                     property,
                     Binder.get(environment).bind(property, InetAddress.class).orElse(null));
-        }
-        if (!security.users().isEmpty() && !secret.isSet()) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "With users, set shardgate.security.cluster-secret too: /internal would be a way past them");
         }
     }
 
@@ -75,7 +63,7 @@ class SecurityConfiguration {
         return new SecurityFilterChains(hosts, errors);
     }
 
-    /** Without a cluster secret there are no users either, and the last chain admits the cluster's processes too. */
+    /** A cluster of nodes without a secret has no users either, so the last chain admits its processes too. */
     @Bean
     @Order(1)
     @Nullable
@@ -105,21 +93,6 @@ class SecurityConfiguration {
     @Bean
     static SecurityObservationSettings securityObservations() {
         return SecurityObservationSettings.noObservations();
-    }
-
-    @Bean
-    NodeClientCredentials nodeClientCredentials(SslBundles bundles) {
-        Ssl ssl = server.getSsl();
-        String bundle = security.peerBundle() == null && ssl != null ? ssl.getBundle() : security.peerBundle();
-        // The bundle is looked up for each connection, so that a reloaded certificate takes effect.
-        Supplier<SSLContext> tls = bundle == null
-                ? SSLContexts::createSystemDefault
-                : () -> bundles.getBundle(bundle).createSslContext();
-        if (bundle != null) {
-            // An unknown name fails here, at startup, and not at the first call to a node.
-            bundles.getBundle(bundle);
-        }
-        return new NodeClientCredentials(secret, tls);
     }
 
     /** @param address null where the server would listen on every address */

@@ -4,32 +4,23 @@ import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
-import io.shardgate.config.ClusterProperties;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.gateway.config.backend.ClusterSummary;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
-import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The REST routes that describe the cluster and its tables, and that let an admin unblock a change of the weights. */
+/** The REST routes that describe the cluster and its tables. */
 @RestController
 class ClusterController {
     private final ClusterView cluster;
-    private final WeightChangeCoordinator coordinator;
-    private final String name;
+    private final ClusterSummary summary;
 
     /**
      * @param pendingChange what a change of the weights waits for, or null
@@ -37,6 +28,7 @@ class ClusterController {
      */
     record ClusterReport(
             String name,
+            String backEnd,
             long revision,
             String internalReplication,
             long schemaVersion,
@@ -60,10 +52,9 @@ class ClusterController {
 
     record ColumnReport(String name, String type) {}
 
-    ClusterController(ClusterView cluster, WeightChangeCoordinator coordinator, ClusterProperties properties) {
-        this.coordinator = coordinator;
+    ClusterController(ClusterView cluster, ClusterSummary summary) {
         this.cluster = cluster;
-        name = properties.name();
+        this.summary = summary;
     }
 
     @GetMapping("/api/v1/cluster")
@@ -77,26 +68,15 @@ class ClusterController {
                         topology.replicasOf(shard).stream().map(this::describe).toList()))
                 .toList();
         return new ClusterReport(
-                name,
+                summary.name(),
+                summary.backEnd().name().toLowerCase(Locale.ROOT),
                 definition.revision(),
                 definition.internalReplication().toString(),
                 cluster.schema().version(),
                 cluster.schema().format(),
-                coordinator.pendingChange().orElse(null),
+                summary.pendingChange().get().orElse(null),
                 cluster.outage().map(ShardgateException::message).orElse(null),
                 shards);
-    }
-
-    @PostMapping("/api/v1/cluster/weights/force")
-    ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard) {
-        coordinator.forceWeights(withoutShard);
-        return cluster();
-    }
-
-    @DeleteMapping("/api/v1/cluster/gateways/{id}")
-    @ResponseStatus(HttpStatus.NO_CONTENT)
-    void forgetGateway(@PathVariable UUID id) {
-        coordinator.forgetGateway(id);
     }
 
     @GetMapping("/api/v1/tables")

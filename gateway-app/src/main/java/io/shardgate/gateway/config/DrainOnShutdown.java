@@ -1,8 +1,8 @@
 package io.shardgate.gateway.config;
 
-import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import java.time.Duration;
+import java.util.List;
 import org.springframework.context.SmartLifecycle;
 
 /**
@@ -11,12 +11,17 @@ import org.springframework.context.SmartLifecycle;
  */
 final class DrainOnShutdown implements SmartLifecycle {
     private final QueueDrainer drainer;
-    private final WeightChangeCoordinator coordinator;
+    private final List<Listener> listeners;
     private final Duration timeout;
     private volatile boolean isRunning;
 
-    DrainOnShutdown(QueueDrainer drainer, WeightChangeCoordinator coordinator, Duration timeout) {
-        this.coordinator = coordinator;
+    /** Is called when the draining has ended, whether or not the queues are empty. */
+    interface Listener {
+        void afterDrain();
+    }
+
+    DrainOnShutdown(QueueDrainer drainer, List<Listener> listeners, Duration timeout) {
+        this.listeners = listeners;
         this.drainer = drainer;
         this.timeout = timeout;
     }
@@ -40,6 +45,6 @@ final class DrainOnShutdown implements SmartLifecycle {
     public void stop() {
         isRunning = false;
         drainer.drainFor(timeout);
-        coordinator.leave();
+        listeners.forEach(Listener::afterDrain);
     }
 }

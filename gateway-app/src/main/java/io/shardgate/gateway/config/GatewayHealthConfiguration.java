@@ -1,16 +1,13 @@
 package io.shardgate.gateway.config;
 
-import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.config.ComponentHealth;
 import io.shardgate.config.LivenessCheck;
-import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
 import io.shardgate.gateway.queue.QueueStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -18,18 +15,6 @@ import org.springframework.context.annotation.Configuration;
 /** The gateway's health indicators. Each bean's name gives the name of its component in the health endpoint. */
 @Configuration(proxyBeanMethods = false)
 class GatewayHealthConfiguration {
-    /**
-     * Decides readiness. Once the cluster is known, an outage of shards or ZooKeeper does not count, because the
-     * gateway can still queue inserts.
-     */
-    @Bean
-    HealthIndicator insertsHealthIndicator(ClusterMembership membership, QueueStore queues) {
-        return () -> ComponentHealth.downFor(
-                membership.knowsCluster() && membership.topology().routing() != null
-                        ? queues.failures()
-                        : List.of("This gateway has not joined its cluster yet"));
-    }
-
     @Bean
     LivenessCheck queueRestartReasons(QueueStore queues) {
         return queues::failedSyncs;
@@ -40,18 +25,6 @@ class GatewayHealthConfiguration {
         return () -> ComponentHealth.degradedBy(queues.statuses().stream()
                 .flatMap(status -> problemsOf(status).stream())
                 .toList());
-    }
-
-    @Bean
-    HealthIndicator definitionHealthIndicator(ClusterMembership membership, WeightChangeCoordinator coordinator) {
-        return () -> ComponentHealth.degradedBy(
-                Stream.concat(membership.ignoredDefinitionReason().stream(), coordinator.pendingChange().stream())
-                        .toList());
-    }
-
-    @Bean
-    HealthIndicator gatewaysHealthIndicator(WeightChangeCoordinator coordinator) {
-        return () -> ComponentHealth.degradedBy(coordinator.absentGateways());
     }
 
     private static List<String> problemsOf(QueueStatus status) {

@@ -2,11 +2,8 @@ package io.shardgate.gateway.config;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
-import io.shardgate.cluster.Replica;
-import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.metrics.GaugeTable;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
@@ -15,7 +12,7 @@ import java.util.stream.Collectors;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The gauges of the queues and of the replicas. */
+/** The gauges of the queues. */
 @Configuration(proxyBeanMethods = false)
 class GatewayMetricsConfiguration {
     @Bean
@@ -49,22 +46,6 @@ class GatewayMetricsConfiguration {
                         "shardgate.queue.stopped",
                         "Whether an operator has stopped sends",
                         queue -> queue.statuses().get(0).isBlocked());
-    }
-
-    @Bean
-    GaugeTable<Replica> replicaGauges(MeterRegistry registry, ClusterMembership cluster, ReplicaFailover failover) {
-        return new GaugeTable<Replica>(
-                        registry,
-                        () -> cluster.knowsCluster() ? cluster.topology().replicas() : List.of(),
-                        replica -> Tags.of("shard", Integer.toString(replica.shard()), "replica", replica.name()))
-                .flag(
-                        "shardgate.replica.alive",
-                        "Whether the replica had a sign of life when ZooKeeper last said",
-                        cluster::isAlive)
-                .flag(
-                        "shardgate.replica.breaker.open",
-                        "Whether the replica is tried last, since sends to it failed",
-                        failover::isBreakerOpen);
     }
 
     /**

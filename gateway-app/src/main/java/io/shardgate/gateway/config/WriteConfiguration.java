@@ -1,15 +1,9 @@
 package io.shardgate.gateway.config;
 
-import io.shardgate.client.HttpBatchTransport;
-import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
-import io.shardgate.cluster.membership.ClusterMembership;
-import io.shardgate.cluster.membership.GatewayRegistry;
-import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.HeapBudgets;
-import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.GatewayInsertSink;
 import io.shardgate.gateway.delivery.IdempotencyKeyCache;
 import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
@@ -20,7 +14,7 @@ import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
 import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
-import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.insert.InsertService;
@@ -29,6 +23,7 @@ import io.shardgate.io.DataFolder;
 import io.shardgate.store.KeyValueStore;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -58,19 +53,6 @@ class WriteConfiguration {
         return new EpochTracker(cluster);
     }
 
-    @Bean(initMethod = "start")
-    WeightChangeCoordinator coordinator(
-            ClusterMembership cluster,
-            DataFolder folder,
-            MemberRole.Gateway role,
-            QueueStore queues,
-            EpochTracker epochs,
-            GatewayRegistry registry,
-            Clock clock,
-            Scheduler scheduler) {
-        return new WeightChangeCoordinator(cluster, folder.id(), role, queues, epochs, registry, clock, scheduler);
-    }
-
     @Bean
     IdempotencyKeyCache idempotencyKeys(KeyValueStore blockIds, ClusterView cluster, Clock clock, Scheduler scheduler) {
         return new IdempotencyKeyCache(blockIds, cluster, clock, scheduler);
@@ -81,32 +63,27 @@ class WriteConfiguration {
         return new ReceiptStore(clock);
     }
 
-    @Bean
-    ReplicaFailover failover(ClusterView cluster, NodeClient nodeClient, Clock clock) {
-        return new ReplicaFailover(cluster, new HttpBatchTransport(nodeClient), clock);
-    }
-
     @Bean(initMethod = "start")
     SenderSupervisor senders(
             QueueStore queues,
-            ReplicaFailover failover,
+            ShardWriter writer,
             ClusterView cluster,
             EpochTracker epochs,
             ReceiptStore receipts,
             Clock clock,
             Scheduler scheduler) {
-        return new SenderSupervisor(queues, failover, cluster, epochs, receipts, batchMemory, clock, scheduler);
+        return new SenderSupervisor(queues, writer, cluster, epochs, receipts, batchMemory, clock, scheduler);
     }
 
     @Bean
     ForegroundDelivery foreground(
-            ReplicaFailover failover, ClusterView cluster, InsertProperties inserts, Scheduler scheduler) {
-        return new ForegroundDelivery(failover, cluster, batchMemory, inserts.linger(), scheduler);
+            ShardWriter writer, ClusterView cluster, InsertProperties inserts, Scheduler scheduler) {
+        return new ForegroundDelivery(writer, cluster, batchMemory, inserts.linger(), scheduler);
     }
 
     @Bean
-    OffsetDelivery offsetDelivery(ReplicaFailover failover, ClusterView cluster, Scheduler scheduler) {
-        return new OffsetDelivery(failover, cluster, batchMemory, scheduler);
+    OffsetDelivery offsetDelivery(ShardWriter writer, ClusterView cluster, Scheduler scheduler) {
+        return new OffsetDelivery(writer, cluster, batchMemory, scheduler);
     }
 
     @Bean
@@ -147,7 +124,7 @@ class WriteConfiguration {
 
     @Bean
     DrainOnShutdown drainOnShutdown(
-            QueueDrainer drainer, WeightChangeCoordinator coordinator, QueueProperties properties) {
-        return new DrainOnShutdown(drainer, coordinator, properties.drainTimeout());
+            QueueDrainer drainer, List<DrainOnShutdown.Listener> listeners, QueueProperties properties) {
+        return new DrainOnShutdown(drainer, listeners, properties.drainTimeout());
     }
 }

@@ -7,6 +7,7 @@ import io.shardgate.io.FileNameEscaper;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.leader.LeaderLatch;
@@ -36,10 +37,16 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
     }
 
     public CuratorZnodeStore(String address, Duration sessionTimeout, String password, String cluster) {
+        this(address, sessionTimeout, password, List.of(cluster));
+    }
+
+    /** @param rootName its parts are joined with dots, which no escaped name has, so different lists never share a root */
+    public CuratorZnodeStore(String address, Duration sessionTimeout, String password, List<String> rootName) {
         this.address = address;
         chroot = new ZooKeeperChroot(address);
         acls = new ZnodeAclProvider(password);
-        root = ZnodeAclProvider.COMMON_ROOT + "/" + FileNameEscaper.escape(cluster);
+        root = ZnodeAclProvider.COMMON_ROOT + "/"
+                + rootName.stream().map(FileNameEscaper::escape).collect(Collectors.joining("."));
         int timeoutMillis = Math.toIntExact(sessionTimeout.toMillis());
         curator = CuratorFrameworkFactory.builder()
                 .connectString(address)

@@ -27,6 +27,10 @@ public record ClickHouseProperties(
 
     public ClickHouseProperties {
         List<URI> servers = parse(urls);
+        if (servers.isEmpty()) {
+            throw invalid("urls is missing or empty. Set it to addresses such as http://ch1:8123, or remove all"
+                    + " shardgate.clickhouse properties to use Shardgate's own nodes");
+        }
         if (servers.stream().distinct().count() < servers.size()) {
             throw invalid("urls names a server twice: " + servers);
         }

@@ -1,0 +1,140 @@
+package io.shardgate.config;
+
+import io.shardgate.auth.ClusterSecret;
+import io.shardgate.client.NodeClient;
+import io.shardgate.client.NodeClientCredentials;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.membership.ClusterClock;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.insert.InsertService;
+import io.shardgate.interpreter.CommandHandler;
+import io.shardgate.interpreter.Interpreter;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.SchemaSystemTables;
+import io.shardgate.interpreter.ShardCommandDispatcher;
+import io.shardgate.interpreter.StatementValidator;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.interpreter.TableSource;
+import io.shardgate.io.DataFolder;
+import io.shardgate.query.QueryEngine;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.store.Catalog;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.boot.web.server.Ssl;
+import org.springframework.boot.web.server.autoconfigure.ServerProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/**
+ * The beans of a member of a cluster of Shardgate's own nodes: ZooKeeper, the cluster's clock, calls to nodes and the
+ * running of statements. Each app adds its own {@link TableSource} and {@link CommandHandler}.
+ */
+@Configuration(proxyBeanMethods = false)
+@Import(NodeClusterHealthConfiguration.class)
+public class NodeClusterConfiguration {
+    @Bean
+    ClusterClock.WallClock wallClock() {
+        return Instant::now;
+    }
+
+    @Bean
+    ClusterClock clusterClock(CuratorZnodeStore znodes, DataFolder folder, ClusterClock.WallClock own) {
+        return new ClusterClock(znodes, folder.id(), own);
+    }
+
+    @Bean
+    Clock clock(ClusterClock time) {
+        return time.withZone(ZoneOffset.UTC);
+    }
+
+    @Bean
+    GatewayRegistry gatewayRegistry(CuratorZnodeStore znodes) {
+        return new GatewayRegistry(znodes);
+    }
+
+    @Bean
+    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
+        return new CuratorZnodeStore(
+                zooKeeper.connect(), zooKeeper.sessionTimeout(), zooKeeper.password(), cluster.name());
+    }
+
+    @Bean
+    ClusterMembership membership(
+            CuratorZnodeStore znodes, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler)
+            throws IOException {
+        return new ClusterMembership(znodes, catalog, clock, folder.root(), folder.id(), scheduler);
+    }
+
+    @Bean
+    NodeClientCredentials nodeClientCredentials(
+            SecurityProperties security, ServerProperties server, SslBundles bundles) {
+        ClusterSecret secret = new ClusterSecret(security.clusterSecret());
+        if (!security.users().isEmpty() && !secret.isSet()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "With users, set shardgate.security.cluster-secret too: /internal would be a way past them");
+        }
+        Ssl ssl = server.getSsl();
+        String bundle = security.peerBundle() == null && ssl != null ? ssl.getBundle() : security.peerBundle();
+        return new NodeClientCredentials(secret, TlsContexts.of(bundles, bundle));
+    }
+
+    @Bean
+    NodeClient nodeClient(ClusterView cluster, NodeClientCredentials credentials, Scheduler scheduler) {
+        return new NodeClient(cluster, credentials, scheduler);
+    }
+
+    @Bean
+    SchemaSystemTables schemaSystemTables(ClusterView cluster, ClusterProperties properties) {
+        return new SchemaSystemTables(cluster, properties.names());
+    }
+
+    @Bean
+    QueryInterpreter queries(
+            QueryEngine engine,
+            ClusterView cluster,
+            TableSource tables,
+            List<SystemTableProvider> system,
+            Clock clock) {
+        return new QueryInterpreter(engine, cluster::schema, tables, system, clock);
+    }
+
+    @Bean
+    DdlExecutor ddlExecutor(ClusterMembership membership, CuratorZnodeStore znodes) {
+        return new DdlExecutor(membership, znodes);
+    }
+
+    @Bean
+    Interpreter interpreter(
+            ClusterProperties cluster,
+            ClusterMembership membership,
+            DdlExecutor ddl,
+            QueryInterpreter queries,
+            InsertService inserts,
+            CommandHandler queueCommands,
+            NodeClient nodeClient,
+            Scheduler scheduler,
+            MemoryBudget memory,
+            RequestLimits limits) {
+        return new Interpreter(
+                new StatementValidator(cluster.names(), limits.columns()),
+                membership,
+                ddl,
+                queries,
+                inserts,
+                queueCommands,
+                new ShardCommandDispatcher(membership, nodeClient, scheduler),
+                memory);
+    }
+}
