@@ -290,6 +290,9 @@ final class ExpressionBuilder extends ClickHouseBaseVisitor<Expression> {
             parts.addFirst((member.prefix == null ? "" : member.prefix.getText()) + terminals.name(member.anyName()));
             base = member.operand();
         }
+        if (parts.size() > AstLimits.MAX_DEPTH) {
+            throw AstLimits.tooDeep();
+        }
         if (base instanceof ReferenceContext reference
                 && !lambdaParameters.contains(terminals.name(reference.name()))) {
             parts.addFirst(terminals.name(reference.name()));

@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class FailFastParser extends ClickHouseParser {
     private static final Pattern DOT_AND_DIGITS = Pattern.compile("\\.\\d+");
 
+    /**
+     * More open brackets than any text within the limits has. They are counted first, because the parser may look ahead
+     * through all of them before it enters a rule, as when it tells a column named {@code index} from an index.
+     */
+    private static final int MAX_BRACKETS = 6 * AstLimits.MAX_DEPTH;
+
     private final int[] nesting = new int[ruleNames.length];
 
     private FailFastParser(TokenStream tokens) {
@@ -32,7 +38,12 @@ final class FailFastParser extends ClickHouseParser {
     static FailFastParser of(String text) {
         CommonTokenStream tokens = new CommonTokenStream(
                 new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
+        int brackets = 0;
         while (tokens.LA(1) != Token.EOF) {
+            brackets += bracketStep(tokens.LT(1));
+            if (brackets > MAX_BRACKETS) {
+                throw AstLimits.tooDeep();
+            }
             if (tokens.LA(1) == NUMBER && isElementNumber(tokens.LT(-1), tokens.LT(1))) {
                 ((CommonToken) tokens.LT(1)).setType(ELEMENT_NUMBER);
             }
@@ -46,6 +57,13 @@ final class FailFastParser extends ClickHouseParser {
         parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
         parser.removeErrorListeners();
         return parser;
+    }
+
+    private static int bracketStep(Token token) {
+        if (token.getStartIndex() != token.getStopIndex()) {
+            return 0;
+        }
+        return "([{".contains(token.getText()) ? 1 : ")]}".contains(token.getText()) ? -1 : 0;
     }
 
     /** As in ClickHouse, {@code .1} is no number when it touches a name, a closing bracket or another such token. */

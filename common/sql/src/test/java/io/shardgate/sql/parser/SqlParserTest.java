@@ -193,6 +193,13 @@ class SqlParserTest {
     }
 
     @Test
+    void deepNestingIsRefusedBeforeAnyLookahead() {
+        assertThat(failure("CREATE TABLE t (index " + "Array(".repeat(20_000)).code())
+                .isEqualTo(ErrorCode.TOO_DEEP_AST);
+        assertThat(failure("SELECT a" + ".a".repeat(100)).code()).isEqualTo(ErrorCode.TOO_DEEP_AST);
+    }
+
+    @Test
     void longListsAreFlat() {
         Call any = (Call) SqlParser.expression("a = 1 OR ".repeat(10_000) + "b");
         assertThat(any.arguments()).hasSize(10_001);
