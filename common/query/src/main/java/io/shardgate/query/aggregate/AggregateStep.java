@@ -74,8 +74,8 @@ public record AggregateStep(PlanStep input, List<Field> fields, int keys, List<A
         boolean prefersDuckDb = aggregate
                 .inDuckDb()
                 .map(calls -> input.isInDuckDb() || !calls.stream().allMatch(call -> call.hasSmallState(input)))
-                .orElse(input.isInDuckDb() && !keys.isEmpty());
-        return prefersDuckDb ? aggregate.spilling() : new InMemoryAggregateStep(aggregate);
+                .orElse(false);
+        return prefersDuckDb ? aggregate : new InMemoryAggregateStep(aggregate);
     }
 
     /** The step that can aggregate any number of groups, because DuckDB spills them to disk. */

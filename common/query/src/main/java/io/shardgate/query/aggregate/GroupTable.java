@@ -67,6 +67,11 @@ final class GroupTable {
         return block.gather(leftOver, 0, leftOver.length);
     }
 
+    /** Whether the groups that it has admitted have grown far beyond the size at which it stops admitting. */
+    boolean isOvergrown() {
+        return stateBytes > 4 * MAX_BYTES;
+    }
+
     Block result() {
         List<Column> columns = new ArrayList<>(keys);
         functions.forEach(function -> columns.add(function.resultType().newColumn()));

@@ -14,9 +14,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * GROUP BY in Java, without a spool file. It serves the usual small cases: a materialized view's input, a system table,
- * and the shards' partial results. If the {@link GroupTable} fills up, only the rows of the remaining groups go to
- * DuckDB.
+ * GROUP BY in Java, without a spool file or a sort. It serves the usual small cases: a materialized view's input, a
+ * system table, the shards' partial results, and few groups of functions that DuckDB lacks. If the {@link GroupTable}
+ * fills up, the rows of the remaining groups go to DuckDB. Rows that came from there are read again instead.
  */
 record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
     @Override
@@ -38,6 +38,9 @@ record InMemoryAggregateStep(AggregateStep aggregate) implements PlanStep {
         BlockCursor leftOver =
                 BlockCursor.chain(peeked.iterator()).followedBy(input).map(groups::add);
         for (Block block = leftOver.next(); block != null; block = leftOver.next()) {
+            if (aggregate.input().isInDuckDb() && aggregate.keys() > 0 && (block.rows() > 0 || groups.isOvergrown())) {
+                return aggregate.spilling().open(execution);
+            }
             if (block.rows() > 0) {
                 PlanStep rest = new Opened(block.fields(), BlockCursor.of(block).followedBy(leftOver));
                 BlockCursor others = new AggregateStep(rest, fields(), aggregate.keys(), aggregate.aggregations())

@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * GROUP BY with keys, for functions that DuckDB lacks. DuckDB sorts the rows by key, and Java aggregates one group at a
+ * GROUP BY with many groups, for functions that DuckDB lacks. DuckDB sorts the rows by key, and Java aggregates one group at a
  * time, so any number of groups fits in memory.
  */
 record SortedAggregateStep(AggregateStep aggregate) implements PlanStep {
