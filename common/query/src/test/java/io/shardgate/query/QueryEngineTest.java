@@ -248,11 +248,15 @@ class QueryEngineTest {
 
     @Test
     void mergesTheStatesOfMoreGroupsThanItHoldsInMemory() {
-        String states = "SELECT number % 40000 AS k, initializeAggregation('uniqState', number) AS s FROM numbers(80000)";
+        String states =
+                "SELECT number % 40000 AS k, initializeAggregation('uniqState', number) AS s FROM numbers(80000)";
         Relation parts = fixture.parts(rows(states), 1);
 
         for (String source : List.of("t", "(" + states + ")")) {
-            assertThat(lines("SELECT count(), uniqExact(k), min(n), max(n) FROM (SELECT k, uniqMerge(s) AS n FROM " + source + " GROUP BY k)", parts))
+            assertThat(lines(
+                            "SELECT count(), uniqExact(k), min(n), max(n) FROM (SELECT k, uniqMerge(s) AS n FROM "
+                                    + source + " GROUP BY k)",
+                            parts))
                     .containsExactly("40000\t40000\t2\t2");
         }
     }

@@ -66,7 +66,9 @@ final class DdlInterpreter {
         }
         Statement.CreateTable create = TableFromQuery.declared(
                 statement,
-                queries.describer().describe(statement.select(), schema, session.database(), session.settings()));
+                queries.describer().describe(statement.select(), schema, session.database(), session.settings()),
+                schema,
+                session.database());
         if (statement.empty()) {
             run(create, session);
             return;

@@ -12,9 +12,10 @@ import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a table that declares no columns those of a query's result. */
-public final class InferredColumns {
+final class InferredColumns {
     /** In ClickHouse, these functions give exactly their argument's type. */
     private static final Set<String> PICKS_A_VALUE = Set.of("any", "anyLast", "min", "max", "argMin", "argMax");
 
@@ -24,9 +25,10 @@ public final class InferredColumns {
      * A result's types do not tell {@code SimpleAggregateFunction}, so it is taken from the query. A column has one if
      * it is a {@code -SimpleState} call, or such a column of the table that the query reads.
      *
-     * @param source the columns of that table, or none if the query reads no single table
+     * @param database the database of a table whose name has none
      */
-    public static List<ColumnDefinition> of(Select select, List<Field> result, List<ColumnDefinition> source) {
+    static List<ColumnDefinition> of(Select select, List<Field> result, Schema schema, String database) {
+        List<ColumnDefinition> source = columnsOf(select.from(), schema, database);
         boolean isExpanded = select.items().size() != result.size()
                 || select.items().stream().anyMatch(Expression.Asterisk.class::isInstance);
         List<ColumnDefinition> columns = new ArrayList<>();
@@ -37,6 +39,19 @@ public final class InferredColumns {
             columns.add(ColumnDefinition.of(field).withSimpleAggregate(simpleAggregateOf(item, field.type(), source)));
         }
         return columns;
+    }
+
+    /** The columns of the table that a query reads, or of the first if it joins several. */
+    private static List<ColumnDefinition> columnsOf(Select.@Nullable From from, Schema schema, String database) {
+        if (from instanceof Select.FromArrayJoin join) {
+            return columnsOf(join.left(), schema, database);
+        } else if (from instanceof Select.FromJoin join) {
+            return columnsOf(join.left(), schema, database);
+        }
+        Table table = from instanceof Select.FromTable named
+                ? schema.tables().get(named.name().inDatabase(database))
+                : null;
+        return table == null ? List.of() : table.definition().columns();
     }
 
     private static Expression itemNamed(String name, Select select) {

@@ -22,10 +22,11 @@ public final class TableFromQuery {
     private TableFromQuery() {}
 
     /** Returns the plain statement, with the result's columns if it declares none. */
-    public static Statement.CreateTable declared(Statement.CreateTableAsSelect statement, List<Field> result) {
+    public static Statement.CreateTable declared(
+            Statement.CreateTableAsSelect statement, List<Field> result, Schema schema, String database) {
         Statement.CreateTable create = statement.create();
         return create.columns().isEmpty()
-                ? create.withColumns(InferredColumns.of(statement.select(), result, List.of()))
+                ? create.withColumns(InferredColumns.of(statement.select(), result, schema, database))
                 : create;
     }
 

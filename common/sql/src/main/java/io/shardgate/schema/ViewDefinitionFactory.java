@@ -45,14 +45,13 @@ final class ViewDefinitionFactory {
                 name, create.target(), bound(create.select(), database), create.populate(), database);
         checkReadsOnlyInsertedRows(view);
         DistributedViewEnds.checkNew(view, schema);
-        List<ColumnDefinition> source = schema.table(view.source()).definition().columns();
         List<Field> result = describer.describe(view.select(), schema);
         List<ColumnDefinition> columns;
         if (create.target() != null) {
             columns = columnsIn(schema.table(view.target()), result, view);
         } else {
             columns = create.columns().isEmpty()
-                    ? InferredColumns.of(view.select(), result, source)
+                    ? InferredColumns.of(view.select(), result, schema, database)
                     : ColumnExpressions.withInferredTypes(create.columns());
             matched(columns, result, view);
         }
@@ -77,10 +76,10 @@ final class ViewDefinitionFactory {
         List<Field> result = describer.describe(select, schema);
         List<ColumnDefinition> columns = create.columns();
         if (columns.isEmpty()) {
-            columns = InferredColumns.of(select, result, List.of());
+            columns = InferredColumns.of(select, result, schema, database);
         } else if (columns.stream().allMatch(column -> column.type().equals(ColumnDefinition.UNTYPED))) {
             select = renamed(select, result, columns, name);
-            columns = InferredColumns.of(select, describer.describe(select, schema), List.of());
+            columns = InferredColumns.of(select, describer.describe(select, schema), schema, database);
         } else {
             columns.forEach(column -> checkGiven(column, result, name));
         }

@@ -78,6 +78,17 @@ class EnginesTest {
         assertThat(gateway.run("SELECT n, finalizeAggregation(users) FROM t")).isEqualTo("8\t4");
     }
 
+    @Test
+    void aTableThatIsMadeFromAQueryKeepsSimpleAggregates() {
+        Producer gateway = create("n SimpleAggregateFunction(sum, UInt64)", "AggregatingMergeTree");
+
+        gateway.run(
+                "CREATE TABLE copy ENGINE = AggregatingMergeTree ORDER BY k AS SELECT k, n, minSimpleState(k) AS low FROM t GROUP BY k, n");
+
+        assertThat(gateway.run("SHOW CREATE TABLE copy"))
+                .contains("n SimpleAggregateFunction(sum, UInt64)", "low SimpleAggregateFunction(min, UInt8)");
+    }
+
     private Producer create(String columns, String engine) {
         Producer gateway = cluster.gateway();
         gateway.run("CREATE TABLE stored (k UInt8, " + columns + ") ENGINE = Replicated" + engine + " ORDER BY k;"

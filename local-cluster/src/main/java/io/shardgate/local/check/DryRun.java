@@ -64,7 +64,8 @@ final class DryRun {
             return changedBy(definition, given);
         }
         if (statement instanceof Statement.CreateTableAsSelect create) {
-            return changedBy(TableFromQuery.declared(create, describe(create.select(), given)), given);
+            return changedBy(
+                    TableFromQuery.declared(create, describe(create.select(), given), schema, given.database()), given);
         }
         if (statement instanceof Statement.Query query) {
             describe(query.select(), given.withSettings(query.settings()));
