@@ -12,7 +12,9 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.TokenStream;
+import org.antlr.v4.runtime.atn.ParserATNSimulator;
 import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.dfa.DFAState;
 import org.antlr.v4.runtime.misc.Interval;
 import org.jspecify.annotations.Nullable;
 
@@ -23,27 +25,19 @@ import org.jspecify.annotations.Nullable;
 final class FailFastParser extends ClickHouseParser {
     private static final Pattern DOT_AND_DIGITS = Pattern.compile("\\.\\d+");
 
-    /**
-     * More open brackets than any text within the limits has. They are counted first, because the parser may look ahead
-     * through all of them before it enters a rule, as when it tells a column named {@code index} from an index.
-     */
-    private static final int MAX_BRACKETS = 6 * AstLimits.MAX_DEPTH;
+    private static final int MAX_ELEMENT_LOOKAHEAD = 256;
 
     private final int[] nesting = new int[ruleNames.length];
 
     private FailFastParser(TokenStream tokens) {
         super(tokens);
+        setInterpreter(new BoundedPrediction(this));
     }
 
     static FailFastParser of(String text) {
         CommonTokenStream tokens = new CommonTokenStream(
                 new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
-        int brackets = 0;
         while (tokens.LA(1) != Token.EOF) {
-            brackets += bracketStep(tokens.LT(1));
-            if (brackets > MAX_BRACKETS) {
-                throw AstLimits.tooDeep();
-            }
             if (tokens.LA(1) == NUMBER && isElementNumber(tokens.LT(-1), tokens.LT(1))) {
                 ((CommonToken) tokens.LT(1)).setType(ELEMENT_NUMBER);
             }
@@ -57,13 +51,6 @@ final class FailFastParser extends ClickHouseParser {
         parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
         parser.removeErrorListeners();
         return parser;
-    }
-
-    private static int bracketStep(Token token) {
-        if (token.getStartIndex() != token.getStopIndex()) {
-            return 0;
-        }
-        return "([{".contains(token.getText()) ? 1 : ")]}".contains(token.getText()) ? -1 : 0;
     }
 
     /** As in ClickHouse, {@code .1} is no number when it touches a name, a closing bracket or another such token. */
@@ -153,5 +140,23 @@ final class FailFastParser extends ClickHouseParser {
         return "'\"`".contains(offending.getText())
                 ? "the quote is not closed, or the name in it is empty"
                 : "this character can only be inside quotes";
+    }
+
+    /**
+     * Limits the one decision that may look ahead through nested expressions, before the limits on nesting apply: whether
+     * {@code index DEFAULT (a)} starts a column or an index.
+     */
+    private static final class BoundedPrediction extends ParserATNSimulator {
+        BoundedPrediction(FailFastParser parser) {
+            super(parser, _ATN, _decisionToDFA, _sharedContextCache);
+        }
+
+        @Override
+        protected @Nullable DFAState getExistingTargetState(DFAState previous, int token) {
+            if (_input.index() - _startIndex > MAX_ELEMENT_LOOKAHEAD && _dfa.atnStartState.ruleIndex == RULE_element) {
+                throw syntaxError(_input.get(_startIndex), "if this word is a column's name, put it in backquotes");
+            }
+            return super.getExistingTargetState(previous, token);
+        }
     }
 }

@@ -193,9 +193,10 @@ class SqlParserTest {
     }
 
     @Test
-    void deepNestingIsRefusedBeforeAnyLookahead() {
-        assertThat(failure("CREATE TABLE t (index " + "Array(".repeat(20_000)).code())
-                .isEqualTo(ErrorCode.TOO_DEEP_AST);
+    void longChainsThatNoRuleNestsAreRefused() {
+        assertThat(failure("CREATE TABLE t (index " + "Array(".repeat(20_000))).hasMessageContaining("backquotes");
+        assertThat(failure("CREATE TABLE t (index DEFAULT " + "- ".repeat(20_000) + "1)"))
+                .hasMessageContaining("backquotes");
         assertThat(failure("SELECT a" + ".a".repeat(100)).code()).isEqualTo(ErrorCode.TOO_DEEP_AST);
     }
 
