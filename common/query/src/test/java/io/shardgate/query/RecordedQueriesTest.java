@@ -52,6 +52,7 @@ class RecordedQueriesTest {
         fixture = new QueryFixture(folder);
         read("recorded.txt");
         read("recorded-aggregates.txt");
+        read("recorded-nested.txt");
         read("recorded-subcolumns.txt");
     }
 

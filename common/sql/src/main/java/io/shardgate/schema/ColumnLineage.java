@@ -37,7 +37,9 @@ final class ColumnLineage {
         for (Expression item : select.items()) {
             Expression value = item instanceof Aliased aliased ? aliased.value() : item;
             String column = value instanceof Identifier name ? unqualified(name, select.from()) : null;
-            if (item instanceof Expression.Asterisk && isInAsterisk(output, select, source)) {
+            if (item instanceof Expression.Asterisk all
+                    && !all.except().contains(output)
+                    && isInAsterisk(output, select, source)) {
                 return originIn(select.from(), output, source);
             }
             if (output.equals(item instanceof Aliased aliased ? aliased.alias() : column)) {

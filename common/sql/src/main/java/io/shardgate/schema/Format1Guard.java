@@ -178,6 +178,8 @@ final class Format1Guard {
                     "the call " + SqlPrinter.print(call));
         } else if (node instanceof Lambda) {
             require(false, "a lambda");
+        } else if (node instanceof Expression.Asterisk asterisk) {
+            require(asterisk.except().isEmpty(), "EXCEPT");
         } else if (node instanceof Cast cast) {
             checkType(cast.type());
         } else if (node instanceof Identifier name && name.parts().size() > 1) {

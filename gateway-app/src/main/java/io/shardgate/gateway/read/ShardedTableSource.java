@@ -9,12 +9,15 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.plan.PartScanStep;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.TableName;
 import java.util.ArrayList;
@@ -45,17 +48,31 @@ public final class ShardedTableSource implements TableSource {
         boolean skipsUnavailable = settings.isExplicit(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
                 ? settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
                 : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
+        TableName local = schema.localNameOf(table.name());
+        boolean isOverView = schema.tables().get(local) instanceof OrdinaryView;
         return new Relation.Sharded(
                 table.columns().storedDefinitions(),
-                localNameOf(table, schema),
+                isOverView ? local : schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
-                (shard, select) -> read(shard, select, settings, skipsUnavailable));
+                (shard, select) ->
+                        read(shard, isOverView ? withShardNumber(select, shard) : select, settings, skipsUnavailable));
     }
 
-    private static TableName localNameOf(Table table, Schema schema) {
-        return schema.tables().get(schema.localNameOf(table.name())) instanceof OrdinaryView view
-                ? view.name()
-                : schema.storageOf(table.name()).name();
+    /** A table knows its shard, but a view has only its own columns. */
+    private static Select withShardNumber(Select select, int shard) {
+        Expression number = new Expression.Cast(ExpressionTrees.number(shard), PartScanStep.SHARD_NUM.type());
+        return new Select(
+                List.of(new Expression.Aliased(number, PartScanStep.SHARD_NUM.name())),
+                select.distinct(),
+                select.items(),
+                select.from(),
+                select.where(),
+                select.groupBy(),
+                select.having(),
+                select.orderBy(),
+                select.limitBy(),
+                select.limit(),
+                select.offset());
     }
 
     private Optional<BlockSource> read(int shard, Select select, Settings settings, boolean skipsUnavailable) {

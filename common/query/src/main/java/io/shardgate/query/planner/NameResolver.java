@@ -225,7 +225,9 @@ final class NameResolver {
         if (entries.isEmpty()) {
             throw ErrorCode.UNKNOWN_IDENTIFIER.exception("The query reads no table called " + table);
         }
-        return entries;
+        return entries.stream()
+                .filter(entry -> !asterisk.except().contains(entry.name()))
+                .toList();
     }
 
     private ShardgateException unknown(String name) {

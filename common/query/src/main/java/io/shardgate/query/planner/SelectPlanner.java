@@ -59,6 +59,9 @@ final class SelectPlanner {
                 .map(resolver::outputs)
                 .flatMap(List::stream)
                 .toList();
+        if (items.isEmpty()) {
+            throw ErrorCode.EMPTY_LIST_OF_COLUMNS_QUERIED.exception("EXCEPT leaves the query no column to select");
+        }
     }
 
     private static List<Expression> clauses(Select select) {

@@ -129,7 +129,8 @@ select
       (OFFSET laterOffset=value)?
     ;
 withItem   : name AS '(' query settings? ')' | expression AS anyName;
-selectItem : (name '.')* '*' | expression alias?;
+selectItem : (name '.')* '*' leftOut? | expression alias?;
+leftOut    : EXCEPT (columnName | '(' columnName (',' columnName)* ')');
 order      : item (ASC | DESC)? (NULLS (FIRST | LAST))?;
 alias      : AS anyName | freeWord | QUOTED_NAME;
 source     : (table | call | '(' query settings? ')') alias? FINAL?;

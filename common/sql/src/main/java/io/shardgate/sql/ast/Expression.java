@@ -55,8 +55,12 @@ public sealed interface Expression {
 
     record Aliased(Expression value, String alias) implements Expression {}
 
-    /** {@code t.*}, or a plain {@code *} if the qualifier is empty. */
-    record Asterisk(String qualifier) implements Expression {}
+    /** {@code t.*}, or a plain {@code *} if the qualifier is empty, with the columns after its EXCEPT. */
+    record Asterisk(String qualifier, List<String> except) implements Expression {
+        public Asterisk(String qualifier) {
+            this(qualifier, List.of());
+        }
+    }
 
     record Subquery(Select select) implements Expression {}
 }

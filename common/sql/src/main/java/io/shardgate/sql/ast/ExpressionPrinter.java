@@ -57,7 +57,10 @@ final class ExpressionPrinter {
                     + SqlPrinter.quoteString(cast.type().toString()) + ")";
         }
         if (expression instanceof Asterisk asterisk) {
-            return asterisk.qualifier().isEmpty() ? "*" : SqlPrinter.quoteIdentifier(asterisk.qualifier()) + ".*";
+            return (asterisk.qualifier().isEmpty() ? "*" : SqlPrinter.quoteIdentifier(asterisk.qualifier()) + ".*")
+                    + (asterisk.except().isEmpty()
+                            ? ""
+                            : " EXCEPT (" + SqlPrinter.list(asterisk.except(), SqlPrinter::quoteIdentifier) + ")");
         }
         if (expression instanceof Subquery subquery) {
             return "(" + SqlPrinter.print(subquery.select()) + ")";

@@ -87,6 +87,9 @@ final class AstLimits {
             identifier
                     .parts()
                     .forEach(part -> count(part.startsWith(":") || part.startsWith("^") ? 3 : 2, part, depth));
+        } else if (expression instanceof Expression.Asterisk asterisk) {
+            count(5, asterisk.qualifier(), depth);
+            asterisk.except().forEach(name -> count(2, name, depth));
         } else if (expression instanceof NumberLiteral number) {
             count(2, number.text(), depth);
         } else {

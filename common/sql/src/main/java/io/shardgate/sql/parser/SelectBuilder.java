@@ -194,7 +194,11 @@ final class SelectBuilder {
 
     private Expression item(SelectItemContext item) {
         if (item.expression() == null) {
-            return new Asterisk(item.name().stream().map(terminals::name).collect(joining(".")));
+            return new Asterisk(
+                    item.name().stream().map(terminals::name).collect(joining(".")),
+                    item.leftOut() == null
+                            ? List.of()
+                            : terminals.columnNames(item.leftOut().columnName()));
         }
         Expression value = expressions.visit(item.expression());
         return item.alias() == null ? value : new Aliased(value, alias(item.alias()));

@@ -128,6 +128,8 @@ final class UnsupportedSyntax {
                     "Aggregates skip NULL. To keep it, wrap the value in a tuple"),
             feature("@FILTER ", "FILTER", "Use the aggregate's -If form, such as countIf"),
             feature("\\? @(APPLY|EXCEPT|REPLACE) ", "$1 after *", "List the columns"),
+            feature("\\? EXCEPT (\\( )?@(SELECT|WITH) ", "EXCEPT", "Use NOT IN"),
+            feature("\\? EXCEPT (\\( )?@\\? ", "EXCEPT with a pattern", "List the columns to leave out"),
             feature("@(EXCEPT|INTERSECT) ", "$1", "Use IN or NOT IN"),
             feature("@SAMPLE ", "SAMPLE", "Filter by a hash, as in cityHash64(id) % 10 = 0"),
             feature("@COLLATE ", "COLLATE", "Leave it out: strings are ordered by their bytes"),

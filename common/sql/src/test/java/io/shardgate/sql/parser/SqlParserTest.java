@@ -153,7 +153,9 @@ class SqlParserTest {
             SELECT a FROM t GROUP BY a WITH TOTALS => WITH TOTALS
             SELECT a FROM t LIMIT 1, 1 BY a => LIMIT BY
             SELECT 1 UNION SELECT 2 => UNION without ALL
-            SELECT * EXCEPT (a) FROM t => EXCEPT
+            SELECT * EXCEPT ('^a') FROM t => EXCEPT with a pattern
+            SELECT * REPLACE (1 AS a) FROM t => REPLACE
+            SELECT a FROM t EXCEPT SELECT 1 => EXCEPT
             """)
     void whatIsNotImplementedIsRefusedByName(String sql, String name) {
         assertThat(failure(sql).describe())
