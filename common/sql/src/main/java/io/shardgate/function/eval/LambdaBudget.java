@@ -8,12 +8,20 @@ import io.shardgate.error.ErrorCode;
  * column's size does not bound them, and each level of nesting multiplies their work.
  */
 final class LambdaBudget {
-    private static final long MAX_BYTES = 8L << 30;
+    private static final long BLOCK_BYTES = 4L << 30;
+
+    /** A constant that needs more is left for when it is evaluated, so that compiling stays quick. */
+    private static final long CONSTANT_BYTES = 64L << 20;
 
     /** Computing a column takes some time even if the column is tiny. */
     private static final int BYTES_PER_COLUMN = 512;
 
+    private final long maxBytes;
     private long bytes;
+
+    LambdaBudget(boolean foldsConstant) {
+        maxBytes = foldsConstant ? CONSTANT_BYTES : BLOCK_BYTES;
+    }
 
     void spend(Column computed) {
         spend(computed.byteSize() + BYTES_PER_COLUMN);
@@ -22,12 +30,12 @@ final class LambdaBudget {
     void spend(long more) {
         bytes += more;
         if (isSpent()) {
-            throw ErrorCode.LIMIT_EXCEEDED.exception("A lambda computes more than " + (MAX_BYTES >> 30)
-                    + " GiB of values for one block. Use smaller arrays, or a lower max_insert_block_size");
+            throw ErrorCode.LIMIT_EXCEEDED.exception("A lambda computes more than " + (maxBytes >> 20)
+                    + " MiB of values for one block. Use smaller arrays, or a lower max_insert_block_size");
         }
     }
 
     boolean isSpent() {
-        return bytes > MAX_BYTES;
+        return bytes > maxBytes;
     }
 }

@@ -85,7 +85,7 @@ public final class RowSelection {
     }
 
     LambdaBudget budgetForLambda() {
-        return enclosing == null ? new LambdaBudget() : enclosing.budget();
+        return enclosing == null ? new LambdaBudget(/* foldsConstant= */ this == ONE) : enclosing.budget();
     }
 
     /** Counts values that were searched for these rows against the budget of the lambda that they are in, if any. */

@@ -22,8 +22,8 @@ class LambdaBudgetTest {
         });
         ExpressionNode nested = overHundredElements(overHundredElements(overHundredElements(body)));
 
-        assertThatThrownBy(() -> nested.evaluate(RowSelection.ONE)).hasMessageContaining("more than 8 GiB");
-        assertThat(batches).hasValue(8);
+        assertThatThrownBy(() -> nested.evaluate(new RowSelection(List.of(), 1, RowSelection.ONE.context()))).hasMessageContaining("more than 4096 MiB");
+        assertThat(batches).hasValue(4);
     }
 
     private static ExpressionNode overHundredElements(ExpressionNode body) {

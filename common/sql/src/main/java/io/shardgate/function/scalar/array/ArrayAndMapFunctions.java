@@ -1,9 +1,12 @@
 package io.shardgate.function.scalar.array;
 
 import static io.shardgate.type.SimpleType.BOOL;
+import static io.shardgate.type.SimpleType.IPV4;
+import static io.shardgate.type.SimpleType.IPV6;
 import static io.shardgate.type.SimpleType.STRING;
 import static io.shardgate.type.SimpleType.UINT64;
 import static io.shardgate.type.SimpleType.UINT8;
+import static io.shardgate.type.SimpleType.UUID;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.ListColumn;
@@ -17,6 +20,8 @@ import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
+import io.shardgate.type.FixedStringType;
+import io.shardgate.type.JsonType;
 import io.shardgate.type.MapType;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,12 +37,8 @@ public final class ArrayAndMapFunctions {
         });
         registry.raw("map", 0, FunctionRegistry.ANY, ArrayAndMapFunctions::map);
         registry.strict("length octet_length cardinality", 1, 1, arguments -> length(sized(arguments)));
-        registry.strict("empty", 1, 1, arguments -> ConditionalFunctions.not(length(sized(arguments))));
-        registry.strict(
-                "notEmpty",
-                1,
-                1,
-                arguments -> length(sized(arguments)).cast(BOOL).reinterpretAs(UINT8));
+        registry.strict("empty", 1, 1, arguments -> ConditionalFunctions.not(content(arguments)));
+        registry.strict("notEmpty", 1, 1, arguments -> content(arguments).cast(BOOL).reinterpretAs(UINT8));
         registry.strict("arrayStringConcat array_to_string", 1, 2, ArrayAndMapFunctions::join);
     }
 
@@ -51,6 +52,25 @@ public final class ArrayAndMapFunctions {
                         row -> column instanceof ListColumn lists
                                 ? lists.end(row) - lists.start(row)
                                 : ((BytesColumn) column).length(row)));
+    }
+
+    /** Builds a number that is 0 for an empty value. One of a fixed width is empty if all its bytes are zero. */
+    private static ExpressionNode content(FunctionArguments arguments) {
+        DataType type = arguments.type(0);
+        if (type == IPV4) {
+            return arguments.integer(0);
+        } else if (type instanceof JsonType) {
+            return length(arguments.get(0)).map(UINT64, length -> length - "{}".length());
+        } else if (type instanceof FixedStringType || type == UUID || type == IPV6) {
+            return arguments.get(0).measureStrings(UINT8, (bytes, from, to) -> {
+                int bits = 0;
+                for (int at = from; at < to; at++) {
+                    bits |= bytes[at] & 0xFF;
+                }
+                return bits;
+            });
+        }
+        return length(sized(arguments));
     }
 
     private static ExpressionNode sized(FunctionArguments arguments) {
