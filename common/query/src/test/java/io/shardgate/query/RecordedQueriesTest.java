@@ -54,6 +54,7 @@ class RecordedQueriesTest {
         read("recorded-aggregates.txt");
         read("recorded-nested.txt");
         read("recorded-subcolumns.txt");
+        read("recorded-lambdas.txt");
     }
 
     private void read(String resource) throws IOException {

@@ -46,6 +46,10 @@ final class NameResolver {
     private final Map<String, Expression> aliases = new HashMap<>();
     private final Set<String> expanding = new HashSet<>();
     private final List<String> lambdaParameters = new ArrayList<>();
+
+    /** How many of {@link #lambdaParameters} belong to lambdas around the alias that is being written out. */
+    private int parametersAroundAlias;
+
     private int nodes;
     private int depth;
 
@@ -196,7 +200,7 @@ final class NameResolver {
     private Optional<Expression> find(Identifier identifier) {
         String name = identifier.name();
         // As in ClickHouse, the expression of an alias sees the parameters of the lambda in which the alias is used.
-        if (lambdaParameters.contains(name)) {
+        if (lambdaParameters.subList(0, parametersAroundAlias).contains(name)) {
             return Optional.of(new LambdaParameter(name));
         }
         Expression aliased = identifier.parts().size() == 1 ? aliases.get(name) : null;
@@ -208,7 +212,10 @@ final class NameResolver {
 
     private Expression resolveAlias(String alias, Expression value) {
         boolean outermost = expanding.add(alias);
+        int before = parametersAroundAlias;
+        parametersAroundAlias = lambdaParameters.size();
         Expression resolved = resolve(value);
+        parametersAroundAlias = before;
         if (outermost) {
             expanding.remove(alias);
         }

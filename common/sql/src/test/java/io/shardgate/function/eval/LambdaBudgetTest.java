@@ -22,7 +22,8 @@ class LambdaBudgetTest {
         });
         ExpressionNode nested = overHundredElements(overHundredElements(overHundredElements(body)));
 
-        assertThatThrownBy(() -> nested.evaluate(new RowSelection(List.of(), 1, RowSelection.ONE.context()))).hasMessageContaining("more than 4096 MiB");
+        assertThatThrownBy(() -> nested.evaluate(new RowSelection(List.of(), 1, RowSelection.ONE.context())))
+                .hasMessageContaining("more than 4096 MiB");
         assertThat(batches).hasValue(4);
     }
 

@@ -38,7 +38,8 @@ public final class ArrayAndMapFunctions {
         registry.raw("map", 0, FunctionRegistry.ANY, ArrayAndMapFunctions::map);
         registry.strict("length octet_length cardinality", 1, 1, arguments -> length(sized(arguments)));
         registry.strict("empty", 1, 1, arguments -> ConditionalFunctions.not(content(arguments)));
-        registry.strict("notEmpty", 1, 1, arguments -> content(arguments).cast(BOOL).reinterpretAs(UINT8));
+        registry.strict(
+                "notEmpty", 1, 1, arguments -> content(arguments).cast(BOOL).reinterpretAs(UINT8));
         registry.strict("arrayStringConcat array_to_string", 1, 2, ArrayAndMapFunctions::join);
     }
 
