@@ -182,6 +182,9 @@ final class Format1Guard {
             require(asterisk.except().isEmpty(), "EXCEPT");
         } else if (node instanceof Cast cast) {
             checkType(cast.type());
+            DataType from = typeOf(cast.value(), source).orElse(SimpleType.STRING);
+            boolean makesMap = from instanceof ArrayType && cast.type() instanceof MapType;
+            require(!(from instanceof TupleType) && !makesMap, "a cast of " + from + " to " + cast.type());
         } else if (node instanceof Identifier name && name.parts().size() > 1) {
             TableColumns columns = source.columns();
             require(
@@ -203,7 +206,7 @@ final class Format1Guard {
 
     /** Whether a function that the release has took this type. These are the functions that have gained types since. */
     private static boolean takes(String function, int position, DataType type) {
-        if (function.toLowerCase(Locale.ROOT).matches(".*hash.*|halfmd5|farm.*")) {
+        if (function.toLowerCase(Locale.ROOT).matches(".*hash.*|halfmd5|farm.*|xxh3")) {
             return isHashed(type);
         }
         return switch (function) {

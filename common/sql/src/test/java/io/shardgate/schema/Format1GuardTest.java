@@ -39,6 +39,7 @@ class Format1GuardTest {
             ALTER TABLE t ADD INDEX w tags TYPE text(tokenizer = array) => INDEX w tags
             ALTER TABLE t ADD COLUMN x DEFAULT cityHash64(map('k', k)) => the call cityHash64(map('k', k))
             ALTER TABLE t ADD COLUMN x DEFAULT toString((k, 1)) => the call toString((k, 1))
+            ALTER TABLE t ADD COLUMN x DEFAULT CAST((tags, tags), 'Map(String, String)') => a cast of Tuple
             ALTER TABLE t MODIFY SAMPLE BY k => SAMPLE BY
             CREATE TABLE u AS t ENGINE = Memory => the engine Memory
             CREATE TABLE u AS t ENGINE = MergeTree ORDER BY tags => a key of type Array(String)
