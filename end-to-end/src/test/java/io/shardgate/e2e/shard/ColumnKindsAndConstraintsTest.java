@@ -9,7 +9,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** EPHEMERAL columns and constraints, on each route that rows can take. */
+/** EPHEMERAL columns, constraints and lambdas, on each route that rows can take. */
 class ColumnKindsAndConstraintsTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
@@ -44,6 +44,28 @@ class ColumnKindsAndConstraintsTest {
         assertThat(gateway.run(query)).isEqualTo(expected);
         gateway.run("OPTIMIZE TABLE events_local FINAL");
         assertThat(gateway.run(query)).isEqualTo(expected);
+    }
+
+    @Test
+    void aLambdasParameterIsNoColumnInAnyPartOfASchema() {
+        gateway.run("""
+                CREATE TABLE tagged (x String, tags Array(String), loud ALIAS upper(x),
+                    stored DEFAULT arrayMap(x -> concat(x, loud), tags),
+                    computed ALIAS arrayMap(x -> concat(x, loud), tags),
+                    CONSTRAINT named CHECK arrayAll(x -> x != '', tags))
+                    ENGINE = ReplicatedMergeTree PARTITION BY arrayCount(x -> x = 'a', tags)
+                    ORDER BY arraySort(x -> lower(x), tags);
+                CREATE TABLE all_tagged AS tagged
+                    ENGINE = Distributed(my_cluster, {db}, tagged, arraySum(x -> length(x), tags));
+                CREATE MATERIALIZED VIEW others ENGINE = ReplicatedMergeTree ORDER BY tag
+                    AS SELECT tag FROM tagged ARRAY JOIN arrayFilter(x -> x != 'a', tags) AS tag""");
+
+        gateway.inForeground().run("INSERT INTO all_tagged (x, tags) VALUES ('x', ['b', 'a'])");
+
+        assertThat(gateway.refusalOf("INSERT INTO all_tagged (x, tags) VALUES ('x', [''])")).hasMessageContaining("named");
+        assertThat(gateway.run("SELECT stored, computed FROM all_tagged WHERE arrayExists(x -> x = 'bX', computed)"))
+                .isEqualTo("['bX','aX']\t['bX','aX']");
+        assertThat(gateway.run("SELECT tag FROM others")).isEqualTo("b");
     }
 
     @Test
