@@ -13,11 +13,13 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -198,10 +200,24 @@ final class Format1Guard {
         String function = CompiledExpression.canonicalFunctionName(call.function());
         List<Expression> arguments = call.arguments();
         return arguments.size() <= mostArguments(call.function())
+                && takesConstants(function, arguments)
                 && IntStream.range(0, arguments.size())
                         .allMatch(i -> typeOf(arguments.get(i), source)
                                 .map(type -> takes(function, i, type))
                                 .orElse(true));
+    }
+
+    /** The release read JSON only by constant keys and by positions from the start, and needed a separator to split. */
+    private static boolean takesConstants(String function, List<Expression> arguments) {
+        if (function.startsWith("JSON")) {
+            return arguments.stream()
+                    .skip(1)
+                    .flatMap(SyntaxTraversal::withDescendants)
+                    .noneMatch(node -> node instanceof Identifier
+                            || (node instanceof Expression.NumberLiteral number
+                                    && number.text().startsWith("-")));
+        }
+        return !function.equals("splitByString") || arguments.indexOf(new StringLiteral("")) != 0;
     }
 
     /** Whether a function that the release has took this type. These are the functions that have gained types since. */
@@ -211,6 +227,9 @@ final class Format1Guard {
         }
         return switch (function) {
             case "hex" -> !(type instanceof DecimalType || (type instanceof SimpleType simple && simple.isFloat()));
+            case "concat" -> position > 0 || !(type instanceof MapType);
+            case "empty", "notEmpty" ->
+                TextCodecs.isString(type) || !type.children().isEmpty();
             case "reverse" -> !(type instanceof ArrayType);
             case "toStartOfInterval" -> position < 2 || type == SimpleType.STRING;
             default -> !(type instanceof TupleType) || isKnown("tupleFunctions", function);

@@ -40,6 +40,10 @@ class Format1GuardTest {
             ALTER TABLE t ADD COLUMN x DEFAULT cityHash64(map('k', k)) => the call cityHash64(map('k', k))
             ALTER TABLE t ADD COLUMN x DEFAULT toString((k, 1)) => the call toString((k, 1))
             ALTER TABLE t ADD COLUMN x DEFAULT CAST((tags, tags), 'Map(String, String)') => a cast of Tuple
+            ALTER TABLE t ADD COLUMN x DEFAULT JSONHas(tags[1], -1) => the call JSONHas
+            ALTER TABLE t ADD COLUMN x DEFAULT JSONExtractRaw(tags[1], tags[2]) => the call JSONExtractRaw
+            ALTER TABLE t ADD COLUMN x DEFAULT splitByString('', tags[1]) => the call splitByString
+            ALTER TABLE t ADD COLUMN x DEFAULT empty(toUUID(tags[1])) => the call empty
             ALTER TABLE t MODIFY SAMPLE BY k => SAMPLE BY
             CREATE TABLE u AS t ENGINE = Memory => the engine Memory
             CREATE TABLE u AS t ENGINE = MergeTree ORDER BY tags => a key of type Array(String)

@@ -62,7 +62,8 @@ class ColumnKindsAndConstraintsTest {
 
         gateway.inForeground().run("INSERT INTO all_tagged (x, tags) VALUES ('x', ['b', 'a'])");
 
-        assertThat(gateway.refusalOf("INSERT INTO all_tagged (x, tags) VALUES ('x', [''])")).hasMessageContaining("named");
+        assertThat(gateway.refusalOf("INSERT INTO all_tagged (x, tags) VALUES ('x', [''])"))
+                .hasMessageContaining("named");
         assertThat(gateway.run("SELECT stored, computed FROM all_tagged WHERE arrayExists(x -> x = 'bX', computed)"))
                 .isEqualTo("['bX','aX']\t['bX','aX']");
         assertThat(gateway.run("SELECT tag FROM others")).isEqualTo("b");
