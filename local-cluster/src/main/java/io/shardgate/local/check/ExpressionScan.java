@@ -74,7 +74,7 @@ final class ExpressionScan {
             if (token.is("SELECT")) {
                 found.addAll(resultColumns(text, i + 1));
             } else if (isFunction(text, i)) {
-                server.refusal("SELECT " + token.text() + "()")
+                server.refusal("SELECT " + token.text() + "([0])")
                         .filter(refusal -> refusal.code() == ErrorCode.UNKNOWN_FUNCTION)
                         .ifPresent(refusal -> found.add(Finding.of(token.line(), refusal)));
             }

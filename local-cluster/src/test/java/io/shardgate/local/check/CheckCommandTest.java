@@ -81,7 +81,7 @@ class CheckCommandTest {
                 CREATE MATERIALIZED VIEW v ENGINE = MergeTree ORDER BY k AS
                 SELECT k, sum(k) OVER () AS running,
                     CAST(noSuch(v) AS Nullable(String)) AS other
-                FROM t WHERE k IN (1, 2) AND (norThis(k));
+                FROM t WHERE k IN (1, arrayJoin([2])) AND (norThis(k));
                 ALTER TABLE t
                     ADD COLUMN a UInt8,
                     ADD COLUMN b Dynamic,
