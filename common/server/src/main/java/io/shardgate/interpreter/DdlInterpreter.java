@@ -49,7 +49,7 @@ final class DdlInterpreter {
     }
 
     void run(Statement.Ddl statement, Session session) {
-        StatementValidator.checkViewSettings(statement, session.settings());
+
         if (statement instanceof Statement.CreateView view && view.populate()) {
             populate(view, session);
         } else {

@@ -44,7 +44,10 @@ public final class DistributedViewEnds {
                         view.name(),
                         "its rows stay on the shard of their source rows, and the sharding key "
                                 + target.shardingKeyText()
-                                + " of " + target.name() + " may pick another. Insert into " + schema.localNameOf(view.source()) + " through a Distributed table with the same key and select the key's" + " columns unchanged, or write TO "
+                                + " of " + target.name() + " may pick another. Insert into "
+                                + schema.localNameOf(view.source())
+                                + " through a Distributed table with the same key and select the key's"
+                                + " columns unchanged, or write TO "
                                 + target.localTable() + " if any shard will do"));
             }
         }

@@ -19,17 +19,12 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
 
     /** Returns every mention of a table. */
     public static List<FromTable> tablesIn(Select select) {
-        return sourcesIn(select).stream()
+        List<From> found = new ArrayList<>();
+        new QueryRewriter(collectingInto(found), UnaryOperator.identity()).rewrite(select);
+        return found.stream()
                 .filter(FromTable.class::isInstance)
                 .map(FromTable.class::cast)
                 .toList();
-    }
-
-    /** Returns every table, subquery and join in the FROM clauses of the query and its subqueries. */
-    public static List<From> sourcesIn(Select select) {
-        List<From> found = new ArrayList<>();
-        new QueryRewriter(collectingInto(found), UnaryOperator.identity()).rewrite(select);
-        return found;
     }
 
     /** Returns every node of the query's expressions, including those of its subqueries. */

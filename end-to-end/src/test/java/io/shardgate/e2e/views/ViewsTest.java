@@ -77,8 +77,10 @@ class ViewsTest {
                 "OPTIMIZE TABLE spans")) {
             assertThat(gateway.refusalOf(write)).hasMessageContaining("is an ordinary view");
         }
-        assertThat(gateway.refusalOf("CREATE VIEW v AS SELECT id FROM events SETTINGS final = 1"))
-                .hasMessageContaining("Write FINAL");
+        assertThat(gateway.refusalOf("CREATE VIEW v AS SELECT id FROM events SETTINGS join_use_nulls = 1"))
+                .hasMessageContaining("toNullable");
+        gateway.run(
+                "CREATE VIEW v AS SELECT * FROM (SELECT id FROM events SETTINGS join_use_nulls = 0) SETTINGS max_threads = 1");
         assertThat(gateway.refusalOf("CREATE OR REPLACE VIEW spans AS SELECT 1 AS twice; SELECT * FROM swapped"))
                 .hasMessageContaining("ms");
     }

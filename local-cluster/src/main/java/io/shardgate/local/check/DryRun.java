@@ -59,7 +59,7 @@ final class DryRun {
             return after(wrapper.statement(), given.withSettings(wrapper.settings()));
         }
         validator().checkCluster(statement);
-        StatementValidator.checkViewSettings(statement, given.settings());
+
         if (statement instanceof Statement.Ddl definition) {
             return changedBy(definition, given);
         }

@@ -25,6 +25,8 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser.AliasContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CreateOrdinaryViewContext;
+import io.shardgate.sql.grammar.ClickHouseParser.CreateViewContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
 import io.shardgate.sql.grammar.ClickHouseParser.JoinContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
@@ -50,8 +52,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
@@ -86,8 +90,13 @@ final class SelectBuilder {
     private void checkSettingsIn(ParserRuleContext parentheses) {
         List<SettingsContext> clauses = parentheses.getRuleContexts(SettingsContext.class);
         if (!clauses.isEmpty()) {
-            SelectSettings.checkNested(expressions.terminals().settings(clauses));
+            SelectSettings.checkNested(expressions.terminals().settings(clauses), isInView(parentheses));
         }
+    }
+
+    private static boolean isInView(ParserRuleContext rule) {
+        return Stream.iterate(rule, Objects::nonNull, ParserRuleContext::getParent)
+                .anyMatch(outer -> outer instanceof CreateViewContext || outer instanceof CreateOrdinaryViewContext);
     }
 
     /** Builds the right side of IN, which becomes a subquery or a tuple of values. */

@@ -92,7 +92,7 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
         Map<String, String> settings = new LinkedHashMap<>(tables.statementSettings());
         settings.putAll(terminals.settings(whole.settings()));
         if (built instanceof Statement.CreateView || built instanceof Statement.CreateOrdinaryView) {
-            SelectSettings.checkNested(settings(statement));
+            SelectSettings.checkNested(settings(statement), true);
         }
         return settings.isEmpty() ? built : new Statement.WithSettings(built, settings);
     }
