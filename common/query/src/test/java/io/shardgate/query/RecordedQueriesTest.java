@@ -52,7 +52,9 @@ class RecordedQueriesTest {
         fixture = new QueryFixture(folder);
         read("recorded.txt");
         read("recorded-aggregates.txt");
+        read("recorded-nested.txt");
         read("recorded-subcolumns.txt");
+        read("recorded-lambdas.txt");
     }
 
     private void read(String resource) throws IOException {

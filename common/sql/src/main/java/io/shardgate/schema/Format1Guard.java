@@ -13,11 +13,13 @@ import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
+import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
@@ -178,8 +180,13 @@ final class Format1Guard {
                     "the call " + SqlPrinter.print(call));
         } else if (node instanceof Lambda) {
             require(false, "a lambda");
+        } else if (node instanceof Expression.Asterisk asterisk) {
+            require(asterisk.except().isEmpty(), "EXCEPT");
         } else if (node instanceof Cast cast) {
             checkType(cast.type());
+            DataType from = typeOf(cast.value(), source).orElse(SimpleType.STRING);
+            boolean makesMap = from instanceof ArrayType && cast.type() instanceof MapType;
+            require(!(from instanceof TupleType) && !makesMap, "a cast of " + from + " to " + cast.type());
         } else if (node instanceof Identifier name && name.parts().size() > 1) {
             TableColumns columns = source.columns();
             require(
@@ -193,19 +200,36 @@ final class Format1Guard {
         String function = CompiledExpression.canonicalFunctionName(call.function());
         List<Expression> arguments = call.arguments();
         return arguments.size() <= mostArguments(call.function())
+                && takesConstants(function, arguments)
                 && IntStream.range(0, arguments.size())
                         .allMatch(i -> typeOf(arguments.get(i), source)
                                 .map(type -> takes(function, i, type))
                                 .orElse(true));
     }
 
+    /** The release read JSON only by constant keys and by positions from the start, and needed a separator to split. */
+    private static boolean takesConstants(String function, List<Expression> arguments) {
+        if (function.startsWith("JSON")) {
+            return arguments.stream()
+                    .skip(1)
+                    .flatMap(SyntaxTraversal::withDescendants)
+                    .noneMatch(node -> node instanceof Identifier
+                            || (node instanceof Expression.NumberLiteral number
+                                    && number.text().startsWith("-")));
+        }
+        return !function.equals("splitByString") || arguments.indexOf(new StringLiteral("")) != 0;
+    }
+
     /** Whether a function that the release has took this type. These are the functions that have gained types since. */
     private static boolean takes(String function, int position, DataType type) {
-        if (function.toLowerCase(Locale.ROOT).matches(".*hash.*|halfmd5|farm.*")) {
+        if (function.toLowerCase(Locale.ROOT).matches(".*hash.*|halfmd5|farm.*|xxh3")) {
             return isHashed(type);
         }
         return switch (function) {
             case "hex" -> !(type instanceof DecimalType || (type instanceof SimpleType simple && simple.isFloat()));
+            case "concat" -> position > 0 || !(type instanceof MapType);
+            case "empty", "notEmpty" ->
+                TextCodecs.isString(type) || !type.children().isEmpty();
             case "reverse" -> !(type instanceof ArrayType);
             case "toStartOfInterval" -> position < 2 || type == SimpleType.STRING;
             default -> !(type instanceof TupleType) || isKnown("tupleFunctions", function);

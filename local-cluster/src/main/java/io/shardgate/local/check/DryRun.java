@@ -59,12 +59,13 @@ final class DryRun {
             return after(wrapper.statement(), given.withSettings(wrapper.settings()));
         }
         validator().checkCluster(statement);
-        StatementValidator.checkViewSettings(statement, given.settings());
+
         if (statement instanceof Statement.Ddl definition) {
             return changedBy(definition, given);
         }
         if (statement instanceof Statement.CreateTableAsSelect create) {
-            return changedBy(TableFromQuery.declared(create, describe(create.select(), given)), given);
+            return changedBy(
+                    TableFromQuery.declared(create, describe(create.select(), given), schema, given.database()), given);
         }
         if (statement instanceof Statement.Query query) {
             describe(query.select(), given.withSettings(query.settings()));

@@ -153,7 +153,9 @@ class SqlParserTest {
             SELECT a FROM t GROUP BY a WITH TOTALS => WITH TOTALS
             SELECT a FROM t LIMIT 1, 1 BY a => LIMIT BY
             SELECT 1 UNION SELECT 2 => UNION without ALL
-            SELECT * EXCEPT (a) FROM t => EXCEPT
+            SELECT * EXCEPT ('^a') FROM t => EXCEPT with a pattern
+            SELECT * REPLACE (1 AS a) FROM t => REPLACE
+            SELECT a FROM t EXCEPT SELECT 1 => EXCEPT
             """)
     void whatIsNotImplementedIsRefusedByName(String sql, String name) {
         assertThat(failure(sql).describe())
@@ -190,6 +192,14 @@ class SqlParserTest {
         assertThat(failure("SELECT " + open.repeat(20_000) + "a" + close.repeat(20_000))
                         .code())
                 .isEqualTo(ErrorCode.TOO_DEEP_AST);
+    }
+
+    @Test
+    void longChainsThatNoRuleNestsAreRefused() {
+        assertThat(failure("CREATE TABLE t (index " + "Array(".repeat(20_000))).hasMessageContaining("backquotes");
+        assertThat(failure("CREATE TABLE t (index DEFAULT " + "- ".repeat(20_000) + "1)"))
+                .hasMessageContaining("backquotes");
+        assertThat(failure("SELECT a" + ".a".repeat(100)).code()).isEqualTo(ErrorCode.TOO_DEEP_AST);
     }
 
     @Test
