@@ -1,12 +1,10 @@
 package io.shardgate.gateway.config;
 
 import io.shardgate.cluster.ClusterView;
-import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.ComponentHealth;
 import io.shardgate.config.HeapBudgets;
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.kafka.IngestionContext;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
@@ -14,6 +12,7 @@ import io.shardgate.gateway.kafka.client.AdminBrokerMetadata;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.insert.InsertService;
 import io.shardgate.io.DataFolder;
@@ -54,24 +53,15 @@ class KafkaConfiguration {
             KafkaClients clients,
             BrokerMetadata metadata,
             DeadLetterPublisher deadLetters,
-            CuratorZnodeStore znodes,
+            ForkRegistry forks,
             ClusterView cluster,
             InsertService inserts,
-            OffsetDelivery delivery,
+            RangeDelivery delivery,
             Scheduler scheduler,
             Clock clock,
             DataFolder folder) {
         return new IngestionContext(
-                clients,
-                metadata,
-                deadLetters,
-                new ForkRegistry(znodes),
-                cluster,
-                inserts,
-                delivery,
-                scheduler,
-                clock,
-                folder.scratch());
+                clients, metadata, deadLetters, forks, cluster, inserts, delivery, scheduler, clock, folder.scratch());
     }
 
     @Bean

@@ -9,6 +9,7 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.cluster.membership.MemberRole;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.ClusterProperties;
@@ -16,10 +17,16 @@ import io.shardgate.config.ComponentHealth;
 import io.shardgate.config.NodeClusterConfiguration;
 import io.shardgate.config.ZooKeeperProperties;
 import io.shardgate.gateway.config.backend.BackEnd;
+import io.shardgate.gateway.config.backend.BatchMemory;
 import io.shardgate.gateway.config.backend.ClusterSummary;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.delivery.transport.ShardWriter;
+import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.ZooKeeperForkRegistry;
+import io.shardgate.gateway.kafka.delivery.OffsetDelivery;
+import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.read.ClusterSystemTables;
 import io.shardgate.gateway.read.ReplicaQueryClient;
@@ -89,6 +96,16 @@ class NodeBackEndConfiguration {
     @Bean
     ReplicaFailover failover(ClusterView cluster, NodeClient nodeClient, Clock clock) {
         return new ReplicaFailover(cluster, new HttpBatchTransport(nodeClient), clock);
+    }
+
+    @Bean
+    RangeDelivery rangeDelivery(ShardWriter writer, ClusterView cluster, BatchMemory memory, Scheduler scheduler) {
+        return new OffsetDelivery(writer, cluster, memory.budget(), scheduler);
+    }
+
+    @Bean
+    ForkRegistry forks(CuratorZnodeStore znodes) {
+        return new ZooKeeperForkRegistry(znodes);
     }
 
     @Bean

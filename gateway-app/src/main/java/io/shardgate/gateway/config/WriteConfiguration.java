@@ -4,6 +4,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.HeapBudgets;
+import io.shardgate.gateway.config.backend.BatchMemory;
 import io.shardgate.gateway.delivery.GatewayInsertSink;
 import io.shardgate.gateway.delivery.IdempotencyKeyCache;
 import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
@@ -13,7 +14,6 @@ import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
@@ -34,13 +34,15 @@ import org.springframework.context.annotation.Configuration;
 class WriteConfiguration {
     private static final int JOURNAL_BYTES = 8 << 20;
 
-    /**
-     * Batches have their own budget, so that inserts which wait for queue space cannot starve the senders that free it.
-     */
     private final MemoryBudget batchMemory;
 
     WriteConfiguration(HeapBudgets heap) {
         batchMemory = new MemoryBudget(heap.batches());
+    }
+
+    @Bean
+    BatchMemory batchMemory() {
+        return new BatchMemory(batchMemory);
     }
 
     @Bean
@@ -79,11 +81,6 @@ class WriteConfiguration {
     ForegroundDelivery foreground(
             ShardWriter writer, ClusterView cluster, InsertProperties inserts, Scheduler scheduler) {
         return new ForegroundDelivery(writer, cluster, batchMemory, inserts.linger(), scheduler);
-    }
-
-    @Bean
-    OffsetDelivery offsetDelivery(ShardWriter writer, ClusterView cluster, Scheduler scheduler) {
-        return new OffsetDelivery(writer, cluster, batchMemory, scheduler);
     }
 
     @Bean

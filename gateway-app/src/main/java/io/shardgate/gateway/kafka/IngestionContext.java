@@ -2,11 +2,11 @@ package io.shardgate.gateway.kafka;
 
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Scheduler;
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.insert.InsertService;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -19,7 +19,7 @@ public record IngestionContext(
         ForkRegistry forks,
         ClusterView cluster,
         InsertService inserts,
-        OffsetDelivery delivery,
+        RangeDelivery delivery,
         Scheduler scheduler,
         Clock clock,
         Path scratch) {}

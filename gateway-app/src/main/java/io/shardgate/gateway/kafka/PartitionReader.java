@@ -8,6 +8,7 @@ import io.shardgate.gateway.kafka.checkpoint.RangePlan;
 import io.shardgate.gateway.kafka.checkpoint.ResumePoint;
 import io.shardgate.gateway.kafka.checkpoint.SourceLineage;
 import io.shardgate.gateway.kafka.client.FetchedRecord;
+import io.shardgate.gateway.kafka.delivery.RangeTransfer;
 import io.shardgate.gateway.kafka.packing.PackedRecords;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>Nothing is sent until Kafka has taken the commit that describes its range. Kafka refuses a former owner's
- *       commits, so one that wakes up can only send what the next owner sends too, and the marks drop the second copy.
+ *       commits, so one that wakes up can only send what the next owner sends too, and the shards drop the second copy.
  *   <li>A range is replaced only once every shard has it. So no mark moves past a row that its shard lacks.
  *   <li>No record is sent under a source whose mark may stand for another record at its offset. The partition
  *       {@linkplain SourceLineage forks} first.
@@ -268,26 +269,33 @@ final class PartitionReader implements AutoCloseable {
     }
 
     private void pack(PartitionCheckpoint from, long end, boolean isLast) {
-        RangeAttempt open = attempt != null ? attempt : new RangeAttempt(source, context, lineage, from);
+        RangeAttempt open =
+                attempt != null ? attempt : new RangeAttempt(source, context, lineage, from, deadLettered, stats);
         attempt = open;
         List<FetchedRecord> records = buffer.copyBelow(end);
         Supplier<RangePlan> packing = () -> {
-            open.add(records, end, isLast, deadLettered, stats);
-            return open.range();
+            open.add(records, end, isLast);
+            return open.isComplete() ? open.seal() : open.range();
         };
         inBackground(packing, range -> {
             buffer.dropBelow(range.end());
-            if (open.isSealed()) {
+            if (open.isComplete()) {
                 buffer.startNextRange();
-                RangePlan announced = range.withLeaderEpoch(buffer.leaderEpochBelow(range.end()));
-                commit(
-                        from.announcing(announced),
-                        () -> inBackground(open::send, knownRows -> confirm(open, knownRows)));
+                announceAndSend(open, range);
             }
         });
     }
 
-    private void confirm(RangeAttempt sent, long knownRows) {
+    private void announceAndSend(RangeAttempt open, RangePlan sealed) {
+        RangePlan announced = sealed.withLeaderEpoch(buffer.leaderEpochBelow(sealed.end()));
+        Consumer<Optional<RangeTransfer.Delivered>> afterRound = result -> result.ifPresentOrElse(
+                delivered -> confirm(open, delivered),
+                () -> inBackground(open::seal, next -> announceAndSend(open, next)));
+        commit(requireNonNull(checkpoint).announcing(announced), () -> inBackground(open::send, afterRound));
+    }
+
+    private void confirm(RangeAttempt sent, RangeTransfer.Delivered delivered) {
+        long knownRows = delivered.knownRows();
         attempt = null;
         sent.close();
         buffer.noteSent();
@@ -302,7 +310,7 @@ final class PartitionReader implements AutoCloseable {
         isMarkConfirmed |= isNew;
         commit(isNew ? after.notRewound() : after, () -> {
             stats.add(PartitionCounter.RECORDS, packed.records());
-            stats.add(PartitionCounter.ROWS, packed.rows() - rewound);
+            stats.add(PartitionCounter.ROWS, packed.rows() - rewound - delivered.omittedRows());
             stats.add(PartitionCounter.TOMBSTONES, packed.tombstones());
             stats.add(PartitionCounter.EMPTY_RECORDS, packed.emptyRecords());
             if (rewound > 0) {

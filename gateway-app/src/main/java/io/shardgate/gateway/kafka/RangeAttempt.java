@@ -9,6 +9,9 @@ import io.shardgate.gateway.kafka.checkpoint.RangePlan;
 import io.shardgate.gateway.kafka.checkpoint.SourceLineage;
 import io.shardgate.gateway.kafka.client.FetchedRecord;
 import io.shardgate.gateway.kafka.client.RejectedRecord;
+import io.shardgate.gateway.kafka.delivery.PackedRange;
+import io.shardgate.gateway.kafka.delivery.RangeDelivery;
+import io.shardgate.gateway.kafka.delivery.RangeTransfer;
 import io.shardgate.gateway.kafka.packing.PackedRecords;
 import io.shardgate.gateway.kafka.packing.RecordPacker;
 import io.shardgate.gateway.kafka.source.KafkaSource;
@@ -25,30 +28,44 @@ import io.shardgate.schema.Table;
 import io.shardgate.schema.column.TableColumns;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to deliver one range of a partition. Its records are packed a portion at a time as they are fetched, so
- * that they need not stay in memory. Then the range is sealed, committed to Kafka, and sent. Packing and sending block.
+ * that they need not stay in memory. Then the range is sealed, committed to Kafka, and sent, in as many rounds as its
+ * {@link RangeTransfer} needs. Packing, sealing and sending block.
  */
 final class RangeAttempt implements AutoCloseable {
     private final KafkaSource source;
     private final IngestionContext context;
     private final SourceLineage lineage;
     private final PartitionCheckpoint start;
+    /** The offsets that are already in the dead-letter topic, to which this adds. */
+    private final Set<Long> deadLettered;
+
+    private final PartitionStats stats;
     private final PieceSpool spool;
     private @Nullable Contents contents;
-    private boolean isSealed;
+    private @Nullable RangeTransfer transfer;
 
     /** What has been packed so far. The range ends after the last packed record. */
-    private record Contents(RangePlan range, Schema schema, PackedRecords packed) {}
+    private record Contents(RangePlan range, RangeDelivery.Reading reading, PackedRecords packed) {}
 
-    RangeAttempt(KafkaSource source, IngestionContext context, SourceLineage lineage, PartitionCheckpoint start) {
+    RangeAttempt(
+            KafkaSource source,
+            IngestionContext context,
+            SourceLineage lineage,
+            PartitionCheckpoint start,
+            Set<Long> deadLettered,
+            PartitionStats stats) {
         this.source = source;
         this.context = context;
         this.lineage = lineage;
         this.start = start;
+        this.deadLettered = deadLettered;
+        this.stats = stats;
         spool = new PieceSpool(context.scratch());
     }
 
@@ -57,8 +74,9 @@ final class RangeAttempt implements AutoCloseable {
         return start.range() == null;
     }
 
-    boolean isSealed() {
-        return isSealed;
+    /** Whether all of the range's records have been packed. */
+    boolean isComplete() {
+        return transfer != null;
     }
 
     RangePlan range() {
@@ -77,14 +95,13 @@ final class RangeAttempt implements AutoCloseable {
     }
 
     /**
-     * Packs the next records, and copies the unreadable ones to the dead-letter topic. If that copy fails, it may seal
+     * Packs the next records, and copies the unreadable ones to the dead-letter topic. If that copy fails, it may end
      * the range before the first unreadable record.
      *
      * @param end the offset up to which no record is missing from the list
-     * @param isLast whether to seal the range there
-     * @param deadLettered the offsets that are already in the dead-letter topic, to which this adds
+     * @param isLast whether to end the range there
      */
-    void add(List<FetchedRecord> records, long end, boolean isLast, Set<Long> deadLettered, PartitionStats stats) {
+    void add(List<FetchedRecord> records, long end, boolean isLast) {
         if (isLast) {
             lineage.checkTopic(start);
         }
@@ -93,16 +110,14 @@ final class RangeAttempt implements AutoCloseable {
             checkKey(before.range());
         }
         RangePlan range = (before != null ? before.range() : planned(end)).endingAt(end);
-        Schema schema = before != null ? before.schema() : context.cluster().schemaAtLeast(range.schemaVersion());
-        RecordPacker.Result result = pack(records, range, schema);
+        RangeDelivery.Reading reading =
+                before != null ? before.reading() : context.delivery().readingOf(source, range);
+        RecordPacker.Result result = pack(records, range, reading);
         List<RejectedRecord> newlyRejected = result.rejections().stream()
                 .filter(rejection -> !deadLettered.contains(rejection.record().offset()))
                 .toList();
         try {
-            context.deadLetters().send(source, newlyRejected, letter -> {
-                deadLettered.add(letter.record().offset());
-                stats.add(PartitionCounter.DEAD_LETTERS, 1);
-            });
+            publish(newlyRejected);
         } catch (ShardgateException failure) {
             // The records before the first unreadable one need not wait for it.
             FetchedRecord firstRejected = newlyRejected.get(0).record();
@@ -110,25 +125,54 @@ final class RangeAttempt implements AutoCloseable {
             if ((before == null && readable.isEmpty()) || !isFirstTry()) {
                 throw failure;
             }
-            add(readable, firstRejected.offset(), true, deadLettered, stats);
+            add(readable, firstRejected.offset(), true);
             return;
         }
         contents = new Contents(
                 range,
-                schema,
+                reading,
                 before == null ? result.packed() : before.packed().and(result.packed()));
-        isSealed = isLast;
+        if (isLast) {
+            transfer = context.delivery()
+                    .begin(new PackedRange(source, start, range, reading.columns(), packed(), this::publishRefused));
+        }
     }
 
-    /** Sends the range, and returns how many of its rows the shards already had. */
-    long send() {
+    /** Returns the plan that Kafka must have before the next {@link #send}. */
+    RangePlan seal() {
+        return range().withSeal(requireNonNull(transfer).seal(start.roomForSealOf(range())));
+    }
+
+    /** Sends what has been sealed. Returns nothing if the range needs another round. */
+    Optional<RangeTransfer.Delivered> send() {
         lineage.beforeSending(start);
-        return context.delivery().deliver(start.source(), packed().insert(), packed().pieces());
+        Optional<RangeTransfer.Delivered> delivered = requireNonNull(transfer).send();
+        delivered.ifPresent(all -> lineage.afterSending(start, range().end()));
+        return delivered;
     }
 
     @Override
     public void close() {
         spool.close();
+    }
+
+    private void publish(List<RejectedRecord> rejections) {
+        context.deadLetters().send(source, rejections, letter -> {
+            deadLettered.add(letter.record().offset());
+            stats.add(PartitionCounter.DEAD_LETTERS, 1);
+        });
+    }
+
+    /** Dead-letters a record that a shard has refused. It is fetched again, because packed records are not kept. */
+    private void publishRefused(ShardgateException reason, long offset) {
+        if (!deadLettered.contains(offset)) {
+            context.metadata()
+                    .recordAt(lineage.partition(), offset)
+                    .ifPresentOrElse(
+                            record -> publish(List.of(new RejectedRecord(record, reason))),
+                            () -> stats.warn("Kafka removed the record at offset " + offset
+                                    + " before it could be dead-lettered: " + reason.message()));
+        }
     }
 
     /**
@@ -147,19 +191,19 @@ final class RangeAttempt implements AutoCloseable {
         return repeated != null ? repeated : RangePlan.planned(end, source.table(), context.cluster(), context.clock());
     }
 
-    private RecordPacker.Result pack(List<FetchedRecord> records, RangePlan range, Schema schema) {
+    private RecordPacker.Result pack(List<FetchedRecord> records, RangePlan range, RangeDelivery.Reading reading) {
+        Schema schema = reading.schema();
         Table table = schema.table(source.table());
         range.checkKeyOf(table);
         if (table instanceof DistributedTable distributed) {
             context.cluster().topology().checkReplication(distributed, schema);
             checkColumns(distributed, schema.storageOf(table.name()));
         }
-        List<String> columns = range.columnsOf(table, source.format().namesColumns(source.settings()));
-        InsertRequest request = new InsertRequest(table.name(), columns, source.settings(), false);
+        InsertRequest request = new InsertRequest(table.name(), reading.columns(), source.settings(), false);
         LongSummaryStatistics bytes =
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert = context.inserts()
-                .fromRecords(request, source.format(), schema, range.schemaVersion(), range.time(), bytes)) {
+                .fromRecords(request, source.format(), schema, reading.acceptedAt(), range.time(), bytes)) {
             return RecordPacker.pack(records, insert, range.routing(), start.source(), spool);
         }
     }

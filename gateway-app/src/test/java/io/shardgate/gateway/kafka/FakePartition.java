@@ -3,6 +3,7 @@ package io.shardgate.gateway.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
+import io.shardgate.gateway.kafka.client.FetchedRecord;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -64,6 +65,11 @@ final class FakePartition implements BrokerMetadata {
     public ListOffsetsResultInfo offsetOf(TopicPartition partition, OffsetSpec which) {
         return new ListOffsetsResultInfo(
                 which instanceof OffsetSpec.LatestSpec ? values.size() : firstOffset, -1, Optional.empty());
+    }
+
+    @Override
+    public Optional<FetchedRecord> recordAt(TopicPartition partition, long offset) {
+        return fetch(offset).stream().findFirst().map(record -> new FetchedRecord(partition, record));
     }
 
     @Override

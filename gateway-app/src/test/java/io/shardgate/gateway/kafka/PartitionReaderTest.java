@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.format.registry.InputFormat;
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.fixture.FakeMachine;
 import io.shardgate.gateway.fixture.FakeShards;
 import io.shardgate.gateway.fixture.FixedCluster;
-import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.ZooKeeperForkRegistry;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.delivery.OffsetDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
@@ -158,7 +158,7 @@ class PartitionReaderTest {
                     new KafkaClients(new DefaultKafkaConsumerFactory<>(Map.of()), memory, new UUID(0, 0)),
                     kafka,
                     new DeadLetterPublisher(new DefaultKafkaProducerFactory<>(Map.of()), memory),
-                    new ForkRegistry(machine.newZooKeeper()),
+                    new ZooKeeperForkRegistry(machine.newZooKeeper()),
                     cluster,
                     cluster.insertsInto(insert -> {
                         throw new AssertionError("Records do not go through the sink");

@@ -6,6 +6,7 @@
  * <ul>
  *   <li>The topology and the schema: a {@code ClusterView}, and a {@code ClusterSummary} for the REST API.
  *   <li>Sending a batch: a {@code ShardWriter}.
+ *   <li>Kafka: a {@code RangeDelivery} and a {@code ForkRegistry}.
  *   <li>Reading: what runs the statements that {@code ClickHouseController} receives.
  *   <li>The {@code Clock}, the data folder's owner, the health component {@code inserts}, and a {@code ZnodeStore} if
  *       there is a ZooKeeper.

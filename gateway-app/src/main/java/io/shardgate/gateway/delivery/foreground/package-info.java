@@ -1,4 +1,4 @@
-/** Delivery while the caller waits, with no queue: foreground inserts and the rows of Kafka records. */
+/** Delivery of foreground inserts, whose caller waits, with no queue. */
 @NullMarked
 package io.shardgate.gateway.delivery.foreground;
 

@@ -36,6 +36,8 @@ public record PartitionCheckpoint(
             new VersionedJsonCodec<>("The metadata of the committed offset", 1, PartitionCheckpoint.class);
     /** The default of a broker's {@code offset.metadata.max.bytes}. */
     private static final int MAX_METADATA_BYTES = 4096;
+    /** Room for the offset and the leader epochs to grow while a range stays announced. */
+    private static final int SPARE_BYTES = 48;
 
     public PartitionCheckpoint {
         origin = requireNonNullElse(origin, source);
@@ -60,6 +62,13 @@ public record PartitionCheckpoint(
             json = FORMAT.write(announcing(range.withShortKey()));
         }
         return new OffsetAndMetadata(offset, Optional.ofNullable(leaderEpoch), PREFIX + new String(json, UTF_8));
+    }
+
+    /** Returns how long the seal of this range may be. */
+    public int roomForSealOf(RangePlan next) {
+        int taken =
+                PREFIX.length() + FORMAT.write(announcing(next.withShortKey().withSeal(""))).length;
+        return MAX_METADATA_BYTES - taken - SPARE_BYTES;
     }
 
     /** The offset after the last that a shard may have. */

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.kafka.checkpoint;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
@@ -11,8 +12,6 @@ import io.shardgate.sql.ast.TableName;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param shardingKey the key as written, or {@linkplain #withShortKey shortened}, or empty
  * @param clockMicros the value of {@code now()}
  * @param leaderEpoch the leader epoch of the last record. A record of a later leader epoch was not announced
+ * @param seal what the back end adds to the plan, if its shards need more to tell a repeated range
  */
 public record RangePlan(
         long end,
@@ -30,7 +30,8 @@ public record RangePlan(
         String shardingKey,
         long schemaVersion,
         long clockMicros,
-        @Nullable Integer leaderEpoch) {
+        @Nullable Integer leaderEpoch,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String seal) {
     private static final int SHORT_KEY_CHARS = 200;
 
     /** Plans a range under the present schema and weights. */
@@ -42,15 +43,20 @@ public record RangePlan(
                 keyOf(schema.table(table)),
                 schema.version(),
                 ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()),
+                null,
                 null);
     }
 
     public RangePlan endingAt(long offset) {
-        return new RangePlan(offset, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch);
+        return new RangePlan(offset, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, seal);
     }
 
     public RangePlan withLeaderEpoch(@Nullable Integer last) {
-        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, last);
+        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, last, seal);
+    }
+
+    public RangePlan withSeal(@Nullable String next) {
+        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, next);
     }
 
     /**
@@ -58,7 +64,7 @@ public record RangePlan(
      * suffice.
      */
     RangePlan withShortKey() {
-        return new RangePlan(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch);
+        return new RangePlan(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch, seal);
     }
 
     /** Whether a range that was planned now would treat records alike. */
@@ -69,19 +75,6 @@ public record RangePlan(
 
     public Instant time() {
         return Instant.EPOCH.plus(clockMicros, ChronoUnit.MICROS);
-    }
-
-    /**
-     * Returns the columns to read from the records. It leaves out those added since the plan was made, because they
-     * could make a record unreadable that some shard has stored.
-     *
-     * @param byName whether the records' format names its columns
-     */
-    public List<String> columnsOf(Table table, boolean byName) {
-        Set<String> later = table.definition().history().columnsAddedAfter(schemaVersion);
-        return table.columns().implicitColumnList(byName).stream()
-                .filter(name -> !later.contains(name))
-                .toList();
     }
 
     public boolean hasKeyOf(Table table) {

@@ -40,6 +40,8 @@ public final class SourceLineage {
     private final TopicPartition partition;
     /** The partition's ID if its topic has none. */
     private final UUID idWithoutTopicId;
+    /** The partition's name in the registry, which is a stored format. */
+    private final Hash128 registryKey;
 
     private Deadline registryCheck = Deadline.after(Duration.ZERO);
 
@@ -55,6 +57,14 @@ public final class SourceLineage {
         this.cluster = cluster;
         this.partition = partition;
         idWithoutTopicId = source.idOf(Uuid.ZERO_UUID, partition.partition());
+        registryKey = Hash128.of(source.group())
+                .combine(partition.topic())
+                .combine(partition.partition())
+                .combine(source.epoch());
+    }
+
+    public TopicPartition partition() {
+        return partition;
     }
 
     public boolean canFork() {
@@ -139,7 +149,7 @@ public final class SourceLineage {
      */
     public boolean keepRegistered(PartitionCheckpoint forked) {
         try {
-            if (forks.find(source, partition).isEmpty()) {
+            if (forks.find(registryKey).isEmpty()) {
                 register(forked);
             }
             return true;
@@ -158,6 +168,11 @@ public final class SourceLineage {
                 && !start.source().equals(idWithoutTopicId)) {
             register(start);
         }
+    }
+
+    /** Tells the registry that the shards have the range from this checkpoint to that offset. */
+    public void afterSending(PartitionCheckpoint start, long end) {
+        forks.noteStored(registryKey, () -> forkAt(start, end));
     }
 
     /**
@@ -182,7 +197,7 @@ public final class SourceLineage {
     private PartitionCheckpoint withoutMetadata(UUID id, Optional<OffsetAndMetadata> commit, long first) {
         long offset = commit.map(OffsetAndMetadata::offset).orElse(first);
         boolean looksNew = commit.isEmpty() && first == 0;
-        Optional<Fork> registered = forks.find(source, partition);
+        Optional<Fork> registered = forks.find(registryKey);
         Optional<Fork> ours = registered.filter(fork ->
                 areComparable(fork.origin(), id) ? fork.origin().equals(id) : !looksNew || hasFirstRecordOf(fork));
         if (ours.isPresent()) {
@@ -221,9 +236,13 @@ public final class SourceLineage {
     }
 
     private PartitionCheckpoint register(PartitionCheckpoint forked) {
-        long timestamp = forked.origin().equals(idWithoutTopicId) ? firstTimestamp() : -1;
-        forks.put(source, partition, new Fork(forked.origin(), forked.source(), forked.offset(), timestamp));
+        forks.put(registryKey, forkAt(forked, forked.offset()));
         return forked;
+    }
+
+    private Fork forkAt(PartitionCheckpoint checkpoint, long offset) {
+        long timestamp = checkpoint.origin().equals(idWithoutTopicId) ? firstTimestamp() : -1;
+        return new Fork(checkpoint.origin(), checkpoint.source(), offset, timestamp);
     }
 
     private long firstTimestamp() {

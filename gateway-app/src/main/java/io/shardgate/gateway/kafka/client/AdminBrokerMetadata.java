@@ -20,16 +20,20 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the brokers through Kafka's admin client. */
+/** Asks the brokers through Kafka's admin client, and fetches single records with a consumer of their own. */
 public final class AdminBrokerMetadata implements BrokerMetadata, AutoCloseable {
     private final KafkaClients clients;
     private @Nullable Admin admin;
@@ -82,6 +86,30 @@ public final class AdminBrokerMetadata implements BrokerMetadata, AutoCloseable 
         partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
         ListOffsetsOptions committedOnly = new ListOffsetsOptions(IsolationLevel.READ_COMMITTED);
         return ask(client -> client.listOffsets(latest, committedOnly).all(), topic);
+    }
+
+    @Override
+    public Optional<FetchedRecord> recordAt(TopicPartition partition, long offset) {
+        try (Consumer<byte[], byte[]> consumer = clients.newConsumerWithoutGroup()) {
+            consumer.assign(List.of(partition));
+            consumer.seek(partition, offset);
+            Deadline deadline = Deadline.after(KafkaClients.REQUEST_TIMEOUT);
+            while (consumer.position(partition, KafkaClients.REQUEST_TIMEOUT) <= offset) {
+                for (ConsumerRecord<byte[], byte[]> each : consumer.poll(Duration.ofMillis(100))) {
+                    if (each.offset() == offset) {
+                        return Optional.of(new FetchedRecord(partition, each));
+                    }
+                }
+                if (deadline.hasPassed()) {
+                    throw new TimeoutException("No record at offset " + offset);
+                }
+            }
+            return Optional.empty();
+        } catch (OffsetOutOfRangeException removed) {
+            return Optional.empty();
+        } catch (KafkaException failure) {
+            throw clients.explain(failure);
+        }
     }
 
     @Override

@@ -22,6 +22,9 @@ public interface BrokerMetadata {
 
     ListOffsetsResultInfo offsetOf(TopicPartition partition, OffsetSpec which);
 
+    /** Fetches one record again, if Kafka still has it. */
+    Optional<FetchedRecord> recordAt(TopicPartition partition, long offset);
+
     /** Returns the last stable offsets of some partitions of a topic, up to which a consumer can read. */
     Map<TopicPartition, ListOffsetsResultInfo> readableEnds(String topic, Collection<TopicPartition> partitions);
 }

@@ -14,9 +14,11 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.network.Selectable;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
@@ -82,6 +84,16 @@ public final class KafkaClients {
         return ErrorCode.NETWORK_ERROR.exception(
                 brokers + (cause instanceof TimeoutException ? " does not answer" : ": " + cause.getMessage()),
                 failure);
+    }
+
+    /** Creates a consumer that fetches as little as the brokers allow, to look at one record. */
+    Consumer<byte[], byte[]> newConsumerWithoutGroup() {
+        Map<String, Object> own = new HashMap<>(properties);
+        own.keySet().removeIf(name -> name.startsWith("group.") || name.equals(ConsumerConfig.CLIENT_ID_CONFIG));
+        own.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1);
+        own.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 1);
+        own.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
+        return new KafkaConsumer<>(own, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 
     /** Creates an admin client with the consumers' brokers and login. */

@@ -1,6 +1,5 @@
 package io.shardgate.gateway.kafka.packing;
 
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.insert.Insert;
 import java.util.List;
 import java.util.stream.Stream;
@@ -10,8 +9,7 @@ import java.util.stream.Stream;
  *
  * @param emptyRecords how many records had a value that holds no rows
  */
-public record PackedRecords(
-        Insert insert, List<OffsetDelivery.OffsetPiece> pieces, long records, long tombstones, long emptyRecords) {
+public record PackedRecords(Insert insert, List<OffsetPiece> pieces, long records, long tombstones, long emptyRecords) {
     /** Appends later records, which must have been packed under the same schema and settings. */
     public PackedRecords and(PackedRecords later) {
         return new PackedRecords(

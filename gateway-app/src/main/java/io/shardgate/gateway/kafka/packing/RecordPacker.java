@@ -4,7 +4,6 @@ import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ShardSlots;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.delivery.foreground.OffsetDelivery;
 import io.shardgate.gateway.kafka.client.FetchedRecord;
 import io.shardgate.gateway.kafka.client.RejectedRecord;
 import io.shardgate.gateway.routing.ShardRouter;
@@ -29,7 +28,7 @@ public final class RecordPacker {
     private final ShardRouter router;
     private final UUID source;
     private final PieceSpool spool;
-    private final List<OffsetDelivery.OffsetPiece> pieces = new ArrayList<>();
+    private final List<OffsetPiece> pieces = new ArrayList<>();
     private final Long2ObjectSortedMap<RejectedRecord> rejections = new Long2ObjectRBTreeMap<>();
     private long packedRecords;
 
@@ -117,8 +116,7 @@ public final class RecordPacker {
             int first = entries.size();
             route(block, (piece, shard) -> spool.add(shard, piece));
             long lastOffset = offsets.get(offsets.size() - 1);
-            entries.subList(first, entries.size())
-                    .forEach(piece -> pieces.add(new OffsetDelivery.OffsetPiece(lastOffset, piece)));
+            entries.subList(first, entries.size()).forEach(piece -> pieces.add(new OffsetPiece(lastOffset, piece)));
             packedRecords += block.records();
         }
     }

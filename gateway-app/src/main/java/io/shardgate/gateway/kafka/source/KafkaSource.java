@@ -4,6 +4,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.RecordReader;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.Table;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.ReadOnlyMode;
@@ -74,6 +75,11 @@ public record KafkaSource(
                 .combine(partition)
                 .combine(epoch);
         return new UUID(hash.high(), hash.low());
+    }
+
+    /** Returns the columns of the table that this source's records may give. */
+    public List<String> columnsOf(Table target) {
+        return target.columns().implicitColumnList(format.namesColumns(settings));
     }
 
     private static void checkTopic(String name) {

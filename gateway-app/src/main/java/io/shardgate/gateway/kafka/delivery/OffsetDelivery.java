@@ -1,4 +1,4 @@
-package io.shardgate.gateway.delivery.foreground;
+package io.shardgate.gateway.kafka.delivery;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -9,13 +9,20 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
+import io.shardgate.gateway.kafka.checkpoint.RangePlan;
+import io.shardgate.gateway.kafka.packing.OffsetPiece;
+import io.shardgate.gateway.kafka.packing.PackedRecords;
+import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.insert.Insert;
-import io.shardgate.insert.PieceSpool;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -23,18 +30,15 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers rows that carry the offsets of their Kafka records. Kafka keeps the records and the reader retries, so the
- * gateway queues nothing. A shard moves its mark to the last offset of each block, and drops the rows that the mark
- * already covers.
+ * Delivers ranges to Shardgate's own nodes, in rows that carry the offsets of their records. A shard moves its mark to
+ * the last offset of each block, and drops the rows that the mark already covers. So a range needs no seal beyond its
+ * plan, and may be grouped in other blocks when it comes again.
  */
-public final class OffsetDelivery {
+public final class OffsetDelivery implements RangeDelivery {
     private final ShardWriter writer;
     private final ClusterView cluster;
     private final MemoryBudget memory;
     private final Executor executor;
-
-    /** A piece with the last offset of its block, which serves as its number in a batch. */
-    public record OffsetPiece(long lastOffset, PieceSpool.SpooledPiece piece) {}
 
     private record Result(long knownRows, @Nullable ShardgateException failure) {}
 
@@ -45,6 +49,25 @@ public final class OffsetDelivery {
         this.executor = executor;
     }
 
+    @Override
+    public Reading readingOf(KafkaSource source, RangePlan plan) {
+        Schema schema = cluster.schemaAtLeast(plan.schemaVersion());
+        Table table = schema.table(source.table());
+        // A column that was added since could make a record unreadable that some shard has stored.
+        Set<String> later = table.definition().history().columnsAddedAfter(plan.schemaVersion());
+        List<String> columns = source.columnsOf(table).stream()
+                .filter(name -> !later.contains(name))
+                .toList();
+        return new Reading(schema, plan.schemaVersion(), columns);
+    }
+
+    @Override
+    public RangeTransfer begin(PackedRange range) {
+        PackedRecords packed = range.records();
+        return () -> Optional.of(
+                new RangeTransfer.Delivered(deliver(range.start().source(), packed.insert(), packed.pieces()), 0));
+    }
+
     /**
      * Returns once every shard holds its pieces, and throws if one may not. Until then the caller must not send later
      * offsets, because they would move the marks past these.
@@ -52,7 +75,7 @@ public final class OffsetDelivery {
      * @param pieces the pieces in the order of their offsets
      * @return how many of the rows the shards already had
      */
-    public long deliver(UUID source, Insert insert, List<OffsetPiece> pieces) {
+    private long deliver(UUID source, Insert insert, List<OffsetPiece> pieces) {
         List<CompletableFuture<Result>> sends =
                 pieces.stream()
                         .collect(groupingBy(each -> each.piece().shard(), TreeMap::new, toList()))

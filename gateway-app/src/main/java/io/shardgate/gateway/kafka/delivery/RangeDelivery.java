@@ -1,0 +1,23 @@
+package io.shardgate.gateway.kafka.delivery;
+
+import io.shardgate.gateway.kafka.checkpoint.RangePlan;
+import io.shardgate.gateway.kafka.source.KafkaSource;
+import io.shardgate.schema.Schema;
+import java.util.List;
+
+/** Stores the ranges of Kafka partitions in the shards exactly once, also when another gateway repeats a range. */
+public interface RangeDelivery {
+    /**
+     * How this gateway parses the records of a range.
+     *
+     * @param acceptedAt the version of the schema whose constraints apply
+     * @param columns the columns to read from the records
+     */
+    record Reading(Schema schema, long acceptedAt, List<String> columns) {}
+
+    /** Returns how to parse a range, which another gateway may have planned under an earlier schema. */
+    Reading readingOf(KafkaSource source, RangePlan plan);
+
+    /** Prepares to send a range. Nothing is sent yet. */
+    RangeTransfer begin(PackedRange range);
+}
