@@ -449,6 +449,7 @@ components:
       type: object
       properties:
         name: { type: string, examples: [my_cluster] }
+        backEnd: { type: string, enum: [nodes, clickhouse], description: What the shards are. }
         revision: { type: integer, examples: [1] }
         internalReplication: { type: string }
         schemaVersion: { type: integer, examples: [3] }

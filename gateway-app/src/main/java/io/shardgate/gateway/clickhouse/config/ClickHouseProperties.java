@@ -66,7 +66,8 @@ public record ClickHouseProperties(
             throw invalid("urls cannot hold credentials or parameters. Set shardgate.clickhouse.user and"
                     + " shardgate.clickhouse.password");
         }
-        String malformed = "urls has '" + text + "', which is not an address such as http://ch1:8123";
+        String malformed = "urls has '" + text + "', which is not an address such as http://ch1:8123"
+                + (text.contains("_") ? ". A host name cannot have an underscore" : "");
         try {
             URI url = new URI(text.strip());
             String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
