@@ -206,6 +206,20 @@ paths:
         "204": { description: The piece is gone. }
         4XX: { $ref: "#/components/responses/Refused" }
 
+  /api/v1/kafka/consumers:
+    get:
+      operationId: listKafkaConsumers
+      tags: [inserts]
+      summary: The Kafka partitions that this gateway reads
+      description: Needs `read`. The counts start with the gateway.
+      responses:
+        "200":
+          description: A row for each partition.
+          content:
+            application/json:
+              schema: { type: array, items: { $ref: "#/components/schemas/KafkaConsumer" } }
+        4XX: { $ref: "#/components/responses/Refused" }
+
   /api/v1/cluster:
     get:
       operationId: getCluster
@@ -226,7 +240,7 @@ paths:
       operationId: forceWeights
       tags: [cluster]
       summary: Put new shard weights in force without waiting for any gateway
-      description: Needs `admin`. A retry of what was not waited for is then stored again.
+      description: Needs `admin`, and exists only with Shardgate's own nodes. A retry of what was not waited for is then stored again.
       parameters:
         - name: withoutShard
           in: query
@@ -246,7 +260,7 @@ paths:
       operationId: forgetGateway
       tags: [cluster]
       summary: Stop waiting for a gateway that is gone for good
-      description: Needs `admin`. Health names the ID.
+      description: Needs `admin`, and exists only with Shardgate's own nodes. Health names the ID.
       parameters:
         - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
       responses:
@@ -445,6 +459,18 @@ components:
       properties:
         landed: { type: integer, examples: [3] }
         stillParked: { type: integer, examples: [0] }
+    KafkaConsumer:
+      type: object
+      properties:
+        database: { type: string, examples: [analytics] }
+        table: { type: string, examples: [events] }
+        groupId: { type: string, examples: [shardgate.my_cluster.analytics.events] }
+        topic: { type: string, examples: [clicks] }
+        partitionId: { type: integer, description: -1 for a topic of which this gateway reads no partition., examples: [0] }
+        lag: { type: integer, examples: [120] }
+        isPaused: { type: boolean, examples: [false] }
+        rows: { type: integer, examples: [48000] }
+        deadLetters: { type: integer, examples: [0] }
     Cluster:
       type: object
       properties:

@@ -1,4 +1,4 @@
-/** @import { Overview, Queue, State } from "../../main/resources/console/js/types.js" */
+/** @import { Cluster, Overview, Queue, State } from "../../main/resources/console/js/types.js" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { queueTotal } from "../../main/resources/console/js/collections.js";
@@ -37,7 +37,8 @@ function healthy() {
   };
   const replica = { name: "b", url: "http://b", alive: true };
   const shard = { shard: 1, weight: 1, replicas: [{ name: "a", url: "http://a", alive: true }, replica] };
-  const cluster = { name: "c", schemaVersion: 1, outage: /** @type {string | null} */ (null), shards: [shard] };
+  /** @type {Cluster} */
+  const cluster = { name: "c", backEnd: "nodes", schemaVersion: 1, outage: null, shards: [shard] };
   const report = { shard: 1, replica: "b", isReadOnly: 0, delaySeconds: 0, problem: "" };
   const dedup = { ...EVENTS, shard: 1, blockIds: 5, size: 1000, horizonSeconds: 5, duplicates: 0, conflicts: 0 };
   /** @type {State} */

@@ -4,6 +4,7 @@
  * @import { DedupWindow, Queue, Replica, Shard, State, Tone } from "./types.js"
  * @typedef {{ label: string, tone: Tone }} Condition
  */
+import { areReplicasHidden } from "./back-ends.js";
 import { duration } from "./format.js";
 
 const LATE_SECONDS = 30;
@@ -48,13 +49,12 @@ export function queueCondition(queues) {
  * @param {Replica} replica
  * @returns {Condition & { problem?: string }}
  */
-export function replicaCondition({ cluster, nodes }, { shard }, replica) {
-  const report = nodes.value?.replication.find((each) => each.shard === shard && each.replica === replica.name);
-  if (report?.isReadOnly && (replica.alive || cluster.value?.outage)) {
+export function replicaCondition(state, { shard }, replica) {
+  const report = state.nodes.value?.replication.find((each) => each.shard === shard && each.replica === replica.name);
+  if (report?.isReadOnly && (replica.alive || areReplicasHidden(state))) {
     return { label: "Read-only", tone: "warning", problem: report.problem };
   }
-  // Signs of life are kept in ZooKeeper.
-  if (cluster.value?.outage) {
+  if (areReplicasHidden(state)) {
     return { label: "Unknown", tone: "neutral" };
   }
   if (!replica.alive) {
@@ -71,7 +71,7 @@ export function replicaCondition({ cluster, nodes }, { shard }, replica) {
  * @returns {Condition & { label: "Down" | "Failing" | "Unknown" | "Degraded" | "Healthy" }}
  */
 export function shardCondition(state, shard) {
-  const isKnown = !state.cluster.value?.outage;
+  const isKnown = !areReplicasHidden(state);
   if (isKnown && !shard.replicas.some((replica) => replica.alive)) {
     return { label: "Down", tone: "critical" };
   }

@@ -9,13 +9,11 @@
  * @property {string} [reason] in the words of whatever failed
  * @property {string} [section] the panel that has the details and the buttons
  */
+import { areReplicasHidden, backEndOf } from "./back-ends.js";
 import { byTable, max, queueTotal, sum } from "./collections.js";
 import { isFailing, isLate, isShort, queuesOf, replicaCondition, shardCondition } from "./conditions.js";
 import { bytes, count, duration, list, nameOf } from "./format.js";
 import { MINUTE_MS, recent } from "./samples.js";
-
-/** Health components about which the findings below say more than their own words do. */
-const EXPLAINED = new Set(["kafka", "queues", "zooKeeper"]);
 
 /**
  * The critical first, and causes before their effects.
@@ -26,8 +24,8 @@ const EXPLAINED = new Set(["kafka", "queues", "zooKeeper"]);
 export function findingsOf(state, overview) {
   const shards = state.cluster.value?.shards ?? [];
   const all = [
-    ...ofZooKeeper(state),
-    ...ofHealth(overview),
+    ...ofOutage(state),
+    ...ofHealth(state, overview),
     ...shards.flatMap((shard) => [...ofDelivery(state, shard), ...ofReplicas(state, shard)]),
     ...ofParked(overview),
     ...byTable(overview.queues).flatMap((queues) => [...ofQueues(queues)]),
@@ -42,25 +40,26 @@ export function findingsOf(state, overview) {
  * @param {State} state
  * @returns {Generator<Finding>}
  */
-function* ofZooKeeper({ cluster, overview }) {
+function* ofOutage(state) {
+  const { cluster, overview } = state;
   if (cluster.value?.outage) {
     yield {
       tone: overview.value?.queues.some(isFailing) ? "critical" : "warning",
-      title: "ZooKeeper is out of reach",
-      advice:
-        "Bring it back. Until then this gateway goes on queueing, tables cannot be changed, " +
-        "and Replicated tables take no rows on nodes that have lost it too.",
+      title: backEndOf(state).outageTitle,
+      advice: backEndOf(state).outageAdvice,
       reason: cluster.value.outage,
     };
   }
 }
 
 /**
+ * @param {State} state
  * @param {Overview} overview
  * @returns {Generator<Finding>}
  */
-function* ofHealth({ troubles }) {
-  for (const { component, isDown, problems } of troubles.filter((each) => !EXPLAINED.has(each.component))) {
+function* ofHealth(state, { troubles }) {
+  const { explained } = backEndOf(state);
+  for (const { component, isDown, problems } of troubles.filter((each) => !explained.includes(each.component))) {
     const reason = problems.join("\n");
     if (component === "inserts") {
       const advice = "Send producers to another gateway until the cause is mended.";
@@ -85,7 +84,7 @@ function* ofDelivery(state, shard) {
   if (label === "Down") {
     const remedy =
       shard.replicas.length === 0
-        ? `Start a node with shardgate.node.shard=${shard.shard}`
+        ? backEndOf(state).emptyShardRemedy(shard)
         : `Start ${shard.replicas.map((replica) => replica.name).join(" or ")}`;
     const advice = `${backlog(queues)} ${remedy}, and the queue drains by itself.`;
     yield { tone: "critical", title: `Shard ${shard.shard} is down`, advice, reason };
@@ -93,7 +92,7 @@ function* ofDelivery(state, shard) {
     const advice = `${backlog(failing)} The gateway keeps trying, so the queue drains once the cause is mended.`;
     yield { tone: "critical", title: `Sends to shard ${shard.shard} fail`, advice, reason };
   } else if (queues.some(isLate)) {
-    const advice = `${backlog(queues.filter(isLate))} If the backlog is not falling, check the nodes' disks and load.`;
+    const advice = `${backlog(queues.filter(isLate))} If the backlog is not falling, check its servers' disks and load.`;
     yield { tone: "warning", title: `Shard ${shard.shard} is behind`, advice };
   }
 }
@@ -104,7 +103,7 @@ function* ofDelivery(state, shard) {
  * @returns {Generator<Finding>}
  */
 function* ofReplicas(state, shard) {
-  if (state.cluster.value?.outage || !shard.replicas.some((replica) => replica.alive)) {
+  if (areReplicasHidden(state) || !shard.replicas.some((replica) => replica.alive)) {
     return;
   }
   for (const replica of shard.replicas) {

@@ -1,4 +1,5 @@
 import { Actions } from "./actions.js";
+import { backEndOf } from "./back-ends.js";
 import { find, render } from "./dom.js";
 import { watch } from "./readings.js";
 import { SqlBox } from "./sql-box.js";
@@ -34,6 +35,7 @@ function draw() {
     "#parked": overview && parkedView(overview, actions),
     "#tables": overview && tablesView(state),
     "#kafka": overview && kafkaView(state.kafka),
+    "#sql-caption": state.cluster.value && backEndOf(state).sqlCaption,
     "#notice": noticeView(actions),
   };
   for (const [selector, content] of Object.entries(panels)) {

@@ -14,10 +14,6 @@ const REPLICATION = `
   SELECT shard_num AS shard, replica, max(is_readonly) AS isReadOnly, max(absolute_delay) AS delaySeconds,
     max(zookeeper_exception) AS problem
   FROM system.replicas GROUP BY shard_num, replica`;
-const CONSUMERS = `
-  SELECT database, table, consumer_group AS groupId, topic, partition_id AS partitionId, lag, is_paused AS isPaused,
-    rows, dead_letters AS deadLetters
-  FROM system.kafka_consumers`;
 
 /**
  * Keeps the state up to date, and returns a function that refreshes all of it now. What the gateway knows by itself is
@@ -31,15 +27,20 @@ export function watch(state, onChange) {
   const seldom = { everyMs: 10_000, patienceMs: 45_000, onChange };
 
   const refreshTables = poll(state.tables, seldom, (signal) => get(route(["tables"]), signal));
-  const refreshNodes = poll(state.nodes, seldom, async (signal) => ({
-    replication: await select(REPLICATION, signal),
-    holdings: await select(HOLDINGS, signal),
-    windows: await select(WINDOWS, signal),
-  }));
-  const refreshKafka = poll(state.kafka, often, (signal) => select(CONSUMERS, signal));
+  const refreshNodes = poll(state.nodes, seldom, async (signal) =>
+    state.cluster.value?.backEnd === "nodes"
+      ? {
+          replication: await select(REPLICATION, signal),
+          holdings: await select(HOLDINGS, signal),
+          windows: await select(WINDOWS, signal),
+        }
+      : undefined,
+  );
+  const refreshKafka = poll(state.kafka, often, (signal) => get(route(["kafka", "consumers"]), signal));
   const refreshCluster = poll(state.cluster, often, async (signal) => {
     const cluster = await get(route(["cluster"]), signal);
-    if (state.cluster.value && JSON.stringify(cluster) !== JSON.stringify(state.cluster.value)) {
+    if (JSON.stringify(cluster) !== JSON.stringify(state.cluster.value)) {
+      state.cluster.value = cluster;
       refreshTables();
       refreshNodes();
     }

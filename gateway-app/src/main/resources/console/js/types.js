@@ -17,7 +17,9 @@
  *
  * @typedef {{ name: string, url: string, alive: boolean }} Replica
  * @typedef {{ shard: number, weight: number, replicas: Replica[] }} Shard
- * @typedef {{ name: string, schemaVersion: number, outage: string | null, shards: Shard[] }} Cluster
+ * @typedef {{
+ *   name: string, backEnd: "nodes" | "clickhouse", schemaVersion: number, outage: string | null, shards: Shard[]
+ * }} Cluster
  * @typedef {TableName & { engine: string, localTable: TableName | null }} Table
  *
  * @typedef {TableName & { shard: number, rows: number, bytes: number }} Holding What one replica holds of a table.
@@ -28,7 +30,7 @@
  * @typedef {{ holdings: Holding[], windows: DedupWindow[], replication: Replication[] }} Nodes
  *
  * @typedef {TableName & {
- *   groupId: string, topic: string, partitionId: number, lag: number, isPaused: number, rows: number,
+ *   groupId: string, topic: string, partitionId: number, lag: number, isPaused: boolean, rows: number,
  *   deadLetters: number
  * }} Consumer
  */
@@ -42,8 +44,8 @@
 
 /**
  * @typedef {{
- *   overview: Reading<Overview>, cluster: Reading<Cluster>, tables: Reading<Table[]>, nodes: Reading<Nodes>,
- *   kafka: Reading<Consumer[]>
+ *   overview: Reading<Overview>, cluster: Reading<Cluster>, tables: Reading<Table[]>,
+ *   nodes: Reading<Nodes | undefined>, kafka: Reading<Consumer[]>
  * }} State
  * @typedef {"neutral" | "accent" | "good" | "warning" | "critical"} Tone
  */

@@ -4,8 +4,9 @@
  * @import { Finding } from "./findings.js"
  * @import { Failure } from "./gateway.js"
  * @import { Overview, State, Tone } from "./types.js"
- * @typedef {{ tone: Tone, headline: string, summary: string, findings: Finding[], isNew?: boolean }} Verdict
+ * @typedef {{ tone: Tone, headline: string, summary: string, findings: Finding[], example?: string }} Verdict
  */
+import { backEndOf } from "./back-ends.js";
 import { findingsOf } from "./findings.js";
 import { count, rough } from "./format.js";
 import { ingestRate, MINUTE_MS, recent } from "./samples.js";
@@ -39,7 +40,7 @@ export function verdictOf(state) {
         tone: "accent",
         headline: "Ready for a first table",
         summary: "Every shard is up.",
-        isNew: true,
+        example: backEndOf(state).firstTable,
         findings,
       }
     : { tone: "good", headline: "Ready, and idle", summary: `${intake} Every shard is up.`, findings };

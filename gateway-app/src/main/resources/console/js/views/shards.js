@@ -1,4 +1,5 @@
 /** @import { Replica, Shard, State } from "../types.js" */
+import { areReplicasHidden } from "../back-ends.js";
 import { sum } from "../collections.js";
 import { replicaCondition, shardCondition } from "../conditions.js";
 import { h } from "../dom.js";
@@ -13,7 +14,7 @@ export function shardsView(state) {
   }
   const replicas = cluster.shards.flatMap((shard) => shard.replicas);
   const alive = replicas.filter((replica) => replica.alive).length;
-  const caption = cluster.outage
+  const caption = areReplicasHidden(state)
     ? "Which replicas are up is unknown without ZooKeeper"
     : `${alive} of ${count(replicas.length, "replica")} up`;
   const totalWeight = sum(cluster.shards, (shard) => shard.weight);

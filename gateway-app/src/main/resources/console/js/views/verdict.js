@@ -1,12 +1,6 @@
 import { h } from "../dom.js";
 import { button } from "./parts.js";
 
-const FIRST_TABLE = `CREATE TABLE events_local (event_time DateTime, user_id UInt64, event_type String)
-  ENGINE = ReplicatedMergeTree ORDER BY event_time;
-CREATE TABLE events AS events_local
-  ENGINE = Distributed('{cluster}', default, events_local, cityHash64(user_id));
-INSERT INTO events SELECT now(), number, 'view' FROM numbers(1000)`;
-
 /** Shapes as well as colours tell the tones apart. */
 const SYMBOLS = {
   neutral: "M7 12h.01M12 12h.01M17 12h.01",
@@ -20,13 +14,13 @@ const SYMBOLS = {
  * @param {import("../verdict.js").Verdict} verdict
  * @param {(statement: string) => void} suggest
  */
-export function verdictView({ tone, headline, summary, findings, isNew }, suggest) {
+export function verdictView({ tone, headline, summary, findings, example }, suggest) {
   const text = h("div", {}, h("h1", { "aria-live": "polite" }, headline), h("p", {}, summary));
-  const example = isNew && button("Start with an example", { class: "primary", onclick: () => suggest(FIRST_TABLE) });
+  const offer = !!example && button("Start with an example", { class: "primary", onclick: () => suggest(example) });
   return h(
     "div",
     { class: "card verdict", "data-tone": tone },
-    h("header", {}, symbol(tone), text, example),
+    h("header", {}, symbol(tone), text, offer),
     h("ul", {}, findings.map(findingView)),
   );
 }

@@ -11,6 +11,7 @@ import io.shardgate.client.HttpConnections;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.concurrent.ThreadPoolScheduler;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
@@ -46,7 +47,7 @@ class HttpClickHouseClientTest {
 
     @BeforeEach
     void start() throws IOException {
-        server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.start();
         url = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
     }

@@ -1,0 +1,46 @@
+/**
+ * What the console says differently when the shards are ClickHouse servers and not Shardgate's own nodes.
+ *
+ * @import { Shard, State } from "./types.js"
+ */
+
+const NODES = {
+  /** Signs of life are kept in ZooKeeper. */
+  outageHidesReplicas: true,
+  outageTitle: "ZooKeeper is out of reach",
+  outageAdvice:
+    "Bring it back. Until then this gateway goes on queueing, tables cannot be changed, " +
+    "and Replicated tables take no rows on nodes that have lost it too.",
+  /** Health components about which the findings say more than their own words do. */
+  explained: ["kafka", "queues", "zooKeeper"],
+  emptyShardRemedy: (/** @type {Shard} */ { shard }) => `Start a node with shardgate.node.shard=${shard}`,
+  sqlCaption: "Runs on this gateway, with your rights",
+  firstTable: `CREATE TABLE events_local (event_time DateTime, user_id UInt64, event_type String)
+  ENGINE = ReplicatedMergeTree ORDER BY event_time;
+CREATE TABLE events AS events_local
+  ENGINE = Distributed('{cluster}', default, events_local, cityHash64(user_id));
+INSERT INTO events SELECT now(), number, 'view' FROM numbers(1000)`,
+};
+
+/** @type {typeof NODES} */
+const CLICKHOUSE = {
+  outageHidesReplicas: false,
+  outageTitle: "ClickHouse's tables cannot be read",
+  outageAdvice: "Until the cause is mended, this gateway goes on queueing for the tables and shards that it last saw.",
+  explained: ["kafka", "queues", "clickHouse", "inDoubt"],
+  emptyShardRemedy: () => "Give it a replica in ClickHouse's remote_servers",
+  sqlCaption: "One statement. Inserts and the queue's commands run on this gateway, and the rest in ClickHouse",
+  // What suits a cluster, such as ON CLUSTER and a Replicated engine's path, is for its owner to say.
+  firstTable: "",
+};
+
+/** @param {State} state */
+export const backEndOf = ({ cluster }) => (cluster.value?.backEnd === "clickhouse" ? CLICKHOUSE : NODES);
+
+/**
+ * Whether nobody can tell which replicas are up.
+ *
+ * @param {State} state
+ */
+export const areReplicasHidden = (state) =>
+  Boolean(state.cluster.value?.outage) && backEndOf(state).outageHidesReplicas;
