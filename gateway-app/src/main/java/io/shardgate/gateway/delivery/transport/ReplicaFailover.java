@@ -1,10 +1,5 @@
 package io.shardgate.gateway.delivery.transport;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import io.github.resilience4j.circuitbreaker.CircuitBreaker;
-import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
-import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.shardgate.client.BatchTransport;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.ClusterView;
@@ -14,9 +9,7 @@ import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
-import java.io.IOException;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -28,27 +21,18 @@ import java.util.stream.IntStream;
  * replica what another may have committed, because the shard's marks drop the second copy.
  */
 public final class ReplicaFailover implements ShardWriter {
-    private static final CircuitBreakerConfig BREAKERS = CircuitBreakerConfig.custom()
-            .slidingWindowSize(2)
-            .minimumNumberOfCalls(2)
-            .failureRateThreshold(50)
-            .permittedNumberOfCallsInHalfOpenState(1)
-            .waitDurationInOpenState(Duration.ofSeconds(5))
-            .build();
-
     private final ClusterView cluster;
     private final BatchTransport transport;
-    private final CircuitBreakerRegistry breakers;
+    private final ReplicaBreakers breakers;
 
     public ReplicaFailover(ClusterView cluster, BatchTransport transport, Clock clock) {
-        breakers = CircuitBreakerRegistry.of(
-                CircuitBreakerConfig.from(BREAKERS).clock(clock).build());
+        breakers = new ReplicaBreakers(clock);
         this.cluster = cluster;
         this.transport = transport;
     }
 
     public boolean isBreakerOpen(Replica replica) {
-        return breakerOf(replica).getState() != CircuitBreaker.State.CLOSED;
+        return breakers.isOpen(replica);
     }
 
     /** Each replica is tried at most once. */
@@ -56,37 +40,13 @@ public final class ReplicaFailover implements ShardWriter {
     public List<PieceOutcome> send(Destination to, Batch batch) {
         Attempt attempt = new Attempt(
                 batch, ErrorCode.NETWORK_ERROR.exception("No replica of shard " + to.shard() + " has registered"));
-        List<Replica> withOpenBreaker = new ArrayList<>();
-        for (Replica replica : cluster.preferredReplicas(to.shard())) {
-            if (to.includes(replica) && attempt.needsAnotherReplica()) {
-                CircuitBreaker breaker = breakerOf(replica);
-                if (breaker.tryAcquirePermission()) {
-                    offer(attempt, replica, breaker);
-                } else {
-                    withOpenBreaker.add(replica);
-                }
-            }
-        }
-        // An open breaker only moves its replica to the end. It must not fail a batch that has nowhere else to go.
-        for (Replica replica : withOpenBreaker) {
-            if (attempt.needsAnotherReplica() && attempt.offerTo(replica)) {
-                breakerOf(replica).reset();
-            }
-        }
+        breakers.tryInTurn(
+                cluster.preferredReplicas(to.shard()).stream()
+                        .filter(to::includes)
+                        .toList(),
+                attempt::needsAnotherReplica,
+                attempt::offerTo);
         return attempt.outcomes;
-    }
-
-    private CircuitBreaker breakerOf(Replica replica) {
-        return breakers.circuitBreaker(replica.shard() + "/" + replica.name());
-    }
-
-    private static void offer(Attempt attempt, Replica replica, CircuitBreaker breaker) {
-        long start = System.nanoTime();
-        if (attempt.offerTo(replica)) {
-            breaker.onSuccess(System.nanoTime() - start, NANOSECONDS);
-        } else {
-            breaker.onError(System.nanoTime() - start, NANOSECONDS, new IOException(replica + " did not take a batch"));
-        }
     }
 
     /** The outcomes of one batch so far, as it goes from replica to replica. */

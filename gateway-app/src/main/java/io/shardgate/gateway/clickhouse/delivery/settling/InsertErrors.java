@@ -1,0 +1,62 @@
+package io.shardgate.gateway.clickhouse.delivery.settling;
+
+import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.client.ClickHouseException;
+import java.util.Set;
+
+/**
+ * What ClickHouse's errors say about an insert. An error does not mean that nothing was stored, so only those that are
+ * known to come before the first write count as refusals. Any other code leaves the insert unsettled.
+ */
+final class InsertErrors {
+    private static final int TOO_MANY_PARTS = 252;
+
+    /** A constraint, {@code throwIf}, or a value on which an expression of the table fails. */
+    private static final Set<Integer> OF_ROWS =
+            Set.of(6, 25, 26, 27, 38, 41, 69, 70, 72, 131, 153, 190, 321, 349, 376, 395, 407, 467, 469, 675, 676, 691);
+
+    /** The statement does not fit the table, its database or its columns as they are now. */
+    private static final Set<Integer> OF_SCHEMA = Set.of(8, 10, 16, 44, 47, 53, 60, 81, 117);
+
+    /** The server admits no insert of ours for now: a limit, a setting, the account, or a session that is gone. */
+    private static final Set<Integer> OF_ADMISSION = Set.of(115, 164, 192, 193, 194, 195, 202, 372, 452, 497, 516);
+
+    private InsertErrors() {}
+
+    /** @param hasViews whether the insert passes more logs than the table's own */
+    static Settlement.Failure ofFirstAttempt(ClickHouseException error, boolean hasViews) {
+        if (!isInView(error)) {
+            if (isOfRows(error)) {
+                return new Settlement.RowsRefused(error.toShardgateException().withKind(ErrorKind.INVALID));
+            }
+            if (OF_SCHEMA.contains(error.code())
+                    || OF_ADMISSION.contains(error.code())
+                    || (error.code() == TOO_MANY_PARTS && !hasViews)) {
+                return new Settlement.NotWritten(transientReason(error));
+            }
+        }
+        return ofPossibleWrite(error);
+    }
+
+    /** Judges an error after which rows may be stored, by this attempt or an earlier one. */
+    static Settlement.Failure ofPossibleWrite(ClickHouseException error) {
+        return isOfRows(error) || OF_SCHEMA.contains(error.code())
+                ? new Settlement.Incomplete(error.toShardgateException().withKind(ErrorKind.INVALID))
+                : new Settlement.Unsettled(transientReason(error));
+    }
+
+    static ShardgateException transientReason(ClickHouseException error) {
+        return error.toShardgateException().withKind(ErrorKind.UNAVAILABLE);
+    }
+
+    private static boolean isOfRows(ClickHouseException error) {
+        return OF_ROWS.contains(error.code())
+                || (error.code() == TOO_MANY_PARTS && error.message().startsWith("Too many partitions"));
+    }
+
+    /** A table keeps its rows when one of its views fails. */
+    private static boolean isInView(ClickHouseException error) {
+        return error.message().contains("while pushing to view");
+    }
+}

@@ -1,0 +1,231 @@
+package io.shardgate.gateway.clickhouse.delivery.settling;
+
+import io.shardgate.client.NoResponseException;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.client.ClickHouseException;
+import io.shardgate.gateway.clickhouse.client.InsertRequest;
+import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.delivery.transport.ReplicaBreakers;
+import io.shardgate.sql.ast.TableName;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the inserts of one writer to one table at one destination, one at a time. It keeps nothing on disk.
+ *
+ * <p>The caller takes a {@link #baseline}, records it durably together with the insert, and calls {@link #send} once.
+ * Whenever that insert may have been sent before, by this process or another, it calls {@link #resend}. The insert's
+ * query ID is its token, and its statement and body must be the same each time.
+ */
+public final class InsertSender {
+    private static final Duration MAX_BASELINE_AGE = ShardServers.SESSION_TIMEOUT.dividedBy(3);
+    private static final int MAX_BASELINE_USES = 32;
+
+    /** A baseline is replaced before the inserts since it are expected to fill this share of a window. */
+    private static final double BASELINE_SHARE = 1.0 / 8;
+
+    private final Destination destination;
+    private final TableName table;
+    private final ShardServers servers;
+    private final ClusterView cluster;
+    private final ReplicaBreakers breakers;
+
+    private @Nullable Baseline latest;
+    private Deadline latestExpiry = Deadline.after(Duration.ZERO);
+    private int uses = 1;
+    private String lastToRefuse = "";
+
+    /** Makes the senders, which share the servers and their circuit breakers. */
+    public record Factory(ShardServers servers, ClusterView cluster, ReplicaBreakers breakers) {
+        public InsertSender to(Destination destination, TableName table) {
+            return new InsertSender(destination, table, this);
+        }
+    }
+
+    private InsertSender(Destination destination, TableName table, Factory shared) {
+        this.destination = destination;
+        this.table = table;
+        servers = shared.servers();
+        cluster = shared.cluster();
+        breakers = shared.breakers();
+    }
+
+    /**
+     * Returns a baseline for the next insert, which also chooses its replica. One query serves several inserts. If no
+     * replica answers, this throws a transient failure.
+     */
+    public Baseline baseline() {
+        Baseline last = latest;
+        if (last != null && last.insertsSince() < uses && !latestExpiry.hasPassed()) {
+            return last;
+        }
+        latest = null;
+        List<ShardgateException> failures = new ArrayList<>();
+        List<Replica> replicas = new ArrayList<>(replicas());
+        replicas.sort(Comparator.comparing(replica -> replica.name().equals(lastToRefuse)));
+        breakers.tryInTurn(replicas, () -> latest == null, replica -> {
+            try {
+                latest = observe(replica, last);
+            } catch (NoResponseException noAnswer) {
+                failures.add(noAnswer.toShardgateException());
+            } catch (ClickHouseException error) {
+                failures.add(InsertErrors.transientReason(error));
+            }
+            return latest != null;
+        });
+        if (latest == null) {
+            throw failures.isEmpty() ? noReplica() : failures.get(0);
+        }
+        return latest;
+    }
+
+    /** Makes the first attempt, on the baseline's replica. */
+    public Settlement send(InsertRequest request, Baseline baseline) {
+        Settlement settlement = replicaOf(baseline)
+                .map(replica -> firstAttempt(replica, request, baseline))
+                .orElseGet(() -> new Settlement.NotWritten(noReplica()));
+        if (settlement instanceof Settlement.Stored) {
+            latest = baseline.equals(latest) ? baseline.afterInsert() : latest;
+        } else if (!(settlement instanceof Settlement.RowsRefused)) {
+            // The session may still carry this attempt, so no other insert may keep it open.
+            latest = null;
+            lastToRefuse = baseline.replica();
+        }
+        return settlement;
+    }
+
+    /**
+     * Makes another attempt if the windows allow it. It goes to another replica only if that shares every dedup log
+     * with the first. The result is never one of those that say that nothing was written.
+     */
+    public Settlement resend(InsertRequest request, Baseline baseline) {
+        latest = null;
+        List<Replica> replicas = baseline.isReplicated()
+                ? replicas()
+                : replicaOf(baseline).stream().toList();
+        if (replicas.isEmpty()) {
+            return inDoubt("their replica " + baseline.replica() + " has left the cluster");
+        }
+        List<Settlement> results = new ArrayList<>();
+        BooleanSupplier isUnsettled = () -> results.stream().allMatch(Settlement.Unsettled.class::isInstance);
+        breakers.tryInTurn(replicas, isUnsettled, replica -> {
+            results.add(anotherAttempt(replica, request, baseline));
+            return !isUnsettled.getAsBoolean();
+        });
+        return results.get(isUnsettled.getAsBoolean() ? 0 : results.size() - 1);
+    }
+
+    public Optional<Replica> replicaOf(Baseline baseline) {
+        return replicas().stream()
+                .filter(replica -> replica.name().equals(baseline.replica()))
+                .findAny();
+    }
+
+    private List<Replica> replicas() {
+        return cluster.preferredReplicas(destination.shard()).stream()
+                .filter(destination::includes)
+                .toList();
+    }
+
+    private Baseline observe(Replica replica, @Nullable Baseline last) throws NoResponseException, ClickHouseException {
+        // A session that has carried only answered attempts can serve again, which leaves the server fewer to keep.
+        long session = last == null ? TimeAndRandom.current().random().nextLong() : last.session();
+        Deadline expiry = Deadline.after(MAX_BASELINE_AGE);
+        ShardServers.Observation seen = servers.observe(replica, table, session, ShardServers.Session.OPEN);
+        Baseline next = new Baseline(
+                destination,
+                table,
+                replica.name(),
+                session,
+                seen.time(),
+                0,
+                seen.logs().stream().map(Baseline.Position::of).toList());
+        uses = last == null ? 1 : usesAfter(last, next);
+        latestExpiry = expiry;
+        return next;
+    }
+
+    /** Estimates how many inserts the next baseline can serve, from how far all writers moved the windows. */
+    private int usesAfter(Baseline last, Baseline next) {
+        double allowed = Math.min(MAX_BASELINE_USES, 2 * uses);
+        for (Baseline.Position now : next.positions()) {
+            long advance = now.lastBlock()
+                    - last.positionOf(now).map(Baseline.Position::lastBlock).orElse(0L);
+            double blocksForEach = Math.max(1, (double) advance / Math.max(1, last.insertsSince()));
+            allowed = Math.min(allowed, now.window() * BASELINE_SHARE / blocksForEach);
+        }
+        return Math.max(1, (int) allowed);
+    }
+
+    private Settlement firstAttempt(Replica replica, InsertRequest request, Baseline baseline) {
+        try {
+            servers.insert(replica, request, baseline.session());
+            return new Settlement.Stored(replica);
+        } catch (NoResponseException noAnswer) {
+            return noAnswer.kind() == NoResponseException.Kind.UNREACHABLE
+                    ? new Settlement.NotWritten(noAnswer.toShardgateException())
+                    : new Settlement.Unsettled(noAnswer.toShardgateException());
+        } catch (ClickHouseException error) {
+            return InsertErrors.ofFirstAttempt(error, baseline.positions().size() != 1);
+        }
+    }
+
+    private Settlement anotherAttempt(Replica replica, InsertRequest request, Baseline baseline) {
+        WindowEvidence evidence = new WindowEvidence(servers, replica, baseline);
+        try {
+            List<DedupLog> logs = logsAt(replica, baseline, ShardServers.Session.OPEN);
+            if (!replica.name().equals(baseline.replica()) && !evidence.sharesLogs(logs)) {
+                return new Settlement.Unsettled(ErrorCode.NETWORK_ERROR.exception("The rows may be stored on "
+                        + baseline.replica() + ", and " + replica.name() + " does not share its dedup windows"));
+            }
+            Optional<String> doubt = evidence.doubtBeforeResend(logs);
+            if (doubt.isPresent()) {
+                // Closing the session keeps a late attempt from changing what an operator is going to find.
+                logsAt(replica, baseline, ShardServers.Session.CLOSED);
+                return servers.hasLoggedSuccess(replica, request.queryId(), baseline.time())
+                        ? new Settlement.Stored(replica)
+                        : inDoubt(doubt.get());
+            }
+            try {
+                servers.insert(replica, request, baseline.session());
+            } catch (ClickHouseException error) {
+                Settlement failure = InsertErrors.ofPossibleWrite(error);
+                if (failure instanceof Settlement.Incomplete) {
+                    logsAt(replica, baseline, ShardServers.Session.CLOSED);
+                }
+                return failure;
+            }
+            doubt = evidence.doubtAfterResend(logsAt(replica, baseline, ShardServers.Session.CLOSED));
+            return doubt.isPresent() ? inDoubt(doubt.get()) : new Settlement.Stored(replica);
+        } catch (NoResponseException noAnswer) {
+            return new Settlement.Unsettled(noAnswer.toShardgateException());
+        } catch (ClickHouseException noEvidence) {
+            return new Settlement.Unsettled(InsertErrors.transientReason(noEvidence));
+        }
+    }
+
+    private List<DedupLog> logsAt(Replica replica, Baseline baseline, ShardServers.Session afterwards)
+            throws NoResponseException, ClickHouseException {
+        return servers.observe(replica, table, baseline.session(), afterwards).logs();
+    }
+
+    private Settlement inDoubt(String why) {
+        return new Settlement.InDoubt(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
+                "Rows for " + table + " on shard " + destination.shard() + " are in doubt: " + why));
+    }
+
+    private ShardgateException noReplica() {
+        return ErrorCode.NETWORK_ERROR.exception("Shard " + destination.shard() + " has no replica"
+                + (destination.replica().isEmpty() ? "" : " " + destination.replica()));
+    }
+}
