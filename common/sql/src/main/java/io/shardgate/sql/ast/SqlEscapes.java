@@ -20,7 +20,7 @@ public final class SqlEscapes {
 
     private SqlEscapes() {}
 
-    static String quote(String text, char quote) {
+    public static String quote(String text, char quote) {
         StringBuilder quoted = new StringBuilder(text.length() + 2).append(quote);
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
