@@ -98,7 +98,12 @@ record Answer(String who, int status, boolean hasClickHouseHeaders, String body)
                     "No answer from " + who + ": the response, with HTTP status " + status + ", is not ClickHouse's",
                     null);
         }
-        String message = text.substring(error.end(), Math.min(text.length(), error.end() + MAX_MESSAGE_LENGTH));
+        String message = text.substring(error.end());
+        if (message.length() > MAX_MESSAGE_LENGTH) {
+            // The end says whether a view has failed, in which case the table may have kept the rows.
+            message = message.substring(0, MAX_MESSAGE_LENGTH / 2) + " ... "
+                    + message.substring(message.length() - MAX_MESSAGE_LENGTH / 2);
+        }
         // The trailer of an error that follows a 200 starts on a new line, with the message's length.
         return new ClickHouseException(
                 Integer.parseInt(error.group(1)),

@@ -25,7 +25,14 @@ public interface ClickHouseClient {
      * @param sql has no {@code FORMAT} clause, and refers to each parameter as {@code {name:Type}}
      * @param parameters strings, numbers, or collections of them for arrays
      */
-    List<Row> query(URI server, String sql, Map<String, ?> parameters) throws NoResponseException, ClickHouseException;
+    default List<Row> query(URI server, String sql, Map<String, ?> parameters)
+            throws NoResponseException, ClickHouseException {
+        return query(server, sql, parameters, Map.of());
+    }
+
+    /** @param settings further arguments of the URL, such as a session's */
+    List<Row> query(URI server, String sql, Map<String, ?> parameters, Map<String, String> settings)
+            throws NoResponseException, ClickHouseException;
 
     /**
      * Sends an insert, and returns once ClickHouse has confirmed it.

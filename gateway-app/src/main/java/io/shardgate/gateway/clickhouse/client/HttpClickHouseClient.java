@@ -36,9 +36,9 @@ public final class HttpClickHouseClient implements ClickHouseClient {
     }
 
     @Override
-    public List<Row> query(URI server, String sql, Map<String, ?> parameters)
+    public List<Row> query(URI server, String sql, Map<String, ?> parameters, Map<String, String> settings)
             throws NoResponseException, ClickHouseException {
-        Map<String, String> arguments = new LinkedHashMap<>();
+        Map<String, String> arguments = new LinkedHashMap<>(settings);
         // This format is one document, so a result that ends early cannot pass for a shorter one.
         arguments.put("default_format", "JSON");
         arguments.put("wait_end_of_query", "1");
