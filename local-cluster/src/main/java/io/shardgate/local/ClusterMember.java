@@ -40,7 +40,7 @@ public final class ClusterMember implements AutoCloseable {
     private final Map<Class<?>, ApplicationContextInitializer<GenericApplicationContext>> overrides = new HashMap<>();
     private volatile @Nullable ConfigurableApplicationContext context;
 
-    ClusterMember(String name, Path folder, Supplier<SpringApplicationBuilder> app, Map<String, ?> initial) {
+    public ClusterMember(String name, Path folder, Supplier<SpringApplicationBuilder> app, Map<String, ?> initial) {
         this.name = name;
         this.folder = folder;
         this.app = app;
