@@ -1,4 +1,4 @@
-"""A TCP relay on loopback that can be cut in one direction."""
+"""A TCP relay on loopback that can be cut in one direction, or lose the replies to some requests."""
 
 from __future__ import annotations
 
@@ -16,6 +16,9 @@ class Relay:
 
     def __init__(self, port: int, target_port: int) -> None:
         self.flows = {direction: threading.Event() for direction in DIRECTIONS}
+        self.lost_replies = 0
+        self._muted_text: bytes | None = None
+        self._muted_clients: set[socket.socket] = set()
         self.mend()
         self._target = (HOST, target_port)
         self._listener = socket.create_server((HOST, port))
@@ -24,7 +27,12 @@ class Relay:
     def cut(self, direction: str) -> None:
         self.flows[direction].clear()
 
+    def mute(self, text: bytes) -> None:
+        """A request that holds the text still arrives, but its connection breaks as the reply comes."""
+        self._muted_text = text
+
     def mend(self) -> None:
+        self._muted_text = None
         for flow in self.flows.values():
             flow.set()
 
@@ -44,12 +52,18 @@ class Relay:
             replies.start()
             self._pump(client, server, "requests")
             replies.join()
+        self._muted_clients.discard(client)
 
     def _pump(self, source: socket.socket, sink: socket.socket, direction: str) -> None:
         with suppress(OSError):
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(1 << 16):
                 self.flows[direction].wait()
+                if direction == "requests" and (text := self._muted_text) and text in data:
+                    self._muted_clients.add(source)
+                if sink in self._muted_clients:
+                    self.lost_replies += 1
+                    break
                 sink.sendall(data)
         self.flows[direction].wait()
         with suppress(OSError):

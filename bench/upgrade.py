@@ -190,7 +190,7 @@ def main() -> int:
     parser.add_argument("--pause", type=float, default=3, help="seconds in each mixed state")
     parser.set_defaults(shards=2, rate=15, timeout=5)
     arguments = parser.parse_args()
-    if arguments.replicas < 2:
+    if arguments.replicas == 1:
         parser.error("a rolling upgrade needs at least two replicas")
 
     cluster = systems.create(arguments, two_gateways=True)

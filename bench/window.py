@@ -207,7 +207,7 @@ class Trial:
 
 
 def run(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object]:
-    if not isinstance(cluster, ShardgateCluster) or arguments.replicas < 2:
+    if not isinstance(cluster, ShardgateCluster) or len(cluster.shards[0]) < 2:
         raise SystemExit("this needs --system shardgate, and at least two replicas")
     cluster.create_events_tables()
     bodies = events.small_inserts(seed=1)

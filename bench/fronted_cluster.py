@@ -1,0 +1,56 @@
+"""Shardgate's gateways in front of ClickHouse 26.7, whose servers and tables are those of `current_cluster.py`."""
+
+from __future__ import annotations
+
+from cluster import HTTP_RELAY, LOCAL_TABLE, Cluster
+from current_cluster import configure_server, distributed_ddl, merge_tree_ddl
+from shardgate_cluster import ShardgateCluster
+from sql import HOST, query
+
+VIEW_TARGET = "analytics.events_copy"
+
+
+class FrontedCluster(ShardgateCluster):
+    default_replicas = 1
+    further_faults = ("stall-gateway", "stall-replica", "cut-replica", "mute-replica", "isolate-gateway")
+    option_defaults = {
+        "project": ShardgateCluster.option_defaults["project"],
+        "java_options": ShardgateCluster.option_defaults["java_options"],
+        "fsync": "0",  # of ClickHouse's parts, with their folders. The gateways always fsync their queues
+    }
+
+    def needs_zookeeper(self) -> bool:
+        return len(self.gateways) > 1
+
+    def configure(self, name: str) -> list[str]:
+        if name in self.replicas:
+            return configure_server(self, name)
+        if name in self.gateways:
+            urls = (f"http://{HOST}:{self.relayed_port(each, HTTP_RELAY, each)}" for each in self.replicas)
+            own = {"clickhouse.urls": ",".join(urls), "clickhouse.cluster": "my_cluster"}
+            return self.app_command(name, "gateway-app", own)
+        return super().configure(name)
+
+    def events_ddl(self, name: str, sharding_key: str) -> list[str]:
+        if name not in self.replicas:
+            return []
+        local = merge_tree_ddl(LOCAL_TABLE, self.options["fsync"])
+        return ["CREATE DATABASE analytics", local, distributed_ddl(sharding_key)]
+
+    def create_view(self) -> None:
+        view = f"CREATE MATERIALIZED VIEW analytics.copying TO {VIEW_TARGET} AS SELECT * FROM {LOCAL_TABLE}"
+        for name in self.replicas:
+            query(self.url(name), merge_tree_ddl(VIEW_TARGET, self.options["fsync"]))
+            query(self.url(name), view)
+        self.view_target = VIEW_TARGET
+
+    def is_drained(self) -> bool:
+        queued = "SELECT count() FROM system.distribution_queue WHERE data_files > in_doubt_files"
+        return all(self._finds_none(name, queued) for name in self.gateways)
+
+    def batches_in_doubt(self) -> int:
+        count = "SELECT sum(in_doubt_files) FROM system.distribution_queue"
+        return sum(int(query(self.url(name), count)) for name in self.gateways)
+
+    def is_ready(self, name: str) -> bool:
+        return Cluster.is_ready(self, name) if name in self.replicas else super().is_ready(name)
