@@ -55,6 +55,13 @@ public final class Settings {
                 : value.toString();
     }
 
+    /** All the settings that were given explicitly, in the order of their names. */
+    public Map<String, String> explicitValues() {
+        return explicitValues(values.keySet().stream()
+                .<Setting<?>>flatMap(name -> registry.find(name).stream())
+                .toList());
+    }
+
     /** Those of the wanted settings that were given explicitly, in the form that {@link #with} reads. */
     public Map<String, String> explicitValues(List<Setting<?>> wanted) {
         Map<String, String> explicit = new TreeMap<>();

@@ -61,6 +61,15 @@ public final class RowHashes {
         return new Hash128(high, low).combine(rows());
     }
 
+    /** A digest that does not depend on how rows are grouped: the sums of several blocks add up to that of all. */
+    public long sum() {
+        long sum = 0;
+        for (int at = 0; at < words.length; at += 2) {
+            sum += words[at];
+        }
+        return sum;
+    }
+
     /** A digest of the rows in their order. */
     public Hash128 orderedDigest() {
         long[] state = {0, rows()};

@@ -134,7 +134,7 @@ final class RangeAttempt implements AutoCloseable {
                 before == null ? result.packed() : before.packed().and(result.packed()));
         if (isLast) {
             transfer = context.delivery()
-                    .begin(new PackedRange(source, start, range, reading.columns(), packed(), this::publishRefused));
+                    .begin(new PackedRange(source, start, range, packed(), this::publishRefused, stats::warn));
         }
     }
 

@@ -9,7 +9,7 @@ import java.util.Set;
  * What ClickHouse's errors say about an insert. An error does not mean that nothing was stored, so only those that are
  * known to come before the first write count as refusals. Any other code leaves the insert unsettled.
  */
-final class InsertErrors {
+public final class InsertErrors {
     private static final int TOO_MANY_PARTS = 252;
 
     /** A constraint, {@code throwIf}, or a value on which an expression of the table fails. */
@@ -48,6 +48,12 @@ final class InsertErrors {
 
     static ShardgateException transientReason(ClickHouseException error) {
         return error.toShardgateException().withKind(ErrorKind.UNAVAILABLE);
+    }
+
+    /** Whether the table itself, and not a view's target, found too many partitions in the insert. */
+    public static boolean exceedsPartitionLimit(ShardgateException reason) {
+        return reason.message().contains("Too many partitions for single INSERT block")
+                && !reason.message().contains("while pushing to view");
     }
 
     private static boolean isOfRows(ClickHouseException error) {
