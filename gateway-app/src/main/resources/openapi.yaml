@@ -220,6 +220,28 @@ paths:
               schema: { type: array, items: { $ref: "#/components/schemas/KafkaConsumer" } }
         4XX: { $ref: "#/components/responses/Refused" }
 
+  /api/v1/kafka/paused/{id}/resend:
+    parameters: [$ref: "#/components/parameters/pause"]
+    post:
+      operationId: resendKafkaRows
+      tags: [queues]
+      summary: Send the rows at which a Kafka partition is paused as if for the first time
+      description: Needs `admin`. They may be stored twice. Only ClickHouse shards ask for such a decision.
+      responses:
+        "202": { description: The partition acts on it at its next try. }
+        4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/kafka/paused/{id}/skip:
+    parameters: [$ref: "#/components/parameters/pause"]
+    post:
+      operationId: skipKafkaRows
+      tags: [queues]
+      summary: Go on without the rows at which a Kafka partition is paused
+      description: Needs `admin`. They may be lost. Only ClickHouse shards ask for such a decision.
+      responses:
+        "202": { description: The partition acts on it at its next try. }
+        4XX: { $ref: "#/components/responses/Refused" }
+
   /api/v1/cluster:
     get:
       operationId: getCluster
@@ -353,6 +375,7 @@ components:
   parameters:
     database: { name: database, in: path, required: true, schema: { type: string }, example: analytics }
     table: { name: table, in: path, required: true, schema: { type: string }, example: events }
+    pause: { name: id, in: path, required: true, description: From the reason of the pause., schema: { type: string } }
     piece: { name: id, in: path, required: true, description: From the list of parked pieces., schema: { type: string } }
 
   responses:

@@ -12,6 +12,7 @@ import io.shardgate.gateway.kafka.client.AdminBrokerMetadata;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.insert.InsertService;
@@ -46,6 +47,11 @@ class KafkaConfiguration {
     @Bean
     DeadLetterPublisher deadLetters(ProducerFactory<?, ?> producers, KafkaMemoryLimits memory) {
         return new DeadLetterPublisher(producers, memory);
+    }
+
+    @Bean
+    Decisions kafkaDecisions() {
+        return new Decisions();
     }
 
     @Bean

@@ -19,20 +19,21 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 
-/** A topic with one partition, and one group's commits in it. */
-final class FakePartition implements BrokerMetadata {
+/** A topic with one partition, and one group's commits in it. A null value stands for a record that compaction has removed. */
+public final class FakePartition implements BrokerMetadata {
     static final TopicPartition PARTITION = new TopicPartition("events", 0);
 
-    final List<String> values = new ArrayList<>();
-    final List<OffsetAndMetadata> commits = new ArrayList<>();
-    long firstOffset;
+    public final List<String> values = new ArrayList<>();
+    public final List<OffsetAndMetadata> commits = new ArrayList<>();
+    public long firstOffset;
 
-    void produce(String... more) {
+    public void produce(String... more) {
         values.addAll(List.of(more));
     }
 
     List<ConsumerRecord<byte[], byte[]>> fetch(long from) {
         return LongStream.range(from, values.size())
+                .filter(offset -> values.get((int) offset) != null)
                 .mapToObj(offset -> new ConsumerRecord<byte[], byte[]>(
                         PARTITION.topic(),
                         0,
@@ -42,7 +43,7 @@ final class FakePartition implements BrokerMetadata {
                 .toList();
     }
 
-    OffsetAndMetadata lastCommit() {
+    public OffsetAndMetadata lastCommit() {
         return commits.get(commits.size() - 1);
     }
 

@@ -1,7 +1,5 @@
 package io.shardgate.gateway.kafka;
 
-import static io.shardgate.gateway.fixture.FakeMachine.millis;
-import static io.shardgate.gateway.fixture.FakeMachine.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.concurrent.MemoryBudget;
@@ -10,26 +8,19 @@ import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.fixture.FakeMachine;
 import io.shardgate.gateway.fixture.FakeShards;
 import io.shardgate.gateway.fixture.FixedCluster;
+import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
 import io.shardgate.gateway.kafka.checkpoint.ZooKeeperForkRegistry;
-import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
-import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.gateway.kafka.delivery.OffsetDelivery;
-import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
+import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
-import io.shardgate.gateway.kafka.status.PartitionStats;
-import io.shardgate.gateway.kafka.status.PartitionStatus;
 import io.shardgate.settings.StatementSettings;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
-import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 
 class PartitionReaderTest {
     private static final KafkaSource SOURCE = new KafkaSource(
@@ -44,9 +35,8 @@ class PartitionReaderTest {
     private final FakeMachine machine = new FakeMachine();
     private final FakeShards shards = new FakeShards();
     private final FakePartition kafka = new FakePartition();
-    private IngestionContext context;
-    private PartitionReader reader;
-    private boolean acceptsCommits = true;
+    private ForkRegistry forks;
+    private FakeConsumer consumer;
 
     @TempDir
     Path scratch;
@@ -54,19 +44,31 @@ class PartitionReaderTest {
     @Test
     void nothingIsSentUntilKafkaHasTheCommitOfItsRange() {
         run(() -> {
-            consumeFor(100);
+            consumer.consumeFor(100);
             kafka.produce("10", "11", "12");
-            acceptsCommits = false;
-            consumeFor(1000);
+            consumer.acceptsCommits = false;
+            consumer.consumeFor(1000);
             assertThat(shards.requests()).isEmpty();
-            assertThat(reader.pendingCommit().orElseThrow().metadata()).contains("\"end\":3");
+            assertThat(consumer.reader.pendingCommit().orElseThrow().metadata()).contains("\"end\":3");
 
-            acceptsCommits = true;
-            consumeFor(1000);
+            consumer.acceptsCommits = true;
+            consumer.consumeFor(1000);
             assertThat(shards.ids()).containsExactly(List.of(10L, 12L), List.of(11L));
             assertThat(kafka.commits).extracting(OffsetAndMetadata::offset).containsExactly(0L, 0L, 3L);
             assertThat(kafka.lastCommit().metadata()).doesNotContain("\"end\"");
-            assertThat(status().count(PartitionCounter.ROWS)).isEqualTo(3);
+            assertThat(consumer.status().count(PartitionCounter.ROWS)).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void theMetadataOfARangeHasNoSeal() {
+        run(() -> {
+            kafka.produce("10");
+            consumer.consumeAll();
+
+            assertThat(kafka.commits.get(1).metadata())
+                    .containsPattern(
+                            "\"range\":\\{\"end\":1,\"routing\":\\{.*},\"shardingKey\":\"id\",\"schemaVersion\":\\d+,\"clockMicros\":\\d+,\"leaderEpoch\":null}");
         });
     }
 
@@ -76,8 +78,8 @@ class PartitionReaderTest {
             shards.answerWith(
                     piece -> FixedCluster.idsIn(piece).contains(11L) ? FakeShards.UNKNOWN : FakeShards.STORED);
             kafka.produce("10", "11");
-            consumeFor(400);
-            assertThat(status().pauseReason()).isEqualTo("Shard 2: No answer");
+            consumer.consumeFor(400);
+            assertThat(consumer.status().pauseReason()).isEqualTo("Shard 2: No answer");
             assertThat(kafka.lastCommit().offset()).isZero();
             UUID source = shards.requests().get(0).batch().source();
 
@@ -85,7 +87,7 @@ class PartitionReaderTest {
             shards.requests().clear();
             shards.answerWith(piece -> FakeShards.STORED);
             assignAnew();
-            consumeFor(1000);
+            consumer.consumeFor(1000);
 
             assertThat(shards.requests())
                     .extracting(FakeShards.Request::numbers)
@@ -103,25 +105,25 @@ class PartitionReaderTest {
     void withoutADeadLetterTopicItPausesAtAnUnreadableRecord() {
         run(() -> {
             kafka.produce("10", "ten", "12");
-            consumeFor(1000);
+            consumer.consumeFor(1000);
 
             assertThat(idsAt(1)).containsExactly(10L);
             assertThat(kafka.lastCommit().offset()).isEqualTo(1);
-            assertThat(status().pauseReason()).startsWith("The record at offset 1 is unreadable");
+            assertThat(consumer.status().pauseReason()).startsWith("The record at offset 1 is unreadable");
         });
     }
 
     @Test
     void offsetsThatRetentionRemovedAreReported() {
         run(() -> {
-            consumeFor(100);
+            consumer.consumeFor(100);
             kafka.produce("10", "12", "14");
             kafka.firstOffset = 2;
             assignAnew();
-            consumeFor(1000);
+            consumer.consumeFor(1000);
 
             assertThat(idsAt(1)).containsExactly(14L);
-            assertThat(status().count(PartitionCounter.LOST_OFFSETS)).isEqualTo(2);
+            assertThat(consumer.status().count(PartitionCounter.LOST_OFFSETS)).isEqualTo(2);
         });
     }
 
@@ -129,12 +131,12 @@ class PartitionReaderTest {
     void recordsThatReplaceTruncatedOnesGoUnderANewSource() {
         run(() -> {
             kafka.produce("10", "12");
-            consumeFor(1000);
+            consumer.consumeFor(1000);
             UUID before = shards.requests().get(0).batch().source();
 
             kafka.values.set(1, "20");
-            reader.noteOutOfRange(2, 1);
-            consumeFor(1000);
+            consumer.reader.noteOutOfRange(2, 1);
+            consumer.consumeFor(1000);
 
             FakeShards.Request last = shards.requests().stream()
                     .filter(sent -> sent.ids().contains(20L))
@@ -144,65 +146,28 @@ class PartitionReaderTest {
             assertThat(last.batch().source()).isNotEqualTo(before);
             assertThat(kafka.lastCommit().metadata())
                     .contains(last.batch().source().toString());
-            assertThat(status().warning().orElseThrow().text())
+            assertThat(consumer.status().warning().orElseThrow().text())
                     .startsWith("Kafka has truncated the partition at offset 1,");
         });
     }
 
     private void run(FakeMachine.Scenario scenario) {
         machine.run(() -> {
-            FixedCluster cluster = new FixedCluster("id", 1, 1);
-            KafkaMemoryLimits memory = new KafkaMemoryLimits(64 << 20, 1);
-            // The reader opens no Kafka client, so the factories need no brokers. It sends to the shards one by one.
-            context = new IngestionContext(
-                    new KafkaClients(new DefaultKafkaConsumerFactory<>(Map.of()), memory, new UUID(0, 0)),
-                    kafka,
-                    new DeadLetterPublisher(new DefaultKafkaProducerFactory<>(Map.of()), memory),
-                    new ZooKeeperForkRegistry(machine.newZooKeeper()),
-                    cluster,
-                    cluster.insertsInto(insert -> {
-                        throw new AssertionError("Records do not go through the sink");
-                    }),
-                    new OffsetDelivery(
-                            new ReplicaFailover(cluster, shards, machine.clock()),
-                            cluster,
-                            new MemoryBudget(1 << 30),
-                            Runnable::run),
-                    machine.scheduler(),
-                    machine.clock(),
-                    scratch);
+            forks = new ZooKeeperForkRegistry(machine.newZooKeeper());
             assignAnew();
             scenario.run();
         });
     }
 
     private void assignAnew() {
-        if (reader != null) {
-            reader.close();
-        }
-        reader = new PartitionReader(
-                SOURCE,
-                context,
-                FakePartition.PARTITION,
-                new PartitionStats("Partition 0", machine.clock()),
-                position -> {});
-    }
-
-    /** Polls and commits for some simulated time, as a {@link SourceConsumer} does. */
-    private void consumeFor(long millis) {
-        for (long end = millis() + millis; millis() < end; pause(10)) {
-            if (reader.wantsRecords()) {
-                reader.buffer()
-                        .add(
-                                FakePartition.PARTITION,
-                                kafka.fetch(reader.buffer().end()));
-            }
-            reader.advance(kafka.values.size(), false);
-            reader.pendingCommit().filter(commit -> acceptsCommits).ifPresent(commit -> {
-                kafka.commits.add(commit);
-                reader.committed();
-            });
-        }
+        FixedCluster cluster = new FixedCluster("id", 1, 1);
+        // It sends to the shards one by one.
+        RangeDelivery delivery = new OffsetDelivery(
+                new ReplicaFailover(cluster, shards, machine.clock()),
+                cluster,
+                new MemoryBudget(1 << 30),
+                Runnable::run);
+        consumer = new FakeConsumer(machine, kafka, SOURCE, cluster, delivery, forks, scratch);
     }
 
     private List<Long> idsAt(int shard) {
@@ -210,9 +175,5 @@ class PartitionReaderTest {
                 .filter(sent -> sent.shard() == shard)
                 .flatMap(sent -> sent.ids().stream())
                 .toList();
-    }
-
-    private PartitionStatus status() {
-        return reader.status(kafka.values.size(), Optional.empty());
     }
 }

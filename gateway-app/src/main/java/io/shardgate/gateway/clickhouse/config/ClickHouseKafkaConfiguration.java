@@ -4,13 +4,13 @@ import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
-import io.shardgate.gateway.clickhouse.kafka.Decisions;
 import io.shardgate.gateway.clickhouse.kafka.ProgressRegistry;
 import io.shardgate.gateway.clickhouse.kafka.TokenDelivery;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.BatchMemory;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.store.Catalog;
 import java.util.Optional;
@@ -21,11 +21,6 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnBackEnd(BackEnd.CLICKHOUSE)
 class ClickHouseKafkaConfiguration {
-    @Bean
-    Decisions kafkaDecisions() {
-        return new Decisions();
-    }
-
     @Bean
     RangeDelivery rangeDelivery(
             ClickHouseCatalog catalog,

@@ -16,6 +16,7 @@ import io.shardgate.gateway.clickhouse.encoding.InsertEncoder;
 import io.shardgate.gateway.clickhouse.kafka.RangeSeal.Cursor;
 import io.shardgate.gateway.clickhouse.kafka.RangeSeal.Request;
 import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.rowhash.Hash128;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -7,6 +7,7 @@ import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
 import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
 import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.PackedRange;
 import io.shardgate.insert.Insert;
 import io.shardgate.rowhash.Hash128;

@@ -4,6 +4,7 @@ import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
 import io.shardgate.gateway.kafka.checkpoint.RangePlan;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.PackedRange;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.delivery.RangeTransfer;

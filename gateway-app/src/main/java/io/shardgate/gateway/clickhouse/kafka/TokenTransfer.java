@@ -4,8 +4,10 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.kafka.RangeSeal.Cursor;
+import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.RangeTransfer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -48,10 +50,11 @@ final class TokenTransfer implements RangeTransfer {
     public @Nullable String seal(int maxChars) {
         List<DestinationTransfer> next =
                 idle().filter(DestinationTransfer::needsRequest).toList();
-        next.stream()
-                .map(each -> CompletableFuture.runAsync(each::seal, executor))
-                .toList()
-                .forEach(CompletableFuture::join);
+        awaitAll(
+                Deadline.NEVER,
+                next.stream()
+                        .map(each -> CompletableFuture.runAsync(each::seal, executor))
+                        .toList());
         // The requests that do not fit wait for a later round.
         for (int i = next.size() - 1; i >= 0 && current().mostChars() > maxChars; i--) {
             next.get(i).unseal();
@@ -73,9 +76,9 @@ final class TokenTransfer implements RangeTransfer {
         }
         boolean hasSent = !running.isEmpty();
         if (hasSent) {
-            CompletableFuture<?>[] sends = running.values().toArray(CompletableFuture[]::new);
-            Deadline.NEVER.await(CompletableFuture.anyOf(sends).thenApply(first -> true));
-            Deadline.after(STRAGGLER_WAIT).await(CompletableFuture.allOf(sends).thenApply(all -> true));
+            Deadline.NEVER.await(CompletableFuture.anyOf(running.values().toArray(CompletableFuture[]::new))
+                    .thenApply(first -> true));
+            awaitAll(Deadline.after(STRAGGLER_WAIT), running.values());
             running.values().removeIf(CompletableFuture::isDone);
         }
         if (running.isEmpty() && destinations.stream().allMatch(DestinationTransfer::isDone)) {
@@ -166,6 +169,11 @@ final class TokenTransfer implements RangeTransfer {
         } catch (ShardgateException unpublished) {
             throw range.decisions().ask(id, unpublished);
         }
+    }
+
+    private static void awaitAll(Deadline deadline, Collection<CompletableFuture<Void>> tasks) {
+        deadline.await(
+                CompletableFuture.allOf(tasks.toArray(CompletableFuture[]::new)).thenApply(all -> true));
     }
 
     private Stream<DestinationTransfer> idle() {

@@ -1,7 +1,9 @@
-package io.shardgate.gateway.clickhouse.kafka;
+package io.shardgate.gateway.kafka.delivery;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.rowhash.Hash128;
 import java.time.Duration;
@@ -17,7 +19,7 @@ public final class Decisions {
     private static final Duration LIFE = Duration.ofMinutes(5);
 
     private final Cache<String, Optional<Decision>> open =
-            Caffeine.newBuilder().expireAfterWrite(LIFE).build();
+            Caffeine.newBuilder().expireAfterWrite(LIFE).executor(Runnable::run).build();
 
     public enum Decision {
         /** Send the rows as if for the first time. They may be stored twice. */
@@ -26,31 +28,36 @@ public final class Decisions {
         SKIP
     }
 
-    /** Records a decision. Returns false if no partition of this gateway waits for it. */
-    public boolean decide(String id, Decision decision) {
-        return open.asMap().replace(id, Optional.of(decision)) != null;
+    /** Records a decision, or throws if no partition of this gateway waits for it. */
+    public void decide(String id, Decision decision) {
+        if (open.asMap().replace(id, Optional.of(decision)) == null) {
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("No Kafka partition of this gateway is paused at '" + id
+                            + "'. Take the ID from a pause_reason, and ask the gateway that gave it")
+                    .withKind(ErrorKind.NOT_FOUND);
+        }
     }
 
-    static String idOf(Hash128 rows) {
+    public static String idOf(Hash128 rows) {
         return HexFormat.of().toHexDigits(rows.low());
     }
 
     /** Opens the question, and returns the reason for the pause with how to answer it. */
-    ShardgateException ask(String id, ShardgateException reason) {
+    public ShardgateException ask(String id, ShardgateException reason) {
         open.asMap().merge(id, Optional.empty(), (earlier, none) -> earlier);
         return reason.withMessage(
                 reason.message() + ". To decide, POST /api/v1/kafka/paused/" + id + "/resend or /skip at this gateway");
     }
 
     /** Returns the decision once, so that it cannot apply to a later doubt about the same rows. */
-    Optional<Decision> take(String id) {
+    public Optional<Decision> take(String id) {
         Optional<Decision> decision = open.asMap().getOrDefault(id, Optional.empty());
         decision.ifPresent(taken -> open.invalidate(id));
         return decision;
     }
 
     /** Closes the question, because the rows have been stored after all. */
-    void withdraw(String id) {
+    public void withdraw(String id) {
         open.invalidate(id);
     }
 }
