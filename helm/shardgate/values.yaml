@@ -1,3 +1,17 @@
+# With urls, the shards are your ClickHouse servers, and the chart installs no nodes. An upgrade cannot change that.
+clickhouse:
+  # Such as http://ch1:8123. Each must lead to one server, so a Service that balances several will not do.
+  urls: []
+  # A name in system.clusters. If it is empty, the URLs are the replicas of one shard.
+  cluster: ""
+  # The delivery account. docs/clickhouse.md lists its grants.
+  user: default
+  # Where its password is, such as { name: clickhouse, key: password }. If this is empty, it has none.
+  passwordSecret: {}
+  # For https URLs, a Secret with the ca.crt of the servers' certificates. If it is empty, the JVM's authorities count.
+  caSecret: ""
+
+# With clickhouse.urls, only the name counts. It then tells apart releases that share a ZooKeeper or a Kafka cluster.
 cluster:
   # The name in ON CLUSTER and Distributed(...). Data folders are stamped with it, so it cannot change.
   name: my_cluster
@@ -53,6 +67,9 @@ node:
 zookeeper:
   # An outside ensemble, as host:port,host:port. If empty, the chart runs its own.
   connect: ""
+  # Whether it does. With auto, only a single gateway in front of ClickHouse goes without, unless the release already has
+  # ZooKeeper. false is refused where ZooKeeper is needed.
+  enabled: auto
   image: zookeeper:3.9
   # Choose this at the first install. The chart does not reconfigure a running ensemble.
   replicas: 3

@@ -6,6 +6,7 @@ Takes root, component, shard (for nodes), name, service, replicas and properties
 {{- $values := .root.Values }}
 {{- $own := get $values .component }}
 {{- $secret := include "shardgate.secret" .root }}
+{{- $clickHouse := $values.clickhouse | default dict }}
 {{- $scheme := include "shardgate.scheme" .root | upper -}}
 apiVersion: apps/v1
 kind: StatefulSet
@@ -40,12 +41,21 @@ spec:
             - name: POD_NAME
               valueFrom:
                 fieldRef: { fieldPath: metadata.name }
+            {{- if not $clickHouse.urls }}
             - name: SHARDGATE_SECURITY_CLUSTERSECRET
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: cluster-secret }
+            {{- end }}
+            {{- with $clickHouse.passwordSecret }}
+            - name: SHARDGATE_CLICKHOUSE_PASSWORD
+              valueFrom:
+                secretKeyRef: { name: {{ quote .name }}, key: {{ .key | default "password" | quote }} }
+            {{- end }}
+            {{- if include "shardgate.zookeeperConnect" .root }}
             - name: SHARDGATE_ZOOKEEPER_PASSWORD
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: zookeeper-password }
+            {{- end }}
             {{- range $user, $_ := include "shardgate.users" .root | fromJson }}
             - name: SHARDGATE_SECURITY_USERS_{{ upper $user }}_PASSWORDHASH
               valueFrom:
@@ -82,10 +92,16 @@ spec:
             {{- if $values.security.tlsSecret }}
             - { name: tls, mountPath: /etc/shardgate/tls, readOnly: true }
             {{- end }}
+            {{- if $clickHouse.caSecret }}
+            - { name: clickhouse, mountPath: /etc/shardgate/clickhouse, readOnly: true }
+            {{- end }}
       volumes:
         - { name: tmp, emptyDir: {} }
         {{- with $values.security.tlsSecret }}
         - { name: tls, secret: { secretName: {{ . }} } }
+        {{- end }}
+        {{- with $clickHouse.caSecret }}
+        - { name: clickhouse, secret: { secretName: {{ quote . }}, items: [{ key: ca.crt, path: ca.crt }] } }
         {{- end }}
   {{- include "shardgate.dataVolume" $own.storage | nindent 2 }}
 ---
@@ -98,7 +114,9 @@ shardgate.cluster.name: {{ quote .Values.cluster.name }}
 {{- with .Values.cluster.aliases }}
 shardgate.cluster.aliases: {{ join "," . | quote }}
 {{- end }}
-shardgate.zookeeper.connect: {{ include "shardgate.zookeeperConnect" . | quote }}
+{{- with include "shardgate.zookeeperConnect" . }}
+shardgate.zookeeper.connect: {{ quote . }}
+{{- end }}
 {{- range $name, $user := include "shardgate.users" . | fromJson }}
 shardgate.security.users.{{ $name }}.roles: {{ join "," $user.roles | quote }}
 {{- end }}

@@ -36,10 +36,12 @@ shardgate/shard: {{ quote . }}
 {{- define "shardgate.statefulSets" -}}
 {{- $name := include "shardgate.name" . }}
 {{- $sizes := dict (printf "%s-gateway" $name) .Values.gateway.replicas }}
+{{- if not (include "shardgate.hasClickHouse" .) }}
 {{- range untilStep 1 (add1 .Values.cluster.shards | int) 1 }}
 {{- $_ := set $sizes (printf "%s-shard%d" $name .) $.Values.cluster.replicas }}
 {{- end }}
-{{- if not .Values.zookeeper.connect }}
+{{- end }}
+{{- if include "shardgate.runsZooKeeper" . }}
 {{- $_ := set $sizes (printf "%s-zookeeper" $name) .Values.zookeeper.replicas }}
 {{- end }}
 {{- toJson $sizes }}
@@ -54,8 +56,13 @@ shardgate/shard: {{ quote . }}
 {{- toJson $hosts }}
 {{- end }}
 
+{{/* Empty if there is no ZooKeeper. */}}
 {{- define "shardgate.zookeeperConnect" -}}
-{{- .Values.zookeeper.connect | default (printf "%s:2181" (include "shardgate.zookeeperHosts" . | fromJsonArray | join ":2181,")) -}}
+{{- if include "shardgate.runsZooKeeper" . }}
+{{- printf "%s:2181" (include "shardgate.zookeeperHosts" . | fromJsonArray | join ":2181,") -}}
+{{- else }}
+{{- .Values.zookeeper.connect -}}
+{{- end }}
 {{- end }}
 
 {{/* The chart's own two, whose passwords it needs, and those from the values. */}}

@@ -1,15 +1,6 @@
 {{- $name := include "shardgate.name" . }}
 {{- $service := printf "%s-gateways" $name }}
-{{- $cluster := .Values.cluster }}
-{{- $weights := $cluster.weights | default (repeat (int $cluster.shards) "1" | splitList "") }}
-{{- if ne (len $weights) (int $cluster.shards) }}
-{{- fail (printf "cluster.weights has %d weights for %d shards" (len $weights) (int $cluster.shards)) }}
-{{- end }}
-{{- /* Shards can only be added, so their number raises the definition's revision as it should. */}}
-{{- $properties := dict
-  "shardgate.cluster.shard-weights" (join "," $weights)
-  "shardgate.cluster.revision" (add $cluster.shards $cluster.revision)
-  "shardgate.cluster.internal-replication" (toString $cluster.internalReplication) }}
+{{- $properties := include "shardgate.backEndProperties" . | fromYaml }}
 {{- if .Values.kafka.sources }}
 {{- $_ := set $properties "spring.kafka.bootstrap-servers" (required "kafka.sources need kafka.bootstrapServers" .Values.kafka.bootstrapServers) }}
 {{- end }}

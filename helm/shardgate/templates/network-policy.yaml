@@ -1,7 +1,10 @@
 {{- if .Values.networkPolicy.enabled }}
 {{- $policy := .Values.networkPolicy }}
-{{- $outsiders := dict "gateway" (concat $policy.clients $policy.scrapers) "node" $policy.scrapers }}
-{{- if not .Values.zookeeper.connect }}
+{{- $outsiders := dict "gateway" (concat $policy.clients $policy.scrapers) }}
+{{- if not (include "shardgate.hasClickHouse" .) }}
+{{- $_ := set $outsiders "node" $policy.scrapers }}
+{{- end }}
+{{- if include "shardgate.runsZooKeeper" . }}
 {{- $_ := set $outsiders "zookeeper" list }}
 {{- end }}
 {{- range $component, $peers := $outsiders }}

@@ -1,3 +1,4 @@
+{{- if not (include "shardgate.hasClickHouse" .) }}
 {{- $name := include "shardgate.name" . }}
 {{- $service := printf "%s-nodes" $name }}
 {{- if lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-shard%d" $name (add1 .Values.cluster.shards)) }}
@@ -26,4 +27,5 @@
 ---
 {{ include "shardgate.app" (dict "root" $ "component" "node" "shard" $shard "name" $set
   "service" $service "replicas" $.Values.cluster.replicas "properties" $properties) }}
+{{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- if not .Values.zookeeper.connect }}
+{{- if include "shardgate.runsZooKeeper" . }}
 {{- $name := printf "%s-zookeeper" (include "shardgate.name" .) }}
 {{- $self := dict "root" . "component" "zookeeper" "name" $name "replicas" .Values.zookeeper.replicas }}
 apiVersion: v1

@@ -1,3 +1,4 @@
+{{- if not (include "shardgate.hasClickHouse" .) }}
 {{- $name := include "shardgate.name" . }}
 {{- /* One gateway, since the flush must reach the queue that took the rows. */}}
 {{- $url := printf "%s://%s-gateway-0.%s-gateways.%s.svc:8123" (include "shardgate.scheme" .) $name $name .Release.Namespace }}
@@ -10,3 +11,4 @@ metadata:
     helm.sh/hook: test
     helm.sh/hook-delete-policy: before-hook-creation
 spec: {{- include "shardgate.scriptPod" (dict "root" . "script" "insert-twice.sh" "args" (list $url)) | nindent 2 }}
+{{- end }}
