@@ -11,6 +11,8 @@ from shardgate_cluster import COLUMNS
 from sql import HOST, QueryError, query
 
 NATIVE_PORT = 1
+DELIVERY_USER = "shardgate"
+DELIVERY_PASSWORD = "delivering"
 
 
 def configure_server(cluster: Cluster, name: str) -> list[str]:
@@ -27,6 +29,12 @@ def configure_server(cluster: Cluster, name: str) -> list[str]:
   <send_crash_reports><enabled>false</enabled></send_crash_reports>
   <background_distributed_schedule_pool_size>16</background_distributed_schedule_pool_size>
   <remote_servers><my_cluster>{shards}</my_cluster></remote_servers>
+  <users_config>{config}</users_config>
+  <profiles><default/></profiles>
+  <users>
+    <default><password/><profile>default</profile></default>
+    <{DELIVERY_USER}><password>{DELIVERY_PASSWORD}</password><profile>default</profile></{DELIVERY_USER}>
+  </users>
 </clickhouse>
 """)
     script = Path(__file__).resolve().with_name("chdb_server.py")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cluster import HTTP_RELAY, LOCAL_TABLE, Cluster
-from current_cluster import configure_server, distributed_ddl, merge_tree_ddl
+from current_cluster import DELIVERY_PASSWORD, DELIVERY_USER, configure_server, distributed_ddl, merge_tree_ddl
 from shardgate_cluster import ShardgateCluster
 from sql import HOST, query
 
@@ -27,7 +27,12 @@ class FrontedCluster(ShardgateCluster):
             return configure_server(self, name)
         if name in self.gateways:
             urls = (f"http://{HOST}:{self.relayed_port(each, HTTP_RELAY, each)}" for each in self.replicas)
-            own = {"clickhouse.urls": ",".join(urls), "clickhouse.cluster": "my_cluster"}
+            own = {
+                "clickhouse.urls": ",".join(urls),
+                "clickhouse.cluster": "my_cluster",
+                "clickhouse.user": DELIVERY_USER,
+                "clickhouse.password": DELIVERY_PASSWORD,
+            }
             return self.app_command(name, "gateway-app", own)
         return super().configure(name)
 

@@ -46,7 +46,7 @@ class ContainerSuiteIT extends ClusterSuite {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource("io.shardgate.local.conformance.Case#all")
+    @MethodSource("io.shardgate.e2e.conformance.Case#all")
     void givesTheExpectedResults(Case each) {
         each.checkOn(containers.gateway(), containers.node(1, 1));
     }
