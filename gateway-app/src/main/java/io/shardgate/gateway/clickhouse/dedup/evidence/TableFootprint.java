@@ -1,0 +1,101 @@
+package io.shardgate.gateway.clickhouse.dedup.evidence;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import io.shardgate.sql.ast.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The block numbers that one insert may have got in one table, read just after it. ClickHouse does not say which they
+ * are, so these are the numbers of all parts that were written at about that time.
+ *
+ * <p>A merge or a mutation keeps a number covered by an active part. {@code TRUNCATE} and {@code DROP PARTITION} leave it
+ * uncovered for good, since later parts get higher numbers. But a table that is not Replicated counts on from its highest
+ * part whenever it is loaded, so after a restart a covered number proves nothing by itself.
+ *
+ * @param takenAt in seconds, on the server's clock
+ */
+public record TableFootprint(TableName table, String incarnation, long takenAt, Map<String, Span> partitions) {
+    /** @param lastChecksum that of the part which ended at {@code maxBlock} */
+    public record Span(long minBlock, long maxBlock, long lastChecksum) {
+        private Span union(Span other) {
+            Span last = other.maxBlock > maxBlock ? other : this;
+            return new Span(Math.min(minBlock, other.minBlock), last.maxBlock, last.lastChecksum);
+        }
+    }
+
+    static TableFootprint of(TableName table, TableParts recent) {
+        Map<String, Span> partitions = new TreeMap<>();
+        for (TableParts.Part part : recent.parts()) {
+            partitions.merge(
+                    part.partition(), new Span(part.minBlock(), part.maxBlock(), part.checksum()), Span::union);
+        }
+        return new TableFootprint(table, recent.incarnation(), recent.now(), partitions);
+    }
+
+    /**
+     * Whether the table still has what the insert wrote to this partition.
+     *
+     * @param isPrompt whether this footprint followed the insert at once. If not, it may show the parts of others who
+     *     wrote after a drop.
+     */
+    Presence presenceIn(TableParts current, String partition, boolean isPrompt) {
+        Span span = partitions.get(partition);
+        boolean isSameTable = current.incarnation().equals(incarnation);
+        // A replica that is built again gets another UUID, and fetches the same parts.
+        if (span == null || (!isSameTable && current.hasUuid() && !current.isReplicated())) {
+            return Presence.GONE;
+        }
+        boolean hasRestarted = current.serverStart() >= takenAt - 1;
+        boolean keepsNumbers = isSameTable && current.removesEmptyParts() && (current.isReplicated() || !hasRestarted);
+        // An empty part is what DELETE or a TTL leaves. That of a drop is active only after a restart, or if it is
+        // kept.
+        boolean countsEmpty = keepsNumbers && !hasRestarted;
+        List<TableParts.Part> covering = current.parts().stream()
+                .filter(part -> part.partition().equals(partition) && (countsEmpty || !part.isEmpty()))
+                .filter(part -> part.minBlock() <= span.maxBlock() && part.maxBlock() >= span.minBlock())
+                .toList();
+        if (covering.isEmpty()) {
+            return Presence.GONE;
+        }
+        if (!isPrompt) {
+            return Presence.UNSURE;
+        }
+        if (covering.stream().anyMatch(part -> isUntouched(part, span, isSameTable))) {
+            return Presence.KEPT;
+        }
+        // DETACH and ATTACH also make a table count anew. An insert that has one of our numbers gives that away.
+        boolean isRenumbered = !current.isReplicated()
+                && covering.stream()
+                        .anyMatch(part -> part.isAsInserted()
+                                && (part.writtenAt() > takenAt || part.maxBlock() == span.maxBlock()));
+        return keepsNumbers && !isRenumbered ? Presence.KEPT : Presence.UNSURE;
+    }
+
+    private boolean isUntouched(TableParts.Part part, Span span, boolean isSameTable) {
+        return (part.maxBlock() == span.maxBlock() && part.checksum() == span.lastChecksum())
+                || (isSameTable && part.writtenAt() < takenAt);
+    }
+
+    void write(ByteWriter out) {
+        out.writeString(table.database());
+        out.writeString(table.table());
+        out.writeString(incarnation);
+        out.writeVarUInt(takenAt);
+        out.writeMap(partitions, out::writeString, span -> {
+            out.writeVarUInt(span.minBlock());
+            out.writeVarUInt(span.maxBlock());
+            out.writeLong(span.lastChecksum());
+        });
+    }
+
+    static TableFootprint read(ByteReader in) {
+        return new TableFootprint(
+                new TableName(in.readString(), in.readString()),
+                in.readString(),
+                in.readVarUInt(),
+                in.readMap(in::readString, () -> new Span(in.readVarUInt(), in.readVarUInt(), in.readLong())));
+    }
+}
