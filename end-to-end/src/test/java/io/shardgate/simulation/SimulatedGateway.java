@@ -17,6 +17,7 @@ import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
@@ -69,8 +70,8 @@ record SimulatedGateway(
         return new SimulatedGateway(
                 cluster,
                 inserts,
-                new QueueAdmin(senders, cluster, resources.clock()),
-                new ParkedPieceAdmin(senders, receipts, cluster, inserts, resources.clock()),
+                new QueueAdmin(senders, HeldBatches.NONE, cluster, resources.clock()),
+                new ParkedPieceAdmin(senders, HeldBatches.NONE, receipts, cluster, inserts, resources.clock()),
                 queues);
     }
 

@@ -5,7 +5,7 @@ import io.shardgate.error.ShardgateException;
 
 /** The result of sending one piece to a shard. */
 public sealed interface PieceOutcome {
-    /** Whether the shard has applied or refused the piece, so that sending it again would change nothing for now. */
+    /** Whether the shard has applied or refused the piece, or the writer holds it, so that sending it again would change nothing for now. */
     default boolean isDecided() {
         return !(this instanceof Deferred || this instanceof Unknown);
     }
@@ -36,6 +36,14 @@ public sealed interface PieceOutcome {
 
     /** The piece was not applied, and cannot be until something changes, such as the schema. */
     record Refused(ShardgateException reason) implements Failure {}
+
+    /**
+     * The piece may have been applied, in whole or in part, and the writer now keeps its rows, so the sender can forget
+     * them. Our own nodes never answer this.
+     *
+     * @param isInDoubt whether only an operator may send the rows again
+     */
+    record Held(ShardgateException reason, boolean isInDoubt) implements Failure {}
 
     /** The piece was not applied, for a transient reason. */
     record Deferred(ShardgateException reason) implements Failure {}

@@ -2,7 +2,10 @@ package io.shardgate.block;
 
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,6 +37,24 @@ public final class OmissionMasks {
             }
         }
         return new Block(fields, columns, block.rows());
+    }
+
+    /** Takes the masks off, and makes each omitted value NULL where a type that is Nullable can stand for the column's. */
+    public static Block toNulls(Block masked) {
+        InputBlock input = split(masked);
+        List<Field> fields = new ArrayList<>(input.block().fields());
+        List<Column> columns = new ArrayList<>(input.block().columns());
+        for (int i = 0; i < fields.size(); i++) {
+            DataType type = fields.get(i).type();
+            if (!input.omitted().get(i).isEmpty()
+                    && !type.isNullable()
+                    && type.baseType().canBeNullable()) {
+                fields.set(i, fields.get(i).withType(new NullableType(type.baseType())));
+                columns.set(
+                        i, new NullableColumn(columns.get(i), input.omitted().get(i)));
+            }
+        }
+        return new Block(fields, columns, masked.rows());
     }
 
     /** Takes the masks off again. */

@@ -110,7 +110,7 @@ final class InsertMeters {
             case STORED -> Outcome.STORED;
             case DUPLICATE -> Outcome.DUPLICATE;
             case CONFLICT -> Outcome.CONFLICT;
-            case DISCARDED, FAILED, UNKNOWN -> Outcome.UNKNOWN;
+            case IN_DOUBT, DISCARDED, FAILED, UNKNOWN -> Outcome.UNKNOWN;
         };
     }
 

@@ -21,6 +21,7 @@ public record Receipt(
         CONFLICT,
         QUEUED,
         PARKED,
+        IN_DOUBT,
         DISCARDED,
         FAILED,
         UNKNOWN;
@@ -45,12 +46,11 @@ public record Receipt(
         /** Describes one piece by its outcome. */
         public static Shard of(int shard, int rows, PieceOutcome outcome) {
             if (outcome instanceof PieceOutcome.Failure failure) {
-                return new Shard(
-                        shard,
-                        rows,
-                        failure instanceof PieceOutcome.Unknown ? State.UNKNOWN : State.FAILED,
-                        0,
-                        failure.reason().message());
+                State state = failure instanceof PieceOutcome.Unknown ? State.UNKNOWN : State.FAILED;
+                if (failure instanceof PieceOutcome.Held held) {
+                    state = held.isInDoubt() ? State.IN_DOUBT : State.PARKED;
+                }
+                return new Shard(shard, rows, state, 0, failure.reason().message());
             }
             if (outcome instanceof PieceOutcome.Applied applied) {
                 State state =

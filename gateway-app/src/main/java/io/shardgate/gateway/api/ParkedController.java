@@ -18,7 +18,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The REST routes for parked pieces, which are queued rows that a shard has refused and that wait for an operator. */
+/** The REST routes for parked pieces, which are queued rows that a shard has refused, and for batches that are in doubt. */
 @RestController
 @RequestMapping("/api/v1/parked")
 class ParkedController {
@@ -49,6 +49,18 @@ class ParkedController {
     @PostMapping("/replay")
     ParkedPieceAdmin.ReplayResult replay() throws IOException {
         return parked.replay();
+    }
+
+    @PostMapping("/{id}/resend")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void resend(@PathVariable String id, @RequestParam(defaultValue = "true") boolean deduplicate) throws IOException {
+        parked.resend(id, deduplicate);
+    }
+
+    @PostMapping("/{id}/stored")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void declareStored(@PathVariable String id) throws IOException {
+        parked.declareStored(id);
     }
 
     @DeleteMapping("/{id}")

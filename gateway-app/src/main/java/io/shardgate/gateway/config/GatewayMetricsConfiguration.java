@@ -33,7 +33,8 @@ class GatewayMetricsConfiguration {
                 .gauge(
                         "shardgate.queue.errors",
                         "Failed sends since the last that succeeded",
-                        queue -> queue.sum(status -> status.errorCount() - status.parkedFiles()))
+                        queue ->
+                                queue.sum(status -> status.errorCount() - status.parkedFiles() - status.inDoubtFiles()))
                 .gauge(
                         "shardgate.queue.parked",
                         "Pieces that the shard refuses",

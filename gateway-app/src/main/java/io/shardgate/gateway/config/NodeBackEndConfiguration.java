@@ -21,6 +21,7 @@ import io.shardgate.gateway.config.backend.BatchMemory;
 import io.shardgate.gateway.config.backend.ClusterSummary;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
@@ -96,6 +97,11 @@ class NodeBackEndConfiguration {
     @Bean
     ReplicaFailover failover(ClusterView cluster, NodeClient nodeClient, Clock clock) {
         return new ReplicaFailover(cluster, new HttpBatchTransport(nodeClient), clock);
+    }
+
+    @Bean
+    HeldBatches heldBatches() {
+        return HeldBatches.NONE;
     }
 
     @Bean

@@ -14,6 +14,7 @@ import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
@@ -104,19 +105,24 @@ class WriteConfiguration {
     }
 
     @Bean
-    QueueAdmin queueAdmin(SenderSupervisor senders, ClusterView cluster, Clock clock) {
-        return new QueueAdmin(senders, cluster, clock);
+    QueueAdmin queueAdmin(SenderSupervisor senders, HeldBatches held, ClusterView cluster, Clock clock) {
+        return new QueueAdmin(senders, held, cluster, clock);
     }
 
     @Bean
     ParkedPieceAdmin parkedPieceAdmin(
-            SenderSupervisor senders, ReceiptStore receipts, ClusterView cluster, InsertService inserts, Clock clock) {
-        return new ParkedPieceAdmin(senders, receipts, cluster, inserts, clock);
+            SenderSupervisor senders,
+            HeldBatches held,
+            ReceiptStore receipts,
+            ClusterView cluster,
+            InsertService inserts,
+            Clock clock) {
+        return new ParkedPieceAdmin(senders, held, receipts, cluster, inserts, clock);
     }
 
     @Bean
-    QueueDrainer queueDrainer(QueueStore queues, SenderSupervisor senders) {
-        return new QueueDrainer(queues, senders);
+    QueueDrainer queueDrainer(QueueStore queues, SenderSupervisor senders, HeldBatches held) {
+        return new QueueDrainer(queues, senders, held);
     }
 
     @Bean

@@ -1,7 +1,7 @@
 package io.shardgate.node.ingest;
 
 import io.shardgate.error.ShardgateException;
-import io.shardgate.node.state.AppliedSequences;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.sql.ast.TableName;

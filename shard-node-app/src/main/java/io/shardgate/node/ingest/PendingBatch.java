@@ -1,8 +1,8 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.state.AppliedSequences;
 import io.shardgate.node.state.ReplicatedStateMachine;
 import io.shardgate.node.store.NodeStores;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.settings.TableSettings;

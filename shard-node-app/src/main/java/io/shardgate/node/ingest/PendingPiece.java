@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.reweighting.FormerOwnerFilter;
-import io.shardgate.node.state.AppliedSequences;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.settings.InsertSettings;

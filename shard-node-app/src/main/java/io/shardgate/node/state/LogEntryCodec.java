@@ -4,6 +4,7 @@ import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.DedupWindowKey;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.DedupWindowLimits;
 import java.util.UUID;

@@ -2,6 +2,7 @@ package io.shardgate.node.state;
 
 import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.DedupWindowKey;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.DedupWindowLimits;
 import java.util.List;

@@ -6,6 +6,7 @@ import io.shardgate.dedup.BlockIdChunk;
 import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.dedup.DedupWindowKey;
 import io.shardgate.node.log.CommitLog;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.schema.DedupWindowKind;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -7,6 +7,7 @@ import io.shardgate.dedup.BlockId;
 import io.shardgate.dedup.DedupWindowKey;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.DedupWindowLimits;

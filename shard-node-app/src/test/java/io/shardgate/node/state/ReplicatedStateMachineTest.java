@@ -7,6 +7,7 @@ import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.node.log.CatalogLog;
 import io.shardgate.node.log.CommitLog;
 import io.shardgate.node.part.LocalParts;
+import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.store.H2Catalog;
 import io.shardgate.store.RocksDbStore;
 import java.nio.file.Path;

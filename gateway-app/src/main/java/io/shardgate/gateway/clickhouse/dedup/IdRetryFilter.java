@@ -65,8 +65,7 @@ public final class IdRetryFilter implements RetryFilter {
     }
 
     @Override
-    public void stored(Claim claim, URI server, Duration sinceSealed) {
-        Optional<Duration> sinceSent = Optional.of(sinceSealed);
+    public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceSent) {
         boolean hasRows =
                 claim.ids().stream().anyMatch(ids -> PieceIds.read(ids).block().hasRows());
         Optional<Footprint> footprint =

@@ -7,6 +7,7 @@ import io.shardgate.sql.ast.TableName;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Catches producers' retries before their pieces are sealed, since ClickHouse sees only the token of a whole seal.
@@ -57,8 +58,9 @@ public interface RetryFilter {
      * The rows are stored. This follows ClickHouse's answer at once, unless there was a crash or an operator says so.
      *
      * @param sinceSealed the time since before the first send
+     * @param sinceConfirmingSend the time since before the send that ClickHouse has just confirmed, if it has
      */
-    void stored(Claim claim, URI server, Duration sinceSealed);
+    void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceConfirmingSend);
 
     /** The rows may be stored, and the gateway keeps them until they are stored or an operator discards them. */
     void held(Claim claim);

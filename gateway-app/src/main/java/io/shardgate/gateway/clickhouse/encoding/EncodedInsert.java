@@ -3,6 +3,8 @@ package io.shardgate.gateway.clickhouse.encoding;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
 import io.shardgate.gateway.clickhouse.client.InsertRequest;
 import io.shardgate.settings.InsertSettings;
+import io.shardgate.type.Field;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -12,7 +14,8 @@ import java.util.Map;
  * @param body compressed as ClickHouse's own blocks
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record EncodedInsert(String statement, Map<String, String> settings, long rows, byte[] body) {
+public record EncodedInsert(
+        String statement, Map<String, String> settings, List<Field> fields, long rows, byte[] body) {
     /** The request for one server. The token is also its query ID, so a try that still runs there refuses the next. */
     public InsertRequest request(String token, ServerCatalog server) {
         Map<String, String> sent = server.supported(settings);

@@ -54,7 +54,7 @@ public final class InsertEncoder {
         List<Block> blocks =
                 pieces.stream().map(Piece::rows).filter(rows -> rows.rows() > 0).toList();
         if (blocks.isEmpty()) {
-            return new EncodedInsert("", Map.of(), 0, new byte[0]);
+            return new EncodedInsert("", Map.of(), List.of(), 0, new byte[0]);
         }
         InputBlock rows = new BlockJoiner(path.table(), server.zone()).join(blocks);
         BodyFormat format = BodyFormat.choose(rows, server);
@@ -68,7 +68,8 @@ public final class InsertEncoder {
         String statement = "INSERT INTO " + quote(name.database()) + "." + quote(name.table())
                 + columns.stream().map(InsertEncoder::quote).collect(joining(", ", " (", ")")) + " FORMAT "
                 + format.formatName();
-        return new EncodedInsert(statement, settings, rows.block().rows(), compressed(rows, format));
+        return new EncodedInsert(
+                statement, settings, rows.block().fields(), rows.block().rows(), compressed(rows, format));
     }
 
     private static byte[] compressed(InputBlock rows, BodyFormat format) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
+import io.shardgate.block.OmissionMasks;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -11,6 +12,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.ParkedCopies;
 import io.shardgate.gateway.queue.QueueKey;
@@ -29,33 +31,39 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The operations on parked pieces, which their shard has refused: list them, read their rows, replay or discard them.
+ * The batches that the writer holds are listed among them, and {@link HeldBatchAdmin} has the operations on those.
  */
 public final class ParkedPieceAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(ParkedPieceAdmin.class);
 
     private final SenderSupervisor senders;
+    private final HeldBatchAdmin held;
     private final ReceiptStore receipts;
     private final ParkedPieceRerouter rerouter;
     private final ClusterView cluster;
     private final Clock clock;
 
     /**
-     * A parked piece as the REST API shows it.
+     * A parked piece or a held batch as the REST API shows it.
      *
+     * @param state parked or in doubt
+     * @param insert null for a batch, which has the rows of many inserts
      * @param replica the replicas that refuse it, separated by commas, or empty if the piece may go to any replica
      */
     public record ParkedPieceStatus(
             String id,
+            Receipt.State state,
             String database,
             String table,
             int shard,
             String replica,
-            UUID insert,
+            @Nullable UUID insert,
             int rows,
             long bytes,
             Instant queuedAt,
@@ -66,7 +74,13 @@ public final class ParkedPieceAdmin {
     public record ReplayResult(long landed, long stillParked) {}
 
     public ParkedPieceAdmin(
-            SenderSupervisor senders, ReceiptStore receipts, ClusterView cluster, InsertService inserts, Clock clock) {
+            SenderSupervisor senders,
+            HeldBatches held,
+            ReceiptStore receipts,
+            ClusterView cluster,
+            InsertService inserts,
+            Clock clock) {
+        this.held = new HeldBatchAdmin(held, senders);
         rerouter = new ParkedPieceRerouter(cluster, inserts);
         this.cluster = cluster;
         this.clock = clock;
@@ -76,16 +90,37 @@ public final class ParkedPieceAdmin {
 
     /** Lists each parked piece once, however many replicas refuse it. */
     public List<ParkedPieceStatus> list() {
-        return all().stream().map(ParkedPieceAdmin::describe).toList();
+        return Stream.concat(held.list().stream(), all().stream().map(ParkedPieceAdmin::describe))
+                .toList();
     }
 
+    /** A value that its row omits, and that the shard was to compute, is NULL if its type allows. */
     public Block rows(String id) throws IOException {
-        return load(find(id)).orElseThrow(() -> notFound(id)).piece().unpack().rows();
+        Optional<HeldBatches.HeldBatch> batch = held.find(id);
+        return OmissionMasks.toNulls(
+                batch.isPresent()
+                        ? batch.get().rows()
+                        : load(find(id))
+                                .orElseThrow(() -> notFound(id))
+                                .piece()
+                                .unpack()
+                                .rows());
+    }
+
+    /** Sends a held batch again, even if that may store its rows twice. */
+    public void resend(String id, boolean deduplicate) throws IOException {
+        held.decide(id, batch -> batch.resend(deduplicate));
+    }
+
+    /** Forgets a held batch whose rows an operator has found on the shard. */
+    public void declareStored(String id) throws IOException {
+        held.decide(id, HeldBatches.HeldBatch::declareStored);
     }
 
     /** Sends every parked piece to its shard again, reroutes those whose table is gone, and waits for the answers. */
     public ReplayResult replay() throws IOException {
-        Set<String> before = all().stream().map(ParkedCopies::id).collect(toSet());
+        Set<String> before = parkedIds().collect(toSet());
+        held.retryParked();
         QueueAdmin.awaitAll(
                 senders.all().stream().map(sender -> sender.flush(0)).toList());
         List<ParkedCopies> rerouted = new ArrayList<>();
@@ -102,8 +137,7 @@ public final class ParkedPieceAdmin {
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList());
         rerouted.forEach(parked -> recordInReceipt(parked, Receipt.State.STORED, ""));
-        long remaining =
-                all().stream().filter(parked -> before.contains(parked.id())).count();
+        long remaining = parkedIds().filter(before::contains).count();
         return new ReplayResult(before.size() - remaining, remaining);
     }
 
@@ -113,6 +147,10 @@ public final class ParkedPieceAdmin {
      * @param force whether to discard it even if the replicas may then hold different rows
      */
     public void discard(String id, boolean force) throws IOException {
+        if (held.find(id).isPresent()) {
+            held.decide(id, HeldBatches.HeldBatch::discard);
+            return;
+        }
         ParkedCopies parked = find(id);
         boolean isChecked = !force && parked.queue().outboxes().size() > 1;
         boolean isTableGone = isChecked
@@ -208,6 +246,7 @@ public final class ParkedPieceAdmin {
         ParkedPiece piece = parked.latest().piece();
         return new ParkedPieceStatus(
                 parked.id(),
+                Receipt.State.PARKED,
                 key.table().database(),
                 key.table().table(),
                 key.shard(),
@@ -223,6 +262,12 @@ public final class ParkedPieceAdmin {
 
     private static String namesOf(Stream<Outbox> destinations) {
         return destinations.map(Outbox::replica).collect(joining(", "));
+    }
+
+    private Stream<String> parkedIds() {
+        return list().stream()
+                .filter(each -> each.state() == Receipt.State.PARKED)
+                .map(ParkedPieceStatus::id);
     }
 
     private ParkedCopies find(String id) {

@@ -1,11 +1,14 @@
 package io.shardgate.gateway.delivery.admin;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.background.QueueSender;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.Session;
@@ -15,19 +18,23 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
+import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on the queues: status, flush, stop and start. The SYSTEM statements and the REST API both call it. */
 public final class QueueAdmin implements CommandHandler, SystemTableProvider {
     private final SenderSupervisor senders;
+    private final HeldBatches held;
     private final ClusterView cluster;
     private final Clock clock;
 
-    public QueueAdmin(SenderSupervisor senders, ClusterView cluster, Clock clock) {
+    public QueueAdmin(SenderSupervisor senders, HeldBatches held, ClusterView cluster, Clock clock) {
+        this.held = held;
         this.senders = senders;
         this.cluster = cluster;
         this.clock = clock;
@@ -35,10 +42,12 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
 
     public List<QueueStatus> statuses() {
         Instant now = clock.instant();
-        return senders.all().stream()
+        List<QueueSender> all = senders.all();
+        List<QueueStatus> ofSenders = all.stream()
                 .map(sender -> QueueStatus.of(
                         sender, senders.areStopped(sender.outbox().queue().key().table()), now))
                 .toList();
+        return HeldBatchStatuses.addTo(all, ofSenders, held, now);
     }
 
     /**
@@ -47,6 +56,14 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
      */
     public void flush(TableName table) {
         List<QueueSender> own = sendersOf(table);
+        Set<TableName> localTables = own.stream()
+                .map(sender -> sender.outbox().queue().key().localTable())
+                .collect(toSet());
+        try {
+            held.retry(localTables::contains);
+        } catch (IOException failure) {
+            throw ShardgateException.of(failure);
+        }
         List<Future<Boolean>> flushes = own.stream()
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList();
@@ -58,6 +75,15 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
                 throw reason.withMessage(
                         "Shard " + sender.outbox().queue().key().shard() + " refuses " + parked.size()
                                 + " of the pieces of " + table + ", which stay parked: " + reason.message());
+            }
+        }
+        for (HeldBatches.HeldBatch each : held.list()) {
+            HeldBatches.Summary batch = each.summary();
+            if (localTables.contains(batch.table())) {
+                throw batch.reason()
+                        .withMessage("The batch " + batch.id() + " of " + table + " is "
+                                + (batch.isInDoubt() ? "in doubt" : "parked") + ": "
+                                + batch.reason().message());
             }
         }
     }
@@ -99,6 +125,7 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
                 .text("replica", QueueStatus::replica)
                 .number("parked_files", QueueStatus::parkedFiles)
                 .number("oldest_age_seconds", QueueStatus::oldestAgeSeconds)
+                .number("in_doubt_files", QueueStatus::inDoubtFiles)
                 .build());
     }
 

@@ -8,6 +8,7 @@ import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.background.QueueSender;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.QueueStore;
 import java.time.Duration;
@@ -22,8 +23,10 @@ public final class QueueDrainer {
 
     private final QueueStore queues;
     private final SenderSupervisor senders;
+    private final HeldBatches held;
 
-    public QueueDrainer(QueueStore queues, SenderSupervisor senders) {
+    public QueueDrainer(QueueStore queues, SenderSupervisor senders, HeldBatches held) {
+        this.held = held;
         this.queues = queues;
         this.senders = senders;
     }
@@ -72,6 +75,7 @@ public final class QueueDrainer {
             List<QueueSender> all = senders.all();
             QueueAdmin.awaitAll(flush(all));
             all.forEach(QueueDrainer::checkIsEmpty);
+            checkNothingIsHeld();
             LOG.info("This gateway is retired: its queues are empty, and it takes no more");
         } catch (RuntimeException failure) {
             queues.resume();
@@ -91,6 +95,15 @@ public final class QueueDrainer {
         return some.stream()
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList();
+    }
+
+    private void checkNothingIsHeld() {
+        if (!held.list().isEmpty() || held.oldestUnsettled().isPresent()) {
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("This gateway has batches that are unsettled, parked or in doubt. Deal with them before"
+                            + " it retires")
+                    .withKind(ErrorKind.CONFLICT);
+        }
     }
 
     private static void checkIsEmpty(QueueSender sender) {

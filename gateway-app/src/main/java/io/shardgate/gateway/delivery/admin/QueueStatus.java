@@ -3,10 +3,13 @@ package io.shardgate.gateway.delivery.admin;
 import static java.util.stream.Collectors.toMap;
 
 import io.shardgate.gateway.delivery.background.QueueSender;
+import io.shardgate.gateway.delivery.transport.Destination;
+import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.QueueKey;
 import io.shardgate.gateway.queue.parking.BrokenRecordStore;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -21,8 +24,8 @@ import java.util.stream.Stream;
  * The state of one destination of one queue, under the column names of {@code system.distribution_queue}.
  *
  * @param replica empty if the pieces may go to any replica
- * @param errorCount the failed sends since the last that succeeded, plus the parked pieces
- * @param dataFiles the pieces that the shard has not committed, including parked ones
+ * @param errorCount the failed sends since the last that succeeded, plus the pieces that are parked or in doubt
+ * @param dataFiles the pieces that the shard has not committed, including those that are parked or in doubt
  */
 public record QueueStatus(
         String database,
@@ -35,6 +38,7 @@ public record QueueStatus(
         long dataFiles,
         long dataCompressedBytes,
         long parkedFiles,
+        long inDoubtFiles,
         long brokenDataFiles,
         long brokenDataCompressedBytes,
         long oldestAgeSeconds,
@@ -79,11 +83,59 @@ public record QueueStatus(
                 unsent + parked.size(),
                 unsentBytes + outbox.parkedBytes(),
                 parked.size(),
+                0,
                 broken.files(),
                 broken.bytes(),
                 Math.max(0, Duration.between(oldest, now).toSeconds()),
                 shown.reason(),
                 shown.time());
+    }
+
+    /** The row for held batches that belong to no queue. */
+    static QueueStatus empty(HeldBatches.Summary batch) {
+        TableName table = batch.table();
+        Destination to = batch.destination();
+        String path = batch.folder().toString();
+        return new QueueStatus(
+                table.database(),
+                table.table(),
+                to.shard(),
+                to.replica(),
+                path,
+                false,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                0,
+                "",
+                Instant.EPOCH);
+    }
+
+    QueueStatus with(HeldBatches.Summary batch, Instant now) {
+        boolean isFailing = errorCount > parkedFiles + inDoubtFiles;
+        return new QueueStatus(
+                database,
+                table,
+                shardNum,
+                replica,
+                dataPath,
+                isBlocked,
+                errorCount + batch.pieces(),
+                dataFiles + batch.pieces(),
+                dataCompressedBytes + batch.bytes(),
+                parkedFiles + (batch.isInDoubt() ? 0 : batch.pieces()),
+                inDoubtFiles + (batch.isInDoubt() ? batch.pieces() : 0),
+                brokenDataFiles,
+                brokenDataCompressedBytes,
+                Math.max(
+                        oldestAgeSeconds,
+                        Duration.between(batch.sealedAt(), now).toSeconds()),
+                isFailing ? lastException : batch.reason().describe(),
+                isFailing ? lastExceptionTime : batch.heldAt());
     }
 
     private static Optional<Instant> oldestUnsent(Outbox outbox) {

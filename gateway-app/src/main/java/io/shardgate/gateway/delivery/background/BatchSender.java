@@ -144,6 +144,6 @@ final class BatchSender {
                             .withMessage("No more pieces can be parked, so the queue waits at this refusal: "
                                     + refused.reason().message());
         }
-        return outcome instanceof PieceOutcome.Failure failure ? failure.reason() : null;
+        return outcome instanceof PieceOutcome.Failure failure && !outcome.isDecided() ? failure.reason() : null;
     }
 }

@@ -63,9 +63,13 @@ public final class ReceiptStore {
     /** Records that an operator has rerouted or discarded a parked piece. */
     public void recordUnparked(Destination destination, ParkedPiece piece, Receipt.State state, String reason) {
         Receipt.Shard result = new Receipt.Shard(destination.shard(), piece.rows(), state, 0, reason);
-        progressOf(piece.insert())
-                .ifPresent(progress ->
-                        progress.add(new DeliveryProgress.Verdict(destination, piece.block(), result, false)));
+        record(destination, piece.insert(), piece.block(), result);
+    }
+
+    /** Records a new state of a piece that has left its queue. */
+    public void record(Destination destination, UUID insert, int block, Receipt.Shard result) {
+        progressOf(insert)
+                .ifPresent(progress -> progress.add(new DeliveryProgress.Verdict(destination, block, result, false)));
     }
 
     private synchronized void put(UUID id, DeliveryProgress progress) {

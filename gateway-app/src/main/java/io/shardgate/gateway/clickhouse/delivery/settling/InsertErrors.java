@@ -22,17 +22,30 @@ public final class InsertErrors {
     /** The server admits no insert of ours for now: a limit, a setting, the account, or a session that is gone. */
     private static final Set<Integer> OF_ADMISSION = Set.of(115, 164, 192, 193, 194, 195, 202, 372, 452, 497, 516);
 
+    /** The server, its disks, the network or Keeper fail for now, or an earlier attempt is still running. */
+    private static final Set<Integer> OF_SERVER = Set.of(
+            3, 32, 33, 74, 75, 107, 159, 203, 209, 210, 216, 225, 236, 241, 242, 243, 252, 285, 286, 319, 373, 394, 425,
+            439, 473, 499, 999);
+
     private InsertErrors() {}
 
-    /** @param hasViews whether the insert passes more logs than the table's own */
-    static Settlement.Failure ofFirstAttempt(ClickHouseException error, boolean hasViews) {
+    /** Whether the error is known to be no fault of the insert, so that later inserts would fare no better. */
+    public static boolean isKnownToPass(ClickHouseException error) {
+        return !isOfRows(error) && (OF_SERVER.contains(error.code()) || OF_ADMISSION.contains(error.code()));
+    }
+
+    public static boolean isOfSchema(ClickHouseException error) {
+        return OF_SCHEMA.contains(error.code());
+    }
+
+    static Settlement.Failure ofFirstAttempt(ClickHouseException error) {
         if (!isInView(error)) {
             if (isOfRows(error)) {
                 return new Settlement.RowsRefused(error.toShardgateException().withKind(ErrorKind.INVALID));
             }
             if (OF_SCHEMA.contains(error.code())
                     || OF_ADMISSION.contains(error.code())
-                    || (error.code() == TOO_MANY_PARTS && !hasViews)) {
+                    || error.code() == TOO_MANY_PARTS) {
                 return new Settlement.NotWritten(transientReason(error));
             }
         }

@@ -170,13 +170,13 @@ public final class InsertSender {
     private Settlement firstAttempt(Replica replica, InsertRequest request, Baseline baseline) {
         try {
             servers.insert(replica, request, baseline.session());
-            return new Settlement.Stored(replica);
+            return new Settlement.Stored(replica, true);
         } catch (NoResponseException noAnswer) {
             return noAnswer.kind() == NoResponseException.Kind.UNREACHABLE
                     ? new Settlement.NotWritten(noAnswer.toShardgateException())
                     : new Settlement.Unsettled(noAnswer.toShardgateException());
         } catch (ClickHouseException error) {
-            return InsertErrors.ofFirstAttempt(error, baseline.positions().size() != 1);
+            return InsertErrors.ofFirstAttempt(error);
         }
     }
 
@@ -193,7 +193,7 @@ public final class InsertSender {
                 // Closing the session keeps a late attempt from changing what an operator is going to find.
                 logsAt(replica, baseline, ShardServers.Session.CLOSED);
                 return servers.hasLoggedSuccess(replica, request.queryId(), baseline.time())
-                        ? new Settlement.Stored(replica)
+                        ? new Settlement.Stored(replica, false)
                         : inDoubt(doubt.get());
             }
             try {
@@ -206,7 +206,7 @@ public final class InsertSender {
                 return failure;
             }
             doubt = evidence.doubtAfterResend(logsAt(replica, baseline, ShardServers.Session.CLOSED));
-            return doubt.isPresent() ? inDoubt(doubt.get()) : new Settlement.Stored(replica);
+            return doubt.isPresent() ? inDoubt(doubt.get()) : new Settlement.Stored(replica, true);
         } catch (NoResponseException noAnswer) {
             return new Settlement.Unsettled(noAnswer.toShardgateException());
         } catch (ClickHouseException noEvidence) {

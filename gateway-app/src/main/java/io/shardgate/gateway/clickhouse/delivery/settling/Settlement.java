@@ -5,8 +5,11 @@ import io.shardgate.error.ShardgateException;
 
 /** What is known of an insert after an attempt to send it. */
 public sealed interface Settlement {
-    /** The rows are stored once, in the table and in its views' targets. */
-    record Stored(Replica replica) implements Settlement {}
+    /** The rows are stored once, in the table and in its views' targets.
+     *
+     * @param isConfirmedNow whether this attempt got the confirmation. Otherwise the server's log shows an earlier one.
+     */
+    record Stored(Replica replica, boolean isConfirmedNow) implements Settlement {}
 
     sealed interface Failure extends Settlement {
         ShardgateException reason();

@@ -1,4 +1,4 @@
-package io.shardgate.node.state;
+package io.shardgate.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.shardgate.node.state;
+package io.shardgate.protocol;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
@@ -48,7 +48,7 @@ public final class AppliedSequences {
         return new AppliedSequences(joined.toLongArray());
     }
 
-    static AppliedSequences read(ByteReader in) {
+    public static AppliedSequences read(ByteReader in) {
         long[] bounds = new long[2 * in.readVarUIntUpTo(in.remaining())];
         for (int i = 0; i < bounds.length; i++) {
             bounds[i] = (i == 0 ? 0 : bounds[i - 1]) + in.readVarUInt();
@@ -56,7 +56,7 @@ public final class AppliedSequences {
         return new AppliedSequences(bounds);
     }
 
-    void write(ByteWriter out) {
+    public void write(ByteWriter out) {
         out.writeVarUInt(ranges());
         for (int i = 0; i < bounds.length; i++) {
             out.writeVarUInt(bounds[i] - (i == 0 ? 0 : bounds[i - 1]));
