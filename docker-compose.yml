@@ -2,12 +2,14 @@
 #
 #   docker compose up --build --wait
 #   curl -u admin:shardgate localhost:8123 -d 'SELECT * FROM system.clusters'
+#
+# Or only a gateway, in front of ClickHouse:
+#
+#   docker compose up --build --wait clickhouse-gateway
+#   curl -u admin:shardgate localhost:8124 -d 'SELECT version()'
 name: shardgate
 
-x-environment: &environment
-  SHARDGATE_ZOOKEEPER_CONNECT: zookeeper:2181
-  SHARDGATE_ZOOKEEPER_PASSWORD: ${SHARDGATE_ZOOKEEPER_PASSWORD:-shardgate}
-  SHARDGATE_SECURITY_CLUSTERSECRET: ${SHARDGATE_CLUSTER_SECRET:-shardgate-on-one-machine}
+x-users: &users
   # The SHA-256 of "shardgate".
   SHARDGATE_SECURITY_USERS_ADMIN_PASSWORDHASH: ${SHARDGATE_ADMIN_PASSWORD_HASH:-b486d747a98c24b4f4916d57f76510f71e1c7480c38847893b1afcc5aafa717d}
   SHARDGATE_SECURITY_USERS_ADMIN_ROLES: admin
@@ -15,7 +17,11 @@ x-environment: &environment
   SHARDGATE_SECURITY_USERS_PROMETHEUS_PASSWORDHASH: 1809f7cd0c75acf34f56d8c19782b99c6b5fcd14128a3cc79aca38a4f94af3ff
 
 x-app: &app
-  environment: *environment
+  environment:
+    <<: *users
+    SHARDGATE_ZOOKEEPER_CONNECT: zookeeper:2181
+    SHARDGATE_ZOOKEEPER_PASSWORD: ${SHARDGATE_ZOOKEEPER_PASSWORD:-shardgate}
+    SHARDGATE_SECURITY_CLUSTERSECRET: ${SHARDGATE_CLUSTER_SECRET:-shardgate-on-one-machine}
   depends_on:
     zookeeper: { condition: service_healthy }
   healthcheck:
@@ -120,12 +126,49 @@ services:
       - --shardgate.kafka.sources[0].dead-letter-topic=events.dead
     volumes: ["kafka-gateway:/var/lib/shardgate"]
 
+  # It publishes no port: clients reach it through its gateway.
+  clickhouse:
+    profiles: [clickhouse]
+    image: clickhouse/clickhouse-server:26.7
+    environment:
+      CLICKHOUSE_USER: admin
+      CLICKHOUSE_PASSWORD: &clickhouse-admin-password ${CLICKHOUSE_ADMIN_PASSWORD:-shardgate}
+      CLICKHOUSE_DEFAULT_ACCESS_MANAGEMENT: 1
+      DELIVERY_PASSWORD: &delivery-password ${CLICKHOUSE_DELIVERY_PASSWORD:-delivering}
+    volumes:
+      - ./deploy/compose/clickhouse-users.xml:/etc/clickhouse-server/users.d/delivery.xml:ro
+      - clickhouse:/var/lib/clickhouse
+    ulimits: { nofile: 262144 }
+    healthcheck:
+      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:8123/ping"]
+      interval: 5s
+      start_period: 1m
+    restart: unless-stopped
+
+  clickhouse-gateway:
+    <<: *gateway
+    profiles: [clickhouse]
+    environment:
+      <<: *users
+      SHARDGATE_CLICKHOUSE_PASSWORD: *delivery-password
+      SHARDGATE_CLICKHOUSE_LOGINS_ADMIN_PASSWORD: *clickhouse-admin-password
+    depends_on:
+      clickhouse: { condition: service_healthy }
+    command:
+      - --shardgate.clickhouse.urls=http://clickhouse:8123
+      - --shardgate.clickhouse.user=shardgate
+      - --shardgate.clickhouse.logins.admin.user=admin
+      - --shardgate.security.allowed-hosts=clickhouse-gateway
+    ports: ["127.0.0.1:8124:8123"]
+    volumes: ["clickhouse-gateway:/var/lib/shardgate"]
+
   prometheus:
     profiles: [monitoring]
     image: prom/prometheus:v3.5.0
     ports: ["127.0.0.1:9090:9090"]
     volumes:
       - ./deploy/compose/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/compose/targets-${SHARDGATE_SCRAPE:-nodes}.yml:/etc/prometheus/targets.yml:ro
       - ./helm/shardgate/files/alerts.yaml:/etc/prometheus/alerts.yaml:ro
       - prometheus:/prometheus
     restart: unless-stopped
@@ -154,4 +197,6 @@ volumes:
   s3r2:
   kafka:
   kafka-gateway:
+  clickhouse:
+  clickhouse-gateway:
   prometheus:

@@ -38,6 +38,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'shardgate_healthy{component="clickHouse", instance="a"}', values: 0x20 }
+      - { series: 'shardgate_healthy{component="clickHouse", instance="b"}', values: 1x9 0 }
+    alert_rule_test:
+      - alertname: ShardgateClickHouseUnreachable
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: { severity: warning, component: clickHouse, instance: a }
+            exp_annotations: { summary: "a cannot reach a ClickHouse server, or cannot read its tables." }
+
+  - interval: 1m
+    input_series:
       - { series: 'shardgate_healthy{instance="a", component="catalog"}', values: 0x10 }
       - { series: 'shardgate_healthy{instance="a", component="clock"}', values: 1x10 }
       - { series: 'shardgate_healthy{instance="b", component="catalog"}', values: 1x10 }
@@ -78,6 +89,9 @@ tests:
       - { series: 'shardgate_queue_oldest_age_seconds{instance="a", table="t", shard="3"}', values: 1x20 }
       - { series: 'shardgate_queue_errors{instance="a", table="t", shard="3"}', values: 9x20 }
       - { series: 'shardgate_queue_parked{instance="a", table="t", shard="3"}', values: 0x20 }
+      - { series: 'shardgate_queue_oldest_age_seconds{instance="a", table="t", shard="4"}', values: 0+60x20 }
+      - { series: 'shardgate_queue_errors{instance="a", table="t", shard="4"}', values: 0x20 }
+      - { series: 'shardgate_queue_in_doubt{instance="a", table="t", shard="4"}', values: 1x20 }
     alert_rule_test:
       - alertname: ShardgateQueueStuck
         eval_time: 10m
@@ -95,6 +109,24 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, instance: a, table: t, shard: 1 }
             exp_annotations: { summary: "Shard 1 refuses rows of t from a." }
+
+  - interval: 1m
+    input_series:
+      - { series: 'shardgate_unsettled_age_seconds{instance="a"}', values: 0+60x3 }
+      - { series: 'shardgate_unsettled_age_seconds{instance="b"}', values: 0 60 120 1 }
+      - { series: 'shardgate_queue_in_doubt{instance="a", table="t", shard="1"}', values: 0x2 1 }
+      - { series: 'shardgate_queue_in_doubt{instance="a", table="t", shard="2"}', values: 1x2 0 }
+    alert_rule_test:
+      - alertname: ShardgateBatchUnsettled
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a }
+            exp_annotations: { summary: "For 3m 0s, a has not known whether ClickHouse stored a batch." }
+      - alertname: ShardgateRowsInDoubt
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a, table: t, shard: 1 }
+            exp_annotations: { summary: "Shard 1 may lack rows of t, which a holds until you decide." }
 
   - interval: 1m
     input_series:
@@ -175,10 +207,14 @@ tests:
       - { series: 'shardgate_node_pieces_total{replica="new", outcome="conflict"}', values: _x15 1x5 }
       - { series: 'shardgate_node_pieces_total{instance="r", replica="restarted", outcome="conflict"}', values: 1x20 }
       - { series: 'process_uptime_seconds{instance="r"}', values: 9000+60x14 10+60x5 }
+      - { series: 'shardgate_delivered_rows_total{instance="gateway", outcome="conflict"}', values: 0x18 1 1 }
+      - { series: 'shardgate_delivered_rows_total{instance="gateway", outcome="duplicate"}', values: 0+5x20 }
     alert_rule_test:
       - alertname: ShardgateTokenConflicts
         eval_time: 20m
         exp_alerts:
+          - exp_labels: { severity: warning, instance: gateway, outcome: conflict }
+            exp_annotations: { summary: "gateway dropped rows that came under a token which was used for other rows." }
           - exp_labels: { severity: warning, replica: a, outcome: conflict }
             exp_annotations: { summary: "a dropped rows that came under a token which was used for other rows." }
           - exp_labels: { severity: warning, replica: new, outcome: conflict }

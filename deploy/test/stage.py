@@ -8,6 +8,7 @@ import re
 import shlex
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ PORTS = {"8123": FIRST_PORT, "2181": FIRST_PORT + 1, "2888": FIRST_PORT + 2, "38
 FIRST_SPARE_PORT = FIRST_PORT + len(PORTS)
 MODULES = {"gateway": "gateway-app", "node": "shard-node-app"}
 ZOOKEEPER_JAR = "/usr/share/java/zookeeper.jar"
+CLICKHOUSE = "clickhouse"
 PATIENCE_S = 300
 
 
@@ -38,6 +40,7 @@ class Stage:
     def name_hosts(self, hosts: Sequence[str]) -> None:
         """These are all the names that the JVMs can resolve."""
         self._addresses = {host: f"127.0.0.{number}" for number, host in enumerate(hosts, start=2)}
+        self._addresses[CLICKHOUSE] = "127.0.0.1"  # Its library listens nowhere else.
         lines = [f"{address} {host}" for host, address in self._addresses.items()]
         (self.folder / "hosts").write_text("\n".join([f"127.0.0.1 localhost {socket.gethostname()}", *lines]))
         resolves = [f"resolve = {host}:{FIRST_PORT}:{address}" for host, address in self._addresses.items()]
@@ -75,6 +78,20 @@ class Stage:
         main = "org.apache.zookeeper.server.quorum.QuorumPeerMain"
         command = ["java", "-cp", ZOOKEEPER_JAR, main, str(self.mount(host, "zoo.cfg", own))]
         self.start(host, command, {"JAVA_TOOL_OPTIONS": self._java_options()})
+
+    def start_clickhouse(self, passwords: Mapping[str, str], users_file: Path, env: Mapping[str, str]) -> None:
+        """Starts ClickHouse's library on the host `clickhouse`, with these administrators and the file's users."""
+        self.mount(CLICKHOUSE, "users.d/given.xml", users_file.read_text())
+        admins = "".join(f"<{name}><password>{word}</password></{name}>" for name, word in passwords.items())
+        everyone = f"<profiles><default/></profiles><users><default><password/></default>{admins}</users>"
+        users = self.mount(CLICKHOUSE, "users.xml", f"<clickhouse>{everyone}</clickhouse>")
+        settings = (
+            f"<http_port>{FIRST_PORT}</http_port><tcp_port>{FIRST_PORT + 1}</tcp_port>"
+            f"<users_config>{users}</users_config><send_crash_reports><enabled>false</enabled></send_crash_reports>"
+        )
+        config = self.mount(CLICKHOUSE, "config.xml", f"<clickhouse>{settings}</clickhouse>")
+        command = [sys.executable, str(ROOT / "bench" / "chdb_server.py"), str(config), str(config.with_name("data"))]
+        self.start(CLICKHOUSE, command, {"LIBCHDB": os.environ["LIBCHDB"], **env})
 
     def run_with_names(self, host: str, command: Sequence[str], env: Mapping[str, str]) -> str:
         """Runs a command in which curl knows the hosts' names."""

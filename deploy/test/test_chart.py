@@ -10,6 +10,7 @@ from staged import StagedTest
 
 CHART = str(ROOT / "helm" / "shardgate")
 EVERYTHING = str(ROOT / "deploy" / "test" / "everything.yaml")
+CLICKHOUSE = f"--values={ROOT / 'deploy' / 'test' / 'clickhouse.yaml'}"
 FIRST, SECOND = (f"https://shardgate-gateway-{n}.shardgate-gateways.test.svc:8123" for n in range(2))
 
 
@@ -40,6 +41,9 @@ class ChartTest(StagedTest):
             "cluster.shards=3": "a shard cannot be removed",
             "cluster.shards=4,cluster.weights={1,2}": "2 weights for 4 shards",
             "cluster.shard=4": "'shard' not allowed",
+            "cluster.shards=4,zookeeper.enabled=false": "Nodes need ZooKeeper",
+            "cluster.shards=4,clickhouse.cluster=main": "clickhouse.urls is empty",
+            "clickhouse.urls={http://clickhouse:8123}": "cannot change between nodes and ClickHouse",
         }.items():
             with self.assertRaisesRegex(AssertionError, reason):
                 self.helm("upgrade", f"--set={mistake}")
@@ -72,6 +76,43 @@ class ChartTest(StagedTest):
         with self.assertRaisesRegex(AssertionError, "retired"):
             self.sql(SECOND, "INSERT INTO ids VALUES (2, 'late')", user="producer")
         self.assertIn('topic="clicks"', self.curl(f"{FIRST}/actuator/prometheus", user="prometheus"))
+
+    def test_one_gateway_runs_alone_in_front_of_clickhouse_and_several_get_zookeeper(self) -> None:
+        passwords = ("--from-literal=password=delivering", "--from-literal=root=ruling")
+        self.namespace.run("kubectl", "create", "secret", "generic", "clickhouse", *passwords)
+        tls = "--set=clickhouse.urls={https://clickhouse:8443},clickhouse.caSecret=ca"
+        several = self.helm("template", CLICKHOUSE, tls, "--set=gateway.replicas=2")
+        self.namespace.admit(several)
+        self.assertIn("--shardgate.zookeeper.connect=shardgate-zookeeper-0", several)
+        self.assertIn("--shardgate.clickhouse.ssl-bundle=clickhouse", several)
+
+        hooks = json.loads(self.helm("install", CLICKHOUSE, "-ojson"))["hooks"]
+        ((host, pod),) = self.namespace.pods()
+        self.stage.name_hosts([host])
+        account = ROOT / "deploy" / "compose" / "clickhouse-users.xml"
+        self.stage.start_clickhouse({"root": "ruling"}, account, {"DELIVERY_PASSWORD": "delivering"})
+        self.stage.start_app(host, "gateway", *self.namespace.prepare(self.stage, host, pod))
+
+        for mistake, reason in {
+            "gateway.replicas=2": "The running gateway has no ZooKeeper",
+            "gateway.replicas=2,zookeeper.enabled=false": "Several gateways need ZooKeeper",
+            "cluster.weights={1,2,3}": "system.clusters defines the shards",
+            "clickhouse.caSecret=ca": "Use https://",
+            "clickhouse.logins.ann.forward=true": "ann, who is not among security.users",
+        }.items():
+            with self.assertRaisesRegex(AssertionError, reason):
+                self.helm("upgrade", CLICKHOUSE, f"--set={mistake}")
+
+        (test_pod,) = (json.loads(self.namespace.admit(hook["manifest"])) for hook in hooks)
+        self.stage.wait_for(lambda: self.run_script(test_pod["spec"]))
+        admin = f"admin:{self.namespace.secret('shardgate')['admin-password']}"
+        answer = self.stage.curl(f"http://{host}:8123", "--user", admin, "--data", "SELECT currentUser()")
+        self.assertEqual(answer, "root\n")
+
+        for step in ("zookeeper.enabled=true", "gateway.replicas=2"):
+            self.helm("upgrade", CLICKHOUSE, f"--set={step}")
+        self.helm("upgrade", CLICKHOUSE, "--no-hooks")
+        self.assertEqual(sorted(self.namespace.all("statefulsets")), ["shardgate-gateway", "shardgate-zookeeper"])
 
     def helm(self, action: str, *options: str) -> str:
         return self.namespace.run("helm", action, "shardgate", CHART, *options)

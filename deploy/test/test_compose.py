@@ -3,6 +3,8 @@ from __future__ import annotations
 import json
 import os
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import monitoring
 from stage import ROOT, run
@@ -10,15 +12,20 @@ from staged import StagedTest
 
 ZOOKEEPER = "dataDir=/data\nclientPort=2181\nadmin.enableServer=false"
 GATEWAY = "http://gateway:8123"
+CLICKHOUSE_GATEWAY = "http://clickhouse-gateway:8123"
 ADMIN = ("--user", "admin:shardgate")
+
+
+def services_of(*options: str, **env: str) -> dict[str, Any]:
+    command = ["docker-compose", "--file", str(ROOT / "docker-compose.yml"), "--env-file", os.devnull, *options]
+    config = run(*command, "config", "--format=json", env={"PATH": os.environ["PATH"], **env})
+    return dict(json.loads(config)["services"])
 
 
 class ComposeTest(StagedTest):
     def setUp(self) -> None:
         super().setUp()
-        command = ["docker-compose", "--file", str(ROOT / "docker-compose.yml"), "--env-file", os.devnull]
-        config = run(*command, "--profile=*", "config", "--format=json", env={"PATH": os.environ["PATH"]})
-        self.services = json.loads(config)["services"]
+        self.services = services_of("--profile=*")
         self.apps = {name: service for name, service in self.services.items() if "build" in service}
 
     def test_ports_are_published_on_loopback_and_mounted_files_exist(self) -> None:
@@ -28,6 +35,15 @@ class ComposeTest(StagedTest):
             for volume in service["volumes"]:
                 self.assertTrue(volume["type"] == "volume" or os.path.isfile(volume["source"]), volume)
 
+    def test_clickhouse_and_its_gateway_run_only_when_asked_for_and_need_no_other_service(self) -> None:
+        self.assertEqual([name for name in services_of() if "clickhouse" in name], [])
+        self.assertEqual(list(self.services["clickhouse-gateway"]["depends_on"]), ["clickhouse"])
+        self.assertNotIn("depends_on", self.services["clickhouse"])
+
+        mounts = services_of("--profile=*", SHARDGATE_SCRAPE="clickhouse")["prometheus"]["volumes"]
+        (targets,) = (Path(mount["source"]) for mount in mounts if mount["target"].endswith("/targets.yml"))
+        self.assertEqual(targets.read_text(), '- targets: ["clickhouse-gateway:8123"]\n')
+
     def test_its_services_carry_an_insert_and_export_every_metric_that_is_watched(self) -> None:
         self.start_services()
 
@@ -35,6 +51,16 @@ class ComposeTest(StagedTest):
             self.stage.curl(GATEWAY, "--data", "SELECT 1")
         script = ["sh", str(ROOT / "helm/shardgate/files/insert-twice.sh"), GATEWAY]
         self.assertIn("Stored: 1000", self.stage.run_with_names("test", script, {"ADMIN_PASSWORD": "shardgate"}))
+
+        for statement in (
+            "CREATE TABLE ids (id UInt64) ENGINE = MergeTree ORDER BY id"
+            " SETTINGS non_replicated_deduplication_window = 1000",
+            "INSERT INTO ids VALUES (1), (2)",
+            "INSERT INTO ids VALUES (1), (2)",
+            "SYSTEM FLUSH DISTRIBUTED ids",
+        ):
+            self.stage.curl(CLICKHOUSE_GATEWAY, *ADMIN, "--data", statement)
+        self.assertEqual(self.stage.curl(CLICKHOUSE_GATEWAY, *ADMIN, "--data", "SELECT count() FROM ids"), "2\n")
 
         # Most gauges exist only while there is a table with rows.
         statements = (
@@ -54,6 +80,9 @@ class ComposeTest(StagedTest):
     def start_services(self) -> None:
         self.stage.name_hosts(["zookeeper", *self.apps])
         self.stage.start_zookeeper("zookeeper", ZOOKEEPER, 1)
+        env, mounts = self.services["clickhouse"]["environment"], self.services["clickhouse"]["volumes"]
+        (users,) = (Path(mount["source"]) for mount in mounts if "/users.d/" in mount["target"])
+        self.stage.start_clickhouse({env["CLICKHOUSE_USER"]: env["CLICKHOUSE_PASSWORD"]}, users, env)
         for name, service in self.apps.items():
             self.stage.start_app(name, service["build"]["target"], service["command"], service["environment"])
         for name, service in self.apps.items():

@@ -4,12 +4,16 @@ clickhouse:
   urls: []
   # A name in system.clusters. If it is empty, the URLs are the replicas of one shard.
   cluster: ""
-  # The delivery account. docs/clickhouse.md lists its grants.
-  user: default
+  # The delivery account, which is the gateways' own. docs/clickhouse.md lists its grants.
+  user: shardgate
   # Where its password is, such as { name: clickhouse, key: password }. If this is empty, it has none.
   passwordSecret: {}
   # For https URLs, a Secret with the ca.crt of the servers' certificates. If it is empty, the JVM's authorities count.
   caSecret: ""
+  # Who each of the gateways' users is in ClickHouse, for all statements but inserts. One without a login can only insert.
+  #   analyst: { user: reports, passwordSecret: { name: reports } }
+  #   ann: { forward: true }    # ClickHouse has an account with her own name and password.
+  logins: {}
 
 # With clickhouse.urls, only the name counts. It then tells apart releases that share a ZooKeeper or a Kafka cluster.
 cluster:

@@ -25,6 +25,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is out of touch with ZooKeeper."
 
+      - alert: ShardgateClickHouseUnreachable
+        expr: shardgate_healthy{component="clickHouse"} == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach a ClickHouse server, or cannot read its tables."
+
       - alert: ShardgateCatalogDamaged
         expr: shardgate_healthy{component="catalog"} == 0
         for: 5m
@@ -49,8 +56,10 @@ groups:
           summary: "{{ $labels.instance }} asks producers to retry {{ $value | humanizePercentage }} of inserts."
 
       - alert: ShardgateQueueStuck
-        # Parked pieces count as waiting, and have an alert of their own.
-        expr: shardgate_queue_oldest_age_seconds > 300 unless (shardgate_queue_parked > 0 and shardgate_queue_errors == 0)
+        # Pieces that are parked or in doubt count as waiting, and have alerts of their own.
+        expr: |
+          shardgate_queue_oldest_age_seconds > 300
+            unless ((shardgate_queue_parked > 0 or shardgate_queue_in_doubt > 0) and shardgate_queue_errors == 0)
         for: 2m
         labels: { severity: critical }
         annotations:
@@ -62,6 +71,19 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Shard {{ $labels.shard }} refuses rows of {{ $labels.table }} from {{ $labels.instance }}."
+
+      - alert: ShardgateBatchUnsettled
+        # This comes early, since a batch is in doubt once ClickHouse's dedup window has moved past it.
+        expr: shardgate_unsettled_age_seconds > 120
+        labels: { severity: warning }
+        annotations:
+          summary: "For {{ $value | humanizeDuration }}, {{ $labels.instance }} has not known whether ClickHouse stored a batch."
+
+      - alert: ShardgateRowsInDoubt
+        expr: shardgate_queue_in_doubt > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "Shard {{ $labels.shard }} may lack rows of {{ $labels.table }}, which {{ $labels.instance }} holds until you decide."
 
       - alert: ShardgateQueueDamaged
         expr: shardgate_queue_broken > 0
@@ -109,9 +131,12 @@ groups:
           increase(shardgate_node_pieces_total{outcome="conflict"}[15m]) > 0
             or (shardgate_node_pieces_total{outcome="conflict"} > 0 and on (job, instance) process_uptime_seconds < 900)
             or (shardgate_node_pieces_total{outcome="conflict"} > 0 unless shardgate_node_pieces_total offset 15m)
+            or increase(shardgate_delivered_rows_total{outcome="conflict"}[15m]) > 0
+            or (shardgate_delivered_rows_total{outcome="conflict"} > 0 and on (job, instance) process_uptime_seconds < 900)
+            or (shardgate_delivered_rows_total{outcome="conflict"} > 0 unless shardgate_delivered_rows_total offset 15m)
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.replica }} dropped rows that came under a token which was used for other rows."
+          summary: "{{ or $labels.replica $labels.instance }} dropped rows that came under a token which was used for other rows."
 
       - alert: ShardgateKafkaPaused
         expr: shardgate_kafka_paused > 0

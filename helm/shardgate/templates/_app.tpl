@@ -41,15 +41,15 @@ spec:
             - name: POD_NAME
               valueFrom:
                 fieldRef: { fieldPath: metadata.name }
-            {{- if not $clickHouse.urls }}
+            {{- if $clickHouse.urls }}
+            {{- include "shardgate.clickHousePassword" (dict "variable" "PASSWORD" "secret" $clickHouse.passwordSecret) | indent 12 }}
+            {{- range $user, $login := $clickHouse.logins }}
+            {{- include "shardgate.clickHousePassword" (dict "variable" (printf "LOGINS_%s_PASSWORD" (upper $user)) "secret" $login.passwordSecret) | indent 12 }}
+            {{- end }}
+            {{- else }}
             - name: SHARDGATE_SECURITY_CLUSTERSECRET
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: cluster-secret }
-            {{- end }}
-            {{- with $clickHouse.passwordSecret }}
-            - name: SHARDGATE_CLICKHOUSE_PASSWORD
-              valueFrom:
-                secretKeyRef: { name: {{ quote .name }}, key: {{ .key | default "password" | quote }} }
             {{- end }}
             {{- if include "shardgate.zookeeperConnect" .root }}
             - name: SHARDGATE_ZOOKEEPER_PASSWORD

@@ -1,5 +1,5 @@
 {{/*
-Each of these prints "true" or nothing. An upgrade with --reuse-values from an older chart has neither clickhouse nor
+The first three print "true" or nothing. An upgrade with --reuse-values from an older chart has neither clickhouse nor
 zookeeper.enabled, so they allow for that.
 */}}
 
@@ -18,6 +18,15 @@ zookeeper.enabled, so they allow for that.
 {{- if or (not (include "shardgate.hasClickHouse" .)) (gt (int .Values.gateway.replicas) 1) }}true{{ end -}}
 {{- end }}
 
+{{/* The environment variable with a password of ClickHouse's. Takes variable and secret, which may be empty. */}}
+{{- define "shardgate.clickHousePassword" -}}
+{{- if .secret }}
+- name: SHARDGATE_CLICKHOUSE_{{ .variable }}
+  valueFrom:
+    secretKeyRef: { name: {{ quote .secret.name }}, key: {{ .secret.key | default "password" | quote }} }
+{{- end }}
+{{- end }}
+
 {{/* The gateways' properties that say what their shards are. */}}
 {{- define "shardgate.backEndProperties" -}}
 {{- $cluster := .Values.cluster }}
@@ -27,8 +36,11 @@ shardgate.clickhouse.urls: {{ join "," .urls | quote }}
 {{- with .cluster }}
 shardgate.clickhouse.cluster: {{ quote . }}
 {{- end }}
-{{- with .user }}
-shardgate.clickhouse.user: {{ quote . }}
+shardgate.clickhouse.user: {{ quote .user }}
+{{- range $name, $login := .logins }}
+{{- range $key, $value := omit $login "passwordSecret" }}
+shardgate.clickhouse.logins.{{ $name }}.{{ $key }}: {{ toJson $value }}
+{{- end }}
 {{- end }}
 {{- if .caSecret }}
 shardgate.clickhouse.ssl-bundle: clickhouse

@@ -10,6 +10,11 @@
 {{- if and $clickHouse.caSecret (hasPrefix "http:" (first $clickHouse.urls)) }}
 {{- fail "clickhouse.caSecret is set, but clickhouse.urls start with http://. Use https://" }}
 {{- end }}
+{{- range $user, $_ := $clickHouse.logins }}
+{{- if not (hasKey (include "shardgate.users" $ | fromJson) $user) }}
+{{- fail (printf "clickhouse.logins names %s, who is not among security.users" $user) }}
+{{- end }}
+{{- end }}
 {{- else if or $clickHouse.cluster $clickHouse.passwordSecret $clickHouse.caSecret $clickHouse.logins }}
 {{- fail "clickhouse.urls is empty, so the chart would install its own nodes. Set it, or remove the other clickhouse values" }}
 {{- end }}

@@ -39,6 +39,10 @@ public record Case(String name, boolean isForGateway, List<JsonNode> steps) {
         return cases;
     }
 
+    static List<Case> ofRouting() throws IOException {
+        return all().stream().filter(each -> each.name().startsWith("routing/")).toList();
+    }
+
     public void checkOn(Producer gateway, Producer node) {
         assertThatCode(() -> steps.forEach(step -> check(step, sqlOf(step), isForGateway ? gateway : node)))
                 .as(name)

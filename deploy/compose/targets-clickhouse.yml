@@ -1,0 +1,1 @@
+- targets: ["clickhouse-gateway:8123"]
