@@ -11,6 +11,7 @@
         <query>GRANT SELECT ON system.clusters</query>
         <query>GRANT SELECT ON system.macros</query>
         <query>GRANT SELECT ON system.merge_tree_settings</query>
+        <query>GRANT SELECT ON system.replicated_merge_tree_settings</query>
         <query>GRANT SELECT ON system.mutations</query>
         <query>GRANT SELECT ON system.parts</query>
         <query>GRANT SELECT ON system.query_log</query>

@@ -17,6 +17,11 @@ public interface ClusterView {
     /** The schema at this version or a later one, read from ZooKeeper if need be. */
     Schema schemaAtLeast(long version);
 
+    /** The schema after a look for changes that this view is not told of. An insert asks before it is refused. */
+    default Schema recheckedSchema() {
+        return schema();
+    }
+
     Topology topology();
 
     /** The routing in this epoch or a later one, read from ZooKeeper if need be. */

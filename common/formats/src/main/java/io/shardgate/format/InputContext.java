@@ -3,6 +3,8 @@ package io.shardgate.format;
 import io.shardgate.settings.RequestLimits;
 import java.nio.charset.Charset;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param bodyBytes an upper bound on the data's length, or -1 if none is known
  * @param declaredCharset the encoding that the producer declared for text, if any
  * @param parameters the values of {@code {name:Type}} placeholders in Values
+ * @param timeZone the zone of an expression in Values that names none
  * @param reserveMemory is called with the heap that a long row or expression needs, before that is allocated. It may
  *     throw to refuse the request
  */
@@ -23,9 +26,17 @@ public record InputContext(
         @Nullable Charset declaredCharset,
         RequestLimits limits,
         Map<String, String> parameters,
+        ZoneId timeZone,
         LongConsumer reserveMemory) {
     public InputContext(Instant now, @Nullable Charset declaredCharset, int maxRowBytes) {
-        this(now, -1, declaredCharset, RequestLimits.DEFAULTS.withRowBytes(maxRowBytes), Map.of(), bytes -> {});
+        this(
+                now,
+                -1,
+                declaredCharset,
+                RequestLimits.DEFAULTS.withRowBytes(maxRowBytes),
+                Map.of(),
+                ZoneOffset.UTC,
+                bytes -> {});
     }
 
     public int maxRowBytes() {

@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.VolatileColumns;
@@ -13,11 +14,18 @@ import java.util.Set;
 /** A block that has its identity and its defaults, and is ready to be split among shards or stored. */
 public final class FilledBlock {
     private final IdentifiedBlock identified;
+    private final Block filled;
     private final Piece whole;
 
-    FilledBlock(IdentifiedBlock identified, Piece whole) {
+    FilledBlock(IdentifiedBlock identified, Block filled, Piece whole) {
+        this.filled = filled;
         this.identified = identified;
         this.whole = whole;
+    }
+
+    /** The rows with all the stored columns of the table that the producer named. A piece may have fewer. */
+    public Block filled() {
+        return filled;
     }
 
     /** The whole block as a piece that is identified by its token, which is how a gateway sends it. */

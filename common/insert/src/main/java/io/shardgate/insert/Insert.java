@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
@@ -177,16 +178,16 @@ public final class Insert {
                 identified.identity().withClockColumns(filled.clockColumns()),
                 PiecePlacement.FIXED,
                 InsertSettings.forShards(settings),
-                localTable.columns().withOwnIds(filled.block()),
+                localTable.columns().withOwnIds(table.columns().forShards(identified.input(), filled.block())),
                 identified.offsets());
-        checkConstraints(piece, rowsBefore);
-        return new FilledBlock(identified, piece);
+        checkConstraints(filled.block(), piece, rowsBefore);
+        return new FilledBlock(identified, filled.block(), piece);
     }
 
     /** The local table's constraints are checked here too, because a shard may get the rows only after the ack. */
-    private void checkConstraints(Piece piece, long rowsBefore) {
-        table.constraints().check(piece.rows(), acceptedAt, time, rowsBefore);
-        if (!table.name().equals(localTable.name()) && !localTable.constraints().isEmpty()) {
+    private void checkConstraints(Block filled, Piece piece, long rowsBefore) {
+        table.constraints().check(filled, acceptedAt, time, rowsBefore);
+        if (!table.id().equals(localTable.id()) && !localTable.constraints().isEmpty()) {
             localTable.constraints().check(PieceDefaults.preview(localTable, piece), acceptedAt, time, rowsBefore);
         }
     }

@@ -1,7 +1,9 @@
 package io.shardgate.insert;
 
+import io.shardgate.schema.Schema;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
 import java.util.List;
 
 /**
@@ -15,5 +17,10 @@ public record InsertRequest(
         TableName table, List<String> columns, Settings settings, boolean keepsReceipt, boolean isKeyed) {
     public InsertRequest(TableName table, List<String> columns, Settings settings, boolean keepsReceipt) {
         this(table, columns, settings, keepsReceipt, false);
+    }
+
+    /** The columns that the rows may have. Throws if the table takes no inserts, or not with these columns. */
+    List<Field> fieldsIn(Schema schema) {
+        return schema.insertableTable(table).columns().insertedFields(columns, table);
     }
 }

@@ -3,6 +3,7 @@ package io.shardgate.insert;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.block.AddedColumnPadding;
 import io.shardgate.block.BlockSource;
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.format.InputContext;
 import io.shardgate.format.RowReader;
@@ -11,6 +12,7 @@ import io.shardgate.format.registry.RecordReader;
 import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.FailedInsertTokens;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.schema.ViewGraph;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.RequestLimits;
@@ -32,7 +34,7 @@ import java.util.function.Supplier;
  */
 public final class InsertService {
 
-    private final Supplier<Schema> schemas;
+    private final SchemaRecheck schemas;
     private final InsertSink sink;
     private final MemoryBudget memory;
     private final RequestLimits limits;
@@ -66,6 +68,26 @@ public final class InsertService {
             RequestLimits limits,
             MeterRegistry meters,
             Clock clock) {
+        this(new SchemaRecheck(schemas, schemas), sink, memory, limits, meters, clock);
+    }
+
+    public InsertService(
+            ClusterView cluster,
+            InsertSink sink,
+            MemoryBudget memory,
+            RequestLimits limits,
+            MeterRegistry meters,
+            Clock clock) {
+        this(new SchemaRecheck(cluster::schema, cluster::recheckedSchema), sink, memory, limits, meters, clock);
+    }
+
+    private InsertService(
+            SchemaRecheck schemas,
+            InsertSink sink,
+            MemoryBudget memory,
+            RequestLimits limits,
+            MeterRegistry meters,
+            Clock clock) {
         this.schemas = schemas;
         this.sink = sink;
         this.memory = memory;
@@ -77,26 +99,38 @@ public final class InsertService {
     }
 
     public Receipt fromBody(InsertRequest request, InputFormat format, InsertBody body) {
-        Schema schema = schemas.get();
-        return insertMeters.measured(request, schema, () -> fromBody(request, schema, format, body));
+        Schema schema = schemas.schemaFor(request);
+        return insertMeters.measured(
+                request,
+                schema,
+                () -> schemas.run(schema, body, (current, rows) -> fromBody(request, current, format, rows)));
     }
 
     public Receipt fromQuery(InsertRequest request, Supplier<BlockSource> query) {
-        Schema schema = schemas.get();
+        Schema schema = schemas.schemaFor(request);
         return insertMeters.measured(request, schema, () -> fromQuery(request, schema, query));
     }
 
     private Receipt fromBody(InsertRequest request, Schema schema, InputFormat format, InsertBody body) {
         Settings settings = request.settings();
-        List<Field> fields = fieldsOf(request, schema);
+        List<Field> fields = request.fieldsIn(schema);
+        Table table = schema.table(request.table());
+        if (!format.namesColumns(settings)) {
+            table.columns().handover().checkGiven(fields);
+        }
         Instant now = now();
         int chunkRows = (int) Math.max(1, Math.min(Integer.MAX_VALUE, settings.get(InsertSettings.MAX_BLOCK_SIZE)));
         try (InsertMemory insertMemory = InsertMemory.forBytes(memory, body.bytes(), format, fields)) {
-            InputContext context =
-                    new InputContext(now, body.bytes(), body.charset(), limits, body.parameters(), insertMemory::cover);
+            InputContext context = new InputContext(
+                    now,
+                    body.bytes(),
+                    body.charset(),
+                    limits,
+                    body.parameters(),
+                    table.columns().timeZone(),
+                    insertMemory::cover);
             RowReader reader = format.open(body.stream(), fields, settings, context);
-            AddedColumnPadding padding =
-                    new AddedColumnPadding(fields, schema.addedColumnsOf(schema.table(request.table())));
+            AddedColumnPadding padding = new AddedColumnPadding(fields, schema.addedColumnsOf(table));
             ChunkSource blocks = new BlockSquasher(
                     () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
             return skips.counted(write(new Insert(
@@ -105,14 +139,14 @@ public final class InsertService {
                     schema.version(),
                     now,
                     identityAssignerFor(request, schema),
-                    insertMemory.releasedAfter(blocks),
+                    insertMemory.releasedAfter(schemas.watched(blocks, reader::skippedFields, table)),
                     insertMemory::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
         }
     }
 
     private Receipt fromQuery(InsertRequest request, Schema schema, Supplier<BlockSource> query) {
-        List<Field> fields = fieldsOf(request, schema);
+        List<Field> fields = request.fieldsIn(schema);
         try (InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
                 BlockSource result = query.get()) {
             ChunkSource blocks = new BlockSquasher(
@@ -146,9 +180,16 @@ public final class InsertService {
             long plannedAt,
             Instant now,
             LongSummaryStatistics bytes) {
-        List<Field> fields = fieldsOf(request, schema);
+        List<Field> fields = request.fieldsIn(schema);
         long headroom = InsertMemory.mostRowBytes(Math.max(0, bytes.getMax()), format, fields);
-        InputContext context = new InputContext(now, -1, null, limits, Map.of(), needed -> {});
+        InputContext context = new InputContext(
+                now,
+                -1,
+                null,
+                limits,
+                Map.of(),
+                schema.table(request.table()).columns().timeZone(),
+                needed -> {});
         return new RecordInsert(
                 new Insert(
                         request,
@@ -187,10 +228,6 @@ public final class InsertService {
                 schema,
                 known.lastRowWins(request.table()),
                 failedTokens);
-    }
-
-    private static List<Field> fieldsOf(InsertRequest request, Schema schema) {
-        return schema.insertableTable(request.table()).columns().insertedFields(request.columns(), request.table());
     }
 
     /** The present time in whole microseconds, which is the precision that a piece stores. */

@@ -91,7 +91,7 @@ public class CommonConfiguration {
             RequestLimits limits,
             MeterRegistry meters,
             Clock clock) {
-        return new InsertService(cluster::schema, sink, memory, limits, meters, clock);
+        return new InsertService(cluster, sink, memory, limits, meters, clock);
     }
 
     @Bean

@@ -24,7 +24,8 @@ public record DistributedTable(
         Settings settings,
         String cluster,
         TableName localTable,
-        Optional<CompiledExpression> shardingKey)
+        Optional<CompiledExpression> shardingKey,
+        InsertRefusals refusals)
         implements Table {
     static final String ENGINE = "Distributed";
 
@@ -53,7 +54,8 @@ public record DistributedTable(
                 TableSettings.OF_DISTRIBUTED_TABLES.defaults().with(storage.settings()),
                 nameIn(arguments.get(0)),
                 localTable,
-                arguments.stream().skip(3).findFirst().map(key -> compileKey(key, columns)));
+                arguments.stream().skip(3).findFirst().map(key -> compileKey(key, columns)),
+                InsertRefusals.NONE);
     }
 
     static TableName localTableIn(StorageDefinition storage, TableName own) {

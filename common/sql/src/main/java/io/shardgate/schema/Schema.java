@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * All databases and tables of a cluster at one version. A schema is immutable: DDL makes the next version.
@@ -19,11 +20,22 @@ import java.util.UUID;
  * version that it was made under, so a process learns of an upgrade before it meets the new format.
  *
  * @param upgradedAt the version with which format 2 began, or 0 while some process may know only format 1
+ * @param shardTables the local tables of ClickHouse servers. Inserts reach each only through a {@link DistributedTable},
+ *     which has the same name if the producer names the local table itself.
  */
-public record Schema(long version, long upgradedAt, SortedSet<String> databases, Map<TableName, Table> tables) {
+public record Schema(
+        long version,
+        long upgradedAt,
+        SortedSet<String> databases,
+        Map<TableName, Table> tables,
+        Map<TableName, LocalTable> shardTables) {
     public static final String DEFAULT_DATABASE = "default";
     public static final String SYSTEM_DATABASE = "system";
     public static final Schema INITIAL = new Schema(0, 0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of());
+
+    public Schema(long version, long upgradedAt, SortedSet<String> databases, Map<TableName, Table> tables) {
+        this(version, upgradedAt, databases, tables, Map.of());
+    }
 
     public boolean isFormat2() {
         return upgradedAt > 0;
@@ -88,7 +100,7 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
         return tables.get(name) instanceof DistributedTable distributed ? distributed.localTable() : name;
     }
 
-    /** The table that an insert names. Throws if that is a view which takes no inserts. */
+    /** The table that an insert names. Throws if that is a view or a stand-in which takes no inserts. */
     public Table insertableTable(TableName name) {
         Table table = table(name);
         if (table instanceof OrdinaryView view) {
@@ -98,15 +110,20 @@ public record Schema(long version, long upgradedAt, SortedSet<String> databases,
             throw ErrorCode.NOT_IMPLEMENTED.exception(
                     "The view " + name + " has no sharding key. Insert into " + view.target() + " instead");
         }
+        if (table instanceof DistributedTable distributed) {
+            distributed.refusals().check();
+        }
         return table;
     }
 
     public Optional<LocalTable> findLocal(TableName name) {
-        return tables.get(name) instanceof LocalTable local ? Optional.of(local) : Optional.empty();
+        return tables.get(name) instanceof LocalTable local
+                ? Optional.of(local)
+                : Optional.ofNullable(shardTables.get(name));
     }
 
     public Optional<LocalTable> findLocal(UUID id) {
-        return tables.values().stream()
+        return Stream.concat(tables.values().stream(), shardTables.values().stream())
                 .filter(table -> table.id().equals(id))
                 .map(LocalTable.class::cast)
                 .findAny();

@@ -65,7 +65,8 @@ public final class GatewayInsertSink implements InsertSink {
                 insert.localTable()
                         .columns()
                         .checkHasAll(
-                                table.columns().fields(), insert.localTable().name());
+                                table.columns().sentFields(),
+                                insert.localTable().name());
             }
             return deliver(insert, lease, spool);
         }

@@ -209,7 +209,7 @@ final class RangeAttempt implements AutoCloseable {
     }
 
     private static void checkColumns(DistributedTable table, LocalTable storage) {
-        storage.columns().checkHasAll(table.columns().fields(), storage.name());
+        storage.columns().checkHasAll(table.columns().sentFields(), storage.name());
         for (TableColumns.ColumnDefault each : storage.columns().defaults()) {
             String name = each.name();
             if (each.usesRecord() && table.columns().inputPositionOf(name) < 0) {

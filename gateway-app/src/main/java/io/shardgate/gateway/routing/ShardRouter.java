@@ -95,7 +95,8 @@ public final class ShardRouter {
             // matched the old token would drop rows that it never stored.
             whole = whole.withIdentity(whole.identity().withoutFormat1Token());
         }
-        Column values = key.evaluate(whole.rows(), new EvaluationContext(whole.time(), block::routingSeeds, KEY_SALT));
+        Column values =
+                key.evaluate(block.filled(), new EvaluationContext(whole.time(), block::routingSeeds, KEY_SALT));
         LongColumn keys = ShardSlots.toUnsigned((LongColumn) values, key.type());
         split(placed(whole, () -> keys), slots.groupByShard(keys), receiver);
     }
@@ -144,6 +145,7 @@ public final class ShardRouter {
         if (!(insert.table() instanceof DistributedTable table)) {
             return null;
         }
+        table.refusals().checkRouting();
         if (table.shardingKey().isEmpty() && !insert.settings().get(InsertSettings.ONE_RANDOM_SHARD)) {
             throw ErrorCode.STORAGE_REQUIRES_PARAMETER.exception(
                     "Table " + table.name() + " has several shards and no sharding key."

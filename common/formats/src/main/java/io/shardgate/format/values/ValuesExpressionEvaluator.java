@@ -11,6 +11,7 @@ import io.shardgate.format.InputContext;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.function.expression.DefaultTimeZone;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.text.ParseErrors;
@@ -43,7 +44,8 @@ final class ValuesExpressionEvaluator {
         context.reserveMemory().accept(SqlParser.heapFor(to - from));
         try {
             Expression parsed = SqlParser.expression(new String(text, from, to - from, UTF_8), context.parameters());
-            CompiledExpression written = CompiledExpression.compile(parsed, List.of());
+            CompiledExpression written =
+                    CompiledExpression.compile(DefaultTimeZone.apply(context.timeZone(), parsed, List.of()), List.of());
             CompiledExpression compiled =
                     written.type().isNullable() ? written : written.castForInsert(type.baseType());
             Column value = compiled.evaluate(ONE_ROW, EvaluationContext.random(context.now(), 1));

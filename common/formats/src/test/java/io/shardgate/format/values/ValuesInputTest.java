@@ -6,6 +6,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.format.FormatFixture;
 import io.shardgate.format.InputContext;
 import io.shardgate.settings.RequestLimits;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -63,7 +64,13 @@ class ValuesInputTest {
     @Test
     void parametersAreValuesAndNeverSql() {
         InputContext context = new InputContext(
-                FormatFixture.NOW, -1, null, RequestLimits.DEFAULTS, Map.of("k", "7", "v", "'), (8, '"), bytes -> {});
+                FormatFixture.NOW,
+                -1,
+                null,
+                RequestLimits.DEFAULTS,
+                Map.of("k", "7", "v", "'), (8, '"),
+                ZoneOffset.UTC,
+                bytes -> {});
         FormatFixture given = new FormatFixture(values.format(), values.fields(), values.settings(), context);
         assertThat(given.rows("({k:Int32}, {v: String})")).isEqualTo("(7,'\\'), (8, \\'')");
         assertThat(given.refusal("({x:Int32}, '')").code()).isEqualTo(ErrorCode.UNKNOWN_QUERY_PARAMETER);
@@ -71,8 +78,8 @@ class ValuesInputTest {
 
     @Test
     void aLackOfMemoryIsNoBadRowToSkip() {
-        InputContext context =
-                new InputContext(FormatFixture.NOW, -1, null, RequestLimits.DEFAULTS, Map.of(), bytes -> {
+        InputContext context = new InputContext(
+                FormatFixture.NOW, -1, null, RequestLimits.DEFAULTS, Map.of(), ZoneOffset.UTC, bytes -> {
                     throw ErrorCode.MEMORY_LIMIT_EXCEEDED.exception("The budget is taken");
                 });
         FormatFixture lenient =

@@ -16,13 +16,20 @@ public final class VolatileColumns {
      * The volatile columns of the addressed table and of its local table, including those that are computed from them.
      */
     static Set<String> of(InputBlock input, TableColumns table, TableColumns storage) {
-        if (table.defaults().isEmpty() && storage.defaults().isEmpty()) {
+        if (table.defaults().isEmpty()
+                && storage.defaults().isEmpty()
+                && table.handover().volatileOnShards().isEmpty()) {
             return Set.of();
         }
         Set<String> found = new HashSet<>();
+        table.handover().volatileOnShards().stream()
+                .filter(name -> isOmitted(input, name))
+                .forEach(found::add);
         addTo(found, table, name -> isOmitted(input, name));
         addTo(found, storage, name -> table.positionOf(name) < 0);
-        found.removeIf(name -> table.positionOf(name) < 0 && storage.positionOf(name) < 0);
+        found.removeIf(name -> table.positionOf(name) < 0
+                && storage.positionOf(name) < 0
+                && !table.handover().volatileOnShards().contains(name));
         return found;
     }
 

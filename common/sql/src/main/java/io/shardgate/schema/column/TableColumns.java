@@ -1,6 +1,7 @@
 package io.shardgate.schema.column;
 
 import io.shardgate.block.Block;
+import io.shardgate.block.InputBlock;
 import io.shardgate.block.NestedArrayGroups;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -15,6 +16,8 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -65,10 +68,18 @@ public final class TableColumns {
     private final Map<String, Expression> aliases = new LinkedHashMap<>();
     private final List<ColumnDefault> defaults = new ArrayList<>();
     private final List<ColumnDefinition> definitions;
+    private final ColumnHandover handover;
+    private final ZoneId timeZone;
 
     public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
+        this(checkNamesAndTypes(definitions), ids, ColumnHandover.EVERYTHING, ZoneOffset.UTC);
+    }
+
+    /** The columns of a stand-in, whose names and types a ClickHouse server has already accepted. */
+    public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids, ColumnHandover handover, ZoneId timeZone) {
         this.definitions = definitions;
-        checkNamesAndTypes(definitions);
+        this.handover = handover;
+        this.timeZone = timeZone;
         fields = fieldsOf(definitions.stream().filter(ColumnDefinition::isStored), ids);
         insertable = fieldsOf(ofKind(Kind.DEFAULT), ids);
         inputFields = fieldsOf(
@@ -94,6 +105,25 @@ public final class TableColumns {
 
     public List<Field> fields() {
         return fields;
+    }
+
+    /** Those of the fields that may go to the shards. */
+    public List<Field> sentFields() {
+        return fields.stream().filter(handover::sends).toList();
+    }
+
+    public ColumnHandover handover() {
+        return handover;
+    }
+
+    /** The zone of an inserted expression that names none. */
+    public ZoneId timeZone() {
+        return timeZone;
+    }
+
+    /** What the shards get of a block, given as it was sent and as it was filled. Throws if they cannot store it. */
+    public Block forShards(InputBlock input, Block filled) {
+        return handover.apply(this, input, filled);
     }
 
     /** The fields, followed by the EPHEMERAL columns. */
@@ -173,6 +203,10 @@ public final class TableColumns {
         for (String name : names) {
             if (aliases.containsKey(name)) {
                 throw noSuchColumn(name, table).withMessage("Column " + name + " is an ALIAS and cannot be inserted");
+            }
+            if (handover.computed().contains(name)) {
+                throw ErrorCode.ILLEGAL_COLUMN.exception(
+                        "Column " + name + " is MATERIALIZED or an ALIAS, and cannot be inserted");
             }
             if (inputPositionOf(name) < 0) {
                 throw noSuchColumn(name, table);
@@ -254,7 +288,7 @@ public final class TableColumns {
         return Field.intern(columns.map(ids::fieldOf).toList());
     }
 
-    private static void checkNamesAndTypes(List<ColumnDefinition> columns) {
+    private static List<ColumnDefinition> checkNamesAndTypes(List<ColumnDefinition> columns) {
         if (columns.size() > MAX_COLUMNS) {
             throw ErrorCode.TOO_MANY_COLUMNS.exception(
                     "A table has at most " + MAX_COLUMNS + " columns, not " + columns.size());
@@ -274,6 +308,7 @@ public final class TableColumns {
                         "Column " + column.name() + " cannot have the type " + column.type());
             }
         }
+        return columns;
     }
 
     private static boolean containsNothingType(DataType type) {

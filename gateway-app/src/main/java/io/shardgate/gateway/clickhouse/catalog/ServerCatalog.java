@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * What one server's system tables said at one time.
  *
- * @param settings those of the settings that delivery pins or passes on which the server has
+ * @param settings the names of its settings
  * @param formats those of the input formats that delivery prefers which the server has
  * @param clusters the rows of {@code system.clusters} for the configured cluster and for those of Distributed tables
  * @param tables by database and name
@@ -63,9 +63,13 @@ public record ServerCatalog(
         return isAtLeast(23, 3);
     }
 
-    /** The server's zone, as {@link ZoneOffset#UTC} if it is UTC by any name. */
     public ZoneId zone() {
-        ZoneId named = TimeZoneNames.named(timeZone);
+        return zoneNamed(timeZone);
+    }
+
+    /** The zone, as {@link ZoneOffset#UTC} if it is UTC by any name. */
+    public static ZoneId zoneNamed(String name) {
+        ZoneId named = TimeZoneNames.named(name);
         return named.normalized().equals(ZoneOffset.UTC) ? ZoneOffset.UTC : named;
     }
 

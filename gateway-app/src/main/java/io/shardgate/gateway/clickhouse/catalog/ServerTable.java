@@ -1,6 +1,7 @@
 package io.shardgate.gateway.clickhouse.catalog;
 
 import io.shardgate.sql.ast.TableName;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param uuid all zeros in a database that has no UUIDs. It differs between servers unless DDL ran {@code ON CLUSTER}.
  * @param changedAt the second in which its definition last changed, by the server's clock
  * @param zooKeeperPath empty unless the table is Replicated
- * @param settings the table's own, and the server's defaults for the dedup windows that it does not set
+ * @param settings those of the table's own that are about inserts and dedup windows
+ * @param defaultSettings the server's settings for the dedup windows of such a table
  * @param views the views that an insert into it feeds
  */
 public record ServerTable(
@@ -23,6 +25,7 @@ public record ServerTable(
         long changedAt,
         String zooKeeperPath,
         Map<String, String> settings,
+        Map<String, String> defaultSettings,
         Declaration declaration,
         List<TableName> views) {
 
@@ -43,6 +46,12 @@ public record ServerTable(
 
     /** @param volatileColumns the columns that the view's query computes from the clock or by chance */
     public record ViewOutput(TableName target, Set<String> volatileColumns) {}
+
+    public Map<String, String> effectiveSettings() {
+        Map<String, String> effective = new HashMap<>(defaultSettings);
+        effective.putAll(settings);
+        return effective;
+    }
 
     public String engine() {
         return declaration.engine();

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import io.shardgate.sql.ast.SqlEscapes;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -15,6 +17,8 @@ import java.util.stream.IntStream;
  * refuse, since a server may use any syntax, type and function. Printed SQL has no comments, and keywords in capitals.
  */
 public final class SqlText {
+    private static final Set<String> ITEM_SEPARATORS = Set.of(",", "SELECT", "FROM", "JOIN");
+
     private final String source;
     private final List<Token> tokens;
 
@@ -119,6 +123,22 @@ public final class SqlText {
         return names;
     }
 
+    /** For each name that follows {@code AS} at any depth, the expressions that get that name. */
+    public Map<String, List<SqlText>> aliasedExpressions() {
+        Map<String, List<SqlText>> aliased = new HashMap<>();
+        for (int as = 1; as < size() - 1; as++) {
+            if (is(as, "AS") && isName(as + 1)) {
+                int start = as;
+                while (start > 0 && !endsItem(start - 1, tokens.get(as).depth())) {
+                    start--;
+                }
+                aliased.computeIfAbsent(unquoted(as + 1), name -> new ArrayList<>())
+                        .add(slice(start, as));
+            }
+        }
+        return aliased;
+    }
+
     int endOf(int index) {
         return tokens.get(index).start() + tokens.get(index).text().length();
     }
@@ -126,6 +146,11 @@ public final class SqlText {
     @Override
     public String toString() {
         return tokens.isEmpty() ? "" : source.substring(tokens.get(0).start(), endOf(size() - 1));
+    }
+
+    private boolean endsItem(int index, int depth) {
+        Token token = tokens.get(index);
+        return token.depth() < depth || (token.depth() == depth && ITEM_SEPARATORS.contains(token.text()));
     }
 
     private boolean isOutermost(int index) {

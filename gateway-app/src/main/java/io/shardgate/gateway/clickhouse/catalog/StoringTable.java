@@ -45,7 +45,7 @@ public record StoringTable(
 
     /** A setting that is missing or not a plain number counts as 0, which gets the table refused. */
     private static long numberOf(ServerTable table, String setting) {
-        String text = table.settings().getOrDefault(setting, "");
+        String text = table.effectiveSettings().getOrDefault(setting, "");
         return !text.matches("\\d+") ? 0 : text.length() > 18 ? Long.MAX_VALUE : Long.parseLong(text);
     }
 }

@@ -26,6 +26,13 @@ final class PinnedSettings {
             "deduplicate_blocks_in_dependent_materialized_views", "1",
             "throw_on_max_partitions_per_insert_block", "1");
 
+    /** A failure in one partition must commit no other, and a try must end by itself and never by the next one. */
+    private static final Map<String, String> FAILURES = Map.of(
+            "max_insert_delayed_streams_for_parallel_write", "1000000",
+            "replace_running_query", "0",
+            "max_execution_time", "300",
+            "timeout_overflow_mode", "throw");
+
     /** A block's ID has its number, so the same rows must always make the same blocks, in views too. */
     private static final Map<String, String> ONE_BLOCK = Map.of(
             "use_strict_insert_block_limits", "0",
@@ -58,6 +65,8 @@ final class PinnedSettings {
         settings.keySet().retainAll(PASSED_ON);
         int partitions = Insert.partitionLimit(StatementSettings.DEFAULTS.with(settings));
         settings.put(InsertSettings.MAX_PARTITIONS.name(), Long.toString(Math.min(partitions, path.maxPartitions())));
+        settings.putIfAbsent(InsertSettings.IGNORE_VIEW_ERRORS.name(), "0");
+        settings.putAll(FAILURES);
         settings.putAll(DEDUPLICATION);
         settings.putAll(ONE_BLOCK);
         settings.putAll(EXACT_INPUT);

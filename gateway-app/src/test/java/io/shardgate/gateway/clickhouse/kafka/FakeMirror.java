@@ -64,6 +64,7 @@ final class FakeMirror implements ClickHouseCatalog {
                 0,
                 "",
                 Map.of(WINDOW, Integer.toString(FakeServers.WINDOW)),
+                Map.of(),
                 new ServerTable.Declaration("MergeTree", List.of(), "", columns, Map.of(), null),
                 List.of());
         return Optional.of(new ServerCatalog(
