@@ -5,11 +5,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.gateway.config.backend.ClusterSummary;
-import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Table;
-import io.shardgate.schema.TableDefinition;
-import io.shardgate.sql.ast.TableName;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -41,17 +37,6 @@ class ClusterController {
 
     record ReplicaReport(String name, String url, boolean alive) {}
 
-    /** @param localTable where a Distributed table's rows go, and null for any other */
-    record TableReport(
-            String database,
-            String table,
-            String engine,
-            @Nullable TableName localTable,
-            List<ColumnReport> columns,
-            String createStatement) {}
-
-    record ColumnReport(String name, String type) {}
-
     ClusterController(ClusterView cluster, ClusterSummary summary) {
         this.cluster = cluster;
         this.summary = summary;
@@ -82,25 +67,11 @@ class ClusterController {
     @GetMapping("/api/v1/tables")
     List<TableReport> tables() {
         return cluster.schema().all(Table.class).stream()
-                .map(ClusterController::describe)
+                .map(summary.describer())
                 .toList();
     }
 
     private ReplicaReport describe(Replica replica) {
         return new ReplicaReport(replica.name(), replica.url(), cluster.isAlive(replica));
-    }
-
-    private static TableReport describe(Table table) {
-        List<ColumnReport> columns = table.columns().fields().stream()
-                .map(field -> new ColumnReport(field.name(), field.type().toString()))
-                .toList();
-        TableDefinition definition = table.definition();
-        return new TableReport(
-                table.name().database(),
-                table.name().table(),
-                definition.storage().engine(),
-                table instanceof DistributedTable distributed ? distributed.localTable() : null,
-                columns,
-                definition.createStatement());
     }
 }

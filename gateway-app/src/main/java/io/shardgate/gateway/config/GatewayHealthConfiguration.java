@@ -35,8 +35,9 @@ class GatewayHealthConfiguration {
                     + Path.of(status.dataPath(), "broken"));
         }
         if (status.errorCount() > 0) {
-            problems.add(queue + ": " + status.dataFiles() + " pieces wait, " + status.parkedFiles()
-                    + " of them parked. " + status.lastException());
+            problems.add(queue + ": " + status.dataFiles() + " pieces wait, " + status.parkedFiles() + " of them parked"
+                    + (status.inDoubtFiles() > 0 ? " and " + status.inDoubtFiles() + " in doubt. " : ". ")
+                    + status.lastException());
         }
         return problems;
     }

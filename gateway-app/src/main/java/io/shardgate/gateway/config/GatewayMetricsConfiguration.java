@@ -40,6 +40,10 @@ class GatewayMetricsConfiguration {
                         "Pieces that the shard refuses",
                         queue -> queue.sum(QueueStatus::parkedFiles))
                 .gauge(
+                        "shardgate.queue.in.doubt",
+                        "Pieces that may or may not be stored, and wait for an operator",
+                        queue -> queue.sum(QueueStatus::inDoubtFiles))
+                .gauge(
                         "shardgate.queue.broken",
                         "Damaged records in broken/",
                         queue -> queue.sum(QueueStatus::brokenDataFiles))

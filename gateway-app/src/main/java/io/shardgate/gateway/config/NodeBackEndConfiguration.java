@@ -1,7 +1,6 @@
 package io.shardgate.gateway.config;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import io.shardgate.client.HttpBatchTransport;
 import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
@@ -16,10 +15,12 @@ import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.ComponentHealth;
 import io.shardgate.config.NodeClusterConfiguration;
 import io.shardgate.config.ZooKeeperProperties;
+import io.shardgate.gateway.api.ClusterSummary;
+import io.shardgate.gateway.api.TableReport;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.BatchMemory;
-import io.shardgate.gateway.config.backend.ClusterSummary;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
+import io.shardgate.gateway.config.backend.ReplicaGauges;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
@@ -121,7 +122,7 @@ class NodeBackEndConfiguration {
 
     @Bean
     ClusterSummary clusterSummary(ClusterProperties cluster, WeightChangeCoordinator coordinator) {
-        return new ClusterSummary(BackEnd.NODES, cluster.name(), coordinator::pendingChange);
+        return new ClusterSummary(BackEnd.NODES, cluster.name(), coordinator::pendingChange, TableReport::of);
     }
 
     @Bean
@@ -165,17 +166,6 @@ class NodeBackEndConfiguration {
 
     @Bean
     GaugeTable<Replica> replicaGauges(MeterRegistry registry, ClusterMembership cluster, ReplicaFailover failover) {
-        return new GaugeTable<Replica>(
-                        registry,
-                        () -> cluster.knowsCluster() ? cluster.topology().replicas() : List.of(),
-                        replica -> Tags.of("shard", Integer.toString(replica.shard()), "replica", replica.name()))
-                .flag(
-                        "shardgate.replica.alive",
-                        "Whether the replica had a sign of life when ZooKeeper last said",
-                        cluster::isAlive)
-                .flag(
-                        "shardgate.replica.breaker.open",
-                        "Whether the replica is tried last, since sends to it failed",
-                        failover::isBreakerOpen);
+        return ReplicaGauges.of(registry, cluster, cluster::knowsCluster, failover::isBreakerOpen);
     }
 }

@@ -3,11 +3,13 @@ package io.shardgate.gateway.console;
 import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.insert.Receipt;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -34,7 +36,8 @@ class OverviewController {
             List<IngestHistory.Sample> samples,
             List<UnhealthyComponent> troubles,
             List<QueueStatus> queues,
-            ParkedSummary parked) {}
+            ParkedSummary parked,
+            ParkedSummary inDoubt) {}
 
     /** A health component that is not up. */
     record UnhealthyComponent(String component, boolean isDown, List<String> problems) {}
@@ -58,7 +61,15 @@ class OverviewController {
     @GetMapping("/api/v1/overview")
     Overview overview(@RequestParam(defaultValue = "0") long after) {
         List<IngestHistory.Sample> samples = history.after(after);
-        return new Overview(clock.millis(), samples, troubles(), queues.statuses(), parkedSummary());
+        Map<Boolean, List<ParkedPieceAdmin.ParkedPieceStatus>> byDoubt = parked.list().stream()
+                .collect(Collectors.partitioningBy(each -> each.state() == Receipt.State.IN_DOUBT));
+        return new Overview(
+                clock.millis(),
+                samples,
+                troubles(),
+                queues.statuses(),
+                summaryOf(byDoubt.getOrDefault(false, List.of())),
+                summaryOf(byDoubt.getOrDefault(true, List.of())));
     }
 
     private List<UnhealthyComponent> troubles() {
@@ -75,8 +86,7 @@ class OverviewController {
         return troubles;
     }
 
-    private ParkedSummary parkedSummary() {
-        List<ParkedPieceAdmin.ParkedPieceStatus> all = parked.list();
+    private static ParkedSummary summaryOf(List<ParkedPieceAdmin.ParkedPieceStatus> all) {
         return new ParkedSummary(
                 all.size(),
                 all.stream().mapToLong(ParkedPieceAdmin.ParkedPieceStatus::rows).sum(),

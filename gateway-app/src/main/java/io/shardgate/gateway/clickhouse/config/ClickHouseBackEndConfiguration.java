@@ -1,23 +1,16 @@
 package io.shardgate.gateway.clickhouse.config;
 
 import io.shardgate.client.HttpConnections;
-import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.Scheduler;
-import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.TlsContexts;
-import io.shardgate.config.ZooKeeperProperties;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.client.HttpClickHouseClient;
 import io.shardgate.gateway.config.backend.BackEnd;
-import io.shardgate.gateway.config.backend.ClusterSummary;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.io.DataFolder;
 import java.time.Clock;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -52,11 +45,6 @@ class ClickHouseBackEndConfiguration {
         return DataFolder.Owner.gatewayToClickHouse(clickHouse.cluster());
     }
 
-    @Bean
-    ClusterSummary clusterSummary() {
-        return new ClusterSummary(BackEnd.CLICKHOUSE, clickHouse.cluster(), Optional::empty);
-    }
-
     /** There are no members whose clocks could outvote this machine's. */
     @Bean
     Clock clock() {
@@ -72,19 +60,5 @@ class ClickHouseBackEndConfiguration {
     @Bean
     ClickHouseClient clickHouseClient(HttpConnections connections) {
         return new HttpClickHouseClient(connections, clickHouse.user(), clickHouse.password());
-    }
-
-    /** Several gateways share here what retries and Kafka need. The property's default does not count. */
-    @Bean
-    @ConditionalOnProperty("shardgate.zookeeper.connect")
-    @Nullable
-    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
-        return zooKeeper.connect().isBlank()
-                ? null
-                : new CuratorZnodeStore(
-                        zooKeeper.connect(),
-                        zooKeeper.sessionTimeout(),
-                        zooKeeper.password(),
-                        List.of("clickhouse", cluster.name(), clickHouse.cluster()));
     }
 }

@@ -104,7 +104,7 @@ class ClickHouseBackEndConfigurationTest {
         context.registerBean(
                 ClusterProperties.class,
                 () -> new ClusterProperties("c", List.of(), List.of(1), 1, InternalReplication.AUTO));
-        context.register(ClickHouseBackEndConfiguration.class);
+        context.register(ClickHouseBackEndConfiguration.class, SharedZooKeeperConfiguration.class);
         context.refresh();
         return context;
     }
