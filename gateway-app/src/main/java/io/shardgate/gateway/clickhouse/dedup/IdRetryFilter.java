@@ -16,8 +16,10 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
@@ -32,6 +34,9 @@ public final class IdRetryFilter implements RetryFilter {
     private final ClaimWaits waits = new ClaimWaits();
     private final LongAdder duplicates = new LongAdder();
     private final LongAdder conflicts = new LongAdder();
+
+    /** The footprints that wait for ZooKeeper, by token. One that was taken again later would be worth less. */
+    private final Map<String, Footprint> unrecorded = new ConcurrentHashMap<>();
 
     public IdRetryFilter(ClaimRegistry registry, StoredRows storedRows, Supplier<ShardRouting> routing) {
         this.registry = registry;
@@ -68,9 +73,17 @@ public final class IdRetryFilter implements RetryFilter {
     public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceSent) {
         boolean hasRows =
                 claim.ids().stream().anyMatch(ids -> PieceIds.read(ids).block().hasRows());
-        Optional<Footprint> footprint =
-                hasRows ? storedRows.footprintOf(claim.table(), server, sinceSealed, sinceSent) : Optional.empty();
-        settle(claim, ClaimStatus.stored(footprint.orElse(null)));
+        Footprint footprint = unrecorded.get(claim.token());
+        if (footprint == null && hasRows) {
+            footprint = storedRows
+                    .footprintOf(claim.table(), server, sinceSealed, sinceSent)
+                    .orElse(null);
+        }
+        if (footprint != null) {
+            unrecorded.put(claim.token(), footprint);
+        }
+        settle(claim, ClaimStatus.stored(footprint));
+        unrecorded.remove(claim.token());
     }
 
     @Override

@@ -104,7 +104,7 @@ final class Gateways {
         /** Stores a seal whose claim has been granted. */
         void store(Seal seal) {
             table.insert(seal.claim().token(), seal.claim().destination(), seal.rows());
-            filter.stored(seal.claim(), FakeTable.serverFor(seal.claim().token()), Duration.ZERO);
+            filter.stored(seal.claim(), FakeTable.serverFor(seal.claim().token()), Duration.ZERO, Optional.empty());
         }
 
         /** Screens, seals and claims a piece that must be new. */

@@ -28,7 +28,7 @@ public final class ClickHouseStoredRows implements StoredRows {
     /** A footprint also takes the parts from this long before, since clocks may step. */
     private static final Duration MARGIN = Duration.ofSeconds(2);
 
-    private static final Duration MARGIN_AFTER_RESEND = Duration.ofMinutes(1);
+    private static final Duration LATE_MARGIN = Duration.ofMinutes(1);
 
     /** A footprint with more would be too large for a znode. */
     private static final int MAX_PARTITIONS = 5000;
@@ -56,12 +56,17 @@ public final class ClickHouseStoredRows implements StoredRows {
         if (replica == null || path == null) {
             return Optional.empty();
         }
-        Duration age = sinceSealed.plus(sinceSent.isPresent() ? MARGIN : MARGIN_AFTER_RESEND);
+        // After a restart, the seal's age comes from the wall clock, which may have been set back.
+        Duration age = (sinceSealed.isNegative() ? Duration.ZERO : sinceSealed)
+                .plus(sinceSent.isPresent() ? MARGIN : LATE_MARGIN);
         List<TableFootprint> tables = new ArrayList<>();
         try {
             for (StoringTable store : witnessesOf(path)) {
                 Optional<TableParts> parts = recentParts(server, store, age);
-                parts.ifPresent(recent -> tables.add(TableFootprint.of(store.name(), recent)));
+                if (parts.isEmpty()) {
+                    return Optional.empty();
+                }
+                tables.add(TableFootprint.of(store.name(), parts.get(), age));
             }
         } catch (NoResponseException | ClickHouseException | ShardgateException failure) {
             LOG.warn("A retry of the last batch for {} will be told by its rows. {}", table, failure.getMessage());

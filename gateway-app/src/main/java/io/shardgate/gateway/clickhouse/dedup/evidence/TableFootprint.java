@@ -3,6 +3,7 @@ package io.shardgate.gateway.clickhouse.dedup.evidence;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.sql.ast.TableName;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,8 +17,10 @@ import java.util.TreeMap;
  * part whenever it is loaded, so after a restart a covered number proves nothing by itself.
  *
  * @param takenAt in seconds, on the server's clock
+ * @param sentAfter a second that was over before the insert began
  */
-public record TableFootprint(TableName table, String incarnation, long takenAt, Map<String, Span> partitions) {
+public record TableFootprint(
+        TableName table, String incarnation, long takenAt, long sentAfter, Map<String, Span> partitions) {
     /** @param lastChecksum that of the part which ended at {@code maxBlock} */
     public record Span(long minBlock, long maxBlock, long lastChecksum) {
         private Span union(Span other) {
@@ -26,13 +29,14 @@ public record TableFootprint(TableName table, String incarnation, long takenAt, 
         }
     }
 
-    static TableFootprint of(TableName table, TableParts recent) {
+    static TableFootprint of(TableName table, TableParts recent, Duration age) {
         Map<String, Span> partitions = new TreeMap<>();
         for (TableParts.Part part : recent.parts()) {
             partitions.merge(
                     part.partition(), new Span(part.minBlock(), part.maxBlock(), part.checksum()), Span::union);
         }
-        return new TableFootprint(table, recent.incarnation(), recent.now(), partitions);
+        return new TableFootprint(
+                table, recent.incarnation(), recent.now(), recent.now() - age.toSeconds() - 1, partitions);
     }
 
     /**
@@ -53,17 +57,26 @@ public record TableFootprint(TableName table, String incarnation, long takenAt, 
         // An empty part is what DELETE or a TTL leaves. That of a drop is active only after a restart, or if it is
         // kept.
         boolean countsEmpty = keepsNumbers && !hasRestarted;
-        List<TableParts.Part> covering = current.parts().stream()
+        List<TableParts.Part> notLater = current.parts().stream()
                 .filter(part -> part.partition().equals(partition) && (countsEmpty || !part.isEmpty()))
-                .filter(part -> part.minBlock() <= span.maxBlock() && part.maxBlock() >= span.minBlock())
+                .filter(part -> part.minBlock() <= span.maxBlock())
+                .toList();
+        List<TableParts.Part> covering = notLater.stream()
+                .filter(part -> part.maxBlock() >= span.minBlock())
                 .toList();
         if (covering.isEmpty()) {
             return Presence.GONE;
         }
+        // A drop would have taken every part that the partition had at the time of the insert.
+        long knownAt = isPrompt ? takenAt : sentAfter;
+        if (isSameTable && notLater.stream().anyMatch(part -> part.writtenAt() < knownAt)) {
+            return Presence.KEPT;
+        }
         if (!isPrompt) {
             return Presence.UNSURE;
         }
-        if (covering.stream().anyMatch(part -> isUntouched(part, span, isSameTable))) {
+        if (covering.stream()
+                .anyMatch(part -> part.maxBlock() == span.maxBlock() && part.checksum() == span.lastChecksum())) {
             return Presence.KEPT;
         }
         // DETACH and ATTACH also make a table count anew. An insert that has one of our numbers gives that away.
@@ -74,16 +87,12 @@ public record TableFootprint(TableName table, String incarnation, long takenAt, 
         return keepsNumbers && !isRenumbered ? Presence.KEPT : Presence.UNSURE;
     }
 
-    private boolean isUntouched(TableParts.Part part, Span span, boolean isSameTable) {
-        return (part.maxBlock() == span.maxBlock() && part.checksum() == span.lastChecksum())
-                || (isSameTable && part.writtenAt() < takenAt);
-    }
-
     void write(ByteWriter out) {
         out.writeString(table.database());
         out.writeString(table.table());
         out.writeString(incarnation);
         out.writeVarUInt(takenAt);
+        out.writeVarUInt(takenAt - sentAfter);
         out.writeMap(partitions, out::writeString, span -> {
             out.writeVarUInt(span.minBlock());
             out.writeVarUInt(span.maxBlock());
@@ -92,10 +101,14 @@ public record TableFootprint(TableName table, String incarnation, long takenAt, 
     }
 
     static TableFootprint read(ByteReader in) {
+        TableName table = new TableName(in.readString(), in.readString());
+        String incarnation = in.readString();
+        long takenAt = in.readVarUInt();
         return new TableFootprint(
-                new TableName(in.readString(), in.readString()),
-                in.readString(),
-                in.readVarUInt(),
+                table,
+                incarnation,
+                takenAt,
+                takenAt - in.readVarUInt(),
                 in.readMap(in::readString, () -> new Span(in.readVarUInt(), in.readVarUInt(), in.readLong())));
     }
 }

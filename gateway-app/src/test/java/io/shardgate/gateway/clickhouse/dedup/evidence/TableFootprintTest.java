@@ -3,6 +3,7 @@ package io.shardgate.gateway.clickhouse.dedup.evidence;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.sql.ast.TableName;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,9 @@ class TableFootprintTest {
     private static final long LATER = 200;
     private static final TableParts.Part OURS = TableParts.Part.named("p_5_5_0", false, TAKEN_AT, 55);
     private static final TableFootprint FOOTPRINT = TableFootprint.of(
-            new TableName("db", "t"), new TableParts(UUID, false, true, true, TAKEN_AT, 0, List.of(OURS)));
+            new TableName("db", "t"),
+            new TableParts(UUID, false, true, true, TAKEN_AT, 0, List.of(OURS)),
+            Duration.ofSeconds(2));
 
     private String incarnation = UUID;
     private boolean isReplicated;
@@ -72,5 +75,6 @@ class TableFootprintTest {
         assertThat(given(later("p_5_6_2"))).isEqualTo(Presence.UNSURE);
         isPrompt = false;
         assertThat(given(OURS)).isEqualTo(Presence.UNSURE);
+        assertThat(given(OURS, TableParts.Part.named("p_1_4_1", false, 50, 3))).isEqualTo(Presence.KEPT);
     }
 }
