@@ -48,7 +48,7 @@ final class Gateways {
     static final List<List<Integer>> WEIGHTS = List.of(List.of(1, 1), List.of(1, 1, 1));
 
     private static final ShardRouting ROUTING = new ShardRouting(
-            new ClusterDefinition(1, WEIGHTS.get(1), InternalReplication.values()[0]),
+            new ClusterDefinition(1, WEIGHTS.get(1), InternalReplication.AUTO),
             1,
             true,
             null,

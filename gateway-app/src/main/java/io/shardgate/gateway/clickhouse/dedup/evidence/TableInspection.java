@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -235,12 +236,20 @@ final class TableInspection implements StoredRows.Inspection {
         return catalog.serverOf(replica).flatMap(server -> server.writePathOf(table));
     }
 
-    private RowQueries queriesFor(Replica replica, Piece piece) {
-        ServerTable known = pathOn(replica)
+    /** The catalog may still have the partition key of a table that has just been created again. */
+    private RowQueries queriesFor(Replica replica, Piece piece) throws NoResponseException, ClickHouseException {
+        Optional<TableParts> current = partsOf(replica, table);
+        Supplier<Optional<ServerTable>> definition = () -> pathOn(replica)
                 .map(WritePath::table)
+                .filter(each -> current.map(parts -> parts.isOf(each)).orElse(true));
+        if (definition.get().isEmpty()) {
+            catalog.refresh();
+        }
+        ServerTable known = definition
+                .get()
                 .orElseThrow(() -> ErrorCode.ALL_REPLICAS_ARE_STALE.exception(
                         "The gateway has not yet seen " + table + " on " + replica));
-        return new RowQueries(client, URI.create(replica.url()), known, piece);
+        return new RowQueries(client, urlOf(replica), known, piece);
     }
 
     private Optional<TableParts> partsOf(Replica replica, TableName name)
@@ -252,10 +261,17 @@ final class TableInspection implements StoredRows.Inspection {
                     .flatMap(server -> server.table(name))
                     .filter(ServerTable::replicates)
                     .isPresent();
-            read = new PartsReader(client, URI.create(replica.url()), name).all(mayLag);
+            read = new PartsReader(client, urlOf(replica), name).all(mayLag);
             known.put(name, read);
         }
         return read;
+    }
+
+    private static URI urlOf(Replica replica) {
+        if (replica.url().isEmpty()) {
+            throw ErrorCode.NETWORK_ERROR.exception("The gateway has not yet reached " + replica);
+        }
+        return URI.create(replica.url());
     }
 
     private ShardgateException unknowable(String why) {

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.dedup.evidence;
 
+import io.shardgate.gateway.clickhouse.catalog.ServerTable;
 import java.util.List;
 
 /**
@@ -43,6 +44,10 @@ record TableParts(
                     writtenAt,
                     checksum);
         }
+    }
+
+    boolean isOf(ServerTable table) {
+        return incarnation.equals(hasUuid() ? table.uuid().toString() : Long.toString(table.changedAt()));
     }
 
     /** Whether the incarnation is a UUID, so that another one means another table and not an {@code ALTER}. */
