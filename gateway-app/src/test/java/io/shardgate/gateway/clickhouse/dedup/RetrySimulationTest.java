@@ -71,7 +71,7 @@ class RetrySimulationTest {
                         .as("a claim that was granted stays so")
                         .isTrue();
                 gateway.store(seal);
-                pieces.removeIf(piece -> sealed.stream().anyMatch(each -> each == piece));
+                pieces.removeAll(sealed);
                 seal = null;
             } else {
                 // A seal is also dropped if its claim gets no answer, or if ClickHouse refuses it.
@@ -93,7 +93,7 @@ class RetrySimulationTest {
                         && answer.outcome().isDecided()) {
                     assertThat(answer.outcome()).isInstanceOf(PieceOutcome.Applied.class);
                     assertThat(world.table.rows()).containsAll(FakeTable.rowsOf(piece));
-                    pieces.removeIf(each -> each == piece);
+                    pieces.remove(piece);
                 }
             }
             if (!sent.isEmpty()) {
