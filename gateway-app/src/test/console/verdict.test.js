@@ -25,6 +25,7 @@ function healthy() {
   const queue = {
     ...EVENTS,
     ...{ shardNum: 1, replica: "", dataPath: "/data", isBlocked: false, errorCount: 0, lastException: "" },
+    inDoubtFiles: 0,
     ...{ dataFiles: 1, dataCompressedBytes: 100, parkedFiles: 0, brokenDataFiles: 0, oldestAgeSeconds: 0 },
   };
   /** @type {Overview} */
@@ -34,6 +35,7 @@ function healthy() {
     troubles: [],
     queues: [queue],
     parked: { pieces: 0, rows: 0, oldest: [] },
+    inDoubt: { pieces: 0, rows: 0, oldest: [] },
   };
   const replica = { name: "b", url: "http://b", alive: true };
   const shard = { shard: 1, weight: 1, replicas: [{ name: "a", url: "http://a", alive: true }, replica] };
@@ -141,4 +143,42 @@ test("what holds data up comes first", () => {
       overview.troubles = [{ component: "inserts", isDown: true, problems: ["An fsync failed"] }];
     },
   );
+});
+
+test("without any ClickHouse server, its shards are known to be down", () => {
+  check(heldUp("Shard 1 is down", "This gateway's view of ClickHouse is out of date"), ({ cluster, shard }) => {
+    Object.assign(cluster, { backEnd: "clickhouse", outage: "No server answers" });
+    shard.replicas = shard.replicas.map((replica) => ({ ...replica, alive: false }));
+  });
+});
+
+test("a ClickHouse server that is down is reported once, and its other problems too", () => {
+  const troubles = [{ component: "clickHouse", isDown: false, problems: ["Cannot connect to http://b"] }];
+  check(attention("Replica b of shard 1 is down"), ({ cluster, overview, replica }) => {
+    cluster.backEnd = "clickhouse";
+    overview.troubles = troubles;
+    replica.alive = false;
+  });
+  check(attention("The health check “clickHouse” reports a problem"), ({ cluster, overview }) => {
+    cluster.backEnd = "clickhouse";
+    overview.troubles = troubles;
+  });
+});
+
+test("a batch in doubt is taken neither for failing sends nor for a slow shard", () => {
+  check(heldUp("ClickHouse may or may not have 7 rows of db.events"), ({ queue, overview }) => {
+    Object.assign(queue, { errorCount: 2, inDoubtFiles: 2, oldestAgeSeconds: 900 });
+    const batch = {
+      ...EVENTS,
+      id: "1",
+      insert: null,
+      shard: 1,
+      replica: "",
+      rows: 7,
+      queuedAt: "",
+      code: 319,
+      reason: "",
+    };
+    overview.inDoubt = { pieces: 1, rows: 7, oldest: [{ ...batch, state: "in_doubt" }] };
+  });
 });

@@ -4,7 +4,7 @@
  * @import { Piece, TableName, Tone } from "./types.js"
  */
 import { tableKey } from "./collections.js";
-import { confirmDiscard, showRows } from "./dialogs.js";
+import { confirmDiscard, confirmResend, confirmStored, showRows } from "./dialogs.js";
 import { count, nameOf } from "./format.js";
 import { Failure, request, route } from "./gateway.js";
 
@@ -69,6 +69,30 @@ export class Actions {
       }
       await request(route(["parked", piece.id]), { method: "DELETE" });
       return `Discarded ${count(piece.rows, "row")} of ${nameOf(piece)}.`;
+    });
+  }
+
+  /** @param {Piece} batch */
+  resend(batch) {
+    return this.#action(`resend ${batch.id}`, "resend the rows", async () => {
+      const choice = await confirmResend(batch);
+      if (!choice) {
+        return undefined;
+      }
+      const parameters = { deduplicate: String(choice.deduplicate) };
+      await request(route(["parked", batch.id, "resend"], parameters), { method: "POST" });
+      return `Shard ${batch.shard} has taken ${count(batch.rows, "row")} of ${nameOf(batch)}.`;
+    });
+  }
+
+  /** @param {Piece} batch */
+  declareStored(batch) {
+    return this.#action(`stored ${batch.id}`, "mark the rows as stored", async () => {
+      if (!(await confirmStored(batch))) {
+        return undefined;
+      }
+      await request(route(["parked", batch.id, "stored"]), { method: "POST" });
+      return `Marked ${count(batch.rows, "row")} of ${nameOf(batch)} as stored.`;
     });
   }
 

@@ -10,12 +10,15 @@ import { duration } from "./format.js";
 const LATE_SECONDS = 30;
 const SHORT_HORIZON_SECONDS = 60;
 
-/** A queue's errors are its parked pieces and its failed sends. */
-export const isFailing = (/** @type {Queue} */ queue) => queue.errorCount > queue.parkedFiles && !queue.isBlocked;
+/** The pieces that later ones pass. */
+const setAside = (/** @type {Queue} */ queue) => queue.parkedFiles + queue.inDoubtFiles;
 
-/** Parked pieces count in a queue's age, so that with them the age says nothing of its pace. */
+/** A queue's errors are the pieces that it has set aside and its failed sends. */
+export const isFailing = (/** @type {Queue} */ queue) => queue.errorCount > setAside(queue) && !queue.isBlocked;
+
+/** Those pieces count in a queue's age, so that with them the age says nothing of its pace. */
 export const isLate = (/** @type {Queue} */ queue) =>
-  queue.oldestAgeSeconds >= LATE_SECONDS && queue.parkedFiles === 0 && !queue.isBlocked;
+  queue.oldestAgeSeconds >= LATE_SECONDS && setAside(queue) === 0 && !queue.isBlocked;
 
 /** The window is full, and so recent that an ordinary retry may come too late. */
 export const isShort = (/** @type {DedupWindow} */ { size, blockIds, horizonSeconds }) =>
@@ -33,6 +36,9 @@ export function queueCondition(queues) {
   }
   if (queues.some((queue) => queue.isBlocked)) {
     return { label: "Stopped", tone: "warning" };
+  }
+  if (queues.some((queue) => queue.inDoubtFiles > 0)) {
+    return { label: "In doubt", tone: "critical" };
   }
   if (queues.some((queue) => queue.parkedFiles > 0)) {
     return { label: "Refused", tone: "critical" };

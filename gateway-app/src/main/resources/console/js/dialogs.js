@@ -29,15 +29,40 @@ export async function showRows(piece) {
 
 /** @param {Piece} piece */
 export async function confirmDiscard(piece) {
-  const warning =
-    `Their producer was told that they were accepted, and shard ${piece.shard} has not stored them. ` +
-    "Discarding cannot be undone.";
+  const fate = piece.insert === null ? "may lack some or all of them" : "has not stored them";
+  const warning = `Their producer was told that they were accepted, and shard ${piece.shard} ${fate}. Discarding cannot be undone.`;
   const choice = await ask(`Discard ${count(piece.rows, "row")} of ${nameOf(piece)}?`, h("p", {}, warning), [
     downloadLink(piece),
     answer("Keep", { autofocus: "" }),
     answer("Discard", { class: "danger" }),
   ]);
   return choice === "Discard";
+}
+
+/** @param {Piece} batch */
+export async function confirmResend(batch) {
+  const body = [
+    h("p", {}, `If shard ${batch.shard} or a view's target has these rows already, it may store them twice.`),
+    h("p", {}, "Force it only if the rows are missing although ClickHouse takes them for a duplicate."),
+  ];
+  const choice = await ask(`Resend ${count(batch.rows, "row")} of ${nameOf(batch)}?`, body, [
+    answer("Cancel", { autofocus: "" }),
+    answer("Force", { class: "danger" }),
+    answer("Resend", { class: "primary" }),
+  ]);
+  return choice === "Resend" || choice === "Force" ? { deduplicate: choice === "Resend" } : undefined;
+}
+
+/** @param {Piece} batch */
+export async function confirmStored(batch) {
+  const warning = "The gateway then deletes its copy. If the table or a view's target lacks the rows, they are lost.";
+  const title = `Have you found all ${count(batch.rows, "row")} of ${nameOf(batch)} on shard ${batch.shard}?`;
+  const choice = await ask(title, h("p", {}, warning), [
+    downloadLink(batch),
+    answer("Cancel", { autofocus: "" }),
+    answer("Mark as stored", { class: "danger" }),
+  ]);
+  return choice === "Mark as stored";
 }
 
 /**

@@ -1,7 +1,7 @@
 /**
  * What is wrong, where, and what to do about it.
  *
- * @import { Overview, Queue, Shard, State } from "./types.js"
+ * @import { Overview, Queue, Replica, Shard, State } from "./types.js"
  * @typedef {object} Finding
  * @property {"critical" | "warning"} tone critical if rows cannot get where they belong
  * @property {string} title
@@ -27,6 +27,7 @@ export function findingsOf(state, overview) {
     ...ofOutage(state),
     ...ofHealth(state, overview),
     ...shards.flatMap((shard) => [...ofDelivery(state, shard), ...ofReplicas(state, shard)]),
+    ...ofDoubt(overview),
     ...ofParked(overview),
     ...byTable(overview.queues).flatMap((queues) => [...ofQueues(queues)]),
     ...ofKafka(state, overview),
@@ -58,7 +59,10 @@ function* ofOutage(state) {
  * @returns {Generator<Finding>}
  */
 function* ofHealth(state, { troubles }) {
-  const { explained } = backEndOf(state);
+  // About these components, other findings say more than their own words do.
+  const cluster = state.cluster.value;
+  const isAnyDown = cluster?.shards.some((shard) => shard.replicas.some((replica) => !replica.alive));
+  const explained = ["kafka", "queues", (!cluster || cluster.outage || isAnyDown) && backEndOf(state).component];
   for (const { component, isDown, problems } of troubles.filter((each) => !explained.includes(each.component))) {
     const reason = problems.join("\n");
     if (component === "inserts") {
@@ -87,7 +91,12 @@ function* ofDelivery(state, shard) {
         ? backEndOf(state).emptyShardRemedy(shard)
         : `Start ${shard.replicas.map((replica) => replica.name).join(" or ")}`;
     const advice = `${backlog(queues)} ${remedy}, and the queue drains by itself.`;
-    yield { tone: "critical", title: `Shard ${shard.shard} is down`, advice, reason };
+    yield {
+      tone: "critical",
+      title: `Shard ${shard.shard} is down`,
+      advice,
+      reason: reason ?? silenceOf(state, shard.replicas),
+    };
   } else if (label === "Failing") {
     const advice = `${backlog(failing)} The gateway keeps trying, so the queue drains once the cause is mended.`;
     yield { tone: "critical", title: `Sends to shard ${shard.shard} fail`, advice, reason };
@@ -114,10 +123,28 @@ function* ofReplicas(state, shard) {
         title: `Replica ${replica.name} of shard ${shard.shard} is ${label.toLowerCase()}`,
         advice: replica.alive
           ? "Check that it can reach ZooKeeper and its peers. Its /actuator/health says more."
-          : "Start it, and it catches up by itself. Until then the shard's new rows have one copy fewer.",
-        reason: problem,
+          : backEndOf(state).downReplicaAdvice,
+        reason: problem ?? silenceOf(state, [replica]),
       };
     }
+  }
+}
+
+/**
+ * @param {Overview} overview
+ * @returns {Generator<Finding>}
+ */
+function* ofDoubt({ inDoubt }) {
+  if (inDoubt.pieces > 0) {
+    const tables = byTable(inDoubt.oldest).map(([batch]) => nameOf(batch));
+    yield {
+      tone: "critical",
+      title: `ClickHouse may or may not have ${count(inDoubt.rows, "row")} of ${list(tables)}`,
+      advice:
+        "They are kept on this gateway's disk, and later rows pass them. Look for them on the shard, then decide.",
+      reason: inDoubt.oldest[0]?.reason,
+      section: "in-doubt",
+    };
   }
 }
 
@@ -211,6 +238,18 @@ function* ofWindows({ nodes }) {
         "or raise the table's replicated_deduplication_window (non_replicated_… for a plain table).",
     };
   }
+}
+
+/**
+ * Why ClickHouse servers count as down, which may be a wrong password as well as a dead process.
+ *
+ * @param {State} state
+ * @param {Replica[]} replicas
+ */
+function silenceOf({ overview }, replicas) {
+  const problems = overview.value?.troubles.find((trouble) => trouble.component === "clickHouse")?.problems ?? [];
+  const own = problems.filter((problem) => replicas.some(({ url, name }) => problem.includes(url || name)));
+  return own.join("\n") || undefined;
 }
 
 /** @param {Queue[]} queues */

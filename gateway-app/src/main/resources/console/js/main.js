@@ -6,8 +6,9 @@ import { SqlBox } from "./sql-box.js";
 import { offerThemes } from "./theme.js";
 import { verdictOf } from "./verdict.js";
 import { chartsView } from "./views/charts.js";
+import { clickHouseTablesView } from "./views/clickhouse-tables.js";
 import { kafkaView } from "./views/kafka.js";
-import { parkedView } from "./views/parked.js";
+import { inDoubtView, parkedView } from "./views/parked.js";
 import { noticeView } from "./views/parts.js";
 import { queuesView } from "./views/queues.js";
 import { shardsView } from "./views/shards.js";
@@ -32,8 +33,9 @@ function draw() {
     "#charts": overview && chartsView(overview),
     "#shards": overview && shardsView(state),
     "#queues": overview && queuesView(overview, actions),
+    "#in-doubt": overview && inDoubtView(overview, actions),
     "#parked": overview && parkedView(overview, actions),
-    "#tables": overview && tablesView(state),
+    "#tables": overview && (state.cluster.value?.backEnd === "clickhouse" ? clickHouseTablesView : tablesView)(state),
     "#kafka": overview && kafkaView(state.kafka),
     "#sql-caption": state.cluster.value && backEndOf(state).sqlCaption,
     "#notice": noticeView(actions),

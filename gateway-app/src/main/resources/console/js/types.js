@@ -7,20 +7,23 @@
  * @typedef {TableName & {
  *   shardNum: number, replica: string, dataPath: string, isBlocked: boolean, errorCount: number, dataFiles: number,
  *   dataCompressedBytes: number, parkedFiles: number, brokenDataFiles: number, oldestAgeSeconds: number,
- *   lastException: string
+ *   inDoubtFiles: number, lastException: string
  * }} Queue
  * @typedef {TableName & {
- *   id: string, shard: number, replica: string, rows: number, queuedAt: string, code: number, reason: string
- * }} Piece
+ *   id: string, state: "parked" | "in_doubt", insert: string | null, shard: number, replica: string, rows: number,
+ *   queuedAt: string, code: number, reason: string
+ * }} Piece A piece, or without `insert` a whole batch that ClickHouse may have stored in part.
  * @typedef {{ pieces: number, rows: number, oldest: Piece[] }} Parked
- * @typedef {{ time: number, samples: Sample[], troubles: Trouble[], queues: Queue[], parked: Parked }} Overview
+ * @typedef {{
+ *   time: number, samples: Sample[], troubles: Trouble[], queues: Queue[], parked: Parked, inDoubt: Parked
+ * }} Overview
  *
  * @typedef {{ name: string, url: string, alive: boolean }} Replica
  * @typedef {{ shard: number, weight: number, replicas: Replica[] }} Shard
  * @typedef {{
  *   name: string, backEnd: "nodes" | "clickhouse", schemaVersion: number, outage: string | null, shards: Shard[]
  * }} Cluster
- * @typedef {TableName & { engine: string, localTable: TableName | null }} Table
+ * @typedef {TableName & { engine: string, localTable: TableName | null, refusal: string | null }} Table
  *
  * @typedef {TableName & { shard: number, rows: number, bytes: number }} Holding What one replica holds of a table.
  * @typedef {TableName & {

@@ -8,6 +8,7 @@ import { count, duration, nameOf, whole } from "../format.js";
 import { button, empty, grid, heading, hint } from "./parts.js";
 
 const TITLE = "Parked pieces";
+const DOUBT_TITLE = "In doubt";
 
 /** @type {Column[]} */
 const COLUMNS = [
@@ -36,6 +37,19 @@ export function parkedView({ parked, time }, actions) {
 }
 
 /**
+ * Only ClickHouse can leave a batch in doubt, and the panel is there only while it has.
+ *
+ * @param {Overview} overview
+ * @param {Actions} actions
+ */
+export function inDoubtView({ inDoubt, time }, actions) {
+  const shown = inDoubt.oldest.length < inDoubt.pieces ? ` These are the oldest ${inDoubt.oldest.length} batches.` : "";
+  const caption = `${count(inDoubt.rows, "row")} that ClickHouse may have stored. Nothing is sent or dropped unasked.${shown}`;
+  const rows = inDoubt.oldest.map((batch) => pieceRow(batch, time, actions));
+  return inDoubt.pieces > 0 && [heading(DOUBT_TITLE, caption), grid(COLUMNS, rows)];
+}
+
+/**
  * @param {Piece} piece
  * @param {number} now by the gateway's clock
  * @param {Actions} actions
@@ -53,6 +67,10 @@ function pieceRow(piece, now, actions) {
         "div",
         { class: "toolbar" },
         button("Show rows", actions.inspect(piece)),
+        piece.state === "in_doubt" && [
+          button("Resend…", actions.resend(piece)),
+          button("It is stored…", actions.declareStored(piece)),
+        ],
         button("Discard…", { ...actions.discard(piece), class: "danger" }),
       ),
     ],
