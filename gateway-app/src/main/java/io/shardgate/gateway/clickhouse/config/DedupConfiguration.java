@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.config;
 
+import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
@@ -8,14 +9,18 @@ import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.dedup.ClaimMaintenance;
 import io.shardgate.gateway.clickhouse.dedup.IdRetryFilter;
 import io.shardgate.gateway.clickhouse.dedup.QueueNeeds;
+import io.shardgate.gateway.clickhouse.dedup.UnsharedGatewayCheck;
 import io.shardgate.gateway.clickhouse.dedup.claims.ClaimRegistry;
 import io.shardgate.gateway.clickhouse.dedup.evidence.ClickHouseStoredRows;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.store.KeyValueStore;
+import java.net.URI;
 import java.time.Clock;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -53,6 +58,20 @@ class DedupConfiguration {
                 registry,
                 new ClickHouseStoredRows(client, catalog),
                 () -> catalog.topology().requireRouting());
+    }
+
+    @Bean(initMethod = "start")
+    UnsharedGatewayCheck unsharedGatewayCheck(
+            ClickHouseClient client,
+            ClickHouseCatalog catalog,
+            ClickHouseProperties clickHouse,
+            Optional<ZnodeStore> zooKeeper,
+            Scheduler scheduler) {
+        Supplier<Optional<URI>> server = () -> catalog.topology().replicas().stream()
+                .filter(catalog::isAlive)
+                .min(Comparator.comparing(Replica::name))
+                .map(replica -> URI.create(replica.url()));
+        return new UnsharedGatewayCheck(client, server, clickHouse.cluster(), zooKeeper.isPresent(), scheduler);
     }
 
     @Bean(initMethod = "start")

@@ -20,7 +20,12 @@ final class ClaimWaits {
 
     private static final int MAX_REMEMBERED = 10_000;
 
-    private final Map<UUID, Deadline> deadlines = new LinkedHashMap<>();
+    /** A piece is screened only while its shard is up. After a longer gap, the owner has not had its chance either. */
+    private static final Duration MAX_GAP = Duration.ofMinutes(2);
+
+    private final Map<UUID, Wait> waits = new LinkedHashMap<>();
+
+    private record Wait(Deadline end, Deadline nextLook, boolean isOver) {}
 
     /** The piece is to be parked, although a producer's later retry may succeed. */
     static final class GivenUp extends RuntimeException {
@@ -47,17 +52,24 @@ final class ClaimWaits {
             throw new GivenUp(
                     earlier + "is parked and may be stored. Settle it on its gateway, and then retry these rows");
         }
-        if (deadlineOf(holder.claim().id()).hasPassed()) {
+        if (hasWaitedEnough(holder.claim().id())) {
             throw new GivenUp(earlier + "has had no outcome for " + PATIENCE.toMinutes()
                     + " minutes. Bring back the gateway that has it, and then retry these rows");
         }
         throw ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(earlier + "is still being sent");
     }
 
-    private synchronized Deadline deadlineOf(UUID claim) {
-        if (deadlines.size() > MAX_REMEMBERED) {
-            deadlines.remove(deadlines.keySet().iterator().next());
+    private synchronized boolean hasWaitedEnough(UUID claim) {
+        if (waits.size() > MAX_REMEMBERED) {
+            waits.remove(waits.keySet().iterator().next());
         }
-        return deadlines.computeIfAbsent(claim, first -> Deadline.after(PATIENCE));
+        Wait last = waits.get(claim);
+        if (last != null && last.isOver()) {
+            return true;
+        }
+        Deadline end = last == null || last.nextLook().hasPassed() ? Deadline.after(PATIENCE) : last.end();
+        Wait now = new Wait(end, Deadline.after(MAX_GAP), end.hasPassed());
+        waits.put(claim, now);
+        return now.isOver();
     }
 }

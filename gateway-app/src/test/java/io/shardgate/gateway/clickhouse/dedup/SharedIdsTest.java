@@ -47,7 +47,12 @@ class SharedIdsTest {
             dead.process.kill();
             assertThat(other.deliver(shard(1), world.rows(1))).isInstanceOf(PieceOutcome.Deferred.class);
             assertThat(other.deliver(shard(1), world.rows(2))).isEqualTo(STORED);
-            Deadline.sleep(ClaimWaits.PATIENCE);
+            // The time for which the shard is down, and nothing is screened, does not count.
+            Deadline.sleep(Duration.ofHours(1));
+            for (int minute = 0; minute < ClaimWaits.PATIENCE.toMinutes(); minute++) {
+                assertThat(other.deliver(shard(1), world.rows(1))).isInstanceOf(PieceOutcome.Deferred.class);
+                Deadline.sleep(Duration.ofMinutes(1));
+            }
             assertThat(other.deliver(shard(1), world.rows(1))).isInstanceOf(PieceOutcome.Refused.class);
             dead.start();
             dead.store(seal);

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * The IDs of one sealed batch. A gateway may send the batch only once this is in the table's log. The layout is:
@@ -32,6 +33,14 @@ public record IdClaim(UUID id, Destination destination, List<ClaimedId> ids) {
     /** Whether this claim's pieces might have been judged otherwise if the other claim had been known. */
     boolean competesWith(IdClaim other) {
         boolean isSameDestination = reaches(other.destination);
+        if (!isSameDestination
+                && Stream.concat(ids.stream(), other.ids.stream())
+                                .map(ClaimedId::weights)
+                                .distinct()
+                                .count()
+                        == 1) {
+            return false;
+        }
         Map<Hash128, ClaimedId> theirs = other.byHash();
         return ids.stream().anyMatch(own -> {
             ClaimedId their = theirs.get(own.hash());
