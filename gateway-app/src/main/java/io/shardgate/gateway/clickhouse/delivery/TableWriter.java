@@ -186,7 +186,10 @@ final class TableWriter implements AutoCloseable {
 
         @Override
         public Block rows() throws IOException {
-            return SealedRows.of(listed.seal(), parts.held().bodyOf(current()));
+            return SealedRows.of(
+                    listed.seal().statement(),
+                    listed.seal().columns(),
+                    parts.held().bodyOf(current()));
         }
 
         @Override

@@ -16,6 +16,7 @@ import io.shardgate.gateway.clickhouse.client.InsertRequest;
 import io.shardgate.gateway.clickhouse.delivery.settling.DedupLog;
 import io.shardgate.gateway.clickhouse.delivery.settling.ShardServers;
 import io.shardgate.gateway.fixture.FakeMachine;
+import io.shardgate.gateway.fixture.FakeMirror;
 import io.shardgate.interpreter.Session;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.TableName;
@@ -45,7 +46,7 @@ import java.util.stream.IntStream;
  * token and the partition alone, and the oldest IDs leave the window. A row's partition is its {@code id} divided by 1000.
  */
 final class FakeServers implements ShardServers {
-    static final int WINDOW = 200;
+    static final int WINDOW = FakeMirror.WINDOW_BLOCKS;
 
     private final Map<String, Server> servers = new HashMap<>();
 

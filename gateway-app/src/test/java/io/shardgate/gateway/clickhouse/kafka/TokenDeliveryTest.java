@@ -9,6 +9,7 @@ import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
 import io.shardgate.gateway.clickhouse.kafka.FakeServers.Fault;
 import io.shardgate.gateway.delivery.transport.ReplicaBreakers;
 import io.shardgate.gateway.fixture.FakeMachine;
+import io.shardgate.gateway.fixture.FakeMirror;
 import io.shardgate.gateway.fixture.FixedCluster;
 import io.shardgate.gateway.kafka.FakeConsumer;
 import io.shardgate.gateway.kafka.FakePartition;

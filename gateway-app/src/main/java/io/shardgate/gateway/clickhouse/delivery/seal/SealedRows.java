@@ -19,6 +19,7 @@ import io.shardgate.type.Field;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -30,8 +31,8 @@ public final class SealedRows {
     private SealedRows() {}
 
     /** Returns the rows as a piece has them, with {@link OmissionMasks} for the values that ClickHouse computes. */
-    public static Block of(Seal seal, byte[] body) throws IOException {
-        List<Field> fields = seal.columns().entrySet().stream()
+    public static Block of(String statement, Map<String, String> columns, byte[] body) throws IOException {
+        List<Field> fields = columns.entrySet().stream()
                 .map(column -> new Field(column.getKey(), SqlParser.type(column.getValue())))
                 .toList();
         byte[] data;
@@ -39,14 +40,14 @@ public final class SealedRows {
                 Compression.BLOCKS.decompress(new ByteArrayInputStream(body), new MemoryBudget(Long.MAX_VALUE))) {
             data = plain.readAllBytes();
         }
-        boolean isNative = seal.statement().endsWith(" " + InputFormat.NATIVE.formatName());
+        boolean isNative = statement.endsWith(" " + InputFormat.NATIVE.formatName());
         int start = isNative ? 0 : headerLength(data);
         InputBlock rows = (isNative ? InputFormat.NATIVE : InputFormat.ROW_BINARY_WITH_DEFAULTS)
                 .open(
                         new ByteArrayInputStream(data, start, data.length - start),
                         fields,
                         SETTINGS,
-                        new InputContext(seal.sealedAt(), null, PackedPiece.MAX_BYTES))
+                        new InputContext(Instant.EPOCH, null, PackedPiece.MAX_BYTES))
                 .read(Integer.MAX_VALUE, Long.MAX_VALUE);
         return OmissionMasks.attach(requireNonNull(rows));
     }

@@ -1,0 +1,130 @@
+package io.shardgate.e2e.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.shardgate.e2e.fixture.ClickHouseCluster;
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.TcpProxy;
+import io.shardgate.local.ClusterMember;
+import io.shardgate.local.SqlClient;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+/** A gateway in front of one ClickHouse server, behind a proxy that can lose an insert's answer. */
+@Tag("slow")
+class ClickHouseDeliveryTest {
+    @RegisterExtension
+    final ClickHouseCluster cluster = new ClickHouseCluster();
+
+    private TcpProxy proxy;
+    private Producer server;
+    private Producer gateway;
+
+    @BeforeEach
+    void startGateway() throws IOException {
+        server = cluster.shard(1);
+        String engine = " ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 16";
+        server.run("CREATE TABLE events (id UInt64, twice UInt64 DEFAULT id * 2, CONSTRAINT lucky CHECK id != 13)"
+                + engine);
+        server.run("CREATE TABLE seen (id UInt64)" + engine);
+        server.run("CREATE MATERIALIZED VIEW copy TO seen AS SELECT id + throwIf(id = 66) AS id FROM events");
+        proxy = new TcpProxy(cluster.server(1).url().getPort());
+        ClusterMember member = cluster.newGateway("behind-proxy")
+                .with("shardgate.clickhouse.urls", "http://" + proxy.address())
+                .with("shardgate.clickhouse.cluster", "");
+        member.start();
+        gateway = Producer.of(member, cluster.database());
+    }
+
+    @AfterEach
+    void closeProxy() throws IOException {
+        if (proxy != null) {
+            proxy.close();
+        }
+    }
+
+    /** One gateway serves all steps, since starting it takes longer than they do. */
+    @Test
+    void storesEachBatchOnceOrHoldsIt() {
+        resendsWithinTheWindow();
+        findsABatchInDoubtOnceItHasLeftTheWindow();
+        parksOnlyThePieceThatAConstraintRefuses();
+        completesABatchThatAViewRefused();
+        assertThat(ids("events")).isEqualTo("[1,2,3,4,12,14,65,66]");
+        assertThat(ids("seen")).isEqualTo("[1,2,3,4,12,14,65,66]");
+    }
+
+    private void resendsWithinTheWindow() {
+        insertAndLoseAnswer("{\"id\": 1}", 1);
+        proxy.mend();
+        await().ignoreExceptions().untilAsserted(this::flush);
+        assertThat(ids("seen")).isEqualTo("[1]");
+    }
+
+    private void findsABatchInDoubtOnceItHasLeftTheWindow() {
+        String receipt = insertAndLoseAnswer("{\"id\": 2}\n{\"id\": 3, \"twice\": 0}", 3);
+        for (int id = 100; id < 116; id++) {
+            server.run("INSERT INTO events (id) VALUES (" + id + ")");
+        }
+        proxy.mend();
+        await().until(() -> gateway.get(receipt).get("state").asString().equals("in_doubt"));
+        gateway.inForeground().run("INSERT INTO events (id) VALUES (4)");
+
+        JsonNode batch = onlyParked();
+        String route = "/api/v1/parked/" + batch.get("id").asString();
+        assertThat(batch.get("state").asString()).isEqualTo("in_doubt");
+        assertThat(batch.get("reason").asString()).contains("its dedup window holds 16");
+        assertThat(gateway.get("/api/v1/queues").get(0).get("inDoubtFiles").asInt())
+                .isEqualTo(1);
+        assertThat(gateway.call("GET", route + "/rows?format=CSV").body()).isEqualTo("2,\\N\n3,0\n");
+        assertThatThrownBy(this::flush).hasMessageContaining("in doubt");
+
+        assertThat(gateway.call("POST", route + "/stored").statusCode()).isEqualTo(204);
+        assertThat(gateway.get(receipt).get("state").asString()).isEqualTo("stored");
+    }
+
+    private void parksOnlyThePieceThatAConstraintRefuses() {
+        gateway.call("POST", "/api/v1/queues/{db}/events/stop");
+        List.of(12, 13, 14).forEach(id -> gateway.run("INSERT INTO events (id) VALUES (" + id + ")"));
+        assertThatThrownBy(this::flush).hasMessageContaining("lucky");
+        gateway.call("DELETE", "/api/v1/parked/" + onlyParked().get("id").asString());
+    }
+
+    private void completesABatchThatAViewRefused() {
+        List.of(65, 66).forEach(id -> gateway.run("INSERT INTO events (id) VALUES (" + id + ")"));
+        assertThatThrownBy(this::flush).hasMessageContaining("while pushing to view");
+        assertThat(onlyParked().get("rows").asInt()).isEqualTo(2);
+        server.run("ALTER TABLE copy MODIFY QUERY SELECT id FROM events");
+        flush();
+    }
+
+    /** Returns the route of the insert's receipt, once the view has this many rows. */
+    private String insertAndLoseAnswer(String rows, int total) {
+        proxy.lose(TcpProxy.Loss.REPLY, "insert_deduplication_token=");
+        String id = Producer.json(gateway.postRows("events", rows)).get("id").asString();
+        await().until(() -> server.count("seen") == total);
+        return "/api/v1/inserts/" + id;
+    }
+
+    private void flush() {
+        SqlClient.checked(gateway.call("POST", "/api/v1/queues/{db}/events/flush"));
+    }
+
+    private JsonNode onlyParked() {
+        JsonNode parked = gateway.get("/api/v1/parked");
+        assertThat(parked).hasSize(1);
+        return parked.get(0);
+    }
+
+    private String ids(String table) {
+        return server.run("SELECT arraySort(groupArray(id)) FROM " + table + " WHERE id < 100");
+    }
+}
