@@ -12,6 +12,10 @@ import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.http.InsertGuard;
+import io.shardgate.http.InterpretingRunner;
+import io.shardgate.http.RequestBodyReceiver;
+import io.shardgate.http.StatementRunner;
 import io.shardgate.insert.InsertService;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.Interpreter;
@@ -113,6 +117,18 @@ public class NodeClusterConfiguration {
     @Bean
     DdlExecutor ddlExecutor(ClusterMembership membership, CuratorZnodeStore znodes) {
         return new DdlExecutor(membership, znodes);
+    }
+
+    @Bean
+    StatementRunner statementRunner(
+            Interpreter interpreter, RequestBodyReceiver receiver, RequestLimits limits, DataFolder folder) {
+        return new InterpretingRunner(interpreter, receiver, limits, folder.scratch());
+    }
+
+    /** The nodes have no grants of their own, so the roles decide. */
+    @Bean
+    InsertGuard insertGuard() {
+        return (caller, insert) -> {};
     }
 
     @Bean

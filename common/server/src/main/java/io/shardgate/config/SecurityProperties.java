@@ -21,7 +21,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param peerBundle the SSL bundle for calls to nodes; the server's own unless given
  */
 @ConfigurationProperties("shardgate.security")
-record SecurityProperties(
+public record SecurityProperties(
         @DefaultValue Map<String, Entry> users,
         @DefaultValue List<String> clusterSecret,
         boolean allowAnonymous,
@@ -51,6 +51,10 @@ record SecurityProperties(
         public String toString() {
             return roles.toString();
         }
+    }
+
+    public Set<String> userNames() {
+        return users.keySet();
     }
 
     @Override

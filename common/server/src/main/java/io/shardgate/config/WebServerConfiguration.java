@@ -2,6 +2,7 @@ package io.shardgate.config;
 
 import io.shardgate.http.ErrorResponseAdvice;
 import io.shardgate.http.server.BodylessHttp2Upgrade;
+import io.shardgate.http.server.ClientConnection;
 import io.shardgate.http.server.ConcurrencyLimitFilter;
 import io.shardgate.http.server.MalformedRequestValve;
 import io.shardgate.http.server.ThreadQuotas;
@@ -46,6 +47,11 @@ class WebServerConfiguration {
             ThreadQuotas quotas, TomcatServerProperties tomcat) {
         return factory -> factory.addEngineValves(new UnreadBodyValve(
                 quotas.unreadBodies(), tomcat.getMaxSwallowSize().toBytes()));
+    }
+
+    @Bean
+    WebServerFactoryCustomizer<TomcatServletWebServerFactory> clientConnections() {
+        return factory -> factory.addContextValves(new ClientConnection.Valve());
     }
 
     /**

@@ -1,13 +1,8 @@
 package io.shardgate.http;
 
-import io.shardgate.interpreter.Interpreter;
-import io.shardgate.interpreter.Session;
-import io.shardgate.io.DataFolder;
-import io.shardgate.settings.RequestLimits;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.http.MediaType;
@@ -19,18 +14,10 @@ import org.springframework.web.bind.annotation.RestController;
 /** Serves ClickHouse's HTTP interface: SQL at {@code /}, and {@code /ping}. */
 @RestController
 public class ClickHouseController {
-    private final Interpreter interpreter;
-    private final RequestBodyReceiver receiver;
-    private final RequestLimits limits;
-    private final Path scratch;
-    private final SessionStore sessions = new SessionStore(System::nanoTime);
+    private final StatementRunner runner;
 
-    ClickHouseController(
-            Interpreter interpreter, RequestBodyReceiver receiver, RequestLimits limits, DataFolder folder) {
-        this.interpreter = interpreter;
-        this.receiver = receiver;
-        this.limits = limits;
-        scratch = folder.scratch();
+    ClickHouseController(StatementRunner runner) {
+        this.runner = runner;
     }
 
     @GetMapping("/ping")
@@ -51,19 +38,7 @@ public class ClickHouseController {
         response.setHeader(
                 "X-ClickHouse-Query-Id",
                 request.queryId().map(HeaderText::shortened).orElseGet(ClickHouseController::randomQueryId));
-        // The session is opened before the body is received, so that it cannot expire during a slow upload.
-        try (SessionStore.Handle session = request.openSession(sessions);
-                SpooledRequestBody body = receiver.receive(servletRequest, request.compressions(), request.queryId())) {
-            Session start = request.applyTo(session.session());
-            request.takeParametersOf(start);
-            try (ClickHouseResponse answer = new ClickHouseResponse(request, session, body, scratch)) {
-                interpreter.run(request.script(body.open(), limits.statementBytes()), start, answer);
-                if (request.closesSession()) {
-                    session.end();
-                }
-                answer.send(response, start.settings());
-            }
-        }
+        runner.run(request, response);
     }
 
     /** A query ID need not be secret, so this avoids the lock of the secure generator in {@link UUID#randomUUID}. */

@@ -9,9 +9,11 @@ import io.shardgate.settings.Setting;
 import io.shardgate.sql.parser.ScriptReader;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +24,7 @@ import java.util.Set;
  * A request to {@code /}. It sorts the parameters of the URL or form into those of the HTTP interface, settings, and
  * query parameters ({@code param_NAME}).
  */
-final class ClickHouseRequest {
+public final class ClickHouseRequest {
     private static final Set<String> PROTOCOL_PARAMETERS = Set.of(
             "query",
             "database",
@@ -43,6 +45,7 @@ final class ClickHouseRequest {
             "client_protocol_version");
 
     private final HttpServletRequest request;
+    private final MultipartFields form;
     private final Map<String, String> protocol = new HashMap<>();
     private final Map<String, String> settings = new HashMap<>();
     private final Map<String, String> ownParameters = new HashMap<>();
@@ -50,12 +53,14 @@ final class ClickHouseRequest {
     /** The request's own parameters and the session's. The script's reader sees each change. */
     private final Map<String, String> parameters = new HashMap<>();
 
-    ClickHouseRequest(HttpServletRequest request) {
+    public ClickHouseRequest(HttpServletRequest request) {
         this.request = request;
         Map<String, String> given = QueryString.parse(request);
-        if (ContentHeaders.isMultipart(request)) {
-            given.putAll(MultipartFields.read(request));
-        }
+        form = ContentHeaders.isMultipart(request) ? MultipartFields.read(request) : MultipartFields.NONE;
+        // As in ClickHouse, a form's query goes on from the URL's.
+        form.fields()
+                .forEach((name, value) ->
+                        given.merge(name, value, (url, own) -> name.equals("query") ? url + own : own));
         given.forEach((name, value) -> {
             if (name.startsWith(Session.PARAMETER_PREFIX)) {
                 ownParameters.put(name.substring(Session.PARAMETER_PREFIX.length()), value);
@@ -65,8 +70,39 @@ final class ClickHouseRequest {
         });
     }
 
+    public HttpServletRequest servletRequest() {
+        return request;
+    }
+
+    public MultipartFields form() {
+        return form;
+    }
+
+    /** The parameters that are neither the interface's own nor query parameters. Nothing has checked them yet. */
+    public Map<String, String> settings() {
+        return Collections.unmodifiableMap(settings);
+    }
+
+    /** The values of the placeholders, after {@link #takeParametersOf}. */
+    public Map<String, String> queryParameters() {
+        return Collections.unmodifiableMap(parameters);
+    }
+
+    /** The part of the SQL that is not in the body. */
+    public String query() {
+        return protocol.getOrDefault("query", "");
+    }
+
+    public Optional<String> database() {
+        return find("database", "X-ClickHouse-Database");
+    }
+
+    public SpooledRequestBody receiveBody(RequestBodyReceiver receiver) throws IOException {
+        return receiver.receive(request, compressions(), queryId());
+    }
+
     /** Returns the compressions of the body, in the order in which they must be decoded. */
-    List<Compression> compressions() {
+    private List<Compression> compressions() {
         List<Compression> compressions = new ArrayList<>(ContentHeaders.compressions(request));
         if (isOn("decompress")) {
             compressions.add(Compression.BLOCKS);
@@ -83,12 +119,11 @@ final class ClickHouseRequest {
     }
 
     InsertBody body(InputStream data, long bytes) {
-        long withQuery =
-                bytes < 0 ? bytes : bytes + protocol.getOrDefault("query", "").length();
+        long withQuery = bytes < 0 ? bytes : bytes + query().length();
         return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters);
     }
 
-    private boolean isReadOnly() {
+    public boolean isReadOnly() {
         return !request.getMethod().equals("POST");
     }
 
@@ -97,8 +132,8 @@ final class ClickHouseRequest {
     }
 
     /** Returns the script. As in ClickHouse, its text is the {@code query} parameter, a newline, and then the body. */
-    ScriptReader script(InputStream body, int maxStatementBytes) {
-        String query = protocol.getOrDefault("query", "");
+    public ScriptReader script(InputStream body, int maxStatementBytes) {
+        String query = query();
         if (query.isEmpty()) {
             return new ScriptReader(body, parameters, maxStatementBytes);
         }
@@ -107,29 +142,27 @@ final class ClickHouseRequest {
                 new SequenceInputStream(new ByteArrayInputStream(line), body), parameters, maxStatementBytes);
     }
 
-    SessionStore.Handle openSession(SessionStore sessions) {
+    /** Call this before the body is received, so that the session cannot expire during a slow upload. */
+    public <S> SessionStore<S>.Handle openSession(SessionStore<S> sessions, Object owner, S initial) {
         return sessions.open(
-                RequestUser.of(request),
-                protocol.get("session_id"),
-                protocol.get("session_timeout"),
-                isOn("session_check"));
+                owner, initial, protocol.get("session_id"), protocol.get("session_timeout"), isOn("session_check"));
     }
 
     /** Returns the session with this request's database and settings, which override the stored ones. */
     Session applyTo(Session stored) {
         return (isReadOnly() ? stored.readOnly() : stored)
-                .withDatabase(find("database", "X-ClickHouse-Database").orElse(stored.database()))
+                .withDatabase(database().orElse(stored.database()))
                 .withSettings(settings);
     }
 
     /** As in ClickHouse, a parameter that {@code SET} has given overrides the URL's. */
-    void takeParametersOf(Session session) {
+    public void takeParametersOf(Map<String, String> ofSession) {
         parameters.clear();
         parameters.putAll(ownParameters);
-        parameters.putAll(session.parameters());
+        parameters.putAll(ofSession);
     }
 
-    boolean closesSession() {
+    public boolean closesSession() {
         return isOn("close_session");
     }
 
@@ -137,7 +170,7 @@ final class ClickHouseRequest {
         return find("default_format", "X-ClickHouse-Format").orElse("TabSeparated");
     }
 
-    Optional<String> queryId() {
+    public Optional<String> queryId() {
         return find("query_id", "X-ClickHouse-Query-Id");
     }
 

@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -32,9 +33,9 @@ import org.springframework.http.HttpHeaders;
  * The response to a request at {@code /}. It buffers the results of a script and sends nothing until the script has
  * ended, so that a late failure can still set the HTTP status.
  */
-final class ClickHouseResponse implements ClientExchange, AutoCloseable {
+public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     private final ClickHouseRequest request;
-    private final SessionStore.Handle session;
+    private final BiConsumer<Statement, Session> onSessionChange;
     private final SpooledRequestBody requestBody;
 
     private final long startNanos = System.nanoTime();
@@ -43,10 +44,13 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     private @Nullable OutputFormat lastFormat;
     private long resultRows;
 
-    ClickHouseResponse(
-            ClickHouseRequest request, SessionStore.Handle session, SpooledRequestBody requestBody, Path scratch) {
+    public ClickHouseResponse(
+            ClickHouseRequest request,
+            BiConsumer<Statement, Session> onSessionChange,
+            SpooledRequestBody requestBody,
+            Path scratch) {
         this.request = request;
-        this.session = session;
+        this.onSessionChange = onSessionChange;
         this.requestBody = requestBody;
 
         output = new Spool(scratch);
@@ -71,12 +75,18 @@ final class ClickHouseResponse implements ClientExchange, AutoCloseable {
 
     @Override
     public void sessionChanged(Statement statement, Session changed) {
-        session.apply(statement);
-        request.takeParametersOf(changed);
+        onSessionChange.accept(statement, changed);
     }
 
-    void send(HttpServletResponse response, Settings settings) throws IOException {
-        response.setHeader("X-ClickHouse-Timezone", "UTC");
+    /** Adds a result that another server has formatted. */
+    public void append(InputStream formatted) throws IOException {
+        formatted.transferTo(output);
+    }
+
+    public void send(HttpServletResponse response, Settings settings) throws IOException {
+        if (!response.containsHeader("X-ClickHouse-Timezone")) {
+            response.setHeader("X-ClickHouse-Timezone", "UTC");
+        }
         response.setHeader("X-ClickHouse-Summary", summary());
         if (!receipts.isEmpty()) {
             describeInserts(response);

@@ -10,22 +10,29 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
-/** Reads the fields of a multipart form. ClickHouse treats them as it does the parameters of the URL. */
-final class MultipartFields {
-    private MultipartFields() {}
+/**
+ * The fields of a multipart form, which ClickHouse treats as it does the parameters of the URL.
+ *
+ * @param files the parts that are external tables
+ */
+public record MultipartFields(Map<String, String> fields, List<Part> files) {
 
-    static Map<String, String> read(HttpServletRequest request) {
-        Map<String, String> fields = new HashMap<>();
+    static final MultipartFields NONE = new MultipartFields(Map.of(), List.of());
+
+    static MultipartFields read(HttpServletRequest request) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        List<Part> files = new ArrayList<>();
         try {
             for (Part part : request.getParts()) {
                 String name = part.getName();
                 if (part.getSubmittedFileName() != null && !name.equals("query") && !name.startsWith("param_")) {
-                    throw ErrorCode.NOT_IMPLEMENTED.exception(
-                            "The form has a file, " + name
-                                    + ", and external tables are not supported. Send rows as the whole body, as curl --data-binary does");
+                    files.add(part);
+                    continue;
                 }
                 try (InputStream value = part.getInputStream()) {
                     fields.put(
@@ -43,6 +50,15 @@ final class MultipartFields {
                             + ". Send rows as the whole body, as curl --data-binary does",
                     refused);
         }
-        return fields;
+        return new MultipartFields(fields, files);
+    }
+
+    /** Refuses a form with external tables, which only ClickHouse itself can read. */
+    public void checkHasNoFiles() {
+        if (!files.isEmpty()) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "The form has a file, " + files.get(0).getName()
+                            + ", and external tables are not supported. Send rows as the whole body, as curl --data-binary does");
+        }
     }
 }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringTokenizer;
+import java.util.function.BiConsumer;
 
 /**
  * Parses the parameters of a URL. The servlet API's {@code getParameter} is not used, because it consumes a body that
@@ -20,17 +21,22 @@ import java.util.StringTokenizer;
 public final class QueryString {
     private QueryString() {}
 
+    /** Of a name that is given several times, the last value counts. */
     public static Map<String, String> parse(HttpServletRequest request) {
         Map<String, String> parameters = new HashMap<>();
+        forEach(request, parameters::put);
+        return parameters;
+    }
+
+    public static void forEach(HttpServletRequest request, BiConsumer<String, String> parameters) {
         StringTokenizer pairs = new StringTokenizer(Objects.requireNonNullElse(request.getQueryString(), ""), "&");
         while (pairs.hasMoreTokens()) {
             String pair = pairs.nextToken();
             int equals = pair.indexOf('=');
-            parameters.put(
+            parameters.accept(
                     decode(equals < 0 ? pair : pair.substring(0, equals)),
                     equals < 0 ? "" : decode(pair.substring(equals + 1)));
         }
-        return parameters;
     }
 
     /** Decodes strictly. If malformed bytes were replaced, two different deduplication tokens could become equal. */

@@ -34,8 +34,10 @@ public class RestInsertController {
     private final InsertService inserts;
     private final RequestBodyReceiver receiver;
     private final ClusterView cluster;
+    private final InsertGuard guard;
 
-    RestInsertController(InsertService inserts, RequestBodyReceiver receiver, ClusterView cluster) {
+    RestInsertController(InsertService inserts, RequestBodyReceiver receiver, ClusterView cluster, InsertGuard guard) {
+        this.guard = guard;
         this.cluster = cluster;
         this.inserts = inserts;
         this.receiver = receiver;
@@ -62,6 +64,7 @@ public class RestInsertController {
         ReadOnlyMode.checkWritable(settings);
         TableName name = new TableName(database, table);
         InsertRequest insert = new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null);
+        guard.check(request, insert);
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
             InputStream rows = received.open();

@@ -1,14 +1,13 @@
 package io.shardgate.http;
 
-import io.shardgate.auth.User;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.interpreter.Session;
 import io.shardgate.settings.Setting;
-import io.shardgate.sql.ast.Statement;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,26 +17,32 @@ import org.jspecify.annotations.Nullable;
  * <p>A client whose session is forgotten sends its rows to the wrong database. A session therefore ends only when its
  * client closes it, or when it has been idle for its timeout. It is never evicted to make room, and never expires while
  * a request holds it.
+ *
+ * @param <S> the state of a session, which is immutable
  */
-final class SessionStore {
+public final class SessionStore<S> {
     static final int MAX_SESSIONS = 10_000;
 
     private static final Setting<Long> TIMEOUT =
             Setting.count("session_timeout", 60, "Seconds that an idle session lasts.");
-    private static final long MAX_TIMEOUT_SECONDS = 3600;
+    public static final long MAX_TIMEOUT_SECONDS = 3600;
 
     private final LongSupplier nanoTime;
 
     /** The lock of this map also guards the fields of the sessions in it. */
     private final Map<Key, StoredSession> sessions = new HashMap<>();
 
-    private record Key(User user, String id) {}
+    private record Key(Object owner, String id) {}
 
-    private static final class StoredSession {
-        Session session = Session.DEFAULT;
+    private final class StoredSession {
+        S session;
         long timeoutSeconds = TIMEOUT.defaultValue();
         int holders;
         long idleSince;
+
+        StoredSession(S session) {
+            this.session = session;
+        }
 
         boolean hasExpired(long now) {
             return holders == 0 && now - idleSince >= TimeUnit.SECONDS.toNanos(timeoutSeconds);
@@ -45,21 +50,23 @@ final class SessionStore {
     }
 
     /** One request's hold on its session. If the request has no session ID, its changes are not stored. */
-    final class Handle implements AutoCloseable {
-        private final User user;
+    public final class Handle implements AutoCloseable {
+        private final Object owner;
+        private final S initial;
         private final @Nullable String id;
         private final @Nullable Long timeoutSeconds;
         private @Nullable StoredSession held;
 
-        private Handle(User user, @Nullable String id, @Nullable Long timeoutSeconds) {
-            this.user = user;
+        private Handle(Object owner, S initial, @Nullable String id, @Nullable Long timeoutSeconds) {
+            this.owner = owner;
+            this.initial = initial;
             this.id = id;
             this.timeoutSeconds = timeoutSeconds;
         }
 
-        Session session() {
+        public S session() {
             if (held == null) {
-                return Session.DEFAULT.withUser(user);
+                return initial;
             }
             synchronized (sessions) {
                 return held.session;
@@ -67,27 +74,34 @@ final class SessionStore {
         }
 
         /**
-         * Records a {@code SET} or {@code USE}. A session is created only here, because some clients give every
+         * Records a change, such as a {@code SET}. A session is created only here, because some clients give every
          * connection a session ID and never set anything under it.
          */
-        void apply(Statement statement) {
+        public void update(UnaryOperator<S> change) {
             if (id != null) {
                 synchronized (sessions) {
-                    Key key = new Key(user, id);
+                    Key key = new Key(owner, id);
                     if (held == null) {
                         StoredSession found = find(key);
-                        held = hold(found == null ? create(key) : found);
+                        held = hold(found == null ? create(key, initial) : found);
                     }
-                    held.session = held.session.after(statement);
+                    held.session = change.apply(held.session);
                 }
             }
         }
 
+        /** How long the session may be idle. */
+        public Duration timeout() {
+            synchronized (sessions) {
+                return Duration.ofSeconds(held == null ? TIMEOUT.defaultValue() : held.timeoutSeconds);
+            }
+        }
+
         /** Forgets the session, as {@code close_session} asks. */
-        void end() {
+        public void end() {
             if (id != null) {
                 synchronized (sessions) {
-                    sessions.remove(new Key(user, id));
+                    sessions.remove(new Key(owner, id));
                 }
             }
         }
@@ -109,17 +123,21 @@ final class SessionStore {
         }
     }
 
-    SessionStore(LongSupplier nanoTime) {
+    public SessionStore(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
     }
 
-    /** @param mustExist whether an unknown ID is an error, as {@code session_check} asks */
-    Handle open(User user, @Nullable String id, @Nullable String timeout, boolean mustExist) {
-        Handle handle =
-                new Handle(user, id, timeout == null ? null : Math.min(MAX_TIMEOUT_SECONDS, TIMEOUT.parse(timeout)));
+    /**
+     * @param owner tells apart the callers who use the same ID
+     * @param initial the state of a session that nothing has changed
+     * @param mustExist whether an unknown ID is an error, as {@code session_check} asks
+     */
+    Handle open(Object owner, S initial, @Nullable String id, @Nullable String timeout, boolean mustExist) {
+        Handle handle = new Handle(
+                owner, initial, id, timeout == null ? null : Math.min(MAX_TIMEOUT_SECONDS, TIMEOUT.parse(timeout)));
         if (id != null) {
             synchronized (sessions) {
-                StoredSession found = find(new Key(user, id));
+                StoredSession found = find(new Key(owner, id));
                 if (found != null) {
                     handle.held = handle.hold(found);
                 } else if (mustExist) {
@@ -136,7 +154,7 @@ final class SessionStore {
                 key, (same, session) -> session.hasExpired(nanoTime.getAsLong()) ? null : session);
     }
 
-    private StoredSession create(Key key) {
+    private StoredSession create(Key key, S initial) {
         if (sessions.size() == MAX_SESSIONS) {
             long now = nanoTime.getAsLong();
             sessions.values().removeIf(session -> session.hasExpired(now));
@@ -146,8 +164,7 @@ final class SessionStore {
                     + " sessions, and begins no more until one expires. Reuse a session_id, or give the database and"
                     + " the settings with each request");
         }
-        StoredSession created = new StoredSession();
-        created.session = Session.DEFAULT.withUser(key.user());
+        StoredSession created = new StoredSession(initial);
         sessions.put(key, created);
         return created;
     }

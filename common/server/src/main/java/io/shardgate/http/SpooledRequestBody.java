@@ -12,7 +12,7 @@ import java.io.SequenceInputStream;
 import java.util.List;
 
 /** A request body that has arrived whole. It is decompressed as it is read, within the limit on a body's size. */
-final class SpooledRequestBody implements AutoCloseable {
+public final class SpooledRequestBody implements AutoCloseable {
     /** A compressed body up to this size is decoded at once, so that its insert reserves no more than it needs. */
     private static final int SMALL_BYTES = 128 << 10;
 
@@ -52,7 +52,7 @@ final class SpooledRequestBody implements AutoCloseable {
     }
 
     /** Returns the decompressed bytes. It may be called only once. */
-    InputStream open() throws IOException {
+    public InputStream open() throws IOException {
         if (compressions.isEmpty() || spool.size() == 0) {
             return spool.input();
         }
@@ -81,6 +81,11 @@ final class SpooledRequestBody implements AutoCloseable {
     /** Returns the length of the stream from {@link #open}, or -1 if that is not known. */
     long bytes() {
         return bytes;
+    }
+
+    /** The body as it arrived, still compressed. */
+    public Spool received() {
+        return spool;
     }
 
     /** Throws if this body may be only the end of an earlier upload, as {@link UnfinishedUploads} explains. */

@@ -11,15 +11,10 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.settings.ReadOnlyMode;
-import io.shardgate.settings.RequestLimits;
-import io.shardgate.sql.ast.InsertColumn;
 import io.shardgate.sql.ast.Statement;
-import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /**
  * Runs a script's SQL statements in order, and stops at the first that fails. It checks each statement's permission and
@@ -63,14 +58,16 @@ public final class Interpreter {
                 done++;
             }
         } catch (ShardgateException failure) {
-            throw done == 0
-                    ? failure
-                    : failure.withMessage(
-                            "Statement " + (done + 1) + " failed, and those before it stand: " + failure.message());
+            throw failure.withMessage(failurePrefix(done) + failure.message());
         }
         if (done == 0) {
             throw ErrorCode.SYNTAX_ERROR.exception("Empty query");
         }
+    }
+
+    /** Returns what the message of a failure starts with, after this many statements of its script have succeeded. */
+    public static String failurePrefix(int done) {
+        return done == 0 ? "" : "Statement " + (done + 1) + " failed, and those before it stand: ";
     }
 
     /**
@@ -78,7 +75,7 @@ public final class Interpreter {
      * runs. An insert releases that first, because it must not hold one reservation while it waits for another.
      */
     private Statement runNext(ScriptReader script, Session session, ClientExchange client) throws IOException {
-        try (ParserMemory parserMemory = new ParserMemory()) {
+        try (ParserMemory parserMemory = new ParserMemory(memory)) {
             Statement statement = requireNonNull(script.next(parserMemory::reserve));
             Statement inner = statement instanceof Statement.WithSettings wrapped ? wrapped.statement() : statement;
             if (inner instanceof Statement.InsertData
@@ -118,12 +115,14 @@ public final class Interpreter {
         ReadOnlyMode.checkWritable(session.settings());
         validator.checkCluster(statement);
         if (statement instanceof Statement.InsertData insert) {
-            InsertRequest request = request(insert.table(), insert.columns(), session.withSettings(insert.settings()));
+            InsertRequest request = InsertRequests.of(
+                    insert.table(), insert.columns(), session.withSettings(insert.settings()), cluster);
             client.inserted(inserts.fromBody(request, InputFormat.named(insert.format()), client.body(script.data())));
         } else if (statement instanceof Statement.InsertSelect insert) {
             Session own = session.withSettings(insert.settings());
             client.inserted(inserts.fromQuery(
-                    request(insert.table(), insert.columns(), own), () -> queries.select(insert.select(), own)));
+                    InsertRequests.of(insert.table(), insert.columns(), own, cluster),
+                    () -> queries.select(insert.select(), own)));
         } else if (statement instanceof Statement.Ddl definition) {
             ddl.run(definition, session);
         } else if (statement instanceof Statement.CreateTableAsSelect create) {
@@ -132,37 +131,6 @@ public final class Interpreter {
             queueCommands.run(statement, session);
         } else {
             shardCommands.run(statement, session);
-        }
-    }
-
-    private InsertRequest request(TableName table, List<InsertColumn> columns, Session session) {
-        ReadOnlyMode.checkWritable(session.settings());
-        TableName name = table.inDatabase(session.database());
-        Supplier<List<String>> all =
-                () -> cluster.schema().table(name).columns().implicitColumnList(false);
-        // A list that is longer than any table names a column twice, which its start is enough to report.
-        List<String> names = columns.stream()
-                .flatMap(item -> item.names(all))
-                .limit(RequestLimits.MAX_COLUMNS + 1)
-                .toList();
-        if (names.isEmpty() && !columns.isEmpty()) {
-            throw ErrorCode.INCORRECT_QUERY.exception(
-                    "The column list of the insert into " + name + " leaves no column");
-        }
-        return new InsertRequest(name, names, session.settings(), false);
-    }
-
-    /** The memory that the parser reserves for one statement. */
-    private final class ParserMemory implements AutoCloseable {
-        private MemoryBudget.Reservation reservation = () -> {};
-
-        void reserve(long bytes) {
-            reservation = memory.reserve(bytes);
-        }
-
-        @Override
-        public void close() {
-            reservation.close();
         }
     }
 }

@@ -75,7 +75,7 @@ public final class QueryInterpreter {
     }
 
     /** Returns the statement's result, or nothing if the statement is not one that reads. */
-    Optional<Result> run(Statement statement, Session session) {
+    public Optional<Result> run(Statement statement, Session session) {
         if (statement instanceof Statement.Query query) {
             Session own = session.withSettings(query.settings());
             BlockSource rows = new LimitedResult(select(query.select(), own), own.settings());

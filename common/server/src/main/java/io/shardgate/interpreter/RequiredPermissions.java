@@ -7,7 +7,7 @@ import io.shardgate.sql.ast.TableName;
 import java.util.Set;
 
 /** Says which {@link Permission} a statement or a table requires. Whatever is not listed requires the strictest. */
-final class RequiredPermissions {
+public final class RequiredPermissions {
     private static final Set<String> SCHEMA_TABLES = Set.of(
             "one",
             "databases",
@@ -35,7 +35,7 @@ final class RequiredPermissions {
         return changesNothing ? Permission.DESCRIBE : Permission.ADMINISTER;
     }
 
-    static Permission toRead(TableName table) {
+    public static Permission toRead(TableName table) {
         return table.database().equals(Schema.SYSTEM_DATABASE) && SCHEMA_TABLES.contains(table.table())
                 ? Permission.DESCRIBE
                 : Permission.READ;

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.auth.User;
+import io.shardgate.interpreter.Session;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class SessionStoreTest {
     private long seconds;
-    private final SessionStore sessions = new SessionStore(() -> TimeUnit.SECONDS.toNanos(seconds));
+    private final SessionStore<Session> sessions = new SessionStore<>(() -> TimeUnit.SECONDS.toNanos(seconds));
 
     @Test
     void aNewSessionIsRefusedUntilAnOldOneExpires() {
@@ -33,11 +34,11 @@ class SessionStoreTest {
     @Test
     void aSessionOutlastsARequestThatIsLongerThanItsTimeout() {
         use("s", "db");
-        try (SessionStore.Handle slow = open("s")) {
+        try (SessionStore<Session>.Handle slow = open("s")) {
             seconds += 600;
             assertThat(databaseOf("s")).isEqualTo("db");
             seconds += 600;
-            slow.apply(SqlParser.statement("SET insert_deduplicate = 0"));
+            slow.update(session -> session.after(SqlParser.statement("SET insert_deduplicate = 0")));
         }
         seconds += 59;
         assertThat(databaseOf("s")).isEqualTo("db");
@@ -46,25 +47,25 @@ class SessionStoreTest {
     @Test
     void aClientCanAskToFailOnceItsSessionHasExpired() {
         use("s", "db");
-        sessions.open(User.UNRESTRICTED, "s", "5", true).close();
+        sessions.open(User.UNRESTRICTED, Session.DEFAULT, "s", "5", true).close();
         seconds += 5;
-        assertThatThrownBy(() -> sessions.open(User.UNRESTRICTED, "s", null, true))
+        assertThatThrownBy(() -> sessions.open(User.UNRESTRICTED, Session.DEFAULT, "s", null, true))
                 .hasMessageContaining("has expired");
     }
 
     private void use(String id, String database) {
-        try (SessionStore.Handle handle = open(id)) {
-            handle.apply(SqlParser.statement("USE " + database));
+        try (SessionStore<Session>.Handle handle = open(id)) {
+            handle.update(session -> session.after(SqlParser.statement("USE " + database)));
         }
     }
 
     private String databaseOf(String id) {
-        try (SessionStore.Handle handle = open(id)) {
+        try (SessionStore<Session>.Handle handle = open(id)) {
             return handle.session().database();
         }
     }
 
-    private SessionStore.Handle open(String id) {
-        return sessions.open(User.UNRESTRICTED, id, null, false);
+    private SessionStore<Session>.Handle open(String id) {
+        return sessions.open(User.UNRESTRICTED, Session.DEFAULT, id, null, false);
     }
 }

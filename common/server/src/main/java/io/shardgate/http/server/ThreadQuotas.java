@@ -10,6 +10,11 @@ public record ThreadQuotas(int threads) {
         return Math.max(1, threads / 2);
     }
 
+    /** How many of the statements may wait for another server, so that long queries leave the rest to inserts. */
+    public int passedThrough() {
+        return Math.max(1, statements() / 2);
+    }
+
     /** The limit for other requests. It is higher, so stalled producers block neither replication nor monitoring. */
     public int requests() {
         return statements() + threads / 8;

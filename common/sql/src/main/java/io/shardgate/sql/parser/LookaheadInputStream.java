@@ -2,13 +2,14 @@ package io.shardgate.sql.parser;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 
 /**
- * A stream whose next few bytes can be peeked at. Once its small buffer is empty, bulk reads go straight to the source.
+ * A stream whose next bytes can be peeked at. Once its buffer is empty, bulk reads go straight to the source.
  */
 final class LookaheadInputStream extends InputStream {
     private final InputStream source;
-    private final byte[] buffer = new byte[512];
+    private byte[] buffer = new byte[512];
     private int position;
     private int limit;
     private boolean ended;
@@ -47,6 +48,12 @@ final class LookaheadInputStream extends InputStream {
     }
 
     private boolean fill(int needed) throws IOException {
+        if (ended) {
+            return false;
+        }
+        if (needed > buffer.length) {
+            buffer = Arrays.copyOf(buffer, Math.max(needed, 2 * buffer.length));
+        }
         System.arraycopy(buffer, position, buffer, 0, limit - position);
         limit -= position;
         position = 0;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ScriptReader {
 
+    private static final int PEEK_MARGIN = 4;
     private static final int MAX_CACHED_LENGTH = 16 * 1024;
 
     /**
@@ -86,6 +88,32 @@ public final class ScriptReader {
                 data = insert.format().equalsIgnoreCase("Values") ? new ValuesInputStream(input) : restAfterFormat();
             }
             return statement;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /**
+     * Returns a byte of the statement that {@link #hasNext()} has found, or -1 past the end of the script. It consumes
+     * nothing, so a caller can look at a statement before it decides between {@link #next()} and {@link #nextUnparsed}.
+     */
+    public int peek(int offset) {
+        // A caller may need to see a few bytes past the end of the longest statement.
+        if (offset - PEEK_MARGIN > maxStatementBytes) {
+            throw tooLong();
+        }
+        try {
+            return input.peek(offset);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Consumes the next statement without parsing it, and returns its text. The caller has found its length. */
+    public byte[] nextUnparsed(int bytes) {
+        length = 0;
+        try {
+            return input.readNBytes(bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -161,8 +189,7 @@ public final class ScriptReader {
 
     private QuoteAndCommentTracker.Region consume() throws IOException {
         if (length == maxStatementBytes) {
-            throw ErrorCode.SYNTAX_ERROR.exception("Max query size exceeded: a statement may have " + maxStatementBytes
-                    + " bytes of SQL (shardgate.limits.statement). The data of an INSERT does not count");
+            throw tooLong();
         }
         if (length == text.length) {
             text = Arrays.copyOf(text, 2 * length);
@@ -170,6 +197,11 @@ public final class ScriptReader {
         int current = input.read();
         text[length++] = (byte) current;
         return tracker.step(current, input.peek(0));
+    }
+
+    private ShardgateException tooLong() {
+        return ErrorCode.SYNTAX_ERROR.exception("Max query size exceeded: a statement may have " + maxStatementBytes
+                + " bytes of SQL (shardgate.limits.statement). The data of an INSERT does not count");
     }
 
     private String takeText() {

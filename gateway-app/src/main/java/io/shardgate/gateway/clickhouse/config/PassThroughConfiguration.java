@@ -1,0 +1,137 @@
+package io.shardgate.gateway.clickhouse.config;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.auth.Credentials;
+import io.shardgate.client.HttpConnections;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.config.SecurityProperties;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
+import io.shardgate.gateway.clickhouse.proxy.OwnStatements;
+import io.shardgate.gateway.clickhouse.proxy.PassThroughRunner;
+import io.shardgate.gateway.clickhouse.proxy.QueuedRows;
+import io.shardgate.gateway.clickhouse.proxy.RemoteStatements;
+import io.shardgate.gateway.clickhouse.proxy.access.AccessPolicy;
+import io.shardgate.gateway.clickhouse.proxy.access.Caller;
+import io.shardgate.gateway.clickhouse.proxy.access.CallersOwnAccounts;
+import io.shardgate.gateway.clickhouse.proxy.access.ConfiguredLogins;
+import io.shardgate.gateway.clickhouse.proxy.access.RememberedAnswers;
+import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
+import io.shardgate.gateway.config.backend.BackEnd;
+import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
+import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.http.InsertGuard;
+import io.shardgate.http.RequestBodyReceiver;
+import io.shardgate.http.StatementRunner;
+import io.shardgate.http.server.ThreadQuotas;
+import io.shardgate.insert.InsertService;
+import io.shardgate.interpreter.CommandHandler;
+import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.io.DataFolder;
+import io.shardgate.query.QueryEngine;
+import io.shardgate.settings.RequestLimits;
+import io.shardgate.store.Catalog;
+import java.net.URI;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The beans that pass statements through to ClickHouse, and that decide who may insert. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnBackEnd(BackEnd.CLICKHOUSE)
+@EnableConfigurationProperties(PassThroughConfiguration.LoginProperties.class)
+class PassThroughConfiguration {
+
+    /** @param logins the ClickHouse account of each of the gateway's users */
+    @ConfigurationProperties("shardgate.clickhouse")
+    record LoginProperties(@DefaultValue Map<String, ConfiguredLogins.Login> logins) {}
+
+    @Bean
+    Servers statementServers(ClickHouseProperties clickHouse, ClickHouseCatalog catalog, HttpConnections connections) {
+        return new Servers(clickHouse.servers(), url -> seemsDown(url, catalog), connections);
+    }
+
+    @Bean
+    AccessPolicy accessPolicy(
+            ClickHouseProperties clickHouse,
+            LoginProperties properties,
+            SecurityProperties security,
+            Servers servers,
+            Catalog catalog,
+            DataFolder folder) {
+        for (String name : properties.logins().keySet()) {
+            if (!security.userNames().contains(name)) {
+                throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.clickhouse.logins." + name
+                        + " belongs to no user. Add shardgate.security.users." + name);
+            }
+        }
+        return security.userNames().isEmpty()
+                ? new CallersOwnAccounts(
+                        new Credentials(clickHouse.user(), clickHouse.password()),
+                        servers,
+                        new RememberedAnswers(catalog, folder.id()))
+                : new ConfiguredLogins(properties.logins(), clickHouse.user());
+    }
+
+    @Bean
+    InsertGuard insertGuard(AccessPolicy access) {
+        return (request, insert) -> access.checkInsert(Caller.of(request), insert);
+    }
+
+    @Bean
+    OwnStatements ownStatements(
+            ClusterView cluster,
+            InsertService inserts,
+            CommandHandler queueCommands,
+            QueryEngine engine,
+            List<SystemTableProvider> system,
+            AccessPolicy access,
+            MemoryBudget memory,
+            Clock clock) {
+        return new OwnStatements(cluster, inserts, queueCommands, engine, system, access, memory, clock);
+    }
+
+    @Bean
+    RemoteStatements remoteStatements(
+            Servers servers,
+            AccessPolicy access,
+            SenderSupervisor senders,
+            ClickHouseCatalog catalog,
+            DataFolder folder,
+            ThreadQuotas quotas,
+            MeterRegistry meters) {
+        RemoteStatements remote = new RemoteStatements(
+                servers, access, new QueuedRows(senders), catalog::refresh, folder.scratch(), quotas.passedThrough());
+        Gauge.builder("shardgate.clickhouse.statements.running", remote, RemoteStatements::running)
+                .description("Statements that have been passed through to ClickHouse, and have not ended")
+                .register(meters);
+        return remote;
+    }
+
+    @Bean
+    StatementRunner statementRunner(
+            OwnStatements own,
+            RemoteStatements remote,
+            RequestBodyReceiver receiver,
+            RequestLimits limits,
+            DataFolder folder) {
+        return new PassThroughRunner(own, remote, receiver, limits, folder.scratch());
+    }
+
+    private static boolean seemsDown(URI url, ClickHouseCatalog catalog) {
+        try {
+            return catalog.topology().replicas().stream()
+                    .anyMatch(replica -> replica.url().equals(url.toString()) && !catalog.isAlive(replica));
+        } catch (ShardgateException notKnownYet) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.shardgate.gateway.clickhouse.proxy;
+
+import io.shardgate.auth.Credentials;
+import io.shardgate.client.NoResponseException;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.proxy.access.AccessPolicy;
+import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
+import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
+import io.shardgate.gateway.clickhouse.proxy.upstream.Call;
+import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
+import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
+import io.shardgate.http.server.ClientConnection;
+import io.shardgate.io.BulkInputStream;
+import io.shardgate.io.Spool;
+import io.shardgate.settings.InsertSettings;
+import io.shardgate.sql.ast.SqlPrinter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs statements in ClickHouse, and keeps the queue, the schema and the session in step with them. */
+public final class RemoteStatements {
+
+    private static final Logger LOG = LoggerFactory.getLogger(RemoteStatements.class);
+    private static final Duration KILL_WAIT = Duration.ofSeconds(2);
+
+    /** The name of {@code distributed_foreground_insert} that every release knows. */
+    private static final String FOREGROUND = "insert_distributed_sync";
+
+    private final Servers servers;
+    private final SessionRouter router;
+    private final AccessPolicy access;
+    private final QueuedRows queued;
+    private final Runnable refreshSchema;
+    private final Path scratch;
+    private final int limit;
+    private final Semaphore slots;
+
+    /** Takes a statement's reply. Reading the body fails where ClickHouse has cut it off. */
+    interface ReplyHandler {
+        void handle(Reply reply, InputStream body) throws IOException;
+    }
+
+    /** @param limit how many statements may run at once */
+    public RemoteStatements(
+            Servers servers, AccessPolicy access, QueuedRows queued, Runnable refreshSchema, Path scratch, int limit) {
+        this.servers = servers;
+        this.access = access;
+        this.queued = queued;
+        this.refreshSchema = refreshSchema;
+        this.scratch = scratch;
+        this.limit = limit;
+        router = new SessionRouter(servers, access);
+        slots = new Semaphore(limit);
+    }
+
+    public int running() {
+        return limit - slots.availablePermits();
+    }
+
+    void keepSessionAlive(RequestContext context) {
+        router.keepAlive(context);
+    }
+
+    /** @param callAs makes the call under a login, which is given only to a caller who may run the statement */
+    void run(
+            ScannedStatement statement,
+            byte[] text,
+            RequestContext context,
+            String queryId,
+            Function<Credentials, Call> callAs,
+            ReplyHandler handler)
+            throws IOException {
+        statement.permissions().forEach(context.caller().user()::require);
+        Credentials login = access.loginOf(context.caller());
+        Call call = callAs.apply(login).parameter("query_id", queryId);
+        Optional<String> database = context.database().or(access::imposedDatabase);
+        database.ifPresent(name -> call.parameter("database", name));
+        if (statement.kind() == StatementKind.INSERT_SELECT
+                && !context.hasSetting(FOREGROUND)
+                && !context.hasSetting(InsertSettings.FOREGROUND.name())) {
+            // The rows would otherwise wait in ClickHouse's own queue, which a client can neither see nor flush from
+            // here.
+            call.parameter(FOREGROUND, "1");
+        }
+        if (!slots.tryAcquire()) {
+            throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This gateway is waiting for " + limit
+                    + " statements in ClickHouse, and keeps its other threads for inserts. Send this one again. If that"
+                    + " many are usual, raise server.tomcat.threads.max");
+        }
+        try {
+            if (statement.kind() == StatementKind.CHANGE && !context.request().isReadOnly()) {
+                queued.deliverBefore(
+                        statement,
+                        statement.names(database.orElse(""), context.request().queryParameters()));
+            }
+            exchange(statement, text, context, call, handler, server -> kill(server, login, queryId));
+        } finally {
+            slots.release();
+        }
+    }
+
+    private void exchange(
+            ScannedStatement statement,
+            byte[] text,
+            RequestContext context,
+            Call call,
+            ReplyHandler handler,
+            Consumer<URI> kill)
+            throws IOException {
+        ClientConnection client = ClientConnection.of(context.request().servletRequest());
+        boolean isRelayed = false;
+        try (Reply reply = router.send(call, statement.changesSession(), context, client::isGone)) {
+            if (reply.isSuccess()) {
+                context.noteSuccess(statement, text);
+            }
+            if (statement.kind() == StatementKind.CHANGE) {
+                handleChange(reply, handler);
+            } else {
+                handler.handle(reply, reply.body());
+            }
+            isRelayed = true;
+        } catch (NoResponseException failure) {
+            throw unanswered(statement, failure);
+        } finally {
+            if (!isRelayed && statement.kind() == StatementKind.READ && client.isGone()) {
+                call.server().ifPresent(kill);
+            }
+        }
+    }
+
+    /** The reply is held back until the gateway has seen the change, which its client's next insert may need. */
+    private void handleChange(Reply reply, ReplyHandler handler) throws IOException {
+        try (Spool held = new Spool(scratch)) {
+            InputStream end = InputStream.nullInputStream();
+            try {
+                reply.body().transferTo(held);
+            } catch (IOException cutOff) {
+                end = new BulkInputStream() {
+                    @Override
+                    public int read(byte[] into, int offset, int length) throws IOException {
+                        throw cutOff;
+                    }
+                };
+            }
+            // A change that has failed may have been made in part, unless its caller was not let in.
+            if (reply.errorCode() != ErrorCode.AUTHENTICATION_FAILED.number()) {
+                access.recheck();
+                refreshSchema.run();
+            }
+            handler.handle(reply, new SequenceInputStream(held.input(), end));
+        }
+    }
+
+    /** By default, ClickHouse notices that its client has left only when it next has something to send. */
+    private void kill(URI server, Credentials login, String queryId) {
+        String sql =
+                "KILL QUERY WHERE query_id = " + SqlPrinter.quoteString(queryId) + " AND user = currentUser() ASYNC";
+        try (Reply reply = servers.sendTo(server, Call.of(login, sql), Deadline.after(KILL_WAIT)::hasPassed)) {
+            LOG.debug("A query has lost its client, and was to be killed: {}", reply.text());
+        } catch (NoResponseException | IOException failure) {
+            LOG.debug("A query has lost its client, and could not be killed", failure);
+        }
+    }
+
+    /** Clients retry a network error by themselves, which must not happen to a statement that may have written. */
+    private static ShardgateException unanswered(ScannedStatement statement, NoResponseException failure) {
+        if (failure.kind() == NoResponseException.Kind.UNREACHABLE || statement.kind() == StatementKind.READ) {
+            return failure.toShardgateException();
+        }
+        return ErrorCode.ABORTED.exception(
+                failure.getMessage() + ". The statement may have run, so look before you send it again", failure);
+    }
+}
