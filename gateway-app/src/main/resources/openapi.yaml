@@ -492,6 +492,8 @@ components:
         partitionId: { type: integer, description: -1 for a topic of which this gateway reads no partition., examples: [0] }
         lag: { type: integer, examples: [120] }
         isPaused: { type: boolean, examples: [false] }
+        pauseReason: { type: string, description: Empty unless it is paused., examples: [""] }
+        lastWarning: { type: string, description: Empty if there has been none., examples: [""] }
         rows: { type: integer, examples: [48000] }
         deadLetters: { type: integer, examples: [0] }
     Cluster:

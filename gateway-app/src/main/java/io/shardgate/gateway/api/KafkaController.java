@@ -28,6 +28,8 @@ class KafkaController {
             int partitionId,
             long lag,
             boolean isPaused,
+            String pauseReason,
+            String lastWarning,
             long rows,
             long deadLetters) {}
 
@@ -63,6 +65,8 @@ class KafkaController {
                 status.partition(),
                 status.lag(),
                 status.isPaused(),
+status.pauseReason(),
+status.warning().map(PartitionStatus.Warning::text).orElse(""),
                 status.count(PartitionCounter.ROWS),
                 status.count(PartitionCounter.DEAD_LETTERS));
     }
