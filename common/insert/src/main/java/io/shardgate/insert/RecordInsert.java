@@ -1,8 +1,18 @@
 package io.shardgate.insert;
 
+import io.shardgate.block.Block;
+import io.shardgate.block.InputBlock;
+import io.shardgate.column.Column;
 import io.shardgate.format.registry.RecordReader;
+import io.shardgate.function.cast.InsertCast;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
+import io.shardgate.schema.column.VirtualColumn;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * An insert of Kafka records. Repeated with the same schema and time, it gives the same rows however the records are
@@ -41,9 +51,30 @@ public final class RecordInsert implements AutoCloseable {
         return reader.byteSize() >= BlockSquasher.MAX_BLOCK_BYTES;
     }
 
-    /** Ends the block and fills its defaults. Even if that fails, the next block starts empty. */
-    public FilledBlock takeBlock(RecordOrigin origin) {
-        return insert.fill(IdentifiedBlock.ofRecords(reader.takeBlock(), origin));
+    /** The first few fields of the records that matched no column. */
+    public Set<String> skippedFields() {
+        return reader.skippedFields();
+    }
+
+    /**
+     * Ends the block and fills its defaults. Even if that fails, the next block starts empty.
+     *
+     * @param declared the table's columns that are named like virtual columns and take their values
+     */
+    public FilledBlock takeBlock(RecordOrigin origin, List<Field> declared) {
+        InputBlock read = reader.takeBlock();
+        List<Field> fields = new ArrayList<>(read.block().fields());
+        List<Column> columns = new ArrayList<>(read.block().columns());
+        List<BitSet> omitted = new ArrayList<>(read.omitted());
+        for (Field field : declared) {
+            VirtualColumn virtual = VirtualColumn.named(field.name()).orElseThrow();
+            fields.add(field);
+            columns.add(InsertCast.cast(origin.column(virtual), virtual.field().type(), field.type()));
+            omitted.add(new BitSet(0));
+        }
+        InputBlock input =
+                new InputBlock(new Block(fields, columns, read.block().rows()), omitted);
+        return insert.fill(IdentifiedBlock.ofRecords(input, origin));
     }
 
     @Override

@@ -65,8 +65,8 @@ class KafkaController {
                 status.partition(),
                 status.lag(),
                 status.isPaused(),
-status.pauseReason(),
-status.warning().map(PartitionStatus.Warning::text).orElse(""),
+                status.pauseReason(),
+                status.warning().map(PartitionStatus.Warning::text).orElse(""),
                 status.count(PartitionCounter.ROWS),
                 status.count(PartitionCounter.DEAD_LETTERS));
     }

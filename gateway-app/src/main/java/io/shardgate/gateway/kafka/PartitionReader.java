@@ -54,6 +54,7 @@ final class PartitionReader implements AutoCloseable {
     private final PartitionStats stats;
     private final Consumer<OffsetAndMetadata> seek;
     private final SourceLineage lineage;
+    private final StaleSchemaGuard schemaGuard;
     private final PauseState pauseState;
     private final RecordBuffer buffer = new RecordBuffer();
     /** The offsets that are in the dead-letter topic, so that a retry does not copy them again. */
@@ -87,6 +88,7 @@ final class PartitionReader implements AutoCloseable {
         this.stats = stats;
         this.seek = seek;
         lineage = new SourceLineage(source, partition, context.metadata(), context.forks(), context.cluster());
+        schemaGuard = new StaleSchemaGuard(context.cluster());
         pauseState = new PauseState(stats.subject());
     }
 
@@ -269,8 +271,9 @@ final class PartitionReader implements AutoCloseable {
     }
 
     private void pack(PartitionCheckpoint from, long end, boolean isLast) {
-        RangeAttempt open =
-                attempt != null ? attempt : new RangeAttempt(source, context, lineage, from, deadLettered, stats);
+        RangeAttempt open = attempt != null
+                ? attempt
+                : new RangeAttempt(source, context, lineage, schemaGuard, from, deadLettered, stats);
         attempt = open;
         List<FetchedRecord> records = buffer.copyBelow(end);
         Supplier<RangePlan> packing = () -> {

@@ -41,6 +41,7 @@ final class RangeAttempt implements AutoCloseable {
     private final KafkaSource source;
     private final IngestionContext context;
     private final SourceLineage lineage;
+    private final StaleSchemaGuard schemaGuard;
     private final PartitionCheckpoint start;
     /** The offsets that are already in the dead-letter topic, to which this adds. */
     private final Set<Long> deadLettered;
@@ -57,12 +58,14 @@ final class RangeAttempt implements AutoCloseable {
             KafkaSource source,
             IngestionContext context,
             SourceLineage lineage,
+            StaleSchemaGuard schemaGuard,
             PartitionCheckpoint start,
             Set<Long> deadLettered,
             PartitionStats stats) {
         this.source = source;
         this.context = context;
         this.lineage = lineage;
+        this.schemaGuard = schemaGuard;
         this.start = start;
         this.deadLettered = deadLettered;
         this.stats = stats;
@@ -113,6 +116,7 @@ final class RangeAttempt implements AutoCloseable {
         RangeDelivery.Reading reading =
                 before != null ? before.reading() : context.delivery().readingOf(source, range);
         RecordPacker.Result result = pack(records, range, reading);
+        schemaGuard.check(reading.schema().table(source.table()), result);
         List<RejectedRecord> newlyRejected = result.rejections().stream()
                 .filter(rejection -> !deadLettered.contains(rejection.record().offset()))
                 .toList();
@@ -193,18 +197,22 @@ final class RangeAttempt implements AutoCloseable {
 
     private RecordPacker.Result pack(List<FetchedRecord> records, RangePlan range, RangeDelivery.Reading reading) {
         Schema schema = reading.schema();
-        Table table = schema.table(source.table());
+        Table table = schema.insertableTable(source.table());
         range.checkKeyOf(table);
         if (table instanceof DistributedTable distributed) {
             context.cluster().topology().checkReplication(distributed, schema);
             checkColumns(distributed, schema.storageOf(table.name()));
+        }
+        if (!source.format().namesColumns(source.settings())) {
+            // Every record has these columns, so if one cannot be given, the table is at fault.
+            table.columns().handover().checkGiven(table.columns().insertedFields(reading.columns(), table.name()));
         }
         InsertRequest request = new InsertRequest(table.name(), reading.columns(), source.settings(), false);
         LongSummaryStatistics bytes =
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert = context.inserts()
                 .fromRecords(request, source.format(), schema, reading.acceptedAt(), range.time(), bytes)) {
-            return RecordPacker.pack(records, insert, range.routing(), start.source(), spool);
+            return RecordPacker.pack(records, insert, reading.virtualColumns(), range.routing(), start.source(), spool);
         }
     }
 

@@ -112,8 +112,9 @@ final class DestinationTransfer {
                             : range.rows().next(cursor.shard(), cursor.from(), cursor.rowLimit())) {
                 ByteWriter bytes = new ByteWriter();
                 baseline.write(bytes);
+                cursor = cursor.with(
+                        new Request(slice.end(), range.digestOf(slice, serverOf(baseline)), bytes.toBytes(), ""));
                 unsent = baseline;
-                cursor = cursor.with(new Request(slice.end(), slice.digest(range.columns()), bytes.toBytes(), ""));
             }
         } catch (RuntimeException thrown) {
             fail(ShardgateException.of(thrown));
@@ -157,11 +158,6 @@ final class DestinationTransfer {
         if (!request.doubt().isEmpty()) {
             return new Settlement.InDoubt(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(request.doubt()));
         }
-        if (slice.digest(range.columns()) != request.digest()) {
-            return new Settlement.Incomplete(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
-                    "The rows are in doubt: they may be stored, and the records now give other rows. The table or the"
-                            + " source's settings have changed, or Kafka has removed some of the records"));
-        }
         InsertSender to = sender();
         Baseline baseline = Baseline.read(
                 new ByteReader("A baseline in Kafka's metadata", request.baseline()),
@@ -169,6 +165,11 @@ final class DestinationTransfer {
                 range.table());
         Settlement settlement;
         try {
+            if (range.digestOf(slice, serverOf(baseline)) != request.digest()) {
+                return new Settlement.Incomplete(ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
+                        "The rows are in doubt: they may be stored, and the records now give other rows. The table or"
+                                + " the source's settings have changed, or Kafka has removed some of the records"));
+            }
             settlement = to.resend(encode(request, slice, baseline), baseline);
         } catch (ShardgateException unfit) {
             return unfit.isTransient() ? new Settlement.Unsettled(unfit) : new Settlement.Incomplete(unfit);
@@ -229,10 +230,14 @@ final class DestinationTransfer {
     }
 
     private InsertRequest encode(Request request, RangeRows.Slice slice, Baseline baseline) {
-        ServerCatalog server = range.serverOf(requireNonNull(destination), baseline.replica());
+        ServerCatalog server = serverOf(baseline);
         // The digest is part of the token, so other rows are never taken for duplicates of these.
         String token = "shardgate-kafka-" + place().combine(request.to()).combine(request.digest());
         return InsertEncoder.encode(slice.pieces(), server).request(token, server);
+    }
+
+    private ServerCatalog serverOf(Baseline baseline) {
+        return range.serverOf(requireNonNull(destination), baseline.replica());
     }
 
     private InsertSender sender() {

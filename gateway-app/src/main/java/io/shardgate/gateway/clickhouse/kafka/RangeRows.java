@@ -2,10 +2,6 @@ package io.shardgate.gateway.clickhouse.kafka;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.shardgate.block.Block;
-import io.shardgate.block.InputBlock;
-import io.shardgate.block.OmissionMasks;
-import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
@@ -13,12 +9,8 @@ import io.shardgate.gateway.kafka.packing.OffsetPiece;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.RowHashes;
-import io.shardgate.type.Field;
-import io.shardgate.type.SimpleType;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +26,6 @@ import java.util.stream.IntStream;
 final class RangeRows {
     /** A request holds its pieces, their concatenation and its body at once. */
     private static final int COPIES = 3;
-
-    private static final Field OFFSET = new Field("", SimpleType.UINT64);
 
     private final Map<Integer, List<OffsetPiece>> byShard;
     /** The offset after each shard's last row. */
@@ -58,11 +48,6 @@ final class RangeRows {
         long end() {
             LongColumn last = pieces.get(pieces.size() - 1).offsets();
             return last.get(last.size() - 1) + 1;
-        }
-
-        /** A hash of the rows' offsets and of their values in these columns. It is a stored format. */
-        long digest(SealedColumns columns) {
-            return pieces.stream().mapToLong(piece -> digestOf(piece, columns)).sum();
         }
 
         @Override
@@ -197,25 +182,5 @@ final class RangeRows {
             within -= pieces.get(piece++).rows().rows();
         }
         return pieces.get(piece).offsets().get(within);
-    }
-
-    /** An omitted value adds nothing to a row's hash, so it is the same in a piece that lacks the column altogether. */
-    private static long digestOf(Piece piece, SealedColumns sealed) {
-        InputBlock input = OmissionMasks.split(piece.rows());
-        List<Field> fields = new ArrayList<>(List.of(OFFSET));
-        List<Column> columns = new ArrayList<>(List.of(piece.offsets()));
-        List<BitSet> omitted = new ArrayList<>(List.of(new BitSet(0)));
-        input.block().fields().stream()
-                .filter(field -> sealed.contains(field.name()))
-                .sorted(Comparator.comparing(Field::name))
-                .forEach(field -> {
-                    int position = input.block().indexOf(field.name());
-                    fields.add(new Field(field.name(), field.type()));
-                    columns.add(input.block().column(position));
-                    omitted.add(input.omitted().get(position));
-                });
-        return RowHashes.of(
-                        new InputBlock(new Block(fields, columns, piece.rows().rows()), omitted))
-                .sum();
     }
 }

@@ -73,7 +73,7 @@ record RangeSeal(long definitions, long placement, SealedColumns columns, List<C
      * An insert of the destination's rows from the cursor on.
      *
      * @param to the offset after its last record
-     * @param digest the {@linkplain RangeRows.Slice#digest hash} of its rows
+     * @param digest the {@linkplain RowsDigest hash} of its rows
      * @param baseline the state of the dedup windows before it was first sent, as {@code Baseline} writes it
      * @param doubt why it is in doubt, or an empty string. Later inserts can hide the evidence, so it is kept
      */

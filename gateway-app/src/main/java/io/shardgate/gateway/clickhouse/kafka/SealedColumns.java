@@ -19,14 +19,16 @@ import java.util.TreeSet;
  * @param hashes empty if every column counts
  */
 record SealedColumns(Set<Integer> hashes) {
+    static final SealedColumns ALL = new SealedColumns(Set.of());
+
     private static final int MAX_COLUMNS = 500;
 
     static SealedColumns of(Table table) {
         List<Field> fields = table.columns().inputFields();
-        return new SealedColumns(
-                fields.size() > MAX_COLUMNS
-                        ? Set.of()
-                        : fields.stream().map(field -> hashOf(field.name())).collect(toSet()));
+        return fields.size() > MAX_COLUMNS
+                ? ALL
+                : new SealedColumns(
+                        fields.stream().map(field -> hashOf(field.name())).collect(toSet()));
     }
 
     static SealedColumns read(ByteReader in) {

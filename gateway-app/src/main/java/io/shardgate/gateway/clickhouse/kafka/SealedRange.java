@@ -5,6 +5,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
+import io.shardgate.gateway.clickhouse.catalog.ServerTable;
 import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.kafka.delivery.Decisions;
@@ -77,8 +78,10 @@ final class SealedRange {
         return rows;
     }
 
-    SealedColumns columns() {
-        return present.columns();
+    long digestOf(RangeRows.Slice slice, ServerCatalog server) {
+        ServerTable stored = server.table(table())
+                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("Table " + table() + " does not exist"));
+        return new RowsDigest(insert().table().columns(), present.columns()).of(slice.pieces(), stored);
     }
 
     Decisions decisions() {

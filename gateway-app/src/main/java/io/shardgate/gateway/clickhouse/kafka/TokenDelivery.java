@@ -10,6 +10,9 @@ import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.delivery.RangeTransfer;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.column.VirtualColumn;
+import io.shardgate.type.Field;
 import java.util.List;
 import java.util.concurrent.Executor;
 
@@ -42,12 +45,20 @@ public final class TokenDelivery implements RangeDelivery {
     @Override
     public Reading readingOf(KafkaSource source, RangePlan plan) {
         Schema schema = catalog.schema();
-        List<String> columns = source.columnsOf(schema.table(source.table()));
-        if (plan.seal() != null) {
-            SealedColumns sealed = RangeSeal.parse(plan.seal()).columns();
-            columns = columns.stream().filter(sealed::contains).toList();
-        }
-        return new Reading(schema, schema.version(), columns);
+        Table table = schema.table(source.table());
+        // ClickHouse knows no virtual columns, so a table declares them as EPHEMERAL for its defaults to read.
+        List<Field> virtual = table.columns().inputFields().stream()
+                .filter(field -> table.columns().isEphemeral(field.name())
+                        && VirtualColumn.named(field.name()).isPresent())
+                .toList();
+        SealedColumns sealed = plan.seal() == null
+                ? SealedColumns.ALL
+                : RangeSeal.parse(plan.seal()).columns();
+        List<String> columns = source.columnsOf(table).stream()
+                .filter(name -> sealed.contains(name)
+                        && virtual.stream().noneMatch(field -> field.name().equals(name)))
+                .toList();
+        return new Reading(schema, schema.version(), columns, virtual);
     }
 
     @Override

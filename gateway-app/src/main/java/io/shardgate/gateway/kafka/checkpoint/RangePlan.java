@@ -77,9 +77,12 @@ public record RangePlan(
         return Instant.EPOCH.plus(clockMicros, ChronoUnit.MICROS);
     }
 
+    /** Whether the table's key routes the range as planned. With one shard, any key does. */
     public boolean hasKeyOf(Table table) {
         String key = keyOf(table);
-        return key.equals(shardingKey) || shortened(key).equals(shardingKey);
+        return routing.weights().size() == 1
+                || key.equals(shardingKey)
+                || shortened(key).equals(shardingKey);
     }
 
     public void checkKeyOf(Table table) {

@@ -58,7 +58,7 @@ public final class OffsetDelivery implements RangeDelivery {
         List<String> columns = source.columnsOf(table).stream()
                 .filter(name -> !later.contains(name))
                 .toList();
-        return new Reading(schema, plan.schemaVersion(), columns);
+        return new Reading(schema, plan.schemaVersion(), columns, List.of());
     }
 
     @Override

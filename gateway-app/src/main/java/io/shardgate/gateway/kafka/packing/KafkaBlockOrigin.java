@@ -69,7 +69,7 @@ final class KafkaBlockOrigin implements RecordOrigin {
     }
 
     private BytesColumn topics() {
-        byte[] name = recordOfRow.get(0).topic().getBytes(UTF_8);
+        byte[] name = (recordOfRow.isEmpty() ? "" : recordOfRow.get(0).topic()).getBytes(UTF_8);
         BytesColumn topics = new BytesColumn(0);
         recordOfRow.forEach(record -> topics.append(name, 0, name.length));
         return topics;

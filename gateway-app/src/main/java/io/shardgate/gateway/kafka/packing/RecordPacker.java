@@ -10,11 +10,13 @@ import io.shardgate.gateway.routing.ShardRouter;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
 import io.shardgate.protocol.Piece;
+import io.shardgate.type.Field;
 import it.unimi.dsi.fastutil.longs.Long2ObjectRBTreeMap;
 import it.unimi.dsi.fastutil.longs.Long2ObjectSortedMap;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
@@ -25,6 +27,7 @@ import java.util.function.ObjIntConsumer;
  */
 public final class RecordPacker {
     private final RecordInsert insert;
+    private final List<Field> virtualColumns;
     private final ShardRouter router;
     private final UUID source;
     private final PieceSpool spool;
@@ -32,22 +35,26 @@ public final class RecordPacker {
     private final Long2ObjectSortedMap<RejectedRecord> rejections = new Long2ObjectRBTreeMap<>();
     private long packedRecords;
 
-    public record Result(PackedRecords packed, List<RejectedRecord> rejections) {}
+    public record Result(PackedRecords packed, List<RejectedRecord> rejections, Set<String> skippedFields) {}
 
-    private RecordPacker(RecordInsert insert, ClusterDefinition routing, UUID source, PieceSpool spool) {
+    private RecordPacker(
+            RecordInsert insert, List<Field> virtualColumns, ClusterDefinition routing, UUID source, PieceSpool spool) {
         this.insert = insert;
+        this.virtualColumns = virtualColumns;
         this.source = source;
         this.spool = spool;
         router = new ShardRouter(insert.insert(), new ShardSlots(routing.weights()));
     }
 
+    /** @param virtualColumns the table's columns that take the records' metadata */
     public static Result pack(
             List<FetchedRecord> records,
             RecordInsert insert,
+            List<Field> virtualColumns,
             ClusterDefinition routing,
             UUID source,
             PieceSpool spool) {
-        RecordPacker packer = new RecordPacker(insert, routing, source, spool);
+        RecordPacker packer = new RecordPacker(insert, virtualColumns, routing, source, spool);
         // An empty block is routed first. If that fails, the table is at fault and no record may be rejected for it.
         packer.route(new KafkaBlockOrigin(source), (piece, shard) -> {});
         packer.addAll(records);
@@ -56,7 +63,8 @@ public final class RecordPacker {
         long empty = records.size() - tombstones - packer.rejections.size() - packer.packedRecords;
         return new Result(
                 new PackedRecords(insert.insert(), packer.pieces, records.size(), tombstones, empty),
-                List.copyOf(packer.rejections.values()));
+                List.copyOf(packer.rejections.values()),
+                insert.skippedFields());
     }
 
     private void addAll(List<FetchedRecord> records) {
@@ -122,7 +130,7 @@ public final class RecordPacker {
     }
 
     private void route(KafkaBlockOrigin block, ObjIntConsumer<Piece> receiver) {
-        router.route(insert.takeBlock(block), receiver);
+        router.route(insert.takeBlock(block, virtualColumns), receiver);
     }
 
     private void reject(FetchedRecord record, ShardgateException reason) {

@@ -186,7 +186,7 @@ final class FakeServers implements ShardServers {
                             List.of(new Field("id", SimpleType.UINT64)),
                             StatementSettings.DEFAULTS,
                             new InputContext(Instant.EPOCH, null, 1 << 20));
-            Block rows = reader.read(Integer.MAX_VALUE, Integer.MAX_VALUE).block();
+            Block rows = reader.read(1 << 20, 1 << 30).block();
             return IntStream.range(0, rows.rows())
                     .mapToObj(((LongColumn) rows.column("id"))::get)
                     .toList();

@@ -43,7 +43,7 @@ class TokenDeliveryTest {
             null,
             0);
     private static final String COLUMNS =
-            "id UInt64, n UInt32, time DateTime64(3) DEFAULT now64(), luck UInt32 DEFAULT rand()";
+            "id UInt64, n UInt32, day UInt8 DEFAULT 0, time DateTime64(3) DEFAULT now64(), luck UInt32 DEFAULT rand()";
 
     private final FakeMachine machine = new FakeMachine();
     private final FakePartition kafka = new FakePartition();
@@ -80,7 +80,10 @@ class TokenDeliveryTest {
     void aNewOwnerRepeatsTheInsertDespiteOtherPollsColumnsAndWeights() {
         run(() -> {
             kafka.produce(
-                    "{\"id\":0}", "{\"id\":1,\"later\":\"no number\"}", "{\"id\":2,\"n\":7}", "{\"id\":3,\"luck\":1}");
+                    "{\"id\":0}",
+                    "{\"id\":1,\"later\":\"no number\"}",
+                    "{\"id\":2,\"n\":7}",
+                    "{\"id\":3,\"luck\":1,\"n\":2,\"day\":0}");
             loseAnswerOfShardTwo();
             produce(4, 10);
 
@@ -94,6 +97,22 @@ class TokenDeliveryTest {
             assertThat(servers.at(2).tokens)
                     .hasSize(2)
                     .containsOnly(servers.at(2).tokens.get(0));
+        });
+    }
+
+    @Test
+    void aRangeOfTheOnlyShardStaysThereWhenASecondIsAdded() {
+        run(() -> {
+            weights = List.of(1);
+            produce(0, 4);
+            servers.at(1).fault = Fault.LOSES_ANSWER;
+            gateway().awaitPause("No answer");
+            servers.at(1).fault = Fault.NONE;
+
+            weights = List.of(1, 1);
+            gateway().consumeAll();
+            assertThat(servers.at(1).ids).containsExactly(0L, 1L, 2L, 3L);
+            assertThat(servers.at(2).ids).isEmpty();
         });
     }
 
@@ -181,8 +200,34 @@ class TokenDeliveryTest {
 
             gateway(COLUMNS.replace("n UInt32", "n UInt32 DEFAULT rand()"))
                     .awaitPause("the records now give other rows");
+            gateway(COLUMNS.replace("DEFAULT 0", "DEFAULT 1")).awaitPause("the records now give other rows");
             gateway().consumeAll();
             assertStoredOnce(6);
+        });
+    }
+
+    @Test
+    void aColumnThatWasJustAddedIsNotSkipped() {
+        run(() -> {
+            FakeMirror mirror = new FakeMirror("n UInt32, id UInt64 DEFAULT n", replicas, weights);
+            mirror.columns = "n UInt32, later UInt8, id UInt64 DEFAULT n + later";
+            kafka.produce("{\"n\":2,\"later\":5}");
+            gateway(mirror).consumeAll();
+
+            assertThat(servers.at(2).ids).containsExactly(7L);
+        });
+    }
+
+    @Test
+    void ephemeralColumnsThatAreNamedSoTakeTheRecordsMetadata() {
+        run(() -> {
+            kafka.produce("{\"n\":0}", "{\"n\":0,\"_offset\":5}", "{\"n\":0}");
+            gateway(
+                            "n UInt8, _topic String EPHEMERAL, _offset UInt32 EPHEMERAL, id UInt64 DEFAULT _offset + length(_topic)")
+                    .consumeAll();
+
+            assertThat(servers.at(1).ids).containsExactly(6L, 8L);
+            assertThat(servers.at(2).ids).containsExactly(7L);
         });
     }
 
@@ -325,7 +370,10 @@ class TokenDeliveryTest {
     }
 
     private FakeConsumer gateway(String columns) {
-        FakeMirror mirror = new FakeMirror(columns, replicas, weights);
+        return gateway(new FakeMirror(columns, replicas, weights));
+    }
+
+    private FakeConsumer gateway(FakeMirror mirror) {
         InsertSender.Factory senders = new InsertSender.Factory(servers, mirror, new ReplicaBreakers(machine.clock()));
         TokenDelivery delivery =
                 new TokenDelivery(mirror, senders, decisions, new MemoryBudget(1 << 30), machine.scheduler());
