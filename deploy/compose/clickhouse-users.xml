@@ -8,6 +8,7 @@
       <grants>
         <query>GRANT INSERT, SELECT ON *.*</query>
         <query>REVOKE INSERT, SELECT ON system.*</query>
+        <query>GRANT CREATE TEMPORARY TABLE ON *.*</query>
         <query>GRANT SELECT ON system.clusters</query>
         <query>GRANT SELECT ON system.macros</query>
         <query>GRANT SELECT ON system.merge_tree_settings</query>
