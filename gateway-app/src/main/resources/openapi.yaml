@@ -145,7 +145,7 @@ paths:
     get:
       operationId: listParked
       tags: [queues]
-      summary: The pieces that shards refuse
+      summary: The pieces that shards refuse, and the batches that are in doubt
       description: Needs `read`.
       responses:
         "200":
@@ -188,6 +188,35 @@ paths:
               schema: { $ref: "#/components/schemas/Replay" }
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/parked/{id}/resend:
+    post:
+      operationId: resendBatch
+      tags: [queues]
+      summary: Send a batch that is in doubt to ClickHouse again
+      description: Needs `admin`. If ClickHouse has the rows and has forgotten the batch's token, it stores them twice.
+      parameters:
+        - $ref: "#/components/parameters/piece"
+        - name: deduplicate
+          in: query
+          description: False makes ClickHouse store the rows even if it still knows the token.
+          schema: { type: boolean, default: true }
+      responses:
+        "204": { description: ClickHouse has taken the batch. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/parked/{id}/stored:
+    post:
+      operationId: declareBatchStored
+      tags: [queues]
+      summary: Say that ClickHouse has the rows of a batch that is in doubt
+      description: Needs `admin`. The gateway deletes its copy.
+      parameters:
+        - $ref: "#/components/parameters/piece"
+      responses:
+        "204": { description: The batch counts as stored. }
+        4XX: { $ref: "#/components/responses/Refused" }
 
   /api/v1/parked/{id}:
     delete:
@@ -420,7 +449,7 @@ components:
       description: >-
         `conflict` means that the token was used for other rows before, and nothing was stored. A whole insert has the worst
         state of its shards.
-      enum: [duplicate, stored, conflict, queued, parked, discarded, failed, unknown]
+      enum: [duplicate, stored, conflict, queued, parked, in_doubt, discarded, failed, unknown]
     Receipt:
       type: object
       properties:
@@ -450,10 +479,11 @@ components:
         replica: { type: string, description: Empty where any replica will do., examples: [""] }
         dataPath: { type: string }
         isBlocked: { type: boolean, description: Whether sends are stopped., examples: [false] }
-        errorCount: { type: integer, description: "Failed sends since the last that succeeded, plus parked pieces.", examples: [0] }
-        dataFiles: { type: integer, description: "Pieces that have not landed, parked ones too.", examples: [12] }
+        errorCount: { type: integer, description: "Failed sends since the last that succeeded, plus pieces parked or in doubt.", examples: [0] }
+        dataFiles: { type: integer, description: "Pieces that have not landed, also if parked or in doubt.", examples: [12] }
         dataCompressedBytes: { type: integer, examples: [48211] }
         parkedFiles: { type: integer, examples: [0] }
+        inDoubtFiles: { type: integer, description: Pieces that ClickHouse may or may not have stored., examples: [0] }
         brokenDataFiles: { type: integer, examples: [0] }
         brokenDataCompressedBytes: { type: integer, examples: [0] }
         oldestAgeSeconds: { type: integer, examples: [1] }
@@ -463,6 +493,7 @@ components:
       type: object
       properties:
         id: { type: string }
+        state: { type: string, enum: [parked, in_doubt] }
         database: { type: string, examples: [analytics] }
         table: { type: string, examples: [events] }
         shard: { type: integer, examples: [1] }
@@ -470,7 +501,7 @@ components:
           type: string
           description: The replicas that refuse it, separated by commas. Empty where any replica will do.
           examples: [""]
-        insert: { type: string, format: uuid }
+        insert: { type: [string, "null"], format: uuid, description: "Null for a batch, which has the rows of many inserts." }
         rows: { type: integer, examples: [1] }
         bytes: { type: integer, examples: [312] }
         queuedAt: { type: string, format: date-time }
@@ -499,7 +530,7 @@ components:
     Cluster:
       type: object
       properties:
-        name: { type: string, examples: [my_cluster] }
+        name: { type: string, description: Empty for ClickHouse without a cluster., examples: [my_cluster] }
         backEnd: { type: string, enum: [nodes, clickhouse], description: What the shards are. }
         revision: { type: integer, examples: [1] }
         internalReplication: { type: string }
@@ -534,7 +565,8 @@ components:
           properties:
             database: { type: string, examples: [analytics] }
             table: { type: string, examples: [events_local] }
-        createStatement: { type: string }
+        createStatement: { type: [string, "null"], description: Null for a table of ClickHouse. }
+        refusal: { type: [string, "null"], description: Why the gateway refuses inserts into this table of ClickHouse. }
         columns:
           type: array
           items:
@@ -566,12 +598,14 @@ components:
               isDown: { type: boolean }
               problems: { type: array, items: { type: string } }
         queues: { type: array, items: { $ref: "#/components/schemas/Queue" } }
-        parked:
-          type: object
-          properties:
-            pieces: { type: integer, examples: [0] }
-            rows: { type: integer, examples: [0] }
-            oldest: { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Parked" } }
+        parked: { $ref: "#/components/schemas/ParkedSummary" }
+        inDoubt: { $ref: "#/components/schemas/ParkedSummary" }
+    ParkedSummary:
+      type: object
+      properties:
+        pieces: { type: integer, examples: [0] }
+        rows: { type: integer, examples: [0] }
+        oldest: { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Parked" } }
     Problem:
       type: object
       description: RFC 9457. A failure may add facts, such as `row`, `column` and `value`.
