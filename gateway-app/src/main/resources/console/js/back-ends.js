@@ -31,7 +31,7 @@ const CLICKHOUSE = {
   component: "clickHouse",
   downReplicaAdvice: "Replicated tables' rows go to its peers. Its copy of other tables' rows waits on this gateway.",
   emptyShardRemedy: () => "Give it a replica in ClickHouse's remote_servers",
-  sqlCaption: "One statement. Inserts and the queue's commands run on this gateway, and the rest in ClickHouse",
+  sqlCaption: "Inserts and the queue's commands run on this gateway, and the rest in ClickHouse",
   // What suits a cluster, such as ON CLUSTER and a Replicated engine's path, is for its owner to say.
   firstTable: "",
 };

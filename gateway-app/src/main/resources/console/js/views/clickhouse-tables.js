@@ -26,10 +26,13 @@ export function clickHouseTablesView({ tables, overview }) {
   }
   const queued = new Set(overview.value?.queues.map(tableKey));
   const rank = (/** @type {Table} */ table) => (queued.has(tableKey(table)) ? 0 : table.refusal ? 2 : 1);
-  const shown = tables.value.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_TABLES);
+  // A local table is named in the row of its Distributed one.
+  const locals = new Set(tables.value.flatMap(({ localTable }) => (localTable ? [tableKey(localTable)] : [])));
+  const all = tables.value.filter((table) => table.localTable || !locals.has(tableKey(table)));
+  const shown = all.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_TABLES);
   const caption =
-    shown.length < tables.value.length
-      ? `${shown.length} of ${count(tables.value.length, "table")}. /api/v1/tables has them all`
+    shown.length < all.length
+      ? `${shown.length} of ${count(all.length, "table")}. /api/v1/tables has them all`
       : "As ClickHouse has them";
   return [heading("Tables", caption), grid(COLUMNS, shown.map(tableRow))];
 }

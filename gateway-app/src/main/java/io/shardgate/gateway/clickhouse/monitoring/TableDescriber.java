@@ -41,8 +41,10 @@ public final class TableDescriber {
                 .toList();
     }
 
-    private static @Nullable String refusalOf(InsertRefusals refusals) {
-        ShardgateException refusal = refusals.always() == null ? refusals.unlessShardIsKnown() : refusals.always();
+    private @Nullable String refusalOf(InsertRefusals refusals) {
+        boolean needsKey = catalog.topology().requireDefinition().shards().size() > 1;
+        ShardgateException refusal =
+                refusals.always() == null && needsKey ? refusals.unlessShardIsKnown() : refusals.always();
         return refusal == null ? null : refusal.message();
     }
 }
