@@ -117,6 +117,25 @@ class TokenDeliveryTest {
     }
 
     @Test
+    void aSealThatAnEarlierBuildCommittedGivesTheSameRowsAndToken() {
+        run(() -> {
+            produce(0, 6);
+            kafka.commits.add(new OffsetAndMetadata(0, """
+                    shardgate:{"format":1,"content":{"epoch":0,"source":"4f3600fb-7277-26de-abc0-21d256d71706","offs\
+                    et":0,"mayBeRewound":true,"range":{"end":6,"routing":{"revision":1,"weights":[1,1],"internalRepl\
+                    ication":"auto"},"shardingKey":"id","schemaVersion":1,"clockMicros":1767225600315349,"leaderEpoc\
+                    h":null,"seal":"ARwhIbDM2/SmyJw6iY506cUFHRM0iEe/f+uDygABAuTzt7AIAAABBqdb7GKQC7O5IgIyYeOhWJuF6FlX\
+                    AAAB6T+s/T/Gm5Dk+Q2GWFkdIgDIAQAA"},"leaderEpoch":null,"origin":"4f3600fb-7277-26de-abc0-21d256d7\
+                    1706","retiring":false}}"""));
+            gateway().consumeAll();
+
+            assertThat(servers.at(1).ids).isEmpty();
+            assertThat(servers.at(2).ids).containsExactly(1L, 3L, 5L);
+            assertThat(servers.at(2).tokens).containsExactly("shardgate-kafka-41a918891a33c083fd1253a2286731fa");
+        });
+    }
+
+    @Test
     void whileOneShardIsDownTheOthersWindowsMayMoveOnAndRetentionMayPass() {
         run(() -> {
             produce(0, 6);
