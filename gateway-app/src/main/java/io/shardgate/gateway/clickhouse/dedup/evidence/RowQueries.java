@@ -47,6 +47,9 @@ import java.util.stream.IntStream;
 final class RowQueries {
     private static final int ROWS_IN_ONE_QUERY = 100_000;
 
+    /** Less than the client waits, so that a search which is too slow is not taken for a server that is down. */
+    private static final String MAX_SECONDS = "7";
+
     /** A partition of an insert is stored whole or not at all, so some of its rows speak for the others. */
     private static final int SAMPLE_ROWS = 100;
 
@@ -209,7 +212,11 @@ final class RowQueries {
     }
 
     private List<Row> query(String sql) throws NoResponseException, ClickHouseException {
-        return client.query(server, sql, Map.of(), Map.of("max_query_size", Long.toString(4L * sql.length())));
+        return client.query(
+                server,
+                sql,
+                Map.of(),
+                Map.of("max_query_size", Long.toString(4L * sql.length()), "max_execution_time", MAX_SECONDS));
     }
 
     private static String quote(String name) {

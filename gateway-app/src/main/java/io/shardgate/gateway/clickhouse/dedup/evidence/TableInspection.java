@@ -40,6 +40,7 @@ final class TableInspection implements StoredRows.Inspection {
     private final TableName table;
     private final Map<Replica, Map<TableName, Optional<TableParts>>> parts = new HashMap<>();
     private final Map<Replica, ShardgateException> failures = new HashMap<>();
+    private boolean isTooLargeToSearch;
 
     private interface Question<T> {
         T ask(Replica replica) throws NoResponseException, ClickHouseException;
@@ -108,8 +109,7 @@ final class TableInspection implements StoredRows.Inspection {
                 destination,
                 null,
                 replica -> isAbsenceProof(replica)
-                        && queriesFor(replica, piece)
-                                .search(all)
+                        && search(queriesFor(replica, piece), all)
                                 .filter(matches -> matches.found() == 0)
                                 .isPresent());
     }
@@ -155,7 +155,7 @@ final class TableInspection implements StoredRows.Inspection {
     private boolean hasRows(Replica replica, RowQueries queries, BitSet rows, boolean hadSameRows)
             throws NoResponseException, ClickHouseException {
         RowQueries.Matches matches =
-                hadSameRows && isMergeTree(replica) ? queries.search(rows).orElse(null) : null;
+                hadSameRows && isMergeTree(replica) ? search(queries, rows).orElse(null) : null;
         if (matches == null) {
             throw unknowable("its parts do not show whether it has been emptied since");
         }
@@ -167,6 +167,20 @@ final class TableInspection implements StoredRows.Inspection {
         }
         throw unknowable("its parts do not show whether it has been emptied since, and it has " + matches.found()
                 + " of " + matches.sought() + " rows that were looked for");
+    }
+
+    /** A table that is too large to search would otherwise hold up its queue for ever. */
+    private Optional<RowQueries.Matches> search(RowQueries queries, BitSet rows)
+            throws NoResponseException, ClickHouseException {
+        try {
+            return isTooLargeToSearch ? Optional.empty() : queries.search(rows);
+        } catch (ClickHouseException refused) {
+            if (refused.code() != ErrorCode.TIMEOUT_EXCEEDED.number()) {
+                throw refused;
+            }
+            isTooLargeToSearch = true;
+            return Optional.empty();
+        }
     }
 
     /** A key that the server cannot compute in a query leaves the partitions unknown, which is seldom in the way. */
