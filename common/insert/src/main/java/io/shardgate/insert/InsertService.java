@@ -3,6 +3,7 @@ package io.shardgate.insert;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.block.AddedColumnPadding;
 import io.shardgate.block.BlockSource;
+import io.shardgate.block.InputBlock;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.format.InputContext;
@@ -22,6 +23,7 @@ import io.shardgate.type.Field;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.BitSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -108,7 +110,14 @@ public final class InsertService {
 
     public Receipt fromQuery(InsertRequest request, Supplier<BlockSource> query) {
         Schema schema = schemas.schemaFor(request);
-        return insertMeters.measured(request, schema, () -> fromQuery(request, schema, query));
+        return insertMeters.measured(request, schema, () -> fromQuery(request, schema, query, List.of()));
+    }
+
+    /** Inserts rows that were accepted before, and have the request's columns. Omitted values get their defaults anew. */
+    public Receipt fromRows(InsertRequest request, InputBlock rows) {
+        Schema schema = schemas.schemaFor(request);
+        return insertMeters.measured(
+                request, schema, () -> fromQuery(request, schema, () -> BlockSource.of(rows.block()), rows.omitted()));
     }
 
     private Receipt fromBody(InsertRequest request, Schema schema, InputFormat format, InsertBody body) {
@@ -145,12 +154,12 @@ public final class InsertService {
         }
     }
 
-    private Receipt fromQuery(InsertRequest request, Schema schema, Supplier<BlockSource> query) {
+    private Receipt fromQuery(InsertRequest request, Schema schema, Supplier<BlockSource> query, List<BitSet> omitted) {
         List<Field> fields = request.fieldsIn(schema);
         try (InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
                 BlockSource result = query.get()) {
             ChunkSource blocks = new BlockSquasher(
-                    new QueryChunkSource(result, fields, request.settings()),
+                    new QueryChunkSource(result, omitted, fields, request.settings()),
                     request.settings(),
                     AddedColumnPadding.NONE);
             return write(new Insert(

@@ -7,6 +7,7 @@ import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.column.TupleColumn;
+import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
@@ -17,16 +18,17 @@ import io.shardgate.text.TextBuffer;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Writes Native as ClickHouse's HTTP interface does: without block info, and with a new dictionary for each
  * LowCardinality column of each block.
  */
 public final class NativeWriter implements BlockWriter {
+    private static final int ROWS_PER_STEP = 128;
+
     private final FormatOutput output;
     private final TextBuffer out;
     private boolean wroteAny;
@@ -86,8 +88,8 @@ public final class NativeWriter implements BlockWriter {
 
     private void writeScalars(DataType type, Column column) throws IOException {
         BinaryValueCodec codec = BinaryValueCodec.forWriting(type);
-        for (int row = 0; row < column.size(); row++) {
-            codec.print(column, row, out);
+        for (int row = 0; row < column.size(); row += ROWS_PER_STEP) {
+            codec.printEach(column, row, Math.min(column.size(), row + ROWS_PER_STEP), out);
             output.flushIfFull();
         }
     }
@@ -117,47 +119,52 @@ public final class NativeWriter implements BlockWriter {
             return;
         }
         Column dictionary = type.baseType().newColumn();
-        int[] positions = buildDictionary(type, column, dictionary);
+        long[] positions = buildDictionary(type, column, dictionary);
         int log2Width = dictionary.size() < 1 << 8 ? 0 : dictionary.size() < 1 << 16 ? 1 : 2;
         writeUInt64(NativeLayout.HAS_OWN_DICTIONARY | NativeLayout.REPLACES_DICTIONARY | log2Width);
         writeUInt64(dictionary.size());
         writeColumn(type.baseType(), dictionary);
-        writeUInt64(positions.length);
-        for (int position : positions) {
-            BinaryPrimitives.write(position, 1 << log2Width, out);
-        }
+        writeUInt64(column.size());
+        BinaryPrimitives.writeEach(positions, 0, column.size(), 1 << log2Width, out);
     }
 
     /**
      * Fills the dictionary, and returns each row's position in it. As in ClickHouse, the dictionary starts with the
      * type's default, and before that with a place for NULL if the type is Nullable.
      */
-    private static int[] buildDictionary(DataType type, Column column, Column dictionary) {
-        Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
+    private static long[] buildDictionary(DataType type, Column column, Column dictionary) {
+        BitSet nulls = column instanceof NullableColumn nullable ? nullable.nulls() : new BitSet(0);
+        ColumnDictionary distinct =
+                ColumnDictionary.of(column instanceof NullableColumn nullable ? nullable.values() : column);
         if (type.isNullable()) {
             type.baseType().appendDefault(dictionary);
         }
-        Column zero = type.baseType().newColumn();
-        type.baseType().appendDefault(zero);
-        Map<Object, Integer> known = new HashMap<>(Map.of(keyOf(zero, 0), dictionary.size()));
-        dictionary.appendRange(zero, 0, 1);
-        int[] positions = new int[column.size()];
-        for (int row = 0; row < positions.length; row++) {
-            if (column instanceof NullableColumn nullable && nullable.isNull(row)) {
+        int defaultPosition = dictionary.size();
+        type.baseType().appendDefault(dictionary);
+        int[] positionsOfCodes = new int[distinct.entries().size()];
+        Arrays.fill(positionsOfCodes, -1);
+        long[] positions = distinct.codes().values();
+        for (int row = 0; row < column.size(); row++) {
+            int code = (int) positions[row];
+            if (nulls.get(row)) {
+                positions[row] = 0;
                 continue;
             }
-            positions[row] = known.computeIfAbsent(keyOf(values, row), unused -> dictionary.size());
-            if (positions[row] == dictionary.size()) {
-                dictionary.appendRange(values, row, row + 1);
+            if (positionsOfCodes[code] < 0 && areEqual(distinct.entries(), code, dictionary, defaultPosition)) {
+                positionsOfCodes[code] = defaultPosition;
+            } else if (positionsOfCodes[code] < 0) {
+                positionsOfCodes[code] = dictionary.size();
+                dictionary.appendRange(distinct.entries(), code, code + 1);
             }
+            positions[row] = positionsOfCodes[code];
         }
         return positions;
     }
 
-    private static Object keyOf(Column values, int row) {
-        return values instanceof BytesColumn strings
-                ? ByteBuffer.wrap(strings.bytes(), strings.start(row), strings.length(row))
-                : ((LongColumn) values).get(row);
+    private static boolean areEqual(Column one, int row, Column other, int otherRow) {
+        return (one instanceof BytesColumn a && other instanceof BytesColumn b)
+                ? Arrays.equals(a.bytes(), a.start(row), a.end(row), b.bytes(), b.start(otherRow), b.end(otherRow))
+                : ((LongColumn) one).get(row) == ((LongColumn) other).get(otherRow);
     }
 
     private void writeUInt64(long value) {

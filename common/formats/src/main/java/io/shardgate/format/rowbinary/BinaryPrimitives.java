@@ -2,6 +2,7 @@ package io.shardgate.format.rowbinary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.InputBuffer;
 import io.shardgate.text.TextBuffer;
@@ -67,9 +68,19 @@ public final class BinaryPrimitives {
     }
 
     public static void write(long value, int width, TextBuffer into) {
-        for (int i = 0; i < width; i++) {
-            into.append((int) (value >>> (Byte.SIZE * i)));
+        int start = into.extend(Long.BYTES);
+        LittleEndian.writeLong(into.bytes(), start, value);
+        into.truncate(start + width);
+    }
+
+    /** Writes the numbers from {@code values[from]} to {@code values[to - 1]}, each in {@code width} bytes. */
+    public static void writeEach(long[] values, int from, int to, int width, TextBuffer into) {
+        int at = into.extend((to - from) * width + Long.BYTES);
+        byte[] bytes = into.bytes();
+        for (int i = from; i < to; i++, at += width) {
+            LittleEndian.writeLong(bytes, at, values[i]);
         }
+        into.truncate(at);
     }
 
     public static void writeVarUInt(long count, TextBuffer into) {

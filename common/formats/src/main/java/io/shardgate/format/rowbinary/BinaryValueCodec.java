@@ -41,6 +41,13 @@ public interface BinaryValueCodec extends ValuePrinter {
         }
     }
 
+    /** Writes the values of the rows {@code [from, to)}, one after another. */
+    default void printEach(Column column, int from, int to, TextBuffer into) {
+        for (int row = from; row < to; row++) {
+            print(column, row, into);
+        }
+    }
+
     /** Returns the codec for reading a type. A value of the type JSON is read as a string, and checked. */
     static BinaryValueCodec forReading(DataType type, ReaderInput source) {
         return type.accept(new BinaryCodecSelector(source::parser));

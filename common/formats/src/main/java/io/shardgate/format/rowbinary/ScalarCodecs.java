@@ -1,5 +1,6 @@
 package io.shardgate.format.rowbinary;
 
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -92,6 +93,11 @@ final class ScalarCodecs {
         @Override
         public void print(Column column, int row, TextBuffer into) {
             BinaryPrimitives.write(((LongColumn) column).get(row), width, into);
+        }
+
+        @Override
+        public void printEach(Column column, int from, int to, TextBuffer into) {
+            BinaryPrimitives.writeEach(((LongColumn) column).values(), from, to, width, into);
         }
     }
 
@@ -227,8 +233,8 @@ final class ScalarCodecs {
         @Override
         public void print(Column column, int row, TextBuffer into) {
             BytesColumn values = (BytesColumn) column;
-            for (int i = 0; i < BYTES; i++) {
-                into.append(values.bytes()[values.start(row) + (i ^ 7)]);
+            for (int at = values.start(row); at < values.end(row); at += Long.BYTES) {
+                BinaryPrimitives.write(Long.reverseBytes(LittleEndian.readLong(values.bytes(), at)), Long.BYTES, into);
             }
         }
     }

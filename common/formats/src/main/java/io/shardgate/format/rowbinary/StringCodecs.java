@@ -25,6 +25,8 @@ final class StringCodecs {
     }
 
     static final class Strings extends LengthPrefixed {
+        private static final int MAX_LENGTH_BYTES = 5;
+
         @Override
         public void read(InputBuffer input, Column into) {
             int length = BinaryPrimitives.readLength(input);
@@ -48,6 +50,25 @@ final class StringCodecs {
                 int start = starts[i];
                 strings.append(buffer, start + (buffer[start] < 0 ? 2 : 1), end(buffer, start));
             }
+        }
+
+        @Override
+        public void printEach(Column column, int from, int to, TextBuffer into) {
+            BytesColumn strings = (BytesColumn) column;
+            int[] offsets = strings.offsets();
+            int at = into.extend(offsets[to] - offsets[from] + MAX_LENGTH_BYTES * (to - from));
+            byte[] bytes = into.bytes();
+            for (int row = from; row < to; row++) {
+                int length = offsets[row + 1] - offsets[row];
+                int rest = length;
+                for (; rest >= 0x80; rest >>>= 7) {
+                    bytes[at++] = (byte) (rest | 0x80);
+                }
+                bytes[at++] = (byte) rest;
+                System.arraycopy(strings.bytes(), offsets[row], bytes, at, length);
+                at += length;
+            }
+            into.truncate(at);
         }
     }
 

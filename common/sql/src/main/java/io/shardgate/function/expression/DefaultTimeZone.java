@@ -80,26 +80,38 @@ public final class DefaultTimeZone {
         if (CallRewriter.isArgumentOnly(call)) {
             return call;
         }
-        if ((name.equalsIgnoreCase("toDate") || name.equalsIgnoreCase("toDate32"))
-                && call.arguments().size() == 1) {
-            checkNotNumber(call.arguments().get(0), written);
-        }
-        if (name.equalsIgnoreCase("now64") && call.arguments().isEmpty()) {
+        List<Expression> arguments = call.arguments();
+        if (name.equalsIgnoreCase("now64") && arguments.isEmpty()) {
             return withZone(Call.of("now64", new NumberLiteral("3")));
         }
-        if (lacksZone(typeOf(call)) && name.matches("(add|subtract)[A-Z]\\w+|plus|minus")) {
+        if (name.matches("(?i)from_?UnixTime(stamp)?") && arguments.size() == 1) {
+            return withZone(new Call("toDateTime", arguments));
+        }
+        DataType type = typeOf(call);
+        if (isDate(type)
+                && name.matches("(?i)(to|accurate|_?cast).*")
+                && !arguments.isEmpty()
+                && mayBeSeconds(arguments.get(0))) {
+            if (!name.matches("toDate(32)?")) {
+                throw refusal(written);
+            }
+            return arguments.size() == 1 ? withZone(call) : call;
+        }
+        if (lacksZone(type) && name.matches("(add|subtract)[A-Z]\\w+|plus|minus")) {
             throw refusal(written);
         }
-        boolean needsZone = lacksZone(typeOf(call))
-                || (NEEDS_ZONE.matcher(name).matches()
-                        && call.arguments().stream().noneMatch(this::givesZone));
-        return needsZone ? withZone(call) : call;
+        boolean needsZone = NEEDS_ZONE.matcher(name).matches();
+        if (needsZone && arguments.stream().map(this::typeOf).anyMatch(DefaultTimeZone::isDate)) {
+            throw refusal(written);
+        }
+        boolean hasNoZone = needsZone && arguments.stream().noneMatch(this::givesZone);
+        return (lacksZone(type) || hasNoZone) ? withZone(call) : call;
     }
 
     private Expression rewriteCast(Expression value, DataType type) {
         DataType base = type.baseType();
-        if (base == SimpleType.DATE || base == SimpleType.DATE32) {
-            checkNotNumber(value, new Cast(value, type));
+        if (isDate(type) && mayBeSeconds(value)) {
+            return new Cast(withZone(Call.of("to" + base, value)), type);
         }
         if (!lacksZone(type) || !type.children().isEmpty()) {
             return new Cast(value, type);
@@ -112,13 +124,12 @@ public final class DefaultTimeZone {
     }
 
     /** A large number is a time, whose date depends on the zone, and a small one is a day. */
-    private void checkNotNumber(Expression value, Expression whole) {
-        if (typeOf(value).baseType() instanceof SimpleType simple
-                && (simple.isFloat() || simple.isInteger())
-                && simple != SimpleType.UINT8
-                && simple != SimpleType.UINT16) {
-            throw refusal(whole);
-        }
+    private boolean mayBeSeconds(Expression value) {
+        return typeOf(value).baseType() instanceof SimpleType simple && (simple.isFloat() || simple.isInteger());
+    }
+
+    private static boolean isDate(DataType type) {
+        return type.baseType() == SimpleType.DATE || type.baseType() == SimpleType.DATE32;
     }
 
     private Expression checked(Expression rewritten, Expression written) {

@@ -216,7 +216,7 @@ public final class CatalogMirror implements ClickHouseCatalog, AutoCloseable {
         state = next;
         answering = live;
         snapshot = nextSnapshot;
-        adjustPollers();
+        adjustPollers().forEach(added -> added.look(/* inFull= */ true));
         return true;
     }
 
@@ -224,7 +224,9 @@ public final class CatalogMirror implements ClickHouseCatalog, AutoCloseable {
         return from.routing() == null ? null : MirrorSnapshot.of(from, addresses, live, standIns);
     }
 
-    private synchronized void adjustPollers() {
+    /** Returns the new pollers, which are idle until they are asked to look. */
+    private synchronized List<ServerPoller> adjustPollers() {
+        List<ServerPoller> added = new ArrayList<>();
         Set<URI> wanted = addresses.serversToAsk(state.hosts(), state.servers());
         for (URI server : Set.copyOf(pollers.keySet())) {
             if (!wanted.contains(server)) {
@@ -236,9 +238,10 @@ public final class CatalogMirror implements ClickHouseCatalog, AutoCloseable {
                 CatalogReader reader = new CatalogReader(client, server, addresses.cluster());
                 ServerPoller poller = new ServerPoller(server, reader, scheduler, this::onLook);
                 pollers.put(server, poller);
-                poller.look(/* inFull= */ true);
+                added.add(poller);
             }
         }
+        return added;
     }
 
     private MirrorSnapshot known() {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /**
@@ -34,6 +35,7 @@ record MirrorSnapshot(
     static MirrorSnapshot of(MirrorState state, ServerAddresses addresses, Set<URI> answering, StandInSchema standIns) {
         List<Replica> replicas = new ArrayList<>();
         Map<UUID, ServerCatalog> catalogs = new LinkedHashMap<>();
+        Map<Integer, List<ServerCatalog>> shards = new TreeMap<>();
         Set<UUID> live = new LinkedHashSet<>();
         for (ClusterHost host : state.hosts()) {
             Optional<URI> url = addresses.urlOf(host, state.hosts(), state.servers());
@@ -46,6 +48,7 @@ record MirrorSnapshot(
             ServerCatalog catalog = state.servers().get(replica.url());
             if (catalog != null) {
                 catalogs.put(replica.folder(), catalog);
+                shards.computeIfAbsent(host.shard(), shard -> new ArrayList<>()).add(catalog);
                 url.filter(answering::contains).ifPresent(each -> live.add(replica.folder()));
             }
         }
@@ -56,7 +59,7 @@ record MirrorSnapshot(
                 state.hosts(),
                 zone,
                 liveFirst(state, answering),
-                List.copyOf(catalogs.values()),
+                List.copyOf(shards.values()),
                 live.stream().map(id -> requireNonNull(catalogs.get(id))).toList());
         return new MirrorSnapshot(
                 new Topology(idOf(addresses.cluster()), state.routing(), List.copyOf(replicas)),

@@ -56,14 +56,23 @@ final class FrontColumns {
 
     private final Map<String, Boolean> sameOnShard = new HashMap<>();
 
-    /** @param usedByFront the names in the Distributed table's own key and constraints */
-    FrontColumns(ServerTable.Declaration front, ServerTable.Declaration local, Set<String> usedByFront, ZoneId zone) {
+    /**
+     * @param usedByFront the names in the Distributed table's own key and constraints
+     * @param partitionNames the names in the partition keys that the rows reach. A view is taken to pass a column on
+     *     under its name.
+     */
+    FrontColumns(
+            ServerTable.Declaration front,
+            ServerTable.Declaration local,
+            Set<String> usedByFront,
+            Set<String> partitionNames,
+            ZoneId zone) {
         this.zone = zone;
         pairs = ColumnPair.of(front.columns(), local.columns(), usedByFront);
         expressions = new ServerExpressions(
                 pairs.values().stream().map(ColumnPair::effective).toList(), zone);
         partitionInputs = ColumnPair.closure(
-                SqlText.of(local.partitionKey()).names(),
+                partitionNames,
                 name -> pairs.containsKey(name) ? pairs.get(name).local() : null);
     }
 

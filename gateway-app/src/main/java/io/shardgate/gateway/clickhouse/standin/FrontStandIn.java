@@ -19,6 +19,7 @@ import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * are queued: a table that is not Distributed in ClickHouse is its own local table.
  *
  * @param local the local table's declaration, unless no server has that table
+ * @param partitionNames the names in the partition keys of the local table and its views' targets
  * @param refusal why the cluster cannot take its inserts, whatever their columns
  * @param canMask whether every replica can fill a default in only some rows of a block
  */
@@ -35,6 +37,7 @@ record FrontStandIn(
         TableFacts facts,
         TableName localName,
         ServerTable.@Nullable Declaration local,
+        Set<String> partitionNames,
         @Nullable Refusal refusal,
         boolean hasSeveralShards,
         boolean canMask) {
@@ -66,6 +69,7 @@ record FrontStandIn(
                 front,
                 local,
                 SqlText.of(key + " " + String.join(" ", checks.values())).names(),
+                partitionNames,
                 facts.zone());
 
         List<TableElement> constraints = new ArrayList<>();

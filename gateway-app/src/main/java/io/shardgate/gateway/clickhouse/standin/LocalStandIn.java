@@ -20,9 +20,12 @@ import java.util.function.Supplier;
 record LocalStandIn(TableFacts facts, boolean isReplicated, boolean lastRowWins) {
     LocalTable build() {
         ServerTable.Declaration declaration = facts.declaration();
+        // A date that is left to the server counts as 1970 here, which can only hide partitions. Other zeros may fail.
         ServerExpressions expressions = new ServerExpressions(
                 declaration.columns().stream()
-                        .filter(column -> column.kind() != ColumnDefinition.Kind.ALIAS)
+                        .filter(column -> !column.hasExpression()
+                                || (column.kind() != ColumnDefinition.Kind.ALIAS
+                                        && column.type().startsWith("Date")))
                         .toList(),
                 facts.zone());
         // The values of a column with a default may be left to the server, so a constraint on it is too.

@@ -9,6 +9,7 @@ import io.shardgate.gateway.clickhouse.catalog.ClusterHost;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
 import io.shardgate.gateway.clickhouse.catalog.ServerColumn;
 import io.shardgate.gateway.clickhouse.catalog.ServerTable;
+import io.shardgate.gateway.clickhouse.catalog.SqlText;
 import io.shardgate.gateway.clickhouse.catalog.StoringTable;
 import io.shardgate.gateway.clickhouse.catalog.WritePath;
 import io.shardgate.gateway.clickhouse.standin.FrontStandIn.Refusal;
@@ -77,9 +78,7 @@ public final class StandInSchema {
         boolean isReplicated = paths.isEmpty()
                 ? table.declaration().engine().startsWith("Replicated")
                 : paths.stream().allMatch(StandInSchema::reachesPeers);
-        boolean lastRowWins = paths.stream()
-                .flatMap(path -> path.stores().stream())
-                .flatMap(store -> cluster.replicas().stream().flatMap(server -> server.table(store.name()).stream()))
+        boolean lastRowWins = cluster.storesOf(table.name())
                 .flatMap(store -> Stream.concat(
                         Stream.of(store.engine()), store.columns().stream().map(ServerColumn::type)))
                 .anyMatch(ORDER_MATTERS.asMatchPredicate());
@@ -126,6 +125,9 @@ public final class StandInSchema {
                 facts(table, settings, cluster),
                 localName,
                 local == null ? null : local.declaration(),
+                cluster.storesOf(localName)
+                        .flatMap(store -> SqlText.of(store.declaration().partitionKey()).names().stream())
+                        .collect(toSet()),
                 refusal.or(() -> refusalOfLocal(localName, local != null, cluster))
                         .orElse(null),
                 cluster.hasSeveralShards(),
@@ -173,6 +175,10 @@ public final class StandInSchema {
         if (!isKnown || paths.isEmpty()) {
             return Optional.of(new Refusal(
                     ErrorCode.UNKNOWN_TABLE, "No replica that the gateway has reached has the table " + local));
+        }
+        if (cluster.hasUnrelatedReplicas(local)) {
+            return refusal("The replicas of a shard have " + local + " under different ZooKeeper paths, so neither"
+                    + " would get the other's rows or recognise a resend. Give them one path");
         }
         if (cluster.replicatedShards().findAny().isEmpty() || paths.stream().allMatch(StandInSchema::reachesPeers)) {
             return Optional.empty();

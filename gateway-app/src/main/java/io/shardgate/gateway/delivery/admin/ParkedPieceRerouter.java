@@ -1,7 +1,7 @@
 package io.shardgate.gateway.delivery.admin;
 
-import io.shardgate.block.Block;
-import io.shardgate.block.BlockSource;
+import io.shardgate.block.InputBlock;
+import io.shardgate.block.OmissionMasks;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.gateway.queue.QueueKey;
 import io.shardgate.insert.InsertRequest;
@@ -45,7 +45,9 @@ final class ParkedPieceRerouter {
     void insert(QueueKey queue, Piece piece) {
         TableColumns columns = cluster.schema().table(queue.table()).columns();
         List<String> insertable = columns.implicitColumnList(true);
-        Block rows = piece.rows().withoutColumns(name -> columns.positionOf(name) >= 0 && !insertable.contains(name));
+        InputBlock rows = OmissionMasks.split(piece.rows()
+                .withoutColumns(name -> columns.handover().computed().contains(name)
+                        || (columns.positionOf(name) >= 0 && !insertable.contains(name))));
 
         Hash128 token = piece.identity()
                 .inEpoch(queue.epoch())
@@ -55,7 +57,7 @@ final class ParkedPieceRerouter {
         Settings settings = StatementSettings.DEFAULTS
                 .with(piece.settings())
                 .with(Map.of(InsertSettings.TOKEN.name(), "replay " + token, InsertSettings.ASYNC.name(), "0"));
-        List<String> names = rows.fields().stream().map(Field::name).toList();
-        inserts.fromQuery(new InsertRequest(queue.table(), names, settings, false), () -> BlockSource.of(rows));
+        List<String> names = rows.block().fields().stream().map(Field::name).toList();
+        inserts.fromRows(new InsertRequest(queue.table(), names, settings, false), rows);
     }
 }
