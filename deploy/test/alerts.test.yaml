@@ -201,6 +201,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'shardgate_healthy{component="deduplication", instance="a"}', values: 1 0 }
+      - { series: 'shardgate_healthy{component="deduplication", instance="b"}', values: 0 1 }
+      - { series: 'shardgate_healthy{component="clickHouse", instance="a"}', values: 1 1 }
+      - { series: 'shardgate_healthy{component="clickHouse", instance="b"}', values: 1 1 }
+      - { series: 'shardgate_healthy{component="deduplication", instance="node"}', values: 0 0 }
+    alert_rule_test:
+      - alertname: ShardgateBlockIdsMissed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: { severity: warning, component: deduplication, instance: a }
+            exp_annotations: { summary: "a lacks other gateways' block IDs, and may store a retry again." }
+
+  - interval: 1m
+    input_series:
       - { series: 'shardgate_node_pieces_total{replica="a", outcome="conflict"}', values: 0x18 1 1 }
       - { series: 'shardgate_node_pieces_total{replica="long-ago", outcome="conflict"}', values: 0 1x19 }
       - { series: 'shardgate_node_pieces_total{replica="a", outcome="duplicate"}', values: 0+5x20 }

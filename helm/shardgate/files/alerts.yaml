@@ -126,6 +126,13 @@ groups:
         annotations:
           summary: "A retry into {{ $labels.table }} is stored again if it comes after {{ $value }} s."
 
+      - alert: ShardgateBlockIdsMissed
+        # A node has a component of this name too, which means something else.
+        expr: shardgate_healthy{component="deduplication"} == 0 and on (job, instance) shardgate_healthy{component="clickHouse"}
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} lacks other gateways' block IDs, and may store a retry again."
+
       - alert: ShardgateTokenConflicts
         expr: |
           increase(shardgate_node_pieces_total{outcome="conflict"}[15m]) > 0
