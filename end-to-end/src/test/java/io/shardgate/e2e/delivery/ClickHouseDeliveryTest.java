@@ -31,10 +31,10 @@ class ClickHouseDeliveryTest {
     @BeforeEach
     void startGateway() throws IOException {
         server = cluster.shard(1);
-        String engine = " ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 16";
-        server.run("CREATE TABLE events (id UInt64, twice UInt64 DEFAULT id * 2, CONSTRAINT lucky CHECK id != 13)"
-                + engine);
-        server.run("CREATE TABLE seen (id UInt64)" + engine);
+        String window = " SETTINGS non_replicated_deduplication_window = 16";
+        server.run("CREATE TABLE events (id UInt64, twice UInt64 DEFAULT id * 2) ENGINE = MergeTree"
+                + " ORDER BY intDiv(100, id - 13)" + window);
+        server.run("CREATE TABLE seen (id UInt64) ENGINE = MergeTree ORDER BY id" + window);
         server.run("CREATE MATERIALIZED VIEW copy TO seen AS SELECT id + throwIf(id = 66) AS id FROM events");
         proxy = new TcpProxy(cluster.server(1).url().getPort());
         ClusterMember member = cluster.newGateway("behind-proxy")
@@ -54,16 +54,18 @@ class ClickHouseDeliveryTest {
     /** One gateway serves all steps, since starting it takes longer than they do. */
     @Test
     void storesEachBatchOnceOrHoldsIt() {
-        resendsWithinTheWindow();
+        resendsWithinTheWindowAfterAServersCrash();
         findsABatchInDoubtOnceItHasLeftTheWindow();
-        parksOnlyThePieceThatAConstraintRefuses();
+        parksOnlyThePieceThatTheTableRefuses();
         completesABatchThatAViewRefused();
         assertThat(ids("events")).isEqualTo("[1,2,3,4,12,14,65,66]");
         assertThat(ids("seen")).isEqualTo("[1,2,3,4,12,14,65,66]");
     }
 
-    private void resendsWithinTheWindow() {
+    private void resendsWithinTheWindowAfterAServersCrash() {
         insertAndLoseAnswer("{\"id\": 1}", 1);
+        cluster.server(1).kill();
+        cluster.server(1).start();
         proxy.mend();
         await().ignoreExceptions().untilAsserted(this::flush);
         assertThat(ids("seen")).isEqualTo("[1]");
@@ -91,10 +93,10 @@ class ClickHouseDeliveryTest {
         assertThat(gateway.get(receipt).get("state").asString()).isEqualTo("stored");
     }
 
-    private void parksOnlyThePieceThatAConstraintRefuses() {
+    private void parksOnlyThePieceThatTheTableRefuses() {
         gateway.call("POST", "/api/v1/queues/{db}/events/stop");
         List.of(12, 13, 14).forEach(id -> gateway.run("INSERT INTO events (id) VALUES (" + id + ")"));
-        assertThatThrownBy(this::flush).hasMessageContaining("lucky");
+        assertThatThrownBy(this::flush).hasMessageContaining("Division by zero");
         gateway.call("DELETE", "/api/v1/parked/" + onlyParked().get("id").asString());
     }
 

@@ -153,7 +153,7 @@ final class BatchSealer {
         if (open.isEmpty()) {
             return;
         }
-        Replica replica = parts.sender().replicaOf(parts.sender().baseline()).orElseThrow();
+        Replica replica = parts.sender().nextReplica();
         ServerCatalog server = parts.schemas().writableAt(replica, table);
         groups.addFirst(open);
         List<Candidate> chosen = screen(sharers(open, server), replica);
@@ -174,7 +174,6 @@ final class BatchSealer {
             hasRefreshed = true;
             return;
         }
-        // The baseline is asked for again, since its session must still be open after all that work.
         Seal seal = sealOf(chosen, insert, parts.sender().baseline());
         if (seal.rows() == 0 && seal.ids().isEmpty()) {
             journal.marks().add(seal);

@@ -132,7 +132,7 @@ final class SealSettler {
         Optional<byte[]> body = journal.body();
         if (body.isEmpty()) {
             holdDamaged(seal, HeldSeal.State.WITHOUT_BODY);
-        } else if (attempt(seal, body.get(), sender::resend) instanceof Settlement.Stored) {
+        } else if (attempt(seal, body.get(), sender::resendUnlessUnwritten) instanceof Settlement.Stored) {
             // Whatever held this one up may have stopped the parked ones too. They go before the window moves.
             held.retryParked();
         }

@@ -252,14 +252,31 @@ class ClickHouseWriterTest {
     }
 
     @Test
-    void noticesTheFalseDuplicateAfterAServersCrash() {
+    void sealsAnewWhatAServerHasLoggedButNotStoredBeforeItsCrash() {
         run(() -> {
-            LongStream.rangeClosed(1, 5).forEach(this::send);
+            send(1);
             clickHouse.next(Mishap.CRASH_BEFORE_RENAME);
-            assertThat(send(6)).containsExactly("Held");
-            assertThat(held().summary().reason().message()).contains("no part that could hold them");
+            assertThat(send(2)).containsExactly("Applied");
+            assertStored(1, 2);
+        });
+    }
+
+    @Test
+    void noticesAFalseDuplicateAlthoughOthersHaveWrittenSinceTheRestart() {
+        run(() -> {
+            leaveUnsettled(Mishap.CRASH_BEFORE_VIEWS_RENAME, 1);
+            server().view().takeBlocks(3);
+            clickHouse.down.clear();
+            assertThat(send(1)).containsExactly("Held");
+            assertThat(held().summary().reason().message()).contains("added a part to default.totals");
+            held().discard();
+
+            leaveUnsettled(Mishap.CRASH_BEFORE_RENAME, 2);
+            server().table().takeBlocks(3);
+            clickHouse.down.clear();
+            assertThat(send(2)).containsExactly("Held");
             held().resend(false);
-            assertThat(server().table().rows).containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
+            assertThat(server().table().rows).containsExactly(1L, 2L);
         });
     }
 
@@ -361,10 +378,11 @@ class ClickHouseWriterTest {
     }
 
     @Test
-    void needsFewQueriesAndGivesItsSpaceBack() {
+    void needsFewQueriesForAReplicatedTableAndGivesItsSpaceBack() {
+        clickHouse = new FakeClickHouse(WINDOW, true);
         run(() -> {
             LongStream.rangeClosed(1, 600).forEach(this::send);
-            assertThat(clickHouse.observations).isLessThan(40);
+            assertThat(clickHouse.observations).isLessThan(5);
             assertThat(journal().toFile().length()).isGreaterThan(256 << 10);
             FakeMachine.pauseUntil(() -> journal().toFile().length() < 100);
         });

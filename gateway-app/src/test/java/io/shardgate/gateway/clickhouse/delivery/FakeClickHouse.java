@@ -68,6 +68,8 @@ final class FakeClickHouse implements ShardServers {
         static final Mishap CRASH_BEFORE_VIEW = new Mishap("crash before the view", 0);
         static final Mishap CRASH_BEFORE_RENAME = new Mishap("crash between the ID and the part", 0);
 
+        static final Mishap CRASH_BEFORE_VIEWS_RENAME = new Mishap("the same in the view", 0);
+
         static Mishap error(int code) {
             return new Mishap("error", code);
         }
@@ -79,6 +81,8 @@ final class FakeClickHouse implements ShardServers {
         private int generation;
         private long nextBlock = 1;
         private long lastBlock;
+        private long lastBlockBeforeStart;
+        private Instant startedAt = Instant.EPOCH;
 
         /** Takes other writers' inserts. */
         void takeBlocks(int count) {
@@ -114,8 +118,11 @@ final class FakeClickHouse implements ShardServers {
     record Server(Table table, Table view, Map<Long, Deadline> sessions, List<String> started, Set<String> finished) {
         void restart() {
             sessions.clear();
-            table.nextBlock = table.lastBlock + 1;
-            view.nextBlock = view.lastBlock + 1;
+            for (Table each : List.of(table, view)) {
+                each.nextBlock = each.lastBlock + 1;
+                each.lastBlockBeforeStart = each.lastBlock;
+                each.startedAt = now();
+            }
         }
     }
 
@@ -159,7 +166,7 @@ final class FakeClickHouse implements ShardServers {
         observations++;
         server.sessions().put(session, Deadline.after(afterwards == Session.OPEN ? SESSION_TIMEOUT : Duration.ZERO));
         return new Observation(
-                now(), List.of(logOf(TABLE, server.table(), replica), logOf(VIEW, server.view(), replica)));
+                now(), server.table().startedAt, List.of(logOf(TABLE, server.table(), replica), logOf(VIEW, server.view(), replica)));
     }
 
     @Override
@@ -226,7 +233,10 @@ final class FakeClickHouse implements ShardServers {
             return;
         }
         partitions.forEach((partition, part) -> server.table().commit(token + "/" + partition, part));
-        if (mishap.equals(Mishap.CRASH_BEFORE_VIEW)) {
+        if (mishap.equals(Mishap.CRASH_BEFORE_VIEWS_RENAME)) {
+            server.view().ids.put(token, now());
+            server.restart();
+        } else if (mishap.equals(Mishap.CRASH_BEFORE_VIEW)) {
             server.restart();
         } else if (!rows.stream().allMatch(viewAccepts::test)) {
             throw new ClickHouseException(395, "throwIf: while pushing to view default.totals");
@@ -238,7 +248,7 @@ final class FakeClickHouse implements ShardServers {
 
     private DedupLog logOf(TableName name, Table table, Replica replica) {
         String identity = name + "/" + (isReplicated ? replica.shard() : replica.name() + "/" + table.generation);
-        return new DedupLog(name, identity, isReplicated, window, 3600, isReplicated ? 0 : table.lastBlock);
+        return new DedupLog(name, identity, isReplicated, window, 3600, isReplicated ? 0 : table.lastBlock, table.lastBlockBeforeStart);
     }
 
     private Server reach(Replica replica) throws NoResponseException {

@@ -112,8 +112,9 @@ final class FakeServers implements ShardServers {
             server.sessions.remove(session);
         }
         return new Observation(
+                Instant.EPOCH.plusSeconds(60),
                 Instant.EPOCH,
-                List.of(new DedupLog(table, replica.name(), false, WINDOW, Long.MAX_VALUE, server.lastBlock)));
+                List.of(new DedupLog(table, replica.name(), false, WINDOW, Long.MAX_VALUE, server.lastBlock, 0)));
     }
 
     @Override

@@ -49,7 +49,7 @@ public record Seal(
 
     /** Stands for a seal of which nothing can be read. */
     public static Seal unreadable(String token, Destination destination, TableName table, Instant now) {
-        Baseline none = new Baseline(destination, table, destination.replica(), 0, Instant.EPOCH, 0, List.of());
+        Baseline none = new Baseline(destination, table, destination.replica(), 0, Instant.EPOCH, List.of());
         return new Seal(token, new UUID(0, 0), List.of(), List.of(), none, now, "", Map.of(), Map.of(), 0);
     }
 

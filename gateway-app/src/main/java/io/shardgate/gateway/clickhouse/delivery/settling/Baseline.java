@@ -10,13 +10,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Where the dedup windows stood at some time before an insert was first sent. An older baseline is as safe as a fresh
- * one, but leaves less of the windows. It has nothing that is local to a gateway, so any gateway can use it.
+ * Where the dedup windows stood just before an insert was first sent. It has nothing that is local to a gateway, so any gateway can use it.
  *
  * @param replica the server that was asked, which gets the first attempt
  * @param session the HTTP session in which every attempt runs
  * @param time that server's clock
- * @param insertsSince how many inserts are known to have been stored there since
  */
 public record Baseline(
         Destination destination,
@@ -24,7 +22,6 @@ public record Baseline(
         String replica,
         long session,
         Instant time,
-        int insertsSince,
         List<Position> positions) {
 
     /** A {@link DedupLog}, with hashes for its names because a Kafka commit has little room. */
@@ -46,7 +43,6 @@ public record Baseline(
         out.writeString(replica);
         out.writeLong(session);
         out.writeVarUInt(time.getEpochSecond());
-        out.writeVarUInt(insertsSince);
         out.writeList(positions, position -> {
             out.writeLong(position.table());
             out.writeLong(position.identity());
@@ -63,7 +59,6 @@ public record Baseline(
                 in.readString(),
                 in.readLong(),
                 Instant.ofEpochSecond(in.readVarUInt()),
-                in.readVarUIntUpTo(Integer.MAX_VALUE),
                 in.readList(() -> new Position(
                         in.readLong(), in.readLong(), in.readByte() != 0, in.readVarUInt(), in.readVarUInt())));
     }
@@ -73,11 +68,12 @@ public record Baseline(
         return !positions.isEmpty() && positions.stream().allMatch(Position::isReplicated);
     }
 
-    Optional<Position> positionOf(Position later) {
-        return positions.stream().filter(each -> each.table() == later.table()).findAny();
-    }
-
-    Baseline afterInsert() {
-        return new Baseline(destination, table, replica, session, time, insertsSince + 1, positions);
+    /** Where the log stood. One that is newer than the baseline may have got any attempt, so all its inserts count. */
+    Position positionOf(DedupLog log) {
+        Position now = Position.of(log);
+        return positions.stream()
+                .filter(each -> each.table() == now.table())
+                .findAny()
+                .orElse(new Position(now.table(), now.identity(), now.isReplicated(), now.window(), 0));
     }
 }

@@ -1,5 +1,8 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
+import java.util.Locale;
+import java.util.stream.IntStream;
+
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.Replica;
 import io.shardgate.concurrent.Deadline;
@@ -37,15 +40,22 @@ public final class ClickHouseServers implements ShardServers {
     private static final Pattern WINDOW_SETTING =
             Pattern.compile("\\b((?:non_)?replicated_deduplication_window(?:_seconds)?) = '?(\\d+)");
 
+    private static final String TABLES = """
+            SELECT database, name, toString(uuid) AS id, engine_full FROM system.tables
+            WHERE database IN {databases:Array(String)} AND name IN {tables:Array(String)}""";
+
     /** Parts that are no longer active count too, since their IDs took places in the window. */
-    private static final String LOGS = """
-            SELECT database, name AS table, toString(uuid) AS id, engine_full AS engine, 0 AS block,
-                   toUnixTimestamp(now()) AS time
-            FROM system.tables WHERE database IN {databases:Array(String)} AND name IN {tables:Array(String)}
-            UNION ALL
-            SELECT database, table, '', '', max(max_block_number), 0
-            FROM system.parts WHERE database IN {databases:Array(String)} AND table IN {plain:Array(String)}
-            GROUP BY database, table""";
+    private static final String BLOCKS = """
+            SELECT toUnixTimestamp(now()) AS time, time - uptime() AS started%s FROM system.parts
+            WHERE database IN {databases:Array(String)} AND table IN {tables:Array(String)}""";
+
+    private static final String LAST_BLOCK =
+            ", maxIf(max_block_number, database = {d%1$d:String} AND table = {t%1$d:String}) AS last%1$d";
+
+    /** The number of the first part that was certainly inserted since the server's start, or 0. */
+    private static final String FIRST_NEW_BLOCK = ", minIf(min_block_number, database = {d%1$d:String}"
+            + " AND table = {t%1$d:String} AND level = 0 AND data_version = min_block_number"
+            + " AND toUnixTimestamp(modification_time) > started) AS first%1$d";
 
     private static final String ID_FOLDERS = """
             SELECT name FROM system.zookeeper
@@ -72,46 +82,37 @@ public final class ClickHouseServers implements ShardServers {
     @Override
     public Observation observe(Replica replica, TableName table, long session, Session afterwards)
             throws NoResponseException, ClickHouseException {
-        // The catalog says which tables to look at. All that may have changed since it was read is read again.
-        List<StoringTable> stores =
-                catalogOf(replica).writePathOf(table).map(WritePath::stores).orElse(List.of());
-        List<TableName> names = Stream.concat(Stream.of(table), stores.stream().map(StoringTable::name))
-                .distinct()
-                .toList();
-        List<Row> rows = queryLogs(
-                replica,
-                session,
-                afterwards,
-                Map.of(
-                        "databases", names.stream().map(TableName::database).toList(),
-                        "tables", names.stream().map(TableName::table).toList(),
-                        "plain",
-                                stores.stream()
-                                        .filter(store -> !store.isReplicated())
-                                        .map(store -> store.name().table())
-                                        .toList()));
+        // The catalog says which tables to look at. What may have changed about them since it was read is read again.
+        List<StoringTable> stores = storesOf(replica, table);
+        Row blocks = blocksOf(replica, stores, LAST_BLOCK + FIRST_NEW_BLOCK, session, afterwards);
+        List<TableName> names = Stream.concat(Stream.of(table), stores.stream().map(StoringTable::name)).toList();
         Map<TableName, Row> tables = new HashMap<>();
-        Map<TableName, Long> lastBlocks = new HashMap<>();
-        for (Row row : rows) {
-            TableName name = new TableName(row.text("database"), row.text("table"));
-            if (row.text("id").isEmpty()) {
-                lastBlocks.put(name, row.number("block"));
-            } else {
-                tables.put(name, row);
-            }
+        for (Row row : client.query(URI.create(replica.url()), TABLES, parametersFor(names))) {
+            tables.put(new TableName(row.text("database"), row.text("name")), row);
         }
-        Row own = tables.get(table);
-        if (own == null) {
-            throw new ClickHouseException(ErrorCode.UNKNOWN_TABLE.number(), "Table " + table + " does not exist");
+        if (!tables.containsKey(table)) {
+            throw unknownTable(table);
         }
         List<DedupLog> logs = new ArrayList<>();
-        for (StoringTable store : stores) {
-            Row row = tables.get(store.name());
+        for (int i = 0; i < stores.size(); i++) {
+            Row row = tables.get(stores.get(i).name());
             if (row != null) {
-                logs.add(logOf(store, row, lastBlocks.getOrDefault(store.name(), 0L)));
+                logs.add(logOf(stores.get(i), row.text("id"), row.text("engine_full"), blocks, i));
             }
         }
-        return new Observation(Instant.ofEpochSecond(own.number("time")), logs);
+        return observation(blocks, logs);
+    }
+
+    @Override
+    public Observation observeBlocks(Replica replica, TableName table, long session)
+            throws NoResponseException, ClickHouseException {
+        List<StoringTable> stores = storesOf(replica, table);
+        Row blocks = blocksOf(replica, stores, LAST_BLOCK, session, Session.OPEN);
+        return observation(
+                blocks,
+                IntStream.range(0, stores.size())
+                        .mapToObj(i -> logOf(stores.get(i), stores.get(i).uuid().toString(), "", blocks, i))
+                        .toList());
     }
 
     @Override
@@ -171,16 +172,42 @@ public final class ClickHouseServers implements ShardServers {
                 () -> limit.hasPassed() || (patience.hasPassed() && !catalog.isAlive(replica)));
     }
 
-    private List<Row> queryLogs(Replica replica, long session, Session afterwards, Map<String, ?> parameters)
+    /** Without the table, the catalog cannot name its views' targets, and no log would seem to be in the way. */
+    private List<StoringTable> storesOf(Replica replica, TableName table)
+            throws NoResponseException, ClickHouseException {
+        return catalogOf(replica).writePathOf(table).orElseThrow(() -> unknownTable(table)).stores();
+    }
+
+    /** @param columns what to select for each plain table, by its index */
+    private Row blocksOf(Replica replica, List<StoringTable> stores, String columns, long session, Session afterwards)
+            throws NoResponseException, ClickHouseException {
+        Map<String, Object> parameters = parametersFor(stores.stream()
+                .filter(store -> !store.isReplicated())
+                .map(StoringTable::name)
+                .toList());
+        StringBuilder selected = new StringBuilder();
+        for (int i = 0; i < stores.size(); i++) {
+            if (!stores.get(i).isReplicated()) {
+                selected.append(String.format(Locale.ROOT, columns, i));
+                parameters.put("d" + i, stores.get(i).name().database());
+                parameters.put("t" + i, stores.get(i).name().table());
+            }
+        }
+        return queryInSession(replica, BLOCKS.formatted(selected), parameters, session, afterwards).get(0);
+    }
+
+    private List<Row> queryInSession(
+            Replica replica, String sql, Map<String, ?> parameters, long session, Session afterwards)
             throws NoResponseException, ClickHouseException {
         URI server = URI.create(replica.url());
         Map<String, String> settings = sessionSettings(session);
+        settings.put("empty_result_for_aggregation_by_empty_set", "0");
         if (afterwards == Session.CLOSED) {
             settings.put("session_timeout", "1");
             try {
                 Map<String, String> closing = new HashMap<>(settings);
                 closing.put("close_session", "1");
-                return client.query(server, LOGS, parameters, closing);
+                return client.query(server, sql, parameters, closing);
             } catch (ClickHouseException error) {
                 // An older server lacks close_session, and ends the session at its timeout.
                 if (error.code() != ErrorCode.UNKNOWN_SETTING.number()) {
@@ -188,7 +215,7 @@ public final class ClickHouseServers implements ShardServers {
                 }
             }
         }
-        return client.query(server, LOGS, parameters, settings);
+        return client.query(server, sql, parameters, settings);
     }
 
     private ServerCatalog catalogOf(Replica replica) throws NoResponseException {
@@ -207,19 +234,38 @@ public final class ClickHouseServers implements ShardServers {
                 Long.toString(SESSION_TIMEOUT.toSeconds())));
     }
 
-    private static DedupLog logOf(StoringTable store, Row table, long lastBlock) {
+    private static Map<String, Object> parametersFor(List<TableName> names) {
+        return new HashMap<>(Map.of(
+                "databases", names.stream().map(TableName::database).toList(),
+                "tables", names.stream().map(TableName::table).toList()));
+    }
+
+    private static ClickHouseException unknownTable(TableName table) {
+        return new ClickHouseException(ErrorCode.UNKNOWN_TABLE.number(), "Table " + table + " does not exist");
+    }
+
+    private static Observation observation(Row blocks, List<DedupLog> logs) {
+        return new Observation(
+                Instant.ofEpochSecond(blocks.number("time")), Instant.ofEpochSecond(blocks.number("started")), logs);
+    }
+
+    /** @param engine the table's {@code engine_full}, whose settings override the catalog's */
+    private static DedupLog logOf(StoringTable store, String uuid, String engine, Row blocks, int index) {
+        long last = store.isReplicated() ? 0 : blocks.number("last" + index);
+        long firstNew = blocks.has("first" + index) ? blocks.number("first" + index) : 0;
         Map<String, Long> declared = new HashMap<>();
-        for (Matcher setting = WINDOW_SETTING.matcher(table.text("engine")); setting.find(); ) {
+        for (Matcher setting = WINDOW_SETTING.matcher(engine); setting.find(); ) {
             declared.put(
                     setting.group(1),
                     setting.group(2).length() > 18 ? Long.MAX_VALUE : Long.parseLong(setting.group(2)));
         }
         return new DedupLog(
                 store.name(),
-                store.isReplicated() ? store.zooKeeperPath() : table.text("id"),
+                store.isReplicated() ? store.zooKeeperPath() : uuid,
                 store.isReplicated(),
                 declared.getOrDefault(store.windowSetting(), store.windowBlocks()),
                 declared.getOrDefault(TableSettings.REPLICATED_WINDOW_SECONDS.name(), store.windowSeconds()),
-                lastBlock);
+                last,
+                firstNew == 0 ? last : firstNew - 1);
     }
 }

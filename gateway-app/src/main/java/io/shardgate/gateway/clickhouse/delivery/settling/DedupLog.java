@@ -9,6 +9,7 @@ import io.shardgate.sql.ast.TableName;
  * @param window how many IDs it keeps. An insert adds one for each partition that it writes to.
  * @param windowSeconds how much older than the newest ID another may be, if the table is Replicated
  * @param lastBlock the highest block number among its parts, if it is not Replicated. Each ID takes one such number.
+ * @param lastBlockBeforeStart no part from before the server's start has a higher number than this
  */
 public record DedupLog(
-        TableName table, String identity, boolean isReplicated, long window, long windowSeconds, long lastBlock) {}
+        TableName table, String identity, boolean isReplicated, long window, long windowSeconds, long lastBlock, long lastBlockBeforeStart) {}

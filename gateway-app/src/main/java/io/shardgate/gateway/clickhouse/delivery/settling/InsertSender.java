@@ -29,10 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InsertSender {
     private static final Duration MAX_BASELINE_AGE = ShardServers.SESSION_TIMEOUT.dividedBy(3);
-    private static final int MAX_BASELINE_USES = 32;
-
-    /** A baseline is replaced before the inserts since it are expected to fill this share of a window. */
-    private static final double BASELINE_SHARE = 1.0 / 8;
 
     private final Destination destination;
     private final TableName table;
@@ -42,8 +38,11 @@ public final class InsertSender {
 
     private @Nullable Baseline latest;
     private Deadline latestExpiry = Deadline.after(Duration.ZERO);
-    private int uses = 1;
     private String lastToRefuse = "";
+
+    // The insert that was resent last, and the logs before its first resend.
+    private String resentToken = "";
+    private List<DedupLog> logsBeforeResend = List.of();
 
     /** Makes the senders, which share the servers and their circuit breakers. */
     public record Factory(ShardServers servers, ClusterView cluster, ReplicaBreakers breakers) {
@@ -60,13 +59,25 @@ public final class InsertSender {
         breakers = shared.breakers();
     }
 
+    /** Returns the replica that will probably get the next insert. It throws as {@link #baseline} does. */
+    public Replica nextReplica() {
+        Baseline known = latest == null || latestExpiry.hasPassed() ? baseline() : latest;
+        return replicaOf(known).orElseThrow(() -> {
+            latest = null;
+            return noReplica();
+        });
+    }
+
     /**
-     * Returns a baseline for the next insert, which also chooses its replica. One query serves several inserts. If no
-     * replica answers, this throws a transient failure.
+     * Returns a baseline for the next insert, which also chooses its replica. If no replica answers, this throws a
+     * transient failure.
+     *
+     * <p>For Replicated tables one query serves many inserts. A plain table needs one for each, since only the block
+     * numbers from just before an insert can show whether a crash has lost its part.
      */
     public Baseline baseline() {
         Baseline last = latest;
-        if (last != null && last.insertsSince() < uses && !latestExpiry.hasPassed()) {
+        if (last != null && last.isReplicated() && !latestExpiry.hasPassed()) {
             return last;
         }
         latest = null;
@@ -94,9 +105,7 @@ public final class InsertSender {
         Settlement settlement = replicaOf(baseline)
                 .map(replica -> firstAttempt(replica, request, baseline))
                 .orElseGet(() -> new Settlement.NotWritten(noReplica()));
-        if (settlement instanceof Settlement.Stored) {
-            latest = baseline.equals(latest) ? baseline.afterInsert() : latest;
-        } else if (!(settlement instanceof Settlement.RowsRefused)) {
+        if (!(settlement instanceof Settlement.Stored || settlement instanceof Settlement.RowsRefused)) {
             // The session may still carry this attempt, so no other insert may keep it open.
             latest = null;
             lastToRefuse = baseline.replica();
@@ -109,6 +118,18 @@ public final class InsertSender {
      * with the first. The result is never one of those that say that nothing was written.
      */
     public Settlement resend(InsertRequest request, Baseline baseline) {
+        return resend(request, baseline, false);
+    }
+
+    /**
+     * As {@link #resend}, for a caller that can seal the rows anew. The result is {@link Settlement.NotWritten} if the
+     * server crashed before it had a part of them. It may have logged their ID, so only another token is sure to pass.
+     */
+    public Settlement resendUnlessUnwritten(InsertRequest request, Baseline baseline) {
+        return resend(request, baseline, true);
+    }
+
+    private Settlement resend(InsertRequest request, Baseline baseline, boolean canSealAnew) {
         latest = null;
         List<Replica> replicas = baseline.isReplicated()
                 ? replicas()
@@ -119,13 +140,13 @@ public final class InsertSender {
         List<Settlement> results = new ArrayList<>();
         BooleanSupplier isUnsettled = () -> results.stream().allMatch(Settlement.Unsettled.class::isInstance);
         breakers.tryInTurn(replicas, isUnsettled, replica -> {
-            results.add(anotherAttempt(replica, request, baseline));
+            results.add(anotherAttempt(replica, request, baseline, canSealAnew));
             return !isUnsettled.getAsBoolean();
         });
         return results.get(isUnsettled.getAsBoolean() ? 0 : results.size() - 1);
     }
 
-    public Optional<Replica> replicaOf(Baseline baseline) {
+    private Optional<Replica> replicaOf(Baseline baseline) {
         return replicas().stream()
                 .filter(replica -> replica.name().equals(baseline.replica()))
                 .findAny();
@@ -141,30 +162,15 @@ public final class InsertSender {
         // A session that has carried only answered attempts can serve again, which leaves the server fewer to keep.
         long session = last == null ? TimeAndRandom.current().random().nextLong() : last.session();
         Deadline expiry = Deadline.after(MAX_BASELINE_AGE);
-        ShardServers.Observation seen = servers.observe(replica, table, session, ShardServers.Session.OPEN);
-        Baseline next = new Baseline(
+        ShardServers.Observation seen = servers.observeBlocks(replica, table, session);
+        latestExpiry = expiry;
+        return new Baseline(
                 destination,
                 table,
                 replica.name(),
                 session,
                 seen.time(),
-                0,
                 seen.logs().stream().map(Baseline.Position::of).toList());
-        uses = last == null ? 1 : usesAfter(last, next);
-        latestExpiry = expiry;
-        return next;
-    }
-
-    /** Estimates how many inserts the next baseline can serve, from how far all writers moved the windows. */
-    private int usesAfter(Baseline last, Baseline next) {
-        double allowed = Math.min(MAX_BASELINE_USES, 2 * uses);
-        for (Baseline.Position now : next.positions()) {
-            long advance = now.lastBlock()
-                    - last.positionOf(now).map(Baseline.Position::lastBlock).orElse(0L);
-            double blocksForEach = Math.max(1, (double) advance / Math.max(1, last.insertsSince()));
-            allowed = Math.min(allowed, now.window() * BASELINE_SHARE / blocksForEach);
-        }
-        return Math.max(1, (int) allowed);
     }
 
     private Settlement firstAttempt(Replica replica, InsertRequest request, Baseline baseline) {
@@ -180,32 +186,43 @@ public final class InsertSender {
         }
     }
 
-    private Settlement anotherAttempt(Replica replica, InsertRequest request, Baseline baseline) {
+    private Settlement anotherAttempt(Replica replica, InsertRequest request, Baseline baseline, boolean canSealAnew) {
         WindowEvidence evidence = new WindowEvidence(servers, replica, baseline);
         try {
-            List<DedupLog> logs = logsAt(replica, baseline, ShardServers.Session.OPEN);
+            ShardServers.Observation seen = servers.observe(replica, table, baseline.session(), ShardServers.Session.OPEN);
+            List<DedupLog> logs = seen.logs();
             if (!replica.name().equals(baseline.replica()) && !evidence.sharesLogs(logs)) {
                 return new Settlement.Unsettled(ErrorCode.NETWORK_ERROR.exception("The rows may be stored on "
                         + baseline.replica() + ", and " + replica.name() + " does not share its dedup windows"));
             }
+            if (canSealAnew && evidence.showsCrashBeforeAnyPart(seen)) {
+                ShardgateException reason = ErrorCode.NETWORK_ERROR.exception(replica + " has restarted");
+                return evidence.showsCrashBeforeAnyPart(closeSession(replica, baseline))
+                        ? new Settlement.NotWritten(reason)
+                        : new Settlement.Unsettled(reason);
+            }
             Optional<String> doubt = evidence.doubtBeforeResend(logs);
             if (doubt.isPresent()) {
                 // Closing the session keeps a late attempt from changing what an operator is going to find.
-                logsAt(replica, baseline, ShardServers.Session.CLOSED);
+                closeSession(replica, baseline);
                 return servers.hasLoggedSuccess(replica, request.queryId(), baseline.time())
                         ? new Settlement.Stored(replica, false)
                         : inDoubt(doubt.get());
+            }
+            if (!resentToken.equals(request.queryId())) {
+                resentToken = request.queryId();
+                logsBeforeResend = logs;
             }
             try {
                 servers.insert(replica, request, baseline.session());
             } catch (ClickHouseException error) {
                 Settlement failure = InsertErrors.ofPossibleWrite(error);
                 if (failure instanceof Settlement.Incomplete) {
-                    logsAt(replica, baseline, ShardServers.Session.CLOSED);
+                    closeSession(replica, baseline);
                 }
                 return failure;
             }
-            doubt = evidence.doubtAfterResend(logsAt(replica, baseline, ShardServers.Session.CLOSED));
+            doubt = evidence.doubtAfterResend(logsBeforeResend, closeSession(replica, baseline));
             return doubt.isPresent() ? inDoubt(doubt.get()) : new Settlement.Stored(replica, true);
         } catch (NoResponseException noAnswer) {
             return new Settlement.Unsettled(noAnswer.toShardgateException());
@@ -214,9 +231,9 @@ public final class InsertSender {
         }
     }
 
-    private List<DedupLog> logsAt(Replica replica, Baseline baseline, ShardServers.Session afterwards)
+    private ShardServers.Observation closeSession(Replica replica, Baseline baseline)
             throws NoResponseException, ClickHouseException {
-        return servers.observe(replica, table, baseline.session(), afterwards).logs();
+        return servers.observe(replica, table, baseline.session(), ShardServers.Session.CLOSED);
     }
 
     private Settlement inDoubt(String why) {

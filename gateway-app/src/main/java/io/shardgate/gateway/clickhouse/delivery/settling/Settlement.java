@@ -15,7 +15,7 @@ public sealed interface Settlement {
         ShardgateException reason();
     }
 
-    /** The first attempt wrote nothing and never will, through no fault of the rows. They may be encoded anew. */
+    /** No attempt has written anything or ever will, through no fault of the rows. They may be encoded anew. */
     record NotWritten(ShardgateException reason) implements Failure {}
 
     /** The first attempt wrote nothing, because of some of its rows or their many partitions. They may be split. */

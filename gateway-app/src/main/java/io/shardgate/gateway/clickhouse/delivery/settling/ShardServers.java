@@ -31,7 +31,7 @@ public interface ShardServers {
      *
      * @param time the server's clock
      */
-    record Observation(Instant time, List<DedupLog> logs) {}
+    record Observation(Instant time, Instant startedAt, List<DedupLog> logs) {}
 
     /**
      * The ages of the IDs that a Replicated table has in one folder in Keeper.
@@ -42,6 +42,12 @@ public interface ShardServers {
 
     Observation observe(Replica replica, TableName table, long session, Session afterwards)
             throws NoResponseException, ClickHouseException;
+
+    /** As {@link #observe}, for a baseline. Only the times and the block numbers have to be up to date. */
+    default Observation observeBlocks(Replica replica, TableName table, long session)
+            throws NoResponseException, ClickHouseException {
+        return observe(replica, table, session, Session.OPEN);
+    }
 
     /** Describes each of the log's folders that has IDs. ClickHouse has two while it changes to a new kind of ID. */
     List<KeeperIds> keeperIds(Replica replica, DedupLog log, Instant since)

@@ -29,11 +29,24 @@ final class WindowEvidence {
         return doubt(logs, window -> window - window / 4);
     }
 
-    /** Returns why a resend that ClickHouse has confirmed may not have left the rows stored once. */
-    Optional<String> doubtAfterResend(List<DedupLog> logs) throws NoResponseException, ClickHouseException {
-        return doubt(logs, window -> window)
+    /**
+     * Returns why a resend that ClickHouse has confirmed may not have left the rows stored once.
+     *
+     * @param before the logs before the first resend
+     */
+    Optional<String> doubtAfterResend(List<DedupLog> before, ShardServers.Observation after)
+            throws NoResponseException, ClickHouseException {
+        return doubt(after.logs(), window -> window)
                 .map(why -> "they were sent again and may now be stored twice, because " + why)
-                .or(() -> falseDuplicate(logs));
+                .or(() -> hasRestarted(after) ? falseDuplicate(before, after.logs()) : Optional.empty());
+    }
+
+    /** Whether the server has restarted since the baseline, and none of the tables has got a part. */
+    boolean showsCrashBeforeAnyPart(ShardServers.Observation seen) {
+        return hasRestarted(seen)
+                && seen.logs().stream()
+                        .allMatch(log ->
+                                !log.isReplicated() && Baseline.Position.of(log).equals(baseline.positionOf(log)));
     }
 
     /** Whether the server has the very logs of the baseline, and no others that only it keeps. */
@@ -52,9 +65,7 @@ final class WindowEvidence {
             throws NoResponseException, ClickHouseException {
         for (DedupLog log : logs) {
             Baseline.Position now = Baseline.Position.of(log);
-            // A target that is newer than the baseline may have got any attempt, so all its inserts count.
-            Baseline.Position then = baseline.positionOf(now)
-                    .orElse(new Baseline.Position(now.table(), now.identity(), now.isReplicated(), now.window(), 0));
+            Baseline.Position then = baseline.positionOf(log);
             long window = Math.min(then.window(), now.window());
             if (then.identity() != now.identity()) {
                 return Optional.of(log.table() + " has been replaced by another table of that name");
@@ -101,20 +112,22 @@ final class WindowEvidence {
 
     /**
      * A plain table logs an ID just before it renames the part, so after a crash between the two it takes the resend
-     * for a duplicate. That shows as a missing block number, unless other inserts have taken enough numbers to hide it.
+     * for a duplicate. Then neither attempt has added a part, which shows unless another writer added one meanwhile.
      */
-    private Optional<String> falseDuplicate(List<DedupLog> logs) {
-        for (DedupLog log : logs) {
-            Optional<Baseline.Position> then = baseline.positionOf(Baseline.Position.of(log));
-            if (log.table().equals(baseline.table())
-                    && !log.isReplicated()
-                    && then.isPresent()
-                    && log.lastBlock() <= then.get().lastBlock() + baseline.insertsSince()) {
-                return Optional.of("ClickHouse took them for a duplicate, but " + log.table()
-                        + " has no part that could hold them, as after a crash of the server");
-            }
-        }
-        return Optional.empty();
+    private Optional<String> falseDuplicate(List<DedupLog> before, List<DedupLog> after) {
+        return after.stream()
+                .filter(log -> !log.isReplicated())
+                .filter(log -> log.lastBlockBeforeStart() <= baseline.positionOf(log).lastBlock())
+                .filter(log -> before.stream()
+                        .anyMatch(then -> then.table().equals(log.table()) && log.lastBlock() <= then.lastBlock()))
+                .map(log -> "the server restarted during the insert, and neither that nor its resend has added a part"
+                        + " to " + log.table() + ", which may have taken the resend for a duplicate")
+                .findFirst();
+    }
+
+    /** A server gives its start to within a second. */
+    private boolean hasRestarted(ShardServers.Observation seen) {
+        return !seen.startedAt().isBefore(baseline.time().minusSeconds(1));
     }
 
     private static Optional<String> movedOn(DedupLog log, long blocks, long window) {

@@ -108,7 +108,7 @@ class SealJournalTest {
 
     private static Seal seal(long number) {
         Baseline baseline = new Baseline(
-                SHARD, TABLE, "a", 7, Instant.EPOCH, 3, List.of(new Baseline.Position(1, 2, false, 1000, 40)));
+                SHARD, TABLE, "a", 7, Instant.EPOCH, List.of(new Baseline.Position(1, 2, false, 1000, 40)));
         return new Seal(
                 "token" + number,
                 SOURCE,
