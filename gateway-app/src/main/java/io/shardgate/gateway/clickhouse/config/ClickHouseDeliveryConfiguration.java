@@ -1,6 +1,8 @@
 package io.shardgate.gateway.clickhouse.config;
 
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
+import io.shardgate.config.HeapBudgets;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.delivery.ClickHouseWriter;
@@ -38,11 +40,13 @@ class ClickHouseDeliveryConfiguration {
             InsertSender.Factory senders,
             RetryFilter retries,
             ReceiptStore receipts,
+            HeapBudgets heap,
             Clock clock,
             Scheduler scheduler)
             throws IOException {
         return new ClickHouseWriter(
                 folder.resolve("seals"),
-                new ClickHouseWriter.Dependencies(catalog, senders, retries, receipts, clock, scheduler));
+                new ClickHouseWriter.Dependencies(
+                        catalog, senders, retries, receipts, new MemoryBudget(heap.batches()), clock, scheduler));
     }
 }

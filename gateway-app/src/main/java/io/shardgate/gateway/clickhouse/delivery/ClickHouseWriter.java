@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.delivery;
 
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,16 +33,24 @@ import java.util.function.Supplier;
  * for a while. So this class keeps the marks that our own nodes keep, and fixes each insert on disk before it is sent.
  */
 public final class ClickHouseWriter implements ShardWriter, HeldBatches, AutoCloseable {
+    /** A batch is in memory as its pieces' rows, as one block, and as the body. */
+    private static final int COPIES_IN_MEMORY = 3;
+
     private final Path root;
     private final Dependencies dependencies;
     private final Map<SealFolder, TableWriter> writers = new LinkedHashMap<>();
 
-    /** What the writers of all tables share. */
+    /**
+     * What the writers of all tables share.
+     *
+     * @param memory for unpacked rows. It is not the senders' budget, which a sender holds while it waits for this.
+     */
     public record Dependencies(
             ClickHouseCatalog catalog,
             InsertSender.Factory senders,
             RetryFilter retries,
             ReceiptStore receipts,
+            MemoryBudget memory,
             Clock clock,
             Scheduler scheduler) {}
 
@@ -59,6 +69,18 @@ public final class ClickHouseWriter implements ShardWriter, HeldBatches, AutoClo
 
     @Override
     public List<PieceOutcome> send(Destination to, Batch batch) {
+        MemoryBudget.Reservation reservation;
+        try {
+            reservation = dependencies.memory().reserve(COPIES_IN_MEMORY * batch.heapBytes());
+        } catch (ShardgateException noMemory) {
+            return Collections.nCopies(batch.items().size(), new PieceOutcome.Deferred(noMemory));
+        }
+        try (reservation) {
+            return sendByTable(to, batch);
+        }
+    }
+
+    private List<PieceOutcome> sendByTable(Destination to, Batch batch) {
         List<Supplier<PieceOutcome>> outcomes = new ArrayList<>();
         Map<TableName, List<BatchSealer.Entry>> byTable = new LinkedHashMap<>();
         for (Batch.Item item : batch.items()) {

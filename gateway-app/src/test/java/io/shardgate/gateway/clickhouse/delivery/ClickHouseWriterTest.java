@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.gateway.clickhouse.delivery.FakeClickHouse.Mishap;
 import io.shardgate.gateway.clickhouse.delivery.seal.SealFolder;
 import io.shardgate.gateway.clickhouse.delivery.settling.InsertSender;
@@ -404,7 +405,13 @@ class ClickHouseWriterTest {
         writer = new ClickHouseWriter(
                 folder,
                 new ClickHouseWriter.Dependencies(
-                        catalog, senders, claims, new ReceiptStore(clock), clock, machine.scheduler()));
+                        catalog,
+                        senders,
+                        claims,
+                        new ReceiptStore(clock),
+                        new MemoryBudget(1 << 30),
+                        clock,
+                        machine.scheduler()));
         writer.start();
     }
 

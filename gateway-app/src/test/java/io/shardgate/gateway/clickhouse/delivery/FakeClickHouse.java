@@ -166,7 +166,9 @@ final class FakeClickHouse implements ShardServers {
         observations++;
         server.sessions().put(session, Deadline.after(afterwards == Session.OPEN ? SESSION_TIMEOUT : Duration.ZERO));
         return new Observation(
-                now(), server.table().startedAt, List.of(logOf(TABLE, server.table(), replica), logOf(VIEW, server.view(), replica)));
+                now(),
+                server.table().startedAt,
+                List.of(logOf(TABLE, server.table(), replica), logOf(VIEW, server.view(), replica)));
     }
 
     @Override
@@ -248,7 +250,14 @@ final class FakeClickHouse implements ShardServers {
 
     private DedupLog logOf(TableName name, Table table, Replica replica) {
         String identity = name + "/" + (isReplicated ? replica.shard() : replica.name() + "/" + table.generation);
-        return new DedupLog(name, identity, isReplicated, window, 3600, isReplicated ? 0 : table.lastBlock, table.lastBlockBeforeStart);
+        return new DedupLog(
+                name,
+                identity,
+                isReplicated,
+                window,
+                3600,
+                isReplicated ? 0 : table.lastBlock,
+                table.lastBlockBeforeStart);
     }
 
     private Server reach(Replica replica) throws NoResponseException {

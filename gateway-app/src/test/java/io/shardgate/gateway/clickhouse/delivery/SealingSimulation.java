@@ -212,7 +212,9 @@ final class SealingSimulation {
                 List<Long> ids = idsOf(admin, each.id());
                 if (each.state() == Receipt.State.IN_DOUBT) {
                     batchesInDoubt++;
-                    assertThat(hasOtherWriters || each.reason().contains("restarted")).as("a reason for %s", each).isTrue();
+                    assertThat(hasOtherWriters || each.reason().contains("restarted"))
+                            .as("a reason for %s", each)
+                            .isTrue();
                 } else if (!isDamaged) {
                     assertThat(ids).as("%s", each).anyMatch(SealingSimulation::isRefused);
                 }

@@ -117,7 +117,7 @@ final class SimulatedGateway {
         InsertSender.Factory inserts = new InsertSender.Factory(servers, catalog, new ReplicaBreakers(clock));
         ClickHouseWriter writer = new ClickHouseWriter(
                 root.resolve("seals"),
-                new ClickHouseWriter.Dependencies(catalog, inserts, retries, receipts, clock, scheduler));
+                new ClickHouseWriter.Dependencies(catalog, inserts, retries, receipts, memory, clock, scheduler));
         QueueStore queues = new QueueStore(root.resolve("queues"), 0, 4000, scheduler);
         EpochTracker epochs = new EpochTracker(catalog);
         SenderSupervisor senders =

@@ -7,7 +7,6 @@ import io.shardgate.rowhash.Hash128;
 import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Where the dedup windows stood just before an insert was first sent. It has nothing that is local to a gateway, so any gateway can use it.

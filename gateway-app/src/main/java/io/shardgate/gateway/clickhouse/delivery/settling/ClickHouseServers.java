@@ -1,8 +1,5 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
-import java.util.Locale;
-import java.util.stream.IntStream;
-
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.Replica;
 import io.shardgate.concurrent.Deadline;
@@ -10,7 +7,6 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
 import io.shardgate.gateway.clickhouse.catalog.StoringTable;
-import io.shardgate.gateway.clickhouse.catalog.WritePath;
 import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.client.ClickHouseException;
 import io.shardgate.gateway.clickhouse.client.InsertRequest;
@@ -25,9 +21,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The {@link ShardServers} that are reached over HTTP, and whose evidence comes from their system tables. */
@@ -85,7 +83,8 @@ public final class ClickHouseServers implements ShardServers {
         // The catalog says which tables to look at. What may have changed about them since it was read is read again.
         List<StoringTable> stores = storesOf(replica, table);
         Row blocks = blocksOf(replica, stores, LAST_BLOCK + FIRST_NEW_BLOCK, session, afterwards);
-        List<TableName> names = Stream.concat(Stream.of(table), stores.stream().map(StoringTable::name)).toList();
+        List<TableName> names = Stream.concat(Stream.of(table), stores.stream().map(StoringTable::name))
+                .toList();
         Map<TableName, Row> tables = new HashMap<>();
         for (Row row : client.query(URI.create(replica.url()), TABLES, parametersFor(names))) {
             tables.put(new TableName(row.text("database"), row.text("name")), row);
@@ -175,7 +174,10 @@ public final class ClickHouseServers implements ShardServers {
     /** Without the table, the catalog cannot name its views' targets, and no log would seem to be in the way. */
     private List<StoringTable> storesOf(Replica replica, TableName table)
             throws NoResponseException, ClickHouseException {
-        return catalogOf(replica).writePathOf(table).orElseThrow(() -> unknownTable(table)).stores();
+        return catalogOf(replica)
+                .writePathOf(table)
+                .orElseThrow(() -> unknownTable(table))
+                .stores();
     }
 
     /** @param columns what to select for each plain table, by its index */
@@ -193,7 +195,8 @@ public final class ClickHouseServers implements ShardServers {
                 parameters.put("t" + i, stores.get(i).name().table());
             }
         }
-        return queryInSession(replica, BLOCKS.formatted(selected), parameters, session, afterwards).get(0);
+        return queryInSession(replica, BLOCKS.formatted(selected), parameters, session, afterwards)
+                .get(0);
     }
 
     private List<Row> queryInSession(

@@ -12,4 +12,10 @@ import io.shardgate.sql.ast.TableName;
  * @param lastBlockBeforeStart no part from before the server's start has a higher number than this
  */
 public record DedupLog(
-        TableName table, String identity, boolean isReplicated, long window, long windowSeconds, long lastBlock, long lastBlockBeforeStart) {}
+        TableName table,
+        String identity,
+        boolean isReplicated,
+        long window,
+        long windowSeconds,
+        long lastBlock,
+        long lastBlockBeforeStart) {}

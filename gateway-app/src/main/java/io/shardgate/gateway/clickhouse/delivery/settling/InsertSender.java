@@ -189,7 +189,8 @@ public final class InsertSender {
     private Settlement anotherAttempt(Replica replica, InsertRequest request, Baseline baseline, boolean canSealAnew) {
         WindowEvidence evidence = new WindowEvidence(servers, replica, baseline);
         try {
-            ShardServers.Observation seen = servers.observe(replica, table, baseline.session(), ShardServers.Session.OPEN);
+            ShardServers.Observation seen =
+                    servers.observe(replica, table, baseline.session(), ShardServers.Session.OPEN);
             List<DedupLog> logs = seen.logs();
             if (!replica.name().equals(baseline.replica()) && !evidence.sharesLogs(logs)) {
                 return new Settlement.Unsettled(ErrorCode.NETWORK_ERROR.exception("The rows may be stored on "

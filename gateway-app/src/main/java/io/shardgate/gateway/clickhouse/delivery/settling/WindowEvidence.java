@@ -117,7 +117,8 @@ final class WindowEvidence {
     private Optional<String> falseDuplicate(List<DedupLog> before, List<DedupLog> after) {
         return after.stream()
                 .filter(log -> !log.isReplicated())
-                .filter(log -> log.lastBlockBeforeStart() <= baseline.positionOf(log).lastBlock())
+                .filter(log ->
+                        log.lastBlockBeforeStart() <= baseline.positionOf(log).lastBlock())
                 .filter(log -> before.stream()
                         .anyMatch(then -> then.table().equals(log.table()) && log.lastBlock() <= then.lastBlock()))
                 .map(log -> "the server restarted during the insert, and neither that nor its resend has added a part"
