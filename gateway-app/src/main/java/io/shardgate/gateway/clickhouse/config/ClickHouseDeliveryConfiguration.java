@@ -44,9 +44,10 @@ class ClickHouseDeliveryConfiguration {
             Clock clock,
             Scheduler scheduler)
             throws IOException {
+        // This much fits in the part of the heap that the other budgets leave.
+        MemoryBudget memory = new MemoryBudget(heap.batches() / 2);
         return new ClickHouseWriter(
                 folder.resolve("seals"),
-                new ClickHouseWriter.Dependencies(
-                        catalog, senders, retries, receipts, new MemoryBudget(heap.batches()), clock, scheduler));
+                new ClickHouseWriter.Dependencies(catalog, senders, retries, receipts, memory, clock, scheduler));
     }
 }
