@@ -35,6 +35,11 @@ class Format1GuardTest {
             ALTER TABLE t ADD COLUMN x DEFAULT arraySum(n.a) => the call arraySum(n.a)
             ALTER TABLE t ADD COLUMN x DEFAULT arraySort(x -> length(x), tags) => a lambda
             ALTER TABLE t ADD INDEX l arrayMap(x -> lower(x), tags) TYPE set(0) => a lambda
+            CREATE VIEW v AS SELECT k FROM t => CREATE VIEW
+            CREATE MATERIALIZED VIEW v ENGINE = Null POPULATE AS SELECT k FROM t => POPULATE
+            CREATE MATERIALIZED VIEW v ENGINE = Null AS SELECT k FROM t ARRAY JOIN tags => ARRAY JOIN
+            CREATE MATERIALIZED VIEW v ENGINE = Null AS SELECT k FROM t WHERE k IN (SELECT k FROM t) => a subquery
+            CREATE MATERIALIZED VIEW v ENGINE = Null AS SELECT * EXCEPT (k) FROM t => EXCEPT
             ALTER TABLE t ADD CONSTRAINT c CHECK k > 0 => CONSTRAINT c CHECK k > 0
             ALTER TABLE t ADD INDEX w tags TYPE text(tokenizer = array) => INDEX w tags
             ALTER TABLE t ADD COLUMN x DEFAULT cityHash64(map('k', k)) => the call cityHash64(map('k', k))

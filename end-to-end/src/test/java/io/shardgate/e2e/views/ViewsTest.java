@@ -39,6 +39,26 @@ class ViewsTest {
     }
 
     @Test
+    void insertsThatShareABatchAreJoinedAndGroupedApart() {
+        Producer gateway = cluster.gateway();
+        EventsTable.create(gateway, EVENTS);
+        gateway.run("""
+                CREATE MATERIALIZED VIEW sums ENGINE = ReplicatedMergeTree ORDER BY total
+                  AS SELECT ev.name AS name, sum(ev.ms) AS total FROM events_local ARRAY JOIN ev GROUP BY ALL;
+                CREATE MATERIALIZED VIEW longest ENGINE = ReplicatedMergeTree ORDER BY id
+                  AS SELECT id FROM events_local WHERE id IN (SELECT max(id) FROM events_local);
+                SYSTEM STOP DISTRIBUTED SENDS events;
+                INSERT INTO events VALUES (0, ['a', 'a'], [1, 2]), (3, ['a'], [4]);
+                INSERT INTO events VALUES (6, ['a'], [10]);
+                SYSTEM FLUSH DISTRIBUTED events""");
+
+        assertThat(gateway.run("SELECT * FROM sums ORDER BY total FORMAT Values"))
+                .isEqualTo("('a',7),('a',10)");
+        assertThat(gateway.run("SELECT * FROM longest ORDER BY id FORMAT Values"))
+                .isEqualTo("(3),(6)");
+    }
+
+    @Test
     void aViewThatMakesTooMuchOfOneBlockIsRefused() {
         Producer node = cluster.node(1, 1);
         node.run("""
