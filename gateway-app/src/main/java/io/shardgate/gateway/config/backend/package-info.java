@@ -5,7 +5,7 @@
  *
  * <ul>
  *   <li>The topology and the schema: a {@code ClusterView}, and a {@code ClusterSummary} for the REST API.
- *   <li>Sending a batch: a {@code ShardWriter} with its {@code HeldBatches}, and a {@code RangeDelivery} for Kafka.
+ *   <li>Sending a batch: a {@code ShardWriter} with its {@code HeldBatches}.
  *   <li>Kafka: a {@code RangeDelivery} and a {@code ForkRegistry}.
  *   <li>Reading: a {@code StatementRunner}.
  *   <li>The {@code Clock}, the data folder's owner, the health component {@code inserts}, and a {@code ZnodeStore} if
