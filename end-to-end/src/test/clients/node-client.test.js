@@ -1,10 +1,14 @@
-// @clickhouse/client against the gateway at $SHARDGATE_URL.
+// @clickhouse/client against the gateway at $SHARDGATE_URL. $CLICKHOUSE_URLS lists its shards, if they are ClickHouse.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { after, before, describe, it } from "node:test";
 import { ClickHouseLogLevel, createClient } from "@clickhouse/client";
 
 const url = process.env.SHARDGATE_URL ?? "http://127.0.0.1:8123";
+const servers = process.env.CLICKHOUSE_URLS?.split(",") ?? [];
+const engine = servers.length
+  ? "MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 100"
+  : "ReplicatedMergeTree ORDER BY id";
 const rows = Array.from({ length: 10_000 }, (_, id) => ({
   id,
   name: `né\t'${id}`,
@@ -32,19 +36,30 @@ for (const [variant, options] of Object.entries(variants)) {
       return (await (await client.query({ query, query_params })).json()).data;
     }
 
+    /**
+     * Stands in for ON CLUSTER, which the test servers lack. The gateway passes the statement to the first.
+     * @param {string} query
+     */
+    async function define(query) {
+      for (const server of servers.slice(1)) {
+        assert.equal(await (await fetch(server, { method: "POST", body: query })).text(), "");
+      }
+      await client.command({ query });
+    }
+
     before(async () => {
       for (const query of [
         `CREATE DATABASE ${database}`,
         `CREATE TABLE ${table}_local (id UInt32, name String, at DateTime64(3), tags Array(String),
-           score Nullable(Float64)) ENGINE = ReplicatedMergeTree ORDER BY id`,
+           score Nullable(Float64)) ENGINE = ${engine}`,
         `CREATE TABLE ${table} AS ${table}_local ENGINE = Distributed(my_cluster, ${database}, events_local, id)`,
       ]) {
-        await client.command({ query });
+        await define(query);
       }
     });
 
     after(async () => {
-      await client.command({ query: `DROP DATABASE ${database}` });
+      await define(`DROP DATABASE ${database}`);
       await client.close();
     });
 

@@ -1,4 +1,4 @@
-"""clickhouse-connect against the gateway at $SHARDGATE_URL."""
+"""clickhouse-connect against the gateway at $SHARDGATE_URL. $CLICKHOUSE_URLS lists its shards, if ClickHouse."""
 
 import os
 import unittest
@@ -7,11 +7,15 @@ from datetime import date, datetime, timezone
 from decimal import Decimal
 from ipaddress import IPv4Address
 from typing import Any
+from urllib.request import urlopen
 
 import clickhouse_connect
 from clickhouse_connect.driver.exceptions import DatabaseError
 
 URL = os.environ.get("SHARDGATE_URL", "http://127.0.0.1:8123")
+SERVERS = os.environ.get("CLICKHOUSE_URLS", "").replace(",", " ").split()
+PLAIN_ENGINE = "MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 100"
+ENGINE = PLAIN_ENGINE if SERVERS else "ReplicatedMergeTree ORDER BY id"
 COLUMNS = """id UInt32, name String, kind LowCardinality(String), at DateTime64(3, 'UTC'), day Date,
     price Decimal(18, 2), score Nullable(Float64), tags Array(String), counts Map(String, UInt8), who UUID, ip IPv4"""
 AT = datetime(2025, 3, 4, 5, 6, 7, 89000, timezone.utc)
@@ -44,13 +48,19 @@ class DefaultSettings(unittest.TestCase):
         self.addCleanup(self.client.close)
         database = f"python_{uuid.uuid4().hex}"
         self.table = f"{database}.events"
-        self.client.command(f"CREATE DATABASE {database}")
-        self.addCleanup(self.client.command, f"DROP DATABASE {database}")
-        self.client.command(f"CREATE TABLE {self.table}_local ({COLUMNS}) ENGINE = ReplicatedMergeTree ORDER BY id")
-        self.client.command(
+        self.define(f"CREATE DATABASE {database}")
+        self.addCleanup(self.define, f"DROP DATABASE {database}")
+        self.define(f"CREATE TABLE {self.table}_local ({COLUMNS}) ENGINE = {ENGINE}")
+        self.define(
             f"CREATE TABLE {self.table} AS {self.table}_local"
             f" ENGINE = Distributed(my_cluster, {database}, events_local, id)"
         )
+
+    def define(self, statement: str) -> None:
+        """Stands in for ON CLUSTER, which the test servers lack. The gateway passes the statement to the first."""
+        for server in SERVERS[1:]:
+            urlopen(server, statement.encode()).close()
+        self.client.command(statement)
 
     def select(self, query: str, parameters: dict[str, Any] | None = None) -> list[tuple[Any, ...]]:
         self.client.command(f"SYSTEM FLUSH DISTRIBUTED {self.table}")

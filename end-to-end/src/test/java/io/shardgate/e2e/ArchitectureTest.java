@@ -28,11 +28,11 @@ class ArchitectureTest {
             .dependOnClassesThat()
             .resideInAPackage("..gateway.delivery..");
 
-    /** Spring finds the ClickHouse back end by scanning, so not even the gateway's configuration names it. */
+    /** Spring finds the ClickHouse back end by scanning, so not even the gateway's configuration names it. Only {@code shardgate load} must read ClickHouse's types as the gateway does. */
     @ArchTest
     static final ArchRule SHARED_CODE_KNOWS_NOTHING_OF_THE_CLICKHOUSE_BACK_END = noClasses()
             .that()
-            .resideOutsideOfPackage("..gateway.clickhouse..")
+            .resideOutsideOfPackages("..gateway.clickhouse..", "io.shardgate.local.client")
             .should()
             .dependOnClassesThat()
             .resideInAPackage("..gateway.clickhouse..");

@@ -73,7 +73,7 @@ final class FileLoad {
     private void accept(SourceFile.Chunk chunk) throws IOException {
         if (chunk.endRow() > place.rows()) {
             String token = "load-1-" + contents.digest() + "-" + chunk.firstRow() + "-" + chunk.endRow();
-            RowGrouping partitions = table.partitioning().of(chunk.rows());
+            RowGrouping partitions = table.partitionsOf(chunk.rows());
             if (place.partitions() == 0 && partitions.count() <= table.partitionLimit()) {
                 send(chunk, chunk.rows(), token);
             } else {

@@ -21,7 +21,7 @@ record PartitionFinder(Table table, LocalTable storage) {
     /** The partitions are numbered as they first appear, so the same rows always get the same numbers. */
     RowGrouping of(InputBlock rows) {
         if (storage.definition().storage().partitionBy().isEmpty()) {
-            return new RowGrouping(new int[rows.block().rows()], 1);
+            return asOne(rows);
         }
         Block filled = DefaultValueFiller.preview(table.columns(), rows);
         List<Field> known = filled.fields().stream()
@@ -31,6 +31,10 @@ record PartitionFinder(Table table, LocalTable storage) {
                 known, known.stream().map(field -> filled.column(field.name())).toList(), filled.rows());
         Block stored = DefaultValueFiller.preview(storage.columns(), BlockConverter.byName(sent, storage));
         return storage.partitionKey().split(stored, Integer.MAX_VALUE).groups();
+    }
+
+    static RowGrouping asOne(InputBlock rows) {
+        return new RowGrouping(new int[rows.block().rows()], 1);
     }
 
     /** The rows of the partitions from {@code from} up to {@code to}, in their order. */

@@ -3,6 +3,8 @@ package io.shardgate.local.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import java.util.Optional;
+import io.shardgate.block.RowGrouping;
 import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
 import io.shardgate.error.ErrorCode;
@@ -41,32 +43,36 @@ import tools.jackson.databind.json.JsonMapper;
  * A table as the server has it now.
  *
  * @param fields the columns that an insert can give
+ * @param partitioning empty if the partitions cannot be computed here
  */
 record RemoteTable(
         ServerConnection connection,
         TableName name,
         List<Field> fields,
         boolean deduplicates,
-        PartitionFinder partitioning) {
+        Optional<PartitionFinder> partitioning) {
     private static final Duration REPLY_TIMEOUT = Duration.ofMinutes(5);
 
     static RemoteTable find(ServerConnection connection, String given) {
         int dot = given.indexOf('.');
         TableName name = new TableName(given.substring(0, Math.max(0, dot)), given.substring(dot + 1))
                 .inDatabase(connection.database());
+        JsonNode columns = select(connection, "DESCRIBE TABLE " + SqlPrinter.print(name));
+        JsonNode row = systemRow(connection, name);
+        // Only Shardgate's own nodes have this column. In front of ClickHouse, a table without a window takes no insert.
+        if (!row.has("deduplication_window")) {
+            ClickHouseTable table = new ClickHouseTable(name, columns, row);
+            Optional<PartitionFinder> partitioning = table.partitioning(systemRow(connection, table.storage()));
+            return new RemoteTable(connection, name, table.fields(), true, partitioning);
+        }
         List<Field> fields = new ArrayList<>();
-        for (JsonNode column : select(connection, "DESCRIBE TABLE " + SqlPrinter.print(name))) {
-            if (Set.of("", "DEFAULT").contains(column.path("default_type").asString())) {
+        for (JsonNode column : columns) {
+            if (isInsertable(column)) {
                 fields.add(new Field(
                         column.path("name").asString(),
                         SqlParser.type(column.path("type").asString())));
             }
         }
-        JsonNode windows = select(
-                connection,
-                "SELECT 1 FROM system.tables WHERE deduplication_window > 0 AND database = "
-                        + SqlPrinter.quoteString(name.database()) + " AND name = "
-                        + SqlPrinter.quoteString(name.table()));
         Table table = definitionOf(connection, name);
         Table storage = table;
         if (table instanceof DistributedTable distributed) {
@@ -78,7 +84,16 @@ record RemoteTable(
             throw ErrorCode.UNKNOWN_TABLE.exception(
                     "Table " + name + " writes to " + storage.name() + ", which is no local table");
         }
-        return new RemoteTable(connection, name, fields, !windows.isEmpty(), new PartitionFinder(table, local));
+        return new RemoteTable(connection, name, fields, row.path("deduplication_window").asLong() > 0, Optional.of(new PartitionFinder(table, local)));
+    }
+
+    /** @param column a row of {@code DESCRIBE} */
+    static boolean isInsertable(JsonNode column) {
+        return Set.of("", "DEFAULT").contains(column.path("default_type").asString());
+    }
+
+    RowGrouping partitionsOf(InputBlock rows) {
+        return partitioning.map(finder -> finder.of(rows)).orElseGet(() -> PartitionFinder.asOne(rows));
     }
 
     /** The most partitions that one insert should touch. */
@@ -123,15 +138,19 @@ record RemoteTable(
     }
 
     private static Table definitionOf(ServerConnection connection, TableName name) {
+        return SchemaCodec.parse(systemRow(connection, name).path("create_table_query").asString());
+    }
+
+    private static JsonNode systemRow(ServerConnection connection, TableName name) {
         JsonNode found = select(
                 connection,
-                "SELECT create_table_query FROM system.tables WHERE database = "
+                "SELECT *, timezone() AS server_zone FROM system.tables WHERE database = "
                         + SqlPrinter.quoteString(name.database()) + " AND name = "
                         + SqlPrinter.quoteString(name.table()));
         if (found.isEmpty()) {
             throw ErrorCode.UNKNOWN_TABLE.exception("Table " + name + " does not exist");
         }
-        return SchemaCodec.parse(found.get(0).path("create_table_query").asString());
+        return found.get(0);
     }
 
     private static JsonNode select(ServerConnection connection, String sql) {

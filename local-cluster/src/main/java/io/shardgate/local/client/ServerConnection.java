@@ -28,8 +28,12 @@ import picocli.CommandLine.Option;
 
 /** The options that say which server to ask, and the requests to it. */
 final class ServerConnection {
+    /** The detail of a failure that has the server's own number, which {@link ErrorCode} may lack. */
+    static final String CODE = "code";
+
     private static final Pattern EXCEPTION =
-            Pattern.compile("Code: \\d+\\. DB::Exception: (.*) \\(\\w+\\)\\s*", Pattern.DOTALL);
+            Pattern.compile("(?:Code: \\d+\\. DB::\\w*Exception: )?(.*?)(?: \\([A-Z_0-9]+\\))?(?: \\(version [^\\n]*\\))?\\s*", Pattern.DOTALL);
+    private static final String CODE_HEADER = "X-ClickHouse-Exception-Code";
     private static final int MAX_ERROR_BYTES = 16 << 10;
     private static final Set<Integer> PROXY_OUTAGES = Set.of(429, 502, 503, 504);
 
@@ -93,7 +97,7 @@ final class ServerConnection {
     HttpResponse<InputStream> send(HttpRequest request) {
         try {
             HttpResponse<InputStream> response = client().send(request, HttpResponse.BodyHandlers.ofInputStream());
-            if (response.statusCode() != 200) {
+            if (response.statusCode() != 200 || response.headers().firstValue(CODE_HEADER).isPresent()) {
                 throw refusal(response);
             }
             return response;
@@ -111,10 +115,11 @@ final class ServerConnection {
         try (InputStream body = response.body()) {
             Matcher exception = EXCEPTION.matcher(new String(body.readNBytes(MAX_ERROR_BYTES), UTF_8));
             String code =
-                    response.headers().firstValue("X-ClickHouse-Exception-Code").orElse("");
+                    response.headers().firstValue(CODE_HEADER).orElse("");
             if (exception.matches() && code.matches("\\d{1,9}")) {
                 return ErrorCode.of(Integer.parseInt(code))
                         .exception(exception.group(1))
+.withDetail(CODE, code)
                         .withKind(HttpStatuses.kindOf(response.statusCode()));
             }
             ErrorCode guess =

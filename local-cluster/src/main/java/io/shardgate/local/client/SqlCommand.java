@@ -81,13 +81,21 @@ public final class SqlCommand extends ClientCommand {
         boolean lacksData = false;
         try {
             while (script.hasNext()) {
-                lacksData = script.next() instanceof Statement.InsertData
-                        && new String(script.data().readAllBytes(), UTF_8).isBlank();
+                lacksData = isInsert(script) && new String(script.data().readAllBytes(), UTF_8).isBlank();
             }
         } catch (ShardgateException malformed) {
             // The server reports the syntax error, and says which statements ran before it.
             return false;
         }
         return lacksData;
+    }
+
+    /** Reads the next statement. One that our parser cannot read may still be one that ClickHouse runs. */
+    private static boolean isInsert(ScriptReader script) {
+        try {
+            return script.next() instanceof Statement.InsertData;
+        } catch (ShardgateException unreadable) {
+            return false;
+        }
     }
 }

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Parses the names of types as a server prints them. */
-final class ServerTypes {
+public final class ServerTypes {
     private static final Cache<Key, Optional<DataType>> PARSED =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
@@ -25,7 +25,7 @@ final class ServerTypes {
     private ServerTypes() {}
 
     /** Gives each time without a zone the server's. It is empty for a type that the gateway cannot pass on. */
-    static Optional<DataType> parse(String text, ZoneId serverZone) {
+    public static Optional<DataType> parse(String text, ZoneId serverZone) {
         return requireNonNull(PARSED.get(new Key(text, serverZone), ServerTypes::parse));
     }
 
