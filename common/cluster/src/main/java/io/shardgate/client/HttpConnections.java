@@ -19,11 +19,13 @@ import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.SocketConfig;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
@@ -34,6 +36,9 @@ import org.apache.hc.core5.util.Timeout;
  */
 public final class HttpConnections implements AutoCloseable {
     private static final Duration CANCEL_CHECK_PERIOD = Duration.ofMillis(250);
+
+    /** ClickHouse can report a query's progress in headers, ten times a second. This lasts for over two hours. */
+    private static final int MAX_HEADERS = 100_000;
 
     private final CloseableHttpClient http;
     private final Map<HttpUriRequestBase, BooleanSupplier> inFlight = new ConcurrentHashMap<>();
@@ -53,6 +58,11 @@ public final class HttpConnections implements AutoCloseable {
                 .setTlsSocketStrategy((socket, host, port, attachment, context) -> new DefaultClientTlsStrategy(
                                 tls.get(), HostnameVerificationPolicy.BUILTIN, null)
                         .upgrade(socket, host, port, attachment, context))
+                .setConnectionFactory(ManagedHttpClientConnectionFactory.builder()
+                        .http1Config(Http1Config.custom()
+                                .setMaxHeaderCount(MAX_HEADERS)
+                                .build())
+                        .build())
                 .setMaxConnPerRoute(1024)
                 .setMaxConnTotal(16_384)
                 .setDefaultSocketConfig(SocketConfig.custom()

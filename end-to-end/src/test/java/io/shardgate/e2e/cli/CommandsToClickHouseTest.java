@@ -1,16 +1,17 @@
 package io.shardgate.e2e.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.e2e.fixture.ClickHouseCluster;
-import java.util.List;
 import io.shardgate.local.client.LoadCommand;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import io.shardgate.local.client.SqlCommand;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code load} and {@code sql}, through a gateway in front of ClickHouse. */
 @Tag("slow")
@@ -24,12 +25,20 @@ class CommandsToClickHouseTest {
                 CREATE TABLE events_local (id UInt32, at DateTime, day Date MATERIALIZED toDate(at),
                     root String MATERIALIZED soundex(toString(id)), INDEX i id TYPE minmax)
                 ENGINE = MergeTree PARTITION BY day ORDER BY id SETTINGS\s""" + ClickHouseCluster.WINDOW);
-        cluster.onEachServer("CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, 0)");
+        cluster.onEachServer(
+                "CREATE TABLE events AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, 0)");
         cluster.gateway().run("DROP TABLE IF EXISTS nothing");
         String rows = cluster.shard(1).run("SELECT number, toDateTime(number * 86400) FROM numbers(120) FORMAT CSV");
 
         for (String summary : List.of("120 rows stored", "120 rows already there")) {
-            CommandResult load = run(LoadCommand::new, rows, "--bookmarks=" + bookmarks, "--format=CSV", "--set=max_partitions_per_insert_block=100", "events", "-");
+            CommandResult load = run(
+                    LoadCommand::new,
+                    rows,
+                    "--bookmarks=" + bookmarks,
+                    "--format=CSV",
+                    "--set=max_partitions_per_insert_block=100",
+                    "events",
+                    "-");
             assertThat(load.out()).as(load.err()).contains(summary);
         }
         assertThat(cluster.shard(1).count("events")).isEqualTo(120);
@@ -38,7 +47,10 @@ class CommandsToClickHouseTest {
     @Test
     void runsAScriptWhoseLastInsertReadsStandardInput() {
         cluster.createTables("events", "id UInt32", "id");
-        CommandResult script = run(SqlCommand::new, "1\n2\n", "--format=CSV",
+        CommandResult script = run(
+                SqlCommand::new,
+                "1\n2\n",
+                "--format=CSV",
                 "CREATE FUNCTION IF NOT EXISTS twice AS x -> 2 * x; SELECT twice(4); SET distributed_foreground_insert = 1; INSERT INTO events FORMAT CSV");
         assertThat(script).isEqualTo(new CommandResult(0, "8\n", "2 rows stored\n"));
 
@@ -47,7 +59,9 @@ class CommandsToClickHouseTest {
     }
 
     private CommandResult run(CommandResult.Command command, String input, String... more) {
-        Stream<String> usual = Stream.of("--url=" + cluster.gateway().server().get(), "--database=" + cluster.database());
-        return CommandResult.run(command, input, Stream.concat(usual, Stream.of(more)).toArray());
+        Stream<String> usual =
+                Stream.of("--url=" + cluster.gateway().server().get(), "--database=" + cluster.database());
+        return CommandResult.run(
+                command, input, Stream.concat(usual, Stream.of(more)).toArray());
     }
 }

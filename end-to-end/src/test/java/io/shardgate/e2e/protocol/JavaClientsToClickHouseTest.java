@@ -2,22 +2,24 @@ package io.shardgate.e2e.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeEach;
-import io.shardgate.e2e.fixture.ClickHouseCluster;
+
 import com.clickhouse.client.api.Client;
+import io.shardgate.e2e.fixture.ClickHouseCluster;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.sql.PreparedStatement;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
-import java.net.URI;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code client-v2} and {@code clickhouse-jdbc}, through a gateway in front of ClickHouse. */
@@ -32,7 +34,10 @@ class JavaClientsToClickHouseTest {
 
     @BeforeEach
     void createTables() {
-        cluster.createTables("events", "id Int64, name String, at DateTime64(3), tags Array(String), kind Nullable(String) DEFAULT 'plain'", "id");
+        cluster.createTables(
+                "events",
+                "id Int64, name String, at DateTime64(3), tags Array(String), kind Nullable(String) DEFAULT 'plain'",
+                "id");
         cluster.gateway().run("DROP TABLE IF EXISTS nothing");
         url = cluster.gatewayMember().url();
     }
@@ -50,7 +55,9 @@ class JavaClientsToClickHouseTest {
                 .build()) {
             assertThat(client.ping()).isTrue();
             client.register(JavaClientTest.Event.class, client.getTableSchema("events"));
-            List<JavaClientTest.Event> rows = LongStream.range(0, ROWS).mapToObj(JavaClientTest.Event::new).toList();
+            List<JavaClientTest.Event> rows = LongStream.range(0, ROWS)
+                    .mapToObj(JavaClientTest.Event::new)
+                    .toList();
             for (int attempt = 0; attempt < 2; attempt++) {
                 client.insert("events", rows).get().close();
             }
@@ -69,13 +76,16 @@ class JavaClientsToClickHouseTest {
     void theDriverStoresARetriedBatchOnceAndReadsIt(String options) throws SQLException {
         String address = "jdbc:clickhouse://" + url.getAuthority() + "/" + cluster.database() + options;
         try (Connection connection = DriverManager.getConnection(address, "default", "");
-                PreparedStatement insert = connection.prepareStatement("INSERT INTO events (id, name) VALUES (?, ?)");
+                PreparedStatement insert = connection.prepareStatement("INSERT INTO events VALUES (?, ?, ?, ?, ?)");
                 PreparedStatement flush = connection.prepareStatement("SYSTEM FLUSH DISTRIBUTED events");
                 PreparedStatement query = connection.prepareStatement("SELECT count() FROM events WHERE kind = ?")) {
             for (int attempt = 0; attempt < 2; attempt++) {
                 for (int id = 0; id < ROWS; id++) {
                     insert.setLong(1, id);
                     insert.setString(2, "né\t'" + id);
+                    insert.setTimestamp(3, new Timestamp(1_700_000_000_000L));
+                    insert.setArray(4, connection.createArrayOf("String", new String[] {"a"}));
+                    insert.setString(5, "plain");
                     insert.addBatch();
                 }
                 insert.executeBatch();
@@ -86,7 +96,11 @@ class JavaClientsToClickHouseTest {
             ResultSet count = query.executeQuery();
             assertThat(count.next()).isTrue();
             assertThat(count.getLong(1)).isEqualTo(ROWS);
-            assertThat(connection.getMetaData().getColumns(null, cluster.database(), "events", "kind").next()).isTrue();
+            assertThat(connection
+                            .getMetaData()
+                            .getColumns(null, cluster.database(), "events", "kind")
+                            .next())
+                    .isTrue();
         }
     }
 }

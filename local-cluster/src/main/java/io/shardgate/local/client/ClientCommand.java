@@ -30,7 +30,8 @@ public abstract class ClientCommand implements Callable<Integer> {
             run();
             return 0;
         } catch (ShardgateException failure) {
-            Object code = failure.details().getOrDefault(ServerConnection.CODE, failure.code().number());
+            Object code = failure.details()
+                    .getOrDefault(ServerConnection.CODE, failure.code().number());
             err.println("Error " + code + ": " + failure.message());
         } catch (IOException failure) {
             err.println("Error: " + failure);

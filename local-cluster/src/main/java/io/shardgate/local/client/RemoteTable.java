@@ -3,9 +3,8 @@ package io.shardgate.local.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.util.Optional;
-import io.shardgate.block.RowGrouping;
 import io.shardgate.block.InputBlock;
+import io.shardgate.block.RowGrouping;
 import io.shardgate.compression.Compression;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.HeaderKind;
@@ -34,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -59,7 +59,8 @@ record RemoteTable(
                 .inDatabase(connection.database());
         JsonNode columns = select(connection, "DESCRIBE TABLE " + SqlPrinter.print(name));
         JsonNode row = systemRow(connection, name);
-        // Only Shardgate's own nodes have this column. In front of ClickHouse, a table without a window takes no insert.
+        // Only Shardgate's own nodes have this column. In front of ClickHouse, a table without a window takes no
+        // insert.
         if (!row.has("deduplication_window")) {
             ClickHouseTable table = new ClickHouseTable(name, columns, row);
             Optional<PartitionFinder> partitioning = table.partitioning(systemRow(connection, table.storage()));
@@ -84,7 +85,12 @@ record RemoteTable(
             throw ErrorCode.UNKNOWN_TABLE.exception(
                     "Table " + name + " writes to " + storage.name() + ", which is no local table");
         }
-        return new RemoteTable(connection, name, fields, row.path("deduplication_window").asLong() > 0, Optional.of(new PartitionFinder(table, local)));
+        return new RemoteTable(
+                connection,
+                name,
+                fields,
+                row.path("deduplication_window").asLong() > 0,
+                Optional.of(new PartitionFinder(table, local)));
     }
 
     /** @param column a row of {@code DESCRIBE} */
@@ -138,7 +144,8 @@ record RemoteTable(
     }
 
     private static Table definitionOf(ServerConnection connection, TableName name) {
-        return SchemaCodec.parse(systemRow(connection, name).path("create_table_query").asString());
+        return SchemaCodec.parse(
+                systemRow(connection, name).path("create_table_query").asString());
     }
 
     private static JsonNode systemRow(ServerConnection connection, TableName name) {

@@ -31,8 +31,9 @@ final class ServerConnection {
     /** The detail of a failure that has the server's own number, which {@link ErrorCode} may lack. */
     static final String CODE = "code";
 
-    private static final Pattern EXCEPTION =
-            Pattern.compile("(?:Code: \\d+\\. DB::\\w*Exception: )?(.*?)(?: \\([A-Z_0-9]+\\))?(?: \\(version [^\\n]*\\))?\\s*", Pattern.DOTALL);
+    private static final Pattern EXCEPTION = Pattern.compile(
+            "(?:Code: \\d+\\. DB::\\w*Exception: )?(.*?)(?: \\([A-Z_0-9]+\\))?(?: \\(version [^\\n]*\\))?\\s*",
+            Pattern.DOTALL);
     private static final String CODE_HEADER = "X-ClickHouse-Exception-Code";
     private static final int MAX_ERROR_BYTES = 16 << 10;
     private static final Set<Integer> PROXY_OUTAGES = Set.of(429, 502, 503, 504);
@@ -97,7 +98,8 @@ final class ServerConnection {
     HttpResponse<InputStream> send(HttpRequest request) {
         try {
             HttpResponse<InputStream> response = client().send(request, HttpResponse.BodyHandlers.ofInputStream());
-            if (response.statusCode() != 200 || response.headers().firstValue(CODE_HEADER).isPresent()) {
+            if (response.statusCode() != 200
+                    || response.headers().firstValue(CODE_HEADER).isPresent()) {
                 throw refusal(response);
             }
             return response;
@@ -114,12 +116,11 @@ final class ServerConnection {
     private ShardgateException refusal(HttpResponse<InputStream> response) throws IOException {
         try (InputStream body = response.body()) {
             Matcher exception = EXCEPTION.matcher(new String(body.readNBytes(MAX_ERROR_BYTES), UTF_8));
-            String code =
-                    response.headers().firstValue(CODE_HEADER).orElse("");
+            String code = response.headers().firstValue(CODE_HEADER).orElse("");
             if (exception.matches() && code.matches("\\d{1,9}")) {
                 return ErrorCode.of(Integer.parseInt(code))
                         .exception(exception.group(1))
-.withDetail(CODE, code)
+                        .withDetail(CODE, code)
                         .withKind(HttpStatuses.kindOf(response.statusCode()));
             }
             ErrorCode guess =

@@ -73,6 +73,9 @@ final class ForwardedCalls {
             call = start(context, login, formOf(request), name -> !name.startsWith(Session.PARAMETER_PREFIX));
         }
         copyHeader(request, HttpHeaders.ACCEPT_ENCODING, call);
+        if (request.closesSession() && context.session().home() != null) {
+            call.parameter("close_session", "1");
+        }
         return call;
     }
 

@@ -102,7 +102,7 @@ final class RequestContext implements AutoCloseable {
     /** Notes what a statement that has succeeded in ClickHouse has left in the session. */
     void noteSuccess(ScannedStatement statement, byte[] text) {
         if (statement.kind() == StatementKind.SESSION) {
-            noteSetOrUse(text);
+            statement.usedDatabase().ifPresentOrElse(this::use, () -> noteSetOrUse(text));
         } else if (statement.changesIdentityOrTransaction()) {
             change(before -> before.withObstacle("it has begun a transaction or changed its user"));
         }
@@ -126,19 +126,22 @@ final class RequestContext implements AutoCloseable {
         stored.close();
     }
 
+    private void use(String database) {
+        urlDatabase = Optional.empty();
+        change(before -> before.withDatabase(database));
+    }
+
     private void noteSetOrUse(byte[] sql) {
         Statement statement;
         try {
             statement = new ScriptReader(new ByteArrayInputStream(sql), request.queryParameters(), Integer.MAX_VALUE)
                     .next();
         } catch (ShardgateException unreadable) {
-            change(before ->
-                    before.withObstacle("it has run a SET or USE that the gateway cannot read, such as SET ROLE"));
+            change(before -> before.withObstacle("it has run a SET that the gateway cannot read, such as SET ROLE"));
             return;
         }
         if (statement instanceof Statement.Use use) {
-            urlDatabase = Optional.empty();
-            change(before -> before.withDatabase(use.database()));
+            use(use.database());
         } else if (statement instanceof Statement.SetSettings set) {
             urlSettings.keySet().removeAll(set.settings().keySet());
             change(before -> before.withSettings(set.settings()));

@@ -77,7 +77,7 @@ final class ReadScan {
             return (isSchema || isNumbers)
                     && tokens.get(at + (isSchema ? 4 : 5)).isAnyOf(AFTER_ONLY_TABLE);
         }
-        return !token.isAnyOf(OTHER_SOURCES)
+        return (!token.isAnyOf(OTHER_SOURCES) || tokens.has(at - 2, "system", "."))
                 && (!token.isName() || !tokens.has(at + 1, "(") || token.isAnyOf(HARMLESS_CALLS));
     }
 }

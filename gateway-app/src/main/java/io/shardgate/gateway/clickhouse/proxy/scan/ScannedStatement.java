@@ -65,6 +65,12 @@ public final class ScannedStatement {
         return tokens.has(0, "BEGIN") || tokens.has(0, "START", "TRANSACTION") || tokens.has(0, "EXECUTE", "AS");
     }
 
+    /** The database that a {@code USE} names, unless a query parameter gives it. */
+    public Optional<String> usedDatabase() {
+        Token name = tokens.get(tokens.has(1, "DATABASE") && !tokens.get(2).isEnd() ? 2 : 1);
+        return tokens.has(0, "USE") && name.isName() ? Optional.of(name.text()) : Optional.empty();
+    }
+
     /** The name is empty if a query parameter gives it. */
     public Optional<String> createdTemporaryTable() {
         int at = tokens.has(0, "CREATE", "OR", "REPLACE") ? 3 : 1;

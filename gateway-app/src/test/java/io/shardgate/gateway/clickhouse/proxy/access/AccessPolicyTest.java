@@ -3,36 +3,37 @@ package io.shardgate.gateway.clickhouse.proxy.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Base64;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.shardgate.auth.Credentials;
-import io.shardgate.store.H2Catalog;
-import io.shardgate.client.HttpConnections;
+
 import com.sun.net.httpserver.HttpServer;
+import io.shardgate.auth.Credentials;
+import io.shardgate.auth.User;
+import io.shardgate.auth.UserRole;
+import io.shardgate.client.HttpConnections;
+import io.shardgate.concurrent.ThreadPoolScheduler;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.TableName;
+import io.shardgate.store.H2Catalog;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import io.shardgate.insert.InsertRequest;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.apache.hc.core5.ssl.SSLContexts;
-import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import java.util.Set;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.settings.StatementSettings;
-import io.shardgate.sql.ast.TableName;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.shardgate.concurrent.ThreadPoolScheduler;
-import java.net.URI;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import io.shardgate.auth.User;
-import io.shardgate.auth.UserRole;
+import org.apache.hc.core5.ssl.SSLContexts;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AccessPolicyTest {
@@ -53,7 +54,8 @@ class AccessPolicyTest {
         catalog = new H2Catalog(data.resolve("catalog"), data.resolve("damaged"));
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
-            String login = exchange.getRequestHeaders().getFirst("Authorization").substring("Basic ".length());
+            String login =
+                    exchange.getRequestHeaders().getFirst("Authorization").substring("Basic ".length());
             String sql = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
             seen.add(new String(Base64.getDecoder().decode(login), UTF_8) + " " + sql.strip());
             String answer = answers.apply(sql);
@@ -86,7 +88,8 @@ class AccessPolicyTest {
         server.stop(0);
         AccessPolicy restarted = openGateway();
         restarted.checkInsert(caller("ann", "right"), INSERT);
-        assertThatThrownBy(() -> restarted.checkInsert(caller("ann", "wrong"), INSERT)).hasMessageContaining("not yet confirmed");
+        assertThatThrownBy(() -> restarted.checkInsert(caller("ann", "wrong"), INSERT))
+                .hasMessageContaining("not yet confirmed");
     }
 
     @ParameterizedTest
@@ -95,7 +98,8 @@ class AccessPolicyTest {
         openGateway().checkInsert(caller("ann", "right"), INSERT);
         for (String answer : List.of(refusal, "Code 202")) {
             answers = sql -> answer;
-            assertThatThrownBy(() -> openGateway().checkInsert(caller("ann", "right"), INSERT)).isInstanceOf(ShardgateException.class);
+            assertThatThrownBy(() -> openGateway().checkInsert(caller("ann", "right"), INSERT))
+                    .isInstanceOf(ShardgateException.class);
         }
     }
 
@@ -109,22 +113,31 @@ class AccessPolicyTest {
     @Test
     void noSpellingOfTheDeliveryAccountRunsAStatement() {
         for (String name : List.of("default", "", "default:sec")) {
-            assertThatThrownBy(() -> openGateway().loginOf(caller(name, "secret"))).isInstanceOf(ShardgateException.class);
+            assertThatThrownBy(() -> openGateway().loginOf(caller(name, "secret")))
+                    .isInstanceOf(ShardgateException.class);
         }
-        assertThatThrownBy(() -> openGateway().checkInsert(caller("default", ""), INSERT)).hasMessageContaining("Authentication failed");
+        assertThatThrownBy(() -> openGateway().checkInsert(caller("default", ""), INSERT))
+                .hasMessageContaining("Authentication failed");
         openGateway().checkInsert(caller("default", "secret"), INSERT);
         assertThat(seen).isEmpty();
 
-        assertThatThrownBy(() -> new ConfiguredLogins(Map.of("ann", new ConfiguredLogins.Login("default", "x", false)), "default"))
+        assertThatThrownBy(() -> new ConfiguredLogins(
+                        Map.of("ann", new ConfiguredLogins.Login("default", "x", false)), "default"))
                 .hasMessageContaining("the delivery account");
-        assertThatThrownBy(() -> new ConfiguredLogins(Map.of("default", new ConfiguredLogins.Login(null, null, true)), "default"))
+        assertThatThrownBy(() -> new ConfiguredLogins(
+                        Map.of("default", new ConfiguredLogins.Login(null, null, true)), "default"))
                 .hasMessageContaining("the delivery account");
     }
 
     @Test
     void aGatewayUsersPasswordGoesOnOnlyIfTheLoginSaysSo() {
         AccessPolicy policy = new ConfiguredLogins(
-                Map.of("ann", new ConfiguredLogins.Login("reader", null, false), "bob", new ConfiguredLogins.Login(null, null, true)), "default");
+                Map.of(
+                        "ann",
+                        new ConfiguredLogins.Login("reader", null, false),
+                        "bob",
+                        new ConfiguredLogins.Login(null, null, true)),
+                "default");
         assertThat(policy.loginOf(caller("ann", "own"))).isEqualTo(new Credentials("reader", ""));
         assertThat(policy.loginOf(caller("bob", "own"))).isEqualTo(new Credentials("bob", "own"));
         assertThatThrownBy(() -> policy.loginOf(caller("eve", "own"))).hasMessageContaining("has no login");
@@ -132,7 +145,8 @@ class AccessPolicyTest {
 
     private AccessPolicy openGateway() {
         URI url = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
-        return new CallersOwnAccounts(DELIVERY, new Servers(List.of(url), any -> false, connections), new RememberedAnswers(catalog, folder));
+        return new CallersOwnAccounts(
+                DELIVERY, new Servers(List.of(url), any -> false, connections), new RememberedAnswers(catalog, folder));
     }
 
     private static Caller caller(String name, String password) {

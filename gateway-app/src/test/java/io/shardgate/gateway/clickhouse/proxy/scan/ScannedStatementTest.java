@@ -3,49 +3,52 @@ package io.shardgate.gateway.clickhouse.proxy.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.CsvSource;
+
+import io.shardgate.auth.Permission;
+import io.shardgate.sql.ast.TableName;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.auth.Permission;
 import java.util.Set;
-import io.shardgate.sql.ast.TableName;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ScannedStatementTest {
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "insert into t values (1)",
-        "\uFEFF\u00A0InSeRt\u2003INTO t FORMAT CSV\n'unclosed $a$",
-        "/* a /* SELECT */ b */ -- SELECT\n# SELECT\n// SELECT\nINSERT/**/INTO`t`VALUES(1)",
-        "INSERT INTO select VALUES (1)",
-        "INSERT INTO TABLE with.select (select, with) SETTINGS select = with, with = 1 FORMAT Unknown",
-        "INSERT INTO t (select) VALUES (1)",
-        "INSERT INTO {select:Identifier}.{with:Identifier} VALUES (1)",
-        "INSERT INTO “a SELECT b” SETTINGS log_comment = $x$ SELECT $x$, a = ‘ SELECT ’, b = '\\' SELECT '' ' VALUES (1)",
-        "INSERT INTO t FROM INFILE 'x.csv'",
-        "INSERT INTO t",
-        "system flush distributed t",
-        "SYSTEM STOP DISTRIBUTED SENDS",
-        "SELECT count() FROM (SELECT * FROM `system`.distribution_queue)",
-        "SELECT * FROM numbers(1), system.distribution_queue",
-        "DESCRIBE TABLE system.distribution_queue"
-    })
+    @ValueSource(
+            strings = {
+                "insert into t values (1)",
+                "\uFEFF\u00A0InSeRt\u2003INTO t FORMAT CSV\n'unclosed $a$",
+                "/* a /* SELECT */ b */ -- SELECT\n# SELECT\n// SELECT\nINSERT/**/INTO`t`VALUES(1)",
+                "INSERT INTO select VALUES (1)",
+                "INSERT INTO TABLE with.select (select, with) SETTINGS select = with, with = 1 FORMAT Unknown",
+                "INSERT INTO t (select) VALUES (1)",
+                "INSERT INTO {select:Identifier}.{with:Identifier} VALUES (1)",
+                "INSERT INTO “a SELECT b” SETTINGS log_comment = $x$ SELECT $x$, a = ‘ SELECT ’, b = '\\' SELECT '' ' VALUES (1)",
+                "INSERT INTO t FROM INFILE 'x.csv'",
+                "INSERT INTO t",
+                "system flush distributed t",
+                "SYSTEM STOP DISTRIBUTED SENDS",
+                "SELECT count() FROM (SELECT * FROM `system`.distribution_queue)",
+                "SELECT * FROM numbers(1), system.distribution_queue",
+                "DESCRIBE TABLE system.distribution_queue"
+            })
     void keepsInsertsWithDataAndWhatConcernsTheQueue(String sql) {
         assertThat(scan(sql).kind()).isEqualTo(StatementKind.OURS);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "INSERT INTO FUNCTION remote('a', d.t) VALUES (1)",
-        "INSERT INTO TABLE FUNCTION file('a') PARTITION BY x FORMAT CSV\n1",
-        "INSERT INTO t SELECT * FROM Input /**/ ('a UInt8') FORMAT CSV\n'",
-        "WITH i AS (SELECT * FROM `input`('a UInt8')) INSERT INTO t SELECT * FROM i FORMAT CSV\n1",
-        "WITH 1 AS x INSERT INTO t VALUES (x)",
-        "INSERT INTO t SELECT 1 PARALLEL WITH INSERT INTO t VALUES (1)"
-    })
+    @ValueSource(
+            strings = {
+                "INSERT INTO FUNCTION remote('a', d.t) VALUES (1)",
+                "INSERT INTO TABLE FUNCTION file('a') PARTITION BY x FORMAT CSV\n1",
+                "INSERT INTO t SELECT * FROM Input /**/ ('a UInt8') FORMAT CSV\n'",
+                "WITH i AS (SELECT * FROM `input`('a UInt8')) INSERT INTO t SELECT * FROM i FORMAT CSV\n1",
+                "WITH 1 AS x INSERT INTO t VALUES (x)",
+                "INSERT INTO t SELECT 1 PARALLEL WITH INSERT INTO t VALUES (1)"
+            })
     void refusesRowsThatItCannotQueue(String sql) {
         assertThatThrownBy(() -> scan(sql)).hasMessageContaining("cannot be queued");
     }
@@ -91,9 +94,14 @@ class ScannedStatementTest {
     @Test
     void findsTheTablesThatAChangeNames() {
         TableName table = new TableName("d", "t");
-        assertThat(List.of("TRUNCATE t", "DROP TABLE a, `d`.t", "DROP DATABASE d", "RENAME TABLE d.{p:Identifier} TO u"))
+        assertThat(List.of(
+                        "TRUNCATE t", "DROP TABLE a, `d`.t", "DROP DATABASE d", "RENAME TABLE d.{p:Identifier} TO u"))
                 .allMatch(sql -> scan(sql).names("d", Map.of("p", "t")).test(table));
-        assertThat(List.of("TRUNCATE e.t", "DROP TABLE d.u", "DROP DATABASE t", "CREATE OR REPLACE VIEW v AS SELECT 1 FROM t"))
+        assertThat(List.of(
+                        "TRUNCATE e.t",
+                        "DROP TABLE d.u",
+                        "DROP DATABASE t",
+                        "CREATE OR REPLACE VIEW v AS SELECT 1 FROM t"))
                 .noneMatch(sql -> scan(sql).names("d", Map.of()).test(table));
     }
 

@@ -2,21 +2,22 @@ package io.shardgate.gateway.clickhouse.proxy.upstream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
+
+import com.sun.net.httpserver.HttpServer;
 import io.shardgate.auth.Credentials;
 import io.shardgate.client.HttpConnections;
-import com.sun.net.httpserver.HttpServer;
+import io.shardgate.client.NoResponseException;
+import io.shardgate.concurrent.ThreadPoolScheduler;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.List;
-import io.shardgate.client.NoResponseException;
-import org.apache.hc.core5.ssl.SSLContexts;
-import org.junit.jupiter.api.Test;
-import io.shardgate.concurrent.ThreadPoolScheduler;
 import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.hc.core5.ssl.SSLContexts;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class ServersTest {
     private final ThreadPoolScheduler scheduler = new ThreadPoolScheduler("test");
@@ -33,7 +34,8 @@ class ServersTest {
 
     @Test
     void goesToTheFirstServerThatIsLiveAndCanBeReached() throws Exception {
-        List<URI> urls = List.of(server("paused", true), server("closed", true), server("third", true), server("fourth", true));
+        List<URI> urls =
+                List.of(server("paused", true), server("closed", true), server("third", true), server("fourth", true));
         started.get(1).stop(0);
 
         send(new Servers(urls, urls.get(0)::equals, connections));
@@ -43,7 +45,8 @@ class ServersTest {
 
     @Test
     void doesNotRepeatAStatementThatAServerHasSeen() throws Exception {
-        Servers servers = new Servers(List.of(server("mute", false), server("second", true)), any -> false, connections);
+        Servers servers =
+                new Servers(List.of(server("mute", false), server("second", true)), any -> false, connections);
 
         assertThatThrownBy(() -> send(servers)).isInstanceOf(NoResponseException.class);
 
@@ -51,7 +54,8 @@ class ServersTest {
     }
 
     private static void send(Servers servers) throws NoResponseException {
-        servers.send(Call.of(new Credentials("ann", ""), "DROP TABLE t"), () -> false).close();
+        servers.send(Call.of(new Credentials("ann", ""), "DROP TABLE t"), () -> false)
+                .close();
     }
 
     private URI server(String name, boolean answers) throws IOException {
