@@ -77,7 +77,7 @@ class FormatPropertiesTest {
             return body.toByteArray();
         }
         try {
-            RowBinaryWriters.writeWithDefaults(InputBlock.complete(block), HeaderKind.NONE, body);
+            RowBinaryWriters.writeWithDefaults(InputBlock.complete(block), body);
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }

@@ -78,7 +78,7 @@ class EncodedInsertsTest {
         Producer server = cluster.shard(1);
         server.run("""
                 CREATE TABLE t (id UInt32, text LowCardinality(String) DEFAULT toString(id), list Array(UInt32) DEFAULT [id],
-                    `n.a` Array(UInt8), `n.b` Array(UInt8), stamp UInt32 MATERIALIZED 7)
+                    `n.a` Array(UInt8), `n.b` Array(UInt8), stamp SimpleAggregateFunction(max, UInt32) MATERIALIZED 7)
                 ENGINE = MergeTree ORDER BY tuple() SETTINGS\s""" + ClickHouseCluster.WINDOW);
         server.run("SYSTEM STOP MERGES t");
         ServerCatalog catalog = read(folder, hasFormatWithDefaults);

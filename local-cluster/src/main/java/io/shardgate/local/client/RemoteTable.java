@@ -7,7 +7,6 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.block.RowGrouping;
 import io.shardgate.compression.Compression;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.format.HeaderKind;
 import io.shardgate.format.rowbinary.BinaryTypeSupport;
 import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.insert.Insert;
@@ -121,7 +120,7 @@ record RemoteTable(
         try (OutputStream plain = Compression.ZSTD.compress(body)) {
             plain.write(("INSERT INTO " + SqlPrinter.print(name) + " (" + columns + ") FORMAT RowBinaryWithDefaults\n")
                     .getBytes(UTF_8));
-            RowBinaryWriters.writeWithDefaults(rows, HeaderKind.NONE, plain);
+            RowBinaryWriters.writeWithDefaults(rows, plain);
         }
         Map<String, String> parameters = new HashMap<>(Map.of(InsertSettings.TOKEN.name(), token));
         Settings given = StatementSettings.DEFAULTS.with(connection.settings());

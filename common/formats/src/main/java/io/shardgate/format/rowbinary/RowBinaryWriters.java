@@ -19,26 +19,21 @@ public final class RowBinaryWriters {
 
     public static BlockWriter rowBinary(FormatOutput output, HeaderKind header) {
         BinaryTypeSupport.checkWritable(output, FormatSettings.BINARY_WRITE_JSON_AS_STRING);
-        writeHeader(output, header);
-        return new RowByRowWriter(output, BinaryValueCodec::forWriting, new Punctuation("", "", ""));
-    }
-
-    private static void writeHeader(FormatOutput output, HeaderKind header) {
         if (header != HeaderKind.NONE) {
             BinaryPrimitives.writeVarUInt(output.fields().size(), output.buffer());
         }
         header.linesFor(output.fields())
                 .forEach(line -> line.forEach(name -> BinaryPrimitives.writeName(name, output.buffer())));
+        return new RowByRowWriter(output, BinaryValueCodec::forWriting, new Punctuation("", "", ""));
     }
 
     /**
      * Writes rows as RowBinaryWithDefaults. Omitted values stay omitted, so the server that receives the rows fills in
      * its own defaults. JSON is written as a string, which that server must be told.
      */
-    public static void writeWithDefaults(InputBlock input, HeaderKind header, OutputStream stream) throws IOException {
+    public static void writeWithDefaults(InputBlock input, OutputStream stream) throws IOException {
         Block block = input.block();
         FormatOutput output = new FormatOutput(block.fields(), StatementSettings.DEFAULTS, new TextBuffer(), stream);
-        writeHeader(output, header);
         BinaryValueCodec[] codecs = block.fields().stream()
                 .map(field -> BinaryValueCodec.forWriting(field.type()))
                 .toArray(BinaryValueCodec[]::new);

@@ -78,7 +78,17 @@ public record WritePath(ServerTable table, List<StoringTable> stores, Optional<S
                 reasons.add(subject + " has the engine " + table.engine() + ", which does not recognise a resend. "
                         + insteadOf(table));
             }
-            table.views().forEach(name -> server.table(name).ifPresent(this::follow));
+            followViewsOf(table);
+        }
+
+        private void followViewsOf(ServerTable table) {
+            for (TableName name : table.views()) {
+                server.table(name)
+                        .ifPresentOrElse(
+                                this::follow,
+                                () -> reasons.add("The delivery account cannot see the view " + name
+                                        + ". Grant it SELECT on the view and its target"));
+            }
         }
 
         private void follow(ServerTable view) {
@@ -92,7 +102,7 @@ public record WritePath(ServerTable table, List<StoringTable> stores, Optional<S
             String subject = output.target() + ", the target of the view " + view.name() + ",";
             Optional<ServerTable> target = server.table(output.target());
             if (target.isEmpty()) {
-                reasons.add(subject + " does not exist. Create it, or drop the view");
+                reasons.add(subject + " does not exist, or the delivery account has no SELECT on it");
                 return;
             }
             volatilePartitionInput(view, output, target.get())
@@ -101,7 +111,7 @@ public record WritePath(ServerTable table, List<StoringTable> stores, Optional<S
                             + " Let the view select that value from its source"));
             visit(target.get(), subject);
             if (visited.add(view.name())) {
-                view.views().forEach(name -> server.table(name).ifPresent(this::follow));
+                followViewsOf(view);
             }
         }
 

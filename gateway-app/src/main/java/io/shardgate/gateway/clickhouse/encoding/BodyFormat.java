@@ -6,10 +6,11 @@ import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.FormatOutput;
-import io.shardgate.format.HeaderKind;
 import io.shardgate.format.nativeformat.NativeWriter;
+import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
+import io.shardgate.gateway.clickhouse.catalog.ServerTable;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -39,7 +40,7 @@ enum BodyFormat {
         }
 
         @Override
-        void write(InputBlock rows, OutputStream out) throws IOException {
+        void write(InputBlock rows, ServerTable table, OutputStream out) throws IOException {
             writeNative(rows.block(), new TextBuffer(), out);
         }
     },
@@ -58,8 +59,16 @@ enum BodyFormat {
         }
 
         @Override
-        void write(InputBlock rows, OutputStream out) throws IOException {
-            RowBinaryWriters.writeWithDefaults(rows, HeaderKind.NAMES_AND_TYPES, out);
+        void write(InputBlock rows, ServerTable table, OutputStream out) throws IOException {
+            List<Field> fields = rows.block().fields();
+            TextBuffer header = new TextBuffer();
+            BinaryPrimitives.writeVarUInt(fields.size(), header);
+            fields.forEach(field -> BinaryPrimitives.writeName(field.name(), header));
+            // Unlike for Native, the server compares the types by their spelling, so they are spelled as it does.
+            fields.forEach(field -> BinaryPrimitives.writeName(
+                    table.column(field.name()).orElseThrow().type(), header));
+            out.write(header.bytes(), 0, header.end());
+            RowBinaryWriters.writeWithDefaults(rows, out);
         }
     },
 
@@ -74,7 +83,7 @@ enum BodyFormat {
         }
 
         @Override
-        void write(InputBlock rows, OutputStream out) throws IOException {
+        void write(InputBlock rows, ServerTable table, OutputStream out) throws IOException {
             InputBlock rest = withNullsForOmitted(rows);
             Block block = rest.block();
             TextBuffer buffer = new TextBuffer();
@@ -116,7 +125,7 @@ enum BodyFormat {
 
     abstract Map<String, String> settings();
 
-    abstract void write(InputBlock rows, OutputStream out) throws IOException;
+    abstract void write(InputBlock rows, ServerTable table, OutputStream out) throws IOException;
 
     private static Map<String, String> nativeSettings(boolean nullIsOmitted) {
         return Map.of(

@@ -7,6 +7,7 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.clickhouse.catalog.ServerCatalog;
+import io.shardgate.gateway.clickhouse.catalog.ServerTable;
 import io.shardgate.gateway.clickhouse.catalog.WritePath;
 import io.shardgate.protocol.Piece;
 import io.shardgate.sql.ast.SqlEscapes;
@@ -69,14 +70,18 @@ public final class InsertEncoder {
                 + columns.stream().map(InsertEncoder::quote).collect(joining(", ", " (", ")")) + " FORMAT "
                 + format.formatName();
         return new EncodedInsert(
-                statement, settings, rows.block().fields(), rows.block().rows(), compressed(rows, format));
+                statement,
+                settings,
+                rows.block().fields(),
+                rows.block().rows(),
+                compressed(rows, path.table(), format));
     }
 
-    private static byte[] compressed(InputBlock rows, BodyFormat format) {
+    private static byte[] compressed(InputBlock rows, ServerTable table, BodyFormat format) {
         ByteArrayOutputStream body =
                 new ByteArrayOutputStream((int) Math.min(1 << 20, rows.block().byteSize() / 4));
         try (OutputStream out = Compression.BLOCKS.compress(body)) {
-            format.write(rows, out);
+            format.write(rows, table, out);
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }

@@ -6,10 +6,12 @@ import io.shardgate.gateway.clickhouse.client.InsertRequest;
 import io.shardgate.gateway.clickhouse.client.Row;
 import java.net.URI;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
@@ -32,6 +34,7 @@ final class FakeSystemTables implements ClickHouseClient {
         private final int number;
         private final Map<String, Declared> tables = new TreeMap<>();
         private int changes;
+        final Set<String> hidden = new HashSet<>();
         boolean isDown;
         String version = "26.7.2.1";
         String zone = "Etc/UTC";
@@ -76,6 +79,7 @@ final class FakeSystemTables implements ClickHouseClient {
                         "databases", List.of("db")));
             } else if (sql.contains("FROM system.tables")) {
                 return tables.keySet().stream()
+                        .filter(name -> !hidden.contains(name))
                         .<Map<String, ?>>map(this::tableRow)
                         .toList();
             } else if (sql.contains("FROM system.columns")) {

@@ -152,6 +152,16 @@ class StandInTablesTest {
     }
 
     @Test
+    void aViewThatTheAccountCannotSeeIsNotTakenToBeSafe() {
+        declare("id UInt64", "id");
+        servers.server(2)
+                .createView("secret", "id UInt64", "sums", "SELECT id FROM local")
+                .hidden
+                .add("secret");
+        check(gateway -> assertThat(gateway.refusalOf("events", "{'id':1}")).contains("cannot see the view db.secret"));
+    }
+
+    @Test
     void equalRowsAreARetryAndTheirOrderCountsWhereAViewReplaces() {
         declare("id UInt64; v UInt8", "id");
         check(gateway -> {
