@@ -191,10 +191,8 @@ class PassThroughTest {
                         .refusalOf("INSERT INTO events VALUES (1, '')")
                         .code())
                 .isEqualTo(ErrorCode.AUTHENTICATION_FAILED);
-        assertThat(gateway.with("user", "shardgate")
-                        .with("password", "delivering")
-                        .refusalOf("SELECT 1"))
-                .hasMessageContaining("delivery account");
+        assertThat(gateway.with("user", "shardgate").refusalOf("SELECT 1").code())
+                .isEqualTo(ErrorCode.AUTHENTICATION_FAILED);
         assertThat(gateway.refusalOf("INSERT INTO events FORMAT Nope\n1").code())
                 .isEqualTo(ErrorCode.UNKNOWN_FORMAT);
         assertThat(gateway.run("SYSTEM FLUSH DISTRIBUTED events; SELECT count() FROM events"))

@@ -18,6 +18,7 @@ import io.shardgate.gateway.clickhouse.proxy.access.AccessPolicy;
 import io.shardgate.gateway.clickhouse.proxy.access.Caller;
 import io.shardgate.gateway.clickhouse.proxy.access.CallersOwnAccounts;
 import io.shardgate.gateway.clickhouse.proxy.access.ConfiguredLogins;
+import io.shardgate.gateway.clickhouse.proxy.access.DeliveryAccount;
 import io.shardgate.gateway.clickhouse.proxy.access.RememberedAnswers;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import io.shardgate.gateway.config.backend.BackEnd;
@@ -43,6 +44,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 /** The beans that pass statements through to ClickHouse, and that decide who may insert. */
 @Configuration(proxyBeanMethods = false)
@@ -64,6 +66,7 @@ class PassThroughConfiguration {
             ClickHouseProperties clickHouse,
             LoginProperties properties,
             SecurityProperties security,
+            Environment environment,
             Servers servers,
             Catalog catalog,
             DataFolder folder) {
@@ -73,12 +76,12 @@ class PassThroughConfiguration {
                         + " belongs to no user. Add shardgate.security.users." + name);
             }
         }
+        DeliveryAccount delivery = new DeliveryAccount(
+                new Credentials(clickHouse.user(), clickHouse.password()),
+                environment.containsProperty("shardgate.clickhouse.user"));
         return security.userNames().isEmpty()
-                ? new CallersOwnAccounts(
-                        new Credentials(clickHouse.user(), clickHouse.password()),
-                        servers,
-                        new RememberedAnswers(catalog, folder.id()))
-                : new ConfiguredLogins(properties.logins(), clickHouse.user());
+                ? new CallersOwnAccounts(delivery, servers, new RememberedAnswers(catalog, folder.id()))
+                : new ConfiguredLogins(properties.logins(), delivery);
     }
 
     @Bean

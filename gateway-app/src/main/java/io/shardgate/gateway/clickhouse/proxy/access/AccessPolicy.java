@@ -7,7 +7,7 @@ import java.util.Optional;
 /** How callers relate to ClickHouse's accounts. That depends on whether the gateway has users of its own. */
 public interface AccessPolicy {
 
-    /** The account under which the caller's statements run. It is never the delivery account. */
+    /** The account under which the caller's statements run. The gateway never lends its delivery account. */
     Credentials loginOf(Caller caller);
 
     /** Throws unless the caller may have these rows stored, which the delivery account will do. */

@@ -1,6 +1,5 @@
 package io.shardgate.gateway.clickhouse.proxy.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -18,7 +17,6 @@ import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +44,7 @@ public final class CallersOwnAccounts implements AccessPolicy {
 
     private static final String CURRENT_DATABASE = "SELECT currentDatabase()";
 
-    private final Credentials delivery;
+    private final DeliveryAccount delivery;
     private final Servers servers;
     private final RememberedAnswers remembered;
     private final Cache<Question, String> fresh = Caffeine.newBuilder()
@@ -62,7 +60,7 @@ public final class CallersOwnAccounts implements AccessPolicy {
         String ask(Deadline deadline) throws NoResponseException, IOException;
     }
 
-    public CallersOwnAccounts(Credentials delivery, Servers servers, RememberedAnswers remembered) {
+    public CallersOwnAccounts(DeliveryAccount delivery, Servers servers, RememberedAnswers remembered) {
         this.delivery = delivery;
         this.servers = servers;
         this.remembered = remembered;
@@ -71,10 +69,10 @@ public final class CallersOwnAccounts implements AccessPolicy {
     @Override
     public Credentials loginOf(Caller caller) {
         String name = caller.credentials().name();
-        if (name.equals(delivery.name())) {
-            throw ErrorCode.ACCESS_DENIED.exception("This statement would run in ClickHouse as " + name
-                    + ", which is the gateway's delivery account. Connect as another ClickHouse user, or give the"
-                    + " gateway an account of its own with shardgate.clickhouse.user");
+        if (delivery.wouldBeLentTo(name)) {
+            throw ErrorCode.ACCESS_DENIED.exception(
+                    name + " is the gateway's delivery account and has no password, so no"
+                            + " caller may use it. Connect as another ClickHouse user, or give that account a password");
         }
         // ClickHouse would read either of these as another name.
         if (name.isEmpty() || name.contains(":")) {
@@ -85,7 +83,8 @@ public final class CallersOwnAccounts implements AccessPolicy {
 
     @Override
     public void checkInsert(Caller caller, InsertRequest insert) {
-        if (!hasDeliveryAccount(caller)) {
+        // Whoever has the delivery account gains nothing by having it store their rows.
+        if (!delivery.isHeldBy(caller.credentials())) {
             var unused = fresh.get(
                     new Question(caller, insert.table(), insert.columns()), question -> askForGrant(caller, insert));
         }
@@ -93,12 +92,9 @@ public final class CallersOwnAccounts implements AccessPolicy {
 
     @Override
     public String defaultDatabase(Caller caller) {
-        return hasDeliveryAccount(caller)
-                ? Schema.DEFAULT_DATABASE
-                : fresh.get(
-                        new Question(caller, null, List.of()),
-                        question ->
-                                answer(caller, CURRENT_DATABASE, deadline -> run(caller, CURRENT_DATABASE, deadline)));
+        return fresh.get(
+                new Question(caller, null, List.of()),
+                question -> answer(caller, CURRENT_DATABASE, deadline -> run(caller, CURRENT_DATABASE, deadline)));
     }
 
     @Override
@@ -109,19 +105,6 @@ public final class CallersOwnAccounts implements AccessPolicy {
     @Override
     public void recheck() {
         fresh.invalidateAll();
-    }
-
-    /** Whoever knows the delivery account's password gains nothing by having it store their rows. */
-    private boolean hasDeliveryAccount(Caller caller) {
-        Credentials given = caller.credentials();
-        if (!given.name().equals(delivery.name())) {
-            return false;
-        }
-        if (!MessageDigest.isEqual(
-                given.password().getBytes(UTF_8), delivery.password().getBytes(UTF_8))) {
-            throw notAuthenticated(caller);
-        }
-        return true;
     }
 
     private String askForGrant(Caller caller, InsertRequest insert) {
@@ -182,6 +165,10 @@ public final class CallersOwnAccounts implements AccessPolicy {
             outage = failure.message();
         } catch (NoResponseException | IOException failure) {
             outage = String.valueOf(failure.getMessage());
+        }
+        if (last.isEmpty() && delivery.isHeldBy(caller.credentials())) {
+            // Such a caller is asked only for its database, and an outage must not keep it from inserting.
+            return Schema.DEFAULT_DATABASE;
         }
         if (last.isEmpty()) {
             throw ErrorCode.NETWORK_ERROR.exception("ClickHouse has not yet confirmed that "

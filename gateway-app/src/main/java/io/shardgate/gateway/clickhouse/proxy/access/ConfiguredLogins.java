@@ -31,7 +31,7 @@ public final class ConfiguredLogins implements AccessPolicy {
         }
     }
 
-    public ConfiguredLogins(Map<String, Login> logins, String deliveryUser) {
+    public ConfiguredLogins(Map<String, Login> logins, DeliveryAccount delivery) {
         this.logins = Map.copyOf(logins);
         logins.forEach((name, login) -> {
             String property = "shardgate.clickhouse.logins." + name;
@@ -43,9 +43,11 @@ public final class ConfiguredLogins implements AccessPolicy {
             if (account.isEmpty() || account.contains(":")) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(property + " needs a user without a colon, or forward=true");
             }
-            if (account.equals(deliveryUser)) {
+            if (login.forward()
+                    ? delivery.wouldBeLentTo(account)
+                    : account.equals(delivery.credentials().name())) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(property + " is " + account
-                        + ", the delivery account, under which no caller's statement may run. Give it another user");
+                        + ", the delivery account, which the gateway lends to no caller. Give it another user");
             }
         });
     }

@@ -37,7 +37,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AccessPolicyTest {
-    private static final Credentials DELIVERY = new Credentials("default", "secret");
     private static final InsertRequest INSERT =
             new InsertRequest(new TableName("d", "t"), List.of("a"), StatementSettings.DEFAULTS, false);
 
@@ -46,6 +45,7 @@ class AccessPolicyTest {
     private final List<String> seen = new CopyOnWriteArrayList<>();
     private final UUID folder = new UUID(1, 2);
     private volatile UnaryOperator<String> answers = sql -> "1";
+    private DeliveryAccount delivery = new DeliveryAccount(new Credentials("writer", "secret"), true);
     private HttpServer server;
     private H2Catalog catalog;
 
@@ -111,22 +111,39 @@ class AccessPolicyTest {
     }
 
     @Test
-    void noSpellingOfTheDeliveryAccountRunsAStatement() {
-        for (String name : List.of("default", "", "default:sec")) {
-            assertThatThrownBy(() -> openGateway().loginOf(caller(name, "secret")))
-                    .isInstanceOf(ShardgateException.class);
+    void aDeliveryAccountWithoutAPasswordIsLentToNobody() {
+        delivery = new DeliveryAccount(new Credentials("writer", ""), true);
+        for (Caller caller :
+                List.of(caller("writer", ""), caller("writer", "any"), caller("", ""), caller("writer:", ""))) {
+            assertThatThrownBy(() -> openGateway().loginOf(caller)).isInstanceOf(ShardgateException.class);
+            assertThatThrownBy(() -> openGateway().checkInsert(caller, INSERT)).isInstanceOf(ShardgateException.class);
         }
-        assertThatThrownBy(() -> openGateway().checkInsert(caller("default", ""), INSERT))
-                .hasMessageContaining("Authentication failed");
-        openGateway().checkInsert(caller("default", "secret"), INSERT);
         assertThat(seen).isEmpty();
 
-        assertThatThrownBy(() -> new ConfiguredLogins(
-                        Map.of("ann", new ConfiguredLogins.Login("default", "x", false)), "default"))
-                .hasMessageContaining("the delivery account");
-        assertThatThrownBy(() -> new ConfiguredLogins(
-                        Map.of("default", new ConfiguredLogins.Login(null, null, true)), "default"))
-                .hasMessageContaining("the delivery account");
+        for (ConfiguredLogins.Login login : List.of(
+                new ConfiguredLogins.Login("writer", "x", false), new ConfiguredLogins.Login(null, null, true))) {
+            assertThatThrownBy(() -> new ConfiguredLogins(Map.of("writer", login), delivery))
+                    .hasMessageContaining("the delivery account");
+        }
+    }
+
+    @Test
+    void theDeliveryAccountsNameGoesOnWithTheCallersPasswordAndNeverTheGateways() {
+        answers = sql -> "Code 516";
+        assertThat(openGateway().loginOf(caller("writer", ""))).isEqualTo(new Credentials("writer", ""));
+        assertThatThrownBy(() -> openGateway().checkInsert(caller("writer", ""), INSERT))
+                .hasMessageContaining("Authentication failed");
+        openGateway().checkInsert(caller("writer", "secret"), INSERT);
+        assertThat(seen).containsExactly("writer: CHECK GRANT INSERT ON d.t");
+    }
+
+    @Test
+    void aGatewayThatWasGivenNoAccountServesTheDefaultUserEvenInAnOutage() {
+        delivery = new DeliveryAccount(new Credentials("default", ""), false);
+        server.stop(0);
+        assertThat(openGateway().loginOf(caller("default", ""))).isEqualTo(new Credentials("default", ""));
+        assertThat(openGateway().defaultDatabase(caller("default", ""))).isEqualTo("default");
+        openGateway().checkInsert(caller("default", ""), INSERT);
     }
 
     @Test
@@ -137,7 +154,7 @@ class AccessPolicyTest {
                         new ConfiguredLogins.Login("reader", null, false),
                         "bob",
                         new ConfiguredLogins.Login(null, null, true)),
-                "default");
+                delivery);
         assertThat(policy.loginOf(caller("ann", "own"))).isEqualTo(new Credentials("reader", ""));
         assertThat(policy.loginOf(caller("bob", "own"))).isEqualTo(new Credentials("bob", "own"));
         assertThatThrownBy(() -> policy.loginOf(caller("eve", "own"))).hasMessageContaining("has no login");
@@ -146,7 +163,7 @@ class AccessPolicyTest {
     private AccessPolicy openGateway() {
         URI url = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
         return new CallersOwnAccounts(
-                DELIVERY, new Servers(List.of(url), any -> false, connections), new RememberedAnswers(catalog, folder));
+                delivery, new Servers(List.of(url), any -> false, connections), new RememberedAnswers(catalog, folder));
     }
 
     private static Caller caller(String name, String password) {
