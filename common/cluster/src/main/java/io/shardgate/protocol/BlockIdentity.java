@@ -74,6 +74,10 @@ public record BlockIdentity(
         return new BlockIdentity(kind, token, digest, partitions, columns, format1Token, key);
     }
 
+    public BlockIdentity withFormat1Token(Hash128 former) {
+        return new BlockIdentity(kind, token, digest, partitions, clockColumns, former, key);
+    }
+
     public BlockIdentity withoutFormat1Token() {
         return new BlockIdentity(kind, token, digest, partitions, clockColumns, null, key);
     }

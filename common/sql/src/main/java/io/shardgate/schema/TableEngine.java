@@ -96,10 +96,10 @@ public record TableEngine(Family family, boolean replicated, List<String> column
     }
 
     /**
-     * Whether an insert's block ID is the hash of its rows after they have collapsed. That takes two different inserts
-     * with the same result for duplicates, but the IDs of these two engines are already stored.
+     * Whether format 1 made an insert's block ID from its rows after they had collapsed, and so took two different
+     * inserts with the same result for duplicates.
      */
-    public boolean identifiesCollapsedRows() {
+    public boolean hasCollapsedIdsInFormat1() {
         return family == Family.REPLACING || family == Family.SUMMING;
     }
 

@@ -24,6 +24,8 @@ class FormatUpgradeTest {
     private static final String OLD_SIGN =
             "{\"format\":1,\"content\":{\"member\":\"gateway " + OLD + "\",\"schemaVersion\":1000}}";
 
+    private static final String SUMS_INSERT =
+            "INSERT INTO sums SETTINGS deduplicate_blocks_in_dependent_materialized_views = 1 VALUES ";
     private static final String BINARY_INSERT = "INSERT INTO events (id, tags) SELECT 2, ['a', unhex('FF')]";
 
     @TempDir
@@ -45,6 +47,11 @@ class FormatUpgradeTest {
                         .inForeground();
                 EventsTable.create(gateway, "id UInt64, at DateTime DEFAULT now(), tags Array(String)");
                 gateway.run("INSERT INTO events (id) VALUES (1)");
+                Producer node = Producer.of(cluster.node(1, 1), "default");
+                node.run("CREATE TABLE sums (k UInt8, v UInt8) ENGINE = ReplicatedSummingMergeTree ORDER BY k");
+                node.run(
+                        "CREATE MATERIALIZED VIEW copies ENGINE = ReplicatedMergeTree ORDER BY k AS SELECT * FROM sums");
+                node.run(SUMS_INSERT + "(1, 1), (1, 1)");
 
                 assertThat(gateway.get("/api/v1/cluster").path("format").asInt())
                         .isEqualTo(1);
@@ -72,6 +79,17 @@ class FormatUpgradeTest {
             await().until(() -> gateway.get("/api/v1/cluster").path("format").asInt() == 2);
             gateway.run("INSERT INTO events (id) VALUES (1)");
             assertThat(gateway.count("events")).isEqualTo(1);
+
+            Producer node = Producer.of(cluster.node(1, 1), "default");
+            node.run(SUMS_INSERT + "(1, 1), (1, 1)");
+            assertThat(node.count("copies"))
+                    .as("a retry of rows that collapsed")
+                    .isEqualTo(2);
+            assertThat(node.count("sums")).isEqualTo(1);
+            node.run(SUMS_INSERT + "(2, 2)");
+            node.run(SUMS_INSERT + "(2, 1), (2, 1)");
+            assertThat(node.count("copies")).as("other rows with the same sum").isEqualTo(5);
+            assertThat(node.count("sums FINAL WHERE k = 2 AND v = 4")).isEqualTo(1);
 
             clock.advance(Duration.ofHours(2));
             gateway.run("INSERT INTO events (id) VALUES (1)");

@@ -3,9 +3,7 @@ package io.shardgate.node.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.block.Block;
-import io.shardgate.block.InputBlock;
 import io.shardgate.collapse.CollapseRule;
-import io.shardgate.dedup.BlockId;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.PieceDefaults;
@@ -13,7 +11,6 @@ import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
-import io.shardgate.rowhash.RowHashes;
 import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
@@ -27,7 +24,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,7 +64,6 @@ record TableWrite(
      */
     static TableWrite of(Schema schema, LocalTable table, Piece received, Settings settings) {
         Piece arrived = received.mappedTo(table);
-        Set<String> added = schema.addedColumnsOf(table);
         DefaultValueFiller.Filled filled = PieceDefaults.fill(table, arrived);
         BinaryStringGuard.check(schema, table.name(), filled.block());
         BlockIdentity identity =
@@ -87,25 +83,18 @@ record TableWrite(
         List<PartitionRows> partitionRows = new ArrayList<>(byPartition.size());
         DedupWindowKind window = table.windowFor(settings);
         CollapseRule collapse = settings.get(InsertSettings.OPTIMIZE_ON_INSERT) ? table.collapse() : CollapseRule.NONE;
+        ContentIds contentIds = new ContentIds(schema, table, arrived);
         byPartition.forEach((partition, rows) -> {
             Block sorted = sortedIfNeeded(table, collapse, rows, identity);
             Block stored = sorted == null ? null : collapse.collapse(sorted, table.sortKey()::keysOf);
             DedupLookup lookup = switch (identity.kind()) {
                 case NONE -> null;
-                case CONTENT -> {
-                    Block sent = requireNonNull(table.engine().identifiesCollapsedRows() ? stored : sorted)
-                            .withoutColumns(name ->
-                                    added.contains(name) && arrived.rows().indexOf(name) < 0);
-                    Hash128 hash = RowHashes.of(InputBlock.complete(sent))
-                            .orderedDigest()
-                            .combine(partition);
-                    yield new DedupLookup(window, new BlockId(partition, hash, identity.digest()), false, null, 0);
-                }
+                case CONTENT -> contentIds.lookup(window, partition, requireNonNull(sorted), requireNonNull(stored));
                 case DERIVED, GIVEN -> DedupLookup.of(window, identity, partition, followsClock, arrived.time());
             };
             partitionRows.add(new PartitionRows(partition, rows, stored, lookup));
         });
-        Piece piece = arrived.withRows(filled.block()).withIdentity(identity);
+        Piece piece = arrived.withRows(filled.block()).withIdentity(withFormat1Token(identity, partitionRows));
         return new TableWrite(
                 table, piece, settings, partitionRows, tokenOf(identity, partitionRows), new ArrayList<>(0));
     }
@@ -137,9 +126,23 @@ record TableWrite(
         if (identity.kind() != BlockIdentity.Kind.CONTENT) {
             return identity.token();
         }
+        return combined(partitionRows, lookup -> lookup.id().hash());
+    }
+
+    /** The IDs of the views' targets derive from the token, so they need that of format 1 as well. */
+    private static BlockIdentity withFormat1Token(BlockIdentity identity, List<PartitionRows> partitionRows) {
+        boolean hasFormerIds = identity.kind() == BlockIdentity.Kind.CONTENT
+                && partitionRows.stream()
+                        .anyMatch(rows -> requireNonNull(rows.lookup()).format1Hash() != null);
+        return hasFormerIds
+                ? identity.withFormat1Token(combined(partitionRows, lookup -> requireNonNull(lookup.format1Hash())))
+                : identity;
+    }
+
+    private static Hash128 combined(List<PartitionRows> partitionRows, Function<DedupLookup, Hash128> hashOf) {
         return partitionRows.stream()
                 .sorted(Comparator.comparing(PartitionRows::partition))
-                .map(rows -> requireNonNull(rows.lookup()).id().hash())
+                .map(rows -> hashOf.apply(requireNonNull(rows.lookup())))
                 .reduce(Hash128.ZERO, Hash128::combine);
     }
 }
