@@ -1,7 +1,10 @@
 package io.shardgate.query.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.shardgate.block.Block;
 import io.shardgate.collapse.Collapser;
+import io.shardgate.function.scalar.tuple.Subcolumns;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.expression.ExpressionTrees;
@@ -14,6 +17,8 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -41,7 +46,26 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         }
         return scans.isEmpty()
                 ? new ValuesStep(Block.empty(fields))
-                : new FinalStep(UnionStep.of(scans), parts.mergeRule(), fields);
+                : new FinalStep(UnionStep.of(scans), withSubcolumnsRead(parts.mergeRule(), all), fields);
+    }
+
+    /** In a plan, every name must be a whole column, but a key may name a part of one, as in {@code geo.lat}. */
+    private static Relation.MergeRule withSubcolumnsRead(Relation.MergeRule rule, List<Field> columns) {
+        Set<String> names = columns.stream().map(Field::name).collect(toSet());
+        return new Relation.MergeRule(
+                rule.sortKey().stream()
+                        .map(key -> withSubcolumnsRead(key, names))
+                        .toList(),
+                rule.collapse());
+    }
+
+    private static Expression withSubcolumnsRead(Expression expression, Set<String> columns) {
+        if (expression instanceof Identifier name && !columns.contains(name.name())) {
+            return Subcolumns.resolve(
+                            name, start -> columns.contains(start.name()) ? Optional.of(start) : Optional.empty())
+                    .orElse(name);
+        }
+        return ExpressionTrees.mapChildren(expression, child -> withSubcolumnsRead(child, columns));
     }
 
     /**

@@ -13,7 +13,6 @@ import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.DuckDbTypes;
-import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -76,7 +75,8 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
                 stored.add(column.field());
             }
         }
-        fields.forEach(field -> require(field.name(), added, needed, computed));
+        List<Field> all = parts.columns().stream().map(ColumnDefinition::field).toList();
+        fields.forEach(field -> require(field.name(), all, added, needed, computed));
         for (ColumnDefinition column : computed) {
             siblingsOf(column, stored).forEach(sibling -> needed.add(sibling.name()));
         }
@@ -100,12 +100,18 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
      * uses.
      */
     private static void require(
-            String name, Map<String, ColumnDefinition> added, Set<String> needed, List<ColumnDefinition> computed) {
+            String name,
+            List<Field> all,
+            Map<String, ColumnDefinition> added,
+            Set<String> needed,
+            List<ColumnDefinition> computed) {
         ColumnDefinition column = added.get(name);
         if (needed.add(name) && column != null) {
             Expression expression = column.expression();
             if (expression != null) {
-                ExpressionTrees.columns(List.of(expression)).forEach(input -> require(input, added, needed, computed));
+                CompiledExpression.compile(expression, all)
+                        .inputs()
+                        .forEach(input -> require(input, all, added, needed, computed));
             }
             computed.add(column);
         }
