@@ -1,5 +1,7 @@
 package io.shardgate.collapse;
 
+import static io.shardgate.type.WideIntegerType.carryOf;
+
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
@@ -106,7 +108,7 @@ final class ColumnSums {
             a = word(one, i);
             b = word(other, i);
             sum[i] = a + b + carry;
-            carry = ((a & b) | ((a | b) & ~sum[i])) >>> (Long.SIZE - 1);
+            carry = carryOf(a, b, sum[i]);
         }
         sum[sum.length - 1] = carry + (isSigned ? (a >> (Long.SIZE - 1)) + (b >> (Long.SIZE - 1)) : 0);
     }

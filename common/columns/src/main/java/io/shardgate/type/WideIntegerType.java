@@ -27,6 +27,11 @@ public enum WideIntegerType implements DataType {
         return signed;
     }
 
+    /** Returns the carry out of one word of a wide sum. The word {@code sum} may include a carry from the word below. */
+    public static long carryOf(long a, long b, long sum) {
+        return ((a & b) | ((a | b) & ~sum)) >>> (Long.SIZE - 1);
+    }
+
     @Override
     public <R> R accept(TypeVisitor<R> visitor) {
         return visitor.visitWideInteger(this);

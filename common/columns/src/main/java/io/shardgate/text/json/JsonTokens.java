@@ -1,7 +1,5 @@
 package io.shardgate.text.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.text.Ascii;
@@ -13,10 +11,6 @@ import java.util.Arrays;
 
 /** Finds where the tokens of a JSON text end, as RFC 8259 defines them. The text must be complete. */
 final class JsonTokens {
-    private static final byte[] NULL = "null".getBytes(UTF_8);
-    private static final byte[] TRUE = "true".getBytes(UTF_8);
-    private static final byte[] FALSE = "false".getBytes(UTF_8);
-
     // Where each object and array starts, in ascending order, and where it ends.
     private final IntArrayList starts = new IntArrayList();
     private final IntArrayList ends = new IntArrayList();
@@ -109,12 +103,11 @@ final class JsonTokens {
 
     /** Returns the end of a number, {@code true}, {@code false} or {@code null}. */
     int endOfWord(int start) {
-        return switch (peek(start)) {
-            case 'n' -> endOfKeyword(NULL, start);
-            case 't' -> endOfKeyword(TRUE, start);
-            case 'f' -> endOfKeyword(FALSE, start);
-            default -> endOfNumber(start);
-        };
+        int end = JsonWords.end(text, start, to);
+        if (end == JsonWords.INVALID) {
+            throw unexpected("a value", start);
+        }
+        return end;
     }
 
     void checkDepth(int depth) {
@@ -130,30 +123,5 @@ final class JsonTokens {
 
     ShardgateException invalid(String reason) {
         return ParseErrors.invalidValue(ErrorCode.INCORRECT_DATA, new JsonType(""), text, from, to, reason);
-    }
-
-    private int endOfKeyword(byte[] keyword, int start) {
-        int end = Math.min(to, start + keyword.length);
-        if (!Arrays.equals(text, start, end, keyword, 0, keyword.length)) {
-            throw unexpected("a value", start);
-        }
-        return end;
-    }
-
-    private int endOfNumber(int start) {
-        int digits = peek(start) == '-' ? start + 1 : start;
-        int at = peek(digits) == '0' ? digits + 1 : endOfDigits(digits, start);
-        if (peek(at) == '.') {
-            at = endOfDigits(at + 1, start);
-        }
-        return (peek(at) | 0x20) == 'e' ? endOfDigits(Ascii.skipSign(text, at + 1, to), start) : at;
-    }
-
-    private int endOfDigits(int first, int number) {
-        int end = Ascii.skipDigits(text, first, to);
-        if (end == first) {
-            throw unexpected("a value", number);
-        }
-        return end;
     }
 }

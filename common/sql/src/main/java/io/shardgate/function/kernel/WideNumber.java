@@ -1,5 +1,7 @@
 package io.shardgate.function.kernel;
 
+import static io.shardgate.type.WideIntegerType.carryOf;
+
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
@@ -309,9 +311,5 @@ public final class WideNumber {
             remainder = low % divisor;
         }
         return remainder;
-    }
-
-    private static long carryOf(long a, long b, long sum) {
-        return ((a & b) | ((a | b) & ~sum)) >>> (Long.SIZE - 1);
     }
 }

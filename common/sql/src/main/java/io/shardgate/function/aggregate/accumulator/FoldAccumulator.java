@@ -1,5 +1,7 @@
 package io.shardgate.function.aggregate.accumulator;
 
+import static io.shardgate.type.WideIntegerType.carryOf;
+
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.LittleEndian;
@@ -116,6 +118,6 @@ public final class FoldAccumulator implements Accumulator {
                         ? NumericValues.toBits(NumericValues.toDouble(word) + NumericValues.toDouble(value), type)
                         : word + value + (index == 0 ? 0 : carry);
         };
-        carry = ((word & value) | ((word | value) & ~words[index])) >>> (Long.SIZE - 1);
+        carry = carryOf(word, value, words[index]);
     }
 }

@@ -1,12 +1,11 @@
 package io.shardgate.function.scalar.json;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import io.shardgate.function.kernel.ExpressionLimits;
 import io.shardgate.text.Ascii;
 import io.shardgate.text.Utf8;
 import io.shardgate.text.json.JsonEscapes;
+import io.shardgate.text.json.JsonWords;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 
@@ -20,12 +19,9 @@ import java.util.Arrays;
 final class JsonTape {
     private static final int MAX_DEPTH = 1024;
     private static final int BYTES_PER_NODE = 16;
-    private static final int INVALID = -1;
+    private static final int INVALID = JsonWords.INVALID;
     private static final int ESCAPE_LENGTH = 6;
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-    private static final byte[] NULL = "null".getBytes(US_ASCII);
-    private static final byte[] TRUE = "true".getBytes(US_ASCII);
-    private static final byte[] FALSE = "false".getBytes(US_ASCII);
 
     private final IntArrayList open = new IntArrayList();
     private final IntegerText integer = new IntegerText();
@@ -115,18 +111,18 @@ final class JsonTape {
     }
 
     private int scalar(int start) {
-        return switch (peek(start)) {
-            case '"' -> string(start);
-            case 'n' -> word(NULL, JsonKind.NULL, start);
-            case 't' -> word(TRUE, JsonKind.BOOL, start);
-            case 'f' -> word(FALSE, JsonKind.BOOL, start);
-            default -> number(start);
-        };
-    }
-
-    private int word(byte[] word, JsonKind kind, int start) {
-        add(kind, start, start + word.length);
-        return startsWith(word, start) ? start + word.length : INVALID;
+        int first = peek(start);
+        if (first == '"') {
+            return string(start);
+        }
+        int end = JsonWords.end(text, start, to);
+        if (end == INVALID) {
+            return INVALID;
+        } else if (first == '-' || Ascii.isDigit(first)) {
+            return number(start, end);
+        }
+        add(first == 'n' ? JsonKind.NULL : JsonKind.BOOL, start, end);
+        return end;
     }
 
     private int string(int quote) {
@@ -155,14 +151,10 @@ final class JsonTape {
         return isPair ? backslash + 2 * ESCAPE_LENGTH : INVALID;
     }
 
-    private int number(int start) {
-        int digits = peek(start) == '-' ? start + 1 : start;
-        int whole = peek(digits) == '0' ? digits + 1 : afterDigits(digits);
-        int fraction = peek(whole) == '.' ? afterDigits(whole + 1) : whole;
-        int end = (peek(fraction) | ' ') == 'e' ? afterDigits(Ascii.skipSign(text, fraction + 1, to)) : fraction;
-        if (end == INVALID) {
-            return INVALID;
-        } else if (end == whole) {
+    private int number(int start, int end) {
+        int whole = Ascii.skipDigits(text, start + 1, end);
+        int fraction = whole < end && text[whole] == '.' ? Ascii.skipDigits(text, whole + 1, end) : whole;
+        if (end == whole) {
             boolean fits = integer.parse(text, start, end) && (integer.fitsSigned() || integer.fitsUnsigned());
             add(integer.fitsSigned() ? JsonKind.INT64 : JsonKind.UINT64, start, end);
             return fits ? end : INVALID;
@@ -172,10 +164,6 @@ final class JsonTape {
         return isSurelyFinite || Double.isFinite(JavaDoubleParser.parseDouble(text, start, end - start))
                 ? end
                 : INVALID;
-    }
-
-    private int afterDigits(int start) {
-        return Ascii.isDigit(peek(start)) ? Ascii.skipDigits(text, start, to) : INVALID;
     }
 
     private int add(JsonKind kind, int start, int end) {
