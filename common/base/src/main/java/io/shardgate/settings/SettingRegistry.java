@@ -1,20 +1,18 @@
 package io.shardgate.settings;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.Misspellings;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /** The settings that may be named in one context, such as a statement or a kind of table. */
 public final class SettingRegistry {
-    private static final int MAX_TYPOS = 2;
 
     private final String context;
     private final String customPrefix;
@@ -71,34 +69,13 @@ public final class SettingRegistry {
     /** Returns nothing for a user's own setting, which no statement can read here. An unknown name is refused. */
     Optional<Setting<?>> find(String name) {
         if (!knows(name)) {
-            throw ErrorCode.UNKNOWN_SETTING.exception("Unknown setting '" + name + "' " + context
-                    + nearest(name).map(known -> ". The nearest is " + known).orElse(""));
+            throw ErrorCode.UNKNOWN_SETTING.exception(
+                    "Unknown setting '" + name + "' " + context + Misspellings.hint(name, byName.keySet()));
         }
         return Optional.ofNullable(byName.get(name)).map(Entry::setting);
     }
 
     private void addWorking(String name, Setting<?> setting) {
         byName.put(name, new Entry(name, setting, Support.WORKS));
-    }
-
-    private Optional<String> nearest(String name) {
-        String typed = name.toLowerCase(Locale.ROOT);
-        return byName.keySet().stream()
-                .filter(known -> Math.abs(known.length() - typed.length()) <= MAX_TYPOS)
-                .filter(known -> editDistance(known, typed) <= MAX_TYPOS)
-                .min(Comparator.comparingInt(known -> editDistance(known, typed)));
-    }
-
-    private static int editDistance(String from, String to) {
-        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-        for (int i = 0; i < from.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 0; j < to.length(); j++) {
-                int replaced = diagonal + (from.charAt(i) == to.charAt(j) ? 0 : 1);
-                diagonal = row[j + 1];
-                row[j + 1] = Math.min(replaced, 1 + Math.min(row[j], row[j + 1]));
-            }
-        }
-        return row[to.length()];
     }
 }

@@ -3,6 +3,7 @@ package io.shardgate.function.eval;
 import static io.shardgate.type.SimpleType.NOTHING;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.Misspellings;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.FixedStringType;
@@ -37,9 +38,20 @@ public final class FunctionRegistry {
     public ScalarFunction find(String name) {
         ScalarFunction function = functions.get(name);
         if (function == null) {
-            throw ErrorCode.UNKNOWN_FUNCTION.exception("The function " + name + " is unknown or not supported");
+            throw ErrorCode.UNKNOWN_FUNCTION.exception(
+                    "The function " + name + " is unknown or not supported" + adviceFor(name));
         }
         return function;
+    }
+
+    private String adviceFor(String unknown) {
+        if (unknown.matches("(?s)(dict(Get|Has|IsIn)|joinGet).*")) {
+            return ". There are no dictionaries. Join a table in a view, or use transform for a short list";
+        }
+        if (unknown.equals("arrayJoin")) {
+            return " here. It changes the number of rows, so only a query or a view can call it, with one array";
+        }
+        return Misspellings.hint(unknown, functions.keySet());
     }
 
     /** Returns the first name under which the function was defined. An unknown name is returned unchanged. */
