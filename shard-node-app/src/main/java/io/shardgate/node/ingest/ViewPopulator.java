@@ -103,7 +103,9 @@ public final class ViewPopulator implements AutoCloseable {
     }
 
     private Duration step() {
-        if (!store.peers().isLeader() || store.whyReadOnly().isPresent()) {
+        if (!store.cluster().hasJoined()
+                || !store.peers().isLeader()
+                || store.whyReadOnly().isPresent()) {
             return PERIOD;
         }
         Duration pause = PERIOD;
