@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.schema.PartitionKey;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
 import java.util.List;
@@ -18,7 +19,8 @@ public final class NodeSystemTables {
             int level,
             long rows,
             long bytes,
-            String path) {}
+            String path,
+            PartitionKey key) {}
 
     /** @param queueSize the log entries that are not applied yet, plus the parts that are not fetched yet */
     public record ReplicaRow(
@@ -47,6 +49,7 @@ public final class NodeSystemTables {
                 .number("rows", PartRow::rows)
                 .number("bytes_on_disk", PartRow::bytes)
                 .text("path", PartRow::path)
+                .text("partition", row -> row.key().textOf(row.partition()))
                 .build();
     }
 

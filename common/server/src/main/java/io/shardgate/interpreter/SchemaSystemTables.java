@@ -1,5 +1,7 @@
 package io.shardgate.interpreter;
 
+import static java.util.stream.Collectors.joining;
+
 import io.shardgate.block.Block;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
@@ -11,12 +13,15 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.type.SimpleType;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The system tables that describe the schema and the cluster. */
 public final class SchemaSystemTables implements SystemTableProvider {
@@ -76,7 +81,25 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .text("create_table_query", table -> table.definition().createStatement())
                 .text("comment", table -> table.definition().comment())
                 .number("deduplication_window", this::windowOf)
+                .text(
+                        "partition_key",
+                        table -> partitionKeyOf(table.definition().storage()))
+                .text(
+                        "sorting_key",
+                        table -> listed(table.definition().storage().orderBy()))
+                .text(
+                        "primary_key",
+                        table -> listed(table.definition().storage().orderBy()))
                 .build();
+    }
+
+    private static String partitionKeyOf(StorageDefinition storage) {
+        String elements = listed(storage.partitionBy());
+        return storage.partitionBy().size() > 1 ? "(" + elements + ")" : elements;
+    }
+
+    private static String listed(@Nullable List<Expression> key) {
+        return key == null ? "" : key.stream().map(SqlPrinter::print).collect(joining(", "));
     }
 
     /** Returns how many block IDs the table's deduplication window keeps, or 0 if it has none. */

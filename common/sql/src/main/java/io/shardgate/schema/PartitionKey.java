@@ -1,7 +1,10 @@
 package io.shardgate.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.RowGrouping;
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
@@ -10,9 +13,12 @@ import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.rowhash.RowHashes;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.text.ValuePrinter;
+import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import io.shardgate.type.SimpleType;
+import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -21,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** A table's compiled PARTITION BY clause, which tells the partition ID of each row. */
 public final class PartitionKey {
@@ -85,6 +92,31 @@ public final class PartitionKey {
             values.add(SortKey.evaluate(constant, new Block(List.of(), List.of(), 1)));
         }
         return idOf(values, 0);
+    }
+
+    /** Returns the value of the partition with this ID as ClickHouse prints it, or an empty string if the ID is a hash. */
+    public String textOf(String id) {
+        if (elements.isEmpty()) {
+            return "tuple()";
+        }
+        String[] numbers = id.split("(?<=\\d)-", -1);
+        if (numbers.length != elements.size()
+                || !Arrays.stream(numbers).allMatch(each -> each.matches("-?\\d{1,20}"))) {
+            return "";
+        }
+        BytesColumn texts = new BytesColumn(0);
+        for (int i = 0; i < numbers.length; i++) {
+            DataType type = elements.get(i).type().withoutLowCardinality();
+            long value = type == SimpleType.DATE
+                    ? LocalDate.parse(numbers[i], DateTimeFormatter.BASIC_ISO_DATE)
+                            .toEpochDay()
+                    : new BigInteger(numbers[i]).longValue();
+            ValuePrinter printer = numbers.length == 1 ? TextCodecs.printer(type) : TextCodecs.literalPrinter(type);
+            printer.print(new LongColumn(new long[] {value}), 0, texts);
+        }
+        String text =
+                IntStream.range(0, numbers.length).mapToObj(texts::getString).collect(joining(","));
+        return numbers.length == 1 ? text : "(" + text + ")";
     }
 
     private static boolean isConstant(Column column) {

@@ -1,11 +1,10 @@
 package io.shardgate.gateway.read;
 
-import static java.util.stream.Collectors.joining;
-
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.column.Column;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -49,7 +48,7 @@ public final class ClusterSystemTables implements SystemTableProvider {
                 Stream.concat(own.fields().stream(), ORIGIN.stream()).toList();
         return new SystemTable(own.name(), fields, () -> {
             List<CompletableFuture<List<Block>>> answers = cluster.topology().replicas().stream()
-                    .map(replica -> CompletableFuture.supplyAsync(() -> read(replica, own), executor))
+                    .map(replica -> CompletableFuture.supplyAsync(() -> read(replica, own.name(), fields), executor))
                     .toList();
             List<Block> blocks = new ArrayList<>(List.of(Block.empty(fields)));
             answers.forEach(answer -> Deadline.NEVER.await(answer).ifPresent(blocks::addAll));
@@ -57,19 +56,30 @@ public final class ClusterSystemTables implements SystemTableProvider {
         });
     }
 
-    private List<Block> read(Replica replica, SystemTable table) {
-        String columns = table.fields().stream()
-                .map(field -> SqlPrinter.quoteIdentifier(field.name()))
-                .collect(joining(", "));
-        Select select = SqlParser.select("SELECT " + columns + ", toUInt32(" + replica.shard() + "), "
-                + SqlPrinter.quoteString(replica.name()) + " FROM system." + table.name());
+    private List<Block> read(Replica replica, String table, List<Field> fields) {
+        Select select = SqlParser.select("SELECT *, toUInt32(" + replica.shard() + ") AS shard_num, "
+                + SqlPrinter.quoteString(replica.name()) + " AS replica FROM system." + table);
         try (BlockSource result = queries.run(replica, select, StatementSettings.DEFAULTS)) {
-            return List.of(result.readAll());
+            Block rows = result.readAll();
+            return List.of(new Block(
+                    fields, fields.stream().map(field -> columnOf(rows, field)).toList(), rows.rows()));
         } catch (ShardgateException failure) {
             if (failure.code() == ErrorCode.NETWORK_ERROR) {
                 return List.of();
             }
             throw failure;
         }
+    }
+
+    /** During an upgrade, a node of another release may lack a column. */
+    private static Column columnOf(Block rows, Field field) {
+        if (rows.indexOf(field.name()) >= 0) {
+            return rows.column(field.name());
+        }
+        Column defaults = field.type().newColumn();
+        for (int row = 0; row < rows.rows(); row++) {
+            field.type().appendDefault(defaults);
+        }
+        return defaults;
     }
 }

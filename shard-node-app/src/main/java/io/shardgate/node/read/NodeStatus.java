@@ -122,7 +122,8 @@ public final class NodeStatus implements SystemTableProvider {
                 name.level(),
                 part.rows(),
                 part.bytes(),
-                storeOf(table).files().folder().pathOf(name).toString());
+                storeOf(table).files().folder().pathOf(name).toString(),
+                table.partitionKey());
     }
 
     private <T> List<T> afterCatchingUp(Supplier<List<T>> rows) {
