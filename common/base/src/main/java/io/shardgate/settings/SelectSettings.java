@@ -56,7 +56,7 @@ public final class SelectSettings {
     private SelectSettings() {}
 
     /**
-     * Checks the settings of a subquery or of a view's query. They are not kept, so they must not bear on its rows.
+     * Checks the settings of a subquery or of a view's query. Only a subquery's {@code join_use_nulls} is kept, so the others must not bear on the rows.
      */
     public static void checkNested(Map<String, String> given, boolean isInView) {
         Settings settings = StatementSettings.DEFAULTS.with(given);
@@ -64,11 +64,7 @@ public final class SelectSettings {
             throw ErrorCode.NOT_IMPLEMENTED.exception(
                     "The joins of a view always have join_use_nulls = 0. To get NULLs, join a subquery that applies toNullable to its columns");
         }
-        for (Setting<?> setting :
-                List.of(FINAL, JOIN_USE_NULLS, LIMIT, OFFSET, SKIP_UNAVAILABLE_SHARDS, RESULT_OVERFLOW_MODE)) {
-            if (isInView && setting.equals(JOIN_USE_NULLS)) {
-                continue;
-            }
+        for (Setting<?> setting : List.of(FINAL, LIMIT, OFFSET, SKIP_UNAVAILABLE_SHARDS, RESULT_OVERFLOW_MODE)) {
             // final = 0 is written to undo the outer query's final = 1, so even its default would be missed.
             if (setting.equals(FINAL)
                     ? settings.isExplicit(FINAL)

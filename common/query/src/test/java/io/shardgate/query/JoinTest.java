@@ -61,6 +61,16 @@ class JoinTest {
     }
 
     @Test
+    void aSubqueryMaySetJoinUseNullsForItself() {
+        String query =
+                "SELECT * FROM (SELECT r.k FROM l LEFT JOIN r ON l.k = r.k WHERE l.k = 0 SETTINGS join_use_nulls = %d)";
+
+        assertThat(QueryFixture.lines(withoutNulls(query.formatted(1)))).containsExactly("NULL");
+        assertThat(QueryFixture.lines(fixture.query(query.formatted(0), tables)))
+                .containsExactly("0");
+    }
+
+    @Test
     void filtersAndLaterJoinsSeeTheDefaults() {
         assertThat(QueryFixture.lines(withoutNulls("SELECT l.k, r.k FROM l RIGHT JOIN r ON l.k = r.k WHERE s = ''")))
                 .containsExactly("0\t2");

@@ -40,7 +40,9 @@ final class ColumnLineage {
             if (item instanceof Expression.Asterisk all
                     && !all.except().contains(output)
                     && isInAsterisk(output, select, source)) {
-                return originIn(select.from(), output, source);
+                return all.replacementOf(output).isPresent()
+                        ? Optional.empty()
+                        : originIn(select.from(), output, source);
             }
             if (output.equals(item instanceof Aliased aliased ? aliased.alias() : column)) {
                 return column == null || !aliases.getOrDefault(column, value).equals(value)

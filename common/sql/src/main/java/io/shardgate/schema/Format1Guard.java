@@ -182,6 +182,7 @@ final class Format1Guard {
             require(false, "a lambda");
         } else if (node instanceof Expression.Asterisk asterisk) {
             require(asterisk.except().isEmpty(), "EXCEPT");
+            require(asterisk.replace().isEmpty(), "REPLACE");
         } else if (node instanceof Cast cast) {
             checkType(cast.type());
             DataType from = typeOf(cast.value(), source).orElse(SimpleType.STRING);

@@ -12,6 +12,7 @@ import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a table that declares no columns those of a query's result. */
@@ -56,6 +57,8 @@ final class InferredColumns {
 
     private static Expression itemNamed(String name, Select select) {
         return select.items().stream()
+                .<Expression>flatMap(
+                        item -> item instanceof Expression.Asterisk all ? all.replace().stream() : Stream.of(item))
                 .filter(item -> item instanceof Expression.Aliased aliased
                         && aliased.alias().equals(name))
                 .findFirst()

@@ -75,6 +75,11 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
             copy = new Expression.Lambda(lambda.parameters(), rewrite(lambda.body()));
         } else if (expression instanceof Aliased aliased) {
             copy = new Aliased(rewrite(aliased.value()), aliased.alias());
+        } else if (expression instanceof Expression.Asterisk all) {
+            copy = new Expression.Asterisk(
+                    all.qualifier(),
+                    all.except(),
+                    all.replace().stream().map(item -> (Aliased) rewrite(item)).toList());
         } else if (expression instanceof Expression.Subquery subquery) {
             copy = new Expression.Subquery(rewrite(subquery.select()));
         }
@@ -102,7 +107,8 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
                     rewrite(join.left()),
                     rewrite(join.right()),
                     rewriteIfPresent(join.on()),
-                    join.using());
+                    join.using(),
+                    join.usesNulls());
         }
         if (from instanceof Select.FromArrayJoin join) {
             return new Select.FromArrayJoin(rewrite(join.left()), rewrite(join.arrays()), join.keepsEmpty());

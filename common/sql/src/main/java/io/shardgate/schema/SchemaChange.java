@@ -66,7 +66,7 @@ public final class SchemaChange {
         } else if (statement instanceof Statement.CreateTable create) {
             createTable(create);
         } else if (statement instanceof Statement.DropTable drop) {
-            find(drop.table(), drop.ifExists()).ifPresent(table -> tables.remove(table.name()));
+            find(drop.table(), drop.ifExists()).ifPresent(table -> drop(table, drop.onlyView()));
         } else if (statement instanceof Statement.Truncate truncate) {
             find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
         } else if (statement instanceof Statement.AlterTable alter) {
@@ -157,6 +157,13 @@ public final class SchemaChange {
             throw ErrorCode.TABLE_ALREADY_EXISTS.exception("Table " + name + " already exists");
         }
         return !tables.containsKey(name) || mode != Statement.CreateMode.IF_NOT_EXISTS;
+    }
+
+    private void drop(Table table, boolean onlyView) {
+        if (onlyView && !(table instanceof OrdinaryView) && table.definition().view() == null) {
+            throw ErrorCode.INCORRECT_QUERY.exception("Table " + table.name() + " is not a view. Use DROP TABLE");
+        }
+        tables.remove(table.name());
     }
 
     private void truncate(Table table) {

@@ -41,6 +41,9 @@ public final class ExpressionTrees {
         if (expression instanceof Lambda lambda) {
             return List.of(lambda.body());
         }
+        if (expression instanceof Expression.Asterisk asterisk) {
+            return List.copyOf(asterisk.replace());
+        }
         return expression instanceof Aliased aliased ? List.of(aliased.value()) : List.of();
     }
 

@@ -75,7 +75,7 @@ record FromPlanner(
                     QueryPlan.union(union.selects().stream().map(subqueries).toList()), qualifiers(union.alias()));
         }
         if (from instanceof FromJoin join) {
-            boolean usesNulls = context.settings().get(SelectSettings.JOIN_USE_NULLS);
+            boolean usesNulls = join.usesNulls().orElse(context.settings().get(SelectSettings.JOIN_USE_NULLS));
             return new JoinPlanner(join, of(join.left()), of(join.right()), this::resolver, names).source(usesNulls);
         }
         if (from instanceof FromArrayJoin join) {
@@ -158,8 +158,8 @@ record FromPlanner(
     private FromScope function(FromFunction function) {
         Call call = function.call();
         if (!call.function().equals("numbers")) {
-            throw ErrorCode.UNKNOWN_FUNCTION.exception(
-                    "Unknown table function " + call.function() + "; only numbers is supported");
+            throw ErrorCode.UNKNOWN_FUNCTION.exception("Unknown table function " + call.function()
+                    + "; only numbers is supported. To load a file or a URL, send it as the data of an INSERT");
         }
         List<Long> bounds = call.arguments().stream().map(this::bound).toList();
         if (bounds.isEmpty() || bounds.size() > 2) {

@@ -22,6 +22,7 @@ import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.type.TupleType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -45,6 +46,10 @@ final class NameResolver {
     private final ContextFunctions contextFunctions;
     private final Map<String, Expression> aliases = new HashMap<>();
     private final Set<String> expanding = new HashSet<>();
+
+    /** The columns that {@code * REPLACE} names. Each is an alias, except inside any of their replacements. */
+    private final Set<String> replaced = new HashSet<>();
+
     private final List<String> lambdaParameters = new ArrayList<>();
 
     /** How many of {@link #lambdaParameters} belong to lambdas around the alias that is being written out. */
@@ -61,6 +66,11 @@ final class NameResolver {
         this.source = source;
         contextFunctions = new ContextFunctions(context);
         ExpressionTrees.nodes(clauses).filter(Aliased.class::isInstance).forEach(node -> define((Aliased) node));
+        for (Expression clause : clauses) {
+            if (clause instanceof Asterisk asterisk) {
+                asterisk.replace().forEach(item -> replaced.add(item.alias()));
+            }
+        }
         for (Aliased outer : inherited) {
             if (source.find(Identifier.of(outer.alias())).isEmpty()) {
                 aliases.putIfAbsent(outer.alias(), outer.value());
@@ -80,7 +90,11 @@ final class NameResolver {
     List<NamedExpression> outputs(Expression item) {
         if (item instanceof Asterisk asterisk) {
             return expand(asterisk).stream()
-                    .map(entry -> new NamedExpression(source.label(entry), counted(entry)))
+                    .map(entry -> new NamedExpression(
+                            source.label(entry),
+                            asterisk.replacementOf(entry.name())
+                                    .map(this::resolve)
+                                    .orElseGet(() -> counted(entry))))
                     .toList();
         }
         Expression unaliased = item instanceof Aliased aliased ? aliased.value() : item;
@@ -204,7 +218,8 @@ final class NameResolver {
             return Optional.of(new LambdaParameter(name));
         }
         Expression aliased = identifier.parts().size() == 1 ? aliases.get(name) : null;
-        if (aliased != null && !expanding.contains(name)) {
+        boolean isInReplacement = replaced.contains(name) && !Collections.disjoint(replaced, expanding);
+        if (aliased != null && !expanding.contains(name) && !isInReplacement) {
             return Optional.of(resolveAlias(name, aliased));
         }
         return source.find(identifier).map(FromScope.VisibleColumn::value);

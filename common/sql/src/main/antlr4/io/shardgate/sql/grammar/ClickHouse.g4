@@ -129,7 +129,11 @@ select
       (OFFSET laterOffset=value)?
     ;
 withItem   : name AS '(' query settings? ')' | expression AS anyName;
-selectItem : (name '.')* '*' leftOut? | expression alias?;
+selectItem
+    : (name '.')* '*' leftOut? (REPLACE (replacement | '(' replacement (',' replacement)* ')'))?
+    | expression alias?
+    ;
+replacement : expression AS columnName;
 leftOut    : EXCEPT (columnName | '(' columnName (',' columnName)* ')');
 order      : item (ASC | DESC)? (NULLS (FIRST | LAST))?;
 alias      : AS anyName | freeWord | QUOTED_NAME;

@@ -2,6 +2,7 @@ package io.shardgate.sql.ast;
 
 import io.shardgate.type.DataType;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The syntax tree of an expression. An operator is a call of ClickHouse's function for it: {@code a + 1} is
@@ -55,10 +56,14 @@ public sealed interface Expression {
 
     record Aliased(Expression value, String alias) implements Expression {}
 
-    /** {@code t.*}, or a plain {@code *} if the qualifier is empty, with the columns after its EXCEPT. */
-    record Asterisk(String qualifier, List<String> except) implements Expression {
+    /** {@code t.*}, or a plain {@code *} if the qualifier is empty, with the columns after its EXCEPT and its REPLACE. */
+    record Asterisk(String qualifier, List<String> except, List<Aliased> replace) implements Expression {
         public Asterisk(String qualifier) {
-            this(qualifier, List.of());
+            this(qualifier, List.of(), List.of());
+        }
+
+        public Optional<Aliased> replacementOf(String column) {
+            return replace.stream().filter(item -> item.alias().equals(column)).findFirst();
         }
     }
 

@@ -60,7 +60,10 @@ final class ExpressionPrinter {
             return (asterisk.qualifier().isEmpty() ? "*" : SqlPrinter.quoteIdentifier(asterisk.qualifier()) + ".*")
                     + (asterisk.except().isEmpty()
                             ? ""
-                            : " EXCEPT (" + SqlPrinter.list(asterisk.except(), SqlPrinter::quoteIdentifier) + ")");
+                            : " EXCEPT (" + SqlPrinter.list(asterisk.except(), SqlPrinter::quoteIdentifier) + ")")
+                    + (asterisk.replace().isEmpty()
+                            ? ""
+                            : " REPLACE (" + SqlPrinter.list(asterisk.replace(), ExpressionPrinter::item) + ")");
         }
         if (expression instanceof Subquery subquery) {
             return "(" + SqlPrinter.print(subquery.select()) + ")";

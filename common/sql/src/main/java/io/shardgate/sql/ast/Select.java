@@ -1,6 +1,7 @@
 package io.shardgate.sql.ast;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,10 @@ public record Select(
         @Nullable LimitBy limitBy,
         OptionalLong limit,
         long offset) {
+
+    public Select withDefinitions(List<Expression.Aliased> changed) {
+        return new Select(changed, distinct, items, from, where, groupBy, having, orderBy, limitBy, limit, offset);
+    }
 
     /** Returns a query that skips rows of this one's result, and gives at most {@code most} of the rest. */
     public Select slice(long skipped, OptionalLong most) {
@@ -50,8 +55,18 @@ public record Select(
     /** {@code UNION ALL}, which the parser wraps in {@code SELECT * FROM (…)}. */
     public record FromUnion(List<Select> selects, String alias) implements From {}
 
+    /**
+     * @param usesNulls the {@code join_use_nulls} of a subquery around the join, if one sets it. It is not printed, and
+     *     always empty in a view
+     */
     public record FromJoin(
-            JoinKind kind, From left, From right, @Nullable Expression on, List<String> using) implements From {}
+            JoinKind kind,
+            From left,
+            From right,
+            @Nullable Expression on,
+            List<String> using,
+            Optional<Boolean> usesNulls)
+            implements From {}
 
     /** ARRAY JOIN, or LEFT ARRAY JOIN if {@code keepsEmpty}. */
     public record FromArrayJoin(From left, List<Expression> arrays, boolean keepsEmpty) implements From {}

@@ -109,7 +109,12 @@ public sealed interface Statement {
             implements Ddl {}
 
     /** {@code DROP TABLE} or {@code DROP VIEW}. */
-    record DropTable(TableName table, boolean ifExists, String cluster) implements Ddl {}
+    /** @param onlyView whether the statement says DROP VIEW, which must not drop a table */
+    record DropTable(TableName table, boolean ifExists, String cluster, boolean onlyView) implements Ddl {
+        public DropTable(TableName table, boolean ifExists, String cluster) {
+            this(table, ifExists, cluster, false);
+        }
+    }
 
     record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {}
 

@@ -90,6 +90,7 @@ final class AstLimits {
         } else if (expression instanceof Expression.Asterisk asterisk) {
             count(5, asterisk.qualifier(), depth);
             asterisk.except().forEach(name -> count(2, name, depth));
+            asterisk.replace().forEach(replacement -> item(replacement, depth + 1));
         } else if (expression instanceof NumberLiteral number) {
             count(2, number.text(), depth);
         } else {

@@ -1,8 +1,10 @@
 package io.shardgate.sql.parser;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.settings.SelectSettings;
+import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Asterisk;
@@ -53,6 +55,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -150,7 +153,7 @@ final class SelectBuilder {
         List<Select> selects = new ArrayList<>(List.of(term(first)));
         int distinct = 0;
         for (UnionContext other : others) {
-            selects.add(term(other.queryTerm()));
+            selects.add(inheriting(selects.get(0).with(), term(other.queryTerm())));
             distinct = other.DISTINCT() != null ? selects.size() : distinct;
         }
         scopes.pop();
@@ -160,6 +163,14 @@ final class SelectBuilder {
             selects.add(0, merged);
         }
         return selects.size() == 1 ? selects.get(0) : selectAllFrom(new FromUnion(List.copyOf(selects), ""), false);
+    }
+
+    /** The values that WITH names in a union's first query are known in the others, unless they define their own. */
+    private static Select inheriting(List<Aliased> first, Select select) {
+        Set<String> own = select.with().stream().map(Aliased::alias).collect(toSet());
+        return select.withDefinitions(Stream.concat(
+                        first.stream().filter(item -> !own.contains(item.alias())), select.with().stream())
+                .toList());
     }
 
     private Select term(ParserRuleContext term) {
@@ -207,7 +218,14 @@ final class SelectBuilder {
                     item.name().stream().map(terminals::name).collect(joining(".")),
                     item.leftOut() == null
                             ? List.of()
-                            : terminals.columnNames(item.leftOut().columnName()));
+                            : terminals.columnNames(item.leftOut().columnName()),
+                    item.replacement().stream()
+                            .map(each -> new Aliased(
+                                    expressions.visit(each.expression()),
+                                    terminals
+                                            .columnNames(List.of(each.columnName()))
+                                            .get(0)))
+                            .toList());
         }
         Expression value = expressions.visit(item.expression());
         return item.alias() == null ? value : new Aliased(value, alias(item.alias()));
@@ -254,9 +272,28 @@ final class SelectBuilder {
             from = join.ARRAY() != null
                     ? new FromArrayJoin(from, expressions.items(join.arrays), join.LEFT() != null)
                     : new FromJoin(
-                            kind(join), from, source(join.source()), on, terminals.columnNames(join.columnName()));
+                            kind(join),
+                            from,
+                            source(join.source()),
+                            on,
+                            terminals.columnNames(join.columnName()),
+                            usesNulls(join));
         }
         return from;
+    }
+
+    /** Returns the {@code join_use_nulls} of the innermost subquery that sets it. */
+    private Optional<Boolean> usesNulls(JoinContext join) {
+        if (isInView(join)) {
+            return Optional.empty();
+        }
+        return Stream.<ParserRuleContext>iterate(
+                        join, rule -> rule != null && !(rule instanceof StatementContext), ParserRuleContext::getParent)
+                .map(rule -> StatementSettings.DEFAULTS.with(
+                        terminals.settings(rule.getRuleContexts(SettingsContext.class))))
+                .filter(settings -> settings.isExplicit(SelectSettings.JOIN_USE_NULLS))
+                .map(settings -> settings.get(SelectSettings.JOIN_USE_NULLS))
+                .findFirst();
     }
 
     private static JoinKind kind(JoinContext join) {

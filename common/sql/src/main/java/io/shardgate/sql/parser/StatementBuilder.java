@@ -230,7 +230,8 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     @Override
     public Statement visitDropTable(DropTableContext drop) {
-        return new Statement.DropTable(terminals.table(drop.table()), drop.ifExists() != null, cluster(drop));
+        return new Statement.DropTable(
+                terminals.table(drop.table()), drop.ifExists() != null, cluster(drop), drop.VIEW() != null);
     }
 
     @Override

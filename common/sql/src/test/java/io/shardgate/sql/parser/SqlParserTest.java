@@ -111,7 +111,7 @@ class SqlParserTest {
     void commandsKeepTheirClauses() {
         TableName t = new TableName("", "t");
         Map<String, Statement> expected = Map.of(
-                "DROP VIEW IF EXISTS t SYNC", new Statement.DropTable(t, true, ""),
+                "DROP VIEW IF EXISTS t SYNC", new Statement.DropTable(t, true, "", true),
                 "SYSTEM STOP DISTRIBUTED SENDS ON CLUSTER c", new Statement.SwitchSends(null, "c", true),
                 "SYSTEM START DISTRIBUTED SENDS t", new Statement.SwitchSends(t, "", false),
                 "SYSTEM RESTORE REPLICA t ON CLUSTER c", new Statement.RestoreReplica(t, "c"),
@@ -154,7 +154,7 @@ class SqlParserTest {
             SELECT a FROM t LIMIT 1, 1 BY a => LIMIT BY
             SELECT 1 UNION SELECT 2 => UNION without ALL
             SELECT * EXCEPT ('^a') FROM t => EXCEPT with a pattern
-            SELECT * REPLACE (1 AS a) FROM t => REPLACE
+            SELECT * APPLY (sum) FROM t => APPLY
             SELECT a FROM t EXCEPT SELECT 1 => EXCEPT
             """)
     void whatIsNotImplementedIsRefusedByName(String sql, String name) {
