@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import http.client
+import json
+from contextlib import closing
+
 from cluster import HTTP_RELAY, LOCAL_TABLE, Cluster
 from current_cluster import DELIVERY_PASSWORD, DELIVERY_USER, configure_server, distributed_ddl, merge_tree_ddl
 from shardgate_cluster import ShardgateCluster
@@ -50,12 +54,24 @@ class FrontedCluster(ShardgateCluster):
         self.view_target = VIEW_TARGET
 
     def is_drained(self) -> bool:
-        queued = "SELECT count() FROM system.distribution_queue WHERE data_files > in_doubt_files"
+        queued = "SELECT count() FROM system.distribution_queue WHERE data_files > in_doubt_files + parked_files"
         return all(self._finds_none(name, queued) for name in self.gateways)
 
-    def batches_in_doubt(self) -> int:
-        count = "SELECT sum(in_doubt_files) FROM system.distribution_queue"
-        return sum(int(query(self.url(name), count)) for name in self.gateways)
+    def held_rows(self, state: str) -> list[list[bytes]]:
+        return [
+            self._read(name, f"/api/v1/parked/{batch['id']}/rows?format=TabSeparated").splitlines()
+            for name in self.gateways
+            for batch in json.loads(self._read(name, "/api/v1/parked"))
+            if batch["state"] == state
+        ]
 
     def is_ready(self, name: str) -> bool:
         return Cluster.is_ready(self, name) if name in self.replicas else super().is_ready(name)
+
+    def _read(self, gateway: str, route: str) -> bytes:
+        with closing(http.client.HTTPConnection(HOST, self.port(gateway), timeout=60)) as connection:
+            connection.request("GET", route)
+            response = connection.getresponse()
+            if response.status != http.client.OK:
+                raise RuntimeError(f"{gateway} answers {route} with {response.status}: {response.read()!r}")
+            return response.read()
