@@ -10,7 +10,7 @@ clickhouse:
   passwordSecret: {}
   # For https URLs, a Secret with the ca.crt of the servers' certificates. If it is empty, the JVM's authorities count.
   caSecret: ""
-  # Who each of the gateways' users is in ClickHouse, for all statements but inserts. One without a login can only insert.
+  # Who each of the gateways' users is in ClickHouse, for all statements but inserts. Some clients need one even to insert.
   #   analyst: { user: reports, passwordSecret: { name: reports } }
   #   ann: { forward: true }    # ClickHouse has an account with her own name and password.
   logins: {}
