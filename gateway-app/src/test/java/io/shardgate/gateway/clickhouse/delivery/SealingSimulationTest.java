@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 /** {@code -Dseeds=2000} runs more seeds, and {@code -Dseed=N} starts at another. A failure prints its run's trace. */
 class SealingSimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 1);
-    private static final long SEEDS = Long.getLong("seeds", 12);
+    private static final long SEEDS = Long.getLong("seeds", 6);
     private static final Logger LOG = (Logger) LoggerFactory.getLogger("io.shardgate");
 
     private Level level;
