@@ -1,5 +1,7 @@
 package io.shardgate.e2e.delivery;
 
+import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -58,6 +60,8 @@ class ClickHouseDeliveryTest {
         findsABatchInDoubtOnceItHasLeftTheWindow();
         parksOnlyThePieceThatTheTableRefuses();
         completesABatchThatAViewRefused();
+        parksAValueThatWouldHoldUpItsQueue();
+        completesABatchWithTooManyPartitionsForAView();
         assertThat(ids("events")).isEqualTo("[1,2,3,4,12,14,65,66]");
         assertThat(ids("seen")).isEqualTo("[1,2,3,4,12,14,65,66]");
     }
@@ -69,6 +73,8 @@ class ClickHouseDeliveryTest {
         proxy.mend();
         await().ignoreExceptions().untilAsserted(this::flush);
         assertThat(ids("seen")).isEqualTo("[1]");
+        // The gateway cannot tell a restart just before a batch from one during it.
+        await().until(() -> server.run("SELECT uptime() > 3").equals("1"));
     }
 
     private void findsABatchInDoubtOnceItHasLeftTheWindow() {
@@ -106,6 +112,36 @@ class ClickHouseDeliveryTest {
         assertThat(onlyParked().get("rows").asInt()).isEqualTo(2);
         server.run("ALTER TABLE copy MODIFY QUERY SELECT id FROM events");
         flush();
+    }
+
+    private void parksAValueThatWouldHoldUpItsQueue() {
+        server.run("CREATE TABLE signed (id UInt64, sign Int8, text String, n UInt32 MATERIALIZED text)"
+                + " ENGINE = CollapsingMergeTree(sign) PARTITION BY id ORDER BY id SETTINGS " + ClickHouseCluster.WINDOW);
+        queue("signed", List.of("(1, 1, '1')", "(2, 0, '2')", "(3, 1, '')", "(4, 1, '4')"));
+        assertThat(gateway.call("POST", "/api/v1/queues/{db}/signed/flush").statusCode()).isNotEqualTo(204);
+        assertThat(gateway.get("/api/v1/parked")).hasSize(2);
+        assertThat(ids("signed")).isEqualTo("[1,4]");
+    }
+
+    private void completesABatchWithTooManyPartitionsForAView() {
+        String window = " SETTINGS " + ClickHouseCluster.WINDOW;
+        server.run("CREATE TABLE whole (id UInt64) ENGINE = MergeTree ORDER BY id" + window);
+        server.run("CREATE TABLE spread (id UInt64) ENGINE = MergeTree PARTITION BY id ORDER BY id" + window);
+        server.run("CREATE MATERIALIZED VIEW spreading TO spread AS SELECT id FROM whole");
+        queue("whole", List.of(valuesFrom(0), valuesFrom(51)));
+        SqlClient.checked(gateway.call("POST", "/api/v1/queues/{db}/whole/flush"));
+        assertThat(List.of(server.count("whole"), server.count("spread"))).containsOnly(102L);
+    }
+
+    private static String valuesFrom(int first) {
+        return IntStream.range(first, first + 51).mapToObj(id -> "(" + id + ")").collect(joining(", "));
+    }
+
+    /** Makes the inserts wait, so that they go in one batch. */
+    private void queue(String table, List<String> inserts) {
+        await().ignoreExceptions()
+                .untilAsserted(() -> SqlClient.checked(gateway.call("POST", "/api/v1/queues/{db}/" + table + "/stop")));
+        inserts.forEach(values -> gateway.run("INSERT INTO " + table + " VALUES " + values));
     }
 
     /** Returns the route of the insert's receipt, once the view has this many rows. */

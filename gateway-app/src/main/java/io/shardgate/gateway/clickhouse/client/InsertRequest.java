@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.client;
 
+import java.util.TreeMap;
 import io.shardgate.io.DurableFiles;
 import java.util.Map;
 
@@ -27,5 +28,11 @@ public record InsertRequest(
     public static InsertRequest of(
             String statement, Map<String, String> settings, String queryId, BodyCompression compression, byte[] body) {
         return new InsertRequest(statement, settings, queryId, compression, body.length, out -> out.write(body));
+    }
+
+    public InsertRequest withSetting(String name, String value) {
+        Map<String, String> changed = new TreeMap<>(settings);
+        changed.put(name, value);
+        return new InsertRequest(statement, changed, queryId, compression, bytes, body);
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
+import java.util.regex.Pattern;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.client.ClickHouseException;
@@ -10,7 +11,18 @@ import java.util.Set;
  * known to come before the first write count as refusals. Any other code leaves the insert unsettled.
  */
 public final class InsertErrors {
+    private static final int INCORRECT_DATA = 117;
     private static final int TOO_MANY_PARTS = 252;
+
+    /** A function has failed on a value. Those that look something up may fail because their source is down. */
+    private static final Pattern IN_FUNCTION = Pattern.compile("while executing 'FUNCTION (?!dict|joinGet)");
+
+    /** In a function, these mean that a value is too short. Elsewhere they mean that a connection has ended. */
+    private static final Set<Integer> OF_SHORT_INPUT = Set.of(32, 33);
+
+    /** Tells the incorrect data that is a column's name or type from a value, such as a sign of 0. */
+    private static final Pattern IN_HEADER =
+            Pattern.compile("while reading header|^Unknown (column|field)|^Type of '|^Duplicate field");
 
     /** A constraint, {@code throwIf}, or a value on which an expression of the table fails. */
     private static final Set<Integer> OF_ROWS =
@@ -35,7 +47,7 @@ public final class InsertErrors {
     }
 
     public static boolean isOfSchema(ClickHouseException error) {
-        return OF_SCHEMA.contains(error.code());
+        return OF_SCHEMA.contains(error.code()) && !isOfRows(error);
     }
 
     static Settlement.Failure ofFirstAttempt(ClickHouseException error) {
@@ -49,7 +61,7 @@ public final class InsertErrors {
                 return new Settlement.NotWritten(transientReason(error));
             }
         }
-        return ofPossibleWrite(error);
+        return exceedsPartitionLimitInView(error) ? new Settlement.Unsettled(transientReason(error)) : ofPossibleWrite(error);
     }
 
     /** Judges an error after which rows may be stored, by this attempt or an earlier one. */
@@ -69,9 +81,27 @@ public final class InsertErrors {
                 && !reason.message().contains("while pushing to view");
     }
 
+    /** Whether the table has taken the insert, and a view's target has found too many partitions in it. */
+    static boolean exceedsPartitionLimitInView(ClickHouseException error) {
+        return hasTooManyPartitions(error) && isInView(error);
+    }
+
+    /** A bad value must not pass for a failure that ends by itself, or it holds up its queue for ever. */
     private static boolean isOfRows(ClickHouseException error) {
-        return OF_ROWS.contains(error.code())
-                || (error.code() == TOO_MANY_PARTS && error.message().startsWith("Too many partitions"));
+        int code = error.code();
+        if (OF_ROWS.contains(code)) {
+            return true;
+        }
+        if (IN_FUNCTION.matcher(error.message()).find()) {
+            return OF_SHORT_INPUT.contains(code) || !(OF_SERVER.contains(code) || OF_ADMISSION.contains(code));
+        }
+        return code == INCORRECT_DATA
+                ? !IN_HEADER.matcher(error.message()).find()
+                : hasTooManyPartitions(error);
+    }
+
+    private static boolean hasTooManyPartitions(ClickHouseException error) {
+        return error.code() == TOO_MANY_PARTS && error.message().startsWith("Too many partitions");
     }
 
     /** A table keeps its rows when one of its views fails. */

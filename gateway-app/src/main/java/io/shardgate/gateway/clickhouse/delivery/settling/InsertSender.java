@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
+import io.shardgate.settings.InsertSettings;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
@@ -215,7 +216,7 @@ public final class InsertSender {
                 logsBeforeResend = logs;
             }
             try {
-                servers.insert(replica, request, baseline.session());
+                insertAgain(replica, request, baseline, logs);
             } catch (ClickHouseException error) {
                 Settlement failure = InsertErrors.ofPossibleWrite(error);
                 if (failure instanceof Settlement.Incomplete) {
@@ -229,6 +230,26 @@ public final class InsertSender {
             return new Settlement.Unsettled(noAnswer.toShardgateException());
         } catch (ClickHouseException noEvidence) {
             return new Settlement.Unsettled(InsertErrors.transientReason(noEvidence));
+        }
+    }
+
+    /**
+     * Inserts that each keep to the limit on partitions may exceed it together in a view's target. The table has their
+     * rows by then, so they cannot be split. The limit gives way instead, which changes no block's ID.
+     */
+    private void insertAgain(Replica replica, InsertRequest request, Baseline baseline, List<DedupLog> logs)
+            throws NoResponseException, ClickHouseException {
+        try {
+            servers.insert(replica, request, baseline.session());
+        } catch (ClickHouseException error) {
+            long limit = logs.stream().mapToLong(DedupLog::window).min().orElse(0) / 2;
+            String setting = InsertSettings.MAX_PARTITIONS.name();
+            // Under a lower limit the table itself might refuse rows that it already has.
+            if (!InsertErrors.exceedsPartitionLimitInView(error)
+                    || limit <= Long.parseLong(request.settings().getOrDefault(setting, "0"))) {
+                throw error;
+            }
+            servers.insert(replica, request.withSetting(setting, Long.toString(limit)), baseline.session());
         }
     }
 
