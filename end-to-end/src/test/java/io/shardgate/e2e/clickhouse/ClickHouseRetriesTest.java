@@ -92,6 +92,25 @@ class ClickHouseRetriesTest {
     }
 
     @Test
+    void neverTakesAReloadAfterDropPartForARetry() {
+        createPartitioned("MergeTree");
+        String row = "INSERT INTO t VALUES (1, 10)";
+        direct("SYSTEM STOP MERGES t_local", "INSERT INTO t_local VALUES (1, 1)");
+        gateway().run(row);
+        dropPartOf(10);
+        assertThat(afterTwice(row)).isEqualTo("[1,10]");
+
+        dropPartOf(10);
+        direct("INSERT INTO t_local VALUES (1, 2)", "SYSTEM START MERGES t_local", "OPTIMIZE TABLE t_local FINAL");
+        assertThat(gateway().refusalOf(row)).hasMessageContaining("it lacks them although its parts show no drop");
+    }
+
+    private void dropPartOf(int x) {
+        String part = cluster.shard(1).run("SELECT _part FROM t_local WHERE x = " + x);
+        direct("ALTER TABLE t_local DROP PART '" + part + "'");
+    }
+
+    @Test
     void dropsARetryOfRowsThatADeleteOrATtlHasRemoved() {
         createPartitioned("MergeTree");
         String rows = "INSERT INTO t VALUES (1, 10), (1, 20), (1, 30)";

@@ -1,7 +1,6 @@
 package io.shardgate.e2e.delivery;
 
 import static java.util.stream.Collectors.joining;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +12,7 @@ import io.shardgate.local.ClusterMember;
 import io.shardgate.local.SqlClient;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -116,9 +116,11 @@ class ClickHouseDeliveryTest {
 
     private void parksAValueThatWouldHoldUpItsQueue() {
         server.run("CREATE TABLE signed (id UInt64, sign Int8, text String, n UInt32 MATERIALIZED text)"
-                + " ENGINE = CollapsingMergeTree(sign) PARTITION BY id ORDER BY id SETTINGS " + ClickHouseCluster.WINDOW);
+                + " ENGINE = CollapsingMergeTree(sign) PARTITION BY id ORDER BY id SETTINGS "
+                + ClickHouseCluster.WINDOW);
         queue("signed", List.of("(1, 1, '1')", "(2, 0, '2')", "(3, 1, '')", "(4, 1, '4')"));
-        assertThat(gateway.call("POST", "/api/v1/queues/{db}/signed/flush").statusCode()).isNotEqualTo(204);
+        assertThat(gateway.call("POST", "/api/v1/queues/{db}/signed/flush").statusCode())
+                .isNotEqualTo(204);
         assertThat(gateway.get("/api/v1/parked")).hasSize(2);
         assertThat(ids("signed")).isEqualTo("[1,4]");
     }

@@ -1,8 +1,8 @@
 package io.shardgate.gateway.clickhouse.client;
 
-import java.util.TreeMap;
 import io.shardgate.io.DurableFiles;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * An insert as it goes to ClickHouse.

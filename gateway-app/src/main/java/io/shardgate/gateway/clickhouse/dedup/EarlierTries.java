@@ -3,7 +3,6 @@ package io.shardgate.gateway.clickhouse.dedup;
 import io.shardgate.cluster.ShardSlots;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.gateway.clickhouse.dedup.claims.ClaimStatus;
 import io.shardgate.gateway.clickhouse.dedup.claims.ClaimedId;
 import io.shardgate.gateway.clickhouse.dedup.claims.TableClaims;
 import io.shardgate.gateway.clickhouse.dedup.evidence.StoredRows;
@@ -46,7 +45,7 @@ final class EarlierTries {
         BitSet open = allRows();
         BitSet ownedByThisShard = new BitSet();
         for (TableClaims.Holder holder : holders) {
-            if (holder.id().digest() != id.digest() || !holder.id().hasRows() || isReleased(holder)) {
+            if (holder.id().digest() != id.digest() || !holder.id().hasRows()) {
                 continue;
             }
             int shard = holder.claim().destination().shard();
@@ -82,7 +81,6 @@ final class EarlierTries {
         BitSet conflicts = new BitSet();
         for (TableClaims.Holder rival : holders) {
             if (rival.id().digest() == id.digest()
-                    || isReleased(rival)
                     || !(rival.claim().reaches(destination) || id.isRoutedUnlike(rival.id()))) {
                 continue;
             }
@@ -98,7 +96,7 @@ final class EarlierTries {
                 return candidates;
             }
             for (TableClaims.Holder witness : witnesses) {
-                if (!isReleased(witness) && !conflicts.equals(candidates)) {
+                if (!conflicts.equals(candidates)) {
                     conflicts.or(id.isKey() ? allIfKept(witness, candidates) : keptRows(witness, candidates, false));
                 }
             }
@@ -110,10 +108,6 @@ final class EarlierTries {
         BitSet all = new BitSet();
         all.set(0, piece.rows().rows());
         return all;
-    }
-
-    static boolean isReleased(TableClaims.Holder holder) {
-        return holder.status().state() == ClaimStatus.State.RELEASED;
     }
 
     /** A key covers its whole request, while a token counts for each partition separately. */

@@ -70,13 +70,13 @@ public final class IdRetryFilter implements RetryFilter {
     }
 
     @Override
-    public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceSent) {
+    public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Confirmation> confirmation) {
         boolean hasRows =
                 claim.ids().stream().anyMatch(ids -> PieceIds.read(ids).block().hasRows());
         Footprint footprint = unrecorded.get(claim.token());
         if (footprint == null && hasRows) {
             footprint = storedRows
-                    .footprintOf(claim.table(), server, sinceSealed, sinceSent)
+                    .footprintOf(claim.table(), server, sinceSealed, confirmation)
                     .orElse(null);
         }
         if (footprint != null) {

@@ -18,13 +18,13 @@ record Claims(RetryFilter filter, ClusterView cluster, Clock clock) {
     }
 
     /** @param replica the one that has confirmed the insert, if that is known */
-    void stored(Seal seal, Optional<Replica> replica, Optional<Duration> sinceConfirmingSend) {
+    void stored(Seal seal, Optional<Replica> replica, Optional<RetryFilter.Confirmation> confirmation) {
         claimOf(seal)
                 .ifPresent(claim -> filter.stored(
                         claim,
                         URI.create(replica.orElseGet(() -> replicaOf(seal)).url()),
                         Duration.between(seal.sealedAt(), clock.instant()),
-                        sinceConfirmingSend));
+                        confirmation));
     }
 
     void held(Seal seal) {

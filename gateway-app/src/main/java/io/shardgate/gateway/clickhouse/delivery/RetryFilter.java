@@ -45,6 +45,14 @@ public interface RetryFilter {
     record Claim(String token, Destination destination, TableName table, List<byte[]> ids) {}
 
     /**
+     * An answer of ClickHouse that has only just arrived.
+     *
+     * @param sinceSent the time since before the send that it confirms
+     * @param isOfFirstAttempt if so, the server that answered has itself written the parts
+     */
+    record Confirmation(Duration sinceSent, boolean isOfFirstAttempt) {}
+
+    /**
      * Returns a verdict for each piece. No other seal for this destination and table is unsettled on this gateway.
      *
      * @param server the one that the pieces would be sent to
@@ -58,9 +66,8 @@ public interface RetryFilter {
      * The rows are stored. This follows ClickHouse's answer at once, unless there was a crash or an operator says so.
      *
      * @param sinceSealed the time since before the first send
-     * @param sinceConfirmingSend the time since before the send that ClickHouse has just confirmed, if it has
      */
-    void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceConfirmingSend);
+    void stored(Claim claim, URI server, Duration sinceSealed, Optional<Confirmation> confirmation);
 
     /** The rows may be stored, and the gateway keeps them until they are stored or an operator discards them. */
     void held(Claim claim);

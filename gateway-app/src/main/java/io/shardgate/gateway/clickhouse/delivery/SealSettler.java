@@ -22,7 +22,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,7 +80,7 @@ final class SealSettler {
             drop(seal);
             return Optional.of(new Settlement.NotWritten(unclaimed.withKind(ErrorKind.UNAVAILABLE)));
         }
-        return Optional.of(attempt(seal, body, sender::send));
+        return Optional.of(attempt(seal, body, /* isFirst= */ true));
     }
 
     /** Goes on with the journal's seal if there is one, and returns why it is still there. */
@@ -132,23 +131,28 @@ final class SealSettler {
         Optional<byte[]> body = journal.body();
         if (body.isEmpty()) {
             holdDamaged(seal, HeldSeal.State.WITHOUT_BODY);
-        } else if (attempt(seal, body.get(), sender::resendUnlessUnwritten) instanceof Settlement.Stored) {
+        } else if (attempt(seal, body.get(), /* isFirst= */ false) instanceof Settlement.Stored) {
             // Whatever held this one up may have stopped the parked ones too. They go before the window moves.
             held.retryParked();
         }
     }
 
-    private Settlement attempt(Seal seal, byte[] body, BiFunction<InsertRequest, Baseline, Settlement> send)
-            throws IOException {
+    private Settlement attempt(Seal seal, byte[] body, boolean isFirst) throws IOException {
         if (seal.rows() == 0) {
             stored(seal, Optional.empty(), Optional.empty());
             return new Settlement.Stored(claims.replicaOf(seal), false);
         }
         long start = TimeAndRandom.current().nanoTime();
-        Settlement settlement = send.apply(seal.request(seal.token(), body), seal.baseline());
+        InsertRequest request = seal.request(seal.token(), body);
+        Settlement settlement = isFirst
+                ? sender.send(request, seal.baseline())
+                : sender.resendUnlessUnwritten(request, seal.baseline());
         if (settlement instanceof Settlement.Stored stored) {
             Duration took = Duration.ofNanos(TimeAndRandom.current().nanoTime() - start);
-            stored(seal, Optional.of(stored.replica()), Optional.of(took).filter(known -> stored.isConfirmedNow()));
+            stored(
+                    seal,
+                    Optional.of(stored.replica()),
+                    Optional.of(new RetryFilter.Confirmation(took, isFirst)).filter(known -> stored.isConfirmedNow()));
         } else if (settlement instanceof Settlement.NotWritten || settlement instanceof Settlement.RowsRefused) {
             drop(seal);
         } else {
@@ -190,12 +194,12 @@ final class SealSettler {
         handOver(seal);
     }
 
-    private void stored(Seal seal, Optional<Replica> replica, Optional<Duration> sinceConfirmingSend)
+    private void stored(Seal seal, Optional<Replica> replica, Optional<RetryFilter.Confirmation> confirmation)
             throws IOException {
         journal.marks().add(seal);
         if (!seal.ids().isEmpty()) {
             enter(SealJournal.Phase.STORED);
-            claims.stored(seal, replica, sinceConfirmingSend);
+            claims.stored(seal, replica, confirmation);
         }
         journal.end();
     }

@@ -3,6 +3,7 @@ package io.shardgate.gateway.clickhouse.dedup;
 import io.shardgate.column.LongColumn;
 import io.shardgate.gateway.clickhouse.dedup.evidence.Footprint;
 import io.shardgate.gateway.clickhouse.dedup.evidence.StoredRows;
+import io.shardgate.gateway.clickhouse.delivery.RetryFilter.Confirmation;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.protocol.Piece;
 import io.shardgate.sql.ast.TableName;
@@ -50,7 +51,7 @@ final class FakeTable implements StoredRows {
 
     @Override
     public Optional<Footprint> footprintOf(
-            TableName table, URI server, Duration sinceSealed, Optional<Duration> sinceSent) {
+            TableName table, URI server, Duration sinceSealed, Optional<Confirmation> confirmation) {
         return Optional.of(new Footprint(server.toString(), true, List.of()));
     }
 

@@ -93,6 +93,23 @@ class IdRetryFilterTest {
     }
 
     @Test
+    void keepsNoIdsOfTheTriesThatWereRefused() {
+        alone(gateway -> {
+            gateway.minIds = 2;
+            gateway.deliver(shard(1), world.rows(1));
+            for (int i = 0; i < 10; i++) {
+                gateway.filter.release(gateway.claim(shard(1), world.rows(2)).claim());
+            }
+            assertThat(gateway.deliver(shard(1), world.rows(2))).isEqualTo(STORED);
+            Deadline.sleep(Duration.ofHours(2));
+            gateway.maintenance.start();
+            Deadline.sleep(Duration.ofMinutes(2));
+            assertThat(gateway.deliver(shard(1), world.rows(1))).isEqualTo(DUPLICATE);
+            assertThat(gateway.deliver(shard(1), world.rows(2))).isEqualTo(DUPLICATE);
+        });
+    }
+
+    @Test
     void parksTheRetryOfAPieceInDoubtUntilThatIsDiscarded() {
         alone(gateway -> {
             Gateways.Seal first = gateway.claim(shard(1), world.rows(1));

@@ -37,7 +37,7 @@ final class ClaimLedger implements RetryFilter {
     }
 
     @Override
-    public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Duration> sinceConfirmingSend) {
+    public void stored(Claim claim, URI server, Duration sinceSealed, Optional<Confirmation> confirmation) {
         checkIsUp();
         states.put(claim.token(), "stored");
     }

@@ -1,5 +1,7 @@
 package io.shardgate.gateway.clickhouse.dedup.claims;
 
+import static java.util.Objects.requireNonNull;
+
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.concurrent.TimeAndRandom;
@@ -24,8 +26,8 @@ import java.util.stream.Stream;
  * <pre>
  * 'c' number:8   the entry that made a claim. Claims are numbered in the order in which this index got them.
  * 'g'            this gateway's name among the log's followers
- * 'h' hash:16    the numbers of the claims that have this ID
- * 'i' claim:16   the claim's status
+ * 'h' hash:16    the numbers of the claims that have this ID and are not released
+ * 'i' claim:16   the claim's number and status
  * 'p'            the {@link Progress}
  * </pre>
  */
@@ -45,7 +47,20 @@ final class ClaimIndex {
      * @param ids how many IDs the kept claims have
      * @param missedUntil the time of the latest entry that was trimmed before this gateway had read it
      */
-    record Progress(ClaimLog.Position position, long first, long end, long ids, Instant missedUntil) {}
+    record Progress(ClaimLog.Position position, long first, long end, long ids, Instant missedUntil) {
+        private Progress after(ClaimLog.Position entry, int moreClaims, int moreIds) {
+            return new Progress(entry.next(), first, end + moreClaims, ids + moreIds, missedUntil);
+        }
+    }
+
+    private record Standing(long number, ClaimStatus status) {
+        byte[] toBytes() {
+            return bytesOf(out -> {
+                out.writeVarUInt(number);
+                status.write(out);
+            });
+        }
+    }
 
     ClaimIndex(KeyValueStore store, TableName name) {
         this.store = store;
@@ -97,39 +112,23 @@ final class ClaimIndex {
     }
 
     Optional<ClaimStatus> status(UUID claim) {
-        return store.get(statusKey(claim)).map(value -> ClaimStatus.read(new ByteReader(SUBJECT, value)));
+        return standingOf(claim).map(Standing::status);
     }
 
     /** Applies the entry at this position. Applying an entry again changes nothing but the position. */
     void apply(ClaimLog.Position position, ClaimLogEntry entry, byte[] bytes) {
-        Progress old = progress;
-        Optional<ClaimStatus> status = status(entry.claimId());
+        Standing known = standingOf(entry.claimId()).orElse(null);
         IdClaim claim = entry.claim();
-        if (claim == null || status.isPresent()) {
-            boolean isNews =
-                    claim == null && status.filter(known -> !known.isFinal()).isPresent();
-            write(new Progress(position.next(), old.first(), old.end(), old.ids(), old.missedUntil()), changes -> {
-                if (isNews) {
-                    changes.put(statusKey(entry.claimId()), bytesOf(entry.status()::write));
-                }
-            });
-            return;
+        if (claim != null && known == null) {
+            add(position, claim, entry.status(), bytes);
+        } else if (claim != null || known == null || known.status().isFinal()) {
+            write(progress.after(position, 0, 0), changes -> {});
+        } else if (entry.status().state() == ClaimStatus.State.RELEASED) {
+            release(position, known.number());
+        } else {
+            Standing next = new Standing(known.number(), entry.status());
+            write(progress.after(position, 0, 0), changes -> changes.put(statusKey(entry.claimId()), next.toBytes()));
         }
-        long ids = old.ids() + claim.ids().size();
-        write(new Progress(position.next(), old.first(), old.end() + 1, ids, old.missedUntil()), changes -> {
-            changes.put(claimKey(old.end()), bytes);
-            changes.put(statusKey(claim.id()), bytesOf(entry.status()::write));
-            byte[] onlyThis = numbersOf(List.of(old.end()));
-            for (ClaimedId id : claim.ids()) {
-                List<Long> earlier = claimsOf(id.hash());
-                changes.put(
-                        hashKey(id.hash()),
-                        earlier.isEmpty()
-                                ? onlyThis
-                                : numbersOf(Stream.concat(earlier.stream(), Stream.of(old.end()))
-                                        .toList()));
-            }
-        });
     }
 
     void jump(ClaimLog.Position position, Instant missedUntil) {
@@ -145,19 +144,64 @@ final class ClaimIndex {
         write(new Progress(old.position(), old.first() + 1, old.end(), ids, old.missedUntil()), changes -> {
             changes.delete(claimKey(old.first()));
             changes.delete(statusKey(oldest.id()));
-            for (ClaimedId id : oldest.ids()) {
-                List<Long> numbers = claimsOf(id.hash());
-                if (numbers.size() > 1) {
-                    changes.put(hashKey(id.hash()), numbersOf(numbers.subList(1, numbers.size())));
-                } else {
-                    changes.delete(hashKey(id.hash()));
-                }
-            }
+            unlist(oldest, old.first(), changes);
         });
     }
 
     void sync() {
         store.sync();
+    }
+
+    private Optional<Standing> standingOf(UUID claim) {
+        return store.get(statusKey(claim))
+                .map(value -> new ByteReader(SUBJECT, value))
+                .map(in -> new Standing(in.readVarUInt(), ClaimStatus.read(in)));
+    }
+
+    private void add(ClaimLog.Position position, IdClaim claim, ClaimStatus status, byte[] entry) {
+        long number = progress.end();
+        write(progress.after(position, 1, claim.ids().size()), changes -> {
+            changes.put(claimKey(number), entry);
+            changes.put(statusKey(claim.id()), new Standing(number, status).toBytes());
+            byte[] onlyThis = numbersOf(List.of(number));
+            for (ClaimedId id : claim.ids()) {
+                List<Long> earlier = claimsOf(id.hash());
+                changes.put(
+                        hashKey(id.hash()),
+                        earlier.isEmpty()
+                                ? onlyThis
+                                : numbersOf(Stream.concat(earlier.stream(), Stream.of(number))
+                                        .toList()));
+            }
+        });
+    }
+
+    /**
+     * Keeps the claim without its IDs. While a server refuses inserts, each try claims the same IDs anew, and would
+     * otherwise have to load all the tries before it.
+     */
+    private void release(ClaimLog.Position position, long number) {
+        ClaimLogEntry made = entry(number).orElseThrow();
+        IdClaim claim = requireNonNull(made.claim());
+        IdClaim emptied = new IdClaim(claim.id(), claim.destination(), List.of());
+        write(progress.after(position, 0, -claim.ids().size()), changes -> {
+            changes.put(claimKey(number), new ClaimLogEntry(made.time(), claim.id(), made.status(), emptied).toBytes());
+            changes.put(statusKey(claim.id()), new Standing(number, ClaimStatus.RELEASED).toBytes());
+            unlist(claim, number, changes);
+        });
+    }
+
+    private void unlist(IdClaim claim, long number, KeyValueStore.Changes changes) {
+        for (ClaimedId id : claim.ids()) {
+            List<Long> others = claimsOf(id.hash()).stream()
+                    .filter(other -> other != number)
+                    .toList();
+            if (others.isEmpty()) {
+                changes.delete(hashKey(id.hash()));
+            } else {
+                changes.put(hashKey(id.hash()), numbersOf(others));
+            }
+        }
     }
 
     private void write(Progress next, Consumer<KeyValueStore.Changes> others) {

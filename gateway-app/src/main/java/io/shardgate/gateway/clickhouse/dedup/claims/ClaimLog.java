@@ -22,6 +22,11 @@ interface ClaimLog {
 
         @Override
         public void trim(UUID gateway, Position read, Instant now) {}
+
+        @Override
+        public boolean isDurable() {
+            return false;
+        }
     };
 
     /**
@@ -59,4 +64,7 @@ interface ClaimLog {
 
     /** Notes how far this gateway has read, and removes the entries that no gateway needs or that do not fit. */
     void trim(UUID gateway, Position read, Instant now);
+
+    /** Whether an index that a power failure has set back can read its entries again. */
+    boolean isDurable();
 }

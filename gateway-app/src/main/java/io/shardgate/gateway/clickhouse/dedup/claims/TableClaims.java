@@ -1,6 +1,7 @@
 package io.shardgate.gateway.clickhouse.dedup.claims;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.sql.ast.TableName;
@@ -48,7 +49,7 @@ public final class TableClaims {
             return progress.missedUntil();
         }
 
-        /** The claims of an ID, oldest first. */
+        /** The claims of an ID that are not released, oldest first. */
         public List<Holder> holdersOf(Hash128 hash) {
             List<Long> numbers = index.claimsOf(hash);
             if (numbers.isEmpty()) {
@@ -63,11 +64,13 @@ public final class TableClaims {
 
         private Optional<Function<Hash128, Holder>> load(long number) {
             return index.entry(number)
-                    .flatMap(entry -> index.status(entry.claimId()).map(status -> {
-                        IdClaim claim = requireNonNull(entry.claim());
-                        Map<Hash128, ClaimedId> ids = claim.byHash();
-                        return hash -> new Holder(claim, requireNonNull(ids.get(hash)), status, entry.time());
-                    }));
+                    .flatMap(entry -> index.status(entry.claimId())
+                            .filter(not(ClaimStatus.RELEASED::equals))
+                            .map(status -> {
+                                IdClaim claim = requireNonNull(entry.claim());
+                                Map<Hash128, ClaimedId> ids = claim.byHash();
+                                return hash -> new Holder(claim, requireNonNull(ids.get(hash)), status, entry.time());
+                            }));
         }
     }
 
@@ -107,7 +110,9 @@ public final class TableClaims {
                 unchecked = index.progress().end();
             } while (!append(new ClaimLogEntry(clock.instant(), claim.id(), ClaimStatus.PENDING, claim)));
         }
-        index.sync();
+        if (!log.isDurable()) {
+            index.sync();
+        }
         return true;
     }
 
@@ -124,6 +129,7 @@ public final class TableClaims {
                             .isEmpty()
                     && !append(new ClaimLogEntry(clock.instant(), claim, status, null)));
         }
+        // A log may be lost as a whole, and the index must then still have the claims that are settled.
         index.sync();
     }
 
@@ -162,7 +168,6 @@ public final class TableClaims {
                 .mapToObj(index::entry)
                 .flatMap(Optional::stream)
                 .map(entry -> requireNonNull(entry.claim()))
-                .filter(other -> !index.status(other.id()).equals(Optional.of(ClaimStatus.RELEASED)))
                 .anyMatch(claim::competesWith);
     }
 

@@ -141,6 +141,11 @@ final class ZooKeeperClaimLog implements ClaimLog {
         }
     }
 
+    @Override
+    public boolean isDurable() {
+        return true;
+    }
+
     /** Returns whether there may be more to remove. */
     private boolean trimSome(long readByAll, Instant now) {
         Bounds old = readHead().bounds();

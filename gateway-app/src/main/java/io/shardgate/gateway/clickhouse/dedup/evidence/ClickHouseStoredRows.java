@@ -9,6 +9,7 @@ import io.shardgate.gateway.clickhouse.catalog.StoringTable;
 import io.shardgate.gateway.clickhouse.catalog.WritePath;
 import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.client.ClickHouseException;
+import io.shardgate.gateway.clickhouse.delivery.RetryFilter.Confirmation;
 import io.shardgate.sql.ast.TableName;
 import java.net.URI;
 import java.time.Duration;
@@ -43,8 +44,9 @@ public final class ClickHouseStoredRows implements StoredRows {
 
     @Override
     public Optional<Footprint> footprintOf(
-            TableName table, URI server, Duration sinceSealed, Optional<Duration> sinceSent) {
-        Deadline prompt = Deadline.after(PROMPT.minus(sinceSent.orElse(PROMPT)));
+            TableName table, URI server, Duration sinceSealed, Optional<Confirmation> confirmation) {
+        Deadline prompt = Deadline.after(
+                PROMPT.minus(confirmation.map(Confirmation::sinceSent).orElse(PROMPT)));
         Replica replica = catalog.topology().replicas().stream()
                 .filter(each -> URI.create(each.url()).equals(server))
                 .findAny()
@@ -58,11 +60,15 @@ public final class ClickHouseStoredRows implements StoredRows {
         }
         // After a restart, the seal's age comes from the wall clock, which may have been set back.
         Duration age = (sinceSealed.isNegative() ? Duration.ZERO : sinceSealed)
-                .plus(sinceSent.isPresent() ? MARGIN : LATE_MARGIN);
+                .plus(confirmation.isPresent() ? MARGIN : LATE_MARGIN);
+        // A resend that this replica dropped may have been stored by another, whose part it has yet to fetch.
+        boolean mayBeElsewhere =
+                confirmation.filter(Confirmation::isOfFirstAttempt).isEmpty();
         List<TableFootprint> tables = new ArrayList<>();
         try {
             for (StoringTable store : witnessesOf(path)) {
-                Optional<TableParts> parts = recentParts(server, store, age);
+                Optional<TableParts> parts = new PartsReader(client, server, store.name())
+                        .recent(age, mayBeElsewhere && store.isReplicated());
                 if (parts.isEmpty()) {
                     return Optional.empty();
                 }
@@ -80,12 +86,6 @@ public final class ClickHouseStoredRows implements StoredRows {
     @Override
     public Inspection inspect(TableName table) {
         return new TableInspection(client, catalog, table);
-    }
-
-    /** A resend that this replica dropped may have been stored by another, whose part it has yet to fetch. */
-    private Optional<TableParts> recentParts(URI server, StoringTable store, Duration age)
-            throws NoResponseException, ClickHouseException {
-        return new PartsReader(client, server, store.name()).recent(age, store.isReplicated());
     }
 
     /** The tables whose parts show an insert: its own, or the targets of its views if it stores nothing itself. */

@@ -47,6 +47,9 @@ final class PartsReader {
                 AND type IN ('GET_PART', 'ATTACH_PART', 'DROP_RANGE', 'DROP_PART', 'REPLACE_RANGE')""";
 
     private static final Pattern OWN_REMOVES_EMPTY = Pattern.compile("\\bremove_empty_parts = '?(\\w+)");
+    /** A table needs this setting for an {@code UPDATE} that leaves no mutation. */
+    private static final String LIGHTWEIGHT_UPDATES = "enable_block_number_column";
+
     private static final String NO_UUID = new UUID(0, 0).toString();
     private static final int LOG_POLLS = 5;
     private static final Duration LOG_POLL_PERIOD = Duration.ofMillis(20);
@@ -103,6 +106,7 @@ final class PartsReader {
             removesEmptyParts = Set.of("1", "true").contains(own.find() ? own.group(1) : row.text("removes_empty"));
             hasOnlyInsertedRows = engine.matches("(Replicated|Shared)?MergeTree")
                     && !row.text("definition").contains(" TTL ")
+                    && !row.text("definition").contains(LIGHTWEIGHT_UPDATES)
                     && row.number("mutations") == 0;
         }
         return new TableParts(

@@ -48,7 +48,7 @@ final class RowQueries {
     private static final int ROWS_IN_ONE_QUERY = 100_000;
 
     /** Less than the client waits, so that a search which is too slow is not taken for a server that is down. */
-    private static final String MAX_SECONDS = "7";
+    static final int MAX_SECONDS = 7;
 
     /** A partition of an insert is stored whole or not at all, so some of its rows speak for the others. */
     private static final int SAMPLE_ROWS = 100;
@@ -64,8 +64,16 @@ final class RowQueries {
     private final InputBlock rows;
     private final Set<String> clockColumns;
 
-    /** How many distinct rows were looked for, and how many of them the table has. */
-    record Matches(long sought, long found) {}
+    /**
+     * How many distinct rows were looked for, and how many of them the table has.
+     *
+     * @param seesAllRows false if some of the table's rows are hidden from the account, as by a row policy
+     */
+    record Matches(long sought, long found, boolean seesAllRows) {
+        boolean showsAbsence() {
+            return found == 0 && seesAllRows;
+        }
+    }
 
     RowQueries(ClickHouseClient client, URI server, ServerTable table, Piece piece) {
         this.client = client;
@@ -95,7 +103,7 @@ final class RowQueries {
             String sql = "WITH " + inputs.stream().map(this::definitionOf).collect(joining(", "))
                     + " SELECT partitionId(" + String.join(", ", key) + ") AS __partition,"
                     + " groupArray(__row) AS __rows FROM " + tableOf(inputs, chosen) + " GROUP BY __partition";
-            for (Row partition : query(sql)) {
+            for (Row partition : query(sql, MAX_SECONDS)) {
                 if (!partition.has("__partition")) {
                     // The function gives NULL for a key that has one.
                     return Optional.empty();
@@ -108,7 +116,7 @@ final class RowQueries {
     }
 
     /** Looks for a sample of the rows by the values that the producer sent. It is empty if none can be compared. */
-    Optional<Matches> search(BitSet among) throws NoResponseException, ClickHouseException {
+    Optional<Matches> search(BitSet among, int maxSeconds) throws NoResponseException, ClickHouseException {
         List<ServerColumn> compared = table.columns().stream()
                 .filter(column -> isSentForAll(column) && !mayDiffer(column))
                 .filter(column -> column.kind() != ColumnDefinition.Kind.EPHEMERAL)
@@ -129,16 +137,19 @@ final class RowQueries {
                 .filter(column -> INDEXABLE_TYPE.matcher(column.type()).matches())
                 .map(column -> quote(column.name()) + " IN (SELECT " + quote(column.name()) + " FROM __sample) AND ")
                 .collect(joining());
-        Row result = query("WITH __sample AS (SELECT "
-                        + compared.stream().map(this::definitionOf).collect(joining(", "))
-                        + " FROM " + tableOf(compared, sample) + ")"
-                        + " SELECT (SELECT uniqExact(" + values + ") FROM __sample) AS __sought,"
-                        + " uniqExact(" + values + ") AS __found FROM "
-                        + quote(table.name().database()) + "."
-                        + quote(table.name().table())
-                        + " WHERE " + conditions + values + " IN (SELECT " + values + " FROM __sample)")
-                .get(0);
-        return Optional.of(new Matches(result.number("__sought"), result.number("__found")));
+        String name = quote(table.name().database()) + "." + quote(table.name().table());
+        String rowsInParts = "SELECT sum(rows) FROM system.parts WHERE active AND database = "
+                + SqlPrinter.quoteString(table.name().database()) + " AND table = "
+                + SqlPrinter.quoteString(table.name().table());
+        String sql = "WITH __sample AS (SELECT "
+                + compared.stream().map(this::definitionOf).collect(joining(", "))
+                + " FROM " + tableOf(compared, sample) + ")"
+                + " SELECT (" + rowsInParts + ") <= (SELECT count() FROM " + name + ") AS __sees_all,"
+                + " (SELECT uniqExact(" + values + ") FROM __sample) AS __sought,"
+                + " uniqExact(" + values + ") AS __found FROM " + name
+                + " WHERE " + conditions + values + " IN (SELECT " + values + " FROM __sample)";
+        Row result = query(sql, maxSeconds).get(0);
+        return Optional.of(new Matches(result.number("__sought"), result.number("__found"), result.flag("__sees_all")));
     }
 
     /** The elements of the partition key, which a server prints with or without brackets. */
@@ -211,12 +222,16 @@ final class RowQueries {
         return "format(Native, base64Decode('" + Base64.getEncoder().encodeToString(body.toByteArray()) + "'))";
     }
 
-    private List<Row> query(String sql) throws NoResponseException, ClickHouseException {
+    private List<Row> query(String sql, int maxSeconds) throws NoResponseException, ClickHouseException {
         return client.query(
                 server,
                 sql,
                 Map.of(),
-                Map.of("max_query_size", Long.toString(4L * sql.length()), "max_execution_time", MAX_SECONDS));
+                Map.of(
+                        "max_query_size",
+                        Long.toString(4L * sql.length()),
+                        "max_execution_time",
+                        Integer.toString(maxSeconds)));
     }
 
     private static String quote(String name) {

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.dedup.evidence;
 
+import io.shardgate.gateway.clickhouse.delivery.RetryFilter.Confirmation;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.protocol.Piece;
 import io.shardgate.sql.ast.TableName;
@@ -15,9 +16,9 @@ public interface StoredRows {
      * Notes where a batch went that the server has confirmed. It is empty if the server cannot say.
      *
      * @param sinceSealed the time since before the batch's first send
-     * @param sinceSent the time since the start of the send that was confirmed, if that has only just returned
      */
-    Optional<Footprint> footprintOf(TableName table, URI server, Duration sinceSealed, Optional<Duration> sinceSent);
+    Optional<Footprint> footprintOf(
+            TableName table, URI server, Duration sinceSealed, Optional<Confirmation> confirmation);
 
     /** Begins a look at the table, which shows at least every drop that has returned by now. */
     Inspection inspect(TableName table);

@@ -54,8 +54,8 @@ public record TableFootprint(
         }
         boolean hasRestarted = current.serverStart() >= takenAt - 1;
         boolean keepsNumbers = isSameTable && current.removesEmptyParts() && (current.isReplicated() || !hasRestarted);
-        // An empty part is what DELETE or a TTL leaves. That of a drop is active only after a restart, or if it is
-        // kept.
+        // DELETE and TTLs leave an empty part. So does a drop, but that one is active only after a restart or with
+        // remove_empty_parts = 0.
         boolean countsEmpty = keepsNumbers && !hasRestarted;
         List<TableParts.Part> notLater = current.parts().stream()
                 .filter(part -> part.partition().equals(partition) && (countsEmpty || !part.isEmpty()))
@@ -66,6 +66,10 @@ public record TableFootprint(
                 .toList();
         if (covering.isEmpty()) {
             return Presence.GONE;
+        }
+        // The last part is usually the insert's own, and DROP PART may have taken it alone.
+        if (covering.stream().allMatch(part -> part.maxBlock() < span.maxBlock())) {
+            return Presence.UNSURE;
         }
         // A drop would have taken every part that the partition had at the time of the insert.
         long knownAt = isPrompt ? takenAt : sentAfter;

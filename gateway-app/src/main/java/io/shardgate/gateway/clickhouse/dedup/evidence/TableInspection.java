@@ -40,7 +40,7 @@ final class TableInspection implements StoredRows.Inspection {
     private final TableName table;
     private final Map<Replica, Map<TableName, Optional<TableParts>>> parts = new HashMap<>();
     private final Map<Replica, ShardgateException> failures = new HashMap<>();
-    private boolean isTooLargeToSearch;
+    private final RowSearch search = new RowSearch();
 
     private interface Question<T> {
         T ask(Replica replica) throws NoResponseException, ClickHouseException;
@@ -74,17 +74,15 @@ final class TableInspection implements StoredRows.Inspection {
             RowQueries queries = queriesFor(replica, piece);
             Map<String, BitSet> partitions = partitionsOf(queries).orElse(null);
             if (partitions == null) {
-                return isAllKept || hasRows(replica, queries, candidates, hadSameRows) ? candidates : new BitSet();
+                Presence presence = isAllKept ? Presence.KEPT : Presence.UNSURE;
+                return isKept(presence, replica, queries, candidates, hadSameRows) ? candidates : new BitSet();
             }
             BitSet kept = new BitSet();
             for (Map.Entry<String, BitSet> partition : partitions.entrySet()) {
                 BitSet rows = partition.getValue();
                 rows.and(candidates);
                 Presence presence = presenceOf(replica, footprint, partition.getKey());
-                if (presence == Presence.KEPT
-                        || (presence == Presence.UNSURE
-                                && !rows.isEmpty()
-                                && hasRows(replica, queries, rows, hadSameRows))) {
+                if (!rows.isEmpty() && isKept(presence, replica, queries, rows, hadSameRows)) {
                     kept.or(rows);
                 }
             }
@@ -109,15 +107,15 @@ final class TableInspection implements StoredRows.Inspection {
                 destination,
                 null,
                 replica -> isAbsenceProof(replica)
-                        && search(queriesFor(replica, piece), all)
-                                .filter(matches -> matches.found() == 0)
+                        && search.find(queriesFor(replica, piece), all)
+                                .filter(RowQueries.Matches::showsAbsence)
                                 .isPresent());
     }
 
     /** Whether the server would show every row that has been inserted and not dropped. */
     private boolean isAbsenceProof(Replica replica) throws NoResponseException, ClickHouseException {
         TableParts current = partsOf(replica, table).orElse(null);
-        if (current != null && current.parts().stream().anyMatch(part -> part.checksum() == 0)) {
+        if (current != null && current.hasUnfetchedParts()) {
             throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception("The " + replica + " has yet to fetch parts of " + table);
         }
         return current != null && current.hasOnlyInsertedRows();
@@ -151,36 +149,34 @@ final class TableInspection implements StoredRows.Inspection {
         return isEmpty && isMergeTree(replica) ? Presence.GONE : Presence.UNSURE;
     }
 
+    /** Block numbers can mislead, as when a merge has bridged a dropped part, and a wrong duplicate loses rows. */
+    private boolean isKept(Presence byParts, Replica replica, RowQueries queries, BitSet rows, boolean hadSameRows)
+            throws NoResponseException, ClickHouseException {
+        if (byParts != Presence.KEPT) {
+            return byParts == Presence.UNSURE && hasRows(replica, queries, rows, hadSameRows);
+        }
+        if (hadSameRows && search.contradicts(partsOf(replica, table).orElseThrow(), queries, rows)) {
+            throw unknowable("it lacks them although its parts show no drop");
+        }
+        return true;
+    }
+
     /** Decides by the table's contents, which prove a drop only if nothing else can have removed or changed rows. */
     private boolean hasRows(Replica replica, RowQueries queries, BitSet rows, boolean hadSameRows)
             throws NoResponseException, ClickHouseException {
         RowQueries.Matches matches =
-                hadSameRows && isMergeTree(replica) ? search(queries, rows).orElse(null) : null;
+                hadSameRows && isMergeTree(replica) ? search.find(queries, rows).orElse(null) : null;
         if (matches == null) {
             throw unknowable("its parts do not show whether it has been emptied since");
         }
         if (matches.found() == matches.sought()) {
             return true;
         }
-        if (isAbsenceProof(replica) && matches.found() == 0) {
+        if (isAbsenceProof(replica) && matches.showsAbsence()) {
             return false;
         }
         throw unknowable("its parts do not show whether it has been emptied since, and it has " + matches.found()
                 + " of " + matches.sought() + " rows that were looked for");
-    }
-
-    /** A table that is too large to search would otherwise hold up its queue for ever. */
-    private Optional<RowQueries.Matches> search(RowQueries queries, BitSet rows)
-            throws NoResponseException, ClickHouseException {
-        try {
-            return isTooLargeToSearch ? Optional.empty() : queries.search(rows);
-        } catch (ClickHouseException refused) {
-            if (refused.code() != ErrorCode.TIMEOUT_EXCEEDED.number()) {
-                throw refused;
-            }
-            isTooLargeToSearch = true;
-            return Optional.empty();
-        }
     }
 
     /** A key that the server cannot compute in a query leaves the partitions unknown, which is seldom in the way. */

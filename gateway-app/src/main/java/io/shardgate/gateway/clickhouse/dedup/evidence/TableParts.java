@@ -46,6 +46,10 @@ record TableParts(
         }
     }
 
+    boolean hasUnfetchedParts() {
+        return parts.stream().anyMatch(part -> part.checksum() == 0);
+    }
+
     boolean isOf(ServerTable table) {
         return incarnation.equals(hasUuid() ? table.uuid().toString() : Long.toString(table.changedAt()));
     }

@@ -1,10 +1,10 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
-import java.util.regex.Pattern;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.client.ClickHouseException;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * What ClickHouse's errors say about an insert. An error does not mean that nothing was stored, so only those that are
@@ -61,7 +61,9 @@ public final class InsertErrors {
                 return new Settlement.NotWritten(transientReason(error));
             }
         }
-        return exceedsPartitionLimitInView(error) ? new Settlement.Unsettled(transientReason(error)) : ofPossibleWrite(error);
+        return exceedsPartitionLimitInView(error)
+                ? new Settlement.Unsettled(transientReason(error))
+                : ofPossibleWrite(error);
     }
 
     /** Judges an error after which rows may be stored, by this attempt or an earlier one. */
@@ -95,9 +97,7 @@ public final class InsertErrors {
         if (IN_FUNCTION.matcher(error.message()).find()) {
             return OF_SHORT_INPUT.contains(code) || !(OF_SERVER.contains(code) || OF_ADMISSION.contains(code));
         }
-        return code == INCORRECT_DATA
-                ? !IN_HEADER.matcher(error.message()).find()
-                : hasTooManyPartitions(error);
+        return code == INCORRECT_DATA ? !IN_HEADER.matcher(error.message()).find() : hasTooManyPartitions(error);
     }
 
     private static boolean hasTooManyPartitions(ClickHouseException error) {

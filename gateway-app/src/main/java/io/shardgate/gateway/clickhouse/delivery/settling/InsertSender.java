@@ -1,6 +1,5 @@
 package io.shardgate.gateway.clickhouse.delivery.settling;
 
-import io.shardgate.settings.InsertSettings;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
@@ -12,6 +11,7 @@ import io.shardgate.gateway.clickhouse.client.ClickHouseException;
 import io.shardgate.gateway.clickhouse.client.InsertRequest;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ReplicaBreakers;
+import io.shardgate.settings.InsertSettings;
 import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -50,6 +50,17 @@ class TableFootprintTest {
     }
 
     @Test
+    void distrustsAnEarlierNeighbourOfADroppedPart() {
+        TableParts.Part neighbour = TableParts.Part.named("p_4_4_0", false, TAKEN_AT - 1, 44);
+        TableFootprint both = TableFootprint.of(
+                FOOTPRINT.table(),
+                new TableParts(UUID, false, true, true, TAKEN_AT, 0, List.of(neighbour, OURS)),
+                Duration.ofSeconds(2));
+        TableParts afterDrop = new TableParts(UUID, false, true, true, LATER, 0, List.of(neighbour));
+        assertThat(both.presenceIn(afterDrop, "p", true)).isEqualTo(Presence.UNSURE);
+    }
+
+    @Test
     void distrustsNumbersThatAPlainTableMayHaveGivenOutAgain() {
         assertThat(given(later("p_5_5_0"))).isEqualTo(Presence.UNSURE);
         serverStart = 150;
