@@ -263,6 +263,23 @@ class ClickHouseWriterTest {
     }
 
     @Test
+    void keepsTheTokenOfAResendThatGotTheBlockNumberOfADroppedPart() {
+        run(() -> {
+            send(1);
+            leaveUnsettled(Mishap.LOST_REQUEST, 2);
+            server().table().truncate();
+            server().view().truncate();
+            server().restart();
+            clickHouse.down.clear();
+            clickHouse.next(Mishap.LOST_REPLY);
+            send(2);
+            FakeMachine.pauseUntil(() -> writer.oldestUnsettled().isEmpty());
+            send(2);
+            assertStored(2);
+        });
+    }
+
+    @Test
     void noticesAFalseDuplicateAlthoughOthersHaveWrittenSinceTheRestart() {
         run(() -> {
             leaveUnsettled(Mishap.CRASH_BEFORE_VIEWS_RENAME, 1);

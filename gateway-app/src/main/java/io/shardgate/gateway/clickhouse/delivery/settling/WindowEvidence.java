@@ -41,12 +41,16 @@ final class WindowEvidence {
                 .or(() -> hasRestarted(after) ? falseDuplicate(before, after.logs()) : Optional.empty());
     }
 
-    /** Whether the server has restarted since the baseline, and none of the tables has got a part. */
+    /**
+     * Whether the server has restarted since the baseline, and none of the tables has got a part. A part from after the
+     * restart may have the baseline's own number, if the part that had it was dropped.
+     */
     boolean showsCrashBeforeAnyPart(ShardServers.Observation seen) {
         return hasRestarted(seen)
                 && seen.logs().stream()
-                        .allMatch(log ->
-                                !log.isReplicated() && Baseline.Position.of(log).equals(baseline.positionOf(log)));
+                        .allMatch(log -> !log.isReplicated()
+                                && log.lastBlockBeforeStart() >= log.lastBlock()
+                                && Baseline.Position.of(log).equals(baseline.positionOf(log)));
     }
 
     /** Whether the server has the very logs of the baseline, and no others that only it keeps. */
