@@ -1,9 +1,13 @@
 package io.shardgate.insert;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /**
@@ -19,8 +23,23 @@ public record InsertRequest(
         this(table, columns, settings, keepsReceipt, false);
     }
 
-    /** The columns that the rows may have. Throws if the table takes no inserts, or not with these columns. */
+    /** The columns that the rows may have. Throws if the table takes no inserts, or not with these columns or settings. */
     List<Field> fieldsIn(Schema schema) {
-        return schema.insertableTable(table).columns().insertedFields(columns, table);
+        TableColumns declared = schema.insertableTable(table).columns();
+        checkTimeZone(declared.timeZone());
+        return declared.insertedFields(columns, table);
+    }
+
+    /** The setting can name only UTC, which changes nothing unless the table's server is in another zone. */
+    private void checkTimeZone(ZoneId zone) {
+        if (zone.equals(ZoneOffset.UTC)) {
+            return;
+        }
+        String wanted = settings.explicitValues().getOrDefault("session_timezone", "");
+        if (!wanted.isEmpty()) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("Setting session_timezone cannot be '" + wanted
+                    + "' for an insert into " + table + ", where a time without a zone is in " + zone
+                    + ". Leave the setting out, and send Unix timestamps or times with an offset");
+        }
     }
 }

@@ -198,6 +198,19 @@ class StandInTablesTest {
     }
 
     @Test
+    void aSessionInUtcIsRefusedWhereTheServerIsInAnotherZone() {
+        servers.onEach(server -> server.zone = "Asia/Tokyo");
+        declare("at DateTime", "toHour(at)");
+        check(gateway -> {
+            String row = "2024-01-01 09:00:00";
+            assertThatThrownBy(() -> gateway.insert("events", "TSV", row, Map.of("session_timezone", "UTC")))
+                    .hasMessageContainingAll("session_timezone", "Asia/Tokyo");
+            assertThat(gateway.insert("events", "TSV", row, Map.of("session_timezone", "")))
+                    .hasSize(1);
+        });
+    }
+
+    @Test
     void queuedValuesFollowANewTypeOnlyIfNoneChanges() {
         declare("id UInt64; n Float64", "id");
         check(gateway -> {
