@@ -119,6 +119,20 @@ class PassThroughTest {
     }
 
     @Test
+    void streamsTheEndlessResultOfAStatementThatItDoesNotRecognise() throws IOException {
+        HttpRequest.Builder request = gateway.client()
+                .request("/?implicit_select=1")
+                .POST(HttpRequest.BodyPublishers.ofString("number FROM system.numbers"));
+        try (InputStream result = gateway.client()
+                .send(request, HttpResponse.BodyHandlers.ofInputStream())
+                .body()) {
+            List<String> lines =
+                    new String(result.readNBytes(1 << 20), UTF_8).lines().toList();
+            assertThat(lines.get(100_000)).isEqualTo("100000");
+        }
+    }
+
+    @Test
     void killsAQueryWhoseClientHasLeft() throws IOException {
         Socket client = startSlowQuery(gateway, "left");
         await().until(() -> running("left") == 1);
@@ -220,6 +234,7 @@ class PassThroughTest {
                 List.of("DROP TABLE events", "INSERT INTO events VALUES (1, '')", "SYSTEM STOP DISTRIBUTED SENDS")) {
             assertThat(ann.refusalOf(sql)).hasMessageContaining("needs the role");
         }
+        assertThat(ann.with("dialect", "polyglot").refusalOf("SELECT 1")).hasMessageContaining("needs the role");
         assertThat(bob.refusalOf("SELECT 1")).hasMessageContaining("has no login");
 
         List<Socket> waiting = List.of(startSlowQuery(ann, "busy1"), startSlowQuery(ann, "busy2"));

@@ -108,11 +108,10 @@ class PassThroughConfiguration {
             AccessPolicy access,
             SenderSupervisor senders,
             ClickHouseCatalog catalog,
-            DataFolder folder,
             ThreadQuotas quotas,
             MeterRegistry meters) {
         RemoteStatements remote = new RemoteStatements(
-                servers, access, new QueuedRows(senders), catalog::refresh, folder.scratch(), quotas.passedThrough());
+                servers, access, new QueuedRows(senders), catalog::refresh, quotas.passedThrough());
         Gauge.builder("shardgate.clickhouse.statements.running", remote, RemoteStatements::running)
                 .description("Statements that have been passed through to ClickHouse, and have not ended")
                 .register(meters);

@@ -27,6 +27,9 @@ record RemoteSession(
 
     static final RemoteSession NEW = new RemoteSession(null, "", Map.of(), Set.of(), "");
 
+    /** ClickHouse has under 2,000 settings, but a client can make up any number of parameters and tables. */
+    private static final int MAX_NAMES = 3000;
+
     /**
      * @param id the session's ID on the server. It is not the client's, so that users who share a login cannot meet, and
      *     a session that has ended here cannot go on there.
@@ -45,6 +48,9 @@ record RemoteSession(
     RemoteSession withSettings(Map<String, String> changes) {
         Map<String, String> all = new HashMap<>(settings);
         all.putAll(changes);
+        if (all.size() > MAX_NAMES) {
+            return withObstacle("it has set more than " + MAX_NAMES + " settings and parameters");
+        }
         return new RemoteSession(home, database, Map.copyOf(all), temporaryTables, obstacle);
     }
 
@@ -53,6 +59,9 @@ record RemoteSession(
         all.remove(name);
         if (exists) {
             all.add(name);
+        }
+        if (all.size() > MAX_NAMES) {
+            return withObstacle("it has more than " + MAX_NAMES + " temporary tables");
         }
         return new RemoteSession(home, database, settings, Set.copyOf(all), obstacle);
     }

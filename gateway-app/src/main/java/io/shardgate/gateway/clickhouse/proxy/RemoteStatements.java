@@ -13,14 +13,14 @@ import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import io.shardgate.http.server.ClientConnection;
 import io.shardgate.io.BulkInputStream;
-import io.shardgate.io.Spool;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.sql.ast.SqlPrinter;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URI;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
@@ -34,6 +34,7 @@ public final class RemoteStatements {
 
     private static final Logger LOG = LoggerFactory.getLogger(RemoteStatements.class);
     private static final Duration KILL_WAIT = Duration.ofSeconds(2);
+    private static final int MAX_HELD_BYTES = 256 << 10;
 
     /** The name of {@code distributed_foreground_insert} that every release knows. */
     private static final String FOREGROUND = "insert_distributed_sync";
@@ -43,7 +44,6 @@ public final class RemoteStatements {
     private final AccessPolicy access;
     private final QueuedRows queued;
     private final Runnable refreshSchema;
-    private final Path scratch;
     private final int limit;
     private final Semaphore slots;
 
@@ -54,12 +54,11 @@ public final class RemoteStatements {
 
     /** @param limit how many statements may run at once */
     public RemoteStatements(
-            Servers servers, AccessPolicy access, QueuedRows queued, Runnable refreshSchema, Path scratch, int limit) {
+            Servers servers, AccessPolicy access, QueuedRows queued, Runnable refreshSchema, int limit) {
         this.servers = servers;
         this.access = access;
         this.queued = queued;
         this.refreshSchema = refreshSchema;
-        this.scratch = scratch;
         this.limit = limit;
         router = new SessionRouter(servers, access);
         slots = new Semaphore(limit);
@@ -82,7 +81,7 @@ public final class RemoteStatements {
             Function<Credentials, Call> callAs,
             ReplyHandler handler)
             throws IOException {
-        statement.permissions().forEach(context.caller().user()::require);
+        statement.permissions(context.urlSettings()).forEach(context.caller().user()::require);
         Credentials login = access.loginOf(context.caller());
         Call call = callAs.apply(login).parameter("query_id", queryId);
         Optional<String> database = context.database().or(access::imposedDatabase);
@@ -90,8 +89,7 @@ public final class RemoteStatements {
         if (statement.kind() == StatementKind.INSERT_SELECT
                 && !context.hasSetting(FOREGROUND)
                 && !context.hasSetting(InsertSettings.FOREGROUND.name())) {
-            // The rows would otherwise wait in ClickHouse's own queue, which a client can neither see nor flush from
-            // here.
+            // The rows would otherwise wait in ClickHouse's own queue, which a client can neither see nor flush.
             call.parameter(FOREGROUND, "1");
         }
         if (!slots.tryAcquire()) {
@@ -140,27 +138,36 @@ public final class RemoteStatements {
         }
     }
 
-    /** The reply is held back until the gateway has seen the change, which its client's next insert may need. */
+    /**
+     * The reply is held back until the gateway has seen the change, which its client's next insert may need. A long one
+     * is the result of a query that we have not recognised, and its rest streams.
+     */
     private void handleChange(Reply reply, ReplyHandler handler) throws IOException {
-        try (Spool held = new Spool(scratch)) {
-            InputStream end = InputStream.nullInputStream();
-            try {
-                reply.body().transferTo(held);
-            } catch (IOException cutOff) {
-                end = new BulkInputStream() {
-                    @Override
-                    public int read(byte[] into, int offset, int length) throws IOException {
-                        throw cutOff;
-                    }
-                };
+        ByteArrayOutputStream held = new ByteArrayOutputStream();
+        InputStream rest = reply.body();
+        try {
+            byte[] buffer = new byte[8192];
+            for (int count = 0; count >= 0 && held.size() < MAX_HELD_BYTES; ) {
+                count = rest.read(buffer);
+                held.write(buffer, 0, Math.max(0, count));
             }
-            // A change that has failed may have been made in part, unless its caller was not let in.
-            if (reply.errorCode() != ErrorCode.AUTHENTICATION_FAILED.number()) {
-                access.recheck();
-                refreshSchema.run();
+            if (held.size() < MAX_HELD_BYTES) {
+                rest = InputStream.nullInputStream();
             }
-            handler.handle(reply, new SequenceInputStream(held.input(), end));
+        } catch (IOException cutOff) {
+            rest = new BulkInputStream() {
+                @Override
+                public int read(byte[] into, int offset, int length) throws IOException {
+                    throw cutOff;
+                }
+            };
         }
+        // A change that has failed may have been made in part, unless its caller was not let in.
+        if (reply.errorCode() != ErrorCode.AUTHENTICATION_FAILED.number()) {
+            access.recheck();
+            refreshSchema.run();
+        }
+        handler.handle(reply, new SequenceInputStream(new ByteArrayInputStream(held.toByteArray()), rest));
     }
 
     /** By default, ClickHouse notices that its client has left only when it next has something to send. */

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A statement that has been classified by its tokens. Unless it is ours, all of them have been read. */
 public final class ScannedStatement {
@@ -18,6 +19,7 @@ public final class ScannedStatement {
     private static final Set<String> OTHER_READS = Set.of("SHOW", "EXISTS");
     private static final Set<String> REMOVALS = Set.of("TRUNCATE", "DROP", "DETACH", "RENAME", "EXCHANGE", "REPLACE");
     private static final Set<String> DEFINITION_STARTS = Set.of("(", "AS", "ENGINE");
+    private static final Set<String> BEFORE_NAME = Set.of("TABLE", "VIEW", "DICTIONARY", ".");
 
     private final Tokens tokens;
     private final StatementKind kind;
@@ -43,14 +45,15 @@ public final class ScannedStatement {
         return tokens.length();
     }
 
-    /** What the user's roles must allow, for a statement that is not ours. */
-    public List<Permission> permissions() {
-        return switch (kind) {
-            case READ -> List.of(ReadScan.onlyDescribes(tokens) ? Permission.DESCRIBE : Permission.READ);
-            case SESSION -> List.of(Permission.DESCRIBE);
-            case INSERT_SELECT -> List.of(Permission.INSERT, Permission.READ);
-            case CHANGE, OURS -> List.of(Permission.ADMINISTER);
+    /** What the user's roles must allow, for a statement that is not ours and the settings of its request. */
+    public List<Permission> permissions(Map<String, String> settings) {
+        Stream<Permission> own = switch (kind) {
+            case READ -> Stream.of(ReadScan.onlyDescribes(tokens) ? Permission.DESCRIBE : Permission.READ);
+            case SESSION -> Stream.concat(Stream.of(Permission.DESCRIBE), SettingScan.ofSet(tokens));
+            case INSERT_SELECT -> Stream.of(Permission.INSERT, Permission.READ);
+            case CHANGE, OURS -> Stream.of(Permission.ADMINISTER);
         };
+        return Stream.concat(own, SettingScan.ofRequest(settings)).toList();
     }
 
     /** Whether later statements of its session depend on it. */
@@ -103,9 +106,7 @@ public final class ScannedStatement {
     public Predicate<TableName> names(String database, Map<String, String> parameters) {
         List<Token> resolved = new ArrayList<>();
         // The tables that a replacement's definition reads stay as they are.
-        for (int at = 0;
-                !tokens.get(at).isEnd() && !(removesTables() && tokens.get(at).isAnyOf(DEFINITION_STARTS));
-                at++) {
+        for (int at = 0; !tokens.get(at).isEnd() && !startsReplacementsDefinition(at); at++) {
             if (tokens.has(at, "{") && tokens.has(at + 2, ":", "Identifier", "}")) {
                 resolved.add(new Token(
                         Token.Type.QUOTED_NAME,
@@ -126,6 +127,12 @@ public final class ScannedStatement {
         return table -> isOfDatabase
                 ? tables.contains(new TableName(database, table.database()))
                 : tables.contains(table) || tables.contains(new TableName("", table.table()));
+    }
+
+    private boolean startsReplacementsDefinition(int at) {
+        return (tokens.has(0, "REPLACE") || tokens.has(0, "CREATE", "OR", "REPLACE"))
+                && tokens.get(at).isAnyOf(DEFINITION_STARTS)
+                && !tokens.get(at - 1).isAnyOf(BEFORE_NAME);
     }
 
     private static StatementKind classify(Tokens tokens, Set<String> ownTables, String database) {

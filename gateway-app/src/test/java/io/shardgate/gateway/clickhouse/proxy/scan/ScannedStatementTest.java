@@ -82,7 +82,32 @@ class ScannedStatementTest {
             """)
     void passesOnTheRestUnderTheRolesThatItNeeds(String sql, StatementKind kind, String permissions) {
         assertThat(scan(sql).kind()).isEqualTo(kind);
-        assertThat(scan(sql).permissions()).map(Permission::name).containsExactly(permissions.split(" ", -1));
+        assertThat(scan(sql).permissions(Map.of())).map(Permission::name).containsExactly(permissions.split(" ", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "dialect, polyglot, ADMINISTER",
+        "implicit_table_at_top_level, t, READ",
+        "additional_table_filters, {}, READ",
+        "additional_result_filter, 1 IN t, READ"
+    })
+    void aSettingThatChangesWhatStatementsDoNeedsItsOwnRole(String name, String value, Permission needed) {
+        assertThat(scan("SELECT 1").permissions(Map.of(name, value))).contains(needed);
+        assertThat(scan("SET a = 1, `" + name + "` = $$" + value + "$$").permissions(Map.of()))
+                .contains(needed);
+    }
+
+    @Test
+    void clickHousesOwnDialectNeedsNoFurtherRole() {
+        assertThat(scan("SELECT 1").permissions(Map.of("dialect", "clickhouse", "max_threads", "1")))
+                .containsExactly(Permission.DESCRIBE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE engine", "DROP TABLE a, d.engine", "CREATE OR REPLACE TABLE engine (a UInt8)"})
+    void findsATableThatIsNamedLikeAKeyword(String sql) {
+        assertThat(scan(sql).names("d", Map.of())).accepts(new TableName("d", "engine"));
     }
 
     @Test
