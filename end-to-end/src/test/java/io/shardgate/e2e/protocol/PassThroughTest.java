@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.shardgate.e2e.fixture.ClickHouseCluster;
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.SqlClient;
 import java.io.ByteArrayOutputStream;
@@ -169,8 +170,11 @@ class PassThroughTest {
         session.run("SET max_threads = 3");
         cluster.server(1).kill();
 
-        assertThat(gateway.number("SELECT tcpPort()"))
-                .isEqualTo(cluster.server(2).tcpPort());
+        // A connection that was used a moment ago is not checked, so the first try may be cut off and get code 210.
+        await().ignoreExceptionsMatching(
+                        failure -> failure instanceof ShardgateException ours && ours.code() == ErrorCode.NETWORK_ERROR)
+                .until(() ->
+                        gateway.number("SELECT tcpPort()") == cluster.server(2).tcpPort());
         assertThat(session.refusalOf("SELECT 1").code()).isEqualTo(ErrorCode.SESSION_NOT_FOUND);
         assertThat(session.run("SELECT 1")).isEqualTo("1");
     }
