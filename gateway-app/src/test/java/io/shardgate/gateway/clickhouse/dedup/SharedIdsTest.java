@@ -109,6 +109,31 @@ class SharedIdsTest {
     }
 
     @Test
+    void pollsAnIdleLogOnceAMinuteUntilItIsUsedAgain() {
+        world.maxLogBytes = 5000;
+        world.run(() -> {
+            Gateways.Gateway writer = world.sharing("writer");
+            Gateways.Gateway follower = world.sharing("follower");
+            writer.deliver(shard(1), world.rows(0));
+            follower.maintenance.start();
+            Deadline.sleep(Duration.ofSeconds(625));
+
+            // Only the follower trims, so the log's length shows whether it has polled.
+            LongStream.range(1, 20).forEach(id -> writer.deliver(shard(1), world.rows(id)));
+            Deadline.sleep(Duration.ofSeconds(5));
+            assertThat(writer.connection.children(LOG, null)).hasSize(2 * 20 + 1);
+            Deadline.sleep(Duration.ofMinutes(1));
+            assertThat(writer.connection.children(LOG, null)).hasSizeLessThan(13);
+
+            LongStream.range(20, 40).forEach(id -> writer.deliver(shard(1), world.rows(id)));
+            Deadline.sleep(Duration.ofSeconds(5));
+            assertThat(writer.connection.children(LOG, null)).hasSizeLessThan(13);
+            assertThat(follower.deliver(shard(1), world.rows(1))).isEqualTo(DUPLICATE);
+            assertThat(follower.maintenance.problems()).isEmpty();
+        });
+    }
+
+    @Test
     void keepsItsIdsWhenItGetsAZooKeeperAndWhenThatLosesItsData() {
         world.run(() -> {
             Gateways.Gateway gateway = world.alone();

@@ -30,6 +30,7 @@ public final class TableClaims {
     private final ClaimIndex index;
     private final ClaimLog log;
     private final Clock clock;
+    private final LogPolling polling = new LogPolling();
 
     /** One claim of an ID. */
     public record Holder(IdClaim claim, ClaimedId id, ClaimStatus status, Instant time) {}
@@ -135,8 +136,10 @@ public final class TableClaims {
 
     /** Catches up, so that no entry is trimmed unread while this gateway sends nothing, and trims the log. */
     public synchronized void followAndTrim() {
-        catchUp();
-        log.trim(index.gateway(), index.progress().position(), clock.instant());
+        if (polling.tryPoll(index.progress().position())) {
+            catchUp();
+            log.trim(index.gateway(), index.progress().position(), clock.instant());
+        }
     }
 
     /**
