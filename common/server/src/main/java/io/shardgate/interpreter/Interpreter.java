@@ -114,6 +114,10 @@ public final class Interpreter {
     private void write(Statement statement, ScriptReader script, Session session, ClientExchange client) {
         ReadOnlyMode.checkWritable(session.settings());
         validator.checkCluster(statement);
+        if (statement instanceof Statement.FlushBuffers) {
+            // There are no log tables, and an asynchronous insert is answered only once it is committed or queued.
+            return;
+        }
         if (statement instanceof Statement.InsertData insert) {
             InsertRequest request = InsertRequests.of(
                     insert.table(), insert.columns(), session.withSettings(insert.settings()), cluster);

@@ -67,6 +67,7 @@ class AccessTest {
             Map.entry("DROP TABLE IF EXISTS absent SETTINGS alter_sync = 2", ADMINS),
             Map.entry("SYSTEM START MERGES", ADMINS),
             Map.entry("SYSTEM FLUSH DISTRIBUTED events", ADMINS),
+            Map.entry("SYSTEM FLUSH ASYNC INSERT QUEUE", ADMINS),
             Map.entry("SYSTEM START DISTRIBUTED SENDS", ADMINS),
             Map.entry("SYSTEM SYNC REPLICA events_local", ADMINS),
             Map.entry("SYSTEM RESTORE REPLICA absent", ADMINS),

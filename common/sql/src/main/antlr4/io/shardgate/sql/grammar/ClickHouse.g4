@@ -41,6 +41,7 @@ statement
     | TRUNCATE TABLE? ifExists? table cluster? sync?                                            # truncate
     | OPTIMIZE TABLE table cluster? (PARTITION partition)? FINAL?                               # optimize
     | SYSTEM FLUSH DISTRIBUTED (cluster table | table cluster?)                                 # flush
+    | SYSTEM FLUSH WORD (INSERT WORD)? (cluster tableList? | tableList cluster?)?               # flushBuffers
     | SYSTEM (STOP | START) MERGES (cluster table? | table cluster?)?                           # switchMerges
     | SYSTEM (STOP | START) DISTRIBUTED SENDS (cluster table? | table cluster?)?                # switchSends
     | SYSTEM (SYNC | RESTORE) REPLICA (cluster table | table cluster?)                          # repairReplica
@@ -55,6 +56,7 @@ orReplace   : OR REPLACE;
 comment     : COMMENT STRING;
 security    : (DEFINER '='? (name | STRING))? (SQL SECURITY (DEFINER | WORD))?;
 cluster     : ON CLUSTER (name | STRING);
+tableList   : table (',' table)*;
 sync        : SYNC | NO DELAY;
 partition   : ID value | expression;
 settings    : SETTINGS assignments;

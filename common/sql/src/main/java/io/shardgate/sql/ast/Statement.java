@@ -133,6 +133,9 @@ public sealed interface Statement {
 
     record FlushDistributed(TableName table, String cluster) implements OnCluster {}
 
+    /** {@code SYSTEM FLUSH LOGS} or {@code ASYNC INSERT QUEUE}, for any tables. */
+    record FlushBuffers(String cluster) implements OnCluster {}
+
     /** {@code SYSTEM STOP} or {@code START DISTRIBUTED SENDS}, for all tables if none is named. */
     record SwitchSends(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
 

@@ -32,6 +32,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.DropReplicaContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DropTableContext;
 import io.shardgate.sql.grammar.ClickHouseParser.EngineClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ExistsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.FlushBuffersContext;
 import io.shardgate.sql.grammar.ClickHouseParser.FlushContext;
 import io.shardgate.sql.grammar.ClickHouseParser.IfNotExistsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.InsertColumnContext;
@@ -56,6 +57,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
 import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -280,6 +282,17 @@ final class StatementBuilder extends ClickHouseBaseVisitor<Statement> {
     @Override
     public Statement visitFlush(FlushContext flush) {
         return new Statement.FlushDistributed(terminals.table(flush.table()), cluster(flush));
+    }
+
+    @Override
+    public Statement visitFlushBuffers(FlushBuffersContext flush) {
+        String buffer = flush.WORD().stream()
+                .map(word -> word.getText().toUpperCase(Locale.ROOT))
+                .collect(joining(" INSERT "));
+        if (!buffer.equals("LOGS") && !buffer.equals("ASYNC INSERT QUEUE")) {
+            throw UnsupportedSyntax.error("SYSTEM FLUSH " + buffer, "Leave the statement out");
+        }
+        return new Statement.FlushBuffers(cluster(flush));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.shardgate.sql.parser;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -10,6 +11,7 @@ import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -105,6 +107,20 @@ class SqlParserTest {
         assertThat(table.comment()).isEqualTo("c");
         assertThat(SqlPrinter.print(table.storage()))
                 .isEqualTo("ENGINE = MergeTree PARTITION BY (a, b) ORDER BY `index` SETTINGS x = 1");
+    }
+
+    @Test
+    void onlyLogsAndAsynchronousInsertsCanBeFlushedBesidesAQueue() {
+        for (String buffer :
+                List.of("LOGS", "logs query_log, system.part_log", "ASYNC INSERT QUEUE", "async insert queue d.t")) {
+            assertThat(SqlParser.statement("SYSTEM FLUSH " + buffer)).isEqualTo(new Statement.FlushBuffers(""));
+            assertThat(SqlParser.statement("SYSTEM FLUSH " + buffer + " ON CLUSTER c"))
+                    .isEqualTo(new Statement.FlushBuffers("c"));
+        }
+        for (String buffer : List.of("ASYNC", "LOGS INSERT QUEUE", "CACHES")) {
+            assertThatThrownBy(() -> SqlParser.statement("SYSTEM FLUSH " + buffer))
+                    .hasMessageContaining("SYSTEM FLUSH " + buffer + " is not supported");
+        }
     }
 
     @Test
