@@ -41,6 +41,13 @@ public final class ConditionalFunctions {
                 arguments -> truth(condition(arguments, 0))
                         .zip(truth(condition(arguments, 1)), flagType(arguments.all()), (a, b) -> a ^ b));
         registry.strict("throwIf", 1, 2, ConditionalFunctions::throwIf);
+        // The arguments are computed all the same, so one that fails makes the call fail.
+        registry.raw(
+                "ignore",
+                0,
+                FunctionRegistry.ANY,
+                arguments ->
+                        ExpressionNode.of(UINT8, arguments.all(), (columns, rows) -> new LongColumn(new long[rows])));
         registry.raw("if", 3, 3, ConditionalFunctions::multiIf);
         registry.raw("multiIf", 3, FunctionRegistry.ANY, ConditionalFunctions::multiIf);
         registry.nullAware("transform", 3, 4, TransformFunction::bind);
