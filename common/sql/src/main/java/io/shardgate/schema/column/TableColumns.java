@@ -6,25 +6,20 @@ import io.shardgate.block.NestedArrayGroups;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.ColumnDefinition.Kind;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TableName;
-import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
-import io.shardgate.type.SimpleType;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,8 +30,6 @@ import java.util.stream.Stream;
  * on their way in may also have its EPHEMERAL columns, and the two together are its <i>input fields</i>.
  */
 public final class TableColumns {
-    private static final int MAX_COLUMNS = RequestLimits.MAX_COLUMNS;
-
     /**
      * A compiled DEFAULT, MATERIALIZED or EPHEMERAL expression, cast to its column's type.
      *
@@ -72,7 +65,7 @@ public final class TableColumns {
     private final ZoneId timeZone;
 
     public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
-        this(checkNamesAndTypes(definitions), ids, ColumnHandover.EVERYTHING, ZoneOffset.UTC);
+        this(ColumnChecks.checkNamesAndTypes(definitions), ids, ColumnHandover.EVERYTHING, ZoneOffset.UTC);
     }
 
     /** The columns of a stand-in, whose names and types a ClickHouse server has already accepted. */
@@ -286,34 +279,6 @@ public final class TableColumns {
 
     private static List<Field> fieldsOf(Stream<ColumnDefinition> columns, ColumnIds ids) {
         return Field.intern(columns.map(ids::fieldOf).toList());
-    }
-
-    private static List<ColumnDefinition> checkNamesAndTypes(List<ColumnDefinition> columns) {
-        if (columns.size() > MAX_COLUMNS) {
-            throw ErrorCode.TOO_MANY_COLUMNS.exception(
-                    "A table has at most " + MAX_COLUMNS + " columns, not " + columns.size());
-        }
-        // Input formats and Parquet readers ignore letter case, so names must differ by more than that.
-        Set<String> folded = new HashSet<>();
-        for (ColumnDefinition column : columns) {
-            if (column.name().isEmpty() || column.name().equals("_shard_num")) {
-                throw ErrorCode.ILLEGAL_COLUMN.exception("A column cannot be named '" + column.name() + "'");
-            }
-            if (!folded.add(column.name().toLowerCase(Locale.ROOT))) {
-                throw ErrorCode.DUPLICATE_COLUMN.exception(
-                        "There is already a column " + column.name() + ", letter case aside");
-            }
-            if (containsNothingType(column.type())) {
-                throw ErrorCode.ILLEGAL_COLUMN.exception(
-                        "Column " + column.name() + " cannot have the type " + column.type());
-            }
-        }
-        return columns;
-    }
-
-    private static boolean containsNothingType(DataType type) {
-        return type.baseType() == SimpleType.NOTHING
-                || type.children().stream().anyMatch(TableColumns::containsNothingType);
     }
 
     private static List<ColumnDefinition> storedInTermsOfEachOther(List<ColumnDefinition> columns) {
