@@ -2,7 +2,7 @@ package io.shardgate.simulation;
 
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;

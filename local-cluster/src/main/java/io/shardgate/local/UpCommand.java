@@ -7,7 +7,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.io.DataFolder;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
 import java.net.InetAddress;

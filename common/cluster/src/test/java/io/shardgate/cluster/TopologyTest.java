@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;

@@ -7,8 +7,8 @@ import io.shardgate.insert.blockid.VolatileColumns;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
-import io.shardgate.schema.TableEngine;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.schema.engine.TableEngine;
 import java.util.Set;
 
 /** A block that has its identity and its defaults, and is ready to be split among shards or stored. */

@@ -1,6 +1,6 @@
 package io.shardgate.interpreter;
 
-import io.shardgate.schema.PartitionKey;
+import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
 import java.util.List;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardgate.config.ClusterProperties;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.List;

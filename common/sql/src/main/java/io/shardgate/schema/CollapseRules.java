@@ -13,6 +13,7 @@ import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.function.aggregate.SimpleAggregates;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.schema.engine.TableEngine;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;

@@ -3,6 +3,7 @@ package io.shardgate.schema;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.QueryRewriter;
 import io.shardgate.sql.ast.Select;
 import java.util.HashMap;
 import java.util.List;

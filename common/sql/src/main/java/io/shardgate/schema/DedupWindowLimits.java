@@ -2,6 +2,7 @@ package io.shardgate.schema;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.engine.TableEngine;
 import io.shardgate.settings.Setting;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;

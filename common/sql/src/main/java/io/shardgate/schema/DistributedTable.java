@@ -27,7 +27,7 @@ public record DistributedTable(
         Optional<CompiledExpression> shardingKey,
         InsertRefusals refusals)
         implements Table {
-    static final String ENGINE = "Distributed";
+    public static final String ENGINE = "Distributed";
 
     /** The SQL text of the sharding key, or an empty string if the table has none. */
     public String shardingKeyText() {
@@ -58,7 +58,7 @@ public record DistributedTable(
                 InsertRefusals.NONE);
     }
 
-    static TableName localTableIn(StorageDefinition storage, TableName own) {
+    public static TableName localTableIn(StorageDefinition storage, TableName own) {
         List<Expression> arguments = storage.arguments();
         if (arguments.size() < 3 || arguments.size() > 5) {
             throw ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH.exception(
@@ -68,7 +68,7 @@ public record DistributedTable(
     }
 
     /** Replaces {@code currentDatabase()} in the engine's arguments, because later sessions have other databases. */
-    static StorageDefinition bind(StorageDefinition storage, String database) {
+    public static StorageDefinition bind(StorageDefinition storage, String database) {
         List<Expression> arguments = new ArrayList<>(storage.arguments());
         arguments.replaceAll(argument ->
                 argument instanceof Expression.Call call && call.function().equalsIgnoreCase("currentDatabase")

@@ -6,6 +6,8 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.QueryRewriter;
+import io.shardgate.sql.ast.SyntaxTraversal;
 import io.shardgate.sql.ast.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,7 +57,7 @@ public final class DistributedViewEnds {
     }
 
     /** Makes the checks that hold only when the view is created. */
-    static void checkNew(MaterializedView view, Schema schema) {
+    public static void checkNew(MaterializedView view, Schema schema) {
         for (TableName end : List.of(view.source(), view.target())) {
             if (!end.equals(view.name()) && schema.table(end) instanceof DistributedTable table) {
                 LocalTable local = schema.storageOf(end);

@@ -2,6 +2,7 @@ package io.shardgate.schema;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.column.TableColumns;
+import io.shardgate.schema.engine.TableEngine;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;

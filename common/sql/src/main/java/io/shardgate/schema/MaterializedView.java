@@ -4,6 +4,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.QueryRewriter;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
@@ -29,7 +30,7 @@ public record MaterializedView(
         boolean readsSourceOnce,
         boolean populates) {
 
-    static MaterializedView of(
+    public static MaterializedView of(
             TableName name, @Nullable TableName target, Select select, boolean populates, String currentDatabase) {
         Select bound = QueryRewriter.inDatabase(select, currentDatabase);
         TableName source = leftmostTable(bound.from(), name);

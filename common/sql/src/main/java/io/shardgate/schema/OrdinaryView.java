@@ -6,6 +6,7 @@ import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.QueryRewriter;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableName;
@@ -17,9 +18,9 @@ import java.util.List;
  */
 public record OrdinaryView(TableDefinition definition, TableColumns columns, Settings settings, Select select)
         implements Table {
-    static final String ENGINE = "View";
+    public static final String ENGINE = "View";
 
-    static StorageDefinition storageFor(Select select) {
+    public static StorageDefinition storageFor(Select select) {
         return StorageDefinition.of(ENGINE).withArguments(List.of(new Expression.Subquery(select)));
     }
 
@@ -44,7 +45,7 @@ public record OrdinaryView(TableDefinition definition, TableColumns columns, Set
     }
 
     /** The error for a statement that needs stored rows, such as an insert. */
-    ShardgateException holdsNoRows() {
+    public ShardgateException holdsNoRows() {
         return ErrorCode.NOT_IMPLEMENTED.exception(
                 name() + " is an ordinary view, which holds no rows and can only be read"
                         + (reads().isEmpty() ? "" : ". Name a table instead, such as " + reads().get(0)));

@@ -49,15 +49,15 @@ public record TableDefinition(
         return "CREATE TABLE " + SqlPrinter.print(name) + list + " " + SqlPrinter.print(storage) + ending;
     }
 
-    TableDefinition withId(UUID newId) {
+    public TableDefinition withId(UUID newId) {
         return new TableDefinition(newId, name, columns, elements, storage, comment, history, view);
     }
 
-    TableDefinition withHistory(TableHistory changed) {
+    public TableDefinition withHistory(TableHistory changed) {
         return new TableDefinition(id, name, columns, elements, storage, comment, changed, view);
     }
 
-    TableDefinition withDeclarations(
+    public TableDefinition withDeclarations(
             List<ColumnDefinition> newColumns,
             List<TableElement> newElements,
             StorageDefinition newStorage,

@@ -30,7 +30,7 @@ public record TableHistory(
     public record FormerLimits(DedupWindowKind window, DedupWindowLimits limits, long until) {}
 
     /** The history of a table that the next version of this schema creates. */
-    static TableHistory ofNewTable(Schema schema, List<ColumnDefinition> columns) {
+    public static TableHistory ofNewTable(Schema schema, List<ColumnDefinition> columns) {
         return new TableHistory(
                 schema.isFormat2() ? schema.version() + 1 : 0,
                 ColumnIds.assign(columns, Map.of()),
@@ -56,7 +56,7 @@ public record TableHistory(
     }
 
     /** Records that this version added those of the columns that have no ID yet, and gives them IDs. */
-    TableHistory withNewColumns(List<ColumnDefinition> columns, long version) {
+    public TableHistory withNewColumns(List<ColumnDefinition> columns, long version) {
         Map<String, Long> added = new TreeMap<>(addedColumns);
         columns.stream()
                 .map(ColumnDefinition::name)
@@ -66,7 +66,7 @@ public record TableHistory(
     }
 
     /** Records that this version added the constraints that the table did not have in exactly that form. */
-    TableHistory withConstraints(List<TableElement> before, List<TableElement> after, long version) {
+    public TableHistory withConstraints(List<TableElement> before, List<TableElement> after, long version) {
         Map<String, Long> added = new TreeMap<>();
         for (TableElement element : after) {
             Long since = before.contains(element) ? addedConstraints.get(element.name()) : Long.valueOf(version);
@@ -78,7 +78,7 @@ public record TableHistory(
     }
 
     /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
-    TableHistory withFormerLimits(FormerLimits latest) {
+    public TableHistory withFormerLimits(FormerLimits latest) {
         List<FormerLimits> former = new ArrayList<>(formerLimits);
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));

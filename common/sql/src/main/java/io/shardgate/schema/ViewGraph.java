@@ -60,7 +60,7 @@ public final class ViewGraph {
     }
 
     /** Refuses cycles, long chains, and any views that could not commit with their source in one entry of one log. */
-    void check() {
+    public void check() {
         Map<TableName, Integer> nesting = new HashMap<>();
         schema.all(OrdinaryView.class)
                 .forEach(view -> depthBelow(view.name(), this::readBy, new ArrayList<>(), nesting));

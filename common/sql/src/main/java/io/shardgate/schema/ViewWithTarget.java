@@ -10,7 +10,7 @@ import io.shardgate.sql.ast.TableName;
 /** A materialized view that was created with {@code TO}. Reads and inserts go to its target table. */
 public record ViewWithTarget(TableDefinition definition, TableColumns columns, Settings settings, TableName target)
         implements Table {
-    static final StorageDefinition STORAGE = StorageDefinition.of("MaterializedView");
+    public static final StorageDefinition STORAGE = StorageDefinition.of("MaterializedView");
 
     static ViewWithTarget of(TableDefinition definition, MaterializedView view) {
         if (!definition.storage().equals(STORAGE)) {

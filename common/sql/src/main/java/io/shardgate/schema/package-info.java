@@ -1,4 +1,4 @@
-/** Databases, tables and views: what they are, how DDL changes them, and how they are stored. */
+/** Databases, tables and views: what they are, and how they are stored. */
 @NullMarked
 package io.shardgate.schema;
 

@@ -2,6 +2,8 @@ package io.shardgate.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.shardgate.schema.ddl.SchemaChange;
+import io.shardgate.sql.ast.QueryRewriter;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;

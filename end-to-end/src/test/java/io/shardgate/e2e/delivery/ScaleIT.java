@@ -15,7 +15,7 @@ import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;

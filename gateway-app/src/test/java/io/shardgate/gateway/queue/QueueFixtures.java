@@ -12,7 +12,7 @@ import io.shardgate.protocol.PiecePlacement;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;

@@ -7,7 +7,7 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.column.LongColumn;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaChange;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -6,10 +6,19 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.cast.InsertCast;
+import io.shardgate.schema.DistributedViewEnds;
+import io.shardgate.schema.MaterializedView;
+import io.shardgate.schema.OrdinaryView;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.TableDefinition;
+import io.shardgate.schema.TableHistory;
+import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.sql.ast.QueryRewriter;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;

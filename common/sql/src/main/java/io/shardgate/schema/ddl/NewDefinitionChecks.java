@@ -1,7 +1,9 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;

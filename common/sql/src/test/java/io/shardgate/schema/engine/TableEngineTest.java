@@ -1,10 +1,13 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import static io.shardgate.schema.TestSchemas.name;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaCodec;
+import io.shardgate.schema.TestSchemas;
 import io.shardgate.sql.ast.ColumnDefinition;
 import java.util.List;
 import org.junit.jupiter.api.Test;

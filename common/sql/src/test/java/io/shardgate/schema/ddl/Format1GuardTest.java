@@ -1,8 +1,10 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.TestSchemas;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

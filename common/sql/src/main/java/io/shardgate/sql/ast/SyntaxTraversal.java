@@ -1,23 +1,22 @@
-package io.shardgate.schema;
+package io.shardgate.sql.ast;
 
-import io.shardgate.sql.ast.Expression;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Finds expressions in a parsed statement. */
-final class SyntaxTraversal {
+public final class SyntaxTraversal {
     private SyntaxTraversal() {}
 
     /** The elements of a tuple. Any other expression counts as a tuple of one. */
-    static List<Expression> elementsOf(Expression expression) {
+    public static List<Expression> elementsOf(Expression expression) {
         return expression instanceof Expression.Call call && call.function().equals("tuple")
                 ? call.arguments()
                 : List.of(expression);
     }
 
     /** Every node of the expression, including those of its subqueries. */
-    static Stream<Expression> withDescendants(Expression expression) {
+    public static Stream<Expression> withDescendants(Expression expression) {
         Stream.Builder<Expression> found = Stream.builder();
         new QueryRewriter(UnaryOperator.identity(), node -> {
                     found.add(node);

@@ -1,9 +1,7 @@
-package io.shardgate.schema;
+package io.shardgate.sql.ast;
 
-import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Aliased;
 import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Select.From;
 import io.shardgate.sql.ast.Select.FromTable;
 import java.util.ArrayList;
@@ -35,7 +33,7 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
     }
 
     /** Writes out the current database in a query that is to be stored, because later sessions have other ones. */
-    static Select inDatabase(Select select, String database) {
+    public static Select inDatabase(Select select, String database) {
         return new QueryRewriter(
                         from -> from instanceof FromTable table
                                 ? new FromTable(table.name().inDatabase(database), table.alias(), table.isFinal())
@@ -44,7 +42,7 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
                 .rewrite(select);
     }
 
-    Select rewrite(Select select) {
+    public Select rewrite(Select select) {
         From from = select.from() == null ? null : rewrite(select.from());
         Select.LimitBy limitBy = select.limitBy();
         return new Select(
@@ -65,7 +63,7 @@ public record QueryRewriter(UnaryOperator<From> sources, UnaryOperator<Expressio
                 select.offset());
     }
 
-    Expression rewrite(Expression expression) {
+    public Expression rewrite(Expression expression) {
         Expression copy = expression;
         if (expression instanceof Call call) {
             copy = new Call(call.function(), rewrite(call.arguments()));

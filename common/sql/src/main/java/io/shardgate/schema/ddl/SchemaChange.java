@@ -1,8 +1,18 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.FileNameEscaper;
+import io.shardgate.schema.DedupWindowKind;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.OrdinaryView;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.TableDefinition;
+import io.shardgate.schema.TableHistory;
+import io.shardgate.schema.ViewGraph;
+import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Select;

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +8,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
+import io.shardgate.sql.ast.SyntaxTraversal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ public record TableEngine(Family family, boolean replicated, List<String> column
         }
     }
 
-    static TableEngine of(StorageDefinition storage) {
+    public static TableEngine of(StorageDefinition storage) {
         boolean replicated =
                 storage.engine().startsWith(REPLICATED) && storage.engine().endsWith(MERGE_TREE);
         Family family = FAMILIES.get(storage.engine().substring(replicated ? REPLICATED.length() : 0));

@@ -1,7 +1,9 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.function.aggregate.SimpleAggregates;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import static java.util.stream.Collectors.joining;
 
@@ -13,6 +13,7 @@ import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.rowhash.RowHashes;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.SyntaxTraversal;
 import io.shardgate.text.ValuePrinter;
 import io.shardgate.text.codec.TextCodecs;
 import io.shardgate.type.DataType;
@@ -36,7 +37,7 @@ public final class PartitionKey {
 
     private final List<CompiledExpression> elements;
 
-    PartitionKey(List<CompiledExpression> elements) {
+    public PartitionKey(List<CompiledExpression> elements) {
         this.elements = elements;
     }
 

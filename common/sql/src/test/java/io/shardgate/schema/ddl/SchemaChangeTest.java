@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import static io.shardgate.schema.TestSchemas.name;
 import static java.util.stream.Collectors.joining;
@@ -7,6 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaCodec;
+import io.shardgate.schema.TableDefinition;
+import io.shardgate.schema.TestSchemas;
+import io.shardgate.schema.ViewGraph;
 import io.shardgate.type.Field;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

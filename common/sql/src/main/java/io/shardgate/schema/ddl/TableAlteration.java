@@ -1,6 +1,7 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.TableDefinition;
 import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.TableSettings;

@@ -1,7 +1,9 @@
-package io.shardgate.schema;
+package io.shardgate.schema.ddl;
 
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.StorageDefinition;

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
@@ -15,7 +15,7 @@ import java.util.List;
 public final class SortKey {
     private final List<CompiledExpression> elements;
 
-    SortKey(List<CompiledExpression> elements) {
+    public SortKey(List<CompiledExpression> elements) {
         this.elements = elements;
     }
 

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +8,8 @@ import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.TestSchemas;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;

@@ -1,4 +1,4 @@
-package io.shardgate.schema;
+package io.shardgate.schema.engine;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
