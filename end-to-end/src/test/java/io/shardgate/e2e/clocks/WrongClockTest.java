@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One replica of a shard gets a wrong clock, beside a real ZooKeeper. */
+@Tag("slow")
 class WrongClockTest {
     @TempDir
     Path root;

@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** These move the clock by hours and lose disks, so each has a small cluster of its own. */
+@Tag("slow")
 class DefaultWindowTest {
     @TempDir
     Path root;

@@ -18,10 +18,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Inserts that share a commit fare as they would alone. */
+@Tag("slow")
 class SharedCommitTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();

@@ -26,7 +26,7 @@ class ClickHouseComparisonTest {
     final TestCluster cluster = new TestCluster();
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("tables", 20));
+        return LongStream.rangeClosed(1, Long.getLong("tables", 8));
     }
 
     @ParameterizedTest

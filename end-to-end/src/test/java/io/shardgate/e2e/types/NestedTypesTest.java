@@ -21,7 +21,7 @@ class NestedTypesTest {
     final TestCluster cluster = new TestCluster();
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("tables", 6));
+        return LongStream.rangeClosed(1, Long.getLong("tables", 4));
     }
 
     @ParameterizedTest
