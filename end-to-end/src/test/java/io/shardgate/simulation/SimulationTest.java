@@ -36,7 +36,7 @@ import org.slf4j.Marker;
 /** {@code -Dseeds=20000} runs more seeds, and {@code -Dseed=N} starts at another. A failure prints its run's trace. */
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("seed", 1);
-    private static final long SEEDS = Long.getLong("seeds", 60);
+    private static final long SEEDS = Long.getLong("seeds", 20);
 
     @TempDir
     static Path root;

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -41,6 +42,7 @@ class ConformanceTest {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("ofDeduplicationAndViews")
+    @Tag("slow")
     void givesTheSameOnReplicatedTablesWithInsertsAlternatingBetweenReplicas(Case each) {
         int inserts = 0;
         for (JsonNode step : each.steps()) {

@@ -8,6 +8,7 @@ import io.shardgate.e2e.fixture.TestCluster;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Rows that are still queued when their tables are dropped. */
+@Tag("slow")
 class DroppedTableTest {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();

@@ -16,10 +16,12 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Calls to a node that takes connections, and neither reads nor answers. */
+@Tag("slow")
 class SilentNodeTest {
     private static final int MORE_THAN_A_SOCKET_HOLDS = 32 << 20;
 

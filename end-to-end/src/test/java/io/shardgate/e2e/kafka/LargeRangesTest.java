@@ -22,10 +22,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A range is packed in portions, and a shard gets their pieces in one batch. No piece may pass one that failed. */
+@Tag("slow")
 class LargeRangesTest {
     private static final int RECORDS = 6000;
     /** Each record is padded, and each poll is then a portion. */

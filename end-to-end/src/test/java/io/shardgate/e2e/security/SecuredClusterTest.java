@@ -18,12 +18,14 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.zookeeper.server.ZKDatabase;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.core.env.Environment;
 
 /** A cluster with users, a cluster secret, TLS and a ZooKeeper password, as its users and operators meet it. */
+@Tag("slow")
 class SecuredClusterTest {
     private static final String ROWS = "/api/v1/tables/default/events/rows?format=JSONEachRow";
 

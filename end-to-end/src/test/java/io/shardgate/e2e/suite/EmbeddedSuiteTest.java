@@ -4,9 +4,11 @@ import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
 import io.shardgate.e2e.kafka.Broker;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class EmbeddedSuiteTest extends ClusterSuite implements Deployment {
     @RegisterExtension
     final TestCluster cluster = new TestCluster();
