@@ -4,15 +4,18 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.client.BatchTransport;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DrainRequests;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.gateway.coordination.DrainResponder;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
 import io.shardgate.gateway.delivery.GatewayInsertSink;
 import io.shardgate.gateway.delivery.IdempotencyKeyCache;
 import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
@@ -63,6 +66,13 @@ record SimulatedGateway(
                         epochs,
                         new GatewayRegistry(resources.keeper()),
                         resources.clock(),
+                        resources.scheduler())
+                .start();
+        new DrainResponder(
+                        cluster,
+                        resources.folder(),
+                        new DrainRequests(resources.keeper()),
+                        new QueueDrainer(queues, senders, HeldBatches.NONE),
                         resources.scheduler())
                 .start();
         senders.start();

@@ -4,10 +4,12 @@ import io.shardgate.auth.ClusterSecret;
 import io.shardgate.client.NodeClient;
 import io.shardgate.client.NodeClientCredentials;
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.ClusterClock;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.cluster.membership.GatewayRegistry;
+import io.shardgate.cluster.membership.ZooKeeperGatewayDrain;
 import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
@@ -117,6 +119,11 @@ public class NodeClusterConfiguration {
     @Bean
     DdlExecutor ddlExecutor(ClusterMembership membership, CuratorZnodeStore znodes) {
         return new DdlExecutor(membership, znodes);
+    }
+
+    @Bean
+    GatewayDrain gatewayDrain(ClusterMembership membership, CuratorZnodeStore znodes) {
+        return new ZooKeeperGatewayDrain(membership, znodes);
     }
 
     @Bean

@@ -6,6 +6,7 @@ import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DrainRequests;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
@@ -21,7 +22,9 @@ import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.BatchMemory;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.config.backend.ReplicaGauges;
+import io.shardgate.gateway.coordination.DrainResponder;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
@@ -93,6 +96,16 @@ class NodeBackEndConfiguration {
             Clock clock,
             Scheduler scheduler) {
         return new WeightChangeCoordinator(cluster, folder.id(), role, queues, epochs, registry, clock, scheduler);
+    }
+
+    @Bean(initMethod = "start")
+    DrainResponder drainResponder(
+            ClusterView cluster,
+            DataFolder folder,
+            CuratorZnodeStore znodes,
+            QueueDrainer drainer,
+            Scheduler scheduler) {
+        return new DrainResponder(cluster, folder.id(), new DrainRequests(znodes), drainer, scheduler);
     }
 
     @Bean

@@ -1,4 +1,4 @@
-/** What gateways tell the cluster of their queues, and the changes of the shard weights that wait for that. */
+/** What gateways tell the cluster of their queues, and the drains and changes of the shard weights that wait for that. */
 @NullMarked
 package io.shardgate.gateway.coordination;
 

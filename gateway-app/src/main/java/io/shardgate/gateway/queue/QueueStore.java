@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -177,6 +178,11 @@ public final class QueueStore implements AutoCloseable {
 
     public boolean isRetired() {
         return isRetired;
+    }
+
+    /** Completes once the journal no longer holds a copy of any record that was acknowledged before the call. */
+    public Future<Boolean> eraseJournal() {
+        return fsyncs.eraseJournal();
     }
 
     /** Wakes the inserts that wait for space. */

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 
 /**
@@ -191,13 +192,19 @@ public final class ShardQueue implements AutoCloseable {
      */
     public synchronized void freeIfQuiet() throws IOException {
         if (endNumber() == endNumberAtLastCheck && hasPassed(endNumber())) {
-            appender.seal();
+            Future<Boolean> unused = seal();
         }
         endNumberAtLastCheck = endNumber();
         free();
     }
 
-    synchronized void free() throws IOException {
+    /** Ends the file that is being written. Once this completes, the file is freed as soon as it is delivered. */
+    public Future<Boolean> seal() {
+        return appender.seal();
+    }
+
+    /** Deletes the sealed files that every destination has passed. */
+    public synchronized void free() throws IOException {
         segments.freeBefore(slowest());
     }
 

@@ -32,6 +32,10 @@ public final class GatewayRegistry {
                 .toList();
     }
 
+    boolean has(UUID id) {
+        return znodes.exists(pathOf(id), null);
+    }
+
     public void publish(GatewayReport report) {
         String path = pathOf(report.id());
         Optional<ZnodeStore.Znode> stored;

@@ -11,15 +11,27 @@ import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.Outbox;
 import io.shardgate.gateway.queue.QueueStore;
+import io.shardgate.gateway.queue.ShardQueue;
+import io.shardgate.sql.ast.TableName;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Empties the queues of a gateway that is shutting down or being retired. */
+/** Empties a gateway's queues: all of them when it shuts down or retires, and some when a statement needs their rows. */
 public final class QueueDrainer {
     private static final Logger LOG = LoggerFactory.getLogger(QueueDrainer.class);
+
+    /** How long a disk may take to fsync the queues, so that their delivered rows can be deleted. */
+    private static final Duration ERASE_TIMEOUT = Duration.ofSeconds(30);
 
     private final QueueStore queues;
     private final SenderSupervisor senders;
@@ -29,6 +41,24 @@ public final class QueueDrainer {
         this.held = held;
         this.queues = queues;
         this.senders = senders;
+    }
+
+    /**
+     * Delivers the rows that are queued or parked for these local tables now. Inserts go on, and are not waited for.
+     *
+     * @param erases whether the delivered rows' bytes are then removed from the queues' files and the journal
+     * @return the reasons why some of the rows are not stored or not removed, if there are any
+     */
+    public List<String> deliver(Set<TableName> localTables, boolean erases) throws IOException {
+        Predicate<ShardQueue> isMeant =
+                queue -> localTables.contains(queue.key().localTable());
+        boolean hasParked = queues.all().stream()
+                .filter(isMeant)
+                .flatMap(queue -> queue.outboxes().stream())
+                .anyMatch(outbox -> outbox.parkedBytes() > 0);
+        List<String> failures = deliver(isMeant, erases);
+        // An operator's replay may have moved a parked piece to the end of a queue meanwhile.
+        return hasParked && failures.isEmpty() ? deliver(isMeant, erases) : failures;
     }
 
     /**
@@ -49,6 +79,7 @@ public final class QueueDrainer {
                 LOG.debug("A queue did not drain, and its sender has said why", failure);
             }
         }
+        eraseDelivered();
         long pieces = senders.all().stream()
                 .map(QueueSender::outbox)
                 .collect(toMap(
@@ -89,6 +120,90 @@ public final class QueueDrainer {
 
     public boolean isRetired() {
         return queues.isRetired();
+    }
+
+    private List<String> deliver(Predicate<ShardQueue> isMeant, boolean erases) throws IOException {
+        List<ShardQueue> meant = queues.all().stream().filter(isMeant).toList();
+        if (erases) {
+            // A file is deleted only as a whole, so later rows must go to another.
+            sealAll(meant);
+        }
+        Map<ShardQueue, Long> ends = new LinkedHashMap<>();
+        meant.forEach(queue -> ends.put(queue, queue.endNumber()));
+        List<String> failures = new ArrayList<>();
+        Map<QueueSender, Future<Boolean>> flushes = new LinkedHashMap<>();
+        for (QueueSender sender : senders.all()) {
+            Outbox outbox = sender.outbox();
+            Long end = ends.get(outbox.queue());
+            if (end == null || (outbox.hasPassed(end) && outbox.parked().lowestNumber() >= end)) {
+                continue;
+            }
+            if (senders.areStopped(outbox.queue().key().table())) {
+                failures.add(describe(outbox.queue()) + " wait, because their sends are stopped."
+                        + " Run SYSTEM START DISTRIBUTED SENDS there");
+            } else {
+                flushes.put(sender, sender.flush(end));
+            }
+        }
+        flushes.forEach((sender, flush) -> {
+            try {
+                Deadline.NEVER.await(flush);
+            } catch (ShardgateException failure) {
+                failures.add(describe(sender.outbox().queue()) + " cannot be sent: " + failure.message());
+            }
+        });
+        if (failures.isEmpty()) {
+            ends.forEach((queue, end) -> undelivered(queue, end).ifPresent(failures::add));
+        }
+        if (erases && failures.isEmpty()) {
+            for (ShardQueue queue : meant) {
+                queue.free();
+            }
+            if (Deadline.after(ERASE_TIMEOUT).await(queues.eraseJournal()).isEmpty()) {
+                failures.add("the queues' journal cannot be deleted, because a queue's disk fails");
+            }
+        }
+        return failures;
+    }
+
+    /** Says why a queue that has been flushed still holds records below this number, if it does. */
+    private static Optional<String> undelivered(ShardQueue queue, long end) {
+        // A piece is parked before the cursor passes it, so the cursors are read first.
+        if (!queue.hasPassed(end) && !queue.isEmpty()) {
+            return Optional.of(describe(queue) + " have no replica to go to");
+        }
+        return queue.outboxes().stream()
+                .flatMap(outbox -> outbox.parked().list().stream())
+                .filter(piece -> piece.number() < end)
+                .findFirst()
+                .map(piece ->
+                        describe(queue) + " are parked. Replay or discard them at /api/v1/parked. The shard says: "
+                                + piece.reason().message());
+    }
+
+    private static String describe(ShardQueue queue) {
+        return "rows of " + queue.key().table() + " for shard " + queue.key().shard();
+    }
+
+    private static void sealAll(List<ShardQueue> some) {
+        Deadline deadline = Deadline.after(ERASE_TIMEOUT);
+        for (Future<Boolean> sealed : some.stream().map(ShardQueue::seal).toList()) {
+            if (deadline.await(sealed).isEmpty()) {
+                throw ErrorCode.TIMEOUT_EXCEEDED.exception("A queue's disk does not answer");
+            }
+        }
+    }
+
+    /** No drain waits for a gateway that has left with empty queues, so it must leave no rows behind in its files. */
+    private void eraseDelivered() {
+        try {
+            sealAll(queues.all());
+            for (ShardQueue queue : queues.all()) {
+                queue.free();
+            }
+        } catch (IOException | ShardgateException failure) {
+            LOG.warn("Delivered rows stay in the queues' files until the next start: {}", failure.toString());
+        }
     }
 
     private static List<Future<Boolean>> flush(List<QueueSender> some) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -42,6 +43,7 @@ public final class FsyncScheduler implements AutoCloseable {
     private final BackgroundJob checkpoints;
 
     private final Queue<LogAppender> requested = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Boolean>> erasures = new ConcurrentLinkedQueue<>();
 
     /** The appenders with records that are durable only in the journal. */
     private final Set<LogAppender> dependOnJournal = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -61,6 +63,14 @@ public final class FsyncScheduler implements AutoCloseable {
         SharedJournal.replayAll(root);
         rounds = new BackgroundJob("Syncing the queues", scheduler, this::runRounds);
         checkpoints = new BackgroundJob("Clearing the queues' journal", scheduler, this::checkpoint);
+    }
+
+    /** Completes after a checkpoint that deletes the journal. A journal that is only rewound keeps its old bytes. */
+    public Future<Boolean> eraseJournal() {
+        CompletableFuture<Boolean> erased = new CompletableFuture<>();
+        erasures.add(erased);
+        rounds.wake();
+        return erased;
     }
 
     /** Schedules the appender's next round. */
@@ -96,6 +106,9 @@ public final class FsyncScheduler implements AutoCloseable {
     }
 
     private Duration runRounds() {
+        if (!erasures.isEmpty() && !isCheckpointing) {
+            startCheckpoint();
+        }
         if (requested.isEmpty()) {
             return BackgroundJob.UNTIL_WOKEN;
         }
@@ -180,10 +193,17 @@ public final class FsyncScheduler implements AutoCloseable {
             discardJournal();
             return AFTER_FAILURE;
         }
+        for (int left = erasures.size(); left > 0; left--) {
+            discardJournal();
+            erasures.remove().complete(true);
+        }
         if (journal != null) {
             journal.rewind();
         }
         isCheckpointing = false;
+        if (!erasures.isEmpty()) {
+            rounds.wake();
+        }
         return BackgroundJob.UNTIL_WOKEN;
     }
 

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,11 +186,14 @@ public final class LogAppender implements AutoCloseable {
     }
 
     /** Ends the file that is being written, so that it can be freed. The next record starts another. */
-    public synchronized void seal() {
-        if (!open.isEmpty() && failure == null) {
-            last().seal();
-            requestRound();
+    public synchronized Future<Boolean> seal() {
+        if (open.isEmpty()) {
+            return CompletableFuture.completedFuture(true);
         }
+        if (failure == null) {
+            last().seal();
+        }
+        return fsync();
     }
 
     synchronized void requestRound() {
