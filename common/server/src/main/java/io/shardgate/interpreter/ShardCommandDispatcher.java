@@ -15,7 +15,8 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
-import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.PartitionCommand;
+import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
@@ -46,23 +47,26 @@ public final class ShardCommandDispatcher implements CommandHandler {
 
     @Override
     public void run(Statement statement, Session session) {
-        if (statement instanceof Statement.DropPartition drop) {
-            LocalTable table = tableOf(drop.table(), session);
-            String partition = partitionId(table, drop.partition(), drop.byId());
+        if (statement instanceof Statement.AlterPartitions alter) {
+            if (alter.commands().size() > 1 || !(alter.commands().get(0) instanceof PartitionCommand.Drop drop)) {
+                throw ErrorCode.NOT_IMPLEMENTED.exception("This command on partitions is not supported");
+            }
+            LocalTable table = tableOf(alter.table(), session);
+            String partition = partitionId(table, drop.partition());
             send(
                     command(ShardCommand.Kind.DROP_PARTITION, table.name(), partition),
                     ownersOf(table, cluster.topology().replicas()));
         } else if (statement instanceof Statement.Optimize optimize) {
             LocalTable table = tableOf(optimize.table(), session);
             send(
-                    optimize.partition() == null
+                    optimize.partition() instanceof PartitionSelector.All
                             ? command(ShardCommand.Kind.OPTIMIZE, table.name(), "")
                             : command(
                                     ShardCommand.Kind.OPTIMIZE_PARTITION,
                                     table.name(),
-                                    partitionId(table, optimize.partition(), optimize.byId())),
+                                    partitionId(table, optimize.partition())),
                     ownersOf(table, addressedBy(optimize)));
-        } else if (statement instanceof Statement.SwitchMerges merges) {
+        } else if (statement instanceof Statement.SwitchMerges merges && !merges.onlyTtl()) {
             switchMerges(merges, session);
         } else if (statement instanceof Statement.CreateView create) {
             populate(create.view().inDatabase(session.database()));
@@ -77,15 +81,21 @@ public final class ShardCommandDispatcher implements CommandHandler {
             TableName table = tableOf(restore.table(), session).name();
             cluster.restore();
             send(command(ShardCommand.Kind.RESTORE_REPLICA, table, ""), oneGroupEach(addressedBy(restore)));
+        } else if (statement instanceof Statement.DropReplica drop) {
+            drop(deadReplica(drop.replica()));
         } else {
-            drop(deadReplica(((Statement.DropReplica) statement).replica()));
+            throw ErrorCode.NOT_IMPLEMENTED.exception("This statement is not supported");
         }
     }
 
-    private static String partitionId(LocalTable table, Expression partition, boolean byId) {
-        return byId && partition instanceof Expression.StringLiteral id
-                ? id.value()
-                : table.partitionKey().idOf(partition);
+    private static String partitionId(LocalTable table, PartitionSelector partition) {
+        if (partition instanceof PartitionSelector.ByValue byValue) {
+            return table.partitionKey().idOf(byValue.value());
+        }
+        if (partition instanceof PartitionSelector.ById byId) {
+            return byId.id();
+        }
+        throw ErrorCode.NOT_IMPLEMENTED.exception("PARTITION ALL is not supported");
     }
 
     private void populate(TableName name) {

@@ -19,7 +19,7 @@ class KeywordNamesTest {
                         .mapToObj(ClickHouseLexer.VOCABULARY::getLiteralName)
                         .filter(literal -> literal != null && literal.matches("'[a-z]+'"))
                         .map(literal -> literal.replace("'", "")),
-                Stream.of("any", "asc", "both", "desc", "signed", "ttl"));
+                Stream.of("any", "asc", "both", "desc", "signed"));
     }
 
     @ParameterizedTest

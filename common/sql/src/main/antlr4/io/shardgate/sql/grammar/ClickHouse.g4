@@ -7,12 +7,14 @@ grammar ClickHouse;
 options { caseInsensitive = true; }
 
 // FailFastParser.java gives this type to the `.1` of `t.1`, which the lexer reads as a number.
-tokens { ELEMENT_NUMBER }
+// It also marks the IN of `a = b IN PARTITION (1, 2)`, which would be read as an operator before a call.
+tokens { ELEMENT_NUMBER, IN_BEFORE_PARTITION }
 
 wholeStatement  : statement settings? (FORMAT format=anyName settings?)? ';'* EOF;
 wholeQuery      : query EOF;
 wholeExpression : item EOF;
 wholeType       : type EOF;
+wholeMutation   : mutation EOF;
 
 statement
     : query                                                                                     # queryStatement
@@ -37,12 +39,22 @@ statement
     | DROP DATABASE ifExists? name cluster? sync?                                               # dropDatabase
     | DROP (TABLE | VIEW) ifExists? table cluster? sync?                                        # dropTable
     | DROP INDEX ifExists? name ON table cluster?                                               # dropIndex
+    | RENAME DATABASE ifExists? name TO name cluster?                                           # renameDatabase
+    | RENAME TABLE? renaming (',' renaming)* cluster?                                           # renameTables
+    | EXCHANGE TABLES table AND table (',' table AND table)* cluster?                           # exchangeTables
+    | DETACH (TABLE | VIEW) ifExists? table cluster? PERMANENTLY? sync?                         # detachTable
+    | ATTACH TABLE ifNotExists? table cluster?                                                  # attachTable
+    | UNDROP TABLE table (WORD STRING)? cluster?                                                # undropTable
     | ALTER TABLE table cluster? alterItem (',' alterItem)*                                     # alter
+    | ALTER TABLE table cluster? (MODIFY QUERY query | '(' MODIFY QUERY query ')')              # modifyQuery
+    | DELETE FROM table cluster? inPartition? WHERE expression                                  # deleteFrom
+    | UPDATE table cluster? SET updates                                                         # update
+    | KILL MUTATION cluster? WHERE expression (SYNC | WORD)?                                    # killMutation
     | TRUNCATE TABLE? ifExists? table cluster? sync?                                            # truncate
     | OPTIMIZE TABLE table cluster? (PARTITION partition)? FINAL?                               # optimize
     | SYSTEM FLUSH DISTRIBUTED (cluster table | table cluster?)                                 # flush
     | SYSTEM FLUSH WORD (INSERT WORD)? (cluster tableList? | tableList cluster?)?               # flushBuffers
-    | SYSTEM (STOP | START) MERGES (cluster table? | table cluster?)?                           # switchMerges
+    | SYSTEM (STOP | START) TTL? MERGES (cluster table? | table cluster?)?                      # switchMerges
     | SYSTEM (STOP | START) DISTRIBUTED SENDS (cluster table? | table cluster?)?                # switchSends
     | SYSTEM (SYNC | RESTORE) REPLICA (cluster table | table cluster?)                          # repairReplica
     | SYSTEM DROP REPLICA value                                                                 # dropReplica
@@ -58,7 +70,9 @@ security    : (DEFINER '='? (name | STRING))? (SQL SECURITY (DEFINER | WORD))?;
 cluster     : ON CLUSTER (name | STRING);
 tableList   : table (',' table)*;
 sync        : SYNC | NO DELAY;
-partition   : ID value | expression;
+renaming    : ifExists? table TO table;
+partition   : ALL | ID value | expression;
+inPartition : IN_BEFORE_PARTITION PARTITION partition;
 settings    : SETTINGS assignments;
 assignments : assignment (',' assignment)*;
 assignment  : name ('=' (value | word | TRUE | FALSE | stringMap))?;
@@ -75,12 +89,13 @@ indexBody  : expression TYPE word ('(' (parameters+=expression (',' parameters+=
 projection : name ('(' select ')' | INDEX expression TYPE word) (WITH SETTINGS '(' assignments ')')?;
 constraint : name (CHECK | ASSUME) expression;
 
-column
-    : columnName type? nullability?
+column : columnName columnBody;
+columnBody
+    : type? nullability?
       (kind=(DEFAULT | MATERIALIZED | ALIAS) expression nullability? | kind=EPHEMERAL expression?)?
       columnClause*
     ;
-columnClause : comment | CODEC codecs | STATISTICS codecs | PRIMARY KEY | SETTINGS '(' assignments ')';
+columnClause : comment | CODEC codecs | STATISTICS codecs | TTL expression | PRIMARY KEY | SETTINGS '(' assignments ')';
 nullability  : NOT? NULL;
 codecs       : '(' codec (',' codec)* ')';
 codec        : (word | QUOTED_NAME) ('(' (codecOption (',' codecOption)*)? ')')?;
@@ -92,22 +107,55 @@ jsonOption   : WORD '=' number | SKIP_PATH (REGEXP STRING | columnName);
 
 storage       : engineClause storageClause* | storageClause+;
 engineClause  : ENGINE '='? (word | NULL) ('(' (expression (',' expression)*)? ')')?;
-storageClause : (PARTITION BY | PRIMARY KEY | SAMPLE BY) expression | ORDER BY expression direction? | settings;
+storageClause : (PARTITION BY | PRIMARY KEY | SAMPLE BY) expression | ORDER BY expression direction? | ttl | settings;
 direction     : ASC | DESC;
 
-alterItem : alteration | '(' alteration ')';
+ttl     : TTL ttlRule (',' ttlRule)*;
+ttlRule
+    : time=expression
+      (DELETE? (WHERE where=expression)? | TO (DISK | VOLUME) ifExists? STRING | RECOMPRESS CODEC codecs | rollup)
+    ;
+
+// It is parsed only to be refused by name.
+rollup : GROUP BY expression (',' expression)* (SET expression (',' expression)*)?;
+
+alterItem : alteration | partitionCommand | '(' (alteration | partitionCommand) ')';
 alteration
     : ADD COLUMN ifNotExists? column (FIRST | AFTER columnName)?                                # addColumn
+    | DROP COLUMN ifExists? columnName                                                          # dropColumn
+    | RENAME COLUMN ifExists? columnName TO columnName                                          # renameColumn
+    | (MODIFY | ALTER) COLUMN ifExists? columnName
+      REMOVE property=(DEFAULT | MATERIALIZED | ALIAS | COMMENT | CODEC | TTL | SETTINGS)       # removeColumnProperty
+    | (MODIFY | ALTER) COLUMN ifExists? columnName
+      (MODIFY SETTING assignments | RESET SETTING name (',' name)*)                             # modifyColumnSettings
+    | (MODIFY | ALTER) COLUMN ifExists? columnName TYPE? columnBody (FIRST | AFTER columnName)? # modifyColumn
     | COMMENT COLUMN ifExists? columnName STRING                                                # commentColumn
     | ADD (INDEX ifNotExists? index | PROJECTION ifNotExists? projection
       | CONSTRAINT ifNotExists? constraint) (FIRST | AFTER name)?                               # addElement
     | DROP kind=(INDEX | PROJECTION | CONSTRAINT) ifExists? name                                # dropElement
-    | (MATERIALIZE | CLEAR) kind=(INDEX | PROJECTION) ifExists? name (IN PARTITION partition)?  # rebuildElement
+    | (MATERIALIZE | CLEAR) kind=(INDEX | PROJECTION) ifExists? name inPartition?               # rebuildElement
+    | MODIFY ORDER BY expression direction?                                                     # modifyOrderBy
     | (MODIFY SAMPLE BY expression | REMOVE SAMPLE BY)                                          # modifySampleBy
+    | (MODIFY ttl | REMOVE TTL)                                                                 # modifyTtl
     | MODIFY SETTING assignments                                                                # modifySettings
     | RESET SETTING name (',' name)*                                                            # resetSettings
     | MODIFY comment                                                                            # modifyComment
-    | DROP PARTITION partition                                                                  # dropPartition
+    | mutation                                                                                  # mutate
+    ;
+
+mutation
+    : DELETE inPartition? WHERE expression
+    | UPDATE updates
+    | (CLEAR COLUMN ifExists? | MATERIALIZE COLUMN) columnName inPartition?
+    | MATERIALIZE TTL inPartition?
+    ;
+updates : columnName '=' values+=expression (',' columnName '=' values+=expression)* inPartition? WHERE where=expression;
+
+partitionCommand
+    : (DROP DETACHED? | DETACH) PARTITION partition
+    | ATTACH PARTITION partition (FROM table)?
+    | REPLACE PARTITION partition FROM table
+    | MOVE PARTITION partition TO TABLE table
     ;
 
 // Queries
@@ -214,12 +262,14 @@ functionName : freeWord | clauseWord;
 
 // May be an alias without AS.
 freeWord
-    : WORD | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | CHECK | CLEAR | CLUSTER | CODEC | COLUMN
-    | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DESCRIBE | DISTRIBUTED | DROP | EMPTY
-    | ENGINE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY | ID | IDENTIFIER | IF | INDEX | INSERT | KEY | LAST
-    | MATERIALIZE | MERGES | MODIFY | NO | NULLS | OPTIMIZE | PARTITION | POPULATE | PRIMARY | PROJECTION | REMOVE
-    | REPLICA | RESET | RESTORE | SECURITY | SENDS | SET | SETTING | SHOW | SKIP_PATH | SQL | START | STATISTICS
-    | STOP | SYNC | SYSTEM | TABLE | TABLES | TO | TRUNCATE | TYPE | USE | VALUES | VIEW
+    : WORD | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | ATTACH | CHECK | CLEAR | CLUSTER | CODEC
+    | COLUMN | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DELETE | DESCRIBE | DETACH
+    | DETACHED | DISK | DISTRIBUTED | DROP | EMPTY | ENGINE | EXCHANGE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY
+    | ID | IDENTIFIER | IF | INDEX | INSERT | KEY | KILL | LAST | MATERIALIZE | MERGES | MODIFY | MOVE | MUTATION | NO
+    | NULLS | OPTIMIZE | PARTITION | PERMANENTLY | POPULATE | PRIMARY | PROJECTION | QUERY | RECOMPRESS | REMOVE
+    | RENAME | REPLICA | RESET | RESTORE | SECURITY | SENDS | SET | SETTING | SHOW | SKIP_PATH | SQL | START
+    | STATISTICS | STOP | SYNC | SYSTEM | TABLE | TABLES | TO | TRUNCATE | TYPE | UNDROP | UPDATE | USE | VALUES | VIEW
+    | VOLUME
     ;
 
 // May follow an expression or a table, so it is an alias only after AS.
@@ -227,7 +277,7 @@ clauseWord
     : UNIMPLEMENTED | ALIAS | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
     | EPHEMERAL | EXCEPT | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE
-    | RIGHT | SAMPLE | SETTINGS | THEN | UNION | USING | WHERE
+    | RIGHT | SAMPLE | SETTINGS | THEN | TTL | UNION | USING | WHERE
     ;
 
 reservedWord
@@ -235,25 +285,28 @@ reservedWord
     ;
 
 ADD: 'add'; AFTER: 'after'; ALIAS: 'alias'; ALL: 'all'; ALTER: 'alter'; AND: 'and'; ARRAY: 'array'; AS: 'as';
-ASC: 'asc' 'ending'?; ASSUME: 'assume'; BETWEEN: 'between'; BY: 'by'; CASE: 'case'; CAST: 'cast'; CHECK: 'check';
-CLEAR: 'clear'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column'; COMMENT: 'comment'; CONSTRAINT: 'constraint';
-CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases'; DEFAULT: 'default';
-DEFINER: 'definer'; DELAY: 'delay'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe'; DISTINCT: 'distinct';
-DISTRIBUTED: 'distributed'; DIV: 'div'; DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end'; ENGINE: 'engine';
-EPHEMERAL: 'ephemeral'; EXCEPT: 'except'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final';
-FIRST: 'first'; FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global';
-GRANULARITY: 'granularity'; GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if';
-ILIKE: 'ilike'; IN: 'in'; INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into';
-IS: 'is'; JOIN: 'join'; KEY: 'key'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit';
-MATERIALIZE: 'materialize'; MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; NO: 'no';
-NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or'; ORDER: 'order';
-OUTER: 'outer'; PARTITION: 'partition'; POPULATE: 'populate'; PREWHERE: 'prewhere'; PRIMARY: 'primary';
-PROJECTION: 'projection'; REGEXP: 'regexp'; REMOVE: 'remove'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset';
+ASC: 'asc' 'ending'?; ASSUME: 'assume'; ATTACH: 'attach'; BETWEEN: 'between'; BY: 'by'; CASE: 'case'; CAST: 'cast';
+CHECK: 'check'; CLEAR: 'clear'; CLUSTER: 'cluster'; CODEC: 'codec'; COLUMN: 'column'; COMMENT: 'comment';
+CONSTRAINT: 'constraint'; CREATE: 'create'; CROSS: 'cross'; DATABASE: 'database'; DATABASES: 'databases';
+DEFAULT: 'default'; DEFINER: 'definer'; DELAY: 'delay'; DELETE: 'delete'; DESC: 'desc' 'ending'?; DESCRIBE: 'describe';
+DETACH: 'detach'; DETACHED: 'detached'; DISK: 'disk'; DISTINCT: 'distinct'; DISTRIBUTED: 'distributed'; DIV: 'div';
+DROP: 'drop'; ELSE: 'else'; EMPTY: 'empty'; END: 'end'; ENGINE: 'engine'; EPHEMERAL: 'ephemeral'; EXCEPT: 'except';
+EXCHANGE: 'exchange'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINAL: 'final'; FIRST: 'first';
+FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global'; GRANULARITY: 'granularity';
+GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if'; ILIKE: 'ilike'; IN: 'in';
+INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into'; IS: 'is'; JOIN: 'join';
+KEY: 'key'; KILL: 'kill'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit'; MATERIALIZE: 'materialize';
+MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; MOVE: 'move'; MUTATION: 'mutation';
+NO: 'no'; NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or';
+ORDER: 'order'; OUTER: 'outer'; PARTITION: 'partition'; PERMANENTLY: 'permanently'; POPULATE: 'populate';
+PREWHERE: 'prewhere'; PRIMARY: 'primary'; PROJECTION: 'projection'; QUERY: 'query'; RECOMPRESS: 'recompress';
+REGEXP: 'regexp'; REMOVE: 'remove'; RENAME: 'rename'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset';
 RESTORE: 'restore'; RIGHT: 'right'; SAMPLE: 'sample'; SECURITY: 'security'; SELECT: 'select'; SENDS: 'sends';
 SET: 'set'; SETTING: 'setting'; SETTINGS: 'settings'; SHOW: 'show'; SKIP_PATH: 'skip'; SQL: 'sql'; START: 'start';
-STATISTICS: 'statistics'; STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table'; TABLES: 'tables';
-THEN: 'then'; TO: 'to'; TRUE: 'true'; TRUNCATE: 'truncate'; TYPE: 'type'; UNION: 'union'; USE: 'use'; USING: 'using';
-VALUES: 'values'; VIEW: 'view'; WHEN: 'when'; WHERE: 'where'; WITH: 'with';
+STATISTICS: 'statistics'; STOP: 'stop'; SYNC: 'sync'; SYSTEM: 'system'; TABLE: 'table'; TABLES: 'tables'; THEN: 'then';
+TO: 'to'; TRUE: 'true'; TRUNCATE: 'truncate'; TTL: 'ttl'; TYPE: 'type'; UNDROP: 'undrop'; UNION: 'union';
+UPDATE: 'update'; USE: 'use'; USING: 'using'; VALUES: 'values'; VIEW: 'view'; VOLUME: 'volume'; WHEN: 'when';
+WHERE: 'where'; WITH: 'with';
 
 TYPE_MODIFIER : 'precision' | 'signed' | 'unsigned' | 'varying';
 TRIM_SIDE     : 'both' | 'leading' | 'trailing';
@@ -261,7 +314,7 @@ TRIM_SIDE     : 'both' | 'leading' | 'trailing';
 // Were these plain words, `a ANY JOIN b` would be read as an ordinary join of a table with an alias.
 UNIMPLEMENTED
     : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
-    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'ttl' | 'window'
+    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'window'
     ;
 
 NUMBER      : '0x' [0-9a-f]+ | '0b' [01]+ | (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('e' [+-]? DIGITS)?;

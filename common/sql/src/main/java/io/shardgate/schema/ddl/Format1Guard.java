@@ -132,6 +132,7 @@ final class Format1Guard {
     private void checkStorage(StorageDefinition storage) {
         require(isKnown("engines", storage.engine()), "the engine " + storage.engine());
         require(storage.sampleBy() == null, "SAMPLE BY");
+        require(storage.ttl().isEmpty(), "TTL");
         require(storage.descending().isEmpty(), "DESC in ORDER BY");
         storage.settings()
                 .forEach((name, value) -> require(
@@ -158,6 +159,7 @@ final class Format1Guard {
         require(
                 column.isStored()
                         && column.simpleAggregate().isEmpty()
+                        && column.ttl() == null
                         && column.storageHints().isEmpty()
                         && NUMERIC_PARAMETERS.matcher(column.codec()).matches(),
                 "the column " + SqlPrinter.print(column));

@@ -69,6 +69,14 @@ public final class SchemaChange {
     }
 
     private void apply(Statement.Ddl statement, QueryDescriber describer) {
+        if (statement instanceof Statement.RenameDatabase
+                || statement instanceof Statement.RenameTables
+                || statement instanceof Statement.ExchangeTables
+                || statement instanceof Statement.DetachTable
+                || statement instanceof Statement.AttachTable
+                || statement instanceof Statement.UndropTable) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("This statement is not supported");
+        }
         if (statement instanceof Statement.CreateDatabase create) {
             createDatabase(create);
         } else if (statement instanceof Statement.DropDatabase drop) {

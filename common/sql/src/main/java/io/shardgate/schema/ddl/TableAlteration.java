@@ -67,8 +67,10 @@ final class TableAlteration {
             storage = storage.withSettings(settings);
         } else if (alteration instanceof Alteration.ResetSettings reset) {
             reset.names().forEach(this::resetSetting);
+        } else if (alteration instanceof Alteration.ModifyComment modify) {
+            comment = modify.comment();
         } else {
-            comment = ((Alteration.ModifyComment) alteration).comment();
+            throw ErrorCode.NOT_IMPLEMENTED.exception("This alteration is not supported");
         }
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param simpleAggregate the function of {@code SimpleAggregateFunction(function, type)} with its parameters, or empty
  * @param expression what follows the keyword of its {@code kind}
  * @param codec the text inside {@code CODEC(…)}, or empty
+ * @param ttl the time at which a row's value goes back to the default
  * @param storageHints the text of its STATISTICS and SETTINGS clauses, which have no effect, or empty
  */
 public record ColumnDefinition(
@@ -22,6 +23,7 @@ public record ColumnDefinition(
         @Nullable Expression expression,
         String comment,
         String codec,
+        @Nullable Expression ttl,
         String storageHints) {
     public static final DataType UNTYPED = SimpleType.NOTHING;
 
@@ -38,7 +40,7 @@ public record ColumnDefinition(
     }
 
     public static ColumnDefinition of(Field field) {
-        return new ColumnDefinition(field.name(), field.type(), "", Kind.DEFAULT, null, "", "", "");
+        return new ColumnDefinition(field.name(), field.type(), "", Kind.DEFAULT, null, "", "", null, "");
     }
 
     public Field field() {
@@ -74,18 +76,23 @@ public record ColumnDefinition(
 
     public ColumnDefinition withField(Field field) {
         return new ColumnDefinition(
-                field.name(), field.type(), simpleAggregate, kind, expression, comment, codec, storageHints);
+                field.name(), field.type(), simpleAggregate, kind, expression, comment, codec, ttl, storageHints);
     }
 
     public ColumnDefinition withExpression(Kind newKind, @Nullable Expression newExpression) {
-        return new ColumnDefinition(name, type, simpleAggregate, newKind, newExpression, comment, codec, storageHints);
+        return new ColumnDefinition(
+                name, type, simpleAggregate, newKind, newExpression, comment, codec, ttl, storageHints);
     }
 
     public ColumnDefinition withSimpleAggregate(String function) {
-        return new ColumnDefinition(name, type, function, kind, expression, comment, codec, storageHints);
+        return new ColumnDefinition(name, type, function, kind, expression, comment, codec, ttl, storageHints);
     }
 
     public ColumnDefinition withComment(String text) {
-        return new ColumnDefinition(name, type, simpleAggregate, kind, expression, text, codec, storageHints);
+        return new ColumnDefinition(name, type, simpleAggregate, kind, expression, text, codec, ttl, storageHints);
+    }
+
+    public ColumnDefinition withTtl(@Nullable Expression time) {
+        return new ColumnDefinition(name, type, simpleAggregate, kind, expression, comment, codec, time, storageHints);
     }
 }

@@ -90,6 +90,9 @@ public final class SqlPrinter {
         if (!column.codec().isEmpty()) {
             text.append(" CODEC(").append(column.codec()).append(')');
         }
+        if (column.ttl() != null) {
+            text.append(" TTL ").append(unaliased(column.ttl()));
+        }
         return column.storageHints().isEmpty() ? text.toString() : text + " " + column.storageHints();
     }
 
@@ -125,8 +128,21 @@ public final class SqlPrinter {
         if (storage.sampleBy() != null) {
             text.append(" SAMPLE BY ").append(unaliased(storage.sampleBy()));
         }
-        return text.append(clause(" SETTINGS ", storage.settings().entrySet(), SqlPrinter::setting))
+        return text.append(clause(" TTL ", storage.ttl(), SqlPrinter::print))
+                .append(clause(" SETTINGS ", storage.settings().entrySet(), SqlPrinter::setting))
                 .toString();
+    }
+
+    public static String print(TtlRule rule) {
+        if (rule instanceof TtlRule.StorageHint hint) {
+            return unaliased(rule.time()) + " " + hint.action();
+        }
+        Expression where = ((TtlRule.Delete) rule).where();
+        return unaliased(rule.time()) + (where == null ? "" : " WHERE " + unaliased(where));
+    }
+
+    public static String print(MutationCommand command) {
+        return MutationPrinter.print(command);
     }
 
     public static String print(Select select) {

@@ -48,7 +48,9 @@ public sealed interface Statement {
 
     record CreateDatabase(String database, boolean ifNotExists, String cluster) implements Ddl {}
 
-    record DropDatabase(String database, boolean ifExists, String cluster) implements Ddl {}
+    record DropDatabase(String database, boolean ifExists, String cluster, boolean sync) implements Ddl {}
+
+    record RenameDatabase(String database, boolean ifExists, String newName, String cluster) implements Ddl {}
 
     /** What a CREATE statement does about a table that already has its name. */
     enum CreateMode {
@@ -108,28 +110,60 @@ public sealed interface Statement {
             String comment)
             implements Ddl {}
 
-    /** {@code DROP TABLE} or {@code DROP VIEW}. */
-    /** @param onlyView whether the statement says DROP VIEW, which must not drop a table */
-    record DropTable(TableName table, boolean ifExists, String cluster, boolean onlyView) implements Ddl {
+    /**
+     * {@code DROP TABLE} or {@code DROP VIEW}.
+     *
+     * @param onlyView whether the statement says DROP VIEW, which must not drop a table
+     * @param sync whether it says SYNC or NO DELAY
+     */
+    record DropTable(TableName table, boolean ifExists, String cluster, boolean onlyView, boolean sync) implements Ddl {
         public DropTable(TableName table, boolean ifExists, String cluster) {
-            this(table, ifExists, cluster, false);
+            this(table, ifExists, cluster, false, false);
         }
     }
 
-    record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {}
+    record RenameTables(List<Renaming> renamings, String cluster) implements Ddl {}
+
+    record Renaming(TableName from, TableName to, boolean ifExists) {}
+
+    record ExchangeTables(List<Exchange> exchanges, String cluster) implements Ddl {}
+
+    record Exchange(TableName first, TableName second) {}
+
+    /** A table stays detached across restarts, with or without PERMANENTLY. */
+    record DetachTable(TableName table, boolean ifExists, String cluster, boolean onlyView) implements Ddl {}
+
+    record AttachTable(TableName table, boolean ifNotExists, String cluster) implements Ddl {}
+
+    /** The UUID is empty if the statement gives none. */
+    record UndropTable(TableName table, String uuid, String cluster) implements Ddl {}
+
+    /** {@code ALTER TABLE}, or one of its short forms: CREATE INDEX, DROP INDEX, DELETE FROM and UPDATE. */
+    record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {
+        public List<MutationCommand> mutations() {
+            return alterations.stream()
+                    .filter(Alteration.Mutate.class::isInstance)
+                    .map(alteration -> ((Alteration.Mutate) alteration).command())
+                    .toList();
+        }
+    }
+
+    /**
+     * @param where a condition on the columns of {@code system.mutations}
+     * @param test whether the statement says TEST, and so only lists the mutations
+     */
+    record KillMutation(String cluster, Expression where, boolean test, String format) implements OnCluster {}
 
     record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl {}
 
-    /** If {@code byId}, the statement gives the partition as {@code ID 'text'} instead of by its value. */
-    record DropPartition(TableName table, String cluster, Expression partition, boolean byId) implements OnCluster {}
+    record AlterPartitions(TableName table, String cluster, List<PartitionCommand> commands) implements OnCluster {}
 
-    /** The partition is given as in {@link DropPartition}, or is null for all. */
-    record Optimize(
-            TableName table, String cluster, @Nullable Expression partition, boolean byId, boolean isFinal)
+    record Optimize(TableName table, String cluster, PartitionSelector partition, boolean isFinal)
             implements OnCluster {}
 
-    /** {@code SYSTEM STOP} or {@code START MERGES}, for all tables if none is named. */
-    record SwitchMerges(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
+    /** {@code SYSTEM STOP} or {@code START [TTL] MERGES}, for all tables if none is named. */
+    record SwitchMerges(@Nullable TableName table, String cluster, boolean stop, boolean onlyTtl)
+            implements OnCluster {}
 
     record FlushDistributed(TableName table, String cluster) implements OnCluster {}
 

@@ -19,22 +19,31 @@ public record StorageDefinition(
         @Nullable List<Expression> orderBy,
         Set<Integer> descending,
         @Nullable Expression sampleBy,
+        List<TtlRule> ttl,
         Map<String, String> settings) {
 
     /** An engine without arguments or clauses. */
     public static StorageDefinition of(String engine) {
-        return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, Map.of());
+        return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, List.of(), Map.of());
     }
 
     public StorageDefinition withArguments(List<Expression> changed) {
-        return new StorageDefinition(engine, changed, partitionBy, orderBy, descending, sampleBy, settings);
+        return new StorageDefinition(engine, changed, partitionBy, orderBy, descending, sampleBy, ttl, settings);
     }
 
     public StorageDefinition withSampleBy(@Nullable Expression changed) {
-        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, changed, settings);
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, changed, ttl, settings);
+    }
+
+    public StorageDefinition withOrderBy(List<Expression> key, Set<Integer> descendingInKey) {
+        return new StorageDefinition(engine, arguments, partitionBy, key, descendingInKey, sampleBy, ttl, settings);
+    }
+
+    public StorageDefinition withTtl(List<TtlRule> changed) {
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, changed, settings);
     }
 
     public StorageDefinition withSettings(Map<String, String> changed) {
-        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, changed);
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, ttl, changed);
     }
 }

@@ -3,23 +3,34 @@ package io.shardgate.sql.parser;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Alteration;
 import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.grammar.ClickHouseBaseVisitor;
 import io.shardgate.sql.grammar.ClickHouseParser.AddColumnContext;
 import io.shardgate.sql.grammar.ClickHouseParser.AddElementContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ColumnBodyContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CommentColumnContext;
+import io.shardgate.sql.grammar.ClickHouseParser.DropColumnContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DropElementContext;
-import io.shardgate.sql.grammar.ClickHouseParser.DropPartitionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ModifyColumnContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ModifyColumnSettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ModifyCommentContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ModifyOrderByContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ModifySampleByContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ModifySettingsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ModifyTtlContext;
+import io.shardgate.sql.grammar.ClickHouseParser.MutateContext;
 import io.shardgate.sql.grammar.ClickHouseParser.RebuildElementContext;
+import io.shardgate.sql.grammar.ClickHouseParser.RemoveColumnPropertyContext;
+import io.shardgate.sql.grammar.ClickHouseParser.RenameColumnContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ResetSettingsContext;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
 /** Turns the parse tree of one action of an ALTER TABLE into {@link Alteration}s. */
@@ -37,7 +48,7 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
     /** The arrays of a Nested column are added one after the other. */
     @Override
     public List<Alteration> visitAddColumn(AddColumnContext add) {
-        if (ColumnDefinitionBuilder.isPrimaryKey(add.column())) {
+        if (ColumnDefinitionBuilder.isPrimaryKey(add.column().columnBody())) {
             throw UnsupportedSyntax.error("Adding a column to the PRIMARY KEY", UnsupportedSyntax.RECREATE);
         }
         List<Alteration> additions = new ArrayList<>();
@@ -48,6 +59,56 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
             after = column.name();
         }
         return additions;
+    }
+
+    @Override
+    public List<Alteration> visitDropColumn(DropColumnContext drop) {
+        return List.of(new Alteration.DropColumn(terminals.columnName(drop.columnName()), drop.ifExists() != null));
+    }
+
+    @Override
+    public List<Alteration> visitRenameColumn(RenameColumnContext rename) {
+        List<String> names = terminals.columnNames(rename.columnName());
+        return List.of(new Alteration.RenameColumn(names.get(0), rename.ifExists() != null, names.get(1)));
+    }
+
+    @Override
+    public List<Alteration> visitModifyColumn(ModifyColumnContext modify) {
+        ColumnBodyContext body = modify.columnBody();
+        List<String> names = terminals.columnNames(modify.columnName());
+        if (modify.getStop() == modify.columnName(0).getStop() || (modify.TYPE() != null && body.type() == null)) {
+            throw FailFastParser.syntaxError(modify.getStop(), "a type or a property of the column was expected");
+        }
+        if (ColumnDefinitionBuilder.isPrimaryKey(body)) {
+            throw UnsupportedSyntax.error("Adding a column to the PRIMARY KEY", UnsupportedSyntax.RECREATE);
+        }
+        ColumnDefinition column = new ColumnDefinitionBuilder(expressions).column(names.get(0), body);
+        boolean ifExists = modify.ifExists() != null;
+        Alteration modification = new Alteration.ModifyColumn(
+                column, ifExists, modify.FIRST() != null, modify.AFTER() == null ? "" : names.get(1));
+        // In a ModifyColumn, an empty comment means that the comment stays.
+        boolean clearsComment =
+                column.comment().isEmpty() && body.columnClause().stream().anyMatch(clause -> clause.comment() != null);
+        return clearsComment
+                ? List.of(modification, new Alteration.CommentColumn(column.name(), ifExists, ""))
+                : List.of(modification);
+    }
+
+    @Override
+    public List<Alteration> visitRemoveColumnProperty(RemoveColumnPropertyContext remove) {
+        return List.of(new Alteration.RemoveColumnProperty(
+                terminals.columnName(remove.columnName()),
+                remove.ifExists() != null,
+                Alteration.ColumnProperty.valueOf(remove.property.getText().toUpperCase(Locale.ROOT))));
+    }
+
+    @Override
+    public List<Alteration> visitModifyColumnSettings(ModifyColumnSettingsContext modify) {
+        return List.of(new Alteration.ModifyColumnSettings(
+                terminals.columnName(modify.columnName()),
+                modify.ifExists() != null,
+                modify.assignments() == null ? Map.of() : terminals.assignments(modify.assignments()),
+                modify.name().stream().map(terminals::name).toList()));
     }
 
     @Override
@@ -88,6 +149,18 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
     }
 
     @Override
+    public List<Alteration> visitModifyOrderBy(ModifyOrderByContext modify) {
+        Set<Integer> descending = new HashSet<>();
+        List<Expression> key = tables.orderBy(modify.expression(), modify.direction(), descending);
+        return List.of(new Alteration.ModifyOrderBy(key, Set.copyOf(descending)));
+    }
+
+    @Override
+    public List<Alteration> visitModifyTtl(ModifyTtlContext modify) {
+        return List.of(new Alteration.ModifyTtl(modify.ttl() == null ? List.of() : tables.ttl(modify.ttl())));
+    }
+
+    @Override
     public List<Alteration> visitModifySampleBy(ModifySampleByContext modify) {
         return List.of(new Alteration.ModifySampleBy(
                 modify.expression() == null ? null : expressions.checked(modify.expression())));
@@ -116,11 +189,9 @@ final class AlterationBuilder extends ClickHouseBaseVisitor<List<Alteration>> {
                 TerminalReader.string(modify.comment().STRING())));
     }
 
-    /** Dropping a partition is a command to the shards, so it cannot be atomic with a change of the schema. */
     @Override
-    public List<Alteration> visitDropPartition(DropPartitionContext drop) {
-        throw UnsupportedSyntax.error(
-                "DROP PARTITION together with other alterations", "Send it as a statement of its own");
+    public List<Alteration> visitMutate(MutateContext mutate) {
+        return List.of(new Alteration.Mutate(new MutationBuilder(expressions).command(mutate.mutation())));
     }
 
     private static TableElement.Kind kind(Token keyword) {

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.grammar.ClickHouseParser.CodecContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CodecsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ColumnBodyContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ColumnClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ColumnContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NullabilityContext;
@@ -30,15 +32,19 @@ final class ColumnDefinitionBuilder {
         terminals = expressions.terminals();
     }
 
-    static boolean isPrimaryKey(ColumnContext column) {
+    static boolean isPrimaryKey(ColumnBodyContext column) {
         return column.columnClause().stream().anyMatch(clause -> clause.PRIMARY() != null);
     }
 
     /** Returns one column, except that {@code n Nested(a X, b Y)} is the arrays {@code n.a} and {@code n.b}. */
     List<ColumnDefinition> flattened(ColumnContext context) {
-        ColumnDefinition column = column(context);
-        if (context.type() == null
-                || !context.type().getStart().getText().equalsIgnoreCase("Nested")
+        ColumnBodyContext body = context.columnBody();
+        if (body.type() == null && body.expression() == null) {
+            throw FailFastParser.syntaxError(context.getStart(), "the column has no type");
+        }
+        ColumnDefinition column = column(terminals.columnName(context.columnName()), body);
+        if (body.type() == null
+                || !body.type().getStart().getText().equalsIgnoreCase("Nested")
                 || !(column.type() instanceof ArrayType array && array.element() instanceof TupleType row)) {
             return List.of(column);
         }
@@ -54,12 +60,12 @@ final class ColumnDefinitionBuilder {
                 .toList();
     }
 
-    private ColumnDefinition column(ColumnContext column) {
-        String name = terminals.columnName(column.columnName());
+    ColumnDefinition column(String name, ColumnBodyContext column) {
         DataType type = type(name, column);
         StringJoiner comment = new StringJoiner(" ");
         StringJoiner codec = new StringJoiner(", ");
         StringJoiner hints = new StringJoiner(" ");
+        Expression ttl = null;
         for (ColumnClauseContext clause : column.columnClause()) {
             if (clause.comment() != null) {
                 comment.add(TerminalReader.string(clause.comment().STRING()));
@@ -67,6 +73,11 @@ final class ColumnDefinitionBuilder {
                 codec.add(text(clause.codecs()));
             } else if (clause.STATISTICS() != null) {
                 hints.add("STATISTICS(" + text(clause.codecs()) + ")");
+            } else if (clause.TTL() != null) {
+                if (ttl != null) {
+                    throw FailFastParser.syntaxError(clause.getStart(), "the column already has a TTL");
+                }
+                ttl = expressions.checked(clause.expression());
             } else if (clause.SETTINGS() != null) {
                 hints.add("SETTINGS (" + SqlPrinter.print(terminals.assignments(clause.assignments())) + ")");
             }
@@ -81,12 +92,13 @@ final class ColumnDefinitionBuilder {
                 column.expression() == null ? null : expressions.checked(column.expression()),
                 comment.toString(),
                 codec.toString(),
+                ttl,
                 hints.toString());
     }
 
-    private DataType type(String name, ColumnContext column) {
+    private DataType type(String name, ColumnBodyContext column) {
         if (column.type() == null) {
-            if (column.expression() == null || !column.nullability().isEmpty()) {
+            if (!column.nullability().isEmpty()) {
                 throw FailFastParser.syntaxError(column.getStart(), "the column has no type");
             }
             return ColumnDefinition.UNTYPED;
@@ -104,7 +116,7 @@ final class ColumnDefinitionBuilder {
         return type;
     }
 
-    private static String text(CodecsContext codecs) {
+    static String text(CodecsContext codecs) {
         return codecs.codec().stream().map(CodecContext::getText).collect(joining(", "));
     }
 }

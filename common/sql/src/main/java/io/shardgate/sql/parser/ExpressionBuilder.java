@@ -13,6 +13,7 @@ import io.shardgate.sql.ast.Expression.NullLiteral;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CallContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CastContext;
@@ -35,6 +36,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ParenthesizedContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlaceholderContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PlainContext;
 import io.shardgate.sql.grammar.ClickHouseParser.PostfixCastContext;
+import io.shardgate.sql.grammar.ClickHouseParser.QueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ReferenceContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StringContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypedStringContext;
@@ -72,6 +74,10 @@ final class ExpressionBuilder extends OperatorBuilder {
         selects = new SelectBuilder(this, terminals);
         calls = new FunctionCallBuilder(this);
         intervals = new IntervalBuilder(this, terminals);
+    }
+
+    Select checked(QueryContext query) {
+        return AstLimits.checked(selects().query(query));
     }
 
     TerminalReader terminals() {

@@ -4,6 +4,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
@@ -25,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class FailFastParser extends ClickHouseParser {
     private static final Pattern DOT_AND_DIGITS = Pattern.compile("\\.\\d+");
 
-    private static final int MAX_ELEMENT_LOOKAHEAD = 256;
+    /** The first words of the statements and commands that may say IN PARTITION. */
+    private static final Set<Integer> MUTATING = Set.of(ALTER, CLEAR, DELETE, MATERIALIZE, UPDATE);
+
+    private static final int MAX_LOOKAHEAD = 256;
 
     private final int[] nesting = new int[ruleNames.length];
 
@@ -37,7 +41,11 @@ final class FailFastParser extends ClickHouseParser {
     static FailFastParser of(String text) {
         CommonTokenStream tokens = new CommonTokenStream(
                 new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
+        boolean mayNamePartition = MUTATING.contains(tokens.LA(1));
         while (tokens.LA(1) != Token.EOF) {
+            if (mayNamePartition && tokens.LA(1) == IN && tokens.LA(2) == PARTITION) {
+                ((CommonToken) tokens.LT(1)).setType(IN_BEFORE_PARTITION);
+            }
             if (tokens.LA(1) == NUMBER && isElementNumber(tokens.LT(-1), tokens.LT(1))) {
                 ((CommonToken) tokens.LT(1)).setType(ELEMENT_NUMBER);
             }
@@ -143,8 +151,8 @@ final class FailFastParser extends ClickHouseParser {
     }
 
     /**
-     * Limits the one decision that may look ahead through nested expressions, before the limits on nesting apply: whether
-     * {@code index DEFAULT (a)} starts a column or an index.
+     * Limits the two decisions that may look ahead through nested expressions, before the limits on nesting apply: whether
+     * {@code index DEFAULT (a)} starts a column or an index, and whether {@code , delete WHERE a} is a TTL rule or a mutation.
      */
     private static final class BoundedPrediction extends ParserATNSimulator {
         BoundedPrediction(FailFastParser parser) {
@@ -153,7 +161,9 @@ final class FailFastParser extends ClickHouseParser {
 
         @Override
         protected @Nullable DFAState getExistingTargetState(DFAState previous, int token) {
-            if (_input.index() - _startIndex > MAX_ELEMENT_LOOKAHEAD && _dfa.atnStartState.ruleIndex == RULE_element) {
+            int rule = _dfa.atnStartState.ruleIndex;
+            if (_input.index() - _startIndex > MAX_LOOKAHEAD
+                    && (rule == RULE_element || rule == RULE_ttl || rule == RULE_rollup)) {
                 throw syntaxError(_input.get(_startIndex), "if this word is a column's name, put it in backquotes");
             }
             return super.getExistingTargetState(previous, token);

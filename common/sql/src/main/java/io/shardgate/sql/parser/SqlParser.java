@@ -1,6 +1,7 @@
 package io.shardgate.sql.parser;
 
 import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.MutationCommand;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.grammar.ClickHouseParser.WholeStatementContext;
@@ -51,6 +52,12 @@ public final class SqlParser {
     /** Refuses an expression that code has put together, if it is deeper or larger than parsed SQL may be. */
     public static Expression withinLimits(Expression expression) {
         return AstLimits.checked(expression);
+    }
+
+    /** Parses one command of a mutation, as it stands in an ALTER TABLE. */
+    public static MutationCommand mutation(String text) {
+        return new MutationBuilder(new ExpressionBuilder(new TerminalReader(Map.of())))
+                .command(FailFastParser.of(text).wholeMutation().mutation());
     }
 
     public static DataType type(String text) {

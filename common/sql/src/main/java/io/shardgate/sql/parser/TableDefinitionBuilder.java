@@ -13,6 +13,7 @@ import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
+import io.shardgate.sql.ast.TtlRule;
 import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser.ConstraintContext;
 import io.shardgate.sql.grammar.ClickHouseParser.DirectionContext;
@@ -29,6 +30,8 @@ import io.shardgate.sql.grammar.ClickHouseParser.ProjectionContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SettingsContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageClauseContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StorageContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TtlContext;
+import io.shardgate.sql.grammar.ClickHouseParser.TtlRuleContext;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,7 +69,8 @@ final class TableDefinitionBuilder {
 
     /** An ordinary view may also list only names, which then rename its query's columns. */
     List<ColumnDefinition> columnsOfView(@Nullable ElementsContext elements) {
-        if (each(elements, ElementContext::column).anyMatch(column -> column.getChildCount() > 1)) {
+        if (each(elements, ElementContext::column)
+                .anyMatch(column -> column.columnBody().getChildCount() > 0)) {
             return columns(elements);
         }
         return each(elements, ElementContext::column)
@@ -126,11 +130,14 @@ final class TableDefinitionBuilder {
         }
         Set<Integer> descending = new HashSet<>();
         List<SettingsContext> settings = new ArrayList<>();
+        List<TtlRule> ttl = List.of();
         for (StorageClauseContext clause :
                 storage == null ? List.<StorageClauseContext>of() : storage.storageClause()) {
             if (clause.settings() != null) {
                 settings.add(clause.settings());
-            } else if (keys.put(clause.getStart().getType(), key(clause, descending)) != null) {
+            } else if (clause.ttl() != null && ttl.isEmpty()) {
+                ttl = ttl(clause.ttl());
+            } else if (clause.ttl() != null || keys.put(clause.getStart().getType(), key(clause, descending)) != null) {
                 throw FailFastParser.syntaxError(clause.getStart(), "the table already has this clause");
             }
         }
@@ -146,7 +153,35 @@ final class TableDefinitionBuilder {
                 sortKey(keys.get(ClickHouseLexer.ORDER), keys.get(ClickHouseLexer.PRIMARY)),
                 Set.copyOf(descending),
                 sampleBy == null ? null : sampleBy.get(0),
+                ttl,
                 tableSettings(engineName, terminals.settings(settings)));
+    }
+
+    List<TtlRule> ttl(TtlContext ttl) {
+        return ttl.ttlRule().stream().map(this::ttlRule).toList();
+    }
+
+    private TtlRule ttlRule(TtlRuleContext rule) {
+        if (rule.rollup() != null) {
+            throw FailFastParser.located(
+                    rule.rollup().getStart(),
+                    UnsupportedSyntax.error(
+                            "TTL with GROUP BY",
+                            "Let a materialized view keep the totals in a table with a longer TTL"));
+        }
+        Expression time = expressions.checked(rule.time);
+        if (rule.RECOMPRESS() != null) {
+            return new TtlRule.StorageHint(
+                    time, "RECOMPRESS CODEC(" + ColumnDefinitionBuilder.text(rule.codecs()) + ")");
+        }
+        if (rule.TO() != null) {
+            return new TtlRule.StorageHint(
+                    time,
+                    (rule.DISK() != null ? "TO DISK " : "TO VOLUME ")
+                            + (rule.ifExists() != null ? "IF EXISTS " : "")
+                            + SqlPrinter.quoteString(TerminalReader.string(rule.STRING())));
+        }
+        return new TtlRule.Delete(time, rule.where == null ? null : expressions.checked(rule.where));
     }
 
     /** The settings that {@link #storage} has found among a table's, but that belong to the statement. */
@@ -171,14 +206,19 @@ final class TableDefinitionBuilder {
         return (engine.NULL() != null ? engine.NULL() : engine.word()).getText();
     }
 
-    /** Returns the clause's key, and adds the positions in it that say DESC to {@code descending}. */
     private List<Expression> key(StorageClauseContext clause, Set<Integer> descending) {
         if (clause.SAMPLE() != null) {
             return List.of(expressions.checked(clause.expression()));
         }
-        if (clause.ORDER() != null
-                && clause.direction() == null
-                && clause.expression() instanceof PlainContext plain
+        return clause.ORDER() != null
+                ? orderBy(clause.expression(), clause.direction(), descending)
+                : key(clause.expression());
+    }
+
+    /** Returns the key, and adds the positions in it that say DESC to {@code descending}. */
+    List<Expression> orderBy(ExpressionContext context, @Nullable DirectionContext ofAll, Set<Integer> descending) {
+        if (ofAll == null
+                && context instanceof PlainContext plain
                 && plain.operand() instanceof ParenthesizedContext group
                 && group.direction(0) != null) {
             List<Expression> key = new ArrayList<>();
@@ -191,8 +231,8 @@ final class TableDefinitionBuilder {
             }
             return List.copyOf(key);
         }
-        List<Expression> key = key(clause.expression());
-        if (clause.direction() != null && clause.direction().DESC() != null) {
+        List<Expression> key = key(context);
+        if (ofAll != null && ofAll.DESC() != null) {
             IntStream.range(0, key.size()).forEach(descending::add);
         }
         return key;
@@ -207,7 +247,7 @@ final class TableDefinitionBuilder {
         return Stream.concat(
                         each(elements, ElementContext::expression).flatMap(key -> key(key).stream()),
                         each(elements, ElementContext::column)
-                                .filter(ColumnDefinitionBuilder::isPrimaryKey)
+                                .filter(column -> ColumnDefinitionBuilder.isPrimaryKey(column.columnBody()))
                                 .map(column -> Identifier.of(terminals.columnName(column.columnName()))))
                 .toList();
     }

@@ -15,11 +15,13 @@ import io.shardgate.sql.grammar.ClickHouseLexer;
 import io.shardgate.sql.grammar.ClickHouseParser.AnyNameContext;
 import io.shardgate.sql.grammar.ClickHouseParser.AssignmentContext;
 import io.shardgate.sql.grammar.ClickHouseParser.AssignmentsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.ClusterContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ColumnNameContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NameContext;
 import io.shardgate.sql.grammar.ClickHouseParser.NumberContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ParameterContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SettingsContext;
+import io.shardgate.sql.grammar.ClickHouseParser.StatementContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TableContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
 import io.shardgate.sql.grammar.ClickHouseParser.WordContext;
@@ -74,6 +76,15 @@ final class TerminalReader {
         return table.database == null
                 ? new TableName("", name(table.name()))
                 : new TableName(name(table.database), name(table.anyName()));
+    }
+
+    /** Returns the name after the statement's ON CLUSTER, or an empty string. */
+    String cluster(StatementContext statement) {
+        ClusterContext cluster = statement.getRuleContext(ClusterContext.class, 0);
+        if (cluster == null) {
+            return "";
+        }
+        return cluster.name() != null ? name(cluster.name()) : string(cluster.STRING());
     }
 
     Map<String, String> settings(List<SettingsContext> clauses) {

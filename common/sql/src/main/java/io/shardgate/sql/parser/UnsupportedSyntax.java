@@ -20,9 +20,7 @@ final class UnsupportedSyntax {
     static final String GROUPINGS = "Use UNION ALL of one query for each grouping";
 
     private static final String ANALYTICS = "Run the query in ClickHouse";
-    private static final String EXPIRY = "Leave it out, partition by time, and remove old rows with DROP PARTITION";
     private static final String LEAVE_OUT = "Leave the statement out";
-    private static final String MUTATION = "Insert new versions into a ReplacingMergeTree, or use DROP PARTITION";
     private static final String SYSTEM_TABLES = "Query the tables of the database system";
     private static final String USERS = "Users and their roles are set in the configuration";
 
@@ -37,19 +35,22 @@ final class UnsupportedSyntax {
 
     /** The first that matches is reported. */
     private static final List<Feature> FEATURES = List.of(
-            feature("^@(DELETE|UPDATE) ", "$1", MUTATION),
-            feature(
-                    "^@(EXCHANGE|RENAME|MOVE) ",
-                    "$1",
-                    "Create the table under its final name, and copy its rows with INSERT SELECT"),
-            feature("^@(ATTACH|DETACH|UNDROP) ", "$1", "Use CREATE and DROP"),
             feature(
                     "^@(BACKUP|RESTORE) ",
                     "$1",
                     "Copy the data folders and ZooKeeper, as the manual's page on maintenance says"),
+            feature(
+                    "^(ATTACH|DETACH|EXCHANGE|UNDROP) @(DATABASE|DICTIONARIES|DICTIONARY) ",
+                    "$1 $2",
+                    "Name its tables"),
+            feature("^KILL @(\\w+) ", "KILL $1", LEAVE_OUT),
+            feature(
+                    "^ATTACH .*@(\\(|AS|ENGINE|FROM|MATERIALIZED|UUID|VIEW) ",
+                    "ATTACH with a definition",
+                    "Use CREATE, or ATTACH TABLE with only the name of a detached table"),
             feature("^@(BEGIN|COMMIT|ROLLBACK) ", "$1", "Leave it out, and retry a failed insert with the same token"),
             feature("^@(GRANT|REVOKE) ", "$1", USERS),
-            feature("^@(CHECK|EXPLAIN|KILL|WATCH) ", "$1", LEAVE_OUT),
+            feature("^@(CHECK|EXPLAIN|WATCH) ", "$1", LEAVE_OUT),
             feature("^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(POLICY|QUOTA|ROLE|ROW|SETTINGS|USER) ", "$1 $2", USERS),
             feature(
                     "^(CREATE|DROP|ALTER) (?:OR REPLACE )?@(DICTIONARY) ",
@@ -76,21 +77,25 @@ final class UnsupportedSyntax {
             feature("^INSERT INTO (TABLE )?FUNCTION @", "INSERT INTO FUNCTION", "Insert into a table"),
             feature("@FROM INFILE ", "FROM INFILE", "Send the file as the request's body, or use ./shardgate load"),
             feature("@INTO OUTFILE ", "INTO OUTFILE", "Save the response on the client"),
-            feature("@(UPDATE|DELETE) ", "A mutation ($1)", MUTATION),
-            feature("\\b(MATERIALIZE|MODIFY|REMOVE) @TTL ", "ALTER TABLE … $1 TTL", EXPIRY),
-            feature("\\bMODIFY @QUERY ", "ALTER TABLE … MODIFY QUERY", "Use CREATE OR REPLACE for the view"),
-            feature("\\bMODIFY @ORDER ", "ALTER TABLE … MODIFY ORDER BY", RECREATE),
-            feature(
-                    "\\bMATERIALIZE @COLUMN ",
-                    "ALTER TABLE … MATERIALIZE COLUMN",
-                    "Leave it out: older parts give the column's default when they are read"),
-            feature("(?:\\b(CLEAR|DROP|MODIFY) @|@(ALTER|RENAME) )COLUMN ", "ALTER TABLE … $1$2 COLUMN", RECREATE),
             feature("\\b(ADD|CLEAR|DROP|MATERIALIZE|MODIFY) @STATISTICS ", "ALTER TABLE … $1 STATISTICS", LEAVE_OUT),
             feature(
-                    "(?:\\b(DROP) @|@(ATTACH|DETACH|FETCH|FREEZE|MOVE|REPLACE) )(DETACHED|PART|PARTITION) ",
-                    "ALTER TABLE … $1$2 $3",
-                    "Use INSERT SELECT and DROP PARTITION"),
-            feature("@TTL ", "TTL", EXPIRY),
+                    "\\bMODIFY @QUERY ",
+                    "MODIFY QUERY together with other alterations",
+                    "Send it as a statement of its own"),
+            feature(
+                    "\\bADD @ENUM VALUES |@ADD ENUM VALUES ",
+                    "ADD ENUM VALUES",
+                    "Use MODIFY COLUMN with the whole new type"),
+            feature("\\b(ATTACH|DETACH|DETACHED|DROP|MOVE) @PART ", "A command on one part", "Name its partition"),
+            feature("@(FREEZE|UNFREEZE|FETCH(?= PART))", "ALTER TABLE … $1", "Use ./shardgate backup and restore"),
+            feature(
+                    "\\bTO @(DISK|SHARD|VOLUME) ",
+                    "MOVE PARTITION TO $1",
+                    "Leave the statement out: a node has one disk"),
+            feature(
+                    "@APPLY (DELETED|PATCHES) ",
+                    "ALTER TABLE … APPLY $1",
+                    "Leave it out: DELETE and UPDATE rewrite the parts"),
             feature("@CLONE AS ", "CLONE AS", "Use CREATE TABLE … AS, and then INSERT SELECT"),
             feature(
                     "^CREATE .*\\bAS \\w+ @\\( ",

@@ -7,7 +7,8 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.sql.ast.PartitionCommand;
+import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
@@ -127,12 +128,14 @@ class SqlParserTest {
     void commandsKeepTheirClauses() {
         TableName t = new TableName("", "t");
         Map<String, Statement> expected = Map.of(
-                "DROP VIEW IF EXISTS t SYNC", new Statement.DropTable(t, true, "", true),
+                "DROP VIEW IF EXISTS t SYNC", new Statement.DropTable(t, true, "", true, true),
                 "SYSTEM STOP DISTRIBUTED SENDS ON CLUSTER c", new Statement.SwitchSends(null, "c", true),
                 "SYSTEM START DISTRIBUTED SENDS t", new Statement.SwitchSends(t, "", false),
                 "SYSTEM RESTORE REPLICA t ON CLUSTER c", new Statement.RestoreReplica(t, "c"),
                 "SYSTEM DROP REPLICA 'r'", new Statement.DropReplica("r"),
-                "ALTER TABLE t DROP PARTITION ID '1'", new Statement.DropPartition(t, "", new StringLiteral("1"), true),
+                "ALTER TABLE t DROP PARTITION ID '1'",
+                        new Statement.AlterPartitions(
+                                t, "", List.of(new PartitionCommand.Drop(new PartitionSelector.ById("1")))),
                 "SHOW FULL TABLES FROM `d` LIKE 't' FORMAT CSV", new Statement.ShowTables("d", true, "t", "CSV"),
                 "DESC t FORMAT TSKV SETTINGS a = true", new Statement.Describe(t, Map.of("a", "true"), "TSKV"),
                 "SHOW CREATE TABLE t", new Statement.ShowCreate(t, ""),
@@ -143,20 +146,19 @@ class SqlParserTest {
 
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '~', textBlock = """
-            CREATE TABLE t (d Date) ENGINE = MergeTree ORDER BY d TTL d + INTERVAL 1 DAY => TTL
-            CREATE TABLE t (d Date TTL d) ENGINE = Null => TTL
-            ALTER TABLE t DELETE WHERE 1 => DELETE
-            ALTER TABLE t DROP COLUMN a => DROP COLUMN
-            ALTER TABLE t RENAME COLUMN a TO b => RENAME COLUMN
-            ALTER TABLE t ADD INDEX i a TYPE minmax, MODIFY COLUMN a UInt8 => MODIFY COLUMN
-            ALTER TABLE t MODIFY TTL d => MODIFY TTL
-            ALTER TABLE t MODIFY ORDER BY (a, b) => MODIFY ORDER BY
-            ALTER TABLE t MODIFY QUERY SELECT 1 => MODIFY QUERY
-            ALTER TABLE t DETACH PARTITION 1 => DETACH PARTITION
-            ALTER TABLE t DROP PARTITION 1, DROP INDEX i => DROP PARTITION together
+            ALTER TABLE t MODIFY TTL d GROUP BY a, b SET v = sum(v), w = max(w) => TTL with GROUP BY
+            ALTER TABLE t DROP PART 'p' => one part
+            ALTER TABLE t DETACH PART 'p' => one part
+            ALTER TABLE t FREEZE => FREEZE
+            ALTER TABLE t MOVE PARTITION 1 TO DISK 'd' => TO DISK
+            ALTER TABLE t MODIFY COLUMN a ADD ENUM VALUES ('b') => ADD ENUM VALUES
+            ALTER TABLE t MODIFY COMMENT 'c', MODIFY QUERY SELECT 1 => MODIFY QUERY together
+            ATTACH TABLE t (a UInt8) ENGINE = Null => ATTACH with a definition
+            DETACH DATABASE d => DETACH DATABASE
+            KILL QUERY WHERE 1 => KILL QUERY
+            ALTER TABLE t DROP PARTITION 1, DROP INDEX i => partitions together
             CREATE OR REPLACE FUNCTION f AS x -> x => CREATE FUNCTION
             CREATE TABLE t (a Dynamic(max_types = 3)) ENGINE = Null => Dynamic
-            RENAME TABLE a TO b => RENAME
             OPTIMIZE TABLE t FINAL DEDUPLICATE => DEDUPLICATE
             SELECT sum(a) OVER () FROM t => window function
             SELECT 1 FROM a ANY LEFT JOIN b USING k => ANY JOIN

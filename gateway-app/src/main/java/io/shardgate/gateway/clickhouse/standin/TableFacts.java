@@ -49,7 +49,8 @@ record TableFacts(
                 name,
                 columns,
                 constraints,
-                new StorageDefinition(declaration.engine(), arguments, partitionBy, null, Set.of(), null, settings),
+                new StorageDefinition(
+                        declaration.engine(), arguments, partitionBy, null, Set.of(), null, List.of(), settings),
                 "",
                 new TableHistory(createdAt, ColumnIds.assign(columns, Map.of()), Map.of(), List.of(), Map.of()),
                 null);
