@@ -88,8 +88,8 @@ class QueryEngineTest {
     @Test
     void countsPartsWithoutOpeningThem() {
         List<PartFile> files = List.of(
-                new PartFile(Path.of("absent"), 70_000, List.of("k")),
-                new PartFile(Path.of("absent"), 2, List.of("k")));
+                new PartFile(Path.of("absent"), 70_000, List.of("k"), List.of()),
+                new PartFile(Path.of("absent"), 2, List.of("k"), List.of()));
 
         assertThat(lines("SELECT count() FROM t", new Relation.Parts(columns("k UInt8"), files, 1)))
                 .containsExactly("70002");
@@ -279,7 +279,7 @@ class QueryEngineTest {
         Path outside = Files.copy(fixture.part(block).path(), folder.resolve("outside.parquet"));
         Relation table = new Relation.Parts(
                 QueryFixture.definitions(block),
-                List.of(new PartFile(outside, 1, List.of(block.fields().get(0).name()))),
+                List.of(new PartFile(outside, 1, List.of(block.fields().get(0).name()), block.fields())),
                 1);
 
         assertThatThrownBy(() -> lines("SELECT k FROM t", table)).hasMessageContaining("Permission Error");

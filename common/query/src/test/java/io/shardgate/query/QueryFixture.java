@@ -103,7 +103,7 @@ final class QueryFixture implements AutoCloseable {
                 writer.finish();
             }
             return new PartFile(
-                    file, block.rows(), block.fields().stream().map(Field::name).toList());
+                    file, block.rows(), block.fields().stream().map(Field::name).toList(), block.fields());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

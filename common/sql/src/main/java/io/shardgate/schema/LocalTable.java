@@ -63,7 +63,15 @@ public record LocalTable(
 
     /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */
     public ColumnMapping mappingOfPart(List<Field> stored) {
-        ColumnMapping mapping = mappingFrom(stored);
+        return checkTypes(stored, mappingFrom(stored));
+    }
+
+    /** As {@link #mappingOfPart}, for a file that was written for another table, given this table's ID for each column. */
+    public ColumnMapping mappingOfAdoptedPart(List<Field> stored, List<Integer> ids) {
+        return checkTypes(stored, new ColumnMapping(stored, ids, columns));
+    }
+
+    private ColumnMapping checkTypes(List<Field> stored, ColumnMapping mapping) {
         for (int i = 0; i < stored.size(); i++) {
             Field field = stored.get(i);
             if (mapping.targets()

@@ -28,7 +28,7 @@ final class SortedRunReader implements BlockSource {
         this.part = part;
         reader = new PartReader(folder.pathOf(part.name()));
         try {
-            mapping = table.mappingOfPart(reader.fields());
+            mapping = part.mappingIn(table, reader.fields());
         } catch (RuntimeException mismatch) {
             reader.close();
             throw mismatch;

@@ -17,9 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * Tracks which part files are on this disk, compared with the parts that are active in the log. A part is
@@ -29,6 +31,8 @@ import java.util.concurrent.TimeUnit;
  *   <li><i>missing</i> if it is active and must still be fetched, or
  *   <li><i>inactive</i> if it is on this disk and not active. It is then either not committed yet, or dead.
  * </ul>
+ *
+ * <p>Here a part counts as active whenever the state lists it, also as a detached or an incoming one.
  *
  * <p>The state machine's monitor is taken before this object's, never after.
  */
@@ -44,6 +48,9 @@ public final class LocalParts implements PartListener {
     private final Map<PartName, Long> inactive = new HashMap<>();
     /** The inactive files that once were active. */
     private final Map<PartName, Part> outdated = new HashMap<>();
+
+    /** The missing parts whose files were damaged. A new link would lead to the same bytes. */
+    private final Set<PartName> damaged = new HashSet<>();
 
     private final Map<PartName, Integer> pins = new HashMap<>();
     private volatile Runnable onMissing = () -> {};
@@ -70,6 +77,7 @@ public final class LocalParts implements PartListener {
 
     @Override
     public synchronized void removed(Part part) {
+        damaged.remove(part.name());
         if (missing.remove(part.name()) == null) {
             inactive.put(part.name(), 0L);
             outdated.put(part.name(), part);
@@ -90,6 +98,11 @@ public final class LocalParts implements PartListener {
 
     public synchronized List<Part> missing() {
         return List.copyOf(missing.values());
+    }
+
+    /** Returns the file on this disk that has the same bytes as a missing part, if there is one. */
+    public synchronized Optional<PartName> linkTarget(Part part) {
+        return part.sameFileAs().filter(name -> onDisk.contains(name) && !damaged.contains(part.name()));
     }
 
     public synchronized List<Part> outdated() {
@@ -157,15 +170,19 @@ public final class LocalParts implements PartListener {
     synchronized void fileLost(Part part) {
         outdated.remove(part.name());
         if (onDisk.remove(part.name()) && inactive.remove(part.name()) == null) {
+            damaged.add(part.name());
             markMissing(part);
         }
     }
 
     /** Forgets the files that the log proves dead and that nothing needs, and returns them for deletion. */
     synchronized List<PartName> takeDead(StoreState state) {
-        Set<PartName> fallbacks = fallbackParts().stream().map(Part::name).collect(toSet());
+        Set<PartName> needed = Stream.concat(
+                        fallbackParts().stream().map(Part::name),
+                        missing.values().stream().flatMap(part -> linkTarget(part).stream()))
+                .collect(toSet());
         List<PartName> dead = inactive.keySet().stream()
-                .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !fallbacks.contains(name))
+                .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !needed.contains(name))
                 .toList();
         dead.forEach(this::forget);
         return dead;

@@ -7,6 +7,7 @@ import io.shardgate.io.DurableFiles;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -84,6 +85,20 @@ public final class PartFolder {
                     checksummed.writeTo(out);
                     check.accept(checksummed.contents());
                 }));
+    }
+
+    /**
+     * Gives a file a second name, which is durable only after {@link #syncFiles} and {@link #syncFolders}. The file is
+     * copied if the file system has no hard links.
+     */
+    void link(PartName name, Path file) throws IOException {
+        inFolderOf(name, () -> {
+            try {
+                Files.createLink(pathOf(name), file);
+            } catch (UnsupportedOperationException | FileSystemException noLink) {
+                DurableFiles.replaceWithoutFolderSync(pathOf(name), out -> Files.copy(file, out));
+            }
+        });
     }
 
     void syncFiles(Collection<PartName> created) throws IOException {

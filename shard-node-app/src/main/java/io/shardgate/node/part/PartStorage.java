@@ -12,12 +12,15 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,6 +77,31 @@ public final class PartStorage {
                 contents.checksum(),
                 schemaVersion,
                 CommitTimeRange.at(0));
+    }
+
+    /** Makes a file a new part by a hard link, which is durable only after {@link #sync}. */
+    public void link(PartName name, Path file) throws IOException {
+        folder.link(name, file);
+        localParts.filesAdded(List.of(name));
+    }
+
+    /**
+     * Links the missing parts whose bytes are on this disk under another name. Their checksums are verified before their
+     * first use, like those of the files that are found at a start.
+     */
+    public void linkMissing() throws IOException {
+        List<Part> linked = new ArrayList<>();
+        try {
+            for (Part part : localParts.missing()) {
+                Optional<PartName> target = localParts.linkTarget(part);
+                if (target.isPresent()) {
+                    folder.link(part.name(), folder.pathOf(target.get()));
+                    linked.add(part);
+                }
+            }
+        } finally {
+            publishReceived(linked);
+        }
     }
 
     public void sync(Collection<Part> written) throws IOException {

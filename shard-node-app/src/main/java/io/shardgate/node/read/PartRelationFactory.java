@@ -15,16 +15,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Predicate;
 
 /** Describes a table's parts as a relation that the query engine can scan. It matches their columns by ID. */
 final class PartRelationFactory {
-    /** All parts of a table that were written under one schema version have the same columns, so one footer is read. */
-    private final Cache<Layout, List<Field>> storedFields =
+    /** The parts of one layout have the same columns, so one footer is read. */
+    private final Cache<Part.Layout, List<Field>> storedFields =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
-
-    private record Layout(UUID table, long schemaVersion) {}
 
     /**
      * Builds the relation. The parts must be pinned, and must have passed their checksums.
@@ -32,7 +29,7 @@ final class PartRelationFactory {
      * @param shown selects the columns that {@code *} expands to; a query can still name the others
      */
     Relation.Parts of(LocalTable table, Predicate<String> shown, List<Part> parts, PartFolder folder, int shard) {
-        Map<Long, List<String>> columnsByVersion = new HashMap<>();
+        Map<Part.Layout, List<String>> columnsByLayout = new HashMap<>();
         List<ColumnDefinition> columns = table.columns().storedDefinitions().stream()
                 .map(column -> shown.test(column.name())
                         ? column
@@ -44,19 +41,22 @@ final class PartRelationFactory {
                         .map(part -> new Relation.PartFile(
                                 folder.pathOf(part.name()),
                                 part.rows(),
-                                columnsByVersion.computeIfAbsent(
-                                        part.schemaVersion(), version -> currentNames(table, part, folder))))
+                                columnsByLayout.computeIfAbsent(
+                                        part.layout(), layout -> currentNames(table, part, folder)),
+                                storedFields(part, folder)))
                         .toList(),
                 shard,
                 new Relation.MergeRule(table.engine().sortKey(table.definition().storage()), table.collapse()));
     }
 
     private List<String> currentNames(LocalTable table, Part part, PartFolder folder) {
-        List<Field> stored = storedFields.get(
-                new Layout(table.id(), part.schemaVersion()), layout -> readFields(folder.pathOf(part.name())));
-        return table.mappingOfPart(stored).targets().stream()
+        return part.mappingIn(table, storedFields(part, folder)).targets().stream()
                 .map(target -> target.map(Field::name).orElse(""))
                 .toList();
+    }
+
+    private List<Field> storedFields(Part part, PartFolder folder) {
+        return storedFields.get(part.layout(), layout -> readFields(folder.pathOf(part.name())));
     }
 
     private static List<Field> readFields(Path part) {

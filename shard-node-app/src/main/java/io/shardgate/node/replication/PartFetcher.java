@@ -4,7 +4,9 @@ import io.shardgate.cluster.Replica;
 import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.part.LocalParts;
+import io.shardgate.node.part.PartStorage;
 import io.shardgate.node.state.Part;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,13 +24,15 @@ final class PartFetcher {
     private static final int PARTS_AT_ONCE = 200;
     private static final long BYTES_AT_ONCE = 64 << 20;
 
+    private final PartStorage files;
     private final LocalParts localParts;
     private final ShardPeers peers;
     private final ReplicationClient replicationClient;
     private volatile String problem = "";
 
-    PartFetcher(LocalParts localParts, ShardPeers peers, ReplicationClient replicationClient) {
-        this.localParts = localParts;
+    PartFetcher(PartStorage files, ShardPeers peers, ReplicationClient replicationClient) {
+        this.files = files;
+        localParts = files.localParts();
         this.peers = peers;
         this.replicationClient = replicationClient;
     }
@@ -42,7 +46,11 @@ final class PartFetcher {
     }
 
     Duration step() {
-        List<Part> wanted = localParts.missing();
+        boolean isLinking = tryLinking();
+        // A part that has come since and can be linked has woken this job again.
+        List<Part> wanted = localParts.missing().stream()
+                .filter(part -> !isLinking || localParts.linkTarget(part).isEmpty())
+                .toList();
         String reason = "No peer has them; SYSTEM RESTORE REPLICA gives them up";
         for (Replica peer : wanted.isEmpty() ? List.<Replica>of() : peers.all()) {
             try {
@@ -56,6 +64,16 @@ final class PartFetcher {
         boolean isStuck = !Collections.disjoint(Set.copyOf(missing), wanted);
         problem = isStuck ? reason : "";
         return isStuck ? RETRY : BackgroundJob.UNTIL_WOKEN;
+    }
+
+    private boolean tryLinking() {
+        try {
+            files.linkMissing();
+            return true;
+        } catch (IOException failure) {
+            LOG.warn("A part could not be linked, and is fetched instead", failure);
+            return false;
+        }
     }
 
     private void fetchFrom(Replica peer, List<Part> wanted) {

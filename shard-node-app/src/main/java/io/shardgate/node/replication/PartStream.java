@@ -60,7 +60,7 @@ public final class PartStream {
             for (int length = readLength(in); length > 0; length = readLength(in)) {
                 ByteReader head = new ByteReader(SUBJECT, in.readNBytes(Math.min(length, MAX_HEAD_BYTES)));
                 head.readVersion(VERSION);
-                Part part = Part.read(head);
+                Part part = Part.readFormat1(head);
                 files.receive(part, out -> copy(in, part.bytes(), out));
                 received.add(part);
             }
@@ -79,7 +79,7 @@ public final class PartStream {
         ByteWriter head = new ByteWriter();
         head.writeInt(0);
         head.writeByte(VERSION);
-        part.write(head);
+        part.writeFormat1(head);
         LittleEndian.writeInt(head.array(), 0, head.size() - Integer.BYTES);
         return head.toBytes();
     }

@@ -68,7 +68,7 @@ public final class ReplicationService implements AutoCloseable {
         this.log = log;
         this.peers = peers;
         this.enterElection = standForElection;
-        fetcher = new PartFetcher(store.localParts(), peers, replicationClient);
+        fetcher = new PartFetcher(store.files(), peers, replicationClient);
         following = new BackgroundJob("Following the shard's log", scheduler, this::follow);
         fetching = new BackgroundJob("Fetching parts", scheduler, fetcher::step);
         idFetcher = new BlockIdFetcher(store, peers, replicationClient);

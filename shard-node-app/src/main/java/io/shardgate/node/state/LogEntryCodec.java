@@ -24,7 +24,7 @@ final class LogEntryCodec {
 
     static byte[] encode(LogEntry entry, int previous) {
         ByteWriter out = new ByteWriter(512);
-        out.writeByte(entry.changes().stream().anyMatch(StateChange.OfFormat2.class::isInstance) ? VERSION : 1);
+        out.writeByte(entry.changes().stream().anyMatch(LogEntryCodec::needsFormat2) ? VERSION : 1);
         out.writeInt(previous);
         out.writeVarUInt(entry.time());
         out.writeVarUInt(entry.schemaVersion());
@@ -42,6 +42,11 @@ final class LogEntryCodec {
         return new LogEntry(in.readVarUInt(), in.readVarUInt(), in.readList(() -> read(in)));
     }
 
+    private static boolean needsFormat2(StateChange change) {
+        return change instanceof StateChange.OfFormat2
+                || (change instanceof StateChange.AddPart add && add.part().hasAttributes());
+    }
+
     private static void write(StateChange change, ByteWriter out) {
         if (change instanceof StateChange.Commit commit) {
             out.writeByte('C');
@@ -54,9 +59,15 @@ final class LogEntryCodec {
         } else if (change instanceof StateChange.SetAppliedSequences set) {
             begin('M', set.source(), out);
             set.applied().write(out);
+        } else if (change instanceof StateChange.AddPart add && add.part().hasAttributes()) {
+            out.writeByte('*');
+            add.part().write(out);
         } else if (change instanceof StateChange.AddPart add) {
             out.writeByte('+');
-            add.part().write(out);
+            add.part().writeFormat1(out);
+        } else if (change instanceof PartitionChange partitionChange) {
+            out.writeByte('p');
+            partitionChange.write(out);
         } else if (change instanceof StateChange.RemovePart remove) {
             out.writeByte('-');
             remove.name().write(out);
@@ -110,7 +121,9 @@ final class LogEntryCodec {
             case 'C' -> new StateChange.Commit(in.readLong(), in.readVarUInt());
             case 'F' -> new StateChange.Fence(in.readLong(), in.readVarUInt());
             case 'M' -> new StateChange.SetAppliedSequences(in.readUuid(), AppliedSequences.read(in));
-            case '+' -> new StateChange.AddPart(Part.read(in));
+            case '+' -> new StateChange.AddPart(Part.readFormat1(in));
+            case '*' -> new StateChange.AddPart(Part.read(in));
+            case 'p' -> PartitionChange.read(in);
             case '-' -> new StateChange.RemovePart(PartName.read(in));
             case 'I' ->
                 new StateChange.RecordHeapIds(

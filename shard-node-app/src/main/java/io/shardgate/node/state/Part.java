@@ -2,17 +2,22 @@ package io.shardgate.node.state;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.column.ColumnMapping;
+import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 
 /**
  * Describes a part: an immutable, sorted Parquet file with rows of one partition.
  *
  * @param heapBytes the memory that its rows take as columns
  * @param checksum the CRC-32C of the file
- * @param schemaVersion the version under which it was written, which says what columns it has
+ * @param schemaVersion the version under which it was written or adopted, which says what columns it has
  * @param commitTimes the times of the first and the last commit whose rows it holds
  */
 public record Part(
@@ -22,11 +27,31 @@ public record Part(
         long heapBytes,
         int checksum,
         long schemaVersion,
-        CommitTimeRange commitTimes) {
+        CommitTimeRange commitTimes,
+        PartAttributes attributes) {
     static final Comparator<Part> OLDEST_FIRST =
             Comparator.comparingLong(part -> part.commitTimes().first());
 
+    /** See {@link #layout}. */
+    public record Layout(UUID table, long schemaVersion, long adoptedLayout, List<Integer> adoptedIds) {}
+
+    public Part(
+            PartName name,
+            long rows,
+            long bytes,
+            long heapBytes,
+            int checksum,
+            long schemaVersion,
+            CommitTimeRange commitTimes) {
+        this(name, rows, bytes, heapBytes, checksum, schemaVersion, commitTimes, PartAttributes.NONE);
+    }
+
+    /** Reads what {@link #write} wrote. */
     public static Part read(ByteReader in) {
+        return readFormat1(in).withAttributes(PartAttributes.read(in));
+    }
+
+    public static Part readFormat1(ByteReader in) {
         return new Part(
                 PartName.read(in),
                 in.readVarUInt(),
@@ -38,6 +63,12 @@ public record Part(
     }
 
     public void write(ByteWriter out) {
+        writeFormat1(out);
+        attributes.write(out);
+    }
+
+    /** Writes all but the attributes. */
+    public void writeFormat1(ByteWriter out) {
         name.write(out);
         out.writeVarUInt(rows);
         out.writeVarUInt(bytes);
@@ -48,7 +79,39 @@ public record Part(
     }
 
     public Part withCommitTimes(CommitTimeRange other) {
-        return new Part(name, rows, bytes, heapBytes, checksum, schemaVersion, other);
+        return new Part(name, rows, bytes, heapBytes, checksum, schemaVersion, other, attributes);
+    }
+
+    public Part withAttributes(PartAttributes other) {
+        return new Part(name, rows, bytes, heapBytes, checksum, schemaVersion, commitTimes, other);
+    }
+
+    public boolean hasAttributes() {
+        return !attributes.equals(PartAttributes.NONE);
+    }
+
+    /**
+     * Matches the file's columns to the table's. Every reader must go by this, since the file may have been written for
+     * another table.
+     *
+     * @param stored all the columns of the file, in its order
+     */
+    public ColumnMapping mappingIn(LocalTable table, List<Field> stored) {
+        PartOrigin origin = attributes.origin();
+        return origin == null ? table.mappingOfPart(stored) : table.mappingOfAdoptedPart(stored, origin.columnIds());
+    }
+
+    /** Returns a key that is equal for parts whose files have the same columns, with the same meaning. */
+    public Layout layout() {
+        PartOrigin origin = attributes.origin();
+        return origin == null
+                ? new Layout(name.table(), schemaVersion, 0, List.of())
+                : new Layout(name.table(), schemaVersion, origin.layout(), origin.columnIds());
+    }
+
+    /** Returns the part to whose file a replica can link, instead of fetching this one. */
+    public Optional<PartName> sameFileAs() {
+        return Optional.ofNullable(attributes.origin()).map(PartOrigin::sameFileAs);
     }
 
     /** Whether the other part was merged into this one, directly or not. */

@@ -1,6 +1,6 @@
 package io.shardgate.node.state;
 
-/** Is told when a part becomes active or stops being active, as log entries are applied. */
+/** Is told when a part enters or leaves the state, as log entries are applied. */
 public interface PartListener {
     void added(Part part);
 

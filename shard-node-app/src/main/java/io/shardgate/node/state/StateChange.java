@@ -20,6 +20,7 @@ public sealed interface StateChange {
 
     record AddPart(Part part) implements StateChange {}
 
+    /** Removes a part, whether it is active, detached or incoming. */
     record RemovePart(PartName name) implements StateChange {}
 
     /**
@@ -34,7 +35,7 @@ public sealed interface StateChange {
     record ClearHeapIds(UUID table, BlockIdFilter filter) implements StateChange {}
 
     /** The changes that format 1 does not have. */
-    sealed interface OfFormat2 extends StateChange {}
+    non-sealed interface OfFormat2 extends StateChange {}
 
     /** Begins format 2, which moves the block IDs of all windows from the state to the index. */
     record Upgrade() implements OfFormat2 {}

@@ -104,8 +104,11 @@ public final class StoreState {
         return tables.getOrDefault(id, NO_TABLE);
     }
 
+    /** Returns every part whose file the replicas must hold, whether queries read it or not. */
     public List<Part> parts() {
-        return tables.values().stream().flatMap(table -> table.parts().stream()).toList();
+        return tables.values().stream()
+                .flatMap(table -> table.allParts().stream())
+                .toList();
     }
 
     public AppliedSequences appliedSequences(UUID source) {
@@ -204,6 +207,8 @@ public final class StoreState {
             listener.added(add.part());
         } else if (change instanceof StateChange.RemovePart remove) {
             listener.removed(writable(remove.name().table()).remove(remove.name()));
+        } else if (change instanceof PartitionChange partitionChange) {
+            partitionChange.apply(writable(partitionChange.table()), listener);
         } else if (change instanceof StateChange.RecordHeapIds record) {
             writable(record.table()).recordHeapIds(record, time);
         } else if (change instanceof StateChange.ClearHeapIds clear) {
@@ -227,7 +232,7 @@ public final class StoreState {
         } else if (change instanceof StateChange.DropPartition drop) {
             writable(drop.table()).drop(drop.partition()).forEach(listener::removed);
         } else if (change instanceof StateChange.DropTable drop) {
-            table(drop.table()).parts().forEach(listener::removed);
+            table(drop.table()).allParts().forEach(listener::removed);
             tables.remove(drop.table());
         }
     }

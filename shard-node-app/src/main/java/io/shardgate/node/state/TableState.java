@@ -1,7 +1,5 @@
 package io.shardgate.node.state;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.shardgate.binary.ByteReader;
@@ -12,15 +10,20 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.Optional;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** One table's share of the {@link StoreState}: its active parts, dedup windows and counts of duplicates. */
+/** One table's share of the {@link StoreState}: its parts, dedup windows and counts of duplicates. */
 public final class TableState {
-    private final SortedMap<String, List<Part>> partitions = new TreeMap<>();
+    private final PartsByPartition active = new PartsByPartition();
+    private final PartsByPartition detached = new PartsByPartition();
+
+    /** The parts that are being adopted, in the order in which they came. */
+    private final List<Part> incoming = new ArrayList<>();
+
     private final Map<DedupWindowKind, DedupWindowBounds> windows = new EnumMap<>(DedupWindowKind.class);
 
     /** The windows of format 1. There are none once format 2 has begun. */
@@ -33,16 +36,39 @@ public final class TableState {
     private long conflicts;
 
     public List<String> partitions() {
-        return List.copyOf(partitions.keySet());
+        return active.partitions();
     }
 
-    /** Returns a partition's parts, oldest first. The list is a live view, which the next entry may change. */
+    /** Returns a partition's active parts, oldest first. The list is a live view, which the next entry may change. */
     public List<Part> parts(String partition) {
-        return Collections.unmodifiableList(partitions.getOrDefault(partition, List.of()));
+        return active.parts(partition);
     }
 
+    /** Returns the active parts, which are those that queries read. */
     public List<Part> parts() {
-        return partitions.values().stream().flatMap(List::stream).toList();
+        return active.parts();
+    }
+
+    /** Returns the detached parts. They are replicated and mutated like the others, but not read or merged. */
+    public PartsByPartition detached() {
+        return detached;
+    }
+
+    public List<Part> incoming() {
+        return Collections.unmodifiableList(incoming);
+    }
+
+    public List<Part> incomingFrom(long committer) {
+        return incoming.stream()
+                .filter(part -> part.name().committer() == committer)
+                .toList();
+    }
+
+    /** Returns every part whose file the replicas must hold. */
+    public List<Part> allParts() {
+        return Stream.of(parts(), detached.parts(), incoming)
+                .flatMap(List::stream)
+                .toList();
     }
 
     public DedupWindowBounds window(DedupWindowKind kind) {
@@ -69,28 +95,50 @@ public final class TableState {
         populatedViews.add(viewVersion);
     }
 
-    void add(Part part) {
-        List<Part> parts = partitions.computeIfAbsent(part.name().partition(), partition -> new ArrayList<>());
-        int index = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
-        parts.add(index < 0 ? -index - 1 : index, part);
+    PartsByPartition active() {
+        return active;
     }
 
+    void add(Part part) {
+        active.add(part);
+    }
+
+    /** Removes a part, whether it is active, detached or incoming. */
     Part remove(PartName name) {
-        List<Part> parts = requireNonNull(partitions.get(name.partition()));
-        // The search starts at the end, because most merges replace recent parts.
-        int index = parts.size() - 1;
-        while (!parts.get(index).name().equals(name)) {
-            index--;
-        }
-        if (parts.size() == 1) {
-            partitions.remove(name.partition());
-        }
-        return parts.remove(index);
+        return active.remove(name)
+                .or(() -> detached.remove(name))
+                .or(() -> removeIncoming(name))
+                .orElseThrow();
+    }
+
+    /** Puts a rewritten part in the place of an active or detached one, with that one's commit times, and returns it. */
+    Part replace(PartName name, Part rewritten) {
+        PartsByPartition place = active.find(name).isPresent() ? active : detached;
+        Part placed = rewritten.withCommitTimes(place.remove(name).orElseThrow().commitTimes());
+        place.add(placed);
+        return placed;
     }
 
     List<Part> drop(String partition) {
         clearHeapIds(BlockIdFilter.wholePartition(partition));
-        return requireNonNullElse(partitions.remove(partition), List.of());
+        return active.removeUntil(partition, Long.MAX_VALUE);
+    }
+
+    void addIncoming(Part part) {
+        incoming.add(part);
+    }
+
+    List<Part> takeIncoming(long committer) {
+        List<Part> taken = incomingFrom(committer);
+        incoming.removeIf(part -> part.name().committer() == committer);
+        return taken;
+    }
+
+    private Optional<Part> removeIncoming(PartName name) {
+        Optional<Part> found =
+                incoming.stream().filter(part -> part.name().equals(name)).findFirst();
+        found.ifPresent(incoming::remove);
+        return found;
     }
 
     void recordHeapIds(StateChange.RecordHeapIds record, long time) {
@@ -121,11 +169,14 @@ public final class TableState {
     }
 
     void write(ByteWriter out, boolean isUpgraded) {
-        out.writeList(parts(), part -> part.write(out));
         if (isUpgraded) {
+            out.writeList(parts(), part -> part.write(out));
+            out.writeList(detached.parts(), part -> part.write(out));
+            out.writeList(incoming, part -> part.write(out));
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
             out.writeList(populatedViews, out::writeVarUInt);
         } else {
+            out.writeList(parts(), part -> part.writeFormat1(out));
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
         }
         out.writeVarUInt(duplicates);
@@ -134,12 +185,15 @@ public final class TableState {
 
     static TableState read(ByteReader in, boolean isUpgraded) {
         TableState table = new TableState();
-        in.readList(() -> Part.read(in)).forEach(table::add);
         if (isUpgraded) {
+            in.readList(() -> Part.read(in)).forEach(table::add);
+            in.readList(() -> Part.read(in)).forEach(table.detached::add);
+            table.incoming.addAll(in.readList(() -> Part.read(in)));
             table.windows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
             table.populatedViews.addAll(in.readList(in::readVarUInt));
         } else {
+            in.readList(() -> Part.readFormat1(in)).forEach(table::add);
             table.heapWindows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> HeapDedupWindow.read(in)));
         }

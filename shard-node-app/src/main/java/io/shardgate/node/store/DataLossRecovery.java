@@ -7,8 +7,10 @@ import io.shardgate.node.dedup.IndexedDedupWindow;
 import io.shardgate.node.state.BlockIdFilter;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.PartitionChange;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
+import io.shardgate.node.state.TableState;
 import io.shardgate.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,11 +60,7 @@ public final class DataLossRecovery {
                     ancestors.stream().map(Part::commitTimes).toList());
             Function<StoreState, List<StateChange>> clear =
                     store.prepareToClear(part.name().table(), rest);
-            store.appendChanges(state -> state.table(part.name().table())
-                            .parts(part.name().partition())
-                            .contains(part)
-                    ? replace(part, ancestors, clear.apply(state))
-                    : List.of());
+            store.appendChanges(state -> replace(state, part, ancestors, clear));
             LOG.warn(
                     "No replica holds part {} of {} rows, and it is given up. {} of its rows remain in the parts that it was merged from",
                     part.name(),
@@ -100,10 +98,18 @@ public final class DataLossRecovery {
         });
     }
 
-    private static List<StateChange> replace(Part lost, List<Part> ancestors, List<StateChange> clears) {
+    private static List<StateChange> replace(
+            StoreState state, Part lost, List<Part> ancestors, Function<StoreState, List<StateChange>> clear) {
+        TableState table = state.table(lost.name().table());
         List<StateChange> changes = new ArrayList<>(List.of(new StateChange.RemovePart(lost.name())));
-        ancestors.forEach(part -> changes.add(new StateChange.AddPart(part)));
-        changes.addAll(clears);
+        if (table.parts(lost.name().partition()).contains(lost)) {
+            ancestors.forEach(part -> changes.add(new StateChange.AddPart(part)));
+            changes.addAll(clear.apply(state));
+        } else if (table.detached().parts(lost.name().partition()).contains(lost)) {
+            ancestors.forEach(part -> changes.add(new PartitionChange.AddDetached(part)));
+        } else if (!table.incoming().contains(lost)) {
+            return List.of();
+        }
         return changes;
     }
 }

@@ -8,36 +8,44 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A list of the parts that a replica holds, with the replica's position in the log. Version 1 is:
+ * A list of the parts that a replica holds, with the replica's position in the log.
  *
  * <pre>version:1 position count part…</pre>
+ *
+ * <p>Version 2 adds the parts' attributes, and is written only if a part has some.
  */
 public record PartInventory(long position, List<Part> parts) {
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
-    /** Lists the active parts that are on this disk, and the fallback parts of those that are missing. */
+    /** Lists the state's parts that are on this disk or can be linked to, and the fallback parts of those that are missing. */
     public static PartInventory of(TableStore store) {
         LocalParts localParts = store.localParts();
         return store.stateMachine()
                 .read(state -> new PartInventory(
                         state.position(),
                         Stream.concat(
-                                        state.parts().stream().filter(part -> localParts.has(part.name())),
+                                        state.parts().stream()
+                                                .filter(part -> localParts.has(part.name())
+                                                        || localParts
+                                                                .linkTarget(part)
+                                                                .isPresent()),
                                         localParts.fallbackParts().stream())
                                 .toList()));
     }
 
     public static PartInventory decode(byte[] bytes) {
         ByteReader in = new ByteReader("A list of parts", bytes);
-        in.readVersion(VERSION);
-        return new PartInventory(in.readVarUInt(), in.readList(() -> Part.read(in)));
+        boolean hasAttributes = in.readVersion(VERSION) > 1;
+        return new PartInventory(
+                in.readVarUInt(), in.readList(() -> hasAttributes ? Part.read(in) : Part.readFormat1(in)));
     }
 
     public byte[] encode() {
         ByteWriter out = new ByteWriter();
-        out.writeByte(VERSION);
+        boolean hasAttributes = parts.stream().anyMatch(Part::hasAttributes);
+        out.writeByte(hasAttributes ? VERSION : 1);
         out.writeVarUInt(position);
-        out.writeList(parts, part -> part.write(out));
+        out.writeList(parts, hasAttributes ? part -> part.write(out) : part -> part.writeFormat1(out));
         return out.toBytes();
     }
 }

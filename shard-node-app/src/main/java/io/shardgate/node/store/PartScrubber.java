@@ -36,7 +36,7 @@ public final class PartScrubber {
 
     /** Verifies all parts of a table now, however recently they were verified. */
     public void checkAll(UUID table) {
-        store.stateMachine().read(state -> state.table(table).parts()).forEach(part -> check(part, Instant.MAX));
+        store.stateMachine().read(state -> state.table(table).allParts()).forEach(part -> check(part, Instant.MAX));
     }
 
     private boolean check(Part part, Instant since) {

@@ -78,8 +78,9 @@ public sealed interface Relation {
      *
      * @param columns the table's current name for each column of the file, in the file's order, or an empty string if
      *     the table no longer has the column. A column of the table that is not listed reads as its default.
+     * @param stored the columns as the file has them
      */
-    record PartFile(Path path, long rows, List<String> columns) {}
+    record PartFile(Path path, long rows, List<String> columns, List<Field> stored) {}
 
     /** A table whose rows are in {@code localTable} on each of {@code shards}, numbered from 1. */
     record Sharded(List<ColumnDefinition> columns, TableName localTable, List<Integer> shards, ShardReader reader)

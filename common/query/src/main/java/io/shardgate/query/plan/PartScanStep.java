@@ -51,14 +51,16 @@ public record PartScanStep(List<Field> fields, List<String> fileColumns, List<Pa
             return NumbersStep.emptyRows(
                     parts.files().stream().mapToLong(PartFile::rows).sum());
         }
-        Map<List<String>, List<Path>> byColumns = new LinkedHashMap<>();
+        // DuckDB matches the columns of several files by their stored names, so those must agree too.
+        record Layout(List<String> columns, List<Field> stored) {}
+        Map<Layout, List<Path>> byColumns = new LinkedHashMap<>();
         for (PartFile file : parts.files()) {
             byColumns
-                    .computeIfAbsent(file.columns(), columns -> new ArrayList<>())
+                    .computeIfAbsent(new Layout(file.columns(), file.stored()), layout -> new ArrayList<>())
                     .add(file.path());
         }
         return UnionStep.of(byColumns.entrySet().stream()
-                .map(group -> of(parts, group.getValue(), group.getKey(), fields))
+                .map(group -> of(parts, group.getValue(), group.getKey().columns(), fields))
                 .toList());
     }
 

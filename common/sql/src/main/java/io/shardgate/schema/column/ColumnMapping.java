@@ -51,6 +51,12 @@ public final class ColumnMapping {
         }
     }
 
+    /** Maps the columns of a file that was written for another table, given this table's ID for each. */
+    public ColumnMapping(List<Field> stored, List<Integer> ids, TableColumns columns) {
+        this.stored = stored;
+        targets = ids.stream().map(columns::findById).toList();
+    }
+
     /** The table's field for each stored column, in the stored order. It is empty if the table no longer has it. */
     public List<Optional<Field>> targets() {
         return targets;

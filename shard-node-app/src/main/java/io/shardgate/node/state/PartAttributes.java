@@ -1,0 +1,27 @@
+package io.shardgate.node.state;
+
+import io.shardgate.binary.ByteReader;
+import io.shardgate.binary.ByteWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What format 2 can record about a {@link Part} beyond format 1. Any of it may be absent, and all of it is until format 2
+ * begins.
+ *
+ * @param origin present if the file was written for another table
+ */
+public record PartAttributes(@Nullable PartOrigin origin) {
+    public static final PartAttributes NONE = new PartAttributes(null);
+
+    public PartAttributes withOrigin(PartOrigin other) {
+        return new PartAttributes(other);
+    }
+
+    static PartAttributes read(ByteReader in) {
+        return new PartAttributes(in.readOptional(() -> PartOrigin.read(in)));
+    }
+
+    void write(ByteWriter out) {
+        out.writeOptional(origin, each -> each.write(out));
+    }
+}
