@@ -29,7 +29,7 @@ public final class FakeDisk {
     private final NavigableMap<byte[], byte[]> blockIds = new TreeMap<>(Arrays::compareUnsigned);
     private Deadline fullUntil;
 
-    /** @param root a real folder, in which DuckDB finds a copy of each part */
+    /** @param root a real folder, in which DuckDB finds a copy of each part that it reads */
     public FakeDisk(Path root, FaultInjector faults) {
         this.root = root;
         this.faults = faults;
@@ -37,7 +37,6 @@ public final class FakeDisk {
 
     /** The root, as one run of a process sees it. */
     public Path mount(FakeProcess process) {
-
         return new FakeFileSystem(this, process).getPath(root.toString());
     }
 

@@ -3,6 +3,7 @@ package io.shardgate.testkit.disk;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.testkit.runtime.FakeProcess;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
@@ -101,6 +102,11 @@ final class FakeFileSystemProvider extends FileSystemProvider {
     }
 
     @Override
+    public void createLink(Path link, Path existing) throws IOException {
+        create(link, find(existing));
+    }
+
+    @Override
     public void delete(Path path) throws IOException {
         if (!find(path).entries.isEmpty()) {
             throw new DirectoryNotEmptyException(path.toString());
@@ -115,7 +121,6 @@ final class FakeFileSystemProvider extends FileSystemProvider {
         disk.beforeWrite(process);
         folderOf(target).entries.put(DurableFiles.nameOf(target), moved);
         folderOf(source).entries.remove(DurableFiles.nameOf(source));
-        FakeFileSystem.mirror(target, moved);
     }
 
     @Override
@@ -148,6 +153,18 @@ final class FakeFileSystemProvider extends FileSystemProvider {
         return "simulation";
     }
 
+    /** Copies a part to the real folder of the same name, and ignores any other path. */
+    void copyToRealDisk(FakePath path) {
+        try {
+            if (path.toString().endsWith(".parquet") && Files.exists(path)) {
+                Files.createDirectories(path.real().getParent());
+                Files.write(path.real(), find(path).bytes);
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
     private void create(Path path, Inode inode) throws IOException {
         if (folderOf(path).entries.containsKey(DurableFiles.nameOf(path))) {
             throw new FileAlreadyExistsException(path.toString());
@@ -165,7 +182,7 @@ final class FakeFileSystemProvider extends FileSystemProvider {
 
     private Inode find(Path path) throws NoSuchFileException {
         process.checkAlive();
-        Path real = FakeFileSystem.real(path);
+        Path real = FakePath.real(path);
         Inode inode = disk.top;
         for (int depth = disk.root.getNameCount(); depth < real.getNameCount(); depth++) {
             inode = inode.entries.get(real.getName(depth).toString());

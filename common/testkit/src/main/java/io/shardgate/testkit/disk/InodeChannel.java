@@ -75,7 +75,6 @@ final class InodeChannel extends FileChannel {
     @Override
     public void force(boolean withMetadata) throws IOException {
         disk.sync(inode, path, process);
-        FakeFileSystem.mirror(path, inode);
     }
 
     @Override
