@@ -8,6 +8,7 @@ import io.shardgate.config.HeapBudgets;
 import io.shardgate.gateway.kafka.IngestionContext;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.client.AdminBrokerMetadata;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
@@ -18,6 +19,7 @@ import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.insert.InsertService;
 import io.shardgate.io.DataFolder;
 import java.time.Clock;
+import java.util.Optional;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
@@ -60,6 +62,7 @@ class KafkaConfiguration {
             BrokerMetadata metadata,
             DeadLetterPublisher deadLetters,
             ForkRegistry forks,
+            Optional<RestoredPositions> restores,
             ClusterView cluster,
             InsertService inserts,
             RangeDelivery delivery,
@@ -67,7 +70,17 @@ class KafkaConfiguration {
             Clock clock,
             DataFolder folder) {
         return new IngestionContext(
-                clients, metadata, deadLetters, forks, cluster, inserts, delivery, scheduler, clock, folder.scratch());
+                clients,
+                metadata,
+                deadLetters,
+                forks,
+                restores,
+                cluster,
+                inserts,
+                delivery,
+                scheduler,
+                clock,
+                folder.scratch());
     }
 
     @Bean

@@ -29,6 +29,7 @@ import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.checkpoint.ZooKeeperForkRegistry;
 import io.shardgate.gateway.kafka.delivery.OffsetDelivery;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
@@ -126,6 +127,11 @@ class NodeBackEndConfiguration {
     @Bean
     ForkRegistry forks(CuratorZnodeStore znodes) {
         return new ZooKeeperForkRegistry(znodes);
+    }
+
+    @Bean
+    RestoredPositions restoredPositions(CuratorZnodeStore znodes) {
+        return new RestoredPositions(znodes);
     }
 
     @Bean

@@ -3,6 +3,7 @@ package io.shardgate.gateway.kafka;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
@@ -10,6 +11,7 @@ import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.insert.InsertService;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Optional;
 
 /** The services that all Kafka sources share. */
 public record IngestionContext(
@@ -17,6 +19,7 @@ public record IngestionContext(
         BrokerMetadata metadata,
         DeadLetterPublisher deadLetters,
         ForkRegistry forks,
+        Optional<RestoredPositions> restores,
         ClusterView cluster,
         InsertService inserts,
         RangeDelivery delivery,

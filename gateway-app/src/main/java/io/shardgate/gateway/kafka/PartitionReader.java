@@ -87,7 +87,8 @@ final class PartitionReader implements AutoCloseable {
         this.partition = partition;
         this.stats = stats;
         this.seek = seek;
-        lineage = new SourceLineage(source, partition, context.metadata(), context.forks(), context.cluster());
+        lineage = new SourceLineage(
+                source, partition, context.metadata(), context.forks(), context.restores(), context.cluster());
         schemaGuard = new StaleSchemaGuard(context.cluster());
         pauseState = new PauseState(stats.subject());
     }
@@ -196,6 +197,8 @@ final class PartitionReader implements AutoCloseable {
                 OptionalLong found = divergence;
                 inBackground(() -> ResumePoint.find(lineage, context.metadata(), partition, from, found), this::resume);
             }
+        } else if (lineage.isForOtherTable(from, context.cluster().schema())) {
+            close();
         } else if (lineage.isRegistryCheckDue(from)) {
             inBackground(() -> lineage.keepRegistered(from), isRegistered -> {});
         } else if (from.range() != null) {

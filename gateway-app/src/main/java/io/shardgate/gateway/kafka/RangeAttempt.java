@@ -198,6 +198,10 @@ final class RangeAttempt implements AutoCloseable {
     private RecordPacker.Result pack(List<FetchedRecord> records, RangePlan range, RangeDelivery.Reading reading) {
         Schema schema = reading.schema();
         Table table = schema.insertableTable(source.table());
+        if (lineage.isForOtherTable(start, schema)) {
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    "The table has been replaced, so the latest records are read again");
+        }
         range.checkKeyOf(table);
         if (table instanceof DistributedTable distributed) {
             context.cluster().topology().checkReplication(distributed, schema);
@@ -212,7 +216,8 @@ final class RangeAttempt implements AutoCloseable {
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert = context.inserts()
                 .fromRecords(request, source.format(), schema, reading.acceptedAt(), range.time(), bytes)) {
-            return RecordPacker.pack(records, insert, reading.virtualColumns(), range.routing(), start.source(), spool);
+            return RecordPacker.pack(
+                    records, insert, reading.virtualColumns(), range.routing(), range.seedOr(start.source()), spool);
         }
     }
 

@@ -9,6 +9,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.gateway.fixture.FakeMachine;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
+import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
@@ -45,6 +46,18 @@ public final class FakeConsumer {
             RangeDelivery delivery,
             ForkRegistry forks,
             Path scratch) {
+        this(machine, kafka, source, cluster, delivery, forks, Optional.empty(), scratch);
+    }
+
+    FakeConsumer(
+            FakeMachine machine,
+            FakePartition kafka,
+            KafkaSource source,
+            ClusterView cluster,
+            RangeDelivery delivery,
+            ForkRegistry forks,
+            Optional<RestoredPositions> restores,
+            Path scratch) {
         this.kafka = kafka;
         KafkaMemoryLimits memory = new KafkaMemoryLimits(64 << 20, 1);
         InsertSink noSink = insert -> {
@@ -56,6 +69,7 @@ public final class FakeConsumer {
                 kafka,
                 new DeadLetterPublisher(new DefaultKafkaProducerFactory<>(Map.of()), memory),
                 forks,
+                restores,
                 cluster,
                 new InsertService(
                         cluster::schema,

@@ -17,6 +17,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
 
 /** A topic with one partition, and one group's commits in it. A null value stands for a record that compaction has removed. */
@@ -49,7 +50,8 @@ public final class FakePartition implements BrokerMetadata {
 
     @Override
     public TopicDescription describe(String topic) {
-        return new TopicDescription(topic, false, List.of(), Set.of(), new Uuid(1, 2));
+        return new TopicDescription(
+                topic, false, List.of(new TopicPartitionInfo(0, null, List.of(), List.of())), Set.of(), new Uuid(1, 2));
     }
 
     @Override

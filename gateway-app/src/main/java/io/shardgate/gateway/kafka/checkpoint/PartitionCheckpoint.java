@@ -3,6 +3,7 @@ package io.shardgate.gateway.kafka.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.shardgate.binary.VersionedJsonCodec;
 import java.util.Optional;
 import java.util.UUID;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin the {@linkplain KafkaSource#idOf partition's ID}, which is also its source until it
  *     {@linkplain SourceLineage forks}
  * @param retiring whether the source's mark may cover unread records, so that nothing after the range may use it
+ * @param table the ID of the local table that has the records below the offset, from format 2 on and with our own nodes
  */
 public record PartitionCheckpoint(
         int epoch,
@@ -30,7 +32,8 @@ public record PartitionCheckpoint(
         @Nullable RangePlan range,
         @Nullable Integer leaderEpoch,
         UUID origin,
-        boolean retiring) {
+        boolean retiring,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID table) {
     private static final String PREFIX = "shardgate:";
     private static final VersionedJsonCodec<PartitionCheckpoint> FORMAT =
             new VersionedJsonCodec<>("The metadata of the committed offset", 1, PartitionCheckpoint.class);
@@ -45,15 +48,18 @@ public record PartitionCheckpoint(
 
     /** Returns a checkpoint at an offset that came without metadata. */
     static PartitionCheckpoint at(long offset, int epoch, UUID origin, UUID source) {
-        return new PartitionCheckpoint(epoch, source, offset, true, null, null, origin, false);
+        return new PartitionCheckpoint(epoch, source, offset, true, null, null, origin, false, null);
     }
 
     /** Reads the checkpoint in a commit. Returns nothing if a tool or another program has set the offset. */
     static Optional<PartitionCheckpoint> in(OffsetAndMetadata commit) {
-        return Optional.of(commit.metadata())
-                .filter(metadata -> metadata.startsWith(PREFIX))
-                .map(metadata -> FORMAT.read(metadata.substring(PREFIX.length()).getBytes(UTF_8)))
-                .filter(checkpoint -> checkpoint.offset == commit.offset());
+        return in(commit.metadata()).filter(checkpoint -> checkpoint.offset == commit.offset());
+    }
+
+    static Optional<PartitionCheckpoint> in(String metadata) {
+        return metadata.startsWith(PREFIX)
+                ? Optional.of(FORMAT.read(metadata.substring(PREFIX.length()).getBytes(UTF_8)))
+                : Optional.empty();
     }
 
     public OffsetAndMetadata toCommit() {
@@ -76,18 +82,23 @@ public record PartitionCheckpoint(
         return range == null ? offset : range.end();
     }
 
-    public PartitionCheckpoint announcing(RangePlan next) {
-        return new PartitionCheckpoint(epoch, source, offset, mayBeRewound, next, leaderEpoch, origin, retiring);
+    public PartitionCheckpoint announcing(@Nullable RangePlan next) {
+        return new PartitionCheckpoint(epoch, source, offset, mayBeRewound, next, leaderEpoch, origin, retiring, table);
     }
 
     /** Returns this checkpoint at a later offset. The range is kept unless the offset has reached its end. */
     public PartitionCheckpoint movedTo(long later, @Nullable Integer itsLeaderEpoch) {
         RangePlan rest = range != null && later < range.end() ? range : null;
-        return new PartitionCheckpoint(epoch, source, later, mayBeRewound, rest, itsLeaderEpoch, origin, retiring);
+        return new PartitionCheckpoint(
+                epoch, source, later, mayBeRewound, rest, itsLeaderEpoch, origin, retiring, table);
     }
 
     public PartitionCheckpoint notRewound() {
-        return new PartitionCheckpoint(epoch, source, offset, false, range, leaderEpoch, origin, retiring);
+        return new PartitionCheckpoint(epoch, source, offset, false, range, leaderEpoch, origin, retiring, table);
+    }
+
+    PartitionCheckpoint forTable(UUID id) {
+        return new PartitionCheckpoint(epoch, source, offset, mayBeRewound, range, leaderEpoch, origin, retiring, id);
     }
 
     /**
@@ -96,11 +107,11 @@ public record PartitionCheckpoint(
     public PartitionCheckpoint retiringAt(long end) {
         RangePlan rest = range != null && end > offset ? range.endingAt(end) : null;
         return new PartitionCheckpoint(
-                epoch, source, Math.min(offset, end), mayBeRewound, rest, leaderEpoch, origin, true);
+                epoch, source, Math.min(offset, end), mayBeRewound, rest, leaderEpoch, origin, true, table);
     }
 
     /** Returns this checkpoint under a new source, for which no shard has a mark. */
     PartitionCheckpoint forkedTo(UUID next) {
-        return new PartitionCheckpoint(epoch, next, offset, false, null, leaderEpoch, origin, false);
+        return new PartitionCheckpoint(epoch, next, offset, false, null, leaderEpoch, origin, false, table);
     }
 }

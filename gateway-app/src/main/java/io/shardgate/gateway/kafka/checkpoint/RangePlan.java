@@ -12,6 +12,7 @@ import io.shardgate.sql.ast.TableName;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param clockMicros the value of {@code now()}
  * @param leaderEpoch the leader epoch of the last record. A record of a later leader epoch was not announced
  * @param seal what the back end adds to the plan, if its shards need more to tell a repeated range
+ * @param seed the source that seeds the range's random values, if some shards got its rows under another source
  */
 public record RangePlan(
         long end,
@@ -31,7 +33,8 @@ public record RangePlan(
         long schemaVersion,
         long clockMicros,
         @Nullable Integer leaderEpoch,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String seal) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String seal,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID seed) {
     private static final int SHORT_KEY_CHARS = 200;
 
     /** Plans a range under the present schema and weights. */
@@ -44,19 +47,30 @@ public record RangePlan(
                 schema.version(),
                 ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()),
                 null,
+                null,
                 null);
     }
 
     public RangePlan endingAt(long offset) {
-        return new RangePlan(offset, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, seal);
+        return new RangePlan(offset, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, seal, seed);
     }
 
     public RangePlan withLeaderEpoch(@Nullable Integer last) {
-        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, last, seal);
+        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, last, seal, seed);
     }
 
     public RangePlan withSeal(@Nullable String next) {
-        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, next);
+        return new RangePlan(end, routing, shardingKey, schemaVersion, clockMicros, leaderEpoch, next, seed);
+    }
+
+    /** Returns this plan for a restored table, whose shards have some of the range from the former source. */
+    RangePlan restored(long presentSchemaVersion, UUID formerSource) {
+        return new RangePlan(
+                end, routing, shardingKey, presentSchemaVersion, clockMicros, leaderEpoch, seal, seedOr(formerSource));
+    }
+
+    public UUID seedOr(UUID source) {
+        return seed == null ? source : seed;
     }
 
     /**
@@ -64,7 +78,7 @@ public record RangePlan(
      * suffice.
      */
     RangePlan withShortKey() {
-        return new RangePlan(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch, seal);
+        return new RangePlan(end, routing, shortened(shardingKey), schemaVersion, clockMicros, leaderEpoch, seal, seed);
     }
 
     /** Whether a range that was planned now would treat records alike. */

@@ -9,6 +9,7 @@ import io.shardgate.gateway.kafka.checkpoint.ForkRegistry.Fork;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ public final class SourceLineage {
     private final KafkaSource source;
     private final BrokerMetadata metadata;
     private final ForkRegistry forks;
+    private final TableBinding binding;
     private final ClusterView cluster;
     private final TopicPartition partition;
     /** The partition's ID if its topic has none. */
@@ -50,12 +52,14 @@ public final class SourceLineage {
             TopicPartition partition,
             BrokerMetadata metadata,
             ForkRegistry forks,
+            Optional<RestoredPositions> restores,
             ClusterView cluster) {
         this.source = source;
         this.metadata = metadata;
         this.forks = forks;
         this.cluster = cluster;
         this.partition = partition;
+        binding = new TableBinding(source, partition, metadata, cluster, restores);
         idWithoutTopicId = source.idOf(Uuid.ZERO_UUID, partition.partition());
         registryKey = Hash128.of(source.group())
                 .combine(partition.topic())
@@ -65,6 +69,11 @@ public final class SourceLineage {
 
     public TopicPartition partition() {
         return partition;
+    }
+
+    /** Whether the checkpoint must be found anew, because the source's table has been replaced. This makes no request. */
+    public boolean isForOtherTable(PartitionCheckpoint checkpoint, Schema schema) {
+        return binding.isStale(checkpoint, schema);
     }
 
     public boolean canFork() {
@@ -79,13 +88,23 @@ public final class SourceLineage {
     }
 
     /**
-     * Finds the group's checkpoint in the topic that has this name now.
+     * Finds the checkpoint for the topic and the table that have these names now.
      *
      * @param id the {@linkplain #currentId partition's ID}
      * @param known this reader's own checkpoint, which is never behind the committed one
      * @param first the earliest offset that Kafka has
      */
     PartitionCheckpoint latest(UUID id, @Nullable PartitionCheckpoint known, long first, List<String> warnings) {
+        PartitionCheckpoint ofGroup = latestOfGroup(id, known, first, warnings);
+        PartitionCheckpoint bound = binding.bind(ofGroup, id, first, warnings);
+        if (!bound.source().equals(ofGroup.source())) {
+            registryCheck = Deadline.after(Duration.ZERO);
+        }
+        return bound;
+    }
+
+    private PartitionCheckpoint latestOfGroup(
+            UUID id, @Nullable PartitionCheckpoint known, long first, List<String> warnings) {
         if (known != null && isOfTopic(known, id)) {
             return retireIfShared(known);
         }
@@ -144,11 +163,12 @@ public final class SourceLineage {
     }
 
     /**
-     * Registers the fork again if ZooKeeper has lost it. Otherwise a later reset of the offsets would return to the old
+     * Registers the fork if a restore has made it, or if ZooKeeper has lost it. Otherwise a later reset of the offsets would return to the old
      * mark. Returns whether the fork is registered now.
      */
     public boolean keepRegistered(PartitionCheckpoint forked) {
         try {
+            binding.retirePosition(forked, () -> register(forked));
             if (forks.find(registryKey).isEmpty()) {
                 register(forked);
             }

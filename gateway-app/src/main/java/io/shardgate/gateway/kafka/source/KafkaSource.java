@@ -4,7 +4,10 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.RecordReader;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.ReadOnlyMode;
@@ -12,6 +15,7 @@ import io.shardgate.settings.Setting;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.Uuid;
@@ -75,6 +79,12 @@ public record KafkaSource(
                 .combine(partition)
                 .combine(epoch);
         return new UUID(hash.high(), hash.low());
+    }
+
+    /** Returns the local table that gets this source's rows, unless the schema has none. */
+    public Optional<LocalTable> storageIn(Schema schema) {
+        return schema.findLocal(
+                schema.localNameOf(schema.tables().get(table) instanceof ViewWithTarget view ? view.target() : table));
     }
 
     /** Returns the columns of the table that this source's records may give. */
