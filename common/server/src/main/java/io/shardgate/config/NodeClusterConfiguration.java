@@ -1,6 +1,7 @@
 package io.shardgate.config;
 
 import io.shardgate.auth.ClusterSecret;
+import io.shardgate.client.CommandTransport;
 import io.shardgate.client.NodeClient;
 import io.shardgate.client.NodeClientCredentials;
 import io.shardgate.cluster.ClusterView;
@@ -157,7 +158,7 @@ public class NodeClusterConfiguration {
                 queries,
                 inserts,
                 queueCommands,
-                new ShardCommandDispatcher(membership, nodeClient, scheduler),
+                new ShardCommandDispatcher(membership, CommandTransport.overHttp(nodeClient), scheduler),
                 memory);
     }
 }

@@ -1,15 +1,13 @@
 package io.shardgate.interpreter;
 
-import static java.util.stream.Collectors.joining;
+import static io.shardgate.client.CommandSender.oneGroupEach;
 
+import io.shardgate.client.CommandSender;
+import io.shardgate.client.CommandTransport;
 import io.shardgate.client.InternalRoutes;
-import io.shardgate.client.NoResponseException;
-import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
-import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.ShardCommand;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
@@ -19,10 +17,7 @@ import io.shardgate.sql.ast.PartitionCommand;
 import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
-import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
@@ -30,19 +25,12 @@ import java.util.concurrent.Executor;
  * nodes that must run them. If one fails at some nodes, the user can safely run it again.
  */
 public final class ShardCommandDispatcher implements CommandHandler {
-    /**
-     * A command may rightly take long. After this time, it is abandoned only if its replica no longer counts as alive.
-     */
-    private static final Duration MIN_WAIT = Duration.ofSeconds(10);
-
     private final ClusterMembership cluster;
-    private final NodeClient nodeClient;
-    private final Executor executor;
+    private final CommandSender sender;
 
-    public ShardCommandDispatcher(ClusterMembership cluster, NodeClient nodeClient, Executor executor) {
+    public ShardCommandDispatcher(ClusterMembership cluster, CommandTransport transport, Executor executor) {
         this.cluster = cluster;
-        this.nodeClient = nodeClient;
-        this.executor = executor;
+        sender = new CommandSender(cluster, transport, executor);
     }
 
     @Override
@@ -55,7 +43,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
             String partition = partitionId(table, drop.partition());
             send(
                     command(ShardCommand.Kind.DROP_PARTITION, table.name(), partition),
-                    ownersOf(table, cluster.topology().replicas()));
+                    sender.ownersOf(table, cluster.topology().replicas()));
         } else if (statement instanceof Statement.Optimize optimize) {
             LocalTable table = tableOf(optimize.table(), session);
             send(
@@ -65,7 +53,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
                                     ShardCommand.Kind.OPTIMIZE_PARTITION,
                                     table.name(),
                                     partitionId(table, optimize.partition())),
-                    ownersOf(table, addressedBy(optimize)));
+                    sender.ownersOf(table, addressedBy(optimize)));
         } else if (statement instanceof Statement.SwitchMerges merges && !merges.onlyTtl()) {
             switchMerges(merges, session);
         } else if (statement instanceof Statement.CreateView create) {
@@ -106,7 +94,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
                     .filter(LocalTable::storesRows)
                     .ifPresent(source -> send(
                             command(ShardCommand.Kind.POPULATE, name, ""),
-                            ownersOf(source, cluster.topology().replicas())));
+                            sender.ownersOf(source, cluster.topology().replicas())));
         }
     }
 
@@ -190,67 +178,11 @@ public final class ShardCommandDispatcher implements CommandHandler {
                 .orElseGet(() -> cluster.topology().replicas());
     }
 
-    /** Groups the replicas that share a table's parts. One replica of each group must run the command. */
-    private List<List<Replica>> ownersOf(LocalTable table, List<Replica> replicas) {
-        if (!table.engine().replicated()) {
-            return oneGroupEach(replicas);
-        }
-        return replicas.stream()
-                .map(Replica::shard)
-                .distinct()
-                .map(shard -> cluster.preferredReplicas(shard).stream()
-                        .filter(replicas::contains)
-                        .toList())
-                .filter(group -> !group.isEmpty())
-                .toList();
-    }
-
-    private static List<List<Replica>> oneGroupEach(List<Replica> replicas) {
-        return replicas.stream().map(List::of).toList();
-    }
-
     private byte[] command(ShardCommand.Kind kind, TableName table, String argument) {
         return new ShardCommand(kind, table, argument, cluster.schema().version()).encode();
     }
 
-    /** Sends the command to all groups at once, and reports the failures of all of them together. */
     private void send(byte[] command, List<List<Replica>> groups) {
-        List<CompletableFuture<Optional<ShardgateException>>> calls = groups.stream()
-                .map(group -> CompletableFuture.supplyAsync(() -> sendToOne(command, group), executor))
-                .toList();
-        List<ShardgateException> failures =
-                calls.stream().flatMap(call -> call.join().stream()).toList();
-        if (!failures.isEmpty()) {
-            throw failures.get(0)
-                    .withMessage(failures.stream()
-                                    .map(ShardgateException::message)
-                                    .distinct()
-                                    .collect(joining("; "))
-                            + (failures.size() < groups.size() ? ". The other nodes have done their part" : ""));
-        }
-    }
-
-    /** Tries a group's replicas in order, until one succeeds or refuses the command for good. */
-    private Optional<ShardgateException> sendToOne(byte[] command, List<Replica> group) {
-        ShardgateException last = null;
-        for (Replica replica : group) {
-            Deadline deadline = Deadline.after(MIN_WAIT);
-            try {
-                nodeClient.call(NodeClient.Request.of(
-                        replica,
-                        InternalRoutes.COMMANDS,
-                        command,
-                        () -> deadline.hasPassed() && !cluster.isAlive(replica)));
-                return Optional.empty();
-            } catch (NoResponseException noAnswer) {
-                last = noAnswer.toShardgateException();
-            } catch (ShardgateException failure) {
-                last = failure.withMessage("At " + replica + ": " + failure.message());
-                if (!failure.isTransient()) {
-                    break;
-                }
-            }
-        }
-        return Optional.ofNullable(last);
+        sender.sendToAll(InternalRoutes.COMMANDS, command, groups);
     }
 }

@@ -2,9 +2,9 @@ package io.shardgate.node.command;
 
 import static java.util.Objects.requireNonNull;
 
+import io.shardgate.client.CommandTransport;
 import io.shardgate.client.InternalRoutes;
 import io.shardgate.client.NoResponseException;
-import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.concurrent.Deadline;
@@ -45,7 +45,7 @@ public final class NodeCommandExecutor {
     private final List<ViewPopulator> populators;
     private final LocalTableSource reads;
     private final ReplicationService replication;
-    private final NodeClient client;
+    private final CommandTransport transport;
     private final Clock clock;
 
     public NodeCommandExecutor(
@@ -55,7 +55,7 @@ public final class NodeCommandExecutor {
             List<ViewPopulator> populators,
             LocalTableSource reads,
             ReplicationService replication,
-            NodeClient client,
+            CommandTransport transport,
             Clock clock) {
         this.stores = stores;
         this.cluster = cluster;
@@ -63,7 +63,7 @@ public final class NodeCommandExecutor {
         this.populators = populators;
         this.reads = reads;
         this.replication = replication;
-        this.client = client;
+        this.transport = transport;
         this.clock = clock;
     }
 
@@ -143,8 +143,7 @@ public final class NodeCommandExecutor {
 
     private void forward(ShardCommand command, Replica peer) {
         try {
-            client.call(NodeClient.Request.of(
-                    peer, InternalRoutes.COMMANDS, command.encode(), Deadline.after(SYNC_TIMEOUT)::hasPassed));
+            transport.send(peer, InternalRoutes.COMMANDS, command.encode(), Deadline.after(SYNC_TIMEOUT)::hasPassed);
         } catch (NoResponseException noResponse) {
             throw noResponse.toShardgateException();
         }

@@ -3,6 +3,7 @@ package io.shardgate.node.config;
 import static java.util.stream.Collectors.toMap;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.shardgate.client.CommandTransport;
 import io.shardgate.client.HttpBatchTransport;
 import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
@@ -104,7 +105,7 @@ class NodeServiceConfiguration {
                 populators,
                 reads,
                 replication,
-                client,
+                CommandTransport.overHttp(client),
                 clock);
     }
 
