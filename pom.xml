@@ -174,6 +174,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>@{jacoco.agent} ${test.jvm.flags} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</argLine>
+          <!-- Most tests use one core, or wait for a cluster. Each JVM has a cluster of its own. -->
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
     </plugins>
