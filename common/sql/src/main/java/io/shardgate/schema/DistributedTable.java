@@ -45,8 +45,7 @@ public record DistributedTable(
         if (!storage.partitionBy().isEmpty() || storage.orderBy() != null) {
             throw ErrorCode.BAD_ARGUMENTS.exception("PARTITION BY and ORDER BY belong to the local table");
         }
-        TableColumns columns =
-                new TableColumns(definition.columns(), definition.history().columnIds());
+        TableColumns columns = definition.compileColumns();
         return new DistributedTable(
                 definition,
                 columns,

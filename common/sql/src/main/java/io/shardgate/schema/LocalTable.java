@@ -6,6 +6,7 @@ import io.shardgate.collapse.CollapseRule;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.schema.column.ColumnMapping;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.schema.engine.SortKey;
@@ -40,8 +41,7 @@ public record LocalTable(
     static LocalTable of(TableDefinition definition) {
         StorageDefinition storage = definition.storage();
         TableEngine engine = TableEngine.of(storage);
-        TableColumns columns =
-                new TableColumns(definition.columns(), definition.history().columnIds());
+        TableColumns columns = definition.compileColumns();
         Settings settings = TableSettings.ofEngine(storage.engine()).defaults().with(storage.settings());
         List<CompiledExpression> partitionBy = compileKey("PARTITION BY", storage.partitionBy(), columns);
         List<CompiledExpression> orderBy = compileKey("ORDER BY", engine.sortKey(storage), columns);
@@ -59,6 +59,11 @@ public record LocalTable(
                 new PartitionKey(partitionBy),
                 new SortKey(orderBy),
                 collapse);
+    }
+
+    /** @param writtenAt the schema version under which the part was written */
+    public PartLayout layoutOfPart(List<Field> stored, long writtenAt) {
+        return new PartLayout(stored, mappingFrom(stored).ids(), writtenAt, columns, name());
     }
 
     /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */

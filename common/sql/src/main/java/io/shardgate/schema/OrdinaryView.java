@@ -31,7 +31,7 @@ public record OrdinaryView(TableDefinition definition, TableColumns columns, Set
     static OrdinaryView of(TableDefinition definition) {
         return new OrdinaryView(
                 definition,
-                new TableColumns(definition.columns(), definition.history().columnIds()),
+                definition.compileColumns(),
                 TableSettings.OF_LOCAL_TABLES.defaults(),
                 selectIn(definition.storage()));
     }

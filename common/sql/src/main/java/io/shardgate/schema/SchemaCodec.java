@@ -3,9 +3,11 @@ package io.shardgate.schema;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.VersionedJsonCodec;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.column.ColumnHistory;
 import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
@@ -49,7 +51,10 @@ public final class SchemaCodec {
             @Nullable List<Integer> columnIds,
             @Nullable Map<Integer, String> originalNames,
             @Nullable Map<String, Long> addedConstraints,
-            boolean populates) {
+            boolean populates,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            ColumnHistory columnHistory) {
         TableHistory history(List<ColumnDefinition> columns) {
             ColumnIds ids = columnIds == null
                     ? ColumnIds.assign(columns, addedColumns)
@@ -59,7 +64,8 @@ public final class SchemaCodec {
                     ids,
                     addedColumns,
                     requireNonNullElse(formerLimits, List.of()),
-                    requireNonNullElse(addedConstraints, Map.of()));
+                    requireNonNullElse(addedConstraints, Map.of()),
+                    requireNonNullElse(columnHistory, ColumnHistory.NONE));
         }
     }
 
@@ -103,7 +109,8 @@ public final class SchemaCodec {
 
     /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
-        return restore(new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false));
+        return restore(
+                new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null));
     }
 
     private static StoredTable store(Table table) {
@@ -120,7 +127,8 @@ public final class SchemaCodec {
                         .toList(),
                 history.columnIds().retiredNames(),
                 history.addedConstraints(),
-                definition.view() != null && definition.view().populates());
+                definition.view() != null && definition.view().populates(),
+                history.columns().equals(ColumnHistory.NONE) ? null : history.columns());
     }
 
     private static Table restore(StoredTable stored) {

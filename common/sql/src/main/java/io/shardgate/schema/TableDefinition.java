@@ -2,6 +2,7 @@ package io.shardgate.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
@@ -47,6 +48,14 @@ public record TableDefinition(
                     + SqlPrinter.print(OrdinaryView.selectIn(storage));
         }
         return "CREATE TABLE " + SqlPrinter.print(name) + list + " " + SqlPrinter.print(storage) + ending;
+    }
+
+    TableColumns compileColumns() {
+        return new TableColumns(columns, history.columnIds(), history.columns());
+    }
+
+    public TableDefinition withView(MaterializedView changed) {
+        return new TableDefinition(id, name, columns, elements, storage, comment, history, changed);
     }
 
     public TableDefinition withId(UUID newId) {

@@ -2,7 +2,9 @@ package io.shardgate.schema;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.schema.column.ColumnHistory;
 import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.schema.column.TypeCheck;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.TableElement;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the schema knows about a table's past, beyond its CREATE statement. All versions are those of the schema.
@@ -25,7 +28,18 @@ public record TableHistory(
         ColumnIds columnIds,
         Map<String, Long> addedColumns,
         List<FormerLimits> formerLimits,
-        Map<String, Long> addedConstraints) {
+        Map<String, Long> addedConstraints,
+        ColumnHistory columns) {
+    /** The history of a table whose columns have only ever been added to. */
+    public TableHistory(
+            long createdAt,
+            ColumnIds columnIds,
+            Map<String, Long> addedColumns,
+            List<FormerLimits> formerLimits,
+            Map<String, Long> addedConstraints) {
+        this(createdAt, columnIds, addedColumns, formerLimits, addedConstraints, ColumnHistory.NONE);
+    }
+
     /** The limits that a window had before the schema version {@code until} replaced them. */
     public record FormerLimits(DedupWindowKind window, DedupWindowLimits limits, long until) {}
 
@@ -62,7 +76,17 @@ public record TableHistory(
                 .map(ColumnDefinition::name)
                 .filter(name -> !columnIds.byName().containsKey(name))
                 .forEach(name -> added.put(name, version));
-        return new TableHistory(createdAt, columnIds.withNewColumns(columns), added, formerLimits, addedConstraints);
+        return new TableHistory(
+                createdAt, columnIds.withNewColumns(columns), added, formerLimits, addedConstraints, this.columns);
+    }
+
+    /** @param added as {@link #addedColumns}, for the names in {@code ids} */
+    public TableHistory withColumns(ColumnIds ids, Map<String, Long> added, ColumnHistory changed) {
+        return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed);
+    }
+
+    public TableHistory withCheck(@Nullable TypeCheck check) {
+        return withColumns(columnIds, addedColumns, columns.withCheck(check));
     }
 
     /** Records that this version added the constraints that the table did not have in exactly that form. */
@@ -74,7 +98,7 @@ public record TableHistory(
                 added.put(element.name(), since);
             }
         }
-        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added);
+        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added, columns);
     }
 
     /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
@@ -83,6 +107,6 @@ public record TableHistory(
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
-        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints);
+        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints, columns);
     }
 }

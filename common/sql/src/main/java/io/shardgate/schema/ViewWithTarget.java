@@ -17,9 +17,6 @@ public record ViewWithTarget(TableDefinition definition, TableColumns columns, S
             throw ErrorCode.BAD_ARGUMENTS.exception(view.name() + " has no settings: change those of " + view.target());
         }
         return new ViewWithTarget(
-                definition,
-                new TableColumns(definition.columns(), definition.history().columnIds()),
-                TableSettings.OF_LOCAL_TABLES.defaults(),
-                view.target());
+                definition, definition.compileColumns(), TableSettings.OF_LOCAL_TABLES.defaults(), view.target());
     }
 }

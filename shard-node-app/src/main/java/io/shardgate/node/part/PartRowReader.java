@@ -3,12 +3,13 @@ package io.shardgate.node.part;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartOrigin;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.column.ColumnMapping;
-import io.shardgate.schema.column.DefaultValueFiller;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.type.Field;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -17,31 +18,36 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a part as its table is now, one row group at a time. Columns that were added after the part was written get
- * their defaults. The part must be pinned, and must have passed its checksum.
+ * Reads a part as its table is now, one row group at a time. The part must be pinned, and must have passed its checksum.
  */
 public final class PartRowReader implements BlockSource {
-    private final LocalTable table;
-    private final Part part;
     private final List<Field> fields;
+    private final PartLayout layout;
+    private final List<Integer> positions;
+    private final Instant committedAt;
     private final PartReader reader;
-    private final ColumnMapping mapping;
 
-    private PartRowReader(LocalTable table, Part part, List<Field> fields, PartReader reader) {
-        this.table = table;
-        this.part = part;
+    private PartRowReader(LocalTable table, Part part, List<Field> fields, Path file) throws IOException {
         this.fields = fields;
-        this.reader = reader;
+        committedAt = Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS);
+        PartReader whole = new PartReader(file);
         try {
-            mapping = table.mappingOfPart(reader.fields());
+            layout = layoutOf(table, part, whole.fields());
+            positions = layout.positionsFor(fields);
         } catch (RuntimeException mismatch) {
-            reader.close();
+            whole.close();
             throw mismatch;
+        }
+        if (positions.size() == whole.fields().size()) {
+            reader = whole;
+        } else {
+            whole.close();
+            reader = new PartReader(file, position -> Collections.binarySearch(positions, position) >= 0);
         }
     }
 
     public static PartRowReader open(LocalTable table, Part part, PartFolder folder) throws IOException {
-        return new PartRowReader(table, part, table.columns().fields(), new PartReader(folder.pathOf(part.name())));
+        return new PartRowReader(table, part, table.columns().fields(), folder.pathOf(part.name()));
     }
 
     /** Opens only the named columns, which come in the table's order. */
@@ -50,19 +56,20 @@ public final class PartRowReader implements BlockSource {
         List<Field> fields = table.columns().fields().stream()
                 .filter(field -> columns.contains(field.name()))
                 .toList();
-        List<Boolean> isWanted;
-        try (PartRowReader whole = open(table, part, folder)) {
-            isWanted = whole.mapping.targets().stream()
-                    .map(target -> target.filter(fields::contains).isPresent())
-                    .toList();
-        }
-        // The default of a column that the part lacks may read any other column.
-        boolean needsAll = Collections.frequency(isWanted, true) < fields.size();
-        return new PartRowReader(
-                table,
-                part,
-                fields,
-                new PartReader(folder.pathOf(part.name()), position -> needsAll || isWanted.get(position)));
+        return new PartRowReader(table, part, fields, folder.pathOf(part.name()));
+    }
+
+    /**
+     * Says how a part's file gives the table's present columns. Every reader must go by this, since the file may be
+     * older than they are, or may have been written for another table.
+     *
+     * @param stored all the columns of the file, in its order
+     */
+    public static PartLayout layoutOf(LocalTable table, Part part, List<Field> stored) {
+        PartOrigin origin = part.attributes().origin();
+        return origin == null
+                ? table.layoutOfPart(stored, part.schemaVersion())
+                : new PartLayout(stored, origin.columnIds(), part.schemaVersion(), table.columns(), table.name());
     }
 
     @Override
@@ -73,23 +80,13 @@ public final class PartRowReader implements BlockSource {
     @Override
     public @Nullable Block next() {
         Block stored = reader.next();
-        if (stored == null) {
-            return null;
-        }
-        Block rows = mapping.apply(stored);
-        if (rows.fields().equals(fields)) {
-            return rows;
-        }
-        Block complete = rows.fields().containsAll(fields)
-                ? rows
-                : DefaultValueFiller.addColumns(
-                        table.columns(),
-                        rows,
-                        Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS));
-        return new Block(
-                fields,
-                fields.stream().map(field -> complete.column(field.name())).toList(),
-                complete.rows());
+        return stored == null
+                ? null
+                : layout.read(
+                        fields,
+                        position -> stored.column(Collections.binarySearch(positions, position)),
+                        stored.rows(),
+                        committedAt);
     }
 
     @Override

@@ -83,8 +83,12 @@ public record ColumnIds(Map<String, Integer> byName, List<String> originalNames)
         return new ColumnIds(ids, names);
     }
 
+    public int idOf(String column) {
+        return requireNonNull(byName.get(column), "A column has no ID");
+    }
+
     Field fieldOf(ColumnDefinition column) {
-        int id = requireNonNull(byName.get(column.name()), "A column has no ID");
+        int id = idOf(column.name());
         return new Field(column.name(), column.type(), id, originalNames.get(id - 1));
     }
 }

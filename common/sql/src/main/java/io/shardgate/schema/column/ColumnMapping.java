@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * Matches the columns of a part or piece, which may be older than the schema, to the columns that its table has now.
  *
  * <ul>
- *   <li>A stored column with an ID is the table's column with that ID, if that has or was created with the stored name.
+ *   <li>A stored column with an ID is the table's column with that ID, if that has or has had the stored name.
  *       Otherwise it counts as one without an ID.
  *   <li>If no stored column has an ID, the rows are from format 1. Each column is then the first that the table ever had
  *       under its name.
@@ -30,6 +30,8 @@ import java.util.stream.IntStream;
 public final class ColumnMapping {
     private final List<Field> stored;
 
+    private final List<Integer> ids;
+
     /** The table's field for each stored one, unless the table no longer has it. */
     private final List<Optional<Field>> targets;
 
@@ -40,6 +42,7 @@ public final class ColumnMapping {
                 .map(Field::id)
                 .collect(toCollection(HashSet::new));
         boolean isFormat1 = stored.stream().noneMatch(Field::hasId);
+        ids = new ArrayList<>(stored.size());
         targets = new ArrayList<>(stored.size());
         for (Field field : stored) {
             int id = hasKnownId(field, columns) ? field.id() : idByName(field.name(), columns, matched, isFormat1);
@@ -47,6 +50,7 @@ public final class ColumnMapping {
                 throw TableColumns.noSuchColumn(field.name(), table);
             }
             matched.add(id);
+            ids.add(id);
             targets.add(columns.findById(id));
         }
     }
@@ -54,7 +58,13 @@ public final class ColumnMapping {
     /** Maps the columns of a file that was written for another table, given this table's ID for each. */
     public ColumnMapping(List<Field> stored, List<Integer> ids, TableColumns columns) {
         this.stored = stored;
+        this.ids = ids;
         targets = ids.stream().map(columns::findById).toList();
+    }
+
+    /** The table's ID for each stored column, also for one that it no longer has. */
+    public List<Integer> ids() {
+        return ids;
     }
 
     /** The table's field for each stored column, in the stored order. It is empty if the table no longer has it. */
@@ -91,9 +101,7 @@ public final class ColumnMapping {
      */
     private static boolean hasKnownId(Field field, TableColumns columns) {
         return columns.idsCreatedAs(field.name()).contains(field.id())
-                || columns.findById(field.id())
-                        .filter(column -> column.name().equals(field.name()))
-                        .isPresent();
+                || columns.idsOnceNamed(field.name()).contains(field.id());
     }
 
     private static int idByName(String name, TableColumns columns, Set<Integer> matched, boolean mayBeDropped) {

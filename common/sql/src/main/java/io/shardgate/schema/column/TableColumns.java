@@ -15,7 +15,9 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's validated columns, with their IDs and their compiled defaults. Its <i>fields</i> are the stored columns. Rows
@@ -58,19 +61,36 @@ public final class TableColumns {
     private final Map<String, Integer> inputPositions = new HashMap<>();
     private final Map<Integer, Field> byId = new HashMap<>();
     private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
+    private final Map<String, List<Integer>> idsByName = new HashMap<>();
     private final Map<String, Expression> aliases = new LinkedHashMap<>();
     private final List<ColumnDefault> defaults = new ArrayList<>();
     private final List<ColumnDefinition> definitions;
     private final ColumnHandover handover;
     private final ZoneId timeZone;
+    private final ColumnIds ids;
+    private final ColumnHistory history;
 
-    public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids) {
-        this(ColumnChecks.checkNamesAndTypes(definitions), ids, ColumnHandover.EVERYTHING, ZoneOffset.UTC);
+    /** The columns before the latest revision. They are compiled when rows of that age are first met. */
+    private @Nullable TableColumns previous;
+
+    public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids, ColumnHistory history) {
+        this(ColumnChecks.checkNamesAndTypes(definitions), ids, history, ColumnHandover.EVERYTHING, ZoneOffset.UTC);
     }
 
     /** The columns of a stand-in, whose names and types a ClickHouse server has already accepted. */
     public TableColumns(List<ColumnDefinition> definitions, ColumnIds ids, ColumnHandover handover, ZoneId timeZone) {
+        this(definitions, ids, ColumnHistory.NONE, handover, timeZone);
+    }
+
+    private TableColumns(
+            List<ColumnDefinition> definitions,
+            ColumnIds ids,
+            ColumnHistory history,
+            ColumnHandover handover,
+            ZoneId timeZone) {
         this.definitions = definitions;
+        this.ids = ids;
+        this.history = history;
         this.handover = handover;
         this.timeZone = timeZone;
         fields = fieldsOf(definitions.stream().filter(ColumnDefinition::isStored), ids);
@@ -91,6 +111,8 @@ public final class TableColumns {
                     .computeIfAbsent(ids.originalNames().get(id - 1), name -> new ArrayList<>(1))
                     .add(id);
         }
+        history.formerColumns().forEach(former -> addName(former.name(), former.id()));
+        inputFields.forEach(field -> addName(field.name(), field.id()));
         nestedArrays = new NestedArrayGroups(fields);
         compileExpressions();
         storedDefinitions = storedInTermsOfEachOther(definitions);
@@ -98,6 +120,32 @@ public final class TableColumns {
 
     public List<Field> fields() {
         return fields;
+    }
+
+    public List<ColumnDefinition> definitions() {
+        return definitions;
+    }
+
+    public ColumnIds ids() {
+        return ids;
+    }
+
+    public ColumnHistory history() {
+        return history;
+    }
+
+    /** Whether stored values are being checked for a change of type. Nothing may add unchecked ones meanwhile. */
+    public boolean isChangingTypes() {
+        return history.check() != null;
+    }
+
+    /** The columns as they were just before each revision that came after this schema version, and then as they are. */
+    public List<TableColumns> statesSince(long version) {
+        Deque<TableColumns> states = new ArrayDeque<>(List.of(this));
+        while (states.getFirst().history.revisedAt() > version) {
+            states.addFirst(states.getFirst().previous());
+        }
+        return List.copyOf(states);
     }
 
     /** Those of the fields that may go to the shards. */
@@ -264,9 +312,33 @@ public final class TableColumns {
         return Optional.ofNullable(byId.get(id));
     }
 
+    Optional<Field> findStored(int id) {
+        return findById(id).filter(field -> !isEphemeral(field.name()));
+    }
+
+    /** The IDs of the columns that have this name or have had it, the latest first. */
+    List<Integer> idsOnceNamed(String name) {
+        return idsByName.getOrDefault(name, List.of());
+    }
+
     /** The IDs of all columns that were ever created with this name, the oldest first. */
     List<Integer> idsCreatedAs(String name) {
         return idsByOriginalName.getOrDefault(name, List.of());
+    }
+
+    private void addName(String name, int id) {
+        List<Integer> named = idsByName.computeIfAbsent(name, first -> new ArrayList<>(1));
+        named.remove(Integer.valueOf(id));
+        named.add(0, id);
+    }
+
+    private synchronized TableColumns previous() {
+        if (previous == null) {
+            ColumnRevision latest = history.latest();
+            previous = new TableColumns(
+                    latest.columnsBefore(definitions, ids), latest.idsBefore(ids), history.withoutLatest());
+        }
+        return previous;
     }
 
     private Stream<ColumnDefinition> ofKind(Kind kind) {
