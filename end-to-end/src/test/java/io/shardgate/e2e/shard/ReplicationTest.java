@@ -99,7 +99,12 @@ class ReplicationTest {
 
         assertThat(node.number("SELECT sum(id) FROM events_local")).isEqualTo(4950);
         assertThat(part).hasBinaryContent(bytes);
-        assertThat(cluster.local().node(3, 2).folder().resolve("damaged").resolve(part.getFileName()))
+        assertThat(cluster.local()
+                        .node(3, 2)
+                        .folder()
+                        .resolve("damaged")
+                        .resolve(part.getParent().getFileName() + "_0")
+                        .resolve(part.getFileName()))
                 .hasBinaryContent(damaged);
     }
 

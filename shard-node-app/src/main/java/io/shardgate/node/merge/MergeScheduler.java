@@ -13,6 +13,7 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.MutationWait;
 import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.LocalTable;
@@ -112,7 +113,15 @@ public final class MergeScheduler implements AutoCloseable {
     public void optimize(LocalTable table, Predicate<String> wanted) throws IOException {
         stopped.checkNotStopped(table);
         store.catchUp();
+        // A merge must not cross the time of an open mutation, so those that have begun end first.
         long until = store.stateMachine().read(StoreState::time);
+        MutationWait.untilAllHaveEnded(store, table, until, Deadline.after(OPTIMIZE_TIMEOUT));
+        mergeUntil(table, wanted, until);
+    }
+
+    /** As {@link #optimize}, for the parts that were committed until this time, which no open mutation may precede. */
+    public void mergeUntil(LocalTable table, Predicate<String> wanted, long until) throws IOException {
+        stopped.checkNotStopped(table);
         for (String partition : store.stateMachine()
                 .read(state -> state.table(table.id()).partitions().stream()
                         .filter(wanted)
@@ -255,10 +264,11 @@ public final class MergeScheduler implements AutoCloseable {
             for (String partition : tableState.partitions()) {
                 if (table instanceof LocalTable local
                         && tableState.parts(partition).size() > 1) {
-                    partitions.add(new MergeTask(
-                            schema,
-                            local,
-                            tableState.parts(partition).stream().filter(isFree).toList()));
+                    List<Part> free =
+                            tableState.parts(partition).stream().filter(isFree).toList();
+                    for (List<Part> run : tableState.mutations().mergeableRuns(free, schema.version())) {
+                        partitions.add(new MergeTask(schema, local, run));
+                    }
                 }
             }
         }

@@ -74,6 +74,8 @@ final class PartMerger {
         }
         if (result == AppendResult.Known.DECLINED) {
             store.files().discard(output);
+            // The peers' copies may hold rows that have just been deleted.
+            committer.abandon();
         }
         return result == AppendResult.Known.COMMITTED;
     }

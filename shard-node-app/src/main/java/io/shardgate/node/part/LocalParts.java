@@ -20,6 +20,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -42,6 +43,9 @@ public final class LocalParts implements PartListener {
             .thenComparing(part -> part.name().partition())
             .thenComparingLong(part -> part.commitTimes().first());
 
+    /** A file that may hold deleted rows is an orphan this soon. Fencing a slow commit only makes it start again. */
+    private static final Duration ORPHAN_AGE_AFTER_MUTATION = Duration.ofSeconds(30);
+
     private final Set<PartName> onDisk = new HashSet<>();
     private final Map<PartName, Part> missing = new LinkedHashMap<>();
     /** The inactive files, each with the time at which {@link #orphans} first saw it, or 0. */
@@ -53,6 +57,13 @@ public final class LocalParts implements PartListener {
     private final Set<PartName> damaged = new HashSet<>();
 
     private final Map<PartName, Integer> pins = new HashMap<>();
+
+    /** For each table that has had a mutation, the time of the last one. */
+    private final Map<UUID, Long> mutatedUntil = new HashMap<>();
+
+    /** The files that were inactive when a mutation of their table ended, and so may hold rows that it deleted. */
+    private final Set<PartName> olderThanMutation = new HashSet<>();
+
     private volatile Runnable onMissing = () -> {};
 
     /** Keeps files from being deleted until it is closed. */
@@ -70,6 +81,7 @@ public final class LocalParts implements PartListener {
     public synchronized void added(Part part) {
         inactive.remove(part.name());
         outdated.remove(part.name());
+        olderThanMutation.remove(part.name());
         if (!onDisk.contains(part.name())) {
             markMissing(part);
         }
@@ -83,6 +95,21 @@ public final class LocalParts implements PartListener {
             outdated.put(part.name(), part);
         }
         notifyAll();
+    }
+
+    @Override
+    public synchronized void discarded(Part part) {
+        removed(part);
+        outdated.remove(part.name());
+    }
+
+    @Override
+    public synchronized void mutated(UUID table, long until) {
+        mutatedUntil.put(table, until);
+        outdated.values()
+                .removeIf(part ->
+                        part.name().table().equals(table) && part.commitTimes().first() <= until);
+        inactive.keySet().stream().filter(name -> name.table().equals(table)).forEach(olderThanMutation::add);
     }
 
     /** Restores what {@link #fallbackParts} returned before a restart. */
@@ -150,7 +177,8 @@ public final class LocalParts implements PartListener {
         List<PartName> orphans = new ArrayList<>();
         inactive.replaceAll((name, since) -> since == 0 ? now : since);
         inactive.forEach((name, since) -> {
-            if (!state.isDecided(name) && now - since > TimeUnit.MICROSECONDS.convert(maxAge)) {
+            Duration limit = olderThanMutation.contains(name) ? ORPHAN_AGE_AFTER_MUTATION : maxAge;
+            if (!state.isDecided(name) && now - since > TimeUnit.MICROSECONDS.convert(limit)) {
                 orphans.add(name);
             }
         });
@@ -181,7 +209,14 @@ public final class LocalParts implements PartListener {
                         fallbackParts().stream().map(Part::name),
                         missing.values().stream().flatMap(part -> linkTarget(part).stream()))
                 .collect(toSet());
+        Set<List<Object>> awaited = missing.values().stream()
+                .filter(this::isMutated)
+                .map(part -> partitionOf(part.name()))
+                .collect(toSet());
         List<PartName> dead = inactive.keySet().stream()
+                // Until a rewritten part has arrived, the old files are never read but may be the last copy of its
+                // rows.
+                .filter(name -> !awaited.contains(partitionOf(name)))
                 .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !needed.contains(name))
                 .toList();
         dead.forEach(this::forget);
@@ -192,6 +227,40 @@ public final class LocalParts implements PartListener {
         onDisk.remove(name);
         inactive.remove(name);
         outdated.remove(name);
+        olderThanMutation.remove(name);
+    }
+
+    /** Forgets and returns the dead files that were kept because this part, which a mutation covered, is missing. */
+    synchronized List<PartName> takeKeptFor(Part lost, StoreState state) {
+        List<PartName> kept = inactive.keySet().stream()
+                .filter(name -> isMutated(lost) && partitionOf(name).equals(partitionOf(lost.name())))
+                .filter(name -> state.isDecided(name) && !outdated.containsKey(name) && !pins.containsKey(name))
+                .toList();
+        kept.forEach(this::forget);
+        return kept;
+    }
+
+    /** Returns the time of the last mutation that this file is known to reflect, or 0. */
+    synchronized long mutatedUntil(PartName file) {
+        return olderThanMutation.contains(file) ? 0 : mutatedUntil.getOrDefault(file.table(), 0L);
+    }
+
+    /** Returns the time of each table's last mutation, unless this disk still lacks a part that it covered. */
+    synchronized Map<UUID, Long> settledMutations() {
+        Map<UUID, Long> settled = new HashMap<>(mutatedUntil);
+        missing.values().stream()
+                .filter(this::isMutated)
+                .forEach(part -> settled.remove(part.name().table()));
+        return settled;
+    }
+
+    private boolean isMutated(Part part) {
+        return part.commitTimes().first()
+                <= mutatedUntil.getOrDefault(part.name().table(), -1L);
+    }
+
+    private static List<Object> partitionOf(PartName name) {
+        return List.of(name.table(), name.partition());
     }
 
     private void markMissing(Part part) {

@@ -15,11 +15,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -29,6 +32,8 @@ import java.util.zip.CheckedInputStream;
  */
 public final class PartFolder {
     private static final String SUFFIX = ".parquet";
+    private static final String TABLE_ID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+    private static final Pattern QUARANTINE = Pattern.compile("(" + TABLE_ID + ")_([0-9]{1,18})");
     private static final int BUFFER_BYTES = 64 << 10;
 
     private final Path root;
@@ -57,7 +62,7 @@ public final class PartFolder {
         DurableFiles.createFolder(root);
         List<PartName> names = new ArrayList<>();
         for (Path folder : DurableFiles.list(root)) {
-            if (DurableFiles.nameOf(folder).matches("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")) {
+            if (DurableFiles.nameOf(folder).matches(TABLE_ID)) {
                 UUID table = UUID.fromString(DurableFiles.nameOf(folder));
                 DurableFiles.list(folder).stream()
                         .map(DurableFiles::nameOf)
@@ -121,7 +126,7 @@ public final class PartFolder {
         long free = Files.getFileStore(root).getUsableSpace();
         if (free < bytes) {
             throw ErrorCode.NOT_ENOUGH_SPACE.exception(
-                    "A merge needs " + bytes + " bytes free under " + root + ", which has " + free);
+                    "Writing a part needs " + bytes + " bytes free under " + root + ", which has " + free);
         }
     }
 
@@ -136,10 +141,25 @@ public final class PartFolder {
         }
     }
 
-    void quarantine(PartName name) throws IOException {
+    /** Sets a file aside, in a folder whose name has its table and the time of the last mutation that it reflects. */
+    void quarantine(PartName name, long mutatedUntil) throws IOException {
         if (Files.exists(pathOf(name))) {
-            Files.createDirectories(damaged);
-            Files.move(pathOf(name), damaged.resolve(name + SUFFIX), StandardCopyOption.REPLACE_EXISTING);
+            Path folder = Files.createDirectories(damaged.resolve(name.table() + "_" + mutatedUntil));
+            Files.move(pathOf(name), folder.resolve(name + SUFFIX), StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+
+    /** Deletes the files that were set aside before their tables' last mutations, which have these times. */
+    void deleteQuarantinedBefore(Map<UUID, Long> mutations) throws IOException {
+        if (mutations.isEmpty() || !Files.isDirectory(damaged)) {
+            return;
+        }
+        for (Path folder : DurableFiles.list(damaged)) {
+            Matcher name = QUARANTINE.matcher(DurableFiles.nameOf(folder));
+            if (name.matches()
+                    && Long.parseLong(name.group(2)) < mutations.getOrDefault(UUID.fromString(name.group(1)), 0L)) {
+                DurableFiles.deleteTree(folder);
+            }
         }
     }
 

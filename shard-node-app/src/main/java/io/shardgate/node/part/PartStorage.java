@@ -1,6 +1,7 @@
 package io.shardgate.node.part;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.Part;
@@ -180,6 +181,21 @@ public final class PartStorage {
         for (PartName name : stateMachine.read(localParts::takeDead)) {
             delete(name);
         }
+        folder.deleteQuarantinedBefore(localParts.settledMutations());
+    }
+
+    /** Sets aside the files from before a mutation that may still have the rows of a lost part, and returns them. */
+    public List<PartName> setAsideFor(Part lost, ReplicatedStateMachine stateMachine) {
+        List<PartName> kept = stateMachine.read(state -> localParts.takeKeptFor(lost, state));
+        try {
+            for (PartName name : kept) {
+                verifications.remove(name);
+                folder.quarantine(name, localParts.mutatedUntil(name));
+            }
+        } catch (IOException failure) {
+            throw ShardgateException.of(failure);
+        }
+        return kept;
     }
 
     private void delete(PartName name) throws IOException {
@@ -193,7 +209,7 @@ public final class PartStorage {
                 folder.pathOf(part.name()));
         verifications.remove(part.name());
         try {
-            folder.quarantine(part.name());
+            folder.quarantine(part.name(), localParts.mutatedUntil(part.name()));
         } catch (IOException failure) {
             LOG.warn("A damaged part could not be moved, and will be overwritten", failure);
         }

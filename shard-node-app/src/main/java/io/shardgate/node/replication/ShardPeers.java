@@ -120,10 +120,10 @@ public final class ShardPeers implements PeerReplicas {
     }
 
     @Override
-    public List<Part> inventories(String exceptReplica) {
+    public List<PartInventory> inventories(String exceptReplica) {
         return all().stream()
                 .filter(peer -> !peer.name().equals(exceptReplica))
-                .flatMap(peer -> inventoryOf(peer).parts().stream())
+                .map(this::inventoryOf)
                 .toList();
     }
 

@@ -61,6 +61,12 @@ public final class FencedCommitter {
         return result instanceof AppendResult.Unknown unknown ? resolveUnknown(unknown) : result;
     }
 
+    /** Gives up the current commit, so that the replicas delete their copies of its files at once. */
+    public void abandon() {
+        needsFence = true;
+        fence();
+    }
+
     private AppendResult resolveUnknown(AppendResult.Unknown doubt) {
         needsFence = true;
         boolean isCommitted;

@@ -68,6 +68,9 @@ final class LogEntryCodec {
         } else if (change instanceof PartitionChange partitionChange) {
             out.writeByte('p');
             partitionChange.write(out);
+        } else if (change instanceof MutationChange mutationChange) {
+            out.writeByte('x');
+            mutationChange.write(out);
         } else if (change instanceof StateChange.RemovePart remove) {
             out.writeByte('-');
             remove.name().write(out);
@@ -124,6 +127,7 @@ final class LogEntryCodec {
             case '+' -> new StateChange.AddPart(Part.readFormat1(in));
             case '*' -> new StateChange.AddPart(Part.read(in));
             case 'p' -> PartitionChange.read(in);
+            case 'x' -> MutationChange.read(in);
             case '-' -> new StateChange.RemovePart(PartName.read(in));
             case 'I' ->
                 new StateChange.RecordHeapIds(

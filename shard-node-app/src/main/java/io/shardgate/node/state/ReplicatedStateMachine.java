@@ -42,6 +42,7 @@ public final class ReplicatedStateMachine {
     private long bytesSinceSnapshot;
     private long snapshotBytes;
     private volatile @Nullable ShardgateException fault;
+    private volatile Runnable onMutation = () -> {};
 
     /** Set when an entry was applied only in part. No reader or proposer may see the state after that. */
     private volatile @Nullable ShardgateException halfApplied;
@@ -86,6 +87,11 @@ public final class ReplicatedStateMachine {
     public synchronized <T> T read(Function<StoreState, T> reader) {
         checkNotHalfApplied();
         return reader.apply(state);
+    }
+
+    /** Sets the listener that is told when an entry begins or kills a mutation. It must not block. */
+    public void onMutation(Runnable mutationListener) {
+        onMutation = mutationListener;
     }
 
     /** Returns the index of the dedup windows' block IDs. It may lack some that this replica has yet to fetch. */
@@ -246,6 +252,11 @@ public final class ReplicatedStateMachine {
         long position = state.position();
         apply(entry, bytes);
         localCopy.append(position, bytes);
+        if (!entry.changes().isEmpty()
+                && (entry.changes().get(0) instanceof MutationChange.Begin
+                        || entry.changes().get(0) instanceof MutationChange.Kill)) {
+            onMutation.run();
+        }
     }
 
     private void apply(LogEntry entry, byte[] bytes) {
@@ -273,9 +284,8 @@ public final class ReplicatedStateMachine {
     }
 
     private void replace(StoreState other) {
-        state.parts().forEach(listener::removed);
+        other.succeed(state, listener);
         state = other;
-        state.parts().forEach(listener::added);
     }
 
     private void checkNotHalfApplied() {

@@ -1,5 +1,7 @@
 package io.shardgate.node.state;
 
+import static java.util.stream.Collectors.toCollection;
+
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.dedup.BlockIdChunk;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,6 +114,13 @@ public final class StoreState {
                 .toList();
     }
 
+    /** Returns those of the parts that an open mutation has written. */
+    public Set<Part> stagedParts() {
+        return tables.values().stream()
+                .flatMap(table -> table.mutations().stagedParts().stream())
+                .collect(toCollection(LinkedHashSet::new));
+    }
+
     public AppliedSequences appliedSequences(UUID source) {
         SourceProgress dated = sources.get(source);
         return dated == null ? AppliedSequences.NONE : dated.applied();
@@ -181,6 +191,20 @@ public final class StoreState {
         }
     }
 
+    /** Tells the listener how the parts change when this state takes the place of an earlier one. */
+    void succeed(StoreState earlier, PartListener listener) {
+        Set<Part> staged = earlier.stagedParts();
+        earlier.parts().stream().filter(part -> !staged.contains(part)).forEach(listener::removed);
+        staged.forEach(listener::discarded);
+        parts().forEach(listener::added);
+        tables.forEach((id, table) -> {
+            long until = table.mutations().mutatedUntil();
+            if (until > earlier.table(id).mutations().mutatedUntil()) {
+                listener.mutated(id, until);
+            }
+        });
+    }
+
     private void forgetIdleSources(long before) {
         Iterator<SourceProgress> idlest = sources.values().iterator();
         while (idlest.hasNext() && idlest.next().time() < before) {
@@ -209,6 +233,8 @@ public final class StoreState {
             listener.removed(writable(remove.name().table()).remove(remove.name()));
         } else if (change instanceof PartitionChange partitionChange) {
             partitionChange.apply(writable(partitionChange.table()), listener);
+        } else if (change instanceof MutationChange mutationChange) {
+            mutationChange.apply(this, writable(mutationChange.table()), listener);
         } else if (change instanceof StateChange.RecordHeapIds record) {
             writable(record.table()).recordHeapIds(record, time);
         } else if (change instanceof StateChange.ClearHeapIds clear) {

@@ -32,6 +32,8 @@ public final class TableState {
     /** The schema versions that created those views which have been populated from this table. */
     private final SortedSet<Long> populatedViews = new TreeSet<>();
 
+    private final TableMutations mutations = new TableMutations();
+
     private long duplicates;
     private long conflicts;
 
@@ -66,9 +68,18 @@ public final class TableState {
 
     /** Returns every part whose file the replicas must hold. */
     public List<Part> allParts() {
-        return Stream.of(parts(), detached.parts(), incoming)
+        return Stream.of(parts(), detached.parts(), incoming, mutations.stagedParts())
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** Finds an active or detached part. */
+    public Optional<Part> find(PartName name) {
+        return active.find(name).or(() -> detached.find(name));
+    }
+
+    public TableMutations mutations() {
+        return mutations;
     }
 
     public DedupWindowBounds window(DedupWindowKind kind) {
@@ -175,6 +186,7 @@ public final class TableState {
             out.writeList(incoming, part -> part.write(out));
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
             out.writeList(populatedViews, out::writeVarUInt);
+            mutations.write(out);
         } else {
             out.writeList(parts(), part -> part.writeFormat1(out));
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
@@ -192,6 +204,7 @@ public final class TableState {
             table.windows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
             table.populatedViews.addAll(in.readList(in::readVarUInt));
+            table.mutations.read(in);
         } else {
             in.readList(() -> Part.readFormat1(in)).forEach(table::add);
             table.heapWindows.putAll(

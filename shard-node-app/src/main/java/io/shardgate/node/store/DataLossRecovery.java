@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.node.dedup.IndexedDedupWindow;
 import io.shardgate.node.state.BlockIdFilter;
+import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.PartitionChange;
@@ -38,26 +39,33 @@ public final class DataLossRecovery {
     public static void giveUp(TableStore store, Predicate<UUID> tables, String exceptReplica) {
         store.catchUp();
         giveUpIds(store, tables, exceptReplica);
+        // A mutation writes a lost staged part again by itself.
+        Set<Part> staged = store.stateMachine().read(StoreState::stagedParts);
         List<Part> missing = store.localParts().missing().stream()
-                .filter(part -> tables.test(part.name().table()))
+                .filter(part -> tables.test(part.name().table()) && !staged.contains(part))
                 .toList();
         if (missing.isEmpty()) {
             return;
         }
         // The peers are listed before this replica, so a part that moves here meanwhile is seen at least once.
-        List<Part> held = new ArrayList<>(store.peers().inventories(exceptReplica));
-        held.addAll(PartInventory.of(store).parts());
-        Set<PartName> heldNames = held.stream().map(Part::name).collect(toSet());
+        List<PartInventory> inventories = new ArrayList<>(store.peers().inventories(exceptReplica));
+        inventories.add(PartInventory.of(store));
+        Set<PartName> heldNames = inventories.stream()
+                .flatMap(inventory -> inventory.parts().stream())
+                .map(Part::name)
+                .collect(toSet());
+        List<Part> standIns = store.stateMachine()
+                .read(state -> inventories.stream()
+                        .flatMap(inventory -> inventory.standIns(state).stream())
+                        .toList());
         List<Part> lost = missing.stream()
                 .filter(part -> !heldNames.contains(part.name()))
                 .toList();
         // Each part gets its own entry, because its count of cleared IDs depends on the entry before.
         for (Part part : lost) {
-            List<Part> ancestors = part.ancestorsAmong(held);
-            BlockIdFilter rest = new BlockIdFilter(
-                    part.name().partition(),
-                    part.commitTimes(),
-                    ancestors.stream().map(Part::commitTimes).toList());
+            List<Part> ancestors = part.ancestorsAmong(standIns);
+            setAsideOlderFiles(store, part);
+            BlockIdFilter rest = lostBlocks(store, part, ancestors);
             Function<StoreState, List<StateChange>> clear =
                     store.prepareToClear(part.name().table(), rest);
             store.appendChanges(state -> replace(state, part, ancestors, clear));
@@ -66,6 +74,28 @@ public final class DataLossRecovery {
                     part.name(),
                     part.rows(),
                     ancestors.stream().mapToLong(Part::rows).sum());
+        }
+    }
+
+    /** The IDs from before a mutation stay, because a retry would bring back the rows that it deleted. */
+    private static BlockIdFilter lostBlocks(TableStore store, Part lost, List<Part> ancestors) {
+        long mutatedUntil = store.stateMachine()
+                .read(state -> state.table(lost.name().table()).mutations().mutatedUntil());
+        List<CommitTimeRange> kept =
+                new ArrayList<>(ancestors.stream().map(Part::commitTimes).toList());
+        if (mutatedUntil >= lost.commitTimes().first()) {
+            kept.add(new CommitTimeRange(0, mutatedUntil));
+        }
+        return new BlockIdFilter(lost.name().partition(), lost.commitTimes(), kept);
+    }
+
+    private static void setAsideOlderFiles(TableStore store, Part lost) {
+        List<PartName> files = store.files().setAsideFor(lost, store.stateMachine());
+        if (!files.isEmpty()) {
+            LOG.warn(
+                    "The parts {} are from before a mutation, and may have the rows of {} along with deleted ones. They were moved to damaged/",
+                    files,
+                    lost.name());
         }
     }
 

@@ -4,7 +4,9 @@ import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.node.part.LocalParts;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StoreState;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -25,12 +27,20 @@ public record PartInventory(long position, List<Part> parts) {
                         state.position(),
                         Stream.concat(
                                         state.parts().stream()
+                                                .filter(Predicate.not(state.stagedParts()::contains))
                                                 .filter(part -> localParts.has(part.name())
                                                         || localParts
                                                                 .linkTarget(part)
                                                                 .isPresent()),
                                         localParts.fallbackParts().stream())
                                 .toList()));
+    }
+
+    /** Returns the listed parts that may stand in for others, because no mutation has superseded them since. */
+    public List<Part> standIns(StoreState state) {
+        return parts.stream()
+                .filter(part -> !state.table(part.name().table()).mutations().hasSuperseded(part, position))
+                .toList();
     }
 
     public static PartInventory decode(byte[] bytes) {

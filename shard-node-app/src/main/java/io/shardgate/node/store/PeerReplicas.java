@@ -40,7 +40,7 @@ public interface PeerReplicas {
         }
 
         @Override
-        public List<Part> inventories(String exceptReplica) {
+        public List<PartInventory> inventories(String exceptReplica) {
             return List.of();
         }
 
@@ -67,8 +67,8 @@ public interface PeerReplicas {
      */
     IntSupplier startCopying(List<Part> parts, int wanted);
 
-    /** Returns every active or fallback part that some peer holds. Throws unless all the peers answer. */
-    List<Part> inventories(String exceptReplica);
+    /** Returns the active and fallback parts that each peer holds. Throws unless all the peers answer. */
+    List<PartInventory> inventories(String exceptReplica);
 
     /** Fetches the window's block IDs that this replica lacks and some peer has. Throws unless all the peers answer. */
     void fetchIds(DedupWindowKey key, DedupWindowBounds window, BlockIdIndex into, String exceptReplica);

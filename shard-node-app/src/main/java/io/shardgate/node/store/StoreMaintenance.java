@@ -87,7 +87,9 @@ public final class StoreMaintenance {
     private List<Part> readFallbackParts() {
         Optional<byte[]> saved = catalog.get(fallbackPartsKey(), 0);
         try {
-            return saved.map(PartInventory::decode).map(PartInventory::parts).orElse(List.of());
+            return saved.map(PartInventory::decode)
+                    .map(inventory -> store.stateMachine().read(inventory::standIns))
+                    .orElse(List.of());
         } catch (ShardgateException unreadable) {
             catalog.reportDamage(unreadable.message());
             catalog.put(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, List.of()).encode()));
@@ -100,11 +102,12 @@ public final class StoreMaintenance {
      * otherwise be deleted as dead.
      */
     private void saveFallbackParts() {
-        List<Part> fallbacks = store.localParts().fallbackParts();
-        if (!fallbacks.equals(savedFallbackParts)) {
-            catalog.putSynced(
-                    List.of(new Catalog.Item(fallbackPartsKey(), 0, new PartInventory(0, fallbacks).encode())));
-            savedFallbackParts = fallbacks;
+        PartInventory fallbacks = store.stateMachine()
+                .read(state ->
+                        new PartInventory(state.position(), store.localParts().fallbackParts()));
+        if (!fallbacks.parts().equals(savedFallbackParts)) {
+            catalog.putSynced(List.of(new Catalog.Item(fallbackPartsKey(), 0, fallbacks.encode())));
+            savedFallbackParts = fallbacks.parts();
         }
     }
 

@@ -36,8 +36,13 @@ public final class CompiledExpression {
     }
 
     public static CompiledExpression compile(Expression expression, List<Field> inputs) {
+        return compile(expression, inputs, Block.empty(List.of()));
+    }
+
+    /** @param constants one row, whose values the expression can name like columns */
+    public static CompiledExpression compile(Expression expression, List<Field> inputs, Block constants) {
         DependencyCollector collector = new DependencyCollector();
-        ExpressionNode root = new ExpressionBinder(inputs, collector).bind(expression);
+        ExpressionNode root = new ExpressionBinder(inputs, constants, collector).bind(expression);
         return new CompiledExpression(
                 root,
                 collector.dependencies(),

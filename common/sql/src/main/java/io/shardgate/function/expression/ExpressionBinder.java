@@ -3,6 +3,7 @@ package io.shardgate.function.expression;
 import static io.shardgate.type.SimpleType.BOOL;
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.block.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.eval.DependencyCollector;
 import io.shardgate.function.eval.ExpressionNode;
@@ -41,12 +42,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExpressionBinder {
     private final List<Field> fields;
+    private final Block constants;
     private final DependencyCollector collector;
     private int calls;
     private int depth;
     private @Nullable LambdaScope scope;
 
-    ExpressionBinder(List<Field> fields, DependencyCollector collector) {
+    ExpressionBinder(List<Field> fields, Block constants, DependencyCollector collector) {
+        this.constants = constants;
         this.fields = fields;
         this.collector = collector;
     }
@@ -127,6 +130,10 @@ final class ExpressionBinder {
                 int index = collector.addInput(name);
                 return ExpressionNode.varying(field.type(), rows -> rows.column(index));
             }
+        }
+        int constant = constants.indexOf(name);
+        if (constant >= 0) {
+            return ExpressionNode.constant(constants.fields().get(constant).type(), constants.column(constant));
         }
         Optional<Expression> subcolumn = Subcolumns.resolve(Identifier.of(name), this::ifColumn);
         if (subcolumn.isPresent()) {

@@ -1,0 +1,81 @@
+package io.shardgate.mutation;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.shardgate.block.Block;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.type.Field;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A mutation, compiled for its table as that is now. Its commands apply one after the other. */
+public final class MutationProgram {
+    private final LocalTable table;
+    private final List<MutationStep> steps;
+
+    /** Throws if the table does not allow a command. */
+    public MutationProgram(BoundMutation mutation, LocalTable table) {
+        this.table = table;
+        StepCompiler compiler = new StepCompiler(mutation, table);
+        steps = mutation.commands().stream().map(compiler::compile).toList();
+    }
+
+    /**
+     * Returns the filters for a part. The mutation changes it only if one of them selects a row.
+     *
+     * @param stored those of the table's columns that the part stores
+     */
+    public List<RowFilter> filters(String partition, List<Field> stored) {
+        return stepsIn(partition)
+                .filter(step -> step.appliesTo().test(stored))
+                .map(MutationStep::filter)
+                .toList();
+    }
+
+    /** Whether any command applies to the partition. */
+    public boolean covers(String partition) {
+        return stepsIn(partition).findAny().isPresent();
+    }
+
+    /**
+     * Returns the filters that say whether a partition must be merged first, which it must if one of them selects a row
+     * of any part. Otherwise the result would depend on the merges: deleting the latest version of a key would bring back
+     * an older one, and a sum could match although none of its terms does.
+     */
+    public List<RowFilter> filtersForMerging(String partition) {
+        if (stepsIn(partition).noneMatch(MutationStep::isOrderedWithMerges)) {
+            return List.of();
+        }
+        KeyColumns keys = new KeyColumns(table);
+        return stepsIn(partition)
+                .map(step ->
+                        keys.engineCombinesRows() ? step.filter().onColumns(keys.sameInMergedRows()) : step.filter())
+                .toList();
+    }
+
+    /** Returns the columns that the commands read and that the table has lost since the statement ran. */
+    public List<Field> droppedInputs() {
+        Set<Integer> present = table.columns().fields().stream().map(Field::id).collect(toSet());
+        return steps.stream()
+                .flatMap(step -> Stream.concat(
+                        step.filter().columns().stream(),
+                        step.values().stream().flatMap(value -> value.columns().stream())))
+                .filter(column -> !present.contains(column.id()))
+                .distinct()
+                .toList();
+    }
+
+    /** @param rows they have the table's columns, followed by the {@link #droppedInputs}, and so has the result */
+    public Block apply(Block rows, String partition) {
+        Block result = rows;
+        for (MutationStep step : stepsIn(partition).toList()) {
+            result = step.apply(result, partition);
+        }
+        return result;
+    }
+
+    private Stream<MutationStep> stepsIn(String partition) {
+        return steps.stream().filter(step -> step.covers(partition));
+    }
+}
