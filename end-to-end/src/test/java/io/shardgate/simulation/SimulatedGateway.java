@@ -72,6 +72,7 @@ record SimulatedGateway(
                         cluster,
                         resources.folder(),
                         new DrainRequests(resources.keeper()),
+                        epochs,
                         new QueueDrainer(queues, senders, HeldBatches.NONE),
                         resources.scheduler())
                 .start();

@@ -11,6 +11,7 @@ public final class StatementSettings {
                             InsertSettings.ALL,
                             SelectSettings.ALL,
                             FormatSettings.ALL,
+                            DdlSettings.ALL,
                             List.<Setting<?>>of(ReadOnlyMode.READONLY))
                     .flatMap(List::stream)
                     .toList(),

@@ -11,7 +11,7 @@ import java.util.Collection;
 public interface GatewayDrain {
     /**
      * Returns once every row is stored that any gateway acknowledged before the call, for one of these tables or for a
-     * table whose views feed one. Otherwise it throws an error that names each gateway, table and cause.
+     * table whose views feed one. It also waits for the inserts that a gateway is reading. Otherwise it throws an error that names each gateway, table and cause.
      *
      * @param tables names with their databases. A Distributed table or a view stands for the table that has its rows.
      */

@@ -2,19 +2,23 @@ package io.shardgate.protocol;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
+import io.shardgate.schema.FormerNames;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
  * The rows of one block that go to one shard, with everything that the shard needs to store them.
  *
  * @param blockNumber the block's number within its insert
- * @param table the local table
+ * @param table the name that the local table had in {@code schemaVersion}
  * @param schemaVersion the version under which the rows were accepted, or 0 if that was in format 1
  * @param time the value of {@code now()} for these rows, wherever and whenever a default is filled
  * @param settings the insert's settings that the shard acts on
@@ -35,9 +39,11 @@ public record Piece(
         LongColumn offsets) {
     public static final LongColumn NO_OFFSETS = new LongColumn(new long[0]);
 
-    /** Whether the rows were accepted for this table, and not for a dropped table of the same name. */
-    public boolean wasAcceptedFor(Table candidate) {
-        return candidate.definition().history().createdAt() <= schemaVersion;
+    /** The table that the rows were accepted for, under whatever name it has now, unless it is dropped or detached. */
+    public Optional<LocalTable> tableIn(Schema schema) {
+        return new FormerNames(schema).holderOf(table, schemaVersion).orElse(null) instanceof LocalTable local
+                ? Optional.of(local)
+                : Optional.empty();
     }
 
     /** Renames the piece's columns to what the table calls them now, and leaves out those that it no longer has. */

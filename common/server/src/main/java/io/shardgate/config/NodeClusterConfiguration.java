@@ -9,6 +9,7 @@ import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.ClusterClock;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.membership.DroppedTableExpiry;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.cluster.membership.ZooKeeperGatewayDrain;
 import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
@@ -122,6 +123,12 @@ public class NodeClusterConfiguration {
         return new DdlExecutor(membership, znodes);
     }
 
+    @Bean(initMethod = "start")
+    DroppedTableExpiry droppedTableExpiry(
+            ClusterMembership membership, DdlExecutor ddl, Clock clock, Scheduler scheduler) {
+        return new DroppedTableExpiry(membership, ddl, clock, scheduler);
+    }
+
     @Bean
     GatewayDrain gatewayDrain(ClusterMembership membership, CuratorZnodeStore znodes) {
         return new ZooKeeperGatewayDrain(membership, znodes);
@@ -144,6 +151,7 @@ public class NodeClusterConfiguration {
             ClusterProperties cluster,
             ClusterMembership membership,
             DdlExecutor ddl,
+            GatewayDrain drain,
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler queueCommands,
@@ -155,6 +163,7 @@ public class NodeClusterConfiguration {
                 new StatementValidator(cluster.names(), limits.columns()),
                 membership,
                 ddl,
+                drain,
                 queries,
                 inserts,
                 queueCommands,

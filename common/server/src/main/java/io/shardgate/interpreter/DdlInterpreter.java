@@ -1,6 +1,7 @@
 package io.shardgate.interpreter;
 
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.InsertRequest;
@@ -19,9 +20,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the statements that change the schema, including those that also fill what they create. */
 final class DdlInterpreter {
+    private static final Logger LOG = LoggerFactory.getLogger(DdlInterpreter.class);
+
     /** The rows must be stored when the insert returns. Nothing sends them again, so equal blocks are no retries. */
     private static final Map<String, String> FILL_SETTINGS = Map.of(
             InsertSettings.FOREGROUND.name(), "1", InsertSettings.ASYNC.name(), "0", "deduplicate_insert", "disable");
@@ -29,6 +34,7 @@ final class DdlInterpreter {
     private final StatementValidator validator;
     private final ClusterView cluster;
     private final DdlExecutor ddl;
+    private final GatewayDrain drain;
     private final QueryInterpreter queries;
     private final InsertService inserts;
     private final CommandHandler shardCommands;
@@ -37,12 +43,14 @@ final class DdlInterpreter {
             StatementValidator validator,
             ClusterView cluster,
             DdlExecutor ddl,
+            GatewayDrain drain,
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler shardCommands) {
         this.validator = validator;
         this.cluster = cluster;
         this.ddl = ddl;
+        this.drain = drain;
         this.queries = queries;
         this.inserts = inserts;
         this.shardCommands = shardCommands;
@@ -52,6 +60,10 @@ final class DdlInterpreter {
 
         if (statement instanceof Statement.CreateView view && view.populate()) {
             populate(view, session);
+        } else if (statement instanceof Statement.RenameTables
+                || statement instanceof Statement.ExchangeTables
+                || statement instanceof Statement.RenameDatabase) {
+            rename(statement, session);
         } else {
             ddl.apply(schema -> changed(schema, statement, session));
         }
@@ -99,6 +111,32 @@ final class DdlInterpreter {
         }
     }
 
+    /**
+     * Drains the gateways before the names change, so that the statement fails while rows are stuck. Rows that are
+     * accepted under the old names meanwhile follow their tables. A second drain waits for those, so that a table which
+     * has been swapped out is complete when the statement returns.
+     */
+    private void rename(Statement.Ddl statement, Session session) {
+        Schema known = cluster.schema();
+        Schema renamed = changed(known, statement, session);
+        drain.drain(movedBetween(known, renamed));
+        ddl.apply(schema -> changed(schema, statement, session));
+        try {
+            drain.drain(movedBetween(renamed, known));
+        } catch (ShardgateException late) {
+            // The statement must not fail now, because repeating an EXCHANGE would undo it.
+            LOG.warn("The tables are renamed, and some rows will reach them later. {}", late.message());
+        }
+    }
+
+    /** The names that stand for a table in one schema, and for another or none in the other. */
+    private static List<TableName> movedBetween(Schema one, Schema other) {
+        return one.all(Table.class).stream()
+                .filter(table -> !table.equals(other.tables().get(table.name())))
+                .map(Table::name)
+                .toList();
+    }
+
     /** The nodes fill the view by themselves once it is in the schema. The command waits for them, and gets their errors. */
     private void populate(Statement.CreateView create, Session session) {
         TableName name = create.view().inDatabase(session.database());
@@ -138,13 +176,14 @@ final class DdlInterpreter {
     }
 
     private Schema dropped(Schema schema, TableName name, Session session) {
-        return changed(schema, new Statement.DropTable(name, true, ""), session);
+        return changed(schema, new Statement.DropTable(name, true, "", false, true), session);
     }
 
     /** Also checks what the schema cannot check alone: this process's configuration, and the cluster's shards. */
     private Schema changed(Schema before, Statement.Ddl statement, Session session) {
         Schema after = SchemaChange.apply(before, statement, session.database(), queries.describer());
         validator.checkChange(before, after);
+        StatementValidator.checkDependencies(statement, session.settings(), before, after);
         cluster.topology().checkViewPlacement(after);
         StatementValidator.newDistributedTables(before, after)
                 .forEach(table -> cluster.topology().checkReplication(table, after));

@@ -3,6 +3,7 @@ package io.shardgate.interpreter;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
@@ -34,6 +35,7 @@ public final class Interpreter {
             StatementValidator validator,
             ClusterView cluster,
             DdlExecutor ddl,
+            GatewayDrain drain,
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler queueCommands,
@@ -41,7 +43,7 @@ public final class Interpreter {
             MemoryBudget memory) {
         this.validator = validator;
         this.cluster = cluster;
-        this.ddl = new DdlInterpreter(validator, cluster, ddl, queries, inserts, shardCommands);
+        this.ddl = new DdlInterpreter(validator, cluster, ddl, drain, queries, inserts, shardCommands);
         this.queries = queries;
         this.inserts = inserts;
         this.queueCommands = queueCommands;

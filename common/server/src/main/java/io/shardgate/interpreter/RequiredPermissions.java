@@ -12,6 +12,8 @@ public final class RequiredPermissions {
             "one",
             "databases",
             "tables",
+            "dropped_tables",
+            "detached_tables",
             "columns",
             "settings",
             "merge_tree_settings",

@@ -12,14 +12,17 @@ import io.shardgate.schema.DedupWindowLimits;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.history.InactiveTable;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.type.SimpleType;
 import java.net.URI;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,8 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     private record TableColumn(Table table, int position, ColumnDefinition column) {}
 
+    private record DroppedTable(int index, InactiveTable table) {}
+
     private record ClusterMember(String cluster, Replica replica) {}
 
     public SchemaSystemTables(ClusterView cluster, ClusterNames clusterNames) {
@@ -39,7 +44,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     @Override
     public List<SystemTable> tables() {
-        return List.of(one(), databases(), tableList(), columns(), clusters());
+        return List.of(one(), databases(), tableList(), droppedTables(), detachedTables(), columns(), clusters());
     }
 
     /** Returns the result of {@code DESCRIBE} for these columns. */
@@ -90,6 +95,32 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .text(
                         "primary_key",
                         table -> listed(table.definition().storage().orderBy()))
+                .build();
+    }
+
+    private SystemTable droppedTables() {
+        return SystemTable.of("dropped_tables", () -> {
+                    List<InactiveTable> dropped = cluster.schema().history().dropped();
+                    return IntStream.range(0, dropped.size())
+                            .mapToObj(index -> new DroppedTable(index, dropped.get(index)))
+                            .toList();
+                })
+                .number("index", SimpleType.UINT32, DroppedTable::index)
+                .table(each -> each.table().name())
+                .uuid("uuid", each -> each.table().id())
+                .text("engine", each -> each.table().engine())
+                .time(
+                        "table_dropped_time",
+                        each -> Instant.ofEpochMilli(each.table().droppedAtMillis()))
+                .build();
+    }
+
+    private SystemTable detachedTables() {
+        return SystemTable.of(
+                        "detached_tables", () -> cluster.schema().history().detached())
+                .table(InactiveTable::name)
+                .uuid("uuid", InactiveTable::id)
+                .flag("is_permanently", table -> true)
                 .build();
     }
 

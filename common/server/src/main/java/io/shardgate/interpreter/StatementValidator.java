@@ -4,6 +4,9 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.ddl.TableRemoval;
+import io.shardgate.settings.DdlSettings;
+import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,14 @@ public record StatementValidator(ClusterNames clusterNames, int maxColumns) {
         if (statement instanceof Statement.OnCluster onCluster
                 && !onCluster.cluster().isEmpty()) {
             clusterNames.check(onCluster.cluster());
+        }
+    }
+
+    /** Refuses to drop a table that a view needs, unless the statement's settings allow it. */
+    public static void checkDependencies(Statement.Ddl statement, Settings settings, Schema before, Schema after) {
+        if ((statement instanceof Statement.DropTable || statement instanceof Statement.DropDatabase)
+                && settings.get(DdlSettings.CHECK_DEPENDENCIES)) {
+            TableRemoval.checkNoViewLosesItsTarget(before, after);
         }
     }
 

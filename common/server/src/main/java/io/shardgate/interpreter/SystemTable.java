@@ -9,10 +9,12 @@ import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -56,6 +58,17 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
 
         public Builder<T> time(String column, Function<T, Instant> value) {
             return number(column, DateTimeType.UTC, item -> value.apply(item).getEpochSecond());
+        }
+
+        public Builder<T> uuid(String column, Function<T, UUID> value) {
+            return add(column, SimpleType.UUID, (item, into) -> {
+                UUID id = value.apply(item);
+                byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES)
+                        .putLong(id.getMostSignificantBits())
+                        .putLong(id.getLeastSignificantBits())
+                        .array();
+                ((BytesColumn) into).append(bytes, 0, bytes.length);
+            });
         }
 
         /** Adds the columns {@code database} and {@code table}. */

@@ -2,6 +2,8 @@ package io.shardgate.schema;
 
 import io.shardgate.binary.FormatVersion;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.history.InactiveTable;
+import io.shardgate.schema.history.SchemaHistory;
 import io.shardgate.sql.ast.TableName;
 import java.util.Comparator;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -28,14 +31,12 @@ public record Schema(
         long upgradedAt,
         SortedSet<String> databases,
         Map<TableName, Table> tables,
-        Map<TableName, LocalTable> shardTables) {
+        Map<TableName, LocalTable> shardTables,
+        SchemaHistory history) {
     public static final String DEFAULT_DATABASE = "default";
     public static final String SYSTEM_DATABASE = "system";
-    public static final Schema INITIAL = new Schema(0, 0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of());
-
-    public Schema(long version, long upgradedAt, SortedSet<String> databases, Map<TableName, Table> tables) {
-        this(version, upgradedAt, databases, tables, Map.of());
-    }
+    public static final Schema INITIAL =
+            new Schema(0, 0, new TreeSet<>(Set.of(DEFAULT_DATABASE)), Map.of(), Map.of(), SchemaHistory.NONE);
 
     public boolean isFormat2() {
         return upgradedAt > 0;
@@ -48,7 +49,27 @@ public record Schema(
 
     /** Returns the next version of the schema, with which format 2 begins. */
     public Schema upgraded() {
-        return new Schema(version + 1, version + 1, databases, tables);
+        return new Schema(version + 1, version + 1, databases, tables, shardTables, history);
+    }
+
+    public Schema nextVersion() {
+        return new Schema(version + 1, upgradedAt, databases, tables, shardTables, history);
+    }
+
+    public Schema withTables(Map<TableName, Table> changed) {
+        return new Schema(version, upgradedAt, databases, changed, shardTables, history);
+    }
+
+    public Schema withHistory(SchemaHistory changed) {
+        return new Schema(version, upgradedAt, databases, tables, shardTables, changed);
+    }
+
+    /** The IDs of the tables whose parts the nodes must keep, which includes the detached and lately dropped ones. */
+    public Set<UUID> keptIds() {
+        return Stream.concat(
+                        tables.values().stream().map(Table::id),
+                        history.inactive().map(InactiveTable::id))
+                .collect(Collectors.toSet());
     }
 
     /**
@@ -65,7 +86,10 @@ public record Schema(
         Table table = tables.get(name);
         if (table == null) {
             checkDatabase(name.database());
-            throw ErrorCode.UNKNOWN_TABLE.exception("Table " + name + " does not exist");
+            boolean isDetached =
+                    history.detached().stream().anyMatch(each -> each.name().equals(name));
+            throw ErrorCode.UNKNOWN_TABLE.exception(
+                    "Table " + name + (isDetached ? " is detached" : " does not exist"));
         }
         return table;
     }

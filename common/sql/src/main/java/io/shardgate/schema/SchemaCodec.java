@@ -9,6 +9,10 @@ import io.shardgate.binary.VersionedJsonCodec;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.column.ColumnHistory;
 import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.schema.history.InactiveTable;
+import io.shardgate.schema.history.NameHandover;
+import io.shardgate.schema.history.NameHistory;
+import io.shardgate.schema.history.SchemaHistory;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
@@ -19,11 +23,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +40,42 @@ import org.jspecify.annotations.Nullable;
  * CREATE statement and its {@link TableHistory}.
  */
 public final class SchemaCodec {
-    record StoredSchema(long version, long upgradedAt, List<String> databases, List<StoredTable> tables) {}
+    private static final VersionedJsonCodec<StoredTable> TABLE_FORMAT =
+            new VersionedJsonCodec<>("A table", 1, StoredTable.class);
+
+    record StoredSchema(
+            long version,
+            long upgradedAt,
+            List<String> databases,
+            List<StoredTable> tables,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            StoredHistory history) {}
+
+    /** A {@link SchemaHistory}, with lists in place of its map. A schema that has none leaves it out. */
+    record StoredHistory(
+            List<StoredNames> names,
+            List<InactiveTable> detached,
+            List<InactiveTable> dropped,
+            List<NameHandover> handovers) {
+        static StoredHistory of(SchemaHistory history) {
+            List<StoredNames> names = history.names().entrySet().stream()
+                    .map(each -> new StoredNames(each.getKey(), each.getValue()))
+                    .sorted(Comparator.comparing(each -> each.table().toString()))
+                    .toList();
+            return new StoredHistory(names, history.detached(), history.dropped(), history.handovers());
+        }
+
+        SchemaHistory restore() {
+            return new SchemaHistory(
+                    names.stream().collect(Collectors.toMap(StoredNames::table, StoredNames::names)),
+                    detached,
+                    dropped,
+                    handovers);
+        }
+    }
+
+    record StoredNames(TableName table, NameHistory names) {}
 
     /**
      * A release that knows only format 1 writes just the first three fields, and drops the others when it runs DDL.
@@ -78,7 +120,11 @@ public final class SchemaCodec {
         try (OutputStream out = new GZIPOutputStream(bytes)) {
             out.write(format(schema.format())
                     .write(new StoredSchema(
-                            schema.version(), schema.upgradedAt(), List.copyOf(schema.databases()), tables)));
+                            schema.version(),
+                            schema.upgradedAt(),
+                            List.copyOf(schema.databases()),
+                            tables,
+                            schema.history().equals(SchemaHistory.NONE) ? null : StoredHistory.of(schema.history()))));
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
@@ -100,7 +146,22 @@ public final class SchemaCodec {
             Table table = compiled.computeIfAbsent(each, SchemaCodec::restore);
             tables.put(table.name(), table);
         }
-        return new Schema(stored.version(), stored.upgradedAt(), new TreeSet<>(stored.databases()), tables);
+        return new Schema(
+                stored.version(),
+                stored.upgradedAt(),
+                new TreeSet<>(stored.databases()),
+                tables,
+                Map.of(),
+                stored.history() == null ? SchemaHistory.NONE : stored.history().restore());
+    }
+
+    /** Encodes one table with its ID and history, as JSON. */
+    public static String encodeTable(Table table) {
+        return new String(TABLE_FORMAT.write(store(table)), StandardCharsets.UTF_8);
+    }
+
+    public static Table decodeTable(String encoded) {
+        return restore(TABLE_FORMAT.read(encoded.getBytes(StandardCharsets.UTF_8)));
     }
 
     private static VersionedJsonCodec<StoredSchema> format(int version) {

@@ -11,6 +11,7 @@ import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.io.DataFolder;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.LocalCluster;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -157,13 +158,13 @@ class WeightChangeTest {
     @Test
     void waitsForAnInsertThatIsUnderWayAndRefusesOneThatOutstaysTheChange() {
         EpochTracker epochs = cluster.gateway().bean(EpochTracker.class);
-        EpochTracker.Lease earlier = epochs.acquire();
+        EpochTracker.Lease earlier = epochs.acquire(new TableName("default", "events_local"));
         Producer other = addShard();
         await().until(() ->
                 other.get("/api/v1/cluster").path("pendingChange").toString().contains("to finish its inserts"));
         await().until(() -> gateway.get("/api/v1/cluster").hasNonNull("pendingChange"));
 
-        try (EpochTracker.Lease later = epochs.acquire()) {
+        try (EpochTracker.Lease later = epochs.acquire(new TableName("default", "events_local"))) {
             earlier.close();
             awaitNoChangePending(other);
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
-import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.schema.TableHistory;
@@ -59,7 +58,7 @@ class ColumnIdsEndToEndTest {
             Map<TableName, Table> tables = new HashMap<>(schema.tables());
             tables.replaceAll((name, table) ->
                     name.database().equals(cluster.database()) ? edited(table.definition(), newNames) : table);
-            return new Schema(schema.version() + 1, schema.upgradedAt(), schema.databases(), tables);
+            return schema.nextVersion().withTables(tables);
         });
     }
 

@@ -104,9 +104,10 @@ class NodeBackEndConfiguration {
             ClusterView cluster,
             DataFolder folder,
             CuratorZnodeStore znodes,
+            EpochTracker epochs,
             QueueDrainer drainer,
             Scheduler scheduler) {
-        return new DrainResponder(cluster, folder.id(), new DrainRequests(znodes), drainer, scheduler);
+        return new DrainResponder(cluster, folder.id(), new DrainRequests(znodes), epochs, drainer, scheduler);
     }
 
     @Bean

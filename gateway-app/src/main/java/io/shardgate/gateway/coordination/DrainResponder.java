@@ -4,9 +4,12 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.membership.DrainRequest;
 import io.shardgate.cluster.membership.DrainRequests;
 import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
+import io.shardgate.gateway.routing.EpochTracker;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,6 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class DrainResponder implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DrainResponder.class);
     private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
+    private static final Duration INSERT_TIMEOUT = Duration.ofSeconds(60);
 
     /** All gateways' answers share one znode, so each is kept short. */
     private static final int MAX_FAILURES = 3;
@@ -35,6 +39,7 @@ public final class DrainResponder implements AutoCloseable {
     private final ClusterView cluster;
     private final UUID folder;
     private final DrainRequests requests;
+    private final EpochTracker epochs;
     private final QueueDrainer drainer;
     private final Scheduler scheduler;
     private final BackgroundJob job;
@@ -42,10 +47,16 @@ public final class DrainResponder implements AutoCloseable {
     private final Map<UUID, CompletableFuture<List<String>>> failuresByRequest = new HashMap<>();
 
     public DrainResponder(
-            ClusterView cluster, UUID folder, DrainRequests requests, QueueDrainer drainer, Scheduler scheduler) {
+            ClusterView cluster,
+            UUID folder,
+            DrainRequests requests,
+            EpochTracker epochs,
+            QueueDrainer drainer,
+            Scheduler scheduler) {
         this.cluster = cluster;
         this.folder = folder;
         this.requests = requests;
+        this.epochs = epochs;
         this.drainer = drainer;
         this.scheduler = scheduler;
         job = new BackgroundJob("Answering requests to drain", scheduler, this::step);
@@ -88,7 +99,7 @@ public final class DrainResponder implements AutoCloseable {
         CompletableFuture<List<String>> failures = new CompletableFuture<>();
         scheduler.execute(() -> {
             try {
-                failures.complete(drainer.deliver(Set.copyOf(request.tables()), request.erases()));
+                failures.complete(drain(request));
             } catch (IOException | RuntimeException failure) {
                 failures.complete(List.of("the queues cannot be drained: "
                         + ShardgateException.of(failure).message()));
@@ -96,6 +107,15 @@ public final class DrainResponder implements AutoCloseable {
             job.wake();
         });
         return failures;
+    }
+
+    /** An insert that is still being read was checked against an earlier schema, so it is waited for too. */
+    private List<String> drain(DrainRequest request) throws IOException {
+        Set<TableName> tables = Set.copyOf(request.tables());
+        return epochs.awaitCurrentInserts(tables, Deadline.after(INSERT_TIMEOUT))
+                ? drainer.deliver(tables, request.erases())
+                : List.of("an insert has been running for more than " + INSERT_TIMEOUT.toSeconds()
+                        + " s. Try again when it has ended");
     }
 
     private static List<String> shortened(List<String> failures) {

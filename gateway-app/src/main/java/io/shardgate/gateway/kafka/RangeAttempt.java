@@ -116,7 +116,11 @@ final class RangeAttempt implements AutoCloseable {
         RangeDelivery.Reading reading =
                 before != null ? before.reading() : context.delivery().readingOf(source, range);
         RecordPacker.Result result = pack(records, range, reading);
-        schemaGuard.check(reading.schema().table(source.table()), result);
+        // A range that is repeated across a rename is read for its former table on purpose.
+        if (isFirstTry()
+                || reading.schema().version() == context.cluster().schema().version()) {
+            schemaGuard.check(reading.schema().table(source.table()), result);
+        }
         List<RejectedRecord> newlyRejected = result.rejections().stream()
                 .filter(rejection -> !deadLettered.contains(rejection.record().offset()))
                 .toList();

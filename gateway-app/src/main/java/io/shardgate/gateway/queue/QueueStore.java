@@ -85,8 +85,8 @@ public final class QueueStore implements AutoCloseable {
             this.bytes = bytes;
         }
 
-        public ShardQueue queueFor(int shard, int epoch) throws IOException {
-            ShardQueue queue = open(new QueueKey(table.name(), table.localTable(), shard, epoch));
+        public ShardQueue queueFor(int shard, int epoch, long namedSince) throws IOException {
+            ShardQueue queue = open(new QueueKey(table.name(), table.localTable(), shard, epoch, namedSince));
             Optional<String> failure = queue.failure();
             if (failure.isPresent()) {
                 throw ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR.exception(failure.get());

@@ -7,8 +7,10 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.Insert;
 import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +41,13 @@ public final class EpochTracker {
     public final class Lease implements AutoCloseable {
         private final ShardRouting routing;
         private final ShardSlots own;
+        private final TableName localTable;
         private final long number = leasesBegun++;
         private @Nullable Deadline grace;
         private boolean isQueueing;
 
-        private Lease(ShardRouting routing, ShardSlots own) {
+        private Lease(ShardRouting routing, ShardSlots own, TableName localTable) {
+            this.localTable = localTable;
             this.routing = routing;
             this.own = own;
         }
@@ -78,6 +82,7 @@ public final class EpochTracker {
         public void close() {
             synchronized (EpochTracker.this) {
                 leases.remove(this);
+                EpochTracker.this.notifyAll();
             }
         }
 
@@ -95,12 +100,12 @@ public final class EpochTracker {
         cluster.onChange(this::onClusterChange);
     }
 
-    public synchronized Lease acquire() {
+    public synchronized Lease acquire(TableName localTable) {
         ShardRouting routing = cluster.topology().requireRouting();
         if (slots == null || !slots.weights().equals(routing.definition().weights())) {
             slots = new ShardSlots(routing.definition().weights());
         }
-        Lease lease = new Lease(routing, slots);
+        Lease lease = new Lease(routing, slots, localTable);
         leases.add(lease);
         return lease;
     }
@@ -123,6 +128,14 @@ public final class EpochTracker {
                 return leases.isEmpty() || leases.iterator().next().number >= begun;
             }
         };
+    }
+
+    /** Waits for the inserts that are under way into these local tables now. Returns false if the deadline passes. */
+    public synchronized boolean awaitCurrentInserts(Set<TableName> localTables, Deadline deadline) {
+        List<Lease> current = leases.stream()
+                .filter(lease -> localTables.contains(lease.localTable))
+                .toList();
+        return deadline.await(this, () -> current.stream().noneMatch(leases::contains));
     }
 
     /** Waits until rows that were routed in this epoch may go to the shards, and throws after a timeout. */

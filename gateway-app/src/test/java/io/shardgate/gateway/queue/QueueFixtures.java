@@ -49,7 +49,7 @@ public final class QueueFixtures {
     public static ShardQueue insert(QueueStore queues, DistributedTable table, long... ids) throws IOException {
         PackedPiece piece = of((int) ids[0], ids);
         try (QueueStore.Reservation reservation = queues.reserve(table, piece.bytes().length)) {
-            ShardQueue queue = reservation.queueFor(1, 0);
+            ShardQueue queue = reservation.queueFor(1, 0, 0);
             queue.append(piece, Instant.EPOCH);
             Deadline.NEVER.await(queue.requestFsync());
             return queue;

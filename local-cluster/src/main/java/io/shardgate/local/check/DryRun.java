@@ -84,6 +84,7 @@ final class DryRun {
     private Schema changedBy(Statement.Ddl definition, Session given) {
         Schema changed = SchemaChange.apply(schema, definition, given.database(), DESCRIBER);
         validator().checkChange(schema, changed);
+        StatementValidator.checkDependencies(definition, given.settings(), schema, changed);
         DistributedViewEnds.misplacement(changed).ifPresent(refusal -> {
             throw refusal;
         });

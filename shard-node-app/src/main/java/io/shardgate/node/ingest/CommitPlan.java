@@ -167,7 +167,7 @@ final class CommitPlan {
         int copies = checkStoreAndQuorum(write);
         checkEpoch(pending);
         PieceOutcome.Applied outcome = writePlanner.add(write, pending);
-        if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write.table())) {
+        if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write)) {
             DedupLookup.forViews(write.table(), write.piece().identity(), write.settings(), preparer.views())
                     .ifPresent(lookup -> entryBuilder.findOrRecord(write.table(), lookup));
         }
@@ -183,7 +183,8 @@ final class CommitPlan {
 
     /** Checks that the table belongs to this store and that its quorum is reachable. Returns the quorum's size. */
     private int checkStoreAndQuorum(TableWrite write) {
-        if (preparer.isReplicated(write.table()) == store.peers().equals(PeerReplicas.NONE)) {
+        if (preparer.isReplicated(write.table(), write.piece().schemaVersion())
+                == store.peers().equals(PeerReplicas.NONE)) {
             throw ErrorCode.TABLE_IS_READ_ONLY.exception(
                     "Table " + write.table().name() + " has just changed its engine. Try again");
         }

@@ -78,8 +78,7 @@ final class LogEntryBuilder {
 
     /** Looks a block ID up in the table's dedup windows, and records it in the entry if it is new. */
     DedupResult findOrRecord(LocalTable table, DedupLookup lookup) {
-        TableDeduplicator deduplicator = deduplicators.computeIfAbsent(
-                table.id(), id -> new TableDeduplicator(table, state, ids, schemaVersion, expiryTime));
+        TableDeduplicator deduplicator = deduplicatorOf(table);
         if (!deduplicator.appliesTo(lookup)) {
             return DedupResult.NEW;
         }
@@ -89,6 +88,23 @@ final class LogEntryBuilder {
             estimatedBytes += ID_BYTES + lookup.id().partition().length();
         }
         return result;
+    }
+
+    /** Looks a block ID up, and records nothing. */
+    boolean isDuplicate(LocalTable table, DedupLookup lookup) {
+        TableDeduplicator deduplicator = deduplicatorOf(table);
+        return deduplicator.appliesTo(lookup) && deduplicator.find(lookup) == DedupResult.DUPLICATE;
+    }
+
+    /** Whether IDs of the lookup's partition have been cleared from its window. */
+    boolean wasCleared(LocalTable table, DedupLookup lookup) {
+        return state.table(table.id()).window(lookup.window()).clears().stream()
+                .anyMatch(clear -> clear.filter().partition().equals(lookup.id().partition()));
+    }
+
+    private TableDeduplicator deduplicatorOf(LocalTable table) {
+        return deduplicators.computeIfAbsent(
+                table.id(), id -> new TableDeduplicator(table, state, ids, schemaVersion, expiryTime));
     }
 
     /** Adds rows to the new part of their partition. Throws if the partition already has too many parts. */

@@ -6,7 +6,6 @@ import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.settings.TableSettings;
-import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,20 +28,23 @@ final class PendingBatch {
     private final TableWritePreparer preparer;
     private final List<PendingPiece> pieces = new ArrayList<>();
     private final List<TableWrite> withViews = new ArrayList<>();
-    private final Map<TableName, Target> targets = new LinkedHashMap<>();
+    private final Map<TargetKey, Target> targets = new LinkedHashMap<>();
 
     /**
      * The batch's pieces for one table.
      *
-     * @param table null if no table has that name
+     * @param table null if the pieces' table is dropped or detached
      * @param applied the source's applied sequence numbers when the batch arrived
      * @param unapplied the pieces that are not among those, and so need a commit
      */
     private record Target(
             @Nullable LocalTable table,
+            boolean isReplicated,
             AppliedSequences applied,
             List<PendingPiece> unapplied,
             Set<String> partitions) {}
+
+    private record TargetKey(@Nullable UUID table, boolean isReplicated) {}
 
     PendingBatch(NodeStores stores, TableWritePreparer preparer) {
         this.stores = stores;
@@ -52,7 +54,7 @@ final class PendingBatch {
     /** Adds and prepares a piece. All pieces must come from the same source. */
     void add(PendingPiece pending) {
         pieces.add(pending);
-        Target target = targets.computeIfAbsent(pending.piece.table(), name -> targetOf(name, pending.batch.source));
+        Target target = targetOf(pending);
         // A piece that has been applied is answered without running its views. Slow views may be the reason why the
         // sender stopped waiting and sent it again.
         if (target.applied().contains(pending.sequence)) {
@@ -60,9 +62,7 @@ final class PendingBatch {
             return;
         }
         target.unapplied().add(pending);
-        pending.prepare(preparer)
-                .filter(write -> preparer.hasViews(write.table()))
-                .ifPresent(withViews::add);
+        pending.prepare(preparer).filter(preparer::hasViews).ifPresent(withViews::add);
         for (PartitionRows partitionRows : pending.partitions()) {
             target.partitions().add(partitionRows.partition());
         }
@@ -88,7 +88,7 @@ final class PendingBatch {
     private List<PendingPiece> unapplied(boolean ofReplicated) {
         List<PendingPiece> unapplied = new ArrayList<>();
         for (Target target : targets.values()) {
-            if ((target.table() != null && preparer.isReplicated(target.table())) == ofReplicated) {
+            if (target.isReplicated() == ofReplicated) {
                 unapplied.addAll(target.unapplied());
             }
         }
@@ -106,12 +106,16 @@ final class PendingBatch {
                 .orElse(Duration.ZERO);
     }
 
-    private Target targetOf(TableName name, @Nullable UUID source) {
-        LocalTable table = preparer.schema().findLocal(name).orElse(null);
-        AppliedSequences applied = table == null || source == null
-                ? AppliedSequences.NONE
-                : stateMachineOf(table).read(state -> state.appliedSequences(source));
-        return new Target(table, applied, new ArrayList<>(), new HashSet<>());
+    private Target targetOf(PendingPiece pending) {
+        LocalTable table = pending.piece.tableIn(preparer.schema()).orElse(null);
+        boolean isReplicated = table != null && preparer.isReplicated(table, pending.piece.schemaVersion());
+        UUID source = pending.batch.source;
+        return targets.computeIfAbsent(new TargetKey(table == null ? null : table.id(), isReplicated), key -> {
+            AppliedSequences applied = source == null || table == null
+                    ? AppliedSequences.NONE
+                    : stateMachineOf(isReplicated).read(state -> state.appliedSequences(source));
+            return new Target(table, isReplicated, applied, new ArrayList<>(), new HashSet<>());
+        });
     }
 
     private Duration delayFor(Target target) {
@@ -119,7 +123,7 @@ final class PendingBatch {
         if (table == null || target.unapplied().isEmpty()) {
             return Duration.ZERO;
         }
-        long parts = stateMachineOf(table)
+        long parts = stateMachineOf(target.isReplicated())
                 .read(state -> target.partitions().stream()
                         .mapToInt(id -> state.table(table.id()).parts(id).size())
                         .max()
@@ -131,7 +135,7 @@ final class PendingBatch {
                 : MAX_DELAY.multipliedBy(parts - from + 1).dividedBy(to - from);
     }
 
-    private ReplicatedStateMachine stateMachineOf(LocalTable table) {
-        return stores.of(table, preparer.schema()).stateMachine();
+    private ReplicatedStateMachine stateMachineOf(boolean isReplicated) {
+        return (isReplicated ? stores.replicated() : stores.nonReplicated()).stateMachine();
     }
 }

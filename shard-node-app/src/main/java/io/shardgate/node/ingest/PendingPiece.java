@@ -35,6 +35,7 @@ final class PendingPiece {
     final CompletableFuture<PieceOutcome> outcome = new CompletableFuture<>();
 
     private @Nullable Prepared prepared;
+    private List<TableWrite> otherTries = List.of();
     private final Map<List<PartitionRows>, TableWrite> partialWrites = new HashMap<>(0);
 
     /**
@@ -78,6 +79,11 @@ final class PendingPiece {
             preparer.runViews(prepare(preparer, unapplied).stream().toList());
         }
         return requireNonNull(prepared);
+    }
+
+    /** See {@link NameHandovers}. */
+    List<TableWrite> otherTries() {
+        return otherTries;
     }
 
     List<PartitionRows> partitions() {
@@ -127,6 +133,7 @@ final class PendingPiece {
         int appliedRows = rows - unapplied.rows().rows();
         try {
             TableWrite write = preparer.prepare(unapplied);
+            otherTries = preparer.otherTriesOf(unapplied, write);
             prepared = new Prepared(preparer, appliedRows, new TableWrite.Succeeded(write));
             return Optional.of(write);
         } catch (RuntimeException failure) {

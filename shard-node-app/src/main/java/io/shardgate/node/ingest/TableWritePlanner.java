@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Adds {@link TableWrite}s to a log entry. It drops the partitions whose block IDs the table has seen, and follows the
@@ -40,6 +41,10 @@ final class TableWritePlanner {
      * Adds the write after checking its idempotency key. A key that was used for other rows refuses the whole piece.
      */
     PieceOutcome.Applied add(TableWrite write, PendingPiece pending) {
+        if (pending.otherTries().stream().anyMatch(other -> isStored(other, write))) {
+            entryBuilder.countDuplicate(write.table(), 0);
+            return new PieceOutcome.Applied(0, write.piece().rows().rows(), false);
+        }
         DedupLookup key = DedupLookup.ofKey(write.piece().identity()).orElse(null);
         int savepoint = entryBuilder.savepoint();
         boolean isReused = key != null
@@ -55,6 +60,20 @@ final class TableWritePlanner {
         // The piece has no rows and only carries the key. Refusing it would make the gateway park an empty piece.
         entryBuilder.rollBackTo(savepoint);
         return new PieceOutcome.Applied(0, 0, false);
+    }
+
+    /**
+     * Whether another table has the piece from a try before or after their names were swapped. Once a partition has been
+     * dropped from the piece's own table, the same token is a reload, whatever the other table holds.
+     */
+    private boolean isStored(TableWrite other, TableWrite own) {
+        return !other.partitions().isEmpty()
+                && other.partitions().stream()
+                        .allMatch(
+                                rows -> rows.lookup() != null && entryBuilder.isDuplicate(other.table(), rows.lookup()))
+                && own.partitions().stream()
+                        .noneMatch(
+                                rows -> rows.lookup() != null && entryBuilder.wasCleared(own.table(), rows.lookup()));
     }
 
     /** Adds the partitions that are not duplicates to the entry, and then the writes of the views on the table. */
@@ -86,13 +105,13 @@ final class TableWritePlanner {
                 }
             }
         }
-        boolean wasStoredElsewhere =
-                pending.storedElsewhere.rows() > 0 && table.name().equals(pending.piece.table());
+        boolean wasStoredElsewhere = pending.storedElsewhere.rows() > 0
+                && pending.piece.tableIn(preparer.schema()).equals(Optional.of(table));
         if (duplicateRows > 0 || wasStoredElsewhere) {
             entryBuilder.countDuplicate(table, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
         }
         PieceOutcome.Applied outcome = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
-        if (preparer.hasViews(table)) {
+        if (preparer.hasViews(write)) {
             viewResultsAfter(outcome, write, newPartitions, pending)
                     .forEach(result -> addViewResult(result, write.settings(), pending));
         }
@@ -119,7 +138,7 @@ final class TableWritePlanner {
     /** A populated view has no block IDs for the rows that it was given, and so could not drop their retry itself. */
     private List<TableWrite.Result> withoutDuplicatesForPopulatedViews(
             TableWrite write, List<PartitionRows> newPartitions, PendingPiece pending) {
-        List<MaterializedView> views = preparer.views().viewsOn(write.table().name());
+        List<MaterializedView> views = preparer.viewsOn(write);
         List<TableWrite.Result> results = new ArrayList<>();
         for (int i = 0; i < views.size(); i++) {
             if (!views.get(i).populates()) {

@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,14 +42,15 @@ final class TableWritePreparer {
             StatementSettings.DEFAULTS.with(Map.of(InsertSettings.MAX_PARTITIONS.name(), "0"));
 
     private final Schema schema;
-    private final ViewGraph graph;
+    private final ViewRoutes routes;
+    private final NameHandovers handovers;
     private final MaterializedViewExecutor queries;
-    private final Map<UUID, Boolean> replicated = new ConcurrentHashMap<>();
 
     TableWritePreparer(Schema schema, MaterializedViewExecutor queries) {
         this.schema = schema;
         this.queries = queries;
-        graph = new ViewGraph(schema);
+        routes = new ViewRoutes(schema);
+        handovers = new NameHandovers(schema);
     }
 
     Schema schema() {
@@ -59,27 +59,30 @@ final class TableWritePreparer {
 
     /** Prepares the write to the piece's own table. Its views have not been run. */
     TableWrite prepare(Piece piece) {
-        LocalTable table = schema.findLocal(piece.table())
-                .orElseThrow(() -> ErrorCode.UNKNOWN_TABLE.exception("There is no local table " + piece.table()));
-        if (!piece.wasAcceptedFor(table)) {
-            throw ErrorCode.UNKNOWN_TABLE.exception(
-                    "The rows were accepted for a table " + piece.table()
-                            + " that has been dropped since. The present one gets them only if they are replayed or sent again");
-        }
+        LocalTable table = piece.tableIn(schema).orElseThrow(() -> missingTable(piece));
         return TableWrite.of(schema, table, piece, StatementSettings.DEFAULTS.with(piece.settings()));
     }
 
-    /** The answer is cached, because for a Null table it takes a walk over the schema. */
-    boolean isReplicated(LocalTable table) {
-        return replicated.computeIfAbsent(table.id(), id -> schema.isReplicated(table));
+    /** Returns what the piece would be in the tables that another try of its insert may have reached. */
+    List<TableWrite> otherTriesOf(Piece piece, TableWrite write) {
+        return handovers.otherTriesOf(piece, write);
+    }
+
+    /** Whether the rows that were accepted for the table under this version commit in the shard's log. */
+    boolean isReplicated(LocalTable table, long acceptedAt) {
+        return routes.at(acceptedAt).isReplicated(table);
     }
 
     ViewGraph views() {
-        return graph;
+        return routes.at(schema.version()).graph();
     }
 
-    boolean hasViews(LocalTable table) {
-        return !graph.viewsOn(table.name()).isEmpty();
+    List<MaterializedView> viewsOn(TableWrite write) {
+        return routeOf(write).graph().viewsOn(write.table().name());
+    }
+
+    boolean hasViews(TableWrite write) {
+        return !viewsOn(write).isEmpty();
     }
 
     /**
@@ -87,9 +90,11 @@ final class TableWritePreparer {
      */
     void runViews(List<TableWrite> writes) {
         writes.stream()
-                .filter(write -> hasViews(write.table()) && write.piece().rows().rows() > 0)
-                .collect(groupingBy(write -> write.table().name()))
-                .forEach((table, sources) -> graph.viewsOn(table).forEach(view -> runViews(view, sources)));
+                .filter(write -> hasViews(write) && write.piece().rows().rows() > 0)
+                .collect(groupingBy(
+                        write -> List.of(write.table().name(), routeOf(write).version())))
+                .values()
+                .forEach(sources -> viewsOn(sources.get(0)).forEach(view -> runViews(view, sources)));
     }
 
     /**
@@ -105,9 +110,28 @@ final class TableWritePreparer {
         return new PieceOutcome.Refused(failure);
     }
 
+    private ViewRoutes.Route routeOf(TableWrite write) {
+        return routes.at(write.piece().schemaVersion());
+    }
+
+    private ShardgateException missingTable(Piece piece) {
+        if (schema.findLocal(piece.table()).isPresent()) {
+            return ErrorCode.UNKNOWN_TABLE.exception(
+                    "The rows were accepted for a table " + piece.table()
+                            + " that has been dropped since. The present one gets them only if they are replayed or sent again");
+        }
+        boolean isDetached = schema.history().detached().stream()
+                .anyMatch(table -> table.name().equals(piece.table()));
+        return ErrorCode.UNKNOWN_TABLE.exception(
+                isDetached
+                        ? "Table " + piece.table() + " is detached. Queued rows follow after ATTACH TABLE"
+                        : "There is no local table " + piece.table());
+    }
+
     private void runViews(MaterializedView view, List<TableWrite> sources) {
+        Schema bound = routeOf(sources.get(0)).schema();
         List<Piece> pieces = sources.stream().map(TableWrite::piece).toList();
-        Optional<List<Block>> together = queries.runTogether(view, pieces, schema);
+        Optional<List<Block>> together = queries.runTogether(view, pieces, bound);
         long bytesLeft = MaterializedViewExecutor.resultLimit(pieces);
         List<TableWrite> targets = new ArrayList<>();
         for (int i = 0; i < sources.size(); i++) {
@@ -119,8 +143,8 @@ final class TableWritePreparer {
                     throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception(
                             "Its results for other rows fill the memory. Try again");
                 }
-                LocalTable table = schema.storageOf(view.name());
-                Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece(), schema);
+                LocalTable table = bound.storageOf(view.name());
+                Block result = together.isPresent() ? together.get().get(i) : queries.run(view, source.piece(), bound);
                 bytesLeft -= together.isPresent() ? 0 : result.byteSize();
                 TableWrite target = checkedWrite(table, pieceFor(table, view, source, result), source.settings());
                 source.viewResults().add(new TableWrite.Succeeded(target));
@@ -208,7 +232,7 @@ final class TableWritePreparer {
     }
 
     /** Columns are matched by name, and one that the target lacks is left out, as in ClickHouse. */
-    private static Block columnsFor(LocalTable table, Block result) {
+    static Block columnsFor(LocalTable table, Block result) {
         Map<String, Integer> positions = new LinkedHashMap<>();
         for (int i = 0; i < result.fields().size(); i++) {
             if (table.columns().inputPositionOf(result.fields().get(i).name()) >= 0) {

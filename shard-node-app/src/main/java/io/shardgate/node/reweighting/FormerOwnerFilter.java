@@ -99,8 +99,7 @@ public final class FormerOwnerFilter {
      */
     private Optional<List<OwnedRows>> lookupsFor(
             Piece piece, Schema schema, ViewGraph views, Map<FormerOwnerQuery.Target, FormerOwnerQuery> queries) {
-        LocalTable table =
-                schema.findLocal(piece.table()).filter(piece::wasAcceptedFor).orElse(null);
+        LocalTable table = piece.tableIn(schema).orElse(null);
         if (table == null || !appliesTo(piece)) {
             return Optional.of(List.of());
         }

@@ -71,7 +71,7 @@ final class MissedReplicaRepair {
                 .map(shardPartition ->
                         rows.lookup(copyBy(shardPartition.shard(), piece).inEpoch(epoch.number()), shardPartition))
                 .toList();
-        UUID table = schema.storageOf(piece.table()).id();
+        UUID table = piece.tableIn(schema).orElseThrow().id();
         Iterator<DedupResult> results = queryClient
                 .ask(
                         replica,

@@ -3,6 +3,7 @@ package io.shardgate.node.store;
 import io.shardgate.cluster.GatewayReport;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.FormerNames;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ViewGraph;
 import io.shardgate.sql.ast.TableName;
@@ -18,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class BlockIdRetention {
     private final GatewayRegistry gateways;
     private final ViewGraph views;
+    private final FormerNames names;
     private final long nowMillis;
     private @Nullable List<GatewayReport> reports;
 
     BlockIdRetention(GatewayRegistry gateways, Schema schema, long nowMicros) {
         this.gateways = gateways;
         views = new ViewGraph(schema);
+        names = new FormerNames(schema);
         nowMillis = TimeUnit.MICROSECONDS.toMillis(nowMicros);
     }
 
@@ -46,8 +49,10 @@ final class BlockIdRetention {
 
     private long oldestQueued(GatewayReport report, TableName table) {
 
+        List<TableName> formerNames = names.allNamesOf(table).toList();
         return report.backlog().stream()
-                .filter(queue -> views.reachedFrom(queue.table()).contains(table))
+                .filter(queue -> formerNames.contains(queue.table())
+                        || views.reachedFrom(queue.table()).contains(table))
                 .mapToLong(GatewayReport.Backlog::sinceMillis)
                 .min()
                 .orElse(Long.MAX_VALUE);

@@ -2,6 +2,7 @@ package io.shardgate.node.store;
 
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StoreState;
+import io.shardgate.schema.FormerNames;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
@@ -37,7 +38,9 @@ public record Population(MaterializedView view, LocalTable source, long version)
             MaterializedView view = table.definition().view();
             if (view != null && view.populates()) {
                 long version = table.definition().history().createdAt();
+                // A table that has taken the source's name since has no rows that the view is owed.
                 schema.findLocal(view.source())
+                        .filter(source -> new FormerNames(schema).meantAlready(table, source, version))
                         .filter(source -> source.definition().history().createdAt() < version)
                         .ifPresent(source -> all.add(new Population(view, source, version)));
             }

@@ -1,7 +1,5 @@
 package io.shardgate.node.store;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.CommitLog;
@@ -9,8 +7,6 @@ import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
-import io.shardgate.schema.Schema;
-import io.shardgate.schema.Table;
 import io.shardgate.store.Catalog;
 import java.io.IOException;
 import java.time.Duration;
@@ -119,13 +115,13 @@ public final class StoreMaintenance {
         }
     }
 
-    /** Removes the state and folders of dropped tables, since DROP and TRUNCATE only change the schema. */
+    /** Removes the state and folders of tables that the schema has given up, since DDL only changes the schema. */
     private void dropTables() throws IOException {
-        Set<UUID> known = idsIn(store.cluster().schema());
+        Set<UUID> known = store.cluster().schema().keptIds();
         if (!known.containsAll(store.stateMachine().read(StoreState::tableIds))
                 && store.peers().isLeader()) {
             store.appendChanges(state -> {
-                Set<UUID> current = idsIn(store.schemaFor(state));
+                Set<UUID> current = store.schemaFor(state).keptIds();
                 return state.tableIds().stream()
                         .filter(id -> !current.contains(id))
                         .<StateChange>map(StateChange.DropTable::new)
@@ -156,10 +152,6 @@ public final class StoreMaintenance {
         if (store.peers().isLeader() && !store.stateMachine().read(expiry).isEmpty()) {
             store.appendChanges(expiry);
         }
-    }
-
-    private static Set<UUID> idsIn(Schema schema) {
-        return schema.tables().values().stream().map(Table::id).collect(toSet());
     }
 
     private String fallbackPartsKey() {

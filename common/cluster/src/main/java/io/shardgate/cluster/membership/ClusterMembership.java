@@ -16,6 +16,7 @@ import io.shardgate.store.Catalog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -218,6 +219,10 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     public void close() {
         job.close();
         clockChecks.close();
+    }
+
+    Instant now() {
+        return clock.instant();
     }
 
     /** Reads all metadata again and sets the watches. Returns the schema's znode, on which DDL can base its change. */

@@ -13,11 +13,14 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies DDL to the whole cluster: it stores the new schema in ZooKeeper and waits for every live member to apply it.
  */
 public final class DdlExecutor {
+    private static final Logger LOG = LoggerFactory.getLogger(DdlExecutor.class);
     private static final Duration MEMBER_TIMEOUT = Duration.ofSeconds(60);
 
     private final ClusterMembership membership;
@@ -30,15 +33,21 @@ public final class DdlExecutor {
 
     /** Stores the changed schema, and returns once every live member has applied it. */
     public void apply(UnaryOperator<Schema> change) {
-        Schema after = null;
-        while (after == null) {
-            after = attempt(change);
-        }
+        Schema after = store(change);
         membership.schemaAtLeast(after.version());
         Deadline deadline = Deadline.after(MEMBER_TIMEOUT);
         for (UUID folder : store.liveFolders(null)) {
             awaitMember(folder, after.version(), deadline);
         }
+    }
+
+    /** Stores the changed schema, and waits for no member. */
+    Schema store(UnaryOperator<Schema> change) {
+        Schema after = null;
+        while (after == null) {
+            after = attempt(change);
+        }
+        return after;
     }
 
     /** Tries to store the change. Returns the resulting schema, or null if another change was stored first. */
@@ -50,12 +59,25 @@ public final class DdlExecutor {
         if (after.version() == before.version()) {
             return before;
         }
+        after = after.withHistory(after.history().dated(membership.now()));
+        int dropped = after.history().dropped().size();
         byte[] encoded = SchemaCodec.encode(after);
+        // Dropped tables give way early, so that they never keep a statement from being stored.
+        while (encoded.length > CuratorZnodeStore.MAX_DATA_BYTES
+                && !after.history().dropped().isEmpty()) {
+            after = after.withHistory(after.history().withoutOldestDropped(dropped / 10 + 1));
+            encoded = SchemaCodec.encode(after);
+        }
         if (encoded.length > CuratorZnodeStore.MAX_DATA_BYTES) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("The schema would not fit in ZooKeeper's 1 MB, even compressed");
         }
         // Decode it as a test, because no process could follow the cluster past a schema that it cannot read.
         SchemaCodec.decode(encoded, before);
+        if (after.history().dropped().size() < dropped) {
+            LOG.warn(
+                    "The schema is full, so the {} tables that were dropped first can no longer be undropped",
+                    dropped - after.history().dropped().size());
+        }
         try {
             return store.replaceSchema(encoded, node) ? after : null;
         } catch (ShardgateException inDoubt) {

@@ -11,6 +11,8 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.FormerNames;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ViewGraph;
@@ -83,6 +85,9 @@ public final class ZooKeeperGatewayDrain implements GatewayDrain {
         }
         DrainRequest request =
                 new DrainRequest(TimeAndRandom.current().newId(), queuedNamesOf(tables, schema), erases, List.of());
+        if (request.tables().isEmpty()) {
+            return;
+        }
         List<String> failures;
         try {
             requests.open(request);
@@ -105,9 +110,11 @@ public final class ZooKeeperGatewayDrain implements GatewayDrain {
                 .map(schema::localNameOf)
                 .collect(toSet());
         ViewGraph views = new ViewGraph(schema);
-        return schema.all(Table.class).stream()
+        return schema.all(LocalTable.class).stream()
                 .map(Table::name)
                 .filter(name -> !Collections.disjoint(views.reachedFrom(name), storing))
+                .flatMap(new FormerNames(schema)::allNamesOf)
+                .distinct()
                 .toList();
     }
 

@@ -2,7 +2,6 @@ package io.shardgate.schema.ddl;
 
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.io.FileNameEscaper;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
@@ -21,23 +20,15 @@ import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 
 /** Applies one DDL statement to a schema. */
 public final class SchemaChange {
-    /** A name becomes a folder's name, and file systems allow 255 bytes for that. */
-    private static final int MAX_ESCAPED_NAME = 200;
-
     private final Schema before;
     private final String database;
-    private final SortedSet<String> databases;
-    private final Map<TableName, Table> tables;
+    private final SchemaDraft draft;
+    private final TableRemoval removal;
 
     /** Works out the result columns of a view's query, whose tables are all named with their databases. */
     @FunctionalInterface
@@ -48,8 +39,8 @@ public final class SchemaChange {
     private SchemaChange(Schema before, String database) {
         this.before = before;
         this.database = database;
-        databases = new TreeSet<>(before.databases());
-        tables = new HashMap<>(before.tables());
+        draft = new SchemaDraft(before);
+        removal = new TableRemoval(draft, database);
     }
 
     /** Returns the next version of the schema, or the same schema if the statement changes nothing. */
@@ -57,10 +48,10 @@ public final class SchemaChange {
             Schema schema, Statement.Ddl statement, String currentDatabase, QueryDescriber describer) {
         SchemaChange change = new SchemaChange(schema, currentDatabase);
         change.apply(statement, describer);
-        if (change.databases.equals(schema.databases()) && change.tables.equals(schema.tables())) {
+        Schema changed = change.draft.finish();
+        if (changed.version() == schema.version()) {
             return schema;
         }
-        Schema changed = new Schema(schema.version() + 1, schema.upgradedAt(), change.databases, change.tables);
         new ViewGraph(changed).check();
         if (!schema.isFormat2()) {
             Format1Guard.check(schema, changed);
@@ -69,52 +60,45 @@ public final class SchemaChange {
     }
 
     private void apply(Statement.Ddl statement, QueryDescriber describer) {
-        if (statement instanceof Statement.RenameDatabase
-                || statement instanceof Statement.RenameTables
-                || statement instanceof Statement.ExchangeTables
-                || statement instanceof Statement.DetachTable
-                || statement instanceof Statement.AttachTable
-                || statement instanceof Statement.UndropTable) {
-            throw ErrorCode.NOT_IMPLEMENTED.exception("This statement is not supported");
-        }
         if (statement instanceof Statement.CreateDatabase create) {
             createDatabase(create);
         } else if (statement instanceof Statement.DropDatabase drop) {
-            dropDatabase(drop);
+            removal.drop(drop);
+        } else if (statement instanceof Statement.RenameDatabase rename) {
+            new TableRenaming(draft, database).rename(rename);
+        } else if (statement instanceof Statement.RenameTables rename) {
+            new TableRenaming(draft, database).rename(rename);
+        } else if (statement instanceof Statement.ExchangeTables exchange) {
+            new TableRenaming(draft, database).exchange(exchange);
         } else if (statement instanceof Statement.CreateTable create) {
             createTable(create);
         } else if (statement instanceof Statement.DropTable drop) {
-            find(drop.table(), drop.ifExists()).ifPresent(table -> drop(table, drop.onlyView()));
+            removal.drop(drop);
+        } else if (statement instanceof Statement.UndropTable undrop) {
+            removal.undrop(undrop);
+        } else if (statement instanceof Statement.DetachTable detach) {
+            removal.detach(detach);
+        } else if (statement instanceof Statement.AttachTable attach) {
+            removal.attach(attach);
         } else if (statement instanceof Statement.Truncate truncate) {
             find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
         } else if (statement instanceof Statement.AlterTable alter) {
             alter(alter);
         } else if (statement instanceof Statement.CreateOrdinaryView create
                 && canCreate(create.view().inDatabase(database), create.mode())) {
-            put(ViewDefinitionFactory.of(create, before, database, describer));
+            create(ViewDefinitionFactory.of(create, before, database, describer));
         } else if (statement instanceof Statement.CreateView create
                 && canCreate(create.view().inDatabase(database), create.mode())) {
-            put(ViewDefinitionFactory.of(create, before, database, describer));
+            create(ViewDefinitionFactory.of(create, before, database, describer));
         }
     }
 
     private void createDatabase(Statement.CreateDatabase create) {
-        checkName(create.database());
-        boolean exists = create.database().equals(Schema.SYSTEM_DATABASE) || !databases.add(create.database());
+        SchemaDraft.checkName(create.database());
+        boolean exists = create.database().equals(Schema.SYSTEM_DATABASE) || !draft.databases.add(create.database());
         if (exists && !create.ifNotExists()) {
             throw ErrorCode.DATABASE_ALREADY_EXISTS.exception("Database " + create.database() + " already exists");
         }
-    }
-
-    private void dropDatabase(Statement.DropDatabase drop) {
-        if (Set.of(Schema.DEFAULT_DATABASE, Schema.SYSTEM_DATABASE).contains(drop.database())) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("The database " + drop.database() + " cannot be dropped");
-        }
-        if (!drop.ifExists()) {
-            before.checkDatabase(drop.database());
-        }
-        databases.remove(drop.database());
-        tables.keySet().removeIf(name -> name.database().equals(drop.database()));
     }
 
     private void createTable(Statement.CreateTable create) {
@@ -150,7 +134,7 @@ public final class SchemaChange {
                     .definition()
                     .columns();
         }
-        put(new TableDefinition(
+        create(new TableDefinition(
                 TimeAndRandom.current().newId(),
                 name,
                 columns,
@@ -163,25 +147,17 @@ public final class SchemaChange {
 
     /** Whether a table of this name is to be created. Throws if the name is invalid, or is taken and must not be. */
     private boolean canCreate(TableName name, Statement.CreateMode mode) {
-        checkName(name.table());
-        before.checkDatabase(name.database());
-        if (name.database().equals(Schema.SYSTEM_DATABASE)) {
-            throw ErrorCode.READONLY.exception("The database system cannot be changed");
+        draft.checkTableName(name);
+        if (mode == Statement.CreateMode.IF_NOT_EXISTS) {
+            return !draft.isTaken(name);
         }
         if (mode == Statement.CreateMode.REPLACE) {
             before.table(name);
         }
-        if (tables.containsKey(name) && mode == Statement.CreateMode.CREATE) {
-            throw ErrorCode.TABLE_ALREADY_EXISTS.exception("Table " + name + " already exists");
+        if (mode == Statement.CreateMode.CREATE || !draft.tables.containsKey(name)) {
+            draft.checkIsFree(name);
         }
-        return !tables.containsKey(name) || mode != Statement.CreateMode.IF_NOT_EXISTS;
-    }
-
-    private void drop(Table table, boolean onlyView) {
-        if (onlyView && !(table instanceof OrdinaryView) && table.definition().view() == null) {
-            throw ErrorCode.INCORRECT_QUERY.exception("Table " + table.name() + " is not a view. Use DROP TABLE");
-        }
-        tables.remove(table.name());
+        return true;
     }
 
     private void truncate(Table table) {
@@ -235,19 +211,23 @@ public final class SchemaChange {
 
     private Optional<Table> find(TableName name, boolean mayBeAbsent) {
         TableName full = name.inDatabase(database);
-        return mayBeAbsent ? Optional.ofNullable(tables.get(full)) : Optional.of(before.table(full));
+        return mayBeAbsent ? Optional.ofNullable(draft.tables.get(full)) : Optional.of(before.table(full));
+    }
+
+    /** Adds a new table. One that it replaces is dropped, and so can be undropped. */
+    private void create(TableDefinition definition) {
+        Table table = checked(definition);
+        find(definition.name(), true).ifPresent(replaced -> removal.drop(replaced, false));
+        draft.add(table);
     }
 
     private void put(TableDefinition definition) {
-        Table table = Table.of(definition);
-        NewDefinitionChecks.check(table, tables);
-        tables.put(definition.name(), table);
+        draft.tables.put(definition.name(), checked(definition));
     }
 
-    private static void checkName(String name) {
-        if (name.isEmpty() || FileNameEscaper.escape(name).length() > MAX_ESCAPED_NAME) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("A name has 1 to " + MAX_ESCAPED_NAME
-                    + " characters, counting three for each byte that is no ASCII letter, digit or underscore");
-        }
+    private Table checked(TableDefinition definition) {
+        Table table = Table.of(definition);
+        NewDefinitionChecks.check(table, draft.tables);
+        return table;
     }
 }

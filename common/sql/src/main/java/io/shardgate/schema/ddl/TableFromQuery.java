@@ -68,6 +68,6 @@ public final class TableFromQuery {
                     + ", was changed or dropped meanwhile");
         }
         tables.put(name, Table.of(created.table(name).definition().withId(filled.id())));
-        return new Schema(created.version(), created.upgradedAt(), created.databases(), tables);
+        return created.withTables(tables);
     }
 }

@@ -36,10 +36,7 @@ final class ServerSchemas {
 
     /** Returns a reason if the table that accepted the piece is gone from the cluster. */
     Optional<ShardgateException> refusalOf(Piece piece) {
-        return catalog.schema()
-                        .findLocal(piece.table())
-                        .filter(piece::wasAcceptedFor)
-                        .isPresent()
+        return piece.tableIn(catalog.schema()).isPresent()
                 ? Optional.empty()
                 : Optional.of(ErrorCode.UNKNOWN_TABLE.exception(
                         "The table " + piece.table() + " for which these rows were accepted has been dropped"));

@@ -17,6 +17,7 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.history.SchemaHistory;
 import io.shardgate.settings.Setting;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.TableName;
@@ -65,7 +66,8 @@ public final class StandInSchema {
                 1,
                 databases,
                 fronts.values().stream().collect(toMap(Table::name, table -> table)),
-                locals.values().stream().collect(toMap(Table::name, table -> table)));
+                locals.values().stream().collect(toMap(Table::name, table -> table)),
+                SchemaHistory.NONE);
     }
 
     private static <R, T> Map<R, T> reusing(Map<R, T> before, Stream<R> recipes, Function<R, T> build) {

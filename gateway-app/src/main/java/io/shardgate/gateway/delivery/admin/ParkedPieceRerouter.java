@@ -32,10 +32,7 @@ final class ParkedPieceRerouter {
     }
 
     boolean isTableGone(Piece piece) {
-        return cluster.schema()
-                .findLocal(piece.table())
-                .filter(piece::wasAcceptedFor)
-                .isEmpty();
+        return piece.tableIn(cluster.schema()).isEmpty();
     }
 
     /**

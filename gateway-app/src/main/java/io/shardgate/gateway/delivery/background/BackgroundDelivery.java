@@ -61,10 +61,12 @@ public final class BackgroundDelivery {
             return receipt;
         }
         try (QueueStore.Reservation reservation = queues.reserve(table, bytes)) {
+            long namedSince =
+                    insert.schema().history().namesOf(table.localTable()).since();
             // Every queue is opened before the first write, so that a failed queue leaves no rows in the others.
             List<ShardQueue> targets = new ArrayList<>(byShard.size());
             for (PieceSpool.ShardPieces shardPieces : byShard) {
-                targets.add(reservation.queueFor(shardPieces.shard(), epoch));
+                targets.add(reservation.queueFor(shardPieces.shard(), epoch, namedSince));
             }
             appendAndAwaitFsync(byShard, targets, receipts.keep(insert, receipt));
             return receipt;

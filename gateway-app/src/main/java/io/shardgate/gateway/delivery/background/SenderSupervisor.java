@@ -16,6 +16,7 @@ import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.queue.ShardQueue;
 import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.FormerNames;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.TableName;
@@ -233,6 +234,8 @@ public final class SenderSupervisor implements AutoCloseable {
     private boolean isOrphaned(ShardQueue queue) {
         return !(cluster.schema().tables().get(queue.key().table()) instanceof DistributedTable table
                         && table.localTable().equals(queue.key().localTable()))
+                || cluster.schema().history().namesOf(queue.key().localTable()).since()
+                        != queue.key().namedSince()
                 || queue.key().epoch() < epochs.oldestInUse();
     }
 
@@ -250,7 +253,13 @@ public final class SenderSupervisor implements AutoCloseable {
     private Set<String> destinationsOf(ShardQueue queue) {
         Topology topology = cluster.topology();
         Schema schema = cluster.schema();
-        LocalTable table = schema.findLocal(queue.key().localTable()).orElse(null);
+        LocalTable table = new FormerNames(schema)
+                                .holderSince(
+                                        queue.key().localTable(), queue.key().namedSince())
+                                .orElse(null)
+                        instanceof LocalTable local
+                ? local
+                : null;
         if (table == null && !queue.outboxes().isEmpty()) {
             return replicasOf(queue);
         }

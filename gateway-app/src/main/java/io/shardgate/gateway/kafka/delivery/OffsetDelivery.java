@@ -16,8 +16,10 @@ import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.insert.Insert;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.schema.FormerNames;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -27,6 +29,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +54,7 @@ public final class OffsetDelivery implements RangeDelivery {
 
     @Override
     public Reading readingOf(KafkaSource source, RangePlan plan) {
-        Schema schema = cluster.schemaAtLeast(plan.schemaVersion());
+        Schema schema = schemaFor(source, plan);
         Table table = schema.table(source.table());
         // A column that was added since could make a record unreadable that some shard has stored.
         Set<String> later = table.definition().history().columnsAddedAfter(plan.schemaVersion());
@@ -66,6 +69,21 @@ public final class OffsetDelivery implements RangeDelivery {
         PackedRecords packed = range.records();
         return () -> Optional.of(
                 new RangeTransfer.Delivered(deliver(range.start().source(), packed.insert(), packed.pieces()), 0));
+    }
+
+    /**
+     * A range that was planned before a rename may be on some shards already. The others must get it in the same table,
+     * unless that has been dropped.
+     */
+    private Schema schemaFor(KafkaSource source, RangePlan plan) {
+        Schema present = cluster.schemaAtLeast(plan.schemaVersion());
+        TableName table = source.table();
+        if (Stream.of(table, present.localNameOf(table))
+                .allMatch(name -> present.history().namesOf(name).since() <= plan.schemaVersion())) {
+            return present;
+        }
+        Schema former = new FormerNames(present).namedAt(plan.schemaVersion());
+        return former.findLocal(former.localNameOf(table)).isPresent() ? former : present;
     }
 
     /**
@@ -106,7 +124,7 @@ public final class OffsetDelivery implements RangeDelivery {
                     known += send(
                             insert,
                             shard,
-                            batch.buildGapless(source, insert.schema().version()));
+                            batch.buildGapless(source, cluster.schema().version()));
                 }
             }
             return new Result(known, null);

@@ -120,8 +120,7 @@ class CatalogMirrorTest {
                 servers.server(number).drop("local");
             }
             assertThat(columns.get()).isEqualTo(3);
-            assertThat(queued.wasAcceptedFor(gateway.mirror.schema().storageOf(table("events"))))
-                    .isTrue();
+            assertThat(queued.tableIn(gateway.mirror.schema())).isPresent();
         });
     }
 
@@ -137,8 +136,8 @@ class CatalogMirrorTest {
             servers.onEach(server -> declare(server, "id UInt64"));
             Piece later = gateway.insert("events", "{'id':1}").get(0);
             LocalTable local = gateway.mirror.schema().storageOf(table("events"));
-            assertThat(queued.wasAcceptedFor(local)).isFalse();
-            assertThat(later.wasAcceptedFor(local)).isTrue();
+            assertThat(queued.tableIn(gateway.mirror.schema())).isEmpty();
+            assertThat(later.tableIn(gateway.mirror.schema())).contains(local);
         });
     }
 
