@@ -10,6 +10,7 @@ public final class StatementSettings {
             Stream.of(
                             InsertSettings.ALL,
                             SelectSettings.ALL,
+                            MutationSettings.ALL,
                             FormatSettings.ALL,
                             DdlSettings.ALL,
                             List.<Setting<?>>of(ReadOnlyMode.READONLY))

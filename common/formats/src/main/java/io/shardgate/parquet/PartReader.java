@@ -45,6 +45,7 @@ public final class PartReader implements BlockSource {
 
     private final FileChannel file;
     private final IntPredicate wanted;
+    private final boolean isReadWhole;
     private final List<Field> fields;
     private final List<LeafColumn> leaves;
     private final Deque<Group> groups = new ArrayDeque<>();
@@ -87,6 +88,7 @@ public final class PartReader implements BlockSource {
                     .filter(wanted)
                     .mapToObj(stored::get)
                     .toList());
+            isReadWhole = fields.size() == stored.size();
             leaves = ParquetSchema.ofPart(stored).leaves();
             footer.getRow_groups().forEach(group -> groups.add(Group.of(group)));
         } catch (IOException | RuntimeException failure) {
@@ -157,15 +159,20 @@ public final class PartReader implements BlockSource {
     }
 
     private Block read(Group group) throws IOException {
-        InputStream in = new ByteArrayInputStream(DurableFiles.read(file, group.start(), group.bytes()));
+        // One read is the quickest for all the columns, and one for each reads the least for some.
+        byte[] whole = isReadWhole ? DurableFiles.read(file, group.start(), group.bytes()) : null;
+        int offset = 0;
         Deque<DecodedChunk> decoded = new ArrayDeque<>();
         for (int i = 0; i < leaves.size(); i++) {
             Chunk chunk = group.chunks().get(i);
+            int length = Math.toIntExact(chunk.bytes());
             if (wanted.test(leaves.get(i).positions().get(0))) {
+                InputStream in = whole == null
+                        ? new ByteArrayInputStream(DurableFiles.read(file, group.start() + offset, length))
+                        : new ByteArrayInputStream(whole, offset, length);
                 decoded.add(DecodedChunk.read(leaves.get(i), chunk.codec(), in));
-            } else {
-                in.skipNBytes(chunk.bytes());
             }
+            offset += length;
         }
         List<Column> columns = new ArrayList<>();
         fields.forEach(field -> columns.add(DecodedChunk.assemble(field.type(), decoded, 0)));

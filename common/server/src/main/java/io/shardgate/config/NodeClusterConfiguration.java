@@ -1,6 +1,7 @@
 package io.shardgate.config;
 
 import io.shardgate.auth.ClusterSecret;
+import io.shardgate.client.CommandSender;
 import io.shardgate.client.CommandTransport;
 import io.shardgate.client.NodeClient;
 import io.shardgate.client.NodeClientCredentials;
@@ -23,6 +24,7 @@ import io.shardgate.http.StatementRunner;
 import io.shardgate.insert.InsertService;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.Interpreter;
+import io.shardgate.interpreter.MutationInterpreter;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.SchemaSystemTables;
 import io.shardgate.interpreter.ShardCommandDispatcher;
@@ -147,6 +149,18 @@ public class NodeClusterConfiguration {
     }
 
     @Bean
+    MutationInterpreter mutationInterpreter(
+            ClusterMembership membership,
+            QueryInterpreter queries,
+            GatewayDrain drain,
+            NodeClient nodeClient,
+            Scheduler scheduler,
+            Clock clock) {
+        CommandSender sender = new CommandSender(membership, CommandTransport.overHttp(nodeClient), scheduler);
+        return new MutationInterpreter(membership, queries, drain, sender, clock);
+    }
+
+    @Bean
     Interpreter interpreter(
             ClusterProperties cluster,
             ClusterMembership membership,
@@ -155,6 +169,7 @@ public class NodeClusterConfiguration {
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler queueCommands,
+            MutationInterpreter mutations,
             NodeClient nodeClient,
             Scheduler scheduler,
             MemoryBudget memory,
@@ -168,6 +183,7 @@ public class NodeClusterConfiguration {
                 inserts,
                 queueCommands,
                 new ShardCommandDispatcher(membership, CommandTransport.overHttp(nodeClient), scheduler),
+                mutations,
                 memory);
     }
 }

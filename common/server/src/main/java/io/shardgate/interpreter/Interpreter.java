@@ -29,6 +29,7 @@ public final class Interpreter {
     private final InsertService inserts;
     private final CommandHandler queueCommands;
     private final CommandHandler shardCommands;
+    private final MutationInterpreter mutations;
     private final MemoryBudget memory;
 
     public Interpreter(
@@ -40,6 +41,7 @@ public final class Interpreter {
             InsertService inserts,
             CommandHandler queueCommands,
             CommandHandler shardCommands,
+            MutationInterpreter mutations,
             MemoryBudget memory) {
         this.validator = validator;
         this.cluster = cluster;
@@ -48,6 +50,7 @@ public final class Interpreter {
         this.inserts = inserts;
         this.queueCommands = queueCommands;
         this.shardCommands = shardCommands;
+        this.mutations = mutations;
         this.memory = memory;
     }
 
@@ -113,7 +116,8 @@ public final class Interpreter {
         }
     }
 
-    private void write(Statement statement, ScriptReader script, Session session, ClientExchange client) {
+    private void write(Statement statement, ScriptReader script, Session session, ClientExchange client)
+            throws IOException {
         ReadOnlyMode.checkWritable(session.settings());
         validator.checkCluster(statement);
         if (statement instanceof Statement.FlushBuffers) {
@@ -129,6 +133,11 @@ public final class Interpreter {
             client.inserted(inserts.fromQuery(
                     InsertRequests.of(insert.table(), insert.columns(), own, cluster),
                     () -> queries.select(insert.select(), own)));
+        } else if (statement instanceof Statement.AlterTable alter
+                && !alter.mutations().isEmpty()) {
+            mutations.run(alter, session, definition -> ddl.run(definition, session));
+        } else if (statement instanceof Statement.KillMutation kill) {
+            client.result(mutations.kill(kill, session));
         } else if (statement instanceof Statement.Ddl definition) {
             ddl.run(definition, session);
         } else if (statement instanceof Statement.CreateTableAsSelect create) {

@@ -36,7 +36,7 @@ public final class NodeSystemTables {
 
     /** Returns these tables with no rows, for a caller that needs only their names and columns. */
     public static List<SystemTable> withoutRows() {
-        return List.of(parts(List::of), replicas(List::of), deduplication(List::of));
+        return List.of(parts(List::of), replicas(List::of), deduplication(List::of), MutationsTable.of(List::of));
     }
 
     public static SystemTable parts(Supplier<List<PartRow>> rows) {

@@ -3,8 +3,10 @@ package io.shardgate.interpreter;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.Field;
@@ -58,6 +60,19 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
 
         public Builder<T> time(String column, Function<T, Instant> value) {
             return number(column, DateTimeType.UTC, item -> value.apply(item).getEpochSecond());
+        }
+
+        public Builder<T> texts(String column, Function<T, List<String>> values) {
+            return add(column, new ArrayType(SimpleType.STRING), (item, into) -> {
+                ListColumn arrays = (ListColumn) into;
+                values.apply(item).forEach(((BytesColumn) arrays.child(0))::append);
+                arrays.endRow();
+            });
+        }
+
+        /** Adds a column that ClickHouse has, and that always has its type's default here. */
+        public Builder<T> empty(String column, DataType type) {
+            return add(column, type, (item, into) -> type.appendDefault(into));
         }
 
         public Builder<T> uuid(String column, Function<T, UUID> value) {

@@ -21,6 +21,11 @@ public final class MutationProgram {
         steps = mutation.commands().stream().map(compiler::compile).toList();
     }
 
+    /** Throws if the table does not allow one of the commands. */
+    public static void check(BoundMutation mutation, LocalTable table) {
+        mutation.commands().forEach(new StepCompiler(mutation, table)::compile);
+    }
+
     /**
      * Returns the filters for a part. The mutation changes it only if one of them selects a row.
      *

@@ -46,9 +46,9 @@ final class RowExpression {
         return inputs.stream().filter(Field::hasId).toList();
     }
 
-    /** Throws if the expression is a constant that cannot be computed. */
+    /** Throws if the expression is a constant that cannot be computed. A dry run has no results of subqueries. */
     void checkIfConstant() {
-        if (inputs.isEmpty()) {
+        if (inputs.isEmpty() && mutation.constants().fields().isEmpty()) {
             evaluate(new Block(List.of(), List.of(), 1), "");
         }
     }

@@ -8,7 +8,6 @@ import io.shardgate.schema.column.TableColumns.ColumnDefault;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.MutationCommand;
 import io.shardgate.sql.ast.SqlPrinter;
-import io.shardgate.type.ArrayType;
 import io.shardgate.type.Field;
 import java.util.Collections;
 import java.util.HashSet;
@@ -107,7 +106,7 @@ final class StepCompiler {
     /** As in ClickHouse, a cleared column gets its default expression's value. */
     private MutationStep clear(MutationCommand.ClearColumn clear) {
         List<String> cleared = mutation.columns().stream()
-                .filter(column -> column.name().equals(clear.column()) || isInGroup(column, clear.column()))
+                .filter(clear::names)
                 .flatMap(column -> present(column).stream())
                 .map(Field::name)
                 .toList();
@@ -121,11 +120,6 @@ final class StepCompiler {
         Set<String> recomputed = new HashSet<>(cleared);
         recomputed.addAll(dependentsOf(cleared));
         return recomputing(clear, recomputed, stored -> !cleared.isEmpty());
-    }
-
-    /** Whether the column is one of the arrays that a Nested column of this name stands for. */
-    static boolean isInGroup(Field column, String group) {
-        return column.type() instanceof ArrayType && column.name().startsWith(group + ".");
     }
 
     /** As in ClickHouse, a MATERIALIZED column is computed again, and a DEFAULT one only where it is not stored. */

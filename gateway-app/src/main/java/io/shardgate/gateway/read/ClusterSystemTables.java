@@ -64,7 +64,8 @@ public final class ClusterSystemTables implements SystemTableProvider {
             return List.of(new Block(
                     fields, fields.stream().map(field -> columnOf(rows, field)).toList(), rows.rows()));
         } catch (ShardgateException failure) {
-            if (failure.code() == ErrorCode.NETWORK_ERROR) {
+            // During an upgrade, a node of another release may lack the table.
+            if (failure.code() == ErrorCode.NETWORK_ERROR || failure.code() == ErrorCode.UNKNOWN_TABLE) {
                 return List.of();
             }
             throw failure;

@@ -6,6 +6,7 @@ import io.shardgate.interpreter.ClusterNames;
 import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.StatementValidator;
 import io.shardgate.query.SchemaQueryDescriber;
+import io.shardgate.query.mutation.MutationStatements;
 import io.shardgate.schema.DistributedViewEnds;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ddl.SchemaChange;
@@ -60,12 +61,24 @@ final class DryRun {
         }
         validator().checkCluster(statement);
 
+        if (statement instanceof Statement.AlterTable alter
+                && !alter.mutations().isEmpty()) {
+            return MutationStatements.dryRun(
+                    alter,
+                    schema,
+                    given.database(),
+                    given.settings(),
+                    DESCRIBER,
+                    (before, step) -> changedBy(step, before, given));
+        }
         if (statement instanceof Statement.Ddl definition) {
-            return changedBy(definition, given);
+            return changedBy(definition, schema, given);
         }
         if (statement instanceof Statement.CreateTableAsSelect create) {
             return changedBy(
-                    TableFromQuery.declared(create, describe(create.select(), given), schema, given.database()), given);
+                    TableFromQuery.declared(create, describe(create.select(), given), schema, given.database()),
+                    schema,
+                    given);
         }
         if (statement instanceof Statement.Query query) {
             describe(query.select(), given.withSettings(query.settings()));
@@ -81,10 +94,10 @@ final class DryRun {
         return schema;
     }
 
-    private Schema changedBy(Statement.Ddl definition, Session given) {
-        Schema changed = SchemaChange.apply(schema, definition, given.database(), DESCRIBER);
-        validator().checkChange(schema, changed);
-        StatementValidator.checkDependencies(definition, given.settings(), schema, changed);
+    private Schema changedBy(Statement.Ddl definition, Schema before, Session given) {
+        Schema changed = SchemaChange.apply(before, definition, given.database(), DESCRIBER);
+        validator().checkChange(before, changed);
+        StatementValidator.checkDependencies(definition, given.settings(), before, changed);
         DistributedViewEnds.misplacement(changed).ifPresent(refusal -> {
             throw refusal;
         });

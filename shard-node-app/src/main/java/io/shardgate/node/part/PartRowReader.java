@@ -7,6 +7,7 @@ import io.shardgate.node.state.PartOrigin;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.column.PartLayout;
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,7 +15,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,11 +31,16 @@ public final class PartRowReader implements BlockSource {
     private final PartReader reader;
 
     private PartRowReader(LocalTable table, Part part, List<Field> fields, Path file) throws IOException {
+        this(stored -> layoutOf(table, part, stored), part, fields, file);
+    }
+
+    private PartRowReader(Function<List<Field>, PartLayout> layouts, Part part, List<Field> fields, Path file)
+            throws IOException {
         this.fields = fields;
         committedAt = Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS);
         PartReader whole = new PartReader(file);
         try {
-            layout = layoutOf(table, part, whole.fields());
+            layout = layouts.apply(whole.fields());
             positions = layout.positionsFor(fields);
         } catch (RuntimeException mismatch) {
             whole.close();
@@ -59,6 +67,23 @@ public final class PartRowReader implements BlockSource {
         return new PartRowReader(table, part, fields, folder.pathOf(part.name()));
     }
 
+    /** Opens a column that the table has lost, as it last was. Returns nothing if the part was written after the drop. */
+    public static Optional<PartRowReader> openDropped(LocalTable table, Part part, PartFolder folder, int id)
+            throws IOException {
+        List<TableColumns> states = table.columns().statesSince(part.schemaVersion());
+        for (int i = states.size() - 1; i >= 0; i--) {
+            TableColumns then = states.get(i);
+            List<Field> column =
+                    then.fields().stream().filter(field -> field.id() == id).toList();
+            if (!column.isEmpty()) {
+                Function<List<Field>, PartLayout> layouts = stored -> new PartLayout(
+                        stored, layoutOf(table, part, stored).ids(), part.schemaVersion(), then, table.name());
+                return Optional.of(new PartRowReader(layouts, part, column, folder.pathOf(part.name())));
+            }
+        }
+        return Optional.empty();
+    }
+
     /**
      * Says how a part's file gives the table's present columns. Every reader must go by this, since the file may be
      * older than they are, or may have been written for another table.
@@ -75,6 +100,13 @@ public final class PartRowReader implements BlockSource {
     @Override
     public List<Field> fields() {
         return fields;
+    }
+
+    /** Returns those of the fields whose values are in the file, and need not be computed. */
+    public List<Field> storedFields() {
+        return fields.stream()
+                .filter(field -> layout.positionOf(field.name()) >= 0)
+                .toList();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.shardgate.node.state;
 
-import static java.util.Objects.requireNonNull;
-
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import java.util.ArrayList;
@@ -64,8 +62,8 @@ public final class TableMutations {
     }
 
     /** Returns what an open mutation is to do, as {@link MutationChange.Begin} gave it. */
-    public byte[] request(String id) {
-        return requireNonNull(requests.get(id));
+    public Optional<byte[]> request(String id) {
+        return Optional.ofNullable(requests.get(id));
     }
 
     public List<Part> stagedParts() {

@@ -19,10 +19,10 @@ import java.util.Set;
  * Replaces functions such as {@code now()} and {@code currentDatabase()} with constants during planning, so that every
  * shard uses the same value.
  */
-record ContextFunctions(QueryContext context) {
+public record ContextFunctions(QueryContext context) {
     private static final String VERSION = "26.7.1.1";
 
-    Expression bind(Call call) {
+    public Expression bind(Call call) {
         String function = call.function().toLowerCase(Locale.ROOT);
         if (Set.of("now", "now64", "today", "yesterday").contains(function)) {
             return time(CompiledExpression.compile(call, List.of()));
@@ -41,7 +41,7 @@ record ContextFunctions(QueryContext context) {
     }
 
     /** Resolves {@code current_date} and {@code current_timestamp}, which standard SQL writes without parentheses. */
-    Optional<Expression> bare(String name) {
+    public Optional<Expression> bare(String name) {
         return name.equalsIgnoreCase("current_date") || name.equalsIgnoreCase("current_timestamp")
                 ? Optional.of(bind(Call.of(CompiledExpression.canonicalFunctionName(name))))
                 : Optional.empty();

@@ -70,6 +70,11 @@ public final class PartLayout {
         return stored;
     }
 
+    /** The table's ID of each stored column. */
+    public List<Integer> ids() {
+        return ids;
+    }
+
     /** The position of the stored column that has exactly the named column's values, or -1 if they must be computed. */
     public int positionOf(String column) {
         return sourceOf(column).position();

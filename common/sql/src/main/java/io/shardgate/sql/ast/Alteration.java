@@ -63,5 +63,10 @@ public sealed interface Alteration {
 
     record ModifyComment(String comment) implements Alteration {}
 
-    record Mutate(MutationCommand command) implements Alteration {}
+    /** @param isDeleteFrom whether the statement is DELETE FROM, which has other settings and error codes than an ALTER */
+    record Mutate(MutationCommand command, boolean isDeleteFrom) implements Alteration {
+        public Mutate(MutationCommand command) {
+            this(command, false);
+        }
+    }
 }

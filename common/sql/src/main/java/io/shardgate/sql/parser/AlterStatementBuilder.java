@@ -63,7 +63,8 @@ final class AlterStatementBuilder extends ClickHouseBaseVisitor<Statement> {
 
     @Override
     public Statement visitDeleteFrom(DeleteFromContext delete) {
-        return alterTable(delete, new Alteration.Mutate(mutations.delete(delete.inPartition(), delete.expression())));
+        return alterTable(
+                delete, new Alteration.Mutate(mutations.delete(delete.inPartition(), delete.expression()), true));
     }
 
     @Override
