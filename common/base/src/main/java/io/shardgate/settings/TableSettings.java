@@ -28,6 +28,13 @@ public final class TableSettings {
             0,
             "Block IDs that a table without replication remembers. Unless set, it remembers only tokens.");
 
+    public static final Setting<Long> TTL_TIMEOUT = Setting.count(
+            "merge_with_ttl_timeout",
+            14_400,
+            "Seconds before a part that was rewritten for its TTL is rewritten again.");
+    public static final Setting<Boolean> TTL_ONLY_DROP_PARTS = Setting.flag(
+            "ttl_only_drop_parts", false, "Rewrite no part for its TTL, and drop it once all its rows have expired.");
+
     public static final Setting<Long> BYTES_TO_DELAY =
             Setting.count("bytes_to_delay_insert", 0, "Queued bytes above which an insert waits; 0 is off.");
     public static final Setting<Long> MAX_DELAY =
@@ -49,7 +56,9 @@ public final class TableSettings {
                     ASYNC_WINDOW_SECONDS,
                     NON_REPLICATED_WINDOW,
                     PARTS_TO_DELAY,
-                    PARTS_TO_THROW),
+                    PARTS_TO_THROW,
+                    TTL_TIMEOUT,
+                    TTL_ONLY_DROP_PARTS),
             Map.of(),
             "merge-tree.txt",
             "");

@@ -37,6 +37,11 @@ public interface ClusterView {
     /** Whether this process has registered in ZooKeeper since it started, which includes a check of its clock. */
     boolean hasJoined();
 
+    /** Why the cluster's time cannot be trusted to delete rows by, if it cannot. */
+    default Optional<String> clockDoubt() {
+        return Optional.of("no clocks are compared");
+    }
+
     /** The failure that keeps this view from being up to date, if there is one. */
     Optional<ShardgateException> outage();
 

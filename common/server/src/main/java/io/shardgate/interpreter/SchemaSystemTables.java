@@ -56,7 +56,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .text("default_expression", SchemaSystemTables::defaultExpression)
                 .text("comment", ColumnDefinition::comment)
                 .text("codec_expression", ColumnDefinition::codec)
-                .text("ttl_expression", column -> "")
+                .text("ttl_expression", column -> column.ttl() == null ? "" : SqlPrinter.print(column.ttl()))
                 .build()
                 .rows()
                 .get();

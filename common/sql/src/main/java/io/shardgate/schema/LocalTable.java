@@ -11,6 +11,7 @@ import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.schema.engine.SortKey;
 import io.shardgate.schema.engine.TableEngine;
+import io.shardgate.schema.ttl.TableTtl;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
@@ -20,6 +21,7 @@ import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +37,8 @@ public record LocalTable(
         Map<DedupWindowKind, DedupWindowLimits> windows,
         PartitionKey partitionKey,
         SortKey sortKey,
-        CollapseRule collapse)
+        CollapseRule collapse,
+        TableTtl ttl)
         implements Table {
 
     static LocalTable of(TableDefinition definition) {
@@ -49,6 +52,11 @@ public record LocalTable(
                 .flatMap(element -> element.inputs().stream())
                 .collect(toSet());
         CollapseRule collapse = CollapseRules.of(definition, engine, columns, keyColumns);
+        Set<String> fixedColumns = new HashSet<>(keyColumns);
+        if (engine.family() == TableEngine.Family.COLLAPSING
+                || engine.family() == TableEngine.Family.VERSIONED_COLLAPSING) {
+            fixedColumns.addAll(engine.columns());
+        }
         return new LocalTable(
                 definition,
                 columns,
@@ -58,7 +66,8 @@ public record LocalTable(
                 DedupWindowLimits.of(engine, settings),
                 new PartitionKey(partitionBy),
                 new SortKey(orderBy),
-                collapse);
+                collapse,
+                TableTtl.of(storage.ttl(), columns, fixedColumns));
     }
 
     /** @param writtenAt the schema version under which the part was written */

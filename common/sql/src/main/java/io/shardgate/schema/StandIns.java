@@ -7,6 +7,7 @@ import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.schema.engine.SortKey;
 import io.shardgate.schema.engine.TableEngine;
+import io.shardgate.schema.ttl.TableTtl;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sort.SortKeys;
@@ -58,7 +59,8 @@ public final class StandIns {
                         .map(columns::compile)
                         .toList()),
                 new SortKey(List.of()),
-                lastRowWins ? LAST_ROW_WINS : CollapseRule.NONE);
+                lastRowWins ? LAST_ROW_WINS : CollapseRule.NONE,
+                TableTtl.NONE);
     }
 
     /** @param definition has the sharding key as the engine's fourth argument, if the gateway can compute it */

@@ -58,6 +58,11 @@ public record TableDefinition(
         return new TableDefinition(id, name, columns, elements, storage, comment, history, changed);
     }
 
+    /** Whether the table or one of its columns declares a TTL. */
+    public boolean hasTtl() {
+        return !storage.ttl().isEmpty() || columns.stream().anyMatch(column -> column.ttl() != null);
+    }
+
     public TableDefinition withId(UUID newId) {
         return new TableDefinition(newId, name, columns, elements, storage, comment, history, view);
     }

@@ -9,8 +9,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -38,6 +40,12 @@ public final class ClusterClock implements InstantSource {
     /** A live process's reading is never this old, unless ZooKeeper's own clock has jumped since. */
     private static final Duration STALE = Duration.ofMinutes(5);
 
+    /** The longest time for which a jump of the cluster's time into the future is in doubt. */
+    private static final Duration MAX_JUMP_DOUBT = Duration.ofHours(1);
+
+    /** Among this many clocks, one that is behind all others does not keep the time in doubt. */
+    private static final int CLOCKS_TO_OUTVOTE_ONE = 5;
+
     private static final String CLOCKS = "/clocks";
     private static final VersionedJsonCodec<Long> READING =
             new VersionedJsonCodec<>("A clock's reading", 1, Long.class);
@@ -47,6 +55,12 @@ public final class ClusterClock implements InstantSource {
     private final WallClock own;
     private volatile @Nullable Check last;
     private @Nullable Deadline jumpDeadline;
+    private @Nullable Deadline jumpDoubt;
+
+    /** Why the agreed time has not been confirmed since the start or its last jump. It is empty once it has. */
+    private volatile String unconfirmed = "this process has not compared its clock with the others yet";
+
+    private volatile boolean isAboutToJump;
 
     /** The clock of this process's machine. */
     public interface WallClock extends InstantSource {}
@@ -81,6 +95,16 @@ public final class ClusterClock implements InstantSource {
         return agree(shown.toEpochMilli(), expected) ? shown : Instant.ofEpochMilli(expected);
     }
 
+    /**
+     * Returns why the time may be too late for rows to be deleted by it, if it may. A majority is not enough for that,
+     * because the processes on one machine share its clock, and may be the only ones that have started.
+     */
+    public Optional<String> doubt() {
+        return isAboutToJump
+                ? Optional.of("most of the cluster's clocks have just jumped")
+                : Optional.of(unconfirmed).filter(reason -> !reason.isEmpty());
+    }
+
     /** How far this machine's clock was ahead of ZooKeeper's at the last check. */
     public Duration skew() {
         Check check = last;
@@ -105,8 +129,10 @@ public final class ClusterClock implements InstantSource {
     /**
      * Compares the clocks. The caller must have verified that ZooKeeper holds this cluster. The first check throws if
      * no time has a majority.
+     *
+     * @param nodes how many nodes the cluster has, alive or not, if that is known
      */
-    synchronized void check() {
+    synchronized void check(OptionalInt nodes) {
         znodes.ensurePath(CLOCKS);
         long start = TimeAndRandom.current().nanoTime();
         long shown = own.millis();
@@ -125,6 +151,28 @@ public final class ClusterClock implements InstantSource {
                                         + " ZooKeeper's. Set the clocks, or start another process to decide"))
                 : nextAgreedTime(before.agreedAt(start), shown, stamp);
         last = new Check(start, agreed, shown, stamp);
+        isAboutToJump = jumpDeadline != null;
+        if (!unconfirmed.isEmpty() && nodes.isPresent()) {
+            unconfirmed = whyUnconfirmed(agreed, stamp, nodes.getAsInt());
+        }
+    }
+
+    private String whyUnconfirmed(long agreed, long stamp, int nodes) {
+        if (jumpDoubt != null && !jumpDoubt.hasPassed()) {
+            return "the cluster's time has jumped ahead. If it is right now, wait for up to an hour or restart the node";
+        }
+        List<Long> times = readings(stamp);
+        int processes = times.size() - 1;
+        if (2 * processes <= nodes) {
+            return "only " + processes + " processes of a cluster with " + nodes
+                    + " nodes are alive to compare their clocks";
+        }
+        long behind =
+                times.stream().filter(time -> time < agreed - TOLERANCE_MILLIS).count();
+        return behind > (times.size() < CLOCKS_TO_OUTVOTE_ONE ? 0 : 1)
+                ? "a clock is " + describe(Collections.min(times) - agreed)
+                        + " the cluster's time. /actuator/health of its process names it"
+                : "";
     }
 
     private long nextAgreedTime(long expected, long shown, long stamp) {
@@ -136,6 +184,9 @@ public final class ClusterClock implements InstantSource {
             if (!jumpDeadline.hasPassed()) {
                 return expected;
             }
+            unconfirmed = "the cluster's time has jumped";
+            jumpDoubt = Deadline.after(
+                    Duration.ofMillis(Math.max(0, Math.min(time - expected, MAX_JUMP_DOUBT.toMillis()))));
         }
         jumpDeadline = null;
         return time;
@@ -145,6 +196,15 @@ public final class ClusterClock implements InstantSource {
      * The time that more than half of all clocks showed when ZooKeeper's clock showed {@code stamp}, if there is one.
      */
     private Optional<Long> majority(long shown, long stamp) {
+        List<Long> times = readings(stamp);
+        return Stream.concat(Stream.of(shown), times.stream())
+                .filter(time ->
+                        2 * times.stream().filter(other -> agree(time, other)).count() > times.size())
+                .findFirst();
+    }
+
+    /** What ZooKeeper's clock and that of each live process showed when ZooKeeper's showed {@code stamp}. */
+    private List<Long> readings(long stamp) {
         List<Long> times = new ArrayList<>(List.of(stamp));
         for (String name : znodes.children(CLOCKS, null)) {
             znodes.read(CLOCKS + "/" + name).ifPresent(node -> {
@@ -152,10 +212,7 @@ public final class ClusterClock implements InstantSource {
                 times.add(READING.read(node.data()) + (Math.abs(age) < STALE.toMillis() ? age : 0));
             });
         }
-        return Stream.concat(Stream.of(shown), times.stream())
-                .filter(time ->
-                        2 * times.stream().filter(other -> agree(time, other)).count() > times.size())
-                .findFirst();
+        return times;
     }
 
     private static boolean agree(long millis, long otherMillis) {

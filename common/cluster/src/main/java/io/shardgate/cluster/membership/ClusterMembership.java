@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -98,6 +99,11 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     @Override
     public boolean hasJoined() {
         return joined.isDone();
+    }
+
+    @Override
+    public Optional<String> clockDoubt() {
+        return clock.doubt();
     }
 
     /** Whether the process has a topology and a schema, from ZooKeeper or from its local copy. */
@@ -235,7 +241,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         znodes.sync();
         UUID id = idFile.verify(store, topology);
         if (refreshedOnConnection != connection) {
-            clock.check();
+            clock.check(OptionalInt.empty());
         }
         if (!hasJoined()) {
             registration.register(joinedAs);
@@ -259,8 +265,11 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         registration.announceLive(joinedAs, schema.current().version());
         if (!hasJoined()) {
             joined.complete(true);
-            clockChecks.wake();
             ignoredDefinitionReason().ifPresent(LOG::error);
+        }
+        if (clock.doubt().isPresent()) {
+            // A process that has just joined may be the one whose clock was lacking.
+            clockChecks.wake();
         }
         listeners.forEach(Runnable::run);
         return schemaNode;
@@ -293,7 +302,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     private Duration checkClock() {
         try {
             if (outage().isEmpty()) {
-                clock.check();
+                clock.check(OptionalInt.of(topology().replicas().size()));
             }
         } catch (ShardgateException unreachable) {
             LOG.debug("The clock goes unchecked for now", unreachable);

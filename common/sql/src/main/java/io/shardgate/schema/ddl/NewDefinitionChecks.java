@@ -4,6 +4,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.TableDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -59,6 +60,7 @@ final class NewDefinitionChecks {
             }
         }
         checkSampleKey(table);
+        checkTakesTtl(table);
         String path = zooKeeperPath(table);
         if (!path.isEmpty() && (before == null || !path.equals(zooKeeperPath(before)))) {
             existing.values().stream()
@@ -90,6 +92,15 @@ final class NewDefinitionChecks {
             }
         } else if (element instanceof TableElement.Constraint constraint) {
             table.columns().checkNamesIn(constraint.condition(), table.name());
+        }
+    }
+
+    private static void checkTakesTtl(Table table) {
+        TableDefinition definition = table.definition();
+        if (definition.hasTtl() && !definition.storage().engine().endsWith("MergeTree")) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    table.name() + " cannot have a TTL, because only the MergeTree engines do. "
+                            + "Give the TTL to the table that stores the rows");
         }
     }
 
