@@ -26,13 +26,16 @@ import org.jspecify.annotations.Nullable;
  * @param epoch how often the weights have changed since format 2 began
  * @param proposed the definition that is to follow, if any
  * @param former the weights of earlier epochs, oldest first
+ * @param inheritedWeights the last weights of a time whose changes have no epochs here: that of release 0.1.0, or of
+ *     the cluster that a backup came from. It is empty unless the weights changed in or since such a time.
  */
 public record ShardRouting(
         ClusterDefinition definition,
         int epoch,
         boolean isSettled,
         @Nullable ClusterDefinition proposed,
-        List<Epoch> former) {
+        List<Epoch> former,
+        List<Integer> inheritedWeights) {
     /**
      * How long old weights are kept. A retry may come as late as a default window lasts, and be queued as long again.
      */
@@ -56,7 +59,38 @@ public record ShardRouting(
     }
 
     public static ShardRouting of(ClusterDefinition definition) {
-        return new ShardRouting(definition, 0, true, null, List.of());
+        return new ShardRouting(definition, 0, true, null, List.of(), List.of());
+    }
+
+    /** The routing of a cluster in which release 0.1.0 has replaced an earlier definition, of which it kept nothing. */
+    public static ShardRouting ofReplaced(ClusterDefinition definition) {
+        return of(definition).inheriting(definition.weights());
+    }
+
+    /** Whether rows with one sharding key may be on several shards. */
+    public boolean mayHaveMovedKeys() {
+        return epoch > 0 || !inheritedWeights.isEmpty();
+    }
+
+    /** Returns the routing that this cluster needs before it shows rows from a backup that was made under the other. */
+    public ShardRouting withRowsOf(ShardRouting backup) {
+        if (!inheritedWeights.isEmpty() || (!backup.mayHaveMovedKeys() && hasWeightsOf(backup))) {
+            return this;
+        }
+        return inheriting(backup.inheritedWeights.isEmpty() ? backup.definition.weights() : backup.inheritedWeights);
+    }
+
+    /** Renumbers the epoch of a restored part, so that its rows count as older than any that other weights route later. */
+    public int epochOfRestored(ShardRouting backup, int epochInBackup) {
+        return epochInBackup - backup.epoch + (hasWeightsOf(backup) ? epoch : -1);
+    }
+
+    private boolean hasWeightsOf(ShardRouting other) {
+        return definition.weights().equals(other.definition.weights());
+    }
+
+    private ShardRouting inheriting(List<Integer> weights) {
+        return new ShardRouting(definition, epoch, isSettled, proposed, former, weights);
     }
 
     /** The proposed definition if there is one, and otherwise the one in force. */
@@ -88,20 +122,20 @@ public record ShardRouting(
             return this;
         }
         return next.weights().equals(definition.weights())
-                ? new ShardRouting(next, epoch, isSettled, null, former)
-                : new ShardRouting(definition, epoch, isSettled, next, former);
+                ? new ShardRouting(next, epoch, isSettled, null, former, inheritedWeights)
+                : new ShardRouting(definition, epoch, isSettled, next, former, inheritedWeights);
     }
 
     /** Takes the next step of the change that is under way. */
     public ShardRouting advanced(Instant now) {
         if (!isSettled || proposed == null) {
-            return new ShardRouting(definition, epoch, true, proposed, former);
+            return new ShardRouting(definition, epoch, true, proposed, former, inheritedWeights);
         }
 
         List<Epoch> kept = new ArrayList<>(former);
 
         kept.add(new Epoch(epoch, definition.weights(), now.toEpochMilli(), Set.of()));
-        return new ShardRouting(proposed, epoch + 1, false, null, kept);
+        return new ShardRouting(proposed, epoch + 1, false, null, kept, inheritedWeights);
     }
 
     /**
@@ -115,7 +149,8 @@ public record ShardRouting(
                 epoch,
                 isSettled,
                 proposed,
-                former.stream().filter(old -> old.endMillis() > oldest).toList());
+                former.stream().filter(old -> old.endMillis() > oldest).toList(),
+                inheritedWeights);
     }
 
     /** Completes the change without waiting for any gateway. */
@@ -128,7 +163,8 @@ public record ShardRouting(
                 epoch,
                 true,
                 null,
-                former.stream().map(old -> old.without(lostShards)).toList());
+                former.stream().map(old -> old.without(lostShards)).toList(),
+                inheritedWeights);
     }
 
     /** Whether the next step must wait for this gateway. */

@@ -31,6 +31,11 @@ public record Topology(UUID id, @Nullable ShardRouting routing, List<Replica> re
         return routing;
     }
 
+    /** The latest epoch whose rows the shards may be sent. */
+    public int settledEpoch() {
+        return routing == null ? 0 : routing.epoch() - (routing.isSettled() ? 0 : 1);
+    }
+
     /** Refuses a view into a Distributed table whose rows may be on other shards than the sharding key picks. */
     public void checkViewPlacement(Schema schema) {
         if (routing == null || routing.latest().shards().size() > 1) {

@@ -135,6 +135,12 @@ public final class PartReader implements BlockSource {
         }
     }
 
+    static FileMetaData readFooter(Path path) throws IOException {
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ)) {
+            return Util.readFileMetaData(footerOf(file));
+        }
+    }
+
     private static InputStream footerOf(FileChannel file) throws IOException {
         long end = file.size() - TAIL_BYTES;
         int length = LittleEndian.readInt(DurableFiles.read(file, end, TAIL_BYTES), 0);

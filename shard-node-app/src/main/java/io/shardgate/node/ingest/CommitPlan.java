@@ -49,6 +49,7 @@ final class CommitPlan {
     private final Map<PendingPiece, PieceOutcome> outcomes = new LinkedHashMap<>();
     private final Map<BatchContext, Map<TableName, PieceOutcome>> blockingOutcomes = new HashMap<>();
     private int requiredCopies = 1;
+    private int epochOfRows;
 
     /**
      * Plans the entry.
@@ -116,7 +117,7 @@ final class CommitPlan {
     }
 
     LogEntry entry(Function<PlannedPart, Part> written) {
-        return new LogEntry(now, schema().version(), entryBuilder.changes(now, written));
+        return new LogEntry(now, schema().version(), entryBuilder.changes(now, epochOfRows, written));
     }
 
     private PieceOutcome decide(PendingPiece pending) {
@@ -172,6 +173,7 @@ final class CommitPlan {
                     .ifPresent(lookup -> entryBuilder.findOrRecord(write.table(), lookup));
         }
         requiredCopies = Math.max(requiredCopies, copies);
+        epochOfRows = Math.max(epochOfRows, epochOf(pending.piece.placement()));
         if (pending.batch.source != null) {
             entryBuilder.setAppliedSequences(pending.batch.source, appliedAfter);
         }
@@ -179,6 +181,13 @@ final class CommitPlan {
                 outcome.storedRows(),
                 outcome.duplicateRows() + prepared.appliedRows() + pending.storedElsewhere.rows(),
                 outcome.conflict() || pending.storedElsewhere.isConflict());
+    }
+
+    /** A piece that no gateway routed, such as an insert straight into this node, does not say when it was sent. */
+    private int epochOf(PiecePlacement placement) {
+        return placement.mode() == PiecePlacement.Mode.FIXED
+                ? Math.max(placement.epoch(), store.cluster().topology().settledEpoch())
+                : placement.epoch();
     }
 
     /** Checks that the table belongs to this store and that its quorum is reachable. Returns the quorum's size. */

@@ -142,13 +142,19 @@ final class LogEntryBuilder {
                 .toList();
     }
 
-    List<StateChange> changes(long time, Function<PlannedPart, Part> written) {
+    List<StateChange> changes(long time, int epoch, Function<PlannedPart, Part> written) {
         List<StateChange> changes = new ArrayList<>(duplicates.values());
         appliedBySource.forEach((source, applied) -> changes.add(new StateChange.SetAppliedSequences(source, applied)));
         deduplicators.values().forEach(table -> changes.addAll(table.changes()));
-        plannedParts()
-                .forEach(planned -> changes.add(
-                        new StateChange.AddPart(written.apply(planned).withCommitTimes(CommitTimeRange.at(time)))));
+        for (PlannedPart planned : plannedParts()) {
+            // Epochs never fall within a partition, since parts that alternated between two could not be merged.
+            List<Part> earlier = state.table(planned.table()).parts(planned.partition());
+            int latest =
+                    earlier.isEmpty() ? epoch : earlier.get(earlier.size() - 1).epoch();
+            changes.add(new StateChange.AddPart(written.apply(planned)
+                    .withCommitTimes(CommitTimeRange.at(time))
+                    .withEpoch(Math.max(epoch, latest))));
+        }
         return changes;
     }
 }

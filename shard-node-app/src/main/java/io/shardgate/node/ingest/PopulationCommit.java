@@ -90,9 +90,10 @@ final class PopulationCommit implements AutoCloseable {
         }
         // The commit times of a partition's parts must not overlap, so each part takes a microsecond of its own.
         long time = firstTime;
+        int epoch = store.cluster().topology().settledEpoch();
         List<StateChange> changes = new ArrayList<>();
         for (Part part : uncommitted) {
-            changes.add(new StateChange.AddPart(part.withCommitTimes(CommitTimeRange.at(time++))));
+            changes.add(new StateChange.AddPart(part.withEpoch(epoch).withCommitTimes(CommitTimeRange.at(time++))));
         }
         changes.add(new StateChange.Populated(population.source().id(), population.version()));
         return Optional.of(new LogEntry(time, schema.version(), changes));

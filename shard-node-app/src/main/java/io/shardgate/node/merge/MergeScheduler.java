@@ -35,6 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -128,13 +129,14 @@ public final class MergeScheduler implements AutoCloseable {
                         .toList())) {
             // A part of level 0 may hold equal keys from different inserts. So if the engine collapses rows, even a
             // single part is rewritten.
-            Predicate<List<Part>> isDone = parts -> parts.isEmpty()
-                    || (parts.size() == 1
-                            && (table.collapse() == CollapseRule.NONE
-                                    || parts.get(0).name().level() > 0));
-            for (List<Part> parts = partsUntil(until, table, partition);
-                    !isDone.test(parts);
-                    parts = partsUntil(until, table, partition)) {
+            Predicate<List<Part>> isDone = parts -> parts.size() == 1
+                    && (table.collapse() == CollapseRule.NONE
+                            || parts.get(0).name().level() > 0);
+            Supplier<List<Part>> nextRun = () -> EpochRuns.of(table, partsUntil(until, table, partition)).stream()
+                    .filter(isDone.negate())
+                    .findFirst()
+                    .orElse(List.of());
+            for (List<Part> parts = nextRun.get(); !parts.isEmpty(); parts = nextRun.get()) {
                 mergeOnePass(table, parts);
             }
         }
@@ -267,7 +269,8 @@ public final class MergeScheduler implements AutoCloseable {
                     List<Part> free =
                             tableState.parts(partition).stream().filter(isFree).toList();
                     for (List<Part> run : tableState.mutations().mergeableRuns(free, schema.version())) {
-                        partitions.add(new MergeTask(schema, local, run));
+                        EpochRuns.of(local, run)
+                                .forEach(inputs -> partitions.add(new MergeTask(schema, local, inputs)));
                     }
                 }
             }

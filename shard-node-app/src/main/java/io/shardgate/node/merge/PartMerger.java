@@ -107,7 +107,8 @@ final class PartMerger {
                             schema.version())
                     .withCommitTimes(new CommitTimeRange(
                             first.commitTimes().first(),
-                            inputs.get(inputs.size() - 1).commitTimes().last()));
+                            inputs.get(inputs.size() - 1).commitTimes().last()))
+                    .withEpoch(inputs.stream().mapToInt(Part::epoch).max().orElseThrow());
         } finally {
             runs.forEach(BlockSource::close);
         }

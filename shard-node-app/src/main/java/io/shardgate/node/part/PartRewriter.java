@@ -46,7 +46,8 @@ public final class PartRewriter {
                     }
                 };
                 return Optional.of(files.write(output, rows.fields(), changedRows, schema.version())
-                        .withCommitTimes(input.commitTimes()));
+                        .withCommitTimes(input.commitTimes())
+                        .withEpoch(input.epoch()));
             }
         }
     }

@@ -86,6 +86,18 @@ public record Part(
         return new Part(name, rows, bytes, heapBytes, checksum, schemaVersion, commitTimes, other);
     }
 
+    /**
+     * Returns the epoch of the shard weights in which the rows were stored. {@code FINAL} across shards orders rows by it,
+     * so whatever rewrites, moves or copies a part must keep it. Restored rows can have a negative one.
+     */
+    public int epoch() {
+        return attributes.epoch();
+    }
+
+    public Part withEpoch(int epoch) {
+        return withAttributes(attributes.withEpoch(epoch));
+    }
+
     public boolean hasAttributes() {
         return !attributes.equals(PartAttributes.NONE);
     }

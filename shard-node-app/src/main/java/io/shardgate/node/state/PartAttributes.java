@@ -9,19 +9,25 @@ import org.jspecify.annotations.Nullable;
  * begins.
  *
  * @param origin present if the file was written for another table
+ * @param epoch see {@link Part#epoch}
  */
-public record PartAttributes(@Nullable PartOrigin origin) {
-    public static final PartAttributes NONE = new PartAttributes(null);
+public record PartAttributes(@Nullable PartOrigin origin, int epoch) {
+    public static final PartAttributes NONE = new PartAttributes(null, 0);
 
     public PartAttributes withOrigin(PartOrigin other) {
-        return new PartAttributes(other);
+        return new PartAttributes(other, epoch);
+    }
+
+    public PartAttributes withEpoch(int other) {
+        return new PartAttributes(origin, other);
     }
 
     static PartAttributes read(ByteReader in) {
-        return new PartAttributes(in.readOptional(() -> PartOrigin.read(in)));
+        return new PartAttributes(in.readOptional(() -> PartOrigin.read(in)), (int) in.readVarUInt());
     }
 
     void write(ByteWriter out) {
         out.writeOptional(origin, each -> each.write(out));
+        out.writeVarUInt(Integer.toUnsignedLong(epoch));
     }
 }

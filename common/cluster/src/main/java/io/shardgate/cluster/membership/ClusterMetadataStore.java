@@ -146,8 +146,7 @@ final class ClusterMetadataStore {
     Topology topology(UUID id, Watcher watcher) {
         ShardRouting routing = znodes.watch(ROUTING, watcher)
                 .map(node -> ROUTING_FORMAT.read(node.data()))
-                .or(() -> znodes.watch(DEFINITION, watcher)
-                        .map(node -> ShardRouting.of(DEFINITION_FORMAT.read(node.data()))))
+                .or(() -> znodes.watch(DEFINITION, watcher).map(ClusterMetadataStore::firstRouting))
                 .orElse(null);
         List<Replica> replicas = znodes.children(REPLICAS, watcher).stream()
                 .flatMap(name -> znodes.watch(REPLICAS + "/" + name, watcher).stream())
@@ -155,6 +154,12 @@ final class ClusterMetadataStore {
                 .sorted(Comparator.comparingInt(Replica::shard).thenComparing(Replica::name))
                 .toList();
         return new Topology(id, routing, replicas);
+    }
+
+    /** Only release 0.1.0 overwrites the definition, and the znode's version is the only trace of that. */
+    private static ShardRouting firstRouting(ZnodeStore.Znode stored) {
+        ClusterDefinition definition = DEFINITION_FORMAT.read(stored.data());
+        return stored.stat().getVersion() == 0 ? ShardRouting.of(definition) : ShardRouting.ofReplaced(definition);
     }
 
     Set<UUID> liveFolders(@Nullable Watcher watcher) {

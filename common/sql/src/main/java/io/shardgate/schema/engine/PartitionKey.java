@@ -1,6 +1,7 @@
 package io.shardgate.schema.engine;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.RowGrouping;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -100,24 +102,47 @@ public final class PartitionKey {
         if (elements.isEmpty()) {
             return "tuple()";
         }
+        List<Column> values = valuesIn(id).orElse(List.of());
+        BytesColumn texts = new BytesColumn(0);
+        for (int i = 0; i < values.size(); i++) {
+            DataType type = elements.get(i).type().withoutLowCardinality();
+            ValuePrinter printer = values.size() == 1 ? TextCodecs.printer(type) : TextCodecs.literalPrinter(type);
+            printer.print(values.get(i), 0, texts);
+        }
+        String text =
+                IntStream.range(0, values.size()).mapToObj(texts::getString).collect(joining(","));
+        return values.size() > 1 ? "(" + text + ")" : text;
+    }
+
+    /** Returns the value of each element that the ID spells out, as a column of one row. A hash gives nothing. */
+    public Optional<List<Column>> valuesIn(String id) {
         String[] numbers = id.split("(?<=\\d)-", -1);
         if (numbers.length != elements.size()
                 || !Arrays.stream(numbers).allMatch(each -> each.matches("-?\\d{1,20}"))) {
-            return "";
+            return Optional.empty();
         }
-        BytesColumn texts = new BytesColumn(0);
+        List<Column> values = new ArrayList<>();
         for (int i = 0; i < numbers.length; i++) {
-            DataType type = elements.get(i).type().withoutLowCardinality();
-            long value = type == SimpleType.DATE
+            long value = elements.get(i).type().withoutLowCardinality() == SimpleType.DATE
                     ? LocalDate.parse(numbers[i], DateTimeFormatter.BASIC_ISO_DATE)
                             .toEpochDay()
                     : new BigInteger(numbers[i]).longValue();
-            ValuePrinter printer = numbers.length == 1 ? TextCodecs.printer(type) : TextCodecs.literalPrinter(type);
-            printer.print(new LongColumn(new long[] {value}), 0, texts);
+            values.add(new LongColumn(new long[] {value}));
         }
-        String text =
-                IntStream.range(0, numbers.length).mapToObj(texts::getString).collect(joining(","));
-        return numbers.length == 1 ? text : "(" + text + ")";
+        return Optional.of(values);
+    }
+
+    /** Returns the value of each element in the block's first row, as a column of one row. */
+    public List<Column> valuesOfFirstRow(Block block) {
+        Block first = block.gather(new int[1], 0, 1);
+        return elements.stream()
+                .map(element -> SortKey.evaluate(element, first))
+                .toList();
+    }
+
+    /** Returns the names of the columns that the key reads. */
+    public Set<String> inputs() {
+        return elements.stream().flatMap(element -> element.inputs().stream()).collect(toSet());
     }
 
     private static boolean isConstant(Column column) {

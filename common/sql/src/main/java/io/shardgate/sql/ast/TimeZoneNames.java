@@ -2,6 +2,7 @@ package io.shardgate.sql.ast;
 
 import io.shardgate.error.ErrorCode;
 import java.time.ZoneId;
+import java.util.Optional;
 import java.util.Set;
 
 /** Resolves the names of time zones in SQL. */
@@ -14,11 +15,13 @@ public final class TimeZoneNames {
 
     private TimeZoneNames() {}
 
+    public static Optional<ZoneId> find(String name) {
+        return NAMES.contains(name) ? Optional.of(ZoneId.of(name)) : Optional.empty();
+    }
+
     public static ZoneId named(String name) {
-        if (!NAMES.contains(name)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("Unknown time zone " + SqlPrinter.quoteString(name)
-                    + ". Use a name from the tz database, such as 'Europe/Paris'");
-        }
-        return ZoneId.of(name);
+        return find(name)
+                .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS.exception("Unknown time zone " + SqlPrinter.quoteString(name)
+                        + ". Use a name from the tz database, such as 'Europe/Paris'"));
     }
 }

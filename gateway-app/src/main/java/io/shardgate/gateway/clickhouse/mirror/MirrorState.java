@@ -127,7 +127,7 @@ record MirrorState(
                 routing == null ? 1 : routing.definition().revision() + 1, weights, InternalReplication.AUTO);
         return routing == null
                 ? ShardRouting.of(definition)
-                : new ShardRouting(routing.definition(), routing.epoch(), true, definition, routing.former())
+                : new ShardRouting(routing.definition(), routing.epoch(), true, definition, routing.former(), List.of())
                         .advanced(now)
                         .advanced(now);
     }

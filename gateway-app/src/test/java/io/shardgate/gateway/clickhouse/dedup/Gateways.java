@@ -52,7 +52,8 @@ final class Gateways {
             1,
             true,
             null,
-            List.of(new ShardRouting.Epoch(0, WEIGHTS.get(0), 0, Set.of())));
+            List.of(new ShardRouting.Epoch(0, WEIGHTS.get(0), 0, Set.of())),
+            List.of());
 
     final FaultInjector faults;
     final EventLoop loop;
