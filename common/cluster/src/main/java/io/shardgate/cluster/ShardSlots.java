@@ -29,12 +29,18 @@ public final class ShardSlots {
      * Reads keys as unsigned 64-bit numbers. As in ClickHouse, a narrower signed key is sign-extended only to 32 bits.
      */
     public static LongColumn toUnsigned(LongColumn keys, DataType type) {
-        if (type.withoutLowCardinality() == SimpleType.UINT64 || type.withoutLowCardinality() == SimpleType.INT64) {
+        if (unsignedTypeOf(type) == SimpleType.UINT64) {
             return keys;
         }
         long[] widened = new long[keys.size()];
         Arrays.setAll(widened, row -> keys.get(row) & 0xFFFF_FFFFL);
         return new LongColumn(widened);
+    }
+
+    /** The type whose wrapping cast does to a key what {@link #toUnsigned} does. */
+    public static SimpleType unsignedTypeOf(DataType key) {
+        DataType type = key.withoutLowCardinality();
+        return type == SimpleType.UINT64 || type == SimpleType.INT64 ? SimpleType.UINT64 : SimpleType.UINT32;
     }
 
     public List<Integer> weights() {

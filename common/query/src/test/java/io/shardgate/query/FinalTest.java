@@ -129,7 +129,7 @@ class FinalTest {
     }
 
     private static Relation table(String key, CollapseRule collapseRule, PartFile... files) {
-        return new Relation.Parts(
+        return QueryFixture.table(
                 columns(), List.of(files), 2, new Relation.MergeRule(List.of(SqlParser.expression(key)), collapseRule));
     }
 

@@ -176,7 +176,7 @@ class KeysOfEveryTypeTest {
         List<PartFile> files = IntStream.range(0, rows.rows() / rowsPerPart)
                 .mapToObj(part -> fixture.part(rows.slice(part * rowsPerPart, (part + 1) * rowsPerPart)))
                 .toList();
-        return new Relation.Parts(QueryFixture.definitions(rows), files, 1);
+        return QueryFixture.table(QueryFixture.definitions(rows), files, 1);
     }
 
     private static String lines(String query, Map<String, Relation> tables) {

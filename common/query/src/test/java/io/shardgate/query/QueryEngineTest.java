@@ -1,5 +1,8 @@
 package io.shardgate.query;
 
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -79,7 +82,7 @@ class QueryEngineTest {
     @Test
     void readsAPartOfSeveralRowGroupsInOrder() {
         Block written = rows("SELECT number FROM numbers(300000)");
-        Relation table = new Relation.Parts(QueryFixture.definitions(written), List.of(fixture.part(written)), 1);
+        Relation table = QueryFixture.table(QueryFixture.definitions(written), List.of(fixture.part(written)), 1);
 
         assertThat(numbers(fixture.query("SELECT * FROM t", Map.of("t", table))))
                 .isEqualTo(numbers(written));
@@ -87,11 +90,12 @@ class QueryEngineTest {
 
     @Test
     void countsPartsWithoutOpeningThem() {
+        List<Field> fields = List.of(new Field("k", SimpleType.UINT8));
         List<PartFile> files = List.of(
-                new PartFile(Path.of("absent"), 70_000, List.of("k"), List.of()),
-                new PartFile(Path.of("absent"), 2, List.of("k"), List.of()));
+                QueryFixture.partFile(Path.of("absent"), 70_000, fields),
+                QueryFixture.partFile(Path.of("absent"), 2, fields));
 
-        assertThat(lines("SELECT count() FROM t", new Relation.Parts(columns("k UInt8"), files, 1)))
+        assertThat(lines("SELECT count() FROM t", QueryFixture.table(columns("k UInt8"), files, 1)))
                 .containsExactly("70002");
     }
 
@@ -106,7 +110,7 @@ class QueryEngineTest {
         List<PartFile> files = List.of(
                 fixture.part(rows("SELECT 3 AS k, 'old' AS v")),
                 fixture.part(rows("SELECT 4 AS k, 300 AS twice, 'newer'  AS v")));
-        Relation table = new Relation.Parts(columns, files, 2);
+        Relation table = QueryFixture.table(columns, files, 2);
 
         assertThat(lines("SELECT * FROM t", table)).containsExactly("3\t6\t'x'\t'old'", "4\t300\t'x'\t'newer'");
         assertThat(lines("SELECT m, _shard_num FROM t WHERE m < 100", table)).containsExactly("7\t2");
@@ -268,7 +272,7 @@ class QueryEngineTest {
         byte[] bytes = Files.readAllBytes(part.path());
         Arrays.fill(bytes, bytes.length * 3 / 4, bytes.length - 2000, (byte) -1);
         Files.write(part.path(), bytes);
-        Relation table = new Relation.Parts(QueryFixture.definitions(written), List.of(part), 1);
+        Relation table = QueryFixture.table(QueryFixture.definitions(written), List.of(part), 1);
 
         assertThatThrownBy(() -> lines("SELECT v FROM t", table)).isInstanceOf(ShardgateException.class);
     }
@@ -277,9 +281,9 @@ class QueryEngineTest {
     void readsNoFileOutsideItsFolders() throws IOException {
         Block block = rows("SELECT 1 AS k");
         Path outside = Files.copy(fixture.part(block).path(), folder.resolve("outside.parquet"));
-        Relation table = new Relation.Parts(
+        Relation table = QueryFixture.table(
                 QueryFixture.definitions(block),
-                List.of(new PartFile(outside, 1, List.of(block.fields().get(0).name()), block.fields())),
+                List.of(QueryFixture.partFile(outside, 1, block.fields())),
                 1);
 
         assertThatThrownBy(() -> lines("SELECT k FROM t", table)).hasMessageContaining("Permission Error");

@@ -1,5 +1,12 @@
 package io.shardgate.query;
 
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.schema.column.ColumnHandover;
+import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.schema.column.PartLayout;
+import io.shardgate.schema.column.TableColumns;
+import java.time.ZoneOffset;
+
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.Block;
@@ -102,8 +109,7 @@ final class QueryFixture implements AutoCloseable {
                 writer.append(block);
                 writer.finish();
             }
-            return new PartFile(
-                    file, block.rows(), block.fields().stream().map(Field::name).toList(), block.fields());
+            return partFile(file, block.rows(), block.fields());
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -116,7 +122,34 @@ final class QueryFixture implements AutoCloseable {
                 .filter(rows -> rows.rows() > 0)
                 .map(this::part)
                 .toList();
-        return new Relation.Parts(definitions(block), files, shard);
+        return table(definitions(block), files, shard);
+    }
+
+    static PartFile partFile(Path file, long rows, List<Field> fields) {
+        return new PartFile(file, rows, layout(fields, fields.stream().map(ColumnDefinition::of).toList()), "all", 0, NOW);
+    }
+
+    static Relation table(List<ColumnDefinition> columns, List<PartFile> files, int shard) {
+        return table(columns, files, shard, new Relation.MergeRule(List.of(), CollapseRule.NONE));
+    }
+
+    /** A table whose parts are all read, whatever the query's conditions. */
+    static Relation table(List<ColumnDefinition> columns, List<PartFile> files, int shard, Relation.MergeRule rule) {
+        List<PartFile> inTable = files.stream()
+                .map(file -> new PartFile(
+                        file.path(), file.rows(), layout(file.layout().stored(), columns), "all", file.epoch(), NOW))
+                .toList();
+        return new Relation.Parts(columns, conditions -> inTable, shard, rule);
+    }
+
+    private static PartLayout layout(List<Field> stored, List<ColumnDefinition> columns) {
+        ColumnIds ids = ColumnIds.assign(columns, Map.of());
+        return new PartLayout(
+                stored,
+                stored.stream().map(field -> ids.idOf(field.name())).toList(),
+                0,
+                new TableColumns(columns, ids, ColumnHandover.EVERYTHING, ZoneOffset.UTC),
+                new TableName("db", "t"));
     }
 
     /** The rows on the first and last of three shards, which get their queries as text. */

@@ -1,5 +1,8 @@
 package io.shardgate.gateway.read;
 
+import io.shardgate.type.Field;
+import io.shardgate.query.plan.PartVirtualColumn;
+
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.BlockSource;
@@ -10,7 +13,6 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.query.plan.PartScanStep;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -50,19 +52,24 @@ public final class ShardedTableSource implements TableSource {
                 : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
         TableName local = schema.localNameOf(table.name());
         boolean isOverView = schema.tables().get(local) instanceof OrdinaryView;
+        Optional<Relation.MovedKeys> movedKeys =
+                isOverView ? Optional.empty() : MovedKeyOrder.of(table, schema, cluster.topology().requireRouting());
+        // Where the gateway collapses the rows, the shards must not.
+        Settings onShards = movedKeys.isPresent() ? settings.with(Map.of(SelectSettings.FINAL.name(), "0")) : settings;
         return new Relation.Sharded(
                 table.columns().storedDefinitions(),
                 isOverView ? local : schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
                 (shard, select) ->
-                        read(shard, isOverView ? withShardNumber(select, shard) : select, settings, skipsUnavailable));
+                        read(shard, isOverView ? withShardNumber(select, shard) : select, onShards, skipsUnavailable), movedKeys);
     }
 
     /** A table knows its shard, but a view has only its own columns. */
     private static Select withShardNumber(Select select, int shard) {
-        Expression number = new Expression.Cast(ExpressionTrees.number(shard), PartScanStep.SHARD_NUM.type());
+        Field shardNum = PartVirtualColumn.SHARD_NUM.field();
+        Expression number = new Expression.Cast(ExpressionTrees.number(shard), shardNum.type());
         return new Select(
-                List.of(new Expression.Aliased(number, PartScanStep.SHARD_NUM.name())),
+                List.of(new Expression.Aliased(number, shardNum.name())),
                 select.distinct(),
                 select.items(),
                 select.from(),

@@ -118,7 +118,7 @@ public final class ShardRouter {
 
     private Piece placed(Piece whole, Supplier<LongColumn> keys) {
         if (whole.identity().kind() == BlockIdentity.Kind.NONE) {
-            return whole;
+            return whole.withPlacement(new PiecePlacement(PiecePlacement.Mode.FIXED, placement.epoch()));
         }
         return whole.withPlacement(
                 carriesKeys ? new PiecePlacement(placement.mode(), placement.epoch(), keys.get()) : placement);

@@ -1,38 +1,45 @@
 package io.shardgate.node.read;
 
+import java.time.temporal.ChronoUnit;
+import io.shardgate.sql.ast.ColumnDefinition;
+import java.util.function.Consumer;
 import io.shardgate.concurrent.Deadline;
-import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.interpreter.TableSource;
-import io.shardgate.node.part.LocalParts;
-import io.shardgate.node.state.Part;
-import io.shardgate.node.store.NodeStores;
-import io.shardgate.node.store.TableStore;
-import io.shardgate.query.context.Relation;
 import io.shardgate.schema.DistributedTable;
+import java.time.Duration;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.query.expression.ExpressionTrees;
+import java.util.function.Function;
+import java.time.Instant;
+import java.util.List;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.node.store.NodeStores;
+import java.util.Optional;
+import io.shardgate.node.state.Part;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.schema.column.PartLayout;
+import java.util.function.Predicate;
+import io.shardgate.query.context.Relation;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
-import java.time.Duration;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import io.shardgate.error.ShardgateException;
+import java.util.function.Supplier;
+import io.shardgate.schema.Table;
+import io.shardgate.interpreter.TableSource;
+import io.shardgate.node.store.TableStore;
 
 /**
  * Opens a table on this replica for a query. The query sees every insert that was committed before it began, unless it
- * allows a stale read and the replica cannot catch up.
+ * allows a stale read and the replica cannot catch up. It touches no file of a part that its conditions rule out.
  */
 public final class LocalTableSource implements TableSource {
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
 
     private final NodeStores stores;
     private final int shard;
-    private final PartRelationFactory relations = new PartRelationFactory();
-
-    private record Pinned(List<Part> parts, long schemaVersion, LocalParts.Pin pin) {}
+    private final PartLayouts layouts = new PartLayouts();
+    private final PartPruner pruner = new PartPruner(layouts);
 
     public LocalTableSource(NodeStores stores, int shard) {
         this.stores = stores;
@@ -48,31 +55,19 @@ public final class LocalTableSource implements TableSource {
         }
         LocalTable table = schema.storageOf(addressed.name());
         TableStore store = stores.of(table, schema);
-        Pinned pinned;
-        try {
-            pinned = pinCurrent(store, table, Deadline.after(FETCH_TIMEOUT));
-        } catch (ShardgateException behind) {
-            if (!settings.get(SelectSettings.FALLBACK_TO_STALE_REPLICAS)) {
-                throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception(
-                        "This replica of " + table.name() + " cannot catch up. " + behind.message()
-                                + ". To read what it has, set " + SelectSettings.FALLBACK_TO_STALE_REPLICAS.name()
-                                + "=1",
-                        behind);
-            }
-            pinned = pinStale(store, table, schema);
-        }
-        onClose.accept(pinned.pin()::close);
-        if (pinned.schemaVersion() > schema.version()) {
+        Selector selector = new Selector(store, table, () -> pin(store, table, schema, settings), part -> true, onClose);
+        if (selector.pinned.schemaVersion() > schema.version()) {
             // A part may have columns that this definition of the table lacks.
-            Schema newer = store.cluster().schemaAtLeast(pinned.schemaVersion());
+            Schema newer = store.cluster().schemaAtLeast(selector.pinned.schemaVersion());
             return open(newer.table(addressed.name()), newer, settings, onClose);
         }
-        return relations.of(
-                table,
-                column -> addressed.columns().positionOf(column) >= 0,
-                pinned.parts(),
-                store.files().folder(),
-                shard);
+        // The columns that the addressed table lacks can be named, but * leaves them out.
+        List<ColumnDefinition> columns = table.columns().storedDefinitions().stream()
+                .map(column -> addressed.columns().positionOf(column.name()) >= 0
+                        ? column
+                        : column.withExpression(ColumnDefinition.Kind.MATERIALIZED, column.expression()))
+                .toList();
+        return new Relation.Parts(columns, selector, shard, Relation.MergeRule.of(table));
     }
 
     /**
@@ -81,75 +76,105 @@ public final class LocalTableSource implements TableSource {
      * @param wanted must select no part that is newer than the table's definition
      */
     public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
-        Pinned pinned = pinCurrent(store, table, Deadline.after(FETCH_TIMEOUT));
-        onClose.accept(pinned.pin()::close);
-        return relations.of(
-                table,
-                column -> true,
-                pinned.parts().stream().filter(wanted).toList(),
-                store.files().folder(),
-                shard);
+        Selector selector = new Selector(
+                store, table, () -> PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT)), wanted, onClose);
+        return new Relation.Parts(table.columns().storedDefinitions(), selector, shard, Relation.MergeRule.of(table));
     }
 
     /** Returns once this replica holds all that was committed to the table before the call. */
     public void sync(LocalTable table, Schema schema, Deadline deadline) {
-        pinCurrent(stores.of(table, schema), table, deadline).pin().close();
-    }
-
-    private static Pinned pinCurrent(TableStore store, LocalTable table, Deadline deadline) {
-        store.catchUp();
-        while (true) {
-            Pinned pinned = store.stateMachine()
-                    .read(state -> pin(store, state.table(table.id()).parts(), state.schemaVersion()));
-            boolean isComplete = false;
-            try {
-                Deadline wait = store.peers().liveCount() == 0 ? Deadline.after(Duration.ZERO) : deadline;
-                if (!store.localParts().awaitFetched(pinned.parts(), wait)) {
-                    throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception("It lacks "
-                            + pinned.parts().stream()
-                                    .filter(part -> !store.localParts().has(part.name()))
-                                    .count()
-                            + " parts. If no replica has them any more, SYSTEM RESTORE REPLICA gives them up");
-                }
-                // A part may be absent because it was merged away before it arrived, or has just been found damaged.
-                // The loop then tries again with the parts that are active now.
-                isComplete = pinned.parts().stream().allMatch(store.files()::verify);
-                if (isComplete) {
-                    return pinned;
-                }
-            } finally {
-                if (!isComplete) {
-                    pinned.pin().close();
-                }
+        TableStore store = stores.of(table, schema);
+        boolean isIntact = false;
+        while (!isIntact) {
+            try (PinnedParts pinned = PinnedParts.current(store, table, deadline)) {
+                isIntact = pinned.parts().stream().allMatch(store.files()::verify);
             }
         }
     }
 
-    /** Pins the active parts that are on this disk, and the fallback parts of those that are missing. */
-    private static Pinned pinStale(TableStore store, LocalTable table, Schema schema) {
-        LocalParts localParts = store.localParts();
-        Pinned pinned = store.stateMachine().read(state -> {
-            List<Part> fallbacks = localParts.fallbackParts();
-            List<Part> parts = state.table(table.id()).parts().stream()
-                    .flatMap(part ->
-                            localParts.has(part.name()) ? Stream.of(part) : part.ancestorsAmong(fallbacks).stream())
-                    .filter(part -> part.schemaVersion() <= schema.version())
-                    .toList();
-            return pin(store, parts, schema.version());
-        });
+    private static PinnedParts pin(TableStore store, LocalTable table, Schema schema, Settings settings) {
         try {
-            return new Pinned(
-                    pinned.parts().stream().filter(store.files()::verify).toList(), schema.version(), pinned.pin());
-        } catch (ShardgateException unreadable) {
-            pinned.pin().close();
-            throw unreadable;
+            return PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT));
+        } catch (ShardgateException behind) {
+            if (!settings.get(SelectSettings.FALLBACK_TO_STALE_REPLICAS)) {
+                throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception(
+                        "This replica of " + table.name() + " cannot catch up. " + behind.message()
+                                + ". To read what it has, set " + SelectSettings.FALLBACK_TO_STALE_REPLICAS.name()
+                                + "=1",
+                        behind);
+            }
+            return PinnedParts.stale(store, table, schema.version());
         }
     }
 
-    private static Pinned pin(TableStore store, List<Part> parts, long schemaVersion) {
-        return new Pinned(
-                parts,
-                schemaVersion,
-                store.localParts().pin(parts.stream().map(Part::name).toList()));
+    /** Gives each of a query's scans the parts that it needs, once those have passed their checksums. */
+    private final class Selector implements Relation.PartSelector {
+        private final TableStore store;
+        private final LocalTable table;
+        private final Supplier<PinnedParts> pinning;
+        private final Predicate<Part> wanted;
+        private final Consumer<Runnable> onClose;
+        private PinnedParts pinned;
+
+        Selector(
+                TableStore store,
+                LocalTable table,
+                Supplier<PinnedParts> pinning,
+                Predicate<Part> wanted,
+                Consumer<Runnable> onClose) {
+            this.store = store;
+            this.table = table;
+            this.pinning = pinning;
+            this.wanted = wanted;
+            this.onClose = onClose;
+            pinned = pinning.get();
+            onClose.accept(pinned::close);
+        }
+
+        @Override
+        public List<PartFile> select(List<Expression> conditions) {
+            while (true) {
+                List<Part> parts = pinned.parts().stream().filter(wanted).toList();
+                List<Part> needed = conditions.isEmpty()
+                        ? parts
+                        : pruner.prune(table, parts, ExpressionTrees.and(conditions), store.files());
+                List<Part> intact = needed.stream().filter(store.files()::verify).toList();
+                if (intact.size() == needed.size() || pinned.isStale()) {
+                    return filesOf(intact);
+                }
+                awaitRepair();
+            }
+        }
+
+        /** Waits for a peer's copies of the damaged parts, or for the parts into which it has merged them. */
+        private void awaitRepair() {
+            long known = pinned.schemaVersion();
+            pinned = pinning.get();
+            onClose.accept(pinned::close);
+            if (pinned.schemaVersion() > known
+                    && !table.definition()
+                            .equals(store.cluster()
+                                    .schemaAtLeast(pinned.schemaVersion())
+                                    .localById(table.id())
+                                    .definition())) {
+                throw ErrorCode.ALL_REPLICAS_ARE_STALE.exception(
+                        "Table " + table.name() + " changed while a damaged part of it was fetched again. Try again");
+            }
+        }
+
+        private List<PartFile> filesOf(List<Part> parts) {
+            Function<Part, Optional<PartLayout>> layoutOf = layouts.of(table, store.files());
+            return parts.stream()
+                    .map(part -> new PartFile(
+                            store.files().folder().pathOf(part.name()),
+                            part.rows(),
+                            layoutOf.apply(part)
+                                    .orElseThrow(() -> ErrorCode.ALL_REPLICAS_ARE_STALE.exception(
+                                            "Part " + part.name() + " has just been found damaged. Try again")),
+                            part.name().partition(),
+                            part.epoch(),
+                            Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS)))
+                    .toList();
+        }
     }
 }

@@ -71,7 +71,7 @@ public final class PartPruner {
     private static <K, V> Cache<K, V> newCache(ToLongFunction<V> bytes) {
         return Caffeine.newBuilder()
                 .maximumWeight(CACHE_BYTES)
-                .<K, V>weigher((key, value) -> Ints.saturatedCast(ENTRY_BYTES + bytes.applyAsLong(value)))
+                .<K, V>weigher((key, value) -> Math.toIntExact(ENTRY_BYTES + bytes.applyAsLong(value)))
                 .executor(Runnable::run)
                 .build();
     }

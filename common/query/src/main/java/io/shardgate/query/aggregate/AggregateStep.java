@@ -1,5 +1,7 @@
 package io.shardgate.query.aggregate;
 
+import io.shardgate.query.plan.PrunableStep;
+
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.aggregate.AggregateFunction;
@@ -51,7 +53,7 @@ public record AggregateStep(PlanStep input, List<Field> fields, int keys, List<A
                     return output.reference();
                 })))
                 .toList();
-        PlanStep input = ProjectStep.of(rows, inputs);
+        PlanStep input = ProjectStep.of(PrunableStep.planned(rows), inputs);
 
         List<Field> fields = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {

@@ -1,5 +1,9 @@
 package io.shardgate.query.context;
 
+import java.time.Instant;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.column.PartLayout;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.collapse.CollapseRule;
@@ -60,31 +64,57 @@ public sealed interface Relation {
     /**
      * Parquet parts on this node's disk.
      *
-     * @param files ordered from the oldest to the newest
      * @param shard the value of {@code _shard_num}
      */
-    record Parts(List<ColumnDefinition> columns, List<PartFile> files, int shard, MergeRule mergeRule)
-            implements Relation {
-        public Parts(List<ColumnDefinition> columns, List<PartFile> files, int shard) {
-            this(columns, files, shard, new MergeRule(List.of(), CollapseRule.NONE));
-        }
+    record Parts(List<ColumnDefinition> columns, PartSelector files, int shard, MergeRule mergeRule)
+            implements Relation {}
+
+    /** Chooses the parts that a scan reads. */
+    @FunctionalInterface
+    interface PartSelector {
+        /** Returns at least the parts with a row that meets all the conditions, each partition's from its oldest. */
+        List<PartFile> select(List<Expression> conditions);
     }
 
     /** How the table's engine collapses rows with equal sorting keys in a merge, which FINAL reproduces. */
-    record MergeRule(List<Expression> sortKey, CollapseRule collapse) {}
+    record MergeRule(List<Expression> sortKey, CollapseRule collapse) {
+        public static MergeRule of(LocalTable table) {
+            return new MergeRule(table.engine().sortKey(table.definition().storage()), table.collapse());
+        }
+    }
 
     /**
      * One part's file.
      *
-     * @param columns the table's current name for each column of the file, in the file's order, or an empty string if
-     *     the table no longer has the column. A column of the table that is not listed reads as its default.
-     * @param stored the columns as the file has them
+     * @param epoch the epoch of the shard weights in which its rows were stored
+     * @param committedAt the value of {@code now()} in the default of a column that the part lacks
      */
-    record PartFile(Path path, long rows, List<String> columns, List<Field> stored) {}
+    record PartFile(Path path, long rows, PartLayout layout, String partitionId, int epoch, Instant committedAt) {}
 
-    /** A table whose rows are in {@code localTable} on each of {@code shards}, numbered from 1. */
-    record Sharded(List<ColumnDefinition> columns, TableName localTable, List<Integer> shards, ShardReader reader)
-            implements Relation {}
+    /**
+     * A table whose rows are in {@code localTable} on each of {@code shards}, numbered from 1.
+     *
+     * @param movedKeys present if FINAL must collapse the rows of all shards together
+     */
+    record Sharded(
+            List<ColumnDefinition> columns,
+            TableName localTable,
+            List<Integer> shards,
+            ShardReader reader,
+            Optional<MovedKeys> movedKeys)
+            implements Relation {
+        public Sharded(List<ColumnDefinition> columns, TableName localTable, List<Integer> shards, ShardReader reader) {
+            this(columns, localTable, shards, reader, Optional.empty());
+        }
+    }
+
+    /**
+     * How to collapse a table whose keys may each be on several shards, because the shard weights have changed.
+     *
+     * @param columns the columns of the local table
+     * @param isAtOwner decides between a key's rows of one epoch on several shards. Those for which it is 1 are newer.
+     */
+    record MovedKeys(List<ColumnDefinition> columns, MergeRule mergeRule, Expression isAtOwner) {}
 
     /** Runs a query on one replica of a shard. */
     @FunctionalInterface

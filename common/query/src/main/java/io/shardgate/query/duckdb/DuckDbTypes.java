@@ -76,7 +76,7 @@ public final class DuckDbTypes {
     /**
      * Returns the single value of a column as a SQL literal. It must be NULL if it is Nullable, and empty if it is a list.
      */
-    static String literal(Column column, DataType type) {
+    public static String literal(Column column, DataType type) {
         return type.isNullable() ? "NULL" : DuckDbTypeMapping.of(type).literal().apply(column);
     }
 

@@ -22,6 +22,9 @@ public record FilterStep(PlanStep input, CompiledExpression condition) implement
     /** Plans a filter, and pushes as much of the condition as possible down to the shards or into DuckDB. */
     public static PlanStep of(PlanStep input, Expression condition) {
         QueryTypes.checkCondition(input.typeOf(condition), "a filter");
+        if (input instanceof PrunableStep prunable) {
+            return prunable.filter(condition);
+        }
         if (input instanceof ShardScanStep shards && shards.canPushDown(List.of(condition))) {
             return shards.where(condition);
         }

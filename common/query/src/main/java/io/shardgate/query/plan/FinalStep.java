@@ -1,52 +1,74 @@
 package io.shardgate.query.plan;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.shardgate.block.Block;
 import io.shardgate.collapse.Collapser;
-import io.shardgate.function.scalar.tuple.Subcolumns;
-import io.shardgate.query.context.Relation;
-import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.query.expression.UniqueColumnNames;
-import io.shardgate.sort.SortKeys;
+import io.shardgate.column.Column;
 import io.shardgate.sql.ast.ColumnDefinition;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.type.DataType;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.type.Field;
-import java.util.ArrayList;
+import java.util.HashSet;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.function.cast.InsertCast;
 import java.util.List;
 import java.util.Optional;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.context.Relation;
 import java.util.Set;
+import io.shardgate.sort.SortKeys;
 import java.util.stream.Stream;
+import io.shardgate.function.scalar.tuple.Subcolumns;
+import io.shardgate.query.expression.UniqueColumnNames;
+import static java.util.stream.Collectors.toSet;
 
 /**
- * {@code FINAL}: gives a replica's rows as they would be if all its parts were merged into one. DuckDB sorts the rows
- * by key, and the code that merges use then collapses them.
+ * {@code FINAL}: gives a table's rows as they would be if all its parts were merged into one. DuckDB sorts the rows by
+ * key, and the code that merges use then collapses them.
  *
- * @param stored every column of the table, in order, with older rows before newer ones
+ * @param stored every column of the table, in order, and then any others
+ * @param recency puts the older of two rows with one key first. Rows that it cannot tell apart must come in that order.
  */
-public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Field> fields) implements PlanStep {
+public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expression> recency, List<Field> fields)
+        implements PlanStep {
+    /** Collapses the rows of one replica. */
     public static PlanStep of(Relation.Parts parts, List<Field> fields) {
-        List<Field> all = Stream.concat(parts.columns().stream().map(ColumnDefinition::field), fields.stream())
-                .distinct()
+        List<Field> all = allOf(parts.columns(), fields);
+        Relation.MergeRule rule = withSubcolumnsRead(parts.mergeRule(), all);
+        return new PrunableStep(fields, conditions -> {
+            // Any other condition could rule out the part whose row replaces one that meets it.
+            List<PartFile> files = parts.files()
+                    .select(conditions.stream()
+                            .filter(condition -> usesOnly(rule.sortKey(), condition))
+                            .toList());
+            return files.isEmpty()
+                    ? new ValuesStep(Block.empty(fields))
+                    : new FinalStep(PartScan.over(parts, all).inOrder(files), rule, List.of(), fields);
+        });
+    }
+
+    /**
+     * Collapses the rows of all shards together. The shards send their rows as they are stored, since their own FINAL
+     * would hide the rows that delete or cancel a key on another shard.
+     */
+    public static PlanStep acrossShards(Relation.Sharded table, Relation.MovedKeys moved, List<Field> fields) {
+        Field epoch = PartVirtualColumn.WEIGHTS_EPOCH.field();
+        Field shard = PartVirtualColumn.SHARD_NUM.field();
+        List<Field> all = allOf(
+                moved.columns(),
+                Stream.concat(fields.stream(), Stream.of(epoch, shard)).toList());
+        return new FinalStep(
+                ShardScanStep.of(table, false, all),
+                withSubcolumnsRead(moved.mergeRule(), all),
+                List.of(Identifier.of(epoch.name()), moved.isAtOwner()),
+                fields);
+    }
+
+    private static List<Field> allOf(List<ColumnDefinition> columns, List<Field> others) {
+        Set<String> names = new HashSet<>();
+        return Stream.concat(columns.stream().map(ColumnDefinition::field), others.stream())
+                .filter(field -> names.add(field.name()))
                 .toList();
-        List<PlanStep> scans = new ArrayList<>();
-        // A scan groups the parts by their columns, which would lose their order. So each run of consecutive parts with
-        // the same columns gets its own scan.
-        List<PartFile> files = parts.files();
-        for (int from = 0, to = 1; from < files.size(); to++) {
-            if (to == files.size()
-                    || !files.get(to).columns().equals(files.get(from).columns())) {
-                scans.add(PartScanStep.of(
-                        new Relation.Parts(parts.columns(), files.subList(from, to), parts.shard()), all));
-                from = to;
-            }
-        }
-        return scans.isEmpty()
-                ? new ValuesStep(Block.empty(fields))
-                : new FinalStep(UnionStep.of(scans), withSubcolumnsRead(parts.mergeRule(), all), fields);
     }
 
     /** In a plan, every name must be a whole column, but a key may name a part of one, as in {@code geo.lat}. */
@@ -69,17 +91,25 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
     }
 
     /**
-     * Returns whether the condition uses only columns of the sorting key. It then keeps or drops all rows of a key
+     * Returns whether the condition uses only elements of the sorting key. It then keeps or drops all rows of a key
      * alike, and may be applied before merging.
      */
     boolean usesOnlySortKey(Expression condition) {
-        return ExpressionTrees.columns(List.of(condition)).stream()
-                .map(Identifier::of)
-                .allMatch(mergeRule.sortKey()::contains);
+        // A Distributed table may declare a column with another type than the shards compare it in.
+        return usesOnly(mergeRule.sortKey(), condition)
+                && fields.stream()
+                        .filter(field -> ExpressionTrees.columns(List.of(condition)).contains(field.name()))
+                        .allMatch(field -> storedType(field).equals(field.type()));
+    }
+
+    private static boolean usesOnly(List<Expression> sortKey, Expression condition) {
+        return sortKey.contains(condition)
+                || (!(condition instanceof Identifier)
+                        && ExpressionTrees.children(condition).stream().allMatch(child -> usesOnly(sortKey, child)));
     }
 
     FinalStep where(Expression condition) {
-        return new FinalStep(FilterStep.of(stored, condition), mergeRule, fields);
+        return new FinalStep(FilterStep.of(stored, condition), mergeRule, recency, fields);
     }
 
     @Override
@@ -87,16 +117,18 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
         UniqueColumnNames names = new UniqueColumnNames();
         stored.fields().forEach(field -> names.unique(field.name()));
         PlanStep keyed = ProjectStep.adding(
-                stored, mergeRule.sortKey().stream().map(names::output).toList());
+                stored,
+                Stream.concat(mergeRule.sortKey().stream(), recency.stream()).map(names::output).toList());
         int firstKey = stored.fields().size();
+        int lastKey = firstKey + mergeRule.sortKey().size();
         List<DataType> keyTypes =
-                keyed.fields().stream().skip(firstKey).map(Field::type).toList();
+                keyed.fields().subList(firstKey, lastKey).stream().map(Field::type).toList();
         Collapser collapser = mergeRule
                 .collapse()
                 .open(
                         keyed.fields(),
                         block -> new SortKeys(
-                                block.columns().stream().skip(firstKey).toList(), keyTypes));
+                                block.columns().subList(firstKey, lastKey), keyTypes));
         return new AdjacentKeysStep(keyed, firstKey, keyed.fields().size())
                 .open(execution)
                 .map(collapser::add)
@@ -107,6 +139,15 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Fiel
 
     private Block wanted(Block block) {
         return new Block(
-                fields, fields.stream().map(field -> block.column(field.name())).toList(), block.rows());
+                fields, fields.stream().map(field -> asDeclared(block.column(field.name()), field)).toList(), block.rows());
+    }
+
+    private Column asDeclared(Column values, Field field) {
+        DataType type = storedType(field);
+        return type.equals(field.type()) ? values : InsertCast.cast(values, type, field.type());
+    }
+
+    private DataType storedType(Field field) {
+        return stored.fields().get(stored.position(field.name())).type();
     }
 }

@@ -1,5 +1,10 @@
 package io.shardgate.query.plan;
 
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.query.expression.ExpressionTrees;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+
 import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.query.expression.QueryTypes;
@@ -19,13 +24,40 @@ public record JoinStep(JoinKind kind, PlanStep left, PlanStep right, List<Equali
         implements PlanStep.InDuckDb {
     public record Equality(String left, String right) {}
 
+    /** Lets the conditions on the joined rows prune each side that has a row in all of them. */
+    public PlanStep prunable() {
+        return new PrunableStep(
+                fields(),
+                conditions -> new JoinStep(
+                        kind,
+                        pruned(left, leftMayLack() ? List.of() : conditions),
+                        pruned(right, rightMayLack() ? List.of() : conditions),
+                        equalities,
+                        flags));
+    }
+
+    private static PlanStep pruned(PlanStep side, List<Expression> conditions) {
+        Set<String> own = side.fields().stream().map(Field::name).collect(toSet());
+        return PrunableStep.planned(
+                side,
+                conditions.stream()
+                        .filter(condition -> own.containsAll(ExpressionTrees.columns(List.of(condition))))
+                        .toList());
+    }
+
+    private boolean leftMayLack() {
+        return kind == JoinKind.RIGHT || kind == JoinKind.FULL;
+    }
+
+    private boolean rightMayLack() {
+        return kind == JoinKind.LEFT || kind == JoinKind.FULL;
+    }
+
     @Override
     public List<Field> fields() {
-        boolean leftMayLack = kind == JoinKind.RIGHT || kind == JoinKind.FULL;
-        boolean rightMayLack = kind == JoinKind.LEFT || kind == JoinKind.FULL;
         return Stream.concat(
-                        left.fields().stream().map(field -> leftMayLack ? nullable(field) : field),
-                        right.fields().stream().map(field -> rightMayLack ? nullable(field) : field))
+                        left.fields().stream().map(field -> leftMayLack() ? nullable(field) : field),
+                        right.fields().stream().map(field -> rightMayLack() ? nullable(field) : field))
                 .toList();
     }
 

@@ -19,7 +19,7 @@ public record LimitStep(PlanStep input, long offset, long end) implements PlanSt
             return input;
         }
         long skipped = Math.min(offset, ALL);
-        return of(input, skipped, skipped + Math.min(count.orElse(ALL), ALL));
+        return of(PrunableStep.planned(input), skipped, skipped + Math.min(count.orElse(ALL), ALL));
     }
 
     private static PlanStep of(PlanStep input, long offset, long end) {

@@ -1,37 +1,53 @@
 package io.shardgate.query.plan;
 
 import io.shardgate.block.Block;
+import java.util.Collections;
 import io.shardgate.column.Column;
-import io.shardgate.column.LongColumn;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.parquet.PartReader;
+import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.type.Field;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.parquet.PartReader;
+import java.nio.file.Path;
+import io.shardgate.error.ShardgateException;
 
-/** Does the work of a {@link PartScanStep} in Java, where DuckDB would round a column or take too long to plan. */
-record PartReadStep(List<Field> fields, List<String> fileColumns, List<Path> files, int shard) implements PlanStep {
+/**
+ * Reads parts in Java, in their order. It is for columns that must be computed or that DuckDB would round, and for parts
+ * that differ too much for one statement.
+ */
+record PartReadStep(PartScan scan, List<PartFile> files) implements PlanStep {
     @Override
-    public BlockCursor open(QueryExecution execution) {
-        List<String> wanted = fileColumns.stream()
-                .filter(name -> fields.stream().anyMatch(field -> field.name().equals(name)))
-                .toList();
-        return BlockCursor.chain(files.stream()
-                        .map(file -> read(file, wanted, execution))
-                        .iterator())
-                .map(stored -> new Block(
-                        fields,
-                        fields.stream()
-                                .map(field -> column(field, stored, wanted))
-                                .toList(),
-                        stored.rows()));
+    public List<Field> fields() {
+        return scan.fields();
     }
 
-    private BlockCursor read(Path file, List<String> wanted, QueryExecution execution) {
+    @Override
+    public BlockCursor open(QueryExecution execution) {
+        return BlockCursor.chain(files.stream().map(file -> read(file, execution)).iterator());
+    }
+
+    private BlockCursor read(PartFile file, QueryExecution execution) {
+        List<Field> wanted = scan.storedFields();
+        List<Integer> positions = file.layout().positionsFor(wanted);
+        return open(file.path(), positions, execution).map(stored -> {
+            Block rows = file.layout()
+                    .read(
+                            wanted,
+                            position -> stored.column(Collections.binarySearch(positions, position)),
+                            stored.rows(),
+                            file.committedAt(),
+                            StepMemoryLimit::check);
+            return new Block(
+                    fields(),
+                    fields().stream().map(field -> column(field, file, rows)).toList(),
+                    rows.rows());
+        });
+    }
+
+    private static BlockCursor open(Path file, List<Integer> positions, QueryExecution execution) {
         try {
-            PartReader reader = new PartReader(file, position -> wanted.contains(fileColumns.get(position)));
+            PartReader reader = new PartReader(file, position -> Collections.binarySearch(positions, position) >= 0);
             execution.closeAtEnd(reader);
             return () -> {
                 execution.checkDeadline();
@@ -46,14 +62,10 @@ record PartReadStep(List<Field> fields, List<String> fileColumns, List<Path> fil
         }
     }
 
-    /** The only field that no part stores is the shard's number. */
-    private Column column(Field field, Block stored, List<String> storedNames) {
-        int position = storedNames.indexOf(field.name());
-        if (position >= 0) {
-            return stored.column(position);
-        }
-        long[] shards = new long[stored.rows()];
-        Arrays.fill(shards, shard);
-        return new LongColumn(shards);
+    private Column column(Field field, PartFile file, Block rows) {
+        PartVirtualColumn virtual = scan.virtual().get(field.name());
+        return virtual == null
+                ? rows.column(field.name())
+                : ColumnLoops.repeat(virtual.valueIn(file, scan.shard()), rows.rows());
     }
 }

@@ -28,6 +28,9 @@ public record ProjectStep(PlanStep input, List<Field> fields, List<CompiledExpre
                 .mapToObj(
                         i -> new Field(outputs.get(i).name(), expressions.get(i).type()))
                 .toList();
+        if (input instanceof PrunableStep prunable) {
+            return prunable.project(fields, outputs);
+        }
         if (input instanceof ShardScanStep shards && shards.canPushDown(values)) {
             return shards.select(fields, values);
         }

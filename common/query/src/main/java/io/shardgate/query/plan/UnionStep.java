@@ -8,6 +8,13 @@ import java.util.List;
 /** UNION ALL: gives the rows of inputs with the same fields, one input after another. */
 public record UnionStep(List<PlanStep> inputs) implements PlanStep {
     public static PlanStep of(List<PlanStep> inputs) {
+        if (inputs.stream().anyMatch(PrunableStep.class::isInstance)) {
+            return new PrunableStep(
+                    inputs.get(0).fields(),
+                    conditions -> of(inputs.stream()
+                            .map(input -> PrunableStep.planned(input, conditions))
+                            .toList()));
+        }
         return inputs.size() == 1 ? inputs.get(0) : new UnionStep(inputs);
     }
 

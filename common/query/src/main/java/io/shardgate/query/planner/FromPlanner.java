@@ -1,5 +1,8 @@
 package io.shardgate.query.planner;
 
+import io.shardgate.query.plan.PartScan;
+import io.shardgate.query.plan.PartVirtualColumn;
+
 import io.shardgate.block.Block;
 import io.shardgate.collapse.CollapseRule;
 import io.shardgate.column.LongColumn;
@@ -12,7 +15,6 @@ import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.FinalStep;
 import io.shardgate.query.plan.NumbersStep;
-import io.shardgate.query.plan.PartScanStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ShardScanStep;
@@ -116,10 +118,14 @@ record FromPlanner(
             return stored(
                     parts.columns(),
                     qualifiers,
-                    fields -> isFinal ? FinalStep.of(parts, fields) : PartScanStep.of(parts, fields));
+                    fields -> isFinal ? FinalStep.of(parts, fields) : PartScan.of(parts, fields));
         }
         if (relation instanceof Relation.Sharded sharded) {
-            return stored(sharded.columns(), qualifiers, fields -> ShardScanStep.of(sharded, table.isFinal(), fields));
+            boolean isFinal = table.isFinal() || context.settings().get(SelectSettings.FINAL);
+            return stored(sharded.columns(), qualifiers, fields -> sharded.movedKeys()
+                    .filter(moved -> isFinal)
+                    .map(moved -> FinalStep.acrossShards(sharded, moved, fields))
+                    .orElseGet(() -> ShardScanStep.of(sharded, table.isFinal(), fields)));
         }
         return rows((Relation.InMemory) relation, qualifiers);
     }
@@ -148,9 +154,9 @@ record FromPlanner(
                 new ArrayList<>(columns.stream().map(ColumnDefinition::field).toList());
         Set<String> hidden = new HashSet<>();
         columns.stream().filter(ColumnDefinition::materialized).forEach(column -> hidden.add(column.name()));
-        if (fields.stream().noneMatch(field -> field.name().equals(PartScanStep.SHARD_NUM.name()))) {
-            fields.add(PartScanStep.SHARD_NUM);
-            hidden.add(PartScanStep.SHARD_NUM.name());
+        for (PartVirtualColumn virtual : PartVirtualColumn.beside(columns)) {
+            fields.add(virtual.field());
+            hidden.add(virtual.field().name());
         }
         return source(fields, fields.stream().map(Field::name).toList(), hidden, qualifiers, scan);
     }

@@ -182,7 +182,7 @@ final class JoinPlanner {
                 overBoth.add(condition);
             }
         }
-        PlanStep joined = new JoinStep(kind, leftSide.plan(), rightSide.plan(), equalities, flags);
+        PlanStep joined = new JoinStep(kind, leftSide.plan(), rightSide.plan(), equalities, flags).prunable();
         if (overBoth.isEmpty()) {
             return joined;
         }
