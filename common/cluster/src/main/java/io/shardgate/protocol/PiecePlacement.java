@@ -18,7 +18,7 @@ public record PiecePlacement(Mode mode, int epoch, LongColumn keys) {
 
     /** What a shard does with a piece of an older epoch. The constants' names are stored, so they must not change. */
     public enum Mode {
-        /** The epoch does not matter, because the weights did not choose the shard or the block has no block ID. */
+        /** It stores the piece, because the weights did not choose the shard or no block ID depends on them. */
         FIXED,
         /** The rows were acknowledged, so they must be stored however late they come. */
         BACKGROUND,
@@ -28,6 +28,11 @@ public record PiecePlacement(Mode mode, int epoch, LongColumn keys) {
 
     public PiecePlacement(Mode mode, int epoch) {
         this(mode, epoch, NO_KEYS);
+    }
+
+    /** The epoch for which the piece's block IDs are recorded. */
+    public int epochOfIds() {
+        return mode == Mode.FIXED ? 0 : epoch;
     }
 
     PiecePlacement withoutKeys() {

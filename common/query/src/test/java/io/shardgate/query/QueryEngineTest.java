@@ -1,8 +1,5 @@
 package io.shardgate.query;
 
-import io.shardgate.type.Field;
-import io.shardgate.type.SimpleType;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +16,8 @@ import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -282,9 +281,7 @@ class QueryEngineTest {
         Block block = rows("SELECT 1 AS k");
         Path outside = Files.copy(fixture.part(block).path(), folder.resolve("outside.parquet"));
         Relation table = QueryFixture.table(
-                QueryFixture.definitions(block),
-                List.of(QueryFixture.partFile(outside, 1, block.fields())),
-                1);
+                QueryFixture.definitions(block), List.of(QueryFixture.partFile(outside, 1, block.fields())), 1);
 
         assertThatThrownBy(() -> lines("SELECT k FROM t", table)).hasMessageContaining("Permission Error");
     }

@@ -1,16 +1,10 @@
 package io.shardgate.query;
 
-import io.shardgate.collapse.CollapseRule;
-import io.shardgate.schema.column.ColumnHandover;
-import io.shardgate.schema.column.ColumnIds;
-import io.shardgate.schema.column.PartLayout;
-import io.shardgate.schema.column.TableColumns;
-import java.time.ZoneOffset;
-
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
+import io.shardgate.collapse.CollapseRule;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.parquet.ParquetWriter;
@@ -18,6 +12,10 @@ import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDb;
+import io.shardgate.schema.column.ColumnHandover;
+import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.schema.column.PartLayout;
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -32,6 +30,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +125,13 @@ final class QueryFixture implements AutoCloseable {
     }
 
     static PartFile partFile(Path file, long rows, List<Field> fields) {
-        return new PartFile(file, rows, layout(fields, fields.stream().map(ColumnDefinition::of).toList()), "all", 0, NOW);
+        return new PartFile(
+                file,
+                rows,
+                layout(fields, fields.stream().map(ColumnDefinition::of).toList()),
+                "all",
+                0,
+                NOW);
     }
 
     static Relation table(List<ColumnDefinition> columns, List<PartFile> files, int shard) {

@@ -17,6 +17,7 @@ import io.shardgate.gateway.kafka.packing.RecordPacker;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
 import io.shardgate.gateway.kafka.status.PartitionStats;
+import io.shardgate.gateway.routing.ShardRouter;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.RecordInsert;
@@ -220,8 +221,10 @@ final class RangeAttempt implements AutoCloseable {
                 records.stream().mapToLong(FetchedRecord::valueBytes).summaryStatistics();
         try (RecordInsert insert = context.inserts()
                 .fromRecords(request, source.format(), schema, reading.acceptedAt(), range.time(), bytes)) {
+            ShardRouter router = ShardRouter.forRecords(
+                    insert.insert(), range.routing(), context.cluster().topology());
             return RecordPacker.pack(
-                    records, insert, reading.virtualColumns(), range.routing(), range.seedOr(start.source()), spool);
+                    records, insert, reading.virtualColumns(), router, range.seedOr(start.source()), spool);
         }
     }
 

@@ -1,24 +1,24 @@
 package io.shardgate.gateway.read;
 
-import java.util.ArrayList;
-import io.shardgate.sql.ast.Expression.Call;
-import io.shardgate.sql.ast.Expression.Cast;
-import io.shardgate.collapse.CollapseRule;
-import io.shardgate.type.DataType;
-import io.shardgate.schema.DistributedTable;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.type.Field;
-import io.shardgate.sql.ast.Expression.Identifier;
-import java.util.List;
-import io.shardgate.schema.LocalTable;
-import java.util.Optional;
-import io.shardgate.query.plan.PartVirtualColumn;
-import io.shardgate.query.context.Relation;
-import io.shardgate.schema.Schema;
 import io.shardgate.cluster.ShardRouting;
 import io.shardgate.cluster.ShardSlots;
+import io.shardgate.collapse.CollapseRule;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.plan.PartVirtualColumn;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
+import io.shardgate.sql.ast.Expression.Cast;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.DataType;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Says how {@code FINAL} orders the rows of a key that a change of the weights has put on several shards. The row of the
@@ -26,8 +26,10 @@ import io.shardgate.schema.Table;
  * shard that the last weights pick.
  */
 final class MovedKeyOrder {
-    private static final Expression EPOCH = Identifier.of(PartVirtualColumn.WEIGHTS_EPOCH.field().name());
-    private static final Expression SHARD = Identifier.of(PartVirtualColumn.SHARD_NUM.field().name());
+    private static final Expression EPOCH =
+            Identifier.of(PartVirtualColumn.WEIGHTS_EPOCH.field().name());
+    private static final Expression SHARD =
+            Identifier.of(PartVirtualColumn.SHARD_NUM.field().name());
 
     private MovedKeyOrder() {}
 

@@ -1,8 +1,5 @@
 package io.shardgate.gateway.read;
 
-import io.shardgate.type.Field;
-import io.shardgate.query.plan.PartVirtualColumn;
-
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.BlockSource;
@@ -13,6 +10,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.plan.PartVirtualColumn;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -22,6 +20,7 @@ import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,8 +51,9 @@ public final class ShardedTableSource implements TableSource {
                 : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
         TableName local = schema.localNameOf(table.name());
         boolean isOverView = schema.tables().get(local) instanceof OrdinaryView;
-        Optional<Relation.MovedKeys> movedKeys =
-                isOverView ? Optional.empty() : MovedKeyOrder.of(table, schema, cluster.topology().requireRouting());
+        Optional<Relation.MovedKeys> movedKeys = isOverView
+                ? Optional.empty()
+                : MovedKeyOrder.of(table, schema, cluster.topology().requireRouting());
         // Where the gateway collapses the rows, the shards must not.
         Settings onShards = movedKeys.isPresent() ? settings.with(Map.of(SelectSettings.FINAL.name(), "0")) : settings;
         return new Relation.Sharded(
@@ -61,7 +61,8 @@ public final class ShardedTableSource implements TableSource {
                 isOverView ? local : schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
                 (shard, select) ->
-                        read(shard, isOverView ? withShardNumber(select, shard) : select, onShards, skipsUnavailable), movedKeys);
+                        read(shard, isOverView ? withShardNumber(select, shard) : select, onShards, skipsUnavailable),
+                movedKeys);
     }
 
     /** A table knows its shard, but a view has only its own columns. */

@@ -2,7 +2,10 @@ package io.shardgate.gateway.routing;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.RowGrouping;
+import io.shardgate.cluster.ClusterDefinition;
+import io.shardgate.cluster.ShardRouting;
 import io.shardgate.cluster.ShardSlots;
+import io.shardgate.cluster.Topology;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
@@ -45,7 +48,7 @@ public final class ShardRouter {
     /** Without a sharding key, the first block's token is the key of every row. */
     private OptionalLong wholeKey = OptionalLong.empty();
 
-    /** Creates a router for Kafka records, which the shards recognise by their offsets under any weights. */
+    /** Creates a router for format 1, whose pieces say nothing of the weights. */
     public ShardRouter(Insert insert, ShardSlots slots) {
         this(insert, slots, PiecePlacement.FIXED, false);
     }
@@ -66,6 +69,18 @@ public final class ShardRouter {
         }
         chosenShard = (int) chosen;
         key = chosen == 0 && slots.shardCount() > 1 ? keyOf(insert) : null;
+    }
+
+    /**
+     * Creates a router for Kafka records, which the shards recognise by their offsets under any weights.
+     *
+     * @param planned the definition under which the records were first read, which may no longer be in force
+     */
+    public static ShardRouter forRecords(Insert insert, ClusterDefinition planned, Topology topology) {
+        ShardRouting routing = topology.requireRouting();
+        int epoch = planned.equals(routing.definition()) ? routing.epoch() : 0;
+        return new ShardRouter(
+                insert, new ShardSlots(planned.weights()), new PiecePlacement(PiecePlacement.Mode.FIXED, epoch), false);
     }
 
     /** Splits the block, and passes each piece to the receiver with its shard's number, which starts at 1. */

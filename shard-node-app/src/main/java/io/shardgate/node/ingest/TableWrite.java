@@ -67,7 +67,7 @@ record TableWrite(
         DefaultValueFiller.Filled filled = PieceDefaults.fill(table, arrived);
         BinaryStringGuard.check(schema, table.name(), filled.block());
         BlockIdentity identity =
-                arrived.identity().inEpoch(arrived.placement().epoch()).withClockColumns(filled.clockColumns());
+                arrived.identity().inEpoch(arrived.placement().epochOfIds()).withClockColumns(filled.clockColumns());
         boolean followsClock = table.partitionKey().dependsOnAny(filled.clockColumns());
         PartitionKey.Partitions partitions =
                 table.partitionKey().split(filled.block(), Insert.partitionLimit(settings));

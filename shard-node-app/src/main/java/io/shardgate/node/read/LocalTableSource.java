@@ -1,33 +1,33 @@
 package io.shardgate.node.read;
 
-import java.time.temporal.ChronoUnit;
-import io.shardgate.sql.ast.ColumnDefinition;
-import java.util.function.Consumer;
 import io.shardgate.concurrent.Deadline;
-import io.shardgate.schema.DistributedTable;
-import java.time.Duration;
 import io.shardgate.error.ErrorCode;
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.query.expression.ExpressionTrees;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.List;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.node.store.NodeStores;
-import java.util.Optional;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.TableSource;
 import io.shardgate.node.state.Part;
-import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.schema.column.PartLayout;
-import java.util.function.Predicate;
+import io.shardgate.node.store.NodeStores;
+import io.shardgate.node.store.TableStore;
 import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.schema.DistributedTable;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
-import io.shardgate.error.ShardgateException;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import io.shardgate.schema.Table;
-import io.shardgate.interpreter.TableSource;
-import io.shardgate.node.store.TableStore;
 
 /**
  * Opens a table on this replica for a query. The query sees every insert that was committed before it began, unless it
@@ -55,7 +55,8 @@ public final class LocalTableSource implements TableSource {
         }
         LocalTable table = schema.storageOf(addressed.name());
         TableStore store = stores.of(table, schema);
-        Selector selector = new Selector(store, table, () -> pin(store, table, schema, settings), part -> true, onClose);
+        Selector selector =
+                new Selector(store, table, () -> pin(store, table, schema, settings), part -> true, onClose);
         if (selector.pinned.schemaVersion() > schema.version()) {
             // A part may have columns that this definition of the table lacks.
             Schema newer = store.cluster().schemaAtLeast(selector.pinned.schemaVersion());
@@ -138,7 +139,8 @@ public final class LocalTableSource implements TableSource {
                 List<Part> needed = conditions.isEmpty()
                         ? parts
                         : pruner.prune(table, parts, ExpressionTrees.and(conditions), store.files());
-                List<Part> intact = needed.stream().filter(store.files()::verify).toList();
+                List<Part> intact =
+                        needed.stream().filter(store.files()::verify).toList();
                 if (intact.size() == needed.size() || pinned.isStale()) {
                     return filesOf(intact);
                 }

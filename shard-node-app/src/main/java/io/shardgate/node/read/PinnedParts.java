@@ -1,14 +1,14 @@
 package io.shardgate.node.read;
 
 import io.shardgate.concurrent.Deadline;
-import java.time.Duration;
 import io.shardgate.error.ErrorCode;
-import java.util.List;
 import io.shardgate.node.part.LocalParts;
-import io.shardgate.schema.LocalTable;
 import io.shardgate.node.state.Part;
-import java.util.stream.Stream;
 import io.shardgate.node.store.TableStore;
+import io.shardgate.schema.LocalTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The parts that a table had at one point of its log, which stay on this disk until this is closed. Their checksums have

@@ -1,7 +1,5 @@
 package io.shardgate.query.aggregate;
 
-import io.shardgate.query.plan.PrunableStep;
-
 import io.shardgate.block.Block;
 import io.shardgate.column.LongColumn;
 import io.shardgate.function.aggregate.AggregateFunction;
@@ -11,6 +9,7 @@ import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.NumbersStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.query.plan.PrunableStep;
 import io.shardgate.query.plan.QueryExecution;
 import io.shardgate.query.plan.ShardScanStep;
 import io.shardgate.query.plan.ValuesStep;

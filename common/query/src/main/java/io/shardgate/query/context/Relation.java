@@ -1,20 +1,19 @@
 package io.shardgate.query.context;
 
-import java.time.Instant;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.column.PartLayout;
-
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.collapse.CollapseRule;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,26 +1,27 @@
 package io.shardgate.query.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.shardgate.block.Block;
 import io.shardgate.collapse.Collapser;
 import io.shardgate.column.Column;
-import io.shardgate.sql.ast.ColumnDefinition;
-import io.shardgate.type.DataType;
-import io.shardgate.sql.ast.Expression;
+import io.shardgate.function.cast.InsertCast;
+import io.shardgate.function.scalar.tuple.Subcolumns;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.query.expression.UniqueColumnNames;
+import io.shardgate.sort.SortKeys;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.HashSet;
-import io.shardgate.sql.ast.Expression.Identifier;
-import io.shardgate.function.cast.InsertCast;
 import java.util.List;
 import java.util.Optional;
-import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.query.context.Relation;
 import java.util.Set;
-import io.shardgate.sort.SortKeys;
 import java.util.stream.Stream;
-import io.shardgate.function.scalar.tuple.Subcolumns;
-import io.shardgate.query.expression.UniqueColumnNames;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * {@code FINAL}: gives a table's rows as they would be if all its parts were merged into one. DuckDB sorts the rows by
@@ -98,7 +99,8 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
         // A Distributed table may declare a column with another type than the shards compare it in.
         return usesOnly(mergeRule.sortKey(), condition)
                 && fields.stream()
-                        .filter(field -> ExpressionTrees.columns(List.of(condition)).contains(field.name()))
+                        .filter(field ->
+                                ExpressionTrees.columns(List.of(condition)).contains(field.name()))
                         .allMatch(field -> storedType(field).equals(field.type()));
     }
 
@@ -118,17 +120,17 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
         stored.fields().forEach(field -> names.unique(field.name()));
         PlanStep keyed = ProjectStep.adding(
                 stored,
-                Stream.concat(mergeRule.sortKey().stream(), recency.stream()).map(names::output).toList());
+                Stream.concat(mergeRule.sortKey().stream(), recency.stream())
+                        .map(names::output)
+                        .toList());
         int firstKey = stored.fields().size();
         int lastKey = firstKey + mergeRule.sortKey().size();
-        List<DataType> keyTypes =
-                keyed.fields().subList(firstKey, lastKey).stream().map(Field::type).toList();
+        List<DataType> keyTypes = keyed.fields().subList(firstKey, lastKey).stream()
+                .map(Field::type)
+                .toList();
         Collapser collapser = mergeRule
                 .collapse()
-                .open(
-                        keyed.fields(),
-                        block -> new SortKeys(
-                                block.columns().subList(firstKey, lastKey), keyTypes));
+                .open(keyed.fields(), block -> new SortKeys(block.columns().subList(firstKey, lastKey), keyTypes));
         return new AdjacentKeysStep(keyed, firstKey, keyed.fields().size())
                 .open(execution)
                 .map(collapser::add)
@@ -139,7 +141,11 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
 
     private Block wanted(Block block) {
         return new Block(
-                fields, fields.stream().map(field -> asDeclared(block.column(field.name()), field)).toList(), block.rows());
+                fields,
+                fields.stream()
+                        .map(field -> asDeclared(block.column(field.name()), field))
+                        .toList(),
+                block.rows());
     }
 
     private Column asDeclared(Column values, Field field) {

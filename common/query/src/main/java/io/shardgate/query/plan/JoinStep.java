@@ -1,16 +1,16 @@
 package io.shardgate.query.plan;
 
-import io.shardgate.sql.ast.Expression;
-import io.shardgate.query.expression.ExpressionTrees;
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Select.JoinKind;
 import io.shardgate.type.Field;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 

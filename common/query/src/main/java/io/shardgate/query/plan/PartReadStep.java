@@ -1,16 +1,16 @@
 package io.shardgate.query.plan;
 
 import io.shardgate.block.Block;
-import java.util.Collections;
 import io.shardgate.column.Column;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.parquet.PartReader;
+import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.type.Field;
 import java.io.IOException;
-import java.util.List;
-import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.parquet.PartReader;
 import java.nio.file.Path;
-import io.shardgate.error.ShardgateException;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * Reads parts in Java, in their order. It is for columns that must be computed or that DuckDB would round, and for parts
@@ -24,7 +24,8 @@ record PartReadStep(PartScan scan, List<PartFile> files) implements PlanStep {
 
     @Override
     public BlockCursor open(QueryExecution execution) {
-        return BlockCursor.chain(files.stream().map(file -> read(file, execution)).iterator());
+        return BlockCursor.chain(
+                files.stream().map(file -> read(file, execution)).iterator());
     }
 
     private BlockCursor read(PartFile file, QueryExecution execution) {

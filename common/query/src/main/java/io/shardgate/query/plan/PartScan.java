@@ -1,20 +1,21 @@
 package io.shardgate.query.plan;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import io.shardgate.block.Block;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.shardgate.query.context.Relation.PartFile;
-import io.shardgate.schema.column.PartLayout;
-import io.shardgate.query.context.Relation;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.groupingBy;
+import java.util.stream.Collectors;
 
 /**
  * Plans the reading of some columns from a table's parts. DuckDB reads the parts that hold those columns as they are now,
@@ -85,7 +86,8 @@ public record PartScan(List<Field> fields, Map<String, PartVirtualColumn> virtua
             return new ValuesStep(Block.empty(fields));
         }
         if (fields.isEmpty()) {
-            return NumbersStep.emptyRows(files.stream().mapToLong(PartFile::rows).sum());
+            return NumbersStep.emptyRows(
+                    files.stream().mapToLong(PartFile::rows).sum());
         }
         return groups.size() > MAX_GROUPS
                 ? new PartReadStep(this, files)

@@ -2,14 +2,14 @@ package io.shardgate.query.plan;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
-import io.shardgate.sql.ast.ColumnDefinition;
-import io.shardgate.query.duckdb.DuckDbTypes;
-import io.shardgate.type.Field;
-import java.util.List;
 import io.shardgate.column.LongColumn;
 import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.duckdb.DuckDbTypes;
 import io.shardgate.query.prune.PartFilter;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A column that no part stores, and that has one value in all rows of a part. A table's own column of its name hides it. */

@@ -1,17 +1,16 @@
 package io.shardgate.query.plan;
 
-import java.util.ArrayList;
-import io.shardgate.sql.ast.Expression;
+import com.google.common.base.Suppliers;
 import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.type.Field;
-import java.util.HashMap;
+import io.shardgate.query.expression.NamedExpression;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.shardgate.query.expression.NamedExpression;
 import java.util.function.Supplier;
-
-import com.google.common.base.Suppliers;
 
 /**
  * A step over parts that is planned only once the conditions above it are known, so that parts which they rule out cost
@@ -61,8 +60,7 @@ public final class PrunableStep implements PlanStep {
     }
 
     PlanStep project(List<Field> results, List<NamedExpression> outputs) {
-        return new PrunableStep(
-                results, above -> ProjectStep.of(planned(this, overInputs(above, outputs)), outputs));
+        return new PrunableStep(results, above -> ProjectStep.of(planned(this, overInputs(above, outputs)), outputs));
     }
 
     private static List<Expression> overInputs(List<Expression> conditions, List<NamedExpression> outputs) {
@@ -70,7 +68,9 @@ public final class PrunableStep implements PlanStep {
         Map<Expression, Long> sizes = new HashMap<>();
         for (NamedExpression output : conditions.isEmpty() ? List.<NamedExpression>of() : outputs) {
             values.put(output.reference(), output.value());
-            sizes.put(output.reference(), ExpressionTrees.nodes(List.of(output.value())).count());
+            sizes.put(
+                    output.reference(),
+                    ExpressionTrees.nodes(List.of(output.value())).count());
         }
         return conditions.stream()
                 .filter(condition -> ExpressionTrees.nodes(List.of(condition))

@@ -1,8 +1,5 @@
 package io.shardgate.query.planner;
 
-import io.shardgate.query.plan.PartScan;
-import io.shardgate.query.plan.PartVirtualColumn;
-
 import io.shardgate.block.Block;
 import io.shardgate.collapse.CollapseRule;
 import io.shardgate.column.LongColumn;
@@ -15,6 +12,8 @@ import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.query.plan.FinalStep;
 import io.shardgate.query.plan.NumbersStep;
+import io.shardgate.query.plan.PartScan;
+import io.shardgate.query.plan.PartVirtualColumn;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ShardScanStep;
@@ -122,10 +121,13 @@ record FromPlanner(
         }
         if (relation instanceof Relation.Sharded sharded) {
             boolean isFinal = table.isFinal() || context.settings().get(SelectSettings.FINAL);
-            return stored(sharded.columns(), qualifiers, fields -> sharded.movedKeys()
-                    .filter(moved -> isFinal)
-                    .map(moved -> FinalStep.acrossShards(sharded, moved, fields))
-                    .orElseGet(() -> ShardScanStep.of(sharded, table.isFinal(), fields)));
+            return stored(
+                    sharded.columns(),
+                    qualifiers,
+                    fields -> sharded.movedKeys()
+                            .filter(moved -> isFinal)
+                            .map(moved -> FinalStep.acrossShards(sharded, moved, fields))
+                            .orElseGet(() -> ShardScanStep.of(sharded, table.isFinal(), fields)));
         }
         return rows((Relation.InMemory) relation, qualifiers);
     }

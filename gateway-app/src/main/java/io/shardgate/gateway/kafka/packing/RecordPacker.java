@@ -1,7 +1,5 @@
 package io.shardgate.gateway.kafka.packing;
 
-import io.shardgate.cluster.ClusterDefinition;
-import io.shardgate.cluster.ShardSlots;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.kafka.client.FetchedRecord;
@@ -38,12 +36,12 @@ public final class RecordPacker {
     public record Result(PackedRecords packed, List<RejectedRecord> rejections, Set<String> skippedFields) {}
 
     private RecordPacker(
-            RecordInsert insert, List<Field> virtualColumns, ClusterDefinition routing, UUID source, PieceSpool spool) {
+            RecordInsert insert, List<Field> virtualColumns, ShardRouter router, UUID source, PieceSpool spool) {
         this.insert = insert;
         this.virtualColumns = virtualColumns;
         this.source = source;
         this.spool = spool;
-        router = new ShardRouter(insert.insert(), new ShardSlots(routing.weights()));
+        this.router = router;
     }
 
     /** @param virtualColumns the table's columns that take the records' metadata */
@@ -51,10 +49,10 @@ public final class RecordPacker {
             List<FetchedRecord> records,
             RecordInsert insert,
             List<Field> virtualColumns,
-            ClusterDefinition routing,
+            ShardRouter router,
             UUID source,
             PieceSpool spool) {
-        RecordPacker packer = new RecordPacker(insert, virtualColumns, routing, source, spool);
+        RecordPacker packer = new RecordPacker(insert, virtualColumns, router, source, spool);
         // An empty block is routed first. If that fails, the table is at fault and no record may be rejected for it.
         packer.route(new KafkaBlockOrigin(source), (piece, shard) -> {});
         packer.addAll(records);
