@@ -16,6 +16,7 @@ tags:
   - { name: inserts, description: Sending rows and following them }
   - { name: queues, description: What waits on this gateway's disk }
   - { name: cluster, description: Topology and schema }
+  - { name: backups, description: The steps of the commands backup and restore }
   - { name: clickhouse, description: ClickHouse's HTTP interface }
 
 paths:
@@ -283,6 +284,125 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Cluster" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/backups:
+    post:
+      operationId: beginBackup
+      tags: [backups]
+      summary: Drain the gateways, and pin a database on every shard
+      description: Needs `admin`, as all routes of backups do. In front of ClickHouse they are refused.
+      parameters:
+        - { name: database, in: query, required: true, schema: { type: string } }
+      responses:
+        "200": { description: The manifest. Its files stay pinned for two minutes. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/backups/{id}:
+    put:
+      operationId: renewBackup
+      tags: [backups]
+      summary: Keep a backup's files pinned for two more minutes
+      description: The ID is the manifest's.
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
+      responses:
+        "200": { description: The live replicas have been told. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: endBackup
+      tags: [backups]
+      summary: Release a backup's files
+      description: The ID is the manifest's.
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
+      responses:
+        "200": { description: The live replicas have been told. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/backups/{id}/file:
+    get:
+      operationId: readBackupFile
+      tags: [backups]
+      summary: Download a pinned file
+      description: The shard and the replica are those of the file's store. The path is the file's below `data/` in a backup's folder.
+      parameters:
+        - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
+        - { name: shard, in: query, required: true, schema: { type: integer } }
+        - { name: replica, in: query, required: true, schema: { type: string } }
+        - { name: path, in: query, required: true, schema: { type: string } }
+      responses:
+        "200": { description: The file. Compare it with the checksum in the manifest. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/restores:
+    post:
+      operationId: beginRestore
+      tags: [backups]
+      summary: Begin or resume a restore
+      description: Give `start` from an earlier plan if its last step had no answer.
+      parameters:
+        - { name: start, in: query, required: false, schema: { type: integer } }
+      requestBody:
+        required: true
+        description: The manifest.
+        content:
+          application/octet-stream: {}
+      responses:
+        "200": { description: The plan with the files that each replica still needs. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: abandonRestore
+      tags: [backups]
+      summary: Delete what an unfinished restore has sent
+      description: It is no error if there is none.
+      parameters:
+        - { name: database, in: query, required: true, schema: { type: string } }
+      responses:
+        "200": { description: The nodes will delete the files. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/restores/file:
+    post:
+      operationId: sendRestoreFile
+      tags: [backups]
+      summary: Upload one file of a plan
+      description: A file that the replica has already is not added again.
+      parameters:
+        - { name: shard, in: query, required: true, schema: { type: integer } }
+        - { name: replica, in: query, required: true, schema: { type: string } }
+      requestBody:
+        required: true
+        description: A big-endian length of four bytes, the upload's `remainder` from the plan with only this file and in the plan's envelope, and the file.
+        content:
+          application/octet-stream: {}
+      responses:
+        "200": { description: The file is stored but hidden. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/restores/finish:
+    post:
+      operationId: finishRestore
+      tags: [backups]
+      summary: Make a restore's tables appear
+      description: The parameter `start` is the plan's `startMillis`.
+      parameters:
+        - { name: start, in: query, required: true, schema: { type: integer } }
+      requestBody:
+        required: true
+        description: The manifest.
+        content:
+          application/octet-stream: {}
+      responses:
+        "200": { description: The tables exist. }
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
 

@@ -2,7 +2,9 @@ package io.shardgate.local;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.local.check.CheckCommand;
+import io.shardgate.local.client.BackupCommand;
 import io.shardgate.local.client.LoadCommand;
+import io.shardgate.local.client.RestoreCommand;
 import io.shardgate.local.client.SqlCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -21,6 +23,8 @@ import picocli.CommandLine.Option;
             DemoCommand.class,
             LoadCommand.class,
             SqlCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             CheckCommand.class,
             HashPasswordCommand.class
         })

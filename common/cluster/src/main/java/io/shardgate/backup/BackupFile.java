@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
@@ -43,6 +44,10 @@ public record BackupFile(Kind kind, UUID table, String name, long bytes, String 
 
     public static String checksumText(int checksum) {
         return HexFormat.of().toHexDigits(checksum);
+    }
+
+    public static long bytesOf(List<BackupFile> files) {
+        return files.stream().mapToLong(BackupFile::bytes).sum();
     }
 
     /** The path below the backup's data folder. It has the checksum, so a later backup never changes an earlier one's file. */

@@ -15,6 +15,12 @@ public final class InternalRoutes {
     public static final String INVENTORY = PREFIX + "/parts/inventory";
     public static final String FETCH_IDS = PREFIX + "/ids/fetch";
     public static final String FIND_IDS = PREFIX + "/ids/find";
+    public static final String BACKUP_PIN = PREFIX + "/backups/pin";
+    public static final String BACKUP_LEASE = PREFIX + "/backups/lease";
+    public static final String BACKUP_READ = PREFIX + "/backups/read";
+    public static final String RESTORE_REMAINDER = PREFIX + "/restores/remainder";
+    public static final String RESTORE_RECEIVE = PREFIX + "/restores/receive";
+    public static final String RESTORE_COMPLETE = PREFIX + "/restores/complete";
 
     /**
      * Names the replica that a request is meant for. Addresses get reused, and rows must never reach the wrong shard.

@@ -20,6 +20,14 @@ public record Topology(UUID id, @Nullable ShardRouting routing, List<Replica> re
         return replicas.stream().filter(replica -> replica.shard() == shard).toList();
     }
 
+    /** The error is transient, because a caller that plans again finds the replicas that are left. */
+    public Replica requireReplica(int shard, String name) {
+        return replicasOf(shard).stream()
+                .filter(replica -> replica.name().equals(name))
+                .findAny()
+                .orElseThrow(() -> ErrorCode.UNFINISHED.exception("Shard " + shard + " has no replica " + name));
+    }
+
     public ClusterDefinition requireDefinition() {
         return requireRouting().definition();
     }

@@ -24,6 +24,11 @@ public final class AppliedSequences {
         return boundsUpTo(number) % 2 == 1;
     }
 
+    /** Returns the number after the highest, or 0 if there is none. */
+    public long end() {
+        return bounds.length == 0 ? 0 : bounds[bounds.length - 1];
+    }
+
     public int ranges() {
         return bounds.length / 2;
     }

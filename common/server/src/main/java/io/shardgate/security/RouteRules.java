@@ -38,6 +38,7 @@ final class RouteRules {
         rules.requestMatchers(get("/", "/api/v1/inserts/*", "/api/v1/tables")).hasAuthority(Permission.DESCRIBE.name());
         rules.requestMatchers(get("/actuator/health/**")).permitAll();
         rules.requestMatchers(get("/actuator/prometheus", "/v3/api-docs")).authenticated();
+        rules.requestMatchers(get("/api/v1/backups/**")).hasAuthority(Permission.ADMINISTER.name());
         rules.requestMatchers(get("/api/**", "/console/**", "/actuator/queue")).hasAuthority(Permission.READ.name());
         rules.anyRequest().hasAuthority(Permission.ADMINISTER.name());
         return rules.build();

@@ -64,12 +64,18 @@ public record Schema(
         return new Schema(version, upgradedAt, databases, tables, shardTables, changed);
     }
 
-    /** The IDs of the tables whose parts the nodes must keep, which includes the detached and lately dropped ones. */
+    /** The IDs of the tables whose parts the nodes must keep, which includes the detached, lately dropped and half restored ones. */
     public Set<UUID> keptIds() {
-        return Stream.concat(
+        return Stream.of(
                         tables.values().stream().map(Table::id),
-                        history.inactive().map(InactiveTable::id))
+                        history.inactive().map(InactiveTable::id),
+                        history.restoring())
+                .flatMap(ids -> ids)
                 .collect(Collectors.toSet());
+    }
+
+    public boolean isBeingRestored(UUID table) {
+        return history.restoring().anyMatch(table::equals);
     }
 
     /**

@@ -12,6 +12,7 @@ import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.schema.history.InactiveTable;
 import io.shardgate.schema.history.NameHandover;
 import io.shardgate.schema.history.NameHistory;
+import io.shardgate.schema.history.PendingRestore;
 import io.shardgate.schema.history.SchemaHistory;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
@@ -57,13 +58,15 @@ public final class SchemaCodec {
             List<StoredNames> names,
             List<InactiveTable> detached,
             List<InactiveTable> dropped,
-            List<NameHandover> handovers) {
+            List<NameHandover> handovers,
+            List<PendingRestore> restores) {
         static StoredHistory of(SchemaHistory history) {
             List<StoredNames> names = history.names().entrySet().stream()
                     .map(each -> new StoredNames(each.getKey(), each.getValue()))
                     .sorted(Comparator.comparing(each -> each.table().toString()))
                     .toList();
-            return new StoredHistory(names, history.detached(), history.dropped(), history.handovers());
+            return new StoredHistory(
+                    names, history.detached(), history.dropped(), history.handovers(), history.restores());
         }
 
         SchemaHistory restore() {
@@ -71,7 +74,8 @@ public final class SchemaCodec {
                     names.stream().collect(Collectors.toMap(StoredNames::table, StoredNames::names)),
                     detached,
                     dropped,
-                    handovers);
+                    handovers,
+                    restores);
         }
     }
 

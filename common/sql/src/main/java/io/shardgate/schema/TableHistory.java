@@ -85,6 +85,10 @@ public record TableHistory(
         return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed);
     }
 
+    public TableHistory withCreatedAt(long version) {
+        return new TableHistory(version, columnIds, addedColumns, formerLimits, addedConstraints, columns);
+    }
+
     public TableHistory withCheck(@Nullable TypeCheck check) {
         return withColumns(columnIds, addedColumns, columns.withCheck(check));
     }

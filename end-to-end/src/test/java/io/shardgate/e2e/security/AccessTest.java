@@ -162,6 +162,8 @@ class AccessTest {
             return CLIENTS;
         } else if (text.matches("POST /api/v1/tables/.*/rows")) {
             return WRITERS;
+        } else if (text.startsWith("GET /api/v1/backups/")) {
+            return ADMINS;
         } else if (text.matches("GET (/api/.*|/console.*|/actuator/queue)")) {
             return READERS;
         }

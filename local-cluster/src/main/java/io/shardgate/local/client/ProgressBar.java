@@ -16,19 +16,30 @@ final class ProgressBar implements AutoCloseable {
         this.isDrawn = isDrawn;
     }
 
+    boolean isDrawn() {
+        return isDrawn;
+    }
+
     void show(String activity, SourceFile file, SourceFile.Chunk chunk) {
+        show(
+                activity,
+                chunk.bytesRead() / (double) Math.max(1, file.bytes()),
+                String.format(Locale.ROOT, "%,d rows", chunk.endRow()));
+    }
+
+    void show(String activity, double share, String amount) {
         if (isDrawn) {
-            double done = Math.min(1, chunk.bytesRead() / (double) Math.max(1, file.bytes()));
+            double done = Math.min(1, share);
             int filled = (int) (done * WIDTH);
             out.printf(
                     Locale.ROOT,
-                    "%s%-8s [%s%s] %3.0f%%  %,d rows",
+                    "%s%-8s [%s%s] %3.0f%%  %s",
                     ERASE_LINE,
                     activity,
                     "#".repeat(filled),
                     " ".repeat(WIDTH - filled),
                     100 * done,
-                    chunk.endRow());
+                    amount);
             out.flush();
         }
     }

@@ -8,6 +8,7 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.HttpStatuses;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -16,6 +17,12 @@ import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -23,8 +30,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The options that say which server to ask, and the requests to it. */
 final class ServerConnection {
@@ -52,6 +63,14 @@ final class ServerConnection {
             description = "The user (default: $SHARDGATE_USER). The password is read from $SHARDGATE_PASSWORD.")
     private String user = "";
 
+    @Option(
+            names = "--ca-certificate",
+            paramLabel = "FILE",
+            defaultValue = "${env:SHARDGATE_CA_CERTIFICATE:-}",
+            description =
+                    "The authorities to trust for https, in PEM (default: $SHARDGATE_CA_CERTIFICATE, or else Java's).")
+    private String caCertificate = "";
+
     @Option(names = "--database", paramLabel = "NAME", description = "The database of tables that name none.")
     private String database = "default";
 
@@ -59,6 +78,7 @@ final class ServerConnection {
     private Map<String, String> settings = new LinkedHashMap<>();
 
     private @Nullable HttpClient client;
+    private volatile boolean hasAnswered;
 
     String url() {
         return url;
@@ -72,17 +92,26 @@ final class ServerConnection {
         return settings;
     }
 
+    /** Whether the server has answered any request, if only with an error. */
+    boolean hasAnswered() {
+        return hasAnswered;
+    }
+
     /** A request whose parameters come after the settings, and so replace them. */
     HttpRequest.Builder request(Map<String, String> parameters) {
         Map<String, String> all = new LinkedHashMap<>(settings);
         all.put("database", database);
         all.putAll(parameters);
-        String query = all.entrySet().stream()
+        return request("/", all);
+    }
+
+    HttpRequest.Builder request(String route, Map<String, String> parameters) {
+        String query = parameters.entrySet().stream()
                 .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8))
                 .collect(joining("&"));
         HttpRequest.Builder request;
         try {
-            request = HttpRequest.newBuilder(URI.create(url + (url.endsWith("/") ? "?" : "/?") + query));
+            request = HttpRequest.newBuilder(URI.create(url.replaceFirst("/$", "") + route + "?" + query));
         } catch (IllegalArgumentException malformed) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "--url must look like http://host:8123, and '" + url + "' does not", malformed);
@@ -94,10 +123,32 @@ final class ServerConnection {
         return request;
     }
 
+    /** As {@link #call(HttpRequest)}, for a request without a body. */
+    InputStream call(String method, String route, Map<String, String> parameters) {
+        return call(request(route, parameters)
+                .method(method, HttpRequest.BodyPublishers.noBody())
+                .build());
+    }
+
+    /** Returns the body of a successful response. If that is cut off, it fails as the network does and not as a disk. */
+    InputStream call(HttpRequest request) {
+        return new FilterInputStream(send(request).body()) {
+            @Override
+            public int read(byte[] buffer, int offset, int length) {
+                try {
+                    return super.read(buffer, offset, length);
+                } catch (IOException lost) {
+                    throw ErrorCode.NETWORK_ERROR.exception("The answer from " + url + " was cut off: " + lost, lost);
+                }
+            }
+        };
+    }
+
     /** Returns a successful response, and throws any other as the server's error. */
     HttpResponse<InputStream> send(HttpRequest request) {
         try {
             HttpResponse<InputStream> response = client().send(request, HttpResponse.BodyHandlers.ofInputStream());
+            hasAnswered = true;
             if (response.statusCode() != 200
                     || response.headers().firstValue(CODE_HEADER).isPresent()) {
                 throw refusal(response);
@@ -115,7 +166,7 @@ final class ServerConnection {
 
     private ShardgateException refusal(HttpResponse<InputStream> response) throws IOException {
         try (InputStream body = response.body()) {
-            Matcher exception = EXCEPTION.matcher(new String(body.readNBytes(MAX_ERROR_BYTES), UTF_8));
+            Matcher exception = EXCEPTION.matcher(messageIn(body.readNBytes(MAX_ERROR_BYTES), response));
             String code = response.headers().firstValue(CODE_HEADER).orElse("");
             if (exception.matches() && code.matches("\\d{1,9}")) {
                 return ErrorCode.of(Integer.parseInt(code))
@@ -130,13 +181,41 @@ final class ServerConnection {
         }
     }
 
-    private HttpClient client() {
+    /** The REST routes answer with an RFC 9457 problem, and the others with ClickHouse's text. */
+    private static String messageIn(byte[] body, HttpResponse<?> response) {
+        boolean isProblem =
+                response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json");
+        try {
+            return isProblem ? JsonMapper.shared().readTree(body).path("detail").asString("") : new String(body, UTF_8);
+        } catch (JacksonException cutOff) {
+            return new String(body, UTF_8);
+        }
+    }
+
+    private synchronized HttpClient client() {
         if (client == null) {
-            client = HttpClient.newBuilder()
-                    .version(HttpClient.Version.HTTP_1_1)
-                    .connectTimeout(Duration.ofSeconds(10))
-                    .build();
+            HttpClient.Builder builder =
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10));
+            client = (caCertificate.isEmpty() ? builder : builder.sslContext(trusting(Path.of(caCertificate)))).build();
         }
         return client;
+    }
+
+    private static SSLContext trusting(Path authorities) {
+        try (InputStream in = Files.newInputStream(authorities)) {
+            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+            trusted.load(null, null);
+            for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+                trusted.setCertificateEntry("authority-" + trusted.size(), each);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(trusted);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException unreadable) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "--ca-certificate " + authorities + " cannot be read: " + unreadable, unreadable);
+        }
     }
 }

@@ -47,7 +47,8 @@ final class SchemaDraft {
 
     /** Returns the next version, or the same schema if nothing has changed. */
     Schema finish() {
-        SchemaHistory history = new SchemaHistory(names, detached, dropped, handovers);
+        SchemaHistory history = new SchemaHistory(
+                names, detached, dropped, handovers, before.history().restores());
         return databases.equals(before.databases())
                         && tables.equals(before.tables())
                         && history.equals(before.history())

@@ -35,10 +35,7 @@ final class UnsupportedSyntax {
 
     /** The first that matches is reported. */
     private static final List<Feature> FEATURES = List.of(
-            feature(
-                    "^@(BACKUP|RESTORE) ",
-                    "$1",
-                    "Copy the data folders and ZooKeeper, as the manual's page on maintenance says"),
+            feature("^@(BACKUP|RESTORE) ", "$1", "Run the command shardgate backup or shardgate restore"),
             feature(
                     "^(ATTACH|DETACH|EXCHANGE|UNDROP) @(DATABASE|DICTIONARIES|DICTIONARY) ",
                     "$1 $2",

@@ -1,0 +1,66 @@
+package io.shardgate.gateway.config;
+
+import io.shardgate.backup.HttpBackupClient;
+import io.shardgate.client.CommandSender;
+import io.shardgate.client.CommandTransport;
+import io.shardgate.client.NodeClient;
+import io.shardgate.cluster.ClusterView;
+import io.shardgate.cluster.GatewayDrain;
+import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.gateway.backup.BackupCoordinator;
+import io.shardgate.gateway.backup.RestoreCoordinator;
+import io.shardgate.gateway.config.backend.BackEnd;
+import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
+import io.shardgate.gateway.kafka.KafkaIngestion;
+import io.shardgate.gateway.kafka.checkpoint.PositionCapture;
+import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
+import io.shardgate.gateway.kafka.client.BrokerMetadata;
+import java.time.Clock;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The beans that take and restore backups of our own nodes. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnBackEnd(BackEnd.NODES)
+class GatewayBackupConfiguration {
+    @Bean
+    BackupCoordinator backups(
+            ClusterView cluster,
+            GatewayDrain drain,
+            NodeClient client,
+            KafkaIngestion kafka,
+            BrokerMetadata metadata,
+            Clock clock,
+            Scheduler scheduler) {
+        CommandSender sender = new CommandSender(cluster, CommandTransport.overHttp(client), scheduler);
+        return new BackupCoordinator(
+                cluster,
+                drain,
+                sender,
+                replica -> new HttpBackupClient(sender, client, cluster, replica),
+                (schema, database) -> new PositionCapture(kafka.sources(), database, schema, metadata, cluster, clock),
+                clock);
+    }
+
+    @Bean
+    RestoreCoordinator restores(
+            ClusterMembership cluster,
+            DdlExecutor ddl,
+            GatewayDrain drain,
+            NodeClient client,
+            RestoredPositions positions,
+            Clock clock,
+            Scheduler scheduler) {
+        CommandSender sender = new CommandSender(cluster, CommandTransport.overHttp(client), scheduler);
+        return new RestoreCoordinator(
+                cluster,
+                ddl,
+                drain,
+                sender,
+                replica -> new HttpBackupClient(sender, client, cluster, replica),
+                positions,
+                clock);
+    }
+}
