@@ -4,6 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.engine.TableEngine;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.MutationCommand;
 import io.shardgate.type.Field;
 import java.util.List;
 import java.util.Set;
@@ -12,11 +15,15 @@ import java.util.stream.Stream;
 /** A mutation, compiled for its table as that is now. Its commands apply one after the other. */
 public final class MutationProgram {
     private final LocalTable table;
+    private final KeyColumns keys;
+    private final boolean onlyDeletes;
     private final List<MutationStep> steps;
 
     /** Throws if the table does not allow a command. */
     public MutationProgram(BoundMutation mutation, LocalTable table) {
         this.table = table;
+        keys = new KeyColumns(table);
+        onlyDeletes = mutation.commands().stream().allMatch(MutationCommand.Delete.class::isInstance);
         StepCompiler compiler = new StepCompiler(mutation, table);
         steps = mutation.commands().stream().map(compiler::compile).toList();
     }
@@ -52,11 +59,20 @@ public final class MutationProgram {
         if (stepsIn(partition).noneMatch(MutationStep::isOrderedWithMerges)) {
             return List.of();
         }
-        KeyColumns keys = new KeyColumns(table);
-        return stepsIn(partition)
-                .map(step ->
-                        keys.engineCombinesRows() ? step.filter().onColumns(keys.sameInMergedRows()) : step.filter())
+        return stepsIn(partition).map(this::filterOfUnmergedRows).toList();
+    }
+
+    /** Returns a condition on the table's columns. The mutation ignores a part in which no row meets it. */
+    public Expression necessaryCondition() {
+        List<Expression> alternatives = steps.stream()
+                .map(step -> filterOfUnmergedRows(step).necessaryCondition(table))
                 .toList();
+        return alternatives.size() == 1 ? alternatives.get(0) : new Expression.Call("or", alternatives);
+    }
+
+    /** Whether a merge may change a rewritten part even on its own, as it does when a sum has become zero. */
+    public boolean undoesMerges() {
+        return table.engine().family() == TableEngine.Family.SUMMING && !onlyDeletes;
     }
 
     /** Returns the columns that the commands read and that the table has lost since the statement ran. */
@@ -78,6 +94,11 @@ public final class MutationProgram {
             result = step.apply(result, partition);
         }
         return result;
+    }
+
+    /** Where merges compute new values, only the key tells whether a row will be selected once it has been merged. */
+    private RowFilter filterOfUnmergedRows(MutationStep step) {
+        return keys.engineCombinesRows() ? step.filter().onColumns(keys.sameInMergedRows()) : step.filter();
     }
 
     private Stream<MutationStep> stepsIn(String partition) {

@@ -24,6 +24,11 @@ public final class RowFilter {
     private final RowExpression compiled;
 
     RowFilter(Expression condition, BoundMutation mutation) {
+        this(condition, mutation, ErrorCode.BAD_ARGUMENTS);
+    }
+
+    /** @param code the code with which a condition of another type is refused */
+    RowFilter(Expression condition, BoundMutation mutation, ErrorCode code) {
         this.condition = condition;
         this.mutation = mutation;
         compiled = new RowExpression(condition, mutation);
@@ -32,8 +37,7 @@ public final class RowFilter {
                 && !isFloat()
                 && type != SimpleType.BOOL
                 && type != SimpleType.NOTHING) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "The condition of a mutation must be a number or Bool, not " + compiled.type());
+            throw code.exception("The condition of a mutation must be a number or Bool, not " + compiled.type());
         }
     }
 
@@ -65,7 +69,7 @@ public final class RowFilter {
     }
 
     /** Returns a condition on the table as it is now, which every selected row meets. */
-    public Expression necessaryCondition(LocalTable table) {
+    Expression necessaryCondition(LocalTable table) {
         return conjunction(term -> SyntaxTraversal.withDescendants(term)
                         .noneMatch(node -> node instanceof Expression.Identifier name
                                 && mutation.constants().indexOf(name.name()) >= 0)

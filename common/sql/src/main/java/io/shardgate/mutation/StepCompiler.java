@@ -75,6 +75,11 @@ final class StepCompiler {
             }
             present(column).ifPresent(target -> {
                 checkUpdatable(target.name());
+                if (assignment.value() instanceof Expression.NullLiteral
+                        && !column.type().isNullable()) {
+                    throw ErrorCode.CANNOT_CONVERT_TYPE.exception(
+                            "Column " + column.name() + " is not Nullable, so it cannot be set to NULL");
+                }
                 RowExpression value =
                         new RowExpression(new Expression.Cast(assignment.value(), column.type()), mutation);
                 value.checkIfConstant();
@@ -85,7 +90,7 @@ final class StepCompiler {
                 dependentsOf(values.keySet().stream().map(Field::name).toList());
         return new MutationStep(
                 update.partition(),
-                new RowFilter(update.where(), mutation),
+                new RowFilter(update.where(), mutation, ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT),
                 stored -> !values.isEmpty(),
                 List.copyOf(values.values()),
                 keys.engineCombinesRows(),

@@ -41,7 +41,9 @@ final class MutationTask {
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(5);
 
     /** The names of so many parts fit in one entry of the log. */
-    private static final int MAX_UNCHANGED = 2000;
+    private static final int MAX_PARTS_IN_TURN = 2000;
+
+    private static final int PRUNED_AT_ONCE = 25;
 
     private final TableStore store;
     private final MergeScheduler merges;
@@ -86,7 +88,7 @@ final class MutationTask {
         return store.stateMachine().read(this::isCurrentIn);
     }
 
-    /** Works for about one turn, or until one part is rewritten. Returns false if it has to wait for something. */
+    /** Works for about one turn, or for as long as one part takes. Returns false if it has to wait for something. */
     boolean advance() throws IOException {
         partInProgress = "";
         List<Part> parts = store.stateMachine()
@@ -99,13 +101,19 @@ final class MutationTask {
                 .filter(part -> !isBeingPopulatedFrom.test(part) && part.schemaVersion() <= schema.version())
                 .toList();
         List<PartName> unchanged = new ArrayList<>();
+        PartMutator compiled = mutator();
         Deadline end = Deadline.after(TURN);
-        for (Part part : ready) {
-            if (isUnchanged(part)) {
-                unchanged.add(part.name());
-            }
-            if (end.hasPassed() || unchanged.size() == MAX_UNCHANGED) {
-                break;
+        for (int from = 0;
+                from < Math.min(ready.size(), MAX_PARTS_IN_TURN) && !end.hasPassed();
+                from += PRUNED_AT_ONCE) {
+            List<Part> batch = ready.subList(from, Math.min(ready.size(), from + PRUNED_AT_ONCE));
+            List<Part> candidates = compiled.candidatesAmong(batch);
+            for (Part part : batch) {
+                // Every turn deals with one part at least, however long the pruning took.
+                boolean hasTime = !end.hasPassed() || part.equals(ready.get(0));
+                if (!candidates.contains(part) || (hasTime && isUnchanged(part))) {
+                    unchanged.add(part.name());
+                }
             }
         }
         if (!unchanged.isEmpty()) {
@@ -137,9 +145,6 @@ final class MutationTask {
     private boolean isUnchanged(Part part) throws IOException {
         partInProgress = part.name().toString();
         String partition = part.name().partition();
-        if (!mutator().covers(partition)) {
-            return true;
-        }
         try (LocalParts.Pin ignored = store.localParts().pin(List.of(part.name()))) {
             if (!isReadable(part)) {
                 return false;
@@ -189,9 +194,8 @@ final class MutationTask {
     private void stage(Part input) throws IOException {
         store.checkWritable();
         committer.begin();
-        // At the input's own level, the output never counts as merged from it.
         PartName name = committer.newPartName(
-                table.id(), input.name().partition(), input.name().level());
+                table.id(), input.name().partition(), mutator().levelAfter(input));
         Part output = mutator().rewrite(input, name).orElse(null);
         if (output == null) {
             return;

@@ -9,10 +9,12 @@ import io.shardgate.node.part.LocalParts;
 import io.shardgate.node.part.PartRewriter;
 import io.shardgate.node.part.PartRowReader;
 import io.shardgate.node.part.PartStorage;
+import io.shardgate.node.read.PartPruner;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.util.List;
@@ -26,6 +28,8 @@ final class PartMutator {
     private final LocalTable table;
     private final MutationProgram program;
     private final Runnable checkNotCancelled;
+    private final Expression necessaryCondition;
+    private final PartPruner pruner = new PartPruner();
 
     /** @param checkNotCancelled is called before each block, and ends the work by throwing */
     PartMutator(
@@ -35,10 +39,23 @@ final class PartMutator {
         this.table = table;
         this.program = program;
         this.checkNotCancelled = checkNotCancelled;
+        necessaryCondition = program.necessaryCondition();
     }
 
-    boolean covers(String partition) {
-        return program.covers(partition);
+    /** Returns the parts that their partitions and footers do not rule out. They need not be on this disk. */
+    List<Part> candidatesAmong(List<Part> parts) {
+        List<Part> covered = parts.stream()
+                .filter(part -> program.covers(part.name().partition()))
+                .toList();
+        try (LocalParts.Pin ignored =
+                files.localParts().pin(covered.stream().map(Part::name).toList())) {
+            return pruner.prune(table, covered, necessaryCondition, files);
+        }
+    }
+
+    /** Returns the level of a part's rewritten form. It is never higher, so the output never counts as merged from it. */
+    int levelAfter(Part part) {
+        return program.undoesMerges() ? 0 : part.name().level();
     }
 
     /** Whether the part has a row that the mutation may change. Only the columns of its conditions are read. */

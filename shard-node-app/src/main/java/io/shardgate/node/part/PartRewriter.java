@@ -14,6 +14,9 @@ import java.util.function.UnaryOperator;
 
 /** Streams a part through a function into a new part with the same commit times. It holds one row group at a time. */
 public final class PartRewriter {
+    /** The function gets so few rows at a time that it may make each of them far larger. */
+    private static final int SLICE_ROWS = 4096;
+
     private final PartStorage files;
 
     public PartRewriter(PartStorage files) {
@@ -40,9 +43,11 @@ public final class PartRewriter {
             try (PartRowReader rows = PartRowReader.open(table, input, files.folder())) {
                 PartStorage.RowAppender changedRows = part -> {
                     for (Block block = rows.next(); block != null; block = rows.next()) {
-                        Block changed = change.apply(block);
-                        BinaryStringGuard.check(schema, table.name(), changed);
-                        part.append(changed);
+                        for (int from = 0; from < block.rows(); from += SLICE_ROWS) {
+                            Block changed = change.apply(block.slice(from, Math.min(block.rows(), from + SLICE_ROWS)));
+                            BinaryStringGuard.check(schema, table.name(), changed);
+                            part.append(changed);
+                        }
                     }
                 };
                 return Optional.of(files.write(output, rows.fields(), changedRows, schema.version())
