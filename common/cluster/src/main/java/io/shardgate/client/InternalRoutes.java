@@ -10,6 +10,7 @@ public final class InternalRoutes {
     public static final String QUERIES = PREFIX + "/queries";
     public static final String COMMANDS = PREFIX + "/commands";
     public static final String MUTATIONS = PREFIX + "/mutations";
+    public static final String PARTITIONS = PREFIX + "/partitions";
     public static final String PUSH = PREFIX + "/parts/push";
     public static final String FETCH = PREFIX + "/parts/fetch";
     public static final String INVENTORY = PREFIX + "/parts/inventory";

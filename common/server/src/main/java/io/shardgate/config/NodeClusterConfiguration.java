@@ -182,7 +182,7 @@ public class NodeClusterConfiguration {
                 queries,
                 inserts,
                 queueCommands,
-                new ShardCommandDispatcher(membership, CommandTransport.overHttp(nodeClient), scheduler),
+                new ShardCommandDispatcher(membership, CommandTransport.overHttp(nodeClient), drain, scheduler),
                 mutations,
                 memory);
     }

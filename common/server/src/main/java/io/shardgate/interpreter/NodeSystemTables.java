@@ -3,11 +3,12 @@ package io.shardgate.interpreter;
 import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Defines the system tables that describe a node: {@code parts}, {@code replicas} and {@code deduplication}. A gateway
+ * Defines the system tables that describe a node: {@code parts}, {@code detached_parts}, {@code replicas} and {@code deduplication}. A gateway
  * shows them for all nodes together.
  */
 public final class NodeSystemTables {
@@ -21,6 +22,9 @@ public final class NodeSystemTables {
             long bytes,
             String path,
             PartitionKey key) {}
+
+    /** @param committedAt when the newest of its rows was committed */
+    public record DetachedPartRow(PartRow part, Instant committedAt) {}
 
     /** @param queueSize the log entries that are not applied yet, plus the parts that are not fetched yet */
     public record ReplicaRow(
@@ -36,7 +40,12 @@ public final class NodeSystemTables {
 
     /** Returns these tables with no rows, for a caller that needs only their names and columns. */
     public static List<SystemTable> withoutRows() {
-        return List.of(parts(List::of), replicas(List::of), deduplication(List::of), MutationsTable.of(List::of));
+        return List.of(
+                parts(List::of),
+                detachedParts(List::of),
+                replicas(List::of),
+                deduplication(List::of),
+                MutationsTable.of(List::of));
     }
 
     public static SystemTable parts(Supplier<List<PartRow>> rows) {
@@ -50,6 +59,22 @@ public final class NodeSystemTables {
                 .number("bytes_on_disk", PartRow::bytes)
                 .text("path", PartRow::path)
                 .text("partition", row -> row.key().textOf(row.partition()))
+                .build();
+    }
+
+    public static SystemTable detachedParts(Supplier<List<DetachedPartRow>> rows) {
+        return SystemTable.of("detached_parts", rows)
+                .table(row -> row.part().table())
+                .text("partition_id", row -> row.part().partition())
+                .text("name", row -> row.part().name())
+                .number("bytes_on_disk", row -> row.part().bytes())
+                .time("modification_time", DetachedPartRow::committedAt)
+                .text("disk", row -> "default")
+                .text("path", row -> row.part().path())
+                .text("reason", row -> "")
+                .number("level", SimpleType.UINT32, row -> row.part().level())
+                .number("rows", row -> row.part().rows())
+                .text("partition", row -> row.part().key().textOf(row.part().partition()))
                 .build();
     }
 

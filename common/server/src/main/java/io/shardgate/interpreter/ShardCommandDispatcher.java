@@ -5,16 +5,17 @@ import static io.shardgate.client.CommandSender.oneGroupEach;
 import io.shardgate.client.CommandSender;
 import io.shardgate.client.CommandTransport;
 import io.shardgate.client.InternalRoutes;
+import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.interpreter.partition.PartitionInterpreter;
+import io.shardgate.interpreter.partition.PartitionPlan;
 import io.shardgate.protocol.ShardCommand;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
-import io.shardgate.sql.ast.PartitionCommand;
-import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
@@ -27,32 +28,26 @@ import java.util.concurrent.Executor;
 public final class ShardCommandDispatcher implements CommandHandler {
     private final ClusterMembership cluster;
     private final CommandSender sender;
+    private final PartitionInterpreter partitions;
 
-    public ShardCommandDispatcher(ClusterMembership cluster, CommandTransport transport, Executor executor) {
+    public ShardCommandDispatcher(
+            ClusterMembership cluster, CommandTransport transport, GatewayDrain drain, Executor executor) {
         this.cluster = cluster;
         sender = new CommandSender(cluster, transport, executor);
+        partitions = new PartitionInterpreter(cluster, cluster::self, sender, drain);
     }
 
     @Override
     public void run(Statement statement, Session session) {
         if (statement instanceof Statement.AlterPartitions alter) {
-            if (alter.commands().size() > 1 || !(alter.commands().get(0) instanceof PartitionCommand.Drop drop)) {
-                throw ErrorCode.NOT_IMPLEMENTED.exception("This command on partitions is not supported");
-            }
-            LocalTable table = tableOf(alter.table(), session);
-            String partition = partitionId(table, drop.partition());
-            send(
-                    command(ShardCommand.Kind.DROP_PARTITION, table.name(), partition),
-                    sender.ownersOf(table, cluster.topology().replicas()));
+            partitions.run(alter, session.database(), session.settings());
         } else if (statement instanceof Statement.Optimize optimize) {
             LocalTable table = tableOf(optimize.table(), session);
+            String partition = PartitionPlan.idOf(optimize.partition(), table);
             send(
-                    optimize.partition() instanceof PartitionSelector.All
+                    partition == null
                             ? command(ShardCommand.Kind.OPTIMIZE, table.name(), "")
-                            : command(
-                                    ShardCommand.Kind.OPTIMIZE_PARTITION,
-                                    table.name(),
-                                    partitionId(table, optimize.partition())),
+                            : command(ShardCommand.Kind.OPTIMIZE_PARTITION, table.name(), partition),
                     sender.ownersOf(table, addressedBy(optimize)));
         } else if (statement instanceof Statement.SwitchMerges merges && !merges.onlyTtl()) {
             switchMerges(merges, session);
@@ -74,16 +69,6 @@ public final class ShardCommandDispatcher implements CommandHandler {
         } else {
             throw ErrorCode.NOT_IMPLEMENTED.exception("This statement is not supported");
         }
-    }
-
-    private static String partitionId(LocalTable table, PartitionSelector partition) {
-        if (partition instanceof PartitionSelector.ByValue byValue) {
-            return table.partitionKey().idOf(byValue.value());
-        }
-        if (partition instanceof PartitionSelector.ById byId) {
-            return byId.id();
-        }
-        throw ErrorCode.NOT_IMPLEMENTED.exception("PARTITION ALL is not supported");
     }
 
     private void populate(TableName name) {

@@ -5,6 +5,7 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.interpreter.ClusterNames;
 import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.StatementValidator;
+import io.shardgate.interpreter.partition.PartitionPlan;
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.query.mutation.MutationStatements;
 import io.shardgate.schema.DistributedViewEnds;
@@ -85,6 +86,9 @@ final class DryRun {
         } else if (statement instanceof Statement.InsertSelect insert) {
             schema.table(insert.table().inDatabase(given.database()));
             describe(insert.select(), given.withSettings(insert.settings()));
+        } else if (statement instanceof Statement.AlterPartitions alter) {
+            PartitionPlan.allOf(alter, schema, given.database(), given.settings())
+                    .forEach(plan -> plan.checkPlacement(schema));
         } else if (statement instanceof Statement.InsertData insert) {
             Session own = given.withSettings(insert.settings());
             schema.table(insert.table().inDatabase(own.database()));

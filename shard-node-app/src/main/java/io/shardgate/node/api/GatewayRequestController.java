@@ -7,8 +7,11 @@ import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
 import io.shardgate.node.command.NodeCommandExecutor;
 import io.shardgate.node.ingest.IngestService;
+import io.shardgate.node.partition.PartitionCommandExecutor;
 import io.shardgate.protocol.Batch;
 import io.shardgate.protocol.BatchReply;
+import io.shardgate.protocol.PartitionReport;
+import io.shardgate.protocol.PartitionRequest;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.protocol.QueryResultStream;
 import io.shardgate.protocol.ShardCommand;
@@ -32,18 +35,21 @@ class GatewayRequestController {
     private final MemoryBudget memory;
     private final QueryInterpreter queries;
     private final NodeCommandExecutor commands;
+    private final PartitionCommandExecutor partitions;
 
     GatewayRequestController(
             AddresseeCheck addressee,
             IngestService ingest,
             MemoryBudget memory,
             QueryInterpreter queries,
-            NodeCommandExecutor commands) {
+            NodeCommandExecutor commands,
+            PartitionCommandExecutor partitions) {
         this.addressee = addressee;
         this.ingest = ingest;
         this.memory = memory;
         this.queries = queries;
         this.commands = commands;
+        this.partitions = partitions;
     }
 
     @PostMapping(InternalRoutes.BATCHES)
@@ -69,6 +75,13 @@ class GatewayRequestController {
                 queries.select(SqlParser.select(query.sql()), Session.DEFAULT.withSettings(query.settings()))) {
             QueryResultStream.write(result, response.getOutputStream());
         }
+    }
+
+    @PostMapping(InternalRoutes.PARTITIONS)
+    void partitions(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        PartitionRequest asked =
+                PartitionRequest.FORMAT.read(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES));
+        response.getOutputStream().write(PartitionReport.FORMAT.write(partitions.handle(asked)));
     }
 
     @PostMapping(InternalRoutes.COMMANDS)

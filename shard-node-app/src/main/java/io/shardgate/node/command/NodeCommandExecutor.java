@@ -8,14 +8,11 @@ import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.concurrent.Deadline;
-import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.node.ingest.ViewPopulator;
 import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.partition.PartitionCommandExecutor;
 import io.shardgate.node.read.LocalTableSource;
 import io.shardgate.node.replication.ReplicationService;
-import io.shardgate.node.state.BlockIdFilter;
-import io.shardgate.node.state.StateChange;
-import io.shardgate.node.state.StoreState;
 import io.shardgate.node.store.DataLossRecovery;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.PartScrubber;
@@ -23,17 +20,13 @@ import io.shardgate.node.store.TableStore;
 import io.shardgate.protocol.ShardCommand;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.ViewGraph;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Executes the statements that act on this replica's parts, such as {@code OPTIMIZE} and {@code DROP PARTITION}. */
 public final class NodeCommandExecutor {
@@ -43,6 +36,7 @@ public final class NodeCommandExecutor {
     private final ClusterMembership cluster;
     private final Map<TableStore, MergeScheduler> merges;
     private final List<ViewPopulator> populators;
+    private final PartitionCommandExecutor partitions;
     private final LocalTableSource reads;
     private final ReplicationService replication;
     private final CommandTransport transport;
@@ -53,6 +47,7 @@ public final class NodeCommandExecutor {
             ClusterMembership cluster,
             Map<TableStore, MergeScheduler> merges,
             List<ViewPopulator> populators,
+            PartitionCommandExecutor partitions,
             LocalTableSource reads,
             ReplicationService replication,
             CommandTransport transport,
@@ -61,6 +56,7 @@ public final class NodeCommandExecutor {
         this.cluster = cluster;
         this.merges = merges;
         this.populators = populators;
+        this.partitions = partitions;
         this.reads = reads;
         this.replication = replication;
         this.transport = transport;
@@ -74,7 +70,8 @@ public final class NodeCommandExecutor {
             case OPTIMIZE_PARTITION -> optimize(schema.storageOf(command.table()), schema, command.argument()::equals);
             case STOP_MERGES -> switchMerges(command, schema, MergeScheduler::stopMerges);
             case START_MERGES -> switchMerges(command, schema, MergeScheduler::startMerges);
-            case DROP_PARTITION -> dropPartition(schema, schema.storageOf(command.table()), command.argument());
+            case DROP_PARTITION ->
+                partitions.dropWithoutReceipt(schema, schema.storageOf(command.table()), command.argument());
             case SYNC_REPLICA -> reads.sync(schema.storageOf(command.table()), schema, Deadline.after(SYNC_TIMEOUT));
             case RESTORE_REPLICA -> restore(command, schema, schema.storageOf(command.table()));
             case DROP_REPLICA -> dropReplica(command.argument());
@@ -108,25 +105,6 @@ public final class NodeCommandExecutor {
         if (!replication.isLogLost()) {
             DataLossRecovery.giveUp(stores.replicated(), table -> true, name);
         }
-    }
-
-    private void dropPartition(Schema schema, LocalTable table, String partition) {
-        TableStore store = stores.of(table, schema);
-        List<Function<StoreState, List<StateChange>>> clears = new ArrayList<>();
-        clears.add(store.prepareToClear(table.id(), BlockIdFilter.wholePartition(partition)));
-        // A view's source table may keep block IDs on behalf of its targets (see DedupLookup.forViews). Those IDs would
-        // drop a retry whose rows are no longer in this target, so they are cleared too.
-        ViewGraph views = new ViewGraph(schema);
-        for (LocalTable source : schema.all(LocalTable.class)) {
-            if (views.reachedFrom(source.name()).contains(table.name())
-                    && !views.viewsOn(source.name()).isEmpty()) {
-                clears.add(store.prepareToClear(source.id(), BlockIdFilter.wholePartition(DedupLookup.FOR_VIEWS)));
-            }
-        }
-        store.appendChanges(state -> Stream.concat(
-                        clears.stream().flatMap(clear -> clear.apply(state).stream()),
-                        Stream.of(new StateChange.DropPartition(table.id(), partition)))
-                .toList());
     }
 
     /**

@@ -20,6 +20,7 @@ import io.shardgate.node.ingest.IngestService;
 import io.shardgate.node.ingest.NodeSink;
 import io.shardgate.node.ingest.ViewPopulator;
 import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.partition.PartitionCommandExecutor;
 import io.shardgate.node.read.LocalTableSource;
 import io.shardgate.node.read.NodeStatus;
 import io.shardgate.node.replication.ReplicationService;
@@ -89,11 +90,17 @@ class NodeServiceConfiguration {
     }
 
     @Bean
+    PartitionCommandExecutor partitionCommands(NodeStores stores) {
+        return new PartitionCommandExecutor(stores);
+    }
+
+    @Bean
     NodeCommandExecutor nodeCommands(
             NodeStores stores,
             ClusterMembership cluster,
             List<MergeScheduler> merges,
             List<ViewPopulator> populators,
+            PartitionCommandExecutor partitions,
             LocalTableSource reads,
             ReplicationService replication,
             NodeClient client,
@@ -103,6 +110,7 @@ class NodeServiceConfiguration {
                 cluster,
                 merges.stream().collect(toMap(MergeScheduler::store, each -> each)),
                 populators,
+                partitions,
                 reads,
                 replication,
                 CommandTransport.overHttp(client),

@@ -7,6 +7,7 @@ import io.shardgate.io.DurableFiles;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,6 +101,8 @@ public final class PartFolder {
         inFolderOf(name, () -> {
             try {
                 Files.createLink(pathOf(name), file);
+            } catch (FileAlreadyExistsException linked) {
+                // A name only ever has one content, so another thread has done the same.
             } catch (UnsupportedOperationException | FileSystemException noLink) {
                 DurableFiles.replaceWithoutFolderSync(pathOf(name), out -> Files.copy(file, out));
             }

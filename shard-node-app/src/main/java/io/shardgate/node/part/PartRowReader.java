@@ -55,7 +55,11 @@ public final class PartRowReader implements BlockSource {
     }
 
     public static PartRowReader open(LocalTable table, Part part, PartFolder folder) throws IOException {
-        return new PartRowReader(table, part, table.columns().fields(), folder.pathOf(part.name()));
+        return open(table, part, folder.pathOf(part.name()));
+    }
+
+    public static PartRowReader open(LocalTable table, Part part, Path file) throws IOException {
+        return new PartRowReader(table, part, table.columns().fields(), file);
     }
 
     /** Opens only the named columns, which come in the table's order. */

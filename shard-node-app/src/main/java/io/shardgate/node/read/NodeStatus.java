@@ -15,6 +15,8 @@ import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Supplies this node's rows of {@code system.parts}, {@code system.replicas} and {@code system.deduplication}. The
+ * Supplies this node's rows of the {@link NodeSystemTables}. The
  * methods that return the rows use the state as it is, without catching up, so that metrics never wait for ZooKeeper.
  */
 public final class NodeStatus implements SystemTableProvider {
@@ -44,6 +46,7 @@ public final class NodeStatus implements SystemTableProvider {
     public List<SystemTable> tables() {
         return List.of(
                 NodeSystemTables.parts(() -> afterCatchingUp(this::parts)),
+                NodeSystemTables.detachedParts(() -> afterCatchingUp(this::detachedParts)),
                 NodeSystemTables.replicas(() -> afterCatchingUp(this::replicas)),
                 NodeSystemTables.deduplication(() -> afterCatchingUp(this::deduplication)));
     }
@@ -61,6 +64,23 @@ public final class NodeStatus implements SystemTableProvider {
                         .forEach(part -> rows.add(row(table, part, false)));
                 return rows;
             });
+        }
+        return rows;
+    }
+
+    private List<NodeSystemTables.DetachedPartRow> detachedParts() {
+        List<NodeSystemTables.DetachedPartRow> rows = new ArrayList<>();
+        for (LocalTable table : storingTables()) {
+            TableStore store = storeOf(table);
+            store
+                    .stateMachine()
+                    .read(state -> state.table(table.id()).detached().parts())
+                    .stream()
+                    .filter(part -> store.localParts().has(part.name())
+                            || store.localParts().linkTarget(part).isPresent())
+                    .forEach(part -> rows.add(new NodeSystemTables.DetachedPartRow(
+                            row(table, part, false),
+                            Instant.EPOCH.plus(part.commitTimes().last(), ChronoUnit.MICROS))));
         }
         return rows;
     }

@@ -12,12 +12,16 @@ import java.util.List;
  * @param except the ranges whose rows survive, so that their IDs do not match
  */
 public record BlockIdFilter(String partition, CommitTimeRange commitTimes, List<CommitTimeRange> except) {
+    /** Stands for every partition. Format 1 does not know it. */
+    public static final String ALL_PARTITIONS = "*";
+
     public static BlockIdFilter wholePartition(String partition) {
         return new BlockIdFilter(partition, new CommitTimeRange(0, Long.MAX_VALUE), List.of());
     }
 
     public boolean matches(RecordedBlockId recorded) {
-        return recorded.id().partition().equals(partition) && matchesTime(recorded.time());
+        return (partition.equals(ALL_PARTITIONS) || recorded.id().partition().equals(partition))
+                && matchesTime(recorded.time());
     }
 
     boolean matchesTime(long time) {

@@ -44,6 +44,11 @@ public final class FencedCommitter {
         }
     }
 
+    /** Returns the ID that is in the names of this committer's parts. */
+    public long id() {
+        return id;
+    }
+
     /** Returns the name for a new part of the current commit. */
     public PartName newPartName(UUID table, String partition, int level) {
         return new PartName(table, partition, level, id, commitNumber, partCount++);

@@ -26,6 +26,8 @@ public sealed interface PartitionChange extends StateChange.OfFormat2 {
             case '+' -> new AddIncoming(Part.read(in));
             case 'p' -> new PublishIncoming(in.readUuid(), in.readLong(), in.readVarUInt());
             case '-' -> new DiscardIncoming(in.readUuid(), in.readLong());
+            case 'r' -> new AddReceipt(in.readUuid(), PartitionReceipt.read(in));
+            case 'c' -> new CloseSeries(in.readUuid(), in.readUuid());
             default -> throw in.damaged("it has a change of a partition of no known kind");
         };
     }
@@ -96,7 +98,7 @@ public sealed interface PartitionChange extends StateChange.OfFormat2 {
     record DropUntil(UUID table, String partition, long time) implements PartitionChange {
         @Override
         public void apply(TableState state, PartListener listener) {
-            state.active().removeUntil(partition, time).forEach(listener::removed);
+            state.removeUntil(partition, time).forEach(listener::removed);
         }
 
         @Override
@@ -152,6 +154,33 @@ public sealed interface PartitionChange extends StateChange.OfFormat2 {
         public void write(ByteWriter out) {
             begin('-', table, out);
             out.writeLong(committer);
+        }
+    }
+
+    record AddReceipt(UUID table, PartitionReceipt receipt) implements PartitionChange {
+        @Override
+        public void apply(TableState state, PartListener listener) {
+            state.receipts().add(receipt);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            begin('r', table, out);
+            receipt.write(out);
+        }
+    }
+
+    /** Closes the receipts of a series. */
+    record CloseSeries(UUID table, UUID series) implements PartitionChange {
+        @Override
+        public void apply(TableState state, PartListener listener) {
+            state.receipts().close(series);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            begin('c', table, out);
+            out.writeUuid(series);
         }
     }
 

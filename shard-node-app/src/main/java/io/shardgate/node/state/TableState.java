@@ -33,6 +33,7 @@ public final class TableState {
     private final SortedSet<Long> populatedViews = new TreeSet<>();
 
     private final TableMutations mutations = new TableMutations();
+    private final PartitionReceipts receipts = new PartitionReceipts();
 
     private long duplicates;
     private long conflicts;
@@ -78,6 +79,10 @@ public final class TableState {
         return active.find(name).or(() -> detached.find(name));
     }
 
+    public PartitionReceipts receipts() {
+        return receipts;
+    }
+
     public TableMutations mutations() {
         return mutations;
     }
@@ -106,10 +111,6 @@ public final class TableState {
         populatedViews.add(viewVersion);
     }
 
-    PartsByPartition active() {
-        return active;
-    }
-
     void add(Part part) {
         active.add(part);
     }
@@ -132,7 +133,12 @@ public final class TableState {
 
     List<Part> drop(String partition) {
         clearHeapIds(BlockIdFilter.wholePartition(partition));
-        return active.removeUntil(partition, Long.MAX_VALUE);
+        return removeUntil(partition, Long.MAX_VALUE);
+    }
+
+    List<Part> removeUntil(String partition, long time) {
+        receipts.rowsRemoved(partition, time);
+        return active.removeUntil(partition, time);
     }
 
     void addIncoming(Part part) {
@@ -187,6 +193,7 @@ public final class TableState {
             out.writeMap(windows, kind -> out.writeString(kind.name()), window -> window.write(out));
             out.writeList(populatedViews, out::writeVarUInt);
             mutations.write(out);
+            receipts.write(out);
         } else {
             out.writeList(parts(), part -> part.writeFormat1(out));
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
@@ -205,6 +212,7 @@ public final class TableState {
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> DedupWindowBounds.read(in)));
             table.populatedViews.addAll(in.readList(in::readVarUInt));
             table.mutations.read(in);
+            table.receipts.read(in);
         } else {
             in.readList(() -> Part.readFormat1(in)).forEach(table::add);
             table.heapWindows.putAll(

@@ -5,6 +5,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.node.log.CommitLog;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.PartitionChange;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.store.Catalog;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -28,6 +30,9 @@ public final class StoreMaintenance {
     private static final Duration PERIOD = Duration.ofSeconds(1);
     /** An uncommitted file is an orphan after this time. No live committer takes so long to commit a part. */
     private static final Duration ORPHAN_AGE = Duration.ofHours(1);
+
+    /** Parts that are still incoming after this time have been abandoned. */
+    private static final Duration ADOPTION_AGE = Duration.ofMinutes(10);
 
     private final TableStore store;
     private final Consumer<CommitLog.Snapshot> trimLog;
@@ -62,6 +67,7 @@ public final class StoreMaintenance {
                 }
                 dropTables();
                 fenceOrphans();
+                discardAbandonedAdoptions();
                 expireIdleSources();
             }
             // These come last, since they fail on a full disk, which the steps above may free.
@@ -143,6 +149,22 @@ public final class StoreMaintenance {
                     .<StateChange>map(name -> new StateChange.Fence(name.committer(), name.commit()))
                     .distinct()
                     .toList());
+        }
+    }
+
+    /** Removes the incoming parts whose committer has crashed before it could publish or discard them. */
+    private void discardAbandonedAdoptions() {
+        long before = store.expiryTime() - TimeUnit.MICROSECONDS.convert(ADOPTION_AGE);
+        Function<StoreState, List<StateChange>> discards = state -> state.tableIds().stream()
+                .sorted()
+                .flatMap(table -> state.table(table).incoming().stream())
+                .filter(part -> part.commitTimes().last() < before)
+                .<StateChange>map(part -> new PartitionChange.DiscardIncoming(
+                        part.name().table(), part.name().committer()))
+                .distinct()
+                .toList();
+        if (store.peers().isLeader() && !store.stateMachine().read(discards).isEmpty()) {
+            store.appendChanges(discards);
         }
     }
 

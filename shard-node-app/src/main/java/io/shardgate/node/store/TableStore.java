@@ -126,11 +126,16 @@ public record TableStore(
      * time with a newer state.
      */
     public void appendChanges(Function<StoreState, List<StateChange>> decision) {
-        checkWritable();
-        catchUp();
-        AppendResult result = stateMachine.append((state, now) -> Optional.of(decision.apply(state))
+        append((state, now) -> Optional.of(decision.apply(state))
                 .filter(changes -> !changes.isEmpty())
                 .map(changes -> new LogEntry(now, schemaFor(state).version(), changes)));
+    }
+
+    /** Appends an entry that adds no new file, unless the proposer declines. */
+    public void append(ReplicatedStateMachine.Proposer proposer) {
+        checkWritable();
+        catchUp();
+        AppendResult result = stateMachine.append(proposer);
         if (result instanceof AppendResult.Unknown unknown) {
             throw unknown.reason()
                     .withMessage(unknown.reason().message() + ". The change may or may not have been made");

@@ -80,7 +80,7 @@ public final class PartitionKey {
     public String idOf(Expression value) {
         List<Expression> given = SyntaxTraversal.elementsOf(value);
         if (given.size() != elements.size()) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
+            throw ErrorCode.INVALID_PARTITION_VALUE.exception(
                     "The partition key has " + elements.size() + " elements, and " + SqlPrinter.print(value) + " has "
                             + given.size() + ". PARTITION ID '…' takes an ID from system.parts");
         }
