@@ -14,7 +14,10 @@ public final class MutationSettings {
             MutationSettings::parseId,
             "The ID of a mutation. A shard that already has it does not run it again.");
 
-    static final List<Setting<?>> ALL = List.of(SYNC, DELETES_SYNC, ID);
+    public static final Setting<Boolean> MATERIALIZE_TTL = Setting.flag(
+            "materialize_ttl_after_modify", true, "Apply a changed TTL to the stored rows before the ALTER returns.");
+
+    static final List<Setting<?>> ALL = List.of(MATERIALIZE_TTL, SYNC, DELETES_SYNC, ID);
 
     private MutationSettings() {}
 

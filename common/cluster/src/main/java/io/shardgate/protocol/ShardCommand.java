@@ -27,6 +27,8 @@ public record ShardCommand(Kind kind, TableName table, String argument, long sch
         OPTIMIZE_PARTITION(2),
         STOP_MERGES(2),
         START_MERGES(2),
+        STOP_TTL_MERGES(2),
+        START_TTL_MERGES(2),
         POPULATE(2);
 
         private final int since;

@@ -133,8 +133,7 @@ public final class Interpreter {
             client.inserted(inserts.fromQuery(
                     InsertRequests.of(insert.table(), insert.columns(), own, cluster),
                     () -> queries.select(insert.select(), own)));
-        } else if (statement instanceof Statement.AlterTable alter
-                && !alter.mutations().isEmpty()) {
+        } else if (statement instanceof Statement.AlterTable alter && mutations.isNeededFor(alter, session)) {
             mutations.run(alter, session, definition -> ddl.run(definition, session));
         } else if (statement instanceof Statement.KillMutation kill) {
             client.result(mutations.kill(kill, session));

@@ -33,6 +33,7 @@ import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -78,8 +79,13 @@ public final class MutationInterpreter {
         this.clock = clock;
     }
 
+    boolean isNeededFor(Statement.AlterTable alter, Session session) {
+        return !withImpliedMutation(alter, session).mutations().isEmpty();
+    }
+
     /** @param ddl runs those of the statement's alterations that change the table's definition */
-    void run(Statement.AlterTable alter, Session session, Consumer<Statement.Ddl> ddl) {
+    void run(Statement.AlterTable given, Session session, Consumer<Statement.Ddl> ddl) {
+        Statement.AlterTable alter = withImpliedMutation(given, session);
         // A statement that is going to be refused is refused before any of it has run.
         MutationStatements.dryRun(
                 alter,
@@ -122,6 +128,10 @@ public final class MutationInterpreter {
         return new QueryInterpreter.Result(BlockSource.of(matching), kill.format(), session.settings());
     }
 
+    private Statement.AlterTable withImpliedMutation(Statement.AlterTable alter, Session session) {
+        return MutationStatements.withImpliedMutation(alter, cluster.schema(), session.database(), session.settings());
+    }
+
     private void mutate(Statement.AlterTable alter, Session session) {
         List<MutationCommand> commands = alter.mutations();
         LocalTable drained = MutationStatements.targetOf(alter, cluster.schema(), session.database());
@@ -139,12 +149,16 @@ public final class MutationInterpreter {
             throw ErrorCode.UNKNOWN_TABLE.exception("Table " + drained.name()
                     + " has just been renamed, and nothing was changed. Run the statement again");
         }
+        Instant now = clock.instant();
+        if (commands.stream().anyMatch(MutationCommand.MaterializeTtl.class::isInstance)) {
+            cluster.clockDoubt().ifPresent(reason -> {
+                throw ErrorCode.UNFINISHED.exception(
+                        "Table " + table.name() + " has its TTL, but that cannot be applied now: " + reason
+                                + ". Its rows will expire once that has passed");
+            });
+        }
         BoundMutation bound = MutationBinder.bind(
-                table,
-                commands,
-                session.database(),
-                clock.instant(),
-                select -> queries.select(select, complete(session)));
+                table, commands, session.database(), now, select -> queries.select(select, complete(session)));
         if (bound.commands().isEmpty()) {
             return;
         }

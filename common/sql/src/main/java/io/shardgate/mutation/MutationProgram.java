@@ -8,7 +8,9 @@ import io.shardgate.schema.engine.TableEngine;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.MutationCommand;
 import io.shardgate.type.Field;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -43,6 +45,14 @@ public final class MutationProgram {
                 .filter(step -> step.appliesTo().test(stored))
                 .map(MutationStep::filter)
                 .toList();
+    }
+
+    /** Returns the time of the TTL, if that is the first command for the partition. */
+    public Optional<Instant> firstExpiresAt(String partition) {
+        return stepsIn(partition)
+                .findFirst()
+                .flatMap(step -> step.filter().expiryTime())
+                .filter(time -> !table.ttl().isEmpty());
     }
 
     /** Whether any command applies to the partition. */

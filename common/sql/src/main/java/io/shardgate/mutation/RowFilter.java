@@ -11,8 +11,10 @@ import io.shardgate.sql.ast.SyntaxTraversal;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
+import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -22,6 +24,7 @@ public final class RowFilter {
     private final Expression condition;
     private final BoundMutation mutation;
     private final RowExpression compiled;
+    private final boolean isForTtl;
 
     RowFilter(Expression condition, BoundMutation mutation) {
         this(condition, mutation, ErrorCode.BAD_ARGUMENTS);
@@ -29,6 +32,11 @@ public final class RowFilter {
 
     /** @param code the code with which a condition of another type is refused */
     RowFilter(Expression condition, BoundMutation mutation, ErrorCode code) {
+        this(condition, mutation, code, false);
+    }
+
+    private RowFilter(Expression condition, BoundMutation mutation, ErrorCode code, boolean isForTtl) {
+        this.isForTtl = isForTtl;
         this.condition = condition;
         this.mutation = mutation;
         compiled = new RowExpression(condition, mutation);
@@ -43,6 +51,15 @@ public final class RowFilter {
 
     static RowFilter ofAllRows(BoundMutation mutation) {
         return new RowFilter(new Expression.BoolLiteral(true), mutation);
+    }
+
+    static RowFilter forTtl(BoundMutation mutation) {
+        return new RowFilter(new Expression.BoolLiteral(true), mutation, ErrorCode.BAD_ARGUMENTS, true);
+    }
+
+    /** Present for MATERIALIZE TTL, which selects all rows but concerns only the parts that are due at this time. */
+    public Optional<Instant> expiryTime() {
+        return isForTtl ? Optional.of(mutation.now()) : Optional.empty();
     }
 
     /** Returns the stored columns that it reads, as they were when the statement ran. */
@@ -81,7 +98,9 @@ public final class RowFilter {
         return new RowFilter(
                 conjunction(term -> new RowExpression(term, mutation)
                         .columns().stream().allMatch(column -> ids.contains(column.id()))),
-                mutation);
+                mutation,
+                ErrorCode.BAD_ARGUMENTS,
+                isForTtl);
     }
 
     private Expression conjunction(Predicate<Expression> isKept) {

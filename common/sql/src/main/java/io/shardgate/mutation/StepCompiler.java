@@ -5,9 +5,10 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.column.TableColumns.ColumnDefault;
+import io.shardgate.schema.ttl.TableTtl;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.MutationCommand;
-import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.type.Field;
 import java.util.Collections;
 import java.util.HashSet;
@@ -45,7 +46,24 @@ final class StepCompiler {
         if (command instanceof MutationCommand.MaterializeColumn materialize) {
             return materialize(materialize);
         }
-        throw ErrorCode.NOT_IMPLEMENTED.exception(SqlPrinter.print(command) + " is not supported");
+        return materializeTtl(command.partition());
+    }
+
+    /** It applies the TTL that the table has now, so that one which has been lengthened since deletes no more. */
+    private MutationStep materializeTtl(PartitionSelector partition) {
+        TableTtl ttl = table.ttl();
+        boolean expiresWholeKeys = keys.sameInMergedRows()
+                .containsAll(ttl.inputs().stream()
+                        .map(input ->
+                                columns.fields().get(columns.positionOf(input)).id())
+                        .toList());
+        return new MutationStep(
+                partition,
+                RowFilter.forTtl(mutation),
+                stored -> !ttl.isEmpty(),
+                List.of(),
+                !ttl.isEmpty() && (keys.engineChoosesRows() || keys.engineCombinesRows()) && !expiresWholeKeys,
+                (rows, selected, partitionId) -> ttl.expire(rows, mutation.now()));
     }
 
     private MutationStep delete(MutationCommand.Delete delete) {

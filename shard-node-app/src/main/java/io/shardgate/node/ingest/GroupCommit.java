@@ -10,11 +10,13 @@ import io.shardgate.node.state.FencedCommitter;
 import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StoreState;
+import io.shardgate.node.state.TtlBounds;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.parquet.ParquetWriter;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.ttl.TableTtl;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -163,14 +165,13 @@ final class GroupCommit {
     private void writePart(PlannedPart plannedPart, LocalTable table, Schema schema) {
         List<Field> fields = plannedPart.inputs().get(0).stored().fields();
         try {
-            written.put(
-                    plannedPart,
-                    store.files()
-                            .write(
-                                    committer.newPartName(plannedPart.table(), plannedPart.partition(), 0),
-                                    fields,
-                                    file -> append(plannedPart.inputs(), table, file),
-                                    schema.version()));
+            Part part = store.files()
+                    .write(
+                            committer.newPartName(plannedPart.table(), plannedPart.partition(), 0),
+                            fields,
+                            file -> append(plannedPart.inputs(), table, file),
+                            schema.version());
+            written.put(plannedPart, withTtlBounds(part, plannedPart.inputs(), table.ttl()));
         } catch (IOException | RuntimeException failure) {
             plan = null;
             writeFailures.isolate(plannedPart.inputs(), ShardgateException.of(failure), partitionRows -> {
@@ -179,6 +180,15 @@ final class GroupCommit {
                 nowhere.finish();
             });
         }
+    }
+
+    private Part withTtlBounds(Part part, List<PartitionRows> inputs, TableTtl ttl) {
+        if (ttl.isEmpty() || !store.stateMachine().read(StoreState::isFormat2)) {
+            return part;
+        }
+        return ttl.dueTimesOfInserted(inputs.stream().map(PartitionRows::stored).toList())
+                .map(due -> part.withTtlBounds(new TtlBounds(ttl.fingerprint(), due, 0)))
+                .orElse(part);
     }
 
     static void append(List<PartitionRows> inputs, LocalTable table, ParquetWriter file) throws IOException {

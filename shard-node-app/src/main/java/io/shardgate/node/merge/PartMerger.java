@@ -9,40 +9,52 @@ import io.shardgate.node.state.FencedCommitter;
 import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StateChange;
+import io.shardgate.node.state.StoreState;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.parquet.ParquetWriter;
 import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.Schema;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** Runs one merge at a time, and commits its output like any other new part. */
 final class PartMerger {
     private final TableStore store;
     private final FencedCommitter committer;
-    private final Consumer<LocalTable> checkNotCancelled;
+    private final MergeControl control;
 
-    /** @param checkNotCancelled is called before each block, and ends the merge by throwing */
-    PartMerger(TableStore store, String role, Consumer<LocalTable> checkNotCancelled) {
+    PartMerger(TableStore store, String role, MergeControl control) {
         this.store = store;
-        this.checkNotCancelled = checkNotCancelled;
+        this.control = control;
         committer = store.newCommitter(role);
     }
 
+    /** Runs a merge whose inputs the caller has claimed. */
+    void mergeAndRelease(MergeTask task) throws IOException {
+        try {
+            if (merge(task)) {
+                control.finished.increment();
+            }
+        } catch (IOException | RuntimeException failure) {
+            if (!MergeControl.isStop(failure)) {
+                control.failed.increment();
+            }
+            throw failure;
+        } finally {
+            control.claims.release(task.inputs());
+        }
+    }
+
     /**
-     * Merges the parts, and returns whether the output replaced them. It does not if an input has been merged
-     * elsewhere, dropped or found damaged.
-     *
-     * @param schema a schema that is no older than any of the inputs
-     * @param inputs adjacent parts of one partition, oldest first
+     * Returns whether the output replaced the inputs. It does not if one of them has been merged elsewhere, dropped or
+     * found damaged, or if the TTL that was applied no longer holds.
      */
-    synchronized boolean merge(Schema schema, LocalTable table, List<Part> inputs) throws IOException {
+    private synchronized boolean merge(MergeTask task) throws IOException {
+        List<Part> inputs = task.inputs();
         store.checkWritable();
         store.files()
                 .folder()
@@ -56,7 +68,7 @@ final class PartMerger {
             if (!inputs.stream().allMatch(part -> store.files().verify(part, Instant.MAX))) {
                 return false;
             }
-            output = write(schema, table, inputs);
+            output = write(task);
         }
         List<StateChange> changes = new ArrayList<>();
         inputs.forEach(input -> changes.add(0, new StateChange.RemovePart(input.name())));
@@ -64,11 +76,9 @@ final class PartMerger {
             makeDurable(output);
             changes.add(new StateChange.AddPart(output));
         }
-        AppendResult result = committer.commit((state, now) -> Collections.indexOfSubList(
-                                state.table(table.id()).parts(output.name().partition()), inputs)
-                        < 0
-                ? Optional.empty()
-                : Optional.of(new LogEntry(now, schema.version(), changes)));
+        AppendResult result = committer.commit((state, now) -> canCommit(task, state)
+                ? Optional.of(new LogEntry(now, task.schema().version(), changes))
+                : Optional.empty());
         if (result instanceof AppendResult.Unknown unknown) {
             throw unknown.reason();
         }
@@ -80,6 +90,13 @@ final class PartMerger {
         return result == AppendResult.Known.COMMITTED;
     }
 
+    private boolean canCommit(MergeTask task, StoreState state) {
+        List<Part> active =
+                state.table(task.table().id()).parts(task.inputs().get(0).name().partition());
+        return Collections.indexOfSubList(active, task.inputs()) >= 0
+                && (task.expiryTime().isEmpty() || control.stillExpires(task.table(), state));
+    }
+
     private void makeDurable(Part output) throws IOException {
         try {
             store.syncAndReplicate(List.of(output), 0);
@@ -89,7 +106,9 @@ final class PartMerger {
         }
     }
 
-    private Part write(Schema schema, LocalTable table, List<Part> inputs) throws IOException {
+    private Part write(MergeTask task) throws IOException {
+        LocalTable table = task.table();
+        List<Part> inputs = task.inputs();
         Part first = inputs.get(0);
         int level =
                 1 + inputs.stream().mapToInt(part -> part.name().level()).max().orElseThrow();
@@ -98,28 +117,32 @@ final class PartMerger {
             for (List<Part> run : SortedRunPlanner.plan(inputs)) {
                 runs.add(SortedRunReader.open(table, run, store.files().folder()));
             }
-            MergingBlockSource merged = new MergingBlockSource(table, runs, () -> checkNotCancelled.accept(table));
-            return store.files()
+            MergingBlockSource merged = new MergingBlockSource(table, runs, () -> control.checkNotCancelled(table));
+            ExpiringRows expiring = new ExpiringRows(task);
+            Part output = store.files()
                     .write(
                             committer.newPartName(table.id(), first.name().partition(), level),
                             merged.fields(),
-                            part -> copy(merged, part, schema, table),
-                            schema.version())
+                            part -> copy(merged, expiring, part, task),
+                            task.schema().version())
                     .withCommitTimes(new CommitTimeRange(
                             first.commitTimes().first(),
                             inputs.get(inputs.size() - 1).commitTimes().last()))
                     .withEpoch(inputs.stream().mapToInt(Part::epoch).max().orElseThrow());
+            boolean keepsBounds = !table.ttl().isEmpty() && store.stateMachine().read(StoreState::isFormat2);
+            return keepsBounds ? output.withTtlBounds(expiring.bounds()) : output;
         } finally {
             runs.forEach(BlockSource::close);
         }
     }
 
-    private static void copy(BlockSource merged, ParquetWriter part, Schema schema, LocalTable table)
+    private static void copy(BlockSource merged, ExpiringRows expiring, ParquetWriter part, MergeTask task)
             throws IOException {
         for (Block rows = merged.next(); rows != null; rows = merged.next()) {
+            Block left = expiring.apply(rows);
             // The default of an added column can give bytes that no insert has seen.
-            BinaryStringGuard.check(schema, table.name(), rows);
-            part.append(rows);
+            BinaryStringGuard.check(task.schema(), task.table().name(), left);
+            part.append(left);
         }
     }
 }

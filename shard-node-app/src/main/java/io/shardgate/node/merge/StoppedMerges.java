@@ -6,7 +6,7 @@ import io.shardgate.sql.ast.TableName;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The tables whose merges {@code SYSTEM STOP MERGES} has stopped. As in ClickHouse, a restart forgets them. */
+/** The tables whose merges a {@code SYSTEM STOP} has stopped. As in ClickHouse, a restart forgets them. */
 final class StoppedMerges {
     /**
      * Maps each table to the schema version that created it. A stop thus outlasts {@code TRUNCATE}, which changes the

@@ -1,4 +1,4 @@
-/** Merges small parts into larger ones, in the background and for {@code OPTIMIZE}. */
+/** Merges small parts into larger ones and applies TTL, in the background and for {@code OPTIMIZE}. */
 @NullMarked
 package io.shardgate.node.merge;
 

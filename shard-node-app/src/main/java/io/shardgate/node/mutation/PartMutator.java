@@ -6,17 +6,22 @@ import io.shardgate.block.Block;
 import io.shardgate.mutation.MutationProgram;
 import io.shardgate.mutation.RowFilter;
 import io.shardgate.node.part.LocalParts;
+import io.shardgate.node.part.PartDueTimes;
 import io.shardgate.node.part.PartRewriter;
 import io.shardgate.node.part.PartRowReader;
 import io.shardgate.node.part.PartStorage;
 import io.shardgate.node.read.PartPruner;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.TtlBounds;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.ttl.DueTimes;
+import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.type.Field;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -75,6 +80,10 @@ final class PartMutator {
     /** Returns nothing if the part turns out to be damaged. */
     Optional<Part> rewrite(Part part, PartName output) throws IOException {
         List<Field> fields = table.columns().fields();
+        Optional<Instant> expiryTime = program.firstExpiresAt(part.name().partition());
+        if (expiryTime.isPresent() && dueTimesOf(part).areAllDue(expiryTime.get())) {
+            return Optional.of(files.write(output, fields, noRows -> {}, schema.version()));
+        }
         try (LocalParts.Pin ignored = files.localParts().pin(List.of(part.name()));
                 DroppedColumns dropped = new DroppedColumns(table, part, files.folder(), program.droppedInputs())) {
             return new PartRewriter(files).rewrite(schema, table, part, output, rows -> {
@@ -84,6 +93,13 @@ final class PartMutator {
                 return new Block(fields, changed.columns().subList(0, fields.size()), changed.rows());
             });
         }
+    }
+
+    private DueTimes dueTimesOf(Part part) throws IOException {
+        Optional<TtlBounds> known = TtlBounds.of(part, table.ttl());
+        return known.isPresent()
+                ? known.get().due()
+                : PartDueTimes.read(table, part, files.folder(), checkNotCancelled);
     }
 
     private boolean matchesAny(List<RowFilter> filters, Part part) throws IOException {
@@ -96,6 +112,13 @@ final class PartMutator {
     }
 
     private boolean matches(RowFilter filter, Part part) throws IOException {
+        Instant expiryTime = filter.expiryTime().orElse(null);
+        if (expiryTime != null) {
+            DueTimes due = dueTimesOf(part);
+            return table.settings().get(TableSettings.TTL_ONLY_DROP_PARTS)
+                    ? due.areAllDue(expiryTime)
+                    : due.isAnyDue(expiryTime);
+        }
         Set<Integer> ids = filter.columns().stream().map(Field::id).collect(toSet());
         Set<String> names = table.columns().fields().stream()
                 .filter(field -> ids.contains(field.id()))

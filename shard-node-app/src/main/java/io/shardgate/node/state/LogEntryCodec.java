@@ -107,6 +107,10 @@ final class LogEntryCodec {
         } else if (change instanceof StateChange.Populated populated) {
             begin('v', populated.source(), out);
             out.writeVarUInt(populated.viewVersion());
+        } else if (change instanceof StateChange.SetTtlBounds set) {
+            out.writeByte('L');
+            set.part().write(out);
+            set.bounds().write(out);
         } else if (change instanceof StateChange.CountDuplicates count) {
             begin('D', count.table(), out);
             out.writeVarUInt(count.duplicates());
@@ -147,6 +151,7 @@ final class LogEntryCodec {
             case 'E' -> new StateChange.EnterEpoch(in.readVarUIntUpTo(Integer.MAX_VALUE));
             case 'm' -> new StateChange.ForgetIdleSources(in.readVarUInt());
             case 'v' -> new StateChange.Populated(in.readUuid(), in.readVarUInt());
+            case 'L' -> new StateChange.SetTtlBounds(PartName.read(in), TtlBounds.read(in));
             case 'D' -> new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt());
             case 'P' -> new StateChange.DropPartition(in.readUuid(), in.readString());
             case 'T' -> new StateChange.DropTable(in.readUuid());

@@ -98,6 +98,10 @@ public record Part(
         return withAttributes(attributes.withEpoch(epoch));
     }
 
+    public Part withTtlBounds(TtlBounds bounds) {
+        return withAttributes(attributes.withTtl(bounds));
+    }
+
     public boolean hasAttributes() {
         return !attributes.equals(PartAttributes.NONE);
     }

@@ -11,23 +11,32 @@ import org.jspecify.annotations.Nullable;
  * @param origin present if the file was written for another table
  * @param epoch see {@link Part#epoch}
  */
-public record PartAttributes(@Nullable PartOrigin origin, int epoch) {
-    public static final PartAttributes NONE = new PartAttributes(null, 0);
+public record PartAttributes(
+        @Nullable PartOrigin origin, int epoch, @Nullable TtlBounds ttl) {
+    public static final PartAttributes NONE = new PartAttributes(null, 0, null);
 
     public PartAttributes withOrigin(PartOrigin other) {
-        return new PartAttributes(other, epoch);
+        return new PartAttributes(other, epoch, ttl);
     }
 
     public PartAttributes withEpoch(int other) {
-        return new PartAttributes(origin, other);
+        return new PartAttributes(origin, other, ttl);
+    }
+
+    public PartAttributes withTtl(@Nullable TtlBounds other) {
+        return new PartAttributes(origin, epoch, other);
     }
 
     static PartAttributes read(ByteReader in) {
-        return new PartAttributes(in.readOptional(() -> PartOrigin.read(in)), (int) in.readVarUInt());
+        return new PartAttributes(
+                in.readOptional(() -> PartOrigin.read(in)),
+                (int) in.readVarUInt(),
+                in.readOptional(() -> TtlBounds.read(in)));
     }
 
     void write(ByteWriter out) {
         out.writeOptional(origin, each -> each.write(out));
         out.writeVarUInt(Integer.toUnsignedLong(epoch));
+        out.writeOptional(ttl, each -> each.write(out));
     }
 }

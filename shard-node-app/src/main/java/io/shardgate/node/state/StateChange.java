@@ -69,6 +69,9 @@ public sealed interface StateChange {
      */
     record Populated(UUID source, long viewVersion) implements OfFormat2 {}
 
+    /** Gives an active or detached part new TTL bounds. */
+    record SetTtlBounds(PartName part, TtlBounds bounds) implements OfFormat2 {}
+
     record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
 
     record DropPartition(UUID table, String partition) implements StateChange {}

@@ -253,6 +253,9 @@ public final class StoreState {
             epochTime = time;
         } else if (change instanceof StateChange.Populated populated) {
             writable(populated.source()).addPopulated(populated.viewVersion());
+        } else if (change instanceof StateChange.SetTtlBounds set) {
+            TableState table = writable(set.part().table());
+            table.replace(set.part(), table.find(set.part()).orElseThrow().withTtlBounds(set.bounds()));
         } else if (change instanceof StateChange.CountDuplicates count) {
             writable(count.table()).count(count.duplicates(), count.conflicts());
         } else if (change instanceof StateChange.DropPartition drop) {

@@ -91,6 +91,10 @@ public final class MutationBinder {
     /** As in ClickHouse, it is no error to clear or materialize a column that is not stored. */
     private boolean changesNothing(MutationCommand command) {
         TableColumns columns = table.columns();
+        if (command instanceof MutationCommand.MaterializeTtl
+                && !table.definition().hasTtl()) {
+            throw ErrorCode.INCORRECT_QUERY.exception("Table " + table.name() + " has no TTL to materialize");
+        }
         if (command instanceof MutationCommand.MaterializeColumn materialize) {
             return columns.aliases().containsKey(materialize.column());
         }

@@ -9,9 +9,13 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ViewWithTarget;
+import io.shardgate.settings.MutationSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Alteration;
+import io.shardgate.sql.ast.MutationCommand;
+import io.shardgate.sql.ast.PartitionSelector;
 import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TtlRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +24,29 @@ import java.util.function.BiFunction;
 /** The rules for an ALTER TABLE with mutations that need only a schema. */
 public final class MutationStatements {
     private MutationStatements() {}
+
+    /** Adds the MATERIALIZE TTL that follows a change of a TTL, unless the settings turn that off. */
+    public static Statement.AlterTable withImpliedMutation(
+            Statement.AlterTable alter, Schema schema, String database, Settings settings) {
+        Table table = schema.tables().get(alter.table().inDatabase(database));
+        if (table == null
+                || !settings.get(MutationSettings.MATERIALIZE_TTL)
+                || alter.alterations().stream().noneMatch(alteration -> setsTtl(alteration, table))) {
+            return alter;
+        }
+        List<Alteration> all = new ArrayList<>(alter.alterations());
+        all.add(new Alteration.Mutate(new MutationCommand.MaterializeTtl(PartitionSelector.ALL)));
+        return new Statement.AlterTable(alter.table(), alter.cluster(), all);
+    }
+
+    private static boolean setsTtl(Alteration alteration, Table table) {
+        if (alteration instanceof Alteration.ModifyColumn modify) {
+            return modify.column().ttl() != null
+                    && table.columns().positionOf(modify.column().name()) >= 0;
+        }
+        return alteration instanceof Alteration.ModifyTtl modify
+                && modify.rules().stream().anyMatch(TtlRule.Delete.class::isInstance);
+    }
 
     /** Cuts a statement into those that run in turn, each of which changes either the definition or the rows. */
     public static List<Statement.AlterTable> split(Statement.AlterTable alter) {

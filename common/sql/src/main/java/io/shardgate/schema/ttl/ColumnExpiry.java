@@ -26,11 +26,14 @@ record ColumnExpiry(ExpiryTime time, Set<String> names, TableColumns columns) {
         if (expired.isEmpty()) {
             return rows;
         }
-        Block rest =
-                rows.withoutColumns(names::contains).gather(expired.stream().toArray(), 0, expired.cardinality());
+        // A mutation's rows may also have columns that the table has lost.
+        int stored = columns.fields().size();
+        Block rest = new Block(columns.fields(), rows.columns().subList(0, stored), rows.rows())
+                .withoutColumns(names::contains)
+                .gather(expired.stream().toArray(), 0, expired.cardinality());
         int[] kept = ColumnInterleaver.complement(expired, rows.rows());
         List<Column> result = new ArrayList<>(rows.columns());
-        for (int i = 0; i < result.size(); i++) {
+        for (int i = 0; i < stored; i++) {
             Field field = rows.fields().get(i);
             if (names.contains(field.name())) {
                 Column defaults = new TolerantEvaluator(

@@ -16,6 +16,7 @@ import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,17 +41,26 @@ final class ExpiryTime {
      * to a row whose time or condition cannot be computed.
      */
     long[] secondsOf(Block rows) {
-        LongColumn times = (LongColumn) evaluate(time, rows);
+        return seconds(expression -> new TolerantEvaluator(expression.type(), some -> evaluate(expression, some))
+                .evaluate(rows.withoutColumns(name -> !expression.inputs().contains(name))));
+    }
+
+    long[] secondsOrThrow(Block rows) {
+        return seconds(expression -> evaluate(expression, rows));
+    }
+
+    private long[] seconds(Function<CompiledExpression, Column> valuesOf) {
+        LongColumn times = (LongColumn) valuesOf.apply(time);
         DataType type = time.type().baseType();
         long secondsInUnit = type instanceof SimpleType ? SECONDS_IN_DAY : 1;
         long ticksInSecond = type instanceof DateTime64Type precise ? precise.ticksPerSecond() : 1;
-        long[] seconds = new long[rows.rows()];
+        long[] seconds = new long[times.size()];
         for (int row = 0; row < seconds.length; row++) {
             long value = times.get(row);
             seconds[row] = value == 0 ? DueTimes.NEVER : Math.max(1, value * secondsInUnit / ticksInSecond);
         }
         if (where != null) {
-            Column matches = evaluate(where, rows);
+            Column matches = valuesOf.apply(where);
             NullableColumn nullable = matches instanceof NullableColumn some ? some : null;
             LongColumn values = (LongColumn) (nullable == null ? matches : nullable.values());
             for (int row = 0; row < seconds.length; row++) {
@@ -63,10 +73,7 @@ final class ExpiryTime {
     }
 
     private static Column evaluate(CompiledExpression expression, Block rows) {
-        return new TolerantEvaluator(
-                        expression.type(),
-                        some -> expression.evaluate(some, EvaluationContext.random(Instant.EPOCH, some.rows())))
-                .evaluate(rows.withoutColumns(name -> !expression.inputs().contains(name)));
+        return expression.evaluate(rows, EvaluationContext.random(Instant.EPOCH, rows.rows()));
     }
 
     static CompiledExpression compileTime(Expression expression, List<Field> fields) {
@@ -96,10 +103,7 @@ final class ExpiryTime {
                     + " sample by a hash");
         }
         DataType type = condition.type().baseType();
-        if (type != SimpleType.BOOL
-                && !(type instanceof SimpleType simple
-                        && simple.isInteger()
-                        && type.newColumn() instanceof LongColumn)) {
+        if (type != SimpleType.BOOL && !(type.isInteger() && type.newColumn() instanceof LongColumn)) {
             throw ErrorCode.ILLEGAL_TYPE_OF_COLUMN_FOR_FILTER.exception(
                     "The TTL's WHERE " + SqlPrinter.print(expression) + " has the type " + condition.type()
                             + ", and must be a condition, such as a comparison");

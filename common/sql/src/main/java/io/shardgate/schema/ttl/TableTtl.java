@@ -4,22 +4,24 @@ import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TtlRule;
+import io.shardgate.type.Field;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -66,7 +68,7 @@ public final class TableTtl {
         if (meaning.isEmpty()) {
             return NONE;
         }
-        meaning.addAll(describe(inputsOf(rowRules, columnRules), columns));
+        inputsOf(rowRules, columnRules).stream().sorted().forEach(input -> meaning.add(describe(input, columns)));
         return new TableTtl(
                 rowRules, columnRules, Hash128.of(meaning.toString()).low());
     }
@@ -88,14 +90,29 @@ public final class TableTtl {
 
     /** @param expiredAt the time for which {@link #expire} has returned these rows, or the epoch if it has not */
     public DueTimes dueTimes(Block rows, Instant expiredAt) {
+        return dueTimes(rows, expiredAt, rule -> rule.secondsOf(rows));
+    }
+
+    /** Returns nothing if a time cannot be computed, since finding the rows that fail would hold up an insert. */
+    public Optional<DueTimes> dueTimesOfInserted(List<Block> blocks) {
+        try {
+            return blocks.stream()
+                    .map(rows -> dueTimes(rows, Instant.EPOCH, rule -> rule.secondsOrThrow(rows)))
+                    .reduce(DueTimes::plus);
+        } catch (ShardgateException uncomputable) {
+            return Optional.empty();
+        }
+    }
+
+    private DueTimes dueTimes(Block rows, Instant expiredAt, Function<ExpiryTime, long[]> secondsOf) {
         long first = DueTimes.NEVER;
         long last = 0;
-        for (long second : deletionTimes(rows)) {
+        for (long second : deletionTimes(rows.rows(), secondsOf)) {
             first = Math.min(first, second);
             last = Math.max(last, second);
         }
         for (ColumnExpiry rule : columnRules) {
-            for (long second : rule.time().secondsOf(rows)) {
+            for (long second : secondsOf.apply(rule.time())) {
                 first = second > expiredAt.getEpochSecond() ? Math.min(first, second) : first;
             }
         }
@@ -104,7 +121,7 @@ public final class TableTtl {
 
     /** Drops the expired rows, and gives expired values their defaults. The rows must have all the table's columns. */
     public Block expire(Block rows, Instant now) {
-        long[] seconds = deletionTimes(rows);
+        long[] seconds = deletionTimes(rows.rows(), rule -> rule.secondsOf(rows));
         int[] kept = IntStream.range(0, seconds.length)
                 .filter(row -> seconds[row] > now.getEpochSecond())
                 .toArray();
@@ -115,11 +132,11 @@ public final class TableTtl {
         return left;
     }
 
-    private long[] deletionTimes(Block rows) {
-        long[] earliest = new long[rows.rows()];
+    private long[] deletionTimes(int rows, Function<ExpiryTime, long[]> secondsOf) {
+        long[] earliest = new long[rows];
         Arrays.fill(earliest, DueTimes.NEVER);
         for (ExpiryTime rule : rowRules) {
-            long[] seconds = rule.secondsOf(rows);
+            long[] seconds = secondsOf.apply(rule);
             Arrays.setAll(earliest, row -> Math.min(earliest[row], seconds[row]));
         }
         return earliest;
@@ -145,23 +162,13 @@ public final class TableTtl {
                 .collect(toSet());
     }
 
-    /** Describes the inputs. A part that is older than one of them reads its default, so that counts, with its own inputs. */
-    private static List<String> describe(Set<String> inputs, TableColumns columns) {
-        Set<String> described = new TreeSet<>();
-        List<String> descriptions = new ArrayList<>();
-        Deque<String> rest = new ArrayDeque<>(new TreeSet<>(inputs));
-        while (!rest.isEmpty()) {
-            String name = rest.remove();
-            int position = columns.positionOf(name);
-            if (position >= 0 && described.add(name)) {
-                ColumnDefinition column = columns.storedDefinitions().get(position);
-                descriptions.add(columns.fields().get(position).id() + " " + column.type() + " "
-                        + SqlPrinter.print(column.expressionOrDefault()));
-                columns.defaults().stream()
-                        .filter(each -> each.name().equals(name))
-                        .forEach(each -> rest.addAll(each.expression().inputs()));
-            }
-        }
-        return descriptions;
+    /** Changes when the column is replaced by another of its name, or when its stored values come to read differently. */
+    private static String describe(String input, TableColumns columns) {
+        Field field = columns.fields().get(columns.positionOf(input));
+        return field.id() + " " + field.type() + " "
+                + columns.history()
+                        .formerColumns()
+                        .filter(former -> former.id() == field.id())
+                        .count();
     }
 }
