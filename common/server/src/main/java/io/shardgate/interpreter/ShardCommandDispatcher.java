@@ -49,7 +49,7 @@ public final class ShardCommandDispatcher implements CommandHandler {
                             ? command(ShardCommand.Kind.OPTIMIZE, table.name(), "")
                             : command(ShardCommand.Kind.OPTIMIZE_PARTITION, table.name(), partition),
                     sender.ownersOf(table, addressedBy(optimize)));
-        } else if (statement instanceof Statement.SwitchMerges merges && !merges.onlyTtl()) {
+        } else if (statement instanceof Statement.SwitchMerges merges) {
             switchMerges(merges, session);
         } else if (statement instanceof Statement.CreateView create) {
             populate(create.view().inDatabase(session.database()));
@@ -85,6 +85,9 @@ public final class ShardCommandDispatcher implements CommandHandler {
 
     private void switchMerges(Statement.SwitchMerges statement, Session session) {
         ShardCommand.Kind kind = statement.stop() ? ShardCommand.Kind.STOP_MERGES : ShardCommand.Kind.START_MERGES;
+        if (statement.onlyTtl()) {
+            kind = statement.stop() ? ShardCommand.Kind.STOP_TTL_MERGES : ShardCommand.Kind.START_TTL_MERGES;
+        }
         Schema schema = cluster.schema();
         TableName table = ShardCommand.NO_TABLE;
         boolean hasSharedParts = true;

@@ -69,6 +69,8 @@ public final class NodeCommandExecutor {
             case OPTIMIZE -> optimize(schema.storageOf(command.table()), schema, partition -> true);
             case OPTIMIZE_PARTITION -> optimize(schema.storageOf(command.table()), schema, command.argument()::equals);
             case STOP_MERGES -> switchMerges(command, schema, MergeScheduler::stopMerges);
+            case STOP_TTL_MERGES -> switchMerges(command, schema, MergeScheduler::stopTtlMerges);
+            case START_TTL_MERGES -> switchMerges(command, schema, MergeScheduler::startTtlMerges);
             case START_MERGES -> switchMerges(command, schema, MergeScheduler::startMerges);
             case DROP_PARTITION ->
                 partitions.dropWithoutReceipt(schema, schema.storageOf(command.table()), command.argument());
