@@ -18,7 +18,9 @@ public record MutationCall(Action action, UUID table, long schemaVersion, String
     public enum Action {
         BEGIN,
         AWAIT,
-        KILL
+        KILL,
+        /** Reads the table for a value that does not fit the change of type that is under way. It has no ID. */
+        CHECK_TYPES
     }
 
     public MutationCall(Action action, UUID table, long schemaVersion, String id) {

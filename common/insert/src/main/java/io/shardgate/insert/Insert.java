@@ -15,6 +15,7 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.column.DefaultValueFiller;
+import io.shardgate.schema.column.RenamedColumns;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import java.time.Instant;
@@ -178,7 +179,11 @@ public final class Insert {
                 identified.identity().withClockColumns(filled.clockColumns()),
                 PiecePlacement.FIXED,
                 InsertSettings.forShards(settings),
-                localTable.columns().withOwnIds(table.columns().forShards(identified.input(), filled.block())),
+                RenamedColumns.handOver(
+                        table.columns().forShards(identified.input(), filled.block()),
+                        table.columns(),
+                        table.definition().history().addedColumns(),
+                        localTable.columns()),
                 identified.offsets());
         checkConstraints(filled.block(), piece, rowsBefore);
         return new FilledBlock(identified, filled.block(), piece);

@@ -35,6 +35,7 @@ final class DdlInterpreter {
     private final ClusterView cluster;
     private final DdlExecutor ddl;
     private final GatewayDrain drain;
+    private final AlterInterpreter alterations;
     private final QueryInterpreter queries;
     private final InsertService inserts;
     private final CommandHandler shardCommands;
@@ -44,6 +45,7 @@ final class DdlInterpreter {
             ClusterView cluster,
             DdlExecutor ddl,
             GatewayDrain drain,
+            AlterInterpreter alterations,
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler shardCommands) {
@@ -51,6 +53,7 @@ final class DdlInterpreter {
         this.cluster = cluster;
         this.ddl = ddl;
         this.drain = drain;
+        this.alterations = alterations;
         this.queries = queries;
         this.inserts = inserts;
         this.shardCommands = shardCommands;
@@ -64,6 +67,8 @@ final class DdlInterpreter {
                 || statement instanceof Statement.ExchangeTables
                 || statement instanceof Statement.RenameDatabase) {
             rename(statement, session);
+        } else if (statement instanceof Statement.AlterTable alter) {
+            alterations.run(alter, session, schema -> changed(schema, alter, session));
         } else {
             ddl.apply(schema -> changed(schema, statement, session));
         }

@@ -45,7 +45,15 @@ public final class Interpreter {
             MemoryBudget memory) {
         this.validator = validator;
         this.cluster = cluster;
-        this.ddl = new DdlInterpreter(validator, cluster, ddl, drain, queries, inserts, shardCommands);
+        this.ddl = new DdlInterpreter(
+                validator,
+                cluster,
+                ddl,
+                drain,
+                new AlterInterpreter(ddl, drain, mutations::checkTypes),
+                queries,
+                inserts,
+                shardCommands);
         this.queries = queries;
         this.inserts = inserts;
         this.queueCommands = queueCommands;

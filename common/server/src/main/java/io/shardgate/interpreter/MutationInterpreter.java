@@ -42,6 +42,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -101,6 +102,18 @@ public final class MutationInterpreter {
                 mutate(step, session);
             }
         }
+    }
+
+    /** Has every shard read the table for a value that does not fit the change of type that is under way. */
+    void checkTypes(UUID table) {
+        Schema schema = cluster.schema();
+        byte[] call = new MutationCall(MutationCall.Action.CHECK_TYPES, table, schema.version(), "").encode();
+        CommandSender.answersOf(
+                sender.callEach(
+                        sender.ownersOf(
+                                schema.localById(table), cluster.topology().replicas()),
+                        group -> sender.sendToOne(InternalRoutes.MUTATIONS, call, group)),
+                "");
     }
 
     /** Kills the matching mutations on every shard, and returns a row for each of their commands. */

@@ -95,19 +95,30 @@ public final class DistributedViewEnds {
         }
     }
 
-    /** A column that only one of the tables has passes here, because ADD COLUMN reaches them one after the other. */
+    /** A column that only one of the tables has passes here, because ADD COLUMN reaches them one after the other. So does one that MODIFY COLUMN has changed in only one so far. */
     private static void checkSameColumns(MaterializedView view, DistributedTable table, LocalTable local) {
         Map<String, ColumnDefinition> stored = new HashMap<>();
         local.definition().columns().forEach(column -> stored.put(column.name(), column));
         for (ColumnDefinition column : table.definition().columns()) {
             ColumnDefinition other = stored.getOrDefault(column.name(), column);
-            if (!column.type().equals(other.type()) || !Objects.equals(column.expression(), other.expression())) {
+            if (!areAlike(column, other) && !wasLike(table, other) && !wasLike(local, column)) {
                 throw MaterializedView.refusal(
                         view.name(),
                         "it runs on each shard, and " + table.name() + " and " + local.name() + " declare the column "
                                 + column.name() + " differently. Use " + local.name() + " instead");
             }
         }
+    }
+
+    private static boolean areAlike(ColumnDefinition one, ColumnDefinition other) {
+        return one.type().equals(other.type()) && Objects.equals(one.expression(), other.expression());
+    }
+
+    private static boolean wasLike(Table table, ColumnDefinition column) {
+        return table.columns()
+                .history()
+                .formerColumns()
+                .anyMatch(former -> former.name().equals(column.name()) && areAlike(former.definition(), column));
     }
 
     private static Set<String> namesOf(Table table) {

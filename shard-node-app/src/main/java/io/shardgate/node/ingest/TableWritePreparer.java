@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
+import io.shardgate.column.Column;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -17,13 +18,13 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.MaterializedView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ViewGraph;
+import io.shardgate.schema.column.RenamedColumns;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.type.Field;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -173,7 +174,7 @@ final class TableWritePreparer {
                 new BlockIdentity(BlockIdentity.Kind.NONE, Hash128.of(id.toString()), 0, Set.of()),
                 PiecePlacement.FIXED,
                 Map.of(),
-                table.columns().withOwnIds(columnsFor(table, result)),
+                columnsFor(table, result),
                 Piece.NO_OFFSETS);
         TableWrite write = checkedWrite(table, piece, POPULATION_SETTINGS);
         runViews(List.of(write));
@@ -199,7 +200,7 @@ final class TableWritePreparer {
      */
     private static Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
         Piece from = source.piece();
-        Block rows = table.columns().withOwnIds(columnsFor(table, result));
+        Block rows = columnsFor(table, result);
         boolean isChecked = from.identity().kind() != BlockIdentity.Kind.NONE
                 && source.settings().get(InsertSettings.DEDUPLICATE_IN_VIEWS);
         Set<String> clockColumns =
@@ -233,15 +234,15 @@ final class TableWritePreparer {
 
     /** Columns are matched by name, and one that the target lacks is left out, as in ClickHouse. */
     static Block columnsFor(LocalTable table, Block result) {
-        Map<String, Integer> positions = new LinkedHashMap<>();
-        for (int i = 0; i < result.fields().size(); i++) {
-            if (table.columns().inputPositionOf(result.fields().get(i).name()) >= 0) {
-                positions.putIfAbsent(result.fields().get(i).name(), i);
+        List<Optional<Field>> targets = RenamedColumns.targetsOf(result.fields(), table.columns());
+        List<Field> fields = new ArrayList<>(targets.size());
+        List<Column> columns = new ArrayList<>(targets.size());
+        for (int i = 0; i < targets.size(); i++) {
+            if (targets.get(i).isPresent()) {
+                fields.add(targets.get(i).get().withType(result.fields().get(i).type()));
+                columns.add(result.column(i));
             }
         }
-        return new Block(
-                positions.values().stream().map(result.fields()::get).toList(),
-                positions.values().stream().map(result::column).toList(),
-                result.rows());
+        return new Block(Field.intern(fields), columns, result.rows());
     }
 }

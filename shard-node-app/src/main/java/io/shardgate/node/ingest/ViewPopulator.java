@@ -9,9 +9,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.read.LocalTableSource;
-import io.shardgate.node.state.AppendResult;
 import io.shardgate.node.state.FencedCommitter;
-import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.store.PeerReplicas;
 import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
@@ -137,7 +135,8 @@ public final class ViewPopulator implements AutoCloseable {
         if (population == null) {
             return false;
         }
-        endInsertsWithoutView(population);
+        // After this, every insert must feed the view.
+        store.enterSchemaVersion(population.version());
         if (!store.stateMachine().read(population::isPendingIn)) {
             return false;
         }
@@ -164,20 +163,6 @@ public final class ViewPopulator implements AutoCloseable {
             return true;
         } finally {
             releases.forEach(Runnable::run);
-        }
-    }
-
-    /** Makes sure that the log has an entry under the view's schema, after which every insert must feed the view. */
-    private void endInsertsWithoutView(Population population) {
-        store.checkWritable();
-        store.catchUp();
-        store.upgradeIfDue();
-        AppendResult result = store.stateMachine()
-                .append((state, now) -> state.schemaVersion() >= population.version()
-                        ? Optional.empty()
-                        : Optional.of(new LogEntry(now, population.version(), List.of())));
-        if (result instanceof AppendResult.Unknown unknown) {
-            throw unknown.reason();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.shardgate.node.mutation;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Mutation;
 import io.shardgate.node.state.MutationChange;
 import io.shardgate.node.state.StateChange;
@@ -16,6 +17,7 @@ import io.shardgate.protocol.MutationRequest;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.MutationSettings;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
 
@@ -37,6 +39,7 @@ public final class MutationService {
         switch (call.action()) {
             case BEGIN -> begin(store, table, call.request());
             case AWAIT -> await(store, table, call.id());
+            case CHECK_TYPES -> checkTypes(store, table);
             case KILL -> append(store, state -> List.of(new MutationChange.Kill(table.id(), call.id())));
         }
     }
@@ -54,12 +57,24 @@ public final class MutationService {
                 checkNotKilled(known, table);
                 return List.of();
             }
+            if (store.schemaFor(state).localById(table.id()).columns().isChangingTypes()) {
+                throw ErrorCode.CANNOT_ASSIGN_ALTER.exception(
+                        "An ALTER is changing types of " + table.name() + ". Try again when it has ended");
+            }
             if (mutations.open().size() >= MAX_OPEN) {
                 throw ErrorCode.TOO_MANY_MUTATIONS.exception(table.name() + " has " + MAX_OPEN
                         + " unfinished mutations. Wait for them, or see in system.mutations why they do not end");
             }
             return List.of(new MutationChange.Begin(table.id(), request.id(), request.commands(), encoded));
         });
+    }
+
+    private static void checkTypes(TableStore store, LocalTable table) {
+        try {
+            new StoredValueCheck(store, table).run();
+        } catch (IOException unreadable) {
+            throw ShardgateException.of(unreadable);
+        }
     }
 
     private static void await(TableStore store, LocalTable table, String id) {

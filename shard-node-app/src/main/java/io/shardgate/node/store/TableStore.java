@@ -92,6 +92,14 @@ public record TableStore(
         }
     }
 
+    /** Makes sure that the log has an entry under this version of the schema, so that no later one is under an older. */
+    public void enterSchemaVersion(long version) {
+        upgradeIfDue();
+        append((state, now) -> state.schemaVersion() >= version
+                ? Optional.empty()
+                : Optional.of(new LogEntry(now, version, List.of())));
+    }
+
     /** Returns the current view of a dedup window, for reporting its size and horizon. */
     public DedupWindow windowOf(LocalTable table, DedupWindowKind kind) {
         long version = cluster.schema().version();

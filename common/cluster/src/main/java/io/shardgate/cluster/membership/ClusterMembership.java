@@ -46,6 +46,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     private final MemberRegistration registration;
     private final SchemaFollower schema;
     private final FormatUpgrade upgrade;
+    private final TypeCheckOwners typeChecks;
     private final LocalMetadataCopy copy;
     private final ClusterIdFile idFile;
     private final ClusterClock clock;
@@ -77,6 +78,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         schema = new SchemaFollower(
                 store, copy, copied.map(LocalMetadataCopy.Contents::schema).orElse(Schema.INITIAL));
         upgrade = new FormatUpgrade(store, gateways, schema);
+        typeChecks = new TypeCheckOwners(store, schema, folder);
         job = new BackgroundJob("Following the cluster", scheduler, this::follow);
         clockChecks = new BackgroundJob("Checking the clock", scheduler, this::checkClock);
         watcher = event -> job.wake();
@@ -240,6 +242,10 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         return clock.instant();
     }
 
+    TypeCheckOwners typeChecks() {
+        return typeChecks;
+    }
+
     /** Reads all metadata again and sets the watches. Returns the schema's znode, on which DDL can base its change. */
     synchronized Optional<ZnodeStore.Znode> refresh() {
         long connection = connectionChanges.get();
@@ -266,6 +272,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         }
         live = store.liveFolders(watcher);
         schemaNode = upgrade.attempt(schemaNode, current.replicas(), live, watcher);
+        schemaNode = typeChecks.endAbandoned(schemaNode, live, watcher);
         if (!current.equals(topology)) {
             copy.save(current);
             topology = current;

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,6 +49,20 @@ public final class DdlExecutor {
             after = attempt(change);
         }
         return after;
+    }
+
+    /**
+     * Runs a statement that puts a {@link TypeCheck} on a table, and gives it the name of the check's owner. If the
+     * check is still there afterwards, it is ended as soon as ZooKeeper can be reached.
+     */
+    public void whileOwningCheckOf(UUID table, Consumer<UUID> statement) {
+        UUID owner = membership.typeChecks().claim(table);
+        try {
+            statement.accept(owner);
+        } finally {
+            membership.typeChecks().release(table);
+            membership.requestRefresh();
+        }
     }
 
     /** Tries to store the change. Returns the resulting schema, or null if another change was stored first. */

@@ -52,7 +52,7 @@ public record ColumnRevision(
                     expression == null ? "" : SqlPrinter.print(expression));
         }
 
-        ColumnDefinition definition() {
+        public ColumnDefinition definition() {
             return ColumnDefinition.of(new Field(name, SqlParser.type(type)))
                     .withExpression(kind, expression.isEmpty() ? null : SqlParser.expression(expression));
         }

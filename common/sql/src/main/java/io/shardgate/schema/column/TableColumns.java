@@ -61,7 +61,6 @@ public final class TableColumns {
     private final Map<String, Integer> inputPositions = new HashMap<>();
     private final Map<Integer, Field> byId = new HashMap<>();
     private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
-    private final Map<String, List<Integer>> idsByName = new HashMap<>();
     private final Map<String, Expression> aliases = new LinkedHashMap<>();
     private final List<ColumnDefault> defaults = new ArrayList<>();
     private final List<ColumnDefinition> definitions;
@@ -111,8 +110,6 @@ public final class TableColumns {
                     .computeIfAbsent(ids.originalNames().get(id - 1), name -> new ArrayList<>(1))
                     .add(id);
         }
-        history.formerColumns().forEach(former -> addName(former.name(), former.id()));
-        inputFields.forEach(field -> addName(field.name(), field.id()));
         nestedArrays = new NestedArrayGroups(fields);
         compileExpressions();
         storedDefinitions = storedInTermsOfEachOther(definitions);
@@ -137,6 +134,22 @@ public final class TableColumns {
     /** Whether stored values are being checked for a change of type. Nothing may add unchecked ones meanwhile. */
     public boolean isChangingTypes() {
         return history.check() != null;
+    }
+
+    /**
+     * Whether values that were computed under this schema version may still be committed. If they may not, a change of
+     * type could have missed them, and they must be computed again.
+     */
+    public boolean admitsPartsWrittenAt(long version) {
+        TypeCheck check = history.check();
+        return history.revisedAt() <= version && (check == null || check.since() <= version);
+    }
+
+    /** Refuses rows, for the moment, if a change of type is being checked and one of their values would not fit it. */
+    public void checkFits(Block rows) {
+        if (history.check() != null) {
+            history.check().guard(rows, this);
+        }
     }
 
     /** The columns as they were just before each revision that came after this schema version, and then as they are. */
@@ -312,24 +325,21 @@ public final class TableColumns {
         return Optional.ofNullable(byId.get(id));
     }
 
-    Optional<Field> findStored(int id) {
+    public Optional<Field> findStored(int id) {
         return findById(id).filter(field -> !isEphemeral(field.name()));
     }
 
     /** The IDs of the columns that have this name or have had it, the latest first. */
     List<Integer> idsOnceNamed(String name) {
-        return idsByName.getOrDefault(name, List.of());
+        Deque<Integer> named = new ArrayDeque<>();
+        history.formerColumns().filter(former -> former.name().equals(name)).forEach(former -> named.push(former.id()));
+        Optional.ofNullable(ids.byName().get(name)).ifPresent(named::push);
+        return List.copyOf(named);
     }
 
     /** The IDs of all columns that were ever created with this name, the oldest first. */
     List<Integer> idsCreatedAs(String name) {
         return idsByOriginalName.getOrDefault(name, List.of());
-    }
-
-    private void addName(String name, int id) {
-        List<Integer> named = idsByName.computeIfAbsent(name, first -> new ArrayList<>(1));
-        named.remove(Integer.valueOf(id));
-        named.add(0, id);
     }
 
     private synchronized TableColumns previous() {

@@ -83,7 +83,7 @@ public final class SchemaChange {
         } else if (statement instanceof Statement.Truncate truncate) {
             find(truncate.table(), truncate.ifExists()).ifPresent(this::truncate);
         } else if (statement instanceof Statement.AlterTable alter) {
-            alter(alter);
+            alter(alter, describer);
         } else if (statement instanceof Statement.CreateOrdinaryView create
                 && canCreate(create.view().inDatabase(database), create.mode())) {
             create(ViewDefinitionFactory.of(create, before, database, describer));
@@ -175,23 +175,14 @@ public final class SchemaChange {
         put(table.definition().withId(TimeAndRandom.current().newId()));
     }
 
-    private void alter(Statement.AlterTable alter) {
+    private void alter(Statement.AlterTable alter, QueryDescriber describer) {
         Table table = before.table(alter.table().inDatabase(database));
         if (table instanceof OrdinaryView) {
             throw ErrorCode.NOT_IMPLEMENTED.exception(
                     "The view " + table.name() + " cannot be altered. Use CREATE OR REPLACE VIEW");
         }
-        TableDefinition original = table.definition();
-        TableDefinition definition = TableAlteration.apply(original, alter.alterations());
-        if (!definition.equals(original)) {
-            // The IDs are assigned only now, so that the new columns are numbered in the order of their final
-            // positions.
-            TableHistory history = definition
-                    .history()
-                    .withNewColumns(definition.columns(), before.version() + 1)
-                    .withConstraints(original.elements(), definition.elements(), before.version() + 1);
-            put(withFormerLimits(definition.withHistory(history)));
-        }
+        TableAlteration.apply(before, table, alter.alterations(), database, describer)
+                .forEach(definition -> put(withFormerLimits(definition)));
     }
 
     private TableDefinition withFormerLimits(TableDefinition altered) {
@@ -226,7 +217,15 @@ public final class SchemaChange {
     }
 
     private Table checked(TableDefinition definition) {
-        Table table = Table.of(definition);
+        // Format 1 did not keep a PRIMARY KEY.
+        Table table = Table.of(
+                before.isFormat2()
+                        ? definition
+                        : definition.withDeclarations(
+                                definition.columns(),
+                                definition.elements(),
+                                definition.storage().withPrimaryKey(null),
+                                definition.comment()));
         NewDefinitionChecks.check(table, draft.tables);
         return table;
     }

@@ -1,18 +1,24 @@
 package io.shardgate.schema.ddl;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
-import io.shardgate.schema.column.ColumnExpressions;
-import io.shardgate.schema.column.TableColumns;
+import io.shardgate.schema.ViewWithTarget;
+import io.shardgate.schema.alter.ColumnAlteration;
+import io.shardgate.schema.alter.ColumnRename;
+import io.shardgate.schema.alter.ColumnRevisions;
+import io.shardgate.schema.alter.ColumnUses;
+import io.shardgate.schema.alter.SortKeyChange;
 import io.shardgate.settings.TableSettings;
 import io.shardgate.sql.ast.Alteration;
-import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,36 +28,104 @@ import org.jspecify.annotations.Nullable;
 /** Applies the alterations of one ALTER TABLE to a table's definition, in order. */
 final class TableAlteration {
     private final TableName table;
-    private final List<ColumnDefinition> columns;
+    private final ColumnAlteration columns;
     private final List<TableElement> elements;
+
+    /** The original elements, with the columns' new names. A constraint that is among them is not new. */
+    private final List<TableElement> formerElements;
+
     private StorageDefinition storage;
     private String comment;
 
     private TableAlteration(TableDefinition original) {
         table = original.name();
-        columns = new ArrayList<>(original.columns());
+        columns = new ColumnAlteration(original);
         elements = new ArrayList<>(original.elements());
+        formerElements = new ArrayList<>(original.elements());
         storage = original.storage();
         comment = original.comment();
     }
 
-    /** Returns the altered definition. It still has the original's history, so its new columns have no IDs. */
-    static TableDefinition apply(TableDefinition original, List<Alteration> alterations) {
+    /** Returns the definitions that change in the next version of the schema: the table's, and then its views'. */
+    static List<TableDefinition> apply(
+            Schema schema,
+            Table table,
+            List<Alteration> alterations,
+            String database,
+            SchemaChange.QueryDescriber describer) {
+        TableDefinition original = table.definition();
         TableAlteration altered = new TableAlteration(original);
-        alterations.forEach(altered::apply);
-        altered.elements.sort(Comparator.comparing(TableElement::kind));
-        return original.withDeclarations(
-                ColumnExpressions.withInferredTypes(altered.columns),
-                List.copyOf(altered.elements),
-                altered.storage,
-                altered.comment);
+        for (Alteration alteration : alterations) {
+            if (alteration instanceof Alteration.ModifyQuery modify) {
+                checkIsAlone(alterations, schema);
+                return List.of(ViewDefinitionFactory.withQuery(original, modify.select(), schema, database, describer));
+            }
+            altered.apply(alteration);
+        }
+        TableDefinition definition = altered.finish(table, schema.version() + 1);
+        if (definition.equals(original)) {
+            return List.of();
+        }
+        if (definition.history().columns().equals(original.history().columns())) {
+            return List.of(definition);
+        }
+        checkIsFormat2(schema);
+        if (table instanceof ViewWithTarget view) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("The columns of the view " + view.name()
+                    + " follow from its query and its target. Use MODIFY QUERY, or alter " + view.target());
+        }
+        Map<TableName, Table> tables = new HashMap<>(schema.tables());
+        tables.put(table.name(), Table.of(definition));
+        Schema next = schema.nextVersion().withTables(tables);
+        ColumnRevisions.check(table, next.table(table.name()));
+        List<TableDefinition> changed = new ArrayList<>(List.of(definition));
+        changed.addAll(new DependentViews(schema, next, table.name(), describer).follow(altered.columns.renames()));
+        return changed;
+    }
+
+    private static void checkIsAlone(List<Alteration> alterations, Schema schema) {
+        checkIsFormat2(schema);
+        if (alterations.size() > 1) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "MODIFY QUERY cannot go with other alterations. Send it as a statement of its own");
+        }
+    }
+
+    private static void checkIsFormat2(Schema schema) {
+        if (!schema.isFormat2()) {
+            throw ErrorCode.SUPPORT_IS_DISABLED.exception(
+                    "Columns, sort keys and the queries of views cannot be changed"
+                            + " until every process has been upgraded. /actuator/health names the processes that the cluster"
+                            + " waits for");
+        }
+    }
+
+    private TableDefinition finish(Table before, long version) {
+        elements.sort(Comparator.comparing(TableElement::kind));
+        TableDefinition original = before.definition();
+        TableDefinition altered = original.withDeclarations(columns.columns(), List.copyOf(elements), storage, comment);
+        ColumnUses.check(before, altered, columns);
+        return altered.withHistory(ColumnRevisions.record(original, altered, columns.keptIds(), version)
+                .withConstraints(formerElements, altered.elements(), version));
     }
 
     private void apply(Alteration alteration) {
         if (alteration instanceof Alteration.AddColumn add) {
-            addColumn(add);
+            columns.add(add);
+        } else if (alteration instanceof Alteration.DropColumn drop) {
+            columns.drop(drop);
+        } else if (alteration instanceof Alteration.RenameColumn rename) {
+            columns.rename(rename).ifPresent(this::follow);
+        } else if (alteration instanceof Alteration.ModifyColumn modify) {
+            columns.modify(modify);
+        } else if (alteration instanceof Alteration.RemoveColumnProperty remove) {
+            columns.remove(remove);
+        } else if (alteration instanceof Alteration.ModifyColumnSettings modify) {
+            columns.modifySettings(modify);
         } else if (alteration instanceof Alteration.CommentColumn change) {
-            commentColumn(change);
+            columns.comment(change);
+        } else if (alteration instanceof Alteration.ModifyOrderBy modify) {
+            storage = SortKeyChange.apply(storage, modify, table);
         } else if (alteration instanceof Alteration.AddElement add) {
             addElement(add);
         } else if (alteration instanceof Alteration.DropElement drop) {
@@ -74,39 +148,10 @@ final class TableAlteration {
         }
     }
 
-    private void addColumn(Alteration.AddColumn add) {
-        if (add.ifNotExists() && positionOf(add.column().name()) >= 0) {
-            return;
-        }
-        int position = add.first() ? 0 : columns.size();
-        columns.add(add.after().isEmpty() ? position : positionAfter(add.after()), add.column());
-    }
-
-    /** The name may be that of a Nested column, which stands for the last of its arrays. */
-    private int positionAfter(String name) {
-        int position = positionOf(name);
-        if (position >= 0) {
-            return position + 1;
-        }
-        for (int end = columns.size(); end > 0; end--) {
-            if (columns.get(end - 1).name().startsWith(name + ".")) {
-                return end;
-            }
-        }
-        throw TableColumns.noSuchColumn(name, table);
-    }
-
-    private void commentColumn(Alteration.CommentColumn change) {
-        int position = positionOf(change.column());
-        if (position >= 0) {
-            columns.set(position, columns.get(position).withComment(change.comment()));
-        } else if (!change.ifExists()) {
-            throw TableColumns.noSuchColumn(change.column(), table);
-        }
-    }
-
-    private int positionOf(String column) {
-        return columns.stream().map(ColumnDefinition::name).toList().indexOf(column);
+    private void follow(ColumnRename rename) {
+        elements.replaceAll(rename::apply);
+        formerElements.replaceAll(rename::apply);
+        storage = storage.withTtl(storage.ttl().stream().map(rename::apply).toList());
     }
 
     private void addElement(Alteration.AddElement add) {

@@ -14,6 +14,7 @@ import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.schema.TableHistory;
 import io.shardgate.schema.ViewWithTarget;
+import io.shardgate.schema.alter.ColumnRevisions;
 import io.shardgate.schema.column.ColumnExpressions;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -26,9 +27,11 @@ import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -101,6 +104,36 @@ final class ViewDefinitionFactory {
                 create.comment(),
                 TableHistory.ofNewTable(schema, columns),
                 null);
+    }
+
+    /** Gives a materialized view another query. Its target and the rows in that stay as they are. */
+    static TableDefinition withQuery(
+            TableDefinition old, Select select, Schema schema, String database, SchemaChange.QueryDescriber describer) {
+        MaterializedView former = old.view();
+        if (former == null) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    old.name() + " is no materialized view, so it has no query to modify");
+        }
+        MaterializedView view =
+                MaterializedView.of(old.name(), former.target(), bound(select, database), false, database);
+        checkReadsOnlyInsertedRows(view);
+        DistributedViewEnds.checkNew(view, schema);
+        if (former.populates() && view.source().equals(former.source())) {
+            // A shard may still have to give the view its older rows.
+            view = MaterializedView.of(old.name(), former.target(), view.select(), true, database);
+        }
+        List<Field> result = describer.describe(view.select(), schema);
+        if (!old.storage().equals(ViewWithTarget.STORAGE)) {
+            schema.table(old.name()).columns().checkHasAll(result, old.name());
+            matched(old.columns(), result, view);
+            return old.withView(view);
+        }
+        List<ColumnDefinition> columns = columnsIn(schema.table(view.target()), result, view);
+        Map<String, Integer> keptIds = new HashMap<>(old.history().columnIds().byName());
+        keptIds.keySet().retainAll(columns.stream().map(ColumnDefinition::name).collect(toSet()));
+        TableDefinition altered =
+                old.withView(view).withDeclarations(columns, old.elements(), old.storage(), old.comment());
+        return altered.withHistory(ColumnRevisions.record(old, altered, keptIds, schema.version() + 1));
     }
 
     /** As in ClickHouse, a view's {@code currentDatabase()} is that of the session which creates it. */

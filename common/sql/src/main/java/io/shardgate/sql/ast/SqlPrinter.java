@@ -122,6 +122,9 @@ public final class SqlPrinter {
         if (!storage.partitionBy().isEmpty()) {
             text.append(" PARTITION BY ").append(key(storage.partitionBy()));
         }
+        if (storage.primaryKey() != null) {
+            text.append(" PRIMARY KEY ").append(key(storage.primaryKey()));
+        }
         if (storage.orderBy() != null) {
             text.append(" ORDER BY ").append(sortKey(storage.orderBy(), storage.descending()));
         }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param orderBy the ORDER BY key, or else the PRIMARY KEY, or null if the table has neither clause
  * @param descending the positions in {@code orderBy} that say DESC
+ * @param primaryKey the PRIMARY KEY if it is shorter than ORDER BY. It only says how far MODIFY ORDER BY may cut that.
  */
 public record StorageDefinition(
         String engine,
@@ -18,32 +19,42 @@ public record StorageDefinition(
         List<Expression> partitionBy,
         @Nullable List<Expression> orderBy,
         Set<Integer> descending,
+        @Nullable List<Expression> primaryKey,
         @Nullable Expression sampleBy,
         List<TtlRule> ttl,
         Map<String, String> settings) {
 
     /** An engine without arguments or clauses. */
     public static StorageDefinition of(String engine) {
-        return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, List.of(), Map.of());
+        return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, null, List.of(), Map.of());
     }
 
     public StorageDefinition withArguments(List<Expression> changed) {
-        return new StorageDefinition(engine, changed, partitionBy, orderBy, descending, sampleBy, ttl, settings);
+        return new StorageDefinition(
+                engine, changed, partitionBy, orderBy, descending, primaryKey, sampleBy, ttl, settings);
     }
 
     public StorageDefinition withSampleBy(@Nullable Expression changed) {
-        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, changed, ttl, settings);
+        return new StorageDefinition(
+                engine, arguments, partitionBy, orderBy, descending, primaryKey, changed, ttl, settings);
     }
 
     public StorageDefinition withOrderBy(List<Expression> key, Set<Integer> descendingInKey) {
-        return new StorageDefinition(engine, arguments, partitionBy, key, descendingInKey, sampleBy, ttl, settings);
+        return new StorageDefinition(
+                engine, arguments, partitionBy, key, descendingInKey, primaryKey, sampleBy, ttl, settings);
+    }
+
+    public StorageDefinition withPrimaryKey(@Nullable List<Expression> key) {
+        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, key, sampleBy, ttl, settings);
     }
 
     public StorageDefinition withTtl(List<TtlRule> changed) {
-        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, changed, settings);
+        return new StorageDefinition(
+                engine, arguments, partitionBy, orderBy, descending, primaryKey, sampleBy, changed, settings);
     }
 
     public StorageDefinition withSettings(Map<String, String> changed) {
-        return new StorageDefinition(engine, arguments, partitionBy, orderBy, descending, sampleBy, ttl, changed);
+        return new StorageDefinition(
+                engine, arguments, partitionBy, orderBy, descending, primaryKey, sampleBy, ttl, changed);
     }
 }

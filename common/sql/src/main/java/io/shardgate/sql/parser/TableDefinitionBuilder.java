@@ -152,6 +152,7 @@ final class TableDefinitionBuilder {
                 keys.getOrDefault(ClickHouseLexer.PARTITION, List.of()),
                 sortKey(keys.get(ClickHouseLexer.ORDER), keys.get(ClickHouseLexer.PRIMARY)),
                 Set.copyOf(descending),
+                shorterKey(keys.get(ClickHouseLexer.PRIMARY), keys.get(ClickHouseLexer.ORDER)),
                 sampleBy == null ? null : sampleBy.get(0),
                 ttl,
                 tableSettings(engineName, terminals.settings(settings)));
@@ -250,6 +251,11 @@ final class TableDefinitionBuilder {
                                 .filter(column -> ColumnDefinitionBuilder.isPrimaryKey(column.columnBody()))
                                 .map(column -> Identifier.of(terminals.columnName(column.columnName()))))
                 .toList();
+    }
+
+    private static @Nullable List<Expression> shorterKey(
+            @Nullable List<Expression> primaryKey, @Nullable List<Expression> orderBy) {
+        return primaryKey != null && orderBy != null && primaryKey.size() < orderBy.size() ? primaryKey : null;
     }
 
     private static @Nullable List<Expression> sortKey(

@@ -50,7 +50,7 @@ record TableFacts(
                 columns,
                 constraints,
                 new StorageDefinition(
-                        declaration.engine(), arguments, partitionBy, null, Set.of(), null, List.of(), settings),
+                        declaration.engine(), arguments, partitionBy, null, Set.of(), null, null, List.of(), settings),
                 "",
                 new TableHistory(createdAt, ColumnIds.assign(columns, Map.of()), Map.of(), List.of(), Map.of()),
                 null);

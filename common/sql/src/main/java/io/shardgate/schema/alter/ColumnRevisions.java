@@ -1,0 +1,78 @@
+package io.shardgate.schema.alter;
+
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.TableDefinition;
+import io.shardgate.schema.TableHistory;
+import io.shardgate.schema.column.ColumnHistory;
+import io.shardgate.schema.column.ColumnIds;
+import io.shardgate.schema.column.ColumnRevision;
+import io.shardgate.schema.column.ColumnRevision.FormerColumn;
+import io.shardgate.sql.ast.ColumnDefinition;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.type.Field;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Records in a table's history what an ALTER does to its columns, and checks that its stored rows can follow. */
+public final class ColumnRevisions {
+    private ColumnRevisions() {}
+
+    /**
+     * Returns the history of the altered table. Its new columns are numbered in the order of their final positions.
+     *
+     * @param keptIds the IDs of the columns that are not new, by their new names
+     * @param version the schema version that the ALTER makes
+     */
+    public static TableHistory record(
+            TableDefinition original, TableDefinition altered, Map<String, Integer> keptIds, long version) {
+        TableHistory history = original.history();
+        ColumnIds ids = history.columnIds();
+        Map<Integer, Integer> positions = new HashMap<>();
+        for (int i = 0; i < altered.columns().size(); i++) {
+            positions.put(keptIds.getOrDefault(altered.columns().get(i).name(), Field.NO_ID), i);
+        }
+        Map<String, Long> added = new TreeMap<>();
+        List<FormerColumn> replaced = new ArrayList<>();
+        int lastInPlace = -1;
+        for (int i = 0; i < original.columns().size(); i++) {
+            ColumnDefinition column = original.columns().get(i);
+            int id = ids.idOf(column.name());
+            long addedAt = history.addedColumns().getOrDefault(column.name(), 0L);
+            int position = positions.getOrDefault(id, -1);
+            if (position >= 0 && addedAt > 0) {
+                added.put(altered.columns().get(position).name(), addedAt);
+            }
+            FormerColumn former = FormerColumn.of(column, id, i, addedAt);
+            if (position > lastInPlace
+                    && former.equals(FormerColumn.of(altered.columns().get(position), id, i, addedAt))) {
+                lastInPlace = position;
+            } else {
+                replaced.add(former);
+            }
+        }
+        List<Expression> sortKey = original.storage().orderBy();
+        List<String> formerKey =
+                sortKey == null || sortKey.equals(altered.storage().orderBy())
+                        ? null
+                        : sortKey.stream().map(SqlPrinter::print).toList();
+        ColumnHistory columns = replaced.isEmpty() && formerKey == null
+                ? history.columns()
+                : history.columns()
+                        .with(new ColumnRevision(version, ids.originalNames().size(), replaced, formerKey));
+        return history.withColumns(new ColumnIds(Map.copyOf(keptIds), ids.originalNames()), added, columns)
+                .withNewColumns(altered.columns(), version);
+    }
+
+    /** Throws unless the rows that were stored or queued for the one version of a table are right for the other. */
+    public static void check(Table before, Table after) {
+        RetypedColumn.between(before, after).forEach(column -> column.checkAllowed(before, after));
+        if (before instanceof LocalTable old && after instanceof LocalTable now) {
+            SortKeyChange.check(old, now);
+        }
+    }
+}
