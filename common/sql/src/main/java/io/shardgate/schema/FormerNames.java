@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the present tables by the names that they had in an earlier version of the schema.
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 public record FormerNames(Schema schema) {
     /** The table that had this name in that version, unless it has been dropped or detached since. */
     public Optional<Table> holderOf(TableName name, long version) {
-        Table present = schema.tables().getOrDefault(name, schema.shardTables().get(name));
+        Table present = presentHolderOf(name);
         if (present != null && nameAt(present, version).equals(Optional.of(name))) {
             return Optional.of(present);
         }
@@ -37,7 +38,7 @@ public record FormerNames(Schema schema) {
 
     /** The table that got this name in the version {@code since}, as {@link NameHistory#since} counts it. */
     public Optional<Table> holderSince(TableName name, long since) {
-        Table present = schema.tables().getOrDefault(name, schema.shardTables().get(name));
+        Table present = presentHolderOf(name);
         if (present != null && namesOf(present).since() == since) {
             return Optional.of(present);
         }
@@ -112,6 +113,12 @@ public record FormerNames(Schema schema) {
             nameAt(table, version).ifPresent(name -> tables.put(name, TableReferences.moved(table, name, references)));
         }
         return new Schema(version, schema.upgradedAt(), schema.databases(), tables, Map.of(), SchemaHistory.NONE);
+    }
+
+    /** In front of ClickHouse a Distributed table may share a local table's name, and pieces mean the local one. */
+    private @Nullable Table presentHolderOf(TableName name) {
+        Table local = schema.shardTables().get(name);
+        return local != null ? local : schema.tables().get(name);
     }
 
     private NameHistory namesOf(Table table) {

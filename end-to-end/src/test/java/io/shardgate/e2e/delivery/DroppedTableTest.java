@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -85,6 +86,22 @@ class DroppedTableTest {
                 .allMatch(piece -> piece.path("reason").asString().contains("does not take them"));
         parked.forEach(piece ->
                 gateway.call("DELETE", "/api/v1/parked/" + piece.path("id").asString()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DETACH, ATTACH, detached_tables", "DROP, UNDROP, dropped_tables"})
+    void areParkedUntilTheirTableIsBack(String remove, String restore, String list) {
+        gateway.inForeground().run(IdTable.insert("events", 6, 12));
+        gateway.run(remove + " TABLE events_local");
+        startSends();
+        assertThat(gateway.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("parked");
+        assertThat(gateway.run("SELECT table, length(toString(uuid)) FROM system." + list + " WHERE database = '{db}'"))
+                .isEqualTo("events_local\t36");
+
+        cluster.node(1, 1).run(restore + " TABLE events_local");
+
+        IdTable.awaitDrained(gateway);
+        assertThat(gateway.run("SELECT count(), uniqExact(id) FROM events")).isEqualTo("12\t12");
     }
 
     @Test

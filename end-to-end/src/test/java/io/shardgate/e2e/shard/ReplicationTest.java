@@ -155,7 +155,7 @@ class ReplicationTest {
                 .isPositive();
 
         Path folder = pathsAt(node).get(0).getParent();
-        node.run("DROP TABLE events_local");
+        node.run("DROP TABLE events_local SYNC");
         await().until(() -> !Files.exists(folder));
     }
 

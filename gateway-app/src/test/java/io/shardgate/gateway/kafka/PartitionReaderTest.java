@@ -14,8 +14,10 @@ import io.shardgate.gateway.kafka.delivery.OffsetDelivery;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
+import io.shardgate.protocol.Piece;
 import io.shardgate.settings.StatementSettings;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -33,6 +35,7 @@ class PartitionReaderTest {
             0);
 
     private final FakeMachine machine = new FakeMachine();
+    private final FixedCluster cluster = new FixedCluster("id", 1, 1);
     private final FakeShards shards = new FakeShards();
     private final FakePartition kafka = new FakePartition();
     private ForkRegistry forks;
@@ -102,6 +105,42 @@ class PartitionReaderTest {
     }
 
     @Test
+    void aRangeThatIsRepeatedAfterAnExchangeGoesToItsFormerTable() {
+        run(() -> {
+            cluster.run("CREATE TABLE spare (other String, id UInt64) ENGINE = MergeTree ORDER BY id");
+            UUID former = cluster.schema().storageOf(FixedCluster.EVENTS).id();
+            shards.answerWith(piece -> FakeShards.UNKNOWN);
+            kafka.produce("10");
+            consumer.consumeFor(400);
+
+            cluster.run("EXCHANGE TABLES events_local AND spare");
+            kafka.produce("12");
+            List<Piece> pieces = new ArrayList<>();
+            shards.answerWith(piece -> {
+                pieces.add(piece);
+                return FakeShards.STORED;
+            });
+            assignAnew();
+            consumer.consumeFor(1000);
+
+            assertThat(pieces)
+                    .filteredOn(piece -> piece.rows().rows() > 0)
+                    .map(piece -> List.of(
+                            FixedCluster.idsIn(piece),
+                            piece.tableIn(cluster.schema()).orElseThrow().id(),
+                            piece.rows().fields().get(0).id()))
+                    .containsExactly(
+                            List.of(List.of(10L), former, 1),
+                            List.of(
+                                    List.of(12L),
+                                    cluster.schema()
+                                            .storageOf(FixedCluster.EVENTS)
+                                            .id(),
+                                    2));
+        });
+    }
+
+    @Test
     void withoutADeadLetterTopicItPausesAtAnUnreadableRecord() {
         run(() -> {
             kafka.produce("10", "ten", "12");
@@ -160,7 +199,6 @@ class PartitionReaderTest {
     }
 
     private void assignAnew() {
-        FixedCluster cluster = new FixedCluster("id", 1, 1);
         // It sends to the shards one by one.
         RangeDelivery delivery = new OffsetDelivery(
                 new ReplicaFailover(cluster, shards, machine.clock()),

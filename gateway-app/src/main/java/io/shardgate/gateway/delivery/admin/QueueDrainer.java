@@ -1,5 +1,6 @@
 package io.shardgate.gateway.delivery.admin;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.shardgate.concurrent.Deadline;
@@ -135,7 +136,7 @@ public final class QueueDrainer {
         for (QueueSender sender : senders.all()) {
             Outbox outbox = sender.outbox();
             Long end = ends.get(outbox.queue());
-            if (end == null || (outbox.hasPassed(end) && outbox.parked().lowestNumber() >= end)) {
+            if (end == null || hasDelivered(outbox, end)) {
                 continue;
             }
             if (senders.areStopped(outbox.queue().key().table())) {
@@ -149,7 +150,11 @@ public final class QueueDrainer {
             try {
                 Deadline.NEVER.await(flush);
             } catch (ShardgateException failure) {
-                failures.add(describe(sender.outbox().queue()) + " cannot be sent: " + failure.message());
+                // The sender of a queue that has become empty may have been closed meanwhile.
+                if (!hasDelivered(
+                        sender.outbox(), requireNonNull(ends.get(sender.outbox().queue())))) {
+                    failures.add(describe(sender.outbox().queue()) + " cannot be sent: " + failure.message());
+                }
             }
         });
         if (failures.isEmpty()) {
@@ -166,9 +171,13 @@ public final class QueueDrainer {
         return failures;
     }
 
+    /** A piece is parked before the cursor passes it, so the cursor is read first. */
+    private static boolean hasDelivered(Outbox outbox, long end) {
+        return outbox.hasPassed(end) && outbox.parked().lowestNumber() >= end;
+    }
+
     /** Says why a queue that has been flushed still holds records below this number, if it does. */
     private static Optional<String> undelivered(ShardQueue queue, long end) {
-        // A piece is parked before the cursor passes it, so the cursors are read first.
         if (!queue.hasPassed(end) && !queue.isEmpty()) {
             return Optional.of(describe(queue) + " have no replica to go to");
         }
@@ -185,13 +194,22 @@ public final class QueueDrainer {
         return "rows of " + queue.key().table() + " for shard " + queue.key().shard();
     }
 
-    private static void sealAll(List<ShardQueue> some) {
+    private void sealAll(List<ShardQueue> some) {
         Deadline deadline = Deadline.after(ERASE_TIMEOUT);
-        for (Future<Boolean> sealed : some.stream().map(ShardQueue::seal).toList()) {
-            if (deadline.await(sealed).isEmpty()) {
-                throw ErrorCode.TIMEOUT_EXCEEDED.exception("A queue's disk does not answer");
+        Map<ShardQueue, Future<Boolean>> seals = new LinkedHashMap<>();
+        some.forEach(queue -> seals.put(queue, queue.seal()));
+        seals.forEach((queue, seal) -> {
+            try {
+                if (deadline.await(seal).isEmpty()) {
+                    throw ErrorCode.TIMEOUT_EXCEEDED.exception("The disk under " + queue.folder() + " does not answer");
+                }
+            } catch (ShardgateException failure) {
+                // A queue that has been removed meanwhile has no files left.
+                if (queues.of(queue.key().table()).contains(queue)) {
+                    throw failure;
+                }
             }
-        }
+        });
     }
 
     /** No drain waits for a gateway that has left with empty queues, so it must leave no rows behind in its files. */
