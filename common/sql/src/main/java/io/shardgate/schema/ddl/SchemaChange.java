@@ -134,6 +134,9 @@ public final class SchemaChange {
                     .definition()
                     .columns();
         }
+        if (create.columns().isEmpty() && !storage.engine().endsWith("MergeTree")) {
+            columns = columns.stream().map(copied -> copied.withTtl(null)).toList();
+        }
         create(new TableDefinition(
                 TimeAndRandom.current().newId(),
                 name,

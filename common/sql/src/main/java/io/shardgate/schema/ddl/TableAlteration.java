@@ -16,6 +16,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableElement;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.ast.TtlRule;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -133,6 +134,8 @@ final class TableAlteration {
         } else if (alteration instanceof Alteration.RebuildElement rebuild) {
             // ClickHouse lets an unknown index pass here.
             find(rebuild.kind(), rebuild.name(), rebuild.ifExists() || rebuild.kind() == TableElement.Kind.INDEX);
+        } else if (alteration instanceof Alteration.ModifyTtl modify) {
+            modifyTtl(modify.rules());
         } else if (alteration instanceof Alteration.ModifySampleBy modify) {
             modifySampleBy(modify.key());
         } else if (alteration instanceof Alteration.ModifySettings modify) {
@@ -190,6 +193,13 @@ final class TableAlteration {
         Map<String, String> settings = new TreeMap<>(storage.settings());
         settings.remove(name);
         storage = storage.withSettings(settings);
+    }
+
+    private void modifyTtl(List<TtlRule> rules) {
+        if (rules.isEmpty() && storage.ttl().isEmpty()) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("Table " + table + " has no TTL to remove");
+        }
+        storage = storage.withTtl(rules);
     }
 
     private void modifySampleBy(@Nullable Expression key) {
