@@ -21,7 +21,17 @@ class ManualTest {
     final TestCluster cluster = new TestCluster();
 
     @ParameterizedTest
-    @ValueSource(strings = {"getting-started", "tables", "engines", "deduplication", "views", "queue", "settings"})
+    @ValueSource(
+            strings = {
+                "getting-started",
+                "tables",
+                "engines",
+                "deduplication",
+                "views",
+                "queue",
+                "partitions",
+                "settings"
+            })
     void givesWhatItPrints(String page) throws IOException {
         List<MatchResult> examples = EXAMPLE.matcher(Files.readString(Path.of("..", "docs", page + ".md")))
                 .results()

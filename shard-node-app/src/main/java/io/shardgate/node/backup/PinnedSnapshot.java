@@ -13,6 +13,7 @@ import io.shardgate.node.state.DedupWindowBounds;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.DedupWindowKind;
@@ -82,6 +83,7 @@ final class PinnedSnapshot implements AutoCloseable {
         // An empty log is left empty, because it may be a lost one that is still to be restored.
         if (store.stateMachine().read(StoreState::position) > 0) {
             store.upgradeIfDue();
+            DetachedPartHandover.run(store);
         }
         PinnedSnapshot snapshot = store.stateMachine().read(state -> {
             checkSettled(state, schema, Set.copyOf(request.tables()));

@@ -9,6 +9,7 @@ import io.shardgate.node.state.MutationChange;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableMutations;
+import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.MutationWait;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.TableStore;
@@ -36,6 +37,8 @@ public final class MutationService {
         Schema schema = stores.replicated().cluster().schemaAtLeast(call.schemaVersion());
         LocalTable table = schema.localById(call.table());
         TableStore store = stores.of(table, schema);
+        store.catchUp();
+        DetachedPartHandover.run(store);
         switch (call.action()) {
             case BEGIN -> begin(store, table, call.request());
             case AWAIT -> await(store, table, call.id());

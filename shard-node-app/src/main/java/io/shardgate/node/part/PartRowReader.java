@@ -96,7 +96,7 @@ public final class PartRowReader implements BlockSource {
      */
     public static PartLayout layoutOf(LocalTable table, Part part, List<Field> stored) {
         PartOrigin origin = part.attributes().origin();
-        return origin == null
+        return origin == null || origin.columnIds().isEmpty()
                 ? table.layoutOfPart(stored, part.schemaVersion())
                 : new PartLayout(stored, origin.columnIds(), part.schemaVersion(), table.columns(), table.name());
     }

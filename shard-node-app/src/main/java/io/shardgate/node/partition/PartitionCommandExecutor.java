@@ -11,6 +11,7 @@ import io.shardgate.node.state.PartitionChange;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.MutationWait;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.Population;
@@ -87,6 +88,7 @@ public final class PartitionCommandExecutor {
             throws IOException {
         UUID table = request.command().table();
         Deadline deadline = Deadline.after(TIMEOUT);
+        DetachedPartHandover.run(store);
         switch (request.command().kind()) {
             case DROP -> remove(request, schema, store, partition -> new StateChange.DropPartition(table, partition));
             case DETACH -> remove(request, schema, store, partition -> new PartitionChange.Detach(table, partition));

@@ -11,6 +11,7 @@ import io.shardgate.node.dedup.DedupWindow;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.DedupWindowKind;
@@ -72,10 +73,7 @@ public final class NodeStatus implements SystemTableProvider {
         List<NodeSystemTables.DetachedPartRow> rows = new ArrayList<>();
         for (LocalTable table : storingTables()) {
             TableStore store = storeOf(table);
-            store
-                    .stateMachine()
-                    .read(state -> state.table(table.id()).detached().parts())
-                    .stream()
+            store.stateMachine().read(state -> DetachedPartHandover.detachedPartsOf(table.id(), state)).stream()
                     .filter(part -> store.localParts().has(part.name())
                             || store.localParts().linkTarget(part).isPresent())
                     .forEach(part -> rows.add(new NodeSystemTables.DetachedPartRow(

@@ -7,11 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Describes a part whose file was written for another table. The names and IDs in such a file mean nothing to the table
- * that has adopted it.
+ * Describes a part whose file was written for another table. The names and IDs in such a file may mean other columns in
+ * the table that has adopted it.
  *
  * @param layout a hash of the file's columns, which is equal for files whose footers list the same ones
- * @param columnIds the adopting table's ID for each of the file's columns, or 0 for one that it never reads
+ * @param columnIds the adopting table's ID for each of the file's columns, or 0 for one that it never reads. The list is empty
+ *     if the file was written for the same table before a TRUNCATE, so that its own IDs hold.
  * @param sameFileAs a part of the same log with the same bytes, to which a replica can link instead of fetching
  */
 public record PartOrigin(

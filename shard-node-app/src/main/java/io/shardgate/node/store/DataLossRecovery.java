@@ -132,14 +132,21 @@ public final class DataLossRecovery {
             StoreState state, Part lost, List<Part> ancestors, Function<StoreState, List<StateChange>> clear) {
         TableState table = state.table(lost.name().table());
         List<StateChange> changes = new ArrayList<>(List.of(new StateChange.RemovePart(lost.name())));
-        if (table.parts(lost.name().partition()).contains(lost)) {
+        if (isAmong(table.parts(lost.name().partition()), lost)) {
             ancestors.forEach(part -> changes.add(new StateChange.AddPart(part)));
             changes.addAll(clear.apply(state));
-        } else if (table.detached().parts(lost.name().partition()).contains(lost)) {
+        } else if (isAmong(table.detached().parts(lost.name().partition()), lost)) {
             ancestors.forEach(part -> changes.add(new PartitionChange.AddDetached(part)));
-        } else if (!table.incoming().contains(lost)) {
+        } else if (!isAmong(table.incoming(), lost)) {
             return List.of();
         }
         return changes;
+    }
+
+    /** A part's attributes may have changed since it went missing. */
+    private static boolean isAmong(List<Part> parts, Part lost) {
+        return parts.stream()
+                .anyMatch(part ->
+                        part.name().equals(lost.name()) && part.commitTimes().equals(lost.commitTimes()));
     }
 }

@@ -65,6 +65,7 @@ public final class StoreMaintenance {
                 if (store.stateMachine().read(StoreState::position) > 0) {
                     store.upgradeIfDue();
                 }
+                DetachedPartHandover.run(store);
                 dropTables();
                 fenceOrphans();
                 discardAbandonedAdoptions();
@@ -129,7 +130,9 @@ public final class StoreMaintenance {
             store.appendChanges(state -> {
                 Set<UUID> current = store.schemaFor(state).keptIds();
                 return state.tableIds().stream()
-                        .filter(id -> !current.contains(id))
+                        .filter(id -> !current.contains(id)
+                                && DetachedPartHandover.heirOf(id, state, current)
+                                        .isEmpty())
                         .<StateChange>map(StateChange.DropTable::new)
                         .toList();
             });

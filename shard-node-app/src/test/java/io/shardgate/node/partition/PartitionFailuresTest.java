@@ -50,7 +50,6 @@ class PartitionFailuresTest {
         assertThatThrownBy(() -> cluster.run(ATTACH, losing(Step.RUN, 2)))
                 .hasMessageContaining("safe to run the command again");
         assertThatThrownBy(() -> cluster.run(ATTACH, losing(Step.RUN, 1))).hasMessageContaining("No answer");
-        assertThatThrownBy(() -> cluster.run(ATTACH, losing(Step.CLOSE, 1, 2))).hasMessageContaining("No answer");
         cluster.run(ATTACH, losing(Step.CLOSE, 2));
         assertThat(rowsOfB()).containsExactly("1 1", "1 2");
 
@@ -99,7 +98,7 @@ class PartitionFailuresTest {
 
         cluster.run(ATTACH, (node, request) -> {
             PartitionReport report = node.commands.handle(request);
-            if (node.replica.name().equals("r1")) {
+            if (node.replica.name().equals("r1") || request.step() == Step.CLOSE) {
                 throw new IOException("The answer is lost");
             }
             return report;

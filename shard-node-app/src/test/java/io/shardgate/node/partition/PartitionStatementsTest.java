@@ -163,6 +163,28 @@ class PartitionStatementsTest {
     }
 
     @Test
+    void detachedPartsOutlastATruncate() throws IOException {
+        TestNode first = cluster.node(1, 1);
+        TestNode peer = cluster.node(1, 2);
+        for (String table : List.of("a", "plain")) {
+            first.insert(table, "1 1");
+            first.insert(table, "2 2");
+            peer.fetchFrom(first);
+            cluster.run("ALTER TABLE " + table + " DETACH PARTITION 1");
+            cluster.define("TRUNCATE TABLE " + table);
+            first.maintain();
+            cluster.define("TRUNCATE TABLE " + table, "TRUNCATE TABLE " + table);
+
+            cluster.run("ALTER TABLE " + table + " ATTACH PARTITION ALL");
+            first.maintain();
+
+            assertThat(first.rows(table)).containsExactly("1 1");
+        }
+        peer.fetchFrom(first);
+        assertThat(peer.rows("a")).containsExactly("1 1");
+    }
+
+    @Test
     void dropOfAllPartitionsClearsAllBlockIdsAndSparesDetachedParts() throws IOException {
         TestNode node = cluster.node(1, 1);
         node.insert("a", "3 3");

@@ -26,6 +26,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a statement's commands on partitions, one after the other, on every shard. A command has up to four steps:
@@ -39,6 +41,7 @@ import java.util.stream.Stream;
  * </ol>
  */
 public final class PartitionInterpreter {
+    private static final Logger LOG = LoggerFactory.getLogger(PartitionInterpreter.class);
     private static final String PARTIAL = ". The other nodes have done their part";
 
     private final ClusterView cluster;
@@ -200,12 +203,18 @@ public final class PartitionInterpreter {
         return send(run.request(Step.RUN, owner.report().time()), owner.replicas());
     }
 
-    /** One shard that knows of the success is enough, since the next inspection asks them all. */
+    /**
+     * One shard that hears of the success is enough, since the next inspection asks them all. The statement must succeed
+     * even if none answers: one may have heard, and a repetition would then double the rows.
+     */
     private void close(Run run) {
         List<CommandSender.Outcome<PartitionReport>> outcomes =
                 sender.callEach(groupsOf(run.plan()), group -> send(run.request(Step.CLOSE, 0), group));
         if (outcomes.stream().allMatch(outcome -> outcome.failure() != null)) {
-            finish(outcomes);
+            LOG.warn(
+                    "No shard has confirmed the end of an ATTACH PARTITION into {}. If the same statement is run again, it may count as a retry",
+                    run.plan().table().name(),
+                    outcomes.get(0).failure());
         }
     }
 

@@ -10,6 +10,7 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.schema.TableHistory;
+import io.shardgate.schema.TableIds;
 import io.shardgate.schema.ViewGraph;
 import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.schema.column.ColumnExpressions;
@@ -175,7 +176,7 @@ public final class SchemaChange {
             throw ErrorCode.NOT_IMPLEMENTED.exception(
                     "The view " + view.name() + " holds no rows. Truncate " + view.target());
         }
-        put(table.definition().withId(TimeAndRandom.current().newId()));
+        put(table.definition().withId(TableIds.afterTruncate(table.id())));
     }
 
     private void alter(Statement.AlterTable alter, QueryDescriber describer) {
