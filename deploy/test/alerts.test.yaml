@@ -188,6 +188,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'shardgate_mutations_failing{replica="a", table="t"}', values: 1x20 }
+      - { series: 'shardgate_mutations_failing{replica="b", table="t"}', values: 0x20 }
+    alert_rule_test:
+      - alertname: ShardgateMutationFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, replica: a, table: t }
+            exp_annotations: { summary: "A mutation of t keeps failing at a." }
+
+  - interval: 1m
+    input_series:
       - { series: 'shardgate_dedup_horizon_seconds{table="t"}', values: 4x20 }
       - { series: 'shardgate_dedup_window_ratio{table="t"}', values: 1x20 }
       - { series: 'shardgate_dedup_horizon_seconds{table="short_by_choice"}', values: 30x20 }

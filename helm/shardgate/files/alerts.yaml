@@ -119,6 +119,13 @@ groups:
         annotations:
           summary: "A partition of {{ $labels.table }} has {{ $value }} parts at {{ $labels.replica }}."
 
+      - alert: ShardgateMutationFailing
+        expr: shardgate_mutations_failing == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "A mutation of {{ $labels.table }} keeps failing at {{ $labels.replica }}."
+
       - alert: ShardgateDedupHorizonShort
         expr: shardgate_dedup_horizon_seconds < 60 and shardgate_dedup_window_ratio >= 1
         for: 10m

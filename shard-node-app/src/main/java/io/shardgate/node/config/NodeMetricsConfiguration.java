@@ -8,6 +8,7 @@ import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.interpreter.NodeSystemTables;
 import io.shardgate.metrics.GaugeTable;
 import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.mutation.MutationStatus;
 import io.shardgate.node.read.NodeStatus;
 import io.shardgate.sql.ast.TableName;
 import java.util.Collections;
@@ -20,7 +21,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The gauges and counters that describe a node's parts, replication, dedup windows and merges. */
+/** The gauges and counters that describe a node's parts, replication, dedup windows, merges and mutations. */
 @Configuration(proxyBeanMethods = false)
 class NodeMetricsConfiguration {
     private final MeterRegistry registry;
@@ -87,6 +88,19 @@ class NodeMetricsConfiguration {
                         "How full the window is",
                         row -> Math.min(
                                 1, (double) row.main().blockIds() / row.main().size()));
+    }
+
+    @Bean
+    GaugeTable<MutationStatus.Backlog> mutationGauges(MutationStatus status) {
+        return byTable(status::backlogs, MutationStatus.Backlog::table)
+                .gauge(
+                        "shardgate.mutations.open",
+                        "Mutations that are not done",
+                        backlog -> backlog.open().size())
+                .flag(
+                        "shardgate.mutations.failing",
+                        "Whether the first of them fails",
+                        MutationStatus.Backlog::isFailing);
     }
 
     @Bean

@@ -9,6 +9,7 @@ import io.shardgate.node.state.TableState;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -23,6 +24,12 @@ public final class MutationStatus implements SystemTableProvider {
     private static final Logger LOG = LoggerFactory.getLogger(MutationStatus.class);
 
     private final NodeStores stores;
+
+    public record Backlog(TableName table, List<Mutation> open) {
+        public boolean isFailing() {
+            return open.get(0).failure() != null;
+        }
+    }
 
     public MutationStatus(NodeStores stores) {
         this.stores = stores;
@@ -40,8 +47,21 @@ public final class MutationStatus implements SystemTableProvider {
         }));
     }
 
-    /** Uses the state as it is, without catching up. */
-    public List<MutationsTable.Row> rows() {
+    /** Lists the tables that have open mutations, without catching up. */
+    public List<Backlog> backlogs() {
+        Schema schema = stores.replicated().cluster().schema();
+        return schema.all(LocalTable.class).stream()
+                .map(table -> new Backlog(
+                        table.name(),
+                        stores.of(table, schema)
+                                .stateMachine()
+                                .read(state ->
+                                        state.table(table.id()).mutations().open())))
+                .filter(backlog -> !backlog.open().isEmpty())
+                .toList();
+    }
+
+    List<MutationsTable.Row> rows() {
         Schema schema = stores.replicated().cluster().schema();
         List<MutationsTable.Row> rows = new ArrayList<>();
         for (LocalTable table : schema.all(LocalTable.class)) {

@@ -1,0 +1,152 @@
+package io.shardgate.node.mutation;
+
+import static io.shardgate.node.mutation.MutatingReplica.fileOf;
+import static io.shardgate.node.mutation.MutatingReplica.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.io.DurableFiles;
+import io.shardgate.node.fixture.TestShard;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.store.DataLossRecovery;
+import io.shardgate.node.store.PartInventory;
+import io.shardgate.protocol.MutationCall;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A deleted row's files leave every disk, and nothing reads them again meanwhile. */
+class ErasureTest {
+    @RegisterExtension
+    final TestShard shard =
+            new TestShard("CREATE TABLE t (k UInt32, n UInt32) ENGINE = ReplicatedMergeTree ORDER BY k");
+
+    @Test
+    void aReplicaThatWasDownNeverFallsBackAndErasesOnceItHasFetched() throws IOException {
+        MutatingReplica a = replica("a");
+
+        checkCatchesUp(downDuringMergeAndDelete(a), a);
+    }
+
+    @Test
+    void soDoesOneThatLoadsASnapshot() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = downDuringMergeAndDelete(a);
+        a.replica.log().compact(a.store().stateMachine().snapshot());
+
+        checkCatchesUp(b, a);
+    }
+
+    @Test
+    void recoveryTakesNoPartFromBeforeAMutationButSetsItAside() throws IOException {
+        MutatingReplica b = downDuringMergeAndDelete(replica("a"));
+        PartInventory before = PartInventory.of(b.store());
+        b.replica.peer().holds(before);
+
+        DataLossRecovery.giveUp(b.store(), table -> true, "a");
+
+        assertThat(b.rows()).isEmpty();
+        assertThat(b.remainingFiles())
+                .containsExactlyInAnyOrderElementsOf(before.parts().stream()
+                        .map(part -> fileOf("damaged", part))
+                        .toList())
+                .hasSize(2);
+    }
+
+    @Test
+    void aMergeAfterAMutationHasItsFallbackPartsAsUsual() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        a.insert(row(1, 1), row(2, 2));
+        a.insert(row(3, 3));
+        a.mutate("DELETE WHERE k = 1");
+        b.replica.fetchFrom(a.replica);
+        a.optimize();
+
+        DataLossRecovery.giveUp(b.store(), table -> true, "a");
+
+        assertThat(b.rows()).containsExactly("2 2", "3 3");
+    }
+
+    @Test
+    void theOutputOfAKilledMutationIsNoFallbackPart() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        List<Part> inserted = List.of(a.insert(row(1, 1)), a.insert(row(2, 2)));
+        a.begin("m", "UPDATE n = 0 WHERE 1");
+        a.step();
+        b.replica.fetchFrom(a.replica);
+        a.call(MutationCall.Action.KILL, "m");
+        a.optimize();
+
+        b.store().catchUp();
+
+        assertThat(b.store().localParts().fallbackParts()).containsExactlyInAnyOrderElementsOf(inserted);
+    }
+
+    @Test
+    void aDamagedCopyIsKeptUntilTheNextMutation() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        Part part = a.insert(row(1, 1), row(2, 2));
+        a.mutate("DELETE WHERE k = 9");
+        b.replica.fetchFrom(a.replica);
+        DurableFiles.replace(b.store().files().folder().pathOf(part.name()), new byte[] {1});
+        assertThat(b.store().files().verify(part, Instant.MAX)).isFalse();
+        b.replica.fetchFrom(a.replica);
+        assertThat(b.remainingFiles()).contains(fileOf("damaged", part));
+
+        a.mutate("DELETE WHERE k = 1");
+        b.replica.fetchFrom(a.replica);
+
+        assertThat(b.remainingFiles()).isEqualTo(a.activeFiles());
+    }
+
+    @Test
+    void aFileOfACrashedCommitSoonCountsAsAnOrphan() throws IOException {
+        MutatingReplica a = replica("a");
+        a.insert(row(1, 1));
+        a.replica.committer().begin();
+        PartName uncommitted = a.replica.committer().newPartName(a.table().id(), "all", 0);
+        a.store().files().write(uncommitted, a.table().columns().fields(), file -> {}, 0);
+        Function<Long, List<PartName>> orphansAt = minutes -> a.store()
+                .stateMachine()
+                .read(state ->
+                        a.store().localParts().orphans(state, TimeUnit.MINUTES.toMicros(minutes), Duration.ofHours(1)));
+        assertThat(orphansAt.apply(1L)).isEmpty();
+        assertThat(orphansAt.apply(2L)).isEmpty();
+
+        a.mutate("DELETE WHERE k = 1");
+
+        assertThat(orphansAt.apply(2L)).containsExactly(uncommitted);
+    }
+
+    private static void checkCatchesUp(MutatingReplica behind, MutatingReplica leader) throws IOException {
+        assertThat(behind.remainingFiles()).hasSize(2);
+        assertThat(behind.store().localParts().fallbackParts()).isEmpty();
+
+        behind.replica.fetchFrom(leader.replica);
+        assertThat(behind.remainingFiles()).isEqualTo(leader.activeFiles());
+        assertThat(behind.rows()).containsExactly("2 2");
+    }
+
+    /** Returns a replica that has two parts, and has not heard that they were merged and a row of them deleted. */
+    private MutatingReplica downDuringMergeAndDelete(MutatingReplica leader) throws IOException {
+        MutatingReplica down = replica("b");
+        leader.insert(row(1, 1));
+        leader.insert(row(2, 2));
+        down.replica.fetchFrom(leader.replica);
+        leader.optimize();
+        leader.mutate("DELETE WHERE k = 1");
+        return down;
+    }
+
+    private MutatingReplica replica(String name) {
+        return new MutatingReplica(shard, name);
+    }
+}
