@@ -11,10 +11,13 @@ import io.shardgate.protocol.AppliedSequences;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.DedupWindowLimits;
+import io.shardgate.schema.ttl.DueTimes;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -37,6 +40,20 @@ class LogEntryCodecTest {
     private static final String FILTER_HEX = "03616c6c 01 09 01 02 03";
     private static final DedupWindowKey WINDOW = new DedupWindowKey(ID, DedupWindowKind.ASYNC);
     private static final String WINDOW_HEX = ID_HEX + "41";
+
+    private static final Part ADOPTED = new Part(
+            NAME,
+            10,
+            11,
+            12,
+            13,
+            14,
+            new CommitTimeRange(15, 16),
+            PartAttributes.NONE
+                    .withOrigin(new PartOrigin(7, List.of(2, 3, 4, 0, 9), NAME))
+                    .withEpoch(1));
+    private static final String ADOPTED_HEX =
+            NAME_HEX + "0a 0b 0c 0d000000 0e 0f 10 01 0700000000000000 0302 0100 0109 00 01" + NAME_HEX + "01 00";
 
     record Example(int version, StateChange change, char kind, String fieldsHex) {
         String hex() {
@@ -80,7 +97,28 @@ class LogEntryCodecTest {
                 new Example(2, new StateChange.ClearIds(WINDOW, FILTER, 4), 'u', WINDOW_HEX + FILTER_HEX + "04"),
                 new Example(2, new StateChange.EnterEpoch(3), 'E', "03"),
                 new Example(2, new StateChange.ForgetIdleSources(200), 'm', "c801"),
-                new Example(2, new StateChange.Populated(ID, 9), 'v', ID_HEX + "09"));
+                new Example(2, new StateChange.Populated(ID, 9), 'v', ID_HEX + "09"),
+                new Example(
+                        2,
+                        new StateChange.SetTtlBounds(NAME, new TtlBounds(1, new DueTimes(2, 3), 4)),
+                        'L',
+                        NAME_HEX + "0100000000000000 02 03 04"),
+                new Example(2, new PartitionChange.AddDetached(ADOPTED), 'p', "2f" + ADOPTED_HEX),
+                new Example(2, new PartitionChange.Detach(ID, "all"), 'p', "64" + ID_HEX + "03616c6c"),
+                new Example(2, new PartitionChange.Attach(ID, "all", 5), 'p', "61" + ID_HEX + "03616c6c 05"),
+                new Example(2, new PartitionChange.DropDetached(ID, "all"), 'p', "78" + ID_HEX + "03616c6c"),
+                new Example(2, new PartitionChange.DropUntil(ID, "all", 5), 'p', "3c" + ID_HEX + "03616c6c 05"),
+                new Example(2, new PartitionChange.AddIncoming(ADOPTED), 'p', "2b" + ADOPTED_HEX),
+                new Example(
+                        2, new PartitionChange.PublishIncoming(ID, 4, 5), 'p', "70" + ID_HEX + "0400000000000000 05"),
+                new Example(2, new PartitionChange.DiscardIncoming(ID, 4), 'p', "2d" + ID_HEX + "0400000000000000"),
+                new Example(
+                        2,
+                        new PartitionChange.AddReceipt(
+                                ID, new PartitionReceipt(ID, ID, "a", 5, true, Map.of("all", 6L))),
+                        'p',
+                        "72" + ID_HEX.repeat(3) + "0161 05 01 01 03616c6c 06"),
+                new Example(2, new PartitionChange.CloseSeries(ID, ID), 'p', "63" + ID_HEX + ID_HEX));
     }
 
     @ParameterizedTest
@@ -93,13 +131,19 @@ class LogEntryCodecTest {
     void anEntryWithChangesOfBothVersionsIsOfVersion2AndKeepsTheirOrder() {
         assertStoredAs(
                 examples().stream().map(Example::change).toList(),
-                "02" + HEAD + "11"
+                "02" + HEAD + HexFormat.of().toHexDigits((byte) examples().size())
                         + String.join("", examples().stream().map(Example::hex).toList()));
     }
 
     @Test
+    void aPartWithAttributesNeedsVersion2() {
+        assertStoredAs(List.of(new StateChange.AddPart(ADOPTED)), "02" + HEAD + "01 2a" + ADOPTED_HEX);
+    }
+
+    @Test
     void everyKindOfChangeHasAnExample() {
-        List<Class<?>> kinds = Arrays.stream(StateChange.class.getDeclaredClasses())
+        List<Class<?>> kinds = Stream.of(StateChange.class, PartitionChange.class)
+                .flatMap(type -> Arrays.stream(type.getDeclaredClasses()))
                 .filter(Class::isRecord)
                 .toList();
 
