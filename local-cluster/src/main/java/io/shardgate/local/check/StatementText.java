@@ -19,6 +19,7 @@ record StatementText(List<SqlToken> tokens) {
 
     private static final Set<String> ALTER_VERBS = Set.of(
             "ADD",
+            "ALTER",
             "APPLY",
             "ATTACH",
             "CLEAR",

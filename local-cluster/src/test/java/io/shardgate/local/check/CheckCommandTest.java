@@ -47,11 +47,11 @@ class CheckCommandTest {
                     place Point,
                     note String DEFAULT concat(toString(ttl), noSuch(at),
                         norThis(at)) CODEC(ZSTD),
-                    agent String TTL at + INTERVAL ttl DAY,
+                    agent String TTL ttl,
                     kind Nullable(String),
                     value Variant(String, UInt8)
                 ) ENGINE = MergeTree ORDER BY kind
-                TTL at + INTERVAL 1 YEAR
+                TTL at + INTERVAL 1 YEAR GROUP BY kind
                 SETTINGS no_such_setting = 1,
                     allow_nullable_key = 1,
                     nor_this_one = 2;
@@ -64,9 +64,9 @@ class CheckCommandTest {
                                 "0.sql:4: .*Point.*Tuple.*",
                                 "0.sql:5: .*noSuch.*",
                                 "0.sql:6: .*norThis.*",
-                                "0.sql:7: TTL.*DROP PARTITION.*",
+                                "0.sql:7: The TTL ttl has the type UInt32.*",
                                 "0.sql:9: .*Variant.*",
-                                "0.sql:11: TTL.*",
+                                "0.sql:11: TTL with GROUP BY.*",
                                 "0.sql:12: .*no_such_setting.*",
                                 "0.sql:14: .*nor_this_one.*",
                                 "Statements that run unchanged: 1 of 2"),

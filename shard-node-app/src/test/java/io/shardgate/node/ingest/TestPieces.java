@@ -1,6 +1,7 @@
 package io.shardgate.node.ingest;
 
 import io.shardgate.block.Block;
+import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.node.fixture.TestReplica;
 import io.shardgate.protocol.Batch;
@@ -38,9 +39,15 @@ final class TestPieces {
 
     /** Returns a piece whose block IDs are computed from its rows. */
     Piece piece(String table, long... values) {
+        return piece(table, List.of(new LongColumn(values)));
+    }
+
+    Piece piece(String table, List<Column> columns) {
         TableName name = new TableName("default", table);
-        Block rows =
-                new Block(schema.storageOf(name).columns().fields(), List.of(new LongColumn(values)), values.length);
+        Block rows = new Block(
+                schema.storageOf(name).columns().fields(),
+                columns,
+                columns.get(0).size());
         BlockIdentity identity = new BlockIdentity(BlockIdentity.Kind.CONTENT, Hash128.ZERO, 0, Set.of());
         return new Piece(
                 new UUID(0, 0),

@@ -1,0 +1,31 @@
+package io.shardgate.node.ingest;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.concurrent.TimeAndRandom;
+import io.shardgate.node.fixture.TestReplica;
+import io.shardgate.protocol.PieceOutcome;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Commits rows for the tests of other packages. */
+public final class TestInserts {
+    private TestInserts() {}
+
+    /** Inserts rows whose values are all integers or times. */
+    public static void insert(TestReplica replica, String table, long[]... rows) {
+        List<Column> columns = IntStream.range(0, rows[0].length)
+                .<Column>mapToObj(i ->
+                        new LongColumn(Stream.of(rows).mapToLong(row -> row[i]).toArray()))
+                .toList();
+        TestPieces pieces = new TestPieces(replica.store().cluster().schema());
+        UUID source = TimeAndRandom.current().newId();
+        assertThat(pieces.commit(replica, pieces.batch(source, 0, pieces.piece(table, columns))))
+                .singleElement()
+                .isInstanceOf(PieceOutcome.Applied.class);
+    }
+}
