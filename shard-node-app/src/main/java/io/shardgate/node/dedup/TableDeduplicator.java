@@ -40,6 +40,16 @@ public final class TableDeduplicator {
         return lookup.isToken() ? findToken(lookup) : hasRows(lookup) ? DedupResult.DUPLICATE : DedupResult.NEW;
     }
 
+    /** Whether the same token was stored with the same rows, no longer before the lookup's try than a retry may take. */
+    public boolean hasOtherTry(DedupLookup lookup) {
+        return appliesTo(lookup)
+                && recordedToken(lookup)
+                        .filter(recorded ->
+                                recorded.id().digest() == lookup.id().digest()
+                                        && lookup.sentAt() - recorded.time() < RETRY_MICROS)
+                        .isPresent();
+    }
+
     /** Records an ID that {@link #find} reported as new, and returns the action that undoes this. */
     public Runnable record(DedupLookup lookup) {
         PendingDedupWindow window = window(lookup.window());
@@ -56,14 +66,19 @@ public final class TableDeduplicator {
     }
 
     /** Looks in both the main and the asynchronous window, since a retry may differ from its first try in that. */
-    private DedupResult findToken(DedupLookup lookup) {
+    private Optional<RecordedBlockId> recordedToken(DedupLookup lookup) {
         Hash128 hash = lookup.id().hash();
         Optional<RecordedBlockId> earlier = window(lookup.window()).find(hash);
         if (earlier.isEmpty() && lookup.window() != DedupWindowKind.KEYS) {
             earlier = window(lookup.window() == DedupWindowKind.MAIN ? DedupWindowKind.ASYNC : DedupWindowKind.MAIN)
                     .find(hash);
         }
-        return earlier.map(recorded ->
+        return earlier;
+    }
+
+    private DedupResult findToken(DedupLookup lookup) {
+        return recordedToken(lookup)
+                .map(recorded ->
                         recorded.id().digest() == lookup.id().digest() ? DedupResult.DUPLICATE : DedupResult.CONFLICT)
                 .orElse(DedupResult.NEW);
     }

@@ -90,10 +90,9 @@ final class LogEntryBuilder {
         return result;
     }
 
-    /** Looks a block ID up, and records nothing. */
-    boolean isDuplicate(LocalTable table, DedupLookup lookup) {
-        TableDeduplicator deduplicator = deduplicatorOf(table);
-        return deduplicator.appliesTo(lookup) && deduplicator.find(lookup) == DedupResult.DUPLICATE;
+    /** Looks a token's block ID up, and records nothing. */
+    boolean hasOtherTry(LocalTable table, DedupLookup lookup) {
+        return deduplicatorOf(table).hasOtherTry(lookup);
     }
 
     /** Whether IDs of the lookup's partition have been cleared from its window. */

@@ -70,7 +70,7 @@ final class TableWritePlanner {
         return !other.partitions().isEmpty()
                 && other.partitions().stream()
                         .allMatch(
-                                rows -> rows.lookup() != null && entryBuilder.isDuplicate(other.table(), rows.lookup()))
+                                rows -> rows.lookup() != null && entryBuilder.hasOtherTry(other.table(), rows.lookup()))
                 && own.partitions().stream()
                         .noneMatch(
                                 rows -> rows.lookup() != null && entryBuilder.wasCleared(own.table(), rows.lookup()));

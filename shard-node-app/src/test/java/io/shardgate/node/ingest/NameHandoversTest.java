@@ -13,6 +13,9 @@ import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.sql.ast.TableName;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -62,17 +65,35 @@ class NameHandoversTest {
         assertThat(commit(SOURCE, 3, withToken(piece(), 2))).isEqualTo(stored(2));
     }
 
+    @Test
+    void theSameTokenAfterMoreThanAnHourIsAReload() {
+        commit(SOURCE, 0, before(withToken(piece(), 1)));
+        Instant later = Instant.EPOCH
+                .plus(shard.replica("a").store().stateMachine().now(), ChronoUnit.MICROS)
+                .plus(Duration.ofMinutes(61));
+
+        assertThat(commit(
+                        SOURCE,
+                        1,
+                        acceptedAt(withToken(piece(), 1), shard.schema().version(), later)))
+                .isEqualTo(stored(2));
+    }
+
     private Piece piece() {
         return pieces.piece("t", 1, 2);
     }
 
     private static Piece before(Piece piece) {
+        return acceptedAt(piece, piece.schemaVersion() - 1, piece.time());
+    }
+
+    private static Piece acceptedAt(Piece piece, long version, Instant time) {
         return new Piece(
                 piece.insertId(),
                 piece.blockNumber(),
                 piece.table(),
-                piece.schemaVersion() - 1,
-                piece.time(),
+                version,
+                time,
                 piece.identity(),
                 piece.placement(),
                 piece.settings(),
