@@ -37,7 +37,9 @@ class DroppedTableExpiryTest {
         machine.run(() -> {
             ZnodeStore znodes = machine.newZooKeeper();
             Clock right = machine.clock();
-            new FakeGateway(machine, znodes, Files.createDirectory(folder.resolve("right")), right::instant);
+            FakeGateway other =
+                    new FakeGateway(machine, znodes, Files.createDirectory(folder.resolve("right")), right::instant);
+            new DroppedTableExpiry(other.cluster, other.ddl, other.clock, machine.scheduler()).start();
             FakeGateway wrong = new FakeGateway(
                     machine,
                     znodes,

@@ -13,8 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Removes dropped tables from the schema once their hour has passed, after which the nodes delete their files. Every
- * process runs this job. It goes by the cluster's time, and only while the process is in touch with the cluster, so one
- * wrong clock removes nothing early.
+ * process runs this job. It goes by the cluster's time, and only while that is not in doubt, so one wrong clock removes
+ * nothing early.
  */
 public final class DroppedTableExpiry implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DroppedTableExpiry.class);
@@ -46,6 +46,7 @@ public final class DroppedTableExpiry implements AutoCloseable {
     private Duration step() {
         try {
             if (cluster.outage().isEmpty()
+                    && cluster.clockDoubt().isEmpty()
                     && cluster.schema()
                             .history()
                             .nextExpiry()
