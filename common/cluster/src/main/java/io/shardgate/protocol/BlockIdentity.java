@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param partitions the partitions of the whole block. A shard records a producer's token for each, even if it gets no
  *     rows of it.
  * @param clockColumns the columns in which {@code now()} filled a value
- * @param format1Token the token that format 1 would have given the block, if it differs. A shard looks it up and never
+ * @param format1Token the token that format 1 would have given the block, if it differs, or for a direct insert the
+ *     table before a change of its columns. A shard looks it up and never
  *     records it.
  * @param key the idempotency key of the block's request, if it has one
  */

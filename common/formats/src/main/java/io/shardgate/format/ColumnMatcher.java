@@ -43,14 +43,19 @@ public final class ColumnMatcher {
 
     private final List<Field> fields;
     private final int columnCount;
+    private final int retiredEnd;
     private final Settings settings;
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, Integer> loose = new HashMap<>();
     private final Map<String, int[]> similar = new HashMap<>();
     private final Set<String> skipped = new LinkedHashSet<>();
 
-    /** @param fields the columns, followed by anything else that a field may name, such as the elements of tuples */
-    ColumnMatcher(List<Field> fields, int columnCount, Settings settings) {
+    /**
+     * @param fields the columns, then up to {@code retiredEnd} the {@linkplain ReaderInput#firstRetired retired} fields,
+     *     and then anything else that a field may name, such as the elements of tuples
+     */
+    ColumnMatcher(List<Field> fields, int columnCount, int retiredEnd, Settings settings) {
+        this.retiredEnd = retiredEnd;
         this.fields = fields;
         this.columnCount = columnCount;
         this.settings = settings;
@@ -190,6 +195,10 @@ public final class ColumnMatcher {
                 }
             }
         }
+        taken.stream()
+                .filter(column -> column >= columnCount && column < retiredEnd)
+                .forEach(column -> noteSkipped(fields.get(column).name()));
+        taken.clear(columnCount, retiredEnd);
         if (taken.isEmpty()) {
             throw noneKnown(String.join(", ", names));
         }
@@ -264,7 +273,8 @@ public final class ColumnMatcher {
         return ParseErrors.excerpt(bytes, 0, bytes.length);
     }
 
-    private static String lettersOf(String name) {
+    /** What is left of a name when names are matched as loosely as they ever are. */
+    public static String lettersOf(String name) {
         return SPACES_AND_PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 

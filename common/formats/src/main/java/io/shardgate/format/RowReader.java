@@ -26,6 +26,9 @@ public abstract class RowReader {
     protected final InputBuffer input;
     protected final ColumnMatcher matcher;
 
+    /** See {@link ReaderInput#firstRetired}. */
+    protected final int firstRetired;
+
     /** The number of the row being read, from 1. Headers and blank lines do not count. */
     protected long row = 1;
     /** The column whose value is being read, or {@link ColumnMatcher#NONE}. */
@@ -46,7 +49,8 @@ public abstract class RowReader {
         settings = source.settings();
         input = new InputBuffer(source.stream(), source.context());
         bodyBytes = source.context().bodyBytes();
-        matcher = new ColumnMatcher(nameable, fields.size(), settings);
+        firstRetired = source.firstRetired();
+        matcher = new ColumnMatcher(nameable, firstRetired, fields.size(), settings);
     }
 
     /**

@@ -3,21 +3,28 @@ package io.shardgate.insert;
 import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.insert.blockid.IdentifiedBlock;
+import io.shardgate.insert.blockid.RevisedInput;
 import io.shardgate.insert.blockid.VolatileColumns;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Table;
+import io.shardgate.schema.column.DefaultValueFiller;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.engine.TableEngine;
+import java.util.Optional;
 import java.util.Set;
 
 /** A block that has its identity and its defaults, and is ready to be split among shards or stored. */
 public final class FilledBlock {
     private final IdentifiedBlock identified;
+    private final RevisedInput read;
     private final Block filled;
     private final Piece whole;
 
-    FilledBlock(IdentifiedBlock identified, Block filled, Piece whole) {
+    FilledBlock(IdentifiedBlock identified, RevisedInput read, Block filled, Piece whole) {
+        this.read = read;
         this.filled = filled;
         this.identified = identified;
         this.whole = whole;
@@ -45,12 +52,29 @@ public final class FilledBlock {
                 || hasEphemeralColumn(insert)) {
             return whole;
         }
+        return identifiedByValues(whole.rows(), identified.input(), insert.table(), insert);
+    }
+
+    /**
+     * The piece that {@link #forLocalInsert} would have made of this block when its table was {@code former}, if that
+     * could have been an earlier try of it.
+     */
+    public Optional<Piece> asLocalInsertInto(LocalTable former, Insert insert) {
+        if (whole.identity().kind() != BlockIdentity.Kind.DERIVED) {
+            return Optional.empty();
+        }
+        return read.readBy(former.columns())
+                .map(input ->
+                        identifiedByValues(DefaultValueFiller.preview(former.columns(), input), input, former, insert));
+    }
+
+    private Piece identifiedByValues(Block rows, InputBlock input, Table table, Insert insert) {
         // The values of a Replacing table are hashed after they have collapsed, which accounts for their order.
         long order = insert.localTable().engine().family() == TableEngine.Family.REPLACING
                 ? 0
                 : whole.identity().digest();
-        Set<String> added = insert.schema().addedColumnsOf(insert.table());
-        return whole.withRows(whole.rows().withoutColumns(name -> added.contains(name) && isOmittedInAllRows(name)))
+        Set<String> added = insert.schema().addedColumnsOf(table);
+        return whole.withRows(rows.withoutColumns(name -> added.contains(name) && isOmittedInAllRows(input, name)))
                 .withIdentity(new BlockIdentity(BlockIdentity.Kind.CONTENT, Hash128.ZERO, order, Set.of()));
     }
 
@@ -75,8 +99,7 @@ public final class FilledBlock {
                 && identified.input().block().fields().stream().anyMatch(field -> columns.isEphemeral(field.name()));
     }
 
-    private boolean isOmittedInAllRows(String column) {
-        InputBlock input = identified.input();
+    private static boolean isOmittedInAllRows(InputBlock input, String column) {
         int index = input.block().indexOf(column);
         return index < 0
                 || input.omitted().get(index).cardinality() == input.block().rows();

@@ -7,6 +7,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
+import io.shardgate.insert.blockid.RevisedInput;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
@@ -152,11 +153,12 @@ public final class Insert {
             throw ErrorCode.LIMIT_EXCEEDED.exception(
                     "An insert has at most " + MAX_BLOCKS + " blocks. Raise min_insert_block_size_rows");
         }
-        receiver.accept(fill(blockIds.assign(input, blocksRead)));
+        RevisedInput read = new RevisedInput(input, table);
+        receiver.accept(fill(blockIds.assign(read, blocksRead), read));
         return true;
     }
 
-    FilledBlock fill(IdentifiedBlock identified) {
+    FilledBlock fill(IdentifiedBlock identified, RevisedInput read) {
         int number = blocksRead++;
         RecordOrigin origin = identified.origin();
         long rowsBefore = origin == null ? rowsRead : 0;
@@ -186,7 +188,7 @@ public final class Insert {
                         localTable.columns()),
                 identified.offsets());
         checkConstraints(filled.block(), piece, rowsBefore);
-        return new FilledBlock(identified, filled.block(), piece);
+        return new FilledBlock(identified, read, filled.block(), piece);
     }
 
     /** The local table's constraints are checked here too, because a shard may get the rows only after the ack. */

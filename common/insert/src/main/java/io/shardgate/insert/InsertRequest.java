@@ -1,7 +1,9 @@
 package io.shardgate.insert;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.format.registry.InputFormat;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.Table;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
@@ -28,6 +30,13 @@ public record InsertRequest(
         TableColumns declared = schema.insertableTable(table).columns();
         checkTimeZone(declared.timeZone());
         return declared.insertedFields(columns, table);
+    }
+
+    /** Whether the table decides the order of the rows' columns, and not a list that the producer wrote. */
+    boolean takesAllColumns(Table target, InputFormat format) {
+        return columns.isEmpty()
+                || (target.columns().hasEphemeral()
+                        && columns.equals(target.columns().implicitColumnList(format.namesColumns(settings))));
     }
 
     /** The setting can name only UTC, which changes nothing unless the table's server is in another zone. */

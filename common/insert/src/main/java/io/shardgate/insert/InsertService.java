@@ -7,10 +7,12 @@ import io.shardgate.block.InputBlock;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.format.InputContext;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.RecordReader;
 import io.shardgate.insert.blockid.BlockIdentityAssigner;
+import io.shardgate.insert.blockid.ColumnLineages;
 import io.shardgate.insert.blockid.FailedInsertTokens;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -24,11 +26,14 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The entry point for every insert, whether its rows come from a request's body, a query or Kafka records. It builds an
@@ -129,7 +134,15 @@ public final class InsertService {
         }
         Instant now = now();
         int chunkRows = (int) Math.max(1, Math.min(Integer.MAX_VALUE, settings.get(InsertSettings.MAX_BLOCK_SIZE)));
-        try (InsertMemory insertMemory = InsertMemory.forBytes(memory, body.bytes(), format, fields)) {
+        List<ColumnLineages.Retired> retired =
+                request.takesAllColumns(table, format) && format.readsRetiredFields(settings)
+                        ? ColumnLineages.of(table).retired()
+                        : List.of();
+        List<Field> read = retired.isEmpty()
+                ? fields
+                : Stream.concat(fields.stream(), retired.stream().map(ColumnLineages.Retired::field))
+                        .toList();
+        try (InsertMemory insertMemory = InsertMemory.forBytes(memory, body.bytes(), format, read)) {
             InputContext context = new InputContext(
                     now,
                     body.bytes(),
@@ -138,8 +151,8 @@ public final class InsertService {
                     body.parameters(),
                     table.columns().timeZone(),
                     insertMemory::cover);
-            RowReader reader = format.open(body.stream(), fields, settings, context);
-            AddedColumnPadding padding = new AddedColumnPadding(fields, schema.addedColumnsOf(table));
+            RowReader reader = format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context));
+            AddedColumnPadding padding = new AddedColumnPadding(read, paddedColumns(schema, table, retired));
             ChunkSource blocks = new BlockSquasher(
                     () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
             return skips.counted(write(new Insert(
@@ -147,7 +160,7 @@ public final class InsertService {
                     schema,
                     schema.version(),
                     now,
-                    identityAssignerFor(request, schema),
+                    identityAssignerFor(request, request.takesAllColumns(table, format), schema),
                     insertMemory.releasedAfter(schemas.watched(blocks, reader::skippedFields, table)),
                     insertMemory::coverBlock,
                     () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
@@ -167,7 +180,7 @@ public final class InsertService {
                     schema,
                     schema.version(),
                     now(),
-                    identityAssignerFor(request, schema),
+                    identityAssignerFor(request, request.columns().isEmpty(), schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
                     () -> Insert.Skipped.NOTHING));
@@ -205,14 +218,30 @@ public final class InsertService {
                         schema,
                         plannedAt,
                         now,
-                        identityAssignerFor(request, schema),
+                        identityAssignerFor(request, false, schema),
                         () -> null,
                         needed -> {},
                         () -> Insert.Skipped.NOTHING),
                 new RecordReader(format, fields, request.settings(), context, BlockSquasher.MAX_BLOCK_BYTES),
                 new InsertMemory(memory, bytes.getSum() + headroom),
                 headroom,
-                skips);
+                skips,
+                schemas.known()
+                        .findLocal(schema.storageOf(request.table()).id())
+                        .filter(present -> present.columns().history().revisedAt() > schema.version())
+                        .orElse(null));
+    }
+
+    /** The columns whose omitted values must not move the ends of blocks, because an earlier try did not have them. */
+    private static Set<String> paddedColumns(Schema schema, Table table, List<ColumnLineages.Retired> retired) {
+        if (retired.isEmpty()) {
+            return schema.addedColumnsOf(table);
+        }
+        Set<String> padded = new HashSet<>(schema.addedColumnsOf(table));
+        retired.stream()
+                .filter(each -> each.isRenamed() || each.addedAt() > schema.upgradedAt())
+                .forEach(each -> padded.add(each.field().name()));
+        return padded;
     }
 
     private Receipt write(Insert insert) {
@@ -224,7 +253,7 @@ public final class InsertService {
         }
     }
 
-    private BlockIdentityAssigner identityAssignerFor(InsertRequest request, Schema schema) {
+    private BlockIdentityAssigner identityAssignerFor(InsertRequest request, boolean isInTableOrder, Schema schema) {
         RowOrderCache known = rowOrderCache;
         if (known.schema().version() != schema.version()) {
             known = new RowOrderCache(schema);
@@ -234,6 +263,7 @@ public final class InsertService {
                 request.table(),
                 request.settings(),
                 request.isKeyed(),
+                isInTableOrder,
                 schema,
                 known.lastRowWins(request.table()),
                 failedTokens);

@@ -7,12 +7,15 @@ import io.shardgate.format.registry.RecordReader;
 import io.shardgate.function.cast.InsertCast;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
+import io.shardgate.insert.blockid.RevisedInput;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.column.VirtualColumn;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An insert of Kafka records. Repeated with the same schema and time, it gives the same rows however the records are
@@ -27,8 +30,17 @@ public final class RecordInsert implements AutoCloseable {
 
     private final SkippedInputMeters skips;
 
+    /** The local table as it is now, if its columns have changed since the schema that the records are read under. */
+    private final @Nullable LocalTable revised;
+
     RecordInsert(
-            Insert insert, RecordReader reader, InsertMemory insertMemory, long headroom, SkippedInputMeters skips) {
+            Insert insert,
+            RecordReader reader,
+            InsertMemory insertMemory,
+            long headroom,
+            SkippedInputMeters skips,
+            @Nullable LocalTable revised) {
+        this.revised = revised;
         this.headroom = headroom;
         this.insert = insert;
         this.reader = reader;
@@ -74,7 +86,13 @@ public final class RecordInsert implements AutoCloseable {
         }
         InputBlock input =
                 new InputBlock(new Block(fields, columns, read.block().rows()), omitted);
-        return insert.fill(IdentifiedBlock.ofRecords(input, origin));
+        FilledBlock filled =
+                insert.fill(IdentifiedBlock.ofRecords(input, origin), new RevisedInput(input, insert.table()));
+        if (revised != null) {
+            // No shard can have stored a value that does not fit its new type, and none ever will.
+            PieceDefaults.fill(revised, filled.forGateway());
+        }
+        return filled;
     }
 
     @Override

@@ -39,6 +39,10 @@ final class SchemaRecheck {
         this.rechecked = rechecked;
     }
 
+    Schema known() {
+        return known.get();
+    }
+
     /** The schema as it is known, or as it is read again if it would refuse the request's table or columns. */
     Schema schemaFor(InsertRequest request) {
         try {

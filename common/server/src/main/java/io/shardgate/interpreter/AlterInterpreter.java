@@ -74,10 +74,10 @@ final class AlterInterpreter {
         List<TypeCheck> attempts = new ArrayList<>();
         ddl.apply(schema -> {
             Table table = schema.table(name);
-            if (table.columns().isChangingTypes() || !table.id().equals(id)) {
-                throw ErrorCode.CANNOT_ASSIGN_ALTER.exception(
-                        "Another statement is changing " + name + ". Try again when it has ended");
+            if (!table.id().equals(id)) {
+                throw cutShort(name);
             }
+            schema.localById(id).checkIsNotChangingTypes();
             TypeCheck check = new TypeCheck(
                     owner,
                     schema.version() + 1,
@@ -93,11 +93,15 @@ final class AlterInterpreter {
         Schema after = change.apply(schema);
         if (!check.equals(table.columns().history().check())
                 || !check.types().equals(TypeChecks.neededBy(table, after.table(name)))) {
-            throw ErrorCode.CANNOT_ASSIGN_ALTER.exception("The check of the stored values of " + name
-                    + " was cut short, by another statement or by the loss of ZooKeeper, and the ALTER has changed"
-                    + " nothing. Run it again");
+            throw cutShort(name);
         }
         return after;
+    }
+
+    private static ShardgateException cutShort(TableName table) {
+        return ErrorCode.CANNOT_ASSIGN_ALTER.exception("The check of the stored values of " + table
+                + " was cut short, by another statement or by the loss of ZooKeeper, and the ALTER has changed"
+                + " nothing. Run it again");
     }
 
     /** Waits until no process has the check, so that the next insert or ALTER does not meet it. */

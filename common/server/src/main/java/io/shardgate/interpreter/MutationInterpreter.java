@@ -148,6 +148,7 @@ public final class MutationInterpreter {
     private void mutate(Statement.AlterTable alter, Session session) {
         List<MutationCommand> commands = alter.mutations();
         LocalTable drained = MutationStatements.targetOf(alter, cluster.schema(), session.database());
+        drained.checkIsNotChangingTypes();
         List<TableName> read = storedTablesReadBy(commands, session);
         List<Replica> replicas = replicasFor(alter, read);
         if (commands.stream().anyMatch(MutationInterpreter::removesValues)) {

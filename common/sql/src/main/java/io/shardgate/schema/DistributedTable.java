@@ -1,7 +1,9 @@
 package io.shardgate.schema;
 
+import io.shardgate.block.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.column.RenamedColumns;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.TableSettings;
@@ -9,6 +11,7 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.StorageDefinition;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +39,17 @@ public record DistributedTable(
                 .map(SqlPrinter::print)
                 .findFirst()
                 .orElse("");
+    }
+
+    /** Throws if the local table would refuse one of this table's columns. */
+    public void checkColumnsAreIn(LocalTable local) {
+        List<Field> sent = columns.sentFields();
+        if (RenamedColumns.mayDiffer(columns, local.columns())) {
+            sent = RenamedColumns.handOver(
+                            Block.empty(sent), columns, definition.history().addedColumns(), local.columns())
+                    .fields();
+        }
+        local.columns().checkHasAll(sent, local.name());
     }
 
     static DistributedTable of(TableDefinition definition) {

@@ -99,6 +99,14 @@ public record LocalTable(
         return mapping;
     }
 
+    /** Refuses a statement that would give the table values which a change of type is not going to check. */
+    public void checkIsNotChangingTypes() {
+        if (columns.history().check() != null) {
+            throw ErrorCode.CANNOT_ASSIGN_ALTER.exception(
+                    "An ALTER is changing types of " + name() + ". Try again when it has ended");
+        }
+    }
+
     public boolean storesRows() {
         return engine.family() != TableEngine.Family.NULL;
     }

@@ -62,11 +62,7 @@ public final class GatewayInsertSink implements InsertSink {
                     return enqueue(insert, table, lease, spool);
                 }
                 // Every shard would refuse a column that the local table lacks, so there is no need to ask them.
-                insert.localTable()
-                        .columns()
-                        .checkHasAll(
-                                table.columns().sentFields(),
-                                insert.localTable().name());
+                table.checkColumnsAreIn(insert.localTable());
             }
             return deliver(insert, lease, spool);
         }

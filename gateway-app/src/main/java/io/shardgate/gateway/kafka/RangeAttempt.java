@@ -117,7 +117,7 @@ final class RangeAttempt implements AutoCloseable {
         RangeDelivery.Reading reading =
                 before != null ? before.reading() : context.delivery().readingOf(source, range);
         RecordPacker.Result result = pack(records, range, reading);
-        // A range that is repeated across a rename is read for its former table on purpose.
+        // A range that is repeated across a rename or an ALTER is read for its former table on purpose.
         if (isFirstTry()
                 || reading.schema().version() == context.cluster().schema().version()) {
             schemaGuard.check(reading.schema().table(source.table()), result);
@@ -229,7 +229,7 @@ final class RangeAttempt implements AutoCloseable {
     }
 
     private static void checkColumns(DistributedTable table, LocalTable storage) {
-        storage.columns().checkHasAll(table.columns().sentFields(), storage.name());
+        table.checkColumnsAreIn(storage);
         for (TableColumns.ColumnDefault each : storage.columns().defaults()) {
             String name = each.name();
             if (each.usesRecord() && table.columns().inputPositionOf(name) < 0) {

@@ -16,6 +16,7 @@ import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
 import io.shardgate.protocol.Piece;
 import io.shardgate.settings.StatementSettings;
+import io.shardgate.type.Field;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -188,6 +189,43 @@ class PartitionReaderTest {
             assertThat(consumer.status().warning().orElseThrow().text())
                     .startsWith("Kafka has truncated the partition at offset 1,");
         });
+    }
+
+    @Test
+    void aRangeThatIsRepeatedAcrossAnAlterIsReadAsItWasPlanned() {
+        run(() -> {
+            alterBoth("ADD COLUMN gone String, ADD COLUMN n UInt16, ADD CONSTRAINT odd CHECK n % 2 = 1");
+            shards.answerWith(piece -> FakeShards.UNKNOWN);
+            kafka.produce("10,x,5", "11,y,7");
+            consumer.consumeFor(400);
+            List<List<Field>> planned = fieldsSent();
+
+            alterBoth("DROP COLUMN gone, RENAME COLUMN n TO m");
+            alterBoth("MODIFY COLUMN m UInt8 FIRST");
+            shards.requests().clear();
+            shards.answerWith(piece -> FakeShards.STORED);
+            assignAnew();
+            consumer.consumeFor(1000);
+            assertThat(fieldsSent()).isEqualTo(planned);
+
+            kafka.produce("9,12");
+            consumer.consumeFor(1000);
+            assertThat(idsAt(1)).containsExactly(10L, 12L);
+            assertThat(idsAt(2)).containsExactly(11L);
+        });
+    }
+
+    private void alterBoth(String change) {
+        cluster.run("ALTER TABLE events_local " + change);
+        cluster.run("ALTER TABLE events " + change);
+    }
+
+    private List<List<Field>> fieldsSent() {
+        return shards.requests().stream()
+                .flatMap(sent -> sent.batch().items().stream())
+                .map(item -> item.piece().unpack().rows().fields())
+                .distinct()
+                .toList();
     }
 
     private void run(FakeMachine.Scenario scenario) {

@@ -3,6 +3,7 @@ package io.shardgate.node.ingest;
 import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.dedup.BlockId;
+import io.shardgate.insert.blockid.ColumnLineages;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
@@ -47,6 +48,9 @@ record ContentIds(Schema schema, LocalTable table, Piece piece) {
         Set<String> added = schema.addedColumnsOf(table);
         Block sent =
                 rows.withoutColumns(name -> added.contains(name) && piece.rows().indexOf(name) < 0);
-        return RowHashes.of(InputBlock.complete(sent)).orderedDigest().combine(partition);
+        Hash128 hash = RowHashes.of(InputBlock.complete(sent)).orderedDigest().combine(partition);
+        // The Decimal 1.50 has the bits of 0.150, and must not be taken for its retry after a change of the scale.
+        int reinterpretations = ColumnLineages.of(table).reinterpretations();
+        return reinterpretations == 0 ? hash : hash.combine(reinterpretations);
     }
 }

@@ -28,6 +28,7 @@ public final class IngestService implements AutoCloseable {
     private final MaterializedViewExecutor views;
     private final FormerOwnerFilter formerOwners;
     private final IngestMetrics metrics;
+    private final EarlierTries earlierTries;
     private final GroupCommitQueue replicated;
     private final GroupCommitQueue local;
     private TableWritePreparer latestPreparer;
@@ -44,6 +45,7 @@ public final class IngestService implements AutoCloseable {
         this.views = views;
         this.formerOwners = formerOwners;
         metrics = new IngestMetrics(registry);
+        earlierTries = new EarlierTries(stores);
         latestPreparer = new TableWritePreparer(Schema.INITIAL, views);
         replicated = new GroupCommitQueue(stores.replicated(), this::preparerFor, scheduler);
         local = new GroupCommitQueue(stores.nonReplicated(), this::preparerFor, scheduler);
@@ -78,6 +80,10 @@ public final class IngestService implements AutoCloseable {
         PendingBatch pendingBatch = newPendingBatch(cluster.schema());
         pendingBatch.add(new PendingPiece(BatchContext.direct(), 0, piece));
         return commit(pendingBatch, linger).get(0);
+    }
+
+    EarlierTries earlierTries() {
+        return earlierTries;
     }
 
     /** Throws the error with which the table or one of its views would refuse the piece. Nothing is stored. */

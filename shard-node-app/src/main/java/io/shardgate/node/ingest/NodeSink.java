@@ -3,13 +3,16 @@ package io.shardgate.node.ingest;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.insert.FilledBlock;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.InsertOutcomeCollector;
 import io.shardgate.insert.InsertSink;
 import io.shardgate.insert.PieceSpool;
 import io.shardgate.insert.Receipt;
+import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
+import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
@@ -17,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 
@@ -45,7 +49,8 @@ public final class NodeSink implements InsertSink {
                             + " or insert into " + table.localTable() + " to store the rows on this shard");
         }
         try (PieceSpool spool = new PieceSpool(scratch)) {
-            insert.readInto(spool, (block, pieces) -> pieces.accept(block.forLocalInsert(insert), shard));
+            BitSet storedBefore = new BitSet(0);
+            insert.readInto(spool, (block, pieces) -> pieces.accept(pieceOf(block, insert, storedBefore), shard));
             List<PieceSpool.SpooledPiece> entries = spool.entries();
             // The blocks are committed one by one. The later ones are validated first, so that a block which a view
             // refuses does not leave the insert half stored.
@@ -56,17 +61,32 @@ public final class NodeSink implements InsertSink {
                 });
             }
             InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
-            outcomes.addCopy(shard, entries, commit(entries, lingerOf(insert.settings(), entries)));
+            outcomes.addCopy(shard, entries, commit(entries, storedBefore, lingerOf(insert.settings(), entries)));
             return outcomes.receiptFor(insert);
         }
     }
 
-    private List<PieceOutcome> commit(List<PieceSpool.SpooledPiece> entries, Duration linger) {
+    /** @param storedBefore gets the block's number if a try from before a change of the columns has stored it */
+    private Piece pieceOf(FilledBlock block, Insert insert, BitSet storedBefore) {
+        Piece piece = block.forLocalInsert(insert);
+        EarlierTries.Finding earlier = ingest.earlierTries().find(block, insert);
+        storedBefore.set(piece.blockNumber(), earlier.isStored());
+        Hash128 token = earlier.token();
+        return token == null || piece.identity().kind() != BlockIdentity.Kind.CONTENT
+                ? piece
+                : piece.withIdentity(piece.identity().withFormat1Token(token));
+    }
+
+    private List<PieceOutcome> commit(List<PieceSpool.SpooledPiece> entries, BitSet storedBefore, Duration linger) {
         List<PieceOutcome> outcomes = new ArrayList<>();
         PieceOutcome.Failure firstFailure = null;
         for (PieceSpool.SpooledPiece entry : entries) {
             PieceOutcome outcome = firstFailure == null
-                    ? withPiece(entry, piece -> ingest.write(piece, linger))
+                    ? withPiece(
+                            entry,
+                            piece -> storedBefore.get(piece.blockNumber())
+                                    ? new PieceOutcome.Applied(0, piece.rows().rows(), false)
+                                    : ingest.write(piece, linger))
                     : PieceOutcome.stoppedBy(firstFailure.reason());
             if (firstFailure == null && outcome instanceof PieceOutcome.Failure failure) {
                 firstFailure = failure;

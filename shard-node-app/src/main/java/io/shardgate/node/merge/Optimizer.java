@@ -5,12 +5,14 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartOrigin;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TtlBounds;
 import io.shardgate.node.store.Population;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
+import io.shardgate.type.Field;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,10 +61,18 @@ final class Optimizer {
     private static boolean isNeeded(MergeTask task) {
         Part first = task.inputs().get(0);
         return task.inputs().size() > 1
+                || mayHaveFormerColumns(first, task.table())
                 || (task.table().collapse() != CollapseRule.NONE && first.name().level() == 0)
                 || task.expiryTime()
                         .filter(now -> TtlBounds.mayBeDue(first, task.table().ttl(), now))
                         .isPresent();
+    }
+
+    /** Rewriting such a part is what takes a dropped column's bytes off the disk. */
+    private static boolean mayHaveFormerColumns(Part part, LocalTable table) {
+        PartOrigin origin = part.attributes().origin();
+        return part.schemaVersion() < table.columns().history().revisedAt()
+                || (origin != null && origin.columnIds().contains(Field.NO_ID));
     }
 
     /** Merges each of the parts once. Only the last pass, which sees all rows of each key, applies the TTL. */

@@ -51,7 +51,7 @@ final class PartMerger {
 
     /**
      * Returns whether the output replaced the inputs. It does not if one of them has been merged elsewhere, dropped or
-     * found damaged, or if the TTL that was applied no longer holds.
+     * found damaged, if the columns have changed, or if the TTL that was applied no longer holds.
      */
     private synchronized boolean merge(MergeTask task) throws IOException {
         List<Part> inputs = task.inputs();
@@ -94,6 +94,11 @@ final class PartMerger {
         List<Part> active =
                 state.table(task.table().id()).parts(task.inputs().get(0).name().partition());
         return Collections.indexOfSubList(active, task.inputs()) >= 0
+                && store.schemaFor(state)
+                        .findLocal(task.table().id())
+                        .filter(now ->
+                                now.columns().admitsPartsWrittenAt(task.schema().version()))
+                        .isPresent()
                 && (task.expiryTime().isEmpty() || control.stillExpires(task.table(), state));
     }
 
@@ -142,6 +147,7 @@ final class PartMerger {
             Block left = expiring.apply(rows);
             // The default of an added column can give bytes that no insert has seen.
             BinaryStringGuard.check(task.schema(), task.table().name(), left);
+            task.table().columns().checkFits(left);
             part.append(left);
         }
     }

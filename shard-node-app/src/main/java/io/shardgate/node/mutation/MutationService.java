@@ -60,10 +60,7 @@ public final class MutationService {
                 checkNotKilled(known, table);
                 return List.of();
             }
-            if (store.schemaFor(state).localById(table.id()).columns().isChangingTypes()) {
-                throw ErrorCode.CANNOT_ASSIGN_ALTER.exception(
-                        "An ALTER is changing types of " + table.name() + ". Try again when it has ended");
-            }
+            store.schemaFor(state).localById(table.id()).checkIsNotChangingTypes();
             if (mutations.open().size() >= MAX_OPEN) {
                 throw ErrorCode.TOO_MANY_MUTATIONS.exception(table.name() + " has " + MAX_OPEN
                         + " unfinished mutations. Wait for them, or see in system.mutations why they do not end");

@@ -145,11 +145,7 @@ final class PartitionTransfer {
         LocalTable sourceTable = schema.localById(command.source());
         LocalTable target = schema.localById(command.table());
         PartitionCompatibility.check(sourceTable, target);
-        if (target.columns().isChangingTypes()) {
-            // Its check of the stored values would miss these rows.
-            throw ErrorCode.CANNOT_ASSIGN_ALTER.exception(
-                    "An ALTER is changing types of " + target.name() + ". Try again when it has ended");
-        }
+        target.checkIsNotChangingTypes();
         Map<String, Long> lastTimes = new TreeMap<>();
         source.parts()
                 .forEach(part -> lastTimes.put(

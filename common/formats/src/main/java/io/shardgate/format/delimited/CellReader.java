@@ -1,5 +1,6 @@
 package io.shardgate.format.delimited;
 
+import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.settings.FormatSettings;
@@ -22,6 +23,10 @@ final class CellReader {
     private final boolean trimsText;
     private final boolean emptyIsOmitted;
     private final boolean takesNull;
+    private final boolean isRetired;
+
+    /** Whether this retired field has had a value which its former type does not take. */
+    private boolean isUnreadable;
 
     CellReader(CellTarget target, ReaderInput source, DelimitedDialect dialect) {
         this.target = target;
@@ -30,6 +35,7 @@ final class CellReader {
         DataType base = type.baseType();
         hasEmptyValue = TextCodecs.isString(base)
                 || (base instanceof EnumType enumeration && enumeration.names().containsValue(""));
+        isRetired = column >= source.firstRetired();
         parser = source.parser(type);
         isElement = target.isElement();
         isText = TextCodecs.isString(base) || base instanceof EnumType;
@@ -41,6 +47,19 @@ final class CellReader {
 
     /** Appends the cell's value. For a tuple's element that is omitted, it appends nothing. */
     void read(LineSplitter line, int cell, InputBlockBuilder rows) {
+        if (!isRetired) {
+            readValue(line, cell, rows);
+        } else if (!isUnreadable) {
+            try {
+                readValue(line, cell, rows);
+            } catch (ShardgateException misfit) {
+                isUnreadable = true;
+                rows.discard(column);
+            }
+        }
+    }
+
+    private void readValue(LineSplitter line, int cell, InputBlockBuilder rows) {
         if (!isText || (trimsText && !line.isQuoted(cell))) {
             line.trim(cell);
         }

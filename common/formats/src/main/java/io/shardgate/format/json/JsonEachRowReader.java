@@ -1,5 +1,6 @@
 package io.shardgate.format.json;
 
+import io.shardgate.error.ShardgateException;
 import io.shardgate.format.ColumnMatcher;
 import io.shardgate.format.InputBlockBuilder;
 import io.shardgate.format.ReaderInput;
@@ -24,6 +25,9 @@ public final class JsonEachRowReader extends JsonObjectsReader {
     private final JsonKeyResolver keys;
     /** The columns that the current row has filled under a name that is not exactly theirs. */
     private final BitSet looselyNamed = new BitSet(0);
+
+    /** The retired fields that have had a value which their former type does not take. */
+    private final BitSet unreadable = new BitSet(0);
 
     // The current row's keys that are only similar to a column's name, the offsets of their values, and the columns
     // chosen for them.
@@ -63,7 +67,10 @@ public final class JsonEachRowReader extends JsonObjectsReader {
         JsonKeyResolver.Key key = known.start();
         do {
             key = known.next(json, key);
-            if (key.column != ColumnMatcher.NONE && ((key.isExact && !rows.has(key.column)) || claim(key, rows))) {
+            if (key.column >= firstRetired) {
+                readRetired(key, rows);
+            } else if (key.column != ColumnMatcher.NONE
+                    && ((key.isExact && !rows.has(key.column)) || claim(key, rows))) {
                 readValue(key.column, rows);
                 anyKnown = true;
             } else if (key.members != null && json.take('{')) {
@@ -82,6 +89,23 @@ public final class JsonEachRowReader extends JsonObjectsReader {
             }
         } while (json.hasNext('}'));
         return anyKnown;
+    }
+
+    private void readRetired(JsonKeyResolver.Key key, InputBlockBuilder rows) {
+        noteSkipped(key);
+        int start = json.at;
+        if (!unreadable.get(key.column) && !rows.has(key.column)) {
+            try {
+                valueReaders[key.column].read(json, rows, key.column);
+                return;
+            } catch (ShardgateException misfit) {
+                // No earlier try of these rows was accepted either, so the field need not be read any more.
+                unreadable.set(key.column);
+                rows.discard(key.column);
+                json.at = start;
+            }
+        }
+        json.skipValue();
     }
 
     private boolean startsArrayOfObjects() {
@@ -104,7 +128,7 @@ public final class JsonEachRowReader extends JsonObjectsReader {
         boolean anyKnown = false;
         for (int i = 0; i < similarKeys.size(); i++) {
             int chosen = similarColumns.getInt(i);
-            if (chosen == ColumnMatcher.NONE) {
+            if (chosen == ColumnMatcher.NONE || chosen >= firstRetired) {
                 noteSkipped(similarKeys.get(i));
             } else if (rows.has(chosen)) {
                 throw matcher.repeated(similarKeys.get(i).name, chosen);

@@ -97,6 +97,17 @@ public enum InputFormat {
 
     /** Creates a reader, which does not touch the stream until its first read. */
     public RowReader open(InputStream stream, List<Field> fields, Settings settings, InputContext context) {
-        return reader.apply(new ReaderInput(stream, fields, settings, context));
+        return open(new ReaderInput(stream, fields, settings, context));
+    }
+
+    public RowReader open(ReaderInput input) {
+        return reader.apply(input);
+    }
+
+    /** Whether the reader can be given {@linkplain ReaderInput#firstRetired retired} fields. */
+    public boolean readsRetiredFields(Settings settings) {
+        return (this == JSON_EACH_ROW || this == CSV_WITH_NAMES || this == TSV_WITH_NAMES)
+                && namesColumns(settings)
+                && settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS);
     }
 }

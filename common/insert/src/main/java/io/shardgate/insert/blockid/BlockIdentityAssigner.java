@@ -32,6 +32,7 @@ public final class BlockIdentityAssigner {
     private final Table table;
     private final LocalTable storage;
     private final Settings settings;
+    private final boolean isInTableOrder;
     private final boolean lastRowWins;
     private final FailedInsertTokens failedTokens;
     private final String token;
@@ -48,16 +49,19 @@ public final class BlockIdentityAssigner {
 
     /**
      * @param isKeyed whether the producer's token is an idempotency key
+     * @param isInTableOrder whether the table gives the rows' columns their order, and not the producer's list
      * @param lastRowWins whether the rows reach a table in which a later row replaces an earlier one
      */
     public BlockIdentityAssigner(
             TableName tableName,
             Settings settings,
             boolean isKeyed,
+            boolean isInTableOrder,
             Schema schema,
             boolean lastRowWins,
             FailedInsertTokens failedTokens) {
         this.schema = schema;
+        this.isInTableOrder = isInTableOrder;
         this.lastRowWins = lastRowWins && schema.isFormat2();
         this.failedTokens = failedTokens;
         table = schema.table(tableName);
@@ -69,13 +73,16 @@ public final class BlockIdentityAssigner {
                 : null;
     }
 
-    public IdentifiedBlock assign(InputBlock input, int number) {
+    public IdentifiedBlock assign(RevisedInput read, int number) {
+        InputBlock input = read.withoutRetired();
         if (!isDeduplicated()) {
             Hash128 token = randomToken();
             return new IdentifiedBlock(
                     input, null, new BlockIdentity(BlockIdentity.Kind.NONE, token, 0, Set.of()), token, Set.of());
         }
-        return token.isEmpty() ? byRows(input) : byToken(input, number);
+        return token.isEmpty()
+                ? byRows(input, read.hashes(isInTableOrder, /* mustBeExact= */ true))
+                : byToken(input, read.hashes(isInTableOrder, /* mustBeExact= */ false), number);
     }
 
     /** The request's idempotency key, with the digest of the blocks that have been read so far. */
@@ -94,8 +101,7 @@ public final class BlockIdentityAssigner {
                 .forEach(block -> failedTokens.put(block.rows(), block.token(), block.isRandom()));
     }
 
-    private IdentifiedBlock byToken(InputBlock input, int number) {
-        RowHashes hashes = RowHashes.of(input);
+    private IdentifiedBlock byToken(InputBlock input, RowHashes hashes, int number) {
         Hash128 digest = hashes.unorderedDigest();
         Hash128 own = Hash128.of("token").combine(token).combine(number);
         requestDigest = requestDigest.combine(lastRowWins ? hashes.orderedDigest() : digest);
@@ -110,8 +116,7 @@ public final class BlockIdentityAssigner {
         return new IdentifiedBlock(input, hashes, identity, own, Set.of());
     }
 
-    private IdentifiedBlock byRows(InputBlock input) {
-        RowHashes hashes = RowHashes.of(input);
+    private IdentifiedBlock byRows(InputBlock input, RowHashes hashes) {
         Hash128 rows = Hash128.of("rows")
                 .combine(table.name().database())
                 .combine(table.name().table())

@@ -66,10 +66,11 @@ class BlockIdentityAssignerTest {
                         TABLE,
                         StatementSettings.DEFAULTS.with(settings),
                         false,
+                        true,
                         schema,
                         false,
                         new FailedInsertTokens(Clock.systemUTC()))
-                .assign(InputBlock.complete(rows), 0)
+                .assign(new RevisedInput(InputBlock.complete(rows), schema.table(TABLE)), 0)
                 .identity();
     }
 }

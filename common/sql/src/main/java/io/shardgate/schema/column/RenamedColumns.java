@@ -30,8 +30,7 @@ public final class RenamedColumns {
      * @param addedAt the schema version that added each of those which their table was not created with
      */
     public static Block handOver(Block rows, TableColumns source, Map<String, Long> addedAt, TableColumns table) {
-        if (rows.fields().equals(table.fields())
-                || (source.history().revisedAt() == 0 && table.history().revisedAt() == 0)) {
+        if (rows.fields().equals(table.fields()) || !mayDiffer(source, table)) {
             return table.withOwnIds(rows);
         }
         Set<Integer> taken = idsWithNamesOf(rows.fields(), table);
@@ -49,6 +48,11 @@ public final class RenamedColumns {
             }
         }
         return new Block(Field.intern(fields), columns, rows.rows());
+    }
+
+    /** Whether a column may go to one of another name, or to none. */
+    public static boolean mayDiffer(TableColumns source, TableColumns table) {
+        return source.history().revisedAt() > 0 || table.history().revisedAt() > 0;
     }
 
     /** The table's column for each of a query's. Of several with one name, only the first has one. */

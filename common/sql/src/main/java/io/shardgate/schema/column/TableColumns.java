@@ -131,11 +131,6 @@ public final class TableColumns {
         return history;
     }
 
-    /** Whether stored values are being checked for a change of type. Nothing may add unchecked ones meanwhile. */
-    public boolean isChangingTypes() {
-        return history.check() != null;
-    }
-
     /**
      * Whether values that were computed under this schema version may still be committed. If they may not, a change of
      * type could have missed them, and they must be computed again.

@@ -19,10 +19,13 @@ import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.schema.FormerNames;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.alter.FormerTables;
 import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -72,18 +75,30 @@ public final class OffsetDelivery implements RangeDelivery {
     }
 
     /**
-     * A range that was planned before a rename may be on some shards already. The others must get it in the same table,
-     * unless that has been dropped.
+     * A range that was planned before a rename or a change of columns may be on some shards already. The others must get
+     * the same rows of it, in the same table and columns, unless the table has been dropped.
      */
     private Schema schemaFor(KafkaSource source, RangePlan plan) {
         Schema present = cluster.schemaAtLeast(plan.schemaVersion());
         TableName table = source.table();
         if (Stream.of(table, present.localNameOf(table))
-                .allMatch(name -> present.history().namesOf(name).since() <= plan.schemaVersion())) {
+                .allMatch(name -> present.history().namesOf(name).since() <= plan.schemaVersion()
+                        && !isRevisedSince(plan, present.tables().get(name)))) {
             return present;
         }
         Schema former = new FormerNames(present).namedAt(plan.schemaVersion());
-        return former.findLocal(former.localNameOf(table)).isPresent() ? former : present;
+        if (former.findLocal(former.localNameOf(table)).isEmpty()) {
+            return present;
+        }
+        Map<TableName, Table> tables = new HashMap<>(former.tables());
+        for (TableName name : List.of(table, former.localNameOf(table))) {
+            tables.put(name, FormerTables.at(plan.schemaVersion(), former.table(name)));
+        }
+        return former.withTables(tables);
+    }
+
+    private static boolean isRevisedSince(RangePlan plan, @Nullable Table table) {
+        return table != null && table.columns().history().revisedAt() > plan.schemaVersion();
     }
 
     /**
