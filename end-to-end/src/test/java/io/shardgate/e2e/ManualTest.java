@@ -30,6 +30,7 @@ class ManualTest {
                 "views",
                 "queue",
                 "partitions",
+                "mutations",
                 "settings"
             })
     void givesWhatItPrints(String page) throws IOException {

@@ -1,5 +1,8 @@
 package io.shardgate.mutation;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
@@ -14,12 +17,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A mutation, compiled for its table as that is now. Its commands apply one after the other. */
+/** A mutation, compiled for its table as that is now. Its commands apply one after the other. It is not thread-safe. */
 public final class MutationProgram {
     private final LocalTable table;
     private final KeyColumns keys;
     private final boolean onlyDeletes;
     private final List<MutationStep> steps;
+    private final Map<RowFilter, RowFilter> filtersOnKeys = new HashMap<>();
 
     /** Throws if the table does not allow a command. */
     public MutationProgram(BoundMutation mutation, LocalTable table) {
@@ -108,7 +112,9 @@ public final class MutationProgram {
 
     /** Where merges compute new values, only the key tells whether a row will be selected once it has been merged. */
     private RowFilter filterOfUnmergedRows(MutationStep step) {
-        return keys.engineCombinesRows() ? step.filter().onColumns(keys.sameInMergedRows()) : step.filter();
+        return keys.engineCombinesRows()
+                ? filtersOnKeys.computeIfAbsent(step.filter(), filter -> filter.onColumns(keys.sameInMergedRows()))
+                : step.filter();
     }
 
     private Stream<MutationStep> stepsIn(String partition) {

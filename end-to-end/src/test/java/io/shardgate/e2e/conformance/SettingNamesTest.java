@@ -1,5 +1,7 @@
 package io.shardgate.e2e.conformance;
 
+import io.shardgate.settings.MutationSettings;
+
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,9 +24,9 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Compares the lists of settings with those of ClickHouse 26.7. */
 @Tag("slow")
 class SettingNamesTest {
-    /** ClickHouse takes the first two without listing them. The third is Shardgate's own. */
+    /** ClickHouse takes the first two without listing them. The others are Shardgate's own. */
     private static final Set<String> UNLISTED =
-            Set.of("profile", "wait_end_of_query", FormatSettings.ALLOW_INVALID_UTF8.name());
+            Set.of("profile", "wait_end_of_query", FormatSettings.ALLOW_INVALID_UTF8.name(), MutationSettings.ID.name());
 
     @RegisterExtension
     static final ClickHouseServer SERVER = new ClickHouseServer();

@@ -1,5 +1,7 @@
 package io.shardgate.node.part;
 
+import io.shardgate.schema.TableIds;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.error.ErrorCode;
@@ -160,7 +162,9 @@ public final class PartFolder {
         for (Path folder : DurableFiles.list(damaged)) {
             Matcher name = QUARANTINE.matcher(DurableFiles.nameOf(folder));
             if (name.matches()
-                    && Long.parseLong(name.group(2)) < mutations.getOrDefault(UUID.fromString(name.group(1)), 0L)) {
+                    && mutations.entrySet().stream()
+                            .anyMatch(last -> TableIds.areOfOneTable(last.getKey(), UUID.fromString(name.group(1)))
+                                    && Long.parseLong(name.group(2)) < last.getValue())) {
                 DurableFiles.deleteTree(folder);
             }
         }

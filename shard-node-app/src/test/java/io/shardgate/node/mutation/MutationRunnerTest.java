@@ -101,7 +101,9 @@ class MutationRunnerTest {
         a.begin("next", "UPDATE n = n + 1 WHERE 1");
         a.step();
 
-        assertThat(a.status().get(0)).satisfies(row -> {
+        MutatingReplica follower = replica("b");
+        follower.store().catchUp();
+        assertThat(follower.status().get(0)).satisfies(row -> {
             assertThat(row.failCode()).isEqualTo("ILLEGAL_DIVISION");
             assertThat(row.partsToDo()).containsExactly(row.failedPart());
             assertThat(row.failedPart()).isEqualTo(failing.name().toString());
