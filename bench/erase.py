@@ -41,11 +41,9 @@ def load(cluster: Cluster, rows: int) -> tuple[int, int]:
     return BULK_ROWS * len(result.latencies_s), user
 
 
-def paced_inserts(rate: float, user: int, until: Future[float]) -> Iterator[bytes]:
-    """Small inserts that have no row of the user."""
+def paced(bodies: Iterator[bytes], rate: float, until: Future[float]) -> Iterator[bytes]:
     started_at = time.monotonic()
-    others = (body for body in events.small_inserts(seed=2) if b'"user_id":%d,' % user not in body)
-    for number, body in enumerate(others):
+    for number, body in enumerate(bodies):
         time.sleep(max(0.0, started_at + number / rate - time.monotonic()))
         yield body
         if until.done():
@@ -74,9 +72,11 @@ def run(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object]:
 
     # Foreground inserts reach the nodes at once, where a queue would hide their refusals.
     target = request_target(f"INSERT INTO {DISTRIBUTED_TABLE} FORMAT JSONEachRow", {cluster.foreground_setting: "1"})
+    others = (body for body in events.small_inserts(seed=2) if b'"user_id":%d,' % user not in body)
+    next(others)  # The first takes seconds to make.
     with ThreadPoolExecutor(max_workers=1) as pool:
         deletion = pool.submit(timed, cluster, f"DELETE FROM {LOCAL_TABLE} WHERE user_id = {user}")
-        bodies = paced_inserts(arguments.rate, user, deletion)
+        bodies = paced(others, arguments.rate, deletion)
         inserts = send_all(cluster.port(GATEWAY), target, bodies, CONNECTIONS, seconds=TIMEOUT_S)
         delete_s = deletion.result()
 

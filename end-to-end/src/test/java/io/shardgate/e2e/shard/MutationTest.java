@@ -49,7 +49,7 @@ class MutationTest {
         gateway.run("DELETE FROM events_local WHERE id >= 3");
         assertThat(old).exists();
 
-        cluster.startShard(1);
+        cluster.local().node(1, 2).start();
         await().until(() -> !Files.exists(old));
         IdTable.assertStoredOnce(cluster, 3);
     }
