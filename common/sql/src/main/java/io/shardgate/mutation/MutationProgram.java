@@ -1,8 +1,5 @@
 package io.shardgate.mutation;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.block.Block;
@@ -12,7 +9,9 @@ import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.MutationCommand;
 import io.shardgate.type.Field;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;

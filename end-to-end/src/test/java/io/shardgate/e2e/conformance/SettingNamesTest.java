@@ -1,12 +1,11 @@
 package io.shardgate.e2e.conformance;
 
-import io.shardgate.settings.MutationSettings;
-
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.ClickHouseServer;
 import io.shardgate.settings.FormatSettings;
+import io.shardgate.settings.MutationSettings;
 import io.shardgate.settings.SettingRegistry;
 import io.shardgate.settings.SettingRegistry.Entry;
 import io.shardgate.settings.SettingRegistry.Support;
@@ -25,8 +24,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("slow")
 class SettingNamesTest {
     /** ClickHouse takes the first two without listing them. The others are Shardgate's own. */
-    private static final Set<String> UNLISTED =
-            Set.of("profile", "wait_end_of_query", FormatSettings.ALLOW_INVALID_UTF8.name(), MutationSettings.ID.name());
+    private static final Set<String> UNLISTED = Set.of(
+            "profile", "wait_end_of_query", FormatSettings.ALLOW_INVALID_UTF8.name(), MutationSettings.ID.name());
 
     @RegisterExtension
     static final ClickHouseServer SERVER = new ClickHouseServer();

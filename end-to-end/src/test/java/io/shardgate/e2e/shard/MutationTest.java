@@ -1,17 +1,17 @@
 package io.shardgate.e2e.shard;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.shardgate.e2e.fixture.IdTable;
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.TestCluster;
 import io.shardgate.error.ErrorCode;
 import java.nio.file.Files;
-import io.shardgate.e2e.fixture.IdTable;
 import java.nio.file.Path;
-import io.shardgate.e2e.fixture.Producer;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import io.shardgate.e2e.fixture.TestCluster;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("slow")
 class MutationTest {
@@ -78,10 +78,12 @@ class MutationTest {
         Producer gateway = cluster.gateway();
         IdTable.create(gateway);
         gateway.run(IdTable.insert("events", 0, 9));
-        String hashes = "DELETE FROM events_local WHERE cityHash64(id) IN (SELECT cityHash64(number) FROM numbers(4, %d))";
+        String hashes =
+                "DELETE FROM events_local WHERE cityHash64(id) IN (SELECT cityHash64(number) FROM numbers(4, %d))";
 
         assertThat(gateway.refusalOf(hashes.formatted(120_000))).hasMessageContaining("must fit in 900 kB");
-        assertThat(gateway.refusalOf("DELETE FROM events_local WHERE rand() % 2")).hasMessageContaining("same result");
+        assertThat(gateway.refusalOf("DELETE FROM events_local WHERE rand() % 2"))
+                .hasMessageContaining("same result");
         assertThat(gateway.refusalOf("ALTER TABLE events DELETE WHERE 1")).hasMessageContaining(".events_local");
         gateway.run(hashes.formatted(100_000));
 

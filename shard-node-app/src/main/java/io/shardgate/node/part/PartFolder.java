@@ -1,13 +1,12 @@
 package io.shardgate.node.part;
 
-import io.shardgate.schema.TableIds;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
+import io.shardgate.schema.TableIds;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
