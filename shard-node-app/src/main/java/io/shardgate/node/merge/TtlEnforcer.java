@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,27 +48,31 @@ final class TtlEnforcer {
     }
 
     Duration step() {
-        List<LocalTable> tables = store.cluster().schema().all(LocalTable.class).stream()
+        if (!control.isLeading()) {
+            return PERIOD;
+        }
+        Schema schema = store.cluster().schema();
+        List<LocalTable> tables = schema.all(LocalTable.class).stream()
                 .filter(control::wantsExpiry)
+                .filter(table -> store.stateMachine()
+                        .read(state -> !state.table(table.id()).partitions().isEmpty()))
                 .toList();
-        if (tables.isEmpty() || !control.isLeading()) {
+        if (tables.isEmpty()) {
             return PERIOD;
         }
         store.upgradeIfDue();
         warnIfPaused();
         boolean hasMore = false;
         for (LocalTable table : tables) {
-            hasMore |= enforce(table.id());
+            hasMore |= enforce(schema, table);
         }
         return hasMore ? Duration.ZERO : control.pollInterval(PERIOD);
     }
 
     /** Returns whether the next step should follow at once. */
-    private boolean enforce(UUID id) {
-        Schema schema = store.cluster().schema();
-        LocalTable table = schema.findLocal(id).orElse(null);
-        Instant now = table == null ? null : control.expiryTime(table).orElse(null);
-        if (table == null || now == null) {
+    private boolean enforce(Schema schema, LocalTable table) {
+        Instant now = control.expiryTime(table).orElse(null);
+        if (now == null) {
             return false;
         }
         TtlPolicy policy = new TtlPolicy(table, now);
@@ -81,12 +84,12 @@ final class TtlEnforcer {
         }
         Predicate<Part> isAvailable = control.claims.available();
         List<Part> unknown = store.stateMachine()
-                .read(state -> state.table(id).parts().stream()
+                .read(state -> state.table(table.id()).parts().stream()
                         .filter(isAvailable.and(isFree(schema, table, state)))
                         .filter(part -> TtlBounds.of(part, table.ttl()).isEmpty())
                         .toList());
         boolean hasScanned = !unknown.isEmpty() && scanner.scanSome(schema, table, unknown, now);
-        return rewriteOne(schema, table, policy) || (hasScanned && unknown.size() > 1 && lacksBounds(table));
+        return rewriteOne(schema, table, policy) || (hasScanned && lacksBounds(table));
     }
 
     private boolean lacksBounds(LocalTable table) {

@@ -164,8 +164,8 @@ public final class ClusterClock implements InstantSource {
         List<Long> times = readings(stamp);
         int processes = times.size() - 1;
         if (2 * processes <= nodes) {
-            return "only " + processes + " processes of a cluster with " + nodes
-                    + " nodes are alive to compare their clocks";
+            return "too few processes are alive to compare their clocks: " + processes + " in a cluster of " + nodes
+                    + " nodes";
         }
         long behind =
                 times.stream().filter(time -> time < agreed - TOLERANCE_MILLIS).count();

@@ -32,4 +32,8 @@ public final class FakeWallClock implements ClusterClock.WallClock {
             faults.record("It is off by " + error.toDays() + " days");
         }
     }
+
+    public void setError(Duration ahead) {
+        error = ahead;
+    }
 }
