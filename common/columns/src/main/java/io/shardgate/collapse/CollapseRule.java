@@ -44,6 +44,11 @@ public interface CollapseRule {
         return collapsed;
     }
 
+    /** Whether the rule needs this column beside the sort key. {@code FINAL} reads no other unless the query does. */
+    default boolean reads(String column) {
+        return true;
+    }
+
     /** Whether the last row of a key decides its value, so that the same rows in another order are another insert. */
     default boolean lastRowWins() {
         return false;

@@ -45,6 +45,11 @@ public final class CollapsingRule implements CollapseRule {
     }
 
     @Override
+    public boolean reads(String column) {
+        return column.equals(sign);
+    }
+
+    @Override
     public boolean lastRowWins() {
         return true;
     }

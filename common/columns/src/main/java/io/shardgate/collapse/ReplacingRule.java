@@ -49,6 +49,11 @@ public final class ReplacingRule extends CombiningRule {
     }
 
     @Override
+    public boolean reads(String column) {
+        return column.equals(isDeleted) || version.stream().map(Field::name).anyMatch(column::equals);
+    }
+
+    @Override
     public boolean lastRowWins() {
         return true;
     }

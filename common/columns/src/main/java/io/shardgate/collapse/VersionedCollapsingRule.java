@@ -44,6 +44,11 @@ public final class VersionedCollapsingRule extends CombiningRule {
     }
 
     @Override
+    public boolean reads(String column) {
+        return column.equals(sign);
+    }
+
+    @Override
     int openRows(Block combined, Function<Block, SortKeys> keysOf) {
         SortKeys keys = keysOf.apply(combined);
         int last = combined.rows() - 1;

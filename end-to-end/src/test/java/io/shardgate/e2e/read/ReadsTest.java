@@ -1,5 +1,9 @@
 package io.shardgate.e2e.read;
 
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.Producer;
@@ -31,6 +35,23 @@ class ReadsTest {
         assertThat(unmerged)
                 .isEqualTo("0\tnew\n1\tnew\n2\tnew\n3\told")
                 .isEqualTo(gateway.run("SELECT * FROM t ORDER BY k"));
+    }
+
+    @Test
+    void aQueryOpensOnlyThePartsThatItsConditionAllows() throws IOException {
+        Producer node = cluster.node(1, 1);
+        node.run("CREATE TABLE t (day Date, k UInt8) ENGINE = MergeTree PARTITION BY day ORDER BY k");
+        node.run("INSERT INTO t VALUES ('2026-01-01', 1), ('2026-01-02', 2)");
+        String parts = "SELECT path FROM system.parts WHERE database = '{db}' AND partition_id = '20260101'";
+        Path first = Path.of(node.run(parts));
+        Path aside = Files.move(first, first.resolveSibling("aside"));
+        try {
+            assertThat(cluster.gateway().run("SELECT k, _partition_id FROM t WHERE day > '2026-01-01'"))
+                    .isEqualTo("2\t20260102");
+        } finally {
+            Files.move(aside, first);
+        }
+        assertThat(node.run("SELECT sum(k) FROM t")).isEqualTo("3");
     }
 
     @Test

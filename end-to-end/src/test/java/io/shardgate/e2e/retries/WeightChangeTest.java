@@ -172,20 +172,49 @@ class WeightChangeTest {
         }
     }
 
+    @Test
+    void finalShowsEachKeysLatestRowAlthoughItHasMovedAndComeBack() {
+        Producer producer = gateway.inForeground();
+        producer.run("""
+            CREATE TABLE users_local (id UInt64, plan String) ENGINE = ReplicatedReplacingMergeTree ORDER BY id;
+            CREATE TABLE users AS users_local ENGINE = Distributed(my_cluster, default, users_local, id);
+            INSERT INTO users SELECT number, 'first' FROM numbers(1000)""");
+        Producer other = addShard();
+        awaitNoChangePending(other);
+        producer.run("INSERT INTO users SELECT number, 'second' FROM numbers(600)");
+        cluster.gateway("second").close();
+        awaitNoChangePending(changeWeights("1,1,0", 4), 4);
+        producer.run("INSERT INTO users SETTINGS insert_deduplicate = 0 SELECT number, 'third' FROM numbers(300)");
+        producer.run("OPTIMIZE TABLE users_local FINAL");
+
+        String plans = "SELECT plan, count(), min(id) FROM users %s GROUP BY plan ORDER BY plan";
+        assertThat(gateway.run(plans.formatted("FINAL")))
+                .isEqualTo("first\t400\t600\nsecond\t300\t300\nthird\t300\t0")
+                .isEqualTo(gateway.with("final", 1).run(plans.formatted("")));
+    }
+
     /** Returns the gateway that brings the new weights. */
     private Producer addShard() {
         cluster.node(3, 1).start();
+        return changeWeights("1,1,1", 3);
+    }
+
+    private Producer changeWeights(String weights, int revision) {
         ClusterMember second = cluster.gateway("second")
-                .with("shardgate.cluster.shard-weights", "1,1,1")
-                .with("shardgate.cluster.revision", 3)
+                .with("shardgate.cluster.shard-weights", weights)
+                .with("shardgate.cluster.revision", revision)
                 .with("shardgate.zookeeper.join-timeout", "1s");
         return Producer.of(second.start(), "default");
     }
 
     private void awaitNoChangePending(Producer any) {
+        awaitNoChangePending(any, 3);
+    }
+
+    private void awaitNoChangePending(Producer any, int revision) {
         await().until(
                         () -> any.get("/api/v1/cluster"),
-                        report -> report.path("revision").asInt() == 3 && !report.hasNonNull("pendingChange"));
-        await().until(() -> gateway.get("/api/v1/cluster").path("revision").asInt() == 3);
+                        report -> report.path("revision").asInt() == revision && !report.hasNonNull("pendingChange"));
+        await().until(() -> gateway.get("/api/v1/cluster").path("revision").asInt() == revision);
     }
 }

@@ -27,15 +27,15 @@ import java.util.stream.Stream;
  * {@code FINAL}: gives a table's rows as they would be if all its parts were merged into one. DuckDB sorts the rows by
  * key, and the code that merges use then collapses them.
  *
- * @param stored every column of the table, in order, and then any others
+ * @param stored the columns of the table that are needed, in its order, and then any others
  * @param recency puts the older of two rows with one key first. Rows that it cannot tell apart must come in that order.
  */
 public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expression> recency, List<Field> fields)
         implements PlanStep {
     /** Collapses the rows of one replica. */
     public static PlanStep of(Relation.Parts parts, List<Field> fields) {
-        List<Field> all = allOf(parts.columns(), fields);
-        Relation.MergeRule rule = withSubcolumnsRead(parts.mergeRule(), all);
+        Relation.MergeRule rule = withSubcolumnsRead(parts.mergeRule(), parts.columns());
+        List<Field> needed = needed(parts.columns(), rule, List.of(), fields);
         return new PrunableStep(fields, conditions -> {
             // Any other condition could rule out the part whose row replaces one that meets it.
             List<PartFile> files = parts.files()
@@ -44,7 +44,7 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
                             .toList());
             return files.isEmpty()
                     ? new ValuesStep(Block.empty(fields))
-                    : new FinalStep(PartScan.over(parts, all).inOrder(files), rule, List.of(), fields);
+                    : new FinalStep(PartScan.over(parts, needed).inOrder(files), rule, List.of(), fields);
         });
     }
 
@@ -54,27 +54,36 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
      */
     public static PlanStep acrossShards(Relation.Sharded table, Relation.MovedKeys moved, List<Field> fields) {
         Field epoch = PartVirtualColumn.WEIGHTS_EPOCH.field();
-        Field shard = PartVirtualColumn.SHARD_NUM.field();
-        List<Field> all = allOf(
-                moved.columns(),
-                Stream.concat(fields.stream(), Stream.of(epoch, shard)).toList());
+        Relation.MergeRule rule = withSubcolumnsRead(moved.mergeRule(), moved.columns());
+        List<Expression> recency =
+                List.of(Identifier.of(epoch.name()), withSubcolumnsRead(moved.isAtOwner(), namesOf(moved.columns())));
+        List<Field> wanted = Stream.concat(fields.stream(), Stream.of(epoch, PartVirtualColumn.SHARD_NUM.field()))
+                .toList();
         return new FinalStep(
-                ShardScanStep.of(table, false, all),
-                withSubcolumnsRead(moved.mergeRule(), all),
-                List.of(Identifier.of(epoch.name()), moved.isAtOwner()),
-                fields);
+                ShardScanStep.of(table, false, needed(moved.columns(), rule, recency, wanted)), rule, recency, fields);
     }
 
-    private static List<Field> allOf(List<ColumnDefinition> columns, List<Field> others) {
-        Set<String> names = new HashSet<>();
-        return Stream.concat(columns.stream().map(ColumnDefinition::field), others.stream())
-                .filter(field -> names.add(field.name()))
+    private static List<Field> needed(
+            List<ColumnDefinition> columns, Relation.MergeRule rule, List<Expression> recency, List<Field> wanted) {
+        Set<String> used = new HashSet<>(ExpressionTrees.columns(rule.sortKey()));
+        used.addAll(ExpressionTrees.columns(recency));
+        wanted.forEach(field -> used.add(field.name()));
+        Set<String> listed = new HashSet<>();
+        List<Field> needed = Stream.concat(columns.stream().map(ColumnDefinition::field), wanted.stream())
+                .filter(field -> used.contains(field.name()) || rule.collapse().reads(field.name()))
+                .filter(field -> listed.add(field.name()))
                 .toList();
+        // DuckDB cannot sort rows without columns.
+        return needed.isEmpty() ? List.of(columns.get(0).field()) : needed;
+    }
+
+    private static Set<String> namesOf(List<ColumnDefinition> columns) {
+        return columns.stream().map(ColumnDefinition::name).collect(toSet());
     }
 
     /** In a plan, every name must be a whole column, but a key may name a part of one, as in {@code geo.lat}. */
-    private static Relation.MergeRule withSubcolumnsRead(Relation.MergeRule rule, List<Field> columns) {
-        Set<String> names = columns.stream().map(Field::name).collect(toSet());
+    private static Relation.MergeRule withSubcolumnsRead(Relation.MergeRule rule, List<ColumnDefinition> columns) {
+        Set<String> names = namesOf(columns);
         return new Relation.MergeRule(
                 rule.sortKey().stream()
                         .map(key -> withSubcolumnsRead(key, names))
