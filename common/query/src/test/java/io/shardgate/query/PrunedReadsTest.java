@@ -83,12 +83,12 @@ class PrunedReadsTest {
     void everyRowKnowsItsPartition(int partitions) {
         PartFile file = whole.files().select(List.of()).get(0);
         List<PartFile> files = IntStream.range(0, partitions)
-                .mapToObj(id -> new PartFile(file.path(), 2, file.layout(), "" + id, -id, QueryFixture.NOW))
+                .mapToObj(id -> new PartFile(file.path(), 2, file.layout(), "" + id, 2 * id, QueryFixture.NOW))
                 .toList();
         Relation table = new Relation.Parts(whole.columns(), conditions -> files, 3, REPLACING);
 
         assertThat(lines("SELECT k, _partition_id, _weights_epoch, _shard_num FROM t WHERE _partition_id = '1'", table))
-                .containsExactly("0\t'1'\t-1\t3", "1\t'1'\t-1\t3");
+                .containsExactly("0\t'1'\t2\t3", "1\t'1'\t2\t3");
     }
 
     private List<PartFile> onlyMatching(List<Expression> conditions) {

@@ -40,23 +40,9 @@ class MovedKeyOrderTest {
 
         assertThat(order(schema, revised)).isEmpty();
         assertThat(order(schema, proposed)).isEmpty();
-        assertThat(order(schema, FIRST.withRowsOf(revised))).isEmpty();
+        assertThat(order(schema, ShardRouting.ofReplaced(FIRST.definition()))).isPresent();
         assertThat(order(schema, changed(FIRST).pruned(Instant.parse("2100-01-01T00:00:00Z")))).isPresent();
         assertThat(order(schema("MergeTree", "Int64"), changed(FIRST))).isEmpty();
-    }
-
-    @Test
-    void restoredRowsAreOlderThanThoseThatOtherWeightsRoute() {
-        ShardRouting backup = changed(FIRST);
-        ShardRouting alike = ShardRouting.of(backup.definition());
-        ShardRouting larger = ShardRouting.of(definition(1, 1, 1, 1, 1, 1));
-
-        assertThat(order(schema("ReplacingMergeTree", "Int64"), alike.withRowsOf(backup))).isPresent();
-        assertThat(order(schema("ReplacingMergeTree", "Int64"), larger.withRowsOf(FIRST))).isPresent();
-        assertThat(List.of(alike.epochOfRestored(backup, 0), alike.epochOfRestored(backup, 1)))
-                .containsExactly(-1, 0);
-        assertThat(List.of(larger.epochOfRestored(backup, 0), larger.epochOfRestored(backup, 1)))
-                .containsExactly(-2, -1);
     }
 
     @ParameterizedTest

@@ -88,7 +88,7 @@ public record Part(
 
     /**
      * Returns the epoch of the shard weights in which the rows were stored. {@code FINAL} across shards orders rows by it,
-     * so whatever rewrites, moves or copies a part must keep it. Restored rows can have a negative one.
+     * so whatever rewrites, moves or copies a part must keep it.
      */
     public int epoch() {
         return attributes.epoch();

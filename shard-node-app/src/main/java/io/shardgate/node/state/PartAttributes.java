@@ -30,13 +30,13 @@ public record PartAttributes(
     static PartAttributes read(ByteReader in) {
         return new PartAttributes(
                 in.readOptional(() -> PartOrigin.read(in)),
-                (int) in.readVarUInt(),
+                in.readVarUIntUpTo(Integer.MAX_VALUE),
                 in.readOptional(() -> TtlBounds.read(in)));
     }
 
     void write(ByteWriter out) {
         out.writeOptional(origin, each -> each.write(out));
-        out.writeVarUInt(Integer.toUnsignedLong(epoch));
+        out.writeVarUInt(epoch);
         out.writeOptional(ttl, each -> each.write(out));
     }
 }
