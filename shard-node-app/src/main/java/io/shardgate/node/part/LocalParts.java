@@ -1,5 +1,8 @@
 package io.shardgate.node.part;
 
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.concurrent.Deadline;
@@ -15,6 +18,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -56,7 +61,9 @@ public final class LocalParts implements PartListener {
     /** The missing parts whose files were damaged. A new link would lead to the same bytes. */
     private final Set<PartName> damaged = new HashSet<>();
 
-    private final Map<PartName, Integer> pins = new HashMap<>();
+    /** Each pin holds a whole list, so that a query pays nothing for the parts that it does not read. */
+    private final Map<Object, List<PartName>> pins = new HashMap<>();
+
 
     /** For each table that has had a mutation, the time of the last one. */
     private final Map<UUID, Long> mutatedUntil = new HashMap<>();
@@ -153,10 +160,12 @@ public final class LocalParts implements PartListener {
                 .toList();
     }
 
-    public synchronized Pin pin(Collection<PartName> names) {
-        List<PartName> pinned = List.copyOf(names);
-        pinned.forEach(name -> pins.merge(name, 1, Integer::sum));
-        return () -> unpin(pinned);
+    public Pin pin(Collection<PartName> names) {
+        return hold(List.copyOf(names));
+    }
+
+    public Pin pinParts(List<Part> parts) {
+        return hold(Lists.transform(List.copyOf(parts), Part::name));
     }
 
     /** Waits until each of the parts has arrived or is no longer active. Returns false if the deadline passes first. */
@@ -213,11 +222,12 @@ public final class LocalParts implements PartListener {
                 .filter(this::isMutated)
                 .map(part -> partitionOf(part.name()))
                 .collect(toSet());
+        Predicate<PartName> isPinned = isPinned();
         List<PartName> dead = inactive.keySet().stream()
                 // Until a rewritten part has arrived, the old files are never read but may be the last copy of its
                 // rows.
                 .filter(name -> !awaited.contains(partitionOf(name)))
-                .filter(name -> state.isDecided(name) && !pins.containsKey(name) && !needed.contains(name))
+                .filter(name -> state.isDecided(name) && !isPinned.test(name) && !needed.contains(name))
                 .toList();
         dead.forEach(this::forget);
         return dead;
@@ -232,9 +242,10 @@ public final class LocalParts implements PartListener {
 
     /** Forgets and returns the dead files that were kept because this part, which a mutation covered, is missing. */
     synchronized List<PartName> takeKeptFor(Part lost, StoreState state) {
+        Predicate<PartName> isPinned = isPinned();
         List<PartName> kept = inactive.keySet().stream()
                 .filter(name -> isMutated(lost) && partitionOf(name).equals(partitionOf(lost.name())))
-                .filter(name -> state.isDecided(name) && !outdated.containsKey(name) && !pins.containsKey(name))
+                .filter(name -> state.isDecided(name) && !outdated.containsKey(name) && !isPinned.test(name))
                 .toList();
         kept.forEach(this::forget);
         return kept;
@@ -268,7 +279,20 @@ public final class LocalParts implements PartListener {
         onMissing.run();
     }
 
-    private synchronized void unpin(List<PartName> names) {
-        names.forEach(name -> pins.computeIfPresent(name, (same, count) -> count == 1 ? null : count - 1));
+    private synchronized Pin hold(List<PartName> names) {
+        Object pin = new Object();
+        pins.put(pin, names);
+        return () -> release(pin);
+    }
+
+    private synchronized void release(Object pin) {
+        pins.remove(pin);
+    }
+
+    /** The test is valid while the caller holds this object's monitor. It collects the names when it is first used. */
+    private Predicate<PartName> isPinned() {
+        Supplier<Set<PartName>> pinned = Suppliers.memoize(
+                () -> pins.values().stream().flatMap(List::stream).collect(toSet()));
+        return name -> pinned.get().contains(name);
     }
 }

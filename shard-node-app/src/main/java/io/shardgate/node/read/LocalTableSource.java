@@ -1,5 +1,7 @@
 package io.shardgate.node.read;
 
+import java.util.function.UnaryOperator;
+
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -56,7 +58,7 @@ public final class LocalTableSource implements TableSource {
         LocalTable table = schema.storageOf(addressed.name());
         TableStore store = stores.of(table, schema);
         Selector selector =
-                new Selector(store, table, () -> pin(store, table, schema, settings), part -> true, onClose);
+                new Selector(store, table, () -> pin(store, table, schema, settings), UnaryOperator.identity(), onClose);
         if (selector.pinned.schemaVersion() > schema.version()) {
             // A part may have columns that this definition of the table lacks.
             Schema newer = store.cluster().schemaAtLeast(selector.pinned.schemaVersion());
@@ -78,7 +80,7 @@ public final class LocalTableSource implements TableSource {
      */
     public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
         Selector selector = new Selector(
-                store, table, () -> PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT)), wanted, onClose);
+                store, table, () -> PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT)), parts -> parts.stream().filter(wanted).toList(), onClose);
         return new Relation.Parts(table.columns().storedDefinitions(), selector, shard, Relation.MergeRule.of(table));
     }
 
@@ -113,7 +115,7 @@ public final class LocalTableSource implements TableSource {
         private final TableStore store;
         private final LocalTable table;
         private final Supplier<PinnedParts> pinning;
-        private final Predicate<Part> wanted;
+        private final UnaryOperator<List<Part>> wanted;
         private final Consumer<Runnable> onClose;
         private PinnedParts pinned;
 
@@ -121,7 +123,7 @@ public final class LocalTableSource implements TableSource {
                 TableStore store,
                 LocalTable table,
                 Supplier<PinnedParts> pinning,
-                Predicate<Part> wanted,
+                UnaryOperator<List<Part>> wanted,
                 Consumer<Runnable> onClose) {
             this.store = store;
             this.table = table;
@@ -135,7 +137,7 @@ public final class LocalTableSource implements TableSource {
         @Override
         public List<PartFile> select(List<Expression> conditions) {
             while (true) {
-                List<Part> parts = pinned.parts().stream().filter(wanted).toList();
+                List<Part> parts = wanted.apply(pinned.parts());
                 List<Part> needed = conditions.isEmpty()
                         ? parts
                         : pruner.prune(table, parts, ExpressionTrees.and(conditions), store.files());

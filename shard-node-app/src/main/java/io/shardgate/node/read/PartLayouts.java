@@ -1,5 +1,7 @@
 package io.shardgate.node.read;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.shardgate.error.ShardgateException;
@@ -11,7 +13,6 @@ import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.column.PartLayout;
 import io.shardgate.type.Field;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,12 +25,16 @@ final class PartLayouts {
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
     /**
-     * Returns a function for one thread, which gives the layout of a pinned part. It gives nothing if it needs the part's
-     * file, and that is missing or damaged.
+     * Returns a function that gives the layout of a pinned part. It gives nothing if it needs the part's file, and that is
+     * missing or damaged.
      */
     Function<Part, Optional<PartLayout>> of(LocalTable table, PartStorage files) {
-        Map<Part.Layout, PartLayout> known = new HashMap<>();
-        return part -> Optional.ofNullable(known.computeIfAbsent(part.layout(), key -> read(table, part, files)));
+        Map<Part.Layout, PartLayout> known = new ConcurrentHashMap<>();
+        return part -> Optional.ofNullable(known.get(part.layout())).or(() -> {
+            Optional<PartLayout> layout = Optional.ofNullable(read(table, part, files));
+            layout.ifPresent(found -> known.put(part.layout(), found));
+            return layout;
+        });
     }
 
     private @Nullable PartLayout read(LocalTable table, Part part, PartStorage files) {

@@ -16,14 +16,18 @@ import java.util.stream.Stream;
  *
  * @param schemaVersion a version that is no older than any of the parts
  * @param isStale whether parts are left out that this replica lacks
+ * @param mayLackParts whether any part of the store was still to be fetched at that point
  */
-record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, LocalParts.Pin pin) implements AutoCloseable {
+record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, boolean mayLackParts, LocalParts.Pin pin) implements AutoCloseable {
     /** Pins all that was committed to the table before the call, and throws if this replica cannot get it in time. */
     static PinnedParts current(TableStore store, LocalTable table, Deadline deadline) {
         store.catchUp();
         while (true) {
             PinnedParts pinned = store.stateMachine()
                     .read(state -> pin(store, state.table(table.id()).parts(), state.schemaVersion(), false));
+            if (!pinned.mayLackParts) {
+                return pinned;
+            }
             boolean isComplete = false;
             try {
                 Deadline wait = store.peers().liveCount() == 0 ? Deadline.after(Duration.ZERO) : deadline;
@@ -75,6 +79,7 @@ record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, LocalP
                 parts,
                 schemaVersion,
                 isStale,
-                store.localParts().pin(parts.stream().map(Part::name).toList()));
+ !store.localParts().missing().isEmpty(),
+                store.localParts().pinParts(parts));
     }
 }

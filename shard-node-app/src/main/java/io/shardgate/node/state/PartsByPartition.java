@@ -1,5 +1,7 @@
 package io.shardgate.node.state;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,6 +13,9 @@ import java.util.TreeMap;
 public final class PartsByPartition {
     private final SortedMap<String, List<Part>> partitions = new TreeMap<>();
 
+    /** Every query asks for all parts, so the list is kept until they change. */
+    private @Nullable List<Part> all;
+
     public List<String> partitions() {
         return List.copyOf(partitions.keySet());
     }
@@ -21,7 +26,10 @@ public final class PartsByPartition {
     }
 
     public List<Part> parts() {
-        return partitions.values().stream().flatMap(List::stream).toList();
+        if (all == null) {
+            all = List.copyOf(partitions.values().stream().flatMap(List::stream).toList());
+        }
+        return all;
     }
 
     public Optional<Part> find(PartName name) {
@@ -32,6 +40,7 @@ public final class PartsByPartition {
     }
 
     void add(Part part) {
+        all = null;
         List<Part> parts = partitions.computeIfAbsent(part.name().partition(), partition -> new ArrayList<>());
         int index = Collections.binarySearch(parts, part, Part.OLDEST_FIRST);
         parts.add(index < 0 ? -index - 1 : index, part);
@@ -52,6 +61,7 @@ public final class PartsByPartition {
     }
 
     private List<Part> removeRange(String partition, int from, int to) {
+        all = null;
         List<Part> parts = partitions.getOrDefault(partition, new ArrayList<>());
         List<Part> removed = List.copyOf(parts.subList(from, to));
         parts.subList(from, to).clear();

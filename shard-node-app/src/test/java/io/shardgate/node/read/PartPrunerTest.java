@@ -169,7 +169,7 @@ class PartPrunerTest {
         stored.insertWithoutIds(stored.rows(4, random.values()));
         for (String alteration : List.of(
                 "RENAME COLUMN added TO renamed",
-                "ADD COLUMN added Nullable(UInt8) DEFAULT renamed + 1",
+                "ADD COLUMN added Nullable(UInt8) DEFAULT toUInt8(renamed) + 1",
                 "MODIFY COLUMN renamed String",
                 "MODIFY COLUMN renamed UInt16")) {
             stored.run("ALTER TABLE t " + alteration);

@@ -1,5 +1,8 @@
 package io.shardgate.schema.ddl;
 
+import java.util.HashSet;
+import java.util.stream.Stream;
+
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.concurrent.TimeAndRandom;
@@ -55,7 +58,7 @@ final class ViewDefinitionFactory {
         }
         MaterializedView view = MaterializedView.of(
                 name, create.target(), bound(create.select(), database), create.populate(), database);
-        checkReadsOnlyInsertedRows(view);
+        checkReadsOnlyInsertedRows(view, schema);
         DistributedViewEnds.checkNew(view, schema);
         List<Field> result = describer.describe(view.select(), schema);
         List<ColumnDefinition> columns;
@@ -116,7 +119,7 @@ final class ViewDefinitionFactory {
         }
         MaterializedView view =
                 MaterializedView.of(old.name(), former.target(), bound(select, database), false, database);
-        checkReadsOnlyInsertedRows(view);
+        checkReadsOnlyInsertedRows(view, schema);
         DistributedViewEnds.checkNew(view, schema);
         if (former.populates() && view.source().equals(former.source())) {
             // A shard may still have to give the view its older rows.
@@ -146,17 +149,26 @@ final class ViewDefinitionFactory {
         return new QueryRewriter(UnaryOperator.identity(), bind).rewrite(QueryRewriter.inDatabase(select, database));
     }
 
-    private static void checkReadsOnlyInsertedRows(MaterializedView view) {
+    private static void checkReadsOnlyInsertedRows(MaterializedView view, Schema schema) {
         if (QueryRewriter.tablesIn(view.select()).stream().anyMatch(Select.FromTable::isFinal)) {
             throw ErrorCode.ILLEGAL_FINAL.exception("The materialized view " + view.name()
                     + " sees only the rows of one insert, so it cannot use FINAL");
         }
-        if (QueryRewriter.expressionsIn(view.select()).stream()
-                .anyMatch(node ->
-                        node instanceof Identifier column && column.parts().contains("_shard_num"))) {
-            throw ErrorCode.UNKNOWN_IDENTIFIER.exception(
-                    "The materialized view " + view.name() + " cannot use _shard_num, which inserted rows do not have");
-        }
+        List<Expression> nodes = QueryRewriter.expressionsIn(view.select());
+        Set<String> virtual = new HashSet<>(List.of("_partition_id", "_weights_epoch"));
+        schema.table(view.source()).definition().columns().forEach(column -> virtual.remove(column.name()));
+        nodes.stream()
+                .flatMap(node -> node instanceof Expression.Aliased aliased ? Stream.of(aliased.alias()) : Stream.empty())
+                .forEach(virtual::remove);
+        virtual.add("_shard_num");
+        nodes.stream()
+                .flatMap(node -> node instanceof Identifier column ? column.parts().stream() : Stream.empty())
+                .filter(virtual::contains)
+                .findFirst()
+                .ifPresent(name -> {
+                    throw ErrorCode.UNKNOWN_IDENTIFIER.exception(
+                            "The materialized view " + view.name() + " cannot use " + name + ", which inserted rows do not have");
+                });
     }
 
     /** The columns that a view with TO shows of its target. */
