@@ -1,36 +1,37 @@
 package io.shardgate.query;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
-import io.shardgate.sql.ast.ColumnDefinition;
-import io.shardgate.type.Field;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.shardgate.schema.LocalTable;
 import io.shardgate.column.LongColumn;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.query.context.Relation.PartFile;
-import java.nio.file.Path;
-import java.util.Random;
 import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ddl.SchemaChange;
-import io.shardgate.type.SimpleType;
-import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
-import org.junit.jupiter.api.io.TempDir;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
+import io.shardgate.type.SimpleType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Spreads a table's history over shards whose weights keep changing, and expects what one shard would show. */
 class FinalAcrossShardsTest {

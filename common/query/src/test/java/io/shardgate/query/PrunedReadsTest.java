@@ -1,27 +1,28 @@
 package io.shardgate.query;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.block.Block;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.shardgate.sql.ast.Expression;
+import io.shardgate.collapse.ReplacingRule;
+import io.shardgate.query.context.Relation;
+import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.expression.ExpressionTrees;
-import java.util.HashMap;
-import java.io.IOException;
+import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
-import java.util.stream.IntStream;
+import io.shardgate.sql.ast.SqlPrinter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.query.context.Relation.PartFile;
-import java.nio.file.Path;
-import io.shardgate.query.context.Relation;
-import io.shardgate.collapse.ReplacingRule;
-import io.shardgate.sql.ast.SqlPrinter;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Checks which conditions a query hands to its tables, with a table that drops every part that it may. */
 class PrunedReadsTest {
@@ -41,12 +42,13 @@ class PrunedReadsTest {
         fixture = new QueryFixture(folder);
         List<PartFile> files = new ArrayList<>();
         for (int part = 0; part < PARTS; part++) {
-            Block rows = fixture.query("SELECT number + %1$d AS k, %1$d AS p FROM numbers(2)".formatted(part), Map.of());
+            Block rows =
+                    fixture.query("SELECT number + %1$d AS k, %1$d AS p FROM numbers(2)".formatted(part), Map.of());
             files.add(fixture.part(rows));
             ROWS.put(files.get(part).path(), rows);
         }
-        whole = (Relation.Parts)
-                QueryFixture.table(QueryFixture.definitions(ROWS.get(files.get(0).path())), files, 1, REPLACING);
+        whole = (Relation.Parts) QueryFixture.table(
+                QueryFixture.definitions(ROWS.get(files.get(0).path())), files, 1, REPLACING);
     }
 
     @AfterAll

@@ -1,10 +1,9 @@
 package io.shardgate.node.part;
 
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartListener;
@@ -18,8 +17,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import com.google.common.base.Suppliers;
-import com.google.common.collect.Lists;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -27,6 +24,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -63,7 +62,6 @@ public final class LocalParts implements PartListener {
 
     /** Each pin holds a whole list, so that a query pays nothing for the parts that it does not read. */
     private final Map<Object, List<PartName>> pins = new HashMap<>();
-
 
     /** For each table that has had a mutation, the time of the last one. */
     private final Map<UUID, Long> mutatedUntil = new HashMap<>();

@@ -1,7 +1,5 @@
 package io.shardgate.node.read;
 
-import java.util.function.UnaryOperator;
-
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -30,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Opens a table on this replica for a query. The query sees every insert that was committed before it began, unless it
@@ -57,8 +56,8 @@ public final class LocalTableSource implements TableSource {
         }
         LocalTable table = schema.storageOf(addressed.name());
         TableStore store = stores.of(table, schema);
-        Selector selector =
-                new Selector(store, table, () -> pin(store, table, schema, settings), UnaryOperator.identity(), onClose);
+        Selector selector = new Selector(
+                store, table, () -> pin(store, table, schema, settings), UnaryOperator.identity(), onClose);
         if (selector.pinned.schemaVersion() > schema.version()) {
             // A part may have columns that this definition of the table lacks.
             Schema newer = store.cluster().schemaAtLeast(selector.pinned.schemaVersion());
@@ -80,7 +79,11 @@ public final class LocalTableSource implements TableSource {
      */
     public Relation openParts(TableStore store, LocalTable table, Predicate<Part> wanted, Consumer<Runnable> onClose) {
         Selector selector = new Selector(
-                store, table, () -> PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT)), parts -> parts.stream().filter(wanted).toList(), onClose);
+                store,
+                table,
+                () -> PinnedParts.current(store, table, Deadline.after(FETCH_TIMEOUT)),
+                parts -> parts.stream().filter(wanted).toList(),
+                onClose);
         return new Relation.Parts(table.columns().storedDefinitions(), selector, shard, Relation.MergeRule.of(table));
     }
 

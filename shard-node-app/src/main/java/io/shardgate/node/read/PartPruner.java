@@ -2,13 +2,13 @@ package io.shardgate.node.read;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.shardgate.node.part.PartStorage;
+import io.shardgate.node.state.Part;
+import io.shardgate.query.prune.PartFilter;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.sql.ast.Expression;
 import java.util.List;
 import java.util.UUID;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.node.state.Part;
-import io.shardgate.query.prune.PartFilter;
-import io.shardgate.node.part.PartStorage;
 
 /**
  * Drops the parts in which no row can meet a condition. It remembers what it has learnt about each table's parts, as long
@@ -39,9 +39,10 @@ public final class PartPruner {
             known = new PartSummaries(table, files, layouts.of(table, files));
             tables.put(table.id(), known);
         }
-        return new PartFilter(table.columns().fields(), table.definition().storage().partitionBy())
+        return new PartFilter(
+                        table.columns().fields(), table.definition().storage().partitionBy())
                 .keep(known.of(parts), condition).stream()
-                .map(PartSummaries.Summary::part)
-                .toList();
+                        .map(PartSummaries.Summary::part)
+                        .toList();
     }
 }

@@ -1,23 +1,23 @@
 package io.shardgate.node.read;
 
 import io.shardgate.column.Column;
-import io.shardgate.parquet.ColumnBounds;
-import java.util.concurrent.ConcurrentHashMap;
-import io.shardgate.type.Field;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.List;
-import java.util.IdentityHashMap;
-import io.shardgate.schema.LocalTable;
-import java.util.Map;
-import java.util.Optional;
-import io.shardgate.node.state.Part;
-import io.shardgate.schema.column.PartLayout;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.node.part.PartRowReader;
 import io.shardgate.node.part.PartStorage;
+import io.shardgate.node.state.Part;
+import io.shardgate.parquet.ColumnBounds;
 import io.shardgate.query.prune.PartSummary;
+import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.column.PartLayout;
 import io.shardgate.schema.engine.PartitionKey;
-import io.shardgate.error.ShardgateException;
+import io.shardgate.type.Field;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /**
  * What queries have needed to know about one table's parts. A partition's value comes from its ID and a column's bounds
@@ -49,7 +49,8 @@ final class PartSummaries {
             return known.summaries();
         }
         // The state keeps one object for each part, and hashing a part's name would cost more than pruning it.
-        IdentityHashMap<Part, Summary> earlier = new IdentityHashMap<>(known.parts().size());
+        IdentityHashMap<Part, Summary> earlier =
+                new IdentityHashMap<>(known.parts().size());
         known.summaries().forEach(summary -> earlier.put(summary.part, summary));
         List<Summary> summaries = parts.stream()
                 .map(part -> earlier.computeIfAbsent(part, Summary::new))

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  * @param isStale whether parts are left out that this replica lacks
  * @param mayLackParts whether any part of the store was still to be fetched at that point
  */
-record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, boolean mayLackParts, LocalParts.Pin pin) implements AutoCloseable {
+record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, boolean mayLackParts, LocalParts.Pin pin)
+        implements AutoCloseable {
     /** Pins all that was committed to the table before the call, and throws if this replica cannot get it in time. */
     static PinnedParts current(TableStore store, LocalTable table, Deadline deadline) {
         store.catchUp();
@@ -79,7 +80,7 @@ record PinnedParts(List<Part> parts, long schemaVersion, boolean isStale, boolea
                 parts,
                 schemaVersion,
                 isStale,
- !store.localParts().missing().isEmpty(),
+                !store.localParts().missing().isEmpty(),
                 store.localParts().pinParts(parts));
     }
 }

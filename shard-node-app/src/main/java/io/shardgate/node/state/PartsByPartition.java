@@ -1,13 +1,12 @@
 package io.shardgate.node.state;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Parts of one table, with those of each partition in the order of their commit times. */
 public final class PartsByPartition {

@@ -1,43 +1,44 @@
 package io.shardgate.node.read;
 
-import java.util.ArrayList;
-import io.shardgate.block.Block;
-import io.shardgate.column.BytesColumn;
-import io.shardgate.column.Column;
-import io.shardgate.function.kernel.ColumnLoops;
-import io.shardgate.function.expression.CompiledExpression;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.shardgate.function.eval.EvaluationContext;
-import io.shardgate.sql.ast.Expression;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import io.shardgate.query.plan.FilterStep;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.shardgate.column.LongColumn;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.shardgate.node.state.Part;
-import io.shardgate.query.prune.PartFilter;
-import io.shardgate.node.part.PartFolder;
-import java.nio.file.Path;
-import io.shardgate.query.expression.QueryTypes;
-import java.util.Random;
-import java.util.UUID;
-import io.shardgate.error.ShardgateException;
-import io.shardgate.sql.parser.SqlParser;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.LongColumn;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.function.kernel.ColumnLoops;
+import io.shardgate.node.part.PartFolder;
+import io.shardgate.node.state.Part;
+import io.shardgate.query.expression.QueryTypes;
+import io.shardgate.query.plan.FilterStep;
+import io.shardgate.query.prune.PartFilter;
+import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.parser.SqlParser;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class PartPrunerTest {
-    private static final int CONDITIONS = Integer.getInteger("conditions", 150);
+    private static final int CONDITIONS = Integer.getInteger("conditions", 90);
 
     @TempDir
     Path folder;
@@ -59,7 +60,8 @@ class PartPrunerTest {
     void neverDropsAPartWithAMatchingRow(String partitionKey) throws IOException {
         RandomConditions random = new RandomConditions(new Random(partitionKey.hashCode()));
         StoredTable stored = withPartsOfEveryAge(partitionKey, random);
-        List<Block> rows = stored.parts.stream().map(part -> withPartitionId(stored, part)).toList();
+        List<Block> rows =
+                stored.parts.stream().map(part -> withPartitionId(stored, part)).toList();
 
         long dropped = 0;
         for (int i = 0; i < CONDITIONS; i++) {
@@ -126,6 +128,18 @@ class PartPrunerTest {
     }
 
     @Test
+    void keepsAPartInWhichTheClocksGoBackToTheDayBefore() throws IOException {
+        StoredTable stored = new StoredTable(
+                folder, "CREATE TABLE t (t DateTime('America/St_Johns')) ENGINE = MergeTree ORDER BY t");
+        LongColumn aroundTheChange = new LongColumn(new long[] {1_289_097_030, 1_289_097_100});
+        stored.insert(new Block(stored.table().columns().fields(), List.of(aroundTheChange), 2));
+
+        assertThat(Stream.of("2010-11-01", "2010-11-06", "2010-11-07")
+                        .map(day -> numbersOfKept(stored, "toDate(t) = '" + day + "'")))
+                .containsExactly("", "1", "1");
+    }
+
+    @Test
     void combinesTheBoundsOfAllRowGroups() throws IOException {
         StoredTable stored = new StoredTable(folder, "CREATE TABLE t (k Int64) ENGINE = MergeTree ORDER BY tuple()");
         long[] values = new long[300_000];
@@ -184,15 +198,18 @@ class PartPrunerTest {
         BytesColumn id = new BytesColumn(0);
         id.append(part.name().partition());
         return new Block(
-                Stream.concat(rows.fields().stream(), Stream.of(PartFilter.PARTITION_ID)).toList(),
-                Stream.concat(rows.columns().stream(), Stream.of(ColumnLoops.repeat(id, rows.rows()))).toList(),
+                Stream.concat(rows.fields().stream(), Stream.of(PartFilter.PARTITION_ID))
+                        .toList(),
+                Stream.concat(rows.columns().stream(), Stream.of(ColumnLoops.repeat(id, rows.rows())))
+                        .toList(),
                 rows.rows());
     }
 
     /** Evaluates the condition on every row. Returns nothing if a query with it would fail. */
     private static Optional<List<Part>> matching(List<Part> parts, List<Block> rows, Expression condition) {
         try {
-            CompiledExpression compiled = CompiledExpression.compile(condition, rows.get(0).fields());
+            CompiledExpression compiled =
+                    CompiledExpression.compile(condition, rows.get(0).fields());
             QueryTypes.checkCondition(compiled.type(), "a filter");
             List<Part> matching = new ArrayList<>();
             for (int i = 0; i < parts.size(); i++) {

@@ -1,20 +1,20 @@
 package io.shardgate.node.read;
 
+import com.google.common.collect.ImmutableMap;
 import io.shardgate.type.Field;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-
-import com.google.common.collect.ImmutableMap;
+import java.util.function.Function;
 
 /** Draws values and conditions for {@link #COLUMNS} from the edges at which pruning could go wrong. */
 final class RandomConditions {
     /** In St. John's, the clocks went back from 00:01 to 23:01 of the day before, at 02:31 UTC on 7 November 2010. */
-    static final String COLUMNS = "i Int16, u UInt64, n Nullable(UInt8), f Float64, g Nullable(Float32), m Decimal(20, 2),"
-            + " s LowCardinality(String), x FixedString(2), e Enum8('b' = 1, 'a' = 2, 'c' = 3), b Bool, id UUID, d Date,"
-            + " t DateTime('America/St_Johns'), p DateTime64(3), ip IPv4";
+    static final String COLUMNS =
+            "i Int16, u UInt64, n Nullable(UInt8), f Float64, g Nullable(Float32), m Decimal(20, 2),"
+                    + " s LowCardinality(String), x FixedString(2), e Enum8('b' = 1, 'a' = 2, 'c' = 3), b Bool, id UUID, d Date,"
+                    + " t DateTime('America/St_Johns'), p DateTime64(3), ip IPv4";
 
     private static final List<String> TIMES = List.of(
             "toDateTime(0)",

@@ -1,34 +1,34 @@
 package io.shardgate.node.read;
 
-import java.util.ArrayList;
 import io.shardgate.block.Block;
-import java.time.Clock;
 import io.shardgate.column.Column;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.type.Field;
-import java.util.function.Function;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.node.state.Part;
-import io.shardgate.node.state.PartAttributes;
 import io.shardgate.node.part.PartFolder;
-import io.shardgate.node.state.PartName;
-import io.shardgate.node.state.PartOrigin;
 import io.shardgate.node.part.PartRowReader;
 import io.shardgate.node.part.PartStorage;
-import io.shardgate.schema.engine.PartitionKey;
-import java.nio.file.Path;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartAttributes;
+import io.shardgate.node.state.PartName;
+import io.shardgate.node.state.PartOrigin;
+import io.shardgate.query.SchemaQueryDescriber;
+import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ddl.SchemaChange;
-import io.shardgate.query.SchemaQueryDescriber;
-import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.schema.engine.PartitionKey;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
-import java.util.function.UnaryOperator;
+import io.shardgate.sql.parser.SqlParser;
+import io.shardgate.type.Field;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** A table with real parts on a disk, and no log. */
 final class StoredTable {
@@ -43,7 +43,10 @@ final class StoredTable {
 
     void run(String ddl) {
         schema = SchemaChange.apply(
-                schema, (Statement.Ddl) SqlParser.statement(ddl), "default", SchemaQueryDescriber.WITHOUT_SYSTEM_TABLES);
+                schema,
+                (Statement.Ddl) SqlParser.statement(ddl),
+                "default",
+                SchemaQueryDescriber.WITHOUT_SYSTEM_TABLES);
     }
 
     LocalTable table() {

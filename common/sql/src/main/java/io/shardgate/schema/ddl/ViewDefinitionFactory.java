@@ -1,8 +1,5 @@
 package io.shardgate.schema.ddl;
 
-import java.util.HashSet;
-import java.util.stream.Stream;
-
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.concurrent.TimeAndRandom;
@@ -31,6 +28,7 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +36,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Builds the {@link TableDefinition} for a statement that creates a view. */
 final class ViewDefinitionFactory {
@@ -158,7 +157,8 @@ final class ViewDefinitionFactory {
         Set<String> virtual = new HashSet<>(List.of("_partition_id", "_weights_epoch"));
         schema.table(view.source()).definition().columns().forEach(column -> virtual.remove(column.name()));
         nodes.stream()
-                .flatMap(node -> node instanceof Expression.Aliased aliased ? Stream.of(aliased.alias()) : Stream.empty())
+                .flatMap(node ->
+                        node instanceof Expression.Aliased aliased ? Stream.of(aliased.alias()) : Stream.empty())
                 .forEach(virtual::remove);
         virtual.add("_shard_num");
         nodes.stream()
@@ -166,8 +166,8 @@ final class ViewDefinitionFactory {
                 .filter(virtual::contains)
                 .findFirst()
                 .ifPresent(name -> {
-                    throw ErrorCode.UNKNOWN_IDENTIFIER.exception(
-                            "The materialized view " + view.name() + " cannot use " + name + ", which inserted rows do not have");
+                    throw ErrorCode.UNKNOWN_IDENTIFIER.exception("The materialized view " + view.name() + " cannot use "
+                            + name + ", which inserted rows do not have");
                 });
     }
 
