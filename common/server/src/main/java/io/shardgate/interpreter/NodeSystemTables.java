@@ -1,6 +1,7 @@
 package io.shardgate.interpreter;
 
 import io.shardgate.schema.engine.PartitionKey;
+import io.shardgate.schema.ttl.DueTimes;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
 import java.time.Instant;
@@ -21,7 +22,8 @@ public final class NodeSystemTables {
             long rows,
             long bytes,
             String path,
-            PartitionKey key) {}
+            PartitionKey key,
+            DueTimes ttl) {}
 
     /** @param committedAt when the newest of its rows was committed */
     public record DetachedPartRow(PartRow part, Instant committedAt) {}
@@ -59,7 +61,14 @@ public final class NodeSystemTables {
                 .number("bytes_on_disk", PartRow::bytes)
                 .text("path", PartRow::path)
                 .text("partition", row -> row.key().textOf(row.partition()))
+                .time("delete_ttl_info_min", row -> expiryTime(row.ttl().first()))
+                .time("delete_ttl_info_max", row -> expiryTime(row.ttl().last()))
                 .build();
+    }
+
+    /** As in ClickHouse, 0 stands for no time. So it does for one that a DateTime cannot hold. */
+    private static Instant expiryTime(long second) {
+        return Instant.ofEpochSecond(second < 1L << Integer.SIZE ? second : 0);
     }
 
     public static SystemTable detachedParts(Supplier<List<DetachedPartRow>> rows) {

@@ -11,11 +11,13 @@ import io.shardgate.node.dedup.DedupWindow;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.TableState;
+import io.shardgate.node.state.TtlBounds;
 import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.NodeStores;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.DedupWindowKind;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.ttl.DueTimes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -141,7 +143,8 @@ public final class NodeStatus implements SystemTableProvider {
                 part.rows(),
                 part.bytes(),
                 storeOf(table).files().folder().pathOf(name).toString(),
-                table.partitionKey());
+                table.partitionKey(),
+ TtlBounds.of(part, table.ttl()).map(TtlBounds::due).orElse(DueTimes.OF_NO_ROWS));
     }
 
     private <T> List<T> afterCatchingUp(Supplier<List<T>> rows) {

@@ -2,18 +2,23 @@ package io.shardgate.cluster.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Deadline;
+import io.shardgate.store.Catalog;
+import io.shardgate.testkit.disk.FakeDisk;
 import io.shardgate.testkit.runtime.EventLoop;
 import io.shardgate.testkit.runtime.FakeWallClock;
 import io.shardgate.testkit.runtime.FaultInjector;
 import io.shardgate.testkit.zookeeper.FakeZooKeeper;
 import io.shardgate.testkit.zookeeper.FakeZooKeeperClient;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Says when a process trusts the cluster's time enough to delete rows by it. It needs the test kit, which is above its module. */
 class ClusterClockTest {
@@ -90,13 +95,32 @@ class ClusterClockTest {
         });
     }
 
+    @Test
+    void aClockThatWasSetBackIsIgnoredBeforeItCanBeCompared(@TempDir Path folder) {
+        run(() -> {
+            Catalog catalog = new FakeDisk(folder, faults).catalog(loop.newProcess());
+            ClusterClock before = start(lone);
+            pass(ClusterClock.PERIOD, 1);
+            new LastKnownTime(catalog, before).saveIfDue();
+
+            lone.setError(FAR.negated());
+            ClusterClock restarted = new ClusterClock(connect(), new UUID(0, 0), lone);
+            new LastKnownTime(catalog, restarted).restore();
+
+            assertThat(Duration.between(right.instant(), restarted.instant()).abs()).isLessThan(Duration.ofSeconds(10));
+        });
+    }
+
+    private ZnodeStore connect() {
+        return new FakeZooKeeperClient(zooKeeper, loop, faults, loop.newProcess(), "process");
+    }
+
     private void run(Runnable test) {
         assertThat(loop.run(test)).isEmpty();
     }
 
     private ClusterClock start(FakeWallClock machine) {
-        ClusterClock clock = new ClusterClock(
-                new FakeZooKeeperClient(zooKeeper, loop, faults, loop.newProcess(), "process"),
+        ClusterClock clock = new ClusterClock(connect(),
                 new UUID(0, processes.size()),
                 machine);
         processes.add(clock);

@@ -57,6 +57,9 @@ public final class ClusterClock implements InstantSource {
     private @Nullable Deadline jumpDeadline;
     private @Nullable Deadline jumpDoubt;
 
+    /** Until the first check, the time is at least this one's. */
+    private volatile @Nullable Check floor;
+
     /** Why the agreed time has not been confirmed since the start or its last jump. It is empty once it has. */
     private volatile String unconfirmed = "this process has not compared its clock with the others yet";
 
@@ -89,7 +92,9 @@ public final class ClusterClock implements InstantSource {
         Instant shown = own.instant();
         Check check = last;
         if (check == null) {
-            return shown;
+            Check known = floor;
+            long earliest = known == null ? Long.MIN_VALUE : known.agreedAt(TimeAndRandom.current().nanoTime());
+            return shown.toEpochMilli() + TOLERANCE_MILLIS >= earliest ? shown : Instant.ofEpochMilli(earliest);
         }
         long expected = check.agreedAt(TimeAndRandom.current().nanoTime());
         return agree(shown.toEpochMilli(), expected) ? shown : Instant.ofEpochMilli(expected);
@@ -124,6 +129,11 @@ public final class ClusterClock implements InstantSource {
                     + " the cluster's time, and is ignored");
         }
         return problems;
+    }
+
+    /** Until the first check, ignores this machine's clock while it is before a time that is known to have passed. */
+    void startNoEarlierThan(long millis) {
+        floor = new Check(TimeAndRandom.current().nanoTime(), millis, millis, millis);
     }
 
     /**
