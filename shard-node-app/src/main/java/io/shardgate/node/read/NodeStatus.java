@@ -144,7 +144,7 @@ public final class NodeStatus implements SystemTableProvider {
                 part.bytes(),
                 storeOf(table).files().folder().pathOf(name).toString(),
                 table.partitionKey(),
- TtlBounds.of(part, table.ttl()).map(TtlBounds::due).orElse(DueTimes.OF_NO_ROWS));
+                TtlBounds.of(part, table.ttl()).map(TtlBounds::due).orElse(DueTimes.OF_NO_ROWS));
     }
 
     private <T> List<T> afterCatchingUp(Supplier<List<T>> rows) {

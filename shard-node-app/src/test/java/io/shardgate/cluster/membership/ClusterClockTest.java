@@ -107,7 +107,8 @@ class ClusterClockTest {
             ClusterClock restarted = new ClusterClock(connect(), new UUID(0, 0), lone);
             new LastKnownTime(catalog, restarted).restore();
 
-            assertThat(Duration.between(right.instant(), restarted.instant()).abs()).isLessThan(Duration.ofSeconds(10));
+            assertThat(Duration.between(right.instant(), restarted.instant()).abs())
+                    .isLessThan(Duration.ofSeconds(10));
         });
     }
 
@@ -120,9 +121,7 @@ class ClusterClockTest {
     }
 
     private ClusterClock start(FakeWallClock machine) {
-        ClusterClock clock = new ClusterClock(connect(),
-                new UUID(0, processes.size()),
-                machine);
+        ClusterClock clock = new ClusterClock(connect(), new UUID(0, processes.size()), machine);
         processes.add(clock);
         clock.check(OptionalInt.empty());
         return clock;

@@ -93,7 +93,9 @@ public final class ClusterClock implements InstantSource {
         Check check = last;
         if (check == null) {
             Check known = floor;
-            long earliest = known == null ? Long.MIN_VALUE : known.agreedAt(TimeAndRandom.current().nanoTime());
+            long earliest = known == null
+                    ? Long.MIN_VALUE
+                    : known.agreedAt(TimeAndRandom.current().nanoTime());
             return shown.toEpochMilli() + TOLERANCE_MILLIS >= earliest ? shown : Instant.ofEpochMilli(earliest);
         }
         long expected = check.agreedAt(TimeAndRandom.current().nanoTime());

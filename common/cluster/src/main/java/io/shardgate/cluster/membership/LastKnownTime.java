@@ -25,13 +25,17 @@ final class LastKnownTime {
     void restore() {
         catalog.get(SHELF, 0)
                 .filter(saved -> saved.length == Long.BYTES)
-                .ifPresent(saved -> clock.startNoEarlierThan(ByteBuffer.wrap(saved).getLong()));
+                .ifPresent(
+                        saved -> clock.startNoEarlierThan(ByteBuffer.wrap(saved).getLong()));
     }
 
     void saveIfDue() {
         if (nextSave.hasPassed() && clock.doubt().isEmpty()) {
             nextSave = Deadline.after(SAVE_PERIOD);
-            catalog.put(new Catalog.Item(SHELF, 0, ByteBuffer.allocate(Long.BYTES).putLong(clock.millis()).array()));
+            catalog.put(new Catalog.Item(
+                    SHELF,
+                    0,
+                    ByteBuffer.allocate(Long.BYTES).putLong(clock.millis()).array()));
         }
     }
 }
