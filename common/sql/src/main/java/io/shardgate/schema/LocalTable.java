@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import io.shardgate.collapse.CollapseRule;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
-import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.schema.column.PartLayout;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.engine.PartitionKey;
@@ -73,30 +72,6 @@ public record LocalTable(
     /** @param writtenAt the schema version under which the part was written */
     public PartLayout layoutOfPart(List<Field> stored, long writtenAt) {
         return new PartLayout(stored, mappingFrom(stored).ids(), writtenAt, columns, name());
-    }
-
-    /** As {@link #mappingFrom}, but refuses a column of another type, because the values of a part are never cast. */
-    public ColumnMapping mappingOfPart(List<Field> stored) {
-        return checkTypes(stored, mappingFrom(stored));
-    }
-
-    /** As {@link #mappingOfPart}, for a file that was written for another table, given this table's ID for each column. */
-    public ColumnMapping mappingOfAdoptedPart(List<Field> stored, List<Integer> ids) {
-        return checkTypes(stored, new ColumnMapping(stored, ids, columns));
-    }
-
-    private ColumnMapping checkTypes(List<Field> stored, ColumnMapping mapping) {
-        for (int i = 0; i < stored.size(); i++) {
-            Field field = stored.get(i);
-            if (mapping.targets()
-                    .get(i)
-                    .filter(target -> !target.type().equals(field.type()))
-                    .isPresent()) {
-                throw ErrorCode.CORRUPTED_DATA.exception("A part of " + name() + " has column " + field.name()
-                        + " with the type " + field.type() + ", which is not the table's");
-            }
-        }
-        return mapping;
     }
 
     /** Refuses a statement that would give the table values which a change of type is not going to check. */

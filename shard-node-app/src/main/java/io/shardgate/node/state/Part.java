@@ -2,9 +2,6 @@ package io.shardgate.node.state;
 
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
-import io.shardgate.schema.LocalTable;
-import io.shardgate.schema.column.ColumnMapping;
-import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -104,17 +101,6 @@ public record Part(
 
     public boolean hasAttributes() {
         return !attributes.equals(PartAttributes.NONE);
-    }
-
-    /**
-     * Matches the file's columns to the table's. Every reader must go by this, since the file may have been written for
-     * another table.
-     *
-     * @param stored all the columns of the file, in its order
-     */
-    public ColumnMapping mappingIn(LocalTable table, List<Field> stored) {
-        PartOrigin origin = attributes.origin();
-        return origin == null ? table.mappingOfPart(stored) : table.mappingOfAdoptedPart(stored, origin.columnIds());
     }
 
     /** Returns a key that is equal for parts whose files have the same columns, with the same meaning. */

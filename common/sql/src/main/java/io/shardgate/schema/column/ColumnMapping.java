@@ -55,13 +55,6 @@ public final class ColumnMapping {
         }
     }
 
-    /** Maps the columns of a file that was written for another table, given this table's ID for each. */
-    public ColumnMapping(List<Field> stored, List<Integer> ids, TableColumns columns) {
-        this.stored = stored;
-        this.ids = ids;
-        targets = ids.stream().map(columns::findById).toList();
-    }
-
     /** The table's ID for each stored column, also for one that it no longer has. */
     public List<Integer> ids() {
         return ids;

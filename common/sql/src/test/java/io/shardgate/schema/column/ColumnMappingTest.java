@@ -53,7 +53,7 @@ class ColumnMappingTest {
 
     @Test
     void refusesAPartWhoseColumnHasAnotherType() {
-        assertThatThrownBy(() -> table.mappingOfPart(List.of(new Field("c", SimpleType.STRING, 3))))
+        assertThatThrownBy(() -> table.layoutOfPart(List.of(new Field("c", SimpleType.STRING, 3)), Long.MAX_VALUE))
                 .hasMessageContaining("column c with the type String");
     }
 
