@@ -6,6 +6,7 @@ import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.e2e.fixture.IdTable;
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;
@@ -82,6 +83,37 @@ class RenamedTableTest {
 
         gateway.inForeground().withToken("first").run(IdTable.insert("events", 0, 6));
         assertThat(gateway.count("events")).isZero();
+    }
+
+    @Test
+    void aPopulatedViewIsNotFilledAgainFromATableThatTakesItsSourcesName() {
+        Producer gateway = cluster.gateway().inForeground();
+        IdTable.create(gateway);
+        String view = "CREATE MATERIALIZED VIEW IF NOT EXISTS copy ENGINE = ReplicatedMergeTree ORDER BY id POPULATE"
+                + " AS SELECT id FROM events_local;";
+        gateway.run("CREATE TABLE spare AS events_local;" + IdTable.insert("events", 0, 6));
+        gateway.run("EXCHANGE TABLES events_local AND spare;" + IdTable.insert("events", 6, 9));
+
+        gateway.run(view + "EXCHANGE TABLES events_local AND spare;" + view);
+
+        assertThat(gateway.run("SELECT count(), min(id) FROM copy")).isEqualTo("3\t6");
+    }
+
+    @Test
+    void aRenamedDatabaseKeepsWorkingAndItsViewKeepsItsTarget() {
+        Producer gateway = cluster.gateway();
+        IdTable.create(gateway);
+        gateway.run(
+                "CREATE TABLE sums AS events_local; CREATE MATERIALIZED VIEW copy TO sums AS SELECT id FROM events_local;"
+                        + IdTable.insert("events", 0, 3));
+
+        gateway.run("RENAME DATABASE {db} TO {db}_2;" + IdTable.insert("{db}_2.events", 3, 6)
+                + "; RENAME DATABASE {db}_2 TO {db}");
+
+        IdTable.assertStoredOnce(cluster, 6);
+        assertThat(gateway.count("sums")).isEqualTo(6);
+        assertThat(gateway.refusalOf("DROP TABLE sums").code()).isEqualTo(ErrorCode.HAVE_DEPENDENT_OBJECTS);
+        gateway.run("DROP TABLE sums SETTINGS check_table_dependencies = 0");
     }
 
     private void changeWithoutDrain(String sql) {
