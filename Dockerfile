@@ -1,10 +1,11 @@
 # docker build --target gateway -t shardgate/gateway:0.1.0 .
 # docker build --target node -t shardgate/node:0.1.0 .
+# docker build --target cli -t shardgate/cli:0.1.0 .
 
 FROM maven:3.9-eclipse-temurin-25 AS build
 WORKDIR /source
 COPY . .
-RUN mvn -B -q -Dquick -Dmaven.test.skip -pl gateway-app,shard-node-app -am package
+RUN mvn -B -q -Dquick -Dmaven.test.skip -pl local-cluster -am package
 RUN java -Djarmode=tools -jar gateway-app/target/gateway-app-exec.jar \
       extract --layers --application-filename app.jar --destination /gateway \
  && java -Djarmode=tools -jar shard-node-app/target/shard-node-app-exec.jar \
@@ -40,3 +41,10 @@ COPY --from=build /node/application/ ./
 FROM runtime AS gateway
 COPY --from=build /gateway/dependencies/ ./
 COPY --from=build /gateway/application/ ./
+
+# The shardgate command, which the chart's backups run.
+FROM runtime AS cli
+COPY --from=build /source/local-cluster/target/lib/ lib/
+COPY --from=build /source/local-cluster/target/local-cluster.jar /source/shardgate ./
+HEALTHCHECK NONE
+ENTRYPOINT ["./shardgate"]

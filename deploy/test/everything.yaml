@@ -16,4 +16,5 @@ kafka:
       deadLetterTopic: events.dead
       epoch: 1
       settings: { input_format_skip_unknown_fields: 1 }
+backup: { databases: [default] }
 monitoring: { dashboard: true }

@@ -99,6 +99,15 @@ class Stage:
         own |= {"PATH": os.environ["PATH"], "CURL_HOME": str(self.folder)}
         return run(*(self.relocate(host, word) for word in command), env=own)
 
+    def run_cli(self, host: str, command: Sequence[str], env: Mapping[str, str]) -> str:
+        """Runs a command in a folder that has the files which the Dockerfile copies into the image `cli`."""
+        image = self.folder / "images" / "cli"
+        if not image.exists():
+            image.mkdir(parents=True)
+            copied = re.findall(r"/source/(\S+)", (ROOT / "Dockerfile").read_text())
+            run("cp", "-rs", *(ROOT / path for path in [*copied, "jvm.options"]), image)
+        return self.run_with_names(host, ["env", "-C", str(image), f"JAVA_OPTS={self._java_options()}", *command], env)
+
     def curl(self, url: str, *options: str) -> str:
         return self.run_with_names("curl", ["curl", "--silent", "--show-error", "--fail-with-body", *options, url], {})
 

@@ -36,6 +36,7 @@ class ChartTest(StagedTest):
         self.assertIn("--shardgate.cluster.shard-weights=1,1,1,1", args)
         self.assertIn("--shardgate.cluster.revision=4", args)
         self.assertEqual(self.namespace.secret("shardgate"), secret)
+        self.assertEqual(self.namespace.all("cronjobs"), {})
 
         for mistake, reason in {
             "cluster.shards=3": "a shard cannot be removed",
@@ -43,6 +44,7 @@ class ChartTest(StagedTest):
             "cluster.shard=4": "'shard' not allowed",
             "cluster.shards=4,zookeeper.enabled=false": "Nodes need ZooKeeper",
             "cluster.shards=4,clickhouse.cluster=main": "clickhouse.urls is empty",
+            "cluster.shards=4,backup.databases={../up}": "does not match pattern",
             "clickhouse.urls={http://clickhouse:8123}": "cannot change between nodes and ClickHouse",
         }.items():
             with self.assertRaisesRegex(AssertionError, reason):
@@ -51,7 +53,13 @@ class ChartTest(StagedTest):
         self.helm("upgrade", "--set=cluster.shards=4,zookeeper.connect=outside:2181")
         self.assertNotIn("shardgate-zookeeper", self.namespace.all("statefulsets"))
 
-    def test_its_pods_carry_an_insert_over_tls_and_retire_a_gateway(self) -> None:
+        self.helm("upgrade", "--set=cluster.shards=4,backup.databases={analytics}")
+        self.assertIn("shardgate-backup", self.namespace.all("cronjobs"))
+        self.helm("upgrade", "--set=cluster.shards=4")
+        self.assertEqual(self.namespace.all("cronjobs"), {})
+        self.assertIn("shardgate-backup", self.namespace.all("persistentvolumeclaims"))
+
+    def test_its_pods_carry_an_insert_over_tls_retire_a_gateway_and_back_up(self) -> None:
         self.create_certificate()
         self.helm("install", f"--values={EVERYTHING}")
         self.start_pods()
@@ -77,6 +85,11 @@ class ChartTest(StagedTest):
             self.sql(SECOND, "INSERT INTO ids VALUES (2, 'late')", user="producer")
         self.assertIn('topic="clicks"', self.curl(f"{FIRST}/actuator/prometheus", user="prometheus"))
 
+        pod = self.namespace.all("cronjobs")["shardgate-backup"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+        for folder, copied in (("1", "[1-9]"), ("2", "[1-9]"), ("1", "0")):
+            summary = self.stage.run_cli("backup", *self.namespace.prepare(self.stage, "backup", pod))
+            self.assertRegex(summary, rf"Backed up default to \S+/default/{folder}: 1 row .* Copied {copied} new")
+
     def test_one_gateway_runs_alone_in_front_of_clickhouse_and_several_get_zookeeper(self) -> None:
         passwords = ("--from-literal=password=delivering", "--from-literal=root=ruling")
         self.namespace.run("kubectl", "create", "secret", "generic", "clickhouse", *passwords)
@@ -98,6 +111,7 @@ class ChartTest(StagedTest):
             "gateway.replicas=2,zookeeper.enabled=false": "Several gateways need ZooKeeper",
             "cluster.weights={1,2,3}": "system.clusters defines the shards",
             "clickhouse.caSecret=ca": "Use https://",
+            "backup.databases={analytics}": "ClickHouse's own BACKUP",
             "clickhouse.logins.ann.forward=true": "ann, who is not among security.users",
         }.items():
             with self.assertRaisesRegex(AssertionError, reason):

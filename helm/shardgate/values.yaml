@@ -35,6 +35,8 @@ cluster:
 image:
   gateway: shardgate/gateway
   node: shardgate/node
+  # Only backups need this one.
+  cli: shardgate/cli
   # The chart's appVersion, if empty.
   tag: ""
   pullPolicy: IfNotPresent
@@ -104,6 +106,25 @@ kafka:
   bootstrapServers: ""
   # Each as in shardgate.kafka.sources, such as { topics: [events], table: analytics.events }.
   sources: []
+
+backup:
+  # With any database here, a CronJob backs each up to a volume. docs/deployment.md says how to restore one.
+  databases: []
+  # In UTC.
+  schedule: "0 3 * * *"
+  suspend: false
+  # How many backups of each database are kept. A run brings the oldest up to date, and each takes the full room.
+  copies: 2
+  # A run that takes longer is stopped. The next one goes on from its files.
+  timeoutHours: 20
+  # A claim of your own, best on storage that does not fail with the nodes'. If it is empty, the chart makes one.
+  existingClaim: ""
+  storage: { size: 200Gi, className: "" }
+  resources:
+    requests: { cpu: 500m, memory: 1Gi }
+    limits: { memory: 1Gi }
+  nodeSelector: {}
+  tolerations: []
 
 networkPolicy:
   enabled: true

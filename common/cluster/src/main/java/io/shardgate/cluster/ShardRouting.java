@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param epoch how often the weights have changed since format 2 began
  * @param proposed the definition that is to follow, if any
  * @param former the weights of earlier epochs, oldest first
- * @param inheritedWeights the last weights of a time whose changes have no epochs here: that of release 0.1.0, or of
- *     the cluster that a backup came from. It is empty unless the weights changed in or since such a time.
+ * @param inheritedWeights the last weights of release 0.1.0, whose changes have no epochs. It is empty unless the
+ *     weights changed in that release, here or in a cluster whose backup has been restored.
  */
 public record ShardRouting(
         ClusterDefinition definition,
@@ -64,33 +64,12 @@ public record ShardRouting(
 
     /** The routing of a cluster in which release 0.1.0 has replaced an earlier definition, of which it kept nothing. */
     public static ShardRouting ofReplaced(ClusterDefinition definition) {
-        return of(definition).inheriting(definition.weights());
+        return new ShardRouting(definition, 0, true, null, List.of(), definition.weights());
     }
 
     /** Whether rows with one sharding key may be on several shards. */
     public boolean mayHaveMovedKeys() {
         return epoch > 0 || !inheritedWeights.isEmpty();
-    }
-
-    /** Returns the routing that this cluster needs before it shows rows from a backup that was made under the other. */
-    public ShardRouting withRowsOf(ShardRouting backup) {
-        if (!inheritedWeights.isEmpty() || (!backup.mayHaveMovedKeys() && hasWeightsOf(backup))) {
-            return this;
-        }
-        return inheriting(backup.inheritedWeights.isEmpty() ? backup.definition.weights() : backup.inheritedWeights);
-    }
-
-    /** Renumbers the epoch of a restored part, so that its rows count as older than any that other weights route later. */
-    public int epochOfRestored(ShardRouting backup, int epochInBackup) {
-        return epochInBackup - backup.epoch + (hasWeightsOf(backup) ? epoch : -1);
-    }
-
-    private boolean hasWeightsOf(ShardRouting other) {
-        return definition.weights().equals(other.definition.weights());
-    }
-
-    private ShardRouting inheriting(List<Integer> weights) {
-        return new ShardRouting(definition, epoch, isSettled, proposed, former, weights);
     }
 
     /** The proposed definition if there is one, and otherwise the one in force. */

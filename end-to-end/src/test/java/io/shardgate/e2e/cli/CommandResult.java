@@ -11,12 +11,12 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** What a command printed, and how it ended. */
-record CommandResult(int status, String out, String err) {
-    interface Command {
+public record CommandResult(int status, String out, String err) {
+    public interface Command {
         ClientCommand create(InputStream in, PrintStream out, PrintStream err);
     }
 
-    static CommandResult run(Command command, String input, Object... arguments) {
+    public static CommandResult run(Command command, String input, Object... arguments) {
         InputStream in = new ByteArrayInputStream(input.getBytes(UTF_8));
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();

@@ -3,6 +3,7 @@ package io.shardgate.e2e.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.ClickHouseCluster;
+import io.shardgate.local.client.BackupCommand;
 import io.shardgate.local.client.LoadCommand;
 import io.shardgate.local.client.SqlCommand;
 import java.nio.file.Path;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code load} and {@code sql}, through a gateway in front of ClickHouse. */
+/** The commands, through a gateway in front of ClickHouse. */
 @Tag("slow")
 class CommandsToClickHouseTest {
     @RegisterExtension
@@ -56,6 +57,13 @@ class CommandsToClickHouseTest {
 
         CommandResult failed = run(SqlCommand::new, "", "SELECT 1; CREATE TABLE bad (a UInt8 CODEC(Nope)) ORDER BY a");
         assertThat(failed.err()).startsWith("Error 432: Statement 2 failed").doesNotContain("version");
+    }
+
+    @Test
+    void leavesBackupsToClickHouse(@TempDir Path folder) {
+        CommandResult backup = run(BackupCommand::new, "", cluster.database(), folder.toString());
+
+        assertThat(backup.err()).startsWith("Error 48: ").contains("ClickHouse's own BACKUP");
     }
 
     private CommandResult run(CommandResult.Command command, String input, String... more) {

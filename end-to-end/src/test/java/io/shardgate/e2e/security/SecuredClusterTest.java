@@ -10,12 +10,18 @@ import io.shardgate.client.InternalRoutes;
 import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.e2e.cli.CommandResult;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.SqlClient;
+import io.shardgate.local.client.BackupCommand;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Base64;
 import java.util.List;
 import org.apache.zookeeper.server.ZKDatabase;
 import org.junit.jupiter.api.Tag;
@@ -50,6 +56,32 @@ class SecuredClusterTest {
         }
         assertThat(cluster.gateway().bean(ClusterView.class).topology().replicas())
                 .allMatch(replica -> replica.url().startsWith("https://"));
+    }
+
+    @Test
+    void theCommandsTrustTheAuthorityThatTheyAreGiven(@TempDir Path folder)
+            throws IOException, GeneralSecurityException {
+        HttpResponse<String> ping = cluster.send(cluster.gateway(), "GET", "/ping", "");
+        byte[] certificate =
+                ping.sslSession().orElseThrow().getPeerCertificates()[0].getEncoded();
+        Path pem = Files.writeString(
+                folder.resolve("ca.crt"),
+                "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(certificate)
+                        + "\n-----END CERTIFICATE-----\n");
+        String url = "--url=" + cluster.gateway().url();
+
+        assertThat(CommandResult.run(BackupCommand::new, "", url, "default", folder.resolve("backup"))
+                        .err())
+                .contains("SSLHandshakeException");
+        assertThat(CommandResult.run(
+                                BackupCommand::new,
+                                "",
+                                url,
+                                "--ca-certificate=" + pem,
+                                "default",
+                                folder.resolve("backup"))
+                        .err())
+                .startsWith("Error 516: ");
     }
 
     @Test

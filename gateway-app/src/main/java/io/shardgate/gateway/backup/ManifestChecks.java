@@ -89,10 +89,7 @@ final class ManifestChecks {
                             && epoch.lostShards() != null
                             && epoch.number() >= 0
                             && epoch.number() < routing.epoch()
-                            && new ClusterDefinition(0, epoch.weights(), InternalReplication.AUTO)
-                                            .shards()
-                                            .size()
-                                    <= routing.definition().shards().size(),
+                            && canRoute(epoch.weights(), routing),
                     "one of its former weights is impossible");
         }
     }

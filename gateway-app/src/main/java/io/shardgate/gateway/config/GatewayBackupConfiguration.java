@@ -8,15 +8,18 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.gateway.backup.BackupCoordinator;
 import io.shardgate.gateway.backup.RestoreCoordinator;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.kafka.KafkaIngestion;
+import io.shardgate.gateway.kafka.checkpoint.ClusterCommits;
 import io.shardgate.gateway.kafka.checkpoint.PositionCapture;
 import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.client.BrokerMetadata;
+import io.shardgate.io.DataFolder;
 import java.time.Clock;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -25,13 +28,23 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnBackEnd(BackEnd.NODES)
 class GatewayBackupConfiguration {
+    @Bean(initMethod = "start")
+    ClusterCommits kafkaCommits(
+            KafkaIngestion kafka,
+            BrokerMetadata metadata,
+            ClusterView cluster,
+            CuratorZnodeStore znodes,
+            DataFolder folder,
+            Scheduler scheduler) {
+        return new ClusterCommits(kafka.sources(), metadata, cluster, znodes, folder.id(), scheduler);
+    }
+
     @Bean
     BackupCoordinator backups(
             ClusterView cluster,
             GatewayDrain drain,
             NodeClient client,
-            KafkaIngestion kafka,
-            BrokerMetadata metadata,
+            ClusterCommits commits,
             Clock clock,
             Scheduler scheduler) {
         CommandSender sender = new CommandSender(cluster, CommandTransport.overHttp(client), scheduler);
@@ -40,7 +53,7 @@ class GatewayBackupConfiguration {
                 drain,
                 sender,
                 replica -> new HttpBackupClient(sender, client, cluster, replica),
-                (schema, database) -> new PositionCapture(kafka.sources(), database, schema, metadata, cluster, clock),
+                (schema, database) -> new PositionCapture(() -> commits.read(database, schema), cluster, clock),
                 clock);
     }
 

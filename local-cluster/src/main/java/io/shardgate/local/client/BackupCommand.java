@@ -65,11 +65,11 @@ public final class BackupCommand extends TransferCommand {
             }
             out.printf(
                     Locale.ROOT,
-                    "Backed up %s to %s: %s. Copied %,d new files, %s.%n",
+                    "Backed up %s to %s: %s. Copied %s, %s.%n",
                     database,
                     path,
                     sizeOf(folder.manifest().orElseThrow()),
-                    copiedFiles.get(),
+                    counted(copiedFiles.get(), "new file"),
                     TransferProgress.sizeText(copiedBytes.get()));
         }
     }

@@ -61,11 +61,13 @@ final class BackupFolder implements AutoCloseable {
     /** Opens a folder that is new, empty or a backup's. */
     static BackupFolder forWriting(Path root) throws IOException {
         DurableFiles.createFolder(root);
+        // A first run makes the lock before the data folder, so a data folder without one is somebody else's.
+        Set<String> allowed =
+                Files.exists(root.resolve(LOCK)) ? Set.of(LOCK, DATA, "lost+found") : Set.of("lost+found");
         boolean isOurs = Files.exists(root.resolve(MANIFEST))
                 || DurableFiles.list(root).stream()
                         .map(DurableFiles::nameOf)
-                        .allMatch(name ->
-                                Set.of(DATA, LOCK, "lost+found").contains(name) || name.matches("[0-9a-f]+\\.tmp"));
+                        .allMatch(name -> allowed.contains(name) || name.endsWith(".tmp"));
         if (!isOurs) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     root + " is neither empty nor a backup. Give the backup a folder of its own");

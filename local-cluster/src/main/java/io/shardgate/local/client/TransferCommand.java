@@ -125,11 +125,11 @@ abstract class TransferCommand extends ClientCommand {
         List<BackupFile> parts = files.stream()
                 .filter(file -> file.kind() != BackupFile.Kind.BLOCK_IDS)
                 .toList();
-        return String.format(
-                Locale.ROOT,
-                "%,d rows in %,d parts, %s",
-                parts.stream().mapToLong(BackupFile::count).sum(),
-                parts.size(),
-                TransferProgress.sizeText(BackupFile.bytesOf(files)));
+        return counted(parts.stream().mapToLong(BackupFile::count).sum(), "row") + " in "
+                + counted(parts.size(), "part") + ", " + TransferProgress.sizeText(BackupFile.bytesOf(files));
+    }
+
+    static String counted(long count, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 }

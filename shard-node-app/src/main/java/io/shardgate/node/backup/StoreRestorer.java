@@ -14,6 +14,7 @@ import io.shardgate.node.state.CommitTimeRange;
 import io.shardgate.node.state.FencedCommitter;
 import io.shardgate.node.state.LogEntry;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartAttributes;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.PartOrigin;
 import io.shardgate.node.state.PartitionChange;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Fills the hidden tables of a restore in one log. The log itself is the only record of the progress, so any replica
@@ -53,6 +55,8 @@ final class StoreRestorer {
 
     /** The gateway asks again after this, so a replica that fetches for longer holds no request open. */
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(30);
+
+    private static final Duration CLOCK_SLACK = Duration.ofMinutes(1);
 
     private final TableStore store;
     private final FencedCommitter committer;
@@ -234,13 +238,20 @@ final class StoreRestorer {
     private static Part shifted(StoreRestore restore, BackupFile file) {
         Part part = FileDescriptors.partOf(file);
         CommitTimeRange times = part.commitTimes();
+        // Such a part would take the log's time or the schema's version with it, for all the shard's tables.
+        if (TimeUnit.MICROSECONDS.toMillis(times.last() - restore.shiftMicros())
+                        > restore.id().startMillis() + CLOCK_SLACK.toMillis()
+                || part.schemaVersion() > restore.schemaVersion()) {
+            throw ErrorCode.CORRUPTED_DATA.exception("The part " + file.path() + " is newer than its backup");
+        }
         return part.withCommitTimes(
                 new CommitTimeRange(times.first() - restore.shiftMicros(), times.last() - restore.shiftMicros()));
     }
 
-    /** The part to whose file it was once linked is not in this log. */
+    /** The part to whose file it was once linked is not in this log, and its TTL bounds are worked out anew. */
     private static Part renamed(Part part, PartName name) {
-        PartOrigin origin = part.attributes().origin();
+        PartAttributes attributes = part.attributes().withTtl(null);
+        PartOrigin origin = attributes.origin();
         return new Part(
                 name,
                 part.rows(),
@@ -250,8 +261,8 @@ final class StoreRestorer {
                 part.schemaVersion(),
                 part.commitTimes(),
                 origin == null
-                        ? part.attributes()
-                        : part.attributes().withOrigin(new PartOrigin(origin.layout(), origin.columnIds(), null)));
+                        ? attributes
+                        : attributes.withOrigin(new PartOrigin(origin.layout(), origin.columnIds(), null)));
     }
 
     private static PartKey keyOf(StoreRestore restore, BackupFile file) {

@@ -218,15 +218,6 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         return isReplaced;
     }
 
-    /** Records that the shards are about to get rows that were routed as a backup's were. */
-    public void adoptRowsOf(ShardRouting backup) {
-        ShardRouting known = topology().requireRouting();
-        while (!known.withRowsOf(backup).equals(known)) {
-            replaceRouting(known, known.withRowsOf(backup));
-            known = topology().requireRouting();
-        }
-    }
-
     @Override
     public void onChange(Runnable listener) {
         listeners.add(listener);
