@@ -95,11 +95,12 @@ class FinalAcrossShardsTest {
                 .containsExactly(KEYS + "\t1");
     }
 
-    @Test
-    void theShardsSendOnlyTheRowsOfTheKeysThatAreAskedFor() {
+    @ParameterizedTest
+    @ValueSource(strings = {"t FINAL", "(SELECT k, v, _shard_num FROM t FINAL)"})
+    void theShardsSendOnlyTheRowsOfTheKeysThatAreAskedFor(String from) {
         updateEveryKey(1);
 
-        assertThat(lines("SELECT v, _shard_num FROM t FINAL WHERE k = 2", sharded("0"), Map.of()))
+        assertThat(lines("SELECT v, _shard_num FROM " + from + " WHERE k = 2", sharded("0"), Map.of()))
                 .containsExactly("1\t3");
         assertThat(rowsFromShards).hasValue(2);
     }

@@ -1,15 +1,20 @@
 package io.shardgate.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.block.Block;
 import io.shardgate.collapse.ReplacingRule;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.schema.Schema;
+import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.parser.SqlParser;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,6 +24,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,6 +75,7 @@ class PrunedReadsTest {
             SELECT * FROM t AS a LEFT JOIN t AS b ON a.k = b.p WHERE a.p > 3 AND b.k IS NULL           | 8
             SELECT * FROM t AS a RIGHT JOIN t AS b ON b.k = a.p WHERE b.p > 3 AND a.k IS NULL          | 8
             SELECT * FROM t AS a FULL JOIN t AS b ON a.k = b.p WHERE a.k IS NULL OR b.k IS NULL        | 12
+            SELECT * FROM t FINAL WHERE k % 2 = 0 OR p = 2                                             | 6
             SELECT * FROM t FINAL WHERE p = 2                                                          | 6
             SELECT * FROM t FINAL WHERE k = 3 AND p = 2                                                | 2
             SELECT * FROM (SELECT k + 1 AS next, p FROM t FINAL) WHERE next = 4                        | 2
@@ -91,6 +98,30 @@ class PrunedReadsTest {
 
         assertThat(lines("SELECT k, _partition_id, _weights_epoch, _shard_num FROM t WHERE _partition_id = '1'", table))
                 .containsExactly("0\t'1'\t2\t3", "1\t'1'\t2\t3");
+    }
+
+    @Test
+    void anOuterConditionDoesNotFailOnARowThatTheSubqueryLeavesOut() {
+        assertThat(lines("SELECT k FROM (SELECT k FROM t FINAL WHERE p > 0) WHERE intDiv(6, k) = 3", whole))
+                .containsExactly("2");
+    }
+
+    @Test
+    void aMaterializedViewCannotReadAVirtualColumn() {
+        Schema schema = apply(Schema.INITIAL.upgraded(), "CREATE TABLE t (_weights_epoch UInt8) ENGINE = Memory");
+        String view = "CREATE MATERIALIZED VIEW v ENGINE = Memory AS SELECT %s FROM t";
+
+        assertThatThrownBy(() -> apply(schema, view.formatted("_partition_id")))
+                .hasMessageContaining("cannot use _partition_id");
+        assertThat(apply(schema, view.formatted("_weights_epoch")).tables()).hasSize(2);
+    }
+
+    private static Schema apply(Schema schema, String ddl) {
+        return SchemaChange.apply(
+                schema,
+                (Statement.Ddl) SqlParser.statement(ddl),
+                "default",
+                SchemaQueryDescriber.WITHOUT_SYSTEM_TABLES);
     }
 
     private List<PartFile> onlyMatching(List<Expression> conditions) {

@@ -14,6 +14,7 @@ import io.shardgate.query.expression.UniqueColumnNames;
 import io.shardgate.sort.SortKeys;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -21,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -32,6 +34,9 @@ import java.util.stream.Stream;
  */
 public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expression> recency, List<Field> fields)
         implements PlanStep {
+    private static final Pattern COMPARISONS =
+            Pattern.compile("and|or|not|tuple|in|notIn|equals|notEquals|(less|greater)(OrEquals)?");
+
     /** Collapses the rows of one replica. */
     public static PlanStep of(Relation.Parts parts, List<Field> fields) {
         Relation.MergeRule rule = withSubcolumnsRead(parts.mergeRule(), parts.columns());
@@ -44,7 +49,8 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
                             .toList());
             return files.isEmpty()
                     ? new ValuesStep(Block.empty(fields))
-                    : new FinalStep(PartScan.over(parts, needed).inOrder(files), rule, List.of(), fields);
+                    : new FinalStep(PartScan.over(parts, needed).inOrder(files), rule, List.of(), fields)
+                            .narrowedBy(conditions);
         });
     }
 
@@ -59,8 +65,9 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
                 List.of(Identifier.of(epoch.name()), withSubcolumnsRead(moved.isAtOwner(), namesOf(moved.columns())));
         List<Field> wanted = Stream.concat(fields.stream(), Stream.of(epoch, PartVirtualColumn.SHARD_NUM.field()))
                 .toList();
-        return new FinalStep(
+        FinalStep collapsed = new FinalStep(
                 ShardScanStep.of(table, false, needed(moved.columns(), rule, recency, wanted)), rule, recency, fields);
+        return new PrunableStep(fields, collapsed::narrowedBy);
     }
 
     private static List<Field> needed(
@@ -117,6 +124,25 @@ public record FinalStep(PlanStep stored, Relation.MergeRule mergeRule, List<Expr
         return sortKey.contains(condition)
                 || (!(condition instanceof Identifier)
                         && ExpressionTrees.children(condition).stream().allMatch(child -> usesOnly(sortKey, child)));
+    }
+
+    /**
+     * Applies the conditions of a query that reads this one as a subquery or a view. They meet rows here that they would
+     * never have seen, so those that a row can make fail are left out.
+     */
+    private FinalStep narrowedBy(List<Expression> conditions) {
+        List<Expression> early = conditions.stream()
+                .filter(condition -> usesOnlySortKey(condition) && onlyCompares(condition))
+                .toList();
+        return early.isEmpty() ? this : where(ExpressionTrees.and(early));
+    }
+
+    private boolean onlyCompares(Expression condition) {
+        return mergeRule.sortKey().contains(condition)
+                || ExpressionTrees.isConstant(condition)
+                || (condition instanceof Call call
+                        && COMPARISONS.matcher(call.function()).matches()
+                        && call.arguments().stream().allMatch(this::onlyCompares));
     }
 
     FinalStep where(Expression condition) {
