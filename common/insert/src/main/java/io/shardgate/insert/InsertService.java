@@ -239,7 +239,7 @@ public final class InsertService {
         }
         Set<String> padded = new HashSet<>(schema.addedColumnsOf(table));
         retired.stream()
-                .filter(each -> each.isRenamed() || each.addedAt() > schema.upgradedAt())
+                .filter(each -> each.isRenamed() || each.addedAt() > schema.upgradedAtFor(table))
                 .forEach(each -> padded.add(each.field().name()));
         return padded;
     }

@@ -85,7 +85,15 @@ public record Schema(
      */
     public Set<String> addedColumnsOf(Table table) {
         TableHistory history = table.definition().history();
-        return isFormat2() && !history.addedColumns().isEmpty() ? history.columnsAddedAfter(upgradedAt) : Set.of();
+        return isFormat2() && !history.addedColumns().isEmpty()
+                ? history.columnsAddedAfter(upgradedAtFor(table))
+                : Set.of();
+    }
+
+    /** The version with which format 2 began for a table, which may have been in the cluster that it was restored from. */
+    public long upgradedAtFor(Table table) {
+        long own = table.definition().history().upgradedAt();
+        return own == 0 ? upgradedAt : own;
     }
 
     public Table table(TableName name) {

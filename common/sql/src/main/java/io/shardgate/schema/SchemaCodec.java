@@ -100,7 +100,9 @@ public final class SchemaCodec {
             boolean populates,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            ColumnHistory columnHistory) {
+            ColumnHistory columnHistory,
+
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long upgradedAt) {
         TableHistory history(List<ColumnDefinition> columns) {
             ColumnIds ids = columnIds == null
                     ? ColumnIds.assign(columns, addedColumns)
@@ -111,7 +113,8 @@ public final class SchemaCodec {
                     addedColumns,
                     requireNonNullElse(formerLimits, List.of()),
                     requireNonNullElse(addedConstraints, Map.of()),
-                    requireNonNullElse(columnHistory, ColumnHistory.NONE));
+                    requireNonNullElse(columnHistory, ColumnHistory.NONE),
+                    upgradedAt);
         }
     }
 
@@ -175,7 +178,7 @@ public final class SchemaCodec {
     /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
         return restore(
-                new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null));
+                new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null, 0));
     }
 
     private static StoredTable store(Table table) {
@@ -193,7 +196,8 @@ public final class SchemaCodec {
                 history.columnIds().retiredNames(),
                 history.addedConstraints(),
                 definition.view() != null && definition.view().populates(),
-                history.columns().equals(ColumnHistory.NONE) ? null : history.columns());
+                history.columns().equals(ColumnHistory.NONE) ? null : history.columns(),
+                history.upgradedAt());
     }
 
     private static Table restore(StoredTable stored) {

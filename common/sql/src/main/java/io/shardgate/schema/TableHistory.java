@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param formerLimits earlier limits of the dedup windows. A shard that missed the version in which a window was smaller
  *     must still drop the IDs that left the window then.
  * @param addedConstraints the version that added each constraint which the table was not created with
+ * @param upgradedAt for a restored table, the version with which format 2 began in the cluster that it came from, or else 0
  */
 public record TableHistory(
         long createdAt,
@@ -29,7 +30,8 @@ public record TableHistory(
         Map<String, Long> addedColumns,
         List<FormerLimits> formerLimits,
         Map<String, Long> addedConstraints,
-        ColumnHistory columns) {
+        ColumnHistory columns,
+        long upgradedAt) {
     /** The history of a table whose columns have only ever been added to. */
     public TableHistory(
             long createdAt,
@@ -37,7 +39,7 @@ public record TableHistory(
             Map<String, Long> addedColumns,
             List<FormerLimits> formerLimits,
             Map<String, Long> addedConstraints) {
-        this(createdAt, columnIds, addedColumns, formerLimits, addedConstraints, ColumnHistory.NONE);
+        this(createdAt, columnIds, addedColumns, formerLimits, addedConstraints, ColumnHistory.NONE, 0);
     }
 
     /** The limits that a window had before the schema version {@code until} replaced them. */
@@ -77,16 +79,35 @@ public record TableHistory(
                 .filter(name -> !columnIds.byName().containsKey(name))
                 .forEach(name -> added.put(name, version));
         return new TableHistory(
-                createdAt, columnIds.withNewColumns(columns), added, formerLimits, addedConstraints, this.columns);
+                createdAt,
+                columnIds.withNewColumns(columns),
+                added,
+                formerLimits,
+                addedConstraints,
+                this.columns,
+                upgradedAt);
     }
 
     /** @param added as {@link #addedColumns}, for the names in {@code ids} */
     public TableHistory withColumns(ColumnIds ids, Map<String, Long> added, ColumnHistory changed) {
-        return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed);
+        return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed, upgradedAt);
     }
 
-    public TableHistory withCreatedAt(long version) {
-        return new TableHistory(version, columnIds, addedColumns, formerLimits, addedConstraints, columns);
+    /**
+     * Returns the history of this table once a version has restored it. A table from format 1 keeps the rules of that
+     * format, and no change of type is under way any more.
+     *
+     * @param upgradedAtInBackup the version with which format 2 began in the backup's cluster
+     */
+    public TableHistory restoredAt(long version, long upgradedAtInBackup) {
+        return new TableHistory(
+                createdAt == 0 ? 0 : version,
+                columnIds,
+                addedColumns,
+                formerLimits,
+                addedConstraints,
+                columns.withCheck(null),
+                upgradedAt == 0 ? upgradedAtInBackup : upgradedAt);
     }
 
     public TableHistory withCheck(@Nullable TypeCheck check) {
@@ -102,7 +123,7 @@ public record TableHistory(
                 added.put(element.name(), since);
             }
         }
-        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added, columns);
+        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added, columns, upgradedAt);
     }
 
     /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
@@ -111,6 +132,6 @@ public record TableHistory(
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
-        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints, columns);
+        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints, columns, upgradedAt);
     }
 }

@@ -155,7 +155,8 @@ class BackupCommandsTest {
         byte[] damaged = Files.readAllBytes(part);
         damaged[10] ^= 1;
         Files.write(part, damaged);
-        gateway.run("RENAME DATABASE {db} TO {db}_old");
+        gateway.run("RENAME DATABASE {db} TO {db}_old; CREATE DATABASE {db}");
+        assertThat(backup(url()).err()).contains("the database has none now");
 
         assertThat(restore(url()).err())
                 .startsWith("Error 40: ")
@@ -171,7 +172,7 @@ class BackupCommandsTest {
                         .restores())
                 .isEmpty();
 
-        gateway.client().run("RENAME DATABASE %1$s_old TO %1$s".formatted(cluster.database()));
+        gateway.client().run("DROP DATABASE %1$s; RENAME DATABASE %1$s_old TO %1$s".formatted(cluster.database()));
         assertThat(backup(url()).out()).contains("Copied 1 new file,");
         assertThat(run(RestoreCommand::new, "--check", folder).status()).isZero();
     }

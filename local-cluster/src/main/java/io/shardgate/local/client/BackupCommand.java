@@ -85,12 +85,7 @@ public final class BackupCommand extends TransferCommand {
             long period = RENEWAL_PERIOD.toMillis();
             var unused = renewals.scheduleWithFixedDelay(
                     () -> updateLease("PUT", manifest), period, period, TimeUnit.MILLISECONDS);
-            if (last.isPresent() && !last.get().cluster().equals(manifest.cluster())) {
-                // The cluster may be a new one that still waits to be restored from this very backup.
-                throw ErrorCode.BAD_ARGUMENTS.exception(
-                        path
-                                + " holds a backup of another cluster, which this one would replace. Move it away, or choose another folder");
-            }
+            last.ifPresent(earlier -> checkMayReplace(earlier, manifest));
             progress.warn(manifest.warnings());
             folder.retain(Stream.concat(last.stream(), Stream.of(manifest)).toList());
             progress.begin(0, BackupFile.bytesOf(manifest.files()));
@@ -105,6 +100,16 @@ public final class BackupCommand extends TransferCommand {
         } finally {
             renewals.shutdownNow();
             updateLease("DELETE", manifest);
+        }
+    }
+
+    /** A new cluster or an emptied database may still be waiting to be restored from this very folder. */
+    private void checkMayReplace(BackupManifest last, BackupManifest next) {
+        boolean isOtherCluster = !last.cluster().equals(next.cluster());
+        if (isOtherCluster || (next.files().isEmpty() && !last.files().isEmpty())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(path + " holds a backup "
+                    + (isOtherCluster ? "of another cluster" : "with rows, and the database has none now")
+                    + ". It is not replaced. Restore it, move it away, or choose another folder");
         }
     }
 

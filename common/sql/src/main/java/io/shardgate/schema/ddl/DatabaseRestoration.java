@@ -13,9 +13,7 @@ import io.shardgate.schema.history.PendingRestore;
 import io.shardgate.schema.history.SchemaHistory;
 import io.shardgate.sql.ast.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -97,25 +95,13 @@ public final class DatabaseRestoration {
         }
         Schema changed = draft.finish();
         new ViewGraph(changed).check();
-        return abandonIn(changed, schema);
-    }
-
-    private Schema abandonIn(Schema changed, Schema before) {
-        return changed.version() == before.version()
-                ? abandon(before, copy.name())
+        return changed.version() == schema.version()
+                ? abandon(schema, copy.name())
                 : changed.withHistory(historyWith(changed, copy.name(), List.of()));
     }
 
     private TableDefinition restored(TableDefinition old, UnaryOperator<UUID> newIdOf, SchemaDraft draft) {
-        TableHistory history = old.history().withCheck(null);
-        // Block IDs leave out the columns that were added since format 2 began, and that was at another version here.
-        long upgradedAt = draft.before.upgradedAt();
-        Map<String, Long> added = new TreeMap<>(history.addedColumns());
-        added.replaceAll((column, version) ->
-                version > copy.upgradedAt() ? Math.max(version, upgradedAt + 1) : Math.min(version, upgradedAt));
-        // A table from format 1 keeps the rules of that format, which the 0 stands for.
-        history = history.withColumns(history.columnIds(), added, history.columns())
-                .withCreatedAt(history.createdAt() == 0 ? 0 : draft.version);
+        TableHistory history = old.history().restoredAt(draft.version, copy.upgradedAt());
         // A view's target has its rows from the backup, so the view must not be populated again.
         MaterializedView view = old.view();
         return new TableDefinition(
