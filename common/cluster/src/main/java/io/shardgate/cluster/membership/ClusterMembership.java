@@ -50,6 +50,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     private final LocalMetadataCopy copy;
     private final ClusterIdFile idFile;
     private final ClusterClock clock;
+    private final LastKnownTime lastKnownTime;
     private final BackgroundJob job;
     private final BackgroundJob clockChecks;
     private final Watcher watcher;
@@ -72,6 +73,8 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         GatewayRegistry gateways = new GatewayRegistry(znodes);
         registration = new MemberRegistration(store, gateways, folder);
         copy = new LocalMetadataCopy(catalog);
+        lastKnownTime = new LastKnownTime(catalog, clock);
+        lastKnownTime.restore();
         idFile = new ClusterIdFile(root);
         Optional<LocalMetadataCopy.Contents> copied = copy.read();
         topology = copied.map(LocalMetadataCopy.Contents::topology).orElse(null);
@@ -310,6 +313,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
         try {
             if (outage().isEmpty()) {
                 clock.check(OptionalInt.of(topology().replicas().size()));
+                lastKnownTime.saveIfDue();
             }
         } catch (ShardgateException unreachable) {
             LOG.debug("The clock goes unchecked for now", unreachable);
