@@ -25,6 +25,7 @@ class ManualTest {
             strings = {
                 "getting-started",
                 "tables",
+                "columns",
                 "engines",
                 "deduplication",
                 "views",

@@ -94,7 +94,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
                         table -> listed(table.definition().storage().orderBy()))
                 .text(
                         "primary_key",
-                        table -> listed(table.definition().storage().orderBy()))
+                        table -> listed(table.definition().storage().primaryKeyOrSortKey()))
                 .build();
     }
 

@@ -96,8 +96,9 @@ final class PartMerger {
         return Collections.indexOfSubList(active, task.inputs()) >= 0
                 && store.schemaFor(state)
                         .findLocal(task.table().id())
-                        .filter(now ->
-                                now.columns().admitsPartsWrittenAt(task.schema().version()))
+                        .filter(now -> now.columns()
+                                .history()
+                                .admitsPartsWrittenAt(task.schema().version()))
                         .isPresent()
                 && (task.expiryTime().isEmpty() || control.stillExpires(task.table(), state));
     }

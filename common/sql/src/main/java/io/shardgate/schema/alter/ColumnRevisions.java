@@ -1,5 +1,9 @@
 package io.shardgate.schema.alter;
 
+import io.shardgate.block.Block;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
@@ -8,10 +12,12 @@ import io.shardgate.schema.column.ColumnHistory;
 import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.schema.column.ColumnRevision;
 import io.shardgate.schema.column.ColumnRevision.FormerColumn;
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.Field;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,8 +77,33 @@ public final class ColumnRevisions {
     /** Throws unless the rows that were stored or queued for the one version of a table are right for the other. */
     public static void check(Table before, Table after) {
         RetypedColumn.between(before, after).forEach(column -> column.checkAllowed(before, after));
+        after.columns().defaults().forEach(each -> checkLiteral(each, before, after));
         if (before instanceof LocalTable old && after instanceof LocalTable now) {
             SortKeyChange.check(old, now);
+        }
+    }
+
+    /** A default that a change of type leaves behind, such as '' for a number, would fail every row that needs it. */
+    private static void checkLiteral(TableColumns.ColumnDefault given, Table before, Table after) {
+        ColumnDefinition column = after.columns().definitions().stream()
+                .filter(each -> each.name().equals(given.name()))
+                .findFirst()
+                .orElseThrow();
+        Expression value = column.expression();
+        if ((value instanceof Expression.StringLiteral
+                        || value instanceof Expression.NumberLiteral
+                        || value instanceof Expression.NullLiteral)
+                && !before.columns().definitions().contains(column)) {
+            Block row = new Block(List.of(), List.of(), 1);
+            EvaluationContext context = EvaluationContext.random(Instant.EPOCH, 1);
+            try {
+                // CAST fails with ClickHouse's codes, and the default itself also on a number that CAST would wrap.
+                CompiledExpression.compile(new Expression.Cast(value, column.type()), List.of())
+                        .evaluate(row, context);
+                given.expression().evaluate(row, context);
+            } catch (ShardgateException failure) {
+                throw failure.withMessage("The default of column " + given.name() + " fails: " + failure.message());
+            }
         }
     }
 }

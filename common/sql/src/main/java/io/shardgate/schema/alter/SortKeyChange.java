@@ -1,6 +1,5 @@
 package io.shardgate.schema.alter;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.block.NestedArrayGroups;
@@ -24,10 +23,10 @@ public final class SortKeyChange {
 
     /** As in ClickHouse, the PRIMARY KEY stays what it was. */
     public static StorageDefinition apply(StorageDefinition storage, Alteration.ModifyOrderBy modify, TableName table) {
-        if (storage.orderBy() == null) {
+        List<Expression> primaryKey = storage.primaryKeyOrSortKey();
+        if (primaryKey == null) {
             throw ErrorCode.NOT_IMPLEMENTED.exception("Table " + table + " has no ORDER BY to modify");
         }
-        List<Expression> primaryKey = requireNonNullElse(storage.primaryKey(), storage.orderBy());
         if (Collections.indexOfSubList(modify.key(), primaryKey) != 0) {
             throw ErrorCode.BAD_ARGUMENTS.exception("The ORDER BY of " + table + " must begin with its PRIMARY KEY ("
                     + primaryKey.stream().map(SqlPrinter::print).collect(joining(", ")) + ")");

@@ -19,6 +19,14 @@ public record ColumnHistory(
         return revisions.isEmpty() ? 0 : latest().until();
     }
 
+    /**
+     * Whether values that were computed under this schema version may still be committed. If they may not, a check could
+     * have missed them, and they must be computed again.
+     */
+    public boolean admitsPartsWrittenAt(long version) {
+        return revisedAt() <= version && (check == null || check.since() <= version);
+    }
+
     /** Adds a revision. That ends a check, whose result would be about other columns. */
     public ColumnHistory with(ColumnRevision next) {
         return new ColumnHistory(

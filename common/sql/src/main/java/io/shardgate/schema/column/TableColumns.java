@@ -131,15 +131,6 @@ public final class TableColumns {
         return history;
     }
 
-    /**
-     * Whether values that were computed under this schema version may still be committed. If they may not, a change of
-     * type could have missed them, and they must be computed again.
-     */
-    public boolean admitsPartsWrittenAt(long version) {
-        TypeCheck check = history.check();
-        return history.revisedAt() <= version && (check == null || check.since() <= version);
-    }
-
     /** Refuses rows, for the moment, if a change of type is being checked and one of their values would not fit it. */
     public void checkFits(Block rows) {
         if (history.check() != null) {

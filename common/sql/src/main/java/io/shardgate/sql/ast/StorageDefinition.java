@@ -29,6 +29,10 @@ public record StorageDefinition(
         return new StorageDefinition(engine, List.of(), List.of(), null, Set.of(), null, null, List.of(), Map.of());
     }
 
+    public @Nullable List<Expression> primaryKeyOrSortKey() {
+        return primaryKey == null ? orderBy : primaryKey;
+    }
+
     public StorageDefinition withArguments(List<Expression> changed) {
         return new StorageDefinition(
                 engine, changed, partitionBy, orderBy, descending, primaryKey, sampleBy, ttl, settings);

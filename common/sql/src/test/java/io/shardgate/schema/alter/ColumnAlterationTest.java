@@ -54,6 +54,7 @@ class ColumnAlterationTest {
             t MODIFY COLUMN e Enum16('a' = 1)                           | 524
             t MODIFY COLUMN h UInt16                                    | 524
             t MODIFY COLUMN a UInt8                                     | 43
+            t MODIFY COLUMN z DEFAULT 'x'                               | 6
             t MODIFY COLUMN maybe UInt8                                 | 36
             t MODIFY COLUMN n Nested(x UInt16)                          | 10
             t MODIFY COLUMN z UInt8 AFTER nope                          | 16
