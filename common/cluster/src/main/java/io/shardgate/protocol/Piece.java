@@ -9,6 +9,9 @@ import io.shardgate.schema.Table;
 import io.shardgate.schema.column.ColumnMapping;
 import io.shardgate.sql.ast.TableName;
 import java.time.Instant;
+import io.shardgate.type.Field;
+import java.util.List;
+import io.shardgate.schema.column.TableColumns;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +54,7 @@ public record Piece(
         if (rows.fields().equals(current.columns().fields())) {
             return this;
         }
-        ColumnMapping mapping = current.mappingFrom(rows.fields());
+        ColumnMapping mapping = current.mappingFrom(withLaterIds(current.columns()));
         BlockIdentity renamed = identity.withClockColumns(mapping.currentNamesOf(identity.clockColumns()));
         return new Piece(
                 insertId,
@@ -64,6 +67,29 @@ public record Piece(
                 settings,
                 mapping.apply(rows),
                 offsets);
+    }
+
+    /**
+     * Gives a column that only the Distributed table had the ID of the first column that the local table has had for it
+     * since. That column may have been renamed or dropped while the rows were parked.
+     */
+    private List<Field> withLaterIds(TableColumns current) {
+        List<Field> fields = rows.fields();
+        if (fields.stream().allMatch(Field::hasId) || fields.stream().noneMatch(Field::hasId)) {
+            return fields;
+        }
+        List<TableColumns> states = current.statesSince(schemaVersion);
+        return fields.stream()
+                .map(field -> field.hasId()
+                        ? field
+                        : states.stream()
+                                .filter(state -> state.inputPositionOf(field.name()) >= 0)
+                                .map(state -> state.inputFields().get(state.inputPositionOf(field.name())))
+                                .filter(later -> fields.stream().noneMatch(other -> other.id() == later.id()))
+                                .findFirst()
+                                .map(later -> new Field(field.name(), field.type(), later.id()))
+                                .orElse(field))
+                .toList();
     }
 
     public Piece withRows(Block newRows) {

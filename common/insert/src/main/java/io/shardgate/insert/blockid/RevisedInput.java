@@ -56,7 +56,9 @@ public record RevisedInput(InputBlock read, Table table) {
         }
         List<Hashed> columns = new ArrayList<>();
         for (int i = 0; i < read.block().fields().size(); i++) {
-            columns.add(hashed(i, lineages.of(read.block().fields().get(i)), mustBeExact));
+            if (!isSuperseded(i)) {
+                columns.add(hashed(i, lineages.of(read.block().fields().get(i)), mustBeExact));
+            }
         }
         if (isInTableOrder) {
             columns.sort(Comparator.comparingInt(Hashed::place));
@@ -81,7 +83,7 @@ public record RevisedInput(InputBlock read, Table table) {
             Field field = read.block().fields().get(i);
             boolean isSkipped =
                     table.columns().inputPositionOf(field.name()) < 0 && former.inputPositionOf(field.name()) < 0;
-            if (isSkipped || read.omitted().get(i).cardinality() == read.block().rows()) {
+            if (isSkipped || isSuperseded(i) || read.omitted().get(i).cardinality() == read.block().rows()) {
                 continue;
             }
             Field target = targets.remove(lineages.of(field));
@@ -96,6 +98,22 @@ public record RevisedInput(InputBlock read, Table table) {
         }
         return Optional.of(
                 new InputBlock(new Block(fields, columns, read.block().rows()), omitted));
+    }
+
+    /**
+     * Whether the field is a column's old name, and every row that has it has the present name too. Producers send both
+     * around a rename, and only one of the two was read before it.
+     */
+    private boolean isSuperseded(int position) {
+        List<Field> fields = read.block().fields();
+        for (int present = 0; present < position; present++) {
+            if (fields.get(present).id() == fields.get(position).id()) {
+                BitSet onlyOld = (BitSet) read.omitted().get(present).clone();
+                onlyOld.andNot(read.omitted().get(position));
+                return onlyOld.isEmpty();
+            }
+        }
+        return false;
     }
 
     private Optional<SentValues> exactlyAs(DataType earlier, int position) {

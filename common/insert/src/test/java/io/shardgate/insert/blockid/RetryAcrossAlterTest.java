@@ -30,6 +30,9 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import io.shardgate.sql.ast.TableName;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +46,7 @@ class RetryAcrossAlterTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             v UInt8 | RENAME COLUMN v TO w | JSONEachRow | {"k":1,"v":2} | {"k":1,"v":2}
             v UInt8 | RENAME COLUMN v TO w | JSONEachRow | {"k":1,"v":2} | {"w":2,"k":1}
+            v UInt8 | RENAME COLUMN v TO w | JSONEachRow | {"k":1,"v":2,"w":2} | {"k":1,"v":2,"w":2}
             v UInt8 | RENAME COLUMN v TO w; RENAME COLUMN w TO x | CSV | 1,2 | 1,2
             v UInt8 | MODIFY COLUMN v UInt8 FIRST | CSV | 1,2 | 2,1
             v Array(String), z UInt8 | DROP COLUMN v | JSONEachRow | {"v":["a"],"z":1} | {"v":["a"],"z":1}
@@ -96,6 +100,26 @@ class RetryAcrossAlterTest {
         assertThat(pieces.get(0).rows().fields()).extracting(Field::name).containsExactly("k");
         assertThat(pieces.get(0).rows().rows()).isEqualTo(3);
         assertThatThrownBy(() -> insert(format, onlyDropped, "", pieces)).hasMessageContaining("None of the fields");
+    }
+
+    @Test
+    void aQueuedValueLeavesWithTheColumnThatWasAddedForIt() {
+        run("CREATE TABLE local (k UInt8) ENGINE = ReplicatedMergeTree ORDER BY k");
+        run("CREATE TABLE t (k UInt8, v UInt8) ENGINE = Distributed(default, default, local)");
+        List<Piece> pieces = new ArrayList<>();
+        insert("CSV", "1,2", "", pieces);
+        TableName local = new TableName("default", "local");
+        Piece queued = pieces.get(0).withRows(schema.table(local).columns().withOwnIds(pieces.get(0).rows()));
+        Supplier<List<String>> landsIn = () -> queued.mappedTo(schema.table(local)).rows().fields().stream()
+                .map(Field::name)
+                .toList();
+
+        run("ALTER TABLE local ADD COLUMN v UInt8");
+        assertThat(landsIn.get()).containsExactly("k", "v");
+        run("ALTER TABLE local DROP COLUMN v");
+        assertThat(landsIn.get()).containsExactly("k");
+        run("ALTER TABLE local ADD COLUMN v UInt8");
+        assertThat(landsIn.get()).containsExactly("k");
     }
 
     private void alter(String changes) {
