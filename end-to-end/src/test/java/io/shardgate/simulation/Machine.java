@@ -1,11 +1,25 @@
 package io.shardgate.simulation;
 
+import io.shardgate.client.CommandSender;
+import io.shardgate.client.CommandTransport;
+import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.ClusterClock;
 import io.shardgate.cluster.membership.ClusterMembership;
+import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.membership.DroppedTableExpiry;
+import io.shardgate.cluster.membership.ZooKeeperGatewayDrain;
 import io.shardgate.cluster.zookeeper.ZnodeStore;
+import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.ClusterNames;
+import io.shardgate.interpreter.Interpreter;
+import io.shardgate.interpreter.MutationInterpreter;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.ShardCommandDispatcher;
+import io.shardgate.interpreter.StatementValidator;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.store.Catalog;
@@ -23,14 +37,17 @@ import io.shardgate.testkit.zookeeper.FakeZooKeeperClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Runs one app, and starts it again whenever it dies. */
 final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
@@ -47,6 +64,8 @@ final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
     private FakeProcess process;
     private FakeZooKeeperClient keeper;
     private A running;
+    private Path root;
+    private int deaths;
 
     /** What all machines share. */
     record Environment(EventLoop loop, FaultInjector faults, FakeZooKeeper zooKeeper, Path root, QueryEngine engine) {}
@@ -64,12 +83,33 @@ final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
             return new ClusterMembership(keeper, catalog, time, root, folder, scheduler);
         }
 
+        /** Puts together what runs statements, which is the same at gateways and nodes. It runs no inserts. */
+        Interpreter interpreter(ClusterMembership cluster, QueryInterpreter queries, CommandTransport transport) {
+            DdlExecutor ddl = new DdlExecutor(cluster, keeper);
+            GatewayDrain drain = new ZooKeeperGatewayDrain(cluster, keeper);
+            CommandSender sender = new CommandSender(cluster, transport, scheduler);
+            new DroppedTableExpiry(cluster, ddl, clock(), scheduler).start();
+            return new Interpreter(
+                    new StatementValidator(new ClusterNames(ClusterNames.STANDARD, List.of()), 100),
+                    cluster,
+                    ddl,
+                    drain,
+                    queries,
+                    null,
+                    null,
+                    new ShardCommandDispatcher(cluster, transport, drain, scheduler),
+                    new MutationInterpreter(cluster, queries, drain, sender, clock()),
+                    new MemoryBudget(1L << 40));
+        }
+
         Clock clock() {
             return time.withZone(ZoneOffset.UTC);
         }
     }
 
     interface Probed {
+        Interpreter interpreter();
+
         /** The app's liveness probe, apart from its catalog. */
         boolean needsRestart();
 
@@ -117,6 +157,27 @@ final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
         });
     }
 
+    /** Waits for the answer to a request. There is none if the app is down, refuses the request or dies. */
+    <T> Optional<T> ask(Function<A, T> request) {
+        return serve(request)
+                .flatMap(answer -> Deadline.NEVER
+                        .await(answer.handle((value, failure) -> Optional.ofNullable(value)))
+                        .orElseThrow());
+    }
+
+    int deaths() {
+        return deaths;
+    }
+
+    /** Every file on the disk. */
+    List<Path> files() {
+        try (Stream<Path> all = Files.walk(root)) {
+            return all.filter(Files::isRegularFile).toList();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
     void injectFault(double probability) {
         keeper.injectFault(probability);
         if (environment.faults().injects(Fault.PAUSE, probability / 2, name)) {
@@ -146,11 +207,13 @@ final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
         keeper = new FakeZooKeeperClient(environment.zooKeeper(), loop, environment.faults(), own, name);
         own.onDeath(() -> {
             running = null;
+            deaths++;
             loop.after(environment.faults().upTo(DOWNTIME), loop.outside(), this::boot);
         });
         catalog = disk.catalog(own);
+        root = disk.mount(own);
         Resources resources = new Resources(
-                disk.mount(own),
+                root,
                 folder,
                 catalog,
                 disk.blockIds(own),

@@ -8,12 +8,15 @@ import io.shardgate.cluster.ShardRouting;
 import io.shardgate.cluster.membership.ClusterClock;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DdlExecutor;
+import io.shardgate.cluster.membership.DrainRequest;
+import io.shardgate.cluster.membership.DrainRequests;
 import io.shardgate.cluster.membership.GatewayRegistry;
 import io.shardgate.cluster.membership.MemberRole;
 import io.shardgate.cluster.zookeeper.ZnodeStore;
+import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.schema.Schema;
-import io.shardgate.sql.ast.TableName;
+import io.shardgate.schema.SchemaCodec;
 import io.shardgate.testkit.disk.FakeDisk;
 import io.shardgate.testkit.runtime.EventLoop;
 import io.shardgate.testkit.runtime.FakeWallClock;
@@ -21,20 +24,25 @@ import io.shardgate.testkit.runtime.FaultInjector;
 import io.shardgate.testkit.zookeeper.FakeZooKeeperClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
+import org.apache.zookeeper.Watcher;
 
 /** Changes the schema and the weights, and completes the upgrade. No fault reaches it, so what it did is known. */
 final class Operator {
     private static final List<List<Integer>> WEIGHTS =
             List.of(List.of(1, 1), List.of(1, 0), List.of(0, 1), List.of(1, 2), List.of(3, 1));
+    private static final String SCHEMA = "/schema";
     private static final String OLD_MEMBER = "/live/" + new UUID(0, 1);
 
     private final FaultInjector faults;
     private final ZnodeStore znodes;
     private final ClusterMembership cluster;
     private final DdlExecutor ddl;
-    private long truncatedAtVersion;
+    private final BackgroundJob drains;
+    private final Watcher drainWatcher;
 
     /** @param hasOldMember whether a process of the older release keeps the cluster in format 1 at first */
     Operator(Machine.Environment environment, ClusterDefinition definition, boolean hasOldMember) {
@@ -65,35 +73,51 @@ final class Operator {
         // The operator queues no rows, so no change of the weights need wait for it.
         new GatewayRegistry(znodes).remove(folder);
         ddl = new DdlExecutor(cluster, znodes);
+        drains = new BackgroundJob("Answering drains", loop.schedulerFor(loop.outside()), () -> answerDrains(folder));
+        drainWatcher = event -> drains.wake();
+        drains.wake();
     }
 
-    long truncatedAtVersion() {
-        return truncatedAtVersion;
+    /** The schema, with every statement that has returned. */
+    Schema schema() {
+        return cluster.schema();
     }
 
-    void define(String statements) {
-        faults.record(statements);
+    /** Returns the schema, after making sure that no change which is still on its way to ZooKeeper can arrive. */
+    Schema settledSchema() {
+        ZnodeStore.Znode stored = znodes.read(SCHEMA).orElseThrow();
+        znodes.commit(znodes.update(SCHEMA, stored.data(), stored));
+        return cluster.schemaAtLeast(SchemaCodec.decode(stored.data(), schema()).version());
+    }
+
+    /** Applies the statements as one change, and returns the schema's version after it. */
+    long define(String statements) {
+        return define(schema -> statements);
+    }
+
+    long define(Function<Schema, String> statements) {
+        long[] version = new long[1];
         ddl.apply(before -> {
-            Schema after = SimulatedTables.apply(statements, before);
-            truncatedAtVersion = statements.startsWith("TRUNCATE") ? after.version() : truncatedAtVersion;
+            faults.record(statements.apply(before));
+            Schema after = SimulatedTables.apply(statements.apply(before), before);
+            version[0] = after.version();
             return after;
         });
-    }
-
-    void defineIfUpgraded(String statements) {
-        if (cluster.schema().isFormat2()) {
-            define(statements);
-        }
-    }
-
-    boolean hasTable(TableName name) {
-        return cluster.schema().tables().containsKey(name);
+        return version[0];
     }
 
     void upgrade() {
         if (znodes.commit(znodes.delete(OLD_MEMBER))) {
             faults.record("The last old process is gone");
         }
+    }
+
+    /** A drain waits for every gateway that is alive, and the operator counts as one. */
+    private Duration answerDrains(UUID folder) {
+        DrainRequests requests = new DrainRequests(znodes);
+        requests.all(drainWatcher)
+                .forEach(each -> requests.answer(each.id(), new DrainRequest.Answer(folder, List.of())));
+        return BackgroundJob.UNTIL_WOKEN;
     }
 
     /** Proposes other weights, as a gateway does that starts with them. */

@@ -3,6 +3,7 @@ package io.shardgate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -10,13 +11,18 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.protocol.BlockIdentity;
+import io.shardgate.schema.Schema;
 import io.shardgate.settings.StatementSettings;
+import io.shardgate.simulation.model.History;
+import io.shardgate.simulation.model.Interval;
+import io.shardgate.simulation.model.ModelTable;
+import io.shardgate.simulation.model.Row;
+import io.shardgate.testkit.runtime.FakeWallClock;
 import io.shardgate.testkit.runtime.FaultInjector;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +30,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Sends inserts of new IDs, retries them where that is promised to be exact, and remembers what each was told. */
+/** Sends inserts of new IDs, retries them where that is promised to be exact, and records what each was told. */
 final class Producers {
     private static final Duration THINKING = Duration.ofMillis(1200);
     private static final int MOST_TRIES = 6;
@@ -32,48 +38,32 @@ final class Producers {
     private final FaultInjector faults;
     private final SimulatedTables tables;
     private final List<Machine<SimulatedGateway>> gateways;
+    private final History history;
     private final List<Sent> sent = new ArrayList<>();
     private long nextId;
 
-    /** What a producer was told, in order from the weakest promise to the strongest. */
-    enum Answer {
-        /** The producer was told that nothing was stored. */
-        REFUSED,
-        UNKNOWN,
-        ACKNOWLEDGED
-    }
-
-    /** One insert, with all of its tries. */
-    static final class Sent {
-        final List<Long> ids;
-        final Map<String, String> settings;
-        final boolean isKeyed;
-        final boolean isMalformed;
-
-        /** The weights that a gateway had at some try. */
-        final Set<List<Integer>> weights = new HashSet<>();
-
-        Answer answer = Answer.REFUSED;
-
-        /** The gateway's schema version at the last try that was acknowledged. */
-        long schemaVersion;
-
-        private Sent(List<Long> ids, Map<String, String> settings, boolean isKeyed, boolean isMalformed) {
-            this.ids = ids;
-            this.settings = settings;
-            this.isKeyed = isKeyed;
-            this.isMalformed = isMalformed;
+    /** One insert. Its rows share the list of its tries. */
+    private record Sent(
+            List<Row> rows, List<Row.Try> tries, Map<String, String> settings, boolean isKeyed, boolean isMalformed) {
+        List<Long> ids() {
+            return rows.stream().map(Row::id).toList();
         }
     }
 
-    Producers(FaultInjector faults, SimulatedTables tables, List<Machine<SimulatedGateway>> gateways) {
+    /** What a gateway knew when it took a try. */
+    private record GatewayView(int epoch, List<Integer> weights, Schema schema, ClusterView cluster) {
+        Row.Try toTry(Interval time, Row.Answer answer) {
+            Set<ModelTable> tables =
+                    EnumSet.of(SimulatedTables.targetIn(schema), SimulatedTables.targetIn(cluster.schema()));
+            return new Row.Try(time, answer, epoch, weights, schema.version(), tables);
+        }
+    }
+
+    Producers(FaultInjector faults, SimulatedTables tables, List<Machine<SimulatedGateway>> gateways, History history) {
         this.faults = faults;
         this.tables = tables;
         this.gateways = gateways;
-    }
-
-    List<Sent> sent() {
-        return sent;
+        this.history = history;
     }
 
     void produceUntil(Deadline end) {
@@ -85,9 +75,7 @@ final class Producers {
             if (insert == null || !mayRetry(insert)) {
                 insert = newInsert();
             }
-            for (int tries = 1;
-                    send(insert) != Answer.ACKNOWLEDGED && mayRetry(insert) && tries < MOST_TRIES;
-                    tries++) {
+            for (int tries = 1; !send(insert) && mayRetry(insert) && tries < MOST_TRIES; tries++) {
                 Deadline.sleep(faults.upTo(THINKING));
             }
         }
@@ -103,7 +91,8 @@ final class Producers {
                 .toList();
         nextId += ids.size();
         Map<String, String> settings = new TreeMap<>();
-        if (faults.chance(0.4)) {
+        boolean hasToken = faults.chance(0.4);
+        if (hasToken) {
             settings.put("insert_deduplication_token", ids.toString());
         }
         if (faults.chance(0.2)) {
@@ -112,15 +101,33 @@ final class Producers {
         if (faults.chance(0.1)) {
             settings.put("insert_quorum", "2");
         }
-        Sent insert = new Sent(ids, settings, faults.chance(0.5), faults.chance(0.05));
+        List<Row.Try> tries = new ArrayList<>();
+        // The rows of half the inserts expire together, and with them their parts.
+        long shared = newExpiry();
+        boolean expireTogether = faults.chance(0.5);
+        List<Row> rows = ids.stream()
+                .map(id -> new Row(id, tables.partitionOf(id), expireTogether ? shared : newExpiry(), hasToken, tries))
+                .toList();
+        rows.forEach(history::add);
+        Sent insert = new Sent(rows, tries, settings, faults.chance(0.5), faults.chance(0.05));
         sent.add(insert);
         return insert;
     }
 
-    private Answer send(Sent insert) {
+    /** Some rows have expired already, and some do within the run. The rest would by a clock that is days ahead. */
+    private long newExpiry() {
+        Duration expiry = faults.chance(0.8)
+                ? Duration.ofDays(3)
+                : Duration.ofNanos(faults.now()).plusSeconds(faults.random().nextInt(-10, 10));
+        return Duration.ofSeconds(expiry.toSeconds()).toNanos();
+    }
+
+    /** Makes one try, and returns whether it was acknowledged. */
+    private boolean send(Sent insert) {
         Machine<SimulatedGateway> machine = faults.oneOf(gateways);
+        boolean isForeground = faults.chance(0.35);
         Map<String, String> settings = new TreeMap<>(insert.settings);
-        settings.put("distributed_foreground_insert", faults.chance(0.35) ? "1" : "0");
+        settings.put("distributed_foreground_insert", isForeground ? "1" : "0");
         // The insert has no column list, so that the gateway reads the rows into a column that was added.
         InsertRequest request = new InsertRequest(
                 SimulatedTables.DISTRIBUTED,
@@ -128,39 +135,55 @@ final class Producers {
                 StatementSettings.DEFAULTS.with(settings),
                 false,
                 insert.isKeyed);
-        String rows = insert.ids.stream().map(id -> "{\"id\":" + id + "}\n").collect(Collectors.joining())
-                + (insert.isMalformed ? "oops\n" : "");
-        Answer answer = machine.serve(gateway -> sendTo(gateway, insert, request, rows))
-                .flatMap(open -> Deadline.NEVER.await(open.exceptionally(died -> Answer.UNKNOWN)))
-                .orElse(Answer.REFUSED);
-        faults.record(insert.ids + " " + settings + " at " + machine + ": " + answer);
+        long begin = faults.now();
+        List<GatewayView> begun = new ArrayList<>();
+        Row.Answer answer = machine.ask(gateway -> {
+                    begun.add(new GatewayView(
+                            gateway.cluster().topology().requireRouting().epoch(),
+                            gateway.cluster().topology().requireDefinition().weights(),
+                            gateway.cluster().schema(),
+                            gateway.cluster()));
+                    return sendTo(gateway, insert, request, isForeground);
+                })
+                .orElse(begun.isEmpty() ? Row.Answer.REFUSED : Row.Answer.UNKNOWN);
+        faults.record(insert.ids() + " " + settings + " at " + machine + ": " + answer);
         if (!insert.isMalformed) {
-            insert.answer = Collections.max(List.of(insert.answer, answer));
+            begun.forEach(seen -> insert.tries.add(seen.toTry(new Interval(begin, faults.now()), answer)));
         }
-        return answer;
+        return answer == Row.Answer.QUEUED || answer == Row.Answer.STORED;
     }
 
-    private Answer sendTo(SimulatedGateway gateway, Sent insert, InsertRequest request, String rows) {
+    private Row.Answer sendTo(SimulatedGateway gateway, Sent insert, InsertRequest request, boolean isForeground) {
+        String rows = insert.rows.stream().map(Producers::asJson).collect(Collectors.joining())
+                + (insert.isMalformed ? "oops\n" : "");
         try {
-            long schemaVersion = gateway.cluster().schema().version();
-            insert.weights.add(gateway.cluster().topology().requireDefinition().weights());
             gateway.inserts()
                     .fromBody(
                             request,
                             InputFormat.named("JSONEachRow"),
                             new InsertBody(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
-            insert.schemaVersion = Math.max(insert.schemaVersion, schemaVersion);
-            return Answer.ACKNOWLEDGED;
+            return isForeground ? Row.Answer.STORED : Row.Answer.QUEUED;
         } catch (ShardgateException failure) {
-            faults.record(insert.ids + " met " + failure.code());
+            faults.record(insert.ids() + " met " + failure.code());
             assertThat(BlockIdentity.IdempotencyKey.isReuse(failure))
                     .as("a retry is taken for no reuse of its key")
                     .isFalse();
             // A foreground insert that reached the shards reports an outcome for each shard instead.
             return failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT
                             || failure.details().containsKey("shards")
-                    ? Answer.UNKNOWN
-                    : Answer.REFUSED;
+                    ? Row.Answer.UNKNOWN
+                    : Row.Answer.REFUSED;
         }
+    }
+
+    /** The amount comes under both of its names, as from a producer during a migration. The unknown one is skipped. */
+    private static String asJson(Row row) {
+        long at = FakeWallClock.START
+                .plusNanos(row.expiry())
+                .minus(SimulatedTables.RETENTION)
+                .getEpochSecond();
+        return "{\"id\":" + row.id() + ",\"tag\":" + row.tag() + ",\"at\":" + at + ",\"secret\":"
+                + Long.toUnsignedString(row.secret()) + ",\"amount\":" + row.amount() + ",\"total\":" + row.amount()
+                + "}\n";
     }
 }

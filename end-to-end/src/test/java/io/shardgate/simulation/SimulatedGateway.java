@@ -1,7 +1,6 @@
 package io.shardgate.simulation;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.shardgate.client.BatchTransport;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DrainRequests;
@@ -25,16 +24,26 @@ import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.insert.InsertService;
+import io.shardgate.interpreter.Interpreter;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.query.QueryEngine;
 import io.shardgate.settings.RequestLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 
 /** The gateway's write path, put together as its configuration classes do. */
 record SimulatedGateway(
-        ClusterMembership cluster, InsertService inserts, QueueAdmin queues, ParkedPieceAdmin parked, QueueStore files)
+        ClusterMembership cluster,
+        InsertService inserts,
+        QueueAdmin queues,
+        ParkedPieceAdmin parked,
+        QueueStore files,
+        Interpreter interpreter)
         implements Machine.Probed {
-    static SimulatedGateway start(Machine.Resources resources, ClusterDefinition definition, BatchTransport transport)
+    static SimulatedGateway start(
+            Machine.Resources resources, ClusterDefinition definition, SimulatedNetwork transport, QueryEngine engine)
             throws IOException {
         ClusterMembership cluster = resources.membership();
         MemoryBudget memory = new MemoryBudget(1L << 40);
@@ -83,7 +92,11 @@ record SimulatedGateway(
                 inserts,
                 new QueueAdmin(senders, HeldBatches.NONE, cluster, resources.clock()),
                 new ParkedPieceAdmin(senders, HeldBatches.NONE, receipts, cluster, inserts, resources.clock()),
-                queues);
+                queues,
+                resources.interpreter(
+                        cluster,
+                        new QueryInterpreter(engine, cluster::schema, null, List.of(), resources.clock()),
+                        transport));
     }
 
     ParkedPieceAdmin.ReplayResult replay() {

@@ -1,6 +1,7 @@
 package io.shardgate.simulation;
 
 import io.shardgate.client.BatchTransport;
+import io.shardgate.client.CommandTransport;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.Replica;
 import io.shardgate.dedup.BlockIdChunk;
@@ -28,12 +29,15 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** Carries each request between processes over the {@link FakeNetwork}, in its real wire format. */
-final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient {
+final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient, CommandTransport {
     private final FakeNetwork network;
     private final FaultInjector faults;
     private final Map<String, Machine<SimulatedNode>> nodes;
+
+    private int commandsSent;
 
     private interface Route {
         void serve(SimulatedNode node, InputStream request, OutputStream reply) throws IOException;
@@ -73,6 +77,20 @@ final class SimulatedNetwork implements BatchTransport, BlockIdQueryClient {
                         .encode())));
         faults.record(replica.name() + " is asked in epoch " + query.epoch() + " and finds " + answer.results());
         return answer;
+    }
+
+    @Override
+    public byte[] send(Replica replica, String route, byte[] command, BooleanSupplier shouldCancel)
+            throws NoResponseException {
+        commandsSent++;
+        return call(
+                replica,
+                out -> out.write(command),
+                (node, request, reply) -> reply.write(node.routes().get(route).serve(request.readAllBytes())));
+    }
+
+    int commandsSent() {
+        return commandsSent;
     }
 
     ReplicationClient linkFor(PartStorage files) {

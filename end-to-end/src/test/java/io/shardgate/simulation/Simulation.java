@@ -7,6 +7,9 @@ import io.shardgate.cluster.InternalReplication;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.simulation.model.History;
+import io.shardgate.simulation.model.Invariants;
+import io.shardgate.simulation.model.Observation;
 import io.shardgate.testkit.runtime.EventLoop;
 import io.shardgate.testkit.runtime.FakeNetwork;
 import io.shardgate.testkit.runtime.FakeWallClock;
@@ -16,8 +19,8 @@ import io.shardgate.testkit.zookeeper.FakeZooKeeper;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,18 +29,19 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Function;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One seeded run of the real queue, delivery, commit, merge and replication code, on a fake clock, network, disk and
+ * One seeded run of the real queue, delivery, commit, merge, mutation and replication code, on a fake clock, network, disk and
  * ZooKeeper. It has two periods of faults under load, lets the queues drain after each, and then checks the {@link
- * Invariants}.
+ * Invariants} and makes the {@link FinalChecks}.
  */
 final class Simulation {
     private static final int SHARDS = 2;
-    private static final int REPLICAS = 2;
+    static final int REPLICAS = 2;
     private static final int PRODUCERS = 3;
     private static final Duration FAULT_PERIOD = Duration.ofSeconds(6);
     private static final Duration TICK = Duration.ofMillis(500);
@@ -52,7 +56,14 @@ final class Simulation {
     private final Map<String, Machine<SimulatedNode>> nodes = new TreeMap<>();
     private final List<Machine<SimulatedGateway>> gateways = new ArrayList<>();
     private final Set<String> leaders = new TreeSet<>();
+    private final History history = new History();
+    private final Tally tally = new Tally();
     private Operator operator;
+    private SqlClient client;
+    private Inspector inspector;
+    private TableChanger tableChanger;
+    private ColumnChanger columnChanger;
+    private long populatedAt;
     private FakeWallClock unreliableClock;
 
     Simulation(long seed, Path root, QueryEngine engine) {
@@ -67,12 +78,24 @@ final class Simulation {
         return faults;
     }
 
+    /** The names under which the {@link Tally} counts. */
+    static List<String> operations() {
+        return Stream.of(TableChanger.Kind.values(), ColumnChanger.Kind.values(), new String[] {SqlClient.KILL})
+                .flatMap(Arrays::stream)
+                .map(Object::toString)
+                .toList();
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
     /** Runs, and returns the first failure. */
     Optional<Throwable> run() {
         return loop.run(() -> {
             faults.record(tables.toString());
             build();
-            Producers producers = new Producers(faults, tables, gateways);
+            Producers producers = new Producers(faults, tables, gateways, history);
             runWithFaults(producers);
             // A change of the weights seldom completes during faults. It does here, so the second period retries old
             // inserts under the new weights.
@@ -81,7 +104,7 @@ final class Simulation {
             calm();
             runWithFaults(producers);
             calm();
-            check(new Invariants(producers.sent(), operator.truncatedAtVersion()));
+            check();
         });
     }
 
@@ -108,7 +131,7 @@ final class Simulation {
             gateways.add(new Machine<>(
                     "gateway" + number,
                     environment,
-                    resources -> SimulatedGateway.start(resources, DEFINITION, network)));
+                    resources -> SimulatedGateway.start(resources, DEFINITION, network, environment.engine())));
         }
 
         unreliableClock = faults.chance(0.2)
@@ -116,6 +139,11 @@ final class Simulation {
                 : faults.oneOf(machines()).clock();
         Deadline.sleep(TICK);
         operator.define(tables.create());
+        client = new SqlClient(faults, machines(), network, tally);
+        inspector = new Inspector(faults, tables, operator, List.copyOf(nodes.values()), history);
+        tableChanger = new TableChanger(faults, tables, operator, client, history, inspector);
+        columnChanger = new ColumnChanger(faults, operator, client, history);
+        tableChanger.begin();
     }
 
     private void runWithFaults(Producers producers) {
@@ -126,6 +154,8 @@ final class Simulation {
             actors.add(inBackground(() -> producers.produceUntil(end)));
         }
         actors.add(inBackground(() -> repeatUntil(end, this::operate)));
+        actors.add(inBackground(() -> repeatUntil(end, tableChanger::step)));
+        actors.add(inBackground(() -> repeatUntil(end, columnChanger::step)));
         repeatUntil(end, () -> {
             machines().forEach(machine -> machine.injectFault(0.02));
             unreliableClock.injectFault(0.2);
@@ -143,15 +173,25 @@ final class Simulation {
     private void operate() {
         switch (faults.random().nextInt(24)) {
             case 0, 1 -> operator.define(SimulatedTables.WIDEN_DISTRIBUTED);
-            case 2, 3, 4 -> operator.define(SimulatedTables.RECREATE_DISTRIBUTED);
-            case 5 -> operator.define(faults.chance(0.5) ? SimulatedTables.WIDEN_LOCAL : tables.truncate());
-            case 6, 7 -> attempt(faults.oneOf(gateways), SimulatedGateway::replay);
+            case 2, 3, 4 ->
+                operator.define(schema -> columnChanger.hasBegun()
+                        ? SimulatedTables.NARROW_DISTRIBUTED
+                        : SimulatedTables.RECREATE_DISTRIBUTED);
+            case 5 -> operator.define(SimulatedTables::widenLocal);
+            case 6, 7 -> faults.oneOf(gateways).ask(SimulatedGateway::replay);
             case 8, 9, 10, 11 ->
-                attempt(faults.oneOf(List.copyOf(nodes.values())), node -> node.optimize(SimulatedTables.LOCAL));
+                faults.oneOf(List.copyOf(nodes.values())).ask(node -> node.optimize(SimulatedTables.LOCAL));
             case 12, 13, 14 -> operator.changeWeights();
             case 15, 16, 17 -> operator.upgrade();
-            case 18, 19 -> operator.defineIfUpgraded(tables.populate());
+            case 18, 19 -> populate();
             default -> {}
+        }
+    }
+
+    private void populate() {
+        if (operator.schema().isFormat2()) {
+            populatedAt = faults.now();
+            operator.define(tables.populate());
         }
     }
 
@@ -172,66 +212,61 @@ final class Simulation {
             faults.record("The power fails everywhere");
             machines().forEach(Machine::losePower);
         }
-        operator.define(SimulatedTables.WIDEN_LOCAL);
-        Deadline.sleep(FakeNetwork.LONGEST_DELAY);
+        operator.define(SimulatedTables::widenLocal);
+        // Statements seldom succeed during faults. These do, among the requests that are late and the queues' backlog.
+        Deadline lastRequest = Deadline.after(FakeNetwork.LONGEST_DELAY);
+        for (int statement = 0; statement < 2; statement++) {
+            Deadline.sleep(faults.upTo(TICK.multipliedBy(6)));
+            tableChanger.step();
+        }
+        Deadline.sleep(lastRequest.remaining());
+        await(
+                () -> "the mutations end, once those that fail are killed: "
+                        + nodes.values().stream()
+                                .map(machine -> machine.running().map(SimulatedNode::openMutations))
+                                .toList(),
+                () -> {
+                    client.killFailingMutations();
+                    return nodes.values().stream()
+                            .allMatch(machine ->
+                                    machine.ask(SimulatedNode::isIdle).orElse(false));
+                });
+        await(() -> "the change of the columns is completed", columnChanger::finish);
+        await(
+                () -> "the queues drain: "
+                        + gateways.stream()
+                                .map(machine -> machine.running()
+                                        .map(gateway -> gateway.queues().statuses().stream()
+                                                .filter(queue -> queue.dataFiles() > 0)
+                                                .map(queue -> queue.lastException())
+                                                .toList()))
+                                .toList(),
+                () -> gateways.stream()
+                        .allMatch(machine -> machine.running()
+                                .map(SimulatedGateway::isDrained)
+                                .orElse(false)));
+        history.settle(faults.now());
+    }
+
+    private void check() {
+        FinalChecks checks = new FinalChecks(
+                faults, operator, inspector, history, tableChanger.erasures(), List.copyOf(nodes.values()), gateways);
+        List<Observation> last = checks.expiredRowsAreGone();
+        Invariants.check(history, REPLICAS, tables.isReplicated());
+        checks.queriesAgreeWithParts(last);
+        if (operator.schema().tables().containsKey(SimulatedTables.POPULATED)) {
+            checks.populatedViewAgreesWithItsSource(last, populatedAt);
+        }
+        checks.deletedRowsHaveLeftEveryDisk();
+    }
+
+    /** Waits for something that a cluster without faults must come to by itself. */
+    static void await(Supplier<String> description, BooleanSupplier condition) {
         Deadline deadline = Deadline.after(PATIENCE);
-        while (!gateways.stream()
-                .allMatch(machine ->
-                        machine.running().map(SimulatedGateway::isDrained).orElse(false))) {
-            assertThat(deadline.hasPassed())
-                    .as(() -> "the queues drain: "
-                            + gateways.stream()
-                                    .map(machine -> machine.running()
-                                            .map(gateway -> gateway.queues().statuses()))
-                                    .toList())
-                    .isFalse();
-            Deadline.sleep(TICK);
+        for (Duration pause = TICK; !condition.getAsBoolean(); pause = pause.plus(pause.dividedBy(2))) {
+            assertThat(deadline.hasPassed()).as(description).isFalse();
+            Deadline.sleep(pause);
         }
-    }
-
-    private void check(Invariants invariants) {
-        List<Invariants.Copy> all = new ArrayList<>();
-        for (int shard = 1; shard <= SHARDS; shard++) {
-            Set<List<Long>> copies = new HashSet<>();
-            for (int replica = 1; replica <= REPLICAS; replica++) {
-                String name = nameOf(shard, replica);
-                SimulatedNode node =
-                        nodes.get(name).running().orElseThrow(() -> new AssertionError(name + " is not up"));
-                List<Long> stored = node.idsIn("events_local");
-                faults.record(name + " holds " + stored);
-                all.add(new Invariants.Copy(name, shard, stored));
-                copies.add(stored);
-                if (operator.hasTable(SimulatedTables.POPULATED)) {
-                    checkPopulated(node, name, stored);
-                }
-                if (tables.hasView()) {
-                    assertThat(node.idsIn("copy"))
-                            .as("%s's view agrees with its source", name)
-                            .isEqualTo(stored);
-                }
-            }
-            // Replicas of any other table may differ in what was never acknowledged.
-            assertThat(!tables.isReplicated() || copies.size() == 1)
-                    .as("the replicas agree: %s", copies)
-                    .isTrue();
-        }
-        invariants.check(all);
-    }
-
-    /** No statement waits for the view here, so it is the leaders that must finish it. */
-    private static void checkPopulated(SimulatedNode node, String name, List<Long> stored) {
-        String view = SimulatedTables.POPULATED.table();
-        for (Deadline deadline = Deadline.after(PATIENCE);
-                node.idsIn(view).size() < stored.size() && !deadline.hasPassed(); ) {
-            Deadline.sleep(PATIENCE.dividedBy(30));
-        }
-        assertThat(node.idsIn(view))
-                .as("%s's populated view agrees with its source", name)
-                .isEqualTo(stored);
-    }
-
-    private <A extends Machine.Probed> void attempt(Machine<A> machine, Function<A, Object> command) {
-        machine.serve(command).ifPresent(answer -> Deadline.NEVER.await(answer.exceptionally(failure -> failure)));
     }
 
     private Future<?> inBackground(Runnable actor) {

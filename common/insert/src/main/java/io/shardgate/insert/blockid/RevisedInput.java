@@ -83,7 +83,9 @@ public record RevisedInput(InputBlock read, Table table) {
             Field field = read.block().fields().get(i);
             boolean isSkipped =
                     table.columns().inputPositionOf(field.name()) < 0 && former.inputPositionOf(field.name()) < 0;
-            if (isSkipped || isSuperseded(i) || read.omitted().get(i).cardinality() == read.block().rows()) {
+            if (isSkipped
+                    || isSuperseded(i)
+                    || read.omitted().get(i).cardinality() == read.block().rows()) {
                 continue;
             }
             Field target = targets.remove(lineages.of(field));

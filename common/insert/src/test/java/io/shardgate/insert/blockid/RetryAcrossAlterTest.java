@@ -30,11 +30,10 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import io.shardgate.sql.ast.TableName;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -109,7 +108,8 @@ class RetryAcrossAlterTest {
         List<Piece> pieces = new ArrayList<>();
         insert("CSV", "1,2", "", pieces);
         TableName local = new TableName("default", "local");
-        Piece queued = pieces.get(0).withRows(schema.table(local).columns().withOwnIds(pieces.get(0).rows()));
+        Piece queued = pieces.get(0)
+                .withRows(schema.table(local).columns().withOwnIds(pieces.get(0).rows()));
         Supplier<List<String>> landsIn = () -> queued.mappedTo(schema.table(local)).rows().fields().stream()
                 .map(Field::name)
                 .toList();

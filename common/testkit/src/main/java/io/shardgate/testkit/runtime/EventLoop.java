@@ -28,6 +28,7 @@ import java.util.random.RandomGenerator;
 public final class EventLoop {
     private static final Duration USUAL_DELAY = Duration.ofMillis(2);
     private static final Duration LONG_DELAY = Duration.ofMillis(500);
+    private static final long RUN_TIMEOUT_SECONDS = Long.getLong("runTimeout", 120);
     private static final long LONGEST_TIMEOUT = Duration.ofDays(1).toNanos();
 
     private final FaultInjector faults;
@@ -40,6 +41,7 @@ public final class EventLoop {
     private final FakeProcess outside = newProcess();
     private long order;
     private Throwable failure;
+    private volatile Thread running = Thread.currentThread();
 
     /** An event either starts a task or ends a wait. */
     private record Event(long time, long order, FakeProcess process, Runnable task, Wait resumed) {}
@@ -68,10 +70,18 @@ public final class EventLoop {
             processes.forEach(FakeProcess::kill);
         });
         handOver();
-        if (!ended.completeOnTimeout(false, 2, TimeUnit.MINUTES).join()) {
-            fail(new AssertionError("The run does not end"));
+        if (!ended.completeOnTimeout(false, RUN_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                .join()) {
+            AssertionError hang = new AssertionError("The run does not end. This is where its current task is");
+            hang.setStackTrace(running.getStackTrace());
+            fail(hang);
         }
         return Optional.ofNullable(failure);
+    }
+
+    /** The loop that runs this thread, if one does. */
+    public static Optional<EventLoop> current() {
+        return Thread.currentThread() instanceof Fiber fiber ? Optional.of(fiber.loop()) : Optional.empty();
     }
 
     public FakeProcess newProcess() {
@@ -150,6 +160,10 @@ public final class EventLoop {
             setDaemon(true);
         }
 
+        EventLoop loop() {
+            return EventLoop.this;
+        }
+
         @Override
         public void run() {
             while (!ended.isDone()) {
@@ -188,6 +202,7 @@ public final class EventLoop {
 
         private void perform(Event event) {
             process = event.process();
+            running = this;
             try {
                 event.task().run();
             } catch (FakeProcess.Killed died) {
@@ -210,6 +225,7 @@ public final class EventLoop {
             while (!wait.isOver) {
                 monitor.wait();
             }
+            running = this;
             process.checkAlive();
         }
 

@@ -7,7 +7,7 @@ import java.util.List;
 
 /** One machine's wall clock, which is always a little off and may be set wrong. */
 public final class FakeWallClock implements ClusterClock.WallClock {
-    private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+    public static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
     private static final List<Integer> ERRORS_IN_DAYS = List.of(-100, -8, 0, 8, 100);
 
     private final FaultInjector faults;

@@ -31,6 +31,11 @@ public final class FaultInjector {
         return random;
     }
 
+    /** The nanoseconds since the run began. */
+    public long now() {
+        return nanos;
+    }
+
     public boolean chance(double probability) {
         return random.nextDouble() < probability;
     }
