@@ -54,7 +54,7 @@ public final class TestSchemas {
         }
     }
 
-    /** A schema with one table {@code t}, whose columns may have been renamed or dropped, which no statement can do. */
+    /** A schema with one table {@code t}, whose columns have the given IDs and original names. */
     public static Schema withHistory(String columns, String ids, String originalNames) throws IOException {
         return fromJson("""
                 {"format": 2, "content": {"version": 9, "upgradedAt": 1, "databases": ["default"], "tables": [{
