@@ -96,7 +96,7 @@ final class MutationTask {
         if (parts.isEmpty()) {
             return complete();
         }
-        Predicate<Part> isBeingPopulatedFrom = store.stateMachine().read(state -> Population.heldParts(schema, state));
+        Predicate<Part> isBeingPopulatedFrom = store.stateMachine().read(this::heldForViews);
         List<Part> ready = parts.stream()
                 .filter(part -> !isBeingPopulatedFrom.test(part) && part.schemaVersion() <= schema.version())
                 .toList();
@@ -139,6 +139,13 @@ final class MutationTask {
     @Override
     public String toString() {
         return "Mutation " + mutation.id() + " of " + table.name();
+    }
+
+    /** No view is populated from detached parts, so a mutation that waited for that would never end. */
+    private Predicate<Part> heldForViews(StoreState state) {
+        Set<PartName> detached = new HashSet<>();
+        state.table(table.id()).detached().parts().forEach(part -> detached.add(part.name()));
+        return Population.heldParts(schema, state).and(part -> !detached.contains(part.name()));
     }
 
     /** Returns whether the part stays as it is. Otherwise it is staged, or has left the table, or is still to do. */
