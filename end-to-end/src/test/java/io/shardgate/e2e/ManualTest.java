@@ -32,6 +32,7 @@ class ManualTest {
                 "queue",
                 "partitions",
                 "mutations",
+                "stored-data",
                 "settings"
             })
     void givesWhatItPrints(String page) throws IOException {
