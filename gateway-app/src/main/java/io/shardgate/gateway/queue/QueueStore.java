@@ -225,7 +225,8 @@ public final class QueueStore implements AutoCloseable {
                 queue.key().table(),
                 (table, queues) -> queues.remove(queue.key()) != null && queues.isEmpty() ? null : queues);
         queue.close();
-        // The key file goes first, so that the next start ignores whatever a crash leaves of the folder.
+        queue.eraseDelivered();
+        // The key file goes next, so that the next start ignores whatever a crash leaves of the folder.
         Files.delete(queue.folder().resolve(ShardQueue.KEY_FILE));
         DurableFiles.syncFolder(queue.folder());
         for (Path folder = queue.folder(); !folder.equals(root); folder = requireNonNull(folder.getParent())) {

@@ -14,7 +14,9 @@ import io.shardgate.gateway.queue.parking.BrokenRecordStore;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.io.FileNameEscaper;
 import io.shardgate.protocol.PackedPiece;
+import io.shardgate.gateway.queue.parking.ParkedPiece;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -78,6 +80,10 @@ public final class ShardQueue implements AutoCloseable {
             Outbox outbox = new Outbox(this, replica, entry);
             outboxes.put(replica, outbox);
             leastEnd = Math.max(leastEnd, outbox.cursor().number());
+            // A power failure can set a cursor back behind pieces that it had passed, whose segments are gone.
+            for (ParkedPiece piece : outbox.parked().list()) {
+                leastEnd = Math.max(leastEnd, piece.number() + 1);
+            }
         }
         segments = new DurableSegments(folder, leastEnd);
         appender = new LogAppender(folder, segments, fsyncs, () -> onSynced.accept(this));
@@ -173,6 +179,17 @@ public final class ShardQueue implements AutoCloseable {
     @Override
     public void close() throws IOException {
         appender.close();
+    }
+
+    /** Deletes the rows of a queue that is delivered and closed, so that no power failure brings their files back. */
+    void eraseDelivered() throws IOException {
+        segments.deleteAll();
+        DurableFiles.syncFolder(folder);
+        for (Outbox outbox : outboxes.values()) {
+            if (Files.exists(outbox.parked().folder())) {
+                outbox.parked().sync();
+            }
+        }
     }
 
     /** Returns the unsent and parked bytes, which count against the table's limits. */

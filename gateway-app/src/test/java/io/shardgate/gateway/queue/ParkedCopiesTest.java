@@ -12,6 +12,7 @@ import io.shardgate.gateway.queue.log.FsyncScheduler;
 import io.shardgate.gateway.queue.parking.BrokenRecordStore;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.gateway.queue.log.QueuePosition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,6 +56,20 @@ class ParkedCopiesTest {
         queue.close();
         fsyncs.close();
         threads.close();
+    }
+
+    /** A drain looks only for the parked pieces below the queue's end. */
+    @Test
+    void theQueueEndsAfterItsParkedPiecesWhenItsCursorsAndSegmentsAreLost() throws IOException {
+        queue.close();
+        for (Outbox outbox : queue.outboxes()) {
+            new CursorFile(outbox.folder()).create(QueuePosition.START);
+        }
+        queue.segments().deleteAll();
+
+        queue = new ShardQueue(KEY, folder, fsyncs, synced -> {});
+
+        assertThat(queue.endNumber()).isEqualTo(3);
     }
 
     @Test

@@ -20,7 +20,7 @@ public final class DurableSegments {
     private long endNumber;
     private long endByte;
 
-    /** @param leastEnd the highest number that a cursor has reached. No new record may get a lower one */
+    /** @param leastEnd the highest number that a cursor has reached or passed. No new record may get a lower one */
     public DurableSegments(Path folder, long leastEnd) throws IOException {
         for (Path file : DurableFiles.list(folder)) {
             Segment.recover(file, endByte).ifPresent(segment -> {
@@ -86,6 +86,13 @@ public final class DurableSegments {
     public void freeBefore(QueuePosition position) throws IOException {
         for (Segment freed = pollBefore(position); freed != null; freed = pollBefore(position)) {
             Files.deleteIfExists(freed.file());
+        }
+    }
+
+    /** Deletes every file. Nothing may be appending to the last. */
+    public synchronized void deleteAll() throws IOException {
+        while (!byFirst.isEmpty()) {
+            Files.deleteIfExists(byFirst.pollFirstEntry().getValue().file());
         }
     }
 
