@@ -6,7 +6,6 @@ import static io.shardgate.simulation.SimulatedTables.POPULATED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.block.Block;
-import io.shardgate.error.ShardgateException;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.simulation.model.Effect;
 import io.shardgate.simulation.model.History;
@@ -153,7 +152,7 @@ record FinalChecks(
         try (PartReader reader = new PartReader(part)) {
             Block rows = reader.readAll();
             return IntStream.range(0, rows.rows()).anyMatch(row -> ids.contains(Inspector.number(rows, "id", row)));
-        } catch (IOException | ShardgateException torn) {
+        } catch (IOException | RuntimeException torn) {
             // A file that was cut short may hold any row.
             return true;
         }

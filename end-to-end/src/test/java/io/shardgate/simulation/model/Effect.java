@@ -194,14 +194,14 @@ public sealed interface Effect
         }
     }
 
-    /** Gives a table its TTL or takes that away. Expired rows go at any time, or at once if it is materialized. */
+    /** Gives a table its TTL or takes that away. Expired rows go at any time, or at once if it is materialized, and then from the detached partitions too. */
     record SetTtl(ModelTable table, boolean hasTtl, boolean isMaterialized) implements Effect {
         @Override
         public List<RowState> apply(Row row, RowState before, Operation operation) {
             RowState after = before.withTtl(table, hasTtl);
             return List.of(
                     isMaterialized && row.expiry() < operation.time().begin()
-                            ? after.without(copy -> copy.isActiveIn(table))
+                            ? after.without(copy -> copy.table() == table)
                             : after);
         }
 
