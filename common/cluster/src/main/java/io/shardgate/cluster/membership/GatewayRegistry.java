@@ -32,9 +32,9 @@ public final class GatewayRegistry {
                 .toList();
     }
 
-    boolean has(UUID id) {
-        return znodes.exists(pathOf(id), null);
-    }
+    Optional<GatewayReport> find(UUID id) {
+return znodes.read(pathOf(id)).map(node -> FORMAT.read(node.data()));
+}
 
     public void publish(GatewayReport report) {
         String path = pathOf(report.id());

@@ -19,6 +19,8 @@ import io.shardgate.schema.ViewGraph;
 import io.shardgate.schema.ViewWithTarget;
 import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -135,11 +137,8 @@ public final class ZooKeeperGatewayDrain implements GatewayDrain {
                     String name = awaited.remove(gateway);
                     answer.get().failures().forEach(cause -> failures.add("At " + name + ", " + cause));
                 } else if (!live.contains(gateway)) {
-                    String name = awaited.remove(gateway);
-                    if (registry.has(gateway)) {
-                        failures.add("The " + name + " is down and may hold queued rows. Start it, or if it is gone"
-                                + " for good, DELETE /api/v1/cluster/gateways/" + gateway);
-                    }
+                    awaited.remove(gateway);
+registry.find(gateway).ifPresent(report -> failures.add(isDown(report)));
                 }
             }
             if (awaited.isEmpty() || !failures.isEmpty()) {
@@ -152,6 +151,16 @@ public final class ZooKeeperGatewayDrain implements GatewayDrain {
                         .toList();
             }
         }
+    }
+
+    /** The time tells an operator whether the gateway is only restarting, or has been forgotten. */
+    private static String isDown(GatewayReport report) {
+        return "The " + report.describe() + " is down and may hold queued rows."
+                + (report.timeMillis() == 0
+                        ? ""
+                        : " It last reported at " + Instant.ofEpochMilli(report.timeMillis()).truncatedTo(ChronoUnit.SECONDS) + ".")
+                + " Repeat the statement once it runs again. If its disk is gone for good, give it up with DELETE"
+                + " /api/v1/cluster/gateways/" + report.id() + " at another gateway";
     }
 
     /** Names the gateways by their IDs. One that has just come out of retirement is alive, but has no report yet. */
