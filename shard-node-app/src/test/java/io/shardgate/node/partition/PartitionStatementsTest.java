@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.StoreState;
 import io.shardgate.node.state.TableState;
 import io.shardgate.schema.DedupWindowKind;
 import java.io.IOException;
@@ -249,9 +250,36 @@ class PartitionStatementsTest {
         assertRefused("ALTER TABLE a MOVE PARTITION ALL TO TABLE b", 344, "one partition");
         assertRefused("ALTER TABLE a DROP DETACHED PARTITION 1", 344, "allow_drop_detached");
         assertRefused("ALTER TABLE a DETACH PARTITION (1, 2)", 248, "1 elements");
+        assertRefused("ALTER TABLE a DETACH PARTITION 300", 69, "does not fit UInt8");
+        assertRefused("ALTER TABLE a DETACH PARTITION 'x'", 53, "'x' as UInt8");
         assertRefused("ALTER TABLE a DROP PARTITION ID '*'", 248, "No partition");
         assertRefused("ALTER TABLE b ATTACH PARTITION 1 FROM a", 36, "sharded by rand()");
         assertThat(cluster.drained).isEmpty();
+    }
+
+    @Test
+    void formatOneOnlyDropsAPartitionAndDoesSoAsReleaseOneAsksForIt() throws IOException {
+        cluster.beginAgainInFormat1();
+        cluster.define("CREATE TABLE a" + COLUMNS + "ReplicatedMergeTree" + KEYS, "CREATE TABLE b AS a");
+        cluster.node(1, 1).insert("a", "1 1");
+        cluster.node(2, 1).insert("a", "1 2");
+        cluster.node(2, 1).insert("a", "2 3");
+
+        for (String command : List.of(
+                "DROP PARTITION ALL",
+                "DROP PARTITION 2, DETACH PARTITION 1",
+                "ATTACH PARTITION 1",
+                "ATTACH PARTITION 1 FROM b",
+                "REPLACE PARTITION 1 FROM b",
+                "MOVE PARTITION 1 TO TABLE b")) {
+            assertRefused("ALTER TABLE a " + command, 344, "upgraded");
+        }
+        cluster.run("ALTER TABLE a DROP PARTITION 1");
+
+        assertThat(cluster.node(1, 1).rows("a")).isEmpty();
+        assertThat(cluster.node(2, 1).rows("a")).containsExactly("2 3");
+        assertThat(cluster.node(2, 1).remembers("a", "1 2")).isFalse();
+        assertThat(cluster.node(2, 1).storeOf("a").stateMachine().read(StoreState::isFormat2)).isFalse();
     }
 
     private void assertRefused(String sql, int code, String message) {

@@ -2,6 +2,7 @@ package io.shardgate.node.partition;
 
 import io.shardgate.client.CommandSender;
 import io.shardgate.client.CommandTransport;
+import io.shardgate.client.InternalRoutes;
 import io.shardgate.client.NoResponseException;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
@@ -12,6 +13,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.partition.PartitionInterpreter;
 import io.shardgate.protocol.PartitionReport;
 import io.shardgate.protocol.PartitionRequest;
+import io.shardgate.protocol.ShardCommand;
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
@@ -64,6 +66,10 @@ final class TestNodes implements InvocationInterceptor, ClusterView, GatewayDrai
         return schema.storageOf(new TableName("default", name));
     }
 
+    void beginAgainInFormat1() {
+        schema = Schema.INITIAL;
+    }
+
     void define(String... statements) {
         for (String sql : statements) {
             schema = SchemaChange.apply(
@@ -90,8 +96,12 @@ final class TestNodes implements InvocationInterceptor, ClusterView, GatewayDrai
                     .filter(each -> each.replica.equals(replica))
                     .findAny()
                     .orElseThrow();
-            try {
-                return PartitionReport.FORMAT.write(over.deliver(node, PartitionRequest.FORMAT.read(command)));
+            if (route.equals(InternalRoutes.COMMANDS)) {
+                ShardCommand drop = ShardCommand.decode(command);
+                node.commands.dropWithoutReceipt(schema, schema.storageOf(drop.table()), drop.argument());
+                return new byte[0];
+            }
+            try { return PartitionReport.FORMAT.write(over.deliver(node, PartitionRequest.FORMAT.read(command)));
             } catch (IOException | FakeProcess.Killed lost) {
                 throw new NoResponseException(NoResponseException.Kind.CUT_OFF, "No answer from " + replica, null);
             }

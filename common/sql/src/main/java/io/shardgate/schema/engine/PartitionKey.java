@@ -10,6 +10,7 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.rowhash.RowHashes;
 import io.shardgate.sql.ast.Expression;
@@ -86,15 +87,28 @@ public final class PartitionKey {
         }
         List<Column> values = new ArrayList<>();
         for (int i = 0; i < given.size(); i++) {
-            CompiledExpression constant = CompiledExpression.compile(given.get(i), List.of())
-                    .castExactly(elements.get(i).type());
-            if (constant.usesClock() || constant.usesRandomness()) {
+            CompiledExpression constant = CompiledExpression.compile(given.get(i), List.of());
+if (constant.usesClock() || constant.usesRandomness()) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(
                         "A partition is named by constants, not by " + SqlPrinter.print(value));
             }
-            values.add(SortKey.evaluate(constant, new Block(List.of(), List.of(), 1)));
+            values.add(valueOf(constant, elements.get(i).type()));
         }
         return idOf(values, 0);
+    }
+
+    /** ClickHouse reports a value that names no partition with other codes than a failed cast. */
+    private static Column valueOf(CompiledExpression constant, DataType type) {
+        try {
+            return SortKey.evaluate(constant.castExactly(type), new Block(List.of(), List.of(), 1));
+        } catch (ShardgateException failure) {
+            boolean isNumber = constant.type() instanceof SimpleType simple && (simple.isInteger() || simple.isFloat());
+            throw switch (failure.code()) {
+                case CANNOT_CONVERT_TYPE, CANNOT_PARSE_NUMBER ->
+                    (isNumber ? ErrorCode.ARGUMENT_OUT_OF_BOUND : ErrorCode.TYPE_MISMATCH).exception(failure.message(), failure);
+                default -> failure;
+            };
+        }
     }
 
     /** Returns the value of the partition with this ID as ClickHouse prints it, or an empty string if the ID is a hash. */
