@@ -102,7 +102,10 @@ public final class SchemaCodec {
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             ColumnHistory columnHistory,
 
-            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long upgradedAt) {
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) long upgradedAt,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            TableName firstName) {
         TableHistory history(List<ColumnDefinition> columns) {
             ColumnIds ids = columnIds == null
                     ? ColumnIds.assign(columns, addedColumns)
@@ -114,7 +117,8 @@ public final class SchemaCodec {
                     requireNonNullElse(formerLimits, List.of()),
                     requireNonNullElse(addedConstraints, Map.of()),
                     requireNonNullElse(columnHistory, ColumnHistory.NONE),
-                    upgradedAt);
+                    upgradedAt,
+                    firstName);
         }
     }
 
@@ -177,8 +181,8 @@ public final class SchemaCodec {
 
     /** Compiles a {@code create_table_query} from {@code system.tables}. The table lacks its real ID and history. */
     public static Table parse(String createStatement) {
-        return restore(
-                new StoredTable(new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null, 0));
+        return restore(new StoredTable(
+                new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null, 0, null));
     }
 
     private static StoredTable store(Table table) {
@@ -197,7 +201,8 @@ public final class SchemaCodec {
                 history.addedConstraints(),
                 definition.view() != null && definition.view().populates(),
                 history.columns().equals(ColumnHistory.NONE) ? null : history.columns(),
-                history.upgradedAt());
+                history.upgradedAt(),
+                history.firstName());
     }
 
     private static Table restore(StoredTable stored) {

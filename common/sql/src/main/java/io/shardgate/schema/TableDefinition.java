@@ -63,6 +63,11 @@ public record TableDefinition(
         return !storage.ttl().isEmpty() || columns.stream().anyMatch(column -> column.ttl() != null);
     }
 
+    /** The name that goes into the tokens of blocks. A rename leaves it alone, so that a retry is still recognised. */
+    public TableName nameInTokens() {
+        return history.firstName() == null ? name : history.firstName();
+    }
+
     public TableDefinition withId(UUID newId) {
         return new TableDefinition(newId, name, columns, elements, storage, comment, history, view);
     }

@@ -7,6 +7,7 @@ import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.schema.column.TypeCheck;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.TableElement;
+import io.shardgate.sql.ast.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     must still drop the IDs that left the window then.
  * @param addedConstraints the version that added each constraint which the table was not created with
  * @param upgradedAt for a restored table, the version with which format 2 began in the cluster that it came from, or else 0
+ * @param firstName for a renamed table, the name that the tokens of its blocks are still made from, or else null
  */
 public record TableHistory(
         long createdAt,
@@ -31,7 +33,8 @@ public record TableHistory(
         List<FormerLimits> formerLimits,
         Map<String, Long> addedConstraints,
         ColumnHistory columns,
-        long upgradedAt) {
+        long upgradedAt,
+        @Nullable TableName firstName) {
     /** The history of a table whose columns have only ever been added to. */
     public TableHistory(
             long createdAt,
@@ -39,7 +42,7 @@ public record TableHistory(
             Map<String, Long> addedColumns,
             List<FormerLimits> formerLimits,
             Map<String, Long> addedConstraints) {
-        this(createdAt, columnIds, addedColumns, formerLimits, addedConstraints, ColumnHistory.NONE, 0);
+        this(createdAt, columnIds, addedColumns, formerLimits, addedConstraints, ColumnHistory.NONE, 0, null);
     }
 
     /** The limits that a window had before the schema version {@code until} replaced them. */
@@ -85,12 +88,13 @@ public record TableHistory(
                 formerLimits,
                 addedConstraints,
                 this.columns,
-                upgradedAt);
+                upgradedAt,
+                firstName);
     }
 
     /** @param added as {@link #addedColumns}, for the names in {@code ids} */
     public TableHistory withColumns(ColumnIds ids, Map<String, Long> added, ColumnHistory changed) {
-        return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed, upgradedAt);
+        return new TableHistory(createdAt, ids, added, formerLimits, addedConstraints, changed, upgradedAt, firstName);
     }
 
     /**
@@ -107,7 +111,13 @@ public record TableHistory(
                 formerLimits,
                 addedConstraints,
                 columns.withCheck(null),
-                upgradedAt == 0 ? upgradedAtInBackup : upgradedAt);
+                upgradedAt == 0 ? upgradedAtInBackup : upgradedAt,
+                firstName);
+    }
+
+    public TableHistory withFirstName(@Nullable TableName name) {
+        return new TableHistory(
+                createdAt, columnIds, addedColumns, formerLimits, addedConstraints, columns, upgradedAt, name);
     }
 
     public TableHistory withCheck(@Nullable TypeCheck check) {
@@ -123,7 +133,8 @@ public record TableHistory(
                 added.put(element.name(), since);
             }
         }
-        return new TableHistory(createdAt, columnIds, addedColumns, formerLimits, added, columns, upgradedAt);
+        return new TableHistory(
+                createdAt, columnIds, addedColumns, formerLimits, added, columns, upgradedAt, firstName);
     }
 
     /** Records replaced limits. Older records that were no stricter are removed, because they no longer matter. */
@@ -132,6 +143,7 @@ public record TableHistory(
         former.removeIf(each -> each.window() == latest.window()
                 && each.limits().tighter(latest.limits()).equals(latest.limits()));
         former.add(latest);
-        return new TableHistory(createdAt, columnIds, addedColumns, former, addedConstraints, columns, upgradedAt);
+        return new TableHistory(
+                createdAt, columnIds, addedColumns, former, addedConstraints, columns, upgradedAt, firstName);
     }
 }

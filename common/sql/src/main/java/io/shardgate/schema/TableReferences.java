@@ -35,8 +35,9 @@ public final class TableReferences {
                     view.populates(),
                     name.database());
         }
+        TableHistory history = old.history().withFirstName(old.nameInTokens().equals(name) ? null : old.nameInTokens());
         TableDefinition changed = new TableDefinition(
-                old.id(), name, old.columns(), old.elements(), storage, old.comment(), old.history(), view);
+                old.id(), name, old.columns(), old.elements(), storage, old.comment(), history, view);
         return changed.equals(old) ? table : Table.of(changed);
     }
 

@@ -111,7 +111,9 @@ class GatewayDrainTest {
             GatewayRegistry registry = new GatewayRegistry(znodes);
             UUID down = new UUID(7, 7);
             registry.publish(new GatewayReport(down, "elsewhere", 2, 86_400_123, List.of(), 0, 0));
-            assertThatThrownBy(() -> drain("events")).hasMessageContainingAll(down + " (elsewhere) is down", "1970-01-02T00:00:00Z", "/gateways/" + down);
+            assertThatThrownBy(() -> drain("events"))
+                    .hasMessageContainingAll(
+                            down + " (elsewhere) is down", "1970-01-02T00:00:00Z", "/gateways/" + down);
 
             registry.remove(down);
             drain("events");

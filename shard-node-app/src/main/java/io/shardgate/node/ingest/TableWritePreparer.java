@@ -22,6 +22,7 @@ import io.shardgate.schema.column.RenamedColumns;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
+import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -198,7 +199,7 @@ final class TableWritePreparer {
      * Makes the piece for a view's target. Its token is derived from the view's name, as in ClickHouse, so that a retry
      * is still recognised after the view has been dropped and created again.
      */
-    private static Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
+    private Piece pieceFor(LocalTable table, MaterializedView view, TableWrite source, Block result) {
         Piece from = source.piece();
         Block rows = columnsFor(table, result);
         boolean isChecked = from.identity().kind() != BlockIdentity.Kind.NONE
@@ -207,8 +208,8 @@ final class TableWritePreparer {
                 view.usesClock() || !from.identity().clockColumns().isEmpty()
                         ? rows.fields().stream().map(Field::name).collect(toSet())
                         : Set.of();
-        UnaryOperator<Hash128> ofView = token ->
-                token.combine(view.name().database()).combine(view.name().table());
+        TableName name = schema.table(view.name()).definition().nameInTokens();
+        UnaryOperator<Hash128> ofView = token -> token.combine(name.database()).combine(name.table());
         Hash128 format1Token = from.identity().format1Token();
         boolean isToken = from.identity().kind() == BlockIdentity.Kind.GIVEN;
         BlockIdentity identity = new BlockIdentity(

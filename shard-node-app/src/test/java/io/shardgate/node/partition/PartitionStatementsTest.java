@@ -279,7 +279,8 @@ class PartitionStatementsTest {
         assertThat(cluster.node(1, 1).rows("a")).isEmpty();
         assertThat(cluster.node(2, 1).rows("a")).containsExactly("2 3");
         assertThat(cluster.node(2, 1).remembers("a", "1 2")).isFalse();
-        assertThat(cluster.node(2, 1).storeOf("a").stateMachine().read(StoreState::isFormat2)).isFalse();
+        assertThat(cluster.node(2, 1).storeOf("a").stateMachine().read(StoreState::isFormat2))
+                .isFalse();
     }
 
     private void assertRefused(String sql, int code, String message) {

@@ -101,7 +101,8 @@ final class TestNodes implements InvocationInterceptor, ClusterView, GatewayDrai
                 node.commands.dropWithoutReceipt(schema, schema.storageOf(drop.table()), drop.argument());
                 return new byte[0];
             }
-            try { return PartitionReport.FORMAT.write(over.deliver(node, PartitionRequest.FORMAT.read(command)));
+            try {
+                return PartitionReport.FORMAT.write(over.deliver(node, PartitionRequest.FORMAT.read(command)));
             } catch (IOException | FakeProcess.Killed lost) {
                 throw new NoResponseException(NoResponseException.Kind.CUT_OFF, "No answer from " + replica, null);
             }

@@ -33,8 +33,8 @@ public final class GatewayRegistry {
     }
 
     Optional<GatewayReport> find(UUID id) {
-return znodes.read(pathOf(id)).map(node -> FORMAT.read(node.data()));
-}
+        return znodes.read(pathOf(id)).map(node -> FORMAT.read(node.data()));
+    }
 
     public void publish(GatewayReport report) {
         String path = pathOf(report.id());

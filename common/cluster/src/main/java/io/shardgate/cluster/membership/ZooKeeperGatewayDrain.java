@@ -138,7 +138,7 @@ public final class ZooKeeperGatewayDrain implements GatewayDrain {
                     answer.get().failures().forEach(cause -> failures.add("At " + name + ", " + cause));
                 } else if (!live.contains(gateway)) {
                     awaited.remove(gateway);
-registry.find(gateway).ifPresent(report -> failures.add(isDown(report)));
+                    registry.find(gateway).ifPresent(report -> failures.add(isDown(report)));
                 }
             }
             if (awaited.isEmpty() || !failures.isEmpty()) {
@@ -158,7 +158,8 @@ registry.find(gateway).ifPresent(report -> failures.add(isDown(report)));
         return "The " + report.describe() + " is down and may hold queued rows."
                 + (report.timeMillis() == 0
                         ? ""
-                        : " It last reported at " + Instant.ofEpochMilli(report.timeMillis()).truncatedTo(ChronoUnit.SECONDS) + ".")
+                        : " It last reported at "
+                                + Instant.ofEpochMilli(report.timeMillis()).truncatedTo(ChronoUnit.SECONDS) + ".")
                 + " Repeat the statement once it runs again. If its disk is gone for good, give it up with DELETE"
                 + " /api/v1/cluster/gateways/" + report.id() + " at another gateway";
     }

@@ -117,9 +117,10 @@ public final class BlockIdentityAssigner {
     }
 
     private IdentifiedBlock byRows(InputBlock input, RowHashes hashes) {
+        TableName name = table.definition().nameInTokens();
         Hash128 rows = Hash128.of("rows")
-                .combine(table.name().database())
-                .combine(table.name().table())
+                .combine(name.database())
+                .combine(name.table())
                 .combine(settings.get(InsertSettings.SHARD_ID))
                 .combine(hashes.unorderedDigest());
         // The digest of an order is never 0, because 0 means that the order does not matter.

@@ -16,6 +16,7 @@ import io.shardgate.insert.Receipt;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.schema.Schema;
+import io.shardgate.schema.SchemaCodec;
 import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.settings.RequestLimits;
@@ -36,6 +37,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sends one body before an ALTER and one after it, and compares the tokens that a gateway gives them. */
 class RetryAcrossAlterTest {
@@ -101,6 +103,36 @@ class RetryAcrossAlterTest {
         assertThatThrownBy(() -> insert(format, onlyDropped, "", pieces)).hasMessageContaining("None of the fields");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "RENAME TABLE first TO t",
+                "RENAME TABLE first TO second; RENAME TABLE second TO t; CREATE TABLE first AS local"
+            })
+    void aRenamedTableGivesTheSameRowsTheSameIdentity(String renames) {
+        run("CREATE TABLE local (k UInt8) ENGINE = ReplicatedMergeTree ORDER BY k");
+        run("CREATE TABLE first AS local ENGINE = Distributed(default, default, local)");
+        BlockIdentity before = identityIn("first");
+
+        Stream.of(renames.split(";", -1)).forEach(this::run);
+        schema = SchemaCodec.decode(SchemaCodec.encode(schema), Schema.INITIAL);
+
+        assertThat(identityIn("t")).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"EXCHANGE TABLES t AND next", "RENAME TABLE t TO old, next TO t"})
+    void soDoesAnotherDistributedTableThatTakesTheName(String swap) {
+        run("CREATE TABLE local (k UInt8) ENGINE = ReplicatedMergeTree ORDER BY k");
+        run("CREATE TABLE t AS local ENGINE = Distributed(default, default, local)");
+        run("CREATE TABLE next AS t");
+        BlockIdentity before = identityIn("t");
+
+        run(swap);
+
+        assertThat(identityIn("t")).isEqualTo(before);
+    }
+
     @Test
     void aQueuedValueLeavesWithTheColumnThatWasAddedForIt() {
         run("CREATE TABLE local (k UInt8) ENGINE = ReplicatedMergeTree ORDER BY k");
@@ -137,7 +169,17 @@ class RetryAcrossAlterTest {
         return pieces.get(0).identity();
     }
 
+    private BlockIdentity identityIn(String table) {
+        List<Piece> pieces = new ArrayList<>();
+        insert(table, "CSV", "1", "", pieces);
+        return pieces.get(0).identity();
+    }
+
     private Receipt insert(String format, String lines, String token, List<Piece> pieces) {
+        return insert("t", format, lines, token, pieces);
+    }
+
+    private Receipt insert(String table, String format, String lines, String token, List<Piece> pieces) {
         InsertSink sink = insert -> {
             try (PieceSpool unused = new PieceSpool(Path.of("unused"))) {
                 insert.readInto(unused, (block, spool) -> pieces.add(block.forGateway()));
@@ -154,7 +196,7 @@ class RetryAcrossAlterTest {
                         new SimpleMeterRegistry(),
                         Clock.systemUTC())
                 .fromBody(
-                        new InsertRequest(new TableName("default", "t"), List.of(), settings, false),
+                        new InsertRequest(new TableName("default", table), List.of(), settings, false),
                         InputFormat.named(format),
                         new InsertBody(new ByteArrayInputStream(body), body.length, null));
     }

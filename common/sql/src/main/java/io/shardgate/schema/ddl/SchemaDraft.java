@@ -47,6 +47,7 @@ final class SchemaDraft {
 
     /** Returns the next version, or the same schema if nothing has changed. */
     Schema finish() {
+        TokenNames.separate(tables);
         SchemaHistory history = new SchemaHistory(
                 names, detached, dropped, handovers, before.history().restores());
         return databases.equals(before.databases())

@@ -88,7 +88,7 @@ public final class PartitionKey {
         List<Column> values = new ArrayList<>();
         for (int i = 0; i < given.size(); i++) {
             CompiledExpression constant = CompiledExpression.compile(given.get(i), List.of());
-if (constant.usesClock() || constant.usesRandomness()) {
+            if (constant.usesClock() || constant.usesRandomness()) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(
                         "A partition is named by constants, not by " + SqlPrinter.print(value));
             }
@@ -105,7 +105,8 @@ if (constant.usesClock() || constant.usesRandomness()) {
             boolean isNumber = constant.type() instanceof SimpleType simple && (simple.isInteger() || simple.isFloat());
             throw switch (failure.code()) {
                 case CANNOT_CONVERT_TYPE, CANNOT_PARSE_NUMBER ->
-                    (isNumber ? ErrorCode.ARGUMENT_OUT_OF_BOUND : ErrorCode.TYPE_MISMATCH).exception(failure.message(), failure);
+                    (isNumber ? ErrorCode.ARGUMENT_OUT_OF_BOUND : ErrorCode.TYPE_MISMATCH)
+                            .exception(failure.message(), failure);
                 default -> failure;
             };
         }

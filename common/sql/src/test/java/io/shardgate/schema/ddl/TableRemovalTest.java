@@ -56,7 +56,14 @@ class TableRemovalTest {
         Schema old = apply(Schema.INITIAL, "CREATE TABLE t" + TABLE);
 
         assertThat(apply(old, "DROP TABLE t").history()).isEqualTo(SchemaHistory.NONE);
-        for (String sql : new String[] {"RENAME TABLE t TO u", "EXCHANGE TABLES t AND t", "RENAME DATABASE d TO e", "DETACH TABLE t", "ATTACH TABLE u", "UNDROP TABLE u"}) {
+        for (String sql : new String[] {
+            "RENAME TABLE t TO u",
+            "EXCHANGE TABLES t AND t",
+            "RENAME DATABASE d TO e",
+            "DETACH TABLE t",
+            "ATTACH TABLE u",
+            "UNDROP TABLE u"
+        }) {
             assertRefused(() -> apply(old, sql), ErrorCode.SUPPORT_IS_DISABLED);
         }
     }

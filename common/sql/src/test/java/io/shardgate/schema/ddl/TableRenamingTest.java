@@ -149,6 +149,19 @@ class TableRenamingTest {
                         failure -> assertThat(failure.code()).isEqualTo(code));
     }
 
+    @Test
+    void aViewKeepsItsNameInTokensUnlessAnotherOnItsTargetWouldShareIt() {
+        Schema renamed = stored(apply(
+                start,
+                "CREATE TABLE target AS a",
+                "CREATE MATERIALIZED VIEW first TO target AS SELECT * FROM a",
+                "RENAME TABLE first TO second"));
+        Schema rivalled = apply(renamed, "CREATE MATERIALIZED VIEW first TO target AS SELECT * FROM a");
+
+        assertThat(renamed.table(name("second")).definition().nameInTokens()).isEqualTo(name("first"));
+        assertThat(rivalled.table(name("second")).definition().nameInTokens()).isEqualTo(name("second"));
+    }
+
     private UUID id(String table) {
         return start.table(name(table)).id();
     }
