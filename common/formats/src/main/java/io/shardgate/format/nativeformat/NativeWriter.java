@@ -23,19 +23,28 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * Writes Native as ClickHouse's HTTP interface does: without block info, and with a new dictionary for each
- * LowCardinality column of each block.
+ * Writes Native in the layout of one {@link NativeRevision}. Each LowCardinality column of each block has a dictionary of
+ * its own.
  */
 public final class NativeWriter implements BlockWriter {
     private static final int ROWS_PER_STEP = 128;
 
+    /** Says that the block is no overflow row (field 1) and is in no bucket (field 2). A zero ends the fields. */
+    private static final byte[] BLOCK_INFO = {1, 0, 2, -1, -1, -1, -1, 0};
+
     private final FormatOutput output;
     private final TextBuffer out;
+    private final NativeRevision revision;
     private boolean wroteAny;
 
     public NativeWriter(FormatOutput output) {
+        this(output, NativeRevision.PLAIN);
+    }
+
+    public NativeWriter(FormatOutput output, NativeRevision revision) {
         BinaryTypeSupport.checkWritable(output, FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
         this.output = output;
+        this.revision = revision;
         out = output.buffer();
     }
 
@@ -55,23 +64,31 @@ public final class NativeWriter implements BlockWriter {
         }
     }
 
-    private void writeBlock(Block block) throws IOException {
+    /** Writes the block even if it has no rows. */
+    public void writeBlock(Block block) throws IOException {
         wroteAny = true;
+        if (revision.has(NativeRevision.Feature.BLOCK_INFO)) {
+            out.append(BLOCK_INFO);
+        }
         BinaryPrimitives.writeVarUInt(block.fields().size(), out);
         BinaryPrimitives.writeVarUInt(block.rows(), out);
         for (int i = 0; i < block.fields().size(); i++) {
             Field field = output.fields().get(i);
+            DataType type = revision.typeFor(field.type());
             BinaryPrimitives.writeName(field.name(), out);
-            BinaryPrimitives.writeName(field.type().toString(), out);
+            BinaryPrimitives.writeName(type.toString(), out);
+            if (revision.has(NativeRevision.Feature.CUSTOM_SERIALIZATION)) {
+                out.append(0);
+            }
             if (block.rows() > 0) {
-                for (NativeLayout.Kind kind : NativeLayout.of(field.type()).versioned()) {
+                for (NativeLayout.Kind kind : NativeLayout.of(type).versioned()) {
                     writeUInt64(
                             kind == NativeLayout.Kind.JSON
                                     ? NativeLayout.JSON_AS_STRING_VERSION
                                     : NativeLayout.DICTIONARY_VERSION);
                 }
             }
-            writeColumn(field.type(), block.column(i));
+            writeColumn(type, block.column(i));
         }
     }
 
