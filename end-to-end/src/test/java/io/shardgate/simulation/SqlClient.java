@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.Interpreter;
@@ -45,7 +46,7 @@ final class SqlClient {
     /** No statement of the simulation has data or a result that matters. */
     private static final class NoExchange implements ClientExchange {
         @Override
-        public InsertBody body(InputStream data) {
+        public void insert(InsertService inserts, InsertRequest request, String format, InputStream data) {
             throw new UnsupportedOperationException();
         }
 

@@ -108,7 +108,7 @@ public enum Compression {
             case DEFLATE -> new DeflaterOutputStream(compressed);
             case BLOCKS ->
                 new BufferedOutputStream(
-                        new CompressedBlockOutputStream(compressed), CompressedBlockOutputStream.BLOCK_BYTES);
+                        CompressedBlockOutputStream.lz4(compressed), CompressedBlockOutputStream.BLOCK_BYTES);
         };
     }
 

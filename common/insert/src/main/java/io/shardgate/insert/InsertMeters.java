@@ -64,11 +64,16 @@ final class InsertMeters {
             series.rows().increment((double) receipt.rows());
             return receipt;
         } catch (RuntimeException failure) {
-            seriesOf.apply(outcomeOf(ShardgateException.of(failure)))
-                    .inserts()
-                    .record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+            failed(request, schema, start, ShardgateException.of(failure));
             throw failure;
         }
+    }
+
+    void failed(InsertRequest request, Schema schema, long startNanos, ShardgateException failure) {
+        byMode.computeIfAbsent(modeOf(request, schema), this::register)
+                .apply(outcomeOf(failure))
+                .inserts()
+                .record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS);
     }
 
     /**

@@ -6,6 +6,7 @@ import io.shardgate.block.BlockSource;
 import io.shardgate.block.InputBlock;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputContext;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
@@ -111,6 +112,19 @@ public final class InsertService {
                 request,
                 schema,
                 () -> schemas.run(schema, body, (current, rows) -> fromBody(request, current, format, rows)));
+    }
+
+    /** The columns that an insert's rows are to have, for a protocol that tells the producer before it sends them. */
+    public InsertColumns columnsOf(InsertRequest request) {
+        Schema schema = schemas.schemaFor(request);
+        long start = System.nanoTime();
+        try {
+            return new InsertColumns(
+                    request.fieldsIn(schema), schema.table(request.table()).columns());
+        } catch (ShardgateException refusal) {
+            insertMeters.failed(request, schema, start, refusal);
+            throw refusal;
+        }
     }
 
     public Receipt fromQuery(InsertRequest request, Supplier<BlockSource> query) {

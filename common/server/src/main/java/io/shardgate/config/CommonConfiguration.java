@@ -39,6 +39,7 @@ import org.springframework.context.annotation.Import;
     GaugeConfiguration.class,
     CommonHealthConfiguration.class,
     SecurityConfiguration.class,
+    TcpConfiguration.class,
     WebServerConfiguration.class
 })
 public class CommonConfiguration {

@@ -47,12 +47,17 @@ class SecurityConfiguration {
         }
     }
 
+    @Bean
+    PasswordAuthenticator passwordAuthenticator() {
+        return new PasswordAuthenticator(security.users().entrySet().stream()
+                .map(user -> user.getValue().toAccount(user.getKey()))
+                .toList());
+    }
+
     /** This bean also keeps Spring Boot from generating a default user. */
     @Bean
-    AuthenticationManager authenticationManager() {
-        return new UserAuthenticationManager(new PasswordAuthenticator(security.users().entrySet().stream()
-                .map(user -> user.getValue().toAccount(user.getKey()))
-                .toList()));
+    AuthenticationManager authenticationManager(PasswordAuthenticator passwords) {
+        return new UserAuthenticationManager(passwords);
     }
 
     @Bean

@@ -3,8 +3,10 @@ package io.shardgate.http;
 import static java.util.stream.Collectors.joining;
 
 import io.shardgate.compression.Compression;
+import io.shardgate.format.registry.InputFormat;
 import io.shardgate.format.registry.OutputFormat;
-import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.QueryInterpreter;
@@ -57,9 +59,10 @@ public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     }
 
     @Override
-    public InsertBody body(InputStream data) {
+    public void insert(InsertService inserts, InsertRequest insert, String format, InputStream data) {
+        InputFormat known = InputFormat.named(format);
         requestBody.checkIsNotTruncatedRetry();
-        return request.body(data, requestBody.bytes());
+        inserted(inserts.fromBody(insert, known, request.body(data, requestBody.bytes())));
     }
 
     @Override

@@ -53,12 +53,17 @@ public class ErrorResponseAdvice {
         return answer(ShardgateException.of(thrown), request.getRequestURI());
     }
 
-    /** Counts the failure, and returns the response in the form that callers of this path expect. */
-    public ResponseEntity<Object> answer(ShardgateException failure, String path) {
+    /** Counts a failure that a client of either protocol is sent, and logs it if it is a bug. */
+    public void count(ShardgateException failure) {
         failures.withTag("error", failure.code().name()).increment();
         if (failure.code() == ErrorCode.LOGICAL_ERROR) {
             LOG.error("A request failed unexpectedly", failure);
         }
+    }
+
+    /** Counts the failure, and returns the response in the form that callers of this path expect. */
+    public ResponseEntity<Object> answer(ShardgateException failure, String path) {
+        count(failure);
         ResponseEntity.BodyBuilder reply = ResponseEntity.status(HttpStatuses.of(failure.kind()))
                 .header(
                         "X-ClickHouse-Exception-Code",

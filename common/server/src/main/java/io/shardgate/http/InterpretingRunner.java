@@ -5,6 +5,9 @@ import io.shardgate.interpreter.Interpreter;
 import io.shardgate.interpreter.Session;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
+import io.shardgate.tcp.InterpretingSession;
+import io.shardgate.tcp.TcpLogin;
+import io.shardgate.tcp.TcpSession;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,5 +51,10 @@ public final class InterpretingRunner implements StatementRunner {
                 answer.send(response, start.settings());
             }
         }
+    }
+
+    @Override
+    public TcpSession connect(TcpLogin login) {
+        return new InterpretingSession(interpreter, limits, login);
     }
 }

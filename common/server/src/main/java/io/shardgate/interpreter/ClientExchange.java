@@ -1,6 +1,7 @@
 package io.shardgate.interpreter;
 
-import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
 import io.shardgate.sql.ast.Statement;
 import java.io.IOException;
@@ -8,8 +9,16 @@ import java.io.InputStream;
 
 /** What the {@link Interpreter} needs from a client protocol: the request's data, and a place for the results. */
 public interface ClientExchange {
-    /** Wraps the data that follows an {@code INSERT} with what the protocol knows of it, such as its charset. */
-    InsertBody body(InputStream data);
+    /** Reports a statement that has been parsed and is about to run. */
+    default void begin(Statement statement) {}
+
+    /**
+     * Runs an {@code INSERT} whose rows the client sends.
+     *
+     * @param format the format that the statement names
+     * @param data what follows the statement in its script
+     */
+    void insert(InsertService inserts, InsertRequest request, String format, InputStream data) throws IOException;
 
     /** Takes the result of a statement that reads. The caller closes its rows afterwards. */
     void result(QueryInterpreter.Result result) throws IOException;

@@ -8,7 +8,6 @@ import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.settings.ReadOnlyMode;
@@ -108,6 +107,7 @@ public final class Interpreter {
     private void run(Statement statement, ScriptReader script, Session session, ClientExchange client)
             throws IOException {
         session.user().require(RequiredPermissions.toRun(statement));
+        client.begin(statement);
         Optional<QueryInterpreter.Result> result = queries.run(statement, session);
         if (result.isPresent()) {
             try {
@@ -135,7 +135,7 @@ public final class Interpreter {
         if (statement instanceof Statement.InsertData insert) {
             InsertRequest request = InsertRequests.of(
                     insert.table(), insert.columns(), session.withSettings(insert.settings()), cluster);
-            client.inserted(inserts.fromBody(request, InputFormat.named(insert.format()), client.body(script.data())));
+            client.insert(inserts, request, insert.format(), script.data());
         } else if (statement instanceof Statement.InsertSelect insert) {
             Session own = session.withSettings(insert.settings());
             client.inserted(inserts.fromQuery(

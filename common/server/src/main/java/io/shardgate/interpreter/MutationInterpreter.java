@@ -267,7 +267,11 @@ public final class MutationInterpreter {
 
     private static Session complete(Session session) {
         return new Session(
-                session.database(), session.settings().with(WHOLE_RESULT), session.user(), session.parameters());
+                session.database(),
+                session.settings().with(WHOLE_RESULT),
+                session.user(),
+                session.parameters(),
+                session.cancellation());
     }
 
     private static List<String> textsIn(Block rows, int row, String... columns) {

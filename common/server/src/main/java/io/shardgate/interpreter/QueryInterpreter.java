@@ -56,7 +56,13 @@ public final class QueryInterpreter {
         try {
             return openTables.releasedWith(engine.run(
                     sliced(select, session.settings()),
-                    new QueryContext(session.database(), session.settings(), clock.instant(), openTables::open)));
+                    new QueryContext(
+                            session.database(),
+                            session.settings(),
+                            clock.instant(),
+                            openTables::open,
+                            false,
+                            session.cancellation())));
         } catch (RuntimeException failure) {
             openTables.release();
             throw failure;

@@ -10,7 +10,6 @@ import io.shardgate.format.InputBuffer;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
 import io.shardgate.format.rowbinary.BinaryValueCodec;
-import io.shardgate.settings.FormatSettings;
 import io.shardgate.type.DataType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
@@ -21,8 +20,6 @@ import java.util.List;
  * limit, so a count that the block merely claims cannot exhaust the heap.
  */
 final class NativeDecoder {
-    private static final long INDEX_WIDTH_BITS = 3;
-
     private final InputBuffer input;
     private final ReaderInput source;
     private final long maxBytes;
@@ -47,7 +44,7 @@ final class NativeDecoder {
         index = 0;
         try {
             if (rows > 0) {
-                NativeLayout.of(type).versioned().forEach(this::readVersion);
+                NativeLayout.of(type).versioned().forEach(kind -> NativeLayout.checkVersion(kind, readUInt64()));
             }
             return read(type, rows);
         } catch (ShardgateException unreadable) {
@@ -68,17 +65,6 @@ final class NativeDecoder {
         bytes += more;
         if (bytes > maxBytes) {
             throw tooLarge();
-        }
-    }
-
-    private void readVersion(NativeLayout.Kind kind) {
-        long version = readUInt64();
-        if (kind == NativeLayout.Kind.DICTIONARY) {
-            require(version == NativeLayout.DICTIONARY_VERSION, "an unknown version of LowCardinality");
-        } else if (version != NativeLayout.JSON_AS_STRING_VERSION) {
-            throw ErrorCode.NOT_IMPLEMENTED.exception("The JSON is split into paths (serialization version " + version
-                    + "), and Native is read only with JSON as text. Write it with "
-                    + FormatSettings.NATIVE_WRITE_JSON_AS_STRING.name() + "=1, or send it as a String column");
         }
     }
 
@@ -125,7 +111,7 @@ final class NativeDecoder {
         IntArrayList offsets = IntArrayList.of(0);
         for (index = 0; index < count; index++) {
             int end = checkCount(readUInt64());
-            require(end >= offsets.getInt(index), "an array that ends before it starts");
+            NativeLayout.require(end >= offsets.getInt(index), "an array that ends before it starts");
             offsets.add(end);
             charge(Integer.BYTES);
         }
@@ -150,18 +136,17 @@ final class NativeDecoder {
         Column column = type.newColumn();
         Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
         while (column.size() < count) {
-            long flags = readUInt64();
-            require(
-                    (flags & ~NativeLayout.REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == NativeLayout.HAS_OWN_DICTIONARY,
-                    "a shared dictionary");
+            int width = NativeLayout.indexWidth(readUInt64());
             Column dictionary = readDictionary(type, column.size());
             long indexes = readUInt64();
-            require(indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");
+            NativeLayout.require(
+                    indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");
             for (long i = 0; i < indexes; i++) {
                 index = column.size();
                 long before = column.byteSize();
-                long position = BinaryPrimitives.readUnsigned(input, 1 << (flags & INDEX_WIDTH_BITS));
-                require(position >= 0 && position < dictionary.size(), "a position outside its dictionary");
+                long position = BinaryPrimitives.readUnsigned(input, width);
+                NativeLayout.require(
+                        position >= 0 && position < dictionary.size(), "a position outside its dictionary");
                 if (position == 0 && type.isNullable()) {
                     column.appendZero();
                 } else {
@@ -185,12 +170,6 @@ final class NativeDecoder {
 
     private long readUInt64() {
         return BinaryPrimitives.readUnsigned(input, Long.BYTES);
-    }
-
-    private static void require(boolean condition, String otherwiseHas) {
-        if (!condition) {
-            throw ErrorCode.INCORRECT_DATA.exception("The Native block has " + otherwiseHas);
-        }
     }
 
     private ShardgateException tooLarge() {

@@ -1,5 +1,7 @@
 package io.shardgate.format.nativeformat;
 
+import io.shardgate.error.ErrorCode;
+import io.shardgate.settings.FormatSettings;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -28,6 +30,8 @@ record NativeLayout(Kind kind, List<DataType> children) {
     static final long DICTIONARY_VERSION = 1;
     static final long HAS_OWN_DICTIONARY = 1 << 9;
     static final long REPLACES_DICTIONARY = 1 << 10;
+
+    private static final long INDEX_WIDTH_BITS = 3;
 
     /** The version number that marks a JSON column as a column of strings. */
     static final long JSON_AS_STRING_VERSION = 1;
@@ -62,6 +66,29 @@ record NativeLayout(Kind kind, List<DataType> children) {
                 : children.stream()
                         .flatMap(child -> of(child).versioned().stream())
                         .toList();
+    }
+
+    /** Checks one of the version numbers that a column starts with. */
+    static void checkVersion(Kind kind, long version) {
+        if (kind == Kind.DICTIONARY) {
+            require(version == DICTIONARY_VERSION, "an unknown version of LowCardinality");
+        } else if (version != JSON_AS_STRING_VERSION) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("The JSON is split into paths (serialization version " + version
+                    + "), and Native is read only with JSON as text. Write it with "
+                    + FormatSettings.NATIVE_WRITE_JSON_AS_STRING.name() + "=1, or send it as a String column");
+        }
+    }
+
+    /** Checks the flags before a dictionary, and returns the bytes of each index into it. */
+    static int indexWidth(long flags) {
+        require((flags & ~REPLACES_DICTIONARY & ~INDEX_WIDTH_BITS) == HAS_OWN_DICTIONARY, "a shared dictionary");
+        return 1 << (flags & INDEX_WIDTH_BITS);
+    }
+
+    static void require(boolean condition, String otherwiseHas) {
+        if (!condition) {
+            throw ErrorCode.INCORRECT_DATA.exception("The Native block has " + otherwiseHas);
+        }
     }
 
     private static final class Selector implements TypeVisitor<NativeLayout> {

@@ -30,6 +30,11 @@ public interface BinaryValueCodec extends ValuePrinter {
     /** Returns the end of the value at {@code start}, or {@link #UNKNOWN_END} if that cannot be told cheaply. */
     int end(byte[] buffer, int start);
 
+    /** The bytes of every value, or 0 if they vary. */
+    default int fixedWidth() {
+        return 0;
+    }
+
     /**
      * Appends the values at the given offsets, each of which must lie completely in the buffer. The input's position is
      * undefined afterwards.

@@ -42,6 +42,11 @@ final class ScalarCodecs {
         public final int end(byte[] buffer, int start) {
             return start + width;
         }
+
+        @Override
+        public final int fixedWidth() {
+            return width;
+        }
     }
 
     static class Integers extends Fixed {

@@ -1,5 +1,6 @@
 package io.shardgate.query.context;
 
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
@@ -15,7 +16,20 @@ import java.util.function.Function;
  *     run a materialized view need that to store the same rows.
  */
 public record QueryContext(
-        String database, Settings settings, Instant now, Function<TableName, Relation> tables, boolean keepsRowOrder) {
+        String database,
+        Settings settings,
+        Instant now,
+        Function<TableName, Relation> tables,
+        boolean keepsRowOrder,
+        Cancellation cancellation) {
+    public QueryContext(
+            String database,
+            Settings settings,
+            Instant now,
+            Function<TableName, Relation> tables,
+            boolean keepsRowOrder) {
+        this(database, settings, now, tables, keepsRowOrder, Cancellation.NEVER);
+    }
 
     public QueryContext(String database, Settings settings, Instant now, Function<TableName, Relation> tables) {
         this(database, settings, now, tables, false);
@@ -27,6 +41,11 @@ public record QueryContext(
      */
     public QueryContext forView() {
         return new QueryContext(
-                database, settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")), now, tables, keepsRowOrder);
+                database,
+                settings.with(Map.of(SelectSettings.JOIN_USE_NULLS.name(), "0")),
+                now,
+                tables,
+                keepsRowOrder,
+                cancellation);
     }
 }

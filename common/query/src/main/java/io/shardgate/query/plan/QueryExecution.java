@@ -6,6 +6,7 @@ import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.eval.EvaluationContext;
@@ -54,9 +55,10 @@ public final class QueryExecution implements AutoCloseable {
     private final Instant now;
     private final double maxSeconds;
     private final boolean keepsRowOrder;
+    private final Cancellation cancellation;
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
-    /** Completes when the run is closed, and fails at the deadline. */
+    /** Completes when the run is closed, and fails at the deadline or when the query is cancelled. */
     private final CompletableFuture<Void> end = new CompletableFuture<>();
 
     public QueryExecution(DuckDb duckDb, Executor shardReads, QueryContext context) {
@@ -65,6 +67,8 @@ public final class QueryExecution implements AutoCloseable {
         now = context.now();
         keepsRowOrder = context.keepsRowOrder();
         maxSeconds = context.settings().get(SelectSettings.MAX_EXECUTION_TIME);
+        cancellation = context.cancellation();
+        cancellation.onCancel(() -> end.cancel(false));
         if (maxSeconds > 0) {
             var unused = end.orTimeout((long) (maxSeconds * 1e9), NANOSECONDS);
         }
@@ -84,6 +88,7 @@ public final class QueryExecution implements AutoCloseable {
 
     void checkDeadline() {
         if (end.isCompletedExceptionally()) {
+            cancellation.check();
             throw ErrorCode.TIMEOUT_EXCEEDED.exception(
                     "The query ran for more than the " + maxSeconds + " seconds that max_execution_time allows");
         }

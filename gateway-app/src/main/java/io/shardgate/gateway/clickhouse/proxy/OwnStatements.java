@@ -9,7 +9,6 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.registry.InputFormat;
 import io.shardgate.gateway.clickhouse.proxy.access.AccessPolicy;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
@@ -90,8 +89,7 @@ public final class OwnStatements {
                 // An insert must not hold one reservation while it waits for another.
                 parserMemory.close();
                 InsertRequest request = admit(insert, session, context);
-                client.inserted(
-                        inserts.fromBody(request, InputFormat.named(insert.format()), client.body(script.data())));
+                client.insert(inserts, request, insert.format(), script.data());
             } else if (statement instanceof Statement.FlushDistributed flush) {
                 command(flush, inDatabaseFor(flush.table(), session, context));
             } else if (statement instanceof Statement.SwitchSends sends) {

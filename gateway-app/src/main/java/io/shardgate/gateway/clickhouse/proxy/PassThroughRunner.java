@@ -16,6 +16,8 @@ import io.shardgate.interpreter.Interpreter;
 import io.shardgate.io.CountingInputStream;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.parser.ScriptReader;
+import io.shardgate.tcp.TcpLogin;
+import io.shardgate.tcp.TcpSession;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,6 +60,11 @@ public final class PassThroughRunner implements StatementRunner {
                         new ClickHouseResponse(request, (statement, changed) -> {}, body, scratch)) {
             new Run(context, body, joined, response).toEnd();
         }
+    }
+
+    @Override
+    public TcpSession connect(TcpLogin login) {
+        throw ErrorCode.NOT_IMPLEMENTED.exception("In front of ClickHouse, use the HTTP port");
     }
 
     /** The run of one request's statements. */

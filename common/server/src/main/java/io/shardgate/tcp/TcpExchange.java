@@ -1,0 +1,257 @@
+package io.shardgate.tcp;
+
+import io.shardgate.block.Block;
+import io.shardgate.concurrent.Cancellation;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.nativeformat.NativeRevision;
+import io.shardgate.format.nativeformat.NativeRevision.Feature;
+import io.shardgate.format.registry.InputFormat;
+import io.shardgate.insert.InsertBody;
+import io.shardgate.insert.InsertColumns;
+import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Receipt;
+import io.shardgate.interpreter.ClientExchange;
+import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.Session;
+import io.shardgate.io.Spool;
+import io.shardgate.settings.Settings;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.parser.ScriptReader;
+import io.shardgate.type.Field;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One query's exchange with its client, from the end of the Query packet to the answer's last packet.
+ *
+ * <p>An insert's blocks are spooled up to the empty one, and then read as a Native body of HTTP would be. So a connection
+ * that is cut stores nothing, and a retry is cut into the same blocks, however the client cut its own.
+ */
+public final class TcpExchange implements ClientExchange {
+    private final QueryPacket query;
+    private final NativeRevision revision;
+    private final ClientSocket socket;
+    private final DataPacketReader blocks;
+    private final Path scratch;
+    private final PacketWriter packets;
+    private final QueryMonitor monitor;
+
+    /** The script's reader sees each change. */
+    private final Map<String, String> parameters;
+
+    private Consumer<Statement> onSessionChange = statement -> {};
+    private @Nullable SpooledResult result;
+    private int statements;
+    private boolean onlyReads = true;
+    private boolean takesProgress = true;
+    private long writtenRows;
+    private boolean isInStep = true;
+    private boolean isAnswered;
+
+    /** Writes whole packets. */
+    public interface Packets {
+        void writeTo(PacketWriter client) throws IOException;
+    }
+
+    TcpExchange(
+            QueryPacket query,
+            NativeRevision revision,
+            ClientSocket socket,
+            DataPacketReader blocks,
+            Path scratch,
+            Executor threads) {
+        this.query = query;
+        this.revision = revision;
+        this.socket = socket;
+        this.blocks = blocks;
+        this.scratch = scratch;
+        parameters = new HashMap<>(query.parameters());
+        packets = writerTo(socket.output());
+        monitor = new QueryMonitor(socket, packets, threads);
+    }
+
+    /** Returns the query's statements. Their placeholders take the query's parameters, and else the session's. */
+    public ScriptReader script(Map<String, String> ofSession, int maxStatementBytes) {
+        ofSession.forEach(parameters::putIfAbsent);
+        return new ScriptReader(query.text().input(), parameters, maxStatementBytes);
+    }
+
+    /** Is cancelled if the client asks for that or leaves, once {@link #watch} has been called. */
+    public Cancellation cancellation() {
+        return monitor.cancellation();
+    }
+
+    /** Starts to send progress and to look for a Cancel. A client that waits to send rows accepts no progress. */
+    public void watch() {
+        monitor.start();
+    }
+
+    /** Sends packets at once. If that fails, half a packet may be out, and the connection is closed. */
+    public void send(Packets some) throws IOException {
+        monitor.send(() -> {
+            try {
+                some.writeTo(packets);
+                socket.output().flush();
+            } catch (IOException | RuntimeException failure) {
+                socket.close();
+                throw failure;
+            }
+        });
+    }
+
+    /** Ends the answer with another server's error. */
+    public void fail(int code, String message) throws IOException {
+        monitor.stop();
+        isAnswered = true;
+        send(client -> client.exception(code, message));
+    }
+
+    void onSessionChange(Consumer<Statement> listener) {
+        onSessionChange = listener;
+    }
+
+    @Override
+    public void begin(Statement statement) {
+        statements++;
+        onlyReads &= statement instanceof Statement.Query;
+        if (statement instanceof Statement.Query && !query.wantsFinalResult()) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "ClickHouse asks for a partial result, to merge with other shards'."
+                            + " Make one gateway the only shard, or set distributed_group_by_no_merge=1");
+        }
+        if (!(statement instanceof Statement.InsertData)) {
+            watch();
+        }
+    }
+
+    @Override
+    public void insert(InsertService inserts, InsertRequest request, String format, InputStream data)
+            throws IOException {
+        InputStream inline = inlineRows(data);
+        if (inline != null) {
+            inserted(inserts.fromBody(
+                    request,
+                    InputFormat.named(format),
+                    new InsertBody(inline, query.text().size(), null, parameters)));
+            return;
+        }
+        if (statements > 1) {
+            throw ErrorCode.SYNTAX_ERROR.exception(
+                    "An INSERT whose rows come in blocks must be the only statement of its query");
+        }
+        takesProgress = revision.has(Feature.PROFILE_EVENTS_IN_INSERT);
+        try (Spool rows = new Spool(scratch)) {
+            receive(inserts.columnsOf(request), request.settings(), rows);
+            inserted(inserts.fromBody(request, InputFormat.NATIVE, new InsertBody(rows.input(), rows.size(), null)));
+        }
+    }
+
+    @Override
+    public void result(QueryInterpreter.Result rows) throws IOException {
+        if (result != null) {
+            throw ErrorCode.SYNTAX_ERROR.exception(
+                    "A query of the native protocol has one result. Send the statements singly");
+        }
+        result = new SpooledResult(scratch);
+        result.fill(rows, this::writerTo, monitor);
+    }
+
+    @Override
+    public void inserted(Receipt receipt) {
+        writtenRows += receipt.rows();
+    }
+
+    @Override
+    public void sessionChanged(Statement statement, Session changed) {
+        changed.parameters().forEach(parameters::putIfAbsent);
+        onSessionChange.accept(statement);
+    }
+
+    /** Runs the query and ends its answer. A failure is thrown, for the caller to send. */
+    void run(TcpSession session) throws IOException {
+        try {
+            session.run(query, this);
+            sendResult();
+        } catch (ShardgateException failure) {
+            // Clients expect a query that they have cancelled to end well. For a write, that would be an
+            // acknowledgement.
+            if (failure.code() != ErrorCode.QUERY_WAS_CANCELLED || !onlyReads) {
+                throw failure;
+            }
+        } finally {
+            monitor.stop();
+            if (result != null) {
+                result.close();
+            }
+        }
+        if (!isAnswered) {
+            if (takesProgress) {
+                monitor.reportProgress(writtenRows);
+            }
+            packets.endOfStream();
+        }
+    }
+
+    /** Whether the client's next byte starts a packet, so that the connection can go on after a failure. */
+    boolean isInStep() {
+        return isInStep;
+    }
+
+    private void receive(InsertColumns columns, Settings settings, Spool rows) throws IOException {
+        onlyReads = false;
+        List<Field> fields = InsertHeader.fields(columns, settings);
+        Optional<String> defaults = InsertHeader.defaults(columns, settings);
+        if (defaults.isPresent()) {
+            packets.tableColumns(defaults.get());
+        }
+        packets.data(Block.empty(fields), settings);
+        socket.output().flush();
+        isInStep = false;
+        boolean isComplete = blocks.receiveRows(fields, rows, () -> send(PacketWriter::profileEvents));
+        isInStep = true;
+        if (!isComplete) {
+            throw ErrorCode.QUERY_WAS_CANCELLED.exception(
+                    "The client has cancelled the insert, and nothing was stored");
+        }
+    }
+
+    private void sendResult() throws IOException {
+        SpooledResult spooled = result;
+        for (int i = 0;
+                spooled != null && i < spooled.packets() && !cancellation().isCancelled();
+                i++) {
+            int number = i;
+            send(client -> spooled.copyPacket(number, socket.output()));
+        }
+    }
+
+    private PacketWriter writerTo(OutputStream out) {
+        return new PacketWriter(out, revision, query.compression());
+    }
+
+    /** Returns the rows that are in the query's text, or null if only white space follows the statement. */
+    private static @Nullable InputStream inlineRows(InputStream data) throws IOException {
+        ByteArrayOutputStream start = new ByteArrayOutputStream();
+        for (int next = data.read(); next >= 0; next = data.read()) {
+            start.write(next);
+            if (" \t\r\n".indexOf(next) < 0 || start.size() > ClientPacket.MAX_NAME_BYTES) {
+                return new SequenceInputStream(new ByteArrayInputStream(start.toByteArray()), data);
+            }
+        }
+        return null;
+    }
+}
