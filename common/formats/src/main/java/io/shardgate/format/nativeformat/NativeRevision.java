@@ -1,5 +1,6 @@
 package io.shardgate.format.nativeformat;
 
+import io.shardgate.settings.ServerVersion;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
@@ -15,8 +16,7 @@ public record NativeRevision(long number) {
     /** The layout of files, and of HTTP without {@code client_protocol_version}. */
     public static final NativeRevision PLAIN = new NativeRevision(0);
 
-    /** The latest that Shardgate speaks. Later ones bring sparse columns and chunked packets. */
-    public static final NativeRevision LATEST = new NativeRevision(54460);
+    public static final NativeRevision LATEST = new NativeRevision(ServerVersion.REVISION);
 
     /** What a revision has added to the blocks or the packets. */
     public enum Feature {

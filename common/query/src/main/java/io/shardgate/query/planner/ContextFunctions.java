@@ -4,6 +4,7 @@ import io.shardgate.column.LongColumn;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.expression.ExpressionTrees;
+import io.shardgate.settings.ServerVersion;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Cast;
@@ -20,8 +21,6 @@ import java.util.Set;
  * shard uses the same value.
  */
 public record ContextFunctions(QueryContext context) {
-    private static final String VERSION = "26.7.1.1";
-
     public Expression bind(Call call) {
         String function = call.function().toLowerCase(Locale.ROOT);
         if (Set.of("now", "now64", "today", "yesterday").contains(function)) {
@@ -29,12 +28,10 @@ public record ContextFunctions(QueryContext context) {
         }
         return switch (call.arguments().isEmpty() ? function : "") {
             case "currentdatabase", "current_database", "database" -> new StringLiteral(context.database());
-            case "version" -> new StringLiteral(VERSION);
-            case "displayname" -> new StringLiteral("shardgate");
+            case "version" -> new StringLiteral(ServerVersion.TEXT);
+            case "displayname" -> new StringLiteral(ServerVersion.DISPLAY_NAME);
             case "currentuser", "current_user", "user" -> new StringLiteral("default");
-            // Clients choose Native's layout by the revision. Revision 0 is the layout without block info, which is the
-            // one written here.
-            case "revision" -> new Cast(ExpressionTrees.number(0), SimpleType.UINT32);
+            case "revision" -> new Cast(ExpressionTrees.number(ServerVersion.REVISION), SimpleType.UINT32);
             case "timezone", "servertimezone" -> new StringLiteral("UTC");
             default -> call;
         };
