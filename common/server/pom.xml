@@ -37,5 +37,10 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.shardgate</groupId>
+      <artifactId>shardgate-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

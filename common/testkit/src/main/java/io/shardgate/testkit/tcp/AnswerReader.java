@@ -1,0 +1,185 @@
+package io.shardgate.testkit.tcp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.shardgate.compression.CompressedBlock;
+import io.shardgate.io.BulkInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+
+/** Reads the server's packets. It knows the values of strings and integers only, so select others with toString. */
+final class AnswerReader {
+    private static final List<String> NAMES = List.of(
+            "Hello",
+            "Data",
+            "Exception",
+            "Progress",
+            "Pong",
+            "EndOfStream",
+            "ProfileInfo",
+            "Totals",
+            "Extremes",
+            "TablesStatus",
+            "Log",
+            "TableColumns",
+            "PartUUIDs",
+            "ReadTask",
+            "ProfileEvents");
+
+    private final InputStream socket;
+    private final ClientPackets client;
+    private final List<String> packets = new ArrayList<>();
+    private final List<String> columns = new ArrayList<>();
+    private final List<String> rows = new ArrayList<>();
+    private long writtenRows;
+    private int code;
+    private String text = "";
+
+    AnswerReader(InputStream socket, ClientPackets client) {
+        this.socket = socket;
+        this.client = client;
+    }
+
+    /** Reads up to a packet of this name, an exception, the end of a query or that of the connection. */
+    Answer readUntil(String last) throws IOException {
+        for (int type = socket.read(); type >= 0; type = socket.read()) {
+            String name = NAMES.get(type);
+            packets.add(name);
+            readBody(name);
+            if (name.equals(last) || name.equals("Exception") || name.equals("EndOfStream")) {
+                break;
+            }
+        }
+        return new Answer(packets, columns, rows, writtenRows, code, text);
+    }
+
+    private void readBody(String name) throws IOException {
+        switch (name) {
+            case "Hello" -> {
+                string(socket);
+                skipNumbers(3);
+                for (int since : List.of(54058, 54372)) {
+                    text = client.revision() >= since ? string(socket) : text;
+                }
+                skipNumbers(client.revision() >= 54401 ? 1 : 0);
+            }
+            case "Data" -> {
+                string(socket);
+                readBlock(client.compression() == ClientPackets.Method.NONE ? socket : new Frames());
+            }
+            case "ProfileEvents" -> {
+                string(socket);
+                readBlock(socket);
+            }
+            case "Exception" -> {
+                code = (int) fixed(socket, Integer.BYTES);
+                string(socket);
+                text = string(socket);
+                string(socket);
+                skipNumbers(1);
+            }
+            case "Progress" -> {
+                skipNumbers(3);
+                if (client.revision() >= 54420) {
+                    writtenRows += number(socket);
+                    skipNumbers(client.revision() >= 54460 ? 2 : 1);
+                }
+            }
+            case "ProfileInfo" -> skipNumbers(6);
+            case "TableColumns" -> text = string(socket) + string(socket);
+            case "TablesStatus" -> {
+                for (long left = number(socket); left > 0; left--) {
+                    rows.add(string(socket) + "\t" + string(socket) + "\t" + number(socket));
+                }
+            }
+            case "Pong", "EndOfStream" -> {}
+            default -> throw new IOException("Unexpected packet " + name);
+        }
+    }
+
+    private void readBlock(InputStream in) throws IOException {
+        // The block's info.
+        fixed(in, 8);
+        long width = number(in);
+        List<StringJoiner> lines =
+                Stream.generate(() -> new StringJoiner("\t")).limit(number(in)).toList();
+        if (width > 0) {
+            columns.clear();
+        }
+        for (long i = 0; i < width; i++) {
+            String name = string(in);
+            String type = string(in);
+            columns.add(name + " " + type);
+            fixed(in, client.revision() >= 54454 ? 1 : 0);
+            for (StringJoiner line : lines) {
+                line.add(value(in, type));
+            }
+        }
+        lines.forEach(line -> rows.add(line.toString()));
+    }
+
+    private static String value(InputStream in, String type) throws IOException {
+        if (type.equals("String")) {
+            return string(in);
+        }
+        if (!type.matches("U?Int(8|16|32|64)")) {
+            throw new IOException("The test client cannot read " + type + ". Select it with toString");
+        }
+        int unused = Long.SIZE - Integer.parseInt(type.replaceAll("\\D", ""));
+        long value = fixed(in, (Long.SIZE - unused) / Byte.SIZE);
+        return type.startsWith("U") ? Long.toUnsignedString(value) : Long.toString(value << unused >> unused);
+    }
+
+    private void skipNumbers(int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            number(socket);
+        }
+    }
+
+    private static String string(InputStream in) throws IOException {
+        return new String(in.readNBytes((int) number(in)), UTF_8);
+    }
+
+    private static long number(InputStream in) throws IOException {
+        long next = fixed(in, 1);
+        return next < 0x80 ? next : (next & 0x7F) | number(in) << 7;
+    }
+
+    private static long fixed(InputStream in, int width) throws IOException {
+        long value = 0;
+        for (int i = 0; i < width; i++) {
+            long next = in.read();
+            if (next < 0) {
+                throw new EOFException("The server sent half a packet");
+            }
+            value |= next << (Byte.SIZE * i);
+        }
+        return value;
+    }
+
+    /** The bytes of as many compressed blocks as are needed. */
+    private final class Frames extends BulkInputStream {
+        private InputStream plain = InputStream.nullInputStream();
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            if (length > 0 && plain.available() == 0) {
+                byte[] header = socket.readNBytes(CompressedBlock.HEADER_BYTES);
+                CompressedBlock block = CompressedBlock.of(header, 1 << 30);
+                byte[] whole = Arrays.copyOf(header, block.length());
+                socket.readNBytes(whole, header.length, whole.length - header.length);
+                byte[] decoded = new byte[block.plainLength()];
+                block.decode(whole, decoded);
+                plain = new ByteArrayInputStream(decoded);
+            }
+            return length == 0 ? 0 : plain.read(into, offset, length);
+        }
+    }
+}
