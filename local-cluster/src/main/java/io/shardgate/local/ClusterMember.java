@@ -3,6 +3,7 @@ package io.shardgate.local;
 import static java.util.Objects.requireNonNull;
 
 import io.shardgate.concurrent.Deadline;
+import io.shardgate.config.TcpLifecycle;
 import io.shardgate.error.ErrorCode;
 import java.net.URI;
 import java.nio.file.Path;
@@ -104,6 +105,11 @@ public final class ClusterMember implements AutoCloseable {
     public URI url() {
         return URI.create((Ssl.isEnabled(bean(ServerProperties.class).getSsl()) ? "https://" : "http://")
                 + LocalCluster.HOST + ":" + context().getEnvironment().getProperty("local.server.port"));
+    }
+
+    /** The port of the native protocol. */
+    public int tcpPort() {
+        return bean(TcpLifecycle.class).server().orElseThrow().port();
     }
 
     public <T> T bean(Class<T> type) {

@@ -18,6 +18,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 /** ZooKeeper, gateways and nodes on loopback, each with a folder below one root. */
 public final class LocalCluster implements AutoCloseable {
     static final String HOST = "127.0.0.1";
+    static final String TCP_PORT = "shardgate.tcp.port";
 
     private final Path root;
     private final Shape shape;
@@ -34,7 +35,8 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /**
-     * @param firstPort the gateway's, with the nodes' after it; 0 gives each any free port whenever it starts
+     * @param firstPort the gateway's HTTP port, with the nodes' after it; 0 gives each any free port whenever it starts,
+     *     as the native protocol has unless a member is told otherwise
      * @param properties for every app
      */
     public LocalCluster(Path root, Shape shape, int firstPort, Map<String, ?> properties) {
@@ -116,6 +118,7 @@ public final class LocalCluster implements AutoCloseable {
     private ClusterMember member(String name, Supplier<SpringApplicationBuilder> app, Map<String, ?> own) {
         Map<String, Object> all = new HashMap<>(own);
         all.put("server.port", firstPort == 0 ? 0 : firstPort + members.size());
+        all.put(TCP_PORT, 0);
         all.put("shardgate.zookeeper.connect", zooKeeper.address());
         all.putAll(properties);
         return members.computeIfAbsent(name, absent -> new ClusterMember(name, root.resolve(name), app, all));

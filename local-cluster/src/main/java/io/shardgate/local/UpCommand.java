@@ -34,6 +34,8 @@ import picocli.CommandLine.Option;
 class UpCommand implements Callable<Integer> {
     private static final LocalCluster.Shape DEFAULT_SHAPE = new LocalCluster.Shape(3, 2);
     private static final int MAX_NODES = 64;
+    private static final int USUAL_PORT = 8123;
+    private static final int USUAL_TCP_PORT = 9000;
 
     @Option(
             names = "--shards",
@@ -49,8 +51,16 @@ class UpCommand implements Callable<Integer> {
     @Option(
             names = "--port",
             paramLabel = "PORT",
-            description = "The gateway's port; the nodes take those after it. Default: 8123.")
-    int port = 8123;
+            description = "The gateway's HTTP port; the nodes take those after it. Default: 8123.")
+    int port = USUAL_PORT;
+
+    @Option(
+            names = "--tcp-port",
+            paramLabel = "PORT",
+            description = "The gateway's port for the native protocol. Default: 9000, or any free port if that is busy"
+                    + " or --port is not 8123.")
+    @Nullable
+    Integer tcpPort;
 
     @Option(
             names = "--data",
@@ -75,6 +85,7 @@ class UpCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         LocalCluster.Shape shape = shape();
         checkPorts(shape);
+        int nativePort = chooseTcpPort(shape);
         useKafka();
         boolean isNew = !Files.exists(data.resolve("gateway"));
         try (FileChannel ignored = DataFolder.lock(Files.createDirectories(data))) {
@@ -83,12 +94,18 @@ class UpCommand implements Callable<Integer> {
             System.out.printf("Starting ZooKeeper, a gateway and %d nodes...%n", shape.nodes());
             LocalCluster cluster = new LocalCluster(data, shape, port, properties);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(cluster), "stop"));
-            cluster.start();
+            cluster.start(member -> {
+                if (member.equals(cluster.gateway())) {
+                    member.with(LocalCluster.TCP_PORT, nativePort);
+                }
+            });
             if (isNew) {
                 createDatabase(cluster.gateway(), "analytics");
             }
             System.out.println();
-            cluster.members().forEach(member -> System.out.printf("  %-10s %s%n", member.name(), member.url()));
+            for (ClusterMember member : cluster.members()) {
+                System.out.printf("  %-10s %s  native port %d%n", member.name(), member.url(), member.tcpPort());
+            }
             listSources(cluster);
             System.out.printf(
                     "  %-10s %s%n  %-10s %s%n  %-10s %s%n%n",
@@ -165,14 +182,46 @@ class UpCommand implements Callable<Integer> {
             throw ErrorCode.BAD_ARGUMENTS.exception("--port must be from 1 to " + (65_535 - shape.nodes()));
         }
         for (int each = port; each <= port + shape.nodes(); each++) {
-            try (ServerSocket probe = new ServerSocket()) {
-                probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), each));
-            } catch (IOException busy) {
-                throw ErrorCode.BAD_ARGUMENTS.exception(
-                        "Port " + each + " is busy, and the cluster needs " + port + " to " + (port + shape.nodes())
-                                + ". Stop what uses it, or choose others with --port",
-                        busy);
+            if (!isFree(each)) {
+                throw ErrorCode.BAD_ARGUMENTS.exception("Port " + each + " is busy, and the cluster needs " + port
+                        + " to " + (port + shape.nodes()) + ". Stop what uses it, or choose others with --port");
             }
+        }
+    }
+
+    /** Port 9000 goes with 8123. A second cluster leaves it alone, so that a client's defaults reach one cluster. */
+    private int chooseTcpPort(LocalCluster.Shape shape) {
+        if (properties.containsKey(LocalCluster.TCP_PORT)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "-p would give every process the same " + LocalCluster.TCP_PORT + ". Use --tcp-port");
+        }
+        if (tcpPort == null) {
+            if (port != USUAL_PORT) {
+                return 0;
+            }
+            if (!isFree(USUAL_TCP_PORT)) {
+                System.out.println("Port 9000 is busy, so the native protocol takes another. --tcp-port chooses it.");
+                return 0;
+            }
+            return USUAL_TCP_PORT;
+        }
+        if (tcpPort < 0 || tcpPort > 65_535 || (tcpPort >= port && tcpPort <= port + shape.nodes())) {
+            throw ErrorCode.BAD_ARGUMENTS.exception("--tcp-port must be from 0 to 65535, and not one of HTTP's ports, "
+                    + port + " to " + (port + shape.nodes()));
+        }
+        if (!isFree(tcpPort)) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "Port " + tcpPort + " is busy. Stop what uses it, or choose another with --tcp-port");
+        }
+        return tcpPort;
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket probe = new ServerSocket()) {
+            probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+            return true;
+        } catch (IOException busy) {
+            return false;
         }
     }
 
