@@ -73,8 +73,13 @@ public final class Spool extends OutputStream {
 
     /** A stream of what has been written so far. Closing the stream leaves the spool open. */
     public InputStream input() {
+        return input(0);
+    }
+
+    /** A stream of what has been written from this position on. */
+    public InputStream input(long start) {
         return new BulkInputStream() {
-            private long position;
+            private long position = start;
 
             @Override
             public int read(byte[] into, int offset, int length) {

@@ -131,6 +131,18 @@ public final class InputBlockBuilder {
         nestedArrays.checkRow(columns, omitted, size - 1);
     }
 
+    /** Whether {@link #checkArraySizes} would pass each of the last rows. */
+    public boolean arraySizesAgreeInLast(int rows) {
+        try {
+            for (int row = size - rows; row < size && !nestedArrays.byPrefix().isEmpty(); row++) {
+                nestedArrays.checkRow(columns, omitted, row);
+            }
+            return true;
+        } catch (ShardgateException unequal) {
+            return false;
+        }
+    }
+
     void discardRow() {
         for (int i = 0; i < columns.length; i++) {
             discard(i);

@@ -1,5 +1,6 @@
 package io.shardgate.tcp;
 
+import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.nativeformat.NativeBlockScanner;
 import io.shardgate.format.nativeformat.NativeRevision;
@@ -46,7 +47,7 @@ final class DataPacketReader {
     }
 
     /** Copies an insert's blocks as plain Native, up to the empty one. Returns false if the client cancels instead. */
-    boolean receiveRows(List<Field> expected, OutputStream rows, SocketWork acknowledgement) throws IOException {
+    boolean receiveRows(List<Field> expected, NativeBlockSpool rows, SocketWork acknowledgement) throws IOException {
         NativeBlockScanner scanner = new NativeBlockScanner(revision, expected, maxBytes);
         for (boolean hasMore = true; hasMore; ) {
             int type = socket.readByte();
@@ -56,7 +57,8 @@ final class DataPacketReader {
             if (type != ClientPacket.DATA) {
                 throw ClientPacket.unexpected(type, "the blocks of an insert");
             }
-            hasMore = copyBlock(scanner, rows);
+            hasMore = copyBlock(scanner, rows.output());
+            rows.endBlock();
             acknowledgement.run();
         }
         return true;

@@ -1,5 +1,6 @@
 package io.shardgate.tcp;
 
+import io.shardgate.settings.ServerVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.block.Block;
@@ -49,17 +50,17 @@ public final class PacketWriter {
     void hello() throws IOException {
         number(HELLO);
         string("ClickHouse");
-        number(26);
-        number(7);
-        number(NativeRevision.LATEST.number());
+        number(ServerVersion.MAJOR);
+        number(ServerVersion.MINOR);
+        number(ServerVersion.REVISION);
         if (revision.has(Feature.SERVER_TIME_ZONE)) {
             string("UTC");
         }
         if (revision.has(Feature.DISPLAY_NAME)) {
-            string("shardgate");
+            string(ServerVersion.DISPLAY_NAME);
         }
         if (revision.has(Feature.VERSION_PATCH)) {
-            number(1);
+            number(ServerVersion.PATCH);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.tcp;
 
+import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.block.Block;
 import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
@@ -154,9 +155,9 @@ public final class TcpExchange implements ClientExchange {
                     "An INSERT whose rows come in blocks must be the only statement of its query");
         }
         takesProgress = revision.has(Feature.PROFILE_EVENTS_IN_INSERT);
-        try (Spool rows = new Spool(scratch)) {
+        try (NativeBlockSpool rows = new NativeBlockSpool(scratch)) {
             receive(inserts.columnsOf(request), request.settings(), rows);
-            inserted(inserts.fromBody(request, InputFormat.NATIVE, new InsertBody(rows.input(), rows.size(), null)));
+            inserted(inserts.fromBody(request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null)));
         }
     }
 
@@ -211,7 +212,7 @@ public final class TcpExchange implements ClientExchange {
         return isInStep;
     }
 
-    private void receive(InsertColumns columns, Settings settings, Spool rows) throws IOException {
+    private void receive(InsertColumns columns, Settings settings, NativeBlockSpool rows) throws IOException {
         onlyReads = false;
         List<Field> fields = InsertHeader.fields(columns, settings);
         Optional<String> defaults = InsertHeader.defaults(columns, settings);

@@ -1,5 +1,6 @@
 package io.shardgate.format.nativeformat;
 
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.NullableColumn;
@@ -20,6 +21,10 @@ import java.util.List;
  * limit, so a count that the block merely claims cannot exhaust the heap.
  */
 final class NativeDecoder {
+    /** How many values are decoded in one loop. */
+    private static final int RUN_VALUES = 512;
+
+    private final int[] starts = new int[RUN_VALUES + 1];
     private final InputBuffer input;
     private final ReaderInput source;
     private final long maxBytes;
@@ -85,7 +90,9 @@ final class NativeDecoder {
     private Column readNullable(DataType type, int count) {
         BitSet nulls = new BitSet();
         for (int i = 0; i < count; i++) {
-            nulls.set(i, BinaryPrimitives.readFlag(input));
+            if (BinaryPrimitives.readFlag(input)) {
+                nulls.set(i);
+            }
         }
         return new NullableColumn(readScalars(type.baseType(), count, nulls), nulls);
     }
@@ -94,17 +101,63 @@ final class NativeDecoder {
     private Column readScalars(DataType type, int count, BitSet nulls) {
         BinaryValueCodec codec = BinaryValueCodec.forReading(type, source);
         Column values = type.newColumn();
-        for (index = 0; index < count; index++) {
+        boolean readsRuns = true;
+        int nextNull = -1;
+        for (index = 0; index < count; ) {
             long before = values.byteSize();
-            if (nulls.get(index)) {
+            if (nextNull < index) {
+                nextNull = nulls.length() <= index ? count : nulls.nextSetBit(index);
+            }
+            int run = readsRuns ? findRun(codec, nextNull - index) : 0;
+            if (run > 0) {
+                readsRuns = readRun(codec, run, values);
+            } else if (index == nextNull) {
                 codec.skip(input);
                 values.appendZero();
             } else {
                 codec.read(input, values);
             }
+            index = values.size();
             charge(values.byteSize() - before);
         }
         return values;
+    }
+
+    /** Notes in {@link #starts} where the next values that are wholly buffered start, and returns their number. */
+    private int findRun(BinaryValueCodec codec, int most) {
+        int wanted = Math.min(most, starts.length - 1);
+        int width = codec.fixedWidth();
+        int at = input.position;
+        int found = 0;
+        if (width > 0) {
+            for (int whole = Math.min(wanted, (input.limit - at) / width); found < whole; at += width) {
+                starts[found++] = at;
+            }
+        } else {
+            while (found < wanted && at < input.limit) {
+                int end = codec.end(input.bytes, at);
+                if (end > input.limit || !input.allowsRowOf(end - at)) {
+                    break;
+                }
+                starts[found++] = at;
+                at = end;
+            }
+        }
+        starts[found] = at;
+        return found;
+    }
+
+    /** Returns false and reads nothing if a value is bad. Reading them singly then finds its row. */
+    private boolean readRun(BinaryValueCodec codec, int count, Column values) {
+        try {
+            codec.readEach(input, starts, count, values);
+            input.position = starts[count];
+            return true;
+        } catch (ShardgateException unreadable) {
+            values.truncate(index);
+            input.position = starts[0];
+            return false;
+        }
     }
 
     private Column readLists(List<DataType> childTypes, int count) {
@@ -133,29 +186,32 @@ final class NativeDecoder {
      * column, index 0 means NULL.
      */
     private Column readLowCardinality(DataType type, int count) {
-        Column column = type.newColumn();
-        Column values = column instanceof NullableColumn nullable ? nullable.values() : column;
-        while (column.size() < count) {
+        Column values = type.baseType().newColumn();
+        BitSet nulls = new BitSet();
+        while (values.size() < count) {
             int width = NativeLayout.indexWidth(readUInt64());
-            Column dictionary = readDictionary(type, column.size());
+            Column dictionary = readDictionary(type, values.size());
             long indexes = readUInt64();
             NativeLayout.require(
-                    indexes > 0 && indexes <= count - column.size(), "a dictionary with the wrong number of rows");
-            for (long i = 0; i < indexes; i++) {
-                index = column.size();
-                long before = column.byteSize();
+                    indexes > 0 && indexes <= count - values.size(), "a dictionary with the wrong number of rows");
+            IntArrayList positions = new IntArrayList();
+            for (index = values.size(); positions.size() < indexes; index++) {
                 long position = BinaryPrimitives.readUnsigned(input, width);
-                NativeLayout.require(
-                        position >= 0 && position < dictionary.size(), "a position outside its dictionary");
+                NativeLayout.require(position >= 0 && position < dictionary.size(), "a position outside its dictionary");
+                charge(dictionary instanceof BytesColumn strings ? Integer.BYTES + strings.length((int) position) : Long.BYTES);
+                positions.add((int) position);
                 if (position == 0 && type.isNullable()) {
-                    column.appendZero();
-                } else {
-                    values.appendRange(dictionary, (int) position, (int) position + 1);
+                    nulls.set(index);
                 }
-                charge(column.byteSize() - before);
+            }
+            Column group = dictionary.gather(positions.elements(), 0, positions.size());
+            if (values.size() == 0) {
+                values = group;
+            } else {
+                values.appendRange(group, 0, group.size());
             }
         }
-        return column;
+        return type.isNullable() ? new NullableColumn(values, nulls) : values;
     }
 
     private Column readDictionary(DataType type, int firstRow) {

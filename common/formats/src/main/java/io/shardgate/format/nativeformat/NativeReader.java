@@ -1,5 +1,8 @@
 package io.shardgate.format.nativeformat;
 
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.ListColumn;
+import io.shardgate.column.LongColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ShardgateException;
@@ -19,7 +22,7 @@ import java.util.List;
 
 /**
  * Reads Native, which is a sequence of blocks of named, typed columns. Each block is decoded whole and cast to the
- * table's types. Its rows are then handed out one by one, so that they form the same blocks as in any other format.
+ * table's types. Its rows are then handed out so that they form the same blocks as in any other format.
  */
 public final class NativeReader extends RowReader {
     /** A block may take as much memory as this many of the longest rows. */
@@ -31,6 +34,12 @@ public final class NativeReader extends RowReader {
     private int[] columns = {};
     private int blockRows;
     private int nextRow;
+
+    /** Whether ranges of the block's columns can be appended as they are, with the same result as row by row. */
+    private boolean isCopyable;
+
+    /** The memory of a row that omits every value, or -1 until it is needed. */
+    private long zeroRowBytes = -1;
 
     public NativeReader(ReaderInput source) {
         super(source);
@@ -63,6 +72,68 @@ public final class NativeReader extends RowReader {
         }
         nextRow++;
         return true;
+    }
+
+    @Override
+    protected int readManyRows(InputBlockBuilder rows, int maxRows, long maxBytes) {
+        int count = isCopyable ? Math.min(blockRows - nextRow, maxRows - rows.size()) : 0;
+        // The row that fills the block is left to readRow.
+        while (count > 0 && rows.byteSize() + mostBytesOf(count) >= maxBytes) {
+            count /= 2;
+        }
+        if (count <= 0) {
+            return 0;
+        }
+        for (int i = 0; i < columns.length; i++) {
+            if (columns[i] != ColumnMatcher.NONE) {
+                Column into = rows.column(columns[i]);
+                Column values = block.get(i);
+                (hasNulls(values) ? into : withoutNulls(into))
+                        .appendRange(hasNulls(values) ? values : withoutNulls(values), nextRow, nextRow + count);
+            }
+        }
+        rows.endRows(count);
+        if (!rows.arraySizesAgreeInLast(count)) {
+            rows.truncate(rows.size() - count);
+            isCopyable = false;
+            return 0;
+        }
+        nextRow += count;
+        return count;
+    }
+
+    private long mostBytesOf(int count) {
+        if (zeroRowBytes < 0) {
+            InputBlockBuilder zeros = new InputBlockBuilder(fields, settings);
+            zeros.endRows(1);
+            zeroRowBytes = zeros.byteSize();
+        }
+        long bytes = zeroRowBytes * count;
+        for (Column values : block) {
+            bytes += bytesOf(withoutNulls(values), nextRow, nextRow + count);
+        }
+        return bytes;
+    }
+
+    /** The share of these rows in {@link Column#byteSize}. */
+    private static long bytesOf(Column values, int from, int to) {
+        if (values instanceof LongColumn) {
+            return (long) Long.BYTES * (to - from);
+        }
+        if (values instanceof BytesColumn strings) {
+            return (long) Integer.BYTES * (to - from) + strings.start(to) - strings.start(from);
+        }
+        long bytes = values instanceof ListColumn ? (long) Integer.BYTES * (to - from) : 0;
+        for (Column child : values.children()) {
+            bytes += values instanceof ListColumn lists
+                    ? bytesOf(withoutNulls(child), lists.start(from), lists.start(to))
+                    : bytesOf(withoutNulls(child), from, to);
+        }
+        return bytes;
+    }
+
+    private static boolean hasNulls(Column column) {
+        return column instanceof NullableColumn nullable && !nullable.nulls().isEmpty();
     }
 
     private static Column withoutNulls(Column column) {
@@ -102,11 +173,16 @@ public final class NativeReader extends RowReader {
         }
         // Which column a name fills may depend on the names after it.
         columns = width == 0 && blockRows == 0 ? new int[0] : matcher.byName(fieldNames);
+        isCopyable = true;
         for (int i = 0; i < columns.length; i++) {
             column = columns[i];
+            if (column == ColumnMatcher.NONE) {
+                continue;
+            }
+            // A NULL may stand for a default, and a cast may leave any value under it.
+            isCopyable &= !hasNulls(block.get(i)) || HeaderTypes.holdSameValues(types.get(i), fields.get(column).type());
             try {
-                block.set(
-                        i, column == ColumnMatcher.NONE ? block.get(i) : convert(block.get(i), types.get(i), decoder));
+                block.set(i, convert(block.get(i), types.get(i), decoder));
             } catch (ShardgateException misfit) {
                 throw locatedInBlock(misfit);
             }
