@@ -5,9 +5,10 @@ import io.shardgate.format.nativeformat.NativeRevision.Feature;
 import io.shardgate.format.nativeformat.WireInput;
 import java.io.IOException;
 
-/** The part of a Query packet that describes its client. Nothing depends on it, since the Hello has named the user. */
+/** The part of a Query packet that describes its client. It grants nothing, since the Hello has named the user. */
 final class ClientInfo {
     private static final int NO_QUERY = 0;
+    private static final int SECONDARY_QUERY = 2;
     private static final int TCP = 1;
     private static final int HTTP = 2;
     private static final int MAX_TEXT_BYTES = 64 << 10;
@@ -15,9 +16,11 @@ final class ClientInfo {
 
     private ClientInfo() {}
 
-    static void skip(WireInput in, NativeRevision revision) throws IOException {
-        if (in.readByte() == NO_QUERY) {
-            return;
+    /** Returns whether a ClickHouse server sends the query, as a part of one that it runs. */
+    static boolean readIsSecondary(WireInput in, NativeRevision revision) throws IOException {
+        int kind = in.readByte();
+        if (kind == NO_QUERY) {
+            return false;
         }
         // The user, the ID and the address of the query that has caused this one.
         skipStrings(in, 3);
@@ -44,6 +47,7 @@ final class ClientInfo {
             in.skip(1);
         }
         skipNumbers(in, revision.has(Feature.PARALLEL_REPLICAS) ? 3 : 0);
+        return kind == SECONDARY_QUERY;
     }
 
     static void skipStrings(WireInput in, int count) throws IOException {

@@ -1,8 +1,8 @@
 package io.shardgate.tcp;
 
-import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.format.nativeformat.NativeBlockScanner;
+import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.type.Field;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package io.shardgate.tcp;
 
-import io.shardgate.settings.ServerVersion;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.block.Block;
@@ -8,6 +7,7 @@ import io.shardgate.format.FormatOutput;
 import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.format.nativeformat.NativeRevision.Feature;
 import io.shardgate.format.nativeformat.NativeWriter;
+import io.shardgate.settings.ServerVersion;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.TableName;

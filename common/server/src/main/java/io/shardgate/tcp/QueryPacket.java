@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -18,6 +19,7 @@ import java.util.function.UnaryOperator;
  *
  * @param id empty if the client gave none
  * @param parameters the values of the placeholders, escaped as in TabSeparated
+ * @param isSecondary whether a ClickHouse server sends it, as a part of a query that it runs
  * @param wantsFinalResult false if a ClickHouse server asks for a partial result, to merge with other shards'
  * @param isCompressed whether the blocks of both sides are
  */
@@ -25,6 +27,7 @@ public record QueryPacket(
         String id,
         List<QuerySetting> settings,
         Map<String, String> parameters,
+        boolean isSecondary,
         boolean wantsFinalResult,
         boolean isCompressed,
         Spool text) {
@@ -33,7 +36,7 @@ public record QueryPacket(
     /** Reads what follows the packet's type. */
     static QueryPacket read(WireInput in, NativeRevision revision, Spool text, long maxTextBytes) throws IOException {
         String id = in.readString("the query's ID", ClientPacket.MAX_NAME_BYTES);
-        ClientInfo.skip(in, revision);
+        boolean isSecondary = ClientInfo.readIsSecondary(in, revision);
         List<QuerySetting> settings = QuerySetting.readAll(in, revision);
         ClientInfo.skipStrings(in, revision.has(Feature.INTERSERVER_SECRET) ? 1 : 0);
         long stage = in.readVarUInt();
@@ -43,14 +46,16 @@ public record QueryPacket(
         if (revision.has(Feature.PARAMETERS)) {
             QuerySetting.readAll(in, revision).forEach(each -> parameters.put(each.name(), each.value()));
         }
-        return new QueryPacket(id, settings, parameters, stage == FINAL_STAGE, isCompressed, text);
+        return new QueryPacket(id, settings, parameters, isSecondary, stage == FINAL_STAGE, isCompressed, text);
     }
 
     /** The settings for a statement that Shardgate runs. As in ClickHouse, only an important one must be known. */
-    public Map<String, String> ownSettings() {
+    public Map<String, String> ownSettings() throws IOException {
+        Set<String> ignored = isSecondary ? SecondaryQuerySettings.ignoredIn(text) : Set.of();
         Map<String, String> own = new HashMap<>();
         for (QuerySetting setting : settings) {
-            if (setting.isImportant() || StatementSettings.REGISTRY.knows(setting.name())) {
+            if (!ignored.contains(setting.name())
+                    && (setting.isImportant() || StatementSettings.REGISTRY.knows(setting.name()))) {
                 own.put(setting.name(), setting.value());
             }
         }

@@ -1,10 +1,10 @@
 package io.shardgate.tcp;
 
-import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.block.Block;
 import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.format.nativeformat.NativeBlockSpool;
 import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.format.nativeformat.NativeRevision.Feature;
 import io.shardgate.format.registry.InputFormat;
@@ -16,7 +16,6 @@ import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
-import io.shardgate.io.Spool;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;

@@ -56,7 +56,8 @@ final class NativeBlockSlicer {
             int length = (int) (input.position() - from);
             headerBytes += length;
             if (headerBytes > MAX_HEADER_BYTES) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception("A block's names and types are longer than " + MAX_HEADER_BYTES + " bytes");
+                throw ErrorCode.LIMIT_EXCEEDED.exception(
+                        "A block's names and types are longer than " + MAX_HEADER_BYTES + " bytes");
             }
             byte[] header = spool.read(from, length);
             columns.add(all(List.of((count, out) -> out.write(header), cursorOf(type, rowsLeft, input))));

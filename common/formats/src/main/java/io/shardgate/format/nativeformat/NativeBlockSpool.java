@@ -85,7 +85,9 @@ public final class NativeBlockSpool implements AutoCloseable {
         }
 
         private int readSmallBlocks(byte[] into, int offset, int length) throws IOException {
-            long end = largeBlocks.isEmpty() ? blocks.size() : largeBlocks.getFirst().start();
+            long end = largeBlocks.isEmpty()
+                    ? blocks.size()
+                    : largeBlocks.getFirst().start();
             int count = blocks.input(position).read(into, offset, (int) Math.min(length, end - position));
             position += Math.max(0, count);
             return count;

@@ -197,8 +197,12 @@ final class NativeDecoder {
             IntArrayList positions = new IntArrayList();
             for (index = values.size(); positions.size() < indexes; index++) {
                 long position = BinaryPrimitives.readUnsigned(input, width);
-                NativeLayout.require(position >= 0 && position < dictionary.size(), "a position outside its dictionary");
-                charge(dictionary instanceof BytesColumn strings ? Integer.BYTES + strings.length((int) position) : Long.BYTES);
+                NativeLayout.require(
+                        position >= 0 && position < dictionary.size(), "a position outside its dictionary");
+                charge(
+                        dictionary instanceof BytesColumn strings
+                                ? Integer.BYTES + strings.length((int) position)
+                                : Long.BYTES);
                 positions.add((int) position);
                 if (position == 0 && type.isNullable()) {
                     nulls.set(index);

@@ -1,9 +1,9 @@
 package io.shardgate.format.nativeformat;
 
 import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
-import io.shardgate.column.Column;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.ColumnMatcher;
@@ -180,7 +180,9 @@ public final class NativeReader extends RowReader {
                 continue;
             }
             // A NULL may stand for a default, and a cast may leave any value under it.
-            isCopyable &= !hasNulls(block.get(i)) || HeaderTypes.holdSameValues(types.get(i), fields.get(column).type());
+            isCopyable &= !hasNulls(block.get(i))
+                    || HeaderTypes.holdSameValues(
+                            types.get(i), fields.get(column).type());
             try {
                 block.set(i, convert(block.get(i), types.get(i), decoder));
             } catch (ShardgateException misfit) {
