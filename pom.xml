@@ -25,6 +25,7 @@
   </modules>
 
   <properties>
+    <brotli.version>0.1.2</brotli.version>
     <java.version>17</java.version>
     <antlr.version>4.13.2</antlr.version>
     <archunit.version>1.5.1</archunit.version>

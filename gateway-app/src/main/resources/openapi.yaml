@@ -65,6 +65,8 @@ paths:
           text/tab-separated-values:
             schema: { type: string }
             example: "user_id\tevent_type\n42\tsignup\n43\tview\n"
+          application/vnd.apache.parquet:
+            schema: { type: string, format: binary, description: One Parquet file. Its columns are matched by name. }
       responses:
         "200": { $ref: "#/components/responses/Receipt" }
         "202":

@@ -9,7 +9,7 @@ import net.jpountz.lz4.LZ4SafeDecompressor;
 public final class Lz4Blocks {
     private static final LZ4Factory FACTORY = fastest();
 
-    static final LZ4Compressor COMPRESSOR = FACTORY.fastCompressor();
+    public static final LZ4Compressor COMPRESSOR = FACTORY.fastCompressor();
     public static final LZ4SafeDecompressor DECOMPRESSOR = FACTORY.safeDecompressor();
 
     /** Shorter input is stored as it is, because each call of the compressor first clears a table of 16 KiB. */

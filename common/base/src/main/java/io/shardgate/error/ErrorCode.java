@@ -5,6 +5,7 @@ import java.util.Arrays;
 /** ClickHouse's error codes. Each has the kind that its failures usually are. */
 public enum ErrorCode {
     CANNOT_PARSE_TEXT(6, ErrorKind.INVALID),
+    THERE_IS_NO_COLUMN(8, ErrorKind.INVALID),
     NOT_FOUND_COLUMN_IN_BLOCK(10, ErrorKind.INVALID),
     DUPLICATE_COLUMN(15, ErrorKind.INVALID),
     NO_SUCH_COLUMN_IN_TABLE(16, ErrorKind.INVALID),

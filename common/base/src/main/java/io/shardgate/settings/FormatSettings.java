@@ -119,6 +119,33 @@ public final class FormatSettings {
     public static final Setting<Long> PRETTY_MAX_ROWS =
             Setting.count("output_format_pretty_max_rows", 1000, "Rows that PrettyCompact shows.");
 
+    public static final Setting<Boolean> PARQUET_IGNORE_CASE = Setting.flag(
+            "input_format_parquet_case_insensitive_column_matching",
+            false,
+            "Ignore letter case in the names of a Parquet file's columns.");
+    public static final Setting<Boolean> PARQUET_ALLOW_MISSING_COLUMNS = Setting.flag(
+            "input_format_parquet_allow_missing_columns",
+            true,
+            "Give the columns that a Parquet file lacks their defaults.");
+    public static final Setting<Boolean> PARQUET_STRING_AS_TEXT = Setting.flag(
+            "output_format_parquet_string_as_string", true, "Mark a String as text in Parquet, if it is UTF-8.");
+    public static final Setting<Boolean> PARQUET_FIXED_STRING_AS_FIXED = Setting.flag(
+            "output_format_parquet_fixed_string_as_fixed_byte_array",
+            true,
+            "Write a FixedString to Parquet with a fixed length, and not as a String.");
+    public static final Setting<Boolean> PARQUET_ENUM_AS_NAMES = Setting.flag(
+            "output_format_parquet_enum_as_byte_array",
+            true,
+            "Write an enum to Parquet by its names, and not its numbers.");
+    public static final Setting<Boolean> PARQUET_DATE_AS_NUMBER =
+            Setting.flag("output_format_parquet_date_as_uint16", false, "Write a Date to Parquet as a UInt16.");
+    public static final Setting<Boolean> PARQUET_DATETIME_AS_NUMBER =
+            Setting.flag("output_format_parquet_datetime_as_uint32", false, "Write a DateTime to Parquet as a UInt32.");
+    public static final Setting<String> PARQUET_COMPRESSION = Setting.choice(
+            "output_format_parquet_compression_method",
+            List.of("zstd", "snappy", "lz4", "gzip", "brotli", "none"),
+            "The codec of a Parquet result. Brotli is only read.");
+
     public static final Setting<Boolean> HTTP_COMPRESSION =
             Setting.flag("enable_http_compression", false, "Compress a result as Accept-Encoding allows.");
 
@@ -169,6 +196,14 @@ public final class FormatSettings {
             BINARY_WRITE_JSON_AS_STRING,
             NATIVE_WRITE_JSON_AS_STRING,
             PRETTY_MAX_ROWS,
+            PARQUET_IGNORE_CASE,
+            PARQUET_ALLOW_MISSING_COLUMNS,
+            PARQUET_STRING_AS_TEXT,
+            PARQUET_FIXED_STRING_AS_FIXED,
+            PARQUET_ENUM_AS_NAMES,
+            PARQUET_DATE_AS_NUMBER,
+            PARQUET_DATETIME_AS_NUMBER,
+            PARQUET_COMPRESSION,
             HTTP_COMPRESSION);
 
     private FormatSettings() {}

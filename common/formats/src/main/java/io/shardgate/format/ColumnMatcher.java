@@ -268,7 +268,8 @@ public final class ColumnMatcher {
                 .withDetail("column", excerpt(name));
     }
 
-    private static String excerpt(String text) {
+    /** A name from the data, shortened and escaped for a message. */
+    public static String excerpt(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         return ParseErrors.excerpt(bytes, 0, bytes.length);
     }

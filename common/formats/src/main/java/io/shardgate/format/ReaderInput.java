@@ -13,9 +13,14 @@ import java.util.List;
  * settings and context.
  */
 public record ReaderInput(
-        InputStream stream, List<Field> fields, int retiredFields, Settings settings, InputContext context) {
+        InputStream stream,
+        List<Field> fields,
+        int retiredFields,
+        Settings settings,
+        InputContext context,
+        FileAccess files) {
     public ReaderInput(InputStream stream, List<Field> fields, Settings settings, InputContext context) {
-        this(stream, fields, 0, settings, context);
+        this(stream, fields, 0, settings, context, FileAccess.IN_MEMORY);
     }
 
     /**

@@ -69,6 +69,11 @@ public abstract class RowReader {
         return 0;
     }
 
+    /** Estimates how much of the data has been read, as a fraction. It is negative if the length is not known. */
+    public double shareRead() {
+        return Math.max(1, input.offset()) / (double) bodyBytes;
+    }
+
     public final @Nullable InputBlock read(int maxRows, long maxBytes) {
         return read(maxRows, maxBytes, AddedColumnPadding.NONE);
     }
@@ -90,7 +95,7 @@ public abstract class RowReader {
         do {
             finished = !appendRow(rows);
             if (rows.size() == SAMPLE_ROWS && row == SAMPLE_ROWS + 1) {
-                double inBody = bodyBytes / (double) Math.max(1, input.offset());
+                double inBody = 1 / shareRead();
                 double inBlock = Math.min(maxRows / (double) SAMPLE_ROWS, maxBytes / (double) rows.byteSize());
                 rows.reserveTimes((int) Math.min(inBody * 1.05 + 1, inBlock));
             }

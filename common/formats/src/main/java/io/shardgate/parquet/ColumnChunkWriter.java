@@ -1,6 +1,5 @@
 package io.shardgate.parquet;
 
-import com.github.luben.zstd.Zstd;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
@@ -36,12 +35,18 @@ final class ColumnChunkWriter {
     private static final int FEW_BYTES = 2048;
     private static final int MAX_DICTIONARY_ENTRIES = 1 << 15;
     private static final int STRING_REPEATS = 2;
-    private static final int ZSTD_LEVEL = 1;
 
     private final PageBuffer dataPage = new PageBuffer();
     private final PageBuffer scratch = new PageBuffer();
-    private final PageBuffer compressed = new PageBuffer();
     private final Set<List<Integer>> binaryLeaves = new HashSet<>();
+    private final PageCompressor compressor;
+    private final boolean usesDeltas;
+
+    /** @param usesDeltas whether to use the delta encodings, which are compact but which some readers do not know */
+    ColumnChunkWriter(PageCompressor compressor, boolean usesDeltas) {
+        this.compressor = compressor;
+        this.usesDeltas = usesDeltas;
+    }
 
     /** The positions of the text leaves in which a chunk has had bytes that are not UTF-8. */
     Set<List<Integer>> binaryLeaves() {
@@ -91,7 +96,7 @@ final class ColumnChunkWriter {
                 .setCodec(
                         values.byteSize() + dataPage.size() < FEW_BYTES
                                 ? CompressionCodec.UNCOMPRESSED
-                                : CompressionCodec.ZSTD)
+                                : compressor.codec())
                 .setNum_values(slots)
                 .setStatistics(statistics);
         if (dictionary != null) {
@@ -128,7 +133,7 @@ final class ColumnChunkWriter {
         if (values.size() < FEW_VALUES || physical == Type.BOOLEAN) {
             return addPlain(values, physical);
         }
-        if (leaf.stored().isInteger()) {
+        if (usesDeltas && leaf.stored().isInteger()) {
             return addIntegers((LongColumn) values, leaf);
         }
         ColumnDictionary dictionary = dictionary(values, leaf, physical == Type.BYTE_ARRAY ? STRING_REPEATS : 4);
@@ -139,6 +144,9 @@ final class ColumnChunkWriter {
     }
 
     private Encoded addStrings(BytesColumn strings) {
+        if (!usesDeltas) {
+            return addPlain(strings, Type.BYTE_ARRAY);
+        }
         PageEncoder.deltaLengthByteArray(strings, dataPage);
         return new Encoded(Encoding.DELTA_LENGTH_BYTE_ARRAY, null);
     }
@@ -199,21 +207,12 @@ final class ColumnChunkWriter {
 
     private void writePage(PageHeader header, PageBuffer page, ColumnMetaData chunk, PageBuffer out)
             throws IOException {
-        PageBuffer body = chunk.getCodec() == CompressionCodec.ZSTD ? compress(page) : page;
+        PageBuffer body = chunk.getCodec() == CompressionCodec.UNCOMPRESSED ? page : compressor.compress(page);
         int start = out.size();
         Util.writePageHeader(header.setUncompressed_page_size(page.size()).setCompressed_page_size(body.size()), out);
         int headerSize = out.size() - start;
         out.put(body.array(), 0, body.size());
         chunk.setTotal_uncompressed_size(chunk.getTotal_uncompressed_size() + headerSize + page.size());
         chunk.setTotal_compressed_size(chunk.getTotal_compressed_size() + headerSize + body.size());
-    }
-
-    private PageBuffer compress(PageBuffer page) {
-        int bound = Math.toIntExact(Zstd.compressBound(page.size()));
-        compressed.truncate(0);
-        compressed.reserve(bound);
-        compressed.truncate(
-                (int) Zstd.compressByteArray(compressed.array(), 0, bound, page.array(), 0, page.size(), ZSTD_LEVEL));
-        return compressed;
     }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.parquet;
 
+import io.shardgate.settings.Settings;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
@@ -16,11 +18,13 @@ import org.apache.parquet.format.SchemaElement;
 
 /** The Parquet schema of a list of fields: a tree, listed depth first, whose leaves hold the values. */
 final class ParquetSchema {
-    private final ParquetTypeMapping mapping;
+    private final Function<DataType, ParquetType> mapping;
+    private final boolean isSpool;
     private final List<SchemaElement> elements = new ArrayList<>();
     private final List<LeafColumn> leaves = new ArrayList<>();
 
-    private ParquetSchema(List<Field> fields, ParquetTypeMapping mapping) {
+    private ParquetSchema(List<Field> fields, Function<DataType, ParquetType> mapping, boolean isSpool) {
+        this.isSpool = isSpool;
         this.mapping = mapping;
         elements.add(new SchemaElement("schema").setNum_children(fields.size()));
         for (int i = 0; i < fields.size(); i++) {
@@ -34,7 +38,15 @@ final class ParquetSchema {
     }
 
     static ParquetSchema ofPart(List<Field> fields) {
-        return new ParquetSchema(fields, ParquetTypeMapping.PART);
+        return new ParquetSchema(fields, type -> type.accept(ParquetTypeMapping.PART), false);
+    }
+
+    /** A result has no field IDs, since other tools would take them for those of their own tables. */
+    static ParquetSchema ofResult(List<Field> fields, Settings settings) {
+        List<Field> withoutIds = fields.stream()
+                .map(field -> new Field(field.name(), field.type()))
+                .toList();
+        return new ParquetSchema(withoutIds, new ResultTypes(settings)::of, false);
     }
 
     /**
@@ -42,7 +54,7 @@ final class ParquetSchema {
      * of entries, and a tuple's elements are named by position.
      */
     static ParquetSchema ofSpool(List<Field> fields) {
-        return new ParquetSchema(fields, ParquetTypeMapping.SPOOL);
+        return new ParquetSchema(fields, type -> type.accept(ParquetTypeMapping.SPOOL), true);
     }
 
     /** @param binaryLeaves the positions of text leaves that proved not to be UTF-8, and so get no annotation */
@@ -70,7 +82,7 @@ final class ParquetSchema {
             element.setConverted_type(ConvertedType.LIST).setNum_children(1);
             addRepeated("list", List.of(new Field("element", array.element())), path, positions, lists);
         } else if (type instanceof MapType map) {
-            element.setConverted_type(mapping == ParquetTypeMapping.PART ? ConvertedType.MAP : ConvertedType.LIST)
+            element.setConverted_type(isSpool ? ConvertedType.LIST : ConvertedType.MAP)
                     .setNum_children(1);
             List<Field> entry = List.of(new Field("key", map.key()), new Field("value", map.value()));
             addRepeated("key_value", entry, path, positions, lists);
@@ -80,7 +92,7 @@ final class ParquetSchema {
                 add(tuple.elements().get(i), plus(path, nameOf(tuple, i)), plus(positions, i), lists);
             }
         } else {
-            ParquetType stored = type.accept(mapping);
+            ParquetType stored = mapping.apply(type);
             element.setType(stored.physical());
             if (stored.length() > 0) {
                 element.setType_length(stored.length());
@@ -101,7 +113,7 @@ final class ParquetSchema {
     }
 
     private String nameOf(TupleType tuple, int element) {
-        if (mapping == ParquetTypeMapping.SPOOL) {
+        if (isSpool) {
             return "e" + element;
         }
         return tuple.isNamed() ? tuple.names().get(element) : String.valueOf(element + 1);

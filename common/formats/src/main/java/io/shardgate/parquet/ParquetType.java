@@ -7,6 +7,8 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.dictionary.ColumnDictionary;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.EnumType;
 import io.shardgate.type.SimpleType;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
@@ -129,17 +131,34 @@ record ParquetType(
      * in 2262.
      */
     static ParquetType timestamp(int precision) {
-        if (precision == 7 || precision == 8) {
-            return integer(SimpleType.INT64);
-        }
+        // DuckDB 1 cuts nanoseconds to microseconds if they are marked as adjusted to UTC.
+        return precision == 7 || precision == 8 ? integer(SimpleType.INT64) : timestamp(precision, precision < 9);
+    }
+
+    /** A timestamp for other tools, which is always marked as UTC. */
+    static ParquetType instant(DateTime64Type type) {
+        ParquetType stored = timestamp(type.precision(), true);
+        return stored.converted(
+                ticks -> {
+                    try {
+                        return stored.toStored.apply(ticks);
+                    } catch (ArithmeticException overflow) {
+                        throw ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE.exception(
+                                "A " + type
+                                        + " is too late for Parquet's nanoseconds, which end in 2262. Cast it to DateTime64(6)");
+                    }
+                },
+                stored.fromStored);
+    }
+
+    private static ParquetType timestamp(int precision, boolean isUtc) {
         int digits = precision <= 3 ? 3 : precision <= 6 ? 6 : 9;
         TimeUnit unit = switch (digits) {
             case 3 -> TimeUnit.MILLIS(new MilliSeconds());
             case 6 -> TimeUnit.MICROS(new MicroSeconds());
             default -> TimeUnit.NANOS(new NanoSeconds());
         };
-        // DuckDB 1 cuts nanoseconds to microseconds if they are marked as adjusted to UTC.
-        LogicalType logical = LogicalType.TIMESTAMP(new TimestampType(digits < 9, unit));
+        LogicalType logical = LogicalType.TIMESTAMP(new TimestampType(isUtc, unit));
         // The format asks for the legacy annotation too, where it has one. Without it older readers see bare numbers.
         Consumer<SchemaElement> annotation = element -> {
             element.setLogicalType(logical);

@@ -6,6 +6,7 @@ import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,6 +16,7 @@ import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
@@ -44,10 +46,10 @@ public final class ParquetWriter {
     /** A row group ends at about this size. It is small because a merge holds one group of each input in memory. */
     private static final long GROUP_BYTES = 4 << 20;
 
-    private final List<Field> fields;
+    private final List<KeyValue> metadata;
     private final ParquetSchema schema;
     private final OutputStream out;
-    private final ColumnChunkWriter chunks = new ColumnChunkWriter();
+    private final ColumnChunkWriter chunks;
     private final PageBuffer unwritten = new PageBuffer();
     private final List<RowGroup> groups = new ArrayList<>();
     private final List<Block> pending = new ArrayList<>();
@@ -62,11 +64,12 @@ public final class ParquetWriter {
 
     /** Creates the writer of a part. Dates, strings and enums get logical types that any Parquet reader understands. */
     public ParquetWriter(List<Field> fields, OutputStream out) {
-        this(fields, ParquetSchema.ofPart(fields), out);
+        this(ParquetSchema.ofPart(fields), compactChunks(), metadataOf(fields), out);
     }
 
-    private ParquetWriter(List<Field> fields, ParquetSchema schema, OutputStream out) {
-        this.fields = List.copyOf(fields);
+    private ParquetWriter(ParquetSchema schema, ColumnChunkWriter chunks, List<KeyValue> metadata, OutputStream out) {
+        this.chunks = chunks;
+        this.metadata = metadata;
         this.schema = schema;
         this.out = out;
         unwritten.put(MAGIC, 0, MAGIC.length);
@@ -77,7 +80,17 @@ public final class ParquetWriter {
      * and enums as numbers, strings and 256-bit decimals as raw bytes, and maps as lists of entries.
      */
     public static ParquetWriter forSpool(List<Field> fields, OutputStream out) {
-        return new ParquetWriter(fields, ParquetSchema.ofSpool(fields), out);
+        return new ParquetWriter(ParquetSchema.ofSpool(fields), compactChunks(), metadataOf(fields), out);
+    }
+
+    /** Creates the writer of a query's result, with ClickHouse's logical types and encodings that every reader knows. */
+    public static ParquetWriter forResult(List<Field> fields, Settings settings, OutputStream out) {
+        ColumnChunkWriter chunks = new ColumnChunkWriter(PageCompressor.of(settings), /* usesDeltas= */ false);
+        return new ParquetWriter(ParquetSchema.ofResult(fields, settings), chunks, List.of(), out);
+    }
+
+    private static ColumnChunkWriter compactChunks() {
+        return new ColumnChunkWriter(new PageCompressor(CompressionCodec.ZSTD), /* usesDeltas= */ true);
     }
 
     public void appendAll(BlockSource blocks) throws IOException {
@@ -136,7 +149,7 @@ public final class ParquetWriter {
         FileMetaData footer = new FileMetaData(2, schema.elements(chunks.binaryLeaves()), rows(), groups)
                 .setCreated_by("shardgate")
                 .setColumn_orders(Collections.nCopies(schema.leaves().size(), typeOrder))
-                .setKey_value_metadata(metadataOf(fields));
+                .setKey_value_metadata(metadata);
         int start = unwritten.size();
         Util.writeFileMetaData(footer, unwritten);
         unwritten.putInt(unwritten.size() - start);

@@ -1,4 +1,4 @@
-/** Writes parts and queries' temporary files as Parquet, and reads parts back for merges. Queries use DuckDB's reader. */
+/** Writes parts, results and queries' temporary files as Parquet, and reads parts back for merges. */
 @NullMarked
 package io.shardgate.parquet;
 

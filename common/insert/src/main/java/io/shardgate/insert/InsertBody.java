@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.format.FileAccess;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Map;
@@ -11,10 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bytes an upper bound on the body's length, or -1 if none is known
  * @param parameters the values of {@code {name:Type}} placeholders in the Values format
+ * @param files how a format that cannot be streamed gets at the body
  */
 public record InsertBody(
-        InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters) {
+        InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters, FileAccess files) {
     public InsertBody(InputStream stream, long bytes, @Nullable Charset charset) {
         this(stream, bytes, charset, Map.of());
+    }
+
+    public InsertBody(InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters) {
+        this(stream, bytes, charset, parameters, FileAccess.IN_MEMORY);
     }
 }

@@ -43,7 +43,7 @@ final class InsertMemory implements AutoCloseable {
      * An upper bound on the memory that the rows of a body take once parsed, which is far more than the body's length.
      */
     static long mostRowBytes(long bytes, InputFormat format, List<Field> fields) {
-        if (bytes < 0 || bytes > BlockSquasher.MAX_BLOCK_BYTES) {
+        if (bytes < 0 || bytes > BlockSquasher.MAX_BLOCK_BYTES || format == InputFormat.PARQUET) {
             return BlockSquasher.MAX_BLOCK_BYTES;
         }
         // In JSON, the two bytes {} make a whole row. In Native, each byte can repeat a dictionary entry that is half
@@ -69,6 +69,11 @@ final class InsertMemory implements AutoCloseable {
                     + " MiB. Lower max_insert_block_size and min_insert_block_size_rows, or send shorter rows");
         }
         cover(COPIES * bytes);
+    }
+
+    /** Enlarges the reservation for a reader that holds this much while full blocks are built. */
+    void coverBesideBlocks(long heapBytes) {
+        cover(COPIES * BlockSquasher.MAX_BLOCK_BYTES + heapBytes);
     }
 
     void cover(long heapBytes) {

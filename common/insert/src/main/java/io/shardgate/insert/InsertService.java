@@ -164,8 +164,9 @@ public final class InsertService {
                     limits,
                     body.parameters(),
                     table.columns().timeZone(),
-                    insertMemory::cover);
-            RowReader reader = format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context));
+                    format == InputFormat.PARQUET ? insertMemory::coverBesideBlocks : insertMemory::cover);
+            RowReader reader =
+                    format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context, body.files()));
             AddedColumnPadding padding = new AddedColumnPadding(read, paddedColumns(schema, table, retired));
             ChunkSource blocks = new BlockSquasher(
                     () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);

@@ -118,9 +118,10 @@ public final class ClickHouseRequest {
         return ContentHeaders.accepted(request);
     }
 
-    InsertBody body(InputStream data, long bytes) {
+    InsertBody body(InputStream data, SpooledRequestBody received) {
+        long bytes = received.bytes();
         long withQuery = bytes < 0 ? bytes : bytes + query().length();
-        return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters);
+        return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters, received.files());
     }
 
     public boolean isReadOnly() {

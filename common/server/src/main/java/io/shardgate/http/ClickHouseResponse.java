@@ -62,7 +62,7 @@ public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     public void insert(InsertService inserts, InsertRequest insert, String format, InputStream data) {
         InputFormat known = InputFormat.named(format);
         requestBody.checkIsNotTruncatedRetry();
-        inserted(inserts.fromBody(insert, known, request.body(data, requestBody.bytes())));
+        inserted(inserts.fromBody(insert, known, request.body(data, requestBody)));
     }
 
     @Override

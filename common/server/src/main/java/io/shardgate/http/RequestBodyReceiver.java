@@ -49,7 +49,7 @@ public final class RequestBodyReceiver {
                 append(buffer, count, spool);
             }
             attempt.finish();
-            return new SpooledRequestBody(spool, compressions, maxBytes, decoding, attempt);
+            return new SpooledRequestBody(spool, scratch, compressions, maxBytes, decoding, attempt);
         } catch (RuntimeException | IOException failure) {
             attempt.abandon();
             spool.close();
@@ -72,8 +72,7 @@ public final class RequestBodyReceiver {
         try {
             spool.write(buffer, 0, count);
         } catch (IOException failure) {
-            throw ErrorCode.NOT_ENOUGH_SPACE.exception(
-                    "The request's body cannot be spooled to disk: " + failure.getMessage(), failure);
+            throw SpooledRequestBody.cannotSpool(failure);
         }
     }
 }

@@ -68,7 +68,8 @@ public class RestInsertController {
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
             InputStream rows = received.open();
-            InsertBody body = new InsertBody(rows, received.bytes(), ContentHeaders.charset(request));
+            InsertBody body =
+                    new InsertBody(rows, received.bytes(), ContentHeaders.charset(request), Map.of(), received.files());
             Receipt receipt = inserts.fromBody(insert, format, body);
             ResponseEntity.BodyBuilder reply = receipt.state() == Receipt.State.QUEUED
                     ? ResponseEntity.accepted().location(URI.create("/api/v1/inserts/" + receipt.id()))
@@ -95,7 +96,8 @@ public class RestInsertController {
                 .orElseThrow(() -> ErrorCode.UNKNOWN_FORMAT
                         .exception("The rows' format is not known from Content-Type: " + contentType
                                 + ". Send application/x-ndjson,"
-                                + " application/json, text/csv or text/tab-separated-values, or add format= to the URL")
+                                + " application/json, text/csv, text/tab-separated-values or"
+                                + " application/vnd.apache.parquet, or add format= to the URL")
                         .withKind(ErrorKind.UNSUPPORTED_ENCODING));
     }
 }

@@ -3,13 +3,19 @@ package io.shardgate.http;
 import io.shardgate.compression.Compression;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
+import io.shardgate.format.FileAccess;
+import io.shardgate.format.SeekableInput;
 import io.shardgate.io.CountingInputStream;
 import io.shardgate.io.Spool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 
 /** A request body that has arrived whole. It is decompressed as it is read, within the limit on a body's size. */
 public final class SpooledRequestBody implements AutoCloseable {
@@ -23,6 +29,8 @@ public final class SpooledRequestBody implements AutoCloseable {
     private static final long LARGE_BYTES = 64 << 20;
 
     private final Spool spool;
+    private final Path scratch;
+    private final List<Spool> copies = new ArrayList<>(0);
     private final List<Compression> compressions;
     private final long maxBytes;
     private final MemoryBudget decoding;
@@ -32,11 +40,13 @@ public final class SpooledRequestBody implements AutoCloseable {
 
     SpooledRequestBody(
             Spool spool,
+            Path scratch,
             List<Compression> compressions,
             long maxBytes,
             MemoryBudget decoding,
             UnfinishedUploads.Attempt attempt) {
         this.spool = spool;
+        this.scratch = scratch;
         this.compressions = compressions;
         this.maxBytes = maxBytes;
         this.decoding = decoding;
@@ -49,6 +59,11 @@ public final class SpooledRequestBody implements AutoCloseable {
             throw ErrorCode.LIMIT_EXCEEDED.exception("The request's body is larger than " + maxBytes
                     + " bytes (shardgate.limits.body). Send the rows in several inserts");
         }
+    }
+
+    static ShardgateException cannotSpool(IOException failure) {
+        return ErrorCode.NOT_ENOUGH_SPACE.exception(
+                "The request's body cannot be spooled to disk: " + failure.getMessage(), failure);
     }
 
     /** Returns the decompressed bytes. It may be called only once. */
@@ -83,6 +98,22 @@ public final class SpooledRequestBody implements AutoCloseable {
         return bytes;
     }
 
+    /** Gives a reader the rest of the stream from {@link #open} as a file, which lasts as long as this body. */
+    FileAccess files() {
+        return new FileAccess(
+                rest -> {
+                    Spool copy = new Spool(scratch);
+                    copies.add(copy);
+                    try {
+                        rest.transferTo(copy);
+                    } catch (IOException failure) {
+                        throw cannotSpool(failure);
+                    }
+                    return SeekableInput.of(copy);
+                },
+                maxBytes);
+    }
+
     /** The body as it arrived, still compressed. */
     public Spool received() {
         return spool;
@@ -97,6 +128,8 @@ public final class SpooledRequestBody implements AutoCloseable {
     public void close() throws IOException {
         try (spool) {
             decoder.close();
+        } finally {
+            IOUtils.close(copies.toArray(new Spool[0]));
         }
     }
 

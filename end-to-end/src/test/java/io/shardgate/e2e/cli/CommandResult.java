@@ -17,7 +17,11 @@ public record CommandResult(int status, String out, String err) {
     }
 
     public static CommandResult run(Command command, String input, Object... arguments) {
-        InputStream in = new ByteArrayInputStream(input.getBytes(UTF_8));
+        return run(command, input.getBytes(UTF_8), arguments);
+    }
+
+    public static CommandResult run(Command command, byte[] input, Object... arguments) {
+        InputStream in = new ByteArrayInputStream(input);
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         int status = new CommandLine(

@@ -1,11 +1,14 @@
 package io.shardgate.e2e.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.ClickHouseCluster;
 import io.shardgate.local.client.BackupCommand;
 import io.shardgate.local.client.LoadCommand;
 import io.shardgate.local.client.SqlCommand;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -57,6 +60,26 @@ class CommandsToClickHouseTest {
 
         CommandResult failed = run(SqlCommand::new, "", "SELECT 1; CREATE TABLE bad (a UInt8 CODEC(Nope)) ORDER BY a");
         assertThat(failed.err()).startsWith("Error 432: Statement 2 failed").doesNotContain("version");
+    }
+
+    @Test
+    void storesAParquetFileOnceWhetherItIsLoadedOrPostedTwice(@TempDir Path folder) throws IOException {
+        cluster.createTables("events", "id UInt32, tags Array(String), note String DEFAULT 'none'", "id");
+        String query = "SELECT number + %d AS id, [toString(id)] AS tags FROM numbers(10) FORMAT Parquet";
+        Path file = folder.resolve("rows.parquet");
+        Files.writeString(file, cluster.gateway().runForBytes(query.formatted(0)), ISO_8859_1);
+        byte[] body = cluster.gateway().runForBytes(query.formatted(10)).getBytes(ISO_8859_1);
+
+        for (int tries = 0; tries < 2; tries++) {
+            assertThat(run(LoadCommand::new, "", "--bookmarks=" + folder, "events", file.toString())
+                            .err())
+                    .isEmpty();
+            cluster.gateway().inForeground().insert("events", "Parquet", body);
+        }
+
+        assertThat(cluster.gateway()
+                        .run("SELECT count(), countIf(tags = [toString(id)] AND note = 'none') FROM events"))
+                .isEqualTo("20\t20");
     }
 
     @Test

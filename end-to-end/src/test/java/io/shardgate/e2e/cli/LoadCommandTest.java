@@ -1,5 +1,6 @@
 package io.shardgate.e2e.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +28,7 @@ class LoadCommandTest {
     final TestCluster cluster = new TestCluster();
 
     private EventsTable events;
-    private String input = "";
+    private byte[] input = {};
     private int chunkRows = 100;
 
     @TempDir
@@ -114,12 +115,36 @@ class LoadCommandTest {
 
     @Test
     void takesStandardInputAsItWouldTheFile() throws IOException {
-        input = Files.readString(file);
+        input = Files.readAllBytes(file);
 
         assertThat(load(events.url(), "-").err()).contains("Give --format");
         assertThat(load(events.url(), "--format=TSV", "-").out()).contains("-: 600 rows stored");
         assertThat(load(events.url(), file).out()).contains("600 rows already there");
         assertThat(events.rows()).isEqualTo(ROWS);
+    }
+
+    @Test
+    void resumesAParquetFileFromAPipe() throws IOException {
+        input = parquetOf("SELECT number AS id, concat('name ', toString(id)) AS name FROM numbers(600)");
+        Path parquet = Files.write(folder.resolve("rows.parquet"), input);
+        try (LossyProxy proxy = new LossyProxy(events.client(), 4)) {
+            assertThat(load(proxy.url(), "--retry-seconds=0", parquet).err()).contains("300 of 600 rows");
+
+            assertThat(load(proxy.url(), "--format=Parquet", "-").out())
+                    .contains("200 rows stored; 400 rows already there");
+        }
+        assertThat(events.rows()).isEqualTo(ROWS);
+    }
+
+    @Test
+    void readsAParquetFileThatIsCompressedAsAWhole() throws IOException {
+        Path packed = folder.resolve("rows.parquet.gz");
+        try (OutputStream plain = new GZIPOutputStream(Files.newOutputStream(packed))) {
+            plain.write(parquetOf("SELECT 1 AS id, 0 AS extra"));
+        }
+
+        assertThat(load(events.url(), packed).out()).contains("1 row stored; fields without a column: extra");
+        assertThat(events.rows()).containsExactly("1\tnone");
     }
 
     @Test
@@ -154,6 +179,10 @@ class LoadCommandTest {
         assertThat(load(events.url(), rows).out()).contains("1 row stored");
         assertThat(cluster.gateway().run("SELECT t, j, finalizeAggregation(n) FROM events"))
                 .isEqualTo("(2,'x')\t{\"a\":{\"b\":3}}\t0");
+    }
+
+    private byte[] parquetOf(String query) {
+        return cluster.gateway().runForBytes(query + " FORMAT Parquet").getBytes(ISO_8859_1);
     }
 
     private CommandResult load(Object url, Object... more) {

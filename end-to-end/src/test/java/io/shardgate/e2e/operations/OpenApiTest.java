@@ -1,5 +1,6 @@
 package io.shardgate.e2e.operations;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -53,13 +54,15 @@ class OpenApiTest {
                 .at("/post/requestBody/content");
         for (Map.Entry<String, JsonNode> type : examples.properties()) {
             JsonNode example = type.getValue().get("example");
-            String body = example.isString() ? example.asString() : example.toString();
+            // A binary format has no example that a page could show.
+            byte[] body = type.getKey().endsWith("parquet")
+                    ? gateway.runForBytes(
+                                    "SELECT 42 + number AS user_id, 'view' AS event_type FROM numbers(2) FORMAT Parquet")
+                            .getBytes(ISO_8859_1)
+                    : (example.isString() ? example.asString() : example.toString()).getBytes(UTF_8);
 
             JsonNode receipt = Producer.json(SqlClient.checked(gateway.client()
-                    .post(
-                            "/api/v1/tables/" + cluster.database() + "/events/rows",
-                            type.getKey(),
-                            body.getBytes(UTF_8))));
+                    .post("/api/v1/tables/" + cluster.database() + "/events/rows", type.getKey(), body)));
 
             assertThat(receipt.get("rows").asInt()).as(type.getKey()).isEqualTo(2);
             assertFits(receipt, schema("Receipt"));

@@ -2,12 +2,15 @@ package io.shardgate.e2e.types;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import io.shardgate.e2e.fixture.ClickHouseServer;
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
 import io.shardgate.testkit.RandomBlocks;
+import io.shardgate.type.DateTime64Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -57,6 +60,33 @@ class ClickHouseComparisonTest {
                         .isEqualTo(new String(rows, ISO_8859_1));
             }
         });
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void eachReadsTheOthersParquet(long seed) {
+        // With 7 or 8 digits, a random time may be later than Parquet's nanoseconds go.
+        RandomTable table = new RandomTable(new RandomBlocks(new Random(seed))
+                .withOnly(type ->
+                        !(type instanceof DateTime64Type time && List.of(7, 8).contains(time.precision()))));
+        List<Producer> servers = List.of(
+                SERVER.in("default").with(RandomTable.SETTINGS),
+                cluster.node(1, 1).with(RandomTable.SETTINGS));
+        byte[] rows = RandomTable.write("RowBinary", table.nextRows(40));
+        List<byte[]> files = new ArrayList<>();
+        for (Producer server : servers) {
+            server.run("CREATE OR REPLACE TABLE t " + table.definitions() + " ENGINE = MergeTree ORDER BY id");
+            server.insert("t", "RowBinary", rows);
+            files.add(server.runForBytes("SELECT * FROM t FORMAT Parquet").getBytes(ISO_8859_1));
+            server.run("TRUNCATE t");
+        }
+
+        for (int i = 0; i < servers.size(); i++) {
+            servers.get(i).insert("t", "Parquet", files.get(1 - i));
+            assertThat(servers.get(i).runForBytes("SELECT * FROM t ORDER BY id FORMAT RowBinary"))
+                    .as("%s in %s", table.definitions(), i == 0 ? "ClickHouse" : "Shardgate")
+                    .isEqualTo(new String(rows, ISO_8859_1));
+        }
     }
 
     @ParameterizedTest

@@ -36,7 +36,7 @@ public final class LoadCommand extends ClientCommand {
             arity = "1..*",
             paramLabel = "FILE",
             description =
-                    "Files such as a.csv, b.tsv or c.jsonl, which may end in .gz, .zst or .lz4. A pipe will do, and - is standard input.")
+                    "Files such as a.csv, b.tsv, c.jsonl or d.parquet, which may end in .gz, .zst or .lz4. A pipe will do, and - is standard input.")
     private List<Path> paths = new ArrayList<>();
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "The files' format (default: by their names).")

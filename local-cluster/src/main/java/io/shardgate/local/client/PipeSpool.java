@@ -3,7 +3,6 @@ package io.shardgate.local.client;
 import io.shardgate.error.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -32,18 +31,21 @@ final class PipeSpool implements AutoCloseable {
         return !Files.isRegularFile(path);
     }
 
-    /** The copy is open until this is closed. On Unix it has no name meanwhile, so even a kill leaves nothing behind. */
     FileChannel copy(Path pipe) throws IOException {
+        try (InputStream source = pipe.equals(STANDARD_INPUT) ? standardInput : Files.newInputStream(pipe)) {
+            return copy(source);
+        }
+    }
+
+    /** The copy is open until this is closed. On Unix it has no name meanwhile, so even a kill leaves nothing behind. */
+    FileChannel copy(InputStream source) throws IOException {
         FileChannel copy = FileChannel.open(
                 Files.createTempFile("shardgate-load-", null),
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE,
                 StandardOpenOption.DELETE_ON_CLOSE);
         copies.add(copy);
-        OutputStream into = Channels.newOutputStream(copy);
-        try (InputStream source = pipe.equals(STANDARD_INPUT) ? standardInput : Files.newInputStream(pipe)) {
-            source.transferTo(into);
-        }
+        source.transferTo(Channels.newOutputStream(copy));
         return copy;
     }
 

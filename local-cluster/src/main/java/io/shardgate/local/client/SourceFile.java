@@ -7,14 +7,18 @@ import io.shardgate.compression.Compression;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.format.FileAccess;
 import io.shardgate.format.InputContext;
+import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
+import io.shardgate.format.SeekableInput;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
@@ -42,10 +46,12 @@ final class SourceFile {
             "json", InputFormat.JSON_EACH_ROW,
             "jsonl", InputFormat.JSON_EACH_ROW,
             "ndjson", InputFormat.JSON_EACH_ROW,
-            "native", InputFormat.NATIVE);
+            "native", InputFormat.NATIVE,
+            "parquet", InputFormat.PARQUET);
 
     private final Path path;
     private final Options options;
+    private final PipeSpool pipes;
     private final long bytes;
     private final @Nullable FileTime modified;
 
@@ -54,6 +60,9 @@ final class SourceFile {
 
     private final Optional<Compression> compression;
     private final InputFormat format;
+
+    /** The decompressed copy of a compressed file whose format cannot be streamed. */
+    private @Nullable FileChannel decompressed;
 
     /** @param format the format, if the file's name should not decide it */
     record Options(
@@ -81,6 +90,7 @@ final class SourceFile {
     SourceFile(Path path, Options options, PipeSpool pipes) throws IOException {
         this.path = path;
         this.options = options;
+        this.pipes = pipes;
         boolean isPipe = PipeSpool.isPipe(path);
         compression = Compression.ofFileName(path.toString());
         format = options.format == null ? formatByName() : options.format;
@@ -107,16 +117,31 @@ final class SourceFile {
                         : CloseShieldInputStream.wrap(Channels.newInputStream(file));
                 InputStream stream = decoded(new DigestInputStream(raw, digest))) {
             InputContext context = new InputContext(Instant.now(), options.charset, RequestLimits.DEFAULTS.rowBytes());
-            RowReader reader = format.open(stream, options.fields, options.settings, context);
+            FileAccess files = new FileAccess(whole -> seekable(whole, file), Long.MAX_VALUE);
+            RowReader reader =
+                    format.open(new ReaderInput(stream, options.fields, 0, options.settings, context, files));
             long rows = 0;
             for (InputBlock next = next(reader, rows, resumed); next != null; next = next(reader, rows, resumed)) {
-                receiver.accept(new Chunk(next, rows, file.position()));
+                receiver.accept(new Chunk(next, rows, bytesRead(reader, file)));
                 rows += next.block().rows();
             }
             return new Contents(Digests.text(digest), rows, reader.skippedRows(), reader.skippedFields());
         } catch (ShardgateException failure) {
             throw failure.withMessage(path + ": " + failure.message());
         }
+    }
+
+    /** The stream is always read to its end, since that computes the digest. */
+    private SeekableInput seekable(InputStream whole, FileChannel file) throws IOException {
+        if (compression.isPresent() && decompressed == null) {
+            decompressed = pipes.copy(whole);
+        }
+        whole.transferTo(OutputStream.nullOutputStream());
+        return SeekableInput.of(decompressed == null ? file : decompressed);
+    }
+
+    private long bytesRead(RowReader reader, FileChannel file) throws IOException {
+        return format == InputFormat.PARQUET ? (long) (bytes * Math.min(1, reader.shareRead())) : file.position();
     }
 
     private @Nullable InputBlock next(RowReader reader, long firstRow, LoadCheckpoint.Place resumed)

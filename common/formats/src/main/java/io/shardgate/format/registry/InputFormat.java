@@ -10,6 +10,7 @@ import io.shardgate.format.json.JsonEachRowReader;
 import io.shardgate.format.json.WholeJsonReader;
 import io.shardgate.format.line.LineAsStringReader;
 import io.shardgate.format.nativeformat.NativeReader;
+import io.shardgate.format.parquet.ParquetReader;
 import io.shardgate.format.rowbinary.RowBinaryReader;
 import io.shardgate.format.values.ValuesReader;
 import io.shardgate.settings.FormatSettings;
@@ -47,7 +48,8 @@ public enum InputFormat {
     ROW_BINARY_WITH_NAMES_AND_TYPES(
             source -> RowBinaryReader.withHeader(source, HeaderKind.NAMES_AND_TYPES), "RowBinaryWithNamesAndTypes"),
     ROW_BINARY_WITH_DEFAULTS(RowBinaryReader::withDefaults, "RowBinaryWithDefaults"),
-    NATIVE(NativeReader::new, "Native");
+    NATIVE(NativeReader::new, "Native"),
+    PARQUET(ParquetReader::new, "Parquet");
 
     private static final FormatNames<InputFormat> NAMES = new FormatNames<>("input", values(), format -> format.names);
 
@@ -81,6 +83,8 @@ public enum InputFormat {
             case "text/csv", "application/csv" ->
                 Optional.of(lowerCase.contains("header=present") ? CSV_WITH_NAMES : CSV);
             case "text/tab-separated-values" -> Optional.of(TSV);
+            case "application/vnd.apache.parquet", "application/x-parquet", "application/parquet" ->
+                Optional.of(PARQUET);
             default -> Optional.empty();
         };
     }
@@ -92,6 +96,7 @@ public enum InputFormat {
     /** Whether the input names the column of each value, so that it may leave any column out. */
     public boolean namesColumns(Settings settings) {
         return this == JSON_EACH_ROW
+                || this == PARQUET
                 || (formatName().contains("WithNames") && settings.get(FormatSettings.USE_HEADER_NAMES));
     }
 

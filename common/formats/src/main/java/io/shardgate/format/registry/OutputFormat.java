@@ -8,6 +8,7 @@ import io.shardgate.format.HeaderKind;
 import io.shardgate.format.delimited.DelimitedWriters;
 import io.shardgate.format.json.JsonWriters;
 import io.shardgate.format.nativeformat.NativeWriter;
+import io.shardgate.format.parquet.ParquetResultWriter;
 import io.shardgate.format.pretty.PrettyWriter;
 import io.shardgate.format.rowbinary.RowBinaryWriters;
 import io.shardgate.format.values.ValuesWriter;
@@ -64,6 +65,7 @@ public enum OutputFormat {
             r -> RowBinaryWriters.rowBinary(r, HeaderKind.NAMES_AND_TYPES),
             "RowBinaryWithNamesAndTypes"),
     NATIVE(MediaTypes.BINARY, NativeWriter::new, "Native"),
+    PARQUET(MediaTypes.BINARY, ParquetResultWriter::new, "Parquet"),
     NULL(MediaTypes.TEXT, r -> block -> {}, "Null");
 
     private static final FormatNames<OutputFormat> NAMES =

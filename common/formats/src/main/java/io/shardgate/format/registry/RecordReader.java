@@ -41,11 +41,14 @@ public final class RecordReader {
         reusable = open();
     }
 
-    /** Refuses a format in which a record could give other rows when it is read again. */
+    /** Refuses a format in which a record could give other rows when it is read again, or which is for whole files. */
     public static void checkRepeatable(InputFormat format) {
         if (format == InputFormat.VALUES) {
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "Records cannot be in the format Values, whose expressions may give other values each time");
+        } else if (format == InputFormat.PARQUET) {
+            throw ErrorCode.BAD_ARGUMENTS.exception(
+                    "Records cannot be in the format Parquet. Send each file as an insert, or the rows in another format");
         }
     }
 

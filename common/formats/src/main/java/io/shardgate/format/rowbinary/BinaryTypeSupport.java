@@ -16,14 +16,18 @@ public final class BinaryTypeSupport {
     /** Checks a result's columns before any of it is written. */
     public static void checkWritable(FormatOutput output, Setting<Boolean> jsonAsString) {
         for (Field field : output.fields()) {
-            if (field.type().leaves().anyMatch(AggregateFunctionType.class::isInstance)) {
-                throw ErrorCode.NOT_IMPLEMENTED
-                        .exception("The column " + field.name() + " is " + field.type()
-                                + ". Shardgate's states are not in ClickHouse's form, so no binary format has them."
-                                + " Select their values, with a -Merge function or finalizeAggregation")
-                        .withDetail("column", field.name());
-            }
+            checkHasNoStates(field);
             checkJson(field, output.settings(), jsonAsString);
+        }
+    }
+
+    public static void checkHasNoStates(Field field) {
+        if (field.type().leaves().anyMatch(AggregateFunctionType.class::isInstance)) {
+            throw ErrorCode.NOT_IMPLEMENTED
+                    .exception("The column " + field.name() + " is " + field.type()
+                            + ". Shardgate's states are not in ClickHouse's form, so no binary format has them."
+                            + " Select their values, with a -Merge function or finalizeAggregation")
+                    .withDetail("column", field.name());
         }
     }
 
