@@ -39,13 +39,13 @@ final class NativeBlockSlicer {
         void copyNext(long count, OutputStream out) throws IOException;
     }
 
-    /** The block is the spool's bytes from {@code start} to {@code end}. */
-    NativeBlockSlicer(Spool spool, long start, long end) throws IOException {
+    /** @param bytes the block's length, which decides the number of slices */
+    NativeBlockSlicer(Spool spool, long start, long bytes) throws IOException {
         this.spool = spool;
         SpoolInput input = at(start);
         long width = input.readVarUInt();
         rowsLeft = input.readVarUInt();
-        long slices = Math.min(MAX_SLICES, Math.max((end - start) / SLICE_BYTES, rowsLeft / SLICE_ROWS) + 1);
+        long slices = Math.min(MAX_SLICES, Math.max(bytes / SLICE_BYTES, rowsLeft / SLICE_ROWS) + 1);
         rowsPerSlice = (rowsLeft + slices - 1) / slices;
         long headerBytes = 0;
         while (columns.size() < width && rowsLeft > 0) {

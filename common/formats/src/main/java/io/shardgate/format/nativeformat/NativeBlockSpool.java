@@ -102,7 +102,7 @@ public final class NativeBlockSpool implements AutoCloseable {
                     return false;
                 }
                 Range block = largeBlocks.removeFirst();
-                slicer = new NativeBlockSlicer(blocks, block.start(), block.end());
+                slicer = new NativeBlockSlicer(blocks, block.start(), block.end() - block.start());
                 position = block.end();
             }
             return true;

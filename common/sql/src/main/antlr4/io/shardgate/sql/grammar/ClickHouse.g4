@@ -174,10 +174,12 @@ select
       (GROUP BY groups+=item (',' groups+=item)*)?
       (HAVING having=item)?
       (ORDER BY order (',' order)*)?
-      (LIMIT perKey=value BY limitKeys+=item (',' limitKeys+=item)*)?
-      (LIMIT (offset=value ',')? limit=value)?
-      (OFFSET laterOffset=value)?
+      (LIMIT perKey=rowCount BY limitKeys+=item (',' limitKeys+=item)*)?
+      (LIMIT (offset=rowCount ',')? limit=rowCount)?
+      (OFFSET laterOffset=rowCount)?
     ;
+// A ClickHouse server writes _CAST around the constants of a query that it sends to a shard.
+rowCount   : value | INTERNAL_CAST '(' value ',' STRING ')';
 withItem   : name AS '(' query settings? ')' | expression AS anyName;
 selectItem
     : (name '.')* '*' leftOut? (REPLACE (replacement | '(' replacement (',' replacement)* ')'))?
@@ -262,7 +264,7 @@ functionName : freeWord | clauseWord;
 
 // May be an alias without AS.
 freeWord
-    : WORD | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | ATTACH | CHECK | CLEAR | CLUSTER | CODEC
+    : WORD | INTERNAL_CAST | TYPE_MODIFIER | TRIM_SIDE | ADD | AFTER | ALTER | ASSUME | ATTACH | CHECK | CLEAR | CLUSTER | CODEC
     | COLUMN | COMMENT | CONSTRAINT | CREATE | DATABASE | DATABASES | DEFINER | DELAY | DELETE | DESCRIBE | DETACH
     | DETACHED | DISK | DISTRIBUTED | DROP | EMPTY | ENGINE | EXCHANGE | EXISTS | EXTRACT | FIRST | FLUSH | GRANULARITY
     | ID | IDENTIFIER | IF | INDEX | INSERT | KEY | KILL | LAST | MATERIALIZE | MERGES | MODIFY | MOVE | MUTATION | NO
@@ -295,6 +297,7 @@ EXCHANGE: 'exchange'; EXISTS: 'exists'; EXTRACT: 'extract'; FALSE: 'false'; FINA
 FLUSH: 'flush'; FOR: 'for'; FORMAT: 'format'; FROM: 'from'; FULL: 'full'; GLOBAL: 'global'; GRANULARITY: 'granularity';
 GROUP: 'group'; HAVING: 'having'; ID: 'id'; IDENTIFIER: 'identifier'; IF: 'if'; ILIKE: 'ilike'; IN: 'in';
 INDEX: 'index'; INNER: 'inner'; INSERT: 'insert'; INTERVAL: 'interval'; INTO: 'into'; IS: 'is'; JOIN: 'join';
+INTERNAL_CAST: '_cast';
 KEY: 'key'; KILL: 'kill'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit'; MATERIALIZE: 'materialize';
 MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; MOVE: 'move'; MUTATION: 'mutation';
 NO: 'no'; NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or';

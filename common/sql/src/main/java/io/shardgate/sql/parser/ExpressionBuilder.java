@@ -223,7 +223,12 @@ final class ExpressionBuilder extends OperatorBuilder {
 
     @Override
     public Expression visitInvocation(InvocationContext invocation) {
-        return call(invocation.call());
+        Call call = call(invocation.call());
+        return call.function().equalsIgnoreCase("_CAST")
+                        && call.arguments().size() == 2
+                        && call.arguments().get(1) instanceof StringLiteral type
+                ? new Cast(call.arguments().get(0), SqlParser.type(type.value()))
+                : call;
     }
 
     @Override

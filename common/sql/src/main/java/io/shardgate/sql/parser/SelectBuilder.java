@@ -43,6 +43,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.SourceContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StatementContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SubqueryContext;
 import io.shardgate.sql.grammar.ClickHouseParser.UnionContext;
+import io.shardgate.sql.grammar.ClickHouseParser.RowCountContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
 import io.shardgate.sql.grammar.ClickHouseParser.WithItemContext;
 import java.math.BigInteger;
@@ -183,7 +184,7 @@ final class SelectBuilder {
         if (select.offset != null && select.laterOffset != null) {
             throw FailFastParser.syntaxError(select.OFFSET().getSymbol(), "LIMIT has already given an offset");
         }
-        ValueContext offset = select.offset != null ? select.offset : select.laterOffset;
+        RowCountContext offset = select.offset != null ? select.offset : select.laterOffset;
         List<Expression> filters = expressions.items(select.filters);
         return new Select(
                 with,
@@ -255,7 +256,8 @@ final class SelectBuilder {
         return value;
     }
 
-    private long count(ValueContext value) {
+    private long count(RowCountContext count) {
+        ValueContext value = count.value();
         String text = terminals.text(value);
         if (!text.matches("\\d{1,20}")) {
             throw FailFastParser.syntaxError(
