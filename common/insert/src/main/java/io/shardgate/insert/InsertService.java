@@ -6,6 +6,7 @@ import io.shardgate.block.BlockSource;
 import io.shardgate.block.InputBlock;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.format.InputContext;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
@@ -113,6 +114,19 @@ public final class InsertService {
                 () -> schemas.run(schema, body, (current, rows) -> fromBody(request, current, format, rows)));
     }
 
+    /** The columns that an insert's rows are to have, for a protocol that tells the producer before it sends them. */
+    public InsertColumns columnsOf(InsertRequest request) {
+        Schema schema = schemas.schemaFor(request);
+        long start = System.nanoTime();
+        try {
+            return new InsertColumns(
+                    request.fieldsIn(schema), schema.table(request.table()).columns());
+        } catch (ShardgateException refusal) {
+            insertMeters.failed(request, schema, start, refusal);
+            throw refusal;
+        }
+    }
+
     public Receipt fromQuery(InsertRequest request, Supplier<BlockSource> query) {
         Schema schema = schemas.schemaFor(request);
         return insertMeters.measured(request, schema, () -> fromQuery(request, schema, query, List.of()));
@@ -150,8 +164,9 @@ public final class InsertService {
                     limits,
                     body.parameters(),
                     table.columns().timeZone(),
-                    insertMemory::cover);
-            RowReader reader = format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context));
+                    format == InputFormat.PARQUET ? insertMemory::coverBesideBlocks : insertMemory::cover);
+            RowReader reader =
+                    format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context, body.files()));
             AddedColumnPadding padding = new AddedColumnPadding(read, paddedColumns(schema, table, retired));
             ChunkSource blocks = new BlockSquasher(
                     () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
