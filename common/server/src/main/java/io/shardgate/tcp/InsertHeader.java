@@ -3,7 +3,6 @@ package io.shardgate.tcp;
 import io.shardgate.insert.InsertColumns;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
-import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.SqlEscapes;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.type.Field;
@@ -34,27 +33,32 @@ final class InsertHeader {
      * Describes the table's columns, if one of the insert's has a default. {@code clickhouse-client} parses text formats
      * itself, and a block cannot omit a value. Without this it would send a zero for a field that a row leaves out.
      */
-    static Optional<String> defaults(InsertColumns columns, Settings settings) {
-        List<ColumnDefinition> all = columns.table().definitions();
-        Set<String> inserted = columns.fields().stream().map(Field::name).collect(Collectors.toSet());
+    static Optional<String> defaults(List<Field> fields, List<DeclaredColumn> all, Settings settings) {
+        Set<String> inserted = fields.stream().map(Field::name).collect(Collectors.toSet());
         if (!settings.get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS)
-                || all.stream().noneMatch(column -> column.expression() != null && inserted.contains(column.name()))) {
+                || all.stream()
+                        .noneMatch(column -> !column.expression().isEmpty() && inserted.contains(column.name()))) {
             return Optional.empty();
         }
         StringBuilder text = new StringBuilder("columns format version: 1\n" + all.size() + " columns:\n");
-        for (ColumnDefinition column : all) {
-            text.append(SqlEscapes.quote(column.name(), '`'))
-                    .append(' ')
-                    .append(escaped(column.type().toString()));
-            if (column.expression() != null) {
-                text.append('\t')
-                        .append(column.kind())
-                        .append('\t')
-                        .append(escaped(SqlPrinter.print(column.expression())));
+        for (DeclaredColumn column : all) {
+            text.append(SqlEscapes.quote(column.name(), '`')).append(' ').append(escaped(column.type()));
+            if (!column.expression().isEmpty()) {
+                text.append('\t').append(column.kind()).append('\t').append(escaped(column.expression()));
             }
             text.append('\n');
         }
         return Optional.of(text.toString());
+    }
+
+    static List<DeclaredColumn> declared(InsertColumns columns) {
+        return columns.table().definitions().stream()
+                .map(column -> new DeclaredColumn(
+                        column.name(),
+                        column.type().toString(),
+                        column.kind(),
+                        column.expression() == null ? "" : SqlPrinter.print(column.expression())))
+                .toList();
     }
 
     private static String escaped(String text) {

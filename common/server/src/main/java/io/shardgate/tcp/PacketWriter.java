@@ -35,10 +35,9 @@ public final class PacketWriter {
     private final NativeRevision revision;
     private final UnaryOperator<OutputStream> compression;
 
-    /** Writes one Native block, in the layout of the client's revision. */
-    public interface BlockBody {
-        /** Each write may become a compressed frame, so the writes should be large. The stream must be left open. */
-        void writeTo(OutputStream block) throws IOException;
+    /** Writes whole packets that another server has made for this client. The stream must be left open. */
+    public interface Relayed {
+        void writeTo(OutputStream client) throws IOException;
     }
 
     PacketWriter(OutputStream out, NativeRevision revision, UnaryOperator<OutputStream> compression) {
@@ -47,14 +46,14 @@ public final class PacketWriter {
         this.compression = compression;
     }
 
-    void hello() throws IOException {
+    void hello(String timeZone) throws IOException {
         number(HELLO);
         string("ClickHouse");
         number(ServerVersion.MAJOR);
         number(ServerVersion.MINOR);
         number(ServerVersion.REVISION);
         if (revision.has(Feature.SERVER_TIME_ZONE)) {
-            string("UTC");
+            string(timeZone);
         }
         if (revision.has(Feature.DISPLAY_NAME)) {
             string(ServerVersion.DISPLAY_NAME);
@@ -64,14 +63,12 @@ public final class PacketWriter {
         }
     }
 
-    public void data(BlockBody body) throws IOException {
-        number(DATA);
-        string("");
-        body.writeTo(compression.apply(out));
+    public void relayed(Relayed packets) throws IOException {
+        packets.writeTo(out);
     }
 
     /** A block without rows is a header, which tells the client the columns' names and types. */
-    public void data(Block block, Settings settings) throws IOException {
+    void data(Block block, Settings settings) throws IOException {
         // The writer refuses some types, which must happen before the packet has begun.
         FormatOutput output = new FormatOutput(block.fields(), settings, new TextBuffer(), compression.apply(out));
         NativeWriter writer = new NativeWriter(output, revision);
@@ -82,7 +79,7 @@ public final class PacketWriter {
     }
 
     /** Each number is the increase since the last such packet. */
-    public void progress(long rows, long bytes, long writtenRows, long elapsedNanos) throws IOException {
+    void progress(long rows, long bytes, long writtenRows, long elapsedNanos) throws IOException {
         number(PROGRESS);
         number(rows);
         number(bytes);
@@ -98,7 +95,7 @@ public final class PacketWriter {
     }
 
     /** The size of a result. */
-    public void profileInfo(long rows, long blocks, long bytes) throws IOException {
+    void profileInfo(long rows, long blocks, long bytes) throws IOException {
         number(PROFILE_INFO);
         number(rows);
         number(blocks);

@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
  * @param id empty if the client gave none
  * @param parameters the values of the placeholders, escaped as in TabSeparated
  * @param isSecondary whether a ClickHouse server sends it, as a part of a query that it runs
- * @param wantsFinalResult false if a ClickHouse server asks for a partial result, to merge with other shards'
+ * @param stage how far the query is to be run
  * @param isCompressed whether the blocks of both sides are
  */
 public record QueryPacket(
@@ -28,7 +28,7 @@ public record QueryPacket(
         List<QuerySetting> settings,
         Map<String, String> parameters,
         boolean isSecondary,
-        boolean wantsFinalResult,
+        long stage,
         boolean isCompressed,
         Spool text) {
     private static final int FINAL_STAGE = 2;
@@ -46,7 +46,12 @@ public record QueryPacket(
         if (revision.has(Feature.PARAMETERS)) {
             QuerySetting.readAll(in, revision).forEach(each -> parameters.put(each.name(), each.value()));
         }
-        return new QueryPacket(id, settings, parameters, isSecondary, stage == FINAL_STAGE, isCompressed, text);
+        return new QueryPacket(id, settings, parameters, isSecondary, stage, isCompressed, text);
+    }
+
+    /** False if a ClickHouse server asks for a partial result, to merge with other shards'. */
+    boolean wantsFinalResult() {
+        return stage == FINAL_STAGE;
     }
 
     /** The settings for a statement that Shardgate runs. As in ClickHouse, only an important one must be known. */

@@ -125,7 +125,7 @@ final class TcpConnection {
     private void converse(TcpSession session) throws IOException {
         isLoggedIn = true;
         socket.waitEachTimeFor(limits.stallTimeout());
-        packets().hello();
+        packets().hello(session.timeZone());
         socket.output().flush();
         // Some clients hold back their quota key until their first packet.
         if (revision.has(Feature.ADDENDUM) && awaitPacket()) {
@@ -187,9 +187,10 @@ final class TcpConnection {
                                 "External tables are not supported, and so neither is GLOBAL IN from ClickHouse. Put the values into the query"));
                 return;
             }
-            TcpExchange exchange = new TcpExchange(query, revision, socket, blocks, services.scratch(), threads);
+            TcpExchange exchange =
+                    new TcpExchange(session, query, revision, socket, blocks, services.scratch(), threads);
             try {
-                exchange.run(session);
+                exchange.run();
             } catch (IOException | RuntimeException failure) {
                 if (!exchange.isInStep()) {
                     throw failure;

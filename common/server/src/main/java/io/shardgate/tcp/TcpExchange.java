@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * that is cut stores nothing, and a retry is cut into the same blocks, however the client cut its own.
  */
 public final class TcpExchange implements ClientExchange {
+    private final TcpSession session;
     private final QueryPacket query;
     private final NativeRevision revision;
     private final ClientSocket socket;
@@ -68,12 +69,14 @@ public final class TcpExchange implements ClientExchange {
     }
 
     TcpExchange(
+            TcpSession session,
             QueryPacket query,
             NativeRevision revision,
             ClientSocket socket,
             DataPacketReader blocks,
             Path scratch,
             Executor threads) {
+        this.session = session;
         this.query = query;
         this.revision = revision;
         this.socket = socket;
@@ -111,6 +114,11 @@ public final class TcpExchange implements ClientExchange {
                 throw failure;
             }
         });
+    }
+
+    /** Whether an earlier statement of the query has given the one result that it may have. */
+    public boolean hasResult() {
+        return result != null;
     }
 
     /** Ends the answer with another server's error. */
@@ -155,7 +163,7 @@ public final class TcpExchange implements ClientExchange {
         }
         takesProgress = revision.has(Feature.PROFILE_EVENTS_IN_INSERT);
         try (NativeBlockSpool rows = new NativeBlockSpool(scratch)) {
-            receive(inserts.columnsOf(request), request.settings(), rows);
+            receive(inserts.columnsOf(request), request, rows);
             inserted(inserts.fromBody(request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null)));
         }
     }
@@ -182,7 +190,7 @@ public final class TcpExchange implements ClientExchange {
     }
 
     /** Runs the query and ends its answer. A failure is thrown, for the caller to send. */
-    void run(TcpSession session) throws IOException {
+    void run() throws IOException {
         try {
             session.run(query, this);
             sendResult();
@@ -211,10 +219,14 @@ public final class TcpExchange implements ClientExchange {
         return isInStep;
     }
 
-    private void receive(InsertColumns columns, Settings settings, NativeBlockSpool rows) throws IOException {
+    private void receive(InsertColumns columns, InsertRequest request, NativeBlockSpool rows) throws IOException {
         onlyReads = false;
+        Settings settings = request.settings();
         List<Field> fields = InsertHeader.fields(columns, settings);
-        Optional<String> defaults = InsertHeader.defaults(columns, settings);
+        Optional<String> defaults = InsertHeader.defaults(
+                fields,
+                session.declaredColumns(request.table()).orElseGet(() -> InsertHeader.declared(columns)),
+                settings);
         if (defaults.isPresent()) {
             packets.tableColumns(defaults.get());
         }

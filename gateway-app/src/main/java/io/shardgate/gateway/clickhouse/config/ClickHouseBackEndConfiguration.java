@@ -2,7 +2,6 @@ package io.shardgate.gateway.clickhouse.config;
 
 import io.shardgate.client.HttpConnections;
 import io.shardgate.concurrent.Scheduler;
-import io.shardgate.config.TlsContexts;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.clickhouse.client.ClickHouseClient;
 import io.shardgate.gateway.clickhouse.client.HttpClickHouseClient;
@@ -53,8 +52,7 @@ class ClickHouseBackEndConfiguration {
 
     @Bean
     HttpConnections clickHouseConnections(SslBundles bundles, Scheduler scheduler) {
-        return new HttpConnections(
-                TlsContexts.of(bundles, clickHouse.sslBundle().isEmpty() ? null : clickHouse.sslBundle()), scheduler);
+        return new HttpConnections(clickHouse.tls(bundles), scheduler);
     }
 
     @Bean

@@ -1,13 +1,20 @@
 package io.shardgate.gateway.clickhouse.config;
 
+import io.shardgate.config.TlsContexts;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import javax.net.ssl.SSLContext;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.ssl.SslBundles;
 
 /**
  * The properties under {@code shardgate.clickhouse}.
@@ -16,6 +23,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param cluster a name in {@code system.clusters}. If it is empty, the URLs are the replicas of one shard.
  * @param user the delivery account, which reads the system tables and inserts
  * @param sslBundle the SSL bundle for https URLs. If it is empty, the JVM's trust store is used.
+ * @param tcpPorts the native port of all the URLs' servers, or that of each. If it is empty, the servers are asked.
  */
 @ConfigurationProperties("shardgate.clickhouse")
 public record ClickHouseProperties(
@@ -23,7 +31,8 @@ public record ClickHouseProperties(
         @DefaultValue("") String cluster,
         @DefaultValue("default") String user,
         @DefaultValue("") String password,
-        @DefaultValue("") String sslBundle) {
+        @DefaultValue("") String sslBundle,
+        @DefaultValue List<Integer> tcpPorts) {
 
     public ClickHouseProperties {
         List<URI> servers = parse(urls);
@@ -41,6 +50,10 @@ public record ClickHouseProperties(
                 && servers.stream().anyMatch(url -> url.getScheme().equals("http"))) {
             throw invalid("ssl-bundle is set, but the URLs start with http://. Use https://");
         }
+        if ((tcpPorts.size() > 1 && tcpPorts.size() != servers.size())
+                || tcpPorts.stream().anyMatch(port -> port < 1 || port > 65_535)) {
+            throw invalid("tcp-ports must be one port for all the URLs, or one for each, and not " + tcpPorts);
+        }
         if (user.isEmpty() || user.contains(":")) {
             throw invalid("user cannot be empty or contain a colon");
         }
@@ -49,6 +62,18 @@ public record ClickHouseProperties(
     /** The URLs, each as a scheme, host and port. */
     public List<URI> servers() {
         return parse(urls);
+    }
+
+    /** The native ports that are configured, by their servers' URLs. */
+    public Map<URI, Integer> tcpPortsByServer() {
+        List<URI> servers = servers();
+        return IntStream.range(0, tcpPorts.isEmpty() ? 0 : servers.size())
+                .boxed()
+                .collect(Collectors.toMap(servers::get, i -> tcpPorts.get(i % tcpPorts.size())));
+    }
+
+    Supplier<SSLContext> tls(SslBundles bundles) {
+        return TlsContexts.of(bundles, sslBundle.isEmpty() ? null : sslBundle);
     }
 
     @Override

@@ -20,6 +20,7 @@ import io.shardgate.gateway.clickhouse.proxy.access.CallersOwnAccounts;
 import io.shardgate.gateway.clickhouse.proxy.access.ConfiguredLogins;
 import io.shardgate.gateway.clickhouse.proxy.access.DeliveryAccount;
 import io.shardgate.gateway.clickhouse.proxy.access.RememberedAnswers;
+import io.shardgate.gateway.clickhouse.proxy.relay.NativePorts;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
@@ -42,6 +43,7 @@ import java.util.Map;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
@@ -59,6 +61,12 @@ class PassThroughConfiguration {
     @Bean
     Servers statementServers(ClickHouseProperties clickHouse, ClickHouseCatalog catalog, HttpConnections connections) {
         return new Servers(clickHouse.servers(), url -> seemsDown(url, catalog), connections);
+    }
+
+    @Bean
+    NativePorts nativePorts(Servers servers, ClickHouseProperties clickHouse, SslBundles bundles) {
+        Credentials delivery = new Credentials(clickHouse.user(), clickHouse.password());
+        return new NativePorts(servers, clickHouse.tcpPortsByServer(), delivery, clickHouse.tls(bundles));
     }
 
     @Bean
@@ -122,10 +130,12 @@ class PassThroughConfiguration {
     StatementRunner statementRunner(
             OwnStatements own,
             RemoteStatements remote,
+            NativePorts nativePorts,
+            ClickHouseCatalog catalog,
             RequestBodyReceiver receiver,
             RequestLimits limits,
             DataFolder folder) {
-        return new PassThroughRunner(own, remote, receiver, limits, folder.scratch());
+        return new PassThroughRunner(own, remote, nativePorts, catalog, receiver, limits, folder.scratch());
     }
 
     private static boolean seemsDown(URI url, ClickHouseCatalog catalog) {

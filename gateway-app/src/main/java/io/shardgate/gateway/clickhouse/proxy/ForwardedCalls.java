@@ -91,7 +91,7 @@ final class ForwardedCalls {
         Call call = new Call(request.isReadOnly() ? "GET" : "POST", login, body);
         parametersOf(request).forEach((name, value) -> {
             boolean isOverridden = request.settings().containsKey(name)
-                    && !context.urlSettings().containsKey(name);
+                    && !context.givenSettings().containsKey(name);
             if (!REPLACED_PARAMETERS.contains(name) && !isOverridden && isWanted.test(name)) {
                 call.parameter(name, value);
             }

@@ -76,8 +76,7 @@ public final class OwnStatements {
         return systemTables;
     }
 
-    void runNext(ScriptReader script, RequestContext context, ClientExchange client) throws IOException {
-        context.request().form().checkHasNoFiles();
+    void runNext(ScriptReader script, StatementContext context, ClientExchange client) throws IOException {
         Session session = context.ownSession();
         try (ParserMemory parserMemory = new ParserMemory(memory)) {
             Statement statement = requireNonNull(script.next(parserMemory::reserve));
@@ -85,6 +84,7 @@ public final class OwnStatements {
                 statement = wrapped.statement();
                 session = session.withSettings(wrapped.settings());
             }
+            client.begin(statement);
             if (statement instanceof Statement.InsertData insert) {
                 // An insert must not hold one reservation while it waits for another.
                 parserMemory.close();
@@ -100,7 +100,7 @@ public final class OwnStatements {
         }
     }
 
-    private InsertRequest admit(Statement.InsertData insert, Session session, RequestContext context) {
+    private InsertRequest admit(Statement.InsertData insert, Session session, StatementContext context) {
         session.user().require(Permission.INSERT);
         ReadOnlyMode.checkWritable(session.settings());
         RemoteSession remote = context.session();
@@ -138,7 +138,7 @@ public final class OwnStatements {
     }
 
     /** Finding the caller's default database may take a call to ClickHouse, so that is done only if the table needs it. */
-    private Session inDatabaseFor(@Nullable TableName table, Session session, RequestContext context) {
+    private Session inDatabaseFor(@Nullable TableName table, Session session, StatementContext context) {
         return session.withDatabase(context.database()
                 .orElseGet(() -> table != null && table.database().isEmpty()
                         ? access.defaultDatabase(context.caller())

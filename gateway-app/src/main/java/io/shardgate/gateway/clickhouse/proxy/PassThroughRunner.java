@@ -2,6 +2,8 @@ package io.shardgate.gateway.clickhouse.proxy;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
+import io.shardgate.gateway.clickhouse.proxy.relay.NativePorts;
 import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
 import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
@@ -34,6 +36,8 @@ public final class PassThroughRunner implements StatementRunner {
 
     private final OwnStatements own;
     private final RemoteStatements remote;
+    private final NativePorts nativePorts;
+    private final ClickHouseCatalog catalog;
     private final RequestBodyReceiver receiver;
     private final RequestLimits limits;
     private final Path scratch;
@@ -42,11 +46,15 @@ public final class PassThroughRunner implements StatementRunner {
     public PassThroughRunner(
             OwnStatements own,
             RemoteStatements remote,
+            NativePorts nativePorts,
+            ClickHouseCatalog catalog,
             RequestBodyReceiver receiver,
             RequestLimits limits,
             Path scratch) {
         this.own = own;
         this.remote = remote;
+        this.nativePorts = nativePorts;
+        this.catalog = catalog;
         this.receiver = receiver;
         this.limits = limits;
         this.scratch = scratch;
@@ -64,7 +72,7 @@ public final class PassThroughRunner implements StatementRunner {
 
     @Override
     public TcpSession connect(TcpLogin login) {
-        throw ErrorCode.NOT_IMPLEMENTED.exception("In front of ClickHouse, use the HTTP port");
+        return new PassThroughSession(own, remote, nativePorts, catalog, limits, login);
     }
 
     /** The run of one request's statements. */
@@ -111,6 +119,7 @@ public final class PassThroughRunner implements StatementRunner {
             ScannedStatement statement = new ScannedStatement(
                     script::peek, own.systemTables(), context.database().orElse(""));
             if (statement.kind() == StatementKind.OURS) {
+                context.request().form().checkHasNoFiles();
                 own.runNext(script, context, joined);
                 remote.keepSessionAlive(context);
                 return;

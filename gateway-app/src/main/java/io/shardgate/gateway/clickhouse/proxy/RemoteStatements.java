@@ -22,6 +22,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -50,6 +51,12 @@ public final class RemoteStatements {
     /** Takes a statement's reply. Reading the body fails where ClickHouse has cut it off. */
     interface ReplyHandler {
         void handle(Reply reply, InputStream body) throws IOException;
+    }
+
+    /** A statement's place among those that may run at once. */
+    interface Turn extends AutoCloseable {
+        @Override
+        void close();
     }
 
     /** @param limit how many statements may run at once */
@@ -81,32 +88,58 @@ public final class RemoteStatements {
             Function<Credentials, Call> callAs,
             ReplyHandler handler)
             throws IOException {
-        statement.permissions(context.urlSettings()).forEach(context.caller().user()::require);
-        Credentials login = access.loginOf(context.caller());
+        Credentials login = loginFor(statement, context);
         Call call = callAs.apply(login).parameter("query_id", queryId);
-        Optional<String> database = context.database().or(access::imposedDatabase);
-        database.ifPresent(name -> call.parameter("database", name));
-        if (statement.kind() == StatementKind.INSERT_SELECT
-                && !context.hasSetting(FOREGROUND)
-                && !context.hasSetting(InsertSettings.FOREGROUND.name())) {
-            // The rows would otherwise wait in ClickHouse's own queue, which a client can neither see nor flush.
-            call.parameter(FOREGROUND, "1");
+        databaseFor(context).ifPresent(name -> call.parameter("database", name));
+        flagsFor(statement, context).forEach(name -> call.parameter(name, "1"));
+        try (Turn turn = takeTurn(statement, context)) {
+            exchange(statement, text, context, call, handler, server -> kill(server, login, queryId));
         }
+    }
+
+    /** The account for a statement. It is given only to a caller whose roles allow the statement. */
+    Credentials loginFor(ScannedStatement statement, StatementContext context) {
+        statement.permissions(context.givenSettings()).forEach(context.caller().user()::require);
+        return access.loginOf(context.caller());
+    }
+
+    Optional<String> databaseFor(StatementContext context) {
+        return context.database().or(access::imposedDatabase);
+    }
+
+    /** The settings that the gateway turns on for a statement. */
+    List<String> flagsFor(ScannedStatement statement, StatementContext context) {
+        // The rows would otherwise wait in ClickHouse's own queue, which a client can neither see nor flush.
+        return statement.kind() == StatementKind.INSERT_SELECT
+                        && !context.hasSetting(FOREGROUND)
+                        && !context.hasSetting(InsertSettings.FOREGROUND.name())
+                ? List.of(FOREGROUND)
+                : List.of();
+    }
+
+    /** Counts the statement as running, and returns once the queued rows that it must come after are delivered. */
+    Turn takeTurn(ScannedStatement statement, StatementContext context) {
         if (!slots.tryAcquire()) {
             throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This gateway is waiting for " + limit
                     + " statements in ClickHouse, and keeps its other threads for inserts. Send this one again. If that"
                     + " many are usual, raise server.tomcat.threads.max");
         }
         try {
-            if (statement.kind() == StatementKind.CHANGE && !context.request().isReadOnly()) {
+            if (statement.kind() == StatementKind.CHANGE && !context.isReadOnly()) {
                 queued.deliverBefore(
-                        statement,
-                        statement.names(database.orElse(""), context.request().queryParameters()));
+                        statement, statement.names(databaseFor(context).orElse(""), context.parameters()));
             }
-            exchange(statement, text, context, call, handler, server -> kill(server, login, queryId));
-        } finally {
+            return slots::release;
+        } catch (RuntimeException | Error failure) {
             slots.release();
+            throw failure;
         }
+    }
+
+    /** Reads again what a statement may have changed, which its client's next insert may need. */
+    void catchUpWithChange() {
+        access.recheck();
+        refreshSchema.run();
     }
 
     private void exchange(
@@ -164,8 +197,7 @@ public final class RemoteStatements {
         }
         // A change that has failed may have been made in part, unless its caller was not let in.
         if (reply.errorCode() != ErrorCode.AUTHENTICATION_FAILED.number()) {
-            access.recheck();
-            refreshSchema.run();
+            catchUpWithChange();
         }
         handler.handle(reply, new SequenceInputStream(new ByteArrayInputStream(held.toByteArray()), rest));
     }
@@ -182,7 +214,7 @@ public final class RemoteStatements {
     }
 
     /** Clients retry a network error by themselves, which must not happen to a statement that may have written. */
-    private static ShardgateException unanswered(ScannedStatement statement, NoResponseException failure) {
+    static ShardgateException unanswered(ScannedStatement statement, NoResponseException failure) {
         if (failure.kind() == NoResponseException.Kind.UNREACHABLE || statement.kind() == StatementKind.READ) {
             return failure.toShardgateException();
         }

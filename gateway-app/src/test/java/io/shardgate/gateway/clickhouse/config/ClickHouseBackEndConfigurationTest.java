@@ -73,7 +73,8 @@ class ClickHouseBackEndConfigurationTest {
 
     @Test
     void neverPrintsThePassword() {
-        assertThat(new ClickHouseProperties(List.of("http://127.0.0.1:1"), "", "ann", "hunter2", "").toString())
+        assertThat(new ClickHouseProperties(List.of("http://127.0.0.1:1"), "", "ann", "hunter2", "", List.of())
+                        .toString())
                 .doesNotContain("hunter2");
     }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 
@@ -21,6 +22,10 @@ public record Reply(URI server, HttpConnections.Exchange exchange) implements Au
 
     public List<Header> headers() {
         return List.of(exchange.response().getHeaders());
+    }
+
+    public Optional<String> header(String name) {
+        return Optional.ofNullable(exchange.response().getLastHeader(name)).map(Header::getValue);
     }
 
     /** ClickHouse's code for the failure, or 0. With progress headers, a failure may come with status 200. */

@@ -25,13 +25,19 @@ public final class Servers {
         this.connections = connections;
     }
 
-    /** Goes on to the next server only if the call never reached one, since a statement must not run twice. */
-    public Reply send(Call call, BooleanSupplier shouldCancel) throws NoResponseException {
+    /** The servers in the order in which they are to be tried. */
+    public List<URI> inOrder() {
         List<URI> order = new ArrayList<>();
         int liveCount = 0;
         for (URI url : urls) {
             order.add(seemsDown.test(url) ? order.size() : liveCount++, url);
         }
+        return order;
+    }
+
+    /** Goes on to the next server only if the call never reached one, since a statement must not run twice. */
+    public Reply send(Call call, BooleanSupplier shouldCancel) throws NoResponseException {
+        List<URI> order = inOrder();
         for (int i = 0; ; i++) {
             try {
                 return sendTo(order.get(i), call, shouldCancel);
