@@ -167,6 +167,7 @@ final class CommitPlan {
         }
         int copies = checkStoreAndQuorum(write);
         checkEpoch(pending);
+        entryBuilder.beginPiece(copies);
         PieceOutcome.Applied outcome = writePlanner.add(write, pending);
         if (pending.piece.placement().mode() != PiecePlacement.Mode.FIXED && preparer.hasViews(write)) {
             DedupLookup.forViews(write.table(), write.piece().identity(), write.settings(), preparer.views())

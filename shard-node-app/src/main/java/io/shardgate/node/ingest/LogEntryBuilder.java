@@ -1,5 +1,6 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.node.state.MutationChange;
 import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.dedup.DedupLookup;
@@ -39,8 +40,10 @@ final class LogEntryBuilder {
     private final Map<UUID, TableDeduplicator> deduplicators = new LinkedHashMap<>();
     private final Map<TablePartition, List<PartitionRows>> rowsByPartition = new LinkedHashMap<>();
     private final Map<UUID, StateChange.CountDuplicates> duplicates = new LinkedHashMap<>();
+    private final Map<UUID, MutationChange.RaiseQuorum> raisedQuorums = new LinkedHashMap<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
     private int estimatedBytes;
+    private int quorumOfPiece = 1;
 
     private record TablePartition(UUID table, String partition) {}
 
@@ -106,6 +109,11 @@ final class LogEntryBuilder {
                 table.id(), id -> new TableDeduplicator(table, state, ids, schemaVersion, expiryTime));
     }
 
+    /** Sets the quorum of the rows that are added next, which holds for their views' rows too. */
+    void beginPiece(int quorum) {
+        quorumOfPiece = quorum;
+    }
+
     /** Adds rows to the new part of their partition. Throws if the partition already has too many parts. */
     void addRows(LocalTable table, PartitionRows partitionRows) {
         int parts = state.table(table.id()).parts(partitionRows.partition()).size();
@@ -120,6 +128,18 @@ final class LogEntryBuilder {
                 inputs.isEmpty() ? PART_BYTES + partitionRows.partition().length() : 0;
         inputs.add(partitionRows);
         undo.push(() -> inputs.remove(inputs.size() - 1));
+        if (quorumOfPiece > 1 && state.isFormat2()) {
+            raiseQuorum(table.id());
+        }
+    }
+
+    private void raiseQuorum(UUID table) {
+        MutationChange.RaiseQuorum before = raisedQuorums.get(table);
+        if (quorumOfPiece > (before == null ? state.table(table).mutations().quorum() : before.copies())) {
+            raisedQuorums.put(table, new MutationChange.RaiseQuorum(table, quorumOfPiece));
+            estimatedBytes += ID_BYTES;
+            undo.push(() -> raisedQuorums.compute(table, (id, after) -> before));
+        }
     }
 
     void countDuplicate(LocalTable table, int conflicts) {
@@ -143,6 +163,7 @@ final class LogEntryBuilder {
 
     List<StateChange> changes(long time, int epoch, Function<PlannedPart, Part> written) {
         List<StateChange> changes = new ArrayList<>(duplicates.values());
+        changes.addAll(raisedQuorums.values());
         appliedBySource.forEach((source, applied) -> changes.add(new StateChange.SetAppliedSequences(source, applied)));
         deduplicators.values().forEach(table -> changes.addAll(table.changes()));
         for (PlannedPart planned : plannedParts()) {

@@ -52,6 +52,7 @@ final class MutationTask {
     private final LocalTable table;
     private final Mutation mutation;
     private final BooleanSupplier isClosing;
+    private final MutationQuorum quorum;
     private final Set<String> mergedPartitions = new HashSet<>();
     private @Nullable PartMutator mutator;
     private String partInProgress = "";
@@ -71,6 +72,7 @@ final class MutationTask {
         this.table = table;
         this.mutation = mutation;
         this.isClosing = isClosing;
+        quorum = new MutationQuorum(store, table.id());
     }
 
     /** Returns the active and the detached parts that an open mutation has yet to deal with. */
@@ -91,6 +93,7 @@ final class MutationTask {
     /** Works for about one turn, or for as long as one part takes. Returns false if it has to wait for something. */
     boolean advance() throws IOException {
         partInProgress = "";
+        quorum.checkIsAlive();
         List<Part> parts = store.stateMachine()
                 .read(state -> isCurrentIn(state) ? partsToDo(state.table(table.id()), mutation) : List.of());
         if (parts.isEmpty()) {
@@ -209,7 +212,7 @@ final class MutationTask {
         }
         boolean hasRows = output.rows() > 0;
         if (hasRows) {
-            makeDurable(output);
+            quorum.makeDurable(output);
         }
         StateChange change = new MutationChange.Stage(input.name(), hasRows ? output : null);
         AppendResult result = committer.commit((state, now) ->
@@ -221,16 +224,6 @@ final class MutationTask {
         }
         if (result == AppendResult.Known.DECLINED) {
             committer.abandon();
-        }
-    }
-
-    /** It waits for every live peer, because the input will be no fallback for the output. */
-    private void makeDurable(Part output) throws IOException {
-        try {
-            store.syncAndReplicate(List.of(output), store.peers().liveCount());
-        } catch (IOException unsynced) {
-            store.files().discard(output);
-            throw unsynced;
         }
     }
 
@@ -257,6 +250,10 @@ final class MutationTask {
             }
         }
         partInProgress = "";
+        quorum.checkIsHeld(store.stateMachine().read(state -> {
+            TableState own = state.table(table.id());
+            return storedParts(own).filter(own.mutations()::isUnchanged).toList();
+        }));
         append(
                 state -> partsToDo(state.table(table.id()), mutation).isEmpty(),
                 new MutationChange.Complete(table.id()));

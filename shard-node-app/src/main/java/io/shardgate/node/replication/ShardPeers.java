@@ -83,6 +83,18 @@ public final class ShardPeers implements PeerReplicas {
     }
 
     @Override
+    public int count() {
+        return all().size();
+    }
+
+    @Override
+    public int countHolders(List<Part> parts) {
+        return (int) all().stream()
+                .filter(peer -> cluster.isAlive(peer) && holds(peer, parts))
+                .count();
+    }
+
+    @Override
     public int liveCount() {
         return (int) all().stream().filter(cluster::isAlive).count();
     }
@@ -152,6 +164,15 @@ public final class ShardPeers implements PeerReplicas {
         } catch (ShardgateException failure) {
             throw failure.withMessage("Every replica must say what it holds. " + failure.message()
                     + ". If it is gone for good, run SYSTEM DROP REPLICA");
+        }
+    }
+
+    private boolean holds(Replica peer, List<Part> parts) {
+        try {
+            return replicationClient.inventory(peer).listsAll(parts);
+        } catch (ShardgateException failure) {
+            LOG.debug("{} does not say what it holds", peer, failure);
+            return false;
         }
     }
 

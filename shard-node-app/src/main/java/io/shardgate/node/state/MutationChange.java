@@ -24,6 +24,7 @@ public sealed interface MutationChange extends StateChange.OfFormat2 {
             case 'f' -> new Fail(in.readUuid(), Mutation.Failure.read(in));
             case 'c' -> new Complete(in.readUuid());
             case 'k' -> new Kill(in.readUuid(), in.readString());
+            case 'q' -> new RaiseQuorum(in.readUuid(), (int) in.readVarUInt());
             default -> throw in.damaged("it has a change of a mutation of no known kind");
         };
     }
@@ -122,6 +123,20 @@ public sealed interface MutationChange extends StateChange.OfFormat2 {
         public void write(ByteWriter out) {
             begin('k', table, out);
             out.writeString(id);
+        }
+    }
+
+    /** Records that an insert has asked for more copies of its rows than any before it. */
+    record RaiseQuorum(UUID table, int copies) implements MutationChange {
+        @Override
+        public void apply(StoreState store, TableState state, PartListener listener) {
+            state.mutations().raiseQuorum(copies);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            begin('q', table, out);
+            out.writeVarUInt(copies);
         }
     }
 

@@ -39,6 +39,7 @@ public final class TableMutations {
 
     private long mutatedUntil;
     private long mutatedAtPosition;
+    private int quorum = 1;
 
     public boolean isOpen() {
         return !open.isEmpty();
@@ -73,6 +74,11 @@ public final class TableMutations {
     /** Returns the staged part for an active or detached one. */
     public Optional<Part> stagedFor(Part part) {
         return staged.getOrDefault(part.name(), Optional.empty());
+    }
+
+    /** Whether the current mutation has found that it leaves the part as it is. */
+    public boolean isUnchanged(Part part) {
+        return unchanged.contains(part.name());
     }
 
     /** Whether an open mutation has yet to deal with the part. */
@@ -124,6 +130,15 @@ public final class TableMutations {
      */
     public boolean hasSuperseded(Part part, long listedAtPosition) {
         return listedAtPosition < mutatedAtPosition && part.commitTimes().first() <= mutatedUntil;
+    }
+
+    /** Returns the highest {@code insert_quorum} that the table's rows were stored with. Its mutations keep to it. */
+    public int quorum() {
+        return quorum;
+    }
+
+    void raiseQuorum(int copies) {
+        quorum = Math.max(quorum, copies);
     }
 
     void begin(Mutation mutation, byte[] request) {
@@ -199,6 +214,7 @@ public final class TableMutations {
                 output -> out.writeOptional(output.orElse(null), part -> part.write(out)));
         out.writeVarUInt(mutatedUntil);
         out.writeVarUInt(mutatedAtPosition);
+        out.writeVarUInt(quorum);
     }
 
     void read(ByteReader in) {
@@ -210,5 +226,6 @@ public final class TableMutations {
                 in.readMap(() -> PartName.read(in), () -> Optional.ofNullable(in.readOptional(() -> Part.read(in)))));
         mutatedUntil = in.readVarUInt();
         mutatedAtPosition = in.readVarUInt();
+        quorum = (int) in.readVarUInt();
     }
 }

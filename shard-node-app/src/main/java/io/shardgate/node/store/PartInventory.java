@@ -1,5 +1,8 @@
 package io.shardgate.node.store;
 
+import io.shardgate.node.state.PartName;
+import java.util.stream.Collectors;
+import java.util.Set;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.node.part.LocalParts;
@@ -41,6 +44,11 @@ public record PartInventory(long position, List<Part> parts) {
         return parts.stream()
                 .filter(part -> !state.table(part.name().table()).mutations().hasSuperseded(part, position))
                 .toList();
+    }
+
+    public boolean listsAll(List<Part> wanted) {
+        Set<PartName> listed = parts.stream().map(Part::name).collect(Collectors.toSet());
+        return wanted.stream().map(Part::name).allMatch(listed::contains);
     }
 
     public static PartInventory decode(byte[] bytes) {

@@ -30,6 +30,16 @@ public interface PeerReplicas {
         }
 
         @Override
+        public int count() {
+            return 0;
+        }
+
+        @Override
+        public int countHolders(List<Part> parts) {
+            return 0;
+        }
+
+        @Override
         public int liveCount() {
             return 0;
         }
@@ -57,7 +67,13 @@ public interface PeerReplicas {
     /** Returns how many copies of a part the quorum requires, including this replica's. */
     int copiesFor(InsertQuorum quorum);
 
+    /** Returns how many peers are registered, alive or not. */
+    int count();
+
     int liveCount();
+
+    /** Asks the live peers, and returns how many of them hold all of these active or detached parts. */
+    int countHolders(List<Part> parts);
 
     /**
      * Starts pushing new parts to the live peers. The returned supplier waits for the pushes, and gives the number of

@@ -4,6 +4,8 @@ import static io.shardgate.node.mutation.MutatingReplica.fileOf;
 import static io.shardgate.node.mutation.MutatingReplica.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.node.ingest.TestInserts;
+import io.shardgate.node.fixture.TestReplica;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.node.fixture.TestShard;
 import io.shardgate.node.state.Part;
@@ -56,6 +58,39 @@ class ErasureTest {
                         .map(part -> fileOf("damaged", part))
                         .toList())
                 .hasSize(2);
+    }
+
+    @Test
+    void givingUpAPartClearsOnlyTheBlockIdsFromAfterTheMutation() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        a.store().upgradeIfDue();
+        TestInserts.insert(a.replica, "t", row(1, 1), row(2, 2));
+        a.mutate("DELETE WHERE k = 1");
+        TestInserts.insert(a.replica, "t", row(3, 3));
+        a.optimize();
+
+        DataLossRecovery.giveUp(b.store(), table -> true, "a");
+        TestInserts.insert(b.replica, "t", row(1, 1), row(2, 2));
+        TestInserts.insert(b.replica, "t", row(3, 3));
+
+        assertThat(b.rows()).containsExactly("3 3");
+    }
+
+    @Test
+    void theSavedFallbackPartsCountAfterARestartUnlessAMutationHasEndedSince() throws IOException {
+        MutatingReplica a = replica("a");
+        TestReplica b = shard.replica("b");
+        List<Part> inserted = List.of(a.insert(row(1, 1)), a.insert(row(2, 2)));
+        b.fetchFrom(a.replica);
+        a.optimize();
+        b.store().catchUp();
+        b.newMaintenance().step();
+        assertThat(fallbackPartsAfterRestart(b)).containsExactlyInAnyOrderElementsOf(inserted);
+
+        a.mutate("DELETE WHERE k = 9");
+
+        assertThat(fallbackPartsAfterRestart(b)).isEmpty();
     }
 
     @Test
@@ -124,6 +159,17 @@ class ErasureTest {
         a.mutate("DELETE WHERE k = 1");
 
         assertThat(orphansAt.apply(2L)).containsExactly(uncommitted);
+    }
+
+    /** The replica starts from a snapshot, so only the saved list can name its fallback parts. */
+    private static List<Part> fallbackPartsAfterRestart(TestReplica replica) {
+        replica.store().catchUp();
+        replica.log().compact(replica.store().stateMachine().snapshot());
+        replica.losePowerAndRestart();
+        replica.store().catchUp();
+        assertThat(replica.store().localParts().fallbackParts()).isEmpty();
+        replica.newMaintenance();
+        return replica.store().localParts().fallbackParts();
     }
 
     private static void checkCatchesUp(MutatingReplica behind, MutatingReplica leader) throws IOException {
