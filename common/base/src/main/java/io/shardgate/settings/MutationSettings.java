@@ -17,7 +17,12 @@ public final class MutationSettings {
     public static final Setting<Boolean> MATERIALIZE_TTL = Setting.flag(
             "materialize_ttl_after_modify", true, "Apply a changed TTL to the stored rows before the ALTER returns.");
 
-    static final List<Setting<?>> ALL = List.of(MATERIALIZE_TTL, SYNC, DELETES_SYNC, ID);
+    public static final Setting<Boolean> ACROSS_EPOCHS = Setting.flag(
+            "allow_mutations_across_epochs",
+            false,
+            "After a change of the shard weights, let a mutation judge the stored rows of a key one by one.");
+
+    static final List<Setting<?>> ALL = List.of(MATERIALIZE_TTL, SYNC, DELETES_SYNC, ID, ACROSS_EPOCHS);
 
     private MutationSettings() {}
 

@@ -1,5 +1,7 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.mutation.MutationProgram;
+import io.shardgate.cluster.ShardRouting;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.client.CommandSender;
@@ -176,6 +178,7 @@ public final class MutationInterpreter {
         if (bound.commands().isEmpty()) {
             return;
         }
+        checkKeysAreWhole(bound, table, session);
         String id = idOf(session);
         byte[] request = new MutationRequest(
                         id, commands.stream().map(MutationInterpreter::describe).toList(), bound)
@@ -189,6 +192,20 @@ public final class MutationInterpreter {
                 MutationStatements.isDeleteFrom(alter) ? MutationSettings.DELETES_SYNC : MutationSettings.SYNC;
         if (session.settings().get(sync) > 0) {
             send(new MutationCall(MutationCall.Action.AWAIT, table.id(), schema.version(), id), owners);
+        }
+    }
+
+    /** Once the weights have changed, no merge brings a key's rows together, and each would be judged alone. */
+    private void checkKeysAreWhole(BoundMutation mutation, LocalTable table, Session session) {
+        ShardRouting routing = cluster.topology().routing();
+        if (routing != null
+                && routing.mayHaveMovedKeys()
+                && !session.settings().get(MutationSettings.ACROSS_EPOCHS)
+                && new MutationProgram(mutation, table).needsWholeKeys()) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception("The shard weights have changed, so a key of " + table.name()
+                    + " may have rows on several shards, and this statement could uncover an older one or change a part of a sum."
+                    + " Delete by the sorting key, as in WHERE key IN (SELECT key FROM the Distributed table FINAL WHERE ...)."
+                    + " To judge each stored row alone, set " + MutationSettings.ACROSS_EPOCHS.name() + " = 1");
         }
     }
 

@@ -191,6 +191,12 @@ class WeightChangeTest {
         assertThat(gateway.run(plans.formatted("FINAL")))
                 .isEqualTo("first\t400\t600\nsecond\t300\t300\nthird\t300\t0")
                 .isEqualTo(gateway.with("final", 1).run(plans.formatted("")));
+
+        assertThat(gateway.refusalOf("DELETE FROM users_local WHERE plan = 'third'"))
+                .hasMessageContaining("could uncover an older one");
+        gateway.run("DELETE FROM users_local WHERE id IN (SELECT id FROM users FINAL WHERE plan = 'third')");
+        gateway.with("allow_mutations_across_epochs", 1).run("DELETE FROM users_local WHERE plan = 'first'");
+        assertThat(gateway.run(plans.formatted("FINAL"))).isEqualTo("second\t300\t300");
     }
 
     /** Returns the gateway that brings the new weights. */
