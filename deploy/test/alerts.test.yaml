@@ -199,6 +199,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'shardgate_ttl_paused{replica="a", table="t"}', values: 1x40 }
+      - { series: 'shardgate_ttl_paused{replica="b", table="t"}', values: _x30 1x10 }
+    alert_rule_test:
+      - alertname: ShardgateTtlPaused
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: { severity: warning, replica: a, table: t }
+            exp_annotations: { summary: "The TTL of t is not applied at a." }
+
+  - interval: 1m
+    input_series:
       - { series: 'shardgate_dedup_horizon_seconds{table="t"}', values: 4x20 }
       - { series: 'shardgate_dedup_window_ratio{table="t"}', values: 1x20 }
       - { series: 'shardgate_dedup_horizon_seconds{table="short_by_choice"}', values: 30x20 }

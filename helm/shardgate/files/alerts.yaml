@@ -126,6 +126,13 @@ groups:
         annotations:
           summary: "A mutation of {{ $labels.table }} keeps failing at {{ $labels.replica }}."
 
+      - alert: ShardgateTtlPaused
+        expr: shardgate_ttl_paused == 1
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "The TTL of {{ $labels.table }} is not applied at {{ $labels.replica }}."
+
       - alert: ShardgateDedupHorizonShort
         expr: shardgate_dedup_horizon_seconds < 60 and shardgate_dedup_window_ratio >= 1
         for: 10m

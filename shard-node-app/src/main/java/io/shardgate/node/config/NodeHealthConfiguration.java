@@ -1,5 +1,7 @@
 package io.shardgate.node.config;
 
+import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.merge.TtlPauses;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Scheduler;
@@ -42,6 +44,18 @@ class NodeHealthConfiguration {
     @Bean
     HealthIndicator replicationHealthIndicator(ReplicationService replication) {
         return () -> ComponentHealth.degradedBy(replication.problems());
+    }
+
+    @Bean
+    TtlPauses ttlPauses(NodeStores stores, List<MergeScheduler> merges) {
+        return new TtlPauses(stores, merges);
+    }
+
+    @Bean
+    HealthIndicator ttlHealthIndicator(TtlPauses pauses, ClusterMembership membership) {
+        return () -> ComponentHealth.degradedBy(membership.knowsCluster()
+                ? pauses.current().stream().map(TtlPauses.Pause::describe).toList()
+                : List.of());
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package io.shardgate.node.config;
 
+import io.shardgate.node.merge.TtlPauses;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -101,6 +102,12 @@ class NodeMetricsConfiguration {
                         "shardgate.mutations.failing",
                         "Whether the first of them fails",
                         MutationStatus.Backlog::isFailing);
+    }
+
+    @Bean
+    GaugeTable<TtlPauses.Pause> ttlGauges(TtlPauses pauses) {
+        return byTable(pauses::current, TtlPauses.Pause::table)
+                .flag("shardgate.ttl.paused", "Whether this node leaves the table's expired rows alone", pause -> true);
     }
 
     @Bean

@@ -65,6 +65,16 @@ public final class MergeScheduler implements AutoCloseable {
         return control.failed.sum();
     }
 
+    /** Returns why the table's TTL is not applied now, if it has one and that is so. */
+    public Optional<String> whyTtlIsPaused(LocalTable table) {
+        if (table.ttl().isEmpty()) {
+            return Optional.empty();
+        }
+        return control.wantsExpiry(table)
+                ? control.whyNoExpiry()
+                : Optional.of("SYSTEM STOP MERGES or SYSTEM STOP TTL MERGES has stopped it");
+    }
+
     public void start() {
         jobs.forEach(BackgroundJob::wake);
     }

@@ -86,6 +86,19 @@ class ClusterClockTest {
     }
 
     @Test
+    void aNodeThatStartsWhileItsOnlyPeerIsDownWaitsForAnyOtherProcess() {
+        run(() -> {
+            ClusterClock node = start(right);
+            pass(ClusterClock.PERIOD, 2);
+            assertThat(node.doubt()).isPresent();
+
+            start(right);
+            pass(ClusterClock.PERIOD, 2);
+            assertTrustedAndRight();
+        });
+    }
+
+    @Test
     void oneSlowClockAmongFiveHoldsNothingUp() {
         run(() -> {
             lone.setError(FAR.negated());

@@ -115,14 +115,18 @@ class TtlTest {
         passUntil(10);
         assertThatThrownBy(() -> merges.optimize(table(), partition -> true))
                 .hasMessageContaining("the test doubts it");
+        TtlPauses pauses = new TtlPauses(new NodeStores(replica.store(), replica.store()), List.of(merges));
+        assertThat(pauses.current()).containsExactly(new TtlPauses.Pause(table().name(), "the test doubts it"));
 
         merges.stopTtlMerges(List.of(table()));
         shard.doubtTheClock(false);
+        assertThat(pauses.current()).singleElement().asString().contains("STOP TTL MERGES");
         merges.optimize(table(), partition -> true);
         passUntil(20);
         assertThat(replica.rowsByPart()).containsExactly(List.of(1L, 2L, 3L));
 
         merges.startTtlMerges(List.of(table()));
+        assertThat(pauses.current()).isEmpty();
         passUntil(25);
         assertThat(replica.rowsByPart()).containsExactly(List.of(3L));
     }
