@@ -37,7 +37,7 @@ statement
       AS query comment?                                                                         # createOrdinaryView
     | CREATE INDEX ifNotExists? name ON table cluster? indexBody                                # createIndex
     | DROP DATABASE ifExists? name cluster? sync?                                               # dropDatabase
-    | DROP (TABLE | VIEW) ifExists? table cluster? sync?                                        # dropTable
+    | DROP (TABLE | VIEW) ifExists? table (',' table)* cluster? sync?                           # dropTable
     | DROP INDEX ifExists? name ON table cluster?                                               # dropIndex
     | RENAME DATABASE ifExists? name TO name cluster?                                           # renameDatabase
     | RENAME TABLE? renaming (',' renaming)* cluster?                                           # renameTables

@@ -46,10 +46,11 @@ public final class TableRemoval {
     }
 
     void drop(Statement.DropTable statement) {
-        TableName name = statement.table().inDatabase(database);
-        if (!statement.ifExists() || draft.tables.containsKey(name)) {
-            drop(find(name, statement.onlyView(), "DROP"), statement.sync());
-        }
+        statement.tables().stream()
+                .map(name -> name.inDatabase(database))
+                .distinct()
+                .filter(name -> !statement.ifExists() || draft.tables.containsKey(name))
+                .forEach(name -> drop(find(name, statement.onlyView(), "DROP"), statement.sync()));
     }
 
     void drop(Statement.DropDatabase statement) {

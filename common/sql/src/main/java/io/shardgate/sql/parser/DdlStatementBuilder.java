@@ -111,7 +111,7 @@ final class DdlStatementBuilder extends ClickHouseBaseVisitor<Statement> {
     @Override
     public Statement visitDropTable(DropTableContext drop) {
         return new Statement.DropTable(
-                terminals.table(drop.table()),
+                drop.table().stream().map(terminals::table).toList(),
                 drop.ifExists() != null,
                 terminals.cluster(drop),
                 drop.VIEW() != null,

@@ -123,6 +123,16 @@ class TableRemovalTest {
         }
     }
 
+    @Test
+    void severalTablesAreDroppedTogetherOrNotAtAll() {
+        Schema two = apply(start, "CREATE TABLE u" + TABLE);
+
+        assertRefused(() -> apply(two, "DROP TABLE u, absent"), ErrorCode.UNKNOWN_TABLE);
+        Schema dropped = apply(two, "DROP TABLE IF EXISTS db.t, absent, u, default.u ON CLUSTER my_cluster");
+        assertThat(dropped.tables()).isEmpty();
+        assertThat(dropped.history().inactive()).hasSize(2);
+    }
+
     private static void assertRefused(Runnable statement, ErrorCode code) {
         assertThatThrownBy(statement::run)
                 .isInstanceOfSatisfying(
