@@ -40,6 +40,7 @@
     <error-prone.version>2.42.0</error-prone.version>
     <fastdoubleparser.version>2.0.1</fastdoubleparser.version>
     <fastutil.version>8.5.18</fastutil.version>
+    <guava.version>33.7.2-jre</guava.version>
     <!-- 2.5.252, which Spring Boot picks, never frees dead chunks, so a catalog's file grows without end. -->
     <h2.version>2.4.240</h2.version>
     <hash4j.version>0.31.0</hash4j.version>
@@ -127,6 +128,11 @@
         <groupId>io.shardgate</groupId>
         <artifactId>local-cluster</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>${guava.version}</version>
       </dependency>
       <dependency>
         <groupId>commons-io</groupId>
