@@ -1,13 +1,12 @@
 package io.shardgate.interpreter;
 
-import io.shardgate.mutation.MutationProgram;
-import io.shardgate.cluster.ShardRouting;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.client.CommandSender;
 import io.shardgate.client.InternalRoutes;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.Replica;
+import io.shardgate.cluster.ShardRouting;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.concurrent.TimeAndRandom;
@@ -15,6 +14,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.mutation.BoundMutation;
+import io.shardgate.mutation.MutationProgram;
 import io.shardgate.protocol.MutationCall;
 import io.shardgate.protocol.MutationRequest;
 import io.shardgate.query.mutation.MutationBinder;

@@ -1,5 +1,9 @@
 package io.shardgate.tcp;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
@@ -17,14 +21,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.lifecycle.AfterContainer;
-
-import net.jqwik.api.Example;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 class MalformedPacketsTest {
     private static final TestServer SERVER = new TestServer();
@@ -57,7 +57,8 @@ class MalformedPacketsTest {
 
         for (ShardgateException failure : SERVER.failures) {
             assertThat(failure.kind()).as(failure::message).isNotIn(ErrorKind.INTERNAL, ErrorKind.UNAVAILABLE);
-            assertThat(answer).contains("DB::Exception: " + new String(failure.message().getBytes(UTF_8), ISO_8859_1));
+            assertThat(answer)
+                    .contains("DB::Exception: " + new String(failure.message().getBytes(UTF_8), ISO_8859_1));
         }
         if (SERVER.failures.isEmpty() && !answer.startsWith("HTTP/")) {
             assertThat(SERVER.rows()).hasSize(2);
@@ -71,7 +72,14 @@ class MalformedPacketsTest {
     @Example
     void aLengthPastItsLimitIsRefusedWithoutWaitingForItsBytes() throws IOException {
         assertRefused(new WireBytes().numbers(0, HUGE), false);
-        assertRefused(new WireBytes().numbers(0).strings("client").numbers(1, 0, 54460).strings("", "u").numbers(HUGE), false);
+        assertRefused(
+                new WireBytes()
+                        .numbers(0)
+                        .strings("client")
+                        .numbers(1, 0, 54460)
+                        .strings("", "u")
+                        .numbers(HUGE),
+                false);
         assertRefused(new WireBytes().numbers(1, HUGE), true);
         assertRefused(new WireBytes().numbers(1, 0, 0).strings("max_threads").numbers(0, HUGE), true);
         assertRefused(new WireBytes().numbers(1, 0, 0, 0, 0, 2, 0, HUGE), true);
@@ -80,11 +88,27 @@ class MalformedPacketsTest {
                 new WireBytes().numbers(1_000_000, 1),
                 new WireBytes().numbers(1, 1 << 30).strings("id", "UInt64").numbers(0),
                 new WireBytes().numbers(1, 1).strings("s", "String").numbers(0, HUGE),
-                new WireBytes().numbers(1, 1).strings("a", "Array(Int32)").numbers(0).fixed(-1, 8))) {
-            assertRefused(new WireBytes().raw(PACKETS.query("INSERT INTO t VALUES", Map.of())).raw(PACKETS.data(block.toBytes())), true);
+                new WireBytes()
+                        .numbers(1, 1)
+                        .strings("a", "Array(Int32)")
+                        .numbers(0)
+                        .fixed(-1, 8))) {
+            assertRefused(
+                    new WireBytes()
+                            .raw(PACKETS.query("INSERT INTO t VALUES", Map.of()))
+                            .raw(PACKETS.data(block.toBytes())),
+                    true);
         }
         byte[] compressed = new ClientPackets(54460, ClientPackets.Method.LZ4).query("INSERT INTO t VALUES", Map.of());
-        assertRefused(new WireBytes().raw(compressed).numbers(2, 0).raw(new byte[16]).fixed(0x82, 1).fixed(10, 4).fixed(1 << 30, 4), true);
+        assertRefused(
+                new WireBytes()
+                        .raw(compressed)
+                        .numbers(2, 0)
+                        .raw(new byte[16])
+                        .fixed(0x82, 1)
+                        .fixed(10, 4)
+                        .fixed(1 << 30, 4),
+                true);
     }
 
     @Example
@@ -95,8 +119,13 @@ class MalformedPacketsTest {
         assertThat(SERVER.stored).isEmpty();
 
         // A STUN request, whose type, length and cookie read as the start of a Hello, with a page's bytes after them.
-        WireBytes stun = new WireBytes().raw(HexFormat.of().parseHex("000300082112a442")).numbers(54460).strings("", "", "", "");
-        assertThat(replay(stun.raw(PACKETS.query("INSERT INTO t (id) VALUES (1)", Map.of())).toBytes())).contains("client's name");
+        WireBytes stun = new WireBytes()
+                .raw(HexFormat.of().parseHex("000300082112a442"))
+                .numbers(54460)
+                .strings("", "", "", "");
+        assertThat(replay(stun.raw(PACKETS.query("INSERT INTO t (id) VALUES (1)", Map.of()))
+                        .toBytes()))
+                .contains("client's name");
         assertThat(SERVER.stored).isEmpty();
     }
 
@@ -127,7 +156,15 @@ class MalformedPacketsTest {
             switch (random.nextInt(5)) {
                 case 0 -> bytes.deleteCharAt(at);
                 case 1 -> bytes.insert(at, (char) random.nextInt(256));
-                case 2 -> bytes.replace(at, at + 1, new String(new WireBytes().numbers(-1L >>> random.nextInt(64)).toBytes(), ISO_8859_1));
+                case 2 ->
+                    bytes.replace(
+                            at,
+                            at + 1,
+                            new String(
+                                    new WireBytes()
+                                            .numbers(-1L >>> random.nextInt(64))
+                                            .toBytes(),
+                                    ISO_8859_1));
                 case 3 -> bytes.setCharAt(at, (char) (bytes.charAt(at) ^ (1 << random.nextInt(8))));
                 default -> bytes.setCharAt(at, (char) random.nextInt(256));
             }
@@ -137,7 +174,8 @@ class MalformedPacketsTest {
 
     private static List<byte[]> recorded() {
         try (InputStream file = MalformedPacketsTest.class.getResourceAsStream("conversations.txt")) {
-            return new String(file.readAllBytes(), UTF_8).lines()
+            return new String(file.readAllBytes(), UTF_8)
+                    .lines()
                     .filter(line -> !line.startsWith("#"))
                     .map(line -> HexFormat.of().parseHex(line.substring(line.indexOf(' ') + 1)))
                     .toList();

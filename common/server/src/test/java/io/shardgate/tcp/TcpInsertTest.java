@@ -1,5 +1,10 @@
 package io.shardgate.tcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.Timer;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.registry.InputFormat;
@@ -20,16 +25,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.provider.EnumSource;
-
-import io.micrometer.core.instrument.Timer;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TcpInsertTest {
     private static final String INSERT = "INSERT INTO t (id) VALUES";
@@ -58,16 +58,20 @@ class TcpInsertTest {
     @Test
     void anOldClientGetsNothingButTheEndOfItsInsert() throws IOException {
         try (NativeClient client = server.connect(new ClientPackets(54380, ClientPackets.Method.LZ4))) {
-            assertThat(client.insert(INSERT, Map.of(), ids(client.packets(), 1, 2)).packets()).containsExactly("EndOfStream");
+            assertThat(client.insert(INSERT, Map.of(), ids(client.packets(), 1, 2))
+                            .packets())
+                    .containsExactly("EndOfStream");
         }
     }
 
     @Test
     void rowsMayBeInTheQuerysText() throws IOException {
         try (NativeClient client = server.connect()) {
-            client.query("INSERT INTO t (id, s) VALUES (1, {s:String})", Map.of("param_s", "a")).orThrow();
+            client.query("INSERT INTO t (id, s) VALUES (1, {s:String})", Map.of("param_s", "a"))
+                    .orThrow();
             client.query("INSERT INTO t (s, id) FORMAT TSV\n\t2").orThrow();
-            client.insert("INSERT INTO t (id) FORMAT Avro\n", Map.of(), ids(client.packets(), 3, 4)).orThrow();
+            client.insert("INSERT INTO t (id) FORMAT Avro\n", Map.of(), ids(client.packets(), 3, 4))
+                    .orThrow();
 
             assertThat(server.rows()).containsExactly("1 a", "2 ", "3 it's 3");
         }
@@ -76,7 +80,8 @@ class TcpInsertTest {
     @Test
     void aClientThatParsesRowsItselfIsToldTheDefaults() throws IOException {
         try (NativeClient client = server.connect()) {
-            assertThat(client.beginInsert("INSERT INTO t FORMAT JSONEachRow", Map.of()).text())
+            assertThat(client.beginInsert("INSERT INTO t FORMAT JSONEachRow", Map.of())
+                            .text())
                     .startsWith("columns format version: 1\n5 columns:\n`id` UInt64\n")
                     .contains("`s` String\tDEFAULT\tconcat(\\'it\\\\\\'s \\', toString(id))\n");
         }
@@ -86,20 +91,40 @@ class TcpInsertTest {
     @ValueSource(strings = {"", "a token"})
     void aRetryHasTheSameIdentityInAnyProtocolHoweverItsBlocksAreCut(String token) throws IOException {
         Map<String, String> settings = Map.of(
-                "insert_deduplication_token", token, "max_insert_block_size", "1500", "min_insert_block_size_rows", "1500");
-        byte[] text = LongStream.range(0, 4000).mapToObj(id -> "{\"id\":" + id + "}").collect(joining()).getBytes(UTF_8);
+                "insert_deduplication_token",
+                token,
+                "max_insert_block_size",
+                "1500",
+                "min_insert_block_size_rows",
+                "1500");
+        byte[] text = LongStream.range(0, 4000)
+                .mapToObj(id -> "{\"id\":" + id + "}")
+                .collect(joining())
+                .getBytes(UTF_8);
         server.inserts.fromBody(
-                new InsertRequest(new TableName("default", "t"), List.of(), StatementSettings.DEFAULTS.with(settings), false),
+                new InsertRequest(
+                        new TableName("default", "t"), List.of(), StatementSettings.DEFAULTS.with(settings), false),
                 InputFormat.JSON_EACH_ROW,
                 new InsertBody(new ByteArrayInputStream(text), text.length, null));
         try (NativeClient client = server.connect()) {
             ClientPackets packets = client.packets();
             client.insert(INSERT, settings, ids(packets, 0, 4000)).orThrow();
-            client.insert(INSERT, settings, ids(packets, 0, 1), ids(packets, 1, 1), ids(packets, 1, 2700), ids(packets, 2700, 4000)).orThrow();
+            client.insert(
+                            INSERT,
+                            settings,
+                            ids(packets, 0, 1),
+                            ids(packets, 1, 1),
+                            ids(packets, 1, 2700),
+                            ids(packets, 2700, 4000))
+                    .orThrow();
         }
 
-        List<BlockIdentity> identities = server.stored.stream().map(Piece::identity).toList();
-        assertThat(identities.subList(0, 3)).doesNotHaveDuplicates().isEqualTo(identities.subList(3, 6)).isEqualTo(identities.subList(6, 9));
+        List<BlockIdentity> identities =
+                server.stored.stream().map(Piece::identity).toList();
+        assertThat(identities.subList(0, 3))
+                .doesNotHaveDuplicates()
+                .isEqualTo(identities.subList(3, 6))
+                .isEqualTo(identities.subList(6, 9));
     }
 
     @Test
@@ -107,15 +132,26 @@ class TcpInsertTest {
         try (NativeClient client = server.connect()) {
             byte[] bad = client.packets().rows(List.of("id String"), List.of(List.of("x")));
 
-            assertThat(client.insert(INSERT, Map.of(), ids(client.packets(), 1, 3), bad).text()).contains("Row 3, column id");
-            assertThat(client.insert("INSERT INTO missing VALUES", Map.of()).code()).isEqualTo(60);
+            assertThat(client.insert(INSERT, Map.of(), ids(client.packets(), 1, 3), bad)
+                            .text())
+                    .contains("Row 3, column id");
+            assertThat(client.insert("INSERT INTO missing VALUES", Map.of()).code())
+                    .isEqualTo(60);
             assertThat(client.insert(INSERT, Map.of("readonly", "1")).code()).isEqualTo(164);
             client.beginInsert(INSERT, Map.of());
-            assertThat(client.send(ids(client.packets(), 1, 3)).send(ClientPackets.CANCEL).readUntil("EndOfStream").code()).isEqualTo(394);
+            assertThat(client.send(ids(client.packets(), 1, 3))
+                            .send(ClientPackets.CANCEL)
+                            .readUntil("EndOfStream")
+                            .code())
+                    .isEqualTo(394);
 
-            assertThat(client.send(ClientPackets.PING).readUntil("Pong").packets()).containsExactly("Pong");
+            assertThat(client.send(ClientPackets.PING).readUntil("Pong").packets())
+                    .containsExactly("Pong");
             assertThat(server.stored).isEmpty();
-            assertThat(server.meters.get("shardgate.inserts").tag("outcome", "refused").timers().stream().mapToLong(Timer::count).sum()).isEqualTo(2);
+            assertThat(server.meters.get("shardgate.inserts").tag("outcome", "refused").timers().stream()
+                            .mapToLong(Timer::count)
+                            .sum())
+                    .isEqualTo(2);
         }
     }
 
@@ -124,13 +160,32 @@ class TcpInsertTest {
         // One compressed block of 1 MB, which is enough to need a reservation, and then the start of another.
         ClientPackets packets = new ClientPackets(54460, ClientPackets.Method.LZ4);
         byte[] plain = Arrays.copyOf(
-                new WireBytes().numbers(0, 1, 200_000).strings("id", "UInt64").numbers(0).toBytes(), 1 << 20);
-        byte[] body = new WireBytes().numbers(2).fixed(plain.length + 9L, 4).fixed(plain.length, 4).raw(plain).toBytes();
+                new WireBytes()
+                        .numbers(0, 1, 200_000)
+                        .strings("id", "UInt64")
+                        .numbers(0)
+                        .toBytes(),
+                1 << 20);
+        byte[] body = new WireBytes()
+                .numbers(2)
+                .fixed(plain.length + 9L, 4)
+                .fixed(plain.length, 4)
+                .raw(plain)
+                .toBytes();
         CityHash.Checksum checksum = CityHash.hash128(body, 0, body.length);
-        byte[] frame = new WireBytes().fixed(checksum.low(), 8).fixed(checksum.high(), 8).raw(body).toBytes();
+        byte[] frame = new WireBytes()
+                .fixed(checksum.low(), 8)
+                .fixed(checksum.high(), 8)
+                .raw(body)
+                .toBytes();
         try (NativeClient client = server.connect(packets)) {
             client.beginInsert(INSERT, Map.of());
-            client.send(new WireBytes().numbers(2).strings("").raw(frame).raw(Arrays.copyOf(frame, 500_000)).toBytes());
+            client.send(new WireBytes()
+                    .numbers(2)
+                    .strings("")
+                    .raw(frame)
+                    .raw(Arrays.copyOf(frame, 500_000))
+                    .toBytes());
 
             server.checkMemoryIsFree();
             assertThat(server.tcp.queries()).isOne();
@@ -153,6 +208,8 @@ class TcpInsertTest {
     }
 
     private static byte[] ids(ClientPackets packets, long from, long to) {
-        return packets.rows(List.of("id UInt64"), LongStream.range(from, to).mapToObj(List::of).toList());
+        return packets.rows(
+                List.of("id UInt64"),
+                LongStream.range(from, to).mapToObj(List::of).toList());
     }
 }

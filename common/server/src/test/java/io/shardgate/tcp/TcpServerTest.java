@@ -1,5 +1,7 @@
 package io.shardgate.tcp;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.testkit.tcp.ClientPackets;
 import io.shardgate.testkit.tcp.NativeClient;
 import java.io.IOException;
@@ -9,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class TcpServerTest {
     private static final String INSERT = "INSERT INTO t (id) VALUES";
@@ -23,7 +24,8 @@ class TcpServerTest {
             while (idle.size() < 1000) {
                 idle.add(server.connect());
             }
-            try (NativeClient client = server.connect(); NativeClient oneTooMany = new NativeClient(server.tcp.port(), ClientPackets.LATEST)) {
+            try (NativeClient client = server.connect();
+                    NativeClient oneTooMany = new NativeClient(server.tcp.port(), ClientPackets.LATEST)) {
                 client.query(INSERT + " (1)").orThrow();
 
                 assertThat(server.rows()).hasSize(1);
@@ -60,7 +62,9 @@ class TcpServerTest {
 
     @Test
     void drainingClosesIdleConnectionsAndAnswersTheInsertUnderWay() throws IOException {
-        try (TestServer server = new TestServer(); NativeClient idle = server.connect(); NativeClient busy = server.connect()) {
+        try (TestServer server = new TestServer();
+                NativeClient idle = server.connect();
+                NativeClient busy = server.connect()) {
             idle.send(ClientPackets.PING).readUntil("Pong");
             busy.beginInsert(INSERT, Map.of()).orThrow();
             CompletableFuture<Boolean> drained = new CompletableFuture<>();
@@ -69,7 +73,8 @@ class TcpServerTest {
 
             assertThat(idle.isClosedByServer()).isTrue();
             assertThat(drained).isNotDone();
-            busy.send(busy.packets().rows(List.of("id UInt64"), List.of(List.of(1)))).send(busy.packets().endOfData());
+            busy.send(busy.packets().rows(List.of("id UInt64"), List.of(List.of(1))))
+                    .send(busy.packets().endOfData());
             assertThat(busy.readUntil("EndOfStream").writtenRows()).isOne();
             assertThat(busy.isClosedByServer()).isTrue();
             assertThat(drained).succeedsWithin(LONG);

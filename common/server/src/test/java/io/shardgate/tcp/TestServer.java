@@ -1,5 +1,7 @@
 package io.shardgate.tcp;
 
+import static org.awaitility.Awaitility.await;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.auth.User;
@@ -28,6 +30,7 @@ import io.shardgate.testkit.tcp.ClientPackets;
 import io.shardgate.testkit.tcp.NativeClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -35,10 +38,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import static org.awaitility.Awaitility.await;
-import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The real server, interpreter and insert path, on one table whose pieces go to a list instead of the shards. */
 final class TestServer implements AutoCloseable {
@@ -47,7 +48,8 @@ final class TestServer implements AutoCloseable {
     static final long MEMORY_BYTES = 256 << 20;
 
     private static final Path SCRATCH = Path.of("target");
-    private static final QueryEngine ENGINE = new QueryEngine(SCRATCH.resolve("tcp-queries").toAbsolutePath(), List.of(), 64 << 20);
+    private static final QueryEngine ENGINE =
+            new QueryEngine(SCRATCH.resolve("tcp-queries").toAbsolutePath(), List.of(), 64 << 20);
     private static final Schema SCHEMA = SchemaChange.apply(
             Schema.INITIAL.upgraded(),
             (Statement.Ddl) SqlParser.statement("""
@@ -61,7 +63,8 @@ final class TestServer implements AutoCloseable {
     final List<ShardgateException> failures = new CopyOnWriteArrayList<>();
     final MemoryBudget memory = new MemoryBudget(MEMORY_BYTES, Duration.ofSeconds(20));
     final MeterRegistry meters = new SimpleMeterRegistry();
-    final InsertService inserts = new InsertService(() -> SCHEMA, this::store, memory, RequestLimits.DEFAULTS, meters, Clock.systemUTC());
+    final InsertService inserts =
+            new InsertService(() -> SCHEMA, this::store, memory, RequestLimits.DEFAULTS, meters, Clock.systemUTC());
     final TcpServer tcp;
 
     TestServer() {
@@ -77,7 +80,8 @@ final class TestServer implements AutoCloseable {
                 SCRATCH,
                 failures::add);
         try {
-            tcp = new TcpServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), TcpServer.Tls.NONE, limits, services);
+            tcp = new TcpServer(
+                    new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), TcpServer.Tls.NONE, limits, services);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -85,7 +89,11 @@ final class TestServer implements AutoCloseable {
 
     /** Polls often, because these tests have many short waits. */
     static void awaitThat(Callable<Boolean> condition) {
-        await().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).atMost(LONG).until(condition);
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(1))
+                .atMost(LONG)
+                .until(condition);
     }
 
     NativeClient connect() throws IOException {
@@ -101,7 +109,8 @@ final class TestServer implements AutoCloseable {
         List<String> rows = new ArrayList<>();
         for (Piece piece : stored) {
             for (int row = 0; row < piece.rows().rows(); row++) {
-                rows.add(((LongColumn) piece.rows().column("id")).get(row) + " " + ((BytesColumn) piece.rows().column("s")).getString(row));
+                rows.add(((LongColumn) piece.rows().column("id")).get(row) + " "
+                        + ((BytesColumn) piece.rows().column("s")).getString(row));
             }
         }
         return rows;
@@ -133,10 +142,18 @@ final class TestServer implements AutoCloseable {
     private Interpreter interpreter() {
         QueryInterpreter queries = new QueryInterpreter(ENGINE, () -> SCHEMA, null, List.of(), Clock.systemUTC());
         ClusterView cluster = (ClusterView) Proxy.newProxyInstance(
-                ClusterView.class.getClassLoader(), new Class<?>[] {ClusterView.class}, (view, method, arguments) -> SCHEMA);
+                ClusterView.class.getClassLoader(),
+                new Class<?>[] {ClusterView.class},
+                (view, method, arguments) -> SCHEMA);
         return new Interpreter(
                 new StatementValidator(new ClusterNames(ClusterNames.STANDARD, List.of()), 1000),
-                cluster, null, null, queries, inserts, null, null,
+                cluster,
+                null,
+                null,
+                queries,
+                inserts,
+                null,
+                null,
                 new MutationInterpreter(null, queries, null, null, Clock.systemUTC()),
                 memory);
     }

@@ -78,7 +78,8 @@ public final class MutationProgram {
     /** Whether a DELETE or an UPDATE is exact only where all the rows of a key can be merged first. */
     public boolean needsWholeKeys() {
         return steps.stream()
-                .anyMatch(step -> step.isOrderedWithMerges() && step.filter().expiryTime().isEmpty());
+                .anyMatch(step ->
+                        step.isOrderedWithMerges() && step.filter().expiryTime().isEmpty());
     }
 
     /** Returns a condition on the table's columns. The mutation ignores a part in which no row meets it. */

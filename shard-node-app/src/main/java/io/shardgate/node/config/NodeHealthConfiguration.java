@@ -1,12 +1,12 @@
 package io.shardgate.node.config;
 
-import io.shardgate.node.merge.MergeScheduler;
-import io.shardgate.node.merge.TtlPauses;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.ComponentHealth;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.merge.TtlPauses;
 import io.shardgate.node.read.ShortDedupWindowCheck;
 import io.shardgate.node.replication.ReplicationService;
 import io.shardgate.node.store.NodeStores;
@@ -53,9 +53,12 @@ class NodeHealthConfiguration {
 
     @Bean
     HealthIndicator ttlHealthIndicator(TtlPauses pauses, ClusterMembership membership) {
-        return () -> ComponentHealth.degradedBy(membership.knowsCluster()
-                ? pauses.current().stream().map(TtlPauses.Pause::describe).toList()
-                : List.of());
+        return () -> ComponentHealth.degradedBy(
+                membership.knowsCluster()
+                        ? pauses.current().stream()
+                                .map(TtlPauses.Pause::describe)
+                                .toList()
+                        : List.of());
     }
 
     @Bean

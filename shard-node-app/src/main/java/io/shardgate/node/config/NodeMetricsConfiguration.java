@@ -1,6 +1,5 @@
 package io.shardgate.node.config;
 
-import io.shardgate.node.merge.TtlPauses;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -9,6 +8,7 @@ import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.interpreter.NodeSystemTables;
 import io.shardgate.metrics.GaugeTable;
 import io.shardgate.node.merge.MergeScheduler;
+import io.shardgate.node.merge.TtlPauses;
 import io.shardgate.node.mutation.MutationStatus;
 import io.shardgate.node.read.NodeStatus;
 import io.shardgate.sql.ast.TableName;

@@ -1,12 +1,12 @@
 package io.shardgate.node.ingest;
 
-import io.shardgate.node.state.MutationChange;
 import io.shardgate.dedup.BlockIdIndex;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.node.dedup.DedupResult;
 import io.shardgate.node.dedup.TableDeduplicator;
 import io.shardgate.node.state.CommitTimeRange;
+import io.shardgate.node.state.MutationChange;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;

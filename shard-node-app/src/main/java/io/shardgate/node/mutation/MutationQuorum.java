@@ -44,14 +44,16 @@ final class MutationQuorum {
     private void check(int peers, String what) {
         int required = requiredPeers();
         if (peers < required) {
-            throw ErrorCode.TOO_FEW_LIVE_REPLICAS.exception("The table has rows that were inserted with insert_quorum = "
-                    + (required + 1) + ", and only " + (peers + 1) + " of the shard's replicas " + what
-                    + ". If a replica is gone for good, run SYSTEM DROP REPLICA");
+            throw ErrorCode.TOO_FEW_LIVE_REPLICAS.exception(
+                    "The table has rows that were inserted with insert_quorum = "
+                            + (required + 1) + ", and only " + (peers + 1) + " of the shard's replicas " + what
+                            + ". If a replica is gone for good, run SYSTEM DROP REPLICA");
         }
     }
 
     private int requiredPeers() {
-        int quorum = store.stateMachine().read(state -> state.table(table).mutations().quorum());
+        int quorum = store.stateMachine()
+                .read(state -> state.table(table).mutations().quorum());
         return quorum == 1 ? 0 : Math.min(quorum - 1, store.peers().count());
     }
 }

@@ -1,15 +1,15 @@
 package io.shardgate.node.store;
 
-import io.shardgate.node.state.PartName;
-import java.util.stream.Collectors;
-import java.util.Set;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.node.part.LocalParts;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StoreState;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

@@ -2,14 +2,14 @@ package io.shardgate.node.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.protocol.Piece;
-import java.util.Map;
 import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.node.fixture.TestReplica;
+import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

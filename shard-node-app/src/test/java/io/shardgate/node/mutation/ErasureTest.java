@@ -4,10 +4,10 @@ import static io.shardgate.node.mutation.MutatingReplica.fileOf;
 import static io.shardgate.node.mutation.MutatingReplica.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.node.ingest.TestInserts;
-import io.shardgate.node.fixture.TestReplica;
 import io.shardgate.io.DurableFiles;
+import io.shardgate.node.fixture.TestReplica;
 import io.shardgate.node.fixture.TestShard;
+import io.shardgate.node.ingest.TestInserts;
 import io.shardgate.node.state.Part;
 import io.shardgate.node.state.PartName;
 import io.shardgate.node.store.DataLossRecovery;

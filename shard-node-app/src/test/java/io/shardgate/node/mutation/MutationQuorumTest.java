@@ -100,7 +100,10 @@ class MutationQuorumTest {
             leader.step();
             Deadline.sleep(Duration.ofMinutes(1));
         }
-        assertThat(leader.state(table -> table.mutations().current()).orElseThrow().failure().reason())
+        assertThat(leader.state(table -> table.mutations().current())
+                        .orElseThrow()
+                        .failure()
+                        .reason())
                 .contains(reason);
         assertThat(leader.rows()).contains("1 1");
     }

@@ -119,10 +119,19 @@ class LogEntryCodecTest {
                         'p',
                         "72" + ID_HEX.repeat(3) + "0161 05 01 01 03616c6c 06"),
                 new Example(2, new PartitionChange.CloseSeries(ID, ID), 'p', "63" + ID_HEX + ID_HEX),
-                new Example(2, new MutationChange.Begin(ID, "m", List.of("c"), new byte[] {7, 8}), 'x', "62" + ID_HEX + "016d 01 0163 02 0708"),
-                new Example(2, new MutationChange.MarkUnchanged(ID, List.of(NAME)), 'x', "3d" + ID_HEX + "01" + NAME_HEX),
+                new Example(
+                        2,
+                        new MutationChange.Begin(ID, "m", List.of("c"), new byte[] {7, 8}),
+                        'x',
+                        "62" + ID_HEX + "016d 01 0163 02 0708"),
+                new Example(
+                        2, new MutationChange.MarkUnchanged(ID, List.of(NAME)), 'x', "3d" + ID_HEX + "01" + NAME_HEX),
                 new Example(2, new MutationChange.Stage(NAME, ADOPTED), 'x', "2b" + NAME_HEX + "01" + ADOPTED_HEX),
-                new Example(2, new MutationChange.Fail(ID, new Mutation.Failure(5, "p", "C", "r")), 'x', "66" + ID_HEX + "05 0170 0143 0172"),
+                new Example(
+                        2,
+                        new MutationChange.Fail(ID, new Mutation.Failure(5, "p", "C", "r")),
+                        'x',
+                        "66" + ID_HEX + "05 0170 0143 0172"),
                 new Example(2, new MutationChange.Complete(ID), 'x', "63" + ID_HEX),
                 new Example(2, new MutationChange.Kill(ID, "m"), 'x', "6b" + ID_HEX + "016d"),
                 new Example(2, new MutationChange.RaiseQuorum(ID, 2), 'x', "71" + ID_HEX + "02"));

@@ -1,5 +1,7 @@
 package io.shardgate.format.nativeformat;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.column.LongColumn;
@@ -21,10 +23,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** The way of a connection's blocks through the scanner, the spool and the reader, compared with RowBinary. */
 class NativeBlockSpoolTest {
@@ -34,7 +35,8 @@ class NativeBlockSpoolTest {
     void blocksOfAnyRevisionArriveWholeAndNothingAfterThemIsRead(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         Block block = new RandomBlocks(random).next();
-        NativeRevision revision = new NativeRevision(List.of(54032, 54380, 54412, 54460).get(random.nextInt(4)));
+        NativeRevision revision =
+                new NativeRevision(List.of(54032, 54380, 54412, 54460).get(random.nextInt(4)));
         ByteArrayOutputStream sent = new ByteArrayOutputStream();
         sent.writeBytes(write(block, revision));
         sent.writeBytes(write(Block.empty(List.of()), revision));
@@ -43,7 +45,9 @@ class NativeBlockSpoolTest {
 
             @Override
             protected void fill() throws IOException {
-                assertThat(bytes.available()).as("bytes that the client has sent").isPositive();
+                assertThat(bytes.available())
+                        .as("bytes that the client has sent")
+                        .isPositive();
                 byte[] chunk = bytes.readNBytes(1 + random.nextInt(40));
                 setChunk(chunk, chunk.length);
             }
@@ -65,7 +69,8 @@ class NativeBlockSpoolTest {
         ByteArrayOutputStream slices = new ByteArrayOutputStream();
         try (Spool spool = new Spool(SCRATCH)) {
             spool.write(write(block, NativeRevision.PLAIN));
-            NativeBlockSlicer slicer = new NativeBlockSlicer(spool, 0, (1 + random.nextInt(6)) * NativeBlockSlicer.SLICE_BYTES);
+            NativeBlockSlicer slicer =
+                    new NativeBlockSlicer(spool, 0, (1 + random.nextInt(6)) * NativeBlockSlicer.SLICE_BYTES);
             int count = 0;
             while (slicer.writeNext(slices)) {
                 count++;
@@ -81,7 +86,11 @@ class NativeBlockSpoolTest {
         Block few = new RandomBlocks(random).next(20);
         int[] rows = random.ints(4000, 0, few.rows()).toArray();
         Block block = new Block(
-                few.fields(), few.columns().stream().map(column -> column.gather(rows, 0, rows.length)).toList(), rows.length);
+                few.fields(),
+                few.columns().stream()
+                        .map(column -> column.gather(rows, 0, rows.length))
+                        .toList(),
+                rows.length);
         int maxRows = 200 + random.nextInt(1000);
         long maxBytes = block.byteSize() / (2 + random.nextInt(9));
 
@@ -108,9 +117,12 @@ class NativeBlockSpoolTest {
     }
 
     private static List<String> cut(String format, Block block, int maxRows, long maxBytes) {
-        RowReader reader = InputFormat.named(format).open(
-                new ByteArrayInputStream(FormatFixture.write(format, block)), block.fields(), FormatFixture.SETTINGS,
-                new InputContext(FormatFixture.NOW, null, 16 << 20));
+        RowReader reader = InputFormat.named(format)
+                .open(
+                        new ByteArrayInputStream(FormatFixture.write(format, block)),
+                        block.fields(),
+                        FormatFixture.SETTINGS,
+                        new InputContext(FormatFixture.NOW, null, 16 << 20));
         List<String> blocks = new ArrayList<>();
         for (InputBlock next = reader.read(maxRows, maxBytes); next != null; next = reader.read(maxRows, maxBytes)) {
             blocks.add(next.block().rows() + " rows, " + next.block().byteSize() + " bytes, hash "
@@ -120,7 +132,9 @@ class NativeBlockSpoolTest {
     }
 
     private static void assertSameRows(byte[] plain, Block expected) {
-        assertThat(FormatFixture.write("RowBinary", FormatFixture.of(InputFormat.NATIVE, expected.fields()).block(plain)))
+        assertThat(FormatFixture.write(
+                        "RowBinary",
+                        FormatFixture.of(InputFormat.NATIVE, expected.fields()).block(plain)))
                 .as("%s", expected.fields())
                 .isEqualTo(FormatFixture.write("RowBinary", expected));
     }

@@ -116,7 +116,8 @@ public sealed interface Statement {
      * @param onlyView whether the statement says DROP VIEW, which must not drop a table
      * @param sync whether it says SYNC or NO DELAY
      */
-    record DropTable(List<TableName> tables, boolean ifExists, String cluster, boolean onlyView, boolean sync) implements Ddl {
+    record DropTable(List<TableName> tables, boolean ifExists, String cluster, boolean onlyView, boolean sync)
+            implements Ddl {
         public DropTable(TableName table, boolean ifExists, String cluster, boolean onlyView, boolean sync) {
             this(List.of(table), ifExists, cluster, onlyView, sync);
         }
