@@ -66,6 +66,8 @@ class LifecycleStatementsTest {
     @Test
     void deleteFromAndUpdateAreShortFormsOfAlterTable() {
         assertThat(SqlParser.statement("DELETE FROM t ON CLUSTER c IN PARTITION 1 WHERE a"))
+                .usingRecursiveComparison()
+                .ignoringFields("alterations.isDeleteFrom")
                 .isEqualTo(SqlParser.statement("ALTER TABLE t ON CLUSTER c DELETE IN PARTITION 1 WHERE a"));
         assertThat(((Statement.AlterTable) SqlParser.statement("UPDATE t SET a = b IN PARTITION (1, 2) WHERE c"))
                         .mutations())

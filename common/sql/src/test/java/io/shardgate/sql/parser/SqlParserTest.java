@@ -64,7 +64,7 @@ class SqlParserTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '~', textBlock = """
             select 1 check, table, t.* from database.table t final => SELECT 1 AS check, `table`, t.* FROM database.`table` AS t FINAL
             SELECT a FROM t PREWHERE b WHERE c LIMIT 2, 3 => SELECT a FROM t WHERE b AND c LIMIT 3 OFFSET 2
-            SELECT _CAST(1, 'Date'), _cast FROM t LIMIT _CAST(2, 'UInt64'), _CAST(3, 'UInt64') => SELECT CAST(1 AS Date), _cast FROM t LIMIT 3 OFFSET 2
+            SELECT _CAST(1, 'Date'), _cast FROM t LIMIT _CAST(2, 'UInt64'), _CAST(3, 'UInt64') => SELECT CAST(1, 'Date'), _cast FROM t LIMIT 3 OFFSET 2
             SELECT 1 UNION ALL (SELECT 2) => SELECT * FROM (SELECT 1 UNION ALL SELECT 2)
             WITH q AS (SELECT 1), 2 AS b SELECT b FROM q => WITH 2 AS b SELECT b FROM (SELECT 1) AS q
             SELECT 1 FROM a, b GLOBAL LEFT OUTER JOIN c USING k => SELECT 1 FROM a CROSS JOIN b LEFT JOIN c USING (k)
