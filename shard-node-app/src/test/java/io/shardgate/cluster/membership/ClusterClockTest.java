@@ -1,6 +1,7 @@
 package io.shardgate.cluster.membership;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Deadline;
@@ -94,6 +95,22 @@ class ClusterClockTest {
 
             start(right);
             pass(ClusterClock.PERIOD, 2);
+            assertTrustedAndRight();
+        });
+    }
+
+    @Test
+    void theReadingsFromBeforeALongStopDoNotSetTheTimeBack() {
+        run(() -> {
+            List.of(right, right, right, right).forEach(this::start);
+            // ZooKeeper keeps the sessions of the stopped processes for a while after it has started again.
+            Deadline.sleep(Duration.ofDays(1));
+            processes.clear();
+
+            assertThatThrownBy(() -> start(right)).hasMessageContaining("do not agree on a time");
+            List.of(right, right, right).forEach(this::start);
+            pass(ClusterClock.PERIOD, 3);
+
             assertTrustedAndRight();
         });
     }

@@ -37,7 +37,10 @@ public final class ClusterClock implements InstantSource {
      */
     private static final Duration JUMP_DELAY = Duration.ofMinutes(1);
 
-    /** A live process's reading is never this old, unless ZooKeeper's own clock has jumped since. */
+    /**
+     * A reading seems this old if ZooKeeper's own clock has jumped since, or if it is left from before a stop of the whole
+     * cluster. Until it is renewed or its session ends, nothing tells which, so it votes for no time.
+     */
     private static final Duration STALE = Duration.ofMinutes(5);
 
     /** The longest time for which a jump of the cluster's time into the future is in doubt. */
@@ -77,6 +80,8 @@ public final class ClusterClock implements InstantSource {
             return agreed + TimeUnit.NANOSECONDS.toMillis(laterNanoTime - nanoTime);
         }
     }
+
+    private record Reading(long time, boolean isStale) {}
 
     public ClusterClock(ZnodeStore znodes, UUID folder, WallClock own) {
         this.znodes = znodes;
@@ -173,7 +178,7 @@ public final class ClusterClock implements InstantSource {
         if (jumpDoubt != null && !jumpDoubt.hasPassed()) {
             return "the cluster's time has jumped ahead. If it is right now, wait for up to an hour or restart the node";
         }
-        List<Long> times = readings(stamp);
+        List<Long> times = readings(stamp).stream().map(Reading::time).toList();
         int processes = times.size() - 1;
         if (2 * processes <= nodes) {
             return "too few processes are alive to compare their clocks: " + processes + " in a cluster of " + nodes
@@ -208,23 +213,28 @@ public final class ClusterClock implements InstantSource {
      * The time that more than half of all clocks showed when ZooKeeper's clock showed {@code stamp}, if there is one.
      */
     private Optional<Long> majority(long shown, long stamp) {
-        List<Long> times = readings(stamp);
-        return Stream.concat(Stream.of(shown), times.stream())
+        List<Reading> readings = readings(stamp);
+        List<Long> votes = readings.stream()
+                .filter(reading -> !reading.isStale())
+                .map(Reading::time)
+                .toList();
+        return Stream.concat(Stream.of(shown), votes.stream())
                 .filter(time ->
-                        2 * times.stream().filter(other -> agree(time, other)).count() > times.size())
+                        2 * votes.stream().filter(other -> agree(time, other)).count() > readings.size())
                 .findFirst();
     }
 
     /** What ZooKeeper's clock and that of each live process showed when ZooKeeper's showed {@code stamp}. */
-    private List<Long> readings(long stamp) {
-        List<Long> times = new ArrayList<>(List.of(stamp));
+    private List<Reading> readings(long stamp) {
+        List<Reading> readings = new ArrayList<>(List.of(new Reading(stamp, false)));
         for (String name : znodes.children(CLOCKS, null)) {
             znodes.read(CLOCKS + "/" + name).ifPresent(node -> {
                 long age = stamp - node.stat().getMtime();
-                times.add(READING.read(node.data()) + (Math.abs(age) < STALE.toMillis() ? age : 0));
+                boolean isStale = Math.abs(age) >= STALE.toMillis();
+                readings.add(new Reading(READING.read(node.data()) + (isStale ? 0 : age), isStale));
             });
         }
-        return times;
+        return readings;
     }
 
     private static boolean agree(long millis, long otherMillis) {
