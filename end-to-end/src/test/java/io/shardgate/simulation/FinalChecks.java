@@ -1,5 +1,9 @@
 package io.shardgate.simulation;
 
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
 import static io.shardgate.simulation.SimulatedTables.ARCHIVE;
 import static io.shardgate.simulation.SimulatedTables.LOCAL;
 import static io.shardgate.simulation.SimulatedTables.POPULATED;
@@ -115,7 +119,7 @@ record FinalChecks(
             List<Row> erased = history.erasedBy(erasure.delete());
             Set<Long> ids = erased.stream().map(Row::id).collect(Collectors.toSet());
             for (Machine<SimulatedNode> node : nodes) {
-                awaitNoFile(node, erasure, file -> isOf(erasure.table(), file) && holdsAny(file, ids));
+                awaitNoFile(node, erasure, file -> isOf(erasure.table(), file) ? idsIn(file, ids) : List.of());
             }
             ModelTable table = ((Effect.Delete) erasure.delete().effect()).table();
             // A try that comes after the DELETE puts the row into a queue again.
@@ -126,7 +130,7 @@ record FinalChecks(
                                             && each.tables().equals(Set.of(table))))
                     .toList();
             for (Machine<SimulatedGateway> gateway : gateways) {
-                awaitNoFile(gateway, erasure, file -> holdsSecretOfAny(file, unsent));
+                awaitNoFile(gateway, erasure, file -> idsWithSecretIn(file, unsent));
             }
         }
     }
@@ -135,11 +139,13 @@ record FinalChecks(
         return SimulatedTables.targetIn(operator.schema());
     }
 
-    private static void awaitNoFile(Machine<?> machine, TableChanger.Erasure erasure, Predicate<Path> isLeftOver) {
-        Supplier<List<Path>> left =
-                () -> machine.files().stream().filter(isLeftOver).toList();
+    /** @param leftOver gives the IDs of the deleted rows that a file holds */
+    private static void awaitNoFile(Machine<?> machine, TableChanger.Erasure erasure, Function<Path, List<Long>> leftOver) {
+        Supplier<List<String>> left = () -> machine.files().stream()
+                .flatMap(file -> leftOver.apply(file).stream().map(id -> "row " + id + " in " + file))
+                .toList();
         Simulation.await(
-                () -> "Erasure: %s still has rows of %s in %s".formatted(machine, erasure.delete(), left.get()),
+                () -> "Erasure: after %s, %s still has %s".formatted(erasure.delete(), machine, left.get()),
                 () -> left.get().isEmpty());
     }
 
@@ -148,23 +154,28 @@ record FinalChecks(
         return file.toString().contains(table.toString().substring(0, 18));
     }
 
-    private static boolean holdsAny(Path part, Set<Long> ids) {
+    private static List<Long> idsIn(Path part, Set<Long> wanted) {
         try (PartReader reader = new PartReader(part)) {
             Block rows = reader.readAll();
-            return IntStream.range(0, rows.rows()).anyMatch(row -> ids.contains(Inspector.number(rows, "id", row)));
+            return IntStream.range(0, rows.rows())
+                    .mapToObj(row -> Inspector.number(rows, "id", row))
+                    .filter(wanted::contains)
+                    .toList();
         } catch (IOException | RuntimeException torn) {
             // A file that was cut short may hold any row.
-            return true;
+            return List.copyOf(wanted);
         }
     }
 
     /** Random bytes do not compress, so they are in a queue's file as they were sent. */
-    private static boolean holdsSecretOfAny(Path file, List<Row> rows) {
-        Set<Long> secrets = rows.stream().map(Row::secret).collect(Collectors.toSet());
+    private static List<Long> idsWithSecretIn(Path file, List<Row> wanted) {
+        Map<Long, Long> bySecret = wanted.stream().collect(Collectors.toMap(Row::secret, Row::id));
         try {
             ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
             return IntStream.rangeClosed(0, bytes.limit() - Long.BYTES)
-                    .anyMatch(at -> secrets.contains(bytes.getLong(at)));
+                    .mapToObj(at -> bySecret.get(bytes.getLong(at)))
+                    .filter(Objects::nonNull)
+                    .toList();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

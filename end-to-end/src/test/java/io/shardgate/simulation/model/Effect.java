@@ -1,5 +1,7 @@
 package io.shardgate.simulation.model;
 
+import java.util.ArrayList;
+
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -45,10 +47,11 @@ public sealed interface Effect
             if (!touches(row)) {
                 return List.of(before);
             }
-            return before.mayHaveComeDuring(operation)
-                    ? Stream.concat(mutate(row, before).stream(), Stream.of(before))
-                            .toList()
-                    : mutate(row, before);
+            List<RowState> states = new ArrayList<>(mutate(row, before));
+            for (Copy spared : before.copiesThatMayPostdate(operation)) {
+                mutate(row, before.minus(spared)).forEach(rest -> states.add(rest.plus(spared)));
+            }
+            return states;
         }
 
         @Override
@@ -95,10 +98,15 @@ public sealed interface Effect
             if (!touches(row)) {
                 return List.of(before);
             }
-            if (before.mayHaveComeDuring(operation) && kind != Kind.DETACH && kind != Kind.ATTACH) {
-                return List.of(applied(before), kind == Kind.REPLACE ? cleared(before) : before);
+            List<RowState> states = new ArrayList<>(List.of(applied(before)));
+            for (Copy spared : before.copiesThatMayPostdate(operation)) {
+                if (mayBring(row, spared.table().other()) && !spared.isDetached()) {
+                    RowState rest = applied(before.minus(spared)).plus(spared);
+                    // A move leaves such a row its block ID.
+                    states.add(kind == Kind.MOVE ? before.withCopies(rest.copies()) : rest);
+                }
             }
-            return List.of(applied(before));
+            return states;
         }
 
         private RowState cleared(RowState before) {

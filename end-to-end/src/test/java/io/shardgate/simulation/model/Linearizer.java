@@ -137,9 +137,7 @@ final class Linearizer {
         }
         for (Copy copy : row.expiry() - CLOCK_SKEW < horizon ? state.copies() : List.<Copy>of()) {
             if (state.expiring().contains(copy.table())) {
-                List<Copy> rest = new ArrayList<>(state.copies());
-                rest.remove(copy);
-                next.add(state.withCopies(rest));
+                next.add(state.minus(copy));
             }
         }
         return next;

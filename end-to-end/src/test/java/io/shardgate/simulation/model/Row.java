@@ -2,6 +2,7 @@ package io.shardgate.simulation.model;
 
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.function.Predicate;
 
 /**
@@ -59,7 +60,7 @@ public record Row(long id, int partition, long expiry, boolean hasToken, List<Tr
 
     /** Eight bytes that no file holds by chance. */
     public long secret() {
-        return (1 + id) * 0x9E3779B97F4A7C15L;
+        return new SplittableRandom(id).nextLong();
     }
 
     boolean hasTry(Predicate<Try> condition) {

@@ -38,11 +38,11 @@ record RowState(
     }
 
     /**
-     * Whether the row may have been stored after the operation had chosen its rows. One that its statement left running
-     * shows only when it is done, so a read can see such a row before it.
+     * The copies of which one may have been stored after the operation had chosen its rows. An operation that its
+     * statement left running shows only when it is done, so a read can see such a copy before it.
      */
-    boolean mayHaveComeDuring(Operation operation) {
-        return !operation.hasReturned() && storedBy > operation.time().begin();
+    List<Copy> copiesThatMayPostdate(Operation operation) {
+        return !operation.hasReturned() && storedBy > operation.time().begin() ? copies : List.of();
     }
 
     /** The states that the row may have once this try has reached the shard. */
@@ -74,6 +74,16 @@ record RowState(
 
     RowState withCopies(List<Copy> others) {
         return new RowState(others, inView, arrived, storedBy, knownTo, expiring, truncatedAt, wasMissed);
+    }
+
+    RowState plus(Copy copy) {
+        return withCopies(Stream.concat(copies.stream(), Stream.of(copy)).toList());
+    }
+
+    RowState minus(Copy copy) {
+        List<Copy> rest = new ArrayList<>(copies);
+        rest.remove(copy);
+        return withCopies(rest);
     }
 
     RowState without(Predicate<Copy> isGone) {
