@@ -30,8 +30,8 @@ class ConformanceTest {
         return Case.all().stream().filter(each -> each.name().matches("(dedup|views)/.*"));
     }
 
-    static Stream<Case> ofTypesAndEngines() throws IOException {
-        return Case.all().stream().filter(each -> each.name().matches("(types|engines)/.*"));
+    static Stream<Case> ofTypesEnginesAndLifecycle() throws IOException {
+        return Case.all().stream().filter(each -> each.name().matches("(types|engines|lifecycle)/.*"));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -58,16 +58,18 @@ class ConformanceTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @MethodSource("ofTypesAndEngines")
+    @MethodSource("ofTypesEnginesAndLifecycle")
     void givesTheSameThroughTheGatewaysQueueIntoReplicatedTables(Case each) {
         Producer gateway = cluster.gateway();
+        boolean isAltered = false;
         for (JsonNode step : each.steps()) {
             String sql = Case.sqlOf(step);
+            isAltered |= sql.startsWith("ALTER");
             Matcher insert = INSERT.matcher(sql);
             if (insert.lookingAt()) {
                 // The key is constant, because a case expects rows with one sort key to meet in one table.
-                gateway.run("CREATE TABLE IF NOT EXISTS %1$s_all AS %1$s ENGINE = Distributed(default, {db}, %1$s, 1)"
-                        .formatted(insert.group(1)));
+                gateway.run((isAltered ? "CREATE OR REPLACE TABLE" : "CREATE TABLE IF NOT EXISTS")
+                        + " %1$s_all AS %1$s ENGINE = Distributed(default, {db}, %1$s, 1)".formatted(insert.group(1)));
                 String distributed = insert.group(1) + "_all";
                 Case.check(step, insert.replaceFirst("INSERT INTO " + distributed), gateway);
                 gateway.run("SYSTEM FLUSH DISTRIBUTED " + distributed);
