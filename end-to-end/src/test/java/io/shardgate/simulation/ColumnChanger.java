@@ -53,7 +53,7 @@ final class ColumnChanger {
     }
 
     void step() {
-        if (current == null && operator.schema().isFormat2() && !kinds.isEmpty() && faults.chance(0.4)) {
+        if (current == null && operator.schema().isFormat2() && !kinds.isEmpty() && faults.chance(0.25)) {
             hasBegun = true;
             current = plan(faults.oneOf(kinds), operator.schema().table(LOCAL));
         }

@@ -1,9 +1,5 @@
 package io.shardgate.simulation;
 
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
-
 import static io.shardgate.simulation.SimulatedTables.ARCHIVE;
 import static io.shardgate.simulation.SimulatedTables.LOCAL;
 import static io.shardgate.simulation.SimulatedTables.POPULATED;
@@ -28,9 +24,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -140,7 +138,8 @@ record FinalChecks(
     }
 
     /** @param leftOver gives the IDs of the deleted rows that a file holds */
-    private static void awaitNoFile(Machine<?> machine, TableChanger.Erasure erasure, Function<Path, List<Long>> leftOver) {
+    private static void awaitNoFile(
+            Machine<?> machine, TableChanger.Erasure erasure, Function<Path, List<Long>> leftOver) {
         Supplier<List<String>> left = () -> machine.files().stream()
                 .flatMap(file -> leftOver.apply(file).stream().map(id -> "row " + id + " in " + file))
                 .toList();

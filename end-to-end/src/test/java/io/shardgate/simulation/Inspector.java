@@ -9,6 +9,7 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.node.part.PartRowReader;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.store.DetachedPartHandover;
 import io.shardgate.node.store.TableStore;
@@ -21,12 +22,15 @@ import io.shardgate.simulation.model.ModelTable;
 import io.shardgate.simulation.model.Observation;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.testkit.runtime.FaultInjector;
+import io.shardgate.type.Field;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -43,6 +47,9 @@ final class Inspector {
     private final Operator operator;
     private final List<Machine<SimulatedNode>> nodes;
     private final History history;
+    private final Map<Reading, Block> decoded = new HashMap<>();
+
+    private record Reading(PartName part, int checksum, List<Field> fields) {}
 
     private record Source(TableName name, boolean isDetached, Part part) {}
 
@@ -123,7 +130,14 @@ final class Inspector {
         return Optional.of(seen);
     }
 
-    private static Block rowsOf(Part part, LocalTable table, TableStore store) {
+    /** The caller has verified this replica's file, so it reads as it did before, and as its peer's does. */
+    private Block rowsOf(Part part, LocalTable table, TableStore store) {
+        return decoded.computeIfAbsent(
+                new Reading(part.name(), part.checksum(), table.columns().fields()),
+                absent -> decode(part, table, store));
+    }
+
+    private static Block decode(Part part, LocalTable table, TableStore store) {
         try (PartRowReader reader =
                 PartRowReader.open(table, part, store.files().folder())) {
             return reader.readAll();

@@ -106,13 +106,15 @@ class SimulationTest {
                     Optional<Throwable> failure = run(simulation, folder);
                     results.add(seed, simulation, failure);
                     if (failure.isPresent()) {
+                        System.out.println("Seed " + seed + " failed: " + failure.get());
                         saveTrace(seed, simulation, failure.get());
+                    } else if (seed % 100 == 0) {
+                        System.out.println("Seed " + seed + " passed");
                     }
                 }
             }
         });
         System.out.print(results.tally);
-        results.failures.forEach((seed, cause) -> System.out.println("Seed " + seed + " failed: " + cause));
         if (!results.failures.isEmpty()) {
             throw new AssertionError(
                     "The seeds " + results.failures.keySet() + " failed. Their traces are in " + TRACES

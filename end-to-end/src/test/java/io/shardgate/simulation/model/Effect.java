@@ -1,7 +1,6 @@
 package io.shardgate.simulation.model;
 
 import java.util.ArrayList;
-
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -140,6 +140,41 @@ public final class EventLoop {
         }
     }
 
+    /** Drops the events that no longer apply and postpones those of paused processes. Returns null if none is left. */
+    private Event peekNext() {
+        scheduleFinishedWaits();
+        for (Event event = events.peek(); event != null; event = events.peek()) {
+            if (event.resumed() == null ? event.process().isDead() : event.resumed().isOver) {
+                events.remove();
+            } else if (event.process().pausedUntil > event.time()) {
+                takeNext();
+                events.add(new Event(
+                        event.process().pausedUntil + jitter(),
+                        order++,
+                        event.process(),
+                        event.task(),
+                        event.resumed()));
+            } else {
+                return event;
+            }
+        }
+        return null;
+    }
+
+    private Event takeNext() {
+        Event event = events.remove();
+        faults.nanos = event.time();
+        return event;
+    }
+
+    private void end(Wait wait) {
+        waits.remove(wait);
+        synchronized (wait.monitor) {
+            wait.isOver = true;
+            wait.monitor.notifyAll();
+        }
+    }
+
     private void scheduleFinishedWaits() {
         for (Iterator<Wait> next = waits.iterator(); next.hasNext(); ) {
             Wait wait = next.next();
@@ -167,36 +202,17 @@ public final class EventLoop {
         @Override
         public void run() {
             while (!ended.isDone()) {
-                scheduleFinishedWaits();
-                Event event = events.poll();
+                Event event = peekNext();
                 if (event == null) {
                     ended.complete(true);
                     idle.forEach(fiber -> fiber.turn.release());
+                } else if (event.resumed() == null) {
+                    perform(takeNext());
                 } else {
-                    handle(event);
+                    idle.push(this);
+                    end(takeNext().resumed());
+                    turn.acquireUninterruptibly();
                 }
-            }
-        }
-
-        private void handle(Event event) {
-            Wait wait = event.resumed();
-            if (wait == null ? event.process().isDead() : wait.isOver) {
-                return;
-            }
-            faults.nanos = event.time();
-            if (event.process().pausedUntil > faults.nanos) {
-                events.add(new Event(
-                        event.process().pausedUntil + jitter(), order++, event.process(), event.task(), wait));
-            } else if (wait == null) {
-                perform(event);
-            } else {
-                waits.remove(wait);
-                idle.push(this);
-                synchronized (wait.monitor) {
-                    wait.isOver = true;
-                    wait.monitor.notifyAll();
-                }
-                turn.acquireUninterruptibly();
             }
         }
 
@@ -221,7 +237,13 @@ public final class EventLoop {
             if (nanos < LONGEST_TIMEOUT) {
                 events.add(new Event(faults.nanos + Math.max(0, nanos), order++, process, null, wait));
             }
-            handOver();
+            // Switching threads is the loop's main cost, so one wait ends the next without an idle thread in between.
+            Event next = peekNext();
+            if (next == null || next.resumed() == null || ended.isDone()) {
+                handOver();
+            } else {
+                end(takeNext().resumed());
+            }
             while (!wait.isOver) {
                 monitor.wait();
             }
