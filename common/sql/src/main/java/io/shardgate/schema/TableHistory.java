@@ -115,6 +115,10 @@ public record TableHistory(
                 firstName);
     }
 
+    public boolean isRestored() {
+        return upgradedAt > 0;
+    }
+
     public TableHistory withFirstName(@Nullable TableName name) {
         return new TableHistory(
                 createdAt, columnIds, addedColumns, formerLimits, addedConstraints, columns, upgradedAt, name);

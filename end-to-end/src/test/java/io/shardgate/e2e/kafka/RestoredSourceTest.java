@@ -12,6 +12,7 @@ import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.TestCluster;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
+import io.shardgate.gateway.kafka.checkpoint.ClusterCommits;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.client.BackupCommand;
@@ -35,6 +36,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 class RestoredSourceTest {
     private static final String ROWS = "SELECT id, _shard_num, tag, at FROM events";
+    private static final String WEIGHTS = "shardgate.cluster.shard-weights";
+    private static final String OTHER_WEIGHTS = "1,2,1";
     private static final int INSERTED_FROM = 1_000_000;
 
     @RegisterExtension
@@ -61,7 +64,7 @@ class RestoredSourceTest {
                 CREATE TABLE total (n UInt64) ENGINE = Distributed(my_cluster, {db}, total_local);
                 CREATE TABLE keyed AS events_local ENGINE = Distributed(my_cluster, {db}, events_local, id)""");
         Topic topic = kafka.topic().create(3);
-        kafka.read(Map.of(), this::letShardTwoFallBehind);
+        TestTopic.Reader reader = kafka.read(Map.of(), this::letShardTwoFallBehind);
         topic.sendIds(0, 3000);
         topic.awaitCommitted(3000);
         isShardTwoBehind.set(true);
@@ -77,10 +80,10 @@ class RestoredSourceTest {
 
         try (LocalCluster empty = new LocalCluster(
                         root.resolve("empty"),
-                        new LocalCluster.Shape(4, 1),
+                        new LocalCluster.Shape(TestCluster.SHARDS, 1),
                         0,
                         Map.of("shardgate.cluster.name", "other"))
-                .start()) {
+                .start(member -> member.with(WEIGHTS, OTHER_WEIGHTS))) {
             restoreAt(empty.gateway());
             Producer restored = Producer.of(empty.gateway(), cluster.database());
             assertThat(original).containsAll(restored.run(ROWS).lines().toList());
@@ -93,7 +96,7 @@ class RestoredSourceTest {
                     .as("after a retry under other weights")
                     .isEqualTo(rows);
 
-            ClusterMember otherReader = empty.gateway("reader");
+            ClusterMember otherReader = empty.gateway("reader").with(WEIGHTS, OTHER_WEIGHTS);
             topic.into(cluster.database() + ".events", Map.of("group", "other-" + topic.name()))
                     .forEach(otherReader::with);
             otherReader.start();
@@ -104,6 +107,20 @@ class RestoredSourceTest {
         topic.sendIds(9000, 9100);
         restoreAt(cluster.local().gateway());
         awaitEachRecordOnce(gateway, 9100);
+
+        topic.awaitCommitted(9100);
+        reader.stop();
+        assertThat(cluster.local()
+                        .gateway()
+                        .bean(ClusterCommits.class)
+                        .read(
+                                cluster.database(),
+                                cluster.local()
+                                        .gateway()
+                                        .bean(ClusterView.class)
+                                        .schema()))
+                .as("what a backup finds of a source whose gateway has stopped")
+                .hasSize(1);
     }
 
     /**

@@ -40,6 +40,11 @@ class GatewayBackupConfiguration {
     }
 
     @Bean
+    DrainOnShutdown.Listener leavingKafkaCommits(ClusterCommits commits) {
+        return commits::leave;
+    }
+
+    @Bean
     BackupCoordinator backups(
             ClusterView cluster,
             GatewayDrain drain,

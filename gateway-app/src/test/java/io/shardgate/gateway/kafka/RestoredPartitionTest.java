@@ -13,6 +13,7 @@ import io.shardgate.gateway.delivery.transport.ReplicaFailover;
 import io.shardgate.gateway.fixture.FakeMachine;
 import io.shardgate.gateway.fixture.FakeShards;
 import io.shardgate.gateway.fixture.FixedCluster;
+import io.shardgate.gateway.kafka.checkpoint.ClusterCommits;
 import io.shardgate.gateway.kafka.checkpoint.CommittedTopic;
 import io.shardgate.gateway.kafka.checkpoint.PositionCapture;
 import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
@@ -135,13 +136,7 @@ class RestoredPartitionTest {
             restore(backUpRangesApart(), RESTORE);
             shards.get(0).isDown = true;
             consumer.awaitPause("Shard 1");
-            PositionCapture capture = capture();
-            List<StoreSnapshot> stores = List.of(pin(0), pin(1));
-            Backup again = new Backup(
-                    DatabaseCopy.of(cluster.schema(), "default"),
-                    stores,
-                    List.of(idsAt(0), idsAt(1)),
-                    capture.positionsFor(stores));
+            Backup again = backUp(capture());
 
             restore(again, new RestoreId(RESTORE.backup(), 2));
             shards.get(0).isDown = false;
@@ -149,6 +144,72 @@ class RestoredPartitionTest {
 
             assertThat(allIds()).isEqualTo(LongStream.range(0, 60).boxed().toList());
         });
+    }
+
+    @Test
+    void aSourceWhoseGatewayHasStoppedIsInTheBackupAndIsSetBack() {
+        run("rand()", () -> {
+            ClusterCommits reading = startGateway(1, sourceOf("group"));
+            produceAndConsume();
+            reading.leave();
+            ClusterCommits other = startGateway(2);
+            // The announcement would end with the gateway's session.
+            znodes.commit(znodes.delete("/kafka-sources/" + new UUID(0, 1)));
+
+            Backup backup = backUp(
+                    new PositionCapture(() -> other.read("default", cluster.schema()), cluster, machine.clock()));
+            produceAndConsume();
+            restore(backup, RESTORE);
+            consumer.consumeFor(10_000);
+
+            assertThat(allIds()).isEqualTo(LongStream.range(0, 40).boxed().toList());
+            assertThat(consumer.status().warning()).isEmpty();
+        });
+    }
+
+    @Test
+    void theCommitsThatOneGatewayLeavesAreForgottenWhileAnotherGoesOnReading() {
+        run("id", () -> {
+            ClusterCommits first = startGateway(1, sourceOf("group"));
+            ClusterCommits second = startGateway(2, sourceOf("group"));
+            produceAndConsume();
+
+            first.leave();
+            produceAndConsume();
+            assertThat(znodes.children("/kafka-stopped", null)).isEmpty();
+
+            second.leave();
+            assertThat(znodes.children("/kafka-stopped", null)).hasSize(1);
+        });
+    }
+
+    @Test
+    void aSourceThatTheBackupLacksSaysWhichRecordsMayBeMissing() {
+        run("id", () -> {
+            Backup backup = backUp(new PositionCapture(List::of, cluster, machine.clock()));
+            produceAndConsume();
+
+            restore(backup, RESTORE);
+            produceAndConsume();
+
+            assertThat(consumer.status().warning().orElseThrow().text()).contains("may lack records before offset 20");
+        });
+    }
+
+    private ClusterCommits startGateway(int number, KafkaSource... sources) {
+        ClusterCommits commits =
+                new ClusterCommits(List.of(sources), kafka, cluster, znodes, new UUID(0, number), machine.scheduler());
+        commits.start();
+        return commits;
+    }
+
+    private Backup backUp(PositionCapture capture) {
+        List<StoreSnapshot> stores = List.of(pin(0), pin(1));
+        return new Backup(
+                DatabaseCopy.of(cluster.schema(), "default"),
+                stores,
+                List.of(idsAt(0), idsAt(1)),
+                capture.positionsFor(stores));
     }
 
     /** Pins the first shard after one range, and the second after two more. */

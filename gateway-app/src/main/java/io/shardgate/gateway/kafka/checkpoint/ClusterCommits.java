@@ -36,12 +36,15 @@ import org.slf4j.LoggerFactory;
  * /kafka-sources/GATEWAY        the sources of a running gateway, if it has any
  * /kafka-questions/GATEWAY_ID   a question to that gateway, which it replaces with the answer
  * </pre>
+ *
+ * <p>The commits of a source that no gateway runs come from {@link StoppedSources}.
  */
 public final class ClusterCommits implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterCommits.class);
     private static final String SOURCES = "/kafka-sources";
     private static final String QUESTIONS = "/kafka-questions";
     private static final Duration ANSWER_TIMEOUT = Duration.ofMinutes(1);
+    private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
     private static final VersionedJsonCodec<Announcement> ANNOUNCEMENT =
             new VersionedJsonCodec<>("A gateway's Kafka sources", 1, Announcement.class);
@@ -53,6 +56,8 @@ public final class ClusterCommits implements AutoCloseable {
     private final ClusterView cluster;
     private final ZnodeStore znodes;
     private final UUID gateway;
+    private final Scheduler scheduler;
+    private final StoppedSources stopped;
     private final BackgroundJob job;
     private final Watcher watcher;
 
@@ -83,6 +88,8 @@ public final class ClusterCommits implements AutoCloseable {
         this.cluster = cluster;
         this.znodes = znodes;
         this.gateway = gateway;
+        this.scheduler = scheduler;
+        stopped = new StoppedSources(znodes);
         job = new BackgroundJob("Answering for the Kafka sources", scheduler, this::step);
         watcher = event -> job.wake();
     }
@@ -95,7 +102,7 @@ public final class ClusterCommits implements AutoCloseable {
         }
     }
 
-    /** Reads the commits of every running source that fills a table of the database. */
+    /** Reads the commits of every source that fills a table of the database. */
     public List<CommittedTopic> read(String database, Schema schema) {
         Map<List<String>, CommittedTopic> topics = new LinkedHashMap<>();
         CommittedTopic.readAll(sources, database, schema, metadata).forEach(topic -> topics.put(topic.key(), topic));
@@ -110,12 +117,51 @@ public final class ClusterCommits implements AutoCloseable {
                         .forEach(topic -> topics.putIfAbsent(topic.key(), topic));
             }
         }
+        List<CommittedTopic> running = List.copyOf(topics.values());
+        stopped.in(database, schema).stream()
+                .filter(topic -> running.stream().noneMatch(topic::feedsSameTableAs))
+                .forEach(topic -> topics.putIfAbsent(topic.key(), topic));
         return List.copyOf(topics.values());
+    }
+
+    /** Leaves the last commits for later backups. Call it once this gateway's sources have stopped. */
+    public void leave() {
+        job.close();
+        if (sources.isEmpty()
+                || cluster.outage().isPresent()
+                || !cluster.schema().isFormat2()) {
+            return;
+        }
+        // Brokers that do not answer must not hold up the shutdown.
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        scheduler.execute(() -> {
+            sources.forEach(this::leaveCommitsOf);
+            done.complete(true);
+        });
+        if (Deadline.after(LEAVE_TIMEOUT).await(done).isEmpty()) {
+            LOG.warn(
+                    "Kafka does not answer, so backups lack the positions of this gateway's sources until they run again");
+        }
     }
 
     @Override
     public void close() {
         job.close();
+    }
+
+    private void leaveCommitsOf(KafkaSource source) {
+        Schema schema = cluster.schema();
+        try {
+            source.storageIn(schema)
+                    .ifPresent(table -> CommittedTopic.readAll(
+                                    List.of(source), table.name().database(), schema, metadata)
+                            .forEach(stopped::put));
+        } catch (ShardgateException unread) {
+            LOG.warn(
+                    "Backups lack the position of the source for {} until it runs again: {}",
+                    source.table(),
+                    unread.message());
+        }
     }
 
     private List<CommittedTopic> ask(String other, Question question) {
@@ -148,6 +194,7 @@ public final class ClusterCommits implements AutoCloseable {
                 znodes.ensurePath(QUESTIONS);
                 znodes.ensurePath(SOURCES);
                 znodes.putEphemeral(SOURCES + "/" + gateway, ANNOUNCEMENT.write(announcement()));
+                stopped.forget(sources, watcher);
                 znodes.children(QUESTIONS, watcher).stream()
                         .filter(name -> name.startsWith(gateway + "_"))
                         .forEach(name -> answer(QUESTIONS + "/" + name));

@@ -50,6 +50,11 @@ public record CommittedTopic(TableName table, TopicPosition commits) {
         return List.of(commits.group(), commits.topic());
     }
 
+    /** Whether both bring one topic into one table, as they do when a source's group has been renamed. */
+    boolean feedsSameTableAs(CommittedTopic other) {
+        return commits.table().equals(other.commits.table()) && commits.topic().equals(other.commits.topic());
+    }
+
     Optional<PartitionCheckpoint> checkpointOf(int partition) {
         return Optional.ofNullable(commits.checkpoints().get(partition)).flatMap(PartitionCheckpoint::in);
     }

@@ -68,8 +68,13 @@ public final class TableBinding {
             return latest;
         }
         UUID table = tableIn(schema).orElseThrow();
-        return pendingFor(table)
-                .map(pending -> restored(pending, schema, origin, first, warnings))
+        Optional<RestoredPositions.Pending> position = pendingFor(table);
+        if (position.isEmpty() && latest.table() != null && latest.offset() > first && isRestored(table, schema)) {
+            warnings.add(
+                    "The table was restored from a backup that has no position in this topic, so it may lack records"
+                            + " before offset " + latest.offset() + ". To replay the topic, raise the epoch");
+        }
+        return position.map(pending -> restored(pending, schema, origin, first, warnings))
                 .orElse(latest)
                 .forTable(table);
     }
@@ -112,6 +117,10 @@ public final class TableBinding {
                 origin,
                 false,
                 null);
+    }
+
+    private static boolean isRestored(UUID table, Schema schema) {
+        return schema.findLocal(table).orElseThrow().definition().history().isRestored();
     }
 
     /** Before Kafka 2.8 a topic has no ID, and only its name can be compared. */
