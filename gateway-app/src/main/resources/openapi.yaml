@@ -297,6 +297,10 @@ paths:
       description: Needs `admin`, as all routes of backups do. In front of ClickHouse they are refused.
       parameters:
         - { name: database, in: query, required: true, schema: { type: string } }
+        - name: skipUndelivered
+          in: query
+          description: Go on without the rows that a gateway cannot deliver, and say so in the manifest.
+          schema: { type: boolean, default: false }
       responses:
         "200": { description: The manifest. Its files stay pinned for two minutes. }
         4XX: { $ref: "#/components/responses/Refused" }

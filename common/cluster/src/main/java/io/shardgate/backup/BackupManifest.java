@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says what one backup of a database consists of. The component names are a stored format.
@@ -19,6 +20,7 @@ import java.util.UUID;
  * @param database the tables with their IDs and histories
  * @param routing the weights by which the rows were placed, whose epochs are part of the block IDs
  * @param warnings what the backup leaves out although one might expect it
+ * @param undelivered why acknowledged rows may be missing, if the backup was told to go on without them
  */
 public record BackupManifest(
         UUID id,
@@ -29,7 +31,8 @@ public record BackupManifest(
         ShardRouting routing,
         List<StoreSnapshot> stores,
         List<TopicPosition> kafka,
-        List<String> warnings) {
+        List<String> warnings,
+        @Nullable String undelivered) {
     /** A manifest is held in memory. This is enough for over 150,000 parts. */
     public static final int MAX_BYTES = 64 << 20;
 

@@ -110,6 +110,23 @@ class BackupCommandsTest {
     }
 
     @Test
+    void rowsThatCannotBeDeliveredAreLeftOutOnlyOnRequestAndNeverSilently() {
+        gateway.run(
+                "SYSTEM FLUSH DISTRIBUTED events; SYSTEM STOP DISTRIBUTED SENDS events; INSERT INTO events VALUES (100, 0)");
+
+        assertThat(backup(url()).err()).startsWith("Error 341: ").contains("--skip-undelivered");
+        CommandResult partial =
+                run(BackupCommand::new, "--url=" + url(), "--skip-undelivered", cluster.database(), folder);
+
+        assertThat(partial.out()).contains("90 rows");
+        assertThat(partial.err()).contains("may lack rows", "sends are stopped");
+        assertThat(run(RestoreCommand::new, "--check", folder).err()).contains("may lack rows");
+        gateway.run("SYSTEM START DISTRIBUTED SENDS events");
+        assertThat(backup(url()).out()).contains("91 rows");
+        assertThat(run(RestoreCommand::new, "--check", folder).err()).isEmpty();
+    }
+
+    @Test
     void interruptedRunsSpoilNothingAndGoOnWhereTheyStopped() throws IOException {
         gateway.run("SYSTEM STOP MERGES events_local");
         assertThat(backup(url()).out()).contains("Copied 6 new files");
@@ -175,6 +192,11 @@ class BackupCommandsTest {
         gateway.client().run("DROP DATABASE %1$s; RENAME DATABASE %1$s_old TO %1$s".formatted(cluster.database()));
         assertThat(backup(url()).out()).contains("Copied 1 new file,");
         assertThat(run(RestoreCommand::new, "--check", folder).status()).isZero();
+
+        Files.write(folder.resolve("manifest.json.gz"), damaged);
+        assertThat(backup(url()).err()).contains("delete the manifest");
+        Files.delete(folder.resolve("manifest.json.gz"));
+        assertThat(backup(url()).out()).contains("Copied 0 new files");
     }
 
     private void deleteDroppedFiles(TableStore store) {

@@ -35,8 +35,12 @@ class BackupController {
     }
 
     @PostMapping("/api/v1/backups")
-    void beginBackup(@RequestParam String database, HttpServletResponse response) throws IOException {
-        writeJson(backups().begin(database).encode(), response);
+    void beginBackup(
+            @RequestParam String database,
+            @RequestParam(defaultValue = "false") boolean skipUndelivered,
+            HttpServletResponse response)
+            throws IOException {
+        writeJson(backups().begin(database, skipUndelivered).encode(), response);
     }
 
     @PutMapping("/api/v1/backups/{id}")

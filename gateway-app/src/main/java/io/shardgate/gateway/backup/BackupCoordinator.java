@@ -31,6 +31,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -67,8 +68,12 @@ public final class BackupCoordinator {
         this.clock = clock;
     }
 
-    /** Returns a backup that has every row which was acknowledged before the call. Its files are pinned under a lease. */
-    public BackupManifest begin(String database) {
+    /**
+     * Returns a backup that has every row which was acknowledged before the call. Its files are pinned under a lease.
+     *
+     * @param skipsUndelivered whether to go on if a gateway cannot deliver such rows, and say so in the manifest
+     */
+    public BackupManifest begin(String database, boolean skipsUndelivered) {
         Instant time = clock.instant();
         Schema schema = cluster.schema();
         if (!schema.isFormat2()) {
@@ -80,13 +85,10 @@ public final class BackupCoordinator {
         if (database.equals(Schema.SYSTEM_DATABASE)) {
             throw ErrorCode.BAD_ARGUMENTS.exception("The database system stores nothing that could be backed up");
         }
-        drain.drain(schema.all(LocalTable.class).stream()
-                .map(Table::name)
-                .filter(name -> name.database().equals(database))
-                .toList());
+        String undelivered = drain(schema, database, skipsUndelivered);
         UUID id = TimeAndRandom.current().newId();
         try {
-            return pin(id, database, time);
+            return pin(id, database, time, undelivered);
         } catch (RuntimeException failure) {
             updateLease(new BackupSource.LeaseRequest(id, true));
             throw failure;
@@ -111,7 +113,26 @@ public final class BackupCoordinator {
         replicas.apply(cluster.topology().requireReplica(shard, replica)).read(request, out);
     }
 
-    private BackupManifest pin(UUID id, String database, Instant time) {
+    /** Returns why some rows are undelivered, or null if none is. */
+    private @Nullable String drain(Schema schema, String database, boolean skipsUndelivered) {
+        try {
+            drain.drain(schema.all(LocalTable.class).stream()
+                    .map(Table::name)
+                    .filter(name -> name.database().equals(database))
+                    .toList());
+            return null;
+        } catch (ShardgateException failure) {
+            if (failure.code() != ErrorCode.UNFINISHED) {
+                throw failure;
+            }
+            if (skipsUndelivered) {
+                return failure.message();
+            }
+            throw failure.withMessage(failure.message() + ". With --skip-undelivered, the backup goes on without them");
+        }
+    }
+
+    private BackupManifest pin(UUID id, String database, Instant time, @Nullable String undelivered) {
         Schema schema = cluster.schema();
         ShardRouting routing = cluster.topology().requireRouting();
         DatabaseCopy before = DatabaseCopy.of(schema, database);
@@ -130,8 +151,7 @@ public final class BackupCoordinator {
                                         id, schema.version(), owners.replicated(), ids, positions.sources()))),
                 "");
 
-        // No pinned entry was decided under a newer schema than this. So if its tables are the same, they fit the
-        // parts.
+        // No pinned entry was decided under a newer schema. So if the tables are the same in it, they fit the parts.
         Schema latest = cluster.schemaAtLeast(
                 stores.stream().mapToLong(StoreSnapshot::schemaVersion).max().orElse(0));
         latest.checkDatabase(database);
@@ -157,7 +177,8 @@ public final class BackupCoordinator {
                 routing,
                 needed,
                 positions.positionsFor(needed),
-                OutsideReferences.ofBackup(latest, database));
+                OutsideReferences.ofBackup(latest, database),
+                undelivered);
     }
 
     private List<Owners> ownersOf(List<LocalTable> tables, Schema schema, ShardRouting routing) {

@@ -65,7 +65,8 @@ class RestoreLayoutTest {
                 twoShards.topology().requireRouting(),
                 List.of(stores),
                 List.of(),
-                List.of());
+                List.of(),
+                null);
     }
 
     private static StoreSnapshot store(int shard, String replica, boolean replicated, BackupFile... files) {

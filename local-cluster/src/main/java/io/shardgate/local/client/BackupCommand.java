@@ -22,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code ./shardgate backup}. */
@@ -41,6 +42,11 @@ public final class BackupCommand extends TransferCommand {
             description = "A new folder, or one whose backup is to be brought up to date.")
     private Path path = Path.of("");
 
+    @Option(
+            names = "--skip-undelivered",
+            description = "Go on without the rows that are parked, or queued at a gateway that is down.")
+    private boolean skipsUndelivered;
+
     private final AtomicLong copiedFiles = new AtomicLong();
     private final AtomicLong copiedBytes = new AtomicLong();
 
@@ -55,7 +61,7 @@ public final class BackupCommand extends TransferCommand {
     @Override
     void run() throws IOException {
         try (BackupFolder folder = BackupFolder.forWriting(path)) {
-            Optional<BackupManifest> last = folder.manifest();
+            Optional<BackupManifest> last = lastBackupIn(folder);
             if (last.isPresent() && !last.get().database().name().equals(database)) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(path + " holds a backup of "
                         + last.get().database().name() + ". Give each database a folder of its own");
@@ -74,10 +80,24 @@ public final class BackupCommand extends TransferCommand {
         }
     }
 
+    /** A damaged manifest may be all that is left of another database or cluster, so only an operator gives it up. */
+    private static Optional<BackupManifest> lastBackupIn(BackupFolder folder) throws IOException {
+        try {
+            return folder.manifest();
+        } catch (ShardgateException failure) {
+            throw failure.code() == ErrorCode.CORRUPTED_DATA
+                    ? failure.withMessage(
+                            failure.message() + ". To take a new backup in this folder, delete the manifest")
+                    : failure;
+        }
+    }
+
     private void takeSnapshot(BackupFolder folder, Optional<BackupManifest> last, TransferProgress progress)
             throws IOException {
         BackupManifest manifest;
-        try (InputStream answer = connection.call("POST", ROUTE, Map.of("database", database))) {
+        Map<String, String> parameters =
+                Map.of("database", database, "skipUndelivered", Boolean.toString(skipsUndelivered));
+        try (InputStream answer = connection.call("POST", ROUTE, parameters)) {
             manifest = BackupManifest.read(answer);
         }
         ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor();
@@ -87,6 +107,7 @@ public final class BackupCommand extends TransferCommand {
                     () -> updateLease("PUT", manifest), period, period, TimeUnit.MILLISECONDS);
             last.ifPresent(earlier -> checkMayReplace(earlier, manifest));
             progress.warn(manifest.warnings());
+            warnOfUndelivered(manifest, progress);
             folder.retain(Stream.concat(last.stream(), Stream.of(manifest)).toList());
             progress.begin(0, BackupFile.bytesOf(manifest.files()));
             forEachFile(manifest.stores(), StoreSnapshot::files, (store, file) -> {

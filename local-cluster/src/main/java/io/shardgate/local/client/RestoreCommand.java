@@ -73,6 +73,7 @@ public final class RestoreCommand extends TransferCommand {
 
     private void check(BackupFolder folder, BackupManifest manifest) throws IOException {
         try (TransferProgress progress = newProgress("Checking")) {
+            warnOfUndelivered(manifest, progress);
             progress.begin(0, BackupFile.bytesOf(manifest.files()));
             forEachFile(manifest.stores(), StoreSnapshot::files, (store, file) -> {
                 folder.checkIntact(file);
@@ -87,6 +88,7 @@ public final class RestoreCommand extends TransferCommand {
         }
         byte[] encoded = manifest.encode();
         try (TransferProgress progress = newProgress("Sending")) {
+            warnOfUndelivered(manifest, progress);
             withRetries(progress, () -> attempt(folder, encoded, progress));
         }
     }

@@ -119,6 +119,13 @@ abstract class TransferCommand extends ClientCommand {
         }
     }
 
+    static void warnOfUndelivered(BackupManifest manifest, TransferProgress progress) {
+        if (manifest.undelivered() != null) {
+            progress.warn(
+                    List.of("The backup may lack rows that were undelivered when it began. " + manifest.undelivered()));
+        }
+    }
+
     /** Describes a backup's size. A table that is not Replicated counts once for each replica. */
     static String sizeOf(BackupManifest manifest) {
         List<BackupFile> files = manifest.files();

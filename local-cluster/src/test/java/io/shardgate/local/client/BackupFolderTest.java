@@ -146,7 +146,8 @@ class BackupFolderTest {
                 ShardRouting.of(new ClusterDefinition(1, List.of(1), InternalReplication.AUTO)),
                 List.of(store),
                 List.of(),
-                List.of());
+                List.of(),
+                null);
     }
 
     private static BackupFile fileOf(String name) {
