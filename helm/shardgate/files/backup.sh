@@ -22,6 +22,11 @@ oldest_folder() {
 
 status=0
 for database in "$@"; do
-  ./shardgate backup "$database" "$(oldest_folder "$database")" || status=1
+  target=$(oldest_folder "$database")
+  if ! ./shardgate backup "$database" "$target"; then
+    # The Job fails, so that somebody looks. But one parked row must not leave all the others without a backup.
+    status=1
+    ./shardgate backup --skip-undelivered "$database" "$target" || true
+  fi
 done
 exit "$status"

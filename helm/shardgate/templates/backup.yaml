@@ -58,9 +58,9 @@ spec:
                 - backup.sh
               args: {{ concat (list $root (toString $backup.copies)) $backup.databases | toJson }}
               env:
-                # A backup needs every gateway to be up, so the first is as good as any.
+                # The Service leads to a gateway that is up, whichever one is down.
                 - name: SHARDGATE_URL
-                  value: {{ printf "%s://%s-gateway-0.%s-gateways.%s.svc:8123" (include "shardgate.scheme" .) $name $name .Release.Namespace }}
+                  value: {{ printf "%s://%s.%s.svc:%v" (include "shardgate.scheme" .) $name .Release.Namespace .Values.gateway.service.port }}
                 - { name: SHARDGATE_USER, value: admin }
                 - name: SHARDGATE_PASSWORD
                   valueFrom:
