@@ -5,7 +5,7 @@ import io.shardgate.cluster.ShardSlots;
 import io.shardgate.collapse.CollapseRule;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.query.plan.PartVirtualColumn;
+import io.shardgate.query.scan.PartVirtualColumn;
 import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;

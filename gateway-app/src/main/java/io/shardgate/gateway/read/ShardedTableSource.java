@@ -10,7 +10,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
-import io.shardgate.query.plan.PartVirtualColumn;
+import io.shardgate.query.scan.PartVirtualColumn;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;

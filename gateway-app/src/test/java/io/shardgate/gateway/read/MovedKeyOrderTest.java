@@ -14,7 +14,7 @@ import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.query.context.Relation;
-import io.shardgate.query.plan.PartVirtualColumn;
+import io.shardgate.query.scan.PartVirtualColumn;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.sql.ast.Statement;

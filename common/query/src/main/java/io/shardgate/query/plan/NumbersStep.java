@@ -18,7 +18,7 @@ public record NumbersStep(List<Field> fields, long first, long count) implements
     public static final Field NUMBER = new Field("number", SimpleType.UINT64);
     private static final int BLOCK_ROWS = 8192;
 
-    static NumbersStep emptyRows(long count) {
+    public static NumbersStep emptyRows(long count) {
         return new NumbersStep(List.of(), 0, count);
     }
 

@@ -82,11 +82,11 @@ public final class QueryExecution implements AutoCloseable {
         return keepsRowOrder;
     }
 
-    void closeAtEnd(AutoCloseable resource) {
+    public void closeAtEnd(AutoCloseable resource) {
         resources.push(resource);
     }
 
-    void checkDeadline() {
+    public void checkDeadline() {
         if (end.isCompletedExceptionally()) {
             cancellation.check();
             throw ErrorCode.TIMEOUT_EXCEEDED.exception(

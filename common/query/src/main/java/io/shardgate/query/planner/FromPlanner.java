@@ -10,14 +10,14 @@ import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.expression.NamedExpression;
 import io.shardgate.query.expression.UniqueColumnNames;
-import io.shardgate.query.plan.FinalStep;
 import io.shardgate.query.plan.NumbersStep;
-import io.shardgate.query.plan.PartScan;
-import io.shardgate.query.plan.PartVirtualColumn;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ShardScanStep;
 import io.shardgate.query.plan.ValuesStep;
+import io.shardgate.query.scan.FinalScan;
+import io.shardgate.query.scan.PartScan;
+import io.shardgate.query.scan.PartVirtualColumn;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
@@ -117,7 +117,7 @@ record FromPlanner(
             return stored(
                     parts.columns(),
                     qualifiers,
-                    fields -> isFinal ? FinalStep.of(parts, fields) : PartScan.of(parts, fields));
+                    fields -> isFinal ? FinalScan.of(parts, fields) : PartScan.of(parts, fields));
         }
         if (relation instanceof Relation.Sharded sharded) {
             boolean isFinal = table.isFinal() || context.settings().get(SelectSettings.FINAL);
@@ -126,7 +126,7 @@ record FromPlanner(
                     qualifiers,
                     fields -> sharded.movedKeys()
                             .filter(moved -> isFinal)
-                            .map(moved -> FinalStep.acrossShards(sharded, moved, fields))
+                            .map(moved -> FinalScan.acrossShards(sharded, moved, fields))
                             .orElseGet(() -> ShardScanStep.of(sharded, table.isFinal(), fields)));
         }
         return rows((Relation.InMemory) relation, qualifiers);

@@ -1,4 +1,4 @@
-package io.shardgate.query.plan;
+package io.shardgate.query.scan;
 
 import static java.util.stream.Collectors.joining;
 
@@ -7,6 +7,8 @@ import io.shardgate.parquet.PartReader;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbSql;
 import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.QueryExecution;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.nio.file.Path;

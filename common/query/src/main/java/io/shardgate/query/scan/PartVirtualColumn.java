@@ -1,4 +1,4 @@
-package io.shardgate.query.plan;
+package io.shardgate.query.scan;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;

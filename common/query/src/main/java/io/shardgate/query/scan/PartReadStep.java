@@ -1,4 +1,4 @@
-package io.shardgate.query.plan;
+package io.shardgate.query.scan;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
@@ -6,6 +6,10 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.function.kernel.ColumnLoops;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.query.context.Relation.PartFile;
+import io.shardgate.query.plan.BlockCursor;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.QueryExecution;
+import io.shardgate.query.plan.StepMemoryLimit;
 import io.shardgate.type.Field;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package io.shardgate.query.plan;
+package io.shardgate.query.scan;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
@@ -7,6 +7,11 @@ import io.shardgate.block.Block;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.context.Relation.PartFile;
 import io.shardgate.query.duckdb.DuckDbTypes;
+import io.shardgate.query.plan.NumbersStep;
+import io.shardgate.query.plan.PlanStep;
+import io.shardgate.query.plan.PrunableStep;
+import io.shardgate.query.plan.UnionStep;
+import io.shardgate.query.plan.ValuesStep;
 import io.shardgate.schema.column.PartLayout;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
