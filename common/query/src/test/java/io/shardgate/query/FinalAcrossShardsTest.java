@@ -28,6 +28,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,6 +127,24 @@ class FinalAcrossShardsTest {
 
         assertThat(lines("SELECT * FROM t FINAL WHERE k < '2'", narrow, Map.of()))
                 .containsExactlyInAnyOrder("'0'", "'1'", "'10'", "'11'");
+    }
+
+    @Tag("slow")
+    @Test
+    void rowsThatDoNotFitInMemoryKeepTheirOrder(@TempDir Path folder) throws IOException {
+        create("ReplacingMergeTree");
+        for (int version = 0; version < 4; version++) {
+            insert(
+                    rows("SELECT number, " + version + ", 0, 0, 1, 0 FROM numbers(500000)"),
+                    version / 2,
+                    3 - version / 2);
+        }
+
+        try (QueryFixture gateway = new QueryFixture(folder, 32 << 20, 1L << 40)) {
+            assertThat(QueryFixture.lines(
+                            gateway.query("SELECT count(), min(v) FROM t FINAL", Map.of("t", sharded("0")))))
+                    .containsExactly("500000\t3");
+        }
     }
 
     private void updateEveryKey(int epochOfUpdate) {
