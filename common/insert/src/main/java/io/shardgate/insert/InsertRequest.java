@@ -4,6 +4,7 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.InsertColumnList;
 import io.shardgate.schema.column.TableColumns;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.TableName;
@@ -29,7 +30,7 @@ public record InsertRequest(
     List<Field> fieldsIn(Schema schema) {
         TableColumns declared = schema.insertableTable(table).columns();
         checkTimeZone(declared.timeZone());
-        return declared.insertedFields(columns, table);
+        return InsertColumnList.resolve(columns, declared, table);
     }
 
     /** Whether the table decides the order of the rows' columns, and not a list that the producer wrote. */

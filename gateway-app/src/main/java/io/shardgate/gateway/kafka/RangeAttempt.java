@@ -26,6 +26,7 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
+import io.shardgate.schema.column.InsertColumnList;
 import io.shardgate.schema.column.TableColumns;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -214,7 +215,9 @@ final class RangeAttempt implements AutoCloseable {
         }
         if (!source.format().namesColumns(source.settings())) {
             // Every record has these columns, so if one cannot be given, the table is at fault.
-            table.columns().handover().checkGiven(table.columns().insertedFields(reading.columns(), table.name()));
+            table.columns()
+                    .handover()
+                    .checkGiven(InsertColumnList.resolve(reading.columns(), table.columns(), table.name()));
         }
         InsertRequest request = new InsertRequest(table.name(), reading.columns(), source.settings(), false);
         LongSummaryStatistics bytes =

@@ -9,7 +9,6 @@ import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.ColumnDefinition.Kind;
 import io.shardgate.sql.ast.Expression;
-import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
@@ -19,12 +18,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,8 +57,8 @@ public final class TableColumns {
     private final Map<String, Integer> inputPositions = new HashMap<>();
     private final Map<Integer, Field> byId = new HashMap<>();
     private final Map<String, List<Integer>> idsByOriginalName = new HashMap<>();
-    private final Map<String, Expression> aliases = new LinkedHashMap<>();
-    private final List<ColumnDefault> defaults = new ArrayList<>();
+    private final Map<String, Expression> aliases;
+    private final List<ColumnDefault> defaults;
     private final List<ColumnDefinition> definitions;
     private final ColumnHandover handover;
     private final ZoneId timeZone;
@@ -111,8 +107,10 @@ public final class TableColumns {
                     .add(id);
         }
         nestedArrays = new NestedArrayGroups(fields);
-        compileExpressions();
-        storedDefinitions = storedInTermsOfEachOther(definitions);
+        ColumnCompiler compiler = new ColumnCompiler(definitions, inputFields, inputPositions, fields.size());
+        aliases = compiler.aliases();
+        defaults = compiler.defaultsInOrder();
+        storedDefinitions = compiler.storedInTermsOfEachOther();
     }
 
     public List<Field> fields() {
@@ -227,42 +225,6 @@ public final class TableColumns {
     }
 
     /**
-     * The fields in an insert's column list. As in ClickHouse, an empty list stands for the columns that are not
-     * MATERIALIZED, ALIAS or EPHEMERAL.
-     */
-    public List<Field> insertedFields(List<String> names, TableName table) {
-        if (names.isEmpty()) {
-            if (insertable.isEmpty()) {
-                throw ErrorCode.INCORRECT_QUERY.exception(
-                        "Table " + table + " takes only EPHEMERAL columns, which an insert has to list");
-            }
-            return insertable;
-        }
-        Set<String> insertableNames = Set.copyOf(implicitColumnList(true));
-        Set<Field> listed = new LinkedHashSet<>();
-        for (String name : names) {
-            if (aliases.containsKey(name)) {
-                throw noSuchColumn(name, table).withMessage("Column " + name + " is an ALIAS and cannot be inserted");
-            }
-            if (handover.computed().contains(name)) {
-                throw ErrorCode.ILLEGAL_COLUMN.exception(
-                        "Column " + name + " is MATERIALIZED or an ALIAS, and cannot be inserted");
-            }
-            if (inputPositionOf(name) < 0) {
-                throw noSuchColumn(name, table);
-            }
-            Field field = inputFields.get(inputPositionOf(name));
-            if (!insertableNames.contains(name)) {
-                throw ErrorCode.ILLEGAL_COLUMN.exception("Column " + name + " is MATERIALIZED and cannot be inserted");
-            }
-            if (!listed.add(field)) {
-                throw ErrorCode.DUPLICATE_COLUMN.exception("Column " + name + " is listed twice");
-            }
-        }
-        return List.copyOf(listed);
-    }
-
-    /**
      * The columns that a producer can send where there is no column list, as over REST or from Kafka.
      *
      * @param byName whether its format names the columns. Only then does it take the EPHEMERAL ones.
@@ -307,6 +269,11 @@ public final class TableColumns {
                 .withDetail("column", name);
     }
 
+    /** The columns that are not MATERIALIZED, ALIAS or EPHEMERAL. */
+    List<Field> insertable() {
+        return insertable;
+    }
+
     Optional<Field> findById(int id) {
         return Optional.ofNullable(byId.get(id));
     }
@@ -347,53 +314,5 @@ public final class TableColumns {
 
     private static List<Field> fieldsOf(Stream<ColumnDefinition> columns, ColumnIds ids) {
         return Field.intern(columns.map(ids::fieldOf).toList());
-    }
-
-    private static List<ColumnDefinition> storedInTermsOfEachOther(List<ColumnDefinition> columns) {
-        ColumnExpressions expressions = new ColumnExpressions(columns, column -> !column.isStored());
-        return columns.stream()
-                .filter(ColumnDefinition::isStored)
-                .map(column -> column.expression() == null
-                        ? column
-                        : column.withExpression(column.kind(), expressions.inline(column.expression())))
-                .toList();
-    }
-
-    private void compileExpressions() {
-        // A column of the table hides a virtual one of the same name.
-        List<Field> inputs = Stream.concat(
-                        inputFields.stream(), Stream.of(VirtualColumn.values()).map(VirtualColumn::field))
-                .toList();
-        ColumnExpressions expressions = aliasInliner();
-        Map<String, ColumnDefault> waiting = new LinkedHashMap<>();
-        for (ColumnDefinition column : definitions) {
-            if (column.kind() == Kind.ALIAS) {
-                Expression value = expressions.inline(Identifier.of(column.name()));
-                CompiledExpression.compile(value, inputFields);
-                aliases.put(column.name(), value);
-            } else if (column.expression() != null) {
-                CompiledExpression compiled = CompiledExpression.compile(
-                                expressions.inline(column.expression()), inputs)
-                        .castForInsert(column.type());
-                waiting.put(
-                        column.name(),
-                        new ColumnDefault(
-                                inputPositionOf(column.name()),
-                                column.name(),
-                                compiled,
-                                column.materialized(),
-                                !inputPositions.keySet().containsAll(compiled.inputs()),
-                                compiled.inputs().stream().anyMatch(this::isEphemeral)));
-            }
-        }
-        while (!waiting.isEmpty()) {
-            ColumnDefault ready = waiting.values().stream()
-                    .filter(each -> each.expression().inputs().stream().noneMatch(waiting::containsKey))
-                    .findFirst()
-                    .orElseThrow(() -> ErrorCode.CYCLIC_ALIASES.exception(
-                            "The defaults of " + waiting.keySet() + " depend on each other"));
-            defaults.add(ready);
-            waiting.remove(ready.name());
-        }
     }
 }

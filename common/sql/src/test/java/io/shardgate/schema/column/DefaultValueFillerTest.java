@@ -50,7 +50,7 @@ class DefaultValueFillerTest {
     void anEphemeralColumnFeedsDefaultsAndIsNotStored() {
         TableColumns table =
                 columns("a Int64, e Int64 EPHEMERAL intDiv(8, a), twice ALIAS e * 2, m MATERIALIZED twice + 1");
-        List<Field> listed = table.insertedFields(List.of("a", "e"), TestSchemas.name("t"));
+        List<Field> listed = InsertColumnList.resolve(List.of("a", "e"), table, TestSchemas.name("t"));
         Block rows =
                 new Block(listed, List.of(new LongColumn(new long[] {0, 4}), new LongColumn(new long[] {5, 0})), 2);
 
