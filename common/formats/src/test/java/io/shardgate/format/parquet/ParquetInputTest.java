@@ -141,7 +141,7 @@ class ParquetInputTest {
     @CsvSource(delimiter = '|', textBlock = """
             spark-types         | variant String               | NOT_IMPLEMENTED     | VARIANT
             duckdb-types        | span String                  | NOT_IMPLEMENTED     | INTERVAL
-            arrow-types         | u8 Array(UInt8)              | CANNOT_CONVERT_TYPE | Column u8
+            arrow-types         | u8 Array(UInt8)              | TYPE_MISMATCH       | Column u8
             arrow-types         | lists UInt8                  | CANNOT_CONVERT_TYPE | Column lists
             arrow-orders-snappy | place Tuple(x Int8, y Int8)  | TYPE_MISMATCH       | every value would be lost
             arrow-orders-snappy | place Tuple(Float32)         | TYPE_MISMATCH       | number of elements

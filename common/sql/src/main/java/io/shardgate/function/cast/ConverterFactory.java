@@ -205,9 +205,10 @@ final class ConverterFactory implements TypeVisitor<UnaryOperator<Column>> {
 
     /** A value can be parsed from a string. */
     private UnaryOperator<Column> fromString(DataType to) {
-
         if (!TextCodecs.isString(from)) {
-            throw ErrorCode.CANNOT_CONVERT_TYPE.exception(from + " cannot be converted to " + to);
+            boolean isComposite = to instanceof ArrayType || to instanceof MapType || to instanceof TupleType;
+            ErrorCode code = isComposite ? ErrorCode.TYPE_MISMATCH : ErrorCode.CANNOT_CONVERT_TYPE;
+            throw code.exception(from + " cannot be converted to " + to);
         }
         return throughText(to);
     }
