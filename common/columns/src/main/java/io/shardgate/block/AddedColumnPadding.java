@@ -12,9 +12,12 @@ import java.util.Set;
  *
  * <p>An insert is cut into blocks by size, and each block gets its own ID. Padding does not count towards that size, so
  * a retry after {@code ADD COLUMN} is cut into the same blocks as the first attempt and is still deduplicated.
+ *
+ * <p>A renamed column is read under its old name too, so each row has one value more than it had before, whichever name
+ * it uses. That <em>spare</em> value does not count either.
  */
 public final class AddedColumnPadding {
-    public static final AddedColumnPadding NONE = new AddedColumnPadding(List.of(), Set.of());
+    public static final AddedColumnPadding NONE = new AddedColumnPadding(List.of(), Set.of(), List.of());
 
     /**
      * A block with more padding than this ends when its row count is next a power of two, so it has at most twice this.
@@ -24,15 +27,28 @@ public final class AddedColumnPadding {
     /** For each column, the bytes of one omitted value, or 0 if the column was not added later. */
     private final long[] valueBytes;
 
-    public AddedColumnPadding(List<Field> fields, Set<String> addedColumns) {
+    private final long spareBytesPerRow;
+
+    public AddedColumnPadding(List<Field> fields, Set<String> addedColumns, List<Field> spare) {
+        spareBytesPerRow =
+                spare.stream().mapToLong(AddedColumnPadding::bytesWhenOmitted).sum();
         valueBytes = new long[addedColumns.isEmpty() ? 0 : fields.size()];
         for (int i = 0; i < valueBytes.length; i++) {
             if (addedColumns.contains(fields.get(i).name())) {
-                Column omitted = fields.get(i).type().newColumn();
-                fields.get(i).type().appendDefault(omitted);
-                valueBytes[i] = omitted.byteSize();
+                valueBytes[i] = bytesWhenOmitted(fields.get(i));
             }
         }
+    }
+
+    private static long bytesWhenOmitted(Field field) {
+        Column omitted = field.type().newColumn();
+        field.type().appendDefault(omitted);
+        return omitted.byteSize();
+    }
+
+    /** The size of the spare values of that many rows. */
+    public long spareBytes(int rows) {
+        return spareBytesPerRow * rows;
     }
 
     /** The padding of one omitted value in the given column. */

@@ -133,6 +133,11 @@ public final class ColumnMatcher {
         return known.cardinality();
     }
 
+    /** Whether a field that was matched to this position is stored, and not skipped as unknown or retired. */
+    public boolean fillsColumn(int column) {
+        return column != NONE && (column < columnCount || column >= retiredEnd);
+    }
+
     public boolean isExact(String name, int column) {
         return column != NONE && fields.get(column).name().equals(name);
     }
@@ -196,7 +201,7 @@ public final class ColumnMatcher {
             }
         }
         taken.stream()
-                .filter(column -> column >= columnCount && column < retiredEnd)
+                .filter(column -> !fillsColumn(column))
                 .forEach(column -> noteSkipped(fields.get(column).name()));
         taken.clear(columnCount, retiredEnd);
         if (taken.isEmpty()) {
@@ -224,7 +229,7 @@ public final class ColumnMatcher {
                     "The header has " + types.size() + " types for " + columns.length + " fields");
         }
         for (int i = 0; i < columns.length; i++) {
-            Field field = columns[i] == NONE ? null : fields.get(columns[i]);
+            Field field = fillsColumn(columns[i]) ? fields.get(columns[i]) : null;
             if (field != null && !HeaderTypes.describes(types.get(i), field.type())) {
                 throw badField(
                         field.name(),

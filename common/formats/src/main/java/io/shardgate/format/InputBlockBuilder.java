@@ -65,7 +65,7 @@ public final class InputBlockBuilder {
 
     /** Returns the memory that the rows take, not counting the placeholders that the padding accounts for. */
     public long byteSize() {
-        long bytes = -paddingBytes;
+        long bytes = -paddingBytes - padding.spareBytes(size);
         for (Column column : columns) {
             bytes += column.byteSize();
         }

@@ -41,7 +41,9 @@ final class BlockSquasher implements ChunkSource {
         long paddingBytes = 0;
         for (InputBlock chunk = take(); chunk != null; chunk = take()) {
             long chunkPadding = padding.bytesOf(chunk.omitted());
-            long chunkBytes = chunk.block().byteSize() - chunkPadding;
+            long chunkBytes = chunk.block().byteSize()
+                    - chunkPadding
+                    - padding.spareBytes(chunk.block().rows());
             if (!joined.isEmpty() && bytes + chunkBytes > MAX_BLOCK_BYTES) {
                 heldBack = chunk;
                 break;

@@ -26,6 +26,7 @@ import io.shardgate.type.Field;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -167,7 +168,7 @@ public final class InsertService {
                     format == InputFormat.PARQUET ? insertMemory::coverBesideBlocks : insertMemory::cover);
             RowReader reader =
                     format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context, body.files()));
-            AddedColumnPadding padding = new AddedColumnPadding(read, paddedColumns(schema, table, retired));
+            AddedColumnPadding padding = paddingOf(read, schema, table, retired);
             ChunkSource blocks = new BlockSquasher(
                     () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
             return skips.counted(write(new Insert(
@@ -247,16 +248,22 @@ public final class InsertService {
                         .orElse(null));
     }
 
-    /** The columns whose omitted values must not move the ends of blocks, because an earlier try did not have them. */
-    private static Set<String> paddedColumns(Schema schema, Table table, List<ColumnLineages.Retired> retired) {
+    /** What must not move the ends of blocks, because an earlier try did not have it. */
+    private static AddedColumnPadding paddingOf(
+            List<Field> read, Schema schema, Table table, List<ColumnLineages.Retired> retired) {
         if (retired.isEmpty()) {
-            return schema.addedColumnsOf(table);
+            return new AddedColumnPadding(read, schema.addedColumnsOf(table), List.of());
         }
-        Set<String> padded = new HashSet<>(schema.addedColumnsOf(table));
-        retired.stream()
-                .filter(each -> each.isRenamed() || each.addedAt() > schema.upgradedAtFor(table))
-                .forEach(each -> padded.add(each.field().name()));
-        return padded;
+        Set<String> added = new HashSet<>(schema.addedColumnsOf(table));
+        List<Field> spare = new ArrayList<>();
+        for (ColumnLineages.Retired each : retired) {
+            if (each.addedAt() > schema.upgradedAtFor(table)) {
+                added.add(each.field().name());
+            } else if (each.isRenamed()) {
+                spare.add(each.field());
+            }
+        }
+        return new AddedColumnPadding(read, added, spare);
     }
 
     private Receipt write(Insert insert) {

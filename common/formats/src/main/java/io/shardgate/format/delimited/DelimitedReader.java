@@ -126,7 +126,7 @@ public final class DelimitedReader extends TextRowReader {
     }
 
     private HeaderDetector.@Nullable Found searchFor(HeaderKind declared, DelimitedDialect in) {
-        return new HeaderDetector(input, matcher, fields.size(), declared, in.trimsStrings()).find(in.splitters());
+        return new HeaderDetector(input, matcher, firstRetired, declared, in.trimsStrings()).find(in.splitters());
     }
 
     private void useHeader(List<String> texts) {
@@ -267,7 +267,7 @@ public final class DelimitedReader extends TextRowReader {
     private boolean areTypes(List<String> texts) {
         int[] named = layout.named;
         return IntStream.range(0, named.length)
-                .filter(cell -> named[cell] != ColumnMatcher.NONE)
+                .filter(cell -> matcher.fillsColumn(named[cell]))
                 .allMatch(cell -> HeaderTypes.spells(
                         texts.get(cell).strip(),
                         readers[named[cell]].target.field().type()));

@@ -111,8 +111,13 @@ public enum InputFormat {
 
     /** Whether the reader can be given {@linkplain ReaderInput#firstRetired retired} fields. */
     public boolean readsRetiredFields(Settings settings) {
-        return (this == JSON_EACH_ROW || this == CSV_WITH_NAMES || this == TSV_WITH_NAMES)
-                && namesColumns(settings)
-                && settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS);
+        boolean mayNameThem = switch (this) {
+            case JSON_EACH_ROW, CSV_WITH_NAMES, CSV_WITH_NAMES_AND_TYPES, TSV_WITH_NAMES, TSV_WITH_NAMES_AND_TYPES ->
+                namesColumns(settings);
+            // These may turn out to have a header. If they have none, the retired fields must count as omitted.
+            case CSV, TSV -> settings.get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS);
+            default -> false;
+        };
+        return mayNameThem && settings.get(FormatSettings.SKIP_UNKNOWN_FIELDS);
     }
 }

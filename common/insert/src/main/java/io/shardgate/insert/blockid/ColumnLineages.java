@@ -43,6 +43,7 @@ public final class ColumnLineages {
     /**
      * A name under which a producer may still send values that were hashed before, though they are now skipped.
      *
+     * @param isRenamed whether its column is also read under a later name
      * @param addedAt the schema version that added its column, or 0
      */
     public record Retired(Field field, boolean isRenamed, long addedAt) {}
@@ -132,6 +133,7 @@ public final class ColumnLineages {
         Set<String> taken = table.definitions().stream()
                 .map(column -> ColumnMatcher.lettersOf(column.name()))
                 .collect(toCollection(HashSet::new));
+        Set<Integer> named = new HashSet<>(table.ids().byName().values());
         List<ColumnRevision.FormerColumn> formers =
                 table.history().formerColumns().toList();
         for (int i = formers.size() - 1; i >= 0 && retired.size() < MAX_RETIRED; i--) {
@@ -141,10 +143,8 @@ public final class ColumnLineages {
             if (former.kind() == ColumnDefinition.Kind.DEFAULT
                     && !(type instanceof TupleType)
                     && taken.add(ColumnMatcher.lettersOf(former.name()))) {
-                retired.add(new Retired(
-                        new Field(former.name(), type, former.id()),
-                        table.ids().byName().containsValue(former.id()),
-                        former.addedAt()));
+                boolean isRenamed = !named.add(former.id());
+                retired.add(new Retired(new Field(former.name(), type, former.id()), isRenamed, former.addedAt()));
             }
         }
     }

@@ -52,6 +52,9 @@ class RetryAcrossAlterTest {
             v UInt8 | MODIFY COLUMN v UInt8 FIRST | CSV | 1,2 | 2,1
             v Array(String), z UInt8 | DROP COLUMN v | JSONEachRow | {"v":["a"],"z":1} | {"v":["a"],"z":1}
             v String, z UInt8 | DROP COLUMN v | CSVWithNames | v,z;a,1 | v,z;a,1
+            v String, z UInt8 | DROP COLUMN v | CSV | k,v,z;1,a,1 | k,v,z;1,a,1
+            v UInt8 | RENAME COLUMN v TO w | CSV | k,v;1,2 | k,v;1,2
+            v String, z UInt8 | DROP COLUMN v | CSVWithNamesAndTypes | v,z;String,UInt8;a,1 | v,z;String,UInt8;a,1
             v String, z UInt8 | DROP COLUMN v, ADD COLUMN v UInt8 | JSONEachRow | {"v":"5","z":1} | {"v":"5","z":1}
             v UInt8 | MODIFY COLUMN v Nullable(Int64) | JSONEachRow | {"k":1,"v":null};{"v":1} | {"k":1,"v":null};{"v":1}
             v UInt8 | MODIFY COLUMN v Float32; MODIFY COLUMN v String | CSV | 1,2;2, | 1,2;2,
@@ -91,6 +94,8 @@ class RetryAcrossAlterTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             JSONEachRow | {"k":1,"v":5};{"v":{"a":[1]},"k":2};{"k":3,"v":"x"} | {"v":5}
             CSVWithNames | v,k;5,1;x,2;y,3 | v;5
+            CSVWithNamesAndTypes | v,k;String,UInt8;5,1;x,2;y,3 | v;String;5
+            CSV | v,k;5,1;x,2;y,3 | v;5
             """)
     void aDroppedColumnIsSkippedWhateverItsValues(String format, String body, String onlyDropped) {
         run("CREATE TABLE t (k UInt8, v UInt8) ENGINE = ReplicatedMergeTree ORDER BY k");
@@ -101,6 +106,28 @@ class RetryAcrossAlterTest {
         assertThat(pieces.get(0).rows().fields()).extracting(Field::name).containsExactly("k");
         assertThat(pieces.get(0).rows().rows()).isEqualTo(3);
         assertThatThrownBy(() -> insert(format, onlyDropped, "", pieces)).hasMessageContaining("None of the fields");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            RENAME COLUMN v TO w | JSONEachRow | {"v":"a","k":1} | {"v":"a","k":1}
+            RENAME COLUMN v TO w | JSONEachRow | {"v":"a"} | {"w":"a"}
+            RENAME COLUMN v TO w; DROP COLUMN w | JSONEachRow | {"v":"a","k":1} | {"v":"a","k":1}
+            RENAME COLUMN v TO w; RENAME COLUMN w TO x; RENAME COLUMN x TO y | CSV | 1,a | 1,a
+            """)
+    void aLargeInsertIsCutIntoTheSameBlocks(String changes, String format, String first, String second) {
+        run("CREATE TABLE t (k UInt8, v FixedString(65536)) ENGINE = ReplicatedMergeTree ORDER BY k");
+        List<Piece> before = new ArrayList<>();
+        List<Piece> after = new ArrayList<>();
+        insert(format, (first + ";").repeat(520), "", before);
+
+        alter(changes);
+        insert(format, (second + ";").repeat(520), "", after);
+
+        assertThat(after)
+                .hasSize(2)
+                .extracting(Piece::identity)
+                .containsExactlyElementsOf(before.stream().map(Piece::identity).toList());
     }
 
     @ParameterizedTest
