@@ -1,5 +1,7 @@
 package io.shardgate.interpreter;
 
+import static java.util.stream.Collectors.joining;
+
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.client.CommandSender;
@@ -97,13 +99,28 @@ public final class MutationInterpreter {
                 session.settings(),
                 queries.describer(),
                 (schema, step) -> SchemaChange.apply(schema, step, session.database(), queries.describer()));
-        for (Statement.AlterTable step : MutationStatements.split(alter)) {
-            if (step.mutations().isEmpty()) {
-                ddl.accept(step);
-            } else {
-                mutate(step, session);
+        List<Statement.AlterTable> steps = MutationStatements.split(alter);
+        for (int done = 0; done < steps.size(); done++) {
+            try {
+                if (steps.get(done).mutations().isEmpty()) {
+                    ddl.accept(steps.get(done));
+                } else {
+                    mutate(steps.get(done), session);
+                }
+            } catch (ShardgateException failure) {
+                throw done == 0 ? failure : failure.withMessage(failure.message() + afterSteps(steps.subList(0, done)));
             }
         }
+    }
+
+    private static String afterSteps(List<Statement.AlterTable> done) {
+        return done.stream()
+                .map(step -> step.mutations().isEmpty()
+                        ? "the change of the definition"
+                        : step.mutations().stream()
+                                .map(MutationInterpreter::describe)
+                                .collect(joining(", ")))
+                .collect(joining(", then ", ". These earlier steps of the statement stay done: ", ""));
     }
 
     /** Has every shard read the table for a value that does not fit the change of type that is under way. */

@@ -51,7 +51,7 @@ public final class MutationStatements {
     /** Cuts a statement into those that run in turn, each of which changes either the definition or the rows. */
     public static List<Statement.AlterTable> split(Statement.AlterTable alter) {
         List<Statement.AlterTable> steps = new ArrayList<>();
-        List<Alteration> all = alter.alterations();
+        List<Alteration> all = AlterationOrder.of(alter.alterations());
         int start = 0;
         for (int end = 1; end <= all.size(); end++) {
             if (end == all.size()
