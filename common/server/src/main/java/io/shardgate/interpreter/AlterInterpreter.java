@@ -47,8 +47,7 @@ final class AlterInterpreter {
         AtomicReference<@Nullable UUID> unchecked = new AtomicReference<>();
         ddl.apply(schema -> {
             Schema after = change.apply(schema);
-            boolean needsCheck =
-                    !TypeChecks.neededBy(schema.table(name), after.table(name)).isEmpty();
+            boolean needsCheck = TypeChecks.isNeeded(schema.table(name), after.table(name));
             unchecked.set(needsCheck ? schema.table(name).id() : null);
             return needsCheck ? schema : after;
         });
@@ -78,10 +77,7 @@ final class AlterInterpreter {
                 throw cutShort(name);
             }
             schema.localById(id).checkIsNotChangingTypes();
-            TypeCheck check = new TypeCheck(
-                    owner,
-                    schema.version() + 1,
-                    TypeChecks.neededBy(table, change.apply(schema).table(name)));
+            TypeCheck check = TypeChecks.of(table, change.apply(schema).table(name), owner, schema.version() + 1);
             attempts.add(check);
             return TypeChecks.with(schema, table, check);
         });
@@ -92,7 +88,7 @@ final class AlterInterpreter {
         Table table = schema.table(name);
         Schema after = change.apply(schema);
         if (!check.equals(table.columns().history().check())
-                || !check.types().equals(TypeChecks.neededBy(table, after.table(name)))) {
+                || !check.equals(TypeChecks.of(table, after.table(name), check.owner(), check.since()))) {
             throw cutShort(name);
         }
         return after;

@@ -59,6 +59,11 @@ class ColumnChangesTest {
         assertThat(gateway.refusalOf(narrow).toString()).contains("may not be stored yet");
         gateway.run("SYSTEM START DISTRIBUTED SENDS events");
         assertThat(gateway.refusalOf(narrow).toString()).contains("from UInt16 to UInt8", "300");
+        gateway.run("ALTER TABLE events_local ADD COLUMN kept UInt8; ALTER TABLE events_local UPDATE kept = 1 WHERE 1");
+        assertThat(gateway.refusalOf("ALTER TABLE events_local CLEAR COLUMN kept, MODIFY COLUMN n UInt8")
+                        .toString())
+                .contains("300");
+        assertThat(gateway.run("SELECT sum(kept) FROM events_local")).isEqualTo("31");
         gateway.run("ALTER TABLE events_local DETACH PARTITION tuple()");
         assertThat(gateway.refusalOf(narrow).toString()).contains("300");
         assertThat(gateway.run("SHOW CREATE TABLE events_local"))
@@ -88,7 +93,7 @@ class ColumnChangesTest {
         Consumer<UUID> begin = owner -> ddl.apply(schema -> TypeChecks.with(
                 schema,
                 schema.table(name),
-                new TypeCheck(owner, schema.version() + 1, new TreeMap<>(Map.of(2, "UInt8")))));
+                new TypeCheck(owner, schema.version() + 1, new TreeMap<>(Map.of(2, "UInt8")), new TreeMap<>())));
         String misfit = "INSERT INTO events_local VALUES (1, 300)";
 
         ddl.whileOwningCheckOf(table, owner -> {

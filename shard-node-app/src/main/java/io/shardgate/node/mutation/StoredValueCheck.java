@@ -1,7 +1,5 @@
 package io.shardgate.node.mutation;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.shardgate.block.Block;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -14,7 +12,6 @@ import io.shardgate.node.store.MutationWait;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.column.TypeCheck;
-import io.shardgate.type.Field;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
@@ -76,13 +73,13 @@ record StoredValueCheck(TableStore store, LocalTable table) {
         if (!check.equals(current.columns().history().check())) {
             return;
         }
-        Set<String> columns =
-                check.columnsIn(current.columns()).stream().map(Field::name).collect(toSet());
+        Set<String> columns = check.inputsIn(current.columns());
         try (PartRowReader rows =
                 PartRowReader.open(current, part, store.files().folder(), columns)) {
+            String place = "partition " + part.name().partition() + " of " + current.name();
+            check.verifyIsRepeatable(rows.layout(), current.columns(), place);
             for (Block block = rows.next(); block != null; block = rows.next()) {
-                check.verify(
-                        block, current.columns(), "partition " + part.name().partition() + " of " + current.name());
+                check.verify(block, current.columns(), place);
             }
         }
     }

@@ -113,6 +113,10 @@ public final class PartRowReader implements BlockSource {
                 .toList();
     }
 
+    public PartLayout layout() {
+        return layout;
+    }
+
     @Override
     public @Nullable Block next() {
         Block stored = reader.next();

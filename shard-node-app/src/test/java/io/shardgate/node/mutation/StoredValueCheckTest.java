@@ -10,13 +10,14 @@ import io.shardgate.node.state.TableState;
 import io.shardgate.parquet.PartReader;
 import io.shardgate.protocol.MutationCall;
 import io.shardgate.schema.LocalTable;
+import io.shardgate.schema.Schema;
 import io.shardgate.schema.alter.TypeChecks;
-import io.shardgate.schema.column.TypeCheck;
+import io.shardgate.schema.ddl.SchemaChange;
+import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import java.io.IOException;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -33,11 +34,40 @@ class StoredValueCheckTest {
         shard.alter(
                 "ALTER TABLE t ADD COLUMN twice UInt32 DEFAULT n * 2", "ALTER TABLE t MODIFY COLUMN twice DEFAULT 0");
 
-        beginCheck(a, "n");
+        beginCheck(a, "MODIFY COLUMN n UInt8");
         a.call(MutationCall.Action.CHECK_TYPES, "");
-        beginCheck(a, "twice");
+        beginCheck(a, "MODIFY COLUMN twice UInt8");
 
         assertThatThrownBy(() -> a.call(MutationCall.Action.CHECK_TYPES, "")).hasMessageContainingAll("twice", "400");
+    }
+
+    @Test
+    void refusesARandomDefaultUntilItsValuesAreStored() throws IOException {
+        MutatingReplica a = new MutatingReplica(shard, "a");
+        a.insert(row(1, 200));
+        shard.alter("ALTER TABLE t ADD COLUMN dice UInt32 DEFAULT rand() % 6");
+
+        beginCheck(a, "MODIFY COLUMN dice UInt8");
+        assertThatThrownBy(() -> a.call(MutationCall.Action.CHECK_TYPES, ""))
+                .hasMessageContainingAll("dice", "random default");
+
+        a.insert(row(2, 200, 1));
+        a.optimize();
+        a.call(MutationCall.Action.CHECK_TYPES, "");
+    }
+
+    @Test
+    void triesTheDefaultThatIsToReplaceNulls() throws IOException {
+        MutatingReplica a = new MutatingReplica(shard, "a");
+        a.insert(row(1, 200));
+        shard.alter("ALTER TABLE t ADD COLUMN maybe Nullable(UInt8)");
+
+        beginCheck(a, "MODIFY COLUMN maybe UInt8 DEFAULT n");
+        a.call(MutationCall.Action.CHECK_TYPES, "");
+        beginCheck(a, "MODIFY COLUMN maybe UInt8 DEFAULT intDiv(1, n - 200)");
+
+        assertThatThrownBy(() -> a.call(MutationCall.Action.CHECK_TYPES, ""))
+                .hasMessageContainingAll("maybe", "its default fails", "Division by zero");
     }
 
     @Test
@@ -47,7 +77,7 @@ class StoredValueCheckTest {
         a.insert(row(1, 100));
         long before = shard.schema().version();
 
-        beginCheck(a, "n");
+        beginCheck(a, "MODIFY COLUMN n UInt8");
         a.call(MutationCall.Action.CHECK_TYPES, "");
 
         assertThat(a.store().stateMachine().read(StoreState::schemaVersion)).isGreaterThan(before);
@@ -77,11 +107,16 @@ class StoredValueCheckTest {
         }
     }
 
-    private void beginCheck(MutatingReplica replica, String column) {
+    private void beginCheck(MutatingReplica replica, String change) {
         LocalTable table = replica.table();
-        SortedMap<Integer, String> types =
-                new TreeMap<>(Map.of(table.columns().ids().idOf(column), "UInt8"));
-        shard.change(
-                schema -> TypeChecks.with(schema, table, new TypeCheck(new UUID(0, 0), schema.version() + 1, types)));
+        shard.change(schema -> {
+            Schema after = SchemaChange.apply(
+                    schema,
+                    (Statement.Ddl) SqlParser.statement("ALTER TABLE t " + change),
+                    table.name().database(),
+                    (query, known) -> List.of());
+            return TypeChecks.with(
+                    schema, table, TypeChecks.of(table, after.table(table.name()), new UUID(0, 0), after.version()));
+        });
     }
 }

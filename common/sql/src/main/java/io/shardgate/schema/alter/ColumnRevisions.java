@@ -1,9 +1,12 @@
 package io.shardgate.schema.alter;
 
+import com.google.common.collect.Lists;
 import io.shardgate.block.Block;
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
@@ -22,7 +25,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Records in a table's history what an ALTER does to its columns, and checks that its stored rows can follow. */
 public final class ColumnRevisions {
@@ -81,6 +87,42 @@ public final class ColumnRevisions {
         if (before instanceof LocalTable old && after instanceof LocalTable now) {
             SortKeyChange.check(old, now);
         }
+        if (before instanceof DistributedTable old) {
+            old.shardingKey().ifPresent(key -> checkKeyIsFilledAlike(key, old, after));
+        }
+    }
+
+    /** A retry that omits a column of the sharding key must get the same value for it, or it reaches another shard. */
+    private static void checkKeyIsFilledAlike(CompiledExpression key, DistributedTable before, Table after) {
+        Set<String> used = new TreeSet<>(key.inputs());
+        for (TableColumns.ColumnDefault each : Lists.reverse(before.columns().defaults())) {
+            if (used.contains(each.name())) {
+                used.addAll(each.expression().inputs());
+            }
+        }
+        for (ColumnDefinition old : before.columns().definitions()) {
+            if (used.contains(old.name())
+                    && after.columns().definitions().stream()
+                            .noneMatch(now -> now.name().equals(old.name())
+                                    && Objects.equals(now.expression(), old.expression())
+                                    && (key.inputs().contains(old.name()) || hasSameValues(old, now)))) {
+                throw ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN
+                        .exception("Column " + old.name() + " of " + before.name() + " cannot change in this way,"
+                                + " because a default would give the sharding key another value, and send a retried"
+                                + " row to another shard. To accept that, use CREATE OR REPLACE TABLE")
+                        .withDetail("column", old.name());
+            }
+        }
+    }
+
+    private static boolean hasSameValues(ColumnDefinition one, ColumnDefinition other) {
+        return one.type().withoutLowCardinality().equals(other.type().withoutLowCardinality());
+    }
+
+    static boolean isLiteral(Expression value) {
+        return value instanceof Expression.StringLiteral
+                || value instanceof Expression.NumberLiteral
+                || value instanceof Expression.NullLiteral;
     }
 
     /** A default that a change of type leaves behind, such as '' for a number, would fail every row that needs it. */
@@ -90,10 +132,7 @@ public final class ColumnRevisions {
                 .findFirst()
                 .orElseThrow();
         Expression value = column.expression();
-        if ((value instanceof Expression.StringLiteral
-                        || value instanceof Expression.NumberLiteral
-                        || value instanceof Expression.NullLiteral)
-                && !before.columns().definitions().contains(column)) {
+        if (value != null && isLiteral(value) && !before.columns().definitions().contains(column)) {
             Block row = new Block(List.of(), List.of(), 1);
             EvaluationContext context = EvaluationContext.random(Instant.EPOCH, 1);
             try {

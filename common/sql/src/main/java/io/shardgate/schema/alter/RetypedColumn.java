@@ -13,6 +13,7 @@ import io.shardgate.schema.DistributedTable;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.column.DefaultValueFiller;
+import io.shardgate.schema.column.TableColumns;
 import io.shardgate.schema.column.TypeChange;
 import io.shardgate.schema.column.Widenings;
 import io.shardgate.schema.engine.TableEngine;
@@ -26,6 +27,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -59,6 +62,29 @@ public record RetypedColumn(Field before, Field after) {
             if (change().replacesNulls() && !hasDefault) {
                 throw ErrorCode.BAD_ARGUMENTS.exception(
                         subject(table) + " without a DEFAULT to replace its NULLs. Add one to the MODIFY COLUMN");
+            }
+            replacementOfNulls(table).ifPresent(value -> checkReadsUnchangedColumns(value, old, table));
+        }
+    }
+
+    /** The column's default in terms of stored columns, if it is to replace NULLs and is more than a literal. */
+    Optional<Expression> replacementOfNulls(Table table) {
+        TableColumns columns = table.columns();
+        return change().replacesNulls()
+                ? Optional.of(columns.storedDefinitions()
+                                .get(columns.positionOf(after.name()))
+                                .expressionOrDefault())
+                        .filter(value -> !ColumnRevisions.isLiteral(value))
+                : Optional.empty();
+    }
+
+    /** The default is tried on the stored rows before the statement has changed them. */
+    private void checkReadsUnchangedColumns(Expression replacement, Table old, Table table) {
+        Set<String> inputs = table.columns().compile(replacement).inputs();
+        for (Field field : table.columns().fields()) {
+            if (inputs.contains(field.name()) && !old.columns().fields().contains(field)) {
+                throw ErrorCode.NOT_IMPLEMENTED.exception(subject(table) + " in the statement that adds or changes "
+                        + field.name() + ", which its DEFAULT uses. Do that first, in a statement of its own");
             }
         }
     }

@@ -5,27 +5,41 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.TableDefinition;
 import io.shardgate.schema.column.TypeCheck;
+import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.TableName;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, begins and ends the {@link TypeCheck}s of a schema. */
 public final class TypeChecks {
     private TypeChecks() {}
 
-    /** The new types, by column ID, that an ALTER of the table must check against its rows. */
-    public static SortedMap<Integer, String> neededBy(Table before, Table after) {
+    /** Whether an ALTER of the table must be checked against its rows. */
+    public static boolean isNeeded(Table before, Table after) {
+        return before instanceof LocalTable
+                && RetypedColumn.between(before, after).stream().anyMatch(column -> mayFail(column, after));
+    }
+
+    /** The check that an ALTER of the table needs. */
+    public static TypeCheck of(Table before, Table after, UUID owner, long since) {
         SortedMap<Integer, String> types = new TreeMap<>();
-        if (before instanceof LocalTable) {
-            RetypedColumn.between(before, after).stream()
-                    .filter(RetypedColumn::needsCheck)
-                    .forEach(column ->
-                            types.put(column.after().id(), column.after().type().toString()));
+        SortedMap<Integer, String> forNulls = new TreeMap<>();
+        for (RetypedColumn column : RetypedColumn.between(before, after)) {
+            if (mayFail(column, after)) {
+                types.put(column.after().id(), column.after().type().toString());
+                column.replacementOfNulls(after)
+                        .ifPresent(value -> forNulls.put(column.after().id(), SqlPrinter.print(value)));
+            }
         }
-        return types;
+        return new TypeCheck(owner, since, types, forNulls);
+    }
+
+    private static boolean mayFail(RetypedColumn column, Table after) {
+        return column.needsCheck() || column.replacementOfNulls(after).isPresent();
     }
 
     /** Returns the next version of the schema, in which the table has this check, or none. */

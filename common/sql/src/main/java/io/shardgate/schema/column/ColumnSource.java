@@ -31,6 +31,7 @@ final class ColumnSource {
     private final int position;
     private final List<ColumnSource> inputs;
     private final Step step;
+    private final boolean isRandom;
 
     @FunctionalInterface
     private interface Step {
@@ -67,6 +68,11 @@ final class ColumnSource {
     }
 
     private ColumnSource(int position, List<ColumnSource> inputs, Step step) {
+        this(position, inputs, step, false);
+    }
+
+    private ColumnSource(int position, List<ColumnSource> inputs, Step step, boolean usesRandomness) {
+        isRandom = usesRandomness || inputs.stream().anyMatch(ColumnSource::isRandom);
         this.position = position;
         this.inputs = inputs;
         this.step = step;
@@ -96,7 +102,8 @@ final class ColumnSource {
                 COMPUTED,
                 sources,
                 (inputs, block) -> expression.evaluate(
-                        new Block(fields, inputs, block.rows), EvaluationContext.random(block.now, block.rows)));
+                        new Block(fields, inputs, block.rows), EvaluationContext.random(block.now, block.rows)),
+                expression.usesRandomness());
     }
 
     /** Changes the type of the values. LowCardinality alone changes nothing in a column or a file. */
@@ -125,6 +132,11 @@ final class ColumnSource {
     /** The position of the stored column that has exactly these values, or -1. */
     int position() {
         return position;
+    }
+
+    /** Whether each evaluation may give other values. */
+    boolean isRandom() {
+        return isRandom;
     }
 
     /** The positions of the stored columns that the sources read. */

@@ -80,6 +80,11 @@ public final class PartLayout {
         return sourceOf(column).position();
     }
 
+    /** Whether the column's values come from a random default, and so differ each time that the part is read. */
+    public boolean isRandom(String column) {
+        return sourceOf(column).isRandom();
+    }
+
     /** The positions of the stored columns that are needed to read these columns of the table. */
     public List<Integer> positionsFor(List<Field> wanted) {
         return List.copyOf(ColumnSource.positionsFor(

@@ -6,11 +6,16 @@ import io.shardgate.block.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.function.eval.EvaluationContext;
+import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.UUID;
 
@@ -21,10 +26,19 @@ import java.util.UUID;
  * @param owner the data folder of the process that runs the ALTER. If that process dies, any other removes the check.
  * @param since the schema version that began the check
  * @param types the new type of each column, by the column's ID
+ * @param forNulls the default of each column that stops being Nullable. It must not fail on any row, or the column could
+ *     never be read again.
  */
-public record TypeCheck(UUID owner, long since, SortedMap<Integer, String> types) {
-    /** The columns whose types are to change. */
-    public List<Field> columnsIn(TableColumns table) {
+public record TypeCheck(UUID owner, long since, SortedMap<Integer, String> types, SortedMap<Integer, String> forNulls) {
+    /** The names of the columns that the check reads. */
+    public Set<String> inputsIn(TableColumns table) {
+        Set<String> inputs = new HashSet<>();
+        columnsIn(table).forEach(field -> inputs.add(field.name()));
+        forNulls.values().forEach(value -> inputs.addAll(compile(value, table).inputs()));
+        return inputs;
+    }
+
+    private List<Field> columnsIn(TableColumns table) {
         return table.fields().stream()
                 .filter(field -> types.containsKey(field.id()))
                 .toList();
@@ -33,16 +47,29 @@ public record TypeCheck(UUID owner, long since, SortedMap<Integer, String> types
     /**
      * Throws if a stored value does not fit. ClickHouse reports that as a mutation that cannot finish.
      *
-     * @param rows rows that have the {@link #columnsIn columns}
+     * @param rows rows that have the {@link #inputsIn inputs}
      * @param place says where the rows are
      */
     public void verify(Block rows, TableColumns table, String place) {
         firstMisfit(rows, table).ifPresent(misfit -> {
             throw ErrorCode.UNFINISHED
                     .exception(misfit.message() + ". The value is in " + place
-                            + ". Nothing has been changed. Update or delete such rows first")
+                            + ". The change is refused. Update or delete such rows first")
                     .withKind(ErrorKind.INVALID);
         });
+    }
+
+    /** Throws if a part gets one of the columns from a random default, since the next read may draw a misfit. */
+    public void verifyIsRepeatable(PartLayout part, TableColumns table, String place) {
+        for (Field field : columnsIn(table)) {
+            if (part.isRandom(field.name())) {
+                throw ErrorCode.UNFINISHED
+                        .exception("Column " + field.name() + " cannot be checked for its new type, because rows in "
+                                + place + " get it from a random default each time that they are read. The change is"
+                                + " refused. Store the values first, with MATERIALIZE COLUMN")
+                        .withKind(ErrorKind.INVALID);
+            }
+        }
     }
 
     /** The refusal can pass, since the change may yet fail, and then the rows are fine. */
@@ -62,7 +89,22 @@ public record TypeCheck(UUID owner, long since, SortedMap<Integer, String> types
                 return Optional.of(misfit.withMessage("Column " + field.name() + " cannot change from " + field.type()
                         + " to " + type + ": " + misfit.message()));
             }
+            String replacement = forNulls.get(field.id());
+            try {
+                if (replacement != null) {
+                    compile(replacement, table)
+                            .castForInsert(type)
+                            .evaluate(rows, EvaluationContext.random(Instant.EPOCH, rows.rows()));
+                }
+            } catch (ShardgateException failure) {
+                return Optional.of(failure.withMessage("Column " + field.name() + " cannot change from " + field.type()
+                        + " to " + type + ", because its default fails on a row: " + failure.message()));
+            }
         }
         return Optional.empty();
+    }
+
+    private static CompiledExpression compile(String expression, TableColumns table) {
+        return CompiledExpression.compile(SqlParser.expression(expression), table.fields());
     }
 }

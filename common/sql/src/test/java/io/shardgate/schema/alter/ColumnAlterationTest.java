@@ -26,7 +26,8 @@ class ColumnAlterationTest {
               INDEX ix i TYPE minmax, CONSTRAINT small CHECK c < 100, PROJECTION pp (SELECT p ORDER BY p))
             ENGINE = MergeTree PARTITION BY d ORDER BY (k, e, s, intHash32(h)) TTL until + INTERVAL 1 YEAR""",
             "CREATE TABLE r (k UInt8, v UInt16, gone UInt8) ENGINE = ReplacingMergeTree(v, gone) ORDER BY k",
-            "CREATE TABLE all (k UInt8, v Int8) ENGINE = Distributed(c, default, r, cityHash64(k, v))");
+            "CREATE TABLE all (k UInt8, v Int8) ENGINE = Distributed(c, default, r, cityHash64(k, v))",
+            "CREATE TABLE hashed (k UInt8 DEFAULT cityHash64(v), v Int8) ENGINE = Distributed(c, default, r, k)");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
@@ -54,8 +55,10 @@ class ColumnAlterationTest {
             t MODIFY COLUMN e Enum16('a' = 1)                           | 524
             t MODIFY COLUMN h UInt16                                    | 524
             t MODIFY COLUMN a UInt8                                     | 43
+            t MODIFY COLUMN c Array(UInt8), DROP CONSTRAINT small       | 53
             t MODIFY COLUMN z DEFAULT 'x'                               | 6
             t MODIFY COLUMN maybe UInt8                                 | 36
+            t ADD COLUMN q UInt8, MODIFY COLUMN maybe UInt8 DEFAULT q   | 48
             t MODIFY COLUMN n Nested(x UInt16)                          | 10
             t MODIFY COLUMN z UInt8 AFTER nope                          | 16
             t MODIFY COLUMN z REMOVE MATERIALIZED                       | 36
@@ -70,9 +73,13 @@ class ColumnAlterationTest {
             r MODIFY COLUMN v UInt8                                     | 524
             all RENAME COLUMN k TO j                                    | 47
             all MODIFY ORDER BY k                                       | 48
-            # ClickHouse allows these two. The first would misplace stored rows, and the second retried ones.
+            # ClickHouse allows these. The first would misplace stored rows, and the others retried ones.
             t MODIFY COLUMN d UInt16                                    | 524
             all MODIFY COLUMN v Int64                                   | 524
+            all MODIFY COLUMN k DEFAULT 1                               | 524
+            hashed MODIFY COLUMN k REMOVE DEFAULT                       | 524
+            hashed MODIFY COLUMN v Int64                                | 524
+            hashed RENAME COLUMN v TO w                                 | 524
             """)
     void refuses(String statement, int code) {
         assertThatThrownBy(() -> TestSchemas.apply(WIDE, "ALTER TABLE " + statement))
@@ -104,6 +111,7 @@ class ColumnAlterationTest {
             r MODIFY COLUMN v UInt64                                    | v UInt64
             r ADD COLUMN q UInt8, MODIFY ORDER BY (k, q)                | PRIMARY KEY k ORDER BY (k, q)
             all MODIFY COLUMN k UInt64                                  | k UInt64
+            hashed MODIFY COLUMN k UInt64 AFTER v                       | v Int8, k UInt64 DEFAULT
             """)
     void changesTheDefinitionAndCanBeUndone(String statement, String expected) {
         TableName name = TestSchemas.name(statement.split(" ", 2)[0]);
