@@ -100,8 +100,9 @@ public final class PacketWriter {
         number(rows);
         number(blocks);
         number(bytes);
-        // Whether a limit was applied, the rows before it, and whether those were counted.
-        out.write(new byte[3]);
+        // No limit was applied, so there are no rows before it. clickhouse-client 18.16 crashes unless the last flag
+        // says that those have been counted.
+        out.write(new byte[] {0, 0, 1});
     }
 
     /** Acknowledges a block of an insert. Some clients wait for this, though it has no events. */

@@ -28,6 +28,7 @@ final class QueryMonitor {
 
     private long reportedAt = System.nanoTime();
     private boolean isRunning;
+    private volatile boolean hasClientLeft;
 
     QueryMonitor(ClientSocket socket, PacketWriter packets, Executor threads) {
         this.socket = socket;
@@ -37,6 +38,10 @@ final class QueryMonitor {
 
     Cancellation cancellation() {
         return cancellation;
+    }
+
+    boolean hasClientLeft() {
+        return hasClientLeft;
     }
 
     void produced(long moreRows, long moreBytes) {
@@ -98,7 +103,8 @@ final class QueryMonitor {
     private void attend() throws IOException {
         // The connection consumes a Cancel after the query, where it means nothing.
         int next = socket.poll();
-        if (next == ClientPacket.CANCEL || next == -1) {
+        hasClientLeft = next == -1;
+        if (next == ClientPacket.CANCEL || hasClientLeft) {
             cancellation.cancel();
         }
         reportProgress(0);

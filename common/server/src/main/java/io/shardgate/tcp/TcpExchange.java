@@ -149,7 +149,9 @@ public final class TcpExchange implements ClientExchange {
     @Override
     public void insert(InsertService inserts, InsertRequest request, String format, InputStream data)
             throws IOException {
-        InputStream inline = inlineRows(data);
+        // An older client sends its rows in blocks even if it has left them in the text, as clickhouse-client 18.16
+        // does in a script.
+        InputStream inline = revision.has(Feature.ROWS_IN_QUERY) ? inlineRows(data) : null;
         if (inline != null) {
             inserted(inserts.fromBody(
                     request,
@@ -207,6 +209,10 @@ public final class TcpExchange implements ClientExchange {
             }
         }
         if (!isAnswered) {
+            if (onlyReads && monitor.hasClientLeft()) {
+                // A client that has closed only its own side still reads, and would take a part for the whole result.
+                throw ErrorCode.QUERY_WAS_CANCELLED.exception("The client has closed its side of the connection");
+            }
             if (takesProgress) {
                 monitor.reportProgress(writtenRows);
             }

@@ -99,16 +99,16 @@ class MalformedPacketsTest {
                             .raw(PACKETS.data(block.toBytes())),
                     true);
         }
-        byte[] compressed = new ClientPackets(54460, ClientPackets.Method.LZ4).query("INSERT INTO t VALUES", Map.of());
+        ClientPackets compressed = new ClientPackets(54460, ClientPackets.Method.LZ4);
         assertRefused(
                 new WireBytes()
-                        .raw(compressed)
+                        .raw(compressed.query("INSERT INTO t VALUES", Map.of()))
                         .numbers(2, 0)
                         .raw(new byte[16])
                         .fixed(0x82, 1)
                         .fixed(10, 4)
                         .fixed(1 << 30, 4),
-                true);
+                SERVER.connect(compressed));
     }
 
     @Example
@@ -130,7 +130,11 @@ class MalformedPacketsTest {
     }
 
     private static void assertRefused(WireBytes bytes, boolean afterHello) throws IOException {
-        try (NativeClient client = afterHello ? SERVER.connect() : new NativeClient(SERVER.tcp.port(), PACKETS)) {
+        assertRefused(bytes, afterHello ? SERVER.connect() : new NativeClient(SERVER.tcp.port(), PACKETS));
+    }
+
+    private static void assertRefused(WireBytes bytes, NativeClient client) throws IOException {
+        try (client) {
             Answer answer = client.send(bytes.toBytes()).readUntil("Exception");
             assertThat(answer.code()).as(answer.text()).isEqualTo(ErrorCode.LIMIT_EXCEEDED.number());
             assertThat(client.isClosedByServer()).isTrue();

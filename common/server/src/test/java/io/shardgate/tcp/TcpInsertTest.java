@@ -78,6 +78,16 @@ class TcpInsertTest {
     }
 
     @Test
+    void anOldClientsRowsComeInBlocksEvenIfTheyAreInTheTextToo() throws IOException {
+        try (NativeClient client = server.connect(new ClientPackets(54412, ClientPackets.Method.NONE))) {
+            client.insert(INSERT + " (1), (2)\n", Map.of(), ids(client.packets(), 1, 3))
+                    .orThrow();
+
+            assertThat(server.rows()).containsExactly("1 it's 1", "2 it's 2");
+        }
+    }
+
+    @Test
     void aClientThatParsesRowsItselfIsToldTheDefaults() throws IOException {
         try (NativeClient client = server.connect()) {
             assertThat(client.beginInsert("INSERT INTO t FORMAT JSONEachRow", Map.of())

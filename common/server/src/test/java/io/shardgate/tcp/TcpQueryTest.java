@@ -123,6 +123,15 @@ class TcpQueryTest {
     }
 
     @Test
+    void aClientThatClosesOnlyItsOwnSideDoesNotTakeACutResultForTheWhole() throws IOException {
+        try (NativeClient client = server.connect()) {
+            client.send(client.packets().query("SELECT sum(number) FROM numbers(1000000000000000)", Map.of()));
+
+            assertThat(client.endOutput().readUntil("EndOfStream").code()).isEqualTo(394);
+        }
+    }
+
+    @Test
     void aCancelledInsertFromAQueryIsNotAcknowledged() throws IOException {
         try (NativeClient client = server.connect()) {
             client.send(client.packets()

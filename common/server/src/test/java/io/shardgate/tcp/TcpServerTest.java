@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.testkit.tcp.ClientPackets;
 import io.shardgate.testkit.tcp.NativeClient;
+import io.shardgate.testkit.tcp.WireBytes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,6 +58,22 @@ class TcpServerTest {
                 NativeClient idle = noQuery.connect()) {
             assertThat(silent.isClosedByServer()).isTrue();
             assertThat(idle.isClosedByServer()).isTrue();
+        }
+    }
+
+    @Test
+    void anInsertThatStallsIsCutOffAndStoresNothing() throws IOException {
+        try (TestServer server = new TestServer(new TcpLimits(10, 1, 1 << 20, LONG, Duration.ofSeconds(1), LONG));
+                NativeClient stalled = server.connect()) {
+            stalled.send(new WireBytes()
+                    .raw(stalled.packets().query(INSERT, Map.of()))
+                    .raw(stalled.packets().rows(List.of("id UInt64"), List.of(List.of(1))))
+                    .toBytes());
+
+            assertThat(stalled.readUntil("EndOfStream").packets()).doesNotContain("EndOfStream");
+            TestServer.awaitThat(() -> server.tcp.connections() == 0);
+            assertThat(server.tcp.queries()).isZero();
+            assertThat(server.stored).isEmpty();
         }
     }
 

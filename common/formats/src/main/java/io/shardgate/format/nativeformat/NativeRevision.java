@@ -29,6 +29,7 @@ public record NativeRevision(long number) {
         VERSION_PATCH(54401),
         LOW_CARDINALITY(54405),
         TABLE_COLUMNS(54410),
+        ROWS_IN_QUERY(54415),
         WRITTEN_ROWS(54420),
         SETTINGS_AS_STRINGS(54429),
         INTERSERVER_SECRET(54441),

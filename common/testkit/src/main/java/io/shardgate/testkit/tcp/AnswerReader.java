@@ -72,11 +72,11 @@ final class AnswerReader {
             }
             case "Data" -> {
                 string(socket);
-                readBlock(client.compression() == ClientPackets.Method.NONE ? socket : new Frames());
+                readBlock(client.compression() == ClientPackets.Method.NONE ? socket : new Frames(), columns, rows);
             }
             case "ProfileEvents" -> {
                 string(socket);
-                readBlock(socket);
+                readBlock(socket, new ArrayList<>(), new ArrayList<>());
             }
             case "Exception" -> {
                 code = (int) fixed(socket, Integer.BYTES);
@@ -92,7 +92,12 @@ final class AnswerReader {
                     skipNumbers(client.revision() >= 54460 ? 2 : 1);
                 }
             }
-            case "ProfileInfo" -> skipNumbers(6);
+            case "ProfileInfo" -> {
+                skipNumbers(5);
+                if (number(socket) != 1) {
+                    throw new IOException("A ProfileInfo without its last flag crashes clickhouse-client 18.16");
+                }
+            }
             case "TableColumns" -> text = string(socket) + string(socket);
             case "TablesStatus" -> {
                 for (long left = number(socket); left > 0; left--) {
@@ -104,7 +109,7 @@ final class AnswerReader {
         }
     }
 
-    private void readBlock(InputStream in) throws IOException {
+    private void readBlock(InputStream in, List<String> columns, List<String> rows) throws IOException {
         // The block's info.
         fixed(in, 8);
         long width = number(in);
@@ -128,6 +133,10 @@ final class AnswerReader {
     private static String value(InputStream in, String type) throws IOException {
         if (type.equals("String")) {
             return string(in);
+        }
+        // ClickHouse's profile events have these two.
+        if (type.equals("DateTime") || type.startsWith("Enum8(")) {
+            return value(in, type.equals("DateTime") ? "UInt32" : "Int8");
         }
         if (!type.matches("U?Int(8|16|32|64)")) {
             throw new IOException("The test client cannot read " + type + ". Select it with toString");

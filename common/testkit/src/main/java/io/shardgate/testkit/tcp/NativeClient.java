@@ -80,6 +80,12 @@ public final class NativeClient implements AutoCloseable {
         return new AnswerReader(input, packets).readUntil(packet);
     }
 
+    /** Closes only this side of the connection. */
+    public NativeClient endOutput() throws IOException {
+        socket.shutdownOutput();
+        return this;
+    }
+
     /** Waits for a byte or for the end of the connection, and says whether it was the end. */
     public boolean isClosedByServer() throws IOException {
         return input.read() < 0;

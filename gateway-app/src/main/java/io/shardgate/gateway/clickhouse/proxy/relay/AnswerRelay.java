@@ -68,7 +68,7 @@ final class AnswerRelay {
             switch (type) {
                 case DATA, TOTALS, EXTREMES -> relayBlock();
                 case LOG, PROFILE_EVENTS -> send(server.record(this::skipPlainBlock));
-                case PROFILE_INFO -> send(server.record(this::skipProfileInfo));
+                case PROFILE_INFO -> send(profileInfo());
                 case PROGRESS -> send(progress());
                 case EXCEPTION -> throw readException(server);
                 default -> throw new ConnectionLostException("It has sent a packet of the unknown type " + type, null);
@@ -169,6 +169,13 @@ final class AnswerRelay {
             packet.writeVarUInt(0);
         }
         return packet.toBytes();
+    }
+
+    /** Current servers leave the last flag unset, as it means nothing now. clickhouse-client 18.16 then crashes. */
+    private byte[] profileInfo() throws IOException {
+        byte[] packet = server.record(this::skipProfileInfo);
+        packet[packet.length - 1] = 1;
+        return packet;
     }
 
     private void skipProfileInfo() throws IOException {
