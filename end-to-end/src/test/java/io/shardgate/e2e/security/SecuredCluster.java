@@ -7,6 +7,8 @@ import io.shardgate.io.DurableFiles;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.SqlClient;
+import io.shardgate.testkit.tcp.ClientPackets;
+import io.shardgate.testkit.tcp.NativeClient;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -112,6 +114,13 @@ final class SecuredCluster implements BeforeEachCallback {
         return shared.http()
                 .sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();
+    }
+
+    /** Opens a connection with TLS to the native port, and sends nothing yet. */
+    NativeClient connectNatively(ClusterMember member) throws IOException {
+        return new NativeClient(
+                shared.http().sslContext().getSocketFactory().createSocket("127.0.0.1", member.tcpPort()),
+                ClientPackets.LATEST);
     }
 
     private static Map<String, Object> properties(Certificate certificate) {
