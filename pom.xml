@@ -31,6 +31,7 @@
     <archunit.version>1.5.1</archunit.version>
     <bcrypt.version>0.10.2</bcrypt.version>
     <clickhouse-java.version>0.11.2</clickhouse-java.version>
+    <clickhouse-native-jdbc.version>2.7.1</clickhouse-native-jdbc.version>
     <commons-compress.version>1.28.0</commons-compress.version>
     <commons-io.version>2.20.0</commons-io.version>
     <curator.version>5.9.0</curator.version>

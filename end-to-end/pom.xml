@@ -112,6 +112,13 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- It takes the same URLs as clickhouse-jdbc, and DriverManager tries the first on the class path first. -->
+    <dependency>
+      <groupId>com.github.housepower</groupId>
+      <artifactId>clickhouse-native-jdbc-shaded</artifactId>
+      <version>${clickhouse-native-jdbc.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
