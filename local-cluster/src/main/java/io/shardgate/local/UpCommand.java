@@ -84,8 +84,8 @@ class UpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         LocalCluster.Shape shape = shape();
-        checkPorts(shape);
         int nativePort = chooseTcpPort(shape);
+        checkPorts(shape);
         useKafka();
         boolean isNew = !Files.exists(data.resolve("gateway"));
         try (FileChannel ignored = DataFolder.lock(Files.createDirectories(data))) {

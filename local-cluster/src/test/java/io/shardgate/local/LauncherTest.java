@@ -26,6 +26,15 @@ class LauncherTest {
     }
 
     @Test
+    void refusesANativePortThatWasAskedForAndIsBusy() throws IOException {
+        try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertThat(complaintOf("up", "--data", data.toString(), "--tcp-port", String.valueOf(busy.getLocalPort())))
+                    .hasLineCount(1)
+                    .contains("Port " + busy.getLocalPort() + " is busy", "--tcp-port");
+        }
+    }
+
+    @Test
     void leavesOutNoShardThatHoldsData() throws IOException {
         Files.createDirectories(data.resolve("s1r1"));
         Files.createDirectories(data.resolve("s2r1"));
