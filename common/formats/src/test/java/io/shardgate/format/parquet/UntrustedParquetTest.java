@@ -1,5 +1,7 @@
 package io.shardgate.format.parquet;
 
+import io.shardgate.type.Field;
+import java.util.List;
 import static io.shardgate.format.parquet.SampleFiles.ORDERS;
 import static io.shardgate.format.parquet.SampleFiles.file;
 import static io.shardgate.format.parquet.SampleFiles.table;
@@ -72,9 +74,12 @@ class UntrustedParquetTest {
                 continue;
             }
             // RowBinary checks every value against its type.
-            FormatFixture checking = FormatFixture.of(InputFormat.ROW_BINARY, ORDERS.fields());
-            assertThat(checking.block(FormatFixture.write("RowBinary", read)).rows())
-                    .isEqualTo(120);
+            // A damaged name may have left out one of the Nested arrays.
+            List<Field> unrelated = ORDERS.fields().stream()
+                    .map(field -> new Field(field.name().replace('.', '_'), field.type()))
+                    .toList();
+            FormatFixture checking = FormatFixture.of(InputFormat.ROW_BINARY, unrelated);
+            assertThat(checking.block(FormatFixture.write("RowBinary", read)).rows()).isEqualTo(120);
         }
     }
 
