@@ -39,8 +39,12 @@ public record JsonPrinterSelector(Settings settings, Escaper escaper, JsonLayout
         implements TypeVisitor<ValuePrinter> {
     /** Returns the printer that writes a value on one line, with the default settings. */
     public static ValuePrinter compact(DataType type) {
-        return type.accept(new JsonPrinterSelector(
-                StatementSettings.DEFAULTS, JsonEscapes.escaper(/* escapesSlashes= */ true), JsonLayout.COMPACT));
+        return compact(type, StatementSettings.DEFAULTS);
+    }
+
+    public static ValuePrinter compact(DataType type, Settings settings) {
+        return type.accept(
+                new JsonPrinterSelector(settings, JsonEscapes.escaper(/* escapesSlashes= */ true), JsonLayout.COMPACT));
     }
 
     @Override

@@ -18,7 +18,6 @@ import io.shardgate.format.parquet.file.FileErrors;
 import io.shardgate.format.parquet.file.LeafReader;
 import io.shardgate.format.parquet.file.ParquetFile;
 import io.shardgate.format.parquet.file.ReadBudget;
-import io.shardgate.function.cast.InsertCast;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
@@ -43,6 +42,7 @@ final class ColumnBinder {
     private final ReaderInput source;
     private final ReadBudget budget;
     private final ColumnFinder finder;
+    private final Conversions conversions;
     private final BitSet boundLeaves = new BitSet();
 
     ColumnBinder(ParquetFile file, ReaderInput source, ReadBudget budget) {
@@ -50,6 +50,7 @@ final class ColumnBinder {
         this.source = source;
         this.budget = budget;
         finder = new ColumnFinder(source.settings().get(FormatSettings.PARQUET_IGNORE_CASE));
+        conversions = new Conversions(source, budget);
     }
 
     /** Returns null if the file lacks the column. */
@@ -98,20 +99,26 @@ final class ColumnBinder {
     private Assembler bind(FileColumn column, DataType target, Nulls asDefault) {
         if (column instanceof Repeated list && target instanceof ArrayType array) {
             Assembler elements = list.isMap() && array.element() instanceof TupleType pair
-                    ? byPosition((Struct) list.element(), pair)
+                    ? byNameOrPosition((Struct) list.element(), pair)
                     : part(list.element(), array.element());
             return new Assembler.Lists(list, List.of(elements));
         } else if (column instanceof Repeated list
                 && target instanceof MapType map
                 && list.element() instanceof Struct entry
                 && entry.children().size() == 2) {
+            // In a list of structs, the field named value may come first.
+            int key = !list.isMap() && hasOnly(entry, List.of("key", "value"))
+                    ? entry.children().indexOf(finder.field(entry, "key"))
+                    : 0;
             return new Assembler.Lists(
                     list,
                     List.of(
-                            part(entry.children().get(0), map.key()),
-                            part(entry.children().get(1), map.value())));
+                            part(entry.children().get(key), map.key()),
+                            part(entry.children().get(1 - key), map.value())));
         } else if (column instanceof Struct struct && target instanceof TupleType tuple) {
-            return tuple.isNamed() && !isUnnamed(struct) ? byName(struct, tuple) : byPosition(struct, tuple);
+            return tuple.isNamed() && !isUnnamed(struct) ? byName(struct, tuple) : byNameOrPosition(struct, tuple);
+        } else if (column instanceof Struct struct && target instanceof MapType) {
+            throw mismatch(struct, target, "only a map, or a list of structs with two fields, fills a Map");
         }
         boolean allowsNull = source.settings().get(FormatSettings.NULL_AS_DEFAULT);
         Nulls onNull = target.isNullable() ? Nulls.KEPT : allowsNull ? asDefault : Nulls.REFUSED;
@@ -119,8 +126,9 @@ final class ColumnBinder {
     }
 
     private Assembler scalars(Leaf leaf, DataType target, Nulls onNull) {
-        UnaryOperator<Column> convert =
-                LeafType.of(leaf.element(), target.baseType()).converterTo(target.baseType(), source);
+        LeafType own = LeafType.of(leaf.element(), target.baseType());
+        UnaryOperator<Column> cast = conversions.between(own.type(), target.baseType());
+        UnaryOperator<Column> convert = values -> cast.apply(own.decode().apply(values));
         LeafReader reader = file.open(leaf);
         boundLeaves.set(leaf.index());
         return new Assembler.Values(
@@ -130,21 +138,14 @@ final class ColumnBinder {
     /** Reads a list or a struct as what it is, and casts that. */
     private Assembler whole(FileColumn column, DataType target, Nulls onNull) {
         DataType own = typeOf(column);
-        InsertCast.checkPossible(own, target.baseType());
+        UnaryOperator<Column> convert = conversions.between(own, target.baseType());
         Assembler values = part(column, own);
         Function<BitSet, Column> present = nulls -> {
             Column all = values.assemble();
             int[] rows = ColumnInterleaver.complement(nulls, all.size());
             return all.gather(rows, 0, rows.length);
         };
-        return new Assembler.Values(
-                values.leaves(),
-                column.levels(),
-                present,
-                given -> InsertCast.cast(given, own, target.baseType()),
-                target,
-                onNull,
-                budget);
+        return new Assembler.Values(values.leaves(), column.levels(), present, convert, target, onNull, budget);
     }
 
     private Assembler byName(Struct struct, TupleType tuple) {
@@ -161,6 +162,17 @@ final class ColumnBinder {
             throw mismatch(struct, tuple, "they share no element's name, so every value would be lost");
         }
         return new Assembler.Tuples(tuple, elements, budget);
+    }
+
+    /** For a struct whose names its writer has made up. They count only if the tuple has them all. */
+    private Assembler byNameOrPosition(Struct struct, TupleType tuple) {
+        return hasOnly(struct, tuple.names()) ? byName(struct, tuple) : byPosition(struct, tuple);
+    }
+
+    /** Whether each of the struct's fields has one of these names. */
+    private boolean hasOnly(Struct struct, List<String> names) {
+        return names.stream().filter(name -> finder.field(struct, name) != null).count()
+                == struct.children().size();
     }
 
     private Assembler byPosition(Struct struct, TupleType tuple) {
@@ -207,9 +219,9 @@ final class ColumnBinder {
         }
     }
 
-    private static ShardgateException mismatch(Struct struct, TupleType tuple, String reason) {
+    private static ShardgateException mismatch(Struct struct, DataType target, String reason) {
         String fields = struct.children().stream().map(FileColumn::name).collect(joining(", "));
         return ErrorCode.TYPE_MISMATCH.exception(
-                "A struct of '" + ColumnMatcher.excerpt(fields) + "' cannot be converted to " + tuple + ": " + reason);
+                "A struct of '" + ColumnMatcher.excerpt(fields) + "' cannot be converted to " + target + ": " + reason);
     }
 }

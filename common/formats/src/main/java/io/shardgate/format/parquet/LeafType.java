@@ -2,12 +2,8 @@ package io.shardgate.format.parquet;
 
 import io.shardgate.column.Column;
 import io.shardgate.error.ShardgateException;
-import io.shardgate.format.ReaderInput;
 import io.shardgate.format.parquet.file.FileErrors;
-import io.shardgate.function.cast.CastMode;
-import io.shardgate.function.cast.StringCast;
 import io.shardgate.function.kernel.TypeTraits;
-import io.shardgate.text.ValueParser;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.DecimalType;
@@ -35,17 +31,6 @@ record LeafType(DataType type, UnaryOperator<Column> decode) {
         return leaf.isSetConverted_type() ? ofLegacy(leaf, target) : ofPhysical(leaf, target);
     }
 
-    /** Returns the operator from the physical values to those of a type that is not Nullable. */
-    UnaryOperator<Column> converterTo(DataType target, ReaderInput source) {
-        if (type == SimpleType.STRING && target != SimpleType.STRING) {
-            // A cast would parse without the request's settings and limits.
-            ValueParser parser = source.parser(target);
-            return values -> StringCast.parse(values, parser, target);
-        }
-        UnaryOperator<Column> cast = CastMode.INSERT.converter(type, target);
-        return values -> cast.apply(decode.apply(values));
-    }
-
     private static LeafType ofLogical(SchemaElement leaf, LogicalType logical, DataType target) {
         if (!logical.isSet()) {
             throw unsupported("a logical type that is newer than this reader");
@@ -61,7 +46,10 @@ record LeafType(DataType type, UnaryOperator<Column> decode) {
             case DATE -> date(leaf);
             case TIME -> time(leaf, digitsOf(logical.getTIME().getUnit()));
             case TIMESTAMP -> time(leaf, digitsOf(logical.getTIMESTAMP().getUnit()));
-            case UUID -> asItIs(checked(SimpleType.UUID, hasLength(leaf, SimpleType.UUID.width())));
+            case UUID -> {
+                boolean wantsBytes = target instanceof FixedStringType fixed && hasLength(leaf, fixed.length());
+                yield asItIs(checked(wantsBytes ? target : SimpleType.UUID, hasLength(leaf, SimpleType.UUID.width())));
+            }
             case FLOAT16 -> new LeafType(checked(SimpleType.FLOAT32, hasLength(leaf, 2)), LeafValues::halfFloats);
             case UNKNOWN ->
                 new LeafType(

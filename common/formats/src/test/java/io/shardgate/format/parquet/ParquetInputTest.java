@@ -145,6 +145,7 @@ class ParquetInputTest {
             arrow-types         | lists UInt8                  | CANNOT_CONVERT_TYPE | Column lists
             arrow-orders-snappy | place Tuple(x Int8, y Int8)  | TYPE_MISMATCH       | every value would be lost
             arrow-orders-snappy | place Tuple(Float32)         | TYPE_MISMATCH       | number of elements
+            arrow-orders-snappy | place Map(String, String)    | TYPE_MISMATCH       | only a map
             arrow-orders-snappy | ID UInt32                    | INCORRECT_DATA      | Letter case counts
             """)
     void refusesAColumnThatItCannotFill(String name, String column, ErrorCode code, String cause) {
@@ -167,6 +168,36 @@ class ParquetInputTest {
             """)
     void readsNestedColumnsInOtherShapes(String column, String firstRows) {
         assertThat(table(column).rows(ARROW_ORDERS)).startsWith(firstRows);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            Map(Int8, Int8)                    | ({1:2})   | Array(Tuple(value Int8, key Int8)) | ([(2,1)])
+            Map(Int8, Int8)                    | ({1:2})   | Array(Tuple(key Int8, n Int8))     | ([(1,2)])
+            Array(Tuple(value Int8, key Int8)) | ([(2,1)]) | Map(Int8, Int8)                    | ({1:2})
+            Tuple(Int8, Int8)                  | ((1,2))   | Tuple(`2` Int8, `1` Int8)          | ((2,1))
+            """)
+    void namesCountBeforePositions(String written, String row, String wanted, String expected) {
+        assertThat(table("c " + wanted).rows(SampleFiles.written("c " + written, row)))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aJsonColumnKeepsFloatsThatAreNoNumbersAndFollowsTheSettings() {
+        byte[] floats = SampleFiles.written("c Tuple(a Float64, b Float32)", "((nan,-inf))");
+        assertThat(table("c JSON").rows(floats)).isEqualTo("('{\"a\":\"nan\",\"b\":\"-inf\"}')");
+
+        byte[] twice = SampleFiles.written("c Map(String, Int8)", "({'a':1,'a':2})");
+        assertThat(table("c JSON").refusal(twice).message()).contains("twice");
+        assertThat(table("c JSON").with("type_json_skip_duplicated_paths", "1").rows(twice))
+                .isEqualTo("('{\"a\":1}')");
+    }
+
+    @Test
+    void aUuidFillsSixteenBytes() {
+        byte[] file = SampleFiles.written("c UUID", "('30313233-3435-3637-3839-616263646566')");
+
+        assertThat(table("c FixedString(16)").rows(file)).isEqualTo("('0123456789abcdef')");
     }
 
     @Test

@@ -48,6 +48,11 @@ final class SampleFiles {
         }
     }
 
+    /** Writes a file of one column, from rows in the format Values. */
+    static byte[] written(String column, String rows) {
+        return FormatFixture.write("Parquet", FormatFixture.of("Values", column).block(rows.getBytes(UTF_8)));
+    }
+
     static FileMetaData footerOf(byte[] file) throws IOException {
         return Util.readFileMetaData(new ByteArrayInputStream(file, footerStart(file), file.length));
     }

@@ -1,11 +1,10 @@
 package io.shardgate.format.parquet;
 
-import io.shardgate.type.Field;
-import java.util.List;
 import static io.shardgate.format.parquet.SampleFiles.ORDERS;
 import static io.shardgate.format.parquet.SampleFiles.file;
 import static io.shardgate.format.parquet.SampleFiles.table;
 import static io.shardgate.format.parquet.SampleFiles.withFooter;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,15 +18,19 @@ import io.shardgate.format.InputContext;
 import io.shardgate.format.ReaderInput;
 import io.shardgate.format.RowReader;
 import io.shardgate.format.registry.InputFormat;
+import io.shardgate.format.registry.OutputFormat;
 import io.shardgate.settings.RequestLimits;
+import io.shardgate.type.Field;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.DataPageHeader;
@@ -79,7 +82,8 @@ class UntrustedParquetTest {
                     .map(field -> new Field(field.name().replace('.', '_'), field.type()))
                     .toList();
             FormatFixture checking = FormatFixture.of(InputFormat.ROW_BINARY, unrelated);
-            assertThat(checking.block(FormatFixture.write("RowBinary", read)).rows()).isEqualTo(120);
+            assertThat(checking.block(FormatFixture.write("RowBinary", read)).rows())
+                    .isEqualTo(120);
         }
     }
 
@@ -89,6 +93,40 @@ class UntrustedParquetTest {
         assertThat(ORDERS.refusal("id,name\n").message()).contains("it begins with 'id,n'");
         assertThat(ORDERS.refusal("PARE....PARE").message()).contains("encryption");
         assertThat(ORDERS.refusal(Arrays.copyOf(PLAIN, 1000)).message()).contains("cut off");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "arrow-orders-snappy, arrow-orders-snappy",
+        "arrow-orders-snappy, arrow-empty",
+        "arrow-empty, spark-orders-snappy",
+        "duckdb-orders-snappy, clickhouse-orders-zstd"
+    })
+    void refusesSeveralFilesInARow(String first, String second) {
+        ByteArrayOutputStream joined = new ByteArrayOutputStream();
+        joined.writeBytes(file(first));
+        joined.writeBytes(file(second));
+
+        assertThat(table("id UInt32").refusal(joined.toByteArray()).message()).contains("several Parquet files");
+    }
+
+    @Test
+    void valuesThatLookLikeTheEndOfAFileAreRead() throws IOException {
+        FormatFixture text = FormatFixture.of("Values", "site FixedString(4)");
+        String rows = "('a\\0\\0\\0'),('\\b\\0\\0\\0'),('PAR1'),('PAR1')";
+        byte[] file = FormatFixture.write(
+                OutputFormat.named("Parquet"),
+                text.block(rows.getBytes(UTF_8)),
+                text.with("output_format_parquet_compression_method", "none").settings());
+        ByteArrayOutputStream footer = new ByteArrayOutputStream();
+        Util.writeFileMetaData(SampleFiles.footerOf(file), footer);
+
+        // The zeros stand for indexes, which make the reader look for an earlier file.
+        byte[] indexed =
+                SampleFiles.join(Arrays.copyOf(Arrays.copyOf(file, file.length - 8), 1000), footer.toByteArray());
+
+        assertThat(new String(file, ISO_8859_1)).contains("PAR1PAR1");
+        assertThat(table("site FixedString(4)").rows(indexed)).isEqualTo(rows);
     }
 
     @Test
@@ -156,6 +194,20 @@ class UntrustedParquetTest {
         assertThat(new FormatFixture(table.format(), table.fields(), table.settings(), context)
                         .refusal(file("spark-types")))
                 .hasMessage("No room for 6");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"String", "FixedString(16)"})
+    void reservesMemoryForTextThatIsParsedIntoLargeArrays(String type) {
+        byte[] file = SampleFiles.written("v " + type, "('[''a'',''b'',''c'']'),".repeat(10));
+        FormatFixture table = table("v Array(FixedString(65536))");
+        AtomicLong reserved = new AtomicLong();
+        InputContext context = new InputContext(
+                FormatFixture.NOW, -1, null, RequestLimits.DEFAULTS, Map.of(), ZoneOffset.UTC, reserved::set);
+
+        Block read = new FormatFixture(table.format(), table.fields(), table.settings(), context).block(file);
+
+        assertThat(reserved).hasValueGreaterThan(read.byteSize());
     }
 
     @Test

@@ -45,6 +45,7 @@ public final class ParquetFile {
         SchemaParser schema = new SchemaParser(footer.getSchema(), maxNesting, budget.newHolding());
         columns = schema.parse();
         checkRowGroups(schema.leafCount());
+        JoinedFiles.refuse(input, footerStart - endOfColumns() + MAGIC_BYTES, budget);
         groups = footer.getRow_groups().iterator();
     }
 
@@ -97,13 +98,27 @@ public final class ParquetFile {
     }
 
     private void startChunk(LeafReader reader, ColumnMetaData chunk) {
-        // Writers mark a missing dictionary with an offset of 0, and an empty data page too.
-        long dictionary = chunk.getDictionary_page_offset();
-        long start = dictionary > 0 ? Math.min(dictionary, chunk.getData_page_offset()) : chunk.getData_page_offset();
+        long start = startOf(chunk);
         long length = chunk.getTotal_compressed_size();
         FileErrors.require(
                 start >= MAGIC_BYTES && length >= 0 && length <= footerStart - start, "a column is outside the file");
         reader.startChunk(new FileRange(input, start, start + length), chunk);
+    }
+
+    private static long startOf(ColumnMetaData chunk) {
+        // Writers mark a missing dictionary with an offset of 0, and an empty data page too.
+        long dictionary = chunk.getDictionary_page_offset();
+        return dictionary > 0 ? Math.min(dictionary, chunk.getData_page_offset()) : chunk.getData_page_offset();
+    }
+
+    /** Only indexes and Bloom filters lie between this position and the footer. */
+    private long endOfColumns() {
+        return footer.getRow_groups().stream()
+                .flatMap(group -> group.getColumns().stream())
+                .filter(ColumnChunk::isSetMeta_data)
+                .map(ColumnChunk::getMeta_data)
+                .mapToLong(chunk -> Math.min(footerStart, startOf(chunk) + chunk.getTotal_compressed_size()))
+                .reduce(MAGIC_BYTES, Math::max);
     }
 
     private static ColumnMetaData chunkOf(RowGroup group, FileColumn.Leaf leaf) {

@@ -38,8 +38,9 @@ public final class ReadBudget {
                 throw FileErrors.damaged("a size is negative");
             } else if (more > MAX_HEAP_BYTES - heapBytes) {
                 throw ErrorCode.LIMIT_EXCEEDED.exception("Reading the Parquet file would take more than "
-                        + (MAX_HEAP_BYTES >> 20) + " MiB of memory, for its footer and a page of each column."
-                        + " Write it with smaller pages and row groups, or raise the heap");
+                        + (MAX_HEAP_BYTES >> 20)
+                        + " MiB of memory, for its footer, a page of each column and a batch of rows."
+                        + " Write it with smaller pages, row groups or arrays, or raise the heap");
             }
             bytes += more;
             heapBytes += more;
