@@ -57,7 +57,7 @@ class OpenApiTest {
             // A binary format has no example that a page could show.
             byte[] body = type.getKey().endsWith("parquet")
                     ? gateway.runForBytes(
-                                    "SELECT 42 + number AS user_id, 'view' AS event_type FROM numbers(2) FORMAT Parquet")
+                                    "SELECT 42 + number AS user_id, if(number = 0, 'signup', 'view') AS event_type FROM numbers(2) FORMAT Parquet")
                             .getBytes(ISO_8859_1)
                     : (example.isString() ? example.asString() : example.toString()).getBytes(UTF_8);
 
