@@ -3,6 +3,7 @@ package io.shardgate.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.compression.Compression;
+import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.insert.InsertBody;
 import io.shardgate.interpreter.Session;
 import io.shardgate.settings.Setting;
@@ -25,6 +26,7 @@ import java.util.Set;
  * query parameters ({@code param_NAME}).
  */
 public final class ClickHouseRequest {
+    private static final Setting<Long> CLIENT_REVISION = Setting.count("client_protocol_version", 0, "");
     private static final Set<String> PROTOCOL_PARAMETERS = Set.of(
             "query",
             "database",
@@ -42,7 +44,7 @@ public final class ClickHouseRequest {
             "buffer_size",
             "wait_end_of_query",
             "stacktrace",
-            "client_protocol_version");
+            CLIENT_REVISION.name());
 
     private final HttpServletRequest request;
     private final MultipartFields form;
@@ -169,6 +171,11 @@ public final class ClickHouseRequest {
 
     String defaultFormat() {
         return find("default_format", "X-ClickHouse-Format").orElse("TabSeparated");
+    }
+
+    /** The layout of results in Native. As in ClickHouse, the blocks of an insert are always plain. */
+    NativeRevision resultRevision() {
+        return NativeRevision.agreedWith(CLIENT_REVISION.parse(protocol.getOrDefault(CLIENT_REVISION.name(), "0")));
     }
 
     public Optional<String> queryId() {

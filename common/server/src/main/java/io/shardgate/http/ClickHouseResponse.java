@@ -68,7 +68,7 @@ public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     @Override
     public void result(QueryInterpreter.Result result) throws IOException {
         lastFormat = OutputFormat.named(result.format().isEmpty() ? request.defaultFormat() : result.format());
-        resultRows += lastFormat.write(result.rows(), output, result.settings());
+        resultRows += lastFormat.write(result.rows(), output, result.settings(), request.resultRevision());
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.shardgate.format.FormatOutput;
 import io.shardgate.format.HeaderKind;
 import io.shardgate.format.delimited.DelimitedWriters;
 import io.shardgate.format.json.JsonWriters;
+import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.format.nativeformat.NativeWriter;
 import io.shardgate.format.parquet.ParquetResultWriter;
 import io.shardgate.format.pretty.PrettyWriter;
@@ -100,8 +101,14 @@ public enum OutputFormat {
 
     /** Writes every block, and returns the number of rows. Closes neither the source nor the stream. */
     public long write(BlockSource source, OutputStream stream, Settings settings) throws IOException {
+        return write(source, stream, settings, NativeRevision.PLAIN);
+    }
+
+    /** @param revision decides the layout of Native, and of no other format */
+    public long write(BlockSource source, OutputStream stream, Settings settings, NativeRevision revision)
+            throws IOException {
         FormatOutput output = new FormatOutput(source.fields(), settings, new TextBuffer(), stream);
-        BlockWriter blocks = writer.apply(output);
+        BlockWriter blocks = this == NATIVE ? new NativeWriter(output, revision) : writer.apply(output);
         long rows = 0;
         for (Block block = source.next(); block != null; block = source.next()) {
             blocks.write(block);
