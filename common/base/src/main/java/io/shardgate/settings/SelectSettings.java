@@ -27,6 +27,8 @@ public final class SelectSettings {
             Setting.count("limit", 0, "The most rows of a query's result, after its own LIMIT; 0 is all.");
     public static final Setting<Long> OFFSET =
             Setting.count("offset", 0, "Rows to skip at the start of a query's result, after its own OFFSET.");
+    public static final Setting<String> ADDITIONAL_TABLE_FILTERS = Setting.text(
+            "additional_table_filters", "{}", "A condition for each table that is read, as {'table': 'x = 1'}.");
     public static final Setting<Long> MAX_RESULT_ROWS =
             Setting.count("max_result_rows", 0, "Rows that a result may have; 0 is no limit.");
     public static final Setting<Long> MAX_RESULT_BYTES =
@@ -49,6 +51,7 @@ public final class SelectSettings {
             JOIN_USE_NULLS,
             LIMIT,
             OFFSET,
+            ADDITIONAL_TABLE_FILTERS,
             MAX_RESULT_ROWS,
             MAX_RESULT_BYTES,
             RESULT_OVERFLOW_MODE);
@@ -64,7 +67,8 @@ public final class SelectSettings {
             throw ErrorCode.NOT_IMPLEMENTED.exception(
                     "The joins of a view always have join_use_nulls = 0. To get NULLs, join a subquery that applies toNullable to its columns");
         }
-        for (Setting<?> setting : List.of(FINAL, LIMIT, OFFSET, SKIP_UNAVAILABLE_SHARDS, RESULT_OVERFLOW_MODE)) {
+        for (Setting<?> setting : List.of(
+                FINAL, LIMIT, OFFSET, ADDITIONAL_TABLE_FILTERS, SKIP_UNAVAILABLE_SHARDS, RESULT_OVERFLOW_MODE)) {
             // final = 0 is written to undo the outer query's final = 1, so even its default would be missed.
             if (setting.equals(FINAL)
                     ? settings.isExplicit(FINAL)

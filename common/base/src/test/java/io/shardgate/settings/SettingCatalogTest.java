@@ -76,7 +76,7 @@ class SettingCatalogTest {
             value = {
                 "session_timezone=Asia/Tokyo; only '' or UTC or Etc/UTC. A time without a zone is in UTC",
                 "flatten_nested=false; only 1. A Nested column becomes",
-                "additional_table_filters={'t':'x'}; Use FROM and WHERE",
+                "additional_result_filter=x; Use FROM and WHERE",
                 "read_overflow_mode=break; only throw",
                 "compatibility=21.8; by name",
                 "data_type_default_nullable=1; only 0"

@@ -59,6 +59,7 @@ public final class MutationInterpreter {
     private static final Map<String, String> WHOLE_RESULT = Map.of(
             SelectSettings.LIMIT.name(), "0",
             SelectSettings.OFFSET.name(), "0",
+            SelectSettings.ADDITIONAL_TABLE_FILTERS.name(), "{}",
             SelectSettings.SKIP_UNAVAILABLE_SHARDS.name(), "0",
             SelectSettings.FALLBACK_TO_STALE_REPLICAS.name(), "0");
 

@@ -5,6 +5,7 @@ import io.shardgate.collapse.CollapseRule;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.function.expression.CompiledExpression;
+import io.shardgate.query.aggregate.AggregateCall;
 import io.shardgate.query.context.QueryContext;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
@@ -54,6 +55,7 @@ import org.jspecify.annotations.Nullable;
  */
 record FromPlanner(
         QueryContext context,
+        TableFilters filters,
         UniqueColumnNames names,
         Function<Select, QueryPlan> subqueries,
         Function<Select, QueryPlan> views,
@@ -94,9 +96,33 @@ record FromPlanner(
     private FromScope table(FromTable table) {
         TableName name = table.name().inDatabase(context.database());
         if (name.equals(ALL_NUMBERS)) {
-            return numbers(0, -1, table.alias());
+            return filtered(numbers(0, -1, table.alias()), name, table.alias());
         }
-        return relation(context.tables().apply(name), table, name);
+        Relation relation = context.tables().apply(name);
+        FromScope rows = filtered(relation(relation, table, name), name, table.alias());
+        // ClickHouse passes the filters on to the shards, where they name the local table.
+        Relation stored = relation instanceof Relation.WithAliases withAliases ? withAliases.stored() : relation;
+        return stored instanceof Relation.Sharded sharded
+                        && !sharded.localTable().equals(name)
+                ? filtered(rows, sharded.localTable(), "")
+                : rows;
+    }
+
+    /** Applies the table's additional filter. It sees the table's columns, and none of the query's aliases. */
+    private FromScope filtered(FromScope rows, TableName table, String alias) {
+        Expression written = filters.conditionOf(table, alias).orElse(null);
+        if (written == null) {
+            return rows;
+        }
+        Expression condition = new NameResolver(rows, context, List.of(written), List.of()).resolve(written);
+        AggregateCall.refuseIn(List.of(condition), "additional_table_filters");
+        return new FromScope(rows.entries(), rows.fields(), used -> {
+            Set<String> inputs = new HashSet<>(used);
+            inputs.addAll(ExpressionTrees.columns(List.of(condition)));
+            PlanBuilder builder = new PlanBuilder(rows.reader().apply(inputs), names, subqueries);
+            builder.filter(condition);
+            return builder.plan();
+        });
     }
 
     private FromScope relation(Relation relation, FromTable table, TableName name) {
@@ -165,9 +191,13 @@ record FromPlanner(
 
     private FromScope function(FromFunction function) {
         Call call = function.call();
+        if (call.function().equals(FromFunction.VIEW_IF_PERMITTED)) {
+            return query(ViewIfPermitted.plan(call, subqueries), qualifiers(function.alias()));
+        }
         if (!call.function().equals("numbers")) {
-            throw ErrorCode.UNKNOWN_FUNCTION.exception("Unknown table function " + call.function()
-                    + "; only numbers is supported. To load a file or a URL, send it as the data of an INSERT");
+            throw ErrorCode.UNKNOWN_FUNCTION.exception(
+                    "Unknown table function " + call.function()
+                            + "; only numbers and viewIfPermitted are supported. To load a file or a URL, send it as the data of an INSERT");
         }
         List<Long> bounds = call.arguments().stream().map(this::bound).toList();
         if (bounds.isEmpty() || bounds.size() > 2) {

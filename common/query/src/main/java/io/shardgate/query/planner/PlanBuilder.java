@@ -90,6 +90,10 @@ final class PlanBuilder {
         return columns;
     }
 
+    PlanStep plan() {
+        return plan;
+    }
+
     PlanStep project(List<Expression> values) {
         List<NamedExpression> outputs =
                 values.stream().map(value -> names.output(lift(value))).toList();

@@ -15,12 +15,15 @@ public final class QueryPlanner {
     private static final int MAX_SELECTS = 5000;
     private static final int MAX_DEPTH = 64;
 
+    private final TableFilters filters;
     private int selects;
 
-    private QueryPlanner() {}
+    private QueryPlanner(TableFilters filters) {
+        this.filters = filters;
+    }
 
     public static QueryPlan plan(Select select, QueryContext context) {
-        return new QueryPlanner().plan(select, context, List.of(), 0);
+        return new QueryPlanner(TableFilters.of(context)).plan(select, context, List.of(), 0);
     }
 
     /** @param inherited the WITH items of the queries around this one, the innermost first */
@@ -38,6 +41,7 @@ public final class QueryPlanner {
         return new SelectPlanner(
                         select,
                         context,
+                        filters,
                         inherited,
                         nested -> plan(nested, context, visible, depth + 1),
                         view -> plan(view, context.forView(), List.of(), depth + 1))

@@ -41,6 +41,7 @@ final class SelectPlanner {
     SelectPlanner(
             Select select,
             QueryContext context,
+            TableFilters filters,
             List<Aliased> inherited,
             Function<Select, QueryPlan> subqueries,
             Function<Select, QueryPlan> views) {
@@ -53,7 +54,7 @@ final class SelectPlanner {
                                 .map(Aliased.class::cast),
                         inherited.stream())
                 .toList();
-        source = new FromPlanner(context, names, subqueries, views, aliases).of(select.from());
+        source = new FromPlanner(context, filters, names, subqueries, views, aliases).of(select.from());
         resolver = new NameResolver(source, context, clauses, inherited);
         items = select.items().stream()
                 .map(resolver::outputs)

@@ -189,7 +189,8 @@ replacement : expression AS columnName;
 leftOut    : EXCEPT (columnName | '(' columnName (',' columnName)* ')');
 order      : item (ASC | DESC)? (NULLS (FIRST | LAST))?;
 alias      : AS anyName | freeWord | QUOTED_NAME;
-source     : (table | call | '(' query settings? ')') alias? FINAL?;
+source     : (table | call | guardedView | '(' query settings? ')') alias? FINAL?;
+guardedView : WORD '(' select union* ELSE NULL '(' STRING ')' ')';
 
 join
     : (',' | GLOBAL? CROSS JOIN) source

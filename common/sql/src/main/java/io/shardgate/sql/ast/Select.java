@@ -48,7 +48,10 @@ public record Select(
 
     public record FromTable(TableName name, String alias, boolean isFinal) implements From {}
 
-    public record FromFunction(Expression.Call call, String alias) implements From {}
+    public record FromFunction(Expression.Call call, String alias) implements From {
+        /** The arguments of {@code viewIfPermitted(query ELSE null('columns'))} are the query and the string. */
+        public static final String VIEW_IF_PERMITTED = "viewIfPermitted";
+    }
 
     public record FromSubquery(Select select, String alias) implements From {}
 

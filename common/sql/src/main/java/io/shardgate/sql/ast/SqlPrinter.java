@@ -179,12 +179,21 @@ public final class SqlPrinter {
         return text.toString();
     }
 
+    private static String tableFunction(Expression.Call call) {
+        List<Expression> arguments = call.arguments();
+        return call.function().equals(FromFunction.VIEW_IF_PERMITTED)
+                        && arguments.size() == 2
+                        && arguments.get(0) instanceof Expression.Subquery query
+                ? call.function() + "(" + print(query.select()) + " ELSE null(" + print(arguments.get(1)) + "))"
+                : ExpressionPrinter.function(call);
+    }
+
     private static String from(From from) {
         if (from instanceof FromTable table) {
             return print(table.name()) + alias(table.alias()) + (table.isFinal() ? " FINAL" : "");
         }
         if (from instanceof FromFunction function) {
-            return ExpressionPrinter.function(function.call()) + alias(function.alias());
+            return tableFunction(function.call()) + alias(function.alias());
         }
         if (from instanceof FromSubquery subquery) {
             return "(" + print(subquery.select()) + ")" + alias(subquery.alias());

@@ -11,6 +11,7 @@ import io.shardgate.sql.ast.Expression.Asterisk;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
+import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Select.From;
@@ -29,6 +30,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.AliasContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CreateOrdinaryViewContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CreateViewContext;
+import io.shardgate.sql.grammar.ClickHouseParser.GuardedViewContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ItemContext;
 import io.shardgate.sql.grammar.ClickHouseParser.JoinContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OperandContext;
@@ -316,10 +318,23 @@ final class SelectBuilder {
         if (source.call() != null) {
             return new FromFunction(expressions.call(source.call()), alias);
         }
+        if (source.guardedView() != null) {
+            return new FromFunction(viewIfPermitted(source.guardedView()), alias);
+        }
         Select select = query(source.query());
         return !source.query().union().isEmpty() && !select.distinct() && select.from() instanceof FromUnion union
                 ? new FromUnion(union.selects(), alias)
                 : new FromSubquery(select, alias);
+    }
+
+    private Call viewIfPermitted(GuardedViewContext view) {
+        if (!view.WORD().getText().equals(FromFunction.VIEW_IF_PERMITTED)) {
+            throw FailFastParser.syntaxError(view.ELSE().getSymbol(), "only viewIfPermitted takes ELSE");
+        }
+        return Call.of(
+                FromFunction.VIEW_IF_PERMITTED,
+                new Subquery(union(view.select(), view.union())),
+                new StringLiteral(TerminalReader.string(view.STRING())));
     }
 
     private From table(TableName name, String alias, boolean isFinal) {
