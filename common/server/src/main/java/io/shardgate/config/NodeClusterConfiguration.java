@@ -23,6 +23,7 @@ import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.StatementRunner;
 import io.shardgate.insert.InsertService;
 import io.shardgate.interpreter.CommandHandler;
+import io.shardgate.interpreter.FeatureTables;
 import io.shardgate.interpreter.Interpreter;
 import io.shardgate.interpreter.MutationInterpreter;
 import io.shardgate.interpreter.QueryInterpreter;
@@ -106,8 +107,8 @@ public class NodeClusterConfiguration {
     }
 
     @Bean
-    SchemaSystemTables schemaSystemTables(ClusterView cluster, ClusterProperties properties) {
-        return new SchemaSystemTables(cluster, properties.names());
+    FeatureTables featureTables() {
+        return new FeatureTables();
     }
 
     @Bean
@@ -115,9 +116,11 @@ public class NodeClusterConfiguration {
             QueryEngine engine,
             ClusterView cluster,
             TableSource tables,
-            List<SystemTableProvider> system,
+            List<SystemTableProvider> providers,
+            ClusterProperties properties,
             Clock clock) {
-        return new QueryInterpreter(engine, cluster::schema, tables, system, clock);
+        SchemaSystemTables system = new SchemaSystemTables(cluster, properties.names(), providers);
+        return new QueryInterpreter(engine, cluster::schema, tables, system.withOthers(), clock);
     }
 
     @Bean

@@ -10,7 +10,6 @@ import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
-import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Statement;
@@ -32,7 +31,7 @@ public final class QueryInterpreter {
     private final QueryEngine engine;
     private final Supplier<Schema> schemas;
     private final TableSource tables;
-    private final Map<String, SystemTable> systemTables = new HashMap<>();
+    private final SystemDatabase system;
     private final Clock clock;
 
     /** @param format the output format that the statement names, or an empty string */
@@ -48,7 +47,7 @@ public final class QueryInterpreter {
         this.schemas = schemas;
         this.tables = tables;
         this.clock = clock;
-        system.forEach(some -> some.tables().forEach(table -> systemTables.put(table.name(), table)));
+        this.system = new SystemDatabase(system);
     }
 
     public BlockSource select(Select select, Session session) {
@@ -76,8 +75,7 @@ public final class QueryInterpreter {
     }
 
     SchemaQueryDescriber describer() {
-        return new SchemaQueryDescriber(
-                name -> systemTable(name, StatementSettings.DEFAULTS).map(SystemTable::fields));
+        return new SchemaQueryDescriber(name -> system.find(name).map(SystemTable::fields));
     }
 
     /** Returns the statement's result, or nothing if the statement is not one that reads. */
@@ -95,20 +93,14 @@ public final class QueryInterpreter {
                     describe.format(),
                     session.withSettings(describe.settings()).settings()));
         }
-        return ShowStatements.asQuery(statement, session.database(), schemas).flatMap(query -> run(query, session));
+        return ShowStatements.asQuery(statement, session.database(), schemas, system)
+                .flatMap(query -> run(query, session));
     }
 
     private List<ColumnDefinition> columnsOf(TableName name) {
-        return systemTable(name, StatementSettings.DEFAULTS)
-                .map(table -> table.fields().stream().map(ColumnDefinition::of).toList())
+        return system.find(name)
+                .map(SystemTable::columns)
                 .orElseGet(() -> schemas.get().table(name).definition().columns());
-    }
-
-    private Optional<SystemTable> systemTable(TableName name, Settings settings) {
-        return name.database().equals(Schema.SYSTEM_DATABASE)
-                ? Optional.ofNullable(systemTables.get(name.table()))
-                        .or(() -> SettingsTables.find(name.table(), settings))
-                : Optional.empty();
     }
 
     /** The tables that one query has opened. Each is opened once, so that every mention sees the same rows. */
@@ -125,9 +117,9 @@ public final class QueryInterpreter {
             session.user().require(RequiredPermissions.toRead(table));
             return opened.computeIfAbsent(
                     table,
-                    name -> systemTable(name, session.settings())
-                            .<Relation>map(system ->
-                                    new Relation.InMemory(system.rows().get()))
+                    name -> system.find(name, session.settings())
+                            .<Relation>map(
+                                    found -> new Relation.InMemory(found.rows().get()))
                             .orElseGet(() -> {
                                 Schema schema = schemas.get();
                                 Table found = schema.table(name);

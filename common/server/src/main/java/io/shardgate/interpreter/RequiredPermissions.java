@@ -17,7 +17,15 @@ public final class RequiredPermissions {
             "columns",
             "settings",
             "merge_tree_settings",
-            "replicated_merge_tree_settings");
+            "replicated_merge_tree_settings",
+            "functions",
+            "aggregate_function_combinators",
+            "table_functions",
+            "table_engines",
+            "data_type_families",
+            "formats",
+            "keywords",
+            "completions");
 
     private RequiredPermissions() {}
 

@@ -22,6 +22,7 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,21 +31,38 @@ import org.jspecify.annotations.Nullable;
 public final class SchemaSystemTables implements SystemTableProvider {
     private final ClusterView cluster;
     private final ClusterNames clusterNames;
+    private final List<SystemTableProvider> others;
 
-    private record TableColumn(Table table, int position, ColumnDefinition column) {}
+    private record TableColumn(ListedTable table, int position, ColumnDefinition column) {}
 
     private record DroppedTable(int index, InactiveTable table) {}
 
     private record ClusterMember(String cluster, Replica replica) {}
 
-    public SchemaSystemTables(ClusterView cluster, ClusterNames clusterNames) {
+    /** @param others the providers of the process's other system tables, which are listed too */
+    public SchemaSystemTables(ClusterView cluster, ClusterNames clusterNames, List<SystemTableProvider> others) {
         this.cluster = cluster;
         this.clusterNames = clusterNames;
+        this.others = others;
+    }
+
+    /** The providers of every system table. */
+    public List<SystemTableProvider> withOthers() {
+        return Stream.concat(others.stream(), Stream.of(this)).toList();
     }
 
     @Override
     public List<SystemTable> tables() {
-        return List.of(one(), databases(), tableList(), droppedTables(), detachedTables(), columns(), clusters());
+        return List.of(
+                one(),
+                databases(),
+                tableList(),
+                droppedTables(),
+                detachedTables(),
+                columns(),
+                clusters(),
+                macros(),
+                CompletionsTable.of(this::allDatabases, this::allTables));
     }
 
     /** Returns the result of {@code DESCRIBE} for these columns. */
@@ -69,33 +87,45 @@ public final class SchemaSystemTables implements SystemTableProvider {
     }
 
     private SystemTable databases() {
-        return SystemTable.of(
-                        "databases",
-                        () -> Stream.concat(cluster.schema().databases().stream(), Stream.of(Schema.SYSTEM_DATABASE))
-                                .sorted()
-                                .toList())
+        return SystemTable.of("databases", this::allDatabases)
                 .text("name", name -> name)
                 .build();
     }
 
+    private List<String> allDatabases() {
+        return Stream.concat(cluster.schema().databases().stream(), Stream.of(Schema.SYSTEM_DATABASE))
+                .sorted()
+                .toList();
+    }
+
+    private List<ListedTable> allTables() {
+        SystemDatabase system = new SystemDatabase(withOthers());
+        return Stream.concat(
+                        cluster.schema().all(Table.class).stream().map(ListedTable::of),
+                        system.tables().stream().map(ListedTable::of))
+                .toList();
+    }
+
     private SystemTable tableList() {
-        return SystemTable.of("tables", () -> cluster.schema().all(Table.class))
-                .table(Table::name)
-                .text("name", table -> table.name().table())
-                .text("engine", table -> table.definition().storage().engine())
-                .text("create_table_query", table -> table.definition().createStatement())
-                .text("comment", table -> table.definition().comment())
-                .number("deduplication_window", this::windowOf)
+        return SystemTable.of("tables", this::allTables)
+                .table(ListedTable::name)
+                .text("name", each -> each.name().table())
+                .text("engine", ListedTable::engine)
                 .text(
-                        "partition_key",
-                        table -> partitionKeyOf(table.definition().storage()))
-                .text(
-                        "sorting_key",
-                        table -> listed(table.definition().storage().orderBy()))
-                .text(
-                        "primary_key",
-                        table -> listed(table.definition().storage().primaryKeyOrSortKey()))
+                        "create_table_query",
+                        each -> each.text(table -> table.definition().createStatement()))
+                .text("comment", each -> each.text(table -> table.definition().comment()))
+                .number(
+                        "deduplication_window",
+                        each -> each.created().map(this::windowOf).orElse(0L))
+                .text("partition_key", ofStorage(SchemaSystemTables::partitionKeyOf))
+                .text("sorting_key", ofStorage(storage -> listed(storage.orderBy())))
+                .text("primary_key", ofStorage(storage -> listed(storage.primaryKeyOrSortKey())))
                 .build();
+    }
+
+    private static Function<ListedTable, String> ofStorage(Function<StorageDefinition, String> clause) {
+        return each -> each.text(table -> clause.apply(table.definition().storage()));
     }
 
     private SystemTable droppedTables() {
@@ -157,13 +187,20 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     private List<TableColumn> allColumns() {
         List<TableColumn> all = new ArrayList<>();
-        for (Table table : cluster.schema().all(Table.class)) {
-            List<ColumnDefinition> columns = table.definition().columns();
+        for (ListedTable table : allTables()) {
+            List<ColumnDefinition> columns = table.columns();
             for (int i = 0; i < columns.size(); i++) {
                 all.add(new TableColumn(table, i + 1, columns.get(i)));
             }
         }
         return all;
+    }
+
+    private SystemTable macros() {
+        return SystemTable.of("macros", () -> List.of(clusterNames.name()))
+                .text("macro", name -> "cluster")
+                .text("substitution", name -> name)
+                .build();
     }
 
     private SystemTable clusters() {

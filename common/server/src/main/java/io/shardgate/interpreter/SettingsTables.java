@@ -5,19 +5,18 @@ import io.shardgate.settings.SettingRegistry;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.settings.TableSettings;
-import java.util.Optional;
+import java.util.List;
 
 /** The system tables that list the settings. {@code system.settings} shows those of the query that reads it. */
 final class SettingsTables {
     private SettingsTables() {}
 
-    static Optional<SystemTable> find(String name, Settings current) {
-        return switch (name) {
-            case "settings" -> Optional.of(table(name, StatementSettings.REGISTRY, current));
-            case "merge_tree_settings", "replicated_merge_tree_settings" ->
-                Optional.of(table(name, TableSettings.OF_LOCAL_TABLES, TableSettings.OF_LOCAL_TABLES.defaults()));
-            default -> Optional.empty();
-        };
+    static List<SystemTable> of(Settings current) {
+        SettingRegistry ofTables = TableSettings.OF_LOCAL_TABLES;
+        return List.of(
+                table("settings", StatementSettings.REGISTRY, current),
+                table("merge_tree_settings", ofTables, ofTables.defaults()),
+                table("replicated_merge_tree_settings", ofTables, ofTables.defaults()));
     }
 
     private static SystemTable table(String name, SettingRegistry registry, Settings values) {

@@ -3,6 +3,7 @@ package io.shardgate.interpreter;
 import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
+import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import java.util.Map;
 import java.util.Optional;
@@ -12,9 +13,12 @@ import java.util.function.Supplier;
 final class ShowStatements {
     private ShowStatements() {}
 
-    static Optional<Statement.Query> asQuery(Statement statement, String database, Supplier<Schema> schemas) {
+    static Optional<Statement.Query> asQuery(
+            Statement statement, String database, Supplier<Schema> schemas, SystemDatabase system) {
         if (statement instanceof Statement.Exists exists) {
-            boolean found = schemas.get().tables().containsKey(exists.table().inDatabase(database));
+            TableName name = exists.table().inDatabase(database);
+            boolean found =
+                    system.find(name).isPresent() || schemas.get().tables().containsKey(name);
             return query("SELECT " + (found ? 1 : 0) + " AS result", exists.format());
         }
         if (statement instanceof Statement.ShowCreate show) {

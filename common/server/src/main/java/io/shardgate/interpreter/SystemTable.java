@@ -5,17 +5,22 @@ import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
+import io.shardgate.column.NullableColumn;
+import io.shardgate.schema.Schema;
+import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.Field;
+import io.shardgate.type.NullableType;
 import io.shardgate.type.SimpleType;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -28,6 +33,14 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
 
     public static <T> Builder<T> of(String name, Supplier<? extends Collection<T>> items) {
         return new Builder<>(name, items);
+    }
+
+    TableName fullName() {
+        return new TableName(Schema.SYSTEM_DATABASE, name);
+    }
+
+    List<ColumnDefinition> columns() {
+        return fields.stream().map(ColumnDefinition::of).toList();
     }
 
     /** Defines a table column by column. The table has one row for each item. */
@@ -44,6 +57,17 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
 
         public Builder<T> text(String column, Function<T, String> value) {
             return add(column, SimpleType.STRING, (item, into) -> ((BytesColumn) into).append(value.apply(item)));
+        }
+
+        public Builder<T> optionalText(String column, Function<T, Optional<String>> value) {
+            DataType type = new NullableType(SimpleType.STRING);
+            return add(
+                    column,
+                    type,
+                    (item, into) -> value.apply(item)
+                            .ifPresentOrElse(
+                                    ((BytesColumn) ((NullableColumn) into).values())::append,
+                                    () -> type.appendDefault(into)));
         }
 
         public Builder<T> number(String column, ToLongFunction<T> value) {

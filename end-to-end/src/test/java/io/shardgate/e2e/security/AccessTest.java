@@ -37,6 +37,7 @@ class AccessTest {
             Map.entry("SELECT version()", CLIENTS),
             Map.entry("SELECT name FROM system.settings", CLIENTS),
             Map.entry("SELECT name FROM system.columns", CLIENTS),
+            Map.entry("SELECT name FROM system.functions UNION ALL SELECT word FROM system.completions", CLIENTS),
             Map.entry("DESCRIBE events", CLIENTS),
             Map.entry("EXISTS events", CLIENTS),
             Map.entry("SHOW CREATE TABLE events", CLIENTS),
@@ -49,6 +50,9 @@ class AccessTest {
             Map.entry("SELECT 1 WHERE 1 IN (SELECT id FROM events_local)", READERS),
             Map.entry("SELECT * FROM system.one AS a CROSS JOIN events_local AS b", READERS),
             Map.entry("SELECT * FROM system.parts", READERS),
+            Map.entry(
+                    "SELECT 1 FROM system.one AS o SETTINGS additional_table_filters = {'o': '1 IN (SELECT id FROM events_local)'}",
+                    READERS),
             Map.entry("INSERT INTO events_local VALUES (1)", WRITERS),
             Map.entry("INSERT INTO events_local SELECT number FROM numbers(2)", WRITERS),
             Map.entry("INSERT INTO events_local SELECT id FROM events_local LIMIT 1", ADMINS),
@@ -112,6 +116,18 @@ class AccessTest {
                         .next()
                         .getClass())
                 .containsAll(kindsOf(Statement.class).toList());
+    }
+
+    @Test
+    void viewIfPermittedHasRowsOnlyForThoseWhoMayRead() {
+        String sql =
+                "SELECT count() > 0 FROM viewIfPermitted(SELECT cluster FROM system.clusters ELSE null('cluster String'))";
+
+        assertThat(cluster.send(cluster.gateway(), "POST", "/", sql, as("read")).body())
+                .isEqualTo("1\n");
+        assertThat(cluster.send(cluster.gateway(), "POST", "/", sql, as("insert"))
+                        .body())
+                .isEqualTo("0\n");
     }
 
     @Test

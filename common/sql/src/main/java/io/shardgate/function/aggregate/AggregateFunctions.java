@@ -4,6 +4,8 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.DataType;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,15 @@ public final class AggregateFunctions {
     private static final int MAX_NAME_LENGTH = 100;
 
     private AggregateFunctions() {}
+
+    /** Every name and alias, without combinators. */
+    public static Set<String> names() {
+        return BaseAggregates.names();
+    }
+
+    public static List<String> combinators() {
+        return Stream.of(Combinator.values()).map(Combinator::suffix).toList();
+    }
 
     public static boolean exists(String function) {
         return canonicalName(AggregateSignature.of(function, List.of()).name()) != null;

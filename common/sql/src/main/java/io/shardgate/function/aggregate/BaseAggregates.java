@@ -17,8 +17,10 @@ import io.shardgate.type.ArrayType;
 import io.shardgate.type.DataType;
 import io.shardgate.type.SimpleType;
 import io.shardgate.type.WideIntegerType;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +85,10 @@ final class BaseAggregates {
     }
 
     private BaseAggregates() {}
+
+    static Set<String> names() {
+        return Collections.unmodifiableSet(BY_NAME.keySet());
+    }
 
     /** The first of the names under which a function is defined, or null if there is no such function. */
     static @Nullable String canonicalName(String name) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The engine of a local table, parsed from its ENGINE clause.
@@ -57,6 +58,14 @@ public record TableEngine(Family family, boolean replicated, List<String> column
             this.maxArguments = maxArguments;
             this.arguments = arguments;
         }
+    }
+
+    /** The engines of local tables, with the Replicated form of each that has one. */
+    public static List<String> names() {
+        return FAMILIES.keySet().stream()
+                .flatMap(name -> name.endsWith(MERGE_TREE) ? Stream.of(name, REPLICATED + name) : Stream.of(name))
+                .sorted()
+                .toList();
     }
 
     public static TableEngine of(StorageDefinition storage) {
