@@ -1,20 +1,19 @@
 package io.shardgate.testkit.tcp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.shardgate.testkit.tcp.WireReader.fixed;
+import static io.shardgate.testkit.tcp.WireReader.number;
+import static io.shardgate.testkit.tcp.WireReader.string;
 
 import io.shardgate.compression.CompressedBlock;
 import io.shardgate.io.BulkInputStream;
 import java.io.ByteArrayInputStream;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.StringJoiner;
-import java.util.stream.Stream;
 
-/** Reads the server's packets. It knows the values of strings and integers only, so select others with toString. */
+/** Reads the server's packets. */
 final class AnswerReader {
     private static final List<String> NAMES = List.of(
             "Hello",
@@ -110,67 +109,18 @@ final class AnswerReader {
     }
 
     private void readBlock(InputStream in, List<String> columns, List<String> rows) throws IOException {
-        // The block's info.
-        fixed(in, 8);
-        long width = number(in);
-        List<StringJoiner> lines =
-                Stream.generate(() -> new StringJoiner("\t")).limit(number(in)).toList();
-        if (width > 0) {
+        WireBlock block = WireBlock.read(in, client.revision());
+        if (!block.columns().isEmpty()) {
             columns.clear();
+            columns.addAll(block.columns());
         }
-        for (long i = 0; i < width; i++) {
-            String name = string(in);
-            String type = string(in);
-            columns.add(name + " " + type);
-            fixed(in, client.revision() >= 54454 ? 1 : 0);
-            for (StringJoiner line : lines) {
-                line.add(value(in, type));
-            }
-        }
-        lines.forEach(line -> rows.add(line.toString()));
-    }
-
-    private static String value(InputStream in, String type) throws IOException {
-        if (type.equals("String")) {
-            return string(in);
-        }
-        // ClickHouse's profile events have these two.
-        if (type.equals("DateTime") || type.startsWith("Enum8(")) {
-            return value(in, type.equals("DateTime") ? "UInt32" : "Int8");
-        }
-        if (!type.matches("U?Int(8|16|32|64)")) {
-            throw new IOException("The test client cannot read " + type + ". Select it with toString");
-        }
-        int unused = Long.SIZE - Integer.parseInt(type.replaceAll("\\D", ""));
-        long value = fixed(in, (Long.SIZE - unused) / Byte.SIZE);
-        return type.startsWith("U") ? Long.toUnsignedString(value) : Long.toString(value << unused >> unused);
+        rows.addAll(block.lines());
     }
 
     private void skipNumbers(int count) throws IOException {
         for (int i = 0; i < count; i++) {
             number(socket);
         }
-    }
-
-    private static String string(InputStream in) throws IOException {
-        return new String(in.readNBytes((int) number(in)), UTF_8);
-    }
-
-    private static long number(InputStream in) throws IOException {
-        long next = fixed(in, 1);
-        return next < 0x80 ? next : (next & 0x7F) | number(in) << 7;
-    }
-
-    private static long fixed(InputStream in, int width) throws IOException {
-        long value = 0;
-        for (int i = 0; i < width; i++) {
-            long next = in.read();
-            if (next < 0) {
-                throw new EOFException("The server sent half a packet");
-            }
-            value |= next << (Byte.SIZE * i);
-        }
-        return value;
     }
 
     /** The bytes of as many compressed blocks as are needed. */

@@ -64,20 +64,9 @@ public record ClientPackets(int revision, Method compression) {
         return packet.raw(endOfData()).toBytes();
     }
 
-    /** A block of UInt64 and String columns, each given as its name and type, such as {@code id UInt64}. */
+    /** A Data packet with a {@link WireBlock}. */
     public byte[] rows(List<String> columns, List<? extends List<?>> rows) {
-        WireBytes block = new WireBytes().numbers(columns.size(), rows.size());
-        for (int i = 0; i < columns.size(); i++) {
-            block.strings(columns.get(i).split(" ", 2)).fixed(0, revision >= 54454 ? 1 : 0);
-            for (List<?> row : rows) {
-                if (row.get(i) instanceof Number number) {
-                    block.fixed(number.longValue(), Long.BYTES);
-                } else {
-                    block.strings(row.get(i).toString());
-                }
-            }
-        }
-        return data(block.toBytes());
+        return data(new WireBlock(columns, rows).toBytes(revision));
     }
 
     public byte[] endOfData() {
