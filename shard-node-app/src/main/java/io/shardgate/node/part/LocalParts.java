@@ -48,9 +48,12 @@ public final class LocalParts implements PartListener {
             .thenComparingLong(part -> part.commitTimes().first());
 
     /** A file that may hold deleted rows is an orphan this soon. Fencing a slow commit only makes it start again. */
-    private static final Duration ORPHAN_AGE_AFTER_MUTATION = Duration.ofSeconds(30);
+    private static final Duration ORPHAN_AGE_OF_DELETED_ROWS = Duration.ofSeconds(30);
 
     private final Set<PartName> onDisk = new HashSet<>();
+    /** The copies whose folder has not been synced. They are not present, but must be deleted when they are dead. */
+    private final Set<PartName> unsynced = new HashSet<>();
+
     private final Map<PartName, Part> missing = new LinkedHashMap<>();
     /** The inactive files, each with the time at which {@link #orphans} first saw it, or 0. */
     private final Map<PartName, Long> inactive = new HashMap<>();
@@ -98,6 +101,8 @@ public final class LocalParts implements PartListener {
         if (missing.remove(part.name()) == null) {
             inactive.put(part.name(), 0L);
             outdated.put(part.name(), part);
+        } else if (unsynced.contains(part.name())) {
+            inactive.put(part.name(), 0L);
         }
         notifyAll();
     }
@@ -179,12 +184,18 @@ public final class LocalParts implements PartListener {
                 .toList();
     }
 
-    /** Returns the inactive files whose commits have been undecided for longer than the given time. */
-    public synchronized List<PartName> orphans(StoreState state, long now, Duration maxAge) {
+    /**
+     * Returns the inactive files whose commits have been undecided for longer than the given time.
+     *
+     * @param tables the IDs that have been neither dropped nor truncated away
+     */
+    public synchronized List<PartName> orphans(StoreState state, Set<UUID> tables, long now, Duration maxAge) {
         List<PartName> orphans = new ArrayList<>();
         inactive.replaceAll((name, since) -> since == 0 ? now : since);
         inactive.forEach((name, since) -> {
-            Duration limit = olderThanMutation.contains(name) ? ORPHAN_AGE_AFTER_MUTATION : maxAge;
+            Duration limit = olderThanMutation.contains(name) || !tables.contains(name.table())
+                    ? ORPHAN_AGE_OF_DELETED_ROWS
+                    : maxAge;
             if (!state.isDecided(name) && now - since > TimeUnit.MICROSECONDS.convert(limit)) {
                 orphans.add(name);
             }
@@ -192,8 +203,15 @@ public final class LocalParts implements PartListener {
         return orphans;
     }
 
+    synchronized void unsyncedFileAdded(PartName name) {
+        if (!onDisk.contains(name) && unsynced.add(name) && !missing.containsKey(name)) {
+            inactive.put(name, 0L);
+        }
+    }
+
     synchronized void filesAdded(Collection<PartName> names) {
         for (PartName name : names) {
+            unsynced.remove(name);
             if (onDisk.add(name) && missing.remove(name) == null) {
                 inactive.put(name, 0L);
             }
@@ -233,6 +251,7 @@ public final class LocalParts implements PartListener {
 
     synchronized void forget(PartName name) {
         onDisk.remove(name);
+        unsynced.remove(name);
         inactive.remove(name);
         outdated.remove(name);
         olderThanMutation.remove(name);

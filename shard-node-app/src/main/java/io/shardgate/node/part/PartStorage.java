@@ -68,8 +68,8 @@ public final class PartStorage {
             count[0] = writer.rows();
             heapBytes[0] = writer.heapBytes();
         });
-        recordVerified(name);
         localParts.filesAdded(List.of(name));
+        recordVerified(name);
         return new Part(
                 name,
                 count[0],
@@ -97,6 +97,7 @@ public final class PartStorage {
                 Optional<PartName> target = localParts.linkTarget(part);
                 if (target.isPresent()) {
                     folder.link(part.name(), folder.pathOf(target.get()));
+                    localParts.unsyncedFileAdded(part.name());
                     linked.add(part);
                 }
             }
@@ -121,6 +122,7 @@ public final class PartStorage {
                         "The copy of part " + part.name() + " fails its checksum");
             }
         });
+        localParts.unsyncedFileAdded(part.name());
         recordVerified(part.name());
     }
 

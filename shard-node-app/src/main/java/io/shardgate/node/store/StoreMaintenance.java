@@ -145,8 +145,9 @@ public final class StoreMaintenance {
      * restarts, but these files may come from one that never will.
      */
     private void fenceOrphans() {
-        List<PartName> orphans =
-                store.stateMachine().read(state -> store.localParts().orphans(state, store.expiryTime(), ORPHAN_AGE));
+        Set<UUID> tables = store.cluster().schema().keptIds();
+        List<PartName> orphans = store.stateMachine()
+                .read(state -> store.localParts().orphans(state, tables, store.expiryTime(), ORPHAN_AGE));
         if (!orphans.isEmpty()) {
             store.appendChanges(state -> orphans.stream()
                     .<StateChange>map(name -> new StateChange.Fence(name.committer(), name.commit()))

@@ -14,11 +14,13 @@ import io.shardgate.node.store.DataLossRecovery;
 import io.shardgate.node.store.PartInventory;
 import io.shardgate.protocol.MutationCall;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -149,16 +151,37 @@ class ErasureTest {
         a.replica.committer().begin();
         PartName uncommitted = a.replica.committer().newPartName(a.table().id(), "all", 0);
         a.store().files().write(uncommitted, a.table().columns().fields(), file -> {}, 0);
-        Function<Long, List<PartName>> orphansAt = minutes -> a.store()
-                .stateMachine()
-                .read(state ->
-                        a.store().localParts().orphans(state, TimeUnit.MINUTES.toMicros(minutes), Duration.ofHours(1)));
-        assertThat(orphansAt.apply(1L)).isEmpty();
-        assertThat(orphansAt.apply(2L)).isEmpty();
+        Set<UUID> tables = Set.of(a.table().id());
+        assertThat(orphans(a, tables, 1)).isEmpty();
+        assertThat(orphans(a, tables, 2)).isEmpty();
+        assertThat(orphans(a, Set.of(), 2)).as("after a TRUNCATE").containsExactly(uncommitted);
 
         a.mutate("DELETE WHERE k = 1");
 
-        assertThat(orphansAt.apply(2L)).containsExactly(uncommitted);
+        assertThat(orphans(a, tables, 2)).containsExactly(uncommitted);
+    }
+
+    @Test
+    void aCopyWhoseFolderCouldNotBeSyncedIsErasedToo() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        Part part = a.insert(row(1, 1), row(2, 2));
+        b.store().catchUp();
+        b.store()
+                .files()
+                .receive(part, out -> Files.copy(a.store().files().folder().pathOf(part.name()), out));
+
+        a.mutate("DELETE WHERE k = 1");
+        b.replica.fetchFrom(a.replica);
+
+        assertThat(b.remainingFiles()).isEqualTo(a.activeFiles());
+    }
+
+    private static List<PartName> orphans(MutatingReplica replica, Set<UUID> tables, long minutes) {
+        long now = TimeUnit.MINUTES.toMicros(minutes);
+        return replica.store()
+                .stateMachine()
+                .read(state -> replica.store().localParts().orphans(state, tables, now, Duration.ofHours(1)));
     }
 
     /** The replica starts from a snapshot, so only the saved list can name its fallback parts. */
