@@ -22,7 +22,7 @@ public final class FeatureTables implements SystemTableProvider {
     static final List<String> TABLE_FUNCTIONS = List.of("numbers", "viewIfPermitted");
 
     /** The parser or the planner handles these, so no registry has them. */
-    private static final List<String> SYNTAX_FUNCTIONS = List.of("CAST", "arrayJoin", "untuple");
+    private static final List<String> SYNTAX_FUNCTIONS = List.of("CAST", "arrayJoin", "row_number", "untuple");
 
     @Override
     public List<SystemTable> tables() {
@@ -65,7 +65,7 @@ public final class FeatureTables implements SystemTableProvider {
     private static SystemTable functionTable() {
         SystemTable.Builder<String> table = names("functions", functions())
                 .flag("is_aggregate", AggregateFunctions.names()::contains)
-                .flag("case_insensitive", name -> !SYNTAX_FUNCTIONS.contains(name) || name.equals("CAST"))
+                .flag("case_insensitive", name -> !SYNTAX_FUNCTIONS.contains(name) || name.matches("CAST|row_number"))
                 .text("alias_to", FeatureTables::aliasTo)
                 .empty("origin", new EnumType(1, new TreeMap<>(Map.of(0, "System"))));
         // Grafana's editor selects these.

@@ -61,6 +61,21 @@ class CatalogQueriesTest {
     }
 
     @Test
+    void aCurrentClickHouseClientFindsThemInOneTable() {
+        Producer gateway = cluster.gateway();
+        gateway.run("CREATE TABLE teapots (spout String) ENGINE = Null");
+
+        assertThat(gateway.run("""
+                        SELECT word FROM system.completions WHERE context IN ('function', 'keyword')
+                        UNION ALL SELECT word FROM (
+                          SELECT word, ROW_NUMBER() OVER (PARTITION BY context ORDER BY word) AS place
+                          FROM (SELECT DISTINCT word, context FROM system.completions WHERE context IN ('table', 'column'))
+                        ) WHERE place <= 10000""").lines())
+                .contains("cityHash64", "PREWHERE", "teapots", "spout")
+                .doesNotContain("JSONEachRow");
+    }
+
+    @Test
     void viewIfPermittedHidesOnlyADenial() {
         Producer gateway = cluster.gateway();
 

@@ -47,6 +47,8 @@ class ViewsTest {
                   AS SELECT ev.name AS name, sum(ev.ms) AS total FROM events_local ARRAY JOIN ev GROUP BY ALL;
                 CREATE MATERIALIZED VIEW longest ENGINE = ReplicatedMergeTree ORDER BY id
                   AS SELECT id FROM events_local WHERE id IN (SELECT max(id) FROM events_local);
+                CREATE MATERIALIZED VIEW places ENGINE = ReplicatedMergeTree ORDER BY id
+                  AS SELECT id, row_number() OVER (ORDER BY id) AS place FROM events_local;
                 SYSTEM STOP DISTRIBUTED SENDS events;
                 INSERT INTO events VALUES (0, ['a', 'a'], [1, 2]), (3, ['a'], [4]);
                 INSERT INTO events VALUES (6, ['a'], [10]);
@@ -56,6 +58,8 @@ class ViewsTest {
                 .isEqualTo("('a',7),('a',10)");
         assertThat(gateway.run("SELECT * FROM longest ORDER BY id FORMAT Values"))
                 .isEqualTo("(3),(6)");
+        assertThat(gateway.run("SELECT * FROM places ORDER BY id FORMAT Values"))
+                .isEqualTo("(0,1),(3,2),(6,1)");
     }
 
     @Test

@@ -20,6 +20,8 @@ import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Expression;
+import io.shardgate.sql.ast.QueryRewriter;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
@@ -95,6 +97,7 @@ public final class MaterializedViewExecutor implements AutoCloseable {
                 || view.usesClock()
                 || !view.readsSourceOnce()
                 || !keepsRowsApart(select.from())
+                || QueryRewriter.expressionsIn(select).stream().anyMatch(RowNumber::isCall)
                 || select.limitBy() != null
                 || select.limit().isPresent()
                 || select.offset() > 0) {

@@ -14,6 +14,7 @@ import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.RowNumber;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -128,7 +129,7 @@ public final class ExpressionTrees {
 
     /** Returns whether the node must be computed by a plan step of its own, instead of wherever it is mentioned. */
     public static boolean needsOwnStep(Expression node) {
-        return node instanceof Subquery || isRandom(node) || isArrayJoin(node);
+        return node instanceof Subquery || isRandom(node) || isArrayJoin(node) || RowNumber.isCall(node);
     }
 
     public static boolean isConstant(Expression expression) {

@@ -13,6 +13,7 @@ import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.text.codec.TextCodecs;
 import java.time.Instant;
@@ -42,7 +43,9 @@ public final class ResultColumnNames {
                     + SqlPrinter.quoteString(cast.type().toString()) + ")";
         }
         if (expression instanceof Call call) {
-            return ofCall(call);
+            return RowNumber.of(call)
+                    .map(window -> window.print(ResultColumnNames::of))
+                    .orElseGet(() -> ofCall(call));
         }
         if (expression instanceof NumberLiteral number && !number.text().matches("-?(0|[1-9][0-9]{0,17})")) {
             return ofNumber(number);

@@ -16,6 +16,10 @@ public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuc
     public record Key(int position, boolean descending, boolean nullsFirst) {}
 
     public SortStep {
+        checkKeys(input, keys);
+    }
+
+    static void checkKeys(PlanStep input, List<Key> keys) {
         for (Key key : keys) {
             DataType type = input.fields().get(key.position()).type();
             if (type.leaves().anyMatch(AggregateFunctionType.class::isInstance)) {
@@ -33,12 +37,12 @@ public record SortStep(PlanStep input, List<Key> keys) implements PlanStep.InDuc
     @Override
     public String sql(QueryExecution execution) {
         return "SELECT * FROM " + input.subquery(execution) + " ORDER BY "
-                + keys.stream().map(this::term).collect(joining(", "));
+                + keys.stream().map(key -> term(input, key)).collect(joining(", "));
     }
 
-    private String term(Key key) {
+    static String term(PlanStep input, Key key) {
         String column = DuckDbSql.column(key.position());
-        DataType type = fields().get(key.position()).type();
+        DataType type = input.fields().get(key.position()).type();
         String nulls = key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST";
         String term = DuckDbTypes.sortKey(column, type, key.descending() == key.nullsFirst())
                 + (key.descending() ? " DESC" : " ASC")

@@ -20,6 +20,7 @@ import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Lambda;
 import io.shardgate.sql.ast.Expression.LambdaParameter;
 import io.shardgate.sql.ast.Expression.StringLiteral;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.type.TupleType;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -179,7 +180,7 @@ final class NameResolver {
         Optional<Expression> aggregate = AggregateRewrites.of(resolved);
         if (aggregate.isEmpty()) {
             Expression bound = contextFunctions.bind(resolved);
-            if (bound instanceof Call scalar && !ExpressionTrees.isArrayJoin(scalar)) {
+            if (bound instanceof Call scalar && !ExpressionTrees.isArrayJoin(scalar) && !RowNumber.isCall(scalar)) {
                 CompiledExpression.checkFunction(scalar);
             }
             return bound;

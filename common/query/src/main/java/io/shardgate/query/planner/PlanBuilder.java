@@ -20,11 +20,14 @@ import io.shardgate.query.plan.InSubqueryStep;
 import io.shardgate.query.plan.LimitStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
+import io.shardgate.query.plan.RowNumberStep;
+import io.shardgate.query.plan.SortStep;
 import io.shardgate.sql.ast.Expression;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.Subquery;
 import io.shardgate.sql.ast.LambdaParameters;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
@@ -95,9 +98,33 @@ final class PlanBuilder {
     }
 
     PlanStep project(List<Expression> values) {
+        // As in ClickHouse, the rows are numbered before an arrayJoin of the SELECT list repeats them.
+        ExpressionTrees.nodes(values)
+                .flatMap(node -> RowNumber.of(node).stream())
+                .distinct()
+                .forEach(this::number);
         List<NamedExpression> outputs =
                 values.stream().map(value -> names.output(lift(value))).toList();
         return ProjectStep.of(plan, outputs);
+    }
+
+    private void number(RowNumber window) {
+        List<Integer> partitionBy =
+                window.partitionBy().stream().map(this::positionOf).toList();
+        List<SortStep.Key> orderBy = window.orderBy().stream()
+                .flatMap(order -> ExpressionTrees.flatten("tuple", order.key()).stream()
+                        .map(key -> new SortStep.Key(positionOf(key), order.descending(), order.nullsFirst())))
+                .toList();
+        String name = names.unique("_row_number");
+        plan = new RowNumberStep(plan, partitionBy, orderBy, name);
+        lifted.put(window.toCall(), Identifier.of(name));
+    }
+
+    /** Adds a column with the value. */
+    private int positionOf(Expression value) {
+        NamedExpression column = names.output(lift(value));
+        plan = ProjectStep.adding(plan, List.of(column));
+        return plan.position(column.name());
     }
 
     private Expression lift(Expression expression) {

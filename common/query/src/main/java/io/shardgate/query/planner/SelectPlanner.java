@@ -19,6 +19,7 @@ import io.shardgate.sql.ast.Expression.Asterisk;
 import io.shardgate.sql.ast.Expression.Call;
 import io.shardgate.sql.ast.Expression.Identifier;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.Select.LimitBy;
 import java.util.ArrayList;
@@ -143,15 +144,19 @@ final class SelectPlanner {
 
     /**
      * Returns the keys that GROUP BY ALL takes from an item: its largest subexpressions that are not constant and hold
-     * no aggregate.
+     * no aggregate or window.
      */
     private static Stream<Expression> unaggregated(Expression item) {
-        if (AggregateCall.isCall(item) || ExpressionTrees.isConstant(item)) {
+        if (isOverRows(item) || ExpressionTrees.isConstant(item)) {
             return Stream.empty();
         }
-        return ExpressionTrees.contains(item, AggregateCall::isCall)
+        return ExpressionTrees.contains(item, SelectPlanner::isOverRows)
                 ? ExpressionTrees.children(item).stream().flatMap(SelectPlanner::unaggregated)
                 : Stream.of(item);
+    }
+
+    private static boolean isOverRows(Expression node) {
+        return AggregateCall.isCall(node) || RowNumber.isCall(node);
     }
 
     /** Applies DISTINCT, ORDER BY, LIMIT BY and LIMIT, and then drops the columns that only those needed. */

@@ -223,6 +223,7 @@ operand
     | EXTRACT '(' WORD FROM expression ')'                                                      # extraction
     | INTERVAL (STRING WORD? | (number | parameter | name | '(' expression ')') WORD)           # interval
     | EXISTS subquery                                                                           # existence
+    | WORD '(' ')' OVER '(' (PARTITION BY item (',' item)*)? (ORDER BY order (',' order)*)? ')' # window
     | call                                                                                      # invocation
     | name                                                                                      # reference
     | subquery                                                                                  # nestedQuery
@@ -279,8 +280,8 @@ freeWord
 clauseWord
     : UNIMPLEMENTED | ALIAS | ALL | AND | ARRAY | AS | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | ELSE | END
     | EPHEMERAL | EXCEPT | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | IN | INNER | INTO | IS
-    | JOIN | LEFT | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | PREWHERE | REGEXP | REPLACE
-    | RIGHT | SAMPLE | SETTINGS | THEN | TTL | UNION | USING | WHERE
+    | JOIN | LEFT | LIKE | LIMIT | MATERIALIZED | MOD | OFFSET | ON | OR | ORDER | OUTER | OVER | PREWHERE | REGEXP
+    | REPLACE | RIGHT | SAMPLE | SETTINGS | THEN | TTL | UNION | USING | WHERE
     ;
 
 reservedWord
@@ -302,7 +303,8 @@ INTERNAL_CAST: '_cast';
 KEY: 'key'; KILL: 'kill'; LAST: 'last'; LEFT: 'left'; LIKE: 'like'; LIMIT: 'limit'; MATERIALIZE: 'materialize';
 MATERIALIZED: 'materialized'; MERGES: 'merges'; MOD: 'mod'; MODIFY: 'modify'; MOVE: 'move'; MUTATION: 'mutation';
 NO: 'no'; NOT: 'not'; NULL: 'null'; NULLS: 'nulls'; OFFSET: 'offset'; ON: 'on'; OPTIMIZE: 'optimize'; OR: 'or';
-ORDER: 'order'; OUTER: 'outer'; PARTITION: 'partition'; PERMANENTLY: 'permanently'; POPULATE: 'populate';
+ORDER: 'order'; OUTER: 'outer'; OVER: 'over';
+PARTITION: 'partition'; PERMANENTLY: 'permanently'; POPULATE: 'populate';
 PREWHERE: 'prewhere'; PRIMARY: 'primary'; PROJECTION: 'projection'; QUERY: 'query'; RECOMPRESS: 'recompress';
 REGEXP: 'regexp'; REMOVE: 'remove'; RENAME: 'rename'; REPLACE: 'replace'; REPLICA: 'replica'; RESET: 'reset';
 RESTORE: 'restore'; RIGHT: 'right'; SAMPLE: 'sample'; SECURITY: 'security'; SELECT: 'select'; SENDS: 'sends';
@@ -318,7 +320,7 @@ TRIM_SIDE     : 'both' | 'leading' | 'trailing';
 // Were these plain words, `a ANY JOIN b` would be read as an ordinary join of a table with an alias.
 UNIMPLEMENTED
     : 'anti' | 'any' | 'apply' | 'asof' | 'collate' | 'fetch' | 'filter' | 'ignore' | 'intersect' | 'local'
-    | 'natural' | 'over' | 'paste' | 'qualify' | 'respect' | 'semi' | 'window'
+    | 'natural' | 'paste' | 'qualify' | 'respect' | 'semi' | 'window'
     ;
 
 NUMBER      : '0x' [0-9a-f]+ | '0b' [01]+ | (DIGITS ('.' DIGITS?)? | '.' DIGITS) ('e' [+-]? DIGITS)?;

@@ -4,6 +4,7 @@ import static io.shardgate.type.SimpleType.NOTHING;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.Misspellings;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DateTimeType;
 import io.shardgate.type.FixedStringType;
@@ -47,6 +48,9 @@ public final class FunctionRegistry {
     private String adviceFor(String unknown) {
         if (unknown.matches("(?s)(dict(Get|Has|IsIn)|joinGet).*")) {
             return ". There are no dictionaries. Join a table in a view, or use transform for a short list";
+        }
+        if (unknown.equals(RowNumber.FUNCTION)) {
+            return " here. Only SELECT and ORDER BY can number rows. To filter or group by the number, use a subquery";
         }
         if (unknown.equals("arrayJoin")) {
             return " here. It changes the number of rows, so only a query or a view can call it, with one array";

@@ -91,6 +91,10 @@ final class ExpressionPrinter {
         if (!arguments.isEmpty() && arguments.get(0) instanceof Lambda) {
             return new Printed(function(call), InfixOperators.TIGHTEST);
         }
+        Optional<RowNumber> window = RowNumber.of(call);
+        if (window.isPresent()) {
+            return new Printed(window.get().print(ExpressionPrinter::item), InfixOperators.TIGHTEST);
+        }
         Optional<InfixOperators.Operator> operator = InfixOperators.of(call);
         if (operator.isPresent()) {
             return infix(operator.get(), arguments);

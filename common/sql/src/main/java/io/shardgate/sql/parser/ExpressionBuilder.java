@@ -13,7 +13,9 @@ import io.shardgate.sql.ast.Expression.NullLiteral;
 import io.shardgate.sql.ast.Expression.NumberLiteral;
 import io.shardgate.sql.ast.Expression.StringLiteral;
 import io.shardgate.sql.ast.Expression.Subquery;
+import io.shardgate.sql.ast.RowNumber;
 import io.shardgate.sql.ast.Select;
+import io.shardgate.sql.ast.Select.Order;
 import io.shardgate.sql.grammar.ClickHouseParser.ArrayContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CallContext;
 import io.shardgate.sql.grammar.ClickHouseParser.CastContext;
@@ -41,6 +43,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.ReferenceContext;
 import io.shardgate.sql.grammar.ClickHouseParser.StringContext;
 import io.shardgate.sql.grammar.ClickHouseParser.TypedStringContext;
 import io.shardgate.sql.grammar.ClickHouseParser.ValueContext;
+import io.shardgate.sql.grammar.ClickHouseParser.WindowContext;
 import io.shardgate.type.DataType;
 import io.shardgate.type.DecimalType;
 import java.util.ArrayDeque;
@@ -219,6 +222,17 @@ final class ExpressionBuilder extends OperatorBuilder {
     @Override
     public Expression visitInterval(IntervalContext interval) {
         return intervals.interval(interval);
+    }
+
+    @Override
+    public Expression visitWindow(WindowContext window) {
+        if (!lowerCase(window.getStart()).equals("row_number")) {
+            throw UnsupportedSyntax.error("A window function other than row_number", UnsupportedSyntax.WINDOWS);
+        }
+        List<Order> orderBy = window.order().stream()
+                .map(order -> new Order(item(order.item()), order.DESC() != null, order.FIRST() != null))
+                .toList();
+        return new RowNumber(items(window.item()), orderBy).toCall();
     }
 
     @Override

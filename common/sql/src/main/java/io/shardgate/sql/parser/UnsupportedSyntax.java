@@ -18,6 +18,7 @@ final class UnsupportedSyntax {
     static final String RECREATE =
             "Declare the table as it should end up. If it has rows, copy them to a new table with INSERT SELECT";
     static final String GROUPINGS = "Use UNION ALL of one query for each grouping";
+    static final String WINDOWS = "Use GROUP BY, LIMIT BY or row_number() OVER (…), or run the query in ClickHouse";
 
     private static final String ANALYTICS = "Run the query in ClickHouse";
     private static final String LEAVE_OUT = "Leave the statement out";
@@ -103,10 +104,11 @@ final class UnsupportedSyntax {
                     "A refreshable view (REFRESH)",
                     "Use a materialized view, or run INSERT SELECT on a schedule"),
             feature("@(CLEANUP|DEDUPLICATE) ", "OPTIMIZE … $1", "Use a ReplacingMergeTree, and read it with FINAL"),
+            feature("@(OVER|WINDOW|QUALIFY) ", "A window function ($1)", WINDOWS),
             feature(
-                    "@(OVER|WINDOW|QUALIFY) ",
-                    "A window function ($1)",
-                    "Use GROUP BY or LIMIT BY, or run the query in ClickHouse"),
+                    "OVER @\\w|@(?:GROUPS|RANGE|ROWS) (?:BETWEEN|CURRENT|UNBOUNDED) ",
+                    "A window's name or frame",
+                    "Write only its PARTITION BY and ORDER BY"),
             feature("@-> ", "A lambda function (->) in this place", "Write it as the first argument of a function"),
             feature("@(ANTI|ANY|ASOF|LOCAL|NATURAL|PASTE|SEMI) ", "$1 JOIN", "Use a plain JOIN, or IN"),
             feature("@WITH (CUBE|ROLLUP|TOTALS) ", "WITH $1", GROUPINGS),
