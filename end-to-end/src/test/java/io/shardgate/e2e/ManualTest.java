@@ -33,6 +33,7 @@ class ManualTest {
                 "partitions",
                 "mutations",
                 "stored-data",
+                "system-tables",
                 "settings"
             })
     void givesWhatItPrints(String page) throws IOException {

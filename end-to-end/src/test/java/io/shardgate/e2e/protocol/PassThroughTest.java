@@ -57,6 +57,12 @@ class PassThroughTest {
         assertThat(answer.headers().firstValue("X-ClickHouse-Summary").orElseThrow())
                 .contains("read_rows");
 
+        assertThat(gateway.with("client_protocol_version", 54460)
+                        .runForBytes("SELECT 7 AS n FORMAT Native")
+                        .chars())
+                .startsWith(1, 0, 2, 0xFF)
+                .endsWith((int) '8', 0, 7);
+
         HttpResponse<String> refusal = gateway.send("CREATE TABLE bad (a UInt8 CODEC(Nope)) ORDER BY a");
         assertThat(refusal.headers().firstValue("X-ClickHouse-Exception-Code")).contains("432");
         assertThat(gateway.call("GET", "/?query=DROP+TABLE+{db}.events").body()).contains("READONLY");
