@@ -6,11 +6,10 @@ import os
 import sys
 from pathlib import Path
 
-from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, Cluster
+from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, NATIVE_PORT, Cluster
 from shardgate_cluster import COLUMNS
 from sql import HOST, QueryError, query
 
-NATIVE_PORT = 1
 DELIVERY_USER = "shardgate"
 DELIVERY_PASSWORD = "delivering"
 

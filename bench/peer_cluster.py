@@ -9,11 +9,10 @@ import os
 from pathlib import Path
 
 import zookeeper
-from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, ZOOKEEPER, Cluster
+from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, NATIVE_PORT, ZOOKEEPER, Cluster
 from programs import find_program
 from sql import HOST, QueryError, query
 
-NATIVE_PORT = 1
 INTERSERVER_PORT = 2
 
 # LowCardinality is experimental in 18.16, so those two columns are plain strings.

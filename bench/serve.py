@@ -2,7 +2,8 @@
 
     python3 bench/serve.py --system shardgate-clickhouse -- bash
 
-The command finds the gateway in SHARDGATE_URL, and the shards' servers in CLICKHOUSE_URLS, with commas between them.
+The command finds the gateway in SHARDGATE_URL and SHARDGATE_TCP_PORT, and the shards' servers in CLICKHOUSE_URLS, with
+commas between them.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ import subprocess
 import sys
 
 import systems
-from cluster import GATEWAY
+from cluster import GATEWAY, NATIVE_PORT
 
 
 def main() -> int:
@@ -22,8 +23,12 @@ def main() -> int:
     parser.add_argument("command", nargs="+")
     arguments = parser.parse_args()
     with systems.create(arguments) as cluster:
-        urls = {"SHARDGATE_URL": cluster.url(GATEWAY), "CLICKHOUSE_URLS": ",".join(map(cluster.url, cluster.replicas))}
-        return subprocess.run(arguments.command, env=os.environ | urls, check=False).returncode
+        addresses = {
+            "SHARDGATE_URL": cluster.url(GATEWAY),
+            "SHARDGATE_TCP_PORT": str(cluster.port(GATEWAY, NATIVE_PORT)),
+            "CLICKHOUSE_URLS": ",".join(map(cluster.url, cluster.replicas)),
+        }
+        return subprocess.run(arguments.command, env=os.environ | addresses, check=False).returncode
 
 
 if __name__ == "__main__":
