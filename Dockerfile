@@ -25,11 +25,12 @@ COPY jvm.options ./
 # On this address a process starts only with users, or with shardgate.security.allow-anonymous.
 ENV SERVER_ADDRESS=0.0.0.0
 ENV SERVER_PORT=8123
+ENV SHARDGATE_TCP_PORT=9000
 ENV SHARDGATE_DATADIR=/var/lib/shardgate
 # The other half is for DuckDB, the JVM itself and the page cache.
 ENV JDK_JAVA_OPTIONS="-XX:InitialRAMPercentage=50 -XX:MaxRAMPercentage=50"
 VOLUME /var/lib/shardgate
-EXPOSE 8123
+EXPOSE 8123 9000
 HEALTHCHECK --interval=5s --timeout=3s --start-period=3m \
   CMD ["curl", "--fail", "--silent", "http://localhost:8123/actuator/health/readiness"]
 ENTRYPOINT ["java", "@jvm.options", "-XX:+UseTransparentHugePages", "-jar", "app.jar"]

@@ -2,6 +2,7 @@
 #
 #   docker compose up --build --wait
 #   curl -u admin:shardgate localhost:8123 -d 'SELECT * FROM system.clusters'
+#   clickhouse-client --user admin --password shardgate
 #
 # Or only a gateway, in front of ClickHouse:
 #
@@ -64,7 +65,8 @@ services:
       - --shardgate.cluster.shard-weights=1,1,1
       # The default password is no secret, so a web page must not get here under a name of its own.
       - --shardgate.security.allowed-hosts=gateway
-    ports: ["127.0.0.1:8123:8123"]
+      - --shardgate.tcp.port=9000
+    ports: ["127.0.0.1:8123:8123", "127.0.0.1:${GATEWAY_TCP_PORT:-9000}:9000"]
     volumes: ["gateway:/var/lib/shardgate"]
 
   s1r1:
@@ -159,7 +161,8 @@ services:
       - --shardgate.clickhouse.user=shardgate
       - --shardgate.clickhouse.logins.admin.user=admin
       - --shardgate.security.allowed-hosts=clickhouse-gateway
-    ports: ["127.0.0.1:8124:8123"]
+      - --shardgate.tcp.port=9000
+    ports: ["127.0.0.1:8124:8123", "127.0.0.1:${CLICKHOUSE_GATEWAY_TCP_PORT:-9001}:9000"]
     volumes: ["clickhouse-gateway:/var/lib/shardgate"]
 
   prometheus:

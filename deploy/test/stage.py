@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FIRST_PORT = int(os.environ.get("SHARDGATE_PORT", "18300"))
-PORTS = {"8123": FIRST_PORT, "2181": FIRST_PORT + 1, "2888": FIRST_PORT + 2, "3888": FIRST_PORT + 3}
+PORTS = {usual: FIRST_PORT + number for number, usual in enumerate(("8123", "9000", "2181", "2888", "3888"))}
 FIRST_SPARE_PORT = FIRST_PORT + len(PORTS)
 MODULES = {"gateway": "gateway-app", "node": "shard-node-app"}
 ZOOKEEPER_JAR = "/usr/share/java/zookeeper.jar"
@@ -86,7 +86,7 @@ class Stage:
         everyone = f"<profiles><default/></profiles><users><default><password/></default>{admins}</users>"
         users = self.mount(CLICKHOUSE, "users.xml", f"<clickhouse>{everyone}</clickhouse>")
         settings = (
-            f"<http_port>{FIRST_PORT}</http_port><tcp_port>{FIRST_PORT + 1}</tcp_port>"
+            f"<http_port>{FIRST_PORT}</http_port><tcp_port>{PORTS['9000']}</tcp_port>"
             f"<users_config>{users}</users_config><send_crash_reports><enabled>false</enabled></send_crash_reports>"
         )
         config = self.mount(CLICKHOUSE, "config.xml", f"<clickhouse>{settings}</clickhouse>")
@@ -110,6 +110,15 @@ class Stage:
 
     def curl(self, url: str, *options: str) -> str:
         return self.run_with_names("curl", ["curl", "--silent", "--show-error", "--fail-with-body", *options, url], {})
+
+    def native(self, host: str, query: str, user: str, password: str, authority: Path | None = None) -> str:
+        """Runs a query with `clickhouse-client`. It uses TLS if it is given the certificate to trust."""
+        command = ["clickhouse-client", "--host", self._addresses[host], "--port", str(PORTS["9000"])]
+        if authority:
+            trust = f"<caConfig>{authority}</caConfig><verificationMode>strict</verificationMode>"
+            config = self.mount("client", "config.xml", f"<config><openSSL><client>{trust}</client></openSSL></config>")
+            command += ["--secure", "--config-file", str(config)]
+        return run(*command, "--user", user, "--password", password, "--query", query)
 
     def wait_for(self, attempt: Callable[[], object]) -> None:
         """Until the attempt raises nothing, as long as every process runs."""

@@ -11,7 +11,8 @@ from staged import StagedTest
 CHART = str(ROOT / "helm" / "shardgate")
 EVERYTHING = str(ROOT / "deploy" / "test" / "everything.yaml")
 CLICKHOUSE = f"--values={ROOT / 'deploy' / 'test' / 'clickhouse.yaml'}"
-FIRST, SECOND = (f"https://shardgate-gateway-{n}.shardgate-gateways.test.svc:8123" for n in range(2))
+FIRST_HOST, SECOND_HOST = (f"shardgate-gateway-{n}.shardgate-gateways.test.svc" for n in range(2))
+FIRST, SECOND = (f"https://{host}:8123" for host in (FIRST_HOST, SECOND_HOST))
 
 
 class ChartTest(StagedTest):
@@ -37,11 +38,13 @@ class ChartTest(StagedTest):
         self.assertIn("--shardgate.cluster.revision=4", args)
         self.assertEqual(self.namespace.secret("shardgate"), secret)
         self.assertEqual(self.namespace.all("cronjobs"), {})
+        self.assertEqual(self.open_ports(), ({"http": 8123, "tcp": 9000}, {"http": 2, "tcp": 1}))
 
         for mistake, reason in {
             "cluster.shards=3": "a shard cannot be removed",
             "cluster.shards=4,cluster.weights={1,2}": "2 weights for 4 shards",
             "cluster.shard=4": "'shard' not allowed",
+            "cluster.shards=4,gateway.service.port=9000": "Set gateway.service.tcpPort",
             "cluster.shards=4,zookeeper.enabled=false": "Nodes need ZooKeeper",
             "cluster.shards=4,clickhouse.cluster=main": "clickhouse.urls is empty",
             "cluster.shards=4,backup.databases={../up}": "does not match pattern",
@@ -50,7 +53,8 @@ class ChartTest(StagedTest):
             with self.assertRaisesRegex(AssertionError, reason):
                 self.helm("upgrade", f"--set={mistake}")
 
-        self.helm("upgrade", "--set=cluster.shards=4,zookeeper.connect=outside:2181")
+        self.helm("upgrade", "--set=cluster.shards=4,zookeeper.connect=outside:2181,gateway.service.tcpPort=0")
+        self.assertEqual(self.open_ports(), ({"http": 8123}, {"http": 2}))
         self.assertNotIn("shardgate-zookeeper", self.namespace.all("statefulsets"))
 
         self.helm("upgrade", "--set=cluster.shards=4,backup.databases={analytics}")
@@ -73,7 +77,8 @@ class ChartTest(StagedTest):
             " CREATE TABLE ids AS ids_local ENGINE = Distributed(my_cluster, default, ids_local, id);"
             " ALTER TABLE ids ADD COLUMN note String; SYSTEM STOP DISTRIBUTED SENDS",
         )
-        self.sql(SECOND, "INSERT INTO ids VALUES (1, 'queued')", user="producer")
+        login = ("producer", self.namespace.secret("shardgate")["producer-password"])
+        self.stage.native(SECOND_HOST, "INSERT INTO ids VALUES (1, 'queued')", *login, self.stage.folder / "tls.crt")
         (job,) = (hook for hook in self.hooks_of("upgrade", "--set=gateway.replicas=1") if hook["kind"] == "Job")
         with self.assertRaisesRegex(AssertionError, "1 parked"):
             self.run_script(job["spec"]["template"]["spec"])
@@ -119,9 +124,10 @@ class ChartTest(StagedTest):
 
         (test_pod,) = (json.loads(self.namespace.admit(hook["manifest"])) for hook in hooks)
         self.stage.wait_for(lambda: self.run_script(test_pod["spec"]))
-        admin = f"admin:{self.namespace.secret('shardgate')['admin-password']}"
-        answer = self.stage.curl(f"http://{host}:8123", "--user", admin, "--data", "SELECT currentUser()")
+        password = self.namespace.secret("shardgate")["admin-password"]
+        answer = self.stage.curl(f"http://{host}:8123", "--user", f"admin:{password}", "--data", "SELECT currentUser()")
         self.assertEqual(answer, "root\n")
+        self.assertEqual(self.stage.native(host, "SELECT currentUser()", "admin", password), "root\n")
 
         for step in ("zookeeper.enabled=true", "gateway.replicas=2"):
             self.helm("upgrade", CLICKHOUSE, f"--set={step}")
@@ -130,6 +136,13 @@ class ChartTest(StagedTest):
 
     def helm(self, action: str, *options: str) -> str:
         return self.namespace.run("helm", action, "shardgate", CHART, *options)
+
+    def open_ports(self) -> tuple[dict[str, int], dict[str, int]]:
+        """The Service's ports, and how many kinds of peer the gateways' network policy admits to each."""
+        ports = self.namespace.all("services")["shardgate"]["spec"]["ports"]
+        rules = self.namespace.all("networkpolicies")["shardgate-gateway"]["spec"]["ingress"]
+        admitted = {port["port"]: len(rule["from"]) for rule in rules for port in rule.get("ports", [])}
+        return {port["targetPort"]: port["port"] for port in ports}, admitted
 
     def hooks_of(self, action: str, *options: str) -> list[Json]:
         release = json.loads(self.helm(action, f"--values={EVERYTHING}", "--dry-run=server", "-ojson", *options))

@@ -31,6 +31,7 @@ class ComposeTest(StagedTest):
     def test_ports_are_published_on_loopback_and_mounted_files_exist(self) -> None:
         ports = [port for service in self.services.values() for port in service.get("ports", [])]
         self.assertEqual({port["host_ip"] for port in ports}, {"127.0.0.1"})
+        self.assertEqual(sorted(port["published"] for port in ports if port["target"] == 9000), ["9000", "9001"])
         for service in self.services.values():
             for volume in service["volumes"]:
                 self.assertTrue(volume["type"] == "volume" or os.path.isfile(volume["source"]), volume)
@@ -61,6 +62,8 @@ class ComposeTest(StagedTest):
         ):
             self.stage.curl(CLICKHOUSE_GATEWAY, *ADMIN, "--data", statement)
         self.assertEqual(self.stage.curl(CLICKHOUSE_GATEWAY, *ADMIN, "--data", "SELECT count() FROM ids"), "2\n")
+        answer = self.stage.native("clickhouse-gateway", "SELECT currentUser(), count() FROM ids", "admin", "shardgate")
+        self.assertEqual(answer, "admin\t2\n")
 
         # Most gauges exist only while there is a table with rows.
         statements = (
@@ -69,6 +72,8 @@ class ComposeTest(StagedTest):
             " INSERT INTO ids VALUES (1)"
         )
         self.stage.curl(GATEWAY, *ADMIN, "--data", statements)
+        for name in ("gateway", "s1r1"):
+            self.assertEqual(self.stage.native(name, "EXISTS TABLE ids", "admin", "shardgate"), "1\n")
         self.stage.wait_for(lambda: self.assertEqual(monitoring.watched_metrics() - self.scraped_metrics(), set()))
 
         with self.assertRaisesRegex(AssertionError, "400"):

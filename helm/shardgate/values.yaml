@@ -2,6 +2,8 @@
 clickhouse:
   # Such as http://ch1:8123. Each must lead to one server, so a Service that balances several will not do.
   urls: []
+  # The native port of all those servers, or that of each. If this is empty, the gateways ask the servers.
+  tcpPorts: []
   # A name in system.clusters. If it is empty, the URLs are the replicas of one shard.
   cluster: ""
   # The delivery account, which is the gateways' own. docs/clickhouse.md lists its grants.
@@ -50,7 +52,8 @@ gateway:
   resources:
     requests: { cpu: "1", memory: 2Gi }
     limits: { memory: 2Gi }
-  service: { type: ClusterIP, port: 8123, annotations: {} }
+  # tcpPort is for ClickHouse's native protocol. With 0, neither the Service nor the network policy lets clients reach it.
+  service: { type: ClusterIP, port: 8123, tcpPort: 9000, annotations: {} }
   # Spring properties, such as shardgate.limits.body: 256MB. They are visible in the pod's spec.
   properties: {}
   # Environment variables, as in a pod's spec. Use them for secrets, such as Kafka's.

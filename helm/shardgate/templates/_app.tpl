@@ -66,6 +66,7 @@ spec:
             {{- end }}
           ports:
             - { name: http, containerPort: 8123 }
+            - { name: tcp, containerPort: 9000 }
           startupProbe:
             httpGet: { path: /actuator/health/liveness, port: http, scheme: {{ $scheme }} }
             periodSeconds: 5
@@ -110,6 +111,7 @@ spec:
 
 {{/* What gateways and nodes are both given. */}}
 {{- define "shardgate.properties" -}}
+shardgate.tcp.port: 9000
 shardgate.cluster.name: {{ quote .Values.cluster.name }}
 {{- with .Values.cluster.aliases }}
 shardgate.cluster.aliases: {{ join "," . | quote }}
@@ -144,4 +146,10 @@ spec:
   selector: {{- include "shardgate.selector" . | nindent 4 }}
   ports:
     - { name: http, port: 8123, targetPort: http }
+    - { name: tcp, port: 9000, targetPort: tcp }
+{{- end }}
+
+{{/* The Service's port for the native protocol, or nothing. Values that are reused from an older chart lack it. */}}
+{{- define "shardgate.tcpPort" -}}
+{{- with dig "tcpPort" 9000 .Values.gateway.service }}{{ . }}{{ end -}}
 {{- end }}

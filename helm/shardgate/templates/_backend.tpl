@@ -33,6 +33,9 @@ zookeeper.enabled, so they allow for that.
 {{- if include "shardgate.hasClickHouse" . }}
 {{- with .Values.clickhouse }}
 shardgate.clickhouse.urls: {{ join "," .urls | quote }}
+{{- with .tcpPorts }}
+shardgate.clickhouse.tcp-ports: {{ join "," . | quote }}
+{{- end }}
 {{- with .cluster }}
 shardgate.clickhouse.cluster: {{ quote . }}
 {{- end }}

@@ -15,8 +15,12 @@
 {{- fail (printf "clickhouse.logins names %s, who is not among security.users" $user) }}
 {{- end }}
 {{- end }}
-{{- else if or $clickHouse.cluster $clickHouse.passwordSecret $clickHouse.caSecret $clickHouse.logins }}
+{{- else if or $clickHouse.cluster $clickHouse.tcpPorts $clickHouse.passwordSecret $clickHouse.caSecret $clickHouse.logins }}
 {{- fail "clickhouse.urls is empty, so the chart would install its own nodes. Set it, or remove the other clickhouse values" }}
+{{- end }}
+
+{{- if eq (include "shardgate.tcpPort" .) (toString .Values.gateway.service.port) }}
+{{- fail "gateway.service.port is the native protocol's port too. Set gateway.service.tcpPort to another, or to 0" }}
 {{- end }}
 
 {{- if and (include "shardgate.needsZooKeeper" .) (not (include "shardgate.zookeeperConnect" .)) }}

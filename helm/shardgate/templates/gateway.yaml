@@ -30,3 +30,6 @@ spec:
   selector: {{- include "shardgate.selector" (dict "root" . "component" "gateway") | nindent 4 }}
   ports:
     - { name: http, port: {{ .Values.gateway.service.port }}, targetPort: http }
+    {{- with include "shardgate.tcpPort" . }}
+    - { name: tcp, port: {{ . }}, targetPort: tcp }
+    {{- end }}

@@ -27,5 +27,9 @@ spec:
     - from: {{ toJson . }}
       ports: [{ port: http }]
     {{- end }}
+    {{- if and (eq $component "gateway") $policy.clients (include "shardgate.tcpPort" $) }}
+    - from: {{ toJson $policy.clients }}
+      ports: [{ port: tcp }]
+    {{- end }}
 {{- end }}
 {{- end }}
