@@ -37,10 +37,11 @@ class Stage:
         self._addresses: dict[str, str] = {}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
 
-    def name_hosts(self, hosts: Sequence[str]) -> None:
-        """These are all the names that the JVMs can resolve."""
+    def name_hosts(self, hosts: Sequence[str], services: Mapping[str, str] | None = None) -> None:
+        """These are all the names that the JVMs can resolve. A service's name leads to the host that it is given."""
         self._addresses = {host: f"127.0.0.{number}" for number, host in enumerate(hosts, start=2)}
         self._addresses[CLICKHOUSE] = "127.0.0.1"  # Its library listens nowhere else.
+        self._addresses |= {service: self._addresses[host] for service, host in (services or {}).items()}
         lines = [f"{address} {host}" for host, address in self._addresses.items()]
         (self.folder / "hosts").write_text("\n".join([f"127.0.0.1 localhost {socket.gethostname()}", *lines]))
         resolves = [f"resolve = {host}:{FIRST_PORT}:{address}" for host, address in self._addresses.items()]

@@ -11,6 +11,7 @@ from staged import StagedTest
 CHART = str(ROOT / "helm" / "shardgate")
 EVERYTHING = str(ROOT / "deploy" / "test" / "everything.yaml")
 CLICKHOUSE = f"--values={ROOT / 'deploy' / 'test' / 'clickhouse.yaml'}"
+SERVICE = "shardgate.test.svc"
 FIRST_HOST, SECOND_HOST = (f"shardgate-gateway-{n}.shardgate-gateways.test.svc" for n in range(2))
 FIRST, SECOND = (f"https://{host}:8123" for host in (FIRST_HOST, SECOND_HOST))
 
@@ -150,7 +151,7 @@ class ChartTest(StagedTest):
 
     def create_certificate(self) -> None:
         key, certificate = self.stage.folder / "tls.key", self.stage.folder / "tls.crt"
-        names = "subjectAltName=DNS:*.shardgate-nodes.test.svc,DNS:*.shardgate-gateways.test.svc"
+        names = f"subjectAltName=DNS:{SERVICE},DNS:*.shardgate-nodes.test.svc,DNS:*.shardgate-gateways.test.svc"
         request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-addext", names]
         run("openssl", *request, "-keyout", key, "-out", certificate)
         files = [f"--from-file={file}" for file in (key, certificate, f"ca.crt={certificate}")]
@@ -158,7 +159,7 @@ class ChartTest(StagedTest):
 
     def start_pods(self) -> None:
         pods = dict(self.namespace.pods())
-        self.stage.name_hosts(list(pods))
+        self.stage.name_hosts(list(pods), {SERVICE: FIRST_HOST})
         probes = []
         for host, pod in pods.items():
             container = pod["containers"][0]

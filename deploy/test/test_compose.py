@@ -65,11 +65,14 @@ class ComposeTest(StagedTest):
         answer = self.stage.native("clickhouse-gateway", "SELECT currentUser(), count() FROM ids", "admin", "shardgate")
         self.assertEqual(answer, "admin\t2\n")
 
-        # Most gauges exist only while there is a table with rows.
+        # Most gauges exist only while there is a table with rows, and two only with a mutation or a paused TTL.
         statements = (
             "CREATE TABLE ids_local (id UInt64) ENGINE = ReplicatedMergeTree ORDER BY id;"
             " CREATE TABLE ids AS ids_local ENGINE = Distributed(my_cluster, default, ids_local, id);"
-            " INSERT INTO ids VALUES (1)"
+            " INSERT INTO ids VALUES (1);"
+            " CREATE TABLE stuck (n UInt8, day Date) ENGINE = ReplicatedMergeTree ORDER BY day"
+            " TTL day + INTERVAL 1 DAY; SYSTEM STOP TTL MERGES stuck; INSERT INTO stuck VALUES (0, '2100-01-01');"
+            " ALTER TABLE stuck UPDATE n = intDiv(1, n) WHERE 1 SETTINGS mutations_sync = 0"
         )
         self.stage.curl(GATEWAY, *ADMIN, "--data", statements)
         for name in ("gateway", "s1r1"):
