@@ -129,6 +129,12 @@ class ClickHouseAsClientTest {
         gateway.run("SYSTEM FLUSH DISTRIBUTED events");
         IdTable.assertStoredOnce(cluster, 40);
         assertThat(clickHouse.count("events")).isEqualTo(40);
+
+        String ofTwoShards = "SELECT count() FROM remote('127.0.0.1:%1$d,127.0.0.1:%1$d', %2$s, events)"
+                .formatted(cluster.local().gateway().tcpPort(), cluster.database());
+        assertThat(clickHouse.refusalOf(ofTwoShards).message()).contains("asks for a partial result");
+        assertThat(clickHouse.with("distributed_group_by_no_merge", 1).run(ofTwoShards))
+                .isEqualTo("40\n40");
     }
 
     /** Puts the queue's file back after its send, as if the server had crashed before it could delete it. */
