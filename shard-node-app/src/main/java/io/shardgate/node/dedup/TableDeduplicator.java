@@ -40,14 +40,14 @@ public final class TableDeduplicator {
         return lookup.isToken() ? findToken(lookup) : hasRows(lookup) ? DedupResult.DUPLICATE : DedupResult.NEW;
     }
 
-    /** Whether the same token was stored with the same rows, no longer before the lookup's try than a retry may take. */
-    public boolean hasOtherTry(DedupLookup lookup) {
-        return appliesTo(lookup)
-                && recordedToken(lookup)
-                        .filter(recorded ->
-                                recorded.id().digest() == lookup.id().digest()
-                                        && lookup.sentAt() - recorded.time() < RETRY_MICROS)
-                        .isPresent();
+    /** Returns when the same token was stored with the same rows, unless that is longer ago than a retry may take. */
+    public Optional<Long> timeOfOtherTry(DedupLookup lookup) {
+        return Optional.of(lookup)
+                .filter(this::appliesTo)
+                .flatMap(this::recordedToken)
+                .filter(recorded -> recorded.id().digest() == lookup.id().digest())
+                .map(RecordedBlockId::time)
+                .filter(time -> lookup.sentAt() - time < RETRY_MICROS);
     }
 
     /** Records an ID that {@link #find} reported as new, and returns the action that undoes this. */

@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -94,14 +95,12 @@ final class LogEntryBuilder {
     }
 
     /** Looks a token's block ID up, and records nothing. */
-    boolean hasOtherTry(LocalTable table, DedupLookup lookup) {
-        return deduplicatorOf(table).hasOtherTry(lookup);
+    Optional<Long> timeOfOtherTry(LocalTable table, DedupLookup lookup) {
+        return deduplicatorOf(table).timeOfOtherTry(lookup);
     }
 
-    /** Whether IDs of the lookup's partition have been cleared from its window. */
-    boolean wasCleared(LocalTable table, DedupLookup lookup) {
-        return state.table(table.id()).window(lookup.window()).clears().stream()
-                .anyMatch(clear -> clear.filter().partition().equals(lookup.id().partition()));
+    boolean wasClearedAfter(LocalTable table, DedupLookup lookup, long time) {
+        return state.table(table.id()).clears().hasAfter(lookup.id().partition(), time);
     }
 
     private TableDeduplicator deduplicatorOf(LocalTable table) {

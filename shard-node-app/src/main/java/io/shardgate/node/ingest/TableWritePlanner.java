@@ -63,17 +63,25 @@ final class TableWritePlanner {
     }
 
     /**
-     * Whether another table has the piece from a try before or after their names were swapped. Once a partition has been
-     * dropped from the piece's own table, the same token is a reload, whatever the other table holds.
+     * Whether another table has the piece from a try before or after their names were swapped. If a partition has been
+     * dropped from the piece's own table since that try, the same token is a reload, whatever the other table holds.
      */
     private boolean isStored(TableWrite other, TableWrite own) {
-        return !other.partitions().isEmpty()
-                && other.partitions().stream()
-                        .allMatch(
-                                rows -> rows.lookup() != null && entryBuilder.hasOtherTry(other.table(), rows.lookup()))
-                && own.partitions().stream()
-                        .noneMatch(
-                                rows -> rows.lookup() != null && entryBuilder.wasCleared(own.table(), rows.lookup()));
+        for (PartitionRows rows : other.partitions()) {
+            if (Optional.ofNullable(rows.lookup())
+                    .flatMap(lookup -> entryBuilder.timeOfOtherTry(other.table(), lookup))
+                    .filter(time -> !wasClearedAfter(own, time))
+                    .isEmpty()) {
+                return false;
+            }
+        }
+        return !other.partitions().isEmpty();
+    }
+
+    private boolean wasClearedAfter(TableWrite write, long time) {
+        return write.partitions().stream()
+                .map(PartitionRows::lookup)
+                .anyMatch(lookup -> lookup != null && entryBuilder.wasClearedAfter(write.table(), lookup, time));
     }
 
     /** Adds the partitions that are not duplicates to the entry, and then the writes of the views on the table. */

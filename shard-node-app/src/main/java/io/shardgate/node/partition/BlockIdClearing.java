@@ -3,6 +3,7 @@ package io.shardgate.node.partition;
 import io.shardgate.dedup.DedupWindowKey;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.node.state.BlockIdFilter;
+import io.shardgate.node.state.PartitionChange;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.state.StoreState;
 import io.shardgate.node.store.TableStore;
@@ -20,6 +21,9 @@ final class BlockIdClearing {
     /** Counts the IDs, which is too slow to do under the log's lock. */
     BlockIdClearing(TableStore store, Schema schema, LocalTable table, BlockIdFilter filter) {
         clears.add(store.prepareToClear(table.id(), filter));
+        clears.add(state -> state.isFormat2()
+                ? List.of(new PartitionChange.NoteClear(table.id(), filter.partition(), state.time()))
+                : List.of());
         // A view's source table may keep block IDs on behalf of its targets (see DedupLookup.forViews). Those IDs would
         // drop a retry whose rows are no longer in this target, so they are cleared too.
         ViewGraph views = new ViewGraph(schema);

@@ -23,6 +23,7 @@ public sealed interface PartitionChange extends StateChange.OfFormat2 {
             case 'a' -> new Attach(in.readUuid(), in.readString(), in.readVarUInt());
             case 'x' -> new DropDetached(in.readUuid(), in.readString());
             case '<' -> new DropUntil(in.readUuid(), in.readString(), in.readVarUInt());
+            case 'n' -> new NoteClear(in.readUuid(), in.readString(), in.readVarUInt());
             case '+' -> new AddIncoming(Part.read(in));
             case 'p' -> new PublishIncoming(in.readUuid(), in.readLong(), in.readVarUInt());
             case '-' -> new DiscardIncoming(in.readUuid(), in.readLong());
@@ -104,6 +105,21 @@ public sealed interface PartitionChange extends StateChange.OfFormat2 {
         @Override
         public void write(ByteWriter out) {
             begin('<', table, out);
+            out.writeString(partition);
+            out.writeVarUInt(time);
+        }
+    }
+
+    /** Notes that a partition's block IDs have been cleared after the entry of this time. */
+    record NoteClear(UUID table, String partition, long time) implements PartitionChange {
+        @Override
+        public void apply(TableState state, PartListener listener) {
+            state.clears().add(partition, time);
+        }
+
+        @Override
+        public void write(ByteWriter out) {
+            begin('n', table, out);
             out.writeString(partition);
             out.writeVarUInt(time);
         }

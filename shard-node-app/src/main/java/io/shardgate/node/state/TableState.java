@@ -34,6 +34,7 @@ public final class TableState {
 
     private final TableMutations mutations = new TableMutations();
     private final PartitionReceipts receipts = new PartitionReceipts();
+    private final RecentClears clears = new RecentClears();
 
     private long duplicates;
     private long conflicts;
@@ -81,6 +82,10 @@ public final class TableState {
 
     public PartitionReceipts receipts() {
         return receipts;
+    }
+
+    public RecentClears clears() {
+        return clears;
     }
 
     public TableMutations mutations() {
@@ -194,6 +199,7 @@ public final class TableState {
             out.writeList(populatedViews, out::writeVarUInt);
             mutations.write(out);
             receipts.write(out);
+            clears.write(out);
         } else {
             out.writeList(parts(), part -> part.writeFormat1(out));
             out.writeMap(heapWindows, kind -> out.writeString(kind.name()), window -> window.write(out));
@@ -213,6 +219,7 @@ public final class TableState {
             table.populatedViews.addAll(in.readList(in::readVarUInt));
             table.mutations.read(in);
             table.receipts.read(in);
+            table.clears.read(in);
         } else {
             in.readList(() -> Part.readFormat1(in)).forEach(table::add);
             table.heapWindows.putAll(

@@ -7,11 +7,15 @@ import static io.shardgate.node.ingest.TestPieces.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.node.fixture.TestShard;
+import io.shardgate.node.partition.PartitionCommandExecutor;
 import io.shardgate.node.state.Part;
+import io.shardgate.node.store.NodeStores;
+import io.shardgate.node.store.TableStore;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.rowhash.Hash128;
+import io.shardgate.schema.LocalTable;
 import io.shardgate.sql.ast.TableName;
 import java.time.Duration;
 import java.time.Instant;
@@ -77,6 +81,26 @@ class NameHandoversTest {
                         1,
                         acceptedAt(withToken(piece(), 1), shard.schema().version(), later)))
                 .isEqualTo(stored(2));
+    }
+
+    @Test
+    void theSameTokenIsAReloadOnlyIfItsPartitionWasDroppedSinceTheFirstTry() {
+        Piece retry = withToken(piece(), 1);
+        dropPartitionOf(retry);
+        commit(SOURCE, 0, before(retry));
+        assertThat(commit(OTHER_SOURCE, 0, retry)).isEqualTo(duplicate(2));
+
+        dropPartitionOf(retry);
+
+        assertThat(commit(OTHER_SOURCE, 1, retry)).isEqualTo(stored(2));
+    }
+
+    private void dropPartitionOf(Piece piece) {
+        LocalTable table = piece.tableIn(shard.schema()).orElseThrow();
+        TableStore store = shard.replica("a").store();
+        store.upgradeIfDue();
+        PartitionCommandExecutor commands = new PartitionCommandExecutor(new NodeStores(store, store));
+        List.of("1", "2").forEach(partition -> commands.dropWithoutReceipt(shard.schema(), table, partition));
     }
 
     private Piece piece() {

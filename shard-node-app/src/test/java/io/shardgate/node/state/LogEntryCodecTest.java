@@ -118,6 +118,7 @@ class LogEntryCodecTest {
                                 ID, new PartitionReceipt(ID, ID, "a", 5, true, Map.of("all", 6L))),
                         'p',
                         "72" + ID_HEX.repeat(3) + "0161 05 01 01 03616c6c 06"),
+                new Example(2, new PartitionChange.NoteClear(ID, "p", 5), 'p', "6e" + ID_HEX + "0170" + "05"),
                 new Example(2, new PartitionChange.CloseSeries(ID, ID), 'p', "63" + ID_HEX + ID_HEX),
                 new Example(
                         2,
