@@ -47,7 +47,7 @@ public sealed interface Effect
                 return List.of(before);
             }
             List<RowState> states = new ArrayList<>(mutate(row, before));
-            for (Copy spared : before.copiesThatMayPostdate(operation)) {
+            for (List<Copy> spared : before.copiesThatMayPostdate(operation)) {
                 mutate(row, before.minus(spared)).forEach(rest -> states.add(rest.plus(spared)));
             }
             return states;
@@ -98,14 +98,16 @@ public sealed interface Effect
                 return List.of(before);
             }
             List<RowState> states = new ArrayList<>(List.of(applied(before)));
-            for (Copy spared : before.copiesThatMayPostdate(operation)) {
-                if (mayBring(row, spared.table().other()) && !spared.isDetached()) {
+            for (List<Copy> spared : before.copiesThatMayPostdate(operation)) {
+                if (spared.stream().allMatch(copy -> mayBring(row, copy.table().other()) && !copy.isDetached())) {
                     RowState rest = applied(before.minus(spared)).plus(spared);
                     // A move leaves such a row its block ID.
                     states.add(kind == Kind.MOVE ? before.withCopies(rest.copies()) : rest);
                 }
             }
-            return states;
+            return states.stream()
+                    .map(after -> after.copies().equals(before.copies()) ? after : after.placedBy(operation))
+                    .toList();
         }
 
         private RowState cleared(RowState before) {

@@ -137,7 +137,7 @@ final class Linearizer {
         }
         for (Copy copy : row.expiry() - CLOCK_SKEW < horizon ? state.copies() : List.<Copy>of()) {
             if (state.expiring().contains(copy.table())) {
-                next.add(state.minus(copy));
+                next.add(state.minus(List.of(copy)));
             }
         }
         return next;

@@ -1,5 +1,7 @@
 package io.shardgate.simulation.model;
 
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -12,8 +14,9 @@ import java.util.stream.Stream;
  *
  * @param inView how often the view has copied the row. No statement but {@code TRUNCATE} changes the view.
  * @param arrived the tries that have reached the shard, as bits. Each stores the row or is dropped as a duplicate, once.
- * @param storedBy when the try that last stored the row was acknowledged, or never
+ * @param storedBy when the try or the statement that last stored a copy was acknowledged, or never
  * @param knownTo the tables that have the row's block ID
+ * @param clearedBy the tables whose partition has been cleared since a try last stored the row
  * @param expiring the tables that have a TTL
  * @param truncatedAt a try under an older version of the schema may have been truncated away
  * @param wasMissed whether a try was acknowledged before this shard had stored the row, so that another must have
@@ -24,10 +27,11 @@ record RowState(
         long arrived,
         long storedBy,
         Set<ModelTable> knownTo,
+        Set<ModelTable> clearedBy,
         Set<ModelTable> expiring,
         long truncatedAt,
         boolean wasMissed) {
-    static final RowState UNSENT = new RowState(List.of(), 0, 0, 0, Set.of(), Set.of(), 0, false);
+    static final RowState UNSENT = new RowState(List.of(), 0, 0, 0, Set.of(), Set.of(), Set.of(), 0, false);
 
     RowState {
         copies = Copy.sorted(copies);
@@ -38,26 +42,40 @@ record RowState(
     }
 
     /**
-     * The copies of which one may have been stored after the operation had chosen its rows. An operation that its
-     * statement left running shows only when it is done, so a read can see such a copy before it.
+     * Each choice of copies that may have come after the operation had chosen its rows. An operation that its statement
+     * left running shows only when it is done, so a read can see such copies before it.
      */
-    List<Copy> copiesThatMayPostdate(Operation operation) {
-        return !operation.hasReturned() && storedBy > operation.time().begin() ? copies : List.of();
+    List<List<Copy>> copiesThatMayPostdate(Operation operation) {
+        if (operation.hasReturned() || storedBy <= operation.time().begin()) {
+            return List.of();
+        }
+        return Sets.powerSet(ContiguousSet.closedOpen(0, copies.size())).stream()
+                .filter(chosen -> !chosen.isEmpty())
+                .map(chosen -> chosen.stream().map(copies::get).toList())
+                .distinct()
+                .toList();
+    }
+
+    /** Notes that a statement on a partition has given a table a copy of the row. */
+    RowState placedBy(Operation operation) {
+        long latest = Math.max(storedBy, operation.time().end());
+        return new RowState(copies, inView, arrived, latest, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
     }
 
     /** The states that the row may have once this try has reached the shard. */
     List<RowState> afterArrival(Row row, int number, boolean mayBeElsewhere) {
         Row.Try sent = row.tries().get(number);
         RowState dropped = new RowState(
-                copies, inView, arrived | 1L << number, storedBy, knownTo, expiring, truncatedAt, wasMissed);
+                copies, inView, arrived | 1L << number, storedBy, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
         List<RowState> states = new ArrayList<>();
         boolean mayBeDropped = sent.schemaVersion() < truncatedAt;
         for (ModelTable table : sent.tables()) {
-            // A token is also recognised across an exchange. That is not promised after a TRUNCATE or new weights.
+            // A token is also recognised across an exchange. That is not promised after a clear or new weights.
             boolean isKnownNextDoor = row.hasToken() && knownTo.contains(table.other());
+            boolean mayBeReload = clearedBy.contains(table) || truncatedAt > 0;
             mayBeDropped |= knownTo.contains(table) || isKnownNextDoor;
             if (!knownTo.contains(table)
-                    && !(isKnownNextDoor && truncatedAt == 0 && !row.hasTry(each -> each.epoch() != sent.epoch()))) {
+                    && !(isKnownNextDoor && !mayBeReload && !row.hasTry(each -> each.epoch() != sent.epoch()))) {
                 states.add(dropped.storedIn(table, row, sent, 1));
                 // The view may know the row by a block ID of its own.
                 if (inView > 0 || sent.schemaVersion() < truncatedAt) {
@@ -73,16 +91,16 @@ record RowState(
     }
 
     RowState withCopies(List<Copy> others) {
-        return new RowState(others, inView, arrived, storedBy, knownTo, expiring, truncatedAt, wasMissed);
+        return new RowState(others, inView, arrived, storedBy, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
     }
 
-    RowState plus(Copy copy) {
-        return withCopies(Stream.concat(copies.stream(), Stream.of(copy)).toList());
+    RowState plus(List<Copy> more) {
+        return withCopies(Stream.concat(copies.stream(), more.stream()).toList());
     }
 
-    RowState minus(Copy copy) {
+    RowState minus(List<Copy> gone) {
         List<Copy> rest = new ArrayList<>(copies);
-        rest.remove(copy);
+        gone.forEach(rest::remove);
         return withCopies(rest);
     }
 
@@ -99,18 +117,35 @@ record RowState(
 
     RowState withTtl(ModelTable table, boolean hasTtl) {
         return new RowState(
-                copies, inView, arrived, storedBy, knownTo, with(expiring, table, hasTtl), truncatedAt, wasMissed);
+                copies,
+                inView,
+                arrived,
+                storedBy,
+                knownTo,
+                clearedBy,
+                with(expiring, table, hasTtl),
+                truncatedAt,
+                wasMissed);
     }
 
     /** Clears the row's block ID in a table, so that a later try stores the row there again. */
     RowState forgottenBy(ModelTable table) {
         return new RowState(
-                copies, inView, arrived, storedBy, with(knownTo, table, false), expiring, truncatedAt, wasMissed);
+                copies,
+                inView,
+                arrived,
+                storedBy,
+                with(knownTo, table, false),
+                with(clearedBy, table, true),
+                expiring,
+                truncatedAt,
+                wasMissed);
     }
 
     RowState truncated(ModelTable table, long schemaVersion) {
         List<Copy> kept = without(copy -> copy.isActiveIn(table)).copies;
-        return new RowState(kept, 0, arrived, storedBy, with(knownTo, table, false), expiring, schemaVersion, false);
+        return new RowState(
+                kept, 0, arrived, storedBy, with(knownTo, table, false), clearedBy, expiring, schemaVersion, false);
     }
 
     private RowState storedIn(ModelTable table, Row row, Row.Try sent, int intoView) {
@@ -123,13 +158,14 @@ record RowState(
                 arrived,
                 acknowledged,
                 with(knownTo, table, true),
+                Set.of(),
                 expiring,
                 truncatedAt,
                 wasMissed);
     }
 
     private RowState missed() {
-        return new RowState(copies, inView, arrived, storedBy, knownTo, expiring, truncatedAt, true);
+        return new RowState(copies, inView, arrived, storedBy, knownTo, clearedBy, expiring, truncatedAt, true);
     }
 
     private static Set<ModelTable> with(Set<ModelTable> tables, ModelTable table, boolean isMember) {
