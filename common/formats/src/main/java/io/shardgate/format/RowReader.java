@@ -71,7 +71,12 @@ public abstract class RowReader {
 
     /** Estimates how much of the data has been read, as a fraction. It is negative if the length is not known. */
     public double shareRead() {
-        return Math.max(1, input.offset()) / (double) bodyBytes;
+        return Math.max(1, bytesRead()) / (double) bodyBytes;
+    }
+
+    /** The bytes that the rows so far have taken in the data. */
+    protected long bytesRead() {
+        return input.offset();
     }
 
     public final @Nullable InputBlock read(int maxRows, long maxBytes) {

@@ -58,7 +58,7 @@ final class DataPacketReader {
                 throw ClientPacket.unexpected(type, "the blocks of an insert");
             }
             hasMore = copyBlock(scanner, rows.output());
-            rows.endBlock();
+            rows.endBlock(scanner.sharedBytes());
             acknowledgement.run();
         }
         return true;

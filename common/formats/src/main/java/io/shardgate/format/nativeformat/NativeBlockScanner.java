@@ -37,6 +37,8 @@ public final class NativeBlockScanner {
     /** The offset of the input that the present block must not pass. */
     private long end;
 
+    private long sharedBytes;
+
     /** @param maxBytes the limit on all the blocks together */
     public NativeBlockScanner(NativeRevision revision, List<Field> expectedFields, long maxBytes) {
         this.revision = revision;
@@ -47,15 +49,17 @@ public final class NativeBlockScanner {
     /** Copies the next block. Returns false if it has no columns, which ends a sequence of blocks. */
     public boolean copyBlock(WireInput input, OutputStream plain) throws IOException {
         long start = input.offset();
+        sharedBytes = 0;
         end = start + Math.min(maxBytes - scanned, Long.MAX_VALUE - start);
         skipBlockInfo(input);
         input.copyTo(plain);
         int columns = ColumnMatcher.checkCount(input.readCount("The number of a block's columns", Integer.MAX_VALUE));
         long rows = input.readCount("The number of a block's rows", columns == 0 ? 0 : Integer.MAX_VALUE);
         for (int i = 0; i < columns; i++) {
+            long columnStart = input.offset();
             String name = input.readString("a column's name", MAX_NAME_BYTES);
             try {
-                scanColumn(input, rows, plain);
+                scanColumn(input, columnStart, rows, plain);
             } catch (ShardgateException unreadable) {
                 throw unreadable.withDetail("column", name).withMessage("Column " + name + ": " + unreadable.message());
             }
@@ -64,6 +68,11 @@ public final class NativeBlockScanner {
         skip(input, 0, 1);
         scanned += input.offset() - start;
         return columns > 0;
+    }
+
+    /** The bytes of the last block that belong to no single row: its columns' headers and dictionaries. */
+    public long sharedBytes() {
+        return sharedBytes;
     }
 
     private void skipBlockInfo(WireInput input) throws IOException {
@@ -76,7 +85,7 @@ public final class NativeBlockScanner {
         }
     }
 
-    private void scanColumn(WireInput input, long rows, OutputStream plain) throws IOException {
+    private void scanColumn(WireInput input, long start, long rows, OutputStream plain) throws IOException {
         String name = input.readString("a column's type", MAX_NAME_BYTES);
         if (revision.has(NativeRevision.Feature.CUSTOM_SERIALIZATION)) {
             input.copyTo(null);
@@ -89,6 +98,7 @@ public final class NativeBlockScanner {
             for (NativeLayout.Kind kind : NativeLayout.of(type).versioned()) {
                 NativeLayout.checkVersion(kind, input.readUInt64());
             }
+            sharedBytes += input.offset() - start;
             scan(input, type, rows);
         }
     }
@@ -139,10 +149,12 @@ public final class NativeBlockScanner {
 
     private void scanDictionaries(WireInput input, DataType entries, long count) throws IOException {
         for (long left = count; left > 0; ) {
+            long start = input.offset();
             int indexWidth = NativeLayout.indexWidth(input.readUInt64());
             scanScalars(input, entries, input.readUInt64());
             long indexes = input.readUInt64();
             NativeLayout.require(indexes > 0 && indexes <= left, "a dictionary with the wrong number of rows");
+            sharedBytes += input.offset() - start;
             skip(input, indexes, indexWidth);
             left -= indexes;
         }

@@ -45,7 +45,7 @@ final class NativeBlockSlicer {
         SpoolInput input = at(start);
         long width = input.readVarUInt();
         rowsLeft = input.readVarUInt();
-        long slices = Math.min(MAX_SLICES, Math.max(bytes / SLICE_BYTES, rowsLeft / SLICE_ROWS) + 1);
+        long slices = slicesOf(bytes, rowsLeft);
         rowsPerSlice = (rowsLeft + slices - 1) / slices;
         long headerBytes = 0;
         while (columns.size() < width && rowsLeft > 0) {
@@ -62,6 +62,10 @@ final class NativeBlockSlicer {
             byte[] header = spool.read(from, length);
             columns.add(all(List.of((count, out) -> out.write(header), cursorOf(type, rowsLeft, input))));
         }
+    }
+
+    static long slicesOf(long bytes, long rows) {
+        return Math.min(MAX_SLICES, Math.max(bytes / SLICE_BYTES, rows / SLICE_ROWS) + 1);
     }
 
     /** Writes the next slice, or returns false after the last. */

@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NativeBlockSpool implements AutoCloseable {
     /** Two numbers of at most ten bytes. */
-    private static final int COUNTS_BYTES = 20;
+    static final int COUNTS_BYTES = 20;
 
     private final Path scratch;
     private final Spool blocks;
     private final Deque<Range> largeBlocks = new ArrayDeque<>();
     private long blockStart;
+    private long repeatedBytes;
     private Spool slice;
 
     private record Range(long start, long end) {}
@@ -38,19 +39,22 @@ public final class NativeBlockSpool implements AutoCloseable {
         return blocks;
     }
 
-    public void endBlock() throws IOException {
+    /** @param sharedBytes those of the block that each of its slices may have to repeat */
+    public void endBlock(long sharedBytes) throws IOException {
         SpoolInput counts = new SpoolInput(blocks, blockStart, new byte[COUNTS_BYTES]);
         counts.readVarUInt();
         long rows = counts.readVarUInt();
         if (rows > 2 * NativeBlockSlicer.SLICE_ROWS || blocks.size() - blockStart > NativeBlockSlicer.SLICE_BYTES) {
             largeBlocks.add(new Range(blockStart, blocks.size()));
+            repeatedBytes +=
+                    NativeBlockSlicer.slicesOf(blocks.size() - blockStart, rows) * (COUNTS_BYTES + sharedBytes);
         }
         blockStart = blocks.size();
     }
 
-    /** The length of {@link #open}'s stream, or -1 if that is not known. */
+    /** An upper bound on the length of {@link #open}'s stream. */
     public long bytes() {
-        return largeBlocks.isEmpty() ? blocks.size() : -1;
+        return blocks.size() + repeatedBytes;
     }
 
     /** Returns the rows as Native. It may be called only once. */

@@ -1,5 +1,6 @@
 package io.shardgate.format.nativeformat;
 
+import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
@@ -14,15 +15,19 @@ import io.shardgate.format.rowbinary.BinaryValueCodec;
 import io.shardgate.type.DataType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 
 /**
- * Decodes the columns of one Native block. A column grows only as its bytes arrive, and all columns share one memory
+ * Decodes the columns of one Native block. Past a few megabytes, a column grows only as its bytes arrive. All columns share one memory
  * limit, so a count that the block merely claims cannot exhaust the heap.
  */
 final class NativeDecoder {
     /** How many values are decoded in one loop. */
     private static final int RUN_VALUES = 512;
+
+    /** The most that is set aside for values which a column claims to have, before they have arrived. */
+    private static final int RESERVED_BYTES = 4 << 20;
 
     private final int[] starts = new int[RUN_VALUES + 1];
     private final InputBuffer input;
@@ -117,10 +122,19 @@ final class NativeDecoder {
             } else {
                 codec.read(input, values);
             }
+            if (index < RUN_VALUES && values.size() >= RUN_VALUES) {
+                reserveRest(values, count);
+            }
             index = values.size();
             charge(values.byteSize() - before);
         }
         return values;
+    }
+
+    /** Makes room for the values that are still to come, judging by the first, so that the column need not grow. */
+    private static void reserveRest(Column values, int count) {
+        long times = Math.min(count * 9L / 8 / values.size(), RESERVED_BYTES / values.byteSize());
+        values.reserveFor(Collections.nCopies((int) times, values));
     }
 
     /** Notes in {@link #starts} where the next values that are wholly buffered start, and returns their number. */
@@ -194,19 +208,10 @@ final class NativeDecoder {
             long indexes = readUInt64();
             NativeLayout.require(
                     indexes > 0 && indexes <= count - values.size(), "a dictionary with the wrong number of rows");
-            IntArrayList positions = new IntArrayList();
-            for (index = values.size(); positions.size() < indexes; index++) {
-                long position = BinaryPrimitives.readUnsigned(input, width);
-                NativeLayout.require(
-                        position >= 0 && position < dictionary.size(), "a position outside its dictionary");
-                charge(
-                        dictionary instanceof BytesColumn strings
-                                ? Integer.BYTES + strings.length((int) position)
-                                : Long.BYTES);
-                positions.add((int) position);
-                if (position == 0 && type.isNullable()) {
-                    nulls.set(index);
-                }
+            index = values.size();
+            IntArrayList positions = readPositions((int) indexes, width, dictionary);
+            for (int i = 0; type.isNullable() && i < positions.size(); i++) {
+                nulls.set(values.size() + i, positions.getInt(i) == 0);
             }
             Column group = dictionary.gather(positions.elements(), 0, positions.size());
             if (values.size() == 0) {
@@ -216,6 +221,33 @@ final class NativeDecoder {
             }
         }
         return type.isNullable() ? new NullableColumn(values, nulls) : values;
+    }
+
+    /** Reads indexes into a dictionary, and charges for the values that they stand for. */
+    private IntArrayList readPositions(int count, int width, Column dictionary) {
+        IntArrayList positions = new IntArrayList(Math.min(count, RESERVED_BYTES / Integer.BYTES));
+        int[] offsets = dictionary instanceof BytesColumn strings ? strings.offsets() : null;
+        int entries = dictionary.size();
+        while (positions.size() < count) {
+            int run = Math.max(1, Math.min(count - positions.size(), (input.limit - input.position) / width));
+            int start = BinaryPrimitives.take(input, run * width);
+            long valueBytes = (long) run * (offsets == null ? Long.BYTES : Integer.BYTES);
+            int first = positions.size();
+            positions.size(first + run);
+            int[] into = positions.elements();
+            for (int i = 0; i < run; i++) {
+                long position = LittleEndian.read(input.bytes, start + i * width, width);
+                if (position < 0 || position >= entries) {
+                    index += i;
+                    throw NativeLayout.blockHas("a position outside its dictionary");
+                }
+                into[first + i] = (int) position;
+                valueBytes += offsets == null ? 0 : offsets[(int) position + 1] - offsets[(int) position];
+            }
+            charge(valueBytes);
+            index += run;
+        }
+        return positions;
     }
 
     private Column readDictionary(DataType type, int firstRow) {

@@ -1,6 +1,7 @@
 package io.shardgate.format.nativeformat;
 
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.type.AggregateFunctionType;
 import io.shardgate.type.ArrayType;
@@ -87,8 +88,12 @@ record NativeLayout(Kind kind, List<DataType> children) {
 
     static void require(boolean condition, String otherwiseHas) {
         if (!condition) {
-            throw ErrorCode.INCORRECT_DATA.exception("The Native block has " + otherwiseHas);
+            throw blockHas(otherwiseHas);
         }
+    }
+
+    static ShardgateException blockHas(String fault) {
+        return ErrorCode.INCORRECT_DATA.exception("The Native block has " + fault);
     }
 
     private static final class Selector implements TypeVisitor<NativeLayout> {

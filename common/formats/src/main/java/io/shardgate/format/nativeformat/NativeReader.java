@@ -34,6 +34,7 @@ public final class NativeReader extends RowReader {
     private int[] columns = {};
     private int blockRows;
     private int nextRow;
+    private long blockOffset;
 
     /** Whether ranges of the block's columns can be appended as they are, with the same result as row by row. */
     private boolean isCopyable;
@@ -102,6 +103,12 @@ public final class NativeReader extends RowReader {
         return count;
     }
 
+    /** A block's bytes are read before any of its rows, so only the share of the rows that were handed out counts. */
+    @Override
+    protected long bytesRead() {
+        return blockOffset + (input.offset() - blockOffset) * nextRow / Math.max(1, blockRows);
+    }
+
     private long mostBytesOf(int count) {
         if (zeroRowBytes < 0) {
             InputBlockBuilder zeros = new InputBlockBuilder(fields, settings);
@@ -150,6 +157,7 @@ public final class NativeReader extends RowReader {
     }
 
     private void readBlock() {
+        blockOffset = input.offset();
         int width = ColumnMatcher.checkCount(BinaryPrimitives.readVarUInt(input));
         NativeDecoder decoder = new NativeDecoder(input, source, maxBlockBytes);
         blockRows = decoder.checkCount(BinaryPrimitives.readVarUInt(input));

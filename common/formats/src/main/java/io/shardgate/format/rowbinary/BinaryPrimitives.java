@@ -15,7 +15,7 @@ public final class BinaryPrimitives {
      * Consumes {@code count} bytes and returns their offset in {@link InputBuffer#bytes}. This may replace that array,
      * so read the field only after the call.
      */
-    static int take(InputBuffer input, int count) {
+    public static int take(InputBuffer input, int count) {
         if (input.limit - input.position < count && !input.has(count)) {
             throw InputBuffer.cutOff();
         }

@@ -18,6 +18,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -80,6 +81,23 @@ class NativeBlockSpoolTest {
         assertSameRows(slices.toByteArray(), block);
     }
 
+    @Property(tries = 150, seed = "5")
+    void slicesRepeatNoMoreThanTheBytesThatTheScannerFindsShared(@ForAll long seed) throws IOException {
+        Block block = new RandomBlocks(new Random(seed)).next();
+        try (Spool spool = new Spool(SCRATCH)) {
+            spool.write(write(block, NativeRevision.PLAIN));
+            NativeBlockScanner scanner = new NativeBlockScanner(NativeRevision.PLAIN, block.fields(), spool.size());
+            scanner.copyBlock(new SpoolInput(spool, 0, new byte[64]), OutputStream.nullOutputStream());
+            NativeBlockSlicer slicer = new NativeBlockSlicer(spool, 0, 5 * NativeBlockSlicer.SLICE_BYTES);
+            ByteArrayOutputStream slices = new ByteArrayOutputStream();
+            long bound = spool.size();
+            while (slicer.writeNext(slices)) {
+                bound += scanner.sharedBytes() + NativeBlockSpool.COUNTS_BYTES;
+            }
+            assertThat((long) slices.size()).isLessThanOrEqualTo(bound);
+        }
+    }
+
     @Property(tries = 25, seed = "3")
     void rowsAreCutIntoTheSameBlocksAsInRowBinary(@ForAll long seed) {
         Random random = new Random(seed);
@@ -109,7 +127,7 @@ class NativeBlockSpoolTest {
         try (NativeBlockSpool spool = new NativeBlockSpool(SCRATCH)) {
             for (Block block : sent) {
                 spool.output().write(write(block, NativeRevision.PLAIN));
-                spool.endBlock();
+                spool.endBlock(0);
             }
             assertThat(FormatFixture.write("RowBinary", table.block(table.open(spool.open()))))
                     .isEqualTo(FormatFixture.write("RowBinary", Block.concat(sent)));
