@@ -1,6 +1,7 @@
 """Compares the CPU cost of bulk inserts over the native protocol with that of RowBinary over HTTP.
 
-Both go to one warm cluster, in pairs of adjacent runs whose order alternates. Each run is measured as in sustained.py.
+Both go to one warm cluster, in pairs of adjacent runs whose order alternates. Each run is measured as in sustained.py,
+but sends a fixed number of rows to an empty table, so that it causes the same merges as every other.
 Exits with 1 unless every row arrives, and the median pair's native run costs the servers no more than its other one.
 """
 
@@ -9,6 +10,7 @@ from __future__ import annotations
 import argparse
 import sys
 from functools import partial
+from itertools import islice
 from statistics import median
 
 import events
@@ -21,6 +23,7 @@ from sustained import Bodies, Outcome, Runs
 from throughput import WORKLOADS
 
 WORKLOAD = WORKLOADS["bulk-rowbinary"]
+WARMUP_PAIRS = 2
 INSERT = f"INSERT INTO {DISTRIBUTED_TABLE}"
 
 
@@ -31,14 +34,24 @@ def compare(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object
     bodies = partial(Bodies, WORKLOAD.rows_per_insert, len(cluster.shards))
     ways = {"http": (over_http, bodies(events.row_binary)), "tcp": (over_tcp, bodies(native.data_packet))}
     runs = Runs(cluster, arguments.drain_seconds)
-    for way in ways.values():
-        runs.run(*way, WORKLOAD.connections, arguments.warmup_seconds)
+
+    def measure(name: str) -> Outcome:
+        send, stock = ways[name]
+        runs.empty_table()
+        return runs.run(
+            lambda endless, connections, seconds: send(islice(endless, arguments.inserts), connections, seconds),
+            stock,
+            WORKLOAD.connections,
+            arguments.drain_seconds,
+        )
+
+    for name in [*ways] * WARMUP_PAIRS:
+        measure(name)
 
     outcomes: dict[str, list[Outcome]] = {name: [] for name in ways}
     for pair in range(arguments.pairs):
-        # Merges cost more as the table grows, so neither protocol always comes second.
         for name in sorted(ways, reverse=pair % 2 == 1):
-            outcomes[name].append(runs.run(*ways[name], WORKLOAD.connections, arguments.seconds))
+            outcomes[name].append(measure(name))
 
     report: dict[str, object] = {}
     for name, own in outcomes.items():
@@ -58,9 +71,8 @@ def compare(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=4)
-    parser.add_argument("--seconds", type=float, default=15, help="of each timed run")
-    parser.add_argument("--warmup-seconds", type=float, default=20, help="for each protocol")
+    parser.add_argument("--pairs", type=int, default=6)
+    parser.add_argument("--inserts", type=int, default=150, help="in each run")
     parser.add_argument("--drain-seconds", type=float, default=240, help="limit on each wait after sending")
     return systems.check(parser, compare)
 
