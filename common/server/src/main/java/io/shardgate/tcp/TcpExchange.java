@@ -187,7 +187,9 @@ public final class TcpExchange implements ClientExchange {
 
     @Override
     public void sessionChanged(Statement statement, Session changed) {
-        changed.parameters().forEach(parameters::putIfAbsent);
+        parameters.clear();
+        parameters.putAll(changed.parameters());
+        parameters.putAll(query.parameters());
         onSessionChange.accept(statement);
     }
 
@@ -209,7 +211,7 @@ public final class TcpExchange implements ClientExchange {
             }
         }
         if (!isAnswered) {
-            if (onlyReads && monitor.hasClientLeft()) {
+            if ((onlyReads || hasResult()) && monitor.hasClientLeft()) {
                 // A client that has closed only its own side still reads, and would take a part for the whole result.
                 throw ErrorCode.QUERY_WAS_CANCELLED.exception("The client has closed its side of the connection");
             }

@@ -91,6 +91,17 @@ class TcpQueryTest {
     }
 
     @Test
+    void aScriptSeesTheValueThatItHasJustGivenToAParameter() throws IOException {
+        try (NativeClient client = server.connect()) {
+            client.query("SET param_p = 'old'").orThrow();
+            String sql = "SET param_p = 'new'; SELECT {p:String}";
+
+            assertThat(client.query(sql).rows()).containsExactly("new");
+            assertThat(client.query(sql, Map.of("param_p", "own")).rows()).containsExactly("own");
+        }
+    }
+
+    @Test
     void theConnectionOutlivesAStatementThatFails() throws IOException {
         try (NativeClient client = server.connect()) {
             assertThat(client.query("SELEC 1").code()).isEqualTo(62);
@@ -128,6 +139,21 @@ class TcpQueryTest {
             client.send(client.packets().query("SELECT sum(number) FROM numbers(1000000000000000)", Map.of()));
 
             assertThat(client.endOutput().readUntil("EndOfStream").code()).isEqualTo(394);
+        }
+    }
+
+    @Test
+    void aScriptsResultIsWholeOrFailsIfTheClientClosesItsSideWhileItIsSent() throws IOException {
+        String sql = "USE default; SELECT repeat('x', 50) FROM numbers(500000)";
+        try (NativeClient client = server.connect()) {
+            client.send(client.packets().query(sql, Map.of())).readUntil("Data").orThrow();
+            Answer rest = client.endOutput().readUntil("EndOfStream");
+
+            if (rest.code() == 0) {
+                assertThat(rest.rows().size()).isEqualTo(500_000);
+            } else {
+                assertThat(rest.code()).isEqualTo(394);
+            }
         }
     }
 
