@@ -97,6 +97,7 @@ public final class MutationInterpreter {
                 alter,
                 cluster.schema(),
                 session.database(),
+                session.user().name(),
                 session.settings(),
                 queries.describer(),
                 (schema, step) -> SchemaChange.apply(schema, step, session.database(), queries.describer()));
@@ -192,7 +193,12 @@ public final class MutationInterpreter {
             });
         }
         BoundMutation bound = MutationBinder.bind(
-                table, commands, session.database(), now, select -> queries.select(select, complete(session)));
+                table,
+                commands,
+                session.database(),
+                session.user().name(),
+                now,
+                select -> queries.select(select, complete(session)));
         if (bound.commands().isEmpty()) {
             return;
         }

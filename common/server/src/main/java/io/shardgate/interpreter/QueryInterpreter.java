@@ -57,6 +57,7 @@ public final class QueryInterpreter {
                     sliced(select, session.settings()),
                     new QueryContext(
                             session.database(),
+                            session.user().name(),
                             session.settings(),
                             clock.instant(),
                             openTables::open,

@@ -11,7 +11,9 @@ import io.shardgate.local.ClusterMember;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;
+import io.shardgate.testkit.tcp.NativeClient;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -128,6 +130,32 @@ class AccessTest {
         assertThat(cluster.send(cluster.gateway(), "POST", "/", sql, as("insert"))
                         .body())
                 .isEqualTo("0\n");
+    }
+
+    @Test
+    void currentUserIsWhoHasLoggedIn() throws IOException {
+        cluster.run(cluster.gateway(), """
+                CREATE TABLE notes_local (id UInt64, author String) ENGINE = ReplicatedMergeTree ORDER BY id;
+                CREATE TABLE notes AS notes_local ENGINE = Distributed(my_cluster, default, notes_local, id);
+                CREATE VIEW own_notes AS SELECT id FROM notes WHERE author = currentUser();
+                INSERT INTO notes_local VALUES (1, 'read'), (2, 'default'), (3, '');
+                ALTER TABLE notes_local UPDATE author = currentUser() WHERE id = 3 SETTINGS mutations_sync = 2
+                """);
+        String own = "SELECT currentUser(), id FROM own_notes";
+        String filtered = "SELECT id FROM notes"
+                + " SETTINGS additional_table_filters = {'notes_local': 'author = currentUser()'}";
+
+        assertThat(cluster.run(cluster.gateway(), own)).isEqualTo("admin\t3");
+        assertThat(cluster.run(cluster.gateway(), filtered)).isEqualTo("3");
+        try (NativeClient client = cluster.connectNatively(cluster.gateway())) {
+            client.hello("", "read", SecuredCluster.passwordOf("read")).orThrow();
+            assertThat(client.query(own).rows()).containsExactly("read\t1");
+        }
+        String stored = "ALTER TABLE notes_local ADD COLUMN editor String DEFAULT currentUser()";
+        assertThat(cluster.send(cluster.gateway(), "POST", "/", stored, as("admin"))
+                        .body())
+                .contains("DB::Exception", "currentUser");
+        cluster.run(cluster.gateway(), "DROP TABLE own_notes; DROP TABLE notes; DROP TABLE notes_local");
     }
 
     @Test

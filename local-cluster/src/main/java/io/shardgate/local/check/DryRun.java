@@ -68,6 +68,7 @@ final class DryRun {
                     alter,
                     schema,
                     given.database(),
+                    given.user().name(),
                     given.settings(),
                     DESCRIBER,
                     (before, step) -> changedBy(step, before, given));

@@ -213,6 +213,7 @@ class TtlTest {
                 table(),
                 List.of(SqlParser.mutation("MATERIALIZE TTL")),
                 "default",
+                "default",
                 Instant.ofEpochSecond(start),
                 select -> {
                     throw new AssertionError(select);

@@ -86,8 +86,8 @@ final class MutatingReplica {
     }
 
     void begin(String id, String command) {
-        BoundMutation bound =
-                MutationBinder.bind(table(), List.of(SqlParser.mutation(command)), "default", Instant.EPOCH, select -> {
+        BoundMutation bound = MutationBinder.bind(
+                table(), List.of(SqlParser.mutation(command)), "default", "default", Instant.EPOCH, select -> {
                     throw new AssertionError("These tests have no subqueries");
                 });
         byte[] request = new MutationRequest(id, List.of(command), bound).encode();

@@ -51,12 +51,13 @@ public final class MutationBinder {
             LocalTable table,
             List<MutationCommand> commands,
             String database,
+            String user,
             Instant now,
             Function<Select, BlockSource> queries) {
         QueryContext context = new QueryContext(database, StatementSettings.DEFAULTS, now, name -> {
             throw new IllegalStateException("A function of the context reads no table");
         });
-        MutationBinder binder = new MutationBinder(table, context, queries);
+        MutationBinder binder = new MutationBinder(table, context.withUser(user), queries);
         List<MutationCommand> bound = commands.stream()
                 .filter(command -> !binder.changesNothing(command))
                 .map(binder::bind)

@@ -72,6 +72,7 @@ public final class MutationStatements {
             Statement.AlterTable alter,
             Schema schema,
             String database,
+            String user,
             Settings settings,
             SchemaQueryDescriber describer,
             BiFunction<Schema, Statement.AlterTable, Schema> redefine) {
@@ -85,6 +86,7 @@ public final class MutationStatements {
                         targetOf(step, before, database),
                         step.mutations(),
                         database,
+                        user,
                         Instant.EPOCH,
                         select -> BlockSource.of(Block.empty(describer.describe(select, before, database, settings))));
             }

@@ -33,7 +33,7 @@ public record ContextFunctions(QueryContext context) {
         define("currentDatabase current_database database", context -> new StringLiteral(context.database()));
         define("version", context -> new StringLiteral(ServerVersion.TEXT));
         define("displayName", context -> new StringLiteral(ServerVersion.DISPLAY_NAME));
-        define("currentUser current_user user", context -> new StringLiteral("default"));
+        define("currentUser current_user user", context -> new StringLiteral(context.user()));
         define("revision", context -> new Cast(ExpressionTrees.number(ServerVersion.REVISION), SimpleType.UINT32));
         define("timezone serverTimezone", context -> new StringLiteral("UTC"));
     }
