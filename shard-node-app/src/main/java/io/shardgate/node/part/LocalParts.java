@@ -50,6 +50,9 @@ public final class LocalParts implements PartListener {
     /** A file that may hold deleted rows is an orphan this soon. Fencing a slow commit only makes it start again. */
     private static final Duration ORPHAN_AGE_OF_DELETED_ROWS = Duration.ofSeconds(30);
 
+    /** A copy that was sent before a mutation ended may arrive this much later. */
+    private static final Duration LATE_COPIES = Duration.ofMinutes(1);
+
     private final Set<PartName> onDisk = new HashSet<>();
     /** The copies whose folder has not been synced. They are not present, but must be deleted when they are dead. */
     private final Set<PartName> unsynced = new HashSet<>();
@@ -71,6 +74,9 @@ public final class LocalParts implements PartListener {
 
     /** The files that were inactive when a mutation of their table ended, and so may hold rows that it deleted. */
     private final Set<PartName> olderThanMutation = new HashSet<>();
+
+    /** For each table that has had a mutation, until when a copy that arrives may be older than that. */
+    private final Map<UUID, Deadline> lateCopiesUntil = new HashMap<>();
 
     private volatile Runnable onMissing = () -> {};
 
@@ -116,6 +122,7 @@ public final class LocalParts implements PartListener {
     @Override
     public synchronized void mutated(UUID table, long until) {
         mutatedUntil.put(table, until);
+        lateCopiesUntil.put(table, Deadline.after(LATE_COPIES));
         outdated.values()
                 .removeIf(part ->
                         part.name().table().equals(table) && part.commitTimes().first() <= until);
@@ -206,6 +213,10 @@ public final class LocalParts implements PartListener {
     synchronized void unsyncedFileAdded(PartName name) {
         if (!onDisk.contains(name) && unsynced.add(name) && !missing.containsKey(name)) {
             inactive.put(name, 0L);
+            Deadline late = lateCopiesUntil.get(name.table());
+            if (late != null && !late.hasPassed()) {
+                olderThanMutation.add(name);
+            }
         }
     }
 

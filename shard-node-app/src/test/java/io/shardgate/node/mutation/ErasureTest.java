@@ -177,6 +177,24 @@ class ErasureTest {
         assertThat(b.remainingFiles()).isEqualTo(a.activeFiles());
     }
 
+    @Test
+    void aCopyThatArrivesJustAfterAMutationSoonCountsAsAnOrphan() throws IOException {
+        MutatingReplica a = replica("a");
+        MutatingReplica b = replica("b");
+        a.insert(row(1, 1));
+        a.replica.committer().begin();
+        PartName name = a.replica.committer().newPartName(a.table().id(), "all", 0);
+        Part uncommitted = a.store().files().write(name, a.table().columns().fields(), file -> {}, 0);
+        byte[] content = Files.readAllBytes(a.store().files().folder().pathOf(name));
+        a.mutate("DELETE WHERE k = 1");
+        b.store().catchUp();
+
+        b.store().files().receive(uncommitted, out -> out.write(content));
+
+        assertThat(orphans(b, Set.of(name.table()), 1)).isEmpty();
+        assertThat(orphans(b, Set.of(name.table()), 2)).containsExactly(name);
+    }
+
     private static List<PartName> orphans(MutatingReplica replica, Set<UUID> tables, long minutes) {
         long now = TimeUnit.MINUTES.toMicros(minutes);
         return replica.store()
