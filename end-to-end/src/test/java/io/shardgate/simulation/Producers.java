@@ -105,8 +105,10 @@ final class Producers {
         // The rows of half the inserts expire together, and with them their parts.
         long shared = newExpiry();
         boolean expireTogether = faults.chance(0.5);
+        Set<Integer> partitions = ids.stream().map(tables::partitionOf).collect(Collectors.toSet());
         List<Row> rows = ids.stream()
-                .map(id -> new Row(id, tables.partitionOf(id), expireTogether ? shared : newExpiry(), hasToken, tries))
+                .map(id -> new Row(
+                        id, tables.partitionOf(id), partitions, expireTogether ? shared : newExpiry(), hasToken, tries))
                 .toList();
         rows.forEach(history::add);
         Sent insert = new Sent(rows, tries, settings, faults.chance(0.5), faults.chance(0.05));

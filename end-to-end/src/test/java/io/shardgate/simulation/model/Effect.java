@@ -47,7 +47,7 @@ public sealed interface Effect
                 return List.of(before);
             }
             List<RowState> states = new ArrayList<>(mutate(row, before));
-            for (List<Copy> spared : before.copiesThatMayPostdate(operation)) {
+            for (List<Copy> spared : before.copiesThatMayPostdate(operation, copy -> copy.table() == table())) {
                 mutate(row, before.minus(spared)).forEach(rest -> states.add(rest.plus(spared)));
             }
             return states;
@@ -95,15 +95,17 @@ public sealed interface Effect
         @Override
         public List<RowState> apply(Row row, RowState before, Operation operation) {
             if (!touches(row)) {
-                return List.of(before);
+                boolean matters = row.hasToken()
+                        && row.tries().size() > 1
+                        && row.partitionsOfInsert().contains(partition);
+                return List.of(matters && clearsBlockIds() ? before.partlyForgotten() : before);
             }
             List<RowState> states = new ArrayList<>(List.of(applied(before)));
-            for (List<Copy> spared : before.copiesThatMayPostdate(operation)) {
-                if (spared.stream().allMatch(copy -> mayBring(row, copy.table().other()) && !copy.isDetached())) {
-                    RowState rest = applied(before.minus(spared)).plus(spared);
-                    // A move leaves such a row its block ID.
-                    states.add(kind == Kind.MOVE ? before.withCopies(rest.copies()) : rest);
-                }
+            for (List<Copy> spared : before.copiesThatMayPostdate(
+                    operation, copy -> mayBring(row, copy.table().other()) && !copy.isDetached())) {
+                RowState rest = applied(before.minus(spared)).plus(spared);
+                // A move leaves such a row its block ID.
+                states.add(kind == Kind.MOVE ? before.withCopies(rest.copies()) : rest);
             }
             return states.stream()
                     .map(after -> after.copies().equals(before.copies()) ? after : after.placedBy(operation))
@@ -145,7 +147,11 @@ public sealed interface Effect
 
         @Override
         public boolean clearsBlockId(Row row) {
-            return touches(row) && kind != Kind.ATTACH_FROM && kind != Kind.ATTACH;
+            return touches(row) && clearsBlockIds();
+        }
+
+        private boolean clearsBlockIds() {
+            return kind != Kind.ATTACH_FROM && kind != Kind.ATTACH;
         }
 
         boolean mayBring(Row row, ModelTable into) {

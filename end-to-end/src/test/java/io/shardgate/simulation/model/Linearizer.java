@@ -111,9 +111,10 @@ final class Linearizer {
     /** Lets the row's tries arrive and its copies expire, and keeps the states that have what the operation must see. */
     private List<RowState> statesBefore(Operation operation, Row row, Set<RowState> earlier, long horizon) {
         List<RowState> states = new ArrayList<>(earlier);
+        Set<RowState> seen = new HashSet<>(earlier);
         for (int i = 0; i < states.size(); i++) {
             for (RowState next : successors(states.get(i), row, horizon)) {
-                if (!states.contains(next)) {
+                if (seen.add(next)) {
                     states.add(next);
                 }
             }

@@ -10,7 +10,8 @@ import java.util.function.Predicate;
  *
  * @param expiry when a TTL removes the row, in nanoseconds of the run
  */
-public record Row(long id, int partition, long expiry, boolean hasToken, List<Try> tries) {
+public record Row(
+        long id, int partition, Set<Integer> partitionsOfInsert, long expiry, boolean hasToken, List<Try> tries) {
     /** What a producer was told. */
     public enum Answer {
         /** Nothing was stored. */

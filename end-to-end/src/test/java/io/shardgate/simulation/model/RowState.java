@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param arrived the tries that have reached the shard, as bits. Each stores the row or is dropped as a duplicate, once.
  * @param storedBy when the try or the statement that last stored a copy was acknowledged, or never
  * @param knownTo the tables that have the row's block ID
- * @param clearedBy the tables whose partition has been cleared since a try last stored the row
+ * @param wasCleared whether a partition of the row's insert has been cleared in either table since the row was last stored
  * @param expiring the tables that have a TTL
  * @param truncatedAt a try under an older version of the schema may have been truncated away
  * @param wasMissed whether a try was acknowledged before this shard had stored the row, so that another must have
@@ -27,11 +27,11 @@ record RowState(
         long arrived,
         long storedBy,
         Set<ModelTable> knownTo,
-        Set<ModelTable> clearedBy,
+        boolean wasCleared,
         Set<ModelTable> expiring,
         long truncatedAt,
         boolean wasMissed) {
-    static final RowState UNSENT = new RowState(List.of(), 0, 0, 0, Set.of(), Set.of(), Set.of(), 0, false);
+    static final RowState UNSENT = new RowState(List.of(), 0, 0, 0, Set.of(), false, Set.of(), 0, false);
 
     RowState {
         copies = Copy.sorted(copies);
@@ -45,13 +45,14 @@ record RowState(
      * Each choice of copies that may have come after the operation had chosen its rows. An operation that its statement
      * left running shows only when it is done, so a read can see such copies before it.
      */
-    List<List<Copy>> copiesThatMayPostdate(Operation operation) {
+    List<List<Copy>> copiesThatMayPostdate(Operation operation, Predicate<Copy> isTouched) {
         if (operation.hasReturned() || storedBy <= operation.time().begin()) {
             return List.of();
         }
-        return Sets.powerSet(ContiguousSet.closedOpen(0, copies.size())).stream()
+        List<Copy> touched = copies.stream().filter(isTouched).toList();
+        return Sets.powerSet(ContiguousSet.closedOpen(0, touched.size())).stream()
                 .filter(chosen -> !chosen.isEmpty())
-                .map(chosen -> chosen.stream().map(copies::get).toList())
+                .map(chosen -> chosen.stream().map(touched::get).toList())
                 .distinct()
                 .toList();
     }
@@ -59,20 +60,28 @@ record RowState(
     /** Notes that a statement on a partition has given a table a copy of the row. */
     RowState placedBy(Operation operation) {
         long latest = Math.max(storedBy, operation.time().end());
-        return new RowState(copies, inView, arrived, latest, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
+        return new RowState(copies, inView, arrived, latest, knownTo, wasCleared, expiring, truncatedAt, wasMissed);
     }
 
     /** The states that the row may have once this try has reached the shard. */
     List<RowState> afterArrival(Row row, int number, boolean mayBeElsewhere) {
         Row.Try sent = row.tries().get(number);
         RowState dropped = new RowState(
-                copies, inView, arrived | 1L << number, storedBy, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
+                copies,
+                inView,
+                arrived | 1L << number,
+                storedBy,
+                knownTo,
+                wasCleared,
+                expiring,
+                truncatedAt,
+                wasMissed);
         List<RowState> states = new ArrayList<>();
         boolean mayBeDropped = sent.schemaVersion() < truncatedAt;
         for (ModelTable table : sent.tables()) {
             // A token is also recognised across an exchange. That is not promised after a clear or new weights.
             boolean isKnownNextDoor = row.hasToken() && knownTo.contains(table.other());
-            boolean mayBeReload = clearedBy.contains(table) || truncatedAt > 0;
+            boolean mayBeReload = wasCleared || truncatedAt > 0;
             mayBeDropped |= knownTo.contains(table) || isKnownNextDoor;
             if (!knownTo.contains(table)
                     && !(isKnownNextDoor && !mayBeReload && !row.hasTry(each -> each.epoch() != sent.epoch()))) {
@@ -91,7 +100,7 @@ record RowState(
     }
 
     RowState withCopies(List<Copy> others) {
-        return new RowState(others, inView, arrived, storedBy, knownTo, clearedBy, expiring, truncatedAt, wasMissed);
+        return new RowState(others, inView, arrived, storedBy, knownTo, wasCleared, expiring, truncatedAt, wasMissed);
     }
 
     RowState plus(List<Copy> more) {
@@ -122,7 +131,7 @@ record RowState(
                 arrived,
                 storedBy,
                 knownTo,
-                clearedBy,
+                wasCleared,
                 with(expiring, table, hasTtl),
                 truncatedAt,
                 wasMissed);
@@ -131,21 +140,18 @@ record RowState(
     /** Clears the row's block ID in a table, so that a later try stores the row there again. */
     RowState forgottenBy(ModelTable table) {
         return new RowState(
-                copies,
-                inView,
-                arrived,
-                storedBy,
-                with(knownTo, table, false),
-                with(clearedBy, table, true),
-                expiring,
-                truncatedAt,
-                wasMissed);
+                copies, inView, arrived, storedBy, with(knownTo, table, false), true, expiring, truncatedAt, wasMissed);
+    }
+
+    /** Notes that the block IDs of other rows of this one's insert have been cleared. */
+    RowState partlyForgotten() {
+        return new RowState(copies, inView, arrived, storedBy, knownTo, true, expiring, truncatedAt, wasMissed);
     }
 
     RowState truncated(ModelTable table, long schemaVersion) {
         List<Copy> kept = without(copy -> copy.isActiveIn(table)).copies;
         return new RowState(
-                kept, 0, arrived, storedBy, with(knownTo, table, false), clearedBy, expiring, schemaVersion, false);
+                kept, 0, arrived, storedBy, with(knownTo, table, false), wasCleared, expiring, schemaVersion, false);
     }
 
     private RowState storedIn(ModelTable table, Row row, Row.Try sent, int intoView) {
@@ -158,14 +164,14 @@ record RowState(
                 arrived,
                 acknowledged,
                 with(knownTo, table, true),
-                Set.of(),
+                false,
                 expiring,
                 truncatedAt,
                 wasMissed);
     }
 
     private RowState missed() {
-        return new RowState(copies, inView, arrived, storedBy, knownTo, clearedBy, expiring, truncatedAt, true);
+        return new RowState(copies, inView, arrived, storedBy, knownTo, wasCleared, expiring, truncatedAt, true);
     }
 
     private static Set<ModelTable> with(Set<ModelTable> tables, ModelTable table, boolean isMember) {
