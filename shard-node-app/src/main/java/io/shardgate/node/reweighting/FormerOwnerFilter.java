@@ -68,7 +68,7 @@ public final class FormerOwnerFilter {
             ClusterView cluster, BlockIdQueryClient queryClient, BatchTransport transport, int ownShard) {
         this.cluster = cluster;
         this.queryClient = queryClient;
-        repair = new MissedReplicaRepair(cluster, queryClient, transport, ownShard);
+        repair = new MissedReplicaRepair(cluster::routingAtLeast, queryClient, transport, ownShard);
     }
 
     public static boolean appliesTo(Piece piece) {

@@ -2,7 +2,6 @@ package io.shardgate.node.reweighting;
 
 import io.shardgate.client.BatchTransport;
 import io.shardgate.client.NoResponseException;
-import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.ShardRouting;
 import io.shardgate.cluster.ShardSlots;
@@ -15,12 +14,14 @@ import io.shardgate.protocol.PackedPiece;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.protocol.PiecePlacement.Mode;
 import io.shardgate.schema.Schema;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntFunction;
 
 /**
  * Completes a first try that reached only some replicas of a table that is not Replicated. The retry is routed by other
@@ -28,13 +29,17 @@ import java.util.UUID;
  * its share of those rows to that replica, under a block ID of its own.
  */
 final class MissedReplicaRepair {
-    private final ClusterView cluster;
+    private final IntFunction<ShardRouting> routingAtLeast;
     private final BlockIdQueryClient queryClient;
     private final BatchTransport transport;
     private final int ownShard;
 
-    MissedReplicaRepair(ClusterView cluster, BlockIdQueryClient queryClient, BatchTransport transport, int ownShard) {
-        this.cluster = cluster;
+    MissedReplicaRepair(
+            IntFunction<ShardRouting> routingAtLeast,
+            BlockIdQueryClient queryClient,
+            BatchTransport transport,
+            int ownShard) {
+        this.routingAtLeast = routingAtLeast;
         this.queryClient = queryClient;
         this.transport = transport;
         this.ownShard = ownShard;
@@ -44,11 +49,12 @@ final class MissedReplicaRepair {
     void send(Replica replica, PartitionedPiece rows, BitSet missed, Schema schema) {
         Piece piece = rows.piece();
         int epoch = piece.placement().epoch();
-        ShardRouting routing = cluster.routingAtLeast(epoch);
-        if (epoch < routing.epoch() && routing.isSettled()) {
-            // The change of weights finished without waiting for this piece, and the replica now rejects its epoch.
-            return;
-        }
+        ShardRouting routing = routingAtLeast.apply(epoch);
+        // If the weights have changed without waiting for this piece, the replica takes only acknowledged rows of its
+        // epoch.
+        Mode mode = epoch < routing.epoch() && routing.isSettled()
+                ? piece.placement().mode()
+                : Mode.FOREGROUND;
         BitSet lacking = (BitSet) missed.clone();
         for (ShardRouting.Epoch earlier : routing.epochsOtherThan(epoch)) {
             lacking.andNot(copiedIn(earlier, replica, rows, schema));
@@ -58,7 +64,7 @@ final class MissedReplicaRepair {
                     replica,
                     piece.filter(lacking)
                             .withIdentity(copyBy(ownShard, piece))
-                            .withPlacement(new PiecePlacement(PiecePlacement.Mode.FOREGROUND, epoch)),
+                            .withPlacement(new PiecePlacement(mode, epoch)),
                     schema);
         }
     }
