@@ -86,6 +86,11 @@ public final class History {
                 .toList();
     }
 
+    boolean mayHaveBeenCopied(Row row) {
+        return operations.stream()
+                .anyMatch(each -> each.effect() instanceof Effect.OnPartition copy && copy.touches(row));
+    }
+
     /** Whether something cleared the row's block ID between two of its tries. */
     boolean mayBeStoredTwice(Row row, boolean byTruncate) {
         List<Interval> tries = row.tries().stream()

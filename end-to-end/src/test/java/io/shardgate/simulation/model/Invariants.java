@@ -60,7 +60,8 @@ public final class Invariants {
             } else if (operation.effect() instanceof Observation seen) {
                 for (long id : seen.ids()) {
                     if (shards.computeIfAbsent(id, first -> seen.shard()) != seen.shard()
-                            && !history.mayBeStoredTwice(rows.get(id), false)) {
+                            // A copy in the other table outlasts a TRUNCATE.
+                            && !history.mayBeStoredTwice(rows.get(id), history.mayHaveBeenCopied(rows.get(id)))) {
                         throw violation("One shard", "both shards have had " + rows.get(id));
                     }
                 }
