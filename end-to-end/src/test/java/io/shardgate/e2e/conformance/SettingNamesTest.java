@@ -25,7 +25,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class SettingNamesTest {
     /** ClickHouse takes the first two without listing them. The others are Shardgate's own. */
     private static final Set<String> UNLISTED = Set.of(
-            "profile", "wait_end_of_query", FormatSettings.ALLOW_INVALID_UTF8.name(), MutationSettings.ID.name());
+            "profile",
+            "wait_end_of_query",
+            FormatSettings.ALLOW_INVALID_UTF8.name(),
+            MutationSettings.ID.name(),
+            MutationSettings.ACROSS_EPOCHS.name());
 
     @RegisterExtension
     static final ClickHouseServer SERVER = new ClickHouseServer();
