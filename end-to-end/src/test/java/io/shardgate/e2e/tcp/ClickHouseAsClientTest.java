@@ -3,6 +3,7 @@ package io.shardgate.e2e.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.shardgate.e2e.fixture.ClickHouseCrashHandler;
 import io.shardgate.e2e.fixture.ClickHouseProcess;
 import io.shardgate.e2e.fixture.IdTable;
 import io.shardgate.e2e.fixture.Producer;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -38,6 +40,9 @@ class ClickHouseAsClientTest {
     private ClickHouseProcess server;
     private Producer clickHouse;
     private Producer gateway;
+
+    @RegisterExtension
+    final ClickHouseCrashHandler crashes = () -> Stream.ofNullable(server).toList();
 
     @BeforeEach
     void startClickHouse(@TempDir Path folder) throws IOException {
