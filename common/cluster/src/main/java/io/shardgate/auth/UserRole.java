@@ -2,7 +2,7 @@ package io.shardgate.auth;
 
 import java.util.Locale;
 
-/** A role that the configuration gives to a user. Roles cover all databases. */
+/** A role that the configuration gives to a user.  It holds on the tables that the user is granted. */
 public enum UserRole {
     INSERT,
     READ,

@@ -2,9 +2,11 @@ package io.shardgate.config;
 
 import io.shardgate.auth.PasswordAuthenticator;
 import io.shardgate.auth.PasswordHash;
+import io.shardgate.auth.TableGrants;
 import io.shardgate.auth.User;
 import io.shardgate.auth.UserRole;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ShardgateException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,19 +34,30 @@ public record SecurityProperties(
      * One configured user.
      *
      * @param password is bound only so that it can be refused. Spring would silently skip a user who had no known
-     *     property
+     * property
+     * @param tables null for all tables
      */
     record Entry(
             @DefaultValue("") String passwordHash,
             @Nullable String password,
-            @DefaultValue Set<UserRole> roles) {
+            @DefaultValue Set<UserRole> roles,
+            @Nullable List<String> tables,
+            @DefaultValue QuotaProperties quota) {
         PasswordAuthenticator.Account toAccount(String name) {
             PasswordHash hash = PasswordHash.parse(passwordHash)
                     .filter(parsed -> password == null)
                     .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS.exception("shardgate.security.users." + name
                             + " needs a password-hash, in bcrypt or as SHA-256 in hex, and takes no password."
                             + " The command shardgate hash-password makes one"));
-            return new PasswordAuthenticator.Account(new User(name, roles), hash);
+            return new PasswordAuthenticator.Account(new User(name, roles, grants(name), quota.toQuota()), hash);
+        }
+
+        private TableGrants grants(String name) {
+            try {
+                return tables == null ? TableGrants.ALL : TableGrants.parse(tables);
+            } catch (ShardgateException malformed) {
+                throw malformed.withMessage("shardgate.security.users." + name + ".tables: " + malformed.message());
+            }
         }
 
         @Override

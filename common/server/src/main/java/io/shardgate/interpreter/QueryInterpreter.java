@@ -120,7 +120,7 @@ public final class QueryInterpreter {
                     table,
                     name -> system.find(name, session.settings())
                             .<Relation>map(
-                                    found -> new Relation.InMemory(found.rows().get()))
+                                    found -> new Relation.InMemory(found.rows().apply(session.user())))
                             .orElseGet(() -> {
                                 Schema schema = schemas.get();
                                 Table found = schema.table(name);

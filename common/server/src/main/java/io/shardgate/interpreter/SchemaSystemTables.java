@@ -2,6 +2,7 @@ package io.shardgate.interpreter;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.auth.User;
 import io.shardgate.block.Block;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
@@ -77,7 +78,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .text("ttl_expression", column -> column.ttl() == null ? "" : SqlPrinter.print(column.ttl()))
                 .build()
                 .rows()
-                .get();
+                .apply(User.UNRESTRICTED);
     }
 
     private static SystemTable one() {

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.auth.User;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
@@ -23,16 +24,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
-/** A table of the database {@code system}. Its rows are computed each time that it is read. */
-public record SystemTable(String name, List<Field> fields, Supplier<Block> rows) {
+/**
+ * A table of the database {@code system}. Its rows are computed each time that it is read, for the user who reads it. A
+ * user who is limited to some tables gets no rows, unless the table says which are that user's to see.
+ */
+public record SystemTable(String name, List<Field> fields, Function<User, Block> rows) {
 
     public static <T> Builder<T> of(String name, Supplier<? extends Collection<T>> items) {
-        return new Builder<>(name, items);
+        return new Builder<>(name, user -> items.get());
+    }
+
+    /** Starts a table whose items are already only those that the user may see. */
+    public static <T> Builder<T> perUser(String name, Function<User, ? extends Collection<T>> items) {
+        return new Builder<T>(name, items).visibleToAll();
     }
 
     TableName fullName() {
@@ -46,13 +57,26 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
     /** Defines a table column by column. The table has one row for each item. */
     public static final class Builder<T> {
         private final String name;
-        private final Supplier<? extends Collection<T>> items;
+        private final Function<User, ? extends Collection<T>> items;
         private final List<Field> fields = new ArrayList<>();
         private final List<BiConsumer<T, Column>> writers = new ArrayList<>();
 
-        private Builder(String name, Supplier<? extends Collection<T>> items) {
+        private @Nullable BiPredicate<User, T> isVisible;
+
+        private Builder(String name, Function<User, ? extends Collection<T>> items) {
             this.name = name;
             this.items = items;
+        }
+
+        /** Says which rows a user who is limited to some tables sees. Other users see all. */
+        public Builder<T> visibleIf(BiPredicate<User, T> rule) {
+            isVisible = rule;
+            return this;
+        }
+
+        /** Says that the rows tell nothing of any table. */
+        public Builder<T> visibleToAll() {
+            return visibleIf((user, item) -> true);
         }
 
         public Builder<T> text(String column, Function<T, String> value) {
@@ -110,16 +134,19 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
             });
         }
 
-        /** Adds the columns {@code database} and {@code table}. */
+        /** Adds the columns {@code database} and {@code table}. Unless another rule is given, a row is as visible as its table. */
         public Builder<T> table(Function<T, TableName> value) {
+            if (isVisible == null) {
+                isVisible = (user, item) -> user.sees(value.apply(item));
+            }
             return text("database", item -> value.apply(item).database())
                     .text("table", item -> value.apply(item).table());
         }
 
         public SystemTable build() {
-            return new SystemTable(name, List.copyOf(fields), () -> {
+            return new SystemTable(name, List.copyOf(fields), user -> {
                 List<Column> columns = Block.newColumns(fields);
-                Collection<T> all = items.get();
+                Collection<T> all = visibleItems(user);
                 for (int i = 0; i < columns.size(); i++) {
                     for (T item : all) {
                         writers.get(i).accept(item, columns.get(i));
@@ -127,6 +154,18 @@ public record SystemTable(String name, List<Field> fields, Supplier<Block> rows)
                 }
                 return new Block(fields, columns, all.size());
             });
+        }
+
+        private Collection<T> visibleItems(User user) {
+            BiPredicate<User, T> rule = isVisible;
+            if (!user.isLimited()) {
+                return items.apply(user);
+            }
+            return rule == null
+                    ? List.of()
+                    : items.apply(user).stream()
+                            .filter(item -> rule.test(user, item))
+                            .toList();
         }
 
         private Builder<T> add(String column, DataType type, BiConsumer<T, Column> writer) {

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.StandardEnvironment;
+import org.springframework.util.unit.DataSize;
 
 /** No server is started here, so a check that failed would open no port. */
 class SecurityConfigurationTest {
@@ -36,7 +37,8 @@ class SecurityConfigurationTest {
 
     @Test
     void usersOrAnExplicitWishAllowAnyAddress() {
-        SecurityProperties.Entry user = new SecurityProperties.Entry("0".repeat(64), null, Set.of(UserRole.READ));
+        SecurityProperties.Entry user = new SecurityProperties.Entry(
+                "0".repeat(64), null, Set.of(UserRole.READ), null, new QuotaProperties(0, DataSize.ofBytes(0)));
 
         assertThatCode(() -> {
                     configure(new SecurityProperties(Map.of(), List.of(), true, List.of(), null));

@@ -1,9 +1,11 @@
 package io.shardgate.gateway.read;
 
+import io.shardgate.auth.User;
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -14,6 +16,7 @@ import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
+import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
 import io.shardgate.type.Field;
 import io.shardgate.type.SimpleType;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The nodes' system tables as a gateway shows them: the rows of every reachable node, with its shard and replica. */
@@ -46,14 +50,24 @@ public final class ClusterSystemTables implements SystemTableProvider {
     private SystemTable ofAllNodes(SystemTable own) {
         List<Field> fields =
                 Stream.concat(own.fields().stream(), ORIGIN.stream()).toList();
-        return new SystemTable(own.name(), fields, () -> {
+        return new SystemTable(own.name(), fields, user -> {
             List<CompletableFuture<List<Block>>> answers = cluster.topology().replicas().stream()
                     .map(replica -> CompletableFuture.supplyAsync(() -> read(replica, own.name(), fields), executor))
                     .toList();
             List<Block> blocks = new ArrayList<>(List.of(Block.empty(fields)));
             answers.forEach(answer -> Deadline.NEVER.await(answer).ifPresent(blocks::addAll));
-            return Block.concat(blocks);
+            return visibleTo(user, Block.concat(blocks));
         });
+    }
+
+    /** The nodes do not know who asks, so they send the rows of all tables. */
+    private static Block visibleTo(User user, Block rows) {
+        BytesColumn databases = (BytesColumn) rows.column("database");
+        BytesColumn tables = (BytesColumn) rows.column("table");
+        int[] visible = IntStream.range(0, rows.rows())
+                .filter(row -> user.sees(new TableName(databases.getString(row), tables.getString(row))))
+                .toArray();
+        return rows.gather(visible, 0, visible.length);
     }
 
     private List<Block> read(Replica replica, String table, List<Field> fields) {

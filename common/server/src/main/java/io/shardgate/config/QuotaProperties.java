@@ -1,0 +1,13 @@
+package io.shardgate.config;
+
+import io.shardgate.auth.Quota;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/** The {@code shardgate.security.users.NAME.quota} properties. */
+record QuotaProperties(
+        long rowsPerSecond, @DefaultValue("0") DataSize bytesPerSecond) {
+    Quota toQuota() {
+        return new Quota(rowsPerSecond, bytesPerSecond.toBytes());
+    }
+}
