@@ -3,6 +3,7 @@ package io.shardgate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -136,7 +137,8 @@ final class Producers {
                 List.of(),
                 StatementSettings.DEFAULTS.with(settings),
                 false,
-                insert.isKeyed);
+                insert.isKeyed,
+                Producer.INTERNAL);
         long begin = faults.now();
         List<GatewayView> begun = new ArrayList<>();
         Row.Answer answer = machine.ask(gateway -> {

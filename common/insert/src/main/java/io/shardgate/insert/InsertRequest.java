@@ -21,9 +21,13 @@ import java.util.List;
  * @param isKeyed whether the deduplication token is an idempotency key, which must never be used for other rows
  */
 public record InsertRequest(
-        TableName table, List<String> columns, Settings settings, boolean keepsReceipt, boolean isKeyed) {
+        TableName table, List<String> columns, Settings settings, boolean keepsReceipt, boolean isKeyed, Producer producer) {
     public InsertRequest(TableName table, List<String> columns, Settings settings, boolean keepsReceipt) {
-        this(table, columns, settings, keepsReceipt, false);
+        this(table, columns, settings, keepsReceipt, false, Producer.INTERNAL);
+    }
+
+    public InsertRequest by(Producer sender) {
+        return new InsertRequest(table, columns, settings, keepsReceipt, isKeyed, sender);
     }
 
     /** The columns that the rows may have. Throws if the table takes no inserts, or not with these columns or settings. */

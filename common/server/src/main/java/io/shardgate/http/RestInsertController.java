@@ -1,5 +1,6 @@
 package io.shardgate.http;
 
+import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -63,7 +64,8 @@ public class RestInsertController {
         Settings settings = StatementSettings.DEFAULTS.with(parameters);
         ReadOnlyMode.checkWritable(settings);
         TableName name = new TableName(database, table);
-        InsertRequest insert = new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null);
+        Producer producer = new Producer(RequestUser.of(request), request.getRemoteAddr());
+        InsertRequest insert = new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null, producer);
         guard.check(request, insert);
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
@@ -98,7 +99,7 @@ final class DdlInterpreter {
             run(staging, session);
             Table filled = cluster.schema().table(stagingName);
             inserts.fromQuery(
-                    new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false),
+                    new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false).by(new Producer(session.user(), "")),
                     () -> queries.select(statement.select(), session));
             ddl.apply(before -> {
                 Schema after = changed(before, create, session);

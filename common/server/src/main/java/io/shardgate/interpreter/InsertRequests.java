@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.InsertRequest;
@@ -29,6 +30,6 @@ public final class InsertRequests {
             throw ErrorCode.INCORRECT_QUERY.exception(
                     "The column list of the insert into " + name + " leaves no column");
         }
-        return new InsertRequest(name, names, session.settings(), false);
+        return new InsertRequest(name, names, session.settings(), false).by(new Producer(session.user(), ""));
     }
 }
