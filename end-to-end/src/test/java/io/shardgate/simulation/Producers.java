@@ -3,7 +3,6 @@ package io.shardgate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
@@ -11,6 +10,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.Producer;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.StatementSettings;

@@ -142,6 +142,14 @@ public abstract class RowReader {
         return skippedRows;
     }
 
+    /** Sets the listener for the rows that are skipped for an error. Only text formats can skip one. */
+    public void onBadRow(BadRowListener listener) {}
+
+    /** Returns the lines of names and types as they were sent, if there is a listener for bad rows. */
+    public byte[] headerText() {
+        return new byte[0];
+    }
+
     /** Returns the first few field names that matched no column. */
     public final Set<String> skippedFields() {
         return matcher.skipped();

@@ -5,7 +5,9 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.text.ParseErrors;
 import io.shardgate.type.Field;
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class TextRowReader extends RowReader {
     private final @Nullable Charset declaredCharset;
     private long errors;
+    private @Nullable BadRowListener badRows;
+    private byte[] headerText = {};
 
     protected TextRowReader(ReaderInput source) {
         this(source, source.fields());
@@ -48,6 +52,27 @@ public abstract class TextRowReader extends RowReader {
      * @throws ShardgateException if the row's quotes or brackets are broken too
      */
     protected abstract int endOfRow();
+
+    @Override
+    public final void onBadRow(BadRowListener listener) {
+        badRows = listener;
+    }
+
+    @Override
+    public final byte[] headerText() {
+        return headerText;
+    }
+
+    /** Consumes a line of the header, which lies between the input's position and {@code end}. */
+    protected final void takeHeaderLine(int end) {
+        if (badRows != null) {
+            ByteArrayOutputStream lines = new ByteArrayOutputStream();
+            lines.writeBytes(headerText);
+            lines.write(input.bytes, input.position, end - input.position);
+            headerText = lines.toByteArray();
+        }
+        input.position = end;
+    }
 
     @Override
     protected final void start() {
@@ -143,12 +168,28 @@ public abstract class TextRowReader extends RowReader {
         }
         int end = parseWithRefill(this::endOfRowIfSound);
         if (end < 0) {
-            skipLine();
-        } else {
-            input.position = end;
+            end = parseWithRefill(this::endOfLine);
         }
+        if (badRows != null) {
+            String name = column == ColumnMatcher.NONE ? "" : fields.get(column).name();
+            badRows.skipped(row, name, unreadable, Arrays.copyOfRange(input.bytes, input.position, end));
+        }
+        input.position = end;
         skippedRows++;
         row++;
+    }
+
+    private int endOfLine() {
+        // The buffer's last byte cannot be judged, because an LF may follow a CR.
+        for (int at = input.position; at + 1 < input.limit; at++) {
+            if (input.bytes[at] == '\n' || (input.bytes[at] == '\r' && input.bytes[at + 1] != '\n')) {
+                return at + 1;
+            }
+        }
+        if (!input.ended()) {
+            throw IncompleteRowException.ROW;
+        }
+        return input.limit;
     }
 
     private int endOfRowIfSound() {

@@ -21,7 +21,12 @@ import java.util.List;
  * @param isKeyed whether the deduplication token is an idempotency key, which must never be used for other rows
  */
 public record InsertRequest(
-        TableName table, List<String> columns, Settings settings, boolean keepsReceipt, boolean isKeyed, Producer producer) {
+        TableName table,
+        List<String> columns,
+        Settings settings,
+        boolean keepsReceipt,
+        boolean isKeyed,
+        Producer producer) {
     public InsertRequest(TableName table, List<String> columns, Settings settings, boolean keepsReceipt) {
         this(table, columns, settings, keepsReceipt, false, Producer.INTERNAL);
     }

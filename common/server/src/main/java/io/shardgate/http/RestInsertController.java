@@ -1,6 +1,5 @@
 package io.shardgate.http;
 
-import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -8,6 +7,7 @@ import io.shardgate.format.registry.InputFormat;
 import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Producer;
 import io.shardgate.insert.Receipt;
 import io.shardgate.schema.Table;
 import io.shardgate.settings.InsertSettings;
@@ -65,7 +65,8 @@ public class RestInsertController {
         ReadOnlyMode.checkWritable(settings);
         TableName name = new TableName(database, table);
         Producer producer = new Producer(RequestUser.of(request), request.getRemoteAddr());
-        InsertRequest insert = new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null, producer);
+        InsertRequest insert =
+                new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null, producer);
         guard.check(request, insert);
         try (SpooledRequestBody received =
                 receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {

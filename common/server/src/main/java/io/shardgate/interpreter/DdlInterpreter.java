@@ -1,12 +1,12 @@
 package io.shardgate.interpreter;
 
-import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Producer;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ddl.SchemaChange;
@@ -99,7 +99,8 @@ final class DdlInterpreter {
             run(staging, session);
             Table filled = cluster.schema().table(stagingName);
             inserts.fromQuery(
-                    new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false).by(new Producer(session.user(), "")),
+                    new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false)
+                            .by(new Producer(session.user(), "")),
                     () -> queries.select(statement.select(), session));
             ddl.apply(before -> {
                 Schema after = changed(before, create, session);

@@ -1,9 +1,9 @@
 package io.shardgate.interpreter;
 
-import io.shardgate.insert.Producer;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.InsertRequest;
+import io.shardgate.insert.Producer;
 import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.InsertColumn;

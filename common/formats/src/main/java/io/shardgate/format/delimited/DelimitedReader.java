@@ -71,7 +71,8 @@ public final class DelimitedReader extends TextRowReader {
         if (found != null) {
             refuseDoubtfulRows(found);
             splitter = found.splitter();
-            input.position = found.end();
+            input.position = found.start();
+            takeHeaderLine(found.end());
             skippedRows += found.passedOver();
             useHeader(found.names());
         } else {
@@ -250,7 +251,7 @@ public final class DelimitedReader extends TextRowReader {
             if (readsAsRow(input.position, splitter, layout)) {
                 throw ambiguous(input.position);
             }
-            input.position = endOfRow();
+            takeHeaderLine(endOfRow());
         }
     }
 
@@ -275,10 +276,12 @@ public final class DelimitedReader extends TextRowReader {
 
     private List<String> nextFilledLine() {
         while (input.has(1)) {
-            input.position = parseWithRefill(this::endOfRow);
+            int end = parseWithRefill(this::endOfRow);
             if (splitter.countFilled() > 0) {
+                takeHeaderLine(end);
                 return splitter.strings();
             }
+            input.position = end;
             skippedRows += splitter.count() > 1 ? 1 : 0;
         }
         return List.of();

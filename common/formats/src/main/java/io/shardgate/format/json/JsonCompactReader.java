@@ -75,7 +75,7 @@ public final class JsonCompactReader extends TextRowReader {
 
     private List<String> readStrings() {
         List<String> strings = new ArrayList<>();
-        input.position = parseWithRefill(() -> {
+        int end = parseWithRefill(() -> {
             strings.clear();
             json.reset(input);
             json.expect('[');
@@ -86,6 +86,7 @@ public final class JsonCompactReader extends TextRowReader {
             } while (json.hasNext(']'));
             return json.at;
         });
+        takeHeaderLine(end);
         return strings;
     }
 }
