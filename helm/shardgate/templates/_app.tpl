@@ -46,12 +46,11 @@ spec:
             {{- range $user, $login := $clickHouse.logins }}
             {{- include "shardgate.clickHousePassword" (dict "variable" (printf "LOGINS_%s_PASSWORD" (upper $user)) "secret" $login.passwordSecret) | indent 12 }}
             {{- end }}
-            {{- else }}
+            {{- end }}
+            {{- if include "shardgate.zookeeperConnect" .root }}
             - name: SHARDGATE_SECURITY_CLUSTERSECRET
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: cluster-secret }
-            {{- end }}
-            {{- if include "shardgate.zookeeperConnect" .root }}
             - name: SHARDGATE_ZOOKEEPER_PASSWORD
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: zookeeper-password }

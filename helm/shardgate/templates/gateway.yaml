@@ -1,6 +1,7 @@
 {{- $name := include "shardgate.name" . }}
 {{- $service := printf "%s-gateways" $name }}
 {{- $properties := include "shardgate.backEndProperties" . | fromYaml }}
+{{- $_ := set $properties "shardgate.gateway.url" (printf "%s://$(POD_NAME).%s.%s.svc:8123" (include "shardgate.scheme" .) $service .Release.Namespace) }}
 {{- if .Values.kafka.sources }}
 {{- $_ := set $properties "spring.kafka.bootstrap-servers" (required "kafka.sources need kafka.bootstrapServers" .Values.kafka.bootstrapServers) }}
 {{- end }}

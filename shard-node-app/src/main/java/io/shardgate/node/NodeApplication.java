@@ -7,18 +7,14 @@ import io.shardgate.config.ApplicationDefaults;
 import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.CommonConfiguration;
 import io.shardgate.config.NodeClusterConfiguration;
+import io.shardgate.config.OwnUrl;
 import io.shardgate.io.DataFolder;
 import io.shardgate.node.config.NodeProperties;
-import java.net.InetAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.UnknownHostException;
 import java.util.Map;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.web.server.Ssl;
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -69,22 +65,7 @@ public class NodeApplication {
         return arguments -> membership.join(new MemberRole.Node(new Replica(
                 node.shard(),
                 node.replica(),
-                node.url().isEmpty() ? ownUrl(server, environment) : node.url(),
+                OwnUrl.of(node.url(), server, environment.getRequiredProperty("local.server.port", Integer.class)),
                 folder.id())));
-    }
-
-    private static String ownUrl(ServerProperties server, Environment environment)
-            throws UnknownHostException, URISyntaxException {
-        InetAddress address = InetAddress.getByName(environment.getRequiredProperty("server.address"));
-        String host = (address.isAnyLocalAddress() ? InetAddress.getLocalHost() : address).getHostAddress();
-        return new URI(
-                        Ssl.isEnabled(server.getSsl()) ? "https" : "http",
-                        null,
-                        host,
-                        environment.getRequiredProperty("local.server.port", Integer.class),
-                        null,
-                        null,
-                        null)
-                .toString();
     }
 }

@@ -1,6 +1,5 @@
 package io.shardgate.config;
 
-import io.shardgate.auth.ClusterSecret;
 import io.shardgate.client.CommandSender;
 import io.shardgate.client.CommandTransport;
 import io.shardgate.client.NodeClient;
@@ -16,7 +15,6 @@ import io.shardgate.cluster.membership.ZooKeeperGatewayDrain;
 import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.http.InsertGuard;
 import io.shardgate.http.InterpretingRunner;
 import io.shardgate.http.RequestBodyReceiver;
@@ -41,9 +39,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
-import org.springframework.boot.ssl.SslBundles;
-import org.springframework.boot.web.server.Ssl;
-import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -53,7 +48,7 @@ import org.springframework.context.annotation.Import;
  * running of statements. Each app adds its own {@link TableSource} and {@link CommandHandler}.
  */
 @Configuration(proxyBeanMethods = false)
-@Import(NodeClusterHealthConfiguration.class)
+@Import({NodeClusterHealthConfiguration.class, PeerCredentialsConfiguration.class})
 public class NodeClusterConfiguration {
     @Bean
     ClusterClock.WallClock wallClock() {
@@ -86,19 +81,6 @@ public class NodeClusterConfiguration {
             CuratorZnodeStore znodes, Catalog catalog, ClusterClock clock, DataFolder folder, Scheduler scheduler)
             throws IOException {
         return new ClusterMembership(znodes, catalog, clock, folder.root(), folder.id(), scheduler);
-    }
-
-    @Bean
-    NodeClientCredentials nodeClientCredentials(
-            SecurityProperties security, ServerProperties server, SslBundles bundles) {
-        ClusterSecret secret = new ClusterSecret(security.clusterSecret());
-        if (!security.users().isEmpty() && !secret.isSet()) {
-            throw ErrorCode.BAD_ARGUMENTS.exception(
-                    "With users, set shardgate.security.cluster-secret too: /internal would be a way past them");
-        }
-        Ssl ssl = server.getSsl();
-        String bundle = security.peerBundle() == null && ssl != null ? ssl.getBundle() : security.peerBundle();
-        return new NodeClientCredentials(secret, TlsContexts.of(bundles, bundle));
     }
 
     @Bean

@@ -1,6 +1,7 @@
 package io.shardgate.interpreter;
 
 import io.shardgate.schema.Schema;
+import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.TableName;
@@ -37,6 +38,9 @@ final class SystemDatabase {
                 ? tables(settings)
                         .filter(table -> table.name().equals(name.table()))
                         .findFirst()
+                        .map(table -> settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
+                                ? new SystemTable(table.name(), table.fields(), table.availableRows())
+                                : table)
                 : Optional.empty();
     }
 

@@ -34,8 +34,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table of the database {@code system}. Its rows are computed each time that it is read, for the user who reads it. A
  * user who is limited to some tables gets no rows, unless the table says which are that user's to see.
+ *
+ * @param availableRows the rows without those of processes that do not answer, for {@code skip_unavailable_shards}
  */
-public record SystemTable(String name, List<Field> fields, Function<User, Block> rows) {
+public record SystemTable(
+        String name, List<Field> fields, Function<User, Block> rows, Function<User, Block> availableRows) {
+    public SystemTable(String name, List<Field> fields, Function<User, Block> rows) {
+        this(name, fields, rows, rows);
+    }
 
     public static <T> Builder<T> of(String name, Supplier<? extends Collection<T>> items) {
         return new Builder<>(name, user -> items.get());

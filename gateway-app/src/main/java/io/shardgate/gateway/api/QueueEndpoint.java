@@ -4,6 +4,7 @@ import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.gateway.peers.GatewayDirectory;
 import java.util.List;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -20,6 +21,7 @@ public class QueueEndpoint {
     private final QueueAdmin queues;
     private final ParkedPieceAdmin parked;
     private final QueueDrainer drainer;
+    private final GatewayDirectory directory;
 
     /** @param destinations the queues that are not empty */
     public record Backlog(
@@ -31,7 +33,8 @@ public class QueueEndpoint {
             long oldestAgeSeconds,
             List<QueueStatus> destinations) {}
 
-    QueueEndpoint(QueueAdmin queues, ParkedPieceAdmin parked, QueueDrainer drainer) {
+    QueueEndpoint(QueueAdmin queues, ParkedPieceAdmin parked, QueueDrainer drainer, GatewayDirectory directory) {
+        this.directory = directory;
         this.parked = parked;
         this.queues = queues;
         this.drainer = drainer;
@@ -59,6 +62,7 @@ public class QueueEndpoint {
         } else {
             drainer.resume();
         }
+        directory.refresh();
         return backlog();
     }
 }

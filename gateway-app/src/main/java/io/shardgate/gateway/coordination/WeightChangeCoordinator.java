@@ -124,21 +124,17 @@ public final class WeightChangeCoordinator implements AutoCloseable {
                 lostShards);
     }
 
-    /** Deletes the report of a gateway that is gone for good, so that nothing waits for its queues. */
-    public void forgetGateway(UUID gateway) {
+    /** Deletes the report of a gateway that is gone for good, so that nothing waits for its queues. Returns false if it had none. */
+    public boolean forgetGateway(UUID gateway) {
         if (cluster.isAlive(gateway)) {
             throw ErrorCode.BAD_ARGUMENTS
                     .exception("Gateway " + gateway + " is alive. Retire it instead")
                     .withKind(ErrorKind.CONFLICT);
         }
-        if (!registry.remove(gateway)) {
-            throw ErrorCode.BAD_ARGUMENTS
-                    .exception("No gateway has the ID " + gateway)
-                    .withKind(ErrorKind.NOT_FOUND);
-        }
+        boolean hadReport = registry.remove(gateway);
         reports = registry.all();
         cluster.requestRefresh();
-        LOG.warn("An operator gave up gateway {}, and whatever it had queued", gateway);
+        return hadReport;
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.shardgate.node.config;
 
+import io.shardgate.config.OwnUrl;
 import io.shardgate.error.ErrorCode;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -23,9 +24,6 @@ public record NodeProperties(
             throw ErrorCode.BAD_ARGUMENTS.exception(
                     "A node needs shardgate.node.shard (a number from 1) and shardgate.node.replica (its name)");
         }
-        if (!url.isEmpty() && !url.matches("https?://[^/\\s]+/?")) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.node.url must be like http://host:port, not " + url);
-        }
-        url = url.replaceFirst("/$", "");
+        url = OwnUrl.checked("shardgate.node.url", url);
     }
 }

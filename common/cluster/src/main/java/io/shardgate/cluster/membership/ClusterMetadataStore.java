@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * /definition        the first shards and weights
  * /routing           the shards and weights with their changes; absent until the first change in format 2
  * /gateways/FOLDER   what each gateway may still deliver
+ * /gateway-urls/FOLDER  where the other gateways call it
  * /drains/ID         ephemeral: a statement waits for the gateways to deliver what they have queued
  * /schema            every table; absent until the first DDL
  * /replicas/S-NAME   each replica's address, kept until the replica is dropped

@@ -6,6 +6,8 @@ import io.shardgate.cluster.zookeeper.ZnodeStore;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.zookeeper.Watcher;
+import org.jspecify.annotations.Nullable;
 
 /** Stores each gateway's {@link GatewayReport} in ZooKeeper, at {@code /gateways/FOLDER}. */
 public final class GatewayRegistry {
@@ -21,11 +23,16 @@ public final class GatewayRegistry {
 
     /** Reads the latest report of every gateway. */
     public List<GatewayReport> all() {
+        return watchAll(null);
+    }
+
+    /** As {@link #all}, and watches for gateways that come or go. */
+    public List<GatewayReport> watchAll(@Nullable Watcher watcher) {
         znodes.sync();
-        if (!znodes.exists(GATEWAYS, null)) {
+        if (!znodes.exists(GATEWAYS, watcher)) {
             return List.of();
         }
-        return znodes.children(GATEWAYS, null).stream()
+        return znodes.children(GATEWAYS, watcher).stream()
                 .sorted()
                 .flatMap(id -> znodes.read(GATEWAYS + "/" + id).stream())
                 .map(node -> FORMAT.read(node.data()))

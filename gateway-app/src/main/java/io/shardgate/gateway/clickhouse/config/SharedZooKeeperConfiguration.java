@@ -4,6 +4,7 @@ import io.shardgate.cluster.zookeeper.CuratorZnodeStore;
 import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.ComponentHealth;
+import io.shardgate.config.PeerCredentialsConfiguration;
 import io.shardgate.config.ZooKeeperProperties;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
@@ -14,12 +15,14 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** The ZooKeeper in which several gateways share what retries and Kafka need. The property's default does not count. */
+/** The ZooKeeper in which several gateways find each other, and share what retries and Kafka need. The property's default does not count. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnBackEnd(BackEnd.CLICKHOUSE)
 @Conditional(SharedZooKeeperConfiguration.IsConfigured.class)
+@Import(PeerCredentialsConfiguration.class)
 class SharedZooKeeperConfiguration {
     static final class IsConfigured implements Condition {
         @Override

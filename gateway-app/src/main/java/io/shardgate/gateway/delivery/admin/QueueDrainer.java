@@ -115,6 +115,13 @@ public final class QueueDrainer {
         }
     }
 
+    /** Whether no acknowledged row is left here: none is queued, parked or held. */
+    public boolean holdsNoRows() {
+        return queues.all().stream().allMatch(ShardQueue::isEmpty)
+                && held.list().isEmpty()
+                && held.oldestUnsettled().isEmpty();
+    }
+
     public synchronized void resume() {
         queues.resume();
     }

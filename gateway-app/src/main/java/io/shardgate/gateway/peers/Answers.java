@@ -1,0 +1,41 @@
+package io.shardgate.gateway.peers;
+
+import static java.util.stream.Collectors.joining;
+
+import io.shardgate.error.ShardgateException;
+import java.util.List;
+
+/** The answers of all gateways to one call, in the order of the gateways' names. */
+public record Answers<A>(List<Answer<A>> each) {
+    /** The answers of those that have not failed. The caller must make the others' failures known. */
+    public List<Answer<A>> answered() {
+        return each.stream().filter(answer -> answer.failure().isEmpty()).toList();
+    }
+
+    /** Returns all answers, or throws the first failure with the messages of all. */
+    public List<Answer<A>> orThrow() {
+        List<ShardgateException> failures =
+                each.stream().flatMap(answer -> answer.failure().stream()).toList();
+        if (failures.isEmpty()) {
+            return each;
+        }
+        throw failures.get(0)
+                .withMessage(failures.stream()
+                        .map(ShardgateException::message)
+                        .distinct()
+                        .collect(joining(". ")));
+    }
+
+    /**
+     * As {@link #orThrow}, unless the user has asked for what there is.
+     *
+     * @param how the way to ask for that, which the failure mentions
+     */
+    public List<Answer<A>> orThrowUnless(boolean skipsUnavailable, String how) {
+        try {
+            return skipsUnavailable ? answered() : orThrow();
+        } catch (ShardgateException failure) {
+            throw failure.withMessage(failure.message() + ". To read without it, set " + how);
+        }
+    }
+}
