@@ -36,7 +36,8 @@ public final class NodeSystemTables {
     public record WindowRow(long blockIds, long size, long horizonSeconds) {}
 
     /** @param duplicates blocks dropped, in whole or in part, since the table was created or truncated */
-    public record DeduplicationRow(TableName table, WindowRow main, WindowRow async, long duplicates, long conflicts) {}
+    public record DeduplicationRow(
+            TableName table, WindowRow main, WindowRow async, long duplicates, long duplicateRows, long conflicts) {}
 
     private NodeSystemTables() {}
 
@@ -109,6 +110,7 @@ public final class NodeSystemTables {
                 .number("async_block_ids", row -> row.async().blockIds())
                 .number("async_window", row -> row.async().size())
                 .number("async_horizon_seconds", row -> row.async().horizonSeconds())
+                .number("duplicate_rows", DeduplicationRow::duplicateRows)
                 .build();
     }
 }

@@ -81,7 +81,7 @@ class DeduplicationTest {
     @Test
     void keepsBothKindsOfWindowAcrossARestart() {
         Producer node = cluster.node(2, 1);
-        String inserts = "INSERT INTO plain VALUES (1); INSERT INTO replicated VALUES (1)";
+        String inserts = "INSERT INTO plain VALUES (1), (2); INSERT INTO replicated VALUES (1), (2), (3)";
         node.run("""
                 CREATE TABLE plain (id UInt64) ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 10;
                 CREATE TABLE replicated (id UInt64) ENGINE = ReplicatedMergeTree ORDER BY id;
@@ -91,12 +91,12 @@ class DeduplicationTest {
         cluster.startShard(2);
         node.run(inserts);
 
-        assertThat(node.run("SELECT count() FROM plain UNION ALL SELECT count() FROM replicated"))
-                .isEqualTo("1\n1");
+        assertThat(node.run("SELECT count() FROM plain; SELECT count() FROM replicated"))
+                .isEqualTo("2\n3");
         assertThat(
                         node.run(
-                                "SELECT table, block_ids, window, duplicates FROM system.deduplication WHERE database = '{db}' ORDER BY table"))
-                .isEqualTo("plain\t1\t10\t1\nreplicated\t1\t1000\t1");
+                                "SELECT table, block_ids, window, duplicates, duplicate_rows FROM system.deduplication WHERE database = '{db}' ORDER BY table"))
+                .isEqualTo("plain\t1\t10\t1\t2\nreplicated\t1\t1000\t1\t3");
     }
 
     @Test

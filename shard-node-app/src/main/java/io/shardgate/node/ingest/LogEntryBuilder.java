@@ -141,14 +141,18 @@ final class LogEntryBuilder {
         }
     }
 
-    void countDuplicate(LocalTable table, int conflicts) {
+    void countDuplicate(LocalTable table, long rows, int conflicts) {
+        long counted = state.isFormat2() ? rows : 0;
         StateChange.CountDuplicates before = duplicates.get(table.id());
         duplicates.put(
                 table.id(),
                 before == null
-                        ? new StateChange.CountDuplicates(table.id(), 1, conflicts)
+                        ? new StateChange.CountDuplicates(table.id(), 1, conflicts, counted)
                         : new StateChange.CountDuplicates(
-                                table.id(), before.duplicates() + 1, before.conflicts() + conflicts));
+                                table.id(),
+                                before.duplicates() + 1,
+                                before.conflicts() + conflicts,
+                                before.rows() + counted));
         undo.push(() -> duplicates.compute(table.id(), (id, after) -> before));
     }
 

@@ -42,7 +42,7 @@ final class TableWritePlanner {
      */
     PieceOutcome.Applied add(TableWrite write, PendingPiece pending) {
         if (pending.otherTries().stream().anyMatch(other -> isStored(other, write))) {
-            entryBuilder.countDuplicate(write.table(), 0);
+            entryBuilder.countDuplicate(write.table(), write.piece().rows().rows(), 0);
             return new PieceOutcome.Applied(0, write.piece().rows().rows(), false);
         }
         DedupLookup key = DedupLookup.ofKey(write.piece().identity()).orElse(null);
@@ -116,7 +116,8 @@ final class TableWritePlanner {
         boolean wasStoredElsewhere = pending.storedElsewhere.rows() > 0
                 && pending.piece.tableIn(preparer.schema()).equals(Optional.of(table));
         if (duplicateRows > 0 || wasStoredElsewhere) {
-            entryBuilder.countDuplicate(table, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
+            int dropped = duplicateRows + (wasStoredElsewhere ? pending.storedElsewhere.rows() : 0);
+            entryBuilder.countDuplicate(table, dropped, isConflict || pending.storedElsewhere.isConflict() ? 1 : 0);
         }
         PieceOutcome.Applied outcome = new PieceOutcome.Applied(storedRows, duplicateRows, isConflict);
         if (preparer.hasViews(write)) {

@@ -119,7 +119,7 @@ public final class NodeStatus implements SystemTableProvider {
                     return store.stateMachine().read(state -> {
                         TableState own = state.table(table.id());
                         return new NodeSystemTables.DeduplicationRow(
-                                table.name(), main, async, own.duplicates(), own.conflicts());
+                                table.name(), main, async, own.duplicates(), own.duplicateRows(), own.conflicts());
                     });
                 })
                 .toList();

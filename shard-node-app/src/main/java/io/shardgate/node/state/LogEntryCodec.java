@@ -44,7 +44,8 @@ final class LogEntryCodec {
 
     private static boolean needsFormat2(StateChange change) {
         return change instanceof StateChange.OfFormat2
-                || (change instanceof StateChange.AddPart add && add.part().hasAttributes());
+                || (change instanceof StateChange.AddPart add && add.part().hasAttributes())
+                || (change instanceof StateChange.CountDuplicates count && count.rows() > 0);
     }
 
     private static void write(StateChange change, ByteWriter out) {
@@ -112,9 +113,12 @@ final class LogEntryCodec {
             set.part().write(out);
             set.bounds().write(out);
         } else if (change instanceof StateChange.CountDuplicates count) {
-            begin('D', count.table(), out);
+            begin(count.rows() > 0 ? 'd' : 'D', count.table(), out);
             out.writeVarUInt(count.duplicates());
             out.writeVarUInt(count.conflicts());
+            if (count.rows() > 0) {
+                out.writeVarUInt(count.rows());
+            }
         } else if (change instanceof StateChange.DropPartition drop) {
             begin('P', drop.table(), out);
             out.writeString(drop.partition());
@@ -152,7 +156,9 @@ final class LogEntryCodec {
             case 'm' -> new StateChange.ForgetIdleSources(in.readVarUInt());
             case 'v' -> new StateChange.Populated(in.readUuid(), in.readVarUInt());
             case 'L' -> new StateChange.SetTtlBounds(PartName.read(in), TtlBounds.read(in));
-            case 'D' -> new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt());
+            case 'D' -> new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt(), 0);
+            case 'd' ->
+                new StateChange.CountDuplicates(in.readUuid(), in.readVarUInt(), in.readVarUInt(), in.readVarUInt());
             case 'P' -> new StateChange.DropPartition(in.readUuid(), in.readString());
             case 'T' -> new StateChange.DropTable(in.readUuid());
             default -> throw in.damaged("it has a change of no known kind");

@@ -72,7 +72,8 @@ public sealed interface StateChange {
     /** Gives an active or detached part new TTL bounds. */
     record SetTtlBounds(PartName part, TtlBounds bounds) implements OfFormat2 {}
 
-    record CountDuplicates(UUID table, long duplicates, long conflicts) implements StateChange {}
+    /** @param rows the rows that were dropped. Format 1 has no place for them, so there it must be 0. */
+    record CountDuplicates(UUID table, long duplicates, long conflicts, long rows) implements StateChange {}
 
     record DropPartition(UUID table, String partition) implements StateChange {}
 

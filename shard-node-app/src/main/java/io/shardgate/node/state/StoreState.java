@@ -257,7 +257,7 @@ public final class StoreState {
             TableState table = writable(set.part().table());
             table.replace(set.part(), table.find(set.part()).orElseThrow().withTtlBounds(set.bounds()));
         } else if (change instanceof StateChange.CountDuplicates count) {
-            writable(count.table()).count(count.duplicates(), count.conflicts());
+            writable(count.table()).count(count.duplicates(), count.conflicts(), count.rows());
         } else if (change instanceof StateChange.DropPartition drop) {
             writable(drop.table()).drop(drop.partition()).forEach(listener::removed);
         } else if (change instanceof StateChange.DropTable drop) {

@@ -37,6 +37,7 @@ public final class TableState {
     private final RecentClears clears = new RecentClears();
 
     private long duplicates;
+    private long duplicateRows;
     private long conflicts;
 
     public List<String> partitions() {
@@ -102,6 +103,10 @@ public final class TableState {
 
     public long duplicates() {
         return duplicates;
+    }
+
+    public long duplicateRows() {
+        return duplicateRows;
     }
 
     public long conflicts() {
@@ -185,9 +190,10 @@ public final class TableState {
         windows.put(kind, change.apply(window(kind)));
     }
 
-    void count(long moreDuplicates, long moreConflicts) {
+    void count(long moreDuplicates, long moreConflicts, long moreRows) {
         duplicates += moreDuplicates;
         conflicts += moreConflicts;
+        duplicateRows += moreRows;
     }
 
     void write(ByteWriter out, boolean isUpgraded) {
@@ -206,6 +212,9 @@ public final class TableState {
         }
         out.writeVarUInt(duplicates);
         out.writeVarUInt(conflicts);
+        if (isUpgraded) {
+            out.writeVarUInt(duplicateRows);
+        }
     }
 
     static TableState read(ByteReader in, boolean isUpgraded) {
@@ -225,7 +234,7 @@ public final class TableState {
             table.heapWindows.putAll(
                     in.readMap(() -> in.readEnum(DedupWindowKind.class), () -> HeapDedupWindow.read(in)));
         }
-        table.count(in.readVarUInt(), in.readVarUInt());
+        table.count(in.readVarUInt(), in.readVarUInt(), isUpgraded ? in.readVarUInt() : 0);
         return table;
     }
 }

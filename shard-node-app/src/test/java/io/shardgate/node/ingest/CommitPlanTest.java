@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardgate.column.LongColumn;
 import io.shardgate.node.fixture.TestReplica;
 import io.shardgate.node.fixture.TestShard;
+import io.shardgate.node.state.CommitTimeRange;
+import io.shardgate.node.state.Part;
+import io.shardgate.node.state.PartName;
 import io.shardgate.node.state.StateChange;
 import io.shardgate.node.store.TableStore;
 import io.shardgate.protocol.AppliedSequences;
@@ -65,6 +68,16 @@ class CommitPlanTest {
 
         assertThat(plan.outcomes().values()).containsExactly(new PieceOutcome.Applied(1, 2, false));
         assertThat(plan.plannedParts()).extracting(PlannedPart::partition).containsExactly("1");
+    }
+
+    @Test
+    void duplicateRowsAreCountedOnlyOnceFormat2HasBegun() {
+        List<PendingPiece> waiting = pieces.batch(SOURCE, 0, piece(1, 2), piece(1, 2, 100), piece(1, 2));
+
+        assertThat(duplicatesIn(planInPresentFormat(waiting)))
+                .extracting("duplicates", "rows")
+                .containsExactly(2L, 0L);
+        assertThat(duplicatesIn(plan(waiting))).extracting("duplicates", "rows").containsExactly(2L, 4L);
     }
 
     @Test
@@ -157,8 +170,17 @@ class CommitPlanTest {
     }
 
     private CommitPlan plan(List<PendingPiece> waiting) {
+        replica().store().upgradeIfDue();
+        return planInPresentFormat(waiting);
+    }
+
+    private static StateChange duplicatesIn(CommitPlan plan) {
+        Part any = new Part(new PartName(SOURCE, "all", 3, 4, 5, 6), 1, 1, 1, 1, 1, CommitTimeRange.at(1));
+        return plan.entry(planned -> any).changes().get(0);
+    }
+
+    private CommitPlan planInPresentFormat(List<PendingPiece> waiting) {
         TableStore store = replica().store();
-        store.upgradeIfDue();
         long now = store.stateMachine().now();
         return store.stateMachine()
                 .read(state -> new CommitPlan(state, now, pieces.preparer(), store, 2, new WriteFailures(), waiting));

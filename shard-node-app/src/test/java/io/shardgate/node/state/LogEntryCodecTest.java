@@ -84,7 +84,7 @@ class LogEntryCodecTest {
                         'I',
                         ID_HEX + "044d41494e 64 3c 01" + BLOCK_ID_HEX),
                 new Example(1, new StateChange.ClearHeapIds(ID, FILTER), 'U', ID_HEX + FILTER_HEX),
-                new Example(1, new StateChange.CountDuplicates(ID, 3, 1), 'D', ID_HEX + "03 01"),
+                new Example(1, new StateChange.CountDuplicates(ID, 3, 1, 0), 'D', ID_HEX + "03 01"),
                 new Example(1, new StateChange.DropPartition(ID, "all"), 'P', ID_HEX + "03616c6c"),
                 new Example(1, new StateChange.DropTable(ID), 'T', ID_HEX),
                 new Example(2, new StateChange.Upgrade(), '2', ""),
@@ -155,6 +155,12 @@ class LogEntryCodecTest {
     @Test
     void aPartWithAttributesNeedsVersion2() {
         assertStoredAs(List.of(new StateChange.AddPart(ADOPTED)), "02" + HEAD + "01 2a" + ADOPTED_HEX);
+    }
+
+    @Test
+    void aCountOfDuplicateRowsNeedsVersion2() {
+        assertStoredAs(
+                List.of(new StateChange.CountDuplicates(ID, 3, 1, 9)), "02" + HEAD + "01 64" + ID_HEX + "03 01 09");
     }
 
     @Test
