@@ -8,6 +8,7 @@ import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stored password: a bcrypt hash, or the 64 hex digits of ClickHouse's {@code password_sha256_hex}.
@@ -38,6 +39,16 @@ public final class PasswordHash {
             throw ErrorCode.BAD_ARGUMENTS.exception("A password has from 1 to " + BCRYPT_MAX_BYTES + " bytes");
         }
         return BCrypt.withDefaults().hashToString(COST, password.toCharArray());
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PasswordHash hash && text.equals(hash.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
     }
 
     boolean matches(String password) {

@@ -2,6 +2,7 @@ package io.shardgate.auth;
 
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.TableName;
 import java.security.Principal;
 import java.util.Collections;
@@ -50,6 +51,13 @@ public record User(String name, Set<UserRole> roles, TableGrants tables, Quota q
         return tables.covers(table);
     }
 
+    /** Whether the user may know of the database. Every cluster has {@code default} and {@code system}. */
+    public boolean seesDatabase(String database) {
+        return tables.coversAnyOf(database)
+                || database.equals(Schema.DEFAULT_DATABASE)
+                || database.equals(Schema.SYSTEM_DATABASE);
+    }
+
     public boolean may(Permission permission, TableName table) {
         return has(permission) && sees(table);
     }
@@ -65,6 +73,10 @@ public record User(String name, Set<UserRole> roles, TableGrants tables, Quota q
     /** Guards what concerns the whole cluster, and so every team's tables. */
     public void requireOnAllTables(Permission permission) {
         require(permission);
+        requireAllTables();
+    }
+
+    public void requireAllTables() {
         if (isLimited()) {
             throw missingGrant("all tables");
         }

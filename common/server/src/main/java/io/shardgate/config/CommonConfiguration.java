@@ -40,6 +40,7 @@ import org.springframework.context.annotation.Import;
     CommonHealthConfiguration.class,
     SecurityConfiguration.class,
     TcpConfiguration.class,
+    UserReloadConfiguration.class,
     WebServerConfiguration.class
 })
 public class CommonConfiguration {

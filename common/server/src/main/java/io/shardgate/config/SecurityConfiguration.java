@@ -18,6 +18,7 @@ import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.security.authentication.AuthenticationManager;
 import org.springframework.security.config.observation.SecurityObservationSettings;
@@ -48,10 +49,8 @@ class SecurityConfiguration {
     }
 
     @Bean
-    PasswordAuthenticator passwordAuthenticator() {
-        return new PasswordAuthenticator(security.users().entrySet().stream()
-                .map(user -> user.getValue().toAccount(user.getKey()))
-                .toList());
+    PasswordAuthenticator passwordAuthenticator(ConfigurableEnvironment environment) {
+        return new PasswordAuthenticator(ConfiguredUsers.in(environment).accounts());
     }
 
     /** This bean also keeps Spring Boot from generating a default user. */

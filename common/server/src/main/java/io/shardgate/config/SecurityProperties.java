@@ -66,10 +66,6 @@ public record SecurityProperties(
         }
     }
 
-    public Set<String> userNames() {
-        return users.keySet();
-    }
-
     @Override
     public String toString() {
         return users.toString();

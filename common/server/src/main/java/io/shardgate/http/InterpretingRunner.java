@@ -35,9 +35,9 @@ public final class InterpretingRunner implements StatementRunner {
         request.form().checkHasNoFiles();
         User user = RequestUser.of(request.servletRequest());
         try (SessionStore<Session>.Handle session =
-                        request.openSession(sessions, user, Session.DEFAULT.withUser(user));
+                        request.openSession(sessions, user.name(), Session.DEFAULT.withUser(user));
                 SpooledRequestBody body = request.receiveBody(receiver)) {
-            Session start = request.applyTo(session.session());
+            Session start = request.applyTo(session.session().withUser(user));
             request.takeParametersOf(start.parameters());
             BiConsumer<Statement, Session> onSessionChange = (statement, changed) -> {
                 session.update(stored -> stored.after(statement));

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.auth.User;
 import io.shardgate.function.aggregate.AggregateFunctions;
 import io.shardgate.settings.SettingRegistry;
 import io.shardgate.settings.StatementSettings;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** {@code system.completions}: every word that a client may complete, with the kind of thing that it names. */
 final class CompletionsTable {
@@ -19,8 +20,8 @@ final class CompletionsTable {
 
     private CompletionsTable() {}
 
-    static SystemTable of(Supplier<List<String>> databases, Supplier<List<ListedTable>> tables) {
-        return SystemTable.of("completions", () -> words(databases.get(), tables.get()))
+    static SystemTable of(Function<User, List<String>> databases, Function<User, List<ListedTable>> tables) {
+        return SystemTable.perUser("completions", user -> words(databases.apply(user), tables.apply(user)))
                 .text("word", Word::text)
                 .text("context", Word::context)
                 .optionalText("belongs", Word::owner)

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.auth.User;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
@@ -7,6 +8,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Producer;
+import io.shardgate.interpreter.grants.SchemaGrants;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ddl.SchemaChange;
@@ -84,7 +86,7 @@ final class DdlInterpreter {
         }
         Statement.CreateTable create = TableFromQuery.declared(
                 statement,
-                queries.describer().describe(statement.select(), schema, session.database(), session.settings()),
+                queries.describer(session).describe(statement.select(), schema, session.database(), session.settings()),
                 schema,
                 session.database());
         if (statement.empty()) {
@@ -95,8 +97,10 @@ final class DdlInterpreter {
         changed(schema, create, session);
         Statement.CreateTable staging = TableFromQuery.staging(create);
         TableName stagingName = staging.table().inDatabase(session.database());
+        // No grant need cover the staging table's name. It is checked as the table that it stands for.
+        Session ofStaging = session.withUser(User.UNRESTRICTED);
         try {
-            run(staging, session);
+            run(staging, ofStaging);
             Table filled = cluster.schema().table(stagingName);
             inserts.fromQuery(
                     new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false)
@@ -105,7 +109,7 @@ final class DdlInterpreter {
             ddl.apply(before -> {
                 Schema after = changed(before, create, session);
                 return after.version() == before.version()
-                        ? dropped(before, stagingName, session)
+                        ? dropped(before, stagingName, ofStaging)
                         : TableFromQuery.handOver(after, filled, name);
             });
         } catch (RuntimeException thrown) {
@@ -114,7 +118,7 @@ final class DdlInterpreter {
                     stagingName,
                     table -> true,
                     failure.withMessage(failure.message().replace(stagingName.table(), name.table())),
-                    session);
+                    ofStaging);
         }
     }
 
@@ -186,8 +190,12 @@ final class DdlInterpreter {
         return changed(schema, new Statement.DropTable(name, true, "", false, true), session);
     }
 
-    /** Also checks what the schema cannot check alone: this process's configuration, and the cluster's shards. */
     private Schema changed(Schema before, Statement.Ddl statement, Session session) {
+        return new SchemaGrants(session.user()).apply(before, schema -> validated(schema, statement, session));
+    }
+
+    /** Also checks what the schema cannot check alone: this process's configuration, and the cluster's shards. */
+    private Schema validated(Schema before, Statement.Ddl statement, Session session) {
         Schema after = SchemaChange.apply(before, statement, session.database(), queries.describer());
         validator.checkChange(before, after);
         StatementValidator.checkDependencies(statement, session.settings(), before, after);

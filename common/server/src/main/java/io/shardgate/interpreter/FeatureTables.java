@@ -38,6 +38,7 @@ public final class FeatureTables implements SystemTableProvider {
                         .flag("is_output", outputFormats()::contains)
                         .build(),
                 SystemTable.of("keywords", SqlVocabulary::keywords)
+                        .visibleToAll()
                         .text("keyword", word -> word)
                         .build(),
                 // Shardgate has none of these, but clickhouse-client asks for them.
@@ -90,7 +91,7 @@ public final class FeatureTables implements SystemTableProvider {
     }
 
     private static SystemTable.Builder<String> names(String table, List<String> names) {
-        return SystemTable.of(table, () -> names).text("name", name -> name);
+        return SystemTable.of(table, () -> names).visibleToAll().text("name", name -> name);
     }
 
     private static SystemTable withoutRows(String name, String... columns) {

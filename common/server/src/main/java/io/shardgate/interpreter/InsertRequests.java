@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.auth.Permission;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.InsertRequest;
@@ -19,6 +20,7 @@ public final class InsertRequests {
     public static InsertRequest of(TableName table, List<InsertColumn> columns, Session session, ClusterView cluster) {
         ReadOnlyMode.checkWritable(session.settings());
         TableName name = table.inDatabase(session.database());
+        session.user().require(Permission.INSERT, name);
         Supplier<List<String>> all =
                 () -> cluster.schema().table(name).columns().implicitColumnList(false);
         // A list that is longer than any table names a column twice, which its start is enough to report.

@@ -106,7 +106,7 @@ public final class Interpreter {
 
     private void run(Statement statement, ScriptReader script, Session session, ClientExchange client)
             throws IOException {
-        session.user().require(RequiredPermissions.toRun(statement));
+        RequiredPermissions.check(statement, session, cluster::schema);
         client.begin(statement);
         Optional<QueryInterpreter.Result> result = queries.run(statement, session);
         if (result.isPresent()) {

@@ -15,6 +15,7 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.grants.SchemaGrants;
 import io.shardgate.mutation.BoundMutation;
 import io.shardgate.mutation.MutationProgram;
 import io.shardgate.protocol.MutationCall;
@@ -99,8 +100,11 @@ public final class MutationInterpreter {
                 session.database(),
                 session.user().name(),
                 session.settings(),
-                queries.describer(),
-                (schema, step) -> SchemaChange.apply(schema, step, session.database(), queries.describer()));
+                queries.describer(session),
+                (before, step) -> new SchemaGrants(session.user())
+                        .apply(
+                                before,
+                                schema -> SchemaChange.apply(schema, step, session.database(), queries.describer())));
         List<Statement.AlterTable> steps = MutationStatements.split(alter);
         for (int done = 0; done < steps.size(); done++) {
             try {

@@ -2,6 +2,7 @@ package io.shardgate.interpreter;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
+import io.shardgate.interpreter.grants.SchemaGrants;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.query.SchemaQueryDescriber;
 import io.shardgate.query.context.QueryContext;
@@ -75,8 +76,17 @@ public final class QueryInterpreter {
                 settings.get(SelectSettings.OFFSET), limit == 0 ? OptionalLong.empty() : OptionalLong.of(limit));
     }
 
+    /** Returns a describer for the queries of views, which are checked whoever they belong to. */
     SchemaQueryDescriber describer() {
         return new SchemaQueryDescriber(name -> system.find(name).map(SystemTable::fields));
+    }
+
+    /** Returns a describer for the session's own queries. It refuses the tables that running them would refuse. */
+    SchemaQueryDescriber describer(Session session) {
+        return new SchemaQueryDescriber(name -> {
+            RequiredPermissions.checkRead(name, session, schemas);
+            return system.find(name).map(SystemTable::fields);
+        });
     }
 
     /** Returns the statement's result, or nothing if the statement is not one that reads. */
@@ -115,7 +125,7 @@ public final class QueryInterpreter {
         }
 
         synchronized Relation open(TableName table) {
-            session.user().require(RequiredPermissions.toRead(table));
+            RequiredPermissions.checkRead(table, session, schemas);
             return opened.computeIfAbsent(
                     table,
                     name -> system.find(name, session.settings())
@@ -124,6 +134,7 @@ public final class QueryInterpreter {
                             .orElseGet(() -> {
                                 Schema schema = schemas.get();
                                 Table found = schema.table(name);
+                                new SchemaGrants(session.user()).checkReadOnShards(found, schema);
                                 return Relation.of(
                                         found, () -> tables.open(found, schema, session.settings(), releases::push));
                             }));

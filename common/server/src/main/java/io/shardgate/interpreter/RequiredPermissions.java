@@ -1,10 +1,12 @@
 package io.shardgate.interpreter;
 
 import io.shardgate.auth.Permission;
+import io.shardgate.interpreter.grants.StatementGrants;
 import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Says which {@link Permission} a statement or a table requires. Whatever is not listed requires the strictest. */
 public final class RequiredPermissions {
@@ -28,6 +30,18 @@ public final class RequiredPermissions {
             "completions");
 
     private RequiredPermissions() {}
+
+    /** Throws unless the session's user has the role and the grants that the statement needs. */
+    public static void check(Statement statement, Session session, Supplier<Schema> schemas) {
+        session.user().require(toRun(statement));
+        new StatementGrants(session.user(), session.database(), schemas).check(statement);
+    }
+
+    /** Throws unless the session's user may open the table in a query. */
+    static void checkRead(TableName table, Session session, Supplier<Schema> schemas) {
+        session.user().require(toRead(table));
+        new StatementGrants(session.user(), session.database(), schemas).requireReadable(table);
+    }
 
     /** A query also requires {@link #toRead} for each table that it opens. */
     static Permission toRun(Statement statement) {

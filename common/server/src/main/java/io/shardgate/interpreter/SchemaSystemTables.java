@@ -63,7 +63,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 columns(),
                 clusters(),
                 macros(),
-                CompletionsTable.of(this::allDatabases, this::allTables));
+                CompletionsTable.of(this::databasesOf, this::tablesOf));
     }
 
     /** Returns the result of {@code DESCRIBE} for these columns. */
@@ -83,32 +83,36 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     private static SystemTable one() {
         return SystemTable.of("one", () -> List.of(false))
+                .visibleToAll()
                 .flag("dummy", dummy -> dummy)
                 .build();
     }
 
     private SystemTable databases() {
-        return SystemTable.of("databases", this::allDatabases)
+        return SystemTable.perUser("databases", this::databasesOf)
                 .text("name", name -> name)
                 .build();
     }
 
-    private List<String> allDatabases() {
+    private List<String> databasesOf(User user) {
         return Stream.concat(cluster.schema().databases().stream(), Stream.of(Schema.SYSTEM_DATABASE))
+                .filter(user::seesDatabase)
                 .sorted()
                 .toList();
     }
 
-    private List<ListedTable> allTables() {
+    private List<ListedTable> tablesOf(User user) {
         SystemDatabase system = new SystemDatabase(withOthers());
         return Stream.concat(
-                        cluster.schema().all(Table.class).stream().map(ListedTable::of),
+                        cluster.schema().all(Table.class).stream()
+                                .filter(table -> user.sees(table.name()))
+                                .map(ListedTable::of),
                         system.tables().stream().map(ListedTable::of))
                 .toList();
     }
 
     private SystemTable tableList() {
-        return SystemTable.of("tables", this::allTables)
+        return SystemTable.perUser("tables", this::tablesOf)
                 .table(ListedTable::name)
                 .text("name", each -> each.name().table())
                 .text("engine", ListedTable::engine)
@@ -175,7 +179,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
     }
 
     private SystemTable columns() {
-        return SystemTable.of("columns", this::allColumns)
+        return SystemTable.perUser("columns", this::columnsOf)
                 .table(each -> each.table().name())
                 .text("name", each -> each.column().name())
                 .text("type", each -> each.column().declaredType())
@@ -186,9 +190,9 @@ public final class SchemaSystemTables implements SystemTableProvider {
                 .build();
     }
 
-    private List<TableColumn> allColumns() {
+    private List<TableColumn> columnsOf(User user) {
         List<TableColumn> all = new ArrayList<>();
-        for (ListedTable table : allTables()) {
+        for (ListedTable table : tablesOf(user)) {
             List<ColumnDefinition> columns = table.columns();
             for (int i = 0; i < columns.size(); i++) {
                 all.add(new TableColumn(table, i + 1, columns.get(i)));
@@ -199,6 +203,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     private SystemTable macros() {
         return SystemTable.of("macros", () -> List.of(clusterNames.name()))
+                .visibleToAll()
                 .text("macro", name -> "cluster")
                 .text("substitution", name -> name)
                 .build();
@@ -206,6 +211,7 @@ public final class SchemaSystemTables implements SystemTableProvider {
 
     private SystemTable clusters() {
         return SystemTable.of("clusters", this::allMembers)
+                .visibleToAll()
                 .text("cluster", ClusterMember::cluster)
                 .number("shard_num", SimpleType.UINT32, each -> each.replica().shard())
                 .number("shard_weight", SimpleType.UINT32, each -> weightOf(each.replica()))

@@ -22,6 +22,7 @@ final class SettingsTables {
     private static SystemTable table(String name, SettingRegistry registry, Settings values) {
         Settings defaults = registry.defaults();
         return SystemTable.of(name, registry::entries)
+                .visibleToAll()
                 .text("name", SettingRegistry.Entry::name)
                 .text("value", entry -> values.text(entry.setting()))
                 .text("description", entry -> entry.setting().description())

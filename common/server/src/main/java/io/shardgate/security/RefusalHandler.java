@@ -1,7 +1,5 @@
 package io.shardgate.security;
 
-import static java.util.Objects.requireNonNull;
-
 import io.shardgate.auth.Permission;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -12,7 +10,6 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.security.access.AccessDeniedException;
 import org.springframework.security.authentication.AuthenticationCredentialsNotFoundException;
 import org.springframework.security.authentication.BadCredentialsException;
-import org.springframework.security.authorization.AuthorityAuthorizationDecision;
 import org.springframework.security.authorization.AuthorizationDeniedException;
 import org.springframework.security.core.AuthenticationException;
 import org.springframework.security.web.AuthenticationEntryPoint;
@@ -49,7 +46,13 @@ final class RefusalHandler implements AuthenticationEntryPoint, AccessDeniedHand
 
     @Override
     public void handle(HttpServletRequest request, HttpServletResponse response, AccessDeniedException failure) {
-        send(request, response, RequestUser.of(request).accessDenied(missingPermission(failure)));
+        send(
+                request,
+                response,
+                failure instanceof AuthorizationDeniedException denied
+                                && denied.getAuthorizationResult() instanceof RouteRule.Refusal refusal
+                        ? refusal.reason()
+                        : RequestUser.of(request).accessDenied(Permission.ADMINISTER));
     }
 
     void send(HttpServletRequest request, HttpServletResponse response, ShardgateException refusal) {
@@ -57,13 +60,5 @@ final class RefusalHandler implements AuthenticationEntryPoint, AccessDeniedHand
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Basic realm=\"Shardgate\", charset=\"UTF-8\"");
         }
         errors.resolveException(request, response, null, refusal);
-    }
-
-    private static Permission missingPermission(AccessDeniedException failure) {
-        return failure instanceof AuthorizationDeniedException denied
-                        && denied.getAuthorizationResult() instanceof AuthorityAuthorizationDecision decision
-                ? Permission.valueOf(requireNonNull(
-                        decision.getAuthorities().iterator().next().getAuthority()))
-                : Permission.ADMINISTER;
     }
 }

@@ -9,6 +9,7 @@ import org.springframework.http.HttpMethod;
 import org.springframework.security.authorization.AuthorizationManager;
 import org.springframework.security.web.access.intercept.RequestMatcherDelegatingAuthorizationManager;
 import org.springframework.security.web.util.matcher.AndRequestMatcher;
+import org.springframework.security.web.util.matcher.AnyRequestMatcher;
 import org.springframework.security.web.util.matcher.OrRequestMatcher;
 import org.springframework.security.web.util.matcher.RequestMatcher;
 
@@ -28,20 +29,27 @@ final class RouteRules {
 
     /**
      * Returns the rules for all other routes. The first rule that matches applies, so the inserts come first. A route
-     * that is not listed is denied to everyone but an admin. At {@code /}, the interpreter also checks each statement.
+     * that is not listed is denied to everyone but an admin who has all tables. At {@code /}, the interpreter also checks each statement.
      */
     static AuthorizationManager<HttpServletRequest> forUsers() {
         var rules = RequestMatcherDelegatingAuthorizationManager.builder();
-        rules.requestMatchers(pathPattern(HttpMethod.POST, "/")).hasAuthority(Permission.DESCRIBE.name());
-        rules.requestMatchers(pathPattern(HttpMethod.POST, "/api/v1/tables/*/*/rows"))
-                .hasAuthority(Permission.INSERT.name());
-        rules.requestMatchers(get("/", "/api/v1/inserts/*", "/api/v1/tables")).hasAuthority(Permission.DESCRIBE.name());
+        rules.add(post("/"), RouteRule.onOwnTables(Permission.DESCRIBE));
+        rules.add(post("/api/v1/tables/{database}/{table}/rows"), RouteRule.onTableInPath(Permission.INSERT));
+        rules.add(get("/", "/api/v1/tables"), RouteRule.onOwnTables(Permission.DESCRIBE));
+        rules.add(get("/api/v1/inserts/*"), RouteRule.onAllTables(Permission.DESCRIBE));
         rules.requestMatchers(get("/actuator/health/**")).permitAll();
-        rules.requestMatchers(get("/actuator/prometheus", "/v3/api-docs")).authenticated();
-        rules.requestMatchers(get("/api/v1/backups/**")).hasAuthority(Permission.ADMINISTER.name());
-        rules.requestMatchers(get("/api/**", "/console/**", "/actuator/queue")).hasAuthority(Permission.READ.name());
-        rules.anyRequest().hasAuthority(Permission.ADMINISTER.name());
+        rules.requestMatchers(get("/v3/api-docs")).authenticated();
+        rules.add(get("/actuator/prometheus"), RouteRule.ANY_USER_WITH_ALL_TABLES);
+        rules.add(get("/console/**"), RouteRule.onOwnTables(Permission.READ));
+        rules.add(post("/api/v1/queues/{database}/{table}/*"), RouteRule.onTableInPath(Permission.ADMINISTER));
+        rules.add(get("/api/v1/backups/**"), RouteRule.onAllTables(Permission.ADMINISTER));
+        rules.add(get("/api/**", "/actuator/queue"), RouteRule.onAllTables(Permission.READ));
+        rules.add(AnyRequestMatcher.INSTANCE, RouteRule.onAllTables(Permission.ADMINISTER));
         return rules.build();
+    }
+
+    private static RequestMatcher post(String pattern) {
+        return pathPattern(HttpMethod.POST, pattern);
     }
 
     private static RequestMatcher get(String... patterns) {

@@ -20,16 +20,16 @@ import org.springframework.security.core.authority.SimpleGrantedAuthority;
  */
 public final class UserAuthenticationManager implements AuthenticationManager {
     private final PasswordAuthenticator authenticator;
-    private final Map<User, Authentication> tokens = new ConcurrentHashMap<>();
+    private final Map<String, Authentication> tokens = new ConcurrentHashMap<>();
 
     public UserAuthenticationManager(PasswordAuthenticator authenticator) {
         this.authenticator = authenticator;
     }
 
-    /** Returns the token of an authenticated user. Its authorities are the names of the user's permissions. */
+    /** Returns the token of an authenticated user. Its authorities are the names of the permissions that the user has on all tables. Actuator shows health's reasons, which name tables, by those. */
     static Authentication authenticated(User user) {
         List<SimpleGrantedAuthority> authorities = Stream.of(Permission.values())
-                .filter(user::has)
+                .filter(permission -> user.has(permission) && !user.isLimited())
                 .map(permission -> new SimpleGrantedAuthority(permission.name()))
                 .toList();
         return UsernamePasswordAuthenticationToken.authenticated(user, null, authorities);
@@ -40,7 +40,12 @@ public final class UserAuthenticationManager implements AuthenticationManager {
         try {
             User user = authenticator.authenticate(
                     new Credentials(given.getName(), String.valueOf(given.getCredentials())));
-            return tokens.computeIfAbsent(user, UserAuthenticationManager::authenticated);
+            Authentication token = tokens.get(user.name());
+            if (token == null || !user.equals(token.getPrincipal())) {
+                token = authenticated(user);
+                tokens.put(user.name(), token);
+            }
+            return token;
         } catch (ShardgateException refusal) {
             throw RefusalHandler.asAuthenticationFailure(refusal);
         }

@@ -3,7 +3,6 @@ package io.shardgate.tcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.auth.Permission;
-import io.shardgate.auth.User;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.nativeformat.NativeRevision;
@@ -117,9 +116,9 @@ final class TcpConnection {
     private TcpSession logIn() throws IOException {
         ClientHello hello = ClientHello.read(socket);
         revision = hello.revision();
-        User user = services.authenticator().apply(hello.credentials());
-        user.require(Permission.DESCRIBE);
-        return services.sessions().apply(new TcpLogin(user, hello.credentials(), hello.database(), revision));
+        TcpLogin login = new TcpLogin(services.authenticator(), hello.credentials(), hello.database(), revision);
+        login.user().require(Permission.DESCRIBE);
+        return services.sessions().apply(login);
     }
 
     private void converse(TcpSession session) throws IOException {

@@ -1,12 +1,15 @@
 package io.shardgate.e2e.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import io.shardgate.auth.PasswordHash;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.local.LocalCluster;
 import io.shardgate.local.SqlClient;
+import io.shardgate.security.reload.ConfigurationReloader;
 import io.shardgate.testkit.tcp.ClientPackets;
 import io.shardgate.testkit.tcp.NativeClient;
 import java.io.IOException;
@@ -17,6 +20,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +37,8 @@ final class SecuredCluster implements BeforeEachCallback {
     /** Each is named after its one role, but for the last, which has none. */
     static final List<String> USERS = List.of("admin", "insert", "read", "scrape");
 
+    private static final String USERS_FILE = "users.properties";
+
     private Shared shared;
 
     private record Shared(LocalCluster cluster, Path root, HttpClient http) implements AutoCloseable {
@@ -40,7 +46,8 @@ final class SecuredCluster implements BeforeEachCallback {
             try {
                 Path root = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "secured");
                 Certificate certificate = Certificate.create(root.resolve("tls.p12"), "ip:127.0.0.1");
-                LocalCluster cluster = new LocalCluster(root, new LocalCluster.Shape(1, 2), 0, properties(certificate));
+                LocalCluster cluster =
+                        new LocalCluster(root, new LocalCluster.Shape(1, 2), 0, properties(certificate, root));
                 return new Shared(
                         cluster.start(),
                         root,
@@ -93,6 +100,29 @@ final class SecuredCluster implements BeforeEachCallback {
         return local().gateway();
     }
 
+    /**
+     * Puts these users in the place of those that the last call has added, and waits until every member has them.
+     *
+     * @param users the properties of each, such as {@code roles=read}. They have the password of {@link #passwordOf}
+     */
+    void setOtherUsers(Map<String, List<String>> users) throws IOException {
+        List<String> lines = new ArrayList<>();
+        users.forEach((name, properties) -> {
+            String prefix = "shardgate.security.users." + name + ".";
+            lines.add(prefix + "password-hash=" + Hashing.sha256().hashString(passwordOf(name), UTF_8));
+            properties.forEach(property -> lines.add(prefix + property));
+        });
+        Files.write(shared.root().resolve(USERS_FILE), lines);
+        for (ClusterMember member : local().members()) {
+            if (member.isRunning()) {
+                ConfigurationReloader reloader = member.bean(ConfigurationReloader.class);
+                reloader.poll();
+                reloader.poll();
+                assertThat(reloader.problem()).isEmpty();
+            }
+        }
+    }
+
     /** As the admin. A failure is thrown. */
     String run(ClusterMember member, String sql) {
         return SqlClient.checked(send(member, "POST", "/", sql, as("admin")))
@@ -123,9 +153,10 @@ final class SecuredCluster implements BeforeEachCallback {
                 ClientPackets.LATEST);
     }
 
-    private static Map<String, Object> properties(Certificate certificate) {
+    private static Map<String, Object> properties(Certificate certificate, Path root) {
         Map<String, Object> properties = new HashMap<>(certificate.asBundle("own"));
         properties.put("server.ssl.bundle", "own");
+        properties.put("spring.config.import", "optional:file:" + root.resolve(USERS_FILE));
         properties.put("shardgate.security.cluster-secret", SECRET + "," + NEXT_SECRET);
         properties.put("shardgate.zookeeper.password", ZOOKEEPER_PASSWORD);
         properties.put("management.endpoints.web.exposure.include", "health,prometheus,queue,env,configprops");

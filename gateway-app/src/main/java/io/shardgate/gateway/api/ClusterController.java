@@ -1,11 +1,14 @@
 package io.shardgate.gateway.api;
 
+import io.shardgate.auth.User;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.cluster.Topology;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.http.RequestUser;
 import io.shardgate.schema.Table;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +68,10 @@ class ClusterController {
     }
 
     @GetMapping("/api/v1/tables")
-    List<TableReport> tables() {
+    List<TableReport> tables(HttpServletRequest request) {
+        User user = RequestUser.of(request);
         return cluster.schema().all(Table.class).stream()
+                .filter(table -> user.sees(table.name()))
                 .map(summary.describer())
                 .toList();
     }

@@ -6,7 +6,7 @@ import io.shardgate.auth.Credentials;
 import io.shardgate.client.HttpConnections;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
-import io.shardgate.config.SecurityProperties;
+import io.shardgate.config.ConfiguredUsers;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
@@ -34,19 +34,22 @@ import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.security.reload.Reloadable;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.store.Catalog;
 import java.net.URI;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.core.env.Environment;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /** The beans that pass statements through to ClickHouse, and that decide who may insert. */
 @Configuration(proxyBeanMethods = false)
@@ -73,23 +76,28 @@ class PassThroughConfiguration {
     AccessPolicy accessPolicy(
             ClickHouseProperties clickHouse,
             LoginProperties properties,
-            SecurityProperties security,
-            Environment environment,
+            ConfigurableEnvironment environment,
             Servers servers,
             Catalog catalog,
             DataFolder folder) {
-        for (String name : properties.logins().keySet()) {
-            if (!security.userNames().contains(name)) {
-                throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.clickhouse.logins." + name
-                        + " belongs to no user. Add shardgate.security.users." + name);
-            }
-        }
+        Set<String> users = ConfiguredUsers.in(environment).names();
+        checkBelongTo(users, properties);
         DeliveryAccount delivery = new DeliveryAccount(
                 new Credentials(clickHouse.user(), clickHouse.password()),
                 environment.containsProperty("shardgate.clickhouse.user"));
-        return security.userNames().isEmpty()
+        return users.isEmpty()
                 ? new CallersOwnAccounts(delivery, servers, new RememberedAnswers(catalog, folder.id()))
                 : new ConfiguredLogins(properties.logins(), delivery);
+    }
+
+    @Bean
+    Reloadable reloadableLogins(AccessPolicy access) {
+        return configuration -> {
+            LoginProperties properties =
+                    Binder.get(configuration).bindOrCreate("shardgate.clickhouse", LoginProperties.class);
+            checkBelongTo(ConfiguredUsers.in(configuration).names(), properties);
+            return access instanceof ConfiguredLogins logins ? logins.prepare(properties.logins()) : () -> {};
+        };
     }
 
     @Bean
@@ -136,6 +144,15 @@ class PassThroughConfiguration {
             RequestLimits limits,
             DataFolder folder) {
         return new PassThroughRunner(own, remote, nativePorts, catalog, receiver, limits, folder.scratch());
+    }
+
+    private static void checkBelongTo(Set<String> users, LoginProperties properties) {
+        for (String name : properties.logins().keySet()) {
+            if (!users.contains(name)) {
+                throw ErrorCode.BAD_ARGUMENTS.exception("shardgate.clickhouse.logins." + name
+                        + " belongs to no user. Add shardgate.security.users." + name);
+            }
+        }
     }
 
     private static boolean seemsDown(URI url, ClickHouseCatalog catalog) {

@@ -17,6 +17,7 @@ import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.InsertRequests;
 import io.shardgate.interpreter.ParserMemory;
 import io.shardgate.interpreter.QueryInterpreter;
+import io.shardgate.interpreter.RequiredPermissions;
 import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.SystemTable;
 import io.shardgate.interpreter.SystemTableProvider;
@@ -121,7 +122,7 @@ public final class OwnStatements {
     }
 
     private void command(Statement command, Session session) {
-        session.user().require(Permission.ADMINISTER);
+        RequiredPermissions.check(command, session, cluster::schema);
         ReadOnlyMode.checkWritable(session.settings());
         queueCommands.run(command, session);
     }

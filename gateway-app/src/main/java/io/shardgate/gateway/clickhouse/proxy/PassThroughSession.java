@@ -42,9 +42,12 @@ final class PassThroughSession implements TcpSession {
     private final ClickHouseCatalog catalog;
     private final RequestLimits limits;
     private final TcpLogin login;
-    private final Caller caller;
+
     private RemoteSession session;
     private @Nullable ServerConnection server;
+
+    /** The account of the connection to the server. The user's login may have changed since. */
+    private @Nullable Credentials serverAccount;
 
     /** Whether a statement has left something in the server's session, which another connection would lack. */
     private boolean isBoundToServer;
@@ -62,7 +65,7 @@ final class PassThroughSession implements TcpSession {
         this.catalog = catalog;
         this.limits = limits;
         this.login = login;
-        caller = new Caller(login.user(), login.credentials(), List.of());
+
         session = RemoteSession.NEW.withDatabase(login.database());
     }
 
@@ -154,7 +157,10 @@ final class PassThroughSession implements TcpSession {
     private ServerConnection connection(Credentials account, QueryContext context)
             throws NoResponseException, ClickHouseException {
         ServerConnection open = server;
-        if (open != null && (isBoundToServer || open.server().equals(ports.preferred())) && open.isAlive()) {
+        if (open != null
+                && account.equals(serverAccount)
+                && (isBoundToServer || open.server().equals(ports.preferred()))
+                && open.isAlive()) {
             return open;
         }
         close();
@@ -167,6 +173,7 @@ final class PassThroughSession implements TcpSession {
         ServerConnection opened =
                 ports.connect(account, remote.databaseFor(context).orElse(""), login.revision());
         server = opened;
+        serverAccount = account;
         return opened;
     }
 
@@ -182,7 +189,7 @@ final class PassThroughSession implements TcpSession {
         final QueryPacket query;
 
         QueryContext(QueryPacket query) {
-            super(PassThroughSession.this.caller, allSettings(query), Optional.empty());
+            super(new Caller(login.user(), login.credentials(), List.of()), allSettings(query), Optional.empty());
             this.query = query;
         }
 

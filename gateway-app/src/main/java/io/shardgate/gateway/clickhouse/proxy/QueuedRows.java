@@ -1,5 +1,7 @@
 package io.shardgate.gateway.clickhouse.proxy;
 
+import io.shardgate.auth.Permission;
+import io.shardgate.auth.User;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -35,7 +37,7 @@ public final class QueuedRows {
      * If the rows cannot be delivered, a statement that removes their table is refused. Any other goes ahead, because
      * it may be what lets the rows in.
      */
-    void deliverBefore(ScannedStatement statement, Predicate<TableName> isNamed) {
+    void deliverBefore(ScannedStatement statement, Predicate<TableName> isNamed, User user) {
         Map<Future<Boolean>, QueueKey> flushes = new LinkedHashMap<>();
         for (QueueSender sender : senders.all()) {
             QueueKey key = sender.outbox().queue().key();
@@ -49,6 +51,7 @@ public final class QueuedRows {
         flushes.forEach((flush, key) -> {
             Optional<String> failure = failureOf(flush, deadline);
             if (failure.isPresent() && statement.removesTables()) {
+                user.require(Permission.ADMINISTER, key.table());
                 throw ErrorCode.ABORTED.exception("The statement did not run, because rows of " + key.table()
                         + " are queued for shard " + key.shard() + " and would arrive after it: " + failure.get()
                         + ". Try again, or run SYSTEM STOP DISTRIBUTED SENDS " + SqlPrinter.print(key.table())

@@ -127,7 +127,9 @@ public final class RemoteStatements {
         try {
             if (statement.kind() == StatementKind.CHANGE && !context.isReadOnly()) {
                 queued.deliverBefore(
-                        statement, statement.names(databaseFor(context).orElse(""), context.parameters()));
+                        statement,
+                        statement.names(databaseFor(context).orElse(""), context.parameters()),
+                        context.caller().user());
             }
             return slots::release;
         } catch (RuntimeException | Error failure) {

@@ -24,7 +24,8 @@ final class RequestContext extends StatementContext implements AutoCloseable {
         this.request = request;
         givenSettings().remove(Caller.ROLE);
         // Without users, only the credentials tell callers apart.
-        stored = request.openSession(sessions, List.of(caller().user(), caller().credentials()), RemoteSession.NEW);
+        stored = request.openSession(
+                sessions, List.of(caller().user().name(), caller().credentials()), RemoteSession.NEW);
         session = stored.session();
         request.takeParametersOf(session.parameters());
     }

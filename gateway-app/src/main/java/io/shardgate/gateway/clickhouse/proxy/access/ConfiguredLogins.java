@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConfiguredLogins implements AccessPolicy {
 
-    private final Map<String, Login> logins;
+    private final DeliveryAccount delivery;
+    private volatile Map<String, Login> logins;
 
     /**
      * One user's account in ClickHouse.
      *
      * @param forward whether the user has the same name and password there, in place of the other two
+     * @param trustGrants says that the account's own grants keep a user who has {@code tables} to the right ones
      */
-    public record Login(@Nullable String user, @Nullable String password, boolean forward) {
+    public record Login(@Nullable String user, @Nullable String password, boolean forward, boolean trustGrants) {
         @Override
         public String toString() {
             return forward ? "forward" : String.valueOf(user);
@@ -32,7 +34,17 @@ public final class ConfiguredLogins implements AccessPolicy {
     }
 
     public ConfiguredLogins(Map<String, Login> logins, DeliveryAccount delivery) {
-        this.logins = Map.copyOf(logins);
+        this.delivery = delivery;
+        this.logins = checked(logins, delivery);
+    }
+
+    /** Checks other logins, and returns the action that puts them in force. */
+    public Runnable prepare(Map<String, Login> changed) {
+        Map<String, Login> checked = checked(changed, delivery);
+        return () -> logins = checked;
+    }
+
+    private static Map<String, Login> checked(Map<String, Login> logins, DeliveryAccount delivery) {
         logins.forEach((name, login) -> {
             String property = "shardgate.clickhouse.logins." + name;
             String account = login.forward() ? name : requireNonNullElse(login.user(), "");
@@ -50,6 +62,7 @@ public final class ConfiguredLogins implements AccessPolicy {
                         + ", the delivery account, which the gateway lends to no caller. Give it another user");
             }
         });
+        return Map.copyOf(logins);
     }
 
     @Override
@@ -60,6 +73,11 @@ public final class ConfiguredLogins implements AccessPolicy {
             throw ErrorCode.ACCESS_DENIED.exception(name + " has no login for ClickHouse, and so can only insert. Set"
                     + " user and password, or forward=true, under shardgate.clickhouse.logins." + name);
         }
+        if (caller.user().isLimited() && !login.trustGrants()) {
+            throw ErrorCode.ACCESS_DENIED.exception(name + " is limited to some tables, and the gateway cannot apply"
+                    + " that to a statement that ClickHouse runs. Give the login's account grants on only those tables,"
+                    + " and then set shardgate.clickhouse.logins." + name + ".trust-grants=true");
+        }
         return login.forward()
                 ? new Credentials(name, caller.credentials().password())
                 : new Credentials(requireNonNullElse(login.user(), ""), requireNonNullElse(login.password(), ""));
@@ -67,7 +85,7 @@ public final class ConfiguredLogins implements AccessPolicy {
 
     @Override
     public void checkInsert(Caller caller, InsertRequest insert) {
-        caller.user().require(Permission.INSERT);
+        caller.user().require(Permission.INSERT, insert.table());
     }
 
     @Override
@@ -83,6 +101,6 @@ public final class ConfiguredLogins implements AccessPolicy {
 
     @Override
     public void recheck() {
-        // The roles change only with a restart.
+        // No answer of ClickHouse is kept.
     }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import io.shardgate.auth.Credentials;
+import io.shardgate.auth.Quota;
+import io.shardgate.auth.TableGrants;
 import io.shardgate.auth.User;
 import io.shardgate.auth.UserRole;
 import io.shardgate.client.HttpConnections;
@@ -121,7 +123,8 @@ class AccessPolicyTest {
         assertThat(seen).isEmpty();
 
         for (ConfiguredLogins.Login login : List.of(
-                new ConfiguredLogins.Login("writer", "x", false), new ConfiguredLogins.Login(null, null, true))) {
+                new ConfiguredLogins.Login("writer", "x", false, false),
+                new ConfiguredLogins.Login(null, null, true, false))) {
             assertThatThrownBy(() -> new ConfiguredLogins(Map.of("writer", login), delivery))
                     .hasMessageContaining("the delivery account");
         }
@@ -151,13 +154,30 @@ class AccessPolicyTest {
         AccessPolicy policy = new ConfiguredLogins(
                 Map.of(
                         "ann",
-                        new ConfiguredLogins.Login("reader", null, false),
+                        new ConfiguredLogins.Login("reader", null, false, false),
                         "bob",
-                        new ConfiguredLogins.Login(null, null, true)),
+                        new ConfiguredLogins.Login(null, null, true, false)),
                 delivery);
         assertThat(policy.loginOf(caller("ann", "own"))).isEqualTo(new Credentials("reader", ""));
         assertThat(policy.loginOf(caller("bob", "own"))).isEqualTo(new Credentials("bob", "own"));
         assertThatThrownBy(() -> policy.loginOf(caller("eve", "own"))).hasMessageContaining("has no login");
+    }
+
+    @Test
+    void aLimitedUserInsertsOnlyIntoOwnTablesAndPassesThroughOnlyIfTheLoginIsTrusted() {
+        Caller ann = new Caller(
+                new User("ann", Set.of(UserRole.ADMIN), TableGrants.parse(List.of("d.other")), Quota.NONE),
+                new Credentials("ann", "own"),
+                List.of());
+        ConfiguredLogins policy =
+                new ConfiguredLogins(Map.of("ann", new ConfiguredLogins.Login("reader", null, false, false)), delivery);
+        assertThatThrownBy(() -> policy.checkInsert(ann, INSERT)).hasMessageContaining("needs a grant on d.t");
+        assertThatThrownBy(() -> policy.loginOf(ann)).hasMessageContaining("logins.ann.trust-grants=true");
+
+        policy.prepare(Map.of("ann", new ConfiguredLogins.Login("reader", null, false, true)))
+                .run();
+        assertThat(policy.loginOf(ann)).isEqualTo(new Credentials("reader", ""));
+        assertThatThrownBy(() -> policy.checkInsert(ann, INSERT)).hasMessageContaining("needs a grant on d.t");
     }
 
     private AccessPolicy openGateway() {
