@@ -25,7 +25,8 @@ import java.util.stream.Stream;
  * They work on any {@code FileSystem}, including the simulation's.
  */
 public final class DurableFiles {
-    static final String TEMPORARY_SUFFIX = ".tmp";
+    /** A file whose name ends in this is deleted by {@link #recover}. */
+    public static final String TEMPORARY_SUFFIX = ".tmp";
 
     /**
      * The most bytes in one call. The JDK copies through a native buffer as large as the call, which each thread keeps.
