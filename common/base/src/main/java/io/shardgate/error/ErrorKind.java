@@ -17,6 +17,8 @@ public enum ErrorKind {
     UNSUPPORTED_ENCODING(false),
     /** An idempotency key has come again with other rows. */
     KEY_REUSED(false),
+    /** The user has used up a quota. */
+    THROTTLED(true),
     /** A fault of our own. The rows are not to blame, so they are sent again rather than parked. */
     INTERNAL(true),
     /** A disk, a replica, ZooKeeper or memory is not available now. */

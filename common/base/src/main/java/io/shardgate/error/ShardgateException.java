@@ -2,8 +2,10 @@ package io.shardgate.error;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardgateException extends RuntimeException {
     private static final long serialVersionUID = 1;
+    private static final String RETRY_AFTER = "retryAfterSeconds";
 
     private final ErrorCode code;
     private final ErrorKind kind;
@@ -77,6 +80,17 @@ public final class ShardgateException extends RuntimeException {
         Map<String, Object> extended = new LinkedHashMap<>(details);
         extended.put(name, value);
         return new ShardgateException(code, kind, message(), extended, getCause());
+    }
+
+    /** Says that a retry is of no use before this time has passed. */
+    public ShardgateException withRetryAfter(long seconds) {
+        return withDetail(RETRY_AFTER, seconds);
+    }
+
+    public Optional<Duration> retryAfter() {
+        return details.get(RETRY_AFTER) instanceof Long seconds
+                ? Optional.of(Duration.ofSeconds(seconds))
+                : Optional.empty();
     }
 
     public ShardgateException withMessage(String message) {

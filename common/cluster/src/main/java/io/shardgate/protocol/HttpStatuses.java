@@ -17,6 +17,7 @@ public final class HttpStatuses {
             case TOO_LARGE -> 413;
             case UNSUPPORTED_ENCODING -> 415;
             case KEY_REUSED -> 422;
+            case THROTTLED -> 429;
             case INTERNAL -> 500;
             case UNAVAILABLE -> 503;
         };

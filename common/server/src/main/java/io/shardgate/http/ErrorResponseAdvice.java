@@ -68,7 +68,11 @@ public class ErrorResponseAdvice {
                 .header(
                         "X-ClickHouse-Exception-Code",
                         Integer.toString(failure.code().number()));
-        if (failure.kind() == ErrorKind.UNAVAILABLE) {
+        if (failure.retryAfter().isPresent()) {
+            reply.header(
+                    HttpHeaders.RETRY_AFTER,
+                    Long.toString(failure.retryAfter().get().toSeconds()));
+        } else if (failure.kind() == ErrorKind.UNAVAILABLE) {
             reply.header(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
         }
         if (path.startsWith("/api/")) {

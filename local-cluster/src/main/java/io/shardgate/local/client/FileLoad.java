@@ -122,19 +122,26 @@ final class FileLoad {
     private InsertReply sendUntilAnswered(HttpRequest request) throws IOException {
         Deadline deadline = Deadline.after(patience);
         for (Duration pause = FIRST_PAUSE; ; pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
+            Duration wait = pause;
             try {
                 HttpResponse<InputStream> response = table.connection().send(request);
                 response.body().close();
                 return InsertReply.of(response.headers())
                         .orElseThrow(() -> ErrorCode.BAD_ARGUMENTS.exception("The answer is not that of a gateway"));
             } catch (ShardgateException failure) {
-                if (!failure.isTransient() || deadline.hasPassed()) {
+                if (failure.retryAfter().isPresent()) {
+                    // A quota only sets the load's pace, so waiting for it uses up no patience.
+                    wait = failure.retryAfter().get();
+                    deadline = Deadline.after(patience.plus(wait));
+                    progress.note("Waiting: " + failure.message());
+                } else if (!failure.isTransient() || deadline.hasPassed()) {
                     throw failure;
+                } else {
+                    progress.note("Trying again: " + failure.message());
                 }
-                progress.note("Trying again: " + failure.message());
             }
             try {
-                Thread.sleep(pause.toMillis());
+                Thread.sleep(wait.toMillis());
             } catch (InterruptedException interrupt) {
                 throw Deadline.interrupted(interrupt);
             }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.HttpStatuses;
 import java.io.FilterInputStream;
@@ -169,10 +170,14 @@ final class ServerConnection {
             Matcher exception = EXCEPTION.matcher(messageIn(body.readNBytes(MAX_ERROR_BYTES), response));
             String code = response.headers().firstValue(CODE_HEADER).orElse("");
             if (exception.matches() && code.matches("\\d{1,9}")) {
-                return ErrorCode.of(Integer.parseInt(code))
+                ShardgateException refusal = ErrorCode.of(Integer.parseInt(code))
                         .exception(exception.group(1))
                         .withDetail(CODE, code)
                         .withKind(HttpStatuses.kindOf(response.statusCode()));
+                String seconds = response.headers().firstValue("Retry-After").orElse("");
+                return refusal.kind() == ErrorKind.THROTTLED && seconds.matches("\\d{1,9}")
+                        ? refusal.withRetryAfter(Long.parseLong(seconds))
+                        : refusal;
             }
             ErrorCode guess =
                     PROXY_OUTAGES.contains(response.statusCode()) ? ErrorCode.NETWORK_ERROR : ErrorCode.BAD_ARGUMENTS;
