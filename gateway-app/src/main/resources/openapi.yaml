@@ -4,8 +4,8 @@ info:
   version: v1
   description: >-
     A row that was acknowledged is stored exactly once, on the shard that ClickHouse would pick. Every failure has one of
-    ClickHouse's error codes. What a retry cannot mend is 4xx, and what it can is 503 with `Retry-After`. Shard nodes serve
-    `/`, `/ping` and the insert too, for their local tables.
+    ClickHouse's error codes. What a retry cannot mend is 4xx, and what it can is 503 or 429 with `Retry-After`. Shard
+    nodes serve `/`, `/ping` and the insert too, for their local tables.
 servers:
   - url: /
 security:
@@ -15,6 +15,7 @@ security:
 tags:
   - { name: inserts, description: Sending rows and following them }
   - { name: queues, description: What waits on this gateway's disk }
+  - { name: skipped, description: The bad rows that inserts have skipped }
   - { name: cluster, description: Topology and schema }
   - { name: backups, description: The steps of the commands backup and restore }
   - { name: clickhouse, description: ClickHouse's HTTP interface }
@@ -84,7 +85,9 @@ paths:
                 duplicateRows: 0
                 skippedRows: 0
                 skippedFields: []
+                badRows: null
                 shards: [{ shard: 1, rows: 2, state: queued, duplicateRows: 0, reason: "" }]
+        "429": { $ref: "#/components/responses/OverQuota" }
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -286,6 +289,109 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Cluster" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/skipped/tables:
+    get:
+      operationId: sumSkippedRows
+      tags: [skipped]
+      summary: The kept bad rows, summed by table
+      description: Needs `read`.
+      responses:
+        "200":
+          description: The sums of all gateways.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SkippedTables" }
+        4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/skipped:
+    parameters:
+      - { name: database, in: query, description: Goes with `table`., schema: { type: string } }
+      - { name: table, in: query, schema: { type: string } }
+    get:
+      operationId: listSkippedRows
+      tags: [skipped]
+      summary: The inserts whose bad rows are kept, the newest first
+      description: Needs `read`.
+      parameters:
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 50 } }
+        - { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SkippedPage" }
+        4XX: { $ref: "#/components/responses/Refused" }
+    delete:
+      operationId: discardSkippedRowsOfTable
+      tags: [skipped]
+      summary: Discard a table's bad rows
+      description: Needs `admin`, `database` and `table`.
+      parameters:
+        - { name: until, in: query, description: Spare what was skipped later., schema: { type: string, format: date-time } }
+      responses:
+        "200":
+          description: What was discarded.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SkippedDiscarded" }
+        4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/skipped/{id}:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    get:
+      operationId: getSkippedRows
+      tags: [skipped]
+      summary: One insert's entry, with its column list and settings
+      description: Needs `read`, or `insert` for the user who sent the rows. So do the two downloads.
+      responses:
+        "200":
+          description: The entry.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/SkippedDetails" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: discardSkippedRows
+      tags: [skipped]
+      summary: Discard one insert's bad rows
+      description: Needs `admin`.
+      responses:
+        "204": { description: Discarded. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/skipped/{id}/rows:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    get:
+      operationId: downloadSkippedRows
+      tags: [skipped]
+      summary: The bad rows as they were sent, below their header
+      responses:
+        "200":
+          description: A body in the insert's format, in UTF-8.
+          content:
+            "*/*": { schema: { type: string }, example: "user_id,event_type\nabc,view\n" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/skipped/{id}/reasons:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    get:
+      operationId: downloadSkippedReasons
+      tags: [skipped]
+      summary: Each bad row with its number and its reason
+      parameters:
+        - { name: limit, in: query, description: Only the first rows., schema: { type: integer } }
+      responses:
+        "200":
+          description: A line for each row, with `row`, `column`, `code`, `error`, `reason` and `text`.
+          content:
+            application/x-ndjson: { schema: { type: string } }
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -556,6 +662,13 @@ components:
       content:
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
+    OverQuota:
+      description: The user has used up a quota, and nothing was stored. Send the same request again.
+      headers:
+        Retry-After: { description: Seconds until the user has credit again., schema: { type: integer } }
+      content:
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
     Result:
       description: The result, in the statement's format.
       content:
@@ -586,6 +699,13 @@ components:
         duplicateRows: { type: integer, examples: [0] }
         skippedRows: { type: integer, description: Titles and rows that were passed over., examples: [0] }
         skippedFields: { type: array, description: Fields that name no column., items: { type: string } }
+        badRows:
+          type: [object, "null"]
+          description: Those of the skipped rows that had an error.
+          properties:
+            rows: { type: integer }
+            keptRows: { type: integer, description: How many of them there was room for. }
+            location: { type: [string, "null"], description: The route of the kept rows. }
         shards:
           type: array
           items:
@@ -732,6 +852,63 @@ components:
         pieces: { type: integer, examples: [0] }
         rows: { type: integer, examples: [0] }
         oldest: { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Parked" } }
+    SkippedEntry:
+      type: object
+      properties:
+        id: { type: string, description: The same for an insert and its retries. }
+        insertId: { type: string, format: uuid }
+        database: { type: string, examples: [analytics] }
+        table: { type: string, examples: [events] }
+        user: { type: string }
+        format: { type: string, examples: [CSV] }
+        skippedAt: { type: string, format: date-time }
+        rows: { type: integer }
+        keptRows: { type: integer, description: "How many of the rows, from the first on, there was room for." }
+        bytes: { type: integer }
+        reason: { type: string, description: Why the first row was skipped. }
+    SkippedSilentGateways:
+      type: array
+      description: The gateways that have not answered, whose rows are left out.
+      items:
+        type: object
+        properties:
+          name: { type: string }
+          error: { type: string }
+    SkippedTables:
+      type: object
+      properties:
+        tables:
+          type: array
+          items:
+            type: object
+            properties:
+              database: { type: string }
+              table: { type: string }
+              entries: { type: integer }
+              rows: { type: integer, description: The rows that are kept. }
+              bytes: { type: integer }
+              notKeptRows: { type: integer, description: "The rows that found no room, since a start or a discard of the table's rows." }
+              newestAt: { type: string, format: date-time }
+              reason: { type: string, description: Why the newest insert's first bad row was skipped. }
+        silentGateways: { $ref: "#/components/schemas/SkippedSilentGateways" }
+    SkippedPage:
+      type: object
+      properties:
+        entries: { type: array, items: { $ref: "#/components/schemas/SkippedEntry" } }
+        next: { type: [string, "null"], description: Null on the last page. }
+        silentGateways: { $ref: "#/components/schemas/SkippedSilentGateways" }
+    SkippedDetails:
+      type: object
+      properties:
+        entry: { $ref: "#/components/schemas/SkippedEntry" }
+        columns: { type: array, description: "The insert's column list, or empty for all.", items: { type: string } }
+        settings: { type: object, description: The settings to send the mended rows with., additionalProperties: { type: string } }
+    SkippedDiscarded:
+      type: object
+      properties:
+        entries: { type: integer }
+        rows: { type: integer }
+        silentGateways: { $ref: "#/components/schemas/SkippedSilentGateways" }
     Problem:
       type: object
       description: RFC 9457. A failure may add facts, such as `row`, `column` and `value`.

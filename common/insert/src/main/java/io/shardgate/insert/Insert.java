@@ -8,9 +8,11 @@ import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.IdentifiedBlock;
 import io.shardgate.insert.blockid.RecordOrigin;
 import io.shardgate.insert.blockid.RevisedInput;
+import io.shardgate.insert.skipped.BadRows;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.protocol.Piece;
 import io.shardgate.protocol.PiecePlacement;
+import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.BinaryStringGuard;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.Schema;
@@ -22,14 +24,13 @@ import io.shardgate.settings.Settings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.ObjIntConsumer;
-import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One insert in progress. It reads the producer's rows block by block, and gives each block its identity and defaults.
@@ -57,14 +58,14 @@ public final class Insert {
     private final BlockIdentityAssigner blockIds;
     private final ChunkSource blocks;
     private final LongConsumer reserveMemory;
-    private final Supplier<Skipped> skipped;
+    private final SkippedInput skipped;
     private int blocksRead;
     private long rowsRead;
 
-    /** The rows and fields of the input that the format's settings allowed the reader to skip. */
-    public record Skipped(long rows, Set<String> fields) {
-        static final Skipped NOTHING = new Skipped(0, Set.of());
-    }
+    /** The digest of the blocks' tokens, by which a retry finds the bad rows of the first try. */
+    private Hash128 tokens = Hash128.ZERO;
+
+    private @Nullable BadRows badRows;
 
     Insert(
             InsertRequest request,
@@ -74,7 +75,7 @@ public final class Insert {
             BlockIdentityAssigner blockIds,
             ChunkSource blocks,
             LongConsumer reserveMemory,
-            Supplier<Skipped> skipped) {
+            SkippedInput skipped) {
         this.schema = schema;
         this.acceptedAt = acceptedAt;
         table = schema.table(request.table());
@@ -142,6 +143,11 @@ public final class Insert {
             hasMore = readNextBlock(block -> divide.accept(block, (piece, shard) -> spool.add(shard, piece)));
         }
         idempotencyKey().ifPresent(key -> spool.setRequestDigest(key.digest()));
+        if (skipped.keepsBadRows()) {
+            // An insert of nothing but bad rows has no blocks, and so no tokens.
+            String seed = blockIds.isDeduplicated() ? settings.get(InsertSettings.TOKEN) : id.toString();
+            badRows = skipped.prepare(id, tokens.combine(seed), time);
+        }
     }
 
     private boolean readNextBlock(Consumer<FilledBlock> receiver) {
@@ -154,7 +160,11 @@ public final class Insert {
                     "An insert has at most " + MAX_BLOCKS + " blocks. Raise min_insert_block_size_rows");
         }
         RevisedInput read = new RevisedInput(input, table);
-        receiver.accept(fill(blockIds.assign(read, blocksRead), read));
+        IdentifiedBlock identified = blockIds.assign(read, blocksRead);
+        if (skipped.keepsBadRows()) {
+            tokens = tokens.combine(identified.identity().token());
+        }
+        receiver.accept(fill(identified, read));
         return true;
     }
 
@@ -201,8 +211,12 @@ public final class Insert {
 
     /** The receipt for the rows that have been read. */
     public Receipt receipt(List<Receipt.Shard> shards) {
-        Skipped skippedInput = skipped.get();
-        return new Receipt(id, table.name().toString(), rowsRead, shards, skippedInput.rows(), skippedInput.fields());
+        return new Receipt(id, table.name().toString(), rowsRead, shards, skipped.rows(), skipped.fields(), badRows);
+    }
+
+    /** Is called once the sink has the rows, and before the producer is answered. */
+    void accepted() {
+        skipped.commit();
     }
 
     /** Records that the insert has failed, so that its retry gets the same tokens. */

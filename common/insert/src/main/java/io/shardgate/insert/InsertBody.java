@@ -13,14 +13,28 @@ import org.jspecify.annotations.Nullable;
  * @param bytes an upper bound on the body's length, or -1 if none is known
  * @param parameters the values of {@code {name:Type}} placeholders in the Values format
  * @param files how a format that cannot be streamed gets at the body
+ * @param isAdmitted whether the user's quota was checked before the body was received, and so is not checked again
  */
 public record InsertBody(
-        InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters, FileAccess files) {
+        InputStream stream,
+        long bytes,
+        @Nullable Charset charset,
+        Map<String, String> parameters,
+        FileAccess files,
+        boolean isAdmitted) {
     public InsertBody(InputStream stream, long bytes, @Nullable Charset charset) {
         this(stream, bytes, charset, Map.of());
     }
 
     public InsertBody(InputStream stream, long bytes, @Nullable Charset charset, Map<String, String> parameters) {
-        this(stream, bytes, charset, parameters, FileAccess.IN_MEMORY);
+        this(stream, bytes, charset, parameters, FileAccess.IN_MEMORY, false);
+    }
+
+    public InsertBody admitted() {
+        return new InsertBody(stream, bytes, charset, parameters, files, true);
+    }
+
+    InsertBody withStream(InputStream other) {
+        return new InsertBody(other, bytes, charset, parameters, files, isAdmitted);
     }
 }

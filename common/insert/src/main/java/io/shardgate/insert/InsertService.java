@@ -15,6 +15,8 @@ import io.shardgate.format.registry.RecordReader;
 import io.shardgate.insert.blockid.BlockIdentityAssigner;
 import io.shardgate.insert.blockid.ColumnLineages;
 import io.shardgate.insert.blockid.FailedInsertTokens;
+import io.shardgate.insert.quota.InsertQuotas;
+import io.shardgate.insert.skipped.SkippedRowStore;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
 import io.shardgate.schema.ViewGraph;
@@ -36,6 +38,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entry point for every insert, whether its rows come from a request's body, a query or Kafka records. It builds an
@@ -51,6 +54,8 @@ public final class InsertService {
     private final InsertMeters insertMeters;
     private final Clock clock;
     private final FailedInsertTokens failedTokens;
+    private final InsertQuotas quotas;
+    private final @Nullable SkippedRowStore skippedRows;
     private volatile RowOrderCache rowOrderCache = new RowOrderCache(Schema.INITIAL);
 
     /**
@@ -70,6 +75,7 @@ public final class InsertService {
         }
     }
 
+    /** Creates a service that only counts bad rows. */
     public InsertService(
             Supplier<Schema> schemas,
             InsertSink sink,
@@ -77,7 +83,7 @@ public final class InsertService {
             RequestLimits limits,
             MeterRegistry meters,
             Clock clock) {
-        this(new SchemaRecheck(schemas, schemas), sink, memory, limits, meters, clock);
+        this(new SchemaRecheck(schemas, schemas), sink, memory, limits, meters, clock, new InsertQuotas(meters), null);
     }
 
     public InsertService(
@@ -86,8 +92,18 @@ public final class InsertService {
             MemoryBudget memory,
             RequestLimits limits,
             MeterRegistry meters,
-            Clock clock) {
-        this(new SchemaRecheck(cluster::schema, cluster::recheckedSchema), sink, memory, limits, meters, clock);
+            Clock clock,
+            InsertQuotas quotas,
+            @Nullable SkippedRowStore skippedRows) {
+        this(
+                new SchemaRecheck(cluster::schema, cluster::recheckedSchema),
+                sink,
+                memory,
+                limits,
+                meters,
+                clock,
+                quotas,
+                skippedRows);
     }
 
     private InsertService(
@@ -96,7 +112,11 @@ public final class InsertService {
             MemoryBudget memory,
             RequestLimits limits,
             MeterRegistry meters,
-            Clock clock) {
+            Clock clock,
+            InsertQuotas quotas,
+            @Nullable SkippedRowStore skippedRows) {
+        this.quotas = quotas;
+        this.skippedRows = skippedRows;
         this.schemas = schemas;
         this.sink = sink;
         this.memory = memory;
@@ -109,14 +129,23 @@ public final class InsertService {
 
     public Receipt fromBody(InsertRequest request, InputFormat format, InsertBody body) {
         Schema schema = schemas.schemaFor(request);
-        return insertMeters.measured(
-                request,
-                schema,
-                () -> schemas.run(schema, body, (current, rows) -> fromBody(request, current, format, rows)));
+        try (QuotaUsage usage = usageOf(request, body.isAdmitted())) {
+            return insertMeters.measured(
+                    request,
+                    schema,
+                    () -> schemas.run(
+                            schema,
+                            usage.countingBytes(body),
+                            (current, rows) -> fromBody(request, current, format, rows, usage)));
+        }
     }
 
-    /** The columns that an insert's rows are to have, for a protocol that tells the producer before it sends them. */
+    /**
+     * The columns that an insert's rows are to have, for a protocol that tells the producer before it sends them. This
+     * also {@linkplain InsertBody#admitted admits} the insert.
+     */
     public InsertColumns columnsOf(InsertRequest request) {
+        quotas.admit(request.producer().user());
         Schema schema = schemas.schemaFor(request);
         long start = System.nanoTime();
         try {
@@ -140,7 +169,8 @@ public final class InsertService {
                 request, schema, () -> fromQuery(request, schema, () -> BlockSource.of(rows.block()), rows.omitted()));
     }
 
-    private Receipt fromBody(InsertRequest request, Schema schema, InputFormat format, InsertBody body) {
+    private Receipt fromBody(
+            InsertRequest request, Schema schema, InputFormat format, InsertBody body, QuotaUsage usage) {
         Settings settings = request.settings();
         List<Field> fields = request.fieldsIn(schema);
         Table table = schema.table(request.table());
@@ -170,25 +200,35 @@ public final class InsertService {
                     format.open(new ReaderInput(body.stream(), read, retired.size(), settings, context, body.files()));
             AddedColumnPadding padding = paddingOf(read, schema, table, retired);
             ChunkSource blocks = new BlockSquasher(
-                    () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding), settings, padding);
-            return skips.counted(write(new Insert(
-                    request,
-                    schema,
-                    schema.version(),
-                    now,
-                    identityAssignerFor(request, request.takesAllColumns(table, format), schema),
-                    insertMemory.releasedAfter(schemas.watched(blocks, reader::skippedFields, table)),
-                    insertMemory::coverBlock,
-                    () -> new Insert.Skipped(reader.skippedRows(), reader.skippedFields()))));
+                    usage.countingRows(
+                            () -> reader.read(chunkRows, BlockSquasher.MAX_BLOCK_BYTES, padding),
+                            /* countsBytes= */ false),
+                    settings,
+                    padding);
+            try (SkippedInput skipped = SkippedInput.of(reader, request, format, skippedRows)) {
+                return skips.counted(write(new Insert(
+                        request,
+                        schema,
+                        schema.version(),
+                        now,
+                        identityAssignerFor(request, request.takesAllColumns(table, format), schema),
+                        insertMemory.releasedAfter(schemas.watched(blocks, reader::skippedFields, table)),
+                        insertMemory::coverBlock,
+                        skipped)));
+            } finally {
+                usage.addRows(reader.skippedRows());
+            }
         }
     }
 
     private Receipt fromQuery(InsertRequest request, Schema schema, Supplier<BlockSource> query, List<BitSet> omitted) {
         List<Field> fields = request.fieldsIn(schema);
-        try (InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
+        try (QuotaUsage usage = usageOf(request, false);
+                InsertMemory insertMemory = InsertMemory.forFullBlocks(memory);
                 BlockSource result = query.get()) {
             ChunkSource blocks = new BlockSquasher(
-                    new QueryChunkSource(result, omitted, fields, request.settings()),
+                    usage.countingRows(
+                            new QueryChunkSource(result, omitted, fields, request.settings()), /* countsBytes= */ true),
                     request.settings(),
                     AddedColumnPadding.NONE);
             return write(new Insert(
@@ -199,7 +239,7 @@ public final class InsertService {
                     identityAssignerFor(request, request.columns().isEmpty(), schema),
                     insertMemory.releasedAfter(blocks),
                     insertMemory::coverBlock,
-                    () -> Insert.Skipped.NOTHING));
+                    SkippedInput.NOTHING));
         }
     }
 
@@ -237,7 +277,7 @@ public final class InsertService {
                         identityAssignerFor(request, false, schema),
                         () -> null,
                         needed -> {},
-                        () -> Insert.Skipped.NOTHING),
+                        SkippedInput.NOTHING),
                 new RecordReader(format, fields, request.settings(), context, BlockSquasher.MAX_BLOCK_BYTES),
                 new InsertMemory(memory, bytes.getSum() + headroom),
                 headroom,
@@ -266,9 +306,18 @@ public final class InsertService {
         return new AddedColumnPadding(read, added, spare);
     }
 
+    private QuotaUsage usageOf(InsertRequest request, boolean isAdmitted) {
+        if (!isAdmitted) {
+            quotas.admit(request.producer().user());
+        }
+        return new QuotaUsage(quotas, request.producer().user());
+    }
+
     private Receipt write(Insert insert) {
         try {
-            return sink.write(insert);
+            Receipt receipt = sink.write(insert);
+            insert.accepted();
+            return receipt;
         } catch (RuntimeException failure) {
             insert.failed(failure);
             throw failure;

@@ -2,6 +2,7 @@ package io.shardgate.insert;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.shardgate.insert.skipped.BadRows;
 import io.shardgate.protocol.PieceOutcome;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,10 +10,21 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** The state of an insert's rows on each shard at one moment, as the REST API reports it. */
+/**
+ * The state of an insert's rows on each shard at one moment, as the REST API reports it.
+ *
+ * @param badRows those of the skipped rows that had an error, or null if none had
+ */
 public record Receipt(
-        UUID id, String table, long rows, List<Shard> shards, long skippedRows, Set<String> skippedFields) {
+        UUID id,
+        String table,
+        long rows,
+        List<Shard> shards,
+        long skippedRows,
+        Set<String> skippedFields,
+        @Nullable BadRows badRows) {
 
     /** The states are ordered from best to worst. An insert or a shard has the worst state of its pieces. */
     public enum State {
@@ -106,6 +118,6 @@ public record Receipt(
     }
 
     public Receipt withShards(List<Shard> now) {
-        return new Receipt(id, table, rows, now, skippedRows, skippedFields);
+        return new Receipt(id, table, rows, now, skippedRows, skippedFields, badRows);
     }
 }

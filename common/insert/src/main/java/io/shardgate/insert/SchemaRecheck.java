@@ -60,7 +60,7 @@ final class SchemaRecheck {
             return insert.apply(schema, body);
         }
         ByteArrayInputStream kept = keep(body);
-        InsertBody replayable = new InsertBody(kept, body.bytes(), body.charset(), body.parameters(), body.files());
+        InsertBody replayable = body.withStream(kept);
         try {
             return insert.apply(schema, replayable);
         } catch (ShardgateException failure) {

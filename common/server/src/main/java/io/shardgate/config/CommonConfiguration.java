@@ -10,6 +10,8 @@ import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.RestInsertController;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.InsertSink;
+import io.shardgate.insert.quota.InsertQuotas;
+import io.shardgate.insert.skipped.SkippedRowStore;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
 import io.shardgate.settings.RequestLimits;
@@ -39,6 +41,7 @@ import org.springframework.context.annotation.Import;
     GaugeConfiguration.class,
     CommonHealthConfiguration.class,
     SecurityConfiguration.class,
+    SkippedRowConfiguration.class,
     TcpConfiguration.class,
     UserReloadConfiguration.class,
     WebServerConfiguration.class
@@ -80,9 +83,18 @@ public class CommonConfiguration {
     }
 
     @Bean
-    RequestBodyReceiver requestBodyReceiver(DataFolder folder, LimitProperties limits, HeapBudgets heap) {
+    InsertQuotas insertQuotas(MeterRegistry meters) {
+        return new InsertQuotas(meters);
+    }
+
+    @Bean
+    RequestBodyReceiver requestBodyReceiver(
+            DataFolder folder, LimitProperties limits, HeapBudgets heap, InsertQuotas quotas) {
         return new RequestBodyReceiver(
-                folder.scratch(), limits.body().toBytes(), new MemoryBudget(heap.decoders(), limits.memoryWait()));
+                folder.scratch(),
+                limits.body().toBytes(),
+                new MemoryBudget(heap.decoders(), limits.memoryWait()),
+                quotas);
     }
 
     @Bean
@@ -92,8 +104,10 @@ public class CommonConfiguration {
             MemoryBudget memory,
             RequestLimits limits,
             MeterRegistry meters,
-            Clock clock) {
-        return new InsertService(cluster, sink, memory, limits, meters, clock);
+            Clock clock,
+            InsertQuotas quotas,
+            SkippedRowStore skippedRows) {
+        return new InsertService(cluster, sink, memory, limits, meters, clock, quotas, skippedRows);
     }
 
     @Bean

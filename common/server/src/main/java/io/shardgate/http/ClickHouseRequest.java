@@ -100,7 +100,7 @@ public final class ClickHouseRequest {
     }
 
     public SpooledRequestBody receiveBody(RequestBodyReceiver receiver) throws IOException {
-        return receiver.receive(request, compressions(), queryId());
+        return receiver.receiveScript(request, compressions(), queryId(), query());
     }
 
     /** Returns the compressions of the body, in the order in which they must be decoded. */
@@ -123,7 +123,8 @@ public final class ClickHouseRequest {
     InsertBody body(InputStream data, SpooledRequestBody received) {
         long bytes = received.bytes();
         long withQuery = bytes < 0 ? bytes : bytes + query().length();
-        return new InsertBody(data, withQuery, ContentHeaders.charset(request), parameters, received.files());
+        return new InsertBody(
+                data, withQuery, ContentHeaders.charset(request), parameters, received.files(), received.isAdmitted());
     }
 
     public boolean isReadOnly() {

@@ -8,6 +8,7 @@ import io.shardgate.format.registry.OutputFormat;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Receipt;
+import io.shardgate.insert.skipped.BadRows;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -36,6 +38,9 @@ import org.springframework.http.HttpHeaders;
  * ended, so that a late failure can still set the HTTP status.
  */
 public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
+    /** A script may have any number of inserts, but a header has little room. */
+    private static final int MAX_LOCATIONS = 10;
+
     private final ClickHouseRequest request;
     private final BiConsumer<Statement, Session> onSessionChange;
     private final SpooledRequestBody requestBody;
@@ -136,11 +141,31 @@ public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
         response.setHeader("X-Shardgate-State", state.toString());
         setUnlessZero(response, "X-Shardgate-Duplicate-Rows", sum(Receipt::duplicateRows));
         setUnlessZero(response, "X-Shardgate-Skipped-Rows", sum(Receipt::skippedRows));
+        if (sum(Receipt::skippedRows) > 0) {
+            describeBadRows(response);
+        }
         if (!skipped.isEmpty()) {
             response.setHeader(
                     "X-Shardgate-Skipped-Fields",
                     HeaderText.shortened(
                             skipped.stream().map(FileNameEscaper::escape).collect(joining(","))));
+        }
+    }
+
+    private void describeBadRows(HttpServletResponse response) {
+        List<BadRows> bad =
+                receipts.stream().map(Receipt::badRows).filter(Objects::nonNull).toList();
+        setUnlessZero(
+                response,
+                "X-Shardgate-Not-Kept-Rows",
+                bad.stream().mapToLong(each -> each.rows() - each.keptRows()).sum());
+        String locations = bad.stream()
+                .map(BadRows::location)
+                .filter(Objects::nonNull)
+                .limit(MAX_LOCATIONS)
+                .collect(joining(","));
+        if (!locations.isEmpty()) {
+            response.setHeader("X-Shardgate-Skipped-Location", locations);
         }
     }
 

@@ -68,11 +68,15 @@ public class RestInsertController {
         InsertRequest insert =
                 new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null, producer);
         guard.check(request, insert);
-        try (SpooledRequestBody received =
-                receiver.receive(request, ContentHeaders.compressions(request), Optional.empty())) {
+        try (SpooledRequestBody received = receiver.receiveRows(request, ContentHeaders.compressions(request))) {
             InputStream rows = received.open();
-            InsertBody body =
-                    new InsertBody(rows, received.bytes(), ContentHeaders.charset(request), Map.of(), received.files());
+            InsertBody body = new InsertBody(
+                    rows,
+                    received.bytes(),
+                    ContentHeaders.charset(request),
+                    Map.of(),
+                    received.files(),
+                    received.isAdmitted());
             Receipt receipt = inserts.fromBody(insert, format, body);
             ResponseEntity.BodyBuilder reply = receipt.state() == Receipt.State.QUEUED
                     ? ResponseEntity.accepted().location(URI.create("/api/v1/inserts/" + receipt.id()))

@@ -35,6 +35,7 @@ public final class SpooledRequestBody implements AutoCloseable {
     private final long maxBytes;
     private final MemoryBudget decoding;
     private final UnfinishedUploads.Attempt attempt;
+    private final boolean isAdmitted;
     private InputStream decoder = InputStream.nullInputStream();
     private long bytes;
 
@@ -44,7 +45,9 @@ public final class SpooledRequestBody implements AutoCloseable {
             List<Compression> compressions,
             long maxBytes,
             MemoryBudget decoding,
-            UnfinishedUploads.Attempt attempt) {
+            UnfinishedUploads.Attempt attempt,
+            boolean isAdmitted) {
+        this.isAdmitted = isAdmitted;
         this.spool = spool;
         this.scratch = scratch;
         this.compressions = compressions;
@@ -114,6 +117,11 @@ public final class SpooledRequestBody implements AutoCloseable {
                 maxBytes);
     }
 
+    /** Whether the user had credit in its quota when the upload began. */
+    boolean isAdmitted() {
+        return isAdmitted;
+    }
+
     /** The body as it arrived, still compressed. */
     public Spool received() {
         return spool;
@@ -149,7 +157,12 @@ public final class SpooledRequestBody implements AutoCloseable {
     }
 
     private InputStream decoded(MemoryBudget memory) throws IOException {
-        InputStream stream = spool.input();
+        return decoded(spool.input(), compressions, memory);
+    }
+
+    static InputStream decoded(InputStream sent, List<Compression> compressions, MemoryBudget memory)
+            throws IOException {
+        InputStream stream = sent;
         for (Compression compression : compressions) {
             stream = compression.decompress(stream, memory);
         }

@@ -42,6 +42,8 @@ final class RouteRules {
         rules.add(get("/actuator/prometheus"), RouteRule.ANY_USER_WITH_ALL_TABLES);
         rules.add(get("/console/**"), RouteRule.onOwnTables(Permission.READ));
         rules.add(post("/api/v1/queues/{database}/{table}/*"), RouteRule.onTableInPath(Permission.ADMINISTER));
+        rules.add(get("/api/v1/skipped/**"), RouteRule.onOwnTables(Permission.DESCRIBE));
+        rules.add(pathPattern(HttpMethod.DELETE, "/api/v1/skipped/**"), RouteRule.onOwnTables(Permission.ADMINISTER));
         rules.add(get("/api/v1/backups/**"), RouteRule.onAllTables(Permission.ADMINISTER));
         rules.add(get("/api/**", "/actuator/queue"), RouteRule.onAllTables(Permission.READ));
         rules.add(AnyRequestMatcher.INSTANCE, RouteRule.onAllTables(Permission.ADMINISTER));

@@ -166,7 +166,8 @@ public final class TcpExchange implements ClientExchange {
         takesProgress = revision.has(Feature.PROFILE_EVENTS_IN_INSERT);
         try (NativeBlockSpool rows = new NativeBlockSpool(scratch)) {
             receive(inserts.columnsOf(request), request, rows);
-            inserted(inserts.fromBody(request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null)));
+            inserted(inserts.fromBody(
+                    request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null).admitted()));
         }
     }
 

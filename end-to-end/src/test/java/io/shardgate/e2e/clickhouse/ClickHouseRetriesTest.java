@@ -64,6 +64,21 @@ class ClickHouseRetriesTest {
     }
 
     @Test
+    void keepsTheBadRowsOfAnInsertAndItsRetryOnce() {
+        createPartitioned("MergeTree");
+        String insert = "INSERT INTO t SETTINGS input_format_allow_errors_num = 1 FORMAT CSV 1,10\n2,twenty";
+
+        assertThat(afterTwice(insert)).isEqualTo("[10]");
+        assertThat(gateway()
+                        .get("/api/v1/skipped?database={db}&table=t")
+                        .get("entries")
+                        .findValuesAsString("id"))
+                .map(id ->
+                        gateway().call("GET", "/api/v1/skipped/" + id + "/rows").body())
+                .containsExactly("2,twenty\n");
+    }
+
+    @Test
     void storesAReloadAfterEachKindOfDrop() {
         createPartitioned("MergeTree");
         assertThat(afterTwice(ROWS)).isEqualTo("[10,20]");

@@ -86,6 +86,19 @@ class OpenApiTest {
         gateway.run("ALTER TABLE events_local ADD COLUMN campaign String; SYSTEM FLUSH DISTRIBUTED events");
     }
 
+    @Test
+    void skippedRowsHaveTheFieldsThatAreDescribed() {
+        JsonNode receipt =
+                Producer.json(gateway.with("input_format_allow_errors_num", 1).postRows("events", "oops"));
+        String table = "/api/v1/skipped?database={db}&table=events";
+
+        assertFits(receipt, schema("Receipt"));
+        assertFits(gateway.get(receipt.at("/badRows/location").asString()).get("entry"), schema("SkippedEntry"));
+        assertFits(gateway.get("/api/v1/skipped/tables"), schema("SkippedTables"));
+        assertFits(gateway.get(table), schema("SkippedPage"));
+        assertFits(Producer.json(gateway.call("DELETE", table)), schema("SkippedDiscarded"));
+    }
+
     private JsonNode schema(String name) {
         return document.required("components").required("schemas").required(name);
     }

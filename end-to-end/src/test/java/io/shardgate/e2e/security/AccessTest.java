@@ -209,7 +209,7 @@ class AccessTest {
             return ALL_BUT_IMPOSTORS;
         } else if (text.matches("GET (/actuator/prometheus|/v3/api-docs)")) {
             return USERS;
-        } else if (text.matches("POST /|GET /api/v1/(tables|inserts/.id.)")) {
+        } else if (text.matches("POST /|GET /api/v1/(tables|inserts/.id.|skipped/.id.*)")) {
             return CLIENTS;
         } else if (text.matches("POST /api/v1/tables/.*/rows")) {
             return WRITERS;

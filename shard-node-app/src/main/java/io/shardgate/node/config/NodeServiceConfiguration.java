@@ -13,6 +13,9 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.config.LimitProperties;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.insert.InsertSink;
+import io.shardgate.insert.skipped.LocalSkippedRows;
+import io.shardgate.insert.skipped.SkippedRowArchive;
+import io.shardgate.insert.skipped.SkippedRowStore;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.io.DataFolder;
 import io.shardgate.node.command.NodeCommandExecutor;
@@ -37,6 +40,11 @@ import org.springframework.context.annotation.Configuration;
 /** Creates the services that handle a node's inserts, reads and commands. */
 @Configuration(proxyBeanMethods = false)
 class NodeServiceConfiguration {
+    @Bean
+    SkippedRowArchive skippedRowArchive(SkippedRowStore store) {
+        return new LocalSkippedRows(store);
+    }
+
     @Bean
     FormerOwnerFilter formerOwners(ClusterView cluster, NodeClient client, NodeProperties node) {
         return new FormerOwnerFilter(

@@ -152,7 +152,7 @@ public final class BlockIdentityAssigner {
                 && !schema.addedColumnsOf(storage).containsAll(columns);
     }
 
-    private boolean isDeduplicated() {
+    public boolean isDeduplicated() {
         if (!InsertSettings.deduplicates(settings)) {
             return false;
         }

@@ -16,6 +16,7 @@ import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.InsertSink;
 import io.shardgate.insert.PieceSpool;
+import io.shardgate.insert.quota.InsertQuotas;
 import io.shardgate.protocol.Piece;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.settings.StatementSettings;
@@ -69,7 +70,9 @@ final class MirroredGateway {
                         new MemoryBudget(1L << 30),
                         RequestLimits.DEFAULTS,
                         new SimpleMeterRegistry(),
-                        machine.clock())
+                        machine.clock(),
+                        new InsertQuotas(new SimpleMeterRegistry()),
+                        null)
                 .fromBody(
                         new InsertRequest(table(table), List.of(), StatementSettings.DEFAULTS.with(settings), false),
                         InputFormat.named(format),
