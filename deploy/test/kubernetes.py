@@ -136,16 +136,23 @@ class Namespace:
                 )
 
     def prepare(self, stage: Stage, host: str, pod: Json) -> tuple[list[str], dict[str, str]]:
-        """Mounts the pod's secrets, and gives its command line and environment, as a kubelet would."""
+        """Mounts the pod's Secrets and ConfigMaps, and gives its command line and environment, as a kubelet would."""
         container = pod["containers"][0]
         mounts = {mount["name"]: mount["mountPath"] for mount in container.get("volumeMounts", [])}
         for volume in pod.get("volumes", []):
-            if "secret" in volume:
-                for key, content in self.secret(volume["secret"]["secretName"]).items():
-                    stage.mount(host, f"{mounts[volume['name']]}/{key}", content)
+            for key, content in self._files_of(volume).items():
+                stage.mount(host, f"{mounts[volume['name']]}/{key}", content)
         env = {variable["name"]: self._value_of(variable, host) for variable in container["env"]}
         words = container.get("command", []) + container["args"]
         return [re.sub(r"\$\((\w+)\)", lambda name: env.get(name[1], name[0]), word) for word in words], env
+
+    def _files_of(self, volume: Json) -> dict[str, str]:
+        match volume:
+            case {"secret": {"secretName": name}}:
+                return self.secret(name)
+            case {"configMap": {"name": name}}:
+                return dict(self.all("configmaps")[name]["data"])
+        return {}
 
     def _value_of(self, variable: Json, host: str) -> str:
         match variable:

@@ -130,6 +130,15 @@ class ChartTest(StagedTest):
         self.assertEqual(answer, "root\n")
         self.assertEqual(self.stage.native(host, "SELECT currentUser()", "admin", password), "root\n")
 
+        web = '{"roles": ["insert"], "tables": ["web.*"], "quota": {"rowsPerSecond": 1000000}}'
+        self.helm("upgrade", CLICKHOUSE, f"--set-json=security.users.web={web}")
+        self.assertEqual(list(self.namespace.pods()), [(host, pod)])
+        self.namespace.prepare(self.stage, host, pod)
+        as_web = ("--user", f"web:{self.namespace.secret('shardgate')['web-password']}")
+        self.stage.wait_for(lambda: self.stage.curl(f"http://{host}:8123/api/v1/tables", *as_web))
+        with self.assertRaisesRegex(AssertionError, "needs a grant on shop.orders"):
+            self.stage.curl(f"http://{host}:8123", *as_web, "--data", "INSERT INTO shop.orders VALUES (1)")
+
         for step in ("zookeeper.enabled=true", "gateway.replicas=2"):
             self.helm("upgrade", CLICKHOUSE, f"--set={step}")
         self.helm("upgrade", CLICKHOUSE, "--no-hooks")

@@ -15,6 +15,7 @@ clickhouse:
   # Who each of the gateways' users is in ClickHouse, for all statements but inserts. Some clients need one even to insert.
   #   analyst: { user: reports, passwordSecret: { name: reports } }
   #   ann: { forward: true }    # ClickHouse has an account with her own name and password.
+  # The login of a user with tables also needs trustGrants: true. docs/grants.md says why.
   logins: {}
 
 # With clickhouse.urls, only the name counts. It then tells apart releases that share a ZooKeeper or a Kafka cluster.
@@ -97,7 +98,8 @@ antiAffinity:
 
 security:
   # Besides admin and prometheus, which always exist. A user without a passwordHash gets a random password, which is
-  # kept in the release's Secret as NAME-password.
+  # kept in the release's Secret as NAME-password. A change restarts no pod. A user without tables has all:
+  #   web: { roles: [insert, read], tables: ["web.*", shop.orders], quota: { rowsPerSecond: 100000, bytesPerSecond: 20MB } }
   users:
     producer: { roles: [insert] }
   # A Secret to use instead, where charts are rendered without a cluster. docs/deployment.md lists its keys.

@@ -22,7 +22,7 @@ spec:
   template:
     metadata:
       labels: {{- include "shardgate.selector" . | nindent 8 }}
-      annotations: {{ merge (dict "checksum/users" (toJson $values.security.users | sha256sum)) $own.podAnnotations | toJson }}
+      annotations: {{ toJson $own.podAnnotations }}
     spec:
       {{- include "shardgate.podBasics" (dict "root" .root "user" 10001) | nindent 6 }}
       {{- include "shardgate.placement" . | nindent 6 }}
@@ -55,11 +55,6 @@ spec:
               valueFrom:
                 secretKeyRef: { name: {{ $secret }}, key: zookeeper-password }
             {{- end }}
-            {{- range $user, $_ := include "shardgate.users" .root | fromJson }}
-            - name: SHARDGATE_SECURITY_USERS_{{ upper $user }}_PASSWORDHASH
-              valueFrom:
-                secretKeyRef: { name: {{ $secret }}, key: {{ $user }}-password-hash }
-            {{- end }}
             {{- range $own.env }}
             - {{ toJson . }}
             {{- end }}
@@ -89,6 +84,8 @@ spec:
           volumeMounts:
             - { name: data, mountPath: /var/lib/shardgate }
             - { name: tmp, mountPath: /tmp }
+            - { name: users, mountPath: /etc/shardgate/users, readOnly: true }
+            - { name: hashes, mountPath: /etc/shardgate/hashes, readOnly: true }
             {{- if $values.security.tlsSecret }}
             - { name: tls, mountPath: /etc/shardgate/tls, readOnly: true }
             {{- end }}
@@ -97,6 +94,9 @@ spec:
             {{- end }}
       volumes:
         - { name: tmp, emptyDir: {} }
+        {{- $users := printf "%s-users" (include "shardgate.name" .root) }}
+        - { name: users, configMap: { name: {{ $users }} } }
+        - { name: hashes, secret: { secretName: {{ $values.security.existingSecret | default $users }} } }
         {{- with $values.security.tlsSecret }}
         - { name: tls, secret: { secretName: {{ . }} } }
         {{- end }}
@@ -118,9 +118,7 @@ shardgate.cluster.aliases: {{ join "," . | quote }}
 {{- with include "shardgate.zookeeperConnect" . }}
 shardgate.zookeeper.connect: {{ quote . }}
 {{- end }}
-{{- range $name, $user := include "shardgate.users" . | fromJson }}
-shardgate.security.users.{{ $name }}.roles: {{ join "," $user.roles | quote }}
-{{- end }}
+spring.config.additional-location: file:/etc/shardgate/users/users.yaml,configtree:/etc/shardgate/hashes/
 {{- if .Values.security.tlsSecret }}
 server.ssl.bundle: shardgate
 spring.ssl.bundle.pem.shardgate.keystore.certificate: file:/etc/shardgate/tls/tls.crt

@@ -40,11 +40,6 @@ shardgate.clickhouse.tcp-ports: {{ join "," . | quote }}
 shardgate.clickhouse.cluster: {{ quote . }}
 {{- end }}
 shardgate.clickhouse.user: {{ quote .user }}
-{{- range $name, $login := .logins }}
-{{- range $key, $value := omit $login "passwordSecret" }}
-shardgate.clickhouse.logins.{{ $name }}.{{ $key }}: {{ toJson $value }}
-{{- end }}
-{{- end }}
 {{- if .caSecret }}
 shardgate.clickhouse.ssl-bundle: clickhouse
 spring.ssl.bundle.pem.clickhouse.truststore.certificate: file:/etc/shardgate/clickhouse/ca.crt

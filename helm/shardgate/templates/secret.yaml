@@ -14,13 +14,23 @@ data:
   {{- range list "cluster-secret" "zookeeper-password" }}
   {{ . }}: {{ get $kept . | default (randAlphaNum 32 | b64enc) | quote }}
   {{- end }}
+  {{- $hashes := dict }}
   {{- range $user, $given := include "shardgate.users" . | fromJson }}
-  {{- if $given.passwordHash }}
-  {{ $user }}-password-hash: {{ b64enc $given.passwordHash | quote }}
-  {{- else }}
+  {{- $hash := $given.passwordHash }}
+  {{- if not $hash }}
   {{- $password := get $kept (printf "%s-password" $user) | b64dec | default (randAlphaNum 32) }}
+  {{- $hash = sha256sum $password }}
   {{ $user }}-password: {{ b64enc $password | quote }}
-  {{ $user }}-password-hash: {{ sha256sum $password | b64enc | quote }}
   {{- end }}
+  {{- $_ := set $hashes (printf "%s-password-hash" $user) (b64enc $hash) }}
+  {{ $user }}-password-hash: {{ b64enc $hash | quote }}
   {{- end }}
+---
+# Gateways and nodes mount this one, so that they get the users' hashes and not their passwords.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ $name }}-users
+  labels: {{- include "shardgate.labels" . | nindent 4 }}
+data: {{ toJson $hashes }}
 {{- end }}
