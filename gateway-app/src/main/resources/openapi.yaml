@@ -16,6 +16,7 @@ tags:
   - { name: inserts, description: Sending rows and following them }
   - { name: queues, description: What waits on this gateway's disk }
   - { name: skipped, description: The bad rows that inserts have skipped }
+  - { name: activity, description: "What runs and what has failed, on all gateways" }
   - { name: cluster, description: Topology and schema }
   - { name: backups, description: The steps of the commands backup and restore }
   - { name: clickhouse, description: ClickHouse's HTTP interface }
@@ -276,6 +277,59 @@ paths:
       responses:
         "202": { description: The partition acts on it at its next try. }
         4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/failures:
+    get:
+      operationId: listFailures
+      tags: [activity]
+      summary: The last hour's failures, by user, table and error
+      description: >-
+        A user with `read` on all tables sees everyone's, and any other user only their own. It is answered from memory.
+      responses:
+        "200":
+          description: At most 200 groups, the newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [failures, silentGateways]
+                properties:
+                  failures: { type: array, items: { $ref: "#/components/schemas/FailureGroup" } }
+                  silentGateways: { $ref: "#/components/schemas/SilentGateways" }
+        4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/queries:
+    get:
+      operationId: listQueries
+      tags: [activity]
+      summary: The statements and inserts that are running
+      description: A user with `read` on all tables sees everyone's, and any other user only their own.
+      responses:
+        "200":
+          description: At most 200, the longest-running first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [queries, silentGateways]
+                properties:
+                  queries: { type: array, items: { $ref: "#/components/schemas/RunningQuery" } }
+                  silentGateways: { $ref: "#/components/schemas/SilentGateways" }
+        4XX: { $ref: "#/components/responses/Refused" }
+
+  /api/v1/queries/{processId}:
+    delete:
+      operationId: killQuery
+      tags: [activity]
+      summary: Stop a query
+      description: >-
+        Another user's needs `admin` on all tables. The answer is 404 if it has ended, and 409 if it is not `cancellable`.
+      parameters:
+        - { name: processId, in: path, required: true, schema: { type: string } }
+      responses:
+        "204": { description: The query has been told to stop. }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/cluster:
     get:
@@ -773,6 +827,35 @@ components:
         lastWarning: { type: string, description: Empty if there has been none., examples: [""] }
         rows: { type: integer, examples: [48000] }
         deadLetters: { type: integer, examples: [0] }
+    SilentGateways:
+      type: array
+      description: A sentence for each gateway that has not answered, and whose part is therefore missing.
+      items: { type: string }
+    FailureGroup:
+      type: object
+      properties:
+        user: { type: string, description: Empty for a failed login. }
+        database: { type: string }
+        table: { type: string, description: Empty if the statements named none. }
+        code: { type: integer }
+        error: { type: string }
+        count: { type: integer }
+        lastTime: { type: string, format: date-time }
+        lastMessage: { type: string }
+        address: { type: string, description: That of the last failure. }
+    RunningQuery:
+      type: object
+      properties:
+        processId: { type: string, description: "Unique, which a query ID need not be." }
+        queryId: { type: string }
+        user: { type: string }
+        address: { type: string }
+        elapsed: { type: number, description: Seconds. }
+        query: { type: string }
+        kind: { type: string }
+        gateway: { type: string }
+        cancellable: { type: boolean }
+        cancelled: { type: boolean }
     Cluster:
       type: object
       properties:

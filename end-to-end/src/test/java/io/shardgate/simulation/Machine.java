@@ -99,6 +99,7 @@ final class Machine<A extends Machine.Probed> implements FakeNetwork.Server<A> {
                     null,
                     new ShardCommandDispatcher(cluster, transport, drain, scheduler),
                     new MutationInterpreter(cluster, queries, drain, sender, clock()),
+                    null,
                     new MemoryBudget(1L << 40));
         }
 

@@ -46,7 +46,7 @@ final class SqlClient {
     /** No statement of the simulation has data or a result that matters. */
     private static final class NoExchange implements ClientExchange {
         @Override
-        public void insert(InsertService inserts, InsertRequest request, String format, InputStream data) {
+        public Receipt insert(InsertService inserts, InsertRequest request, String format, InputStream data) {
             throw new UnsupportedOperationException();
         }
 

@@ -7,11 +7,16 @@ import java.util.concurrent.CompletableFuture;
 public final class Cancellation {
     public static final Cancellation NEVER = new Cancellation();
 
-    private final CompletableFuture<Void> cancelled = new CompletableFuture<>();
+    private final CompletableFuture<String> cancelled = new CompletableFuture<>();
 
     public void cancel() {
+        cancel("The client has cancelled the query");
+    }
+
+    /** @param reason the message of the work's failure. The first one stands. */
+    public void cancel(String reason) {
         checkIsNotShared();
-        cancelled.complete(null);
+        cancelled.complete(reason);
     }
 
     public boolean isCancelled() {
@@ -27,7 +32,7 @@ public final class Cancellation {
 
     public void check() {
         if (isCancelled()) {
-            throw ErrorCode.QUERY_WAS_CANCELLED.exception("The client has cancelled the query");
+            throw ErrorCode.QUERY_WAS_CANCELLED.exception(cancelled.join());
         }
     }
 

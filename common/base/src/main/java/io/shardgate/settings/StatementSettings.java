@@ -13,6 +13,7 @@ public final class StatementSettings {
                             MutationSettings.ALL,
                             FormatSettings.ALL,
                             DdlSettings.ALL,
+                            LogSettings.ALL,
                             PartitionSettings.ALL,
                             List.<Setting<?>>of(ReadOnlyMode.READONLY))
                     .flatMap(List::stream)

@@ -40,6 +40,7 @@ import org.springframework.context.annotation.Import;
     ErrorResponseAdvice.class,
     GaugeConfiguration.class,
     CommonHealthConfiguration.class,
+    QueryLogConfiguration.class,
     SecurityConfiguration.class,
     SkippedRowConfiguration.class,
     TcpConfiguration.class,

@@ -20,6 +20,7 @@ import io.shardgate.http.InterpretingRunner;
 import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.StatementRunner;
 import io.shardgate.insert.InsertService;
+import io.shardgate.interpreter.ActivityInterpreter;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.FeatureTables;
 import io.shardgate.interpreter.Interpreter;
@@ -32,6 +33,8 @@ import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.io.DataFolder;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.querylog.Activity;
+import io.shardgate.querylog.QueryLog;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.store.Catalog;
 import java.io.IOException;
@@ -154,6 +157,8 @@ public class NodeClusterConfiguration {
             QueryInterpreter queries,
             InsertService inserts,
             CommandHandler queueCommands,
+            Activity activity,
+            QueryLog log,
             MutationInterpreter mutations,
             NodeClient nodeClient,
             Scheduler scheduler,
@@ -169,6 +174,7 @@ public class NodeClusterConfiguration {
                 queueCommands,
                 new ShardCommandDispatcher(membership, CommandTransport.overHttp(nodeClient), drain, scheduler),
                 mutations,
+                new ActivityInterpreter(activity, log, queries),
                 memory);
     }
 }

@@ -9,6 +9,7 @@ import io.shardgate.http.ErrorResponseAdvice;
 import io.shardgate.http.StatementRunner;
 import io.shardgate.http.server.ThreadQuotas;
 import io.shardgate.io.DataFolder;
+import io.shardgate.querylog.ProcessList;
 import io.shardgate.tcp.TcpServer;
 import io.shardgate.tcp.TcpServices;
 import java.net.InetSocketAddress;
@@ -30,6 +31,7 @@ class TcpConfiguration {
             PasswordAuthenticator passwords,
             StatementRunner runner,
             MemoryBudget memory,
+            ProcessList processes,
             DataFolder folder,
             ErrorResponseAdvice errors) {
         return new TcpServices(
@@ -37,6 +39,7 @@ class TcpConfiguration {
                 runner::connect,
                 memory,
                 folder.scratch(),
+                processes,
                 errors::count);
     }
 

@@ -1,8 +1,8 @@
 package io.shardgate.config;
 
 import io.shardgate.http.ErrorResponseAdvice;
+import io.shardgate.http.connection.ClientConnection;
 import io.shardgate.http.server.BodylessHttp2Upgrade;
-import io.shardgate.http.server.ClientConnection;
 import io.shardgate.http.server.ConcurrencyLimitFilter;
 import io.shardgate.http.server.MalformedRequestValve;
 import io.shardgate.http.server.ThreadQuotas;

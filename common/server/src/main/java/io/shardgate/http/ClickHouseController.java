@@ -1,10 +1,9 @@
 package io.shardgate.http;
 
+import io.shardgate.querylog.QueryOrigin;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -15,8 +14,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 public class ClickHouseController {
     private final StatementRunner runner;
+    private final RequestTracking tracking;
 
-    ClickHouseController(StatementRunner runner) {
+    ClickHouseController(StatementRunner runner, RequestTracking tracking) {
+        this.tracking = tracking;
         this.runner = runner;
     }
 
@@ -35,15 +36,11 @@ public class ClickHouseController {
             ping(response);
             return;
         }
-        response.setHeader(
-                "X-ClickHouse-Query-Id",
-                request.queryId().map(HeaderText::shortened).orElseGet(ClickHouseController::randomQueryId));
-        runner.run(request, response);
-    }
-
-    /** A query ID need not be secret, so this avoids the lock of the secure generator in {@link UUID#randomUUID}. */
-    private static String randomQueryId() {
-        ThreadLocalRandom random = ThreadLocalRandom.current();
-        return new UUID(random.nextLong(), random.nextLong()).toString();
+        String queryId = request.queryId().orElseGet(QueryOrigin::newQueryId);
+        response.setHeader("X-ClickHouse-Query-Id", HeaderText.shortened(queryId));
+        tracking.trackStatements(request, queryId, tracker -> {
+            runner.run(request, response, tracker);
+            return response;
+        });
     }
 }

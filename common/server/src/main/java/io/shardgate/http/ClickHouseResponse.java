@@ -64,10 +64,10 @@ public final class ClickHouseResponse implements ClientExchange, AutoCloseable {
     }
 
     @Override
-    public void insert(InsertService inserts, InsertRequest insert, String format, InputStream data) {
+    public Receipt insert(InsertService inserts, InsertRequest insert, String format, InputStream data) {
         InputFormat known = InputFormat.named(format);
         requestBody.checkIsNotTruncatedRetry();
-        inserted(inserts.fromBody(insert, known, request.body(data, requestBody)));
+        return inserts.fromBody(insert, known, request.body(data, requestBody));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.shardgate.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,9 +16,11 @@ import io.shardgate.protocol.HttpStatuses;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.MediaType;
@@ -37,7 +40,11 @@ public class ErrorResponseAdvice {
 
     private final Meter.MeterProvider<Counter> failures;
 
-    ErrorResponseAdvice(MeterRegistry meters) {
+    /** Tomcat needs this advice before the rest of the process exists. */
+    private final Supplier<RequestTracking> tracking;
+
+    ErrorResponseAdvice(MeterRegistry meters, ObjectProvider<RequestTracking> tracking) {
+        this.tracking = Suppliers.memoize(tracking::getObject);
         failures = Counter.builder("shardgate.http.failures")
                 .description("Requests that were answered with an error")
                 .withRegistry(meters);
@@ -50,7 +57,9 @@ public class ErrorResponseAdvice {
             LOG.debug("A client left before its answer was complete", thrown);
             return null;
         }
-        return answer(ShardgateException.of(thrown), request.getRequestURI());
+        ShardgateException failure = ShardgateException.of(thrown);
+        tracking.get().failed(request, failure);
+        return answer(failure, request.getRequestURI());
     }
 
     /** Counts a failure that a client of either protocol is sent, and logs it if it is a bug. */

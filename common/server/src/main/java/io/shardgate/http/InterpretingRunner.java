@@ -3,6 +3,7 @@ package io.shardgate.http;
 import io.shardgate.auth.User;
 import io.shardgate.interpreter.Interpreter;
 import io.shardgate.interpreter.Session;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.tcp.InterpretingSession;
@@ -31,7 +32,7 @@ public final class InterpretingRunner implements StatementRunner {
     }
 
     @Override
-    public void run(ClickHouseRequest request, HttpServletResponse response) throws IOException {
+    public void run(ClickHouseRequest request, HttpServletResponse response, QueryTracker tracker) throws IOException {
         request.form().checkHasNoFiles();
         User user = RequestUser.of(request.servletRequest());
         try (SessionStore<Session>.Handle session =
@@ -44,7 +45,8 @@ public final class InterpretingRunner implements StatementRunner {
                 request.takeParametersOf(changed.parameters());
             };
             try (ClickHouseResponse answer = new ClickHouseResponse(request, onSessionChange, body, scratch)) {
-                interpreter.run(request.script(body.open(), limits.statementBytes()), start, answer);
+                interpreter.run(
+                        request.script(body.open(), limits.statementBytes()), start.withTracker(tracker), answer);
                 if (request.closesSession()) {
                     session.end();
                 }

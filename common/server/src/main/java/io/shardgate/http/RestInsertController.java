@@ -1,5 +1,7 @@
 package io.shardgate.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -36,8 +38,15 @@ public class RestInsertController {
     private final RequestBodyReceiver receiver;
     private final ClusterView cluster;
     private final InsertGuard guard;
+    private final RequestTracking tracking;
 
-    RestInsertController(InsertService inserts, RequestBodyReceiver receiver, ClusterView cluster, InsertGuard guard) {
+    RestInsertController(
+            InsertService inserts,
+            RequestBodyReceiver receiver,
+            ClusterView cluster,
+            InsertGuard guard,
+            RequestTracking tracking) {
+        this.tracking = tracking;
         this.guard = guard;
         this.cluster = cluster;
         this.inserts = inserts;
@@ -47,6 +56,16 @@ public class RestInsertController {
     @PostMapping("/api/v1/tables/{database}/{table}/rows")
     ResponseEntity<Receipt> insert(
             @PathVariable String database, @PathVariable String table, HttpServletRequest request) throws IOException {
+        TableName name = new TableName(database, table);
+        return tracking.trackInsert(request, name, tracker -> {
+            ResponseEntity<Receipt> reply = store(name, request);
+            tracker.wrote(requireNonNull(reply.getBody()).rows());
+            tracker.succeeded();
+            return reply;
+        });
+    }
+
+    private ResponseEntity<Receipt> store(TableName name, HttpServletRequest request) throws IOException {
         if (ContentHeaders.isMultipart(request)) {
             throw ErrorCode.UNKNOWN_FORMAT
                     .exception("The request is a form. Send the rows as the whole body, as curl --data-binary does")
@@ -63,7 +82,6 @@ public class RestInsertController {
         }
         Settings settings = StatementSettings.DEFAULTS.with(parameters);
         ReadOnlyMode.checkWritable(settings);
-        TableName name = new TableName(database, table);
         Producer producer = new Producer(RequestUser.of(request), request.getRemoteAddr());
         InsertRequest insert =
                 new InsertRequest(name, columnsOf(name, format, settings), settings, true, key != null, producer);

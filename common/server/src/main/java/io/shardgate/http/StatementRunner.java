@@ -1,7 +1,10 @@
 package io.shardgate.http;
 
+import io.shardgate.auth.User;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.tcp.TcpLogin;
 import io.shardgate.tcp.TcpSession;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
@@ -12,7 +15,12 @@ public interface StatementRunner {
      * Answers a request to {@code /}. A failure that is thrown before the response is committed becomes ClickHouse's
      * error text.
      */
-    void run(ClickHouseRequest request, HttpServletResponse response) throws IOException;
+    void run(ClickHouseRequest request, HttpServletResponse response, QueryTracker tracker) throws IOException;
+
+    /** The name under which a caller's statements are listed and logged. */
+    default String nameOf(User user, HttpServletRequest request) {
+        return user.name();
+    }
 
     /** Begins the session of a connection of the native protocol. A failure that is thrown refuses the connection. */
     TcpSession connect(TcpLogin login);

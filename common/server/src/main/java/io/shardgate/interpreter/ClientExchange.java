@@ -13,17 +13,23 @@ public interface ClientExchange {
     default void begin(Statement statement) {}
 
     /**
-     * Runs an {@code INSERT} whose rows the client sends.
+     * Runs an {@code INSERT} whose rows the client sends. The caller passes its receipt to {@link #inserted}.
      *
      * @param format the format that the statement names
      * @param data what follows the statement in its script
      */
-    void insert(InsertService inserts, InsertRequest request, String format, InputStream data) throws IOException;
+    Receipt insert(InsertService inserts, InsertRequest request, String format, InputStream data) throws IOException;
 
     /** Takes the result of a statement that reads. The caller closes its rows afterwards. */
     void result(QueryInterpreter.Result result) throws IOException;
 
     void inserted(Receipt receipt);
+
+    /** Reports an insert to the client and to the query log. */
+    default void inserted(Receipt receipt, Session session) {
+        session.tracker().wrote(receipt.rows());
+        inserted(receipt);
+    }
 
     /** Reports a {@code SET} or {@code USE} that has succeeded, so that later statements and requests can see its effect. */
     void sessionChanged(Statement statement, Session changed);

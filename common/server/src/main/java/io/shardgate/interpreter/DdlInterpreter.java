@@ -8,6 +8,7 @@ import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.Producer;
+import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.grants.SchemaGrants;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -102,10 +103,11 @@ final class DdlInterpreter {
         try {
             run(staging, ofStaging);
             Table filled = cluster.schema().table(stagingName);
-            inserts.fromQuery(
+            Receipt receipt = inserts.fromQuery(
                     new InsertRequest(stagingName, List.of(), session.settings().with(FILL_SETTINGS), false)
                             .by(new Producer(session.user(), "")),
                     () -> queries.select(statement.select(), session));
+            session.tracker().wrote(receipt.rows());
             ddl.apply(before -> {
                 Schema after = changed(before, create, session);
                 return after.version() == before.version()

@@ -32,6 +32,7 @@ public final class InsertRequests {
             throw ErrorCode.INCORRECT_QUERY.exception(
                     "The column list of the insert into " + name + " leaves no column");
         }
-        return new InsertRequest(name, names, session.settings(), false).by(new Producer(session.user(), ""));
+        return new InsertRequest(name, names, session.settings(), false)
+                .by(new Producer(session.user(), session.tracker().origin().address()));
     }
 }

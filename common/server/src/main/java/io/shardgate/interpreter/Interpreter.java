@@ -1,7 +1,5 @@
 package io.shardgate.interpreter;
 
-import static java.util.Objects.requireNonNull;
-
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
@@ -29,6 +27,7 @@ public final class Interpreter {
     private final CommandHandler queueCommands;
     private final CommandHandler shardCommands;
     private final MutationInterpreter mutations;
+    private final ActivityInterpreter activity;
     private final MemoryBudget memory;
 
     public Interpreter(
@@ -41,6 +40,7 @@ public final class Interpreter {
             CommandHandler queueCommands,
             CommandHandler shardCommands,
             MutationInterpreter mutations,
+            ActivityInterpreter activity,
             MemoryBudget memory) {
         this.validator = validator;
         this.cluster = cluster;
@@ -58,6 +58,7 @@ public final class Interpreter {
         this.queueCommands = queueCommands;
         this.shardCommands = shardCommands;
         this.mutations = mutations;
+        this.activity = activity;
         this.memory = memory;
     }
 
@@ -67,6 +68,7 @@ public final class Interpreter {
         try {
             while (script.hasNext()) {
                 session = session.after(runNext(script, session, client));
+                session.tracker().succeeded();
                 done++;
             }
         } catch (ShardgateException failure) {
@@ -88,7 +90,8 @@ public final class Interpreter {
      */
     private Statement runNext(ScriptReader script, Session session, ClientExchange client) throws IOException {
         try (ParserMemory parserMemory = new ParserMemory(memory)) {
-            Statement statement = requireNonNull(script.next(parserMemory::reserve));
+            Statement statement =
+                    session.tracker().beginNext(script, parserMemory::reserve, session.database(), session.settings());
             Statement inner = statement instanceof Statement.WithSettings wrapped ? wrapped.statement() : statement;
             if (inner instanceof Statement.InsertData
                     || inner instanceof Statement.InsertSelect
@@ -110,11 +113,10 @@ public final class Interpreter {
         client.begin(statement);
         Optional<QueryInterpreter.Result> result = queries.run(statement, session);
         if (result.isPresent()) {
-            try {
-                client.result(result.get());
-            } finally {
-                result.get().rows().close();
-            }
+            TrackedResult.send(result.get(), session, client);
+        } else if (statement instanceof Statement.KillQuery kill) {
+            validator.checkCluster(kill);
+            TrackedResult.send(activity.kill(kill, session), session, client);
         } else if (statement instanceof Statement.SetSettings || statement instanceof Statement.Use) {
             Session changed = session.after(statement);
             cluster.schema().checkDatabase(changed.database());
@@ -129,18 +131,21 @@ public final class Interpreter {
         ReadOnlyMode.checkWritable(session.settings());
         validator.checkCluster(statement);
         if (statement instanceof Statement.FlushBuffers) {
-            // There are no log tables, and an asynchronous insert is answered only once it is committed or queued.
+            // An asynchronous insert is answered only once it is committed or queued, so only the log has a buffer.
+            activity.flushLogs();
             return;
         }
         if (statement instanceof Statement.InsertData insert) {
             InsertRequest request = InsertRequests.of(
                     insert.table(), insert.columns(), session.withSettings(insert.settings()), cluster);
-            client.insert(inserts, request, insert.format(), script.data());
+            client.inserted(client.insert(inserts, request, insert.format(), script.data()), session);
         } else if (statement instanceof Statement.InsertSelect insert) {
             Session own = session.withSettings(insert.settings());
-            client.inserted(inserts.fromQuery(
-                    InsertRequests.of(insert.table(), insert.columns(), own, cluster),
-                    () -> queries.select(insert.select(), own)));
+            client.inserted(
+                    inserts.fromQuery(
+                            InsertRequests.of(insert.table(), insert.columns(), own, cluster),
+                            () -> queries.select(insert.select(), own)),
+                    session);
         } else if (statement instanceof Statement.AlterTable alter && mutations.isNeededFor(alter, session)) {
             mutations.run(alter, session, definition -> ddl.run(definition, session));
         } else if (statement instanceof Statement.KillMutation kill) {

@@ -316,7 +316,7 @@ public final class MutationInterpreter {
                 session.settings().with(WHOLE_RESULT),
                 session.user(),
                 session.parameters(),
-                session.cancellation());
+                session.tracker());
     }
 
     private static List<String> textsIn(Block rows, int row, String... columns) {

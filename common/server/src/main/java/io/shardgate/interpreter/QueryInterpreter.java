@@ -125,6 +125,10 @@ public final class QueryInterpreter {
         }
 
         synchronized Relation open(TableName table) {
+            Optional<Relation> unguarded = system.openToAll(table, session);
+            if (unguarded.isPresent()) {
+                return unguarded.get();
+            }
             RequiredPermissions.checkRead(table, session, schemas);
             return opened.computeIfAbsent(
                     table,
@@ -135,8 +139,7 @@ public final class QueryInterpreter {
                                 Schema schema = schemas.get();
                                 Table found = schema.table(name);
                                 new SchemaGrants(session.user()).checkReadOnShards(found, schema);
-                                return Relation.of(
-                                        found, () -> tables.open(found, schema, session.settings(), releases::push));
+                                return Relation.of(found, () -> tables.open(found, schema, session, releases::push));
                             }));
         }
 

@@ -55,7 +55,9 @@ public final class RequiredPermissions {
                 || statement instanceof Statement.ShowDatabases
                 || statement instanceof Statement.ShowTables
                 || statement instanceof Statement.SetSettings
-                || statement instanceof Statement.Use;
+                || statement instanceof Statement.Use
+                // Whose queries a user may kill is decided for each of them.
+                || statement instanceof Statement.KillQuery;
         return changesNothing ? Permission.DESCRIBE : Permission.ADMINISTER;
     }
 

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.query.context.Relation;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
@@ -16,9 +17,11 @@ final class SystemDatabase {
     private static final SystemTable NUMBERS =
             SystemTable.<Long>of("numbers", List::of).number("number", n -> n).build();
 
+    private final List<SystemTableProvider> providers;
     private final List<SystemTable> provided;
 
     SystemDatabase(List<SystemTableProvider> providers) {
+        this.providers = providers;
         provided = providers.stream().flatMap(some -> some.tables().stream()).toList();
     }
 
@@ -26,6 +29,15 @@ final class SystemDatabase {
         return tables(StatementSettings.DEFAULTS)
                 .sorted(Comparator.comparing(SystemTable::name))
                 .toList();
+    }
+
+    /** See {@link SystemTableProvider#open}. */
+    Optional<Relation> openToAll(TableName name, Session session) {
+        return name.database().equals(Schema.SYSTEM_DATABASE)
+                ? providers.stream()
+                        .flatMap(some -> some.open(name.table(), session).stream())
+                        .findFirst()
+                : Optional.empty();
     }
 
     Optional<SystemTable> find(TableName name) {

@@ -86,12 +86,12 @@ public record SystemTable(
         }
 
         public Builder<T> text(String column, Function<T, String> value) {
-            return add(column, SimpleType.STRING, (item, into) -> ((BytesColumn) into).append(value.apply(item)));
+            return column(column, SimpleType.STRING, (item, into) -> ((BytesColumn) into).append(value.apply(item)));
         }
 
         public Builder<T> optionalText(String column, Function<T, Optional<String>> value) {
             DataType type = new NullableType(SimpleType.STRING);
-            return add(
+            return column(
                     column,
                     type,
                     (item, into) -> value.apply(item)
@@ -105,7 +105,7 @@ public record SystemTable(
         }
 
         public Builder<T> number(String column, DataType type, ToLongFunction<T> value) {
-            return add(column, type, (item, into) -> ((LongColumn) into).append(value.applyAsLong(item)));
+            return column(column, type, (item, into) -> ((LongColumn) into).append(value.applyAsLong(item)));
         }
 
         public Builder<T> flag(String column, Predicate<T> value) {
@@ -117,7 +117,7 @@ public record SystemTable(
         }
 
         public Builder<T> texts(String column, Function<T, List<String>> values) {
-            return add(column, new ArrayType(SimpleType.STRING), (item, into) -> {
+            return column(column, new ArrayType(SimpleType.STRING), (item, into) -> {
                 ListColumn arrays = (ListColumn) into;
                 values.apply(item).forEach(((BytesColumn) arrays.child(0))::append);
                 arrays.endRow();
@@ -126,11 +126,11 @@ public record SystemTable(
 
         /** Adds a column that ClickHouse has, and that always has its type's default here. */
         public Builder<T> empty(String column, DataType type) {
-            return add(column, type, (item, into) -> type.appendDefault(into));
+            return column(column, type, (item, into) -> type.appendDefault(into));
         }
 
         public Builder<T> uuid(String column, Function<T, UUID> value) {
-            return add(column, SimpleType.UUID, (item, into) -> {
+            return column(column, SimpleType.UUID, (item, into) -> {
                 UUID id = value.apply(item);
                 byte[] bytes = ByteBuffer.allocate(2 * Long.BYTES)
                         .putLong(id.getMostSignificantBits())
@@ -174,7 +174,8 @@ public record SystemTable(
                             .toList();
         }
 
-        private Builder<T> add(String column, DataType type, BiConsumer<T, Column> writer) {
+        /** Adds a column of any type. The writer appends one item's value. */
+        public Builder<T> column(String column, DataType type, BiConsumer<T, Column> writer) {
             fields.add(new Field(column, type));
             writers.add(writer);
             return this;

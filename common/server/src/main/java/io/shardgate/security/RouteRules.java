@@ -36,6 +36,8 @@ final class RouteRules {
         rules.add(post("/"), RouteRule.onOwnTables(Permission.DESCRIBE));
         rules.add(post("/api/v1/tables/{database}/{table}/rows"), RouteRule.onTableInPath(Permission.INSERT));
         rules.add(get("/", "/api/v1/tables"), RouteRule.onOwnTables(Permission.DESCRIBE));
+        rules.add(get("/api/v1/failures", "/api/v1/queries"), RouteRule.onOwnTables(Permission.DESCRIBE));
+        rules.add(pathPattern(HttpMethod.DELETE, "/api/v1/queries/*"), RouteRule.onOwnTables(Permission.DESCRIBE));
         rules.add(get("/api/v1/inserts/*"), RouteRule.onAllTables(Permission.DESCRIBE));
         rules.requestMatchers(get("/actuator/health/**")).permitAll();
         rules.requestMatchers(get("/v3/api-docs")).authenticated();

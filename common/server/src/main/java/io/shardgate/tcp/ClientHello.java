@@ -8,7 +8,7 @@ import io.shardgate.format.nativeformat.WireInput;
 import java.io.IOException;
 
 /** The first packet of a connection. Anyone may send it, so all that it can make the server hold is a few names. */
-record ClientHello(NativeRevision revision, String database, Credentials credentials) {
+record ClientHello(String client, NativeRevision revision, String database, Credentials credentials) {
     /** What a ClickHouse server sends as its user when its cluster has a {@code secret}. */
     private static final String INTERSERVER_USER = " INTERSERVER SECRET ";
 
@@ -37,6 +37,7 @@ record ClientHello(NativeRevision revision, String database, Credentials credent
             throw ErrorCode.AUTHENTICATION_FAILED.exception(
                     "A cluster's <secret> is not supported. Give this replica a <user> and a <password>");
         }
-        return new ClientHello(revision, database, new Credentials(user.isEmpty() ? "default" : user, password));
+        return new ClientHello(
+                client, revision, database, new Credentials(user.isEmpty() ? "default" : user, password));
     }
 }

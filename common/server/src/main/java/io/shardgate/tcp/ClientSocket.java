@@ -30,6 +30,8 @@ final class ClientSocket extends WireInput {
     /** The socket under TLS. Closing it never waits for the client. */
     private final Socket raw;
 
+    private final String address;
+
     private final Socket socket;
     private final OutputStream output = new BufferedOutputStream(new TimedOutput(), SMALL_BYTES);
     private byte[] buffer = new byte[SMALL_BYTES];
@@ -38,6 +40,7 @@ final class ClientSocket extends WireInput {
     private volatile Deadline deadline = Deadline.NEVER;
 
     ClientSocket(Socket raw, Socket socket) {
+        address = raw.getInetAddress().getHostAddress();
         this.raw = raw;
         this.socket = socket;
     }
@@ -51,6 +54,14 @@ final class ClientSocket extends WireInput {
     void waitInAllFor(Duration timeout) {
         Deadline end = Deadline.after(timeout);
         nextDeadline = () -> end;
+    }
+
+    String address() {
+        return address;
+    }
+
+    int port() {
+        return raw.getPort();
     }
 
     boolean isOverdue() {

@@ -26,7 +26,7 @@ public final class InterpretingSession implements TcpSession {
         exchange.onSessionChange(statement -> session = session.after(statement));
         interpreter.run(
                 exchange.script(session.parameters(), limits.statementBytes()),
-                session.withSettings(query.ownSettings()).withCancellation(exchange.cancellation()),
+                session.withSettings(query.ownSettings()).withTracker(exchange.tracker()),
                 exchange);
     }
 }

@@ -4,14 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.auth.Permission;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.nativeformat.NativeRevision;
 import io.shardgate.format.nativeformat.NativeRevision.Feature;
 import io.shardgate.io.Spool;
+import io.shardgate.querylog.QueryOrigin;
+import io.shardgate.querylog.StatementFacts;
+import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.UnaryOperator;
@@ -27,6 +33,7 @@ import org.slf4j.LoggerFactory;
 final class TcpConnection {
     private static final Logger LOG = LoggerFactory.getLogger(TcpConnection.class);
     private static final int MAX_TABLES_ASKED = 16;
+    private static final int KNOWN_TEXT_BYTES = 512;
     private static final int MAX_DROPPED_BEFORE_LOGIN = 64 << 10;
 
     private static final byte[] HTTP_REFUSAL = """
@@ -43,6 +50,9 @@ final class TcpConnection {
     private final Executor threads;
     private NativeRevision revision = NativeRevision.LATEST;
     private boolean isLoggedIn;
+    private String client = "";
+    private String user = "";
+    private String database = "";
 
     // Both are guarded by this object's lock.
     private boolean isInQuery;
@@ -114,8 +124,21 @@ final class TcpConnection {
     }
 
     private TcpSession logIn() throws IOException {
-        ClientHello hello = ClientHello.read(socket);
+        try {
+            return logIn(ClientHello.read(socket));
+        } catch (ShardgateException failure) {
+            if (failure.kind() == ErrorKind.UNAUTHENTICATED || failure.kind() == ErrorKind.FORBIDDEN) {
+                logRefusal(failure);
+            }
+            throw failure;
+        }
+    }
+
+    private TcpSession logIn(ClientHello hello) {
         revision = hello.revision();
+        client = hello.client();
+        user = hello.credentials().name();
+        database = hello.database().isEmpty() ? Schema.DEFAULT_DATABASE : hello.database();
         TcpLogin login = new TcpLogin(services.authenticator(), hello.credentials(), hello.database(), revision);
         login.user().require(Permission.DESCRIBE);
         return services.sessions().apply(login);
@@ -172,24 +195,21 @@ final class TcpConnection {
 
     private void runQuery(TcpSession session) throws IOException {
         if (!queries.tryAcquire()) {
-            throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This process is busy with " + limits.queries()
-                    + " queries of the native protocol, and did not run this one. Send it again. If that many are usual,"
-                    + " and none is a stalled insert, raise shardgate.tcp.max-queries");
+            ShardgateException busy =
+                    ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This process is busy with " + limits.queries()
+                            + " queries of the native protocol, and did not run this one. Send it again. If that many are usual,"
+                            + " and none is a stalled insert, raise shardgate.tcp.max-queries");
+            logRefusal(busy);
+            throw busy;
         }
         try (Spool text = new Spool(services.scratch())) {
-            QueryPacket query = QueryPacket.read(socket, revision, text, limits.bodyBytes());
+            QueryPacket query = readQuery(text);
             DataPacketReader blocks =
                     new DataPacketReader(socket, revision, query.isCompressed(), services, limits.bodyBytes());
-            if (blocks.skipAttachments()) {
-                report(
-                        ErrorCode.NOT_IMPLEMENTED.exception(
-                                "External tables are not supported, and so neither is GLOBAL IN from ClickHouse. Put the values into the query"));
-                return;
-            }
             TcpExchange exchange =
                     new TcpExchange(session, query, revision, socket, blocks, services.scratch(), threads);
             try {
-                exchange.run();
+                exchange.run(services.processes(), originOf(query.id()), knownAtFirst(query));
             } catch (IOException | RuntimeException failure) {
                 if (!exchange.isInStep()) {
                     throw failure;
@@ -199,6 +219,37 @@ final class TcpConnection {
         } finally {
             queries.release();
         }
+    }
+
+    private QueryPacket readQuery(Spool text) throws IOException {
+        try {
+            return QueryPacket.read(socket, revision, text, limits.bodyBytes());
+        } catch (ShardgateException failure) {
+            logRefusal(failure);
+            throw failure;
+        }
+    }
+
+    /** What is logged of a query that fails before its first statement is read. */
+    private StatementFacts knownAtFirst(QueryPacket query) throws IOException {
+        Map<String, String> settings = new HashMap<>();
+        query.settings().forEach(setting -> settings.put(setting.name(), setting.value()));
+        return StatementFacts.unparsed(
+                new String(query.text().input().readNBytes(KNOWN_TEXT_BYTES), UTF_8), database, settings);
+    }
+
+    private void logRefusal(ShardgateException failure) {
+        services.processes().refused(originOf(""), StatementFacts.unparsed("", database, Map.of()), failure);
+    }
+
+    private QueryOrigin originOf(String queryId) {
+        return QueryOrigin.of(
+                user,
+                socket.address(),
+                socket.port(),
+                QueryOrigin.TCP,
+                queryId.isEmpty() ? QueryOrigin.newQueryId() : queryId,
+                client);
     }
 
     /** Each table is said to be there. One that is not fails the statement that follows, with a better message. */

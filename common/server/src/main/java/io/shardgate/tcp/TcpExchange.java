@@ -16,6 +16,10 @@ import io.shardgate.insert.Receipt;
 import io.shardgate.interpreter.ClientExchange;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
+import io.shardgate.querylog.ProcessList;
+import io.shardgate.querylog.QueryOrigin;
+import io.shardgate.querylog.QueryTracker;
+import io.shardgate.querylog.StatementFacts;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;
@@ -56,6 +60,7 @@ public final class TcpExchange implements ClientExchange {
 
     private Consumer<Statement> onSessionChange = statement -> {};
     private @Nullable SpooledResult result;
+    private QueryTracker tracker = QueryTracker.NONE;
     private int statements;
     private boolean onlyReads = true;
     private boolean takesProgress = true;
@@ -96,6 +101,10 @@ public final class TcpExchange implements ClientExchange {
     /** Is cancelled if the client asks for that or leaves, once {@link #watch} has been called. */
     public Cancellation cancellation() {
         return monitor.cancellation();
+    }
+
+    public QueryTracker tracker() {
+        return tracker;
     }
 
     /** Starts to send progress and to look for a Cancel. A client that waits to send rows accepts no progress. */
@@ -147,17 +156,16 @@ public final class TcpExchange implements ClientExchange {
     }
 
     @Override
-    public void insert(InsertService inserts, InsertRequest request, String format, InputStream data)
+    public Receipt insert(InsertService inserts, InsertRequest request, String format, InputStream data)
             throws IOException {
         // An older client sends its rows in blocks even if it has left them in the text, as clickhouse-client 18.16
         // does in a script.
         InputStream inline = revision.has(Feature.ROWS_IN_QUERY) ? inlineRows(data) : null;
         if (inline != null) {
-            inserted(inserts.fromBody(
+            return inserts.fromBody(
                     request,
                     InputFormat.named(format),
-                    new InsertBody(inline, query.text().size(), null, parameters)));
-            return;
+                    new InsertBody(inline, query.text().size(), null, parameters));
         }
         if (statements > 1) {
             throw ErrorCode.SYNTAX_ERROR.exception(
@@ -166,8 +174,8 @@ public final class TcpExchange implements ClientExchange {
         takesProgress = revision.has(Feature.PROFILE_EVENTS_IN_INSERT);
         try (NativeBlockSpool rows = new NativeBlockSpool(scratch)) {
             receive(inserts.columnsOf(request), request, rows);
-            inserted(inserts.fromBody(
-                    request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null).admitted()));
+            return inserts.fromBody(
+                    request, InputFormat.NATIVE, new InsertBody(rows.open(), rows.bytes(), null).admitted());
         }
     }
 
@@ -195,14 +203,16 @@ public final class TcpExchange implements ClientExchange {
     }
 
     /** Runs the query and ends its answer. A failure is thrown, for the caller to send. */
-    void run() throws IOException {
+    void run(ProcessList processes, QueryOrigin origin, StatementFacts first) throws IOException {
         try {
-            session.run(query, this);
+            runTracked(processes.begin(origin, first, cancellation()::isCancelled));
             sendResult();
         } catch (ShardgateException failure) {
             // Clients expect a query that they have cancelled to end well. For a write, that would be an
-            // acknowledgement.
-            if (failure.code() != ErrorCode.QUERY_WAS_CANCELLED || !onlyReads) {
+            // acknowledgement. And a query that someone else has killed would seem to have no rows.
+            if (failure.code() != ErrorCode.QUERY_WAS_CANCELLED
+                    || !onlyReads
+                    || !cancellation().isCancelled()) {
                 throw failure;
             }
         } finally {
@@ -226,6 +236,30 @@ public final class TcpExchange implements ClientExchange {
     /** Whether the client's next byte starts a packet, so that the connection can go on after a failure. */
     boolean isInStep() {
         return isInStep;
+    }
+
+    private void runTracked(QueryTracker begun) throws IOException {
+        try (begun) {
+            tracker = begun;
+            cancellation().onCancel(begun::clientLeft);
+            try {
+                refuseAttachments();
+                session.run(query, this);
+            } catch (IOException | RuntimeException failure) {
+                begun.failed(failure);
+                throw failure;
+            }
+        }
+    }
+
+    private void refuseAttachments() throws IOException {
+        isInStep = false;
+        boolean hasAny = blocks.skipAttachments();
+        isInStep = true;
+        if (hasAny) {
+            throw ErrorCode.NOT_IMPLEMENTED.exception(
+                    "External tables are not supported, and so neither is GLOBAL IN from ClickHouse. Put the values into the query");
+        }
     }
 
     private void receive(InsertColumns columns, InsertRequest request, NativeBlockSpool rows) throws IOException {

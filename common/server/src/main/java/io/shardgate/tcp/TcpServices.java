@@ -4,6 +4,7 @@ import io.shardgate.auth.Credentials;
 import io.shardgate.auth.User;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.querylog.ProcessList;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -20,4 +21,5 @@ public record TcpServices(
         Function<TcpLogin, TcpSession> sessions,
         MemoryBudget memory,
         Path scratch,
+        ProcessList processes,
         Consumer<ShardgateException> failures) {}

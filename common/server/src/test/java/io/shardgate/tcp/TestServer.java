@@ -9,6 +9,8 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.concurrent.Scheduler;
+import io.shardgate.concurrent.ThreadPoolScheduler;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.insert.Insert;
 import io.shardgate.insert.InsertService;
@@ -21,6 +23,9 @@ import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.StatementValidator;
 import io.shardgate.protocol.Piece;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.querylog.ProcessList;
+import io.shardgate.querylog.QueryLog;
+import io.shardgate.querylog.QueryLogFiles;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.ddl.SchemaChange;
 import io.shardgate.settings.RequestLimits;
@@ -48,6 +53,7 @@ final class TestServer implements AutoCloseable {
     static final long MEMORY_BYTES = 256 << 20;
 
     private static final Path SCRATCH = Path.of("target");
+    private static final ProcessList PROCESSES = processList();
     private static final QueryEngine ENGINE =
             new QueryEngine(SCRATCH.resolve("tcp-queries").toAbsolutePath(), List.of(), 64 << 20);
     private static final Schema SCHEMA = SchemaChange.apply(
@@ -67,6 +73,15 @@ final class TestServer implements AutoCloseable {
             new InsertService(() -> SCHEMA, this::store, memory, RequestLimits.DEFAULTS, meters, Clock.systemUTC());
     final TcpServer tcp;
 
+    private static ProcessList processList() {
+        Scheduler scheduler = new ThreadPoolScheduler("test");
+        QueryLogFiles files = new QueryLogFiles(SCRATCH.resolve("tcp-query-log"), 1 << 20, Duration.ofMinutes(1));
+        return new ProcessList(
+                new QueryLog(files, Clock.systemUTC(), scheduler, new SimpleMeterRegistry(), table -> false),
+                Clock.systemUTC(),
+                scheduler);
+    }
+
     TestServer() {
         this(LIMITS);
     }
@@ -78,6 +93,7 @@ final class TestServer implements AutoCloseable {
                 login -> new InterpretingSession(interpreter, RequestLimits.DEFAULTS, login),
                 memory,
                 SCRATCH,
+                PROCESSES,
                 failures::add);
         try {
             tcp = new TcpServer(
@@ -155,6 +171,7 @@ final class TestServer implements AutoCloseable {
                 null,
                 null,
                 new MutationInterpreter(null, queries, null, null, Clock.systemUTC()),
+                null,
                 memory);
     }
 }

@@ -72,6 +72,9 @@ class AccessTest {
             Map.entry("DETACH TABLE IF EXISTS absent", ADMINS),
             Map.entry("ATTACH TABLE absent", ADMINS),
             Map.entry("UNDROP TABLE absent", ADMINS),
+            Map.entry("KILL QUERY WHERE query_id = 'absent'", CLIENTS),
+            Map.entry(
+                    "SELECT query FROM system.processes UNION ALL SELECT query FROM system.query_log LIMIT 1", CLIENTS),
             Map.entry("KILL MUTATION WHERE table = 'absent'", ADMINS),
             Map.entry("ALTER TABLE absent ADD COLUMN note String", ADMINS),
             Map.entry("ALTER TABLE absent DROP PARTITION 1", ADMINS),
@@ -209,7 +212,8 @@ class AccessTest {
             return ALL_BUT_IMPOSTORS;
         } else if (text.matches("GET (/actuator/prometheus|/v3/api-docs)")) {
             return USERS;
-        } else if (text.matches("POST /|GET /api/v1/(tables|inserts/.id.|skipped/.id.*)")) {
+        } else if (text.matches(
+                "POST /|DELETE /api/v1/queries/.*|GET /api/v1/(failures|queries|tables|inserts/.id.|skipped/.id.*)")) {
             return CLIENTS;
         } else if (text.matches("POST /api/v1/tables/.*/rows")) {
             return WRITERS;

@@ -6,6 +6,7 @@ import io.shardgate.config.ClusterProperties;
 import io.shardgate.config.ComponentHealth;
 import io.shardgate.config.HeapBudgets;
 import io.shardgate.gateway.kafka.IngestionContext;
+import io.shardgate.gateway.kafka.IngestionLog;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
 import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
@@ -18,6 +19,7 @@ import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.insert.InsertService;
 import io.shardgate.io.DataFolder;
+import io.shardgate.querylog.ProcessList;
 import java.time.Clock;
 import java.util.Optional;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -66,6 +68,7 @@ class KafkaConfiguration {
             ClusterView cluster,
             InsertService inserts,
             RangeDelivery delivery,
+            ProcessList processes,
             Scheduler scheduler,
             Clock clock,
             DataFolder folder) {
@@ -78,6 +81,7 @@ class KafkaConfiguration {
                 cluster,
                 inserts,
                 delivery,
+                IngestionLog.into(processes),
                 scheduler,
                 clock,
                 folder.scratch());

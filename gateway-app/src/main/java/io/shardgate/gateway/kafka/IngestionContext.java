@@ -23,6 +23,7 @@ public record IngestionContext(
         ClusterView cluster,
         InsertService inserts,
         RangeDelivery delivery,
+        IngestionLog log,
         Scheduler scheduler,
         Clock clock,
         Path scratch) {}

@@ -316,7 +316,9 @@ final class PartitionReader implements AutoCloseable {
         isMarkConfirmed |= isNew;
         commit(isNew ? after.notRewound() : after, () -> {
             stats.add(PartitionCounter.RECORDS, packed.records());
-            stats.add(PartitionCounter.ROWS, packed.rows() - rewound - delivered.omittedRows());
+            long rows = packed.rows() - rewound - delivered.omittedRows();
+            stats.add(PartitionCounter.ROWS, rows);
+            context.log().stored(source.table(), lineage.partition().toString(), rows);
             stats.add(PartitionCounter.TOMBSTONES, packed.tombstones());
             stats.add(PartitionCounter.EMPTY_RECORDS, packed.emptyRecords());
             if (rewound > 0) {

@@ -170,6 +170,7 @@ final class RangeAttempt implements AutoCloseable {
         context.deadLetters().send(source, rejections, letter -> {
             deadLettered.add(letter.record().offset());
             stats.add(PartitionCounter.DEAD_LETTERS, 1);
+            context.log().rejected(source.table(), letter);
         });
     }
 

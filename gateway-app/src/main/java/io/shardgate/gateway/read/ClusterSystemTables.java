@@ -7,12 +7,14 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.interpreter.NodeSystemTables;
 import io.shardgate.interpreter.SystemTable;
 import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -73,7 +75,8 @@ public final class ClusterSystemTables implements SystemTableProvider {
     private List<Block> read(Replica replica, String table, List<Field> fields) {
         Select select = SqlParser.select("SELECT *, toUInt32(" + replica.shard() + ") AS shard_num, "
                 + SqlPrinter.quoteString(replica.name()) + " AS replica FROM system." + table);
-        try (BlockSource result = queries.run(replica, select, StatementSettings.DEFAULTS)) {
+        try (BlockSource result = queries.run(
+                replica, select, StatementSettings.DEFAULTS, QueryTracker.NONE.origin(), Cancellation.NEVER)) {
             Block rows = result.readAll();
             return List.of(new Block(
                     fields, fields.stream().map(field -> columnOf(rows, field)).toList(), rows.rows()));

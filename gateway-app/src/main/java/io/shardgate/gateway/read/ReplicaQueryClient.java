@@ -8,10 +8,12 @@ import io.shardgate.client.NoResponseException;
 import io.shardgate.client.NodeClient;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.io.CountingInputStream;
 import io.shardgate.protocol.QueryResultStream;
 import io.shardgate.protocol.ShardQuery;
+import io.shardgate.querylog.QueryOrigin;
 import io.shardgate.settings.SelectSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.sql.ast.Select;
@@ -41,11 +43,16 @@ public final class ReplicaQueryClient {
                 .register(meters);
     }
 
-    BlockSource run(Replica replica, Select select, Settings settings) {
-        byte[] query = ShardQuery.FORMAT.write(
-                new ShardQuery(SqlPrinter.print(select), settings.explicitValues(SelectSettings.FOR_SHARDS)));
+    /** @param cancellation closes the connection, on which the replica stops its query */
+    BlockSource run(Replica replica, Select select, Settings settings, QueryOrigin origin, Cancellation cancellation) {
+        byte[] query = ShardQuery.FORMAT.write(new ShardQuery(
+                SqlPrinter.print(select),
+                settings.explicitValues(SelectSettings.FOR_SHARDS),
+                origin.queryId(),
+                origin.user()));
         Deadline deadline = Deadline.after(DEAD_REPLICA_TIMEOUT);
-        BooleanSupplier shouldAbandon = () -> deadline.hasPassed() && !cluster.isAlive(replica);
+        BooleanSupplier shouldAbandon =
+                () -> cancellation.isCancelled() || (deadline.hasPassed() && !cluster.isAlive(replica));
         try {
             NodeClient.Response answer =
                     nodeClient.open(NodeClient.Request.of(replica, InternalRoutes.QUERIES, query, shouldAbandon));

@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.joining;
 import io.shardgate.block.BlockSource;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.Replica;
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.TableSource;
 import io.shardgate.query.context.Relation;
 import io.shardgate.query.expression.ExpressionTrees;
 import io.shardgate.query.scan.PartVirtualColumn;
+import io.shardgate.querylog.QueryOrigin;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.schema.OrdinaryView;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.Table;
@@ -39,6 +43,8 @@ public final class ShardedTableSource implements TableSource {
     private final ClusterView cluster;
     private final ReplicaQueryClient queries;
 
+    private record Reading(QueryOrigin origin, Cancellation cancellation) {}
+
     public ShardedTableSource(ClusterView cluster, ReplicaQueryClient queries) {
         this.cluster = cluster;
         this.queries = queries;
@@ -46,6 +52,21 @@ public final class ShardedTableSource implements TableSource {
 
     @Override
     public Relation open(Table table, Schema schema, Settings settings, Consumer<Runnable> onClose) {
+        return open(table, schema, settings, QueryTracker.NONE, onClose);
+    }
+
+    @Override
+    public Relation open(Table table, Schema schema, Session session, Consumer<Runnable> onClose) {
+        return open(table, schema, session.settings(), session.tracker(), onClose);
+    }
+
+    private Relation open(
+            Table table, Schema schema, Settings settings, QueryTracker tracker, Consumer<Runnable> onClose) {
+        // The shards also stop when the query has timed out, has failed elsewhere or has reached its LIMIT.
+        Cancellation isOver = new Cancellation();
+        tracker.cancellation().onCancel(isOver::cancel);
+        onClose.accept(isOver::cancel);
+        Reading reading = new Reading(tracker.origin(), isOver);
         boolean skipsUnavailable = settings.isExplicit(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
                 ? settings.get(SelectSettings.SKIP_UNAVAILABLE_SHARDS)
                 : table.settings().get(TableSettings.SKIP_UNAVAILABLE_SHARDS);
@@ -60,8 +81,12 @@ public final class ShardedTableSource implements TableSource {
                 table.columns().storedDefinitions(),
                 isOverView ? local : schema.storageOf(table.name()).name(),
                 cluster.topology().requireDefinition().shards(),
-                (shard, select) ->
-                        read(shard, isOverView ? withShardNumber(select, shard) : select, onShards, skipsUnavailable),
+                (shard, select) -> read(
+                        shard,
+                        isOverView ? withShardNumber(select, shard) : select,
+                        onShards,
+                        skipsUnavailable,
+                        reading),
                 movedKeys);
     }
 
@@ -83,13 +108,18 @@ public final class ShardedTableSource implements TableSource {
                 select.offset());
     }
 
-    private Optional<BlockSource> read(int shard, Select select, Settings settings, boolean skipsUnavailable) {
+    private Optional<BlockSource> read(
+            int shard, Select select, Settings settings, boolean skipsUnavailable, Reading reading) {
         List<ShardgateException> faults = new ArrayList<>();
         Optional<BlockSource> result = firstAnswer(
-                shard, select, settings.with(Map.of(SelectSettings.FALLBACK_TO_STALE_REPLICAS.name(), "0")), faults);
+                shard,
+                select,
+                settings.with(Map.of(SelectSettings.FALLBACK_TO_STALE_REPLICAS.name(), "0")),
+                reading,
+                faults);
         boolean hasStale = faults.stream().anyMatch(fault -> fault.code() == ErrorCode.ALL_REPLICAS_ARE_STALE);
         if (result.isEmpty() && hasStale && settings.get(SelectSettings.FALLBACK_TO_STALE_REPLICAS)) {
-            result = firstAnswer(shard, select, settings, faults);
+            result = firstAnswer(shard, select, settings, reading, faults);
         }
         if (result.isPresent() || skipsUnavailable) {
             return result;
@@ -103,11 +133,13 @@ public final class ShardedTableSource implements TableSource {
     }
 
     private Optional<BlockSource> firstAnswer(
-            int shard, Select select, Settings settings, List<ShardgateException> faults) {
+            int shard, Select select, Settings settings, Reading reading, List<ShardgateException> faults) {
         for (Replica replica : cluster.preferredReplicas(shard)) {
             try {
-                return Optional.of(queries.run(replica, select, settings));
+                return Optional.of(queries.run(replica, select, settings, reading.origin(), reading.cancellation()));
             } catch (ShardgateException failure) {
+                // A call that was given up says nothing of the replica, and must not make its shard be skipped.
+                reading.cancellation().check();
                 if (!REPLICA_FAULTS.contains(failure.code())) {
                     throw failure;
                 }

@@ -12,6 +12,7 @@ import io.shardgate.gateway.kafka.checkpoint.ForkRegistry;
 import io.shardgate.gateway.kafka.checkpoint.RestoredPositions;
 import io.shardgate.gateway.kafka.client.DeadLetterPublisher;
 import io.shardgate.gateway.kafka.client.KafkaClients;
+import io.shardgate.gateway.kafka.client.RejectedRecord;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
 import io.shardgate.gateway.kafka.source.KafkaSource;
@@ -20,6 +21,7 @@ import io.shardgate.gateway.kafka.status.PartitionStatus;
 import io.shardgate.insert.InsertService;
 import io.shardgate.insert.InsertSink;
 import io.shardgate.settings.RequestLimits;
+import io.shardgate.sql.ast.TableName;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -79,6 +81,13 @@ public final class FakeConsumer {
                         new SimpleMeterRegistry(),
                         machine.clock()),
                 delivery,
+                new IngestionLog() {
+                    @Override
+                    public void stored(TableName table, String partition, long rows) {}
+
+                    @Override
+                    public void rejected(TableName table, RejectedRecord letter) {}
+                },
                 machine.scheduler(),
                 machine.clock(),
                 scratch);

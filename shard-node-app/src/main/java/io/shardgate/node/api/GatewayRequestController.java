@@ -3,6 +3,7 @@ package io.shardgate.node.api;
 import io.shardgate.block.BlockSource;
 import io.shardgate.client.InternalRoutes;
 import io.shardgate.concurrent.MemoryBudget;
+import io.shardgate.http.RequestTracking;
 import io.shardgate.interpreter.QueryInterpreter;
 import io.shardgate.interpreter.Session;
 import io.shardgate.node.command.NodeCommandExecutor;
@@ -16,12 +17,16 @@ import io.shardgate.protocol.PieceOutcome;
 import io.shardgate.protocol.QueryResultStream;
 import io.shardgate.protocol.ShardCommand;
 import io.shardgate.protocol.ShardQuery;
+import io.shardgate.querylog.QueryOrigin;
+import io.shardgate.querylog.StatementFacts;
+import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.parser.SqlParser;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -34,6 +39,7 @@ class GatewayRequestController {
     private final IngestService ingest;
     private final MemoryBudget memory;
     private final QueryInterpreter queries;
+    private final RequestTracking tracking;
     private final NodeCommandExecutor commands;
     private final PartitionCommandExecutor partitions;
 
@@ -42,12 +48,14 @@ class GatewayRequestController {
             IngestService ingest,
             MemoryBudget memory,
             QueryInterpreter queries,
+            RequestTracking tracking,
             NodeCommandExecutor commands,
             PartitionCommandExecutor partitions) {
         this.addressee = addressee;
         this.ingest = ingest;
         this.memory = memory;
         this.queries = queries;
+        this.tracking = tracking;
         this.commands = commands;
         this.partitions = partitions;
     }
@@ -71,10 +79,22 @@ class GatewayRequestController {
     @PostMapping(InternalRoutes.QUERIES)
     void query(HttpServletRequest request, HttpServletResponse response) throws IOException {
         ShardQuery query = ShardQuery.FORMAT.read(addressee.bodyOf(request).readNBytes(MAX_DOCUMENT_BYTES));
-        try (BlockSource result =
-                queries.select(SqlParser.select(query.sql()), Session.DEFAULT.withSettings(query.settings()))) {
-            QueryResultStream.write(result, response.getOutputStream());
-        }
+        Select select = SqlParser.select(query.sql());
+        QueryOrigin origin = new QueryOrigin(
+                Objects.requireNonNullElse(query.user(), ""),
+                request.getRemoteAddr(),
+                request.getRemotePort(),
+                QueryOrigin.HTTP,
+                QueryOrigin.newQueryId(),
+                Objects.requireNonNullElse(query.initialQueryId(), ""),
+                "");
+        tracking.track(request, origin, StatementFacts.shardPart(query.sql(), select, query.settings()), tracker -> {
+            try (BlockSource result = queries.select(
+                    select, Session.DEFAULT.withSettings(query.settings()).withTracker(tracker))) {
+                QueryResultStream.write(result, response.getOutputStream());
+            }
+            return response;
+        });
     }
 
     @PostMapping(InternalRoutes.PARTITIONS)

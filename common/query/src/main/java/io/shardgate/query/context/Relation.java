@@ -14,10 +14,12 @@ import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.Field;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The rows that a table's name stands for in one query: a block in memory, local parts, shards, or a query. */
@@ -45,6 +47,13 @@ public sealed interface Relation {
             this(block, Set.of());
         }
     }
+
+    /**
+     * Rows that are too many for memory, such as those of the query log.
+     *
+     * @param scan returns at least the rows that meet all the conditions
+     */
+    record Streamed(List<Field> fields, Function<List<Expression>, Iterator<Block>> scan) implements Relation {}
 
     /**
      * Stored rows with the ALIAS columns of their table.

@@ -140,7 +140,15 @@ public final class QueryExecution implements AutoCloseable {
         resources.push(() -> {
             var unused = answer.thenAccept(source -> source.ifPresent(BlockSource::close));
         });
-        return () -> await(answer).map(BlockSource::next).orElse(null);
+        return () -> {
+            try {
+                return await(answer).map(BlockSource::next).orElse(null);
+            } catch (ShardgateException failure) {
+                // Cancelling a query cuts its shards' answers off, which is no fault of the network.
+                checkDeadline();
+                throw failure;
+            }
+        };
     }
 
     @Override

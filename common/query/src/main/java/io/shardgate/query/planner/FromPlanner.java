@@ -15,6 +15,7 @@ import io.shardgate.query.plan.NumbersStep;
 import io.shardgate.query.plan.PlanStep;
 import io.shardgate.query.plan.ProjectStep;
 import io.shardgate.query.plan.ShardScanStep;
+import io.shardgate.query.plan.StreamStep;
 import io.shardgate.query.plan.ValuesStep;
 import io.shardgate.query.scan.FinalScan;
 import io.shardgate.query.scan.PartScan;
@@ -154,6 +155,10 @@ record FromPlanner(
                             .filter(moved -> isFinal)
                             .map(moved -> FinalScan.acrossShards(sharded, moved, fields))
                             .orElseGet(() -> ShardScanStep.of(sharded, table.isFinal(), fields)));
+        }
+        if (relation instanceof Relation.Streamed streamed) {
+            List<String> labels = streamed.fields().stream().map(Field::name).toList();
+            return source(streamed.fields(), labels, Set.of(), qualifiers, fields -> StreamStep.of(streamed));
         }
         return rows((Relation.InMemory) relation, qualifiers);
     }

@@ -61,6 +61,7 @@ public record StatementGrants(User user, String database, Supplier<Schema> schem
             // These run as queries, and each table of a query is checked as it is opened.
             return statement instanceof Statement.Query
                     || statement instanceof Statement.ShowDatabases
+                    || statement instanceof Statement.KillQuery
                     || statement instanceof Statement.KillMutation;
         }
         return true;

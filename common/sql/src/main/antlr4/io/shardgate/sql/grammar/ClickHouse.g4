@@ -49,7 +49,7 @@ statement
     | ALTER TABLE table cluster? (MODIFY QUERY query | '(' MODIFY QUERY query ')')              # modifyQuery
     | DELETE FROM table cluster? inPartition? WHERE expression                                  # deleteFrom
     | UPDATE table cluster? SET updates                                                         # update
-    | KILL MUTATION cluster? WHERE expression (SYNC | WORD)?                                    # killMutation
+    | KILL (MUTATION | QUERY) cluster? WHERE expression (SYNC | WORD)?                          # kill
     | TRUNCATE TABLE? ifExists? table cluster? sync?                                            # truncate
     | OPTIMIZE TABLE table cluster? (PARTITION partition)? FINAL?                               # optimize
     | SYSTEM FLUSH DISTRIBUTED (cluster table | table cluster?)                                 # flush

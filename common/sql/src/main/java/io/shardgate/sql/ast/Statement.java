@@ -27,11 +27,11 @@ public sealed interface Statement {
 
     record Use(String database) implements Statement {}
 
-    record Describe(TableName table, Map<String, String> settings, String format) implements Statement {}
+    record Describe(TableName table, Map<String, String> settings, String format) implements Statement, OnTable {}
 
-    record Exists(TableName table, String format) implements Statement {}
+    record Exists(TableName table, String format) implements Statement, OnTable {}
 
-    record ShowCreate(TableName table, String format) implements Statement {}
+    record ShowCreate(TableName table, String format) implements Statement, OnTable {}
 
     /** The pattern {@code like} is {@code %} if the statement gives none. */
     record ShowDatabases(String like, String format) implements Statement {}
@@ -41,6 +41,12 @@ public sealed interface Statement {
     /** A statement that may say {@code ON CLUSTER}. The cluster is empty if it does not. */
     sealed interface OnCluster extends Statement {
         String cluster();
+    }
+
+    /** A statement that is about one table. A few are about all tables if they name none. */
+    sealed interface OnTable extends Statement {
+        @Nullable
+        TableName table();
     }
 
     /** A statement that changes the schema. */
@@ -72,7 +78,7 @@ public sealed interface Statement {
             @Nullable TableName like,
             @Nullable StorageDefinition storage,
             String comment)
-            implements Ddl {
+            implements Ddl, OnTable {
         public CreateTable withColumns(List<ColumnDefinition> changed) {
             return new CreateTable(table, mode, cluster, changed, elements, like, storage, comment);
         }
@@ -136,15 +142,15 @@ public sealed interface Statement {
     record Exchange(TableName first, TableName second) {}
 
     /** A table stays detached across restarts, with or without PERMANENTLY. */
-    record DetachTable(TableName table, boolean ifExists, String cluster, boolean onlyView) implements Ddl {}
+    record DetachTable(TableName table, boolean ifExists, String cluster, boolean onlyView) implements Ddl, OnTable {}
 
-    record AttachTable(TableName table, boolean ifNotExists, String cluster) implements Ddl {}
+    record AttachTable(TableName table, boolean ifNotExists, String cluster) implements Ddl, OnTable {}
 
     /** The UUID is empty if the statement gives none. */
-    record UndropTable(TableName table, String uuid, String cluster) implements Ddl {}
+    record UndropTable(TableName table, String uuid, String cluster) implements Ddl, OnTable {}
 
     /** {@code ALTER TABLE}, or one of its short forms: CREATE INDEX, DROP INDEX, DELETE FROM and UPDATE. */
-    record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl {
+    record AlterTable(TableName table, String cluster, List<Alteration> alterations) implements Ddl, OnTable {
         public List<MutationCommand> mutations() {
             return alterations.stream()
                     .filter(Alteration.Mutate.class::isInstance)
@@ -159,28 +165,39 @@ public sealed interface Statement {
      */
     record KillMutation(String cluster, Expression where, boolean test, String format) implements OnCluster {}
 
-    record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl {}
+    /** Whether a KILL waits for its queries to end, does not wait, or only lists them. */
+    enum KillMode {
+        SYNC,
+        ASYNC,
+        TEST
+    }
 
-    record AlterPartitions(TableName table, String cluster, List<PartitionCommand> commands) implements OnCluster {}
+    /** @param where a condition on the columns of {@code system.processes} */
+    record KillQuery(String cluster, Expression where, KillMode mode, String format) implements OnCluster {}
+
+    record Truncate(TableName table, boolean ifExists, String cluster) implements Ddl, OnTable {}
+
+    record AlterPartitions(TableName table, String cluster, List<PartitionCommand> commands)
+            implements OnCluster, OnTable {}
 
     record Optimize(TableName table, String cluster, PartitionSelector partition, boolean isFinal)
-            implements OnCluster {}
+            implements OnCluster, OnTable {}
 
     /** {@code SYSTEM STOP} or {@code START [TTL] MERGES}, for all tables if none is named. */
     record SwitchMerges(@Nullable TableName table, String cluster, boolean stop, boolean onlyTtl)
-            implements OnCluster {}
+            implements OnCluster, OnTable {}
 
-    record FlushDistributed(TableName table, String cluster) implements OnCluster {}
+    record FlushDistributed(TableName table, String cluster) implements OnCluster, OnTable {}
 
     /** {@code SYSTEM FLUSH LOGS} or {@code ASYNC INSERT QUEUE}, for any tables. */
     record FlushBuffers(String cluster) implements OnCluster {}
 
     /** {@code SYSTEM STOP} or {@code START DISTRIBUTED SENDS}, for all tables if none is named. */
-    record SwitchSends(@Nullable TableName table, String cluster, boolean stop) implements OnCluster {}
+    record SwitchSends(@Nullable TableName table, String cluster, boolean stop) implements OnCluster, OnTable {}
 
-    record SyncReplica(TableName table, String cluster) implements OnCluster {}
+    record SyncReplica(TableName table, String cluster) implements OnCluster, OnTable {}
 
-    record RestoreReplica(TableName table, String cluster) implements OnCluster {}
+    record RestoreReplica(TableName table, String cluster) implements OnCluster, OnTable {}
 
     record DropReplica(String replica) implements Statement {}
 }

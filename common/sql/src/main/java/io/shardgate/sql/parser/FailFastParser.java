@@ -42,7 +42,8 @@ final class FailFastParser extends ClickHouseParser {
         CommonTokenStream tokens = new CommonTokenStream(
                 new ClickHouseLexer(CharStreams.fromString(QuoteAndCommentTracker.withoutComments(text))));
         boolean mayNamePartition = MUTATING.contains(tokens.LA(1));
-        while (tokens.LA(1) != Token.EOF) {
+        // The lexer reads to the end of the text for each quote that is not closed, and the parser stops at the first.
+        while (tokens.LA(1) != Token.EOF && !isUnclosedQuote(tokens.LT(1))) {
             if (mayNamePartition && tokens.LA(1) == IN && tokens.LA(2) == PARTITION) {
                 ((CommonToken) tokens.LT(1)).setType(IN_BEFORE_PARTITION);
             }
@@ -59,6 +60,10 @@ final class FailFastParser extends ClickHouseParser {
         parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
         parser.removeErrorListeners();
         return parser;
+    }
+
+    private static boolean isUnclosedQuote(Token token) {
+        return token.getType() == UNEXPECTED && "'\"`".contains(token.getText());
     }
 
     /** As in ClickHouse, {@code .1} is no number when it touches a name, a closing bracket or another such token. */
@@ -145,7 +150,7 @@ final class FailFastParser extends ClickHouseParser {
         if (offending.getType() != UNEXPECTED) {
             return "";
         }
-        return "'\"`".contains(offending.getText())
+        return isUnclosedQuote(offending)
                 ? "the quote is not closed, or the name in it is empty"
                 : "this character can only be inside quotes";
     }

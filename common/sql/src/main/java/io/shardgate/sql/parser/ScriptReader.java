@@ -48,6 +48,7 @@ public final class ScriptReader {
     private byte[] text = new byte[128];
 
     private int length;
+    private String lastText = "";
     private @Nullable InputStream data;
 
     /** @param parameters the values of {@code {name:Type}} placeholders, escaped as in TabSeparated */
@@ -77,13 +78,15 @@ public final class ScriptReader {
      * @param reserveHeap is called with the bytes of heap that parsing may take, before the statement is parsed
      */
     public @Nullable Statement next(LongConsumer reserveHeap) {
+        lastText = "";
         if (!hasNext()) {
             return null;
         }
         try {
             boolean isHead = readStatement();
             reserveHeap.accept(SqlParser.heapFor(length));
-            Statement statement = parse(takeText(), isHead);
+            lastText = takeText();
+            Statement statement = parse(lastText, isHead);
             if (statement instanceof Statement.InsertData insert) {
                 data = insert.format().equalsIgnoreCase("Values") ? new ValuesInputStream(input) : restAfterFormat();
             }
@@ -117,6 +120,11 @@ public final class ScriptReader {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The SQL that {@link #next()} has last parsed or refused, without an insert's rows. It is empty if it could not be read. */
+    public String lastText() {
+        return lastText;
     }
 
     /** Returns the rows of the {@link Statement.InsertData} that {@link #next()} has just returned. */

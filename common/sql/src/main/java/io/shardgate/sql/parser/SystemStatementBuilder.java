@@ -8,7 +8,7 @@ import io.shardgate.sql.grammar.ClickHouseBaseVisitor;
 import io.shardgate.sql.grammar.ClickHouseParser.DropReplicaContext;
 import io.shardgate.sql.grammar.ClickHouseParser.FlushBuffersContext;
 import io.shardgate.sql.grammar.ClickHouseParser.FlushContext;
-import io.shardgate.sql.grammar.ClickHouseParser.KillMutationContext;
+import io.shardgate.sql.grammar.ClickHouseParser.KillContext;
 import io.shardgate.sql.grammar.ClickHouseParser.OptimizeContext;
 import io.shardgate.sql.grammar.ClickHouseParser.RepairReplicaContext;
 import io.shardgate.sql.grammar.ClickHouseParser.SwitchMergesContext;
@@ -16,7 +16,7 @@ import io.shardgate.sql.grammar.ClickHouseParser.SwitchSendsContext;
 import java.util.Locale;
 import java.util.Set;
 
-/** Builds the statements that steer background work: SYSTEM, OPTIMIZE and KILL MUTATION. */
+/** Builds the statements that steer background work: SYSTEM, OPTIMIZE and KILL. */
 final class SystemStatementBuilder extends ClickHouseBaseVisitor<Statement> {
     private final ExpressionBuilder expressions;
     private final TerminalReader terminals;
@@ -38,10 +38,19 @@ final class SystemStatementBuilder extends ClickHouseBaseVisitor<Statement> {
     }
 
     @Override
-    public Statement visitKillMutation(KillMutationContext kill) {
-        String mode = kill.WORD() == null ? "SYNC" : kill.WORD().getText().toUpperCase(Locale.ROOT);
+    public Statement visitKill(KillContext kill) {
+        String mode = kill.SYNC() != null
+                ? "SYNC"
+                : kill.WORD() == null ? "ASYNC" : kill.WORD().getText().toUpperCase(Locale.ROOT);
         if (!Set.of("SYNC", "ASYNC", "TEST").contains(mode)) {
             throw FailFastParser.syntaxError(kill.WORD().getSymbol(), "SYNC, ASYNC or TEST was expected");
+        }
+        if (kill.QUERY() != null) {
+            return new Statement.KillQuery(
+                    terminals.cluster(kill),
+                    expressions.checked(kill.expression()),
+                    Statement.KillMode.valueOf(mode),
+                    format);
         }
         return new Statement.KillMutation(
                 terminals.cluster(kill), expressions.checked(kill.expression()), mode.equals("TEST"), format);

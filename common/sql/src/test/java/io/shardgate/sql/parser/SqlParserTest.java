@@ -156,7 +156,7 @@ class SqlParserTest {
             ALTER TABLE t MODIFY COMMENT 'c', MODIFY QUERY SELECT 1 => MODIFY QUERY together
             ATTACH TABLE t (a UInt8) ENGINE = Null => ATTACH with a definition
             DETACH DATABASE d => DETACH DATABASE
-            KILL QUERY WHERE 1 => KILL QUERY
+            KILL TRANSACTION WHERE 1 => KILL TRANSACTION
             ALTER TABLE t DROP PARTITION 1, DROP INDEX i => partitions together
             CREATE OR REPLACE FUNCTION f AS x -> x => CREATE FUNCTION
             CREATE TABLE t (a Dynamic(max_types = 3)) ENGINE = Null => Dynamic

@@ -1,6 +1,5 @@
 package io.shardgate.gateway.clickhouse.proxy;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -21,7 +20,9 @@ import io.shardgate.interpreter.RequiredPermissions;
 import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.SystemTable;
 import io.shardgate.interpreter.SystemTableProvider;
+import io.shardgate.interpreter.TrackedResult;
 import io.shardgate.query.QueryEngine;
+import io.shardgate.querylog.StatementFacts;
 import io.shardgate.settings.ReadOnlyMode;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
@@ -80,7 +81,12 @@ public final class OwnStatements {
     void runNext(ScriptReader script, StatementContext context, ClientExchange client) throws IOException {
         Session session = context.ownSession();
         try (ParserMemory parserMemory = new ParserMemory(memory)) {
-            Statement statement = requireNonNull(script.next(parserMemory::reserve));
+            Statement statement = session.tracker()
+                    .beginNext(
+                            script,
+                            parserMemory::reserve,
+                            context.database().orElse(session.database()),
+                            session.settings());
             if (statement instanceof Statement.WithSettings wrapped) {
                 statement = wrapped.statement();
                 session = session.withSettings(wrapped.settings());
@@ -90,7 +96,11 @@ public final class OwnStatements {
                 // An insert must not hold one reservation while it waits for another.
                 parserMemory.close();
                 InsertRequest request = admit(insert, session, context);
-                client.insert(inserts, request, insert.format(), script.data());
+                // The caller's default database is known only now.
+                session.tracker()
+                        .begin(StatementFacts.parsed(
+                                script.lastText(), insert, request.table().database(), session.settings()));
+                client.inserted(client.insert(inserts, request, insert.format(), script.data()), session);
             } else if (statement instanceof Statement.FlushDistributed flush) {
                 command(flush, inDatabaseFor(flush.table(), session, context));
             } else if (statement instanceof Statement.SwitchSends sends) {
@@ -131,11 +141,7 @@ public final class OwnStatements {
         QueryInterpreter.Result result = queries.run(statement, session)
                 .orElseThrow(() -> ErrorCode.NOT_IMPLEMENTED.exception(
                         "The gateway cannot tell where this insert's rows come from. Put its table's name in quotes"));
-        try {
-            client.result(result);
-        } finally {
-            result.rows().close();
-        }
+        TrackedResult.send(result, session, client);
     }
 
     /** Finding the caller's default database may take a call to ClickHouse, so that is done only if the table needs it. */

@@ -1,8 +1,10 @@
 package io.shardgate.gateway.clickhouse.proxy;
 
+import io.shardgate.auth.User;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.clickhouse.catalog.ClickHouseCatalog;
+import io.shardgate.gateway.clickhouse.proxy.access.Caller;
 import io.shardgate.gateway.clickhouse.proxy.relay.NativePorts;
 import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
 import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
@@ -13,13 +15,15 @@ import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.SessionStore;
 import io.shardgate.http.SpooledRequestBody;
 import io.shardgate.http.StatementRunner;
-import io.shardgate.http.server.ClientConnection;
+import io.shardgate.http.connection.ClientConnection;
 import io.shardgate.interpreter.Interpreter;
 import io.shardgate.io.CountingInputStream;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.parser.ScriptReader;
 import io.shardgate.tcp.TcpLogin;
 import io.shardgate.tcp.TcpSession;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -61,13 +65,19 @@ public final class PassThroughRunner implements StatementRunner {
     }
 
     @Override
-    public void run(ClickHouseRequest request, HttpServletResponse response) throws IOException {
-        try (RequestContext context = new RequestContext(request, sessions);
+    public void run(ClickHouseRequest request, HttpServletResponse response, QueryTracker tracker) throws IOException {
+        try (RequestContext context = new RequestContext(request, sessions, tracker);
                 SpooledRequestBody body = request.receiveBody(receiver);
                 ClickHouseResponse joined =
                         new ClickHouseResponse(request, (statement, changed) -> {}, body, scratch)) {
             new Run(context, body, joined, response).toEnd();
         }
+    }
+
+    /** Without users of its own, the gateway knows a caller by the name of their account in ClickHouse. */
+    @Override
+    public String nameOf(User user, HttpServletRequest request) {
+        return user.equals(User.UNRESTRICTED) ? Caller.of(request).credentials().name() : user.name();
     }
 
     @Override
@@ -99,6 +109,7 @@ public final class PassThroughRunner implements StatementRunner {
             try {
                 while (!isAnswered && script.hasNext()) {
                     runNext();
+                    context.tracker().succeeded();
                     done++;
                 }
             } catch (ShardgateException failure) {
@@ -125,6 +136,7 @@ public final class PassThroughRunner implements StatementRunner {
                 return;
             }
             byte[] text = script.nextUnparsed(statement.length());
+            context.beginPassing(statement, text);
             String queryId = context.request().queryId().orElseGet(() -> response.getHeader("X-ClickHouse-Query-Id"));
             if (done == 0 && !script.hasNext()) {
                 ClientConnection client = ClientConnection.of(context.request().servletRequest());

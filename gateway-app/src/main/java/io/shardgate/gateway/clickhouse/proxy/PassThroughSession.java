@@ -13,6 +13,7 @@ import io.shardgate.gateway.clickhouse.proxy.relay.ServerConnection;
 import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
 import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
 import io.shardgate.interpreter.Interpreter;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.settings.RequestLimits;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.ScriptReader;
@@ -71,7 +72,7 @@ final class PassThroughSession implements TcpSession {
 
     @Override
     public void run(QueryPacket query, TcpExchange exchange) throws IOException {
-        QueryContext context = new QueryContext(query);
+        QueryContext context = new QueryContext(query, exchange.tracker());
         ScriptReader script = exchange.script(session.parameters(), limits.statementBytes());
         if (!script.hasNext()) {
             throw ErrorCode.SYNTAX_ERROR.exception("Empty query");
@@ -80,6 +81,7 @@ final class PassThroughSession implements TcpSession {
         try {
             for (; script.hasNext(); done++) {
                 runNext(script, context, exchange);
+                exchange.tracker().succeeded();
             }
         } catch (ShardgateException failure) {
             throw failure.withMessage(Interpreter.failurePrefix(done) + failure.message());
@@ -124,6 +126,7 @@ final class PassThroughSession implements TcpSession {
             return;
         }
         byte[] text = script.nextUnparsed(statement.length());
+        context.beginPassing(statement, text);
         if (script.hasNext() || exchange.hasResult()) {
             throw ErrorCode.SYNTAX_ERROR.exception(
                     "ClickHouse runs one statement in a query of the native protocol. Send the statements singly");
@@ -142,6 +145,10 @@ final class PassThroughSession implements TcpSession {
             }
         } catch (NoResponseException failure) {
             throw RemoteStatements.unanswered(statement, failure);
+        }
+        // ClickHouse ends a killed query as it does a complete one, so its client must be told.
+        if (!exchange.cancellation().isCancelled()) {
+            exchange.tracker().cancellation().check();
         }
         isBoundToServer |= statement.changesSession();
         context.noteSuccess(statement, text);
@@ -188,8 +195,12 @@ final class PassThroughSession implements TcpSession {
     private final class QueryContext extends StatementContext {
         final QueryPacket query;
 
-        QueryContext(QueryPacket query) {
-            super(new Caller(login.user(), login.credentials(), List.of()), allSettings(query), Optional.empty());
+        QueryContext(QueryPacket query, QueryTracker tracker) {
+            super(
+                    new Caller(login.user(), login.credentials(), List.of()),
+                    tracker,
+                    allSettings(query),
+                    Optional.empty());
             this.query = query;
         }
 

@@ -2,6 +2,7 @@ package io.shardgate.gateway.clickhouse.proxy;
 
 import io.shardgate.auth.Credentials;
 import io.shardgate.client.NoResponseException;
+import io.shardgate.concurrent.Cancellation;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -11,7 +12,7 @@ import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Call;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
-import io.shardgate.http.server.ClientConnection;
+import io.shardgate.http.connection.ClientConnection;
 import io.shardgate.io.BulkInputStream;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -25,6 +26,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -153,8 +155,10 @@ public final class RemoteStatements {
             Consumer<URI> kill)
             throws IOException {
         ClientConnection client = ClientConnection.of(context.request().servletRequest());
+        Cancellation cancellation = context.tracker().cancellation();
+        BooleanSupplier isUnwanted = () -> cancellation.isCancelled() || client.isGone();
         boolean isRelayed = false;
-        try (Reply reply = router.send(call, statement.changesSession(), context, client::isGone)) {
+        try (Reply reply = router.send(call, statement.changesSession(), context, isUnwanted)) {
             if (reply.isSuccess()) {
                 context.noteSuccess(statement, text);
             }
@@ -165,9 +169,13 @@ public final class RemoteStatements {
             }
             isRelayed = true;
         } catch (NoResponseException failure) {
+            if (client.isGone()) {
+                context.tracker().clientLeft();
+            }
+            cancellation.check();
             throw unanswered(statement, failure);
         } finally {
-            if (!isRelayed && statement.kind() == StatementKind.READ && client.isGone()) {
+            if (!isRelayed && statement.kind() == StatementKind.READ && isUnwanted.getAsBoolean()) {
                 call.server().ifPresent(kill);
             }
         }

@@ -4,6 +4,7 @@ import io.shardgate.gateway.clickhouse.proxy.access.Caller;
 import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
 import io.shardgate.http.ClickHouseRequest;
 import io.shardgate.http.SessionStore;
+import io.shardgate.querylog.QueryTracker;
 import io.shardgate.settings.FormatSettings;
 import io.shardgate.settings.Settings;
 import io.shardgate.settings.StatementSettings;
@@ -19,8 +20,8 @@ final class RequestContext extends StatementContext implements AutoCloseable {
     private final SessionStore<RemoteSession>.Handle stored;
     private RemoteSession session;
 
-    RequestContext(ClickHouseRequest request, SessionStore<RemoteSession> sessions) {
-        super(Caller.of(request.servletRequest()), request.settings(), request.database());
+    RequestContext(ClickHouseRequest request, SessionStore<RemoteSession> sessions, QueryTracker tracker) {
+        super(Caller.of(request.servletRequest()), tracker, request.settings(), request.database());
         this.request = request;
         givenSettings().remove(Caller.ROLE);
         // Without users, only the credentials tell callers apart.

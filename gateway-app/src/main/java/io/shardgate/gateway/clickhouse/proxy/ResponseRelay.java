@@ -3,7 +3,7 @@ package io.shardgate.gateway.clickhouse.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
-import io.shardgate.http.server.ClientConnection;
+import io.shardgate.http.connection.ClientConnection;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;

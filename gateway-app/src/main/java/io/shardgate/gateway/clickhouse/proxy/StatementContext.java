@@ -5,6 +5,9 @@ import io.shardgate.gateway.clickhouse.proxy.access.Caller;
 import io.shardgate.gateway.clickhouse.proxy.scan.ScannedStatement;
 import io.shardgate.gateway.clickhouse.proxy.scan.StatementKind;
 import io.shardgate.interpreter.Session;
+import io.shardgate.querylog.QueryTracker;
+import io.shardgate.querylog.StatementFacts;
+import io.shardgate.schema.Schema;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.parser.ScriptReader;
 import java.io.ByteArrayInputStream;
@@ -22,11 +25,14 @@ import java.util.function.UnaryOperator;
 abstract class StatementContext {
 
     private final Caller caller;
+    private final QueryTracker tracker;
     private final Map<String, String> givenSettings;
     private Optional<String> givenDatabase;
 
-    StatementContext(Caller caller, Map<String, String> givenSettings, Optional<String> givenDatabase) {
+    StatementContext(
+            Caller caller, QueryTracker tracker, Map<String, String> givenSettings, Optional<String> givenDatabase) {
         this.caller = caller;
+        this.tracker = tracker;
         this.givenSettings = new HashMap<>(givenSettings);
         this.givenDatabase = givenDatabase;
     }
@@ -47,6 +53,19 @@ abstract class StatementContext {
         return caller;
     }
 
+    final QueryTracker tracker() {
+        return tracker;
+    }
+
+    /** Lists a statement as running, which ClickHouse is to run and to log. */
+    final void beginPassing(ScannedStatement statement, byte[] text) {
+        tracker.begin(StatementFacts.passedThrough(
+                text,
+                statement.kind() == StatementKind.READ,
+                database().orElse(Schema.DEFAULT_DATABASE),
+                givenSettings));
+    }
+
     final Map<String, String> givenSettings() {
         return givenSettings;
     }
@@ -62,7 +81,7 @@ abstract class StatementContext {
 
     /** The context for a statement of our own. A setting that we cannot honour is refused only now. */
     Session ownSession() throws IOException {
-        Session own = Session.DEFAULT.withUser(caller.user());
+        Session own = Session.DEFAULT.withUser(caller.user()).withTracker(tracker);
         try {
             own = session().settings().isEmpty()
                     ? own

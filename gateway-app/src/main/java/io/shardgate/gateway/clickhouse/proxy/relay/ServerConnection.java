@@ -3,7 +3,6 @@ package io.shardgate.gateway.clickhouse.proxy.relay;
 import io.shardgate.auth.Credentials;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.client.NoResponseException;
-import io.shardgate.concurrent.Cancellation;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -99,7 +98,7 @@ public final class ServerConnection implements AutoCloseable {
             throws ClickHouseException, NoResponseException, IOException {
         byte[] request = request(query, statement, flags);
         afterCancel = null;
-        input.checkWhileWaiting(() -> passOn(client.cancellation()));
+        input.checkWhileWaiting(() -> passOn(client));
         try {
             write(request);
             new AnswerRelay(
@@ -168,10 +167,11 @@ public final class ServerConnection implements AutoCloseable {
         return QueryRequest.of(query, statement, further, login.name(), revision);
     }
 
-    private void passOn(Cancellation cancellation) throws IOException {
+    private void passOn(TcpExchange client) throws IOException {
         if (afterCancel != null) {
             giveUpAfter(afterCancel);
-        } else if (cancellation.isCancelled()) {
+        } else if (client.cancellation().isCancelled()
+                || client.tracker().cancellation().isCancelled()) {
             afterCancel = Deadline.after(ANSWER_WAIT);
             write((byte) CANCEL);
         }

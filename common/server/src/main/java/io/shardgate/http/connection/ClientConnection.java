@@ -1,4 +1,4 @@
-package io.shardgate.http.server;
+package io.shardgate.http.connection;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,7 +49,9 @@ public final class ClientConnection {
 
     /** Whether the client has closed its end. Any thread may ask, once the request's body has been read. */
     public synchronized boolean isGone() {
-        if (!isOver && !isGone) {
+        if (!isOver && !isGone && request.getProtocol().equals("HTTP/2.0")) {
+            isGone = Http2Streams.isClosed(request.getCoyoteRequest());
+        } else if (!isOver && !isGone) {
             var exchange = request.getCoyoteRequest();
             AtomicBoolean isOpen = new AtomicBoolean();
             exchange.action(ActionCode.IS_IO_ALLOWED, isOpen);

@@ -1,0 +1,5 @@
+/** The system tables of the running statements and of the query log. */
+@NullMarked
+package io.shardgate.querylog.tables;
+
+import org.jspecify.annotations.NullMarked;
