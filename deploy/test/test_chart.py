@@ -47,6 +47,8 @@ class ChartTest(StagedTest):
             "cluster.shard=4": "'shard' not allowed",
             "cluster.shards=4,gateway.service.port=9000": "Set gateway.service.tcpPort",
             "cluster.shards=4,zookeeper.enabled=false": "Nodes need ZooKeeper",
+            "cluster.shards=4,zookeeper.caSecret=ca": "is for an outside ensemble",
+            "cluster.shards=4,zookeeper.clientSecret=own": "needs zookeeper.caSecret",
             "cluster.shards=4,clickhouse.cluster=main": "clickhouse.urls is empty",
             "cluster.shards=4,backup.databases={../up}": "does not match pattern",
             "clickhouse.urls={http://clickhouse:8123}": "cannot change between nodes and ClickHouse",
@@ -57,6 +59,11 @@ class ChartTest(StagedTest):
         self.helm("upgrade", "--set=cluster.shards=4,zookeeper.connect=outside:2181,gateway.service.tcpPort=0")
         self.assertEqual(self.open_ports(), ({"http": 8123}, {"http": 2}))
         self.assertNotIn("shardgate-zookeeper", self.namespace.all("statefulsets"))
+
+        tls = "zookeeper.connect=outside:2281,zookeeper.caSecret=ca,zookeeper.clientSecret=own"
+        secure = self.helm("template", f"--set={tls}")
+        self.namespace.admit(secure)
+        self.assertIn("--shardgate.zookeeper.bundle=zookeeper", secure)
 
         self.helm("upgrade", "--set=cluster.shards=4,backup.databases={analytics}")
         self.assertIn("shardgate-backup", self.namespace.all("cronjobs"))

@@ -77,6 +77,10 @@ node:
 zookeeper:
   # An outside ensemble, as host:port,host:port. If empty, the chart runs its own.
   connect: ""
+  # A Secret with the ca.crt that has signed the outside ensemble's certificates. It turns TLS on.
+  caSecret: ""
+  # A Secret with tls.crt and tls.key, if that ensemble wants a client certificate, as ZooKeeper does by default.
+  clientSecret: ""
   # Whether it does. With auto, only a single gateway in front of ClickHouse goes without, unless the release already has
   # ZooKeeper. false is refused where ZooKeeper is needed.
   enabled: auto

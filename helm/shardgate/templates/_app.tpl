@@ -92,6 +92,12 @@ spec:
             {{- if $clickHouse.caSecret }}
             - { name: clickhouse, mountPath: /etc/shardgate/clickhouse, readOnly: true }
             {{- end }}
+            {{- if $values.zookeeper.caSecret }}
+            - { name: zookeeper-ca, mountPath: /etc/shardgate/zookeeper-ca, readOnly: true }
+            {{- end }}
+            {{- if $values.zookeeper.clientSecret }}
+            - { name: zookeeper-client, mountPath: /etc/shardgate/zookeeper-client, readOnly: true }
+            {{- end }}
       volumes:
         - { name: tmp, emptyDir: {} }
         {{- $users := printf "%s-users" (include "shardgate.name" .root) }}
@@ -102,6 +108,12 @@ spec:
         {{- end }}
         {{- with $clickHouse.caSecret }}
         - { name: clickhouse, secret: { secretName: {{ quote . }}, items: [{ key: ca.crt, path: ca.crt }] } }
+        {{- end }}
+        {{- with $values.zookeeper.caSecret }}
+        - { name: zookeeper-ca, secret: { secretName: {{ quote . }}, items: [{ key: ca.crt, path: ca.crt }] } }
+        {{- end }}
+        {{- with $values.zookeeper.clientSecret }}
+        - { name: zookeeper-client, secret: { secretName: {{ quote . }} } }
         {{- end }}
   {{- include "shardgate.dataVolume" $own.storage | nindent 2 }}
 ---
@@ -117,6 +129,15 @@ shardgate.cluster.aliases: {{ join "," . | quote }}
 {{- end }}
 {{- with include "shardgate.zookeeperConnect" . }}
 shardgate.zookeeper.connect: {{ quote . }}
+{{- end }}
+{{- if .Values.zookeeper.caSecret }}
+shardgate.zookeeper.bundle: zookeeper
+spring.ssl.bundle.pem.zookeeper.truststore.certificate: file:/etc/shardgate/zookeeper-ca/ca.crt
+spring.ssl.bundle.pem.zookeeper.reload-on-update: true
+{{- end }}
+{{- if .Values.zookeeper.clientSecret }}
+spring.ssl.bundle.pem.zookeeper.keystore.certificate: file:/etc/shardgate/zookeeper-client/tls.crt
+spring.ssl.bundle.pem.zookeeper.keystore.private-key: file:/etc/shardgate/zookeeper-client/tls.key
 {{- end }}
 spring.config.additional-location: file:/etc/shardgate/users/users.yaml,configtree:/etc/shardgate/hashes/
 {{- if .Values.security.tlsSecret }}

@@ -30,6 +30,13 @@
 {{- fail "Nodes need ZooKeeper. Set zookeeper.connect, or remove zookeeper.enabled=false" }}
 {{- end }}
 
+{{- if and .Values.zookeeper.caSecret (not .Values.zookeeper.connect) }}
+{{- fail "zookeeper.caSecret is for an outside ensemble, since the chart's own has no TLS. Set zookeeper.connect to its secure ports" }}
+{{- end }}
+{{- if and .Values.zookeeper.clientSecret (not .Values.zookeeper.caSecret) }}
+{{- fail "zookeeper.clientSecret needs zookeeper.caSecret, which turns TLS on" }}
+{{- end }}
+
 {{- with lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-gateway" (include "shardgate.name" .)) }}
 {{- $running := (first .spec.template.spec.containers).args | join " " }}
 {{- if ne (contains "--shardgate.clickhouse.urls=" $running) (not (empty $hasClickHouse)) }}

@@ -42,6 +42,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -74,9 +75,8 @@ public class NodeClusterConfiguration {
     }
 
     @Bean
-    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster) {
-        return new CuratorZnodeStore(
-                zooKeeper.connect(), zooKeeper.sessionTimeout(), zooKeeper.password(), cluster.name());
+    CuratorZnodeStore znodeStore(ZooKeeperProperties zooKeeper, ClusterProperties cluster, SslBundles bundles) {
+        return zooKeeper.open(bundles, List.of(cluster.name()));
     }
 
     @Bean

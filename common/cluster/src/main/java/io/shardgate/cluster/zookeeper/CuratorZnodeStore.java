@@ -17,6 +17,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
+import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
     private final String root;
     private final ZnodeAclProvider acls;
     private final ZooKeeperChroot chroot;
+    private final @Nullable ZooKeeperTls tls;
 
     @FunctionalInterface
     private interface Operation<T> {
@@ -37,11 +39,20 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
     }
 
     public CuratorZnodeStore(String address, Duration sessionTimeout, String password, String cluster) {
-        this(address, sessionTimeout, password, List.of(cluster));
+        this(address, sessionTimeout, password, null, List.of(cluster));
     }
 
-    /** @param rootName its parts are joined with dots, which no escaped name has, so different lists never share a root */
-    public CuratorZnodeStore(String address, Duration sessionTimeout, String password, List<String> rootName) {
+    /**
+     * @param tls null for plain connections
+     * @param rootName its parts are joined with dots, which no escaped name has, so different lists never share a root
+     */
+    public CuratorZnodeStore(
+            String address,
+            Duration sessionTimeout,
+            String password,
+            @Nullable ZooKeeperTls tls,
+            List<String> rootName) {
+        this.tls = tls;
         this.address = address;
         chroot = new ZooKeeperChroot(address);
         acls = new ZnodeAclProvider(password);
@@ -53,6 +64,7 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
                 .sessionTimeoutMs(timeoutMillis)
                 .connectionTimeoutMs(timeoutMillis)
                 .retryPolicy(new RetryNTimes(0, 0))
+                .zkClientConfig(tls == null ? new ZKClientConfig() : tls.clientConfig())
                 .ensembleTracker(false)
                 .authorization(acls.authorization())
                 .aclProvider(acls)
@@ -177,7 +189,8 @@ public final class CuratorZnodeStore implements ZnodeStore, AutoCloseable {
 
     @Override
     public ShardgateException unreachable() {
-        return ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper at " + address + " cannot be reached");
+        return ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper at " + address + " cannot be reached"
+                + (tls == null ? "" : " over TLS. " + tls.diagnosis()));
     }
 
     @Override

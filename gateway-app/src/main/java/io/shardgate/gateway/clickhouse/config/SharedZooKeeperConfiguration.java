@@ -10,6 +10,7 @@ import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import java.util.List;
 import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -35,12 +36,11 @@ class SharedZooKeeperConfiguration {
 
     @Bean
     CuratorZnodeStore znodeStore(
-            ZooKeeperProperties zooKeeper, ClusterProperties cluster, ClickHouseProperties clickHouse) {
-        return new CuratorZnodeStore(
-                zooKeeper.connect(),
-                zooKeeper.sessionTimeout(),
-                zooKeeper.password(),
-                List.of("clickhouse", cluster.name(), clickHouse.cluster()));
+            ZooKeeperProperties zooKeeper,
+            ClusterProperties cluster,
+            ClickHouseProperties clickHouse,
+            SslBundles bundles) {
+        return zooKeeper.open(bundles, List.of("clickhouse", cluster.name(), clickHouse.cluster()));
     }
 
     @Bean

@@ -101,7 +101,7 @@ class ClickHouseBackEndConfigurationTest {
         context.registerBean(DefaultSslBundleRegistry.class, () -> new DefaultSslBundleRegistry());
         context.registerBean(ThreadPoolScheduler.class, () -> new ThreadPoolScheduler("test"));
         context.registerBean(
-                ZooKeeperProperties.class, () -> new ZooKeeperProperties("", Duration.ZERO, Duration.ZERO, ""));
+                ZooKeeperProperties.class, () -> new ZooKeeperProperties("", Duration.ZERO, Duration.ZERO, "", ""));
         context.registerBean(
                 ClusterProperties.class,
                 () -> new ClusterProperties("c", List.of(), List.of(1), 1, InternalReplication.AUTO));
