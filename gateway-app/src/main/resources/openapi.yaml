@@ -14,7 +14,7 @@ security:
   - { userParameter: [], passwordParameter: [] }
 tags:
   - { name: inserts, description: Sending rows and following them }
-  - { name: queues, description: What waits on this gateway's disk }
+  - { name: queues, description: What waits on the gateways' disks }
   - { name: skipped, description: The bad rows that inserts have skipped }
   - { name: activity, description: "What runs and what has failed, on all gateways" }
   - { name: cluster, description: Topology and schema }
@@ -97,22 +97,26 @@ paths:
       operationId: getReceipt
       tags: [inserts]
       summary: What has become of an insert
-      description: Needs `insert` or `read`. Only the gateway that took the insert has its receipt, and only in memory.
+      description: Needs `insert` or `read`. Any gateway answers, as long as the one that took the insert runs.
       parameters:
         - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
       responses:
         "200": { $ref: "#/components/responses/Receipt" }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/queues:
     get:
       operationId: listQueues
       tags: [queues]
-      summary: Every destination of every queue
+      summary: Every destination of every queue, at all gateways
       description: Needs `read`. The rows of `system.distribution_queue`.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200": { $ref: "#/components/responses/Queues" }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/queues/{database}/{table}/flush:
     parameters: [$ref: "#/components/parameters/database", $ref: "#/components/parameters/table"]
@@ -121,6 +125,8 @@ paths:
       tags: [queues]
       summary: Wait until what is queued has landed
       description: Needs `admin`. As `SYSTEM FLUSH DISTRIBUTED`. While sends are stopped it still sends.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200": { $ref: "#/components/responses/Queues" }
         4XX: { $ref: "#/components/responses/Refused" }
@@ -132,10 +138,13 @@ paths:
       operationId: stopSends
       tags: [queues]
       summary: Stop sending, and go on queueing
-      description: Needs `admin`. As `SYSTEM STOP DISTRIBUTED SENDS`.
+      description: Needs `admin`. As `SYSTEM STOP DISTRIBUTED SENDS`, it holds at all gateways and through restarts.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200": { $ref: "#/components/responses/Queues" }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/queues/{database}/{table}/start:
     parameters: [$ref: "#/components/parameters/database", $ref: "#/components/parameters/table"]
@@ -144,23 +153,76 @@ paths:
       tags: [queues]
       summary: Send again
       description: Needs `admin`. As `SYSTEM START DISTRIBUTED SENDS`.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200": { $ref: "#/components/responses/Queues" }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/parked:
     get:
       operationId: listParked
       tags: [queues]
       summary: The pieces that shards refuse, and the batches that are in doubt
-      description: Needs `read`.
+      description: Needs `read`. The oldest come first.
+      parameters:
+        - { name: group, in: query, description: The key of a group., schema: { type: string } }
+        - { name: offset, in: query, schema: { type: integer, default: 0 } }
+        - { name: limit, in: query, description: "Without it, all are listed.", schema: { type: integer } }
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200":
           description: The parked pieces.
+          headers:
+            X-Total-Count: { description: How many there are on all pages., schema: { type: integer } }
           content:
             application/json:
               schema: { type: array, items: { $ref: "#/components/schemas/Parked" } }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      operationId: discardParkedGroup
+      tags: [queues]
+      summary: Give up the rows of a group's pieces for good
+      description: Needs `admin`. A piece that a replica has stored, or may still store, is kept.
+      parameters:
+        - { name: group, in: query, required: true, description: The group's key., schema: { type: string } }
+        - name: until
+          in: query
+          required: true
+          description: Spares the pieces that were refused later. Give the group's `lastRefusedAt`.
+          schema: { type: string, format: date-time }
+        - name: force
+          in: query
+          description: Discard them although the replicas may then differ.
+          schema: { type: boolean, default: false }
+        - $ref: "#/components/parameters/skipUnavailable"
+      responses:
+        "200":
+          description: What was discarded.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Discard" }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /api/v1/parked/groups:
+    get:
+      operationId: listParkedGroups
+      tags: [queues]
+      summary: The parked pieces, counted by table and reason
+      description: Needs `read`.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
+      responses:
+        "200":
+          description: The groups.
+          content:
+            application/json:
+              schema: { type: array, items: { $ref: "#/components/schemas/ParkedGroup" } }
+        4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/parked/{id}/rows:
     get:
@@ -180,6 +242,7 @@ paths:
               example: |
                 {"user_id":42,"event_type":"signup","campaign":"spring"}
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/parked/replay:
     post:
@@ -187,6 +250,8 @@ paths:
       tags: [queues]
       summary: Offer every parked piece to its shard again
       description: Needs `admin`.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200":
           description: What the shards answered.
@@ -224,6 +289,7 @@ paths:
       responses:
         "204": { description: The batch counts as stored. }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/parked/{id}:
     delete:
@@ -241,13 +307,16 @@ paths:
       responses:
         "204": { description: The piece is gone. }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/kafka/consumers:
     get:
       operationId: listKafkaConsumers
       tags: [inserts]
-      summary: The Kafka partitions that this gateway reads
-      description: Needs `read`. The counts start with the gateway.
+      summary: The Kafka partitions that the gateways read
+      description: Needs `read`. The counts start with each gateway.
+      parameters:
+        - $ref: "#/components/parameters/skipUnavailable"
       responses:
         "200":
           description: A row for each partition.
@@ -255,6 +324,7 @@ paths:
             application/json:
               schema: { type: array, items: { $ref: "#/components/schemas/KafkaConsumer" } }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/kafka/paused/{id}/resend:
     parameters: [$ref: "#/components/parameters/pause"]
@@ -266,6 +336,7 @@ paths:
       responses:
         "202": { description: The partition acts on it at its next try. }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/kafka/paused/{id}/skip:
     parameters: [$ref: "#/components/parameters/pause"]
@@ -277,6 +348,7 @@ paths:
       responses:
         "202": { description: The partition acts on it at its next try. }
         4XX: { $ref: "#/components/responses/Refused" }
+        "503": { $ref: "#/components/responses/Unavailable" }
 
   /api/v1/failures:
     get:
@@ -597,11 +669,11 @@ paths:
       operationId: forgetGateway
       tags: [cluster]
       summary: Stop waiting for a gateway that is gone for good
-      description: Needs `admin`, and exists only with Shardgate's own nodes. Health names the ID.
+      description: Needs `admin`. The error about a gateway that does not answer has the ID.
       parameters:
         - { name: id, in: path, required: true, schema: { type: string, format: uuid } }
       responses:
-        "204": { description: Block IDs and changes of the weights no longer wait for it. }
+        "204": { description: "Flushes, block IDs and changes of the weights no longer wait for it." }
         4XX: { $ref: "#/components/responses/Refused" }
         "503": { $ref: "#/components/responses/Unavailable" }
 
@@ -609,8 +681,8 @@ paths:
     get:
       operationId: getOverview
       tags: [cluster]
-      summary: What the console shows of this gateway
-      description: Needs `read`. It calls no other process.
+      summary: What the console shows of all gateways
+      description: Needs `read`. It waits briefly for the other gateways, and says which have not answered.
       parameters:
         - { name: after, in: query, description: Leaves out the samples up to this time., schema: { type: integer } }
       responses:
@@ -691,6 +763,11 @@ components:
     database: { name: database, in: path, required: true, schema: { type: string }, example: analytics }
     table: { name: table, in: path, required: true, schema: { type: string }, example: events }
     pause: { name: id, in: path, required: true, description: From the reason of the pause., schema: { type: string } }
+    skipUnavailable:
+      name: skipUnavailable
+      in: query
+      description: Do without a gateway that does not answer. Otherwise the answer is 503, and names it.
+      schema: { type: boolean, default: false }
     piece: { name: id, in: path, required: true, description: From the list of parked pieces., schema: { type: string } }
 
   responses:
@@ -773,6 +850,7 @@ components:
     Queue:
       type: object
       properties:
+        gateway: { $ref: "#/components/schemas/GatewayName" }
         database: { type: string, examples: [analytics] }
         table: { type: string, examples: [events] }
         shardNum: { type: integer, examples: [2] }
@@ -792,6 +870,7 @@ components:
     Parked:
       type: object
       properties:
+        gateway: { $ref: "#/components/schemas/GatewayName" }
         id: { type: string }
         state: { type: string, enum: [parked, in_doubt] }
         database: { type: string, examples: [analytics] }
@@ -808,6 +887,28 @@ components:
         refusedAt: { type: string, format: date-time }
         code: { type: integer, examples: [16] }
         reason: { type: string }
+    GatewayName: { type: string, description: A gateway's host and port., examples: ["127.0.0.1:8123"] }
+    ParkedGroup:
+      type: object
+      properties:
+        key: { type: string }
+        state: { type: string, enum: [parked, in_doubt] }
+        database: { type: string, examples: [analytics] }
+        table: { type: string, examples: [events] }
+        code: { type: integer, examples: [16] }
+        reason: { type: string, description: That of the piece which was refused last. }
+        pieces: { type: integer, examples: [3] }
+        rows: { type: integer, examples: [120] }
+        bytes: { type: integer, examples: [4096] }
+        oldestQueuedAt: { type: string, format: date-time }
+        lastRefusedAt: { type: string, format: date-time }
+    Discard:
+      type: object
+      properties:
+        discarded: { type: integer, examples: [3] }
+        rows: { type: integer, examples: [120] }
+        kept: { type: integer, description: Pieces that could not be discarded., examples: [0] }
+        reason: { type: string, description: Why the first of those could not., examples: [""] }
     Replay:
       type: object
       properties:
@@ -816,11 +917,12 @@ components:
     KafkaConsumer:
       type: object
       properties:
+        gateway: { $ref: "#/components/schemas/GatewayName" }
         database: { type: string, examples: [analytics] }
         table: { type: string, examples: [events] }
         groupId: { type: string, examples: [shardgate.my_cluster.analytics.events] }
         topic: { type: string, examples: [clicks] }
-        partitionId: { type: integer, description: -1 for a topic of which this gateway reads no partition., examples: [0] }
+        partitionId: { type: integer, description: -1 for a topic of which the gateway reads no partition., examples: [0] }
         lag: { type: integer, examples: [120] }
         isPaused: { type: boolean, examples: [false] }
         pauseReason: { type: string, description: Empty unless it is paused., examples: [""] }
@@ -907,28 +1009,52 @@ components:
       type: object
       properties:
         time: { type: integer, description: In epoch milliseconds., examples: [1768478400000] }
+        gateways:
+          type: array
+          items:
+            type: object
+            properties:
+              id: { type: string, format: uuid }
+              name: { $ref: "#/components/schemas/GatewayName" }
+              url: { type: string, examples: ["http://127.0.0.1:8123"] }
+              isSelf: { type: boolean, description: Whether it is the one that was asked. }
+              error: { type: [string, "null"], description: Why the overview lacks this gateway's part. }
+              samples: { type: array, items: { $ref: "#/components/schemas/Sample" } }
+              troubles: { type: array, items: { $ref: "#/components/schemas/Trouble" } }
         samples:
           type: array
-          description: One every two seconds, for the last five minutes.
-          items:
-            type: object
-            properties:
-              time: { type: integer, examples: [1768478399000] }
-              rowsPerSecond: { type: number, examples: [41250.5] }
-              failedInserts: { type: integer, description: Since the sample before., examples: [0] }
-              backlogBytes: { type: integer, examples: [48211] }
-        troubles:
+          description: One every two seconds for the last five minutes, added up over the gateways that have answered.
+          items: { $ref: "#/components/schemas/Sample" }
+        troubles: { type: array, items: { $ref: "#/components/schemas/Trouble" } }
+        tables:
           type: array
-          description: The health components that are not up.
+          description: Every Distributed table, also one that has no queue yet.
           items:
             type: object
             properties:
-              component: { type: string, examples: [zooKeeper] }
-              isDown: { type: boolean }
-              problems: { type: array, items: { type: string } }
+              database: { type: string, examples: [analytics] }
+              table: { type: string, examples: [events] }
+              isBlocked: { type: boolean, description: Whether sends are stopped. }
+        consumers: { type: array, items: { $ref: "#/components/schemas/KafkaConsumer" } }
+        parkedGroups: { type: array, items: { $ref: "#/components/schemas/ParkedGroup" } }
         queues: { type: array, items: { $ref: "#/components/schemas/Queue" } }
         parked: { $ref: "#/components/schemas/ParkedSummary" }
         inDoubt: { $ref: "#/components/schemas/ParkedSummary" }
+    Sample:
+      type: object
+      properties:
+        time: { type: integer, examples: [1768478399000] }
+        rowsPerSecond: { type: number, examples: [41250.5] }
+        failedInserts: { type: integer, description: Since the sample before., examples: [0] }
+        backlogBytes: { type: integer, examples: [48211] }
+    Trouble:
+      type: object
+      description: A health component that is not up.
+      properties:
+        gateway: { $ref: "#/components/schemas/GatewayName" }
+        component: { type: string, examples: [zooKeeper] }
+        isDown: { type: boolean }
+        problems: { type: array, items: { type: string } }
     ParkedSummary:
       type: object
       properties:

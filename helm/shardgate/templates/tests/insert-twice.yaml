@@ -1,6 +1,6 @@
 {{- if not (include "shardgate.hasClickHouse" .) }}
 {{- $name := include "shardgate.name" . }}
-{{- /* One gateway, since the flush must reach the queue that took the rows. */}}
+{{- /* One gateway, so that a failure says which to look at. */}}
 {{- $url := printf "%s://%s-gateway-0.%s-gateways.%s.svc:8123" (include "shardgate.scheme" .) $name $name .Release.Namespace }}
 apiVersion: v1
 kind: Pod

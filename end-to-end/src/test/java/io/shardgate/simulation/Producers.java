@@ -3,14 +3,17 @@ package io.shardgate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.auth.User;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.registry.InputFormat;
+import io.shardgate.gateway.delivery.background.ReceiptStore;
 import io.shardgate.insert.InsertBody;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.Producer;
+import io.shardgate.insert.Receipt;
 import io.shardgate.protocol.BlockIdentity;
 import io.shardgate.schema.Schema;
 import io.shardgate.settings.StatementSettings;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
@@ -41,6 +45,7 @@ final class Producers {
     private final List<Machine<SimulatedGateway>> gateways;
     private final History history;
     private final List<Sent> sent = new ArrayList<>();
+    private final List<UUID> receipts = new ArrayList<>();
     private long nextId;
 
     /** One insert. Its rows share the list of its tries. */
@@ -78,6 +83,19 @@ final class Producers {
             }
             for (int tries = 1; !send(insert) && mayRetry(insert) && tries < MOST_TRIES; tries++) {
                 Deadline.sleep(faults.upTo(THINKING));
+            }
+        }
+    }
+
+    /** Once the queues have drained, a receipt that is still there may not claim that rows wait, or were dropped. */
+    void checkReceipts() {
+        for (Machine<SimulatedGateway> machine : gateways) {
+            ReceiptStore store = machine.running().orElseThrow().receipts();
+            for (UUID id : receipts) {
+                store.findFor(User.UNRESTRICTED, id)
+                        .ifPresent(receipt -> assertThat(receipt.state())
+                                .as("the state of %s", receipt)
+                                .isIn(Receipt.State.STORED, Receipt.State.DUPLICATE, Receipt.State.UNKNOWN));
             }
         }
     }
@@ -136,7 +154,7 @@ final class Producers {
                 SimulatedTables.DISTRIBUTED,
                 List.of(),
                 StatementSettings.DEFAULTS.with(settings),
-                false,
+                true,
                 insert.isKeyed,
                 Producer.INTERNAL);
         long begin = faults.now();
@@ -161,11 +179,12 @@ final class Producers {
         String rows = insert.rows.stream().map(Producers::asJson).collect(Collectors.joining())
                 + (insert.isMalformed ? "oops\n" : "");
         try {
-            gateway.inserts()
+            Receipt receipt = gateway.inserts()
                     .fromBody(
                             request,
                             InputFormat.named("JSONEachRow"),
                             new InsertBody(new ByteArrayInputStream(rows.getBytes(UTF_8)), rows.length(), null));
+            receipts.add(receipt.id());
             return isForeground ? Row.Answer.STORED : Row.Answer.QUEUED;
         } catch (ShardgateException failure) {
             faults.record(insert.ids() + " met " + failure.code());

@@ -17,6 +17,7 @@ import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SendSwitches;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
@@ -39,6 +40,7 @@ record SimulatedGateway(
         InsertService inserts,
         QueueAdmin queues,
         ParkedPieceAdmin parked,
+        ReceiptStore receipts,
         QueueStore files,
         Interpreter interpreter)
         implements Machine.Probed {
@@ -51,11 +53,20 @@ record SimulatedGateway(
         int journalBytes = TimeAndRandom.current().random().nextInt(1, 8000);
         Duration linger = Duration.ofMillis(TimeAndRandom.current().random().nextInt(25));
         QueueStore queues = new QueueStore(resources.root().resolve("queues"), 0, journalBytes, resources.scheduler());
-        ReceiptStore receipts = new ReceiptStore(resources.clock());
+        ReceiptStore receipts = new ReceiptStore(
+                resources.root().resolve("receipts"), resources.folder(), queues.all(), resources.clock());
         EpochTracker epochs = new EpochTracker(cluster);
         ReplicaFailover failover = new ReplicaFailover(cluster, transport, resources.clock());
         SenderSupervisor senders = new SenderSupervisor(
-                queues, failover, cluster, epochs, receipts, memory, resources.clock(), resources.scheduler());
+                queues,
+                failover,
+                cluster,
+                epochs,
+                receipts,
+                new SendSwitches(List.of(), all -> {}),
+                memory,
+                resources.clock(),
+                resources.scheduler());
         GatewayInsertSink sink = new GatewayInsertSink(
                 cluster,
                 epochs,
@@ -90,8 +101,9 @@ record SimulatedGateway(
         return new SimulatedGateway(
                 cluster,
                 inserts,
-                new QueueAdmin(senders, HeldBatches.NONE, cluster, resources.clock()),
+                new QueueAdmin(senders, HeldBatches.NONE, resources.clock()),
                 new ParkedPieceAdmin(senders, HeldBatches.NONE, receipts, cluster, inserts, resources.clock()),
+                receipts,
                 queues,
                 resources.interpreter(
                         cluster,

@@ -104,6 +104,7 @@ final class Simulation {
             calm();
             runWithFaults(producers);
             calm();
+            producers.checkReceipts();
             check();
         });
     }

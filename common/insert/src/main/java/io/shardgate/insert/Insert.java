@@ -44,7 +44,7 @@ public final class Insert {
     /** The limit on a block's partitions, whatever the setting says. All its block IDs must fit in one log entry. */
     private static final int MAX_PARTITIONS = 2000;
 
-    private final UUID id = randomId();
+    private UUID id = randomId();
     private final Schema schema;
 
     /** The schema version whose constraints apply. It is older than the schema if Kafka records are read again. */
@@ -116,6 +116,13 @@ public final class Insert {
 
     public Settings settings() {
         return settings;
+    }
+
+    /** Replaces the last four bytes of the ID. It must be called before any block is read. */
+    public void endIdWith(int suffix) {
+        id = new UUID(
+                id.getMostSignificantBits(),
+                (id.getLeastSignificantBits() & ~0xFFFF_FFFFL) | Integer.toUnsignedLong(suffix));
     }
 
     public boolean keepsReceipt() {

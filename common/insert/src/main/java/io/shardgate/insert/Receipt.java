@@ -44,6 +44,11 @@ public record Receipt(
             return name().toLowerCase(Locale.ROOT);
         }
 
+        /** Whether the shard has taken the rows, now or before. */
+        public boolean isCommitted() {
+            return this == DUPLICATE || this == STORED;
+        }
+
         public State and(State other) {
             return compareTo(other) >= 0 ? this : other;
         }

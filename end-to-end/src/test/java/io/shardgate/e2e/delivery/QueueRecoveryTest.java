@@ -37,6 +37,7 @@ class QueueRecoveryTest {
         bytes[bytes.length / 2] ^= 1;
         Files.write(segment, Arrays.copyOf(bytes, bytes.length - 5));
         cluster.local().gateway().start();
+        gateway.run("SYSTEM START DISTRIBUTED SENDS events");
 
         IdTable.awaitDrained(gateway);
         assertThat(IdTable.idsAt(cluster.node(1, 2))).hasSize(98).doesNotHaveDuplicates();
@@ -67,6 +68,7 @@ class QueueRecoveryTest {
         DurableFiles.deleteTree(folder.resolve("to-any"));
         double resent = resentPieces();
         cluster.local().gateway().start();
+        gateway.run("SYSTEM START DISTRIBUTED SENDS events");
 
         await().until(() -> resentPieces() == resent + 1);
         IdTable.assertStoredOnce(cluster, 9);

@@ -130,6 +130,7 @@ class DamagedCatalogTest {
         cluster.gateway().start();
 
         assertThat(healthOf(cluster.gateway())).contains("found damaged");
+        gateway.run("SYSTEM START DISTRIBUTED SENDS");
         IdTable.awaitDrained(gateway);
         assertThat(gateway.count("events")).isEqualTo(10);
     }

@@ -84,7 +84,9 @@ class DefaultWindowTest {
         awaitUpkeep();
         assertThat(blockIds()).isEqualTo(1500);
 
-        IdTable.awaitDrained(Producer.of(doomed.start(), "default"));
+        doomed.start();
+        gateway.run("SYSTEM START DISTRIBUTED SENDS");
+        IdTable.awaitDrained(gateway);
         assertThat(gateway.count("events")).isEqualTo(1500);
         passTime(Duration.ofMinutes(1));
         awaitIds(1000);

@@ -95,6 +95,7 @@ class WeightChangeTest {
                 .hasSize(2);
 
         cluster.gateway().start();
+        gateway.run("SYSTEM START DISTRIBUTED SENDS");
         awaitNoChangePending(other);
         other.inForeground().run(IdTable.insert("events", 0, 30) + ";" + IdTable.insert("events", 30, 33));
 
@@ -131,7 +132,9 @@ class WeightChangeTest {
                         .path("shards"))
                 .hasSize(3);
         other.inForeground().run(IdTable.insert("events", 6, 12));
-        IdTable.awaitDrained(Producer.of(cluster.gateway().start(), "default"));
+        cluster.gateway().start();
+        gateway.run("SYSTEM START DISTRIBUTED SENDS");
+        IdTable.awaitDrained(gateway);
 
         assertThat(other.run("SELECT count(), uniqExact(id), countIf(_shard_num = 3) FROM events"))
                 .isEqualTo("12\t12\t2");

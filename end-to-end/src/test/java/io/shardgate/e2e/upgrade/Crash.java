@@ -116,12 +116,9 @@ final class Crash {
         // These are retries, whose first tries have been stored.
         Workload.sendOthers(gateway, IN_LOG);
 
-        // A gateway sends again when it starts, so the nodes stay away until it has been told not to.
         List<ClusterMember> members = workload.cluster().members();
         members.forEach(ClusterMember::close);
-        members.get(0).start();
-        gateway.run("SYSTEM STOP DISTRIBUTED SENDS");
-        members.subList(1, members.size()).forEach(ClusterMember::start);
+        members.forEach(ClusterMember::start);
     }
 
     /** The first record of a run starts a segment. Small ones after it are written to the journal alone. */

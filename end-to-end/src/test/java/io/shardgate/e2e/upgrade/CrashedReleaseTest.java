@@ -49,6 +49,7 @@ class CrashedReleaseTest {
         try (LocalCluster cluster = Releases.startAt(OPENED_AT, root, SHAPE, 2)) {
             Workload workload = new Workload(cluster);
             workload.awaitReplicas();
+            workload.gateway().run("SYSTEM START DISTRIBUTED SENDS");
             await().until(() -> workload.gateway().get("/api/v1/parked").size() == 2);
             workload.gateway().run("ALTER TABLE parked_local ADD COLUMN note String");
             assertRetriesChangeNothing(workload);

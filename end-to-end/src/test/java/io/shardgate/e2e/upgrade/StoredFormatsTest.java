@@ -66,6 +66,7 @@ class StoredFormatsTest {
         try (LocalCluster cluster = startAt(Releases.OPENED_AT)) {
             Producer gateway = Producer.of(cluster.gateway(), "default");
             Producer node = Producer.of(cluster.node(1, 1), "default");
+            gateway.run("SYSTEM START DISTRIBUTED SENDS");
             await().ignoreExceptions().until(() -> gateway.count("events") == 6);
 
             gateway.run(AT_THE_GATEWAY);

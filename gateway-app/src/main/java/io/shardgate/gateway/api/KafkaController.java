@@ -1,73 +1,74 @@
 package io.shardgate.gateway.api;
 
+import io.shardgate.auth.User;
+import io.shardgate.error.ErrorCode;
+import io.shardgate.error.ErrorKind;
 import io.shardgate.gateway.kafka.KafkaIngestion;
 import io.shardgate.gateway.kafka.delivery.Decisions;
-import io.shardgate.gateway.kafka.source.KafkaSource;
-import io.shardgate.gateway.kafka.status.PartitionCounter;
-import io.shardgate.gateway.kafka.status.PartitionStatus;
+import io.shardgate.gateway.kafka.status.ConsumerReport;
+import io.shardgate.gateway.peers.Answer;
+import io.shardgate.gateway.peers.Answers;
+import io.shardgate.gateway.peers.AtGateway;
+import io.shardgate.gateway.peers.GatewayCall;
+import io.shardgate.gateway.peers.Gateways;
+import io.shardgate.gateway.peers.IfUnavailable;
+import io.shardgate.http.RequestUser;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.core.type.TypeReference;
 
-/** The REST routes that show the Kafka partitions which this gateway reads, and let a paused one go on. */
+/** The REST routes that show the Kafka partitions of all gateways, and let a paused one go on. */
 @RestController
 class KafkaController {
-    private final KafkaIngestion sources;
-    private final Decisions decisions;
+    record Choice(String id, Decisions.Decision decision) {}
 
-    /** @param partitionId -1 for a topic of which this gateway reads no partition */
-    record ConsumerReport(
-            String database,
-            String table,
-            String groupId,
-            String topic,
-            int partitionId,
-            long lag,
-            boolean isPaused,
-            String pauseReason,
-            String lastWarning,
-            long rows,
-            long deadLetters) {}
+    private final GatewayCall<User, List<ConsumerReport>> consumers;
+    private final GatewayCall<Choice, Boolean> decide;
 
-    KafkaController(KafkaIngestion sources, Decisions decisions) {
-        this.sources = sources;
-        this.decisions = decisions;
+    KafkaController(KafkaIngestion sources, Decisions decisions, Gateways gateways) {
+        consumers = gateways.register(
+                "consumers", User.class, new TypeReference<>() {}, user -> ConsumerReport.of(sources.statuses(), user));
+        decide = gateways.register(
+                "decide-pause",
+                Choice.class,
+                new TypeReference<>() {},
+                choice -> decisions.decide(choice.id(), choice.decision()));
     }
 
     @GetMapping("/api/v1/kafka/consumers")
-    List<ConsumerReport> consumers() {
-        return sources.statuses().stream().map(KafkaController::describe).toList();
+    List<AtGateway<ConsumerReport>> consumers(
+            @RequestParam(defaultValue = "false") boolean skipUnavailable, HttpServletRequest request) {
+        return AtGateway.rowsOf(
+                consumers.onAll(RequestUser.of(request)).orThrow(IfUnavailable.byParameter(skipUnavailable)),
+                rows -> rows);
     }
 
     @PostMapping("/api/v1/kafka/paused/{id}/resend")
     @ResponseStatus(HttpStatus.ACCEPTED)
     void resend(@PathVariable String id) {
-        decisions.decide(id, Decisions.Decision.RESEND);
+        decide(new Choice(id, Decisions.Decision.RESEND));
     }
 
     @PostMapping("/api/v1/kafka/paused/{id}/skip")
     @ResponseStatus(HttpStatus.ACCEPTED)
     void skip(@PathVariable String id) {
-        decisions.decide(id, Decisions.Decision.SKIP);
+        decide(new Choice(id, Decisions.Decision.SKIP));
     }
 
-    private static ConsumerReport describe(PartitionStatus status) {
-        KafkaSource source = status.source();
-        return new ConsumerReport(
-                source.table().database(),
-                source.table().table(),
-                source.group(),
-                status.topic(),
-                status.partition(),
-                status.lag(),
-                status.isPaused(),
-                status.pauseReason(),
-                status.warning().map(PartitionStatus.Warning::text).orElse(""),
-                status.count(PartitionCounter.ROWS),
-                status.count(PartitionCounter.DEAD_LETTERS));
+    private void decide(Choice choice) {
+        Answers<Boolean> answers = decide.onAll(choice);
+        if (answers.answered().stream().noneMatch(Answer::value)) {
+            answers.orThrow();
+            throw ErrorCode.BAD_ARGUMENTS
+                    .exception("No Kafka partition is paused at '" + choice.id() + "'. Take the ID from a pause_reason")
+                    .withKind(ErrorKind.NOT_FOUND);
+        }
     }
 }

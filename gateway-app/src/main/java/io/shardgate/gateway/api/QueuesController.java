@@ -1,50 +1,74 @@
 package io.shardgate.gateway.api;
 
-import io.shardgate.gateway.delivery.admin.QueueAdmin;
+import io.shardgate.auth.User;
+import io.shardgate.gateway.delivery.admin.AllQueues;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
+import io.shardgate.gateway.peers.AtGateway;
+import io.shardgate.gateway.peers.IfUnavailable;
+import io.shardgate.http.RequestUser;
 import io.shardgate.sql.ast.TableName;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The REST routes that list the gateway's queues, and that flush, stop and start those of one table. */
+/** The REST routes that list the queues of all gateways, and that flush, stop and start those of one table. */
 @RestController
 @RequestMapping("/api/v1/queues")
 class QueuesController {
-    private final QueueAdmin queues;
+    private final AllQueues queues;
 
-    QueuesController(QueueAdmin queues) {
+    QueuesController(AllQueues queues) {
         this.queues = queues;
     }
 
     @GetMapping
-    List<QueueStatus> list() {
-        return queues.statuses();
+    List<AtGateway<QueueStatus>> list(
+            @RequestParam(defaultValue = "false") boolean skipUnavailable, HttpServletRequest request) {
+        return queues.statuses(RequestUser.of(request), IfUnavailable.byParameter(skipUnavailable));
     }
 
     @PostMapping("/{database}/{table}/flush")
-    List<QueueStatus> flush(@PathVariable String database, @PathVariable String table) {
-        return statusesAfter(queues::flush, new TableName(database, table));
+    List<AtGateway<QueueStatus>> flush(
+            @PathVariable String database,
+            @PathVariable String table,
+            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
+        return statusesAfter(queues::flush, new TableName(database, table), skipUnavailable);
     }
 
     @PostMapping("/{database}/{table}/stop")
-    List<QueueStatus> stop(@PathVariable String database, @PathVariable String table) {
-        return statusesAfter(queues::stop, new TableName(database, table));
+    List<AtGateway<QueueStatus>> stop(
+            @PathVariable String database,
+            @PathVariable String table,
+            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
+        return statusesAfter(
+                (name, policy) -> queues.switchSends(name, true, policy),
+                new TableName(database, table),
+                skipUnavailable);
     }
 
     @PostMapping("/{database}/{table}/start")
-    List<QueueStatus> start(@PathVariable String database, @PathVariable String table) {
-        return statusesAfter(queues::start, new TableName(database, table));
+    List<AtGateway<QueueStatus>> start(
+            @PathVariable String database,
+            @PathVariable String table,
+            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
+        return statusesAfter(
+                (name, policy) -> queues.switchSends(name, false, policy),
+                new TableName(database, table),
+                skipUnavailable);
     }
 
-    private List<QueueStatus> statusesAfter(Consumer<TableName> action, TableName table) {
-        action.accept(table);
-        return queues.statuses().stream()
-                .filter(status -> new TableName(status.database(), status.table()).equals(table))
+    private List<AtGateway<QueueStatus>> statusesAfter(
+            BiConsumer<TableName, IfUnavailable> action, TableName table, boolean skipUnavailable) {
+        IfUnavailable policy = IfUnavailable.byParameter(skipUnavailable);
+        action.accept(table, policy);
+        return queues.statuses(User.UNRESTRICTED, policy).stream()
+                .filter(status -> status.row().tableName().equals(table))
                 .toList();
     }
 }

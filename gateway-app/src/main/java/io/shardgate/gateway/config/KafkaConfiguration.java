@@ -17,10 +17,14 @@ import io.shardgate.gateway.kafka.client.KafkaClients;
 import io.shardgate.gateway.kafka.delivery.Decisions;
 import io.shardgate.gateway.kafka.delivery.RangeDelivery;
 import io.shardgate.gateway.kafka.source.KafkaMemoryLimits;
+import io.shardgate.gateway.peers.Gateways;
 import io.shardgate.insert.InsertService;
+import io.shardgate.interpreter.SystemTable;
+import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.io.DataFolder;
 import io.shardgate.querylog.ProcessList;
 import java.time.Clock;
+import java.util.List;
 import java.util.Optional;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -94,6 +98,12 @@ class KafkaConfiguration {
             KafkaMemoryLimits memory,
             IngestionContext context) {
         return new KafkaIngestion(kafka.checked(cluster.name()), context, memory);
+    }
+
+    @Bean
+    SystemTableProvider kafkaConsumersTable(KafkaIngestion sources, Gateways gateways) {
+        List<SystemTable> tables = List.of(gateways.tableOfAll(sources.table()));
+        return () -> tables;
     }
 
     @Bean

@@ -12,7 +12,9 @@ import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SendSwitches;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.delivery.background.StoredSendSwitches;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
@@ -28,6 +30,7 @@ import java.util.List;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
 
 /** The beans of the write path, from a parsed block to its shards. */
 @Configuration(proxyBeanMethods = false)
@@ -62,20 +65,27 @@ class WriteConfiguration {
     }
 
     @Bean
-    ReceiptStore receipts(Clock clock) {
-        return new ReceiptStore(clock);
+    ReceiptStore receipts(DataFolder folder, QueueStore queues, Clock clock) throws IOException {
+        return new ReceiptStore(folder.resolve("receipts"), folder.id(), queues.all(), clock);
+    }
+
+    @Bean
+    SendSwitches sendSwitches(DataFolder folder) throws IOException {
+        return StoredSendSwitches.inFile(folder.resolve("send-switches.json"));
     }
 
     @Bean(initMethod = "start")
+    @DependsOn("storedSendSwitches")
     SenderSupervisor senders(
             QueueStore queues,
             ShardWriter writer,
             ClusterView cluster,
             EpochTracker epochs,
             ReceiptStore receipts,
+            SendSwitches switches,
             Clock clock,
             Scheduler scheduler) {
-        return new SenderSupervisor(queues, writer, cluster, epochs, receipts, batchMemory, clock, scheduler);
+        return new SenderSupervisor(queues, writer, cluster, epochs, receipts, switches, batchMemory, clock, scheduler);
     }
 
     @Bean
@@ -105,8 +115,8 @@ class WriteConfiguration {
     }
 
     @Bean
-    QueueAdmin queueAdmin(SenderSupervisor senders, HeldBatches held, ClusterView cluster, Clock clock) {
-        return new QueueAdmin(senders, held, cluster, clock);
+    QueueAdmin queueAdmin(SenderSupervisor senders, HeldBatches held, Clock clock) {
+        return new QueueAdmin(senders, held, clock);
     }
 
     @Bean

@@ -51,6 +51,7 @@ public final class GatewayInsertSink implements InsertSink {
 
     @Override
     public Receipt write(Insert insert) {
+        receipts.issueId(insert);
         try (EpochTracker.Lease lease = epochs.acquire(insert.localTable().name());
                 PieceSpool spool = new PieceSpool(scratch)) {
             Topology topology = cluster.topology();

@@ -12,7 +12,6 @@ import io.shardgate.gateway.kafka.source.KafkaSource;
 import io.shardgate.gateway.kafka.status.PartitionCounter;
 import io.shardgate.gateway.kafka.status.PartitionStatus;
 import io.shardgate.interpreter.SystemTable;
-import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.type.SimpleType;
 import java.time.Clock;
 import java.time.Duration;
@@ -28,7 +27,7 @@ import org.springframework.context.SmartLifecycle;
  * Runs a {@link SourceConsumer} for each configured source, and reports their state as metrics, health and
  * {@code system.kafka_consumers}.
  */
-public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider, MeterBinder {
+public final class KafkaIngestion implements SmartLifecycle, MeterBinder {
     /** How long a warning about skipped records keeps the health degraded. */
     private static final Duration WARNING_LIFE = Duration.ofHours(1);
 
@@ -84,8 +83,8 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
         return problems;
     }
 
-    @Override
-    public List<SystemTable> tables() {
+    /** This gateway's rows of {@code system.kafka_consumers}. */
+    public SystemTable table() {
         SystemTable.Builder<PartitionStatus> table = SystemTable.of("kafka_consumers", this::statuses)
                 .table(status -> status.source().table())
                 .text("consumer_group", status -> status.source().group())
@@ -98,7 +97,7 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
         for (PartitionCounter counter : PartitionCounter.values()) {
             table.number(counter.column(), status -> status.count(counter));
         }
-        return List.of(table.text(
+        return table.text(
                         "last_warning",
                         status -> status.warning()
                                 .map(PartitionStatus.Warning::text)
@@ -108,7 +107,7 @@ public final class KafkaIngestion implements SmartLifecycle, SystemTableProvider
                         status -> status.warning()
                                 .map(PartitionStatus.Warning::time)
                                 .orElse(Instant.EPOCH))
-                .build());
+                .build();
     }
 
     @Override

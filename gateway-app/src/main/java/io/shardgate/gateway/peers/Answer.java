@@ -11,19 +11,30 @@ public final class Answer<A> {
     private final Gateway gateway;
     private final @Nullable A value;
     private final @Nullable ShardgateException failure;
+    private final boolean isSilent;
 
-    private Answer(Gateway gateway, @Nullable A value, @Nullable ShardgateException failure) {
+    private Answer(Gateway gateway, @Nullable A value, @Nullable ShardgateException failure, boolean isSilent) {
+        this.isSilent = isSilent;
         this.gateway = gateway;
         this.value = value;
         this.failure = failure;
     }
 
     static <A> Answer<A> of(Gateway gateway, A value) {
-        return new Answer<>(gateway, value, null);
+        return new Answer<>(gateway, value, null, false);
     }
 
     static <A> Answer<A> failed(Gateway gateway, ShardgateException failure) {
-        return new Answer<>(gateway, null, failure);
+        return new Answer<>(gateway, null, failure, false);
+    }
+
+    static <A> Answer<A> silent(Gateway gateway, ShardgateException why) {
+        return new Answer<>(gateway, null, why, true);
+    }
+
+    /** Whether the failure is that no answer came. */
+    boolean isSilent() {
+        return isSilent;
     }
 
     public Gateway gateway() {

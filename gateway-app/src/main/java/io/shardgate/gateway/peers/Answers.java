@@ -26,16 +26,17 @@ public record Answers<A>(List<Answer<A>> each) {
                         .collect(joining(". ")));
     }
 
-    /**
-     * As {@link #orThrow}, unless the user has asked for what there is.
-     *
-     * @param how the way to ask for that, which the failure mentions
-     */
-    public List<Answer<A>> orThrowUnless(boolean skipsUnavailable, String how) {
+    /** As {@link #orThrow()}, but the user may have asked to do without the gateways that do not answer. */
+    public List<Answer<A>> orThrow(IfUnavailable policy) {
+        if (policy.skips() || each.stream().noneMatch(Answer::isSilent)) {
+            return new Answers<>(
+                            each.stream().filter(answer -> !answer.isSilent()).toList())
+                    .orThrow();
+        }
         try {
-            return skipsUnavailable ? answered() : orThrow();
+            return orThrow();
         } catch (ShardgateException failure) {
-            throw failure.withMessage(failure.message() + ". To read without it, set " + how);
+            throw failure.withMessage(failure.message() + ". To do without it this time, set " + policy.how());
         }
     }
 }

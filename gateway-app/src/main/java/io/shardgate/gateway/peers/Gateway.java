@@ -21,6 +21,10 @@ public record Gateway(UUID id, String url, State state, long sinceMillis) {
         OLDER_RELEASE
     }
 
+    boolean mayHoldRows() {
+        return state == State.ACTIVE || state == State.OLDER_RELEASE;
+    }
+
     /** The host and port, which is how rows and messages name it. */
     public String name() {
         return url.isEmpty() ? id.toString() : url.substring(url.indexOf("//") + 2);

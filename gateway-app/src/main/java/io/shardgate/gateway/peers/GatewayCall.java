@@ -74,7 +74,7 @@ public final class GatewayCall<Q, A> {
         List<Answer<A>> answers = new ArrayList<>();
         for (RemoteCall call : calls) {
             Answer<A> answer = answerOf(call);
-            if (!call.isExcused()) {
+            if (!answer.isSilent() || call.gateway().mayHoldRows()) {
                 answers.add(answer);
             }
         }
@@ -86,7 +86,7 @@ public final class GatewayCall<Q, A> {
         answers.sort(Comparator.comparing(answer -> answer.gateway().name()));
         gateways.whyOthersAreUnknown()
                 .ifPresent(why ->
-                        answers.add(Answer.failed(new Gateway(new UUID(0, 0), "", Gateway.State.ACTIVE, 0), why)));
+                        answers.add(Answer.silent(new Gateway(new UUID(0, 0), "", Gateway.State.ACTIVE, 0), why)));
         return new Answers<>(answers);
     }
 
@@ -106,7 +106,7 @@ public final class GatewayCall<Q, A> {
                     call.gateway(),
                     answerType.hasRawClass(byte[].class) ? (A) bytes : JSON.readValue(bytes, answerType));
         } catch (ShardgateException failure) {
-            return Answer.failed(call.gateway(), failure);
+            return call.isSilent() ? Answer.silent(call.gateway(), failure) : Answer.failed(call.gateway(), failure);
         } catch (JacksonException unreadable) {
             return Answer.failed(
                     call.gateway(),

@@ -48,6 +48,11 @@ public final class Gateways {
         return directory.others();
     }
 
+    /** Whether a gateway that has just joined would be among the others. */
+    public boolean isListCurrent() {
+        return directory.isCurrent() && directory.whyUnknown().isEmpty();
+    }
+
     /** Says why, if this gateway cannot tell which others there are. */
     public Optional<ShardgateException> whyOthersAreUnknown() {
         return directory.whyUnknown();

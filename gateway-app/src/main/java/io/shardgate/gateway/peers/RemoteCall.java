@@ -53,9 +53,9 @@ final class RemoteCall {
         return gateway;
     }
 
-    /** Whether the gateway has not answered, and is known to hold no rows. */
-    boolean isExcused() {
-        return isSilent && (gateway.state() == Gateway.State.RETIRED || gateway.state() == Gateway.State.LEFT);
+    /** Whether the call has ended without an answer. */
+    boolean isSilent() {
+        return isSilent;
     }
 
     /** Returns the answer, or throws a failure that names the gateway. */
@@ -119,8 +119,10 @@ final class RemoteCall {
         if (!answer.isDone()) {
             isSilent = true;
             answer.completeExceptionally(ErrorCode.NETWORK_ERROR.exception("Gateway " + gateway.name()
-                    + " does not answer. " + cause + ". If it is gone for good, give it up with DELETE"
-                    + " /api/v1/cluster/gateways/" + gateway.id()));
+                    + (gateway.state() == Gateway.State.LEFT
+                            ? " has shut down with empty queues, and answers again if it is restarted"
+                            : " does not answer. " + cause + ". If it is gone for good, give it up with DELETE"
+                                    + " /api/v1/cluster/gateways/" + gateway.id())));
         }
     }
 }

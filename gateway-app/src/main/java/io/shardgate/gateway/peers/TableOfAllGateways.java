@@ -35,7 +35,7 @@ final class TableOfAllGateways {
 
     private Block rows(User user, boolean skipsUnavailable) {
         List<Block> blocks = new ArrayList<>(List.of(Block.empty(fields)));
-        for (Answer<byte[]> answer : read.onAll(user).orThrowUnless(skipsUnavailable, "skip_unavailable_shards=1")) {
+        for (Answer<byte[]> answer : read.onAll(user).orThrow(IfUnavailable.bySetting(skipsUnavailable))) {
             Block rows = BlockBytes.decode(answer.value());
             BytesColumn names = (BytesColumn) SimpleType.STRING.newColumn();
             for (int row = 0; row < rows.rows(); row++) {

@@ -50,6 +50,10 @@ public record ParkedCopies(ShardQueue queue, List<Copy> copies) {
         return Hash128.of(queue.folder().resolve(fileName()).toString()).toString();
     }
 
+    public boolean isStillParked() {
+        return queue.outboxes().stream().anyMatch(outbox -> copyAt(outbox).isPresent());
+    }
+
     /** The copy with the latest refusal. */
     public Copy latest() {
         return copies.stream()

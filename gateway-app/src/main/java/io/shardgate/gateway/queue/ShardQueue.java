@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Future;
@@ -95,6 +96,16 @@ public final class ShardQueue implements AutoCloseable {
 
     public Path folder() {
         return folder;
+    }
+
+    /** The source of the records that this run appends. */
+    public UUID source() {
+        return appender.source();
+    }
+
+    /** The sources of which the queue still has a file. */
+    public List<UUID> storedSources() {
+        return segments.sources();
     }
 
     /** Appends a record and returns its number. The record is durable only after {@link #requestFsync()}. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class IngestHistoryTest {
@@ -11,6 +12,22 @@ class IngestHistoryTest {
     private IngestHistory.Totals totals;
 
     private final IngestHistory history = new IngestHistory(() -> now, () -> totals);
+
+    @Test
+    void addsUpGatewaysOnlyAsFarAsAllHaveSampled() {
+        List<IngestHistory.Sample> one = List.of(
+                new IngestHistory.Sample(2500, 10, 1, 100),
+                new IngestHistory.Sample(4500, 20, 2, 200),
+                new IngestHistory.Sample(6500, 30, 4, 300));
+        List<IngestHistory.Sample> other =
+                List.of(new IngestHistory.Sample(3900, 1, 8, 5), new IngestHistory.Sample(5900, 2, 16, 6));
+
+        assertThat(IngestHistory.sum(List.of(one, other), 0))
+                .containsExactly(
+                        new IngestHistory.Sample(2000, 11, 0, 105), new IngestHistory.Sample(4000, 22, 9, 206));
+        assertThat(IngestHistory.sum(List.of(one, other), 2000))
+                .containsExactly(new IngestHistory.Sample(4000, 22, 9, 206));
+    }
 
     @Test
     void aRateIsOverTheTimeThatReallyPassed() {

@@ -16,6 +16,7 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.gateway.delivery.admin.QueueDrainer;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SendSwitches;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.delivery.transport.ReplicaFailover;
@@ -63,7 +64,15 @@ final class FakeGateway {
         queues = new QueueStore(root.resolve("queues"), 0, 1 << 20, scheduler);
         ReplicaFailover writer = new ReplicaFailover(new FixedCluster("id", 1), shard, clock);
         senders = new SenderSupervisor(
-                queues, writer, cluster, epochs, new ReceiptStore(clock), new MemoryBudget(1 << 30), clock, scheduler);
+                queues,
+                writer,
+                cluster,
+                epochs,
+                new ReceiptStore(root.resolve("receipts"), id, queues.all(), clock),
+                new SendSwitches(List.of(), all -> {}),
+                new MemoryBudget(1 << 30),
+                clock,
+                scheduler);
         QueueDrainer drainer = new QueueDrainer(queues, senders, HeldBatches.NONE);
         new DrainResponder(cluster, id, new DrainRequests(znodes), epochs, drainer, scheduler).start();
         senders.start();

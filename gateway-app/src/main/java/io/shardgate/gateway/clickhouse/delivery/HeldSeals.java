@@ -59,6 +59,7 @@ final class HeldSeals {
         this.receipts = receipts;
         clock = claims.clock();
         seals = new CopyOnWriteArrayList<>(HeldSeal.in(folder, clock.instant()));
+        seals.stream().filter(HeldSeal::hasRows).forEach(this::recordAsHeld);
     }
 
     List<HeldSeal> list() {
@@ -99,7 +100,7 @@ final class HeldSeals {
         HeldSeal held = HeldSeal.write(folder, seal, body, state, reason, clock.instant());
         find(seal.token()).ifPresentOrElse(old -> seals.set(seals.indexOf(old), held), () -> seals.add(held));
         boolean isParked = state == HeldSeal.State.PARKED;
-        recordInReceipts(held, isParked ? Receipt.State.PARKED : Receipt.State.IN_DOUBT, reason.message());
+        recordAsHeld(held);
         LOG.warn(
                 "The batch {} of {} rows is {}: {}",
                 seal.token(),
@@ -225,6 +226,13 @@ final class HeldSeals {
         journal.sync();
         held.delete();
         seals.removeIf(each -> each.file().equals(held.file()));
+    }
+
+    private void recordAsHeld(HeldSeal held) {
+        recordInReceipts(
+                held,
+                held.state() == HeldSeal.State.PARKED ? Receipt.State.PARKED : Receipt.State.IN_DOUBT,
+                held.reason().message());
     }
 
     private void recordInReceipts(HeldSeal held, Receipt.State state, String reason) {

@@ -3,6 +3,7 @@ package io.shardgate.gateway.delivery.admin;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.auth.User;
 import io.shardgate.block.Block;
 import io.shardgate.block.OmissionMasks;
 import io.shardgate.cluster.ClusterView;
@@ -25,11 +26,14 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -69,9 +73,32 @@ public final class ParkedPieceAdmin {
             Instant queuedAt,
             Instant refusedAt,
             int code,
-            String reason) {}
+            String reason) {
+        public static final Comparator<ParkedPieceStatus> OLDEST_FIRST =
+                Comparator.comparing(ParkedPieceStatus::queuedAt).thenComparing(ParkedPieceStatus::id);
+    }
 
-    public record ReplayResult(long landed, long stillParked) {}
+    public record ReplayResult(long landed, long stillParked) {
+        ReplayResult plus(ReplayResult other) {
+            return new ReplayResult(landed + other.landed, stillParked + other.stillParked);
+        }
+    }
+
+    /**
+     * @param kept the pieces that could not be discarded
+     * @param reason why the first of those could not, or an empty string
+     */
+    public record DiscardResult(long discarded, long rows, long kept, String reason) {
+        static final DiscardResult NONE = new DiscardResult(0, 0, 0, "");
+
+        DiscardResult plus(DiscardResult other) {
+            return new DiscardResult(
+                    discarded + other.discarded,
+                    rows + other.rows,
+                    kept + other.kept,
+                    kept > 0 ? reason : other.reason);
+        }
+    }
 
     public ParkedPieceAdmin(
             SenderSupervisor senders,
@@ -94,17 +121,22 @@ public final class ParkedPieceAdmin {
                 .toList();
     }
 
-    /** A value that its row omits, and that the shard was to compute, is NULL if its type allows. */
+    public List<ParkedPieceStatus> listFor(User user) {
+        return list().stream()
+                .filter(piece -> user.sees(new TableName(piece.database(), piece.table())))
+                .toList();
+    }
+
+    /** Returns the rows with their {@link OmissionMasks}. */
     public Block rows(String id) throws IOException {
         Optional<HeldBatches.HeldBatch> batch = held.find(id);
-        return OmissionMasks.toNulls(
-                batch.isPresent()
-                        ? batch.get().rows()
-                        : load(find(id))
-                                .orElseThrow(() -> notFound(id))
-                                .piece()
-                                .unpack()
-                                .rows());
+        return batch.isPresent()
+                ? batch.get().rows()
+                : load(find(id))
+                        .orElseThrow(() -> notFound(id))
+                        .piece()
+                        .unpack()
+                        .rows();
     }
 
     /** Sends a held batch again, even if that may store its rows twice. */
@@ -123,20 +155,26 @@ public final class ParkedPieceAdmin {
         held.retryParked();
         QueueAdmin.awaitAll(
                 senders.all().stream().map(sender -> sender.flush(0)).toList());
-        List<ParkedCopies> rerouted = new ArrayList<>();
+        Map<ParkedCopies, UUID> rerouted = new LinkedHashMap<>();
         for (ParkedCopies parked : all()) {
-            if (parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)
-                    && reroute(parked)) {
-                rerouted.add(parked);
+            if (parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)) {
+                reroute(parked).ifPresent(insert -> rerouted.put(parked, insert));
             }
         }
-        Set<TableName> tables =
-                rerouted.stream().map(parked -> parked.queue().key().table()).collect(toSet());
+        Set<TableName> tables = rerouted.keySet().stream()
+                .map(parked -> parked.queue().key().table())
+                .collect(toSet());
         QueueAdmin.awaitAll(senders.all().stream()
                 .filter(sender -> tables.contains(sender.outbox().queue().key().table()))
                 .map(sender -> sender.flush(sender.outbox().queue().endNumber()))
                 .toList());
-        rerouted.forEach(parked -> recordInReceipt(parked, Receipt.State.STORED, ""));
+        rerouted.forEach((parked, insert) -> {
+            if (receipts.findFor(User.UNRESTRICTED, insert)
+                    .filter(receipt -> receipt.state().isCommitted())
+                    .isPresent()) {
+                recordInReceipt(parked, Receipt.State.STORED, "");
+            }
+        });
         long remaining = parkedIds().filter(before::contains).count();
         return new ReplayResult(before.size() - remaining, remaining);
     }
@@ -151,13 +189,42 @@ public final class ParkedPieceAdmin {
             held.decide(id, HeldBatches.HeldBatch::discard);
             return;
         }
-        ParkedCopies parked = find(id);
+        discard(find(id), force);
+    }
+
+    /** Discards each of the pieces that can be. One that has meanwhile been stored is not counted. */
+    DiscardResult discardAll(List<ParkedPieceStatus> pieces, boolean force) throws IOException {
+        Map<String, ParkedCopies> byId = all().stream().collect(Collectors.toMap(ParkedCopies::id, parked -> parked));
+        DiscardResult result = DiscardResult.NONE;
+        for (ParkedPieceStatus piece : pieces) {
+            try {
+                ParkedCopies parked = byId.get(piece.id());
+                if (parked == null) {
+                    discard(piece.id(), force);
+                } else {
+                    discard(parked, force);
+                }
+                result = result.plus(new DiscardResult(1, piece.rows(), 0, ""));
+            } catch (ShardgateException refusal) {
+                if (refusal.kind() != ErrorKind.NOT_FOUND) {
+                    result = result.plus(new DiscardResult(0, 0, 1, refusal.message()));
+                }
+            }
+        }
+        return result;
+    }
+
+    private void discard(ParkedCopies parked, boolean force) throws IOException {
         boolean isChecked = !force && parked.queue().outboxes().size() > 1;
         boolean isTableGone = isChecked
                 && load(parked)
                         .filter(record -> rerouter.isTableGone(record.piece().unpack()))
                         .isPresent();
         parked.discard(() -> {
+            // A resend may have stored the piece since it was listed, and its receipt must then not say "discarded".
+            if (!parked.isStillParked()) {
+                throw notFound(parked.id());
+            }
             if (isChecked) {
                 if (!isTableGone) {
                     checkNoneHasStored(parked);
@@ -198,18 +265,19 @@ public final class ParkedPieceAdmin {
     }
 
     /**
-     * Returns whether the rows were inserted into the present table. If that table refuses them, they stay parked with
+     * Inserts the rows into the present table, and returns the ID of that insert. If that table refuses them, they stay parked with
      * the new reason.
      */
-    private boolean reroute(ParkedCopies parked) throws IOException {
+    private Optional<UUID> reroute(ParkedCopies parked) throws IOException {
         QueueKey queue = parked.queue().key();
         QueueRecord record = load(parked).orElse(null);
         Piece piece = record == null ? null : record.piece().unpack();
         if (record == null || piece == null || !rerouter.appliesTo(queue, piece)) {
-            return false;
+            return Optional.empty();
         }
+        UUID insert;
         try {
-            rerouter.insert(queue, piece);
+            insert = rerouter.insert(queue, piece).id();
         } catch (ShardgateException refusal) {
             if (refusal.isTransient()) {
                 throw refusal;
@@ -219,15 +287,17 @@ public final class ParkedPieceAdmin {
             for (ParkedCopies.Copy copy : parked.copies()) {
                 copy.outbox().parked().park(record, reason, copy.piece().schemaVersion(), clock.instant());
             }
-            return false;
+            return Optional.empty();
         }
         parked.discard(() -> {});
-        return true;
+        recordInReceipt(
+                parked, Receipt.State.UNKNOWN, "A replay has inserted the rows again. See the receipt " + insert);
+        return Optional.of(insert);
     }
 
     private void recordInReceipt(ParkedCopies parked, Receipt.State state, String reason) {
         parked.copies()
-                .forEach(copy -> receipts.recordUnparked(Destination.of(copy.outbox()), copy.piece(), state, reason));
+                .forEach(copy -> receipts.recordParked(Destination.of(copy.outbox()), copy.piece(), state, reason));
     }
 
     /** Reads the record from the first copy that is not damaged. */
@@ -282,7 +352,7 @@ public final class ParkedPieceAdmin {
                 .toList();
     }
 
-    private static ShardgateException notFound(String id) {
+    static ShardgateException notFound(String id) {
         return ErrorCode.BAD_ARGUMENTS
                 .exception("No parked piece has the ID " + id)
                 .withKind(ErrorKind.NOT_FOUND);

@@ -6,6 +6,7 @@ import io.shardgate.cluster.ClusterView;
 import io.shardgate.gateway.queue.QueueKey;
 import io.shardgate.insert.InsertRequest;
 import io.shardgate.insert.InsertService;
+import io.shardgate.insert.Receipt;
 import io.shardgate.protocol.Piece;
 import io.shardgate.rowhash.Hash128;
 import io.shardgate.schema.column.TableColumns;
@@ -39,7 +40,7 @@ final class ParkedPieceRerouter {
      * Inserts the rows under a deduplication token. So they are stored once even if the piece has a second copy, or the
      * gateway crashes before it has deleted the piece.
      */
-    void insert(QueueKey queue, Piece piece) {
+    Receipt insert(QueueKey queue, Piece piece) {
         TableColumns columns = cluster.schema().table(queue.table()).columns();
         List<String> insertable = columns.implicitColumnList(true);
         InputBlock rows = OmissionMasks.split(piece.rows()
@@ -55,6 +56,6 @@ final class ParkedPieceRerouter {
                 .with(piece.settings())
                 .with(Map.of(InsertSettings.TOKEN.name(), "replay " + token, InsertSettings.ASYNC.name(), "0"));
         List<String> names = rows.block().fields().stream().map(Field::name).toList();
-        inserts.fromRows(new InsertRequest(queue.table(), names, settings, false), rows);
+        return inserts.fromRows(new InsertRequest(queue.table(), names, settings, true), rows);
     }
 }

@@ -2,20 +2,14 @@ package io.shardgate.gateway.delivery.admin;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.shardgate.cluster.ClusterView;
+import io.shardgate.auth.User;
 import io.shardgate.concurrent.Deadline;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.background.QueueSender;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
-import io.shardgate.interpreter.CommandHandler;
-import io.shardgate.interpreter.Session;
 import io.shardgate.interpreter.SystemTable;
-import io.shardgate.interpreter.SystemTableProvider;
-import io.shardgate.schema.DistributedTable;
-import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.type.SimpleType;
 import java.io.IOException;
@@ -24,19 +18,18 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
 
-/** The operations on the queues: status, flush, stop and start. The SYSTEM statements and the REST API both call it. */
-public final class QueueAdmin implements CommandHandler, SystemTableProvider {
+/** The status and the flush of this gateway's own queues. {@link AllQueues} has those of all gateways. */
+public final class QueueAdmin {
     private final SenderSupervisor senders;
     private final HeldBatches held;
-    private final ClusterView cluster;
+
     private final Clock clock;
 
-    public QueueAdmin(SenderSupervisor senders, HeldBatches held, ClusterView cluster, Clock clock) {
+    public QueueAdmin(SenderSupervisor senders, HeldBatches held, Clock clock) {
         this.held = held;
         this.senders = senders;
-        this.cluster = cluster;
+
         this.clock = clock;
     }
 
@@ -88,30 +81,19 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
         }
     }
 
-    /** @param table the table whose queues are meant, or null for all tables */
-    public void stop(@Nullable TableName table) {
-        switchSends(table, true);
+    public List<QueueStatus> statusesFor(User user) {
+        return statuses().stream()
+                .filter(status -> user.sees(status.tableName()))
+                .toList();
     }
 
-    /** @param table the table whose queues are meant, or null for all tables */
-    public void start(@Nullable TableName table) {
-        switchSends(table, false);
+    boolean hasQueue(TableName table) {
+        return !sendersOf(table).isEmpty();
     }
 
-    @Override
-    public void run(Statement command, Session session) {
-        if (command instanceof Statement.FlushDistributed flush) {
-            flush(flush.table().inDatabase(session.database()));
-        } else if (command instanceof Statement.SwitchSends sends) {
-            switchSends(sends.table() == null ? null : sends.table().inDatabase(session.database()), sends.stop());
-        }
-    }
-
-    @Override
-    public List<SystemTable> tables() {
-        return List.of(SystemTable.of("distribution_queue", this::statuses)
-                .text("database", QueueStatus::database)
-                .text("table", QueueStatus::table)
+    SystemTable table() {
+        return SystemTable.of("distribution_queue", this::statuses)
+                .table(QueueStatus::tableName)
                 .text("data_path", QueueStatus::dataPath)
                 .flag("is_blocked", QueueStatus::isBlocked)
                 .number("error_count", QueueStatus::errorCount)
@@ -126,7 +108,7 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
                 .number("parked_files", QueueStatus::parkedFiles)
                 .number("oldest_age_seconds", QueueStatus::oldestAgeSeconds)
                 .number("in_doubt_files", QueueStatus::inDoubtFiles)
-                .build());
+                .build();
     }
 
     /**
@@ -147,21 +129,9 @@ public final class QueueAdmin implements CommandHandler, SystemTableProvider {
         }
     }
 
-    private void switchSends(@Nullable TableName table, boolean stopped) {
-        if (table != null) {
-            sendersOf(table);
-        }
-        senders.switchSends(table, stopped);
-    }
-
-    /** Returns the table's senders. Throws unless the table is Distributed, or was dropped and has left a queue. */
     private List<QueueSender> sendersOf(TableName table) {
-        List<QueueSender> own = senders.all().stream()
+        return senders.all().stream()
                 .filter(sender -> sender.outbox().queue().key().table().equals(table))
                 .toList();
-        if (own.isEmpty() && !(cluster.schema().table(table) instanceof DistributedTable)) {
-            throw ErrorCode.BAD_ARGUMENTS.exception("Table " + table + " is not Distributed, so it has no queue");
-        }
-        return own;
     }
 }

@@ -148,7 +148,7 @@ public final class QueueDrainer {
             }
             if (senders.areStopped(outbox.queue().key().table())) {
                 failures.add(describe(outbox.queue()) + " wait, because their sends are stopped."
-                        + " Run SYSTEM START DISTRIBUTED SENDS there");
+                        + " Run SYSTEM START DISTRIBUTED SENDS");
             } else {
                 flushes.put(sender, sender.flush(end));
             }

@@ -54,6 +54,10 @@ public record QueueStatus(
                 .sum();
     }
 
+    public TableName tableName() {
+        return new TableName(database, table);
+    }
+
     static QueueStatus of(QueueSender sender, boolean isStopped, Instant now) {
         Outbox outbox = sender.outbox();
         QueueKey key = outbox.queue().key();

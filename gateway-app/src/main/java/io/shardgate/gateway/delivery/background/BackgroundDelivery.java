@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Delivers a background insert: appends its pieces to the disk queues, and returns once they are fsynced. The producer
@@ -68,7 +69,8 @@ public final class BackgroundDelivery {
             for (PieceSpool.ShardPieces shardPieces : byShard) {
                 targets.add(reservation.queueFor(shardPieces.shard(), epoch, namedSince));
             }
-            appendAndAwaitFsync(byShard, targets, receipts.keep(insert, receipt));
+            appendAndAwaitFsync(
+                    byShard, targets, receipts.track(insert, receipt).orElse(null));
             return receipt;
         } catch (IOException unwritten) {
             throw ShardgateException.of(unwritten);
@@ -77,18 +79,28 @@ public final class BackgroundDelivery {
 
     /** The acknowledgement waits here, until every queue has fsynced the insert's pieces. */
     private void appendAndAwaitFsync(
-            List<PieceSpool.ShardPieces> byShard, List<ShardQueue> targets, DeliveryProgress progress) {
+            List<PieceSpool.ShardPieces> byShard, List<ShardQueue> targets, @Nullable DeliveryProgress progress) {
         Instant now = clock.instant();
         try {
             CompletableFuture<?>[] syncs = new CompletableFuture<?>[byShard.size()];
             for (int i = 0; i < syncs.length; i++) {
                 ShardQueue queue = targets.get(i);
-                for (PieceSpool.SpooledPiece piece : byShard.get(i).pieces()) {
-                    progress.queued(queue, queue.append(piece.load(), now));
+                List<PieceSpool.SpooledPiece> pieces = byShard.get(i).pieces();
+                long last = 0;
+                for (PieceSpool.SpooledPiece piece : pieces) {
+                    last = queue.append(piece.load(), now);
+                }
+                if (progress != null) {
+                    progress.add(new DeliveryProgress.QueuedPieces(
+                            queue.key().shard(), queue, queue.source(), last, pieces.size()));
                 }
                 syncs[i] = queue.requestFsync();
             }
+            if (progress != null) {
+                receipts.log(progress);
+            }
             Deadline.NEVER.await(CompletableFuture.allOf(syncs).thenApply(all -> true));
+            receipts.writeLog();
         } catch (IOException | ShardgateException failure) {
             throw ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(
                     "Some of the rows may be queued and some not; a retry completes the insert. "

@@ -129,6 +129,7 @@ final class BatchSender {
             }
             dependencies.receipts().recordOutcome(destination, record.piece(), outcome);
         }
+        dependencies.receipts().writeLog();
         if (hasParked) {
             parked.sync();
         }

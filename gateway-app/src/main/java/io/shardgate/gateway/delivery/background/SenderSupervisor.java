@@ -29,12 +29,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a {@link QueueSender} running for every destination of every queue as the schema and the replicas change. It
  * also frees delivered segments, and removes empty queues that no insert can use any more.
  */
 public final class SenderSupervisor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SenderSupervisor.class);
     private static final Duration RECONCILE_PERIOD = Duration.ofSeconds(5);
     private static final Duration RETRY_TURN_WAIT = Duration.ofMillis(100);
 
@@ -43,7 +46,7 @@ public final class SenderSupervisor implements AutoCloseable {
     private final EpochTracker epochs;
     private final BatchSender.Dependencies dependencies;
     private final Scheduler scheduler;
-    private final SendSwitches switches = new SendSwitches();
+    private final SendSwitches switches;
     private final Map<Outbox, QueueSender> senders = new ConcurrentHashMap<>();
     private final Set<Integer> shardsBeingRetried = ConcurrentHashMap.newKeySet();
     private final BackgroundJob reconciler;
@@ -99,12 +102,14 @@ public final class SenderSupervisor implements AutoCloseable {
             ClusterView cluster,
             EpochTracker epochs,
             ReceiptStore receipts,
+            SendSwitches switches,
             MemoryBudget memory,
             Clock clock,
             Scheduler scheduler) {
         this.queues = queues;
         this.cluster = cluster;
         this.epochs = epochs;
+        this.switches = switches;
         this.scheduler = scheduler;
         dependencies = new BatchSender.Dependencies(writer, cluster, receipts, memory, clock);
         reconciler = new BackgroundJob("Arranging the queues' senders", scheduler, () -> {
@@ -112,17 +117,23 @@ public final class SenderSupervisor implements AutoCloseable {
             for (ShardQueue queue : queues.all()) {
                 queue.freeIfQuiet();
             }
+            receipts.expireLog();
             return RECONCILE_PERIOD;
         });
     }
 
     public void start() {
         queues.onRecords(this::onNewRecords);
+        switches.onChange(() -> {
+            startDropped();
+            wakeAll();
+        });
         cluster.onChange(() -> {
-            switches.forgetDropped(cluster.schema());
+            startDropped();
             reconciler.wake();
             wakeAll();
         });
+        startDropped();
         reconciler.wake();
     }
 
@@ -139,12 +150,15 @@ public final class SenderSupervisor implements AutoCloseable {
 
     /** @param table the table whose queues are meant, or null for all tables */
     public void switchSends(@Nullable TableName table, boolean stopped) {
-        if (table == null) {
-            switches.setAll(stopped);
-        } else {
-            switches.set(table, stopped, cluster.schema());
+        try {
+            switches.set(table, stopped, dependencies.clock().millis());
+        } catch (IOException unsaved) {
+            throw ShardgateException.of(unsaved);
         }
-        wakeAll();
+    }
+
+    public SendSwitches switches() {
+        return switches;
     }
 
     public void wakeAll() {
@@ -161,6 +175,16 @@ public final class SenderSupervisor implements AutoCloseable {
             }
         }
         return running();
+    }
+
+    private void startDropped() {
+        try {
+            switches.startDropped(cluster.schema());
+        } catch (IOException unsaved) {
+            LOG.warn("A dropped table's sends may be stopped again after a restart: {}", unsaved.toString());
+        } catch (ShardgateException unknown) {
+            LOG.debug("The tables are not known yet", unknown);
+        }
     }
 
     private List<QueueSender> running() {

@@ -2,8 +2,6 @@ package io.shardgate.gateway.kafka.delivery;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.shardgate.error.ErrorCode;
-import io.shardgate.error.ErrorKind;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.rowhash.Hash128;
 import java.time.Duration;
@@ -28,14 +26,9 @@ public final class Decisions {
         SKIP
     }
 
-    /** Records a decision, or throws if no partition of this gateway waits for it. */
-    public void decide(String id, Decision decision) {
-        if (open.asMap().replace(id, Optional.of(decision)) == null) {
-            throw ErrorCode.BAD_ARGUMENTS
-                    .exception("No Kafka partition of this gateway is paused at '" + id
-                            + "'. Take the ID from a pause_reason, and ask the gateway that gave it")
-                    .withKind(ErrorKind.NOT_FOUND);
-        }
+    /** Records a decision. Returns false if no partition of this gateway waits for it. */
+    public boolean decide(String id, Decision decision) {
+        return open.asMap().replace(id, Optional.of(decision)) != null;
     }
 
     public static String idOf(Hash128 rows) {
@@ -46,7 +39,7 @@ public final class Decisions {
     public ShardgateException ask(String id, ShardgateException reason) {
         open.asMap().merge(id, Optional.empty(), (earlier, none) -> earlier);
         return reason.withMessage(
-                reason.message() + ". To decide, POST /api/v1/kafka/paused/" + id + "/resend or /skip at this gateway");
+                reason.message() + ". To decide, POST /api/v1/kafka/paused/" + id + "/resend or /skip");
     }
 
     /** Returns the decision once, so that it cannot apply to a later doubt about the same rows. */

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,10 @@ public final class DurableSegments {
     /** The number after the last synced record. */
     public synchronized long endNumber() {
         return endNumber;
+    }
+
+    public synchronized List<UUID> sources() {
+        return byFirst.values().stream().map(Segment::source).distinct().toList();
     }
 
     public synchronized long endByte() {

@@ -134,6 +134,10 @@ public final class LogAppender implements AutoCloseable {
         nextByte = durable.endByte();
     }
 
+    public UUID source() {
+        return source;
+    }
+
     /** Returns the disk failure after which the appender accepts nothing, if there was one. */
     public Optional<IOException> failure() {
         return Optional.ofNullable(failure);

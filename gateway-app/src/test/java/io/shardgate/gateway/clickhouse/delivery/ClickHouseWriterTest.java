@@ -425,7 +425,7 @@ class ClickHouseWriterTest {
                         catalog,
                         senders,
                         claims,
-                        new ReceiptStore(clock),
+                        new ReceiptStore(folder.resolveSibling("receipts"), new UUID(0, 0), List.of(), clock),
                         new MemoryBudget(1 << 30),
                         clock,
                         machine.scheduler()));

@@ -13,6 +13,7 @@ import io.shardgate.gateway.delivery.admin.ParkedPieceAdmin;
 import io.shardgate.gateway.delivery.admin.QueueAdmin;
 import io.shardgate.gateway.delivery.background.BackgroundDelivery;
 import io.shardgate.gateway.delivery.background.ReceiptStore;
+import io.shardgate.gateway.delivery.background.SendSwitches;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
 import io.shardgate.gateway.delivery.foreground.ForegroundDelivery;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
@@ -33,7 +34,9 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A machine whose gateway has the real write path in front of a {@link FakeClickHouse}, and starts again if it dies. */
@@ -113,15 +116,24 @@ final class SimulatedGateway {
         DurableFiles.recover(root);
         Scheduler scheduler = loop.schedulerFor(own);
         MemoryBudget memory = new MemoryBudget(1L << 40);
-        ReceiptStore receipts = new ReceiptStore(clock);
+        QueueStore queues = new QueueStore(root.resolve("queues"), 0, 4000, scheduler);
+        ReceiptStore receipts = new ReceiptStore(root.resolve("receipts"), new UUID(0, 0), queues.all(), clock);
         InsertSender.Factory inserts = new InsertSender.Factory(servers, catalog, new ReplicaBreakers(clock));
         ClickHouseWriter writer = new ClickHouseWriter(
                 root.resolve("seals"),
                 new ClickHouseWriter.Dependencies(catalog, inserts, retries, receipts, memory, clock, scheduler));
-        QueueStore queues = new QueueStore(root.resolve("queues"), 0, 4000, scheduler);
+
         EpochTracker epochs = new EpochTracker(catalog);
-        SenderSupervisor senders =
-                new SenderSupervisor(queues, writer, catalog, epochs, receipts, memory, clock, scheduler);
+        SenderSupervisor senders = new SenderSupervisor(
+                queues,
+                writer,
+                catalog,
+                epochs,
+                receipts,
+                new SendSwitches(List.of(), all -> {}),
+                memory,
+                clock,
+                scheduler);
         GatewayInsertSink sink = new GatewayInsertSink(
                 catalog,
                 epochs,
@@ -137,7 +149,7 @@ final class SimulatedGateway {
         return new Running(
                 service,
                 queues,
-                new QueueAdmin(senders, writer, catalog, clock),
+                new QueueAdmin(senders, writer, clock),
                 new ParkedPieceAdmin(senders, writer, receipts, catalog, service, clock),
                 writer);
     }

@@ -412,7 +412,7 @@ class TokenDeliveryTest {
     private void decide(String reason, Decision decision) {
         Matcher route = Pattern.compile("/api/v1/kafka/paused/(\\w+)/").matcher(reason);
         assertThat(route.find()).as(reason).isTrue();
-        decisions.decide(route.group(1), decision);
+        assertThat(decisions.decide(route.group(1), decision)).isTrue();
     }
 
     private void assertStoredOnce(long ids) {

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -138,13 +139,15 @@ class QueueSenderTest {
     private void run(FakeMachine.Scenario scenario) {
         machine.run(() -> {
             Clock clock = machine.clock();
-            queues = new QueueStore(machine.newDisk(folder).resolve("queues"), 0, 1 << 20, machine.scheduler());
+            Path root = machine.newDisk(folder);
+            queues = new QueueStore(root.resolve("queues"), 0, 1 << 20, machine.scheduler());
             senders = new SenderSupervisor(
                     queues,
                     new ReplicaFailover(cluster, shards, clock),
                     cluster,
                     new EpochTracker(cluster),
-                    new ReceiptStore(clock),
+                    new ReceiptStore(root.resolve("receipts"), new UUID(0, 0), queues.all(), clock),
+                    new SendSwitches(List.of(), all -> {}),
                     new MemoryBudget(1 << 30),
                     clock,
                     machine.scheduler());
