@@ -21,6 +21,8 @@ MODULES = {"gateway": "gateway-app", "node": "shard-node-app"}
 ZOOKEEPER_JAR = "/usr/share/java/zookeeper.jar"
 CLICKHOUSE = "clickhouse"
 PATIENCE_S = 300
+CLICKHOUSE_STARTS = 3
+CLICKHOUSE_SETTLED_S = 3
 
 
 def run(*command: str | Path, env: Mapping[str, str] | None = None, stdin: str = "") -> str:
@@ -92,7 +94,13 @@ class Stage:
         )
         config = self.mount(CLICKHOUSE, "config.xml", f"<clickhouse>{settings}</clickhouse>")
         command = [sys.executable, str(ROOT / "bench" / "chdb_server.py"), str(config), str(config.with_name("data"))]
-        self.start(CLICKHOUSE, command, {"LIBCHDB": os.environ["LIBCHDB"], **env})
+        for _ in range(CLICKHOUSE_STARTS):
+            self.start(CLICKHOUSE, command, {"LIBCHDB": os.environ["LIBCHDB"], **env})
+            if self._clickhouse_settles():
+                return
+            self._processes[CLICKHOUSE].kill()
+            self._processes[CLICKHOUSE].wait()
+        raise AssertionError(f"ClickHouse did not start:\n{self.log(CLICKHOUSE)[-4000:]}")
 
     def run_with_names(self, host: str, command: Sequence[str], env: Mapping[str, str]) -> str:
         """Runs a command in which curl knows the hosts' names."""
@@ -142,6 +150,20 @@ class Stage:
         for process in self._processes.values():
             process.kill()
             process.wait()
+
+    def _clickhouse_settles(self) -> bool:
+        """The library sometimes meets a fatal signal in its first seconds. It then ends, or refuses every query."""
+        deadline = time.monotonic() + PATIENCE_S
+        while self._processes[CLICKHOUSE].poll() is None and time.monotonic() < deadline:
+            try:
+                uptime = self.curl(f"http://{CLICKHOUSE}:{FIRST_PORT}/", "--max-time", "5", "--data", "SELECT uptime()")
+                if int(uptime) >= CLICKHOUSE_SETTLED_S:
+                    return True
+            except AssertionError as error:
+                if "due to a fatal error" in str(error):
+                    return False
+            time.sleep(0.5)
+        return False
 
     def _java_options(self) -> str:
         return (
