@@ -6,12 +6,13 @@ import os
 import sys
 from pathlib import Path
 
-from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, NATIVE_PORT, Cluster
-from shardgate_cluster import COLUMNS
+from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, NATIVE_PORT, Cluster, EarlyCrash
+from schema import Schema
 from sql import HOST, QueryError, query
 
 DELIVERY_USER = "shardgate"
 DELIVERY_PASSWORD = "delivering"
+SETTLED_S = 3
 
 
 def configure_server(cluster: Cluster, name: str) -> list[str]:
@@ -40,19 +41,29 @@ def configure_server(cluster: Cluster, name: str) -> list[str]:
     return [sys.executable, str(script), str(config), str(cluster.data_dir(name))]
 
 
-def merge_tree_ddl(table: str, fsync: str) -> str:
+def has_settled(cluster: Cluster, name: str) -> bool:
+    """Whether the server is past its first seconds, in which the library sometimes meets a fatal signal."""
+    try:
+        return int(query(cluster.url(name), "SELECT uptime()", timeout_s=2)) >= SETTLED_S
+    except QueryError as error:
+        # It may live on for minutes after the signal, and refuse every query.
+        if "due to a fatal error" in str(error) or name not in cluster.pids():
+            raise EarlyCrash(str(error)) from error
+        return False
+
+
+def merge_tree_ddl(table: str, schema: Schema, fsync: str) -> str:
     """These servers cannot replicate, so the table gets the window that a Replicated one has by default."""
     return (
-        f"CREATE TABLE {table} {COLUMNS} ENGINE = MergeTree"
-        " PARTITION BY toYYYYMM(event_time) ORDER BY (event_type, event_time) SETTINGS"
+        f"CREATE TABLE {table} {schema.columns} ENGINE = MergeTree {schema.keys} SETTINGS"
         f" non_replicated_deduplication_window = 10000, fsync_after_insert = {fsync}, fsync_part_directory = {fsync}"
     )
 
 
-def distributed_ddl(sharding_key: str) -> str:
+def distributed_ddl(schema: Schema) -> str:
     return (
-        f"CREATE TABLE {DISTRIBUTED_TABLE} {COLUMNS}"
-        f" ENGINE = Distributed(my_cluster, analytics, events_local, {sharding_key})"
+        f"CREATE TABLE {DISTRIBUTED_TABLE} {schema.columns}"
+        f" ENGINE = Distributed(my_cluster, analytics, events_local, {schema.sharding_key})"
     )
 
 
@@ -78,13 +89,16 @@ class CurrentCluster(Cluster):
     def configure(self, name: str) -> list[str]:
         return configure_server(self, name)
 
-    def events_ddl(self, name: str, sharding_key: str) -> list[str]:
+    def is_ready(self, name: str) -> bool:
+        return has_settled(self, name)
+
+    def ddl(self, name: str, schema: Schema) -> list[str]:
         fsync = self.options["fsync"]
         if name != GATEWAY:
-            return ["CREATE DATABASE analytics", merge_tree_ddl(LOCAL_TABLE, fsync)]
+            return ["CREATE DATABASE analytics", merge_tree_ddl(LOCAL_TABLE, schema, fsync)]
         return [
             "CREATE DATABASE analytics",
-            f"{distributed_ddl(sharding_key)} SETTINGS fsync_after_insert = {fsync}, fsync_directories = {fsync},"
+            f"{distributed_ddl(schema)} SETTINGS fsync_after_insert = {fsync}, fsync_directories = {fsync},"
             f" background_insert_batch = {self.options['batch_inserts']}",
         ]
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import random
 import struct
 import time
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate, cycle
 
@@ -82,7 +81,9 @@ def row_binary(rows: Iterable[Row]) -> bytes:
     )
 
 
-ENCODERS: dict[str, Callable[[Iterable[Row]], bytes]] = {"JSONEachRow": json_each_row, "RowBinary": row_binary}
+def numbered(row: Row, number: int) -> Row:
+    """A row on the same shard that differs for each number."""
+    return (*row[:4], number, row[5])
 
 
 def tab_separated_lines(rows: Iterable[Row]) -> list[bytes]:
@@ -91,11 +92,6 @@ def tab_separated_lines(rows: Iterable[Row]) -> list[bytes]:
         f"{_date_time(at)}\t{user}\t{kind}\t{url}\t{duration}\t{country}".encode()
         for at, user, kind, url, duration, country in rows
     ]
-
-
-def checksum(lines: Iterable[bytes]) -> int:
-    """Covers every column, ignores row order, and adds up across inserts and shards."""
-    return sum(map(zlib.crc32, lines))
 
 
 def shard_of(row: Row, shards: int) -> int:

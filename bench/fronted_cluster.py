@@ -6,8 +6,16 @@ import http.client
 import json
 from contextlib import closing
 
-from cluster import HTTP_RELAY, LOCAL_TABLE, Cluster
-from current_cluster import DELIVERY_PASSWORD, DELIVERY_USER, configure_server, distributed_ddl, merge_tree_ddl
+from cluster import HTTP_RELAY, LOCAL_TABLE
+from current_cluster import (
+    DELIVERY_PASSWORD,
+    DELIVERY_USER,
+    configure_server,
+    distributed_ddl,
+    has_settled,
+    merge_tree_ddl,
+)
+from schema import EVENTS, Schema
 from shardgate_cluster import ShardgateCluster
 from sql import HOST, query
 
@@ -40,16 +48,16 @@ class FrontedCluster(ShardgateCluster):
             return self.app_command(name, "gateway-app", own)
         return super().configure(name)
 
-    def events_ddl(self, name: str, sharding_key: str) -> list[str]:
+    def ddl(self, name: str, schema: Schema) -> list[str]:
         if name not in self.replicas:
             return []
-        local = merge_tree_ddl(LOCAL_TABLE, self.options["fsync"])
-        return ["CREATE DATABASE analytics", local, distributed_ddl(sharding_key)]
+        local = merge_tree_ddl(LOCAL_TABLE, schema, self.options["fsync"])
+        return ["CREATE DATABASE analytics", local, distributed_ddl(schema)]
 
     def create_view(self) -> None:
         view = f"CREATE MATERIALIZED VIEW analytics.copying TO {VIEW_TARGET} AS SELECT * FROM {LOCAL_TABLE}"
         for name in self.replicas:
-            query(self.url(name), merge_tree_ddl(VIEW_TARGET, self.options["fsync"]))
+            query(self.url(name), merge_tree_ddl(VIEW_TARGET, EVENTS, self.options["fsync"]))
             query(self.url(name), view)
         self.view_target = VIEW_TARGET
 
@@ -66,7 +74,7 @@ class FrontedCluster(ShardgateCluster):
         ]
 
     def is_ready(self, name: str) -> bool:
-        return Cluster.is_ready(self, name) if name in self.replicas else super().is_ready(name)
+        return has_settled(self, name) if name in self.replicas else super().is_ready(name)
 
     def _read(self, gateway: str, route: str) -> bytes:
         with closing(http.client.HTTPConnection(HOST, self.port(gateway), timeout=60)) as connection:

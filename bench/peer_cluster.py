@@ -6,17 +6,16 @@ The environment variable CLICKHOUSE_SERVER overrides where the server is found.
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 import zookeeper
 from cluster import DISTRIBUTED_TABLE, GATEWAY, LOCAL_TABLE, NATIVE_PORT, ZOOKEEPER, Cluster
 from programs import find_program
+from schema import Schema
 from sql import HOST, QueryError, query
 
 INTERSERVER_PORT = 2
-
-# LowCardinality is experimental in 18.16, so those two columns are plain strings.
-COLUMNS = "(event_time DateTime, user_id UInt64, event_type String, url String, duration_ms UInt32, country String)"
 
 
 class PeerCluster(Cluster):
@@ -31,18 +30,17 @@ class PeerCluster(Cluster):
     def configure(self, name: str) -> list[str]:
         return zookeeper.configure(self) if name == ZOOKEEPER else self._configure_server(name)
 
-    def events_ddl(self, name: str, sharding_key: str) -> list[str]:
+    def ddl(self, name: str, schema: Schema) -> list[str]:
         if name == GATEWAY:
             table = DISTRIBUTED_TABLE
-            engine = f"Distributed(my_cluster, analytics, events_local, {sharding_key})"
+            engine = f"Distributed(my_cluster, analytics, events_local, {schema.sharding_key})"
         else:
             table = LOCAL_TABLE
             shard = name.partition("r")[0]
-            engine = (
-                f"ReplicatedMergeTree('/clickhouse/tables/{shard}/events_local', '{name}')"
-                " PARTITION BY toYYYYMM(event_time) ORDER BY (event_type, event_time)"
-            )
-        return ["CREATE DATABASE analytics", f"CREATE TABLE {table} {COLUMNS} ENGINE = {engine}"]
+            engine = f"ReplicatedMergeTree('/clickhouse/tables/{shard}/events_local', '{name}') {schema.keys}"
+        # LowCardinality is experimental in 18.16, so such columns are plain strings.
+        columns = re.sub(r"LowCardinality\((\w+)\)", r"\1", schema.columns)
+        return ["CREATE DATABASE analytics", f"CREATE TABLE {table} {columns} ENGINE = {engine}"]
 
     def is_drained(self) -> bool:
         return not self.queue_files() and all(map(self._is_caught_up, self.replicas))

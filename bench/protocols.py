@@ -10,7 +10,6 @@ from __future__ import annotations
 import argparse
 import sys
 from functools import partial
-from itertools import islice
 from statistics import median
 
 import events
@@ -19,8 +18,8 @@ import native
 import systems
 from cluster import DISTRIBUTED_TABLE, GATEWAY, NATIVE_PORT, Cluster
 from sql import request_target
-from sustained import Bodies, Outcome, Runs
-from throughput import WORKLOADS
+from sustained import Outcome, Runs
+from workloads import WORKLOADS, Bodies
 
 WORKLOAD = WORKLOADS["bulk-rowbinary"]
 WARMUP_PAIRS = 2
@@ -38,12 +37,7 @@ def compare(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object
     def measure(name: str) -> Outcome:
         send, stock = ways[name]
         runs.empty_table()
-        return runs.run(
-            lambda endless, connections, seconds: send(islice(endless, arguments.inserts), connections, seconds),
-            stock,
-            WORKLOAD.connections,
-            arguments.drain_seconds,
-        )
+        return runs.run(send, stock, WORKLOAD.connections, arguments.drain_seconds, arguments.inserts)
 
     for name in [*ways] * WARMUP_PAIRS:
         measure(name)
@@ -60,7 +54,7 @@ def compare(cluster: Cluster, arguments: argparse.Namespace) -> dict[str, object
         report[f"{name}_refused_inserts"] = sum(len(each.result.failures) for each in own)
     pairs = list(zip(outcomes["tcp"], outcomes["http"], strict=True))
     ratio = median(tcp.cost() / http.cost() for tcp, http in pairs)
-    verified = all(each.has_arrived for pair in pairs for each in pair)
+    verified = all(each.is_verified for pair in pairs for each in pair)
     return report | {
         "tcp_to_http": round(ratio, 2),
         "gateway_tcp_to_http": round(median(tcp.cost(GATEWAY) / http.cost(GATEWAY) for tcp, http in pairs), 2),
