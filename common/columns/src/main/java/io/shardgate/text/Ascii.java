@@ -6,6 +6,8 @@ import java.util.HexFormat;
 /** Classifies and scans ASCII text in byte arrays, without allocating. */
 public final class Ascii {
     private static final long HUGE_EXPONENT = 1L << 40;
+    private static final long ZEROS = 0x3030303030303030L;
+    private static final int[] POWERS_OF_TEN = {1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000};
 
     private Ascii() {}
 
@@ -109,13 +111,17 @@ public final class Ascii {
             }
             value = value * 100_000_000 + eight;
         }
-        for (; i < to; i++) {
-            if (!isDigit(text[i])) {
-                return -1;
-            }
-            value = value * 10 + (text[i] - '0');
-        }
-        return value;
+        // The last few digits are padded with leading zeros, because a loop over them would often be mispredicted.
+        int rest = Math.max(0, to - i);
+        int padding = Long.BYTES - rest;
+        long last = eightDigits(
+                LittleEndian.read(text, i, rest) << (4 * padding) << (4 * padding) | ZEROS >>> (Byte.SIZE * rest));
+        return last < 0 ? -1 : value * POWERS_OF_TEN[rest] + last;
+    }
+
+    /** Counts the digits with which a little-endian word begins. */
+    public static int leadingDigits(long word) {
+        return Long.numberOfTrailingZeros(nonDigits(word)) >>> 3;
     }
 
     /** Parses two digits, or returns -1 if either byte is not a digit. */
@@ -128,12 +134,17 @@ public final class Ascii {
      * neighbouring digits into pairs, the pairs into fours, and the fours into the result.
      */
     private static long eightDigits(long word) {
-        long digits = word - 0x3030303030303030L;
-        if (((digits | (word + 0x4646464646464646L)) & 0x8080808080808080L) != 0) {
+        if (nonDigits(word) != 0) {
             return -1;
         }
+        long digits = word - ZEROS;
         long pairs = (digits * 10 + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
         long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
         return (fours * 10_000 + (fours >>> 32)) & 0xFFFFFFFFL;
+    }
+
+    /** Returns a mask whose lowest set bit is in the first byte that is no digit. Higher bits are meaningless. */
+    private static long nonDigits(long word) {
+        return ((word - ZEROS) | (word + 0x4646464646464646L)) & 0x8080808080808080L;
     }
 }

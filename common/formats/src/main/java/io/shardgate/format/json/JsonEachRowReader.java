@@ -64,9 +64,7 @@ public final class JsonEachRowReader extends JsonObjectsReader {
     /** Reads the members of a non-empty object after its opening brace. Returns whether any of them filled a column. */
     private boolean readMembers(JsonKeyResolver known, InputBlockBuilder rows) {
         boolean anyKnown = false;
-        JsonKeyResolver.Key key = known.start();
-        do {
-            key = known.next(json, key);
+        for (JsonKeyResolver.Key key = known.next(json, known.start()); key != null; key = known.next(json, key)) {
             if (key.column >= firstRetired) {
                 readRetired(key, rows);
             } else if (key.column != ColumnMatcher.NONE
@@ -87,7 +85,7 @@ public final class JsonEachRowReader extends JsonObjectsReader {
                 noteSkipped(key);
                 json.skipValue();
             }
-        } while (json.hasNext('}'));
+        }
         return anyKnown;
     }
 

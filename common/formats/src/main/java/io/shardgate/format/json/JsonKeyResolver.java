@@ -46,6 +46,9 @@ final class JsonKeyResolver {
         boolean wasSkipped;
         private @Nullable Key successor;
 
+        /** The comma, the successor and its colon, with the spaces that they had last time. */
+        private final ExpectedText untilNextValue = new ExpectedText();
+
         private Key(
                 byte[] spelling,
                 String name,
@@ -73,14 +76,31 @@ final class JsonKeyResolver {
         return start;
     }
 
-    /** Reads the key that follows {@code previous}, and its colon. */
+    /**
+     * Reads from the end of the value of {@code previous} past the next key's colon. Returns null if the object ends
+     * instead.
+     */
+    @Nullable
     Key next(JsonScanner json, Key previous) {
+        return json.take(previous.untilNextValue) ? previous.successor : scanNext(json, previous);
+    }
+
+    private @Nullable Key scanNext(JsonScanner json, Key previous) {
+        int from = json.at;
+        if (previous != start && !json.hasNext('}')) {
+            return null;
+        }
         json.peek();
         Key key = previous.successor;
         if (key == null || !json.take(key.spelling)) {
+            // The text must never lead to another key than the successor, even if the colon turns out to be missing.
+            previous.untilNextValue.set(json.bytes, from, from);
             key = lookUp(json, previous);
         }
         json.expect(':');
+        if (key == previous.successor) {
+            previous.untilNextValue.set(json.bytes, from, json.at);
+        }
         return key;
     }
 

@@ -79,6 +79,15 @@ final class JsonScanner {
         return true;
     }
 
+    /** Consumes the text if it comes next. It may also decline to, near the end of the buffer. */
+    boolean take(ExpectedText expected) {
+        if (limit - at < ExpectedText.MAX_BYTES || !expected.isAt(bytes, at)) {
+            return false;
+        }
+        at += expected.length();
+        return true;
+    }
+
     boolean takeEmptyString() {
         if (peek() != '"') {
             return false;
@@ -177,6 +186,9 @@ final class JsonScanner {
     void scanWord() {
         byte[] text = bytes;
         int i = at;
+        for (int digits = Long.BYTES; digits == Long.BYTES && i < limit; i = Math.min(limit, i + digits)) {
+            digits = Ascii.leadingDigits(InputBuffer.readLong(text, i));
+        }
         while (i < limit && isInWord(text[i])) {
             i++;
         }

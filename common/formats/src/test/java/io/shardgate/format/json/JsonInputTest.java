@@ -1,5 +1,6 @@
 package io.shardgate.format.json;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.block.InputBlock;
@@ -7,9 +8,14 @@ import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.format.FormatFixture;
 import io.shardgate.format.RowReader;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class JsonInputTest {
@@ -34,6 +40,36 @@ class JsonInputTest {
                 "{'K':1,' v ':'a'}{'k':2,'V':'b'}")) {
             assertThat(json.rows(quoted(body))).isEqualTo("(1,'a'),(2,'b')");
         }
+    }
+
+    @Test
+    void aLayoutThatHasHeldForManyRowsMayChangeAtAnyRow() {
+        List<String> names = List.of("a", "ab", "a_name_of_nineteen_", "a_name_of_nineteen__", "x".repeat(40));
+        FormatFixture table = FormatFixture.of(
+                "JSONEachRow", names.stream().map(name -> name + " UInt64").toArray(String[]::new));
+        Random random = new Random(1);
+        List<Integer> order = new ArrayList<>(List.of(0, 1, 2, 3, 4));
+        int given = order.size();
+        String space = "";
+        StringBuilder body = new StringBuilder();
+        StringJoiner expected = new StringJoiner(",");
+        for (int row = 0; row < 3000; row++) {
+            if (random.nextInt(4) == 0) {
+                Collections.shuffle(order, random);
+                given = 1 + random.nextInt(order.size());
+                space = " ".repeat(random.nextInt(3));
+            }
+            long[] values = new long[names.size()];
+            StringJoiner object = new StringJoiner("," + space, "{" + space, "}\n");
+            for (int column : order.subList(0, given)) {
+                values[column] = random.nextLong() >>> random.nextInt(1, 64);
+                object.add('"' + names.get(column) + "\":" + space + values[column]);
+            }
+            body.append(object);
+            expected.add(LongStream.of(values).mapToObj(Long::toString).collect(joining(",", "(", ")")));
+        }
+
+        assertThat(table.rows(body.toString())).isEqualTo(expected.toString());
     }
 
     @Test
