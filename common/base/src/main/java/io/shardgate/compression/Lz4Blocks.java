@@ -15,6 +15,10 @@ public final class Lz4Blocks {
     /** Shorter input is stored as it is, because each call of the compressor first clears a table of 16 KiB. */
     private static final int MIN_COMPRESSED_BYTES = 1024;
 
+    private static final int SAMPLES = 8;
+    private static final int SAMPLE_BYTES = 4 << 10;
+    private static final int MIN_SAMPLED_BYTES = 8 * SAMPLES * SAMPLE_BYTES;
+
     private static final int MAX_TOKEN_LENGTH = 15;
 
     private Lz4Blocks() {}
@@ -26,9 +30,9 @@ public final class Lz4Blocks {
                 : 1 + (length + 0xFF - MAX_TOKEN_LENGTH) / 0xFF + length;
     }
 
-    /** Appends the first {@code length} bytes of the source as one LZ4 block. */
+    /** Appends the first {@code length} bytes of the source as one LZ4 block, which is compressed only if that pays. */
     public static void compress(byte[] source, int length, ByteWriter out) {
-        if (length >= MIN_COMPRESSED_BYTES) {
+        if (length >= MIN_COMPRESSED_BYTES && (length < MIN_SAMPLED_BYTES || samplesShrinkByHalf(source, length))) {
             int start = out.reserve(COMPRESSOR.maxCompressedLength(length));
             out.advance(COMPRESSOR.compress(source, 0, length, out.array(), start));
             return;
@@ -40,6 +44,16 @@ public final class Lz4Blocks {
             out.writeByte(Math.min(rest, 0xFF));
         }
         out.writeRaw(source, 0, length);
+    }
+
+    /** LZ4 is slowest on data that it shrinks only a little, and then costs more than moving the bytes that it saves. */
+    private static boolean samplesShrinkByHalf(byte[] source, int length) {
+        byte[] scratch = new byte[COMPRESSOR.maxCompressedLength(SAMPLE_BYTES)];
+        int compressed = 0;
+        for (int sample = 0; sample < SAMPLES; sample++) {
+            compressed += COMPRESSOR.compress(source, length / SAMPLES * sample, SAMPLE_BYTES, scratch, 0);
+        }
+        return compressed <= SAMPLES * SAMPLE_BYTES / 2;
     }
 
     /**
