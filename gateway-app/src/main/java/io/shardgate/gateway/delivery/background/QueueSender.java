@@ -38,10 +38,10 @@ public final class QueueSender implements AutoCloseable {
     private static final Duration MAX_BATCH_INTERVAL = Duration.ofSeconds(1);
 
     /**
-     * With this much queued, the sender stops waiting for more. A larger batch costs a shard more for each row, because
-     * it no longer fits in the processor's cache.
+     * With this much queued, the sender stops waiting for more. It is about a full batch of rows that
+     * shrink well.
      */
-    private static final long TARGET_BATCH_BYTES = 2560 << 10;
+    private static final long TARGET_BATCH_BYTES = 6 << 20;
 
     /** How often the sender checks whether inserts are still coming. */
     private static final Duration RECHECK_INTERVAL = Duration.ofMillis(40);
@@ -201,7 +201,12 @@ public final class QueueSender implements AutoCloseable {
         isIdle.set(false);
         boolean hasMore = parked != BatchSender.Result.NOTHING_TO_SEND || queued == BatchSender.Result.SENT_FULL;
         earliestSend = hasMore ? Deadline.after(Duration.ZERO) : next;
-        latestSend = hasMore ? earliestSend : nextAtLatest;
+        // What a full batch has left behind may wait for more, but only for as long as it could before.
+        if (parked != BatchSender.Result.NOTHING_TO_SEND) {
+            latestSend = earliestSend;
+        } else if (!hasMore) {
+            latestSend = nextAtLatest;
+        }
         return earliestSend.remaining();
     }
 
