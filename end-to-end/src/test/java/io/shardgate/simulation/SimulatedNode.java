@@ -117,7 +117,7 @@ record SimulatedNode(
                 stores.replicated(), shardLog, peers, replicationClient, () -> {}, resources.scheduler());
         replication.start();
         List<MergeScheduler> merges = stores.both().stream()
-                .map(store -> new MergeScheduler(store, resources.scheduler()))
+                .map(store -> new MergeScheduler(store, 256 << 20, resources.scheduler()))
                 .toList();
         merges.forEach(MergeScheduler::start);
         merges.forEach(each -> new MutationRunner(each, resources.scheduler()).start());

@@ -18,11 +18,12 @@ import java.util.List;
  */
 final class BlockCodec {
     /** For query results, and for pieces of version 1. */
-    static final BlockCodec WITHOUT_IDS = new BlockCodec(false);
+    static final BlockCodec WITHOUT_IDS = new BlockCodec(false, ColumnCodecSelector.PLAIN);
 
-    static final BlockCodec WITH_IDS = new BlockCodec(true);
+    static final BlockCodec WITH_IDS = new BlockCodec(true, ColumnCodecSelector.WITH_DICTIONARIES);
 
     private final boolean hasIds;
+    private final ColumnCodecSelector selector;
 
     // Headers are cached because all pieces of a table have the same one, and it is as long as a small piece's rows.
     private final LoadingCache<List<Field>, EncodedHeader> encodedHeaders =
@@ -39,7 +40,8 @@ final class BlockCodec {
     @SuppressWarnings("ArrayRecordComponent")
     private record EncodedHeader(byte[] bytes, List<ColumnCodec> codecs) {}
 
-    private BlockCodec(boolean hasIds) {
+    private BlockCodec(boolean hasIds, ColumnCodecSelector selector) {
+        this.selector = selector;
         this.hasIds = hasIds;
     }
 
@@ -92,9 +94,7 @@ final class BlockCodec {
         return hasIds ? in.readVarUIntUpTo(Integer.MAX_VALUE) : Field.NO_ID;
     }
 
-    private static List<ColumnCodec> codecsOf(List<Field> fields) {
-        return fields.stream()
-                .map(field -> ColumnCodecSelector.of(field.type()))
-                .toList();
+    private List<ColumnCodec> codecsOf(List<Field> fields) {
+        return fields.stream().map(field -> selector.of(field.type())).toList();
     }
 }

@@ -5,6 +5,7 @@ import io.shardgate.binary.ByteWriter;
 import io.shardgate.binary.LittleEndian;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
@@ -35,20 +36,79 @@ sealed interface ColumnCodec {
         }
     }
 
-    record BytesCodec(int fixedWidth) implements ColumnCodec {
+    /**
+     * Strings are their lengths and then their bytes. A dictionary is the number of its entries, a zero where the width
+     * of the lengths would be, the entries as such strings, and each row's code.
+     */
+    record BytesCodec(int fixedWidth, boolean keepsDictionaries) implements ColumnCodec {
+        private static final int DICTIONARY = 0;
 
         @Override
         public void write(Column column, ByteWriter out) {
             BytesColumn strings = (BytesColumn) column;
-            writeLengths(strings.offsets(), strings.size(), out);
-            out.writeRaw(strings.bytes(), 0, strings.start(strings.size()));
+            ColumnDictionary dictionary = keepsDictionaries && strings.dictionary() != null && strings.size() > 0
+                    ? ColumnDictionary.of(strings, strings.size() / 4 * 3)
+                    : null;
+            if (dictionary == null) {
+                writePlain(strings, out);
+                return;
+            }
+            int[] codes = dictionary.codes();
+            out.writeVarUInt(dictionary.entries().size());
+            out.writeByte(DICTIONARY);
+            writePlain((BytesColumn) dictionary.entries(), out);
+            int width = writeRange(0, dictionary.entries().size() - 1L, out);
+            int start = out.reserve(width * codes.length + Integer.BYTES);
+            byte[] bytes = out.array();
+            for (int row = 0; row < codes.length; row++) {
+                LittleEndian.writeInt(bytes, start + width * row, codes[row]);
+            }
+            out.advance(width * codes.length);
         }
 
         @Override
         public Column read(int rows, ByteReader in) {
-            int[] offsets = readOffsets(rows, fixedWidth, in);
+            long first = in.readVarUInt();
+            int width = in.readByte();
+            if (width != DICTIONARY || !keepsDictionaries) {
+                return readPlain(rows, first, checkedWidth(width, in), in);
+            }
+            if (first < 1 || first > Math.min(rows, in.remaining())) {
+                throw in.damaged("a dictionary for " + rows + " rows claims " + first + " entries");
+            }
+            BytesColumn entries = readPlain((int) first, in.readVarUInt(), readWidth(in), in);
+            BytesColumn strings = new BytesColumn(new ColumnDictionary(entries, readCodes(rows, entries.size(), in)));
+            if (strings.byteSize() > PackedPiece.MAX_BYTES) {
+                throw in.damaged("a dictionary's strings take " + strings.byteSize() + " bytes");
+            }
+            return strings;
+        }
+
+        private static void writePlain(BytesColumn strings, ByteWriter out) {
+            writeLengths(strings.offsets(), strings.size(), out);
+            out.writeRaw(strings.bytes(), 0, strings.start(strings.size()));
+        }
+
+        private BytesColumn readPlain(int rows, long minLength, int width, ByteReader in) {
+            int[] offsets = readOffsets(rows, fixedWidth, minLength, width, in);
             int start = in.consume(offsets[rows]);
             return new BytesColumn(fixedWidth, Arrays.copyOfRange(in.array(), start, start + offsets[rows]), offsets);
+        }
+
+        private static int[] readCodes(int rows, int entries, ByteReader in) {
+            long min = in.readVarUInt();
+            int width = readWidth(in);
+            int start = in.consume((long) width * rows);
+            byte[] bytes = in.array();
+            int[] codes = new int[rows];
+            for (int row = 0; row < rows; row++) {
+                long code = min + LittleEndian.read(bytes, start + width * row, width);
+                if (code < 0 || code >= entries) {
+                    throw in.damaged("a row has the code " + code + " in a dictionary of " + entries);
+                }
+                codes[row] = (int) code;
+            }
+            return codes;
         }
     }
 
@@ -84,7 +144,7 @@ sealed interface ColumnCodec {
 
         @Override
         public Column read(int rows, ByteReader in) {
-            int[] offsets = readOffsets(rows, 0, in);
+            int[] offsets = readOffsets(rows, 0, in.readVarUInt(), readWidth(in), in);
             List<Column> elements = new ArrayList<>(children.size());
             children.forEach(child -> elements.add(child.read(offsets[rows], in)));
             return new ListColumn(elements, offsets);
@@ -163,9 +223,7 @@ sealed interface ColumnCodec {
         return numbers;
     }
 
-    private static int[] readOffsets(int rows, int fixedLength, ByteReader in) {
-        long min = in.readVarUInt();
-        int width = readWidth(in);
+    private static int[] readOffsets(int rows, int fixedLength, long min, int width, ByteReader in) {
         int start = in.consume((long) width * rows);
         int[] offsets = new int[rows + 1];
         for (int row = 0; row < rows; row++) {
@@ -179,7 +237,10 @@ sealed interface ColumnCodec {
     }
 
     private static int readWidth(ByteReader in) {
-        int width = in.readByte();
+        return checkedWidth(in.readByte(), in);
+    }
+
+    private static int checkedWidth(int width, ByteReader in) {
         if (width < 1 || width > Long.BYTES) {
             throw in.damaged("a number is " + width + " bytes wide");
         }

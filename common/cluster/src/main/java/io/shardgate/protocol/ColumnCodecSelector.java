@@ -26,12 +26,14 @@ import java.util.List;
 
 /** Picks the {@link ColumnCodec} for a type. */
 enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
-    INSTANCE;
+    PLAIN,
+    /** Release 0.1.0 cannot read dictionaries. */
+    WITH_DICTIONARIES;
 
     static final ColumnCodec NUMBERS = new NumberCodec();
 
-    static ColumnCodec of(DataType type) {
-        return type.accept(INSTANCE);
+    ColumnCodec of(DataType type) {
+        return type.accept(this);
     }
 
     @Override
@@ -61,7 +63,7 @@ enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
 
     @Override
     public ColumnCodec visitFixedString(FixedStringType type) {
-        return new BytesCodec(type.length());
+        return ofScalar(type);
     }
 
     @Override
@@ -86,8 +88,7 @@ enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
 
     @Override
     public ColumnCodec visitTuple(TupleType type) {
-        return new TupleCodec(
-                type.elements().stream().map(ColumnCodecSelector::of).toList());
+        return new TupleCodec(type.elements().stream().map(this::of).toList());
     }
 
     @Override
@@ -106,7 +107,9 @@ enum ColumnCodecSelector implements TypeVisitor<ColumnCodec> {
     }
 
     /** The type decides whether its values are held as numbers or as bytes. */
-    private static ColumnCodec ofScalar(DataType type) {
-        return type.newColumn() instanceof BytesColumn bytes ? new BytesCodec(bytes.fixedWidth()) : NUMBERS;
+    private ColumnCodec ofScalar(DataType type) {
+        return type.newColumn() instanceof BytesColumn bytes
+                ? new BytesCodec(bytes.fixedWidth(), this == WITH_DICTIONARIES)
+                : NUMBERS;
     }
 }

@@ -106,6 +106,13 @@ public record Piece(
                 NO_OFFSETS);
     }
 
+    /** Encodes the strings that repeat, if the piece's version can carry them so. They then stay codes up to the part. */
+    public Piece dictionaryEncoded() {
+        Block encoded = schemaVersion == 0 ? rows : rows.dictionaryEncoded();
+        return new Piece(
+                insertId, blockNumber, table, schemaVersion, time, identity, placement, settings, encoded, offsets);
+    }
+
     public Piece withIdentity(BlockIdentity changed) {
         return new Piece(
                 insertId, blockNumber, table, schemaVersion, time, changed, placement, settings, rows, offsets);

@@ -1,6 +1,8 @@
 package io.shardgate.block;
 
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
+import io.shardgate.column.ColumnRange;
 import io.shardgate.type.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,23 +44,37 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
         if (blocks.size() == 1) {
             return blocks.get(0);
         }
-        List<Field> fields = blocks.get(0).fields;
-        List<Column> columns = newColumns(fields);
-        int rows = blocks.stream().mapToInt(Block::rows).sum();
-        // Sizing the columns first takes a pass over the blocks for each column. For thousands of tiny blocks, the
-        // cache misses of those passes cost more than letting the columns grow.
-        for (int i = 0; i < columns.size() && rows / blocks.size() > TINY_BLOCK_ROWS; i++) {
-            int index = i;
-            columns.get(i)
-                    .reserveFor(
-                            blocks.stream().map(block -> block.column(index)).toList());
-        }
-        for (Block block : blocks) {
-            for (int i = 0; i < columns.size(); i++) {
-                columns.get(i).appendRange(block.column(i), 0, block.rows);
+        return concatRanges(blocks.stream()
+                .map(block -> new BlockRange(block, 0, block.rows))
+                .toList());
+    }
+
+    /** Concatenates one or more ranges of blocks that have the same fields. */
+    public static Block concatRanges(List<BlockRange> ranges) {
+        List<Field> fields = ranges.get(0).block().fields;
+        int rows = ranges.stream().mapToInt(BlockRange::rows).sum();
+        // For thousands of tiny blocks, a pass over all of them for each column would keep missing the cache.
+        if (rows / ranges.size() <= TINY_BLOCK_ROWS) {
+            List<Column> columns = newColumns(fields);
+            for (BlockRange range : ranges) {
+                for (int i = 0; i < columns.size(); i++) {
+                    columns.get(i).appendRange(range.block().column(i), range.from(), range.to());
+                }
             }
+            return new Block(fields, columns, rows);
         }
-        return new Block(fields, columns, rows);
+        Column[] columns = new Column[fields.size()];
+        Arrays.setAll(columns, i -> concatColumn(ranges, i));
+        return new Block(fields, List.of(columns), rows);
+    }
+
+    private static Column concatColumn(List<BlockRange> ranges, int index) {
+        return ranges.get(0)
+                .block()
+                .column(index)
+                .concat(ranges.stream()
+                        .map(range -> new ColumnRange(range.block().column(index), range.from(), range.to()))
+                        .toList());
     }
 
     public Column column(int index) {
@@ -111,13 +127,14 @@ public record Block(List<Field> fields, List<Column> columns, int rows) {
 
     /** The rows {@code [from, to)}. */
     public Block slice(int from, int to) {
-        if (from == 0 && to == rows) {
-            return this;
-        }
-        List<Column> sliced = newColumns(fields);
-        for (int i = 0; i < sliced.size(); i++) {
-            sliced.get(i).appendRange(column(i), from, to);
-        }
-        return new Block(fields, sliced, to - from);
+        return from == 0 && to == rows ? this : concatRanges(List.of(new BlockRange(this, from, to)));
+    }
+
+    /** The same rows, with those strings dictionary-encoded that repeat enough. */
+    public Block dictionaryEncoded() {
+        return rows < ColumnDictionary.MIN_ROWS
+                ? this
+                : new Block(
+                        fields, columns.stream().map(Column::dictionaryEncoded).toList(), rows);
     }
 }

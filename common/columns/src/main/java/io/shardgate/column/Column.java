@@ -10,7 +10,7 @@ public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, 
     int size();
 
     /**
-     * The bytes that the values take. Inserts are cut into blocks by this figure, so block IDs depend on it, and the
+     * The bytes that the values take without a dictionary. Inserts are cut into blocks by this figure, so block IDs depend on it, and the
      * way in which it is computed must never change.
      */
     long byteSize();
@@ -20,8 +20,8 @@ public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, 
         return List.of();
     }
 
-    /** Reserves room for all the rows of the given columns, which have this layout. It is only a hint. */
-    default void reserveFor(List<Column> sources) {}
+    /** Reserves room for the present rows this many times more. It is only a hint. */
+    default void reserveTimes(int times) {}
 
     /** Appends the layout's zero value: 0, an empty or all-zero string, an empty list, or NULL. */
     void appendZero();
@@ -31,6 +31,12 @@ public sealed interface Column permits LongColumn, BytesColumn, NullableColumn, 
 
     /** A new column of the rows {@code rows[from]} to {@code rows[to - 1]}. */
     Column gather(int[] rows, int from, int to);
+
+    /** A new column of the rows of one or more ranges, whose columns have this one's layout. */
+    Column concat(List<ColumnRange> ranges);
+
+    /** The same values, with those strings dictionary-encoded that repeat enough. */
+    Column dictionaryEncoded();
 
     /** Drops the rows from {@code size} on, and any value that was begun but not ended. */
     void truncate(int size);

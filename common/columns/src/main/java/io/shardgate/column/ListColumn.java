@@ -2,6 +2,7 @@ package io.shardgate.column;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A column of arrays or maps. An array column has one child, the elements, and a map column two, the keys and the
@@ -103,11 +104,40 @@ public final class ListColumn implements Column {
     }
 
     @Override
+    public ListColumn concat(List<ColumnRange> ranges) {
+        int[] joined = new int[ColumnRange.rowsOf(ranges) + 1];
+        int next = 0;
+        for (ColumnRange range : ranges) {
+            ListColumn lists = (ListColumn) range.column();
+            int shift = joined[next] - lists.start(range.from());
+            for (int row = range.from(); row < range.to(); row++) {
+                joined[++next] = lists.end(row) + shift;
+            }
+        }
+        return new ListColumn(
+                IntStream.range(0, children.size())
+                        .mapToObj(i -> ColumnRange.concat(ranges, range -> elementsOf(range, i)))
+                        .toList(),
+                joined);
+    }
+
+    @Override
+    public ListColumn dictionaryEncoded() {
+        return new ListColumn(
+                children.stream().map(Column::dictionaryEncoded).toList(), Arrays.copyOf(offsets, size + 1));
+    }
+
+    @Override
     public void truncate(int size) {
         this.size = size;
         for (int i = 0; i < children.size(); i++) {
             child(i).truncate(offsets[size]);
         }
+    }
+
+    private static ColumnRange elementsOf(ColumnRange range, int child) {
+        ListColumn lists = (ListColumn) range.column();
+        return new ColumnRange(lists.child(child), lists.start(range.from()), lists.start(range.to()));
     }
 
     private void appendEnd(int end) {

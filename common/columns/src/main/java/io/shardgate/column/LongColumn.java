@@ -61,8 +61,8 @@ public final class LongColumn implements Column {
     }
 
     @Override
-    public void reserveFor(List<Column> sources) {
-        reserve(sources.stream().mapToInt(Column::size).sum());
+    public void reserveTimes(int times) {
+        reserve(Math.multiplyExact(size, times));
     }
 
     @Override
@@ -84,6 +84,22 @@ public final class LongColumn implements Column {
             gathered[i - from] = values[rows[i]];
         }
         return new LongColumn(gathered);
+    }
+
+    @Override
+    public LongColumn concat(List<ColumnRange> ranges) {
+        long[] joined = new long[ColumnRange.rowsOf(ranges)];
+        int next = 0;
+        for (ColumnRange range : ranges) {
+            System.arraycopy(((LongColumn) range.column()).values, range.from(), joined, next, range.rows());
+            next += range.rows();
+        }
+        return new LongColumn(joined);
+    }
+
+    @Override
+    public LongColumn dictionaryEncoded() {
+        return this;
     }
 
     @Override

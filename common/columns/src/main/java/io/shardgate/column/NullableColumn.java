@@ -1,6 +1,7 @@
 package io.shardgate.column;
 
 import java.util.BitSet;
+import java.util.List;
 
 /**
  * A column of values with a bitmap of the rows that are NULL. To append a value, append it to {@link #values()}; to
@@ -50,12 +51,7 @@ public final class NullableColumn implements Column {
     @Override
     public void appendRange(Column source, int from, int to) {
         NullableColumn other = (NullableColumn) source;
-        int shift = size() - from;
-        for (int row = from; row < to; row++) {
-            if (other.nulls.get(row)) {
-                nulls.set(row + shift);
-            }
-        }
+        other.copyNulls(from, to, nulls, size());
         values.appendRange(other.values, from, to);
     }
 
@@ -71,8 +67,36 @@ public final class NullableColumn implements Column {
     }
 
     @Override
+    public NullableColumn concat(List<ColumnRange> ranges) {
+        BitSet joined = new BitSet();
+        int next = 0;
+        for (ColumnRange range : ranges) {
+            ((NullableColumn) range.column()).copyNulls(range.from(), range.to(), joined, next);
+            next += range.rows();
+        }
+        return new NullableColumn(
+                ColumnRange.concat(
+                        ranges,
+                        range -> new ColumnRange(((NullableColumn) range.column()).values, range.from(), range.to())),
+                joined);
+    }
+
+    @Override
+    public NullableColumn dictionaryEncoded() {
+        return new NullableColumn(values.dictionaryEncoded(), nulls);
+    }
+
+    @Override
     public void truncate(int size) {
         nulls.clear(size, Math.max(size, nulls.length()));
         values.truncate(size);
+    }
+
+    private void copyNulls(int from, int to, BitSet target, int at) {
+        for (int row = from; row < to; row++) {
+            if (nulls.get(row)) {
+                target.set(at + row - from);
+            }
+        }
     }
 }

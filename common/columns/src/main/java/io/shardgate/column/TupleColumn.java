@@ -1,6 +1,7 @@
 package io.shardgate.column;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A column of tuples, with one child for each element. To append a row, append one value to every child. */
 public final class TupleColumn implements Column {
@@ -52,6 +53,20 @@ public final class TupleColumn implements Column {
     public TupleColumn gather(int[] rows, int from, int to) {
         return new TupleColumn(
                 children.stream().map(child -> child.gather(rows, from, to)).toList());
+    }
+
+    @Override
+    public TupleColumn concat(List<ColumnRange> ranges) {
+        return new TupleColumn(IntStream.range(0, children.size())
+                .mapToObj(i -> ColumnRange.concat(
+                        ranges,
+                        range -> new ColumnRange(range.column().children().get(i), range.from(), range.to())))
+                .toList());
+    }
+
+    @Override
+    public TupleColumn dictionaryEncoded() {
+        return new TupleColumn(children.stream().map(Column::dictionaryEncoded).toList());
     }
 
     @Override

@@ -3,9 +3,9 @@ package io.shardgate.sort;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
-import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.type.DataType;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -18,8 +18,8 @@ import java.util.function.IntToLongFunction;
  * significant first. NULL sorts last.
  */
 public final class RowSorter {
-    private static final int DIGIT_BITS = 8;
-    private static final int DIGIT_MASK = (1 << DIGIT_BITS) - 1;
+    /** The counts of a wider digit would not stay in the fastest cache. */
+    private static final int MAX_DIGIT_BITS = 13;
 
     private final long[] keys;
     private int[] order;
@@ -45,13 +45,9 @@ public final class RowSorter {
         return order;
     }
 
-    public void sortBy(ColumnDictionary strings) {
-        sortBy(strings, new BitSet(0));
-    }
-
     public void sortBy(Column column, DataType type) {
         if (ValueOrder.of(type) == ValueOrder.NESTED) {
-            sortBy(ColumnDictionary.of(NormalizedKeys.of(column, type)));
+            sortBy(ColumnDictionary.of(NormalizedKeys.of(column, type)), new BitSet(0));
         } else if (column instanceof NullableColumn nullable) {
             sortBy(nullable.values(), ValueOrder.of(type), nullable.nulls());
             sortBy(row -> nullable.isNull(row) ? 1 : 0, new BitSet(0));
@@ -75,8 +71,8 @@ public final class RowSorter {
 
     private void sortBy(ColumnDictionary strings, BitSet nulls) {
         int[] ranks = ranks((BytesColumn) strings.entries());
-        long[] codes = strings.codes().values();
-        sortBy(row -> ranks[(int) codes[row]], nulls);
+        int[] codes = strings.codes();
+        sortBy(row -> ranks[codes[row]], nulls);
     }
 
     private static int[] ranks(BytesColumn strings) {
@@ -95,29 +91,51 @@ public final class RowSorter {
     }
 
     private void sortBy(IntToLongFunction key, BitSet nulls) {
-        long varyingBits = 0;
         for (int row = 0; row < keys.length; row++) {
-            keys[row] = nulls.get(row) ? 0 : key.applyAsLong(row);
-            varyingBits |= keys[row] ^ keys[0];
+            keys[row] = key.applyAsLong(row);
         }
-        for (int shift = 0; shift < Long.SIZE; shift += DIGIT_BITS) {
-            if (((varyingBits >>> shift) & DIGIT_MASK) != 0) {
-                sortByDigit(shift);
-            }
+        int present = nulls.nextClearBit(0);
+        if (present >= keys.length) {
+            return;
+        }
+        for (int row = nulls.nextSetBit(0); row >= 0 && row < keys.length; row = nulls.nextSetBit(row + 1)) {
+            keys[row] = keys[present];
+        }
+        sortByKeys();
+    }
+
+    /** Sorts by the keys' distances from the least, in as few passes of equal digits as those need. */
+    private void sortByKeys() {
+        long least = Long.MAX_VALUE;
+        long greatest = Long.MIN_VALUE;
+        for (long key : keys) {
+            // Flipping the top bit turns the unsigned order into the signed one.
+            least = Math.min(least, key ^ Long.MIN_VALUE);
+            greatest = Math.max(greatest, key ^ Long.MIN_VALUE);
+        }
+        int bits = bitsOf(greatest - least);
+        int passes = -Math.floorDiv(-bits, Math.min(MAX_DIGIT_BITS, bitsOf(keys.length) + 2));
+        for (int pass = 0; pass < passes; pass++) {
+            int digitBits = -Math.floorDiv(-bits, passes);
+            sortByDigit(least ^ Long.MIN_VALUE, pass * digitBits, (1 << digitBits) - 1);
         }
     }
 
-    private void sortByDigit(int shift) {
-        int[] next = new int[DIGIT_MASK + 2];
+    private static int bitsOf(long unsigned) {
+        return Long.SIZE - Long.numberOfLeadingZeros(unsigned);
+    }
+
+    private void sortByDigit(long least, int shift, int mask) {
+        int[] next = new int[mask + 2];
         for (long key : keys) {
-            next[((int) (key >>> shift) & DIGIT_MASK) + 1]++;
+            next[((int) ((key - least) >>> shift) & mask) + 1]++;
         }
-        for (int digit = 1; digit <= DIGIT_MASK; digit++) {
+        for (int digit = 1; digit <= mask; digit++) {
             next[digit] += next[digit - 1];
         }
         int[] sorted = spare;
         for (int row : order) {
-            sorted[next[(int) (keys[row] >>> shift) & DIGIT_MASK]++] = row;
+            sorted[next[(int) ((keys[row] - least) >>> shift) & mask]++] = row;
         }
         spare = order;
         order = sorted;

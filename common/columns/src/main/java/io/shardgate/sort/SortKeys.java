@@ -6,7 +6,6 @@ import io.shardgate.column.Column;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.type.DataType;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -53,8 +52,7 @@ public final class SortKeys {
         if (order.isWide()) {
             return compareWide(order, one, row, two, otherRow);
         }
-        return Arrays.compareUnsigned(
-                one.bytes(), one.start(row), one.end(row), two.bytes(), two.start(otherRow), two.end(otherRow));
+        return one.compare(row, two, otherRow);
     }
 
     private static int compareWide(ValueOrder order, BytesColumn one, int row, BytesColumn two, int otherRow) {

@@ -13,7 +13,6 @@ import io.shardgate.settings.Settings;
 import io.shardgate.type.DataType;
 import io.shardgate.type.Field;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 
@@ -81,7 +80,7 @@ public final class InputBlockBuilder {
     /** Reserves capacity for a total of {@code times} times the current contents. */
     void reserveTimes(int times) {
         for (int i = 0; i < columns.length && times > 1; i++) {
-            columns[i].reserveFor(Collections.nCopies(times - 1, columns[i]));
+            columns[i].reserveTimes(times - 1);
         }
     }
 

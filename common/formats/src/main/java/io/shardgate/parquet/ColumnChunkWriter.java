@@ -2,15 +2,18 @@ package io.shardgate.parquet;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.LongColumn;
-import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.parquet.LeafColumn.Shredded;
 import io.shardgate.text.Utf8;
 import io.shardgate.type.LowCardinalityType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
@@ -35,10 +38,12 @@ final class ColumnChunkWriter {
     private static final int FEW_BYTES = 2048;
     private static final int MAX_DICTIONARY_ENTRIES = 1 << 15;
     private static final int STRING_REPEATS = 2;
+    private static final int GROUPS_BETWEEN_TRIES = 7;
 
     private final PageBuffer dataPage = new PageBuffer();
     private final PageBuffer scratch = new PageBuffer();
     private final Set<List<Integer>> binaryLeaves = new HashSet<>();
+    private final Map<List<Integer>, Integer> groupsToSkip = new HashMap<>();
     private final PageCompressor compressor;
     private final boolean usesDeltas;
 
@@ -67,17 +72,6 @@ final class ColumnChunkWriter {
         return finish(leaf, encoded, values, shredded.slots(), shredded.slots() - values.size(), out, base);
     }
 
-    /** Writes a top-level string column that is already dictionary-encoded. */
-    ColumnMetaData write(LeafColumn leaf, ColumnDictionary strings, PageBuffer out, long base) throws IOException {
-        int rows = strings.codes().size();
-        dataPage.truncate(0);
-        Encoded encoded = strings.entries().size() <= mostEntries(rows, leaf, STRING_REPEATS)
-                ? addCodes(strings)
-                : addStrings((BytesColumn) strings.decode());
-        return finish(leaf, encoded, strings.entries(), rows, 0, out, base);
-    }
-
-    /** @param values holds each of the chunk's values at least once, for the statistics */
     private ColumnMetaData finish(
             LeafColumn leaf, Encoded encoded, Column values, int slots, int nulls, PageBuffer out, long base)
             throws IOException {
@@ -119,10 +113,10 @@ final class ColumnChunkWriter {
 
     private record Encoded(Encoding encoding, @Nullable ColumnDictionary dictionary) {}
 
-    private void addLevels(LongColumn levels, int maxLevel) {
+    private void addLevels(IntArrayList levels, int maxLevel) {
         if (maxLevel > 0) {
             scratch.truncate(0);
-            PageEncoder.rleHybrid(levels, PageEncoder.bitWidth(maxLevel), scratch);
+            PageEncoder.rleHybrid(levels.elements(), levels.size(), PageEncoder.bitWidth(maxLevel), scratch);
             dataPage.putInt(scratch.size());
             dataPage.put(scratch.array(), 0, scratch.size());
         }
@@ -170,8 +164,18 @@ final class ColumnChunkWriter {
         return new Encoded(Encoding.DELTA_BINARY_PACKED, null);
     }
 
-    private static @Nullable ColumnDictionary dictionary(Column values, LeafColumn leaf, int leastRepeats) {
-        return ColumnDictionary.of(values, mostEntries(values.size(), leaf, leastRepeats));
+    /** A column that had too many distinct values in one row group most likely has in the next, so those skip the try. */
+    private @Nullable ColumnDictionary dictionary(Column values, LeafColumn leaf, int leastRepeats) {
+        boolean isEncoded = values instanceof BytesColumn strings && strings.dictionary() != null;
+        if (!isEncoded
+                && groupsToSkip.computeIfPresent(leaf.positions(), (key, left) -> left > 0 ? left - 1 : null) != null) {
+            return null;
+        }
+        ColumnDictionary dictionary = ColumnDictionary.of(values, mostEntries(values.size(), leaf, leastRepeats));
+        if (dictionary == null) {
+            groupsToSkip.put(leaf.positions(), GROUPS_BETWEEN_TRIES);
+        }
+        return dictionary;
     }
 
     /**
@@ -191,7 +195,7 @@ final class ColumnChunkWriter {
 
     /** Estimates the size of a dictionary and its codes before compression, assuming that the codes have no runs. */
     private static long encodedSize(ColumnDictionary dictionary) {
-        return dictionary.entries().byteSize() + (long) dictionary.codes().size() * codeWidth(dictionary) / Byte.SIZE;
+        return dictionary.entries().byteSize() + (long) dictionary.codes().length * codeWidth(dictionary) / Byte.SIZE;
     }
 
     private Encoded addPlain(Column values, Type physical) {
@@ -201,7 +205,7 @@ final class ColumnChunkWriter {
 
     private Encoded addCodes(ColumnDictionary dictionary) {
         dataPage.putLittleEndian(codeWidth(dictionary), 1);
-        PageEncoder.rleHybrid(dictionary.codes(), codeWidth(dictionary), dataPage);
+        PageEncoder.rleHybrid(dictionary.codes(), dictionary.codes().length, codeWidth(dictionary), dataPage);
         return new Encoded(Encoding.RLE_DICTIONARY, dictionary);
     }
 

@@ -3,7 +3,9 @@ package io.shardgate.parquet;
 import static java.util.Objects.requireNonNull;
 
 import com.github.luben.zstd.Zstd;
+import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
@@ -52,7 +54,7 @@ record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList
             case DELTA_BINARY_PACKED -> new LongColumn(page.deltas(type.physical()));
             case DELTA_LENGTH_BYTE_ARRAY -> page.deltaLengthByteArray();
             case RLE_DICTIONARY ->
-                requireNonNull(dictionary).gather(page.rleHybrid((int) page.readLittleEndian(1), count), 0, count);
+                valuesOf(requireNonNull(dictionary), page.rleHybrid((int) page.readLittleEndian(1), count));
             default -> throw new IOException("No part has the encoding " + encoding);
         };
         return new DecodedChunk(leaf, type.fromStored().apply(values), repetitions, definitions);
@@ -76,6 +78,13 @@ record DecodedChunk(LeafColumn leaf, Column values, IntList repetitions, IntList
             children.add(assemble(child, chunks, isTuple ? depth : depth + 1));
         }
         return isTuple ? new TupleColumn(children) : new ListColumn(children, first.offsetsAt(depth));
+    }
+
+    /** Strings keep their dictionary, so a merge moves only their codes. */
+    private static Column valuesOf(Column entries, int[] codes) {
+        return entries instanceof BytesColumn
+                ? new BytesColumn(new ColumnDictionary(entries, codes))
+                : entries.gather(codes, 0, codes.length);
     }
 
     private int[] offsetsAt(int depth) {

@@ -2,9 +2,9 @@ package io.shardgate.parquet;
 
 import io.shardgate.column.Column;
 import io.shardgate.column.ListColumn;
-import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.type.DataType;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +20,7 @@ record LeafColumn(List<String> path, List<Integer> positions, int maxRepetition,
     /**
      * A leaf's non-NULL values, with the repetition and definition levels that place NULLs and empty lists among them.
      */
-    record Shredded(Column values, LongColumn repetitions, LongColumn definitions) {
+    record Shredded(Column values, IntArrayList repetitions, IntArrayList definitions) {
         int slots() {
             return Math.max(values.size(), definitions.size());
         }
@@ -45,8 +45,8 @@ record LeafColumn(List<String> path, List<Integer> positions, int maxRepetition,
             column = column.children().get(position);
         }
         nesting.add(column);
-        LongColumn repetitions = new LongColumn();
-        LongColumn definitions = new LongColumn();
+        IntArrayList repetitions = new IntArrayList();
+        IntArrayList definitions = new IntArrayList();
         if (maxDefinition() > 0) {
             for (int row = 0; row < field.size(); row++) {
                 addLevels(nesting, row, 0, 0, repetitions, definitions);
@@ -57,7 +57,12 @@ record LeafColumn(List<String> path, List<Integer> positions, int maxRepetition,
 
     /** @param nesting the lists that enclose the leaf, from the outermost on, and then the leaf's own column */
     private void addLevels(
-            List<Column> nesting, int row, int depth, int repetition, LongColumn repetitions, LongColumn definitions) {
+            List<Column> nesting,
+            int row,
+            int depth,
+            int repetition,
+            IntArrayList repetitions,
+            IntArrayList definitions) {
         Column column = nesting.get(depth);
         if (column instanceof ListColumn lists && lists.start(row) < lists.end(row)) {
             for (int element = lists.start(row); element < lists.end(row); element++) {
@@ -67,9 +72,9 @@ record LeafColumn(List<String> path, List<Integer> positions, int maxRepetition,
             return;
         }
         if (maxRepetition > 0) {
-            repetitions.append(repetition);
+            repetitions.add(repetition);
         }
-        definitions.append(column instanceof NullableColumn nullable && !nullable.isNull(row) ? depth + 1 : depth);
+        definitions.add(column instanceof NullableColumn nullable && !nullable.isNull(row) ? depth + 1 : depth);
     }
 
     private static Column withoutNulls(Column column) {

@@ -48,13 +48,12 @@ final class PageEncoder {
     }
 
     /** Writes the hybrid of RLE and bit-packing, which Parquet uses for levels and dictionary codes. */
-    static void rleHybrid(LongColumn column, int width, PageBuffer out) {
-        long[] values = column.values();
+    static void rleHybrid(int[] values, int count, int width, PageBuffer out) {
         int packedFrom = 0;
         int next = 0;
-        while (next < column.size()) {
+        while (next < count) {
             int runEnd = next + 1;
-            while (runEnd < column.size() && values[runEnd] == values[next]) {
+            while (runEnd < count && values[runEnd] == values[next]) {
                 runEnd++;
             }
             if (runEnd - next < SHORTEST_RUN) {
@@ -67,14 +66,21 @@ final class PageEncoder {
                 packedFrom = runEnd;
             }
         }
-        packedGroups(values, packedFrom, column.size(), width, out);
+        packedGroups(values, packedFrom, count, width, out);
     }
 
-    private static void packedGroups(long[] values, int from, int to, int width, PageBuffer out) {
+    private static void packedGroups(int[] values, int from, int to, int width, PageBuffer out) {
         if (from < to) {
             int groups = (to - from + GROUP - 1) / GROUP;
             out.putVarint(2L * groups + 1);
-            out.putPacked(values, from, to, width);
+            long[] wide = new long[Math.min(to - from, BLOCK)];
+            for (int next = from; next < to; next += BLOCK) {
+                int count = Math.min(BLOCK, to - next);
+                for (int i = 0; i < count; i++) {
+                    wide[i] = values[next + i];
+                }
+                out.putPacked(wide, 0, count, width);
+            }
         }
     }
 

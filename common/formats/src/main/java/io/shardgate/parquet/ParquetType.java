@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.LongColumn;
-import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.type.DateTime64Type;
 import io.shardgate.type.EnumType;
@@ -226,6 +226,6 @@ record ParquetType(
         long[] numbers = IntStream.range(0, entries.size())
                 .mapToLong(code -> requireNonNull(byName.get(entries.getString(code))))
                 .toArray();
-        return mapped(distinct.codes(), code -> numbers[(int) code]);
+        return new LongColumn(numbers).gather(distinct.codes(), 0, stored.size());
     }
 }

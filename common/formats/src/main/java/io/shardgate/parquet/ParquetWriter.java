@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.shardgate.block.Block;
 import io.shardgate.block.BlockSource;
-import io.shardgate.dictionary.ColumnDictionary;
-import io.shardgate.dictionary.ConcatenatedRows;
 import io.shardgate.settings.Settings;
 import io.shardgate.type.Field;
 import java.io.IOException;
@@ -42,9 +40,9 @@ public final class ParquetWriter {
 
     private static final String FORMAT_VERSION = "1";
     private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
-    private static final int GROUP_ROWS = 1 << 17;
+    public static final int GROUP_ROWS = 1 << 17;
     /** A row group ends at about this size. It is small because a merge holds one group of each input in memory. */
-    private static final long GROUP_BYTES = 4 << 20;
+    public static final long GROUP_BYTES = 4 << 20;
 
     private final List<KeyValue> metadata;
     private final ParquetSchema schema;
@@ -57,10 +55,6 @@ public final class ParquetWriter {
     private long pendingBytes;
     private long written;
     private long heapBytes;
-
-    private interface ChunkSource {
-        ColumnMetaData write(LeafColumn leaf, int position) throws IOException;
-    }
 
     /** Creates the writer of a part. Dates, strings and enums get logical types that any Parquet reader understands. */
     public ParquetWriter(List<Field> fields, OutputStream out) {
@@ -122,7 +116,7 @@ public final class ParquetWriter {
      * Appends the rows in the given order. They are gathered one row group at a time, so they are never all in memory
      * twice.
      */
-    public void append(ConcatenatedRows rows, int[] order) throws IOException {
+    public void append(Block rows, int[] order) throws IOException {
         encodePending();
         heapBytes += rows.byteSize();
         long groupCount = Math.max(rows.byteSize() / GROUP_BYTES, order.length / GROUP_ROWS) + 1;
@@ -174,10 +168,7 @@ public final class ParquetWriter {
 
     private void encodePending() throws IOException {
         if (pendingRows > 0) {
-            Block group = Block.concat(pending);
-            addGroup(
-                    group.rows(),
-                    (leaf, position) -> chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written));
+            addGroup(Block.concat(pending));
             pending.clear();
             pendingRows = 0;
             pendingBytes = 0;
@@ -185,7 +176,7 @@ public final class ParquetWriter {
     }
 
     /** Writes a range of the ordered rows as one row group, or halves the range if it holds too many long rows. */
-    private void encode(ConcatenatedRows rows, int[] order, int from, int to) throws IOException {
+    private void encode(Block rows, int[] order, int from, int to) throws IOException {
         flush();
         if (!encodeIfSmall(rows.gather(order, from, to))) {
             int middle = (from + to) >>> 1;
@@ -194,28 +185,24 @@ public final class ParquetWriter {
         }
     }
 
-    private boolean encodeIfSmall(ConcatenatedRows group) throws IOException {
+    private boolean encodeIfSmall(Block group) throws IOException {
         if (group.rows() > 1 && group.byteSize() > GROUP_BYTES + GROUP_BYTES / 4) {
             return false;
         }
-        addGroup(group.rows(), (leaf, position) -> {
-            ColumnDictionary strings = group.dictionary(position);
-            return strings != null
-                    ? chunks.write(leaf, strings, unwritten, written)
-                    : chunks.write(leaf, leaf.shred(group.column(position)), unwritten, written);
-        });
+        addGroup(group);
         return true;
     }
 
-    private void addGroup(int rows, ChunkSource source) throws IOException {
+    private void addGroup(Block group) throws IOException {
         List<ColumnChunk> columns = new ArrayList<>();
         long size = 0;
         for (LeafColumn leaf : schema.leaves()) {
-            ColumnMetaData chunk = source.write(leaf, leaf.positions().get(0));
+            ColumnMetaData chunk =
+                    chunks.write(leaf, leaf.shred(group.column(leaf.positions().get(0))), unwritten, written);
             columns.add(new ColumnChunk(0).setMeta_data(chunk));
             size += chunk.getTotal_uncompressed_size();
         }
-        groups.add(new RowGroup(columns, size, rows));
+        groups.add(new RowGroup(columns, size, group.rows()));
     }
 
     private void flush() throws IOException {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
-import io.shardgate.dictionary.ConcatenatedRows;
 import io.shardgate.rowhash.RowHashes;
 import io.shardgate.testkit.RandomBlocks;
 import io.shardgate.type.Field;
@@ -96,7 +95,7 @@ class PartReaderTest {
         long largestGroupBytes = assertReadsBack(
                 block,
                 writer -> writer.append(
-                        new ConcatenatedRows(List.of(block)),
+                        block.dictionaryEncoded(),
                         IntStream.range(0, block.rows()).toArray()));
 
         assertThat(largestGroupBytes).isBetween(2L << 20, 5L << 20);
@@ -116,7 +115,7 @@ class PartReaderTest {
     }
 
     private static void assertJoinedReadsBack(List<Block> blocks, Random random) throws IOException {
-        ConcatenatedRows concatenated = new ConcatenatedRows(blocks);
+        Block concatenated = Block.concat(blocks).dictionaryEncoded();
         int[] order = IntArrays.shuffle(IntStream.range(0, concatenated.rows()).toArray(), random);
 
         assertReadsBack(

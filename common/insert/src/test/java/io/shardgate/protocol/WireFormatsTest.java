@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardgate.binary.ByteReader;
 import io.shardgate.binary.ByteWriter;
 import io.shardgate.block.Block;
+import io.shardgate.column.BytesColumn;
+import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.LongColumn;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -23,9 +26,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -76,6 +81,25 @@ class WireFormatsTest {
                         .map(Assertions::catchThrowable)
                         .filter(Objects::nonNull))
                 .hasOnlyElementsOfType(ShardgateException.class);
+    }
+
+    @Example
+    void onlyAPieceOfVersion2KeepsADictionary() {
+        BytesColumn strings = new BytesColumn(0);
+        IntStream.range(0, 2000).forEach(row -> strings.append("page " + row / 4));
+        Block rows = new Block(List.of(new Field("url", SimpleType.STRING)), List.of(strings), strings.size());
+
+        for (boolean isUpgraded : List.of(true, false)) {
+            Block half = rows.dictionaryEncoded().slice(1000, 2000);
+            Block read = PackedPiece.of(pieceFrom(new Random(1), isUpgraded).withRows(half))
+                    .unpack()
+                    .rows();
+
+            assertThat(Optional.ofNullable(((BytesColumn) read.column(0)).dictionary())
+                            .map(dictionary -> dictionary.entries().size()))
+                    .isEqualTo(isUpgraded ? Optional.of(250) : Optional.empty());
+            assertThat(digestOf(read)).isEqualTo(digestOf(rows.slice(1000, 2000)));
+        }
     }
 
     @Example
@@ -130,6 +154,12 @@ class WireFormatsTest {
 
     private static Piece pieceFrom(Random random, boolean isUpgraded) {
         Block rows = new RandomBlocks(random).withBinaryStrings().withStates().next();
+        if (random.nextBoolean()) {
+            rows = new Block(
+                    rows.fields(),
+                    rows.columns().stream().map(WireFormatsTest::encoded).toList(),
+                    rows.rows());
+        }
         LongColumn keys = new LongColumn(random.longs(rows.rows()).toArray());
         return new Piece(
                 new UUID(random.nextLong(), random.nextLong()),
@@ -149,6 +179,11 @@ class WireFormatsTest {
                 Map.of("insert_quorum", "2"),
                 rows,
                 Piece.NO_OFFSETS);
+    }
+
+    /** Encodes strings however few they are. */
+    private static Column encoded(Column column) {
+        return column instanceof BytesColumn ? new BytesColumn(ColumnDictionary.of(column)) : column;
     }
 
     private static long[] keysOf(Piece piece) {

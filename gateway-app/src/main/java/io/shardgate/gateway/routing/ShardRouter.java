@@ -85,7 +85,7 @@ public final class ShardRouter {
 
     /** Splits the block, and passes each piece to the receiver with its shard's number, which starts at 1. */
     public void route(FilledBlock block, ObjIntConsumer<Piece> receiver) {
-        Piece whole = withPartitions(block.forGateway());
+        Piece whole = withPartitions(block.forGateway()).dictionaryEncoded();
         if (key == null && whole.offsets().size() > 0) {
             // Records may be grouped in other blocks when they come again, so each row picks its own shard.
             long[] seeds = block.routingSeeds();

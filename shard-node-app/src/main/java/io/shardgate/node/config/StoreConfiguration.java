@@ -141,12 +141,12 @@ class StoreConfiguration {
 
     @Bean(initMethod = "start")
     MergeScheduler replicatedMerges(NodeStores stores) {
-        return new MergeScheduler(stores.replicated(), scheduler);
+        return new MergeScheduler(stores.replicated(), Runtime.getRuntime().maxMemory(), scheduler);
     }
 
     @Bean(initMethod = "start")
     MergeScheduler localMerges(NodeStores stores) {
-        return new MergeScheduler(stores.nonReplicated(), scheduler);
+        return new MergeScheduler(stores.nonReplicated(), Runtime.getRuntime().maxMemory(), scheduler);
     }
 
     @Bean(initMethod = "wake")

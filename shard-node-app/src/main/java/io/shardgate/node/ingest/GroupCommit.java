@@ -2,7 +2,7 @@ package io.shardgate.node.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import io.shardgate.dictionary.ConcatenatedRows;
+import io.shardgate.block.Block;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.state.AppendResult;
@@ -195,8 +195,8 @@ final class GroupCommit {
         if (inputs.size() == 1 && inputs.get(0).isSorted()) {
             file.append(inputs.get(0).stored());
         } else {
-            ConcatenatedRows rows = new ConcatenatedRows(
-                    inputs.stream().map(PartitionRows::stored).toList());
+            Block rows = Block.concat(inputs.stream().map(PartitionRows::stored).toList())
+                    .dictionaryEncoded();
             file.append(rows, table.sortKey().orderOf(rows));
         }
     }

@@ -23,6 +23,7 @@ final class MergeControl {
     private static final Logger LOG = LoggerFactory.getLogger(MergeControl.class);
     private static final int PARTS_FOR_EACH_PAUSE = 2000;
 
+    final int maxRuns;
     final PartClaims claims;
     final StoppedMerges stopped = new StoppedMerges();
     final StoppedMerges stoppedTtl = new StoppedMerges();
@@ -32,7 +33,8 @@ final class MergeControl {
     private final TableStore store;
     private volatile boolean isClosing;
 
-    MergeControl(TableStore store) {
+    MergeControl(TableStore store, long heapBytes) {
+        maxRuns = SortedRunPlanner.maxRunsIn(heapBytes);
         this.store = store;
         claims = new PartClaims(store.localParts());
     }

@@ -12,7 +12,6 @@ import java.util.function.Predicate;
  * few parts.
  */
 final class MergePolicy {
-    static final int MAX_PARTS = 200;
     static final long MAX_PART_BYTES = 4L << 30;
 
     /**
@@ -21,7 +20,9 @@ final class MergePolicy {
      */
     private static final int USUAL_COLUMNS = 16;
 
-    private static final double BUSY_FACTOR = 8;
+    /** The size factor of fresh parts is this share of the runs that one merge can read. */
+    private static final double BUSY_SHARE = 0.75;
+
     private static final double QUIET_FACTOR = 1.5;
     private static final Duration QUIET_AFTER = Duration.ofMinutes(30);
     /**
@@ -44,17 +45,20 @@ final class MergePolicy {
      * Returns the adjacent parts whose merge removes the most parts for each byte rewritten, or an empty list.
      *
      * @param parts the parts of one partition, oldest first
+     * @param maxRuns how many sorted runs one merge may read
      */
-    static List<Part> choose(List<Part> parts, Predicate<Part> isFree, long minBytes, long maxBytes, long now) {
+    static List<Part> choose(
+            List<Part> parts, Predicate<Part> isFree, long minBytes, long maxBytes, int maxRuns, long now) {
         if (parts.size() + newerThan(EXPECTED_MERGE_TIME, parts, now) < BUSY_PART_COUNT
                 && newerThan(INSERT_PAUSE, parts, now) > 0) {
             return List.of();
         }
+        double busyFactor = BUSY_SHARE * maxRuns;
         double crowding = (parts.size() - BUSY_PART_COUNT) / (double) BUSY_PART_COUNT;
         List<Part> best = List.of();
         double bestCost = Double.MAX_VALUE;
         for (int from = 0; from < parts.size() - 1; from++) {
-            int end = from + SortedRunPlanner.countFitting(parts.subList(from, parts.size()), MAX_PARTS);
+            int end = from + SortedRunPlanner.countFitting(parts.subList(from, parts.size()), maxRuns);
             long total = 0;
             long largest = 0;
             for (int to = from; to < end && isFree.test(parts.get(to)); to++) {
@@ -63,7 +67,7 @@ final class MergePolicy {
                 largest = Math.max(largest, weight);
                 double age = ageOf(parts.get(to), now) / (double) TimeUnit.MICROSECONDS.convert(QUIET_AFTER);
                 double factor =
-                        BUSY_FACTOR - (BUSY_FACTOR - QUIET_FACTOR) * Math.min(1, Math.max(0, Math.max(age, crowding)));
+                        busyFactor - (busyFactor - QUIET_FACTOR) * Math.min(1, Math.max(0, Math.max(age, crowding)));
                 double cost = total / (double) Math.max(1, to - from);
                 if (total > minBytes && total <= maxBytes && total >= factor * largest && cost < bestCost) {
                     best = parts.subList(from, to + 1);

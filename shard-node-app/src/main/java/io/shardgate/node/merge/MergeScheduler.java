@@ -42,9 +42,10 @@ public final class MergeScheduler implements AutoCloseable {
     /** Adjacent parts, any of which may be merged together. */
     private record MergeableRun(LocalTable table, List<Part> parts, int partsInPartition) {}
 
-    public MergeScheduler(TableStore store, Scheduler scheduler) {
+    /** @param heapBytes the size of the process's heap, which decides how wide a merge can be */
+    public MergeScheduler(TableStore store, long heapBytes, Scheduler scheduler) {
         this.store = store;
-        control = new MergeControl(store);
+        control = new MergeControl(store, heapBytes);
         optimizer = new Optimizer(store, control, "optimize");
         jobs = List.of(
                 newMergeJob("tiny", 0, TINY_BYTES, Duration.ofMillis(500), scheduler),
@@ -173,7 +174,7 @@ public final class MergeScheduler implements AutoCloseable {
             LocalTable table = run.table();
             long limit = Math.min(
                     maxBytes, MergePolicy.maxPartBytes(table.columns().fields().size()));
-            List<Part> inputs = MergePolicy.choose(run.parts(), isAvailable, minBytes, limit, now);
+            List<Part> inputs = MergePolicy.choose(run.parts(), isAvailable, minBytes, limit, control.maxRuns, now);
             if (!inputs.isEmpty()) {
                 // TtlPolicy says why a table that collapses rows expires only whole partitions.
                 boolean mayExpire = table.collapse() == CollapseRule.NONE || inputs.size() == run.partsInPartition();

@@ -89,7 +89,7 @@ final class Optimizer {
                     + ", whose parts cannot be merged until then. Try again");
         }
         for (List<Part> rest = parts; !rest.isEmpty(); ) {
-            List<Part> inputs = rest.subList(0, SortedRunPlanner.countFitting(rest, MergePolicy.MAX_PARTS));
+            List<Part> inputs = rest.subList(0, SortedRunPlanner.countFitting(rest, control.maxRuns));
             rest = rest.subList(inputs.size(), rest.size());
             boolean isWhole = inputs.size() == parts.size();
             if (isWhole || inputs.size() > 1) {

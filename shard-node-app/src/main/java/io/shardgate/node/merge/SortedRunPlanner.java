@@ -1,6 +1,7 @@
 package io.shardgate.node.merge;
 
 import io.shardgate.node.state.Part;
+import io.shardgate.parquet.ParquetWriter;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,10 +10,8 @@ import java.util.List;
  * sorted in memory. Any other part is a run of its own, and is streamed.
  */
 final class SortedRunPlanner {
-    /** Together with the size of a run in memory, this limits the memory of a merge. */
-    private static final int MAX_RUNS = 12;
-
-    private static final long BYTES_IN_MEMORY = 4 << 20;
+    private static final int MAX_PARTS = 200;
+    private static final long BYTES_IN_MEMORY = ParquetWriter.GROUP_BYTES;
 
     private final List<List<Part>> runs = new ArrayList<>();
     private long lastBytes;
@@ -23,11 +22,16 @@ final class SortedRunPlanner {
         return runs.runs;
     }
 
+    /** A merge may take a sixth of the heap. The more runs it reads at once, the less often a row is rewritten. */
+    static int maxRunsIn(long heapBytes) {
+        return (int) Math.max(12, Math.min(32, heapBytes / 6 / BYTES_IN_MEMORY));
+    }
+
     /** Returns how many of the parts, counted from the first, fit into one merge. */
-    static int countFitting(List<Part> parts, int maxParts) {
+    static int countFitting(List<Part> parts, int maxRuns) {
         SortedRunPlanner runs = new SortedRunPlanner();
         int count = 0;
-        while (count < Math.min(parts.size(), maxParts) && runs.add(parts.get(count)) <= MAX_RUNS) {
+        while (count < Math.min(parts.size(), MAX_PARTS) && runs.add(parts.get(count)) <= maxRuns) {
             count++;
         }
         return count;

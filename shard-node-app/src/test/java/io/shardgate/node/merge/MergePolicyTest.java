@@ -27,7 +27,7 @@ class MergePolicyTest {
         for (long now = 1; now <= INSERTS; now++) {
             parts.add(part(insertBytes, CommitTimeRange.at(now)));
             List<Part> inputs = now % 5 == 0
-                    ? MergePolicy.choose(parts, part -> true, 0, MergePolicy.MAX_PART_BYTES, now)
+                    ? MergePolicy.choose(parts, part -> true, 0, MergePolicy.MAX_PART_BYTES, 12, now)
                     : List.of();
             mostParts = Math.max(mostParts, parts.size());
             if (!inputs.isEmpty()) {
@@ -50,9 +50,9 @@ class MergePolicyTest {
     void tidiesAPartitionOnceItIsQuiet() {
         List<Part> parts = List.of(part(1000, CommitTimeRange.at(1)), part(1000, CommitTimeRange.at(2)));
 
-        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, 3))
+        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, 12, 3))
                 .isEmpty();
-        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, TimeUnit.HOURS.toMicros(1)))
+        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, 12, TimeUnit.HOURS.toMicros(1)))
                 .isEqualTo(parts);
     }
 
@@ -65,7 +65,7 @@ class MergePolicyTest {
                 .toList();
         long now = parts.get(parts.size() - 1).commitTimes().last();
 
-        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, now))
+        assertThat(MergePolicy.choose(parts, part -> true, 0, Long.MAX_VALUE, 12, now))
                 .isEqualTo(isMerged ? parts : List.of());
     }
 

@@ -229,7 +229,7 @@ class TtlTest {
     private void create(String engine) {
         shard.alter("CREATE TABLE t (k UInt8, at DateTime, v Int8) ENGINE = Replicated" + engine);
         replica = shard.replica("first");
-        merges = new MergeScheduler(replica.store(), replica.scheduler());
+        merges = new MergeScheduler(replica.store(), 256 << 20, replica.scheduler());
         start = TimeUnit.MICROSECONDS.toSeconds(replica.store().stateMachine().now());
     }
 

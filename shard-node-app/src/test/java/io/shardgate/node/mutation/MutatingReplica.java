@@ -49,7 +49,7 @@ final class MutatingReplica {
     MutatingReplica(TestShard shard, String name) {
         this.shard = shard;
         replica = shard.replica(name);
-        merges = new MergeScheduler(store(), replica.scheduler());
+        merges = new MergeScheduler(store(), 256 << 20, replica.scheduler());
         runner = new MutationRunner(merges, replica.scheduler());
         service = new MutationService(new NodeStores(store(), store()));
     }

@@ -162,7 +162,7 @@ final class TestNode {
     }
 
     void merge(String table) throws IOException {
-        new MergeScheduler(storeOf(table), cluster.loop.schedulerFor(process))
+        new MergeScheduler(storeOf(table), 256 << 20, cluster.loop.schedulerFor(process))
                 .optimize(cluster.table(table), partition -> true);
     }
 

@@ -15,7 +15,6 @@ import io.shardgate.format.rowbinary.BinaryValueCodec;
 import io.shardgate.type.DataType;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -134,7 +133,7 @@ final class NativeDecoder {
     /** Makes room for the values that are still to come, judging by the first, so that the column need not grow. */
     private static void reserveRest(Column values, int count) {
         long times = Math.min(count * 9L / 8 / values.size(), RESERVED_BYTES / values.byteSize());
-        values.reserveFor(Collections.nCopies((int) times, values));
+        values.reserveTimes((int) times);
     }
 
     /** Notes in {@link #starts} where the next values that are wholly buffered start, and returns their number. */

@@ -3,11 +3,11 @@ package io.shardgate.format.nativeformat;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.Column;
+import io.shardgate.column.ColumnDictionary;
 import io.shardgate.column.ListColumn;
 import io.shardgate.column.LongColumn;
 import io.shardgate.column.NullableColumn;
 import io.shardgate.column.TupleColumn;
-import io.shardgate.dictionary.ColumnDictionary;
 import io.shardgate.format.BlockWriter;
 import io.shardgate.format.FormatOutput;
 import io.shardgate.format.rowbinary.BinaryPrimitives;
@@ -160,11 +160,10 @@ public final class NativeWriter implements BlockWriter {
         type.baseType().appendDefault(dictionary);
         int[] positionsOfCodes = new int[distinct.entries().size()];
         Arrays.fill(positionsOfCodes, -1);
-        long[] positions = distinct.codes().values();
+        long[] positions = new long[column.size()];
         for (int row = 0; row < column.size(); row++) {
-            int code = (int) positions[row];
+            int code = distinct.codes()[row];
             if (nulls.get(row)) {
-                positions[row] = 0;
                 continue;
             }
             if (positionsOfCodes[code] < 0 && areEqual(distinct.entries(), code, dictionary, defaultPosition)) {

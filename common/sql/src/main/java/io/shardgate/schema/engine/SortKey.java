@@ -2,8 +2,6 @@ package io.shardgate.schema.engine;
 
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
-import io.shardgate.dictionary.ColumnDictionary;
-import io.shardgate.dictionary.ConcatenatedRows;
 import io.shardgate.function.eval.EvaluationContext;
 import io.shardgate.function.expression.CompiledExpression;
 import io.shardgate.sort.RowSorter;
@@ -21,30 +19,14 @@ public final class SortKey {
 
     /** Sorts the rows by the key. The sort is stable: rows with equal keys keep their order. */
     public Block sort(Block block) {
-        if (elements.isEmpty() || block.rows() < 2) {
-            return block;
-        }
-        RowSorter sorter = new RowSorter(block.rows());
-        for (int i = elements.size() - 1; i >= 0; i--) {
-            sorter.sortBy(evaluate(elements.get(i), block), elements.get(i).type());
-        }
-        return sorter.apply(block);
+        return elements.isEmpty() || block.rows() < 2 ? block : block.gather(orderOf(block), 0, block.rows());
     }
 
     /** The row numbers in the order that {@link #sort} would give. */
-    public int[] orderOf(ConcatenatedRows rows) {
-        RowSorter sorter = new RowSorter(rows.rows());
+    public int[] orderOf(Block block) {
+        RowSorter sorter = new RowSorter(block.rows());
         for (int i = elements.size() - 1; i >= 0; i--) {
-            CompiledExpression element = elements.get(i);
-            ColumnDictionary strings = element.isColumn()
-                    ? rows.dictionary(
-                            rows.positionOf(element.inputs().iterator().next()))
-                    : null;
-            if (strings != null) {
-                sorter.sortBy(strings);
-            } else {
-                sorter.sortBy(evaluate(element, rows.select(element.inputs())), element.type());
-            }
+            sorter.sortBy(evaluate(elements.get(i), block), elements.get(i).type());
         }
         return sorter.permutation();
     }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.shardgate.block.Block;
 import io.shardgate.column.BytesColumn;
 import io.shardgate.column.LongColumn;
-import io.shardgate.dictionary.ConcatenatedRows;
 import io.shardgate.schema.LocalTable;
 import io.shardgate.schema.TestSchemas;
 import java.util.Comparator;
@@ -49,8 +48,8 @@ class SortKeyTest {
 
     private void assertOrder(String key, Comparator<Integer> expected) {
         LocalTable table = table(key);
-        ConcatenatedRows rows = new ConcatenatedRows(List.of(rowsOf(table)));
-        assertThat(rows.dictionary(0)).isNotNull();
+        Block rows = rowsOf(table).dictionaryEncoded();
+        assertThat(((BytesColumn) rows.column(0)).dictionary()).isNotNull();
 
         assertThat(IntStream.of(table.sortKey().orderOf(rows)).boxed().toList())
                 .isEqualTo(IntStream.range(0, ROWS).boxed().sorted(expected).toList());

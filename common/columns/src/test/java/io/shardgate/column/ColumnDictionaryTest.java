@@ -1,8 +1,7 @@
-package io.shardgate.dictionary;
+package io.shardgate.column;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.shardgate.column.BytesColumn;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -17,8 +16,8 @@ class ColumnDictionaryTest {
         BytesColumn column = new BytesColumn(0);
         List<String> values = new ArrayList<>();
         for (int row = random.nextInt(300); row > 0; row--) {
-            // Zeros, so that strings differ in nothing but their length, around the length that fits in a key.
-            byte[] value = new byte[random.nextInt(11)];
+            // Zeros, so that strings differ in nothing but their length, around the length that fits in two words.
+            byte[] value = new byte[random.nextInt(20)];
             if (value.length > 0) {
                 value[random.nextInt(value.length)] = (byte) (0x80 >> random.nextInt(9));
             }
@@ -29,8 +28,8 @@ class ColumnDictionaryTest {
 
         ColumnDictionary dictionary = ColumnDictionary.of(column);
 
-        assertThat(dictionary.codes().values())
-                .containsExactly(values.stream().mapToLong(distinct::indexOf).toArray());
+        assertThat(dictionary.codes())
+                .containsExactly(values.stream().mapToInt(distinct::indexOf).toArray());
         assertThat(dictionary.entries().size()).isEqualTo(distinct.size());
         assertThat(distinct.isEmpty() || ColumnDictionary.of(column, distinct.size() - 1) == null)
                 .isTrue();
