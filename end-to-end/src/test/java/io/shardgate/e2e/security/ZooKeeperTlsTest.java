@@ -141,7 +141,7 @@ class ZooKeeperTlsTest {
         SslBundle bundle = SslBundle.of(
                 new JksSslStoreBundle(storeOf(own), storeOf(trusted)), SslBundleKey.of(Certificate.PASSWORD));
         return new ZooKeeperProperties(
-                        host + ":" + connections.getLocalPort(), Duration.ofSeconds(10), Duration.ZERO, "", "zk")
+                        host + ":" + connections.getLocalPort(), Duration.ofSeconds(3), Duration.ZERO, "", "zk")
                 .open(new DefaultSslBundleRegistry("zk", bundle), List.of("other"));
     }
 
