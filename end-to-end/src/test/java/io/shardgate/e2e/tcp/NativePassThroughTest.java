@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.shardgate.e2e.fixture.ClickHouseCluster;
 import io.shardgate.e2e.fixture.ClickHouseProcess;
+import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.local.ClusterMember;
 import io.shardgate.testkit.tcp.Answer;
@@ -151,6 +152,30 @@ class NativePassThroughTest {
         NativeClient producer = connect(gateway, "producer", "shardgate");
         assertThat(insert(producer, 1).orThrow().writtenRows()).isEqualTo(1);
         assertThat(producer.query("SELECT 1").text()).contains("producer has no login");
+    }
+
+    @Test
+    void whatClickHouseWritesForAUserCountsAgainstItsQuotaInBothProtocols() throws IOException {
+        ClusterMember gateway = cluster.newGateway("with-quotas");
+        String hash = cluster.shard(1).run("SELECT hex(SHA256('own'))");
+        for (String user : List.of("tcp", "http")) {
+            gateway.with("shardgate.security.users." + user + ".password-hash", hash)
+                    .with("shardgate.security.users." + user + ".roles", "admin")
+                    .with("shardgate.security.users." + user + ".quota.rows-per-second", 1)
+                    .with("shardgate.clickhouse.logins." + user + ".user", "default");
+        }
+        gateway.start();
+        NativeClient tcp = connect(gateway, "tcp", "own");
+        Producer http =
+                Producer.of(gateway, cluster.database()).with("user", "http").with("password", "own");
+        String sql = "INSERT INTO events SELECT number, 'a' FROM numbers(1000)";
+
+        tcp.query(sql).orThrow();
+        http.run(sql);
+
+        assertThat(tcp.query(sql).code()).isEqualTo(ErrorCode.QUOTA_EXCEEDED.number());
+        assertThat(http.refusalOf(sql).code()).isEqualTo(ErrorCode.QUOTA_EXCEEDED);
+        assertThat(http.run("SELECT 1")).isEqualTo("1");
     }
 
     @Test

@@ -30,6 +30,7 @@ import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.StatementRunner;
 import io.shardgate.http.server.ThreadQuotas;
 import io.shardgate.insert.InsertService;
+import io.shardgate.insert.quota.InsertQuotas;
 import io.shardgate.interpreter.CommandHandler;
 import io.shardgate.interpreter.SystemTableProvider;
 import io.shardgate.io.DataFolder;
@@ -125,9 +126,10 @@ class PassThroughConfiguration {
             SenderSupervisor senders,
             ClickHouseCatalog catalog,
             ThreadQuotas quotas,
+            InsertQuotas insertQuotas,
             MeterRegistry meters) {
         RemoteStatements remote = new RemoteStatements(
-                servers, access, new QueuedRows(senders), catalog::refresh, quotas.passedThrough());
+                servers, access, new QueuedRows(senders), catalog::refresh, insertQuotas, quotas.passedThrough());
         Gauge.builder("shardgate.clickhouse.statements.running", remote, RemoteStatements::running)
                 .description("Statements that have been passed through to ClickHouse, and have not ended")
                 .register(meters);

@@ -136,7 +136,12 @@ final class PassThroughSession implements TcpSession {
         try (RemoteStatements.Turn turn = remote.takeTurn(statement, context)) {
             ServerConnection connection = connection(account, context);
             try {
-                connection.run(context.query, text, remote.flagsFor(statement, context), exchange);
+                connection.run(
+                        context.query,
+                        text,
+                        remote.flagsFor(statement, context),
+                        exchange,
+                        (rows, bytes) -> remote.payForWritten(context, rows, bytes));
             } finally {
                 // A change that has failed may have been made in part.
                 if (statement.kind() == StatementKind.CHANGE) {

@@ -13,6 +13,7 @@ import io.shardgate.gateway.clickhouse.proxy.upstream.Call;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Reply;
 import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import io.shardgate.http.connection.ClientConnection;
+import io.shardgate.insert.quota.InsertQuotas;
 import io.shardgate.io.BulkInputStream;
 import io.shardgate.settings.InsertSettings;
 import io.shardgate.sql.ast.SqlPrinter;
@@ -31,6 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Runs statements in ClickHouse, and keeps the queue, the schema and the session in step with them. */
 public final class RemoteStatements {
@@ -47,6 +49,7 @@ public final class RemoteStatements {
     private final AccessPolicy access;
     private final QueuedRows queued;
     private final Runnable refreshSchema;
+    private final InsertQuotas quotas;
     private final int limit;
     private final Semaphore slots;
 
@@ -63,7 +66,13 @@ public final class RemoteStatements {
 
     /** @param limit how many statements may run at once */
     public RemoteStatements(
-            Servers servers, AccessPolicy access, QueuedRows queued, Runnable refreshSchema, int limit) {
+            Servers servers,
+            AccessPolicy access,
+            QueuedRows queued,
+            Runnable refreshSchema,
+            InsertQuotas quotas,
+            int limit) {
+        this.quotas = quotas;
         this.servers = servers;
         this.access = access;
         this.queued = queued;
@@ -121,6 +130,9 @@ public final class RemoteStatements {
 
     /** Counts the statement as running, and returns once the queued rows that it must come after are delivered. */
     Turn takeTurn(ScannedStatement statement, StatementContext context) {
+        if (statement.kind() == StatementKind.INSERT_SELECT) {
+            quotas.admit(context.caller().user());
+        }
         if (!slots.tryAcquire()) {
             throw ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES.exception("This gateway is waiting for " + limit
                     + " statements in ClickHouse, and keeps its other threads for inserts. Send this one again. If that"
@@ -138,6 +150,11 @@ public final class RemoteStatements {
             slots.release();
             throw failure;
         }
+    }
+
+    /** Counts what ClickHouse says that a statement has written against its caller's quota. */
+    void payForWritten(StatementContext context, long rows, long bytes) {
+        quotas.pay(context.caller().user(), rows, bytes);
     }
 
     /** Reads again what a statement may have changed, which its client's next insert may need. */
@@ -161,6 +178,14 @@ public final class RemoteStatements {
         try (Reply reply = router.send(call, statement.changesSession(), context, isUnwanted)) {
             if (reply.isSuccess()) {
                 context.noteSuccess(statement, text);
+            }
+            if (statement.kind() != StatementKind.READ) {
+                reply.header("X-ClickHouse-Summary")
+                        .map(JsonMapper.shared()::readTree)
+                        .ifPresent(summary -> payForWritten(
+                                context,
+                                summary.path("written_rows").asLong(0),
+                                summary.path("written_bytes").asLong(0)));
             }
             if (statement.kind() == StatementKind.CHANGE) {
                 handleChange(reply, handler);

@@ -43,6 +43,7 @@ final class AnswerRelay {
     private final NativeRevision clientRevision;
     private final boolean clientDecompresses;
     private final Client client;
+    private final WriteListener writes;
 
     /** Sends whole packets to the client. */
     interface Client {
@@ -54,7 +55,9 @@ final class AnswerRelay {
             NativeRevision serverRevision,
             NativeRevision clientRevision,
             boolean clientDecompresses,
-            Client client) {
+            Client client,
+            WriteListener writes) {
+        this.writes = writes;
         this.server = server;
         this.serverRevision = serverRevision;
         this.clientRevision = clientRevision;
@@ -155,12 +158,14 @@ final class AnswerRelay {
         ByteWriter packet = new ByteWriter();
         // The packet's type, the rows and bytes read, and the rows to read. The rows and bytes written follow.
         int known = clientRevision.has(Feature.WRITTEN_ROWS) ? 6 : 4;
-        for (int field = 0; field < 6; field++) {
-            long value = server.readVarUInt();
+        long[] fields = new long[6];
+        for (int field = 0; field < fields.length; field++) {
+            fields[field] = server.readVarUInt();
             if (field < known) {
-                packet.writeVarUInt(value);
+                packet.writeVarUInt(fields[field]);
             }
         }
+        writes.wrote(fields[4], fields[5]);
         if (serverRevision.has(Feature.ELAPSED_IN_PROGRESS)) {
             server.readVarUInt();
         }

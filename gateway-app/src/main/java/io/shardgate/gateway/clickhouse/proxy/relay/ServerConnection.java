@@ -94,7 +94,7 @@ public final class ServerConnection implements AutoCloseable {
      * @param flags further settings to turn on
      * @throws IOException if the client cannot be written to
      */
-    public void run(QueryPacket query, byte[] statement, List<String> flags, TcpExchange client)
+    public void run(QueryPacket query, byte[] statement, List<String> flags, TcpExchange client, WriteListener writes)
             throws ClickHouseException, NoResponseException, IOException {
         byte[] request = request(query, statement, flags);
         afterCancel = null;
@@ -106,7 +106,8 @@ public final class ServerConnection implements AutoCloseable {
                             revision,
                             clientRevision,
                             query.isCompressed(),
-                            packets -> client.send(writer -> writer.relayed(packets)))
+                            packets -> client.send(writer -> writer.relayed(packets)),
+                            writes)
                     .toEnd();
         } catch (ConnectionLostException | ShardgateException lost) {
             close();
