@@ -33,7 +33,7 @@ class ManualTest {
                 "partitions",
                 "mutations",
                 "stored-data",
-                "system-tables",
+                "query-log", "system-tables",
                 "settings"
             })
     void givesWhatItPrints(String page) throws IOException {

@@ -49,7 +49,7 @@ public final class ProcessList implements AutoCloseable {
     List<ProcessInfo> snapshot(Viewer viewer, String host) {
         return running.stream()
                 .filter(query -> viewer.sees(query.origin().user()))
-                .flatMap(query -> query.info(idOf(query), host).stream())
+                .flatMap(query -> query.info(idOf(query), host, viewer).stream())
                 .toList();
     }
 

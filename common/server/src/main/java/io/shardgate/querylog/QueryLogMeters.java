@@ -45,8 +45,7 @@ final class QueryLogMeters {
         return Counter.builder("shardgate.statement.failures")
                 .description("Statements and inserts that have failed")
                 .tag("kind", series.isInsert() ? "insert" : "other")
-                .tag("database", series.table().database())
-                .tag("table", series.table().table())
+                .tag("table", series.table().toString())
                 .tag("error", ErrorCode.of(series.code()).name())
                 .register(registry);
     }

@@ -1,5 +1,6 @@
 package io.shardgate.querylog;
 
+import java.util.List;
 import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -21,7 +22,9 @@ final class RunningQuery implements QueryTracker {
     private static final Set<ErrorKind> BEFORE_START =
             Set.of(ErrorKind.NOT_FOUND, ErrorKind.FORBIDDEN, ErrorKind.UNAUTHENTICATED);
 
-    private final ProcessList processes;
+    private static final StatementDescription HIDDEN_QUERY = new StatementDescription(Redaction.HIDDEN, QueryKind.SELECT, "", List.of(), Map.of());
+
+private final ProcessList processes;
     private final QueryLog log;
     private final Clock clock;
     private final long number;
@@ -159,14 +162,14 @@ final class RunningQuery implements QueryTracker {
         }
     }
 
-    Optional<ProcessInfo> info(String processId, String host) {
+    /** A shard's part names the table behind a Distributed one, which the query's user may not be allowed to know. */
+Optional<ProcessInfo> info(String processId, String host, Viewer viewer) {
+boolean isShown = origin.startsQuery() || viewer.seesOthers();
         return Optional.ofNullable(current)
                 .map(statement -> new ProcessInfo(
                         processId,
                         host,
-                        origin,
-                        statement.describe(),
-                        elapsedMicros() / 1e6,
+                        origin, isShown ? statement.describe() : HIDDEN_QUERY, elapsedMicros() / 1e6,
                         statement.canBeStopped(),
                         cancellation.isCancelled()));
     }

@@ -1,5 +1,6 @@
 package io.shardgate.querylog;
 
+import io.shardgate.sql.parser.SqlParser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -153,7 +154,16 @@ class QueryLogTest {
         assertThat(dropped()).isEqualTo(1);
     }
 
-    private void insert(String user, TableName table) {
+    @Test
+void aLimitedUserSeesTheirShardsPartWithoutItsText() {
+String sql = "SELECT 'private' FROM db.behind";
+QueryOrigin origin = new QueryOrigin("alice", "", 0, QueryOrigin.HTTP, "part", "whole", "");
+try (QueryTracker part = processes.begin(origin, StatementFacts.shardPart(sql, SqlParser.select(sql), Map.of()), () -> false)) {
+assertThat(processes.snapshot(new Viewer("alice", false), "").toString()).contains("whole").doesNotContain("behind");
+assertThat(processes.snapshot(Viewer.OF_ALL, "").toString()).contains("SELECT ? FROM db.behind");
+} }
+
+private void insert(String user, TableName table) {
         try (QueryTracker insert =
                 processes.begin(originOf(user), StatementFacts.insert(table, Map::of), () -> false)) {
             insert.wrote(10);

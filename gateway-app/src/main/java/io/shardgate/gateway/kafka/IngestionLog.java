@@ -9,7 +9,7 @@ import io.shardgate.querylog.StatementFacts;
 import io.shardgate.sql.ast.TableName;
 import java.util.Map;
 
-/** Enters what the Kafka sources store and refuse in the query log, as inserts of the user {@code kafka}. */
+/** Enters what the Kafka sources store and refuse in the query log, as inserts of the user {@code (kafka)}. The brackets keep a real user of that name from seeing them as their own. */
 public interface IngestionLog {
     void stored(TableName table, String partition, long rows);
 
@@ -35,7 +35,7 @@ public interface IngestionLog {
     }
 
     private static QueryOrigin origin(String queryId) {
-        return QueryOrigin.of("kafka", "", 0, QueryOrigin.NO_PROTOCOL, queryId, "");
+        return QueryOrigin.of("(kafka)", "", 0, QueryOrigin.NO_PROTOCOL, queryId, "");
     }
 
     private static StatementFacts insertInto(TableName table) {
