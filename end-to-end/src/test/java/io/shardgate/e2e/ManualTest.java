@@ -33,7 +33,8 @@ class ManualTest {
                 "partitions",
                 "mutations",
                 "stored-data",
-                "query-log", "system-tables",
+                "query-log",
+                "system-tables",
                 "settings"
             })
     void givesWhatItPrints(String page) throws IOException {

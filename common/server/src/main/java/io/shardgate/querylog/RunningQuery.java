@@ -1,6 +1,5 @@
 package io.shardgate.querylog;
 
-import java.util.List;
 import io.shardgate.concurrent.Cancellation;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
@@ -11,6 +10,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,9 +22,10 @@ final class RunningQuery implements QueryTracker {
     private static final Set<ErrorKind> BEFORE_START =
             Set.of(ErrorKind.NOT_FOUND, ErrorKind.FORBIDDEN, ErrorKind.UNAUTHENTICATED);
 
-    private static final StatementDescription HIDDEN_QUERY = new StatementDescription(Redaction.HIDDEN, QueryKind.SELECT, "", List.of(), Map.of());
+    private static final StatementDescription HIDDEN_QUERY =
+            new StatementDescription(Redaction.HIDDEN, QueryKind.SELECT, "", List.of(), Map.of());
 
-private final ProcessList processes;
+    private final ProcessList processes;
     private final QueryLog log;
     private final Clock clock;
     private final long number;
@@ -163,13 +164,15 @@ private final ProcessList processes;
     }
 
     /** A shard's part names the table behind a Distributed one, which the query's user may not be allowed to know. */
-Optional<ProcessInfo> info(String processId, String host, Viewer viewer) {
-boolean isShown = origin.startsQuery() || viewer.seesOthers();
+    Optional<ProcessInfo> info(String processId, String host, Viewer viewer) {
+        boolean isShown = origin.startsQuery() || viewer.seesOthers();
         return Optional.ofNullable(current)
                 .map(statement -> new ProcessInfo(
                         processId,
                         host,
-                        origin, isShown ? statement.describe() : HIDDEN_QUERY, elapsedMicros() / 1e6,
+                        origin,
+                        isShown ? statement.describe() : HIDDEN_QUERY,
+                        elapsedMicros() / 1e6,
                         statement.canBeStopped(),
                         cancellation.isCancelled()));
     }

@@ -129,7 +129,9 @@ public record StatementFacts(
 
     String describe(ShardgateException failure) {
         boolean quotesUnknownText = statement == null && failure.code() == ErrorCode.SYNTAX_ERROR;
-        return Redaction.ofError(failure.describe(), quotesUnknownText || Redaction.mayHoldSecret(text));
+        // An error about an expression prints it, with its literals.
+        boolean quotesRows = mayHoldRows() && !failure.details().containsKey("value");
+        return Redaction.ofError(failure.describe(), quotesUnknownText || quotesRows || Redaction.mayHoldSecret(text));
     }
 
     /** A mutation's literals are new values, or those of rows that someone wants forgotten. */

@@ -1,6 +1,5 @@
 package io.shardgate.querylog;
 
-import io.shardgate.sql.parser.SqlParser;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -8,6 +7,7 @@ import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.io.DurableFiles;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlParser;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -155,15 +155,19 @@ class QueryLogTest {
     }
 
     @Test
-void aLimitedUserSeesTheirShardsPartWithoutItsText() {
-String sql = "SELECT 'private' FROM db.behind";
-QueryOrigin origin = new QueryOrigin("alice", "", 0, QueryOrigin.HTTP, "part", "whole", "");
-try (QueryTracker part = processes.begin(origin, StatementFacts.shardPart(sql, SqlParser.select(sql), Map.of()), () -> false)) {
-assertThat(processes.snapshot(new Viewer("alice", false), "").toString()).contains("whole").doesNotContain("behind");
-assertThat(processes.snapshot(Viewer.OF_ALL, "").toString()).contains("SELECT ? FROM db.behind");
-} }
+    void aLimitedUserSeesTheirShardsPartWithoutItsText() {
+        String sql = "SELECT 'private' FROM db.behind";
+        QueryOrigin origin = new QueryOrigin("alice", "", 0, QueryOrigin.HTTP, "part", "whole", "");
+        try (QueryTracker part =
+                processes.begin(origin, StatementFacts.shardPart(sql, SqlParser.select(sql), Map.of()), () -> false)) {
+            assertThat(processes.snapshot(new Viewer("alice", false), "").toString())
+                    .contains("whole")
+                    .doesNotContain("behind");
+            assertThat(processes.snapshot(Viewer.OF_ALL, "").toString()).contains("SELECT ? FROM db.behind");
+        }
+    }
 
-private void insert(String user, TableName table) {
+    private void insert(String user, TableName table) {
         try (QueryTracker insert =
                 processes.begin(originOf(user), StatementFacts.insert(table, Map::of), () -> false)) {
             insert.wrote(10);

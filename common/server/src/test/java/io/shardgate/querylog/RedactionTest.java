@@ -3,9 +3,11 @@ package io.shardgate.querylog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.settings.StatementSettings;
 import io.shardgate.sql.parser.ScriptReader;
+import io.shardgate.sql.parser.SqlParser;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,6 +72,15 @@ class RedactionTest {
             })
     void keepsWhatHoldsNeither(String sql) {
         assertThat(logged(sql)).contains(sql);
+    }
+
+    @Test
+    void hidesTheLiteralsOfAnInsertsQueryInItsError() {
+        String sql = "INSERT INTO t SELECT 'hunter2' + 1";
+        StatementFacts insert = StatementFacts.parsed(sql, SqlParser.statement(sql), "db", StatementSettings.DEFAULTS);
+
+        assertThat(insert.describe(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT.exception("Cannot compute plus('hunter2', 1)")))
+                .contains("plus([HIDDEN], 1)");
     }
 
     @Test

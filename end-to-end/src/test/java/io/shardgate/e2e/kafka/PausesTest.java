@@ -1,8 +1,8 @@
 package io.shardgate.e2e.kafka;
 
-import static org.awaitility.Awaitility.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.shardgate.e2e.fixture.IdTable;
 import io.shardgate.e2e.fixture.Producer;
@@ -79,8 +79,10 @@ class PausesTest {
         IdTable.assertStoredOnce(cluster, 150);
         assertThat(dead.records()).hasSize(1);
         reader.awaitStatus("is_paused, rows, rewound_rows", "0\t150\t0");
-await().untilAsserted(() -> assertThat(gateway.run("SELECT sum(written_rows), countIf(exception_code != 0 AND endsWith(query_id, '-0@0'))"
-+ " FROM system.query_log WHERE user = '(kafka)' AND current_database = '{db}'")).isEqualTo("150\t1"));
+        await().untilAsserted(() -> assertThat(gateway.run(
+                        "SELECT sum(written_rows), countIf(exception_code != 0 AND endsWith(query_id, '-0@0'))"
+                                + " FROM system.query_log WHERE user = '(kafka)' AND current_database = '{db}'"))
+                .isEqualTo("150\t1"));
     }
 
     @Test

@@ -70,7 +70,9 @@ class LoggedStatementsTest {
         assertThat(failures.subList(0, 5)).allMatch(line -> line.startsWith("DB.t|"));
         assertThat(failures.get(0)).contains("seven");
         assertThat(gateway.call("GET", "/actuator/prometheus").body())
-                .containsPattern("shardgate_statement_failures_total.*kind=\"insert\",table=\"" + cluster.database() + ".t\"").doesNotContain("invented");
+                .containsPattern(
+                        "shardgate_statement_failures_total.*kind=\"insert\",table=\"" + cluster.database() + ".t\"")
+                .doesNotContain("invented");
     }
 
     @Test

@@ -82,7 +82,9 @@ class StoppingQueriesTest {
         CompletableFuture<ShardgateException> failure = start(
                 gateway,
                 "SELECT sum(a.number + b.number + c.number) FROM numbers(100000) a, numbers(100000) b, numbers(100000) c");
-        await().until(() -> gateway.number("SELECT count() FROM system.processes WHERE elapsed > 0.5") == 1);
+        await().until(() ->
+                gateway.number("SELECT count() FROM system.processes WHERE elapsed > 0.5 AND query_id = '" + id + "'")
+                        == 1);
         JsonNode running = gateway.get("/api/v1/queries").get("queries").get(0);
         String route = "/api/v1/queries/" + running.get("processId").asString();
 
@@ -167,8 +169,10 @@ class StoppingQueriesTest {
                         .build(),
                 HttpResponse.BodyHandlers.discarding());
         // By then the gateway has looked at the open stream, and has left the query alone.
-        await().until(() ->
-                gateway.number("SELECT count() FROM system.processes WHERE elapsed > 1 AND NOT is_cancelled") == 1);
+        await().until(() -> gateway.number(
+                        "SELECT count() FROM system.processes WHERE elapsed > 1 AND NOT is_cancelled AND query_id = '"
+                                + id + "'")
+                == 1);
 
         answer.cancel(true);
 
