@@ -110,6 +110,7 @@ class LoadCommandTest {
         CommandResult loaded = load(events.url(), "--set=input_format_allow_errors_num=1", packed);
 
         assertThat(loaded.out()).contains("1 row stored; 1 row skipped; fields without a column: extra");
+        assertThat(loaded.err()).contains("skipped. Row 2, column id: Cannot read");
         assertThat(events.rows()).containsExactly("1\tnone");
     }
 

@@ -65,6 +65,7 @@ final class FileLoad {
             throw failure.withMessage(failure.message() + "\n" + acknowledged + " of " + contents.rows()
                     + " rows were acknowledged. Run the same command again to go on");
         }
+        contents.skipReasons().forEach(reason -> progress.note(file.path() + ": skipped. " + reason));
         String fields = String.join(", ", contents.skippedFields());
         return file.path() + ": "
                 + new InsertReply(state, contents.rows(), duplicateRows, contents.skippedRows(), fields).describe();

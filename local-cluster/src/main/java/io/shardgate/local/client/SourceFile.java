@@ -2,6 +2,7 @@ package io.shardgate.local.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
 import io.shardgate.concurrent.MemoryBudget;
@@ -38,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file of rows, which is read with the server's own parsers, as often as it is needed. */
 final class SourceFile {
+
+    /** How many of the reasons for bad rows are shown. */
+    private static final int MAX_REASONS = 10;
 
     private static final Map<String, InputFormat> BY_SUFFIX = Map.of(
             "csv", InputFormat.CSV,
@@ -85,7 +89,7 @@ final class SourceFile {
     }
 
     /** @param digest the same for the same bytes, read in the same way */
-    record Contents(String digest, long rows, long skippedRows, Set<String> skippedFields) {}
+    record Contents(String digest, long rows, long skippedRows, Set<String> skippedFields, List<String> skipReasons) {}
 
     SourceFile(Path path, Options options, PipeSpool pipes) throws IOException {
         this.path = path;
@@ -120,12 +124,18 @@ final class SourceFile {
             FileAccess files = new FileAccess(whole -> seekable(whole, file), Long.MAX_VALUE);
             RowReader reader =
                     format.open(new ReaderInput(stream, options.fields, 0, options.settings, context, files));
+            List<String> reasons = new ArrayList<>();
+            reader.onBadRow((row, column, reason, text) -> {
+                if (reasons.size() < MAX_REASONS) {
+                    reasons.add("Row " + row + (column.isEmpty() ? "" : ", column " + column) + ": " + reason.message());
+                }
+            });
             long rows = 0;
             for (InputBlock next = next(reader, rows, resumed); next != null; next = next(reader, rows, resumed)) {
                 receiver.accept(new Chunk(next, rows, bytesRead(reader, file)));
                 rows += next.block().rows();
             }
-            return new Contents(Digests.text(digest), rows, reader.skippedRows(), reader.skippedFields());
+            return new Contents(Digests.text(digest), rows, reader.skippedRows(), reader.skippedFields(), reasons);
         } catch (ShardgateException failure) {
             throw failure.withMessage(path + ": " + failure.message());
         }
