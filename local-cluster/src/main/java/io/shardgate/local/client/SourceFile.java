@@ -2,7 +2,6 @@ package io.shardgate.local.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
 import io.shardgate.block.InputBlock;
 import io.shardgate.compression.Compression;
 import io.shardgate.concurrent.MemoryBudget;
@@ -29,6 +28,7 @@ import java.nio.file.attribute.FileTime;
 import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -127,7 +127,8 @@ final class SourceFile {
             List<String> reasons = new ArrayList<>();
             reader.onBadRow((row, column, reason, text) -> {
                 if (reasons.size() < MAX_REASONS) {
-                    reasons.add("Row " + row + (column.isEmpty() ? "" : ", column " + column) + ": " + reason.message());
+                    reasons.add(
+                            "Row " + row + (column.isEmpty() ? "" : ", column " + column) + ": " + reason.message());
                 }
             });
             long rows = 0;
