@@ -6,7 +6,7 @@ import http.client
 import json
 from contextlib import closing
 
-from cluster import HTTP_RELAY, LOCAL_TABLE
+from cluster import GATEWAY, HTTP_RELAY, LOCAL_TABLE
 from current_cluster import (
     DELIVERY_PASSWORD,
     DELIVERY_USER,
@@ -63,13 +63,12 @@ class FrontedCluster(ShardgateCluster):
 
     def is_drained(self) -> bool:
         queued = "SELECT count() FROM system.distribution_queue WHERE data_files > in_doubt_files + parked_files"
-        return all(self._finds_none(name, queued) for name in self.gateways)
+        return self._finds_none(GATEWAY, queued)
 
     def held_rows(self, state: str) -> list[list[bytes]]:
         return [
-            self._read(name, f"/api/v1/parked/{batch['id']}/rows?format=TabSeparated").splitlines()
-            for name in self.gateways
-            for batch in json.loads(self._read(name, "/api/v1/parked"))
+            self._read(GATEWAY, f"/api/v1/parked/{batch['id']}/rows?format=TabSeparated").splitlines()
+            for batch in json.loads(self._read(GATEWAY, "/api/v1/parked"))
             if batch["state"] == state
         ]
 

@@ -20,7 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param allowAnonymous lets a process without users listen beyond loopback, and answer to any name
  * @param allowedHosts the only names to answer to, besides those of loopback
- * @param peerBundle the SSL bundle for calls to nodes; the server's own unless given
+ * @param peerBundle the SSL bundle for calls to nodes and other gateways; the server's own unless given
  */
 @ConfigurationProperties("shardgate.security")
 public record SecurityProperties(

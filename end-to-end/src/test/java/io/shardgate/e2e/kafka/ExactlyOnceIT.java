@@ -72,7 +72,7 @@ class ExactlyOnceIT {
 
         // The second gateway joins, and is killed, while records flow.
         launch("a", Map.of());
-        await().until(() -> clients.get("a").count("system.kafka_consumers WHERE current_offset >= 0") == 6);
+        await().until(() -> ownPartitions(clients.get("a"), "current_offset >= 0") == 6);
         CompletableFuture<Void> flow = CompletableFuture.runAsync(
                 () -> trickle(2 * WAVE, () -> topic.members().size() == 2));
         launch("b", Map.of());
@@ -154,8 +154,7 @@ class ExactlyOnceIT {
         cluster.node(shard, 2).close();
         send(WAVE);
         for (Producer gateway : clients.values()) {
-            await().until(() ->
-                    gateway.count("system.kafka_consumers WHERE pause_reason LIKE 'Shard " + shard + "%'") == 3);
+            await().until(() -> ownPartitions(gateway, "pause_reason LIKE 'Shard " + shard + "%'") == 3);
         }
         assertThat(Producer.of(cluster.node(1, 1), "default").count("events_local WHERE id >= " + (sent - WAVE)))
                 .isPositive();
@@ -174,8 +173,14 @@ class ExactlyOnceIT {
     }
 
     private void awaitSharing() {
-        await().until(() -> clients.values().stream()
-                .allMatch(gateway -> gateway.count("system.kafka_consumers WHERE current_offset >= 0") == 3));
+        await().until(() ->
+                clients.values().stream().allMatch(gateway -> ownPartitions(gateway, "current_offset >= 0") == 3));
+    }
+
+    private static long ownPartitions(Producer gateway, String condition) {
+        return gateway.with("skip_unavailable_shards", 1)
+                .count("system.kafka_consumers WHERE gateway = '"
+                        + gateway.server().get().getAuthority() + "' AND " + condition);
     }
 
     /** Checks on the way that replicas agree, and that no ID is missing or there twice. */

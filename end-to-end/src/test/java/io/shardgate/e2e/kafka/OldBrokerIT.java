@@ -123,7 +123,9 @@ class OldBrokerIT {
                 IdTable.create(gateway);
 
                 alone.awaitCommitted(30);
-                await().until(() -> gateway.count("system.kafka_consumers WHERE pause_reason LIKE '%format 2%'") == 2);
+                await().until(() -> gateway.with("skip_unavailable_shards", 1)
+                                .count("system.kafka_consumers WHERE pause_reason LIKE '%format 2%'")
+                        == 2);
                 assertThat(alone.commit().metadata()).contains("\"source\":\"" + alone.releasedSourceWithoutId());
                 assertThat(gateway.count("events")).isEqualTo(30);
             }

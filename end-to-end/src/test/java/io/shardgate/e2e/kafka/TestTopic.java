@@ -58,7 +58,8 @@ final class TestTopic implements BeforeEachCallback {
     /** A gateway with a source. */
     record Reader(ClusterMember member, Producer client) {
         String status(String columns) {
-            return client.run("SELECT " + columns + " FROM system.kafka_consumers ORDER BY partition_id FORMAT TSVRaw");
+            return client.run("SELECT " + columns + " FROM system.kafka_consumers WHERE gateway = '"
+                    + member.url().getAuthority() + "' ORDER BY partition_id FORMAT TSVRaw");
         }
 
         void awaitStatus(String columns, String expected) {
