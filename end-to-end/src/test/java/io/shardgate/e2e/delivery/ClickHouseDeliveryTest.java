@@ -28,6 +28,7 @@ class ClickHouseDeliveryTest {
 
     private TcpProxy proxy;
     private Producer server;
+    private ClusterMember member;
     private Producer gateway;
 
     @BeforeEach
@@ -39,7 +40,7 @@ class ClickHouseDeliveryTest {
         server.run("CREATE TABLE seen (id UInt64) ENGINE = MergeTree ORDER BY id" + window);
         server.run("CREATE MATERIALIZED VIEW copy TO seen AS SELECT id + throwIf(id = 66) AS id FROM events");
         proxy = new TcpProxy(cluster.server(1).url().getPort());
-        ClusterMember member = cluster.newGateway("behind-proxy")
+        member = cluster.newGateway("behind-proxy")
                 .with("shardgate.clickhouse.urls", "http://" + proxy.address())
                 .with("shardgate.clickhouse.cluster", "");
         member.start();
@@ -84,6 +85,9 @@ class ClickHouseDeliveryTest {
         }
         proxy.mend();
         await().until(() -> gateway.get(receipt).get("state").asString().equals("in_doubt"));
+        member.close();
+        member.start();
+        assertThat(gateway.get(receipt).get("state").asString()).isEqualTo("in_doubt");
         gateway.inForeground().run("INSERT INTO events (id) VALUES (4)");
 
         JsonNode batch = onlyParked();

@@ -126,8 +126,7 @@ class TwoGatewaysTest {
 
     @Test
     void groupsPagesAndDiscardsParkedPieces() {
-        any.run(
-                "ALTER TABLE events ADD COLUMN ratio Float64; ALTER TABLE events_local ADD CONSTRAINT small CHECK id < 100");
+        any.run("ALTER TABLE events ADD COLUMN ratio Float64");
         List<String> receipts = new ArrayList<>(insertAtEach("{\"id\":1,\"ratio\":\"nan\"}"));
         receipts.addAll(insertAtEach("{\"id\":2,\"ratio\":\"-inf\"}"));
         any.refusalOf("SYSTEM FLUSH DISTRIBUTED events");
@@ -176,13 +175,14 @@ class TwoGatewaysTest {
             assertThat(refusal.body()).contains(name);
         }
         assertThat(any.get("/api/v1/parked?skipUnavailable=true")).isEmpty();
-        Producer lenient = any.with("skip_unavailable_shards", 1);
-        assertThat(lenient.number("SELECT count() FROM system.distribution_queue WHERE database = '{db}'"))
+        assertThat(
+                        any.number(
+                                "SELECT count() FROM system.distribution_queue WHERE database = '{db}' SETTINGS skip_unavailable_shards = 1"))
                 .isZero();
         assertThat(any.get("/api/v1/overview").get("gateways").toString())
                 .contains("Gateway " + name + " does not answer");
 
-        lenient.run("SYSTEM START DISTRIBUTED SENDS");
+        any.with("skip_unavailable_shards", 1).run("SYSTEM START DISTRIBUTED SENDS");
         assertThat(any.refusalOf("SYSTEM STOP DISTRIBUTED SENDS events"))
                 .hasMessageContainingAll("Sends are stopped", name);
         second.start();
