@@ -114,12 +114,7 @@ class AccessTest {
                     .isEqualTo(expected));
         }
         assertThat(STATEMENTS.keySet())
-                .<Class<?>>extracting(sql -> new ScriptReader(
-                                new ByteArrayInputStream(sql.getBytes(UTF_8)),
-                                Map.of(),
-                                RequestLimits.DEFAULTS.statementBytes())
-                        .next()
-                        .getClass())
+                .<Class<?>>extracting(AccessTest::kindOf)
                 .containsAll(kindsOf(Statement.class).toList());
     }
 
@@ -264,7 +259,11 @@ class AccessTest {
         return List.of(cluster.gateway(), cluster.local().node(1, 1));
     }
 
-    private static Stream<Class<?>> kindsOf(Class<?> type) {
+    static Class<?> kindOf(String sql) {
+        return new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), Map.of(), RequestLimits.DEFAULTS.statementBytes()).next().getClass();
+    }
+
+    static Stream<Class<?>> kindsOf(Class<?> type) {
         return type.isSealed()
                 ? Arrays.stream(type.getPermittedSubclasses()).flatMap(AccessTest::kindsOf)
                 : Stream.of(type);
