@@ -130,7 +130,7 @@ class NativePassThroughTest {
     @Test
     void aUserOfTheGatewayRunsStatementsOnlyUnderALogin() throws IOException {
         ClusterMember gateway = cluster.newGateway("with-users");
-        for (String user : List.of("analyst", "producer")) {
+        for (String user : List.of("analyst", "producer", "outsider")) {
             // The SHA-256 of "shardgate".
             gateway.with(
                             "shardgate.security.users." + user + ".password-hash",
@@ -139,7 +139,11 @@ class NativePassThroughTest {
                             "shardgate.security.users." + user + ".roles",
                             user.equals("analyst") ? "read" : "read,insert");
         }
-        gateway.with("shardgate.clickhouse.logins.analyst.user", "reader")
+        gateway.with("shardgate.security.users.outsider.roles", "admin")
+ .with("shardgate.security.users.outsider.tables", "other.*")
+ .with("shardgate.clickhouse.logins.outsider.user", "reader")
+ .with("shardgate.clickhouse.logins.outsider.password", "reading")
+ .with("shardgate.clickhouse.logins.analyst.user", "reader")
                 .with("shardgate.clickhouse.logins.analyst.password", "reading")
                 .with("shardgate.clickhouse.tcp-ports", cluster.server(2).tcpPort())
                 .start();
@@ -152,6 +156,14 @@ class NativePassThroughTest {
         NativeClient producer = connect(gateway, "producer", "shardgate");
         assertThat(insert(producer, 1).orThrow().writtenRows()).isEqualTo(1);
         assertThat(producer.query("SELECT 1").text()).contains("producer has no login");
+
+        NativeClient outsider = connect(gateway, "outsider", "shardgate");
+        assertThat(insert(outsider, 1).text()).contains("needs a grant on");
+        assertThat(outsider.query("SYSTEM FLUSH DISTRIBUTED events").text()).contains("needs a grant on");
+        assertThat(outsider.query("SYSTEM STOP DISTRIBUTED SENDS").text()).contains("needs a grant on all tables");
+        assertThat(rows(analyst, "SELECT count() > 0 FROM system.distribution_queue")).containsExactly("1");
+        assertThat(rows(outsider, "SELECT count() FROM system.distribution_queue")).containsExactly("0");
+        assertThat(outsider.query("SHOW TABLES").text()).contains("logins.outsider.trust-grants=true");
     }
 
     @Test
