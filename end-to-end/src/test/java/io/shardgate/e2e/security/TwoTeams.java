@@ -18,8 +18,8 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Gives the secured cluster two teams. The users {@code team} and {@code watcher} are admins of the database {@code own}
- * and of the table {@code mixed.own}. The other team has the database {@code hidden} and the table {@code mixed.hidden}.
+ * Gives the secured cluster two teams. The users {@code team}, {@code prober} and {@code watcher} are admins of the database {@code own}
+ * and of the table {@code mixed.own}. The other team has the database {@code hidden} and the table {@code mixed.hidden}. The query log shows users their own requests, so {@code watcher} never names those.
  */
 final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
     /** Every name, column and value of the other team has one of these words. */
@@ -36,7 +36,15 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
     private final SecuredCluster cluster;
 
     /** The IDs under which the gateway keeps the rows of a team's inserts. */
-    record Leftovers(String receipt, String parked) {}
+    record Leftovers(String receipt, String parked, String group, String skipped) {
+        List<String> ids() {
+            return List.of(receipt, parked, skipped);
+        }
+
+        List<String> paths() {
+            return List.of("/api/v1/inserts/" + receipt, "/api/v1/parked/" + parked + "/rows", "/api/v1/skipped/" + skipped + "/rows");
+        }
+    }
 
     TwoTeams(SecuredCluster cluster) {
         this.cluster = cluster;
@@ -46,7 +54,7 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
     public void beforeEach(ExtensionContext context) throws IOException {
         List<String> admin = List.of("roles=admin", "tables=own.*,mixed.own");
         cluster.setOtherUsers(
-                Map.of("team", admin, "watcher", admin, "producer", List.of("roles=insert,read", "tables=own.t")));
+                Map.of("team", admin, "prober", admin, "watcher", admin, "producer", List.of("roles=insert,read", "tables=own.t")));
         asAdmin("CREATE DATABASE mixed");
         asAdmin(TABLES.replace("{db}", "own").replace("{column}", "note").replace("{value}", "plain"));
         asAdmin(TABLES.replace("{db}", "hidden").replace("{column}", "salary").replace("{value}", "classified"));
@@ -59,7 +67,8 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         }
         asAdmin("SYSTEM START DISTRIBUTED SENDS; SYSTEM FLUSH DISTRIBUTED hidden.t; SYSTEM FLUSH DISTRIBUTED own.t");
         for (String database : List.of("hidden", "own", "mixed")) {
-            asAdmin("DROP DATABASE " + database + " SYNC SETTINGS check_table_dependencies = 0");
+            call("admin", "DELETE", "/api/v1/skipped?table=t&database=" + database);
+ asAdmin("DROP DATABASE " + database + " SYNC SETTINGS check_table_dependencies = 0");
         }
         cluster.setOtherUsers(Map.of());
     }
@@ -77,10 +86,11 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         assertThat(insert("admin", database + "/t", value + "," + value, "").statusCode()).isEqualTo(400);
         SqlClient.checked(insert("admin", database + "/t", value + ",a\n4,b", "?input_format_allow_errors_num=1"));
         HttpResponse<String> refusedByShard = SqlClient.checked(insert("admin", database + "/wide", "6,a," + value, ""));
-        String parked = await().until(() -> parkedOf(database), ids -> !ids.isEmpty()).get(0);
+        String parked = await().until(() -> listed("/api/v1/parked", database, "id"), ids -> !ids.isEmpty()).get(0);
         asAdmin("SYSTEM STOP DISTRIBUTED SENDS " + database + ".t");
         SqlClient.checked(insert("admin", database + "/t", "5," + value, ""));
-        return new Leftovers(Producer.json(refusedByShard).get("id").asString(), parked);
+        return new Leftovers(Producer.json(refusedByShard).get("id").asString(), parked, listed("/api/v1/parked/groups", database, "key").get(0),
+ Producer.json(call("admin", "GET", "/api/v1/skipped?table=t&database=" + database)).at("/entries/0/id").asString());
     }
 
     List<ClusterMember> gatewayAndNode() {
@@ -110,11 +120,10 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         return cluster.send(cluster.gateway(), "POST", "/api/v1/tables/" + table + "/rows" + query, csv, headers);
     }
 
-    private List<String> parkedOf(String database) {
-        return Producer.json(call("admin", "GET", "/api/v1/parked"))
+    private List<String> listed(String path, String database, String field) { return Producer.json(call("admin", "GET", path))
                 .valueStream()
                 .filter(piece -> piece.get("database").asString().equals(database))
-                .map(piece -> piece.get("id").asString())
+                .map(piece -> piece.get(field).asString())
                 .toList();
     }
 }

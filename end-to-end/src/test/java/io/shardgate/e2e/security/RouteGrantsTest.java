@@ -1,0 +1,134 @@
+package io.shardgate.e2e.security;
+
+import static io.shardgate.e2e.security.SecuredCluster.as;
+import static io.shardgate.e2e.security.TwoTeams.SECRETS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.shardgate.e2e.fixture.Producer;
+import io.shardgate.e2e.fixture.Route;
+import io.shardgate.local.ClusterMember;
+import java.net.http.HttpResponse;
+import java.util.stream.Stream;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** An admin of some tables tries every route that the apps have, and learns nothing of the other tables. */
+class RouteGrantsTest {
+    /** These show an admin of all tables something of both teams. */
+    private static final List<String> LISTS = List.of(
+            "/api/v1/tables",
+            "/api/v1/queues",
+            "/api/v1/parked",
+            "/api/v1/parked/groups",
+            "/api/v1/skipped",
+            "/api/v1/skipped/tables",
+            "/api/v1/overview");
+
+    /** The other routes that do not refuse a limited user outright. */
+    private static final Set<String> OPEN = Set.of(
+            "GET /",
+            "POST /",
+            "GET /ping",
+            "GET /v3/api-docs",
+            "GET /actuator/health",
+            "GET /actuator/health/**",
+            "GET /api/v1/cluster",
+            "GET /api/v1/inserts/{id}",
+            "GET /api/v1/kafka/consumers",
+            "POST /api/v1/parked/replay",
+            "GET /api/v1/parked/{id}/rows",
+            "POST /api/v1/parked/{id}/resend",
+            "POST /api/v1/parked/{id}/stored",
+            "DELETE /api/v1/parked/{id}",
+            "DELETE /api/v1/parked",
+            "GET /api/v1/skipped/{id}",
+            "GET /api/v1/skipped/{id}/rows",
+            "GET /api/v1/skipped/{id}/reasons",
+            "DELETE /api/v1/skipped/{id}",
+            "DELETE /api/v1/skipped");
+
+    /** Two answers of these differ by their time, or list the caller's own earlier requests. */
+    private static final Set<String> CHANGING = Set.of("/api/v1/overview", "/api/v1/queues", "/api/v1/failures");
+
+    @Order(1)
+    @RegisterExtension
+    final SecuredCluster cluster = new SecuredCluster();
+
+    @Order(2)
+    @RegisterExtension
+    final TwoTeams teams = new TwoTeams(cluster);
+
+    @Test
+    void everyRouteAnswersAlikeWhetherOrNotTheOtherTeamHasWhatIsAskedFor() {
+        TwoTeams.Leftovers hidden = teams.leaveTracesOf("hidden", "classified");
+        for (ClusterMember member : teams.gatewayAndNode()) {
+            for (Route route : Route.allOf(member)) {
+                String unrelated = answer(member, "watcher", route, pathOf(route, "absent", unused(hidden.receipt())));
+                assertThat(unrelated).as("%s", route).doesNotContain(SECRETS);
+                boolean isOpen = OPEN.contains(route.toString())
+                        || (route.method().equals("GET") && LISTS.contains(route.pattern()));
+                assertThat(unrelated.matches("(?s)40[13] .*"))
+                        .as("%s is refused: %s", route, unrelated)
+                        .isEqualTo(!isOpen);
+
+                for (String id : route.pattern().contains("{id}") ? hidden.ids() : List.of(hidden.group())) {
+                    if (!CHANGING.contains(route.pattern())) {
+                        assertThat(ask(member, route, "hidden", id).replaceAll("hidden(?=[./]t\\b)", "absent").replace(id, unused(id)))
+                                .as("%s", route)
+                                .isEqualTo(ask(member, route, "absent", unused(id)));
+                    }
+                }
+            }
+        }
+        for (String path : hidden.paths()) {
+            assertThat(teams.call("admin", "GET", path).statusCode()).as(path).isEqualTo(200);
+        }
+        for (String path : Stream.concat(LISTS.stream(), Stream.of("/actuator/health", "/actuator/prometheus", "/actuator/queue")).toList()) {
+            assertThat(teams.call("admin", "GET", path).body()).as(path).contains("hidden");
+        }
+    }
+
+    @Test
+    void aTeamSeesAndManagesItsOwnRowsAtAnyGateway() {
+        teams.leaveTracesOf("hidden", "classified");
+        TwoTeams.Leftovers own = teams.leaveTracesOf("own", "plain");
+        for (String path : LISTS) {
+            assertThat(teams.call("watcher", "GET", path).body()).as(path).contains("\"own\"").doesNotContain(SECRETS);
+        }
+        for (String path : own.paths()) {
+            assertThat(teams.call("watcher", "GET", path).statusCode()).as(path).isEqualTo(200);
+        }
+        assertThat(teams.call("watcher", "GET", "/console/").statusCode()).isEqualTo(200);
+        assertThat(teams.call("watcher", "POST", "/api/v1/queues/own/t/start").statusCode()).isEqualTo(200);
+
+        teams.run("watcher", "ALTER TABLE own.t_local ADD COLUMN unknown_to_shards String");
+        assertThat(Producer.json(teams.call("watcher", "POST", "/api/v1/parked/replay")).toString())
+                .isEqualTo("{\"replayed\":1,\"stillParked\":0}");
+    }
+
+    private String ask(ClusterMember member, Route route, String database, String id) {
+        String query = "?database=" + database + "&table=t&group=" + id + "&until=2100-01-01T00:00:00Z";
+        return answer(member, "prober", route, pathOf(route, database, id) + query);
+    }
+
+    private String answer(ClusterMember member, String user, Route route, String target) {
+        HttpResponse<String> response = cluster.send(member, route.method(), target, "", as(user));
+        return response.statusCode() + " " + response.body();
+    }
+
+    private static String pathOf(Route route, String database, String id) {
+        return route.pattern()
+                .replace("{database}", database)
+                .replace("{table}", "t")
+                .replace("**", "queue")
+                .replaceAll("\\{[^}]*}", id);
+    }
+
+    /** Returns an ID of the same form that nothing has. */
+    private static String unused(String id) {
+        return id.substring(0, id.length() - 4) + (id.endsWith("1234") ? "4321" : "1234");
+    }
+}
