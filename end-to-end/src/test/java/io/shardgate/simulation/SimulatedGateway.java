@@ -1,5 +1,6 @@
 package io.shardgate.simulation;
 
+import io.shardgate.auth.User;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.membership.ClusterMembership;
@@ -113,7 +114,7 @@ record SimulatedGateway(
 
     ParkedPieceAdmin.ReplayResult replay() {
         try {
-            return parked.replay();
+            return parked.replay(User.UNRESTRICTED);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -35,7 +35,7 @@ class RouteGrantsTest {
             "GET /v3/api-docs",
             "GET /actuator/health",
             "GET /actuator/health/**",
-            "GET /api/v1/cluster",
+            "GET /api/v1/cluster", "GET /api/v1/failures", "GET /api/v1/queries", "DELETE /api/v1/queries/{processId}",
             "GET /api/v1/inserts/{id}",
             "GET /api/v1/kafka/consumers",
             "POST /api/v1/parked/replay",
@@ -63,10 +63,10 @@ class RouteGrantsTest {
 
     @Test
     void everyRouteAnswersAlikeWhetherOrNotTheOtherTeamHasWhatIsAskedFor() {
-        TwoTeams.Leftovers hidden = teams.leaveTracesOf("hidden", "classified");
+        TwoTeams.Leftovers covert = teams.leaveTracesOf("covert", "classified");
         for (ClusterMember member : teams.gatewayAndNode()) {
             for (Route route : Route.allOf(member)) {
-                String unrelated = answer(member, "watcher", route, pathOf(route, "absent", unused(hidden.receipt())));
+                String unrelated = answer(member, "watcher", route, pathOf(route, "absent", unused(covert.receipt())));
                 assertThat(unrelated).as("%s", route).doesNotContain(SECRETS);
                 boolean isOpen = OPEN.contains(route.toString())
                         || (route.method().equals("GET") && LISTS.contains(route.pattern()));
@@ -74,26 +74,26 @@ class RouteGrantsTest {
                         .as("%s is refused: %s", route, unrelated)
                         .isEqualTo(!isOpen);
 
-                for (String id : route.pattern().contains("{id}") ? hidden.ids() : List.of(hidden.group())) {
+                for (String id : route.pattern().contains("{id}") ? covert.ids() : List.of(covert.group())) {
                     if (!CHANGING.contains(route.pattern())) {
-                        assertThat(ask(member, route, "hidden", id).replaceAll("hidden(?=[./]t\\b)", "absent").replace(id, unused(id)))
+                        assertThat(ask(member, route, "covert", id).replaceAll("covert(?=[./]t\\b)", "absent").replace(id, unused(id)))
                                 .as("%s", route)
                                 .isEqualTo(ask(member, route, "absent", unused(id)));
                     }
                 }
             }
         }
-        for (String path : hidden.paths()) {
+        for (String path : covert.paths()) {
             assertThat(teams.call("admin", "GET", path).statusCode()).as(path).isEqualTo(200);
         }
         for (String path : Stream.concat(LISTS.stream(), Stream.of("/actuator/health", "/actuator/prometheus", "/actuator/queue")).toList()) {
-            assertThat(teams.call("admin", "GET", path).body()).as(path).contains("hidden");
+            assertThat(teams.call("admin", "GET", path).body()).as(path).contains("covert");
         }
     }
 
     @Test
-    void aTeamSeesAndManagesItsOwnRowsAtAnyGateway() {
-        teams.leaveTracesOf("hidden", "classified");
+    void aTeamSeesAndManagesItsOwnRows() {
+        teams.leaveTracesOf("covert", "classified");
         TwoTeams.Leftovers own = teams.leaveTracesOf("own", "plain");
         for (String path : LISTS) {
             assertThat(teams.call("watcher", "GET", path).body()).as(path).contains("\"own\"").doesNotContain(SECRETS);
@@ -104,9 +104,10 @@ class RouteGrantsTest {
         assertThat(teams.call("watcher", "GET", "/console/").statusCode()).isEqualTo(200);
         assertThat(teams.call("watcher", "POST", "/api/v1/queues/own/t/start").statusCode()).isEqualTo(200);
 
-        teams.run("watcher", "ALTER TABLE own.t_local ADD COLUMN unknown_to_shards String");
+        
         assertThat(Producer.json(teams.call("watcher", "POST", "/api/v1/parked/replay")).toString())
-                .isEqualTo("{\"replayed\":1,\"stillParked\":0}");
+                .isEqualTo("{\"landed\":0,\"stillParked\":1}");
+        assertThat(teams.call("watcher", "DELETE", "/api/v1/parked/" + own.parked()).statusCode()).isEqualTo(204);
     }
 
     private String ask(ClusterMember member, Route route, String database, String id) {

@@ -100,7 +100,7 @@ class StatementGrantsTest {
             "CREATE VIEW own.made AS SELECT name FROM system.tables");
 
     private static final List<String> ALLOWED =
-            List.of("SHOW DATABASES", "SHOW TABLES FROM mixed", "SET insert_deduplicate = 0", "SYSTEM FLUSH LOGS");
+            List.of("SHOW DATABASES", "SHOW TABLES FROM mixed", "SET insert_deduplicate = 0", "SYSTEM FLUSH LOGS", "KILL QUERY WHERE 1 TEST");
 
     @Order(1)
     @RegisterExtension
@@ -127,40 +127,40 @@ class StatementGrantsTest {
                 ALLOWED.forEach(sql -> assertThat(answer(member, "/", sql)).startsWith("200").doesNotContain(SECRETS));
             }
             for (String sql : List.of("SET limit = 0", "SHOW TABLES", "EXISTS t_local", "SELECT 1")) {
-                assertThat(answer(member, "/?database=hidden", sql).replace("hidden", "absent"))
+                assertThat(answer(member, "/?database=covert", sql).replace("covert", "absent"))
                         .isEqualTo(answer(member, "/?database=absent", sql));
             }
         }
         assertThat(Stream.of(ON_A_TABLE, ON_A_DATABASE, ON_MORE_THAN_IS_GRANTED, ALLOWED).flatMap(List::stream))
                 .<Class<?>>extracting(sql -> AccessTest.kindOf(sql.replaceAll("\\{(t|db|name)}", "x")))
                 .containsAll(AccessTest.kindsOf(Statement.class).toList());
-        assertThat(teams.asAdmin("SELECT count() FROM hidden.t")).isEqualTo("2");
+        assertThat(teams.asAdmin("SELECT count() FROM covert.t")).isEqualTo("2");
     }
 
     @Test
     void noOtherWayToNameATableTellsWhetherItExists() {
         for (String sql : List.of(
-                "SELECT 1 WHERE 1 IN hidden.t_local",
-                "SELECT * FROM viewIfPermitted(SELECT id FROM hidden.t_local ELSE null('id UInt64'))",
-                "SELECT * FROM view(SELECT * FROM hidden.t_local)",
-                "SELECT * FROM merge('hidden', 't_local')",
-                "SELECT * FROM cluster(my_cluster, hidden.t_local)",
-                "SELECT hidden.t_local.id FROM own.t",
-                "CREATE TABLE own.made (id UInt64 DEFAULT (SELECT max(id) FROM hidden.t_local)) ENGINE = Null",
-                "ALTER TABLE own.t_local ADD CONSTRAINT c CHECK id IN (SELECT max(id) FROM hidden.t_local)",
-                "ALTER TABLE own.t_local DROP PARTITION (SELECT max(id) FROM hidden.t_local)",
-                "INSERT INTO own.t_local VALUES ((SELECT max(id) FROM hidden.t_local), '')",
-                "KILL MUTATION WHERE database = 'hidden' TEST")) {
+                "SELECT 1 WHERE 1 IN covert.t_local",
+                "SELECT * FROM viewIfPermitted(SELECT id FROM covert.t_local ELSE null('id UInt64'))",
+                "SELECT * FROM view(SELECT * FROM covert.t_local)",
+                "SELECT * FROM merge('covert', 't_local')",
+                "SELECT * FROM cluster(my_cluster, covert.t_local)",
+                "SELECT covert.t_local.id FROM own.t",
+                "CREATE TABLE own.made (id UInt64 DEFAULT (SELECT max(id) FROM covert.t_local)) ENGINE = Null",
+                "ALTER TABLE own.t_local ADD CONSTRAINT c CHECK id IN (SELECT max(id) FROM covert.t_local)",
+                "ALTER TABLE own.t_local DROP PARTITION (SELECT max(id) FROM covert.t_local)",
+                "INSERT INTO own.t_local VALUES ((SELECT max(id) FROM covert.t_local), '')",
+                "KILL MUTATION WHERE database = 'covert' TEST")) {
             String answer = answer(cluster.gateway(), "/", sql);
-            assertThat(answer.replace("hidden", "absent"))
+            assertThat(answer.replace("covert", "absent"))
                     .as(sql)
-                    .isEqualTo(answer(cluster.gateway(), "/", sql.replace("hidden", "absent")));
+                    .isEqualTo(answer(cluster.gateway(), "/", sql.replace("covert", "absent")));
         }
     }
 
     @Test
     void everySystemTableLeavesOutTheOtherTeam() {
-        teams.leaveTracesOf("hidden", "classified");
+        teams.leaveTracesOf("covert", "classified");
         teams.leaveTracesOf("own", "plain");
         for (ClusterMember member : teams.gatewayAndNode()) {
             List<String> withSecrets = new ArrayList<>();
@@ -171,7 +171,7 @@ class StatementGrantsTest {
                         .body();
                 assertThat(visible).as(table).doesNotContain(SECRETS);
                 assertThat(visible.isEmpty()).as("%s has no rows", table).isEqualTo(all.isEmpty());
-                if (all.contains("hidden")) {
+                if (all.contains("covert")) {
                     withSecrets.add(table);
                 }
             }
@@ -212,13 +212,13 @@ class StatementGrantsTest {
     @Test
     void aTableThatAnAdminHasLinkedToTheOtherTeamLeadsNoFurther() {
         teams.asAdmin("""
-                CREATE TABLE own.window (id UInt64) ENGINE = Distributed(my_cluster, hidden, t_local, id);
-                CREATE VIEW own.peek AS SELECT id FROM hidden.t_local;
+                CREATE TABLE own.window (id UInt64) ENGINE = Distributed(my_cluster, covert, t_local, id);
+                CREATE VIEW own.peek AS SELECT id FROM covert.t_local;
                 CREATE VIEW own.names AS SELECT name FROM system.columns;
                 CREATE TABLE own.all_peek AS own.peek ENGINE = Distributed(my_cluster, own, peek);
                 CREATE TABLE own.all_names AS own.names ENGINE = Distributed(my_cluster, own, names);
-                CREATE MATERIALIZED VIEW own.feed TO mixed.hidden AS SELECT id FROM own.t_local;
-                CREATE MATERIALIZED VIEW hidden.audit TO mixed.hidden AS SELECT id, note AS salary FROM mixed.own;
+                CREATE MATERIALIZED VIEW own.feed TO mixed.covert AS SELECT id FROM own.t_local;
+                CREATE MATERIALIZED VIEW covert.audit TO mixed.covert AS SELECT id, note AS salary FROM mixed.own;
                 CREATE TABLE own.gone AS own.window; DROP TABLE own.gone
                 """);
         assertThat(teams.run("team", "SELECT max(id) FROM own.window")).isEqualTo("2");
@@ -268,13 +268,13 @@ class StatementGrantsTest {
             ClusterMember member, NativeClient client, String template, String varied, String fixed, String value)
             throws IOException {
         String sql = template.replace(fixed, value);
-        String existing = answer(member, "/", sql.replace(varied, "hidden"));
+        String existing = answer(member, "/", sql.replace(varied, "covert"));
         assertThat(existing).as(sql).startsWith("403 Code: 497.");
-        assertThat(existing.replace("hidden", "absent"))
+        assertThat(existing.replace("covert", "absent"))
                 .as(sql)
                 .isEqualTo(answer(member, "/", sql.replace(varied, "absent")))
                 .doesNotContain(SECRETS);
-        Answer natively = client.query(sql.replace(varied, "hidden"));
+        Answer natively = client.query(sql.replace(varied, "covert"));
         assertThat(natively.code()).as(sql).isEqualTo(DENIED);
         assertThat(existing).as(sql).contains(natively.text().replace("DB::Exception: ", ""));
     }

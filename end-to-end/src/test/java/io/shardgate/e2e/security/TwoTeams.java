@@ -19,11 +19,11 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Gives the secured cluster two teams. The users {@code team}, {@code prober} and {@code watcher} are admins of the database {@code own}
- * and of the table {@code mixed.own}. The other team has the database {@code hidden} and the table {@code mixed.hidden}. The query log shows users their own requests, so {@code watcher} never names those.
+ * and of the table {@code mixed.own}. The other team has the database {@code covert} and the table {@code mixed.covert}. The query log shows users their own requests, so {@code watcher} never names those.
  */
 final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
     /** Every name, column and value of the other team has one of these words. */
-    static final String[] SECRETS = {"hidden", "salary", "classified"};
+    static final String[] SECRETS = {"covert", "salary", "classified"};
 
     private static final String TABLES = """
             CREATE DATABASE {db};
@@ -57,7 +57,7 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
                 Map.of("team", admin, "prober", admin, "watcher", admin, "producer", List.of("roles=insert,read", "tables=own.t")));
         asAdmin("CREATE DATABASE mixed");
         asAdmin(TABLES.replace("{db}", "own").replace("{column}", "note").replace("{value}", "plain"));
-        asAdmin(TABLES.replace("{db}", "hidden").replace("{column}", "salary").replace("{value}", "classified"));
+        asAdmin(TABLES.replace("{db}", "covert").replace("{column}", "salary").replace("{value}", "classified"));
     }
 
     @Override
@@ -65,8 +65,8 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         for (JsonNode piece : Producer.json(call("admin", "GET", "/api/v1/parked"))) {
             call("admin", "DELETE", "/api/v1/parked/" + piece.get("id").asString());
         }
-        asAdmin("SYSTEM START DISTRIBUTED SENDS; SYSTEM FLUSH DISTRIBUTED hidden.t; SYSTEM FLUSH DISTRIBUTED own.t");
-        for (String database : List.of("hidden", "own", "mixed")) {
+        asAdmin("SYSTEM START DISTRIBUTED SENDS; SYSTEM FLUSH DISTRIBUTED covert.t; SYSTEM FLUSH DISTRIBUTED own.t");
+        for (String database : List.of("covert", "own", "mixed")) {
             call("admin", "DELETE", "/api/v1/skipped?table=t&database=" + database);
  asAdmin("DROP DATABASE " + database + " SYNC SETTINGS check_table_dependencies = 0");
         }

@@ -18,6 +18,9 @@ import org.springframework.web.bind.annotation.RestController;
 /** The REST routes that describe the cluster and its tables. */
 @RestController
 class ClusterController {
+    /** Stands for what a change of the weights waits for, which may be another team's table. */
+    private static final String UNDER_WAY = "A change of the shard weights is under way";
+
     private final ClusterView cluster;
     private final ClusterSummary summary;
 
@@ -46,7 +49,7 @@ class ClusterController {
     }
 
     @GetMapping("/api/v1/cluster")
-    ClusterReport cluster() {
+    ClusterReport cluster(HttpServletRequest request) {
         Topology topology = cluster.topology();
         ClusterDefinition definition = topology.requireDefinition();
         List<ShardReport> shards = definition.shards().stream()
@@ -62,7 +65,7 @@ class ClusterController {
                 definition.internalReplication().toString(),
                 cluster.schema().version(),
                 cluster.schema().format(),
-                summary.pendingChange().get().orElse(null),
+                summary.pendingChange().get().map(reason -> RequestUser.of(request).isLimited() ? UNDER_WAY : reason).orElse(null),
                 cluster.outage().map(ShardgateException::message).orElse(null),
                 shards);
     }

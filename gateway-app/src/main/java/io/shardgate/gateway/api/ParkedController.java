@@ -76,8 +76,7 @@ class ParkedController {
     }
 
     @PostMapping("/replay")
-    ParkedPieceAdmin.ReplayResult replay(@RequestParam(defaultValue = "false") boolean skipUnavailable) {
-        return parked.replay(IfUnavailable.byParameter(skipUnavailable));
+    ParkedPieceAdmin.ReplayResult replay(@RequestParam(defaultValue = "false") boolean skipUnavailable, HttpServletRequest request) { return parked.replay(RequestUser.of(request), IfUnavailable.byParameter(skipUnavailable));
     }
 
     @PostMapping("/{id}/resend")

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.api;
 
+import jakarta.servlet.http.HttpServletRequest;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
@@ -21,8 +22,8 @@ class WeightChangeController {
     }
 
     @PostMapping("/api/v1/cluster/weights/force")
-    ClusterController.ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard) {
+    ClusterController.ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard, HttpServletRequest request) {
         coordinator.forceWeights(withoutShard);
-        return reports.cluster();
+        return reports.cluster(request);
     }
 }

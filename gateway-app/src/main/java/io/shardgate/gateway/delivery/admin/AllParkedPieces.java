@@ -52,7 +52,7 @@ public final class AllParkedPieces {
     private final GatewayCall<Lookup, Boolean> holds;
     private final GatewayCall<String, byte[]> rows;
     private final GatewayCall<Decision, Gateways.Nothing> decide;
-    private final GatewayCall<Gateways.Nothing, ReplayResult> replay;
+    private final GatewayCall<User, ReplayResult> replay;
     private final GatewayCall<GroupDiscard, DiscardResult> discardGroup;
 
     public AllParkedPieces(ParkedPieceAdmin own, Gateways gateways) {
@@ -65,7 +65,7 @@ public final class AllParkedPieces {
         rows = gateways.register(
                 "parked-rows", String.class, new TypeReference<>() {}, id -> BlockBytes.encode(own.rows(id)));
         decide = gateways.register("decide-parked", Decision.class, new TypeReference<>() {}, this::decideOwn);
-        replay = gateways.register("replay", Gateways.Nothing.class, new TypeReference<>() {}, nothing -> own.replay());
+        replay = gateways.register("replay", User.class, new TypeReference<>() {}, own::replay);
         discardGroup =
                 gateways.register("discard-group", GroupDiscard.class, new TypeReference<>() {}, this::discardOwnGroup);
     }
@@ -98,8 +98,7 @@ public final class AllParkedPieces {
         decide.on(holderOf(user, id), new Decision(id, action));
     }
 
-    public ReplayResult replay(IfUnavailable policy) {
-        return replay.onAll(Gateways.Nothing.NOTHING).orThrow(policy).stream()
+    public ReplayResult replay(User user, IfUnavailable policy) { return replay.onAll(user).orThrow(policy).stream()
                 .map(Answer::value)
                 .reduce(new ReplayResult(0, 0), ReplayResult::plus);
     }

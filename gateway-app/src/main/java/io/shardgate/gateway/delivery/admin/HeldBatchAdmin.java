@@ -1,5 +1,6 @@
 package io.shardgate.gateway.delivery.admin;
 
+import io.shardgate.auth.User;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.gateway.delivery.background.QueueSender;
@@ -35,8 +36,7 @@ final class HeldBatchAdmin {
                 .findAny();
     }
 
-    void retryParked() throws IOException {
-        held.retry(table -> true);
+    void retryParked(User user) throws IOException { held.retry(user::sees);
     }
 
     void decide(String id, Decision decision) throws IOException {

@@ -149,15 +149,13 @@ public final class ParkedPieceAdmin {
         held.decide(id, HeldBatches.HeldBatch::declareStored);
     }
 
-    /** Sends every parked piece to its shard again, reroutes those whose table is gone, and waits for the answers. */
-    public ReplayResult replay() throws IOException {
-        Set<String> before = parkedIds().collect(toSet());
-        held.retryParked();
+    /** Sends the parked pieces of the user's tables again, reroutes those whose table is gone, and waits for the answers. */
+    public ReplayResult replay(User user) throws IOException { Set<String> before = parkedIds(user).collect(toSet()); held.retryParked(user);
         QueueAdmin.awaitAll(
-                senders.all().stream().map(sender -> sender.flush(0)).toList());
+                senders.all().stream().filter(sender -> user.sees(sender.outbox().queue().key().table())).map(sender -> sender.flush(0)).toList());
         Map<ParkedCopies, UUID> rerouted = new LinkedHashMap<>();
         for (ParkedCopies parked : all()) {
-            if (parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)) {
+            if (user.sees(parked.queue().key().table()) && parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)) {
                 reroute(parked).ifPresent(insert -> rerouted.put(parked, insert));
             }
         }
@@ -175,7 +173,7 @@ public final class ParkedPieceAdmin {
                 recordInReceipt(parked, Receipt.State.STORED, "");
             }
         });
-        long remaining = parkedIds().filter(before::contains).count();
+        long remaining = parkedIds(user).filter(before::contains).count();
         return new ReplayResult(before.size() - remaining, remaining);
     }
 
@@ -334,8 +332,7 @@ public final class ParkedPieceAdmin {
         return destinations.map(Outbox::replica).collect(joining(", "));
     }
 
-    private Stream<String> parkedIds() {
-        return list().stream()
+    private Stream<String> parkedIds(User user) { return listFor(user).stream()
                 .filter(each -> each.state() == Receipt.State.PARKED)
                 .map(ParkedPieceStatus::id);
     }

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.delivery;
 
+import io.shardgate.auth.User;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -122,7 +123,7 @@ final class SealingSimulation {
         if (faults.chance(0.05)) {
             faults.oneOf(gateways).serve(gateway -> {
                 try {
-                    gateway.parked().replay();
+                    gateway.parked().replay(User.UNRESTRICTED);
                 } catch (IOException | ShardgateException failure) {
                     faults.record("A replay fails: " + failure.getMessage());
                 }
