@@ -143,7 +143,9 @@ class NativePassThroughTest {
  .with("shardgate.security.users.outsider.tables", "other.*")
  .with("shardgate.clickhouse.logins.outsider.user", "reader")
  .with("shardgate.clickhouse.logins.outsider.password", "reading")
- .with("shardgate.clickhouse.logins.analyst.user", "reader")
+ .with("shardgate.security.users.analyst.tables", cluster.database() + ".*")
+.with("shardgate.clickhouse.logins.analyst.trust-grants", true)
+.with("shardgate.clickhouse.logins.analyst.user", "reader")
                 .with("shardgate.clickhouse.logins.analyst.password", "reading")
                 .with("shardgate.clickhouse.tcp-ports", cluster.server(2).tcpPort())
                 .start();
