@@ -1,7 +1,7 @@
 package io.shardgate.simulation;
 
-import io.shardgate.auth.User;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.shardgate.auth.User;
 import io.shardgate.cluster.ClusterDefinition;
 import io.shardgate.cluster.membership.ClusterMembership;
 import io.shardgate.cluster.membership.DrainRequests;

@@ -39,13 +39,15 @@ final class RouteRules {
         rules.add(get("/", "/api/v1/tables", "/api/v1/inserts/*"), RouteRule.onOwnTables(Permission.DESCRIBE));
         rules.add(get("/api/v1/failures", "/api/v1/queries"), RouteRule.onOwnTables(Permission.DESCRIBE));
         rules.add(pathPattern(HttpMethod.DELETE, "/api/v1/queries/*"), RouteRule.onOwnTables(Permission.DESCRIBE));
-        
+
         rules.requestMatchers(get("/actuator/health/**")).permitAll();
         rules.requestMatchers(get("/v3/api-docs")).authenticated();
         rules.add(get("/actuator/prometheus"), RouteRule.ANY_USER_WITH_ALL_TABLES);
         rules.add(get("/console/**", "/api/v1/overview", "/api/v1/cluster"), RouteRule.onOwnTables(Permission.READ));
- rules.add(get("/api/v1/queues", "/api/v1/parked/**", "/api/v1/kafka/consumers"), RouteRule.onOwnTables(Permission.READ));
- rules.add(pathPattern("/api/v1/parked/**"), RouteRule.onOwnTables(Permission.ADMINISTER));
+        rules.add(
+                get("/api/v1/queues", "/api/v1/parked/**", "/api/v1/kafka/consumers"),
+                RouteRule.onOwnTables(Permission.READ));
+        rules.add(pathPattern("/api/v1/parked/**"), RouteRule.onOwnTables(Permission.ADMINISTER));
         rules.add(post("/api/v1/queues/{database}/{table}/*"), RouteRule.onTableInPath(Permission.ADMINISTER));
         rules.add(get("/api/v1/skipped/**"), RouteRule.onOwnTables(Permission.DESCRIBE));
         rules.add(pathPattern(HttpMethod.DELETE, "/api/v1/skipped/**"), RouteRule.onOwnTables(Permission.ADMINISTER));

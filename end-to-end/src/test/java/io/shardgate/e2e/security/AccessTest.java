@@ -260,7 +260,12 @@ class AccessTest {
     }
 
     static Class<?> kindOf(String sql) {
-        return new ScriptReader(new ByteArrayInputStream(sql.getBytes(UTF_8)), Map.of(), RequestLimits.DEFAULTS.statementBytes()).next().getClass();
+        return new ScriptReader(
+                        new ByteArrayInputStream(sql.getBytes(UTF_8)),
+                        Map.of(),
+                        RequestLimits.DEFAULTS.statementBytes())
+                .next()
+                .getClass();
     }
 
     static Stream<Class<?>> kindsOf(Class<?> type) {

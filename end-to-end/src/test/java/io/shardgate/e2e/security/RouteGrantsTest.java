@@ -8,9 +8,9 @@ import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.Route;
 import io.shardgate.local.ClusterMember;
 import java.net.http.HttpResponse;
-import java.util.stream.Stream;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -35,7 +35,10 @@ class RouteGrantsTest {
             "GET /v3/api-docs",
             "GET /actuator/health",
             "GET /actuator/health/**",
-            "GET /api/v1/cluster", "GET /api/v1/failures", "GET /api/v1/queries", "DELETE /api/v1/queries/{processId}",
+            "GET /api/v1/cluster",
+            "GET /api/v1/failures",
+            "GET /api/v1/queries",
+            "DELETE /api/v1/queries/{processId}",
             "GET /api/v1/inserts/{id}",
             "GET /api/v1/kafka/consumers",
             "POST /api/v1/parked/replay",
@@ -76,7 +79,9 @@ class RouteGrantsTest {
 
                 for (String id : route.pattern().contains("{id}") ? covert.ids() : List.of(covert.group())) {
                     if (!CHANGING.contains(route.pattern())) {
-                        assertThat(ask(member, route, "covert", id).replaceAll("covert(?=[./]t\\b)", "absent").replace(id, unused(id)))
+                        assertThat(ask(member, route, "covert", id)
+                                        .replaceAll("covert(?=[./]t\\b)", "absent")
+                                        .replace(id, unused(id)))
                                 .as("%s", route)
                                 .isEqualTo(ask(member, route, "absent", unused(id)));
                     }
@@ -86,7 +91,9 @@ class RouteGrantsTest {
         for (String path : covert.paths()) {
             assertThat(teams.call("admin", "GET", path).statusCode()).as(path).isEqualTo(200);
         }
-        for (String path : Stream.concat(LISTS.stream(), Stream.of("/actuator/health", "/actuator/prometheus", "/actuator/queue")).toList()) {
+        for (String path : Stream.concat(
+                        LISTS.stream(), Stream.of("/actuator/health", "/actuator/prometheus", "/actuator/queue"))
+                .toList()) {
             assertThat(teams.call("admin", "GET", path).body()).as(path).contains("covert");
         }
     }
@@ -96,18 +103,24 @@ class RouteGrantsTest {
         teams.leaveTracesOf("covert", "classified");
         TwoTeams.Leftovers own = teams.leaveTracesOf("own", "plain");
         for (String path : LISTS) {
-            assertThat(teams.call("watcher", "GET", path).body()).as(path).contains("\"own\"").doesNotContain(SECRETS);
+            assertThat(teams.call("watcher", "GET", path).body())
+                    .as(path)
+                    .contains("\"own\"")
+                    .doesNotContain(SECRETS);
         }
         for (String path : own.paths()) {
             assertThat(teams.call("watcher", "GET", path).statusCode()).as(path).isEqualTo(200);
         }
         assertThat(teams.call("watcher", "GET", "/console/").statusCode()).isEqualTo(200);
-        assertThat(teams.call("watcher", "POST", "/api/v1/queues/own/t/start").statusCode()).isEqualTo(200);
+        assertThat(teams.call("watcher", "POST", "/api/v1/queues/own/t/start").statusCode())
+                .isEqualTo(200);
 
-        
-        assertThat(Producer.json(teams.call("watcher", "POST", "/api/v1/parked/replay")).toString())
+        assertThat(Producer.json(teams.call("watcher", "POST", "/api/v1/parked/replay"))
+                        .toString())
                 .isEqualTo("{\"landed\":0,\"stillParked\":1}");
-        assertThat(teams.call("watcher", "DELETE", "/api/v1/parked/" + own.parked()).statusCode()).isEqualTo(204);
+        assertThat(teams.call("watcher", "DELETE", "/api/v1/parked/" + own.parked())
+                        .statusCode())
+                .isEqualTo(204);
     }
 
     private String ask(ClusterMember member, Route route, String database, String id) {

@@ -71,6 +71,7 @@ class StatementGrantsTest {
             DELETE FROM own.t_local WHERE id IN (SELECT id FROM {t})
             ALTER TABLE own.t_local UPDATE note = (SELECT max(salary) FROM {t}) WHERE 1
             KILL MUTATION WHERE 1 IN (SELECT id FROM {t})
+            KILL QUERY WHERE 1 IN (SELECT id FROM {t}) TEST
             TRUNCATE TABLE IF EXISTS {t}
             ALTER TABLE {t} DROP PARTITION 1
             ALTER TABLE own.t_local ATTACH PARTITION 1 FROM {t}
@@ -99,8 +100,12 @@ class StatementGrantsTest {
             "DROP DATABASE mixed",
             "CREATE VIEW own.made AS SELECT name FROM system.tables");
 
-    private static final List<String> ALLOWED =
-            List.of("SHOW DATABASES", "SHOW TABLES FROM mixed", "SET insert_deduplicate = 0", "SYSTEM FLUSH LOGS", "KILL QUERY WHERE 1 TEST");
+    private static final List<String> ALLOWED = List.of(
+            "SHOW DATABASES",
+            "SHOW TABLES FROM mixed",
+            "SET insert_deduplicate = 0",
+            "SYSTEM FLUSH LOGS",
+            "KILL QUERY WHERE 1 TEST");
 
     @Order(1)
     @RegisterExtension
@@ -124,14 +129,16 @@ class StatementGrantsTest {
                 }
                 ON_MORE_THAN_IS_GRANTED.forEach(
                         sql -> assertThat(answer(member, "/", sql)).as(sql).startsWith("403"));
-                ALLOWED.forEach(sql -> assertThat(answer(member, "/", sql)).startsWith("200").doesNotContain(SECRETS));
+                ALLOWED.forEach(sql ->
+                        assertThat(answer(member, "/", sql)).startsWith("200").doesNotContain(SECRETS));
             }
             for (String sql : List.of("SET limit = 0", "SHOW TABLES", "EXISTS t_local", "SELECT 1")) {
                 assertThat(answer(member, "/?database=covert", sql).replace("covert", "absent"))
                         .isEqualTo(answer(member, "/?database=absent", sql));
             }
         }
-        assertThat(Stream.of(ON_A_TABLE, ON_A_DATABASE, ON_MORE_THAN_IS_GRANTED, ALLOWED).flatMap(List::stream))
+        assertThat(Stream.of(ON_A_TABLE, ON_A_DATABASE, ON_MORE_THAN_IS_GRANTED, ALLOWED)
+                        .flatMap(List::stream))
                 .<Class<?>>extracting(sql -> AccessTest.kindOf(sql.replaceAll("\\{(t|db|name)}", "x")))
                 .containsAll(AccessTest.kindsOf(Statement.class).toList());
         assertThat(teams.asAdmin("SELECT count() FROM covert.t")).isEqualTo("2");
@@ -196,7 +203,8 @@ class StatementGrantsTest {
                 RENAME TABLE ids TO renamed; DROP VIEW renamed; UNDROP TABLE renamed
                 """);
         assertThat(teams.run("team", "SELECT id FROM mixed.own")).isEqualTo("7");
-        assertThat(teams.send("team", "ALTER TABLE own.t_local DROP COLUMN absent").body())
+        assertThat(teams.send("team", "ALTER TABLE own.t_local DROP COLUMN absent")
+                        .body())
                 .contains("absent")
                 .doesNotContain("privileges");
     }
@@ -205,8 +213,10 @@ class StatementGrantsTest {
     void aGrantOnADistributedTableIsEnoughToInsertAndToRead() {
         teams.run("producer", "INSERT INTO own.t SETTINGS distributed_foreground_insert = 1 VALUES (7, 'new')");
         SqlClient.checked(teams.insert("producer", "own/t", "8,new", "?distributed_foreground_insert=1"));
-        assertThat(teams.run("producer", "SELECT id FROM own.t WHERE note = 'new' ORDER BY id")).isEqualTo("7\n8");
-        assertThat(teams.send("producer", "SELECT id FROM own.t_local").statusCode()).isEqualTo(403);
+        assertThat(teams.run("producer", "SELECT id FROM own.t WHERE note = 'new' ORDER BY id"))
+                .isEqualTo("7\n8");
+        assertThat(teams.send("producer", "SELECT id FROM own.t_local").statusCode())
+                .isEqualTo(403);
     }
 
     @Test
@@ -222,7 +232,9 @@ class StatementGrantsTest {
                 CREATE TABLE own.gone AS own.window; DROP TABLE own.gone
                 """);
         assertThat(teams.run("team", "SELECT max(id) FROM own.window")).isEqualTo("2");
-        assertThat(teams.run("team", "SELECT name FROM own.names")).contains("note").doesNotContain(SECRETS);
+        assertThat(teams.run("team", "SELECT name FROM own.names"))
+                .contains("note")
+                .doesNotContain(SECRETS);
         assertThat(teams.send("team", "SELECT * FROM own.peek").statusCode()).isEqualTo(403);
         for (String sql : List.of(
                 "SELECT * FROM own.all_peek",
@@ -249,13 +261,16 @@ class StatementGrantsTest {
         try (NativeClient client = cluster.connectNatively(cluster.gateway())) {
             client.hello("own", "team", passwordOf("team")).orThrow();
             assertThat(client.query("SELECT count() FROM t").rows()).containsExactly("2");
-            assertThat(answer(cluster.gateway(), session, "USE own; SELECT count() FROM t")).isEqualTo("200 2\n");
+            assertThat(answer(cluster.gateway(), session, "USE own; SELECT count() FROM t"))
+                    .isEqualTo("200 2\n");
 
             cluster.setOtherUsers(Map.of("team", List.of("roles=read", "tables=own.t_local")));
             assertThat(client.query("SELECT count() FROM t").code()).isEqualTo(DENIED);
             assertThat(client.query("TRUNCATE t_local").code()).isEqualTo(DENIED);
-            assertThat(answer(cluster.gateway(), session, "SELECT count() FROM t")).startsWith("403");
-            assertThat(answer(cluster.gateway(), session, "SELECT count() FROM t_local")).isEqualTo("200 2\n");
+            assertThat(answer(cluster.gateway(), session, "SELECT count() FROM t"))
+                    .startsWith("403");
+            assertThat(answer(cluster.gateway(), session, "SELECT count() FROM t_local"))
+                    .isEqualTo("200 2\n");
 
             cluster.setOtherUsers(Map.of());
             assertThat(client.query("SELECT 1").code()).isEqualTo(ErrorCode.AUTHENTICATION_FAILED.number());

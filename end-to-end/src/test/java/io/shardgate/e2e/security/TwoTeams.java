@@ -42,7 +42,10 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         }
 
         List<String> paths() {
-            return List.of("/api/v1/inserts/" + receipt, "/api/v1/parked/" + parked + "/rows", "/api/v1/skipped/" + skipped + "/rows");
+            return List.of(
+                    "/api/v1/inserts/" + receipt,
+                    "/api/v1/parked/" + parked + "/rows",
+                    "/api/v1/skipped/" + skipped + "/rows");
         }
     }
 
@@ -53,8 +56,15 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
         List<String> admin = List.of("roles=admin", "tables=own.*,mixed.own");
-        cluster.setOtherUsers(
-                Map.of("team", admin, "prober", admin, "watcher", admin, "producer", List.of("roles=insert,read", "tables=own.t")));
+        cluster.setOtherUsers(Map.of(
+                "team",
+                admin,
+                "prober",
+                admin,
+                "watcher",
+                admin,
+                "producer",
+                List.of("roles=insert,read", "tables=own.t")));
         asAdmin("CREATE DATABASE mixed");
         asAdmin(TABLES.replace("{db}", "own").replace("{column}", "note").replace("{value}", "plain"));
         asAdmin(TABLES.replace("{db}", "covert").replace("{column}", "salary").replace("{value}", "classified"));
@@ -68,7 +78,7 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         asAdmin("SYSTEM START DISTRIBUTED SENDS; SYSTEM FLUSH DISTRIBUTED covert.t; SYSTEM FLUSH DISTRIBUTED own.t");
         for (String database : List.of("covert", "own", "mixed")) {
             call("admin", "DELETE", "/api/v1/skipped?table=t&database=" + database);
- asAdmin("DROP DATABASE " + database + " SYNC SETTINGS check_table_dependencies = 0");
+            asAdmin("DROP DATABASE " + database + " SYNC SETTINGS check_table_dependencies = 0");
         }
         cluster.setOtherUsers(Map.of());
     }
@@ -83,14 +93,22 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
                 CREATE TABLE {db}.wide AS {db}.t; ALTER TABLE {db}.wide ADD COLUMN unknown_to_shards String;
                 SELECT * FROM {db}.t
                 """.replace("{db}", database));
-        assertThat(insert("admin", database + "/t", value + "," + value, "").statusCode()).isEqualTo(400);
+        assertThat(insert("admin", database + "/t", value + "," + value, "").statusCode())
+                .isEqualTo(400);
         SqlClient.checked(insert("admin", database + "/t", value + ",a\n4,b", "?input_format_allow_errors_num=1"));
-        HttpResponse<String> refusedByShard = SqlClient.checked(insert("admin", database + "/wide", "6,a," + value, ""));
-        String parked = await().until(() -> listed("/api/v1/parked", database, "id"), ids -> !ids.isEmpty()).get(0);
+        HttpResponse<String> refusedByShard =
+                SqlClient.checked(insert("admin", database + "/wide", "6,a," + value, ""));
+        String parked = await().until(() -> listed("/api/v1/parked", database, "id"), ids -> !ids.isEmpty())
+                .get(0);
         asAdmin("SYSTEM STOP DISTRIBUTED SENDS " + database + ".t");
         SqlClient.checked(insert("admin", database + "/t", "5," + value, ""));
-        return new Leftovers(Producer.json(refusedByShard).get("id").asString(), parked, listed("/api/v1/parked/groups", database, "key").get(0),
- Producer.json(call("admin", "GET", "/api/v1/skipped?table=t&database=" + database)).at("/entries/0/id").asString());
+        return new Leftovers(
+                Producer.json(refusedByShard).get("id").asString(),
+                parked,
+                listed("/api/v1/parked/groups", database, "key").get(0),
+                Producer.json(call("admin", "GET", "/api/v1/skipped?table=t&database=" + database))
+                        .at("/entries/0/id")
+                        .asString());
     }
 
     List<ClusterMember> gatewayAndNode() {
@@ -120,7 +138,8 @@ final class TwoTeams implements BeforeEachCallback, AfterEachCallback {
         return cluster.send(cluster.gateway(), "POST", "/api/v1/tables/" + table + "/rows" + query, csv, headers);
     }
 
-    private List<String> listed(String path, String database, String field) { return Producer.json(call("admin", "GET", path))
+    private List<String> listed(String path, String database, String field) {
+        return Producer.json(call("admin", "GET", path))
                 .valueStream()
                 .filter(piece -> piece.get("database").asString().equals(database))
                 .map(piece -> piece.get(field).asString())

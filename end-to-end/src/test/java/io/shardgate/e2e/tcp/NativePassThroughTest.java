@@ -140,12 +140,12 @@ class NativePassThroughTest {
                             user.equals("analyst") ? "read" : "read,insert");
         }
         gateway.with("shardgate.security.users.outsider.roles", "admin")
- .with("shardgate.security.users.outsider.tables", "other.*")
- .with("shardgate.clickhouse.logins.outsider.user", "reader")
- .with("shardgate.clickhouse.logins.outsider.password", "reading")
- .with("shardgate.security.users.analyst.tables", cluster.database() + ".*")
-.with("shardgate.clickhouse.logins.analyst.trust-grants", true)
-.with("shardgate.clickhouse.logins.analyst.user", "reader")
+                .with("shardgate.security.users.outsider.tables", "other.*")
+                .with("shardgate.clickhouse.logins.outsider.user", "reader")
+                .with("shardgate.clickhouse.logins.outsider.password", "reading")
+                .with("shardgate.security.users.analyst.tables", cluster.database() + ".*")
+                .with("shardgate.clickhouse.logins.analyst.trust-grants", true)
+                .with("shardgate.clickhouse.logins.analyst.user", "reader")
                 .with("shardgate.clickhouse.logins.analyst.password", "reading")
                 .with("shardgate.clickhouse.tcp-ports", cluster.server(2).tcpPort())
                 .start();
@@ -163,8 +163,10 @@ class NativePassThroughTest {
         assertThat(insert(outsider, 1).text()).contains("needs a grant on");
         assertThat(outsider.query("SYSTEM FLUSH DISTRIBUTED events").text()).contains("needs a grant on");
         assertThat(outsider.query("SYSTEM STOP DISTRIBUTED SENDS").text()).contains("needs a grant on all tables");
-        assertThat(rows(analyst, "SELECT count() > 0 FROM system.distribution_queue")).containsExactly("1");
-        assertThat(rows(outsider, "SELECT count() FROM system.distribution_queue")).containsExactly("0");
+        assertThat(rows(analyst, "SELECT count() > 0 FROM system.distribution_queue"))
+                .containsExactly("1");
+        assertThat(rows(outsider, "SELECT count() FROM system.distribution_queue"))
+                .containsExactly("0");
         assertThat(outsider.query("SHOW TABLES").text()).contains("logins.outsider.trust-grants=true");
     }
 

@@ -65,7 +65,10 @@ class ClusterController {
                 definition.internalReplication().toString(),
                 cluster.schema().version(),
                 cluster.schema().format(),
-                summary.pendingChange().get().map(reason -> RequestUser.of(request).isLimited() ? UNDER_WAY : reason).orElse(null),
+                summary.pendingChange()
+                        .get()
+                        .map(reason -> RequestUser.of(request).isLimited() ? UNDER_WAY : reason)
+                        .orElse(null),
                 cluster.outage().map(ShardgateException::message).orElse(null),
                 shards);
     }

@@ -76,7 +76,9 @@ class ParkedController {
     }
 
     @PostMapping("/replay")
-    ParkedPieceAdmin.ReplayResult replay(@RequestParam(defaultValue = "false") boolean skipUnavailable, HttpServletRequest request) { return parked.replay(RequestUser.of(request), IfUnavailable.byParameter(skipUnavailable));
+    ParkedPieceAdmin.ReplayResult replay(
+            @RequestParam(defaultValue = "false") boolean skipUnavailable, HttpServletRequest request) {
+        return parked.replay(RequestUser.of(request), IfUnavailable.byParameter(skipUnavailable));
     }
 
     @PostMapping("/{id}/resend")

@@ -1,9 +1,9 @@
 package io.shardgate.gateway.api;
 
-import jakarta.servlet.http.HttpServletRequest;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.coordination.WeightChangeCoordinator;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.Set;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -22,7 +22,8 @@ class WeightChangeController {
     }
 
     @PostMapping("/api/v1/cluster/weights/force")
-    ClusterController.ClusterReport forceWeights(@RequestParam(defaultValue = "") Set<Integer> withoutShard, HttpServletRequest request) {
+    ClusterController.ClusterReport forceWeights(
+            @RequestParam(defaultValue = "") Set<Integer> withoutShard, HttpServletRequest request) {
         coordinator.forceWeights(withoutShard);
         return reports.cluster(request);
     }

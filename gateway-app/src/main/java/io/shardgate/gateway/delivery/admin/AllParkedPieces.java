@@ -98,7 +98,8 @@ public final class AllParkedPieces {
         decide.on(holderOf(user, id), new Decision(id, action));
     }
 
-    public ReplayResult replay(User user, IfUnavailable policy) { return replay.onAll(user).orThrow(policy).stream()
+    public ReplayResult replay(User user, IfUnavailable policy) {
+        return replay.onAll(user).orThrow(policy).stream()
                 .map(Answer::value)
                 .reduce(new ReplayResult(0, 0), ReplayResult::plus);
     }

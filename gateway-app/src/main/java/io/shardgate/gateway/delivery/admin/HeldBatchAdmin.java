@@ -36,7 +36,8 @@ final class HeldBatchAdmin {
                 .findAny();
     }
 
-    void retryParked(User user) throws IOException { held.retry(user::sees);
+    void retryParked(User user) throws IOException {
+        held.retry(user::sees);
     }
 
     void decide(String id, Decision decision) throws IOException {

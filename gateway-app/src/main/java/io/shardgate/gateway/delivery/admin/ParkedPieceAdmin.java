@@ -150,12 +150,18 @@ public final class ParkedPieceAdmin {
     }
 
     /** Sends the parked pieces of the user's tables again, reroutes those whose table is gone, and waits for the answers. */
-    public ReplayResult replay(User user) throws IOException { Set<String> before = parkedIds(user).collect(toSet()); held.retryParked(user);
-        QueueAdmin.awaitAll(
-                senders.all().stream().filter(sender -> user.sees(sender.outbox().queue().key().table())).map(sender -> sender.flush(0)).toList());
+    public ReplayResult replay(User user) throws IOException {
+        Set<String> before = parkedIds(user).collect(toSet());
+        held.retryParked(user);
+        QueueAdmin.awaitAll(senders.all().stream()
+                .filter(sender -> user.sees(sender.outbox().queue().key().table()))
+                .map(sender -> sender.flush(0))
+                .toList());
         Map<ParkedCopies, UUID> rerouted = new LinkedHashMap<>();
         for (ParkedCopies parked : all()) {
-            if (user.sees(parked.queue().key().table()) && parked.copies().stream().anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)) {
+            if (user.sees(parked.queue().key().table())
+                    && parked.copies().stream()
+                            .anyMatch(copy -> copy.piece().reason().code() == ErrorCode.UNKNOWN_TABLE)) {
                 reroute(parked).ifPresent(insert -> rerouted.put(parked, insert));
             }
         }
@@ -332,7 +338,8 @@ public final class ParkedPieceAdmin {
         return destinations.map(Outbox::replica).collect(joining(", "));
     }
 
-    private Stream<String> parkedIds(User user) { return listFor(user).stream()
+    private Stream<String> parkedIds(User user) {
+        return listFor(user).stream()
                 .filter(each -> each.state() == Receipt.State.PARKED)
                 .map(ParkedPieceStatus::id);
     }

@@ -1,10 +1,10 @@
 package io.shardgate.gateway.clickhouse.delivery;
 
-import io.shardgate.auth.User;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.shardgate.auth.User;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
