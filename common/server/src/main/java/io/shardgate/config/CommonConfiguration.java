@@ -4,7 +4,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.ThreadPoolScheduler;
-import io.shardgate.http.ClickHouseController;
 import io.shardgate.http.ErrorResponseAdvice;
 import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.RestInsertController;
@@ -35,7 +34,7 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties({ZooKeeperProperties.class, ClusterProperties.class, LimitProperties.class})
 @Import({
-    ClickHouseController.class,
+    ClickHouseHttpConfiguration.class,
     RestInsertController.class,
     ErrorResponseAdvice.class,
     GaugeConfiguration.class,

@@ -24,10 +24,12 @@ public final class InsertRequests {
         Supplier<List<String>> all =
                 () -> cluster.schema().table(name).columns().implicitColumnList(false);
         // A list that is longer than any table names a column twice, which its start is enough to report.
-        List<String> names = columns.stream()
-                .flatMap(item -> item.names(all))
-                .limit(RequestLimits.MAX_COLUMNS + 1)
-                .toList();
+        List<String> names = columns.isEmpty()
+                ? List.of()
+                : columns.stream()
+                        .flatMap(item -> item.names(all))
+                        .limit(RequestLimits.MAX_COLUMNS + 1)
+                        .toList();
         if (names.isEmpty() && !columns.isEmpty()) {
             throw ErrorCode.INCORRECT_QUERY.exception(
                     "The column list of the insert into " + name + " leaves no column");

@@ -2,10 +2,10 @@ package io.shardgate.gateway.console;
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.CacheControl;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.MediaType;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.ResourceHandlerRegistry;
@@ -43,7 +43,13 @@ class ConsoleWebConfiguration implements WebMvcConfigurer {
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(new SecurityHeaders()).addPathPatterns("/console/**");
-        registry.addInterceptor(new BrowserRedirect()).addPathPatterns("/");
+    }
+
+    @Bean
+    FilterRegistrationBean<BrowserRedirect> browserRedirect() {
+        FilterRegistrationBean<BrowserRedirect> registration = new FilterRegistrationBean<>(new BrowserRedirect());
+        registration.addUrlPatterns("/");
+        return registration;
     }
 
     private static final class SecurityHeaders implements HandlerInterceptor {
@@ -52,25 +58,6 @@ class ConsoleWebConfiguration implements WebMvcConfigurer {
             response.setHeader("Content-Security-Policy", CONTENT_SECURITY_POLICY);
             response.setHeader("X-Content-Type-Options", "nosniff");
             return true;
-        }
-    }
-
-    /** Redirects a browser at {@code /}. Health checks and queries there get ClickHouse's answers. */
-    private static final class BrowserRedirect implements HandlerInterceptor {
-        @Override
-        public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
-            if (!request.getMethod().equals("GET") || request.getQueryString() != null || !isBrowser(request)) {
-                return true;
-            }
-            response.setStatus(HttpServletResponse.SC_FOUND);
-            response.setHeader(HttpHeaders.LOCATION, "console/");
-            return false;
-        }
-
-        /** Looks for XHTML in the Accept header, because Java's URLConnection asks for text/html too. */
-        private static boolean isBrowser(HttpServletRequest request) {
-            String accepted = request.getHeader(HttpHeaders.ACCEPT);
-            return accepted != null && accepted.contains(MediaType.APPLICATION_XHTML_XML_VALUE);
         }
     }
 }
