@@ -5,7 +5,7 @@ export default defineConfig({
   testMatch: "*.spec.js",
   outputDir: "../../../target/console-test",
   reporter: "list",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   timeout: 300_000,
   expect: { timeout: 60_000 },

@@ -7,6 +7,7 @@ import { verdictOf } from "../../main/resources/console/js/verdict.js";
 const NOW = 1_000_000;
 const EVENTS = { database: "db", table: "events" };
 const SAMPLE = { time: NOW, rowsPerSecond: 1200, failedInserts: 0, backlogBytes: 0 };
+const GROUP = { ...EVENTS, key: "k", code: 1, reason: "", pieces: 1, rows: 7, oldestQueuedAt: "", lastRefusedAt: "" };
 
 /**
  * @param {string[]} expected the tone, the headline and the findings' titles
@@ -26,6 +27,7 @@ function healthy() {
     ...EVENTS,
     ...{ shardNum: 1, replica: "", dataPath: "/data", isBlocked: false, errorCount: 0, lastException: "" },
     inDoubtFiles: 0,
+    gateway: "g1",
     ...{ dataFiles: 1, dataCompressedBytes: 100, parkedFiles: 0, brokenDataFiles: 0, oldestAgeSeconds: 0 },
   };
   /** @type {Overview} */
@@ -34,21 +36,27 @@ function healthy() {
     samples: [SAMPLE],
     troubles: [],
     queues: [queue],
-    parked: { pieces: 0, rows: 0, oldest: [] },
-    inDoubt: { pieces: 0, rows: 0, oldest: [] },
+    gateways: [{ name: "g1", error: null, samples: [SAMPLE], troubles: [] }],
+    tables: [{ ...EVENTS, isBlocked: false }],
+    parked: { pieces: 0, rows: 0 },
+    inDoubt: { pieces: 0, rows: 0 },
+    parkedGroups: [],
+    consumers: [],
   };
   const replica = { name: "b", url: "http://b", alive: true };
   const shard = { shard: 1, weight: 1, replicas: [{ name: "a", url: "http://a", alive: true }, replica] };
   /** @type {Cluster} */
   const cluster = { name: "c", backEnd: "nodes", schemaVersion: 1, outage: null, shards: [shard] };
   const report = { shard: 1, replica: "b", isReadOnly: 0, delaySeconds: 0, problem: "" };
-  const dedup = { ...EVENTS, shard: 1, blockIds: 5, size: 1000, horizonSeconds: 5, duplicates: 0, conflicts: 0 };
+  const dedup = { ...EVENTS, shard: 1, blockIds: 5, size: 1000, horizonSeconds: 5, duplicateRows: 0, conflicts: 0 };
   /** @type {State} */
   const state = {
     overview: { value: overview },
     cluster: { value: cluster },
     tables: {},
-    kafka: {},
+    failures: {},
+    queries: {},
+    skipped: {},
     nodes: { value: { holdings: [], windows: [dedup], replication: [report] } },
   };
   return { state, overview, queue, cluster, shard, replica, report, dedup };
@@ -104,20 +112,22 @@ test("an old backlog without errors is a slow shard", () => {
 test("parked pieces are taken neither for failing sends nor for a slow shard", () => {
   check(heldUp("Shards refused 7 rows of db.events"), ({ queue, overview }) => {
     Object.assign(queue, { errorCount: 1, parkedFiles: 1, oldestAgeSeconds: 900 });
-    overview.parked = { pieces: 1, rows: 7, oldest: [] };
+    overview.parked = { pieces: 1, rows: 7 };
+    overview.parkedGroups = [{ ...GROUP, state: "parked" }];
   });
 });
 
-test("what waits for each replica of a shard counts once", () => {
+test("what waits for each replica of a shard counts once, and each gateway's apart", () => {
   const { queue } = healthy();
   const destinations = [
     { ...queue, replica: "a", dataFiles: 2 },
     { ...queue, replica: "b", dataFiles: 3 },
     { ...queue, shardNum: 2, dataPath: "/other", dataFiles: 1 },
+    { ...queue, gateway: "g2", dataFiles: 5 },
   ];
   assert.equal(
     queueTotal(destinations, (destination) => destination.dataFiles),
-    4,
+    9,
   );
 });
 
@@ -131,7 +141,7 @@ test("a full dedup window that reaches back seconds is reported", () => {
 test("what holds data up comes first", () => {
   check(
     heldUp(
-      "This gateway refuses inserts",
+      "Inserts are refused by g1",
       "The queue of db.events had 2 damaged records",
       "Replica b of shard 1 is down",
       "3 inserts failed in the last minute",
@@ -140,26 +150,28 @@ test("what holds data up comes first", () => {
       replica.alive = false;
       queue.brokenDataFiles = 2;
       overview.samples = [{ ...SAMPLE, failedInserts: 3 }];
-      overview.troubles = [{ component: "inserts", isDown: true, problems: ["An fsync failed"] }];
+      overview.troubles = [{ gateway: "g1", component: "inserts", isDown: true, problems: ["An fsync failed"] }];
     },
   );
 });
 
 test("without any ClickHouse server, its shards are known to be down", () => {
-  check(heldUp("Shard 1 is down", "This gateway's view of ClickHouse is out of date"), ({ cluster, shard }) => {
+  check(heldUp("Shard 1 is down", "The gateway's view of ClickHouse is out of date"), ({ cluster, shard }) => {
     Object.assign(cluster, { backEnd: "clickhouse", outage: "No server answers" });
     shard.replicas = shard.replicas.map((replica) => ({ ...replica, alive: false }));
   });
 });
 
 test("a ClickHouse server that is down is reported once, and its other problems too", () => {
-  const troubles = [{ component: "clickHouse", isDown: false, problems: ["Cannot connect to http://b"] }];
+  const troubles = [
+    { gateway: "g1", component: "clickHouse", isDown: false, problems: ["Cannot connect to http://b"] },
+  ];
   check(attention("Replica b of shard 1 is down"), ({ cluster, overview, replica }) => {
     cluster.backEnd = "clickhouse";
     overview.troubles = troubles;
     replica.alive = false;
   });
-  check(attention("The health check “clickHouse” reports a problem"), ({ cluster, overview }) => {
+  check(attention("The health check “clickHouse” reports a problem on g1"), ({ cluster, overview }) => {
     cluster.backEnd = "clickhouse";
     overview.troubles = troubles;
   });
@@ -168,17 +180,29 @@ test("a ClickHouse server that is down is reported once, and its other problems 
 test("a batch in doubt is taken neither for failing sends nor for a slow shard", () => {
   check(heldUp("ClickHouse may or may not have 7 rows of db.events"), ({ queue, overview }) => {
     Object.assign(queue, { errorCount: 2, inDoubtFiles: 2, oldestAgeSeconds: 900 });
-    const batch = {
-      ...EVENTS,
-      id: "1",
-      insert: null,
-      shard: 1,
-      replica: "",
-      rows: 7,
-      queuedAt: "",
-      code: 319,
-      reason: "",
-    };
-    overview.inDoubt = { pieces: 1, rows: 7, oldest: [{ ...batch, state: "in_doubt" }] };
+    overview.inDoubt = { pieces: 1, rows: 7 };
+    overview.parkedGroups = [{ ...GROUP, state: "in_doubt" }];
+  });
+});
+
+test("a table is reported as stopped before its first insert", () => {
+  check(attention("Sends of db.events are stopped"), ({ overview }) => {
+    Object.assign(overview, { queues: [], tables: [{ ...EVENTS, isBlocked: true }] });
+  });
+});
+
+test("what several gateways report is one finding", () => {
+  check(heldUp("Inserts are refused by g1 and g2"), ({ overview }) => {
+    overview.troubles = ["g2", "g1"].map((gateway) => ({ gateway, component: "inserts", isDown: true, problems: [] }));
+  });
+});
+
+test("skipped rows are reported only if they could not be kept", () => {
+  const table = { ...EVENTS, entries: 1, rows: 9, notKeptRows: 0, newestAt: "", reason: "" };
+  check(["good", "Data is flowing"], ({ state }) => {
+    state.skipped.value = [table];
+  });
+  check(attention("There was no room to keep 4 skipped rows of db.events"), ({ state }) => {
+    state.skipped.value = [{ ...table, notKeptRows: 4 }];
   });
 });

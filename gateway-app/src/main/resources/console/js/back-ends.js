@@ -9,13 +9,13 @@ const NODES = {
   outageHidesReplicas: true,
   outageTitle: "ZooKeeper is out of reach",
   outageAdvice:
-    "Bring it back. Until then this gateway goes on queueing, tables cannot be changed, " +
+    "Bring it back. Until then the gateways go on queueing, tables cannot be changed, " +
     "and Replicated tables take no rows on nodes that have lost it too.",
   /** The health component that reports an outage. */
   component: "zooKeeper",
   downReplicaAdvice: "Start it, and it catches up by itself. Until then the shard's new rows have one copy fewer.",
   emptyShardRemedy: (/** @type {Shard} */ { shard }) => `Start a node with shardgate.node.shard=${shard}`,
-  sqlCaption: "Runs on this gateway, with your rights",
+  sqlCaption: "Runs with your rights",
   firstTable: `CREATE TABLE events_local (event_time DateTime, user_id UInt64, event_type String)
   ENGINE = ReplicatedMergeTree ORDER BY event_time;
 CREATE TABLE events AS events_local
@@ -26,12 +26,12 @@ INSERT INTO events SELECT now(), number, 'view' FROM numbers(1000)`,
 /** @type {typeof NODES} */
 const CLICKHOUSE = {
   outageHidesReplicas: false,
-  outageTitle: "This gateway's view of ClickHouse is out of date",
-  outageAdvice: "Until the cause is mended, this gateway goes on queueing for the tables and shards that it last saw.",
+  outageTitle: "The gateway's view of ClickHouse is out of date",
+  outageAdvice: "Until the cause is mended, the gateway goes on queueing for the tables and shards that it last saw.",
   component: "clickHouse",
-  downReplicaAdvice: "Replicated tables' rows go to its peers. Its copy of other tables' rows waits on this gateway.",
+  downReplicaAdvice: "Replicated tables' rows go to its peers. Its copy of other tables' rows waits on the gateways.",
   emptyShardRemedy: () => "Give it a replica in ClickHouse's remote_servers",
-  sqlCaption: "Inserts and the queue's commands run on this gateway, and the rest in ClickHouse",
+  sqlCaption: "Inserts and the queue's commands run on the gateway, and the rest in ClickHouse",
   // What suits a cluster, such as ON CLUSTER and a Replicated engine's path, is for its owner to say.
   firstTable: "",
 };

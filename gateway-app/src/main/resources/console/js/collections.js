@@ -14,6 +14,9 @@ export const sum = (items, value) => items.reduce((total, item) => total + value
  */
 export const max = (items, value) => items.reduce((most, item) => Math.max(most, value(item)), 0);
 
+/** @param {string[]} items */
+export const distinct = (items) => [...new Set(items)];
+
 /**
  * The items of each key, in the order of their first.
  *
@@ -26,7 +29,12 @@ export function groupBy(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
-    groups.set(key, [...(groups.get(key) ?? []), item]);
+    const group = groups.get(key);
+    if (group) {
+      group.push(item);
+    } else {
+      groups.set(key, [item]);
+    }
   }
   return [...groups.values()];
 }
@@ -38,7 +46,7 @@ export function groupBy(items, keyOf) {
  * @param {(destination: import("./types.js").Queue) => number} figure
  */
 export function queueTotal(destinations, figure) {
-  const queues = groupBy(destinations, (destination) => destination.dataPath);
+  const queues = groupBy(destinations, (destination) => `${destination.gateway} ${destination.dataPath}`);
   return sum(queues, (queue) => max(queue, figure));
 }
 

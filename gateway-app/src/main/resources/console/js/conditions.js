@@ -1,14 +1,18 @@
 /**
- * Names the states of queues, replicas and windows, once for the verdict and the panels.
+ * Names the states of gateways, queues, replicas and windows, once for the verdict and the panels.
  *
- * @import { DedupWindow, Queue, Replica, Shard, State, Tone } from "./types.js"
+ * @import { DedupWindow, Gateway, Overview, Queue, Replica, Shard, State, TableName, Tone } from "./types.js"
  * @typedef {{ label: string, tone: Tone }} Condition
  */
 import { areReplicasHidden } from "./back-ends.js";
+import { tableKey } from "./collections.js";
 import { duration } from "./format.js";
 
 const LATE_SECONDS = 30;
 const SHORT_HORIZON_SECONDS = 60;
+
+/** @type {Condition} */
+export const STOPPED = { label: "Stopped", tone: "warning" };
 
 /** The pieces that later ones pass. */
 const setAside = (/** @type {Queue} */ queue) => queue.parkedFiles + queue.inDoubtFiles;
@@ -25,6 +29,46 @@ export const isShort = (/** @type {DedupWindow} */ { size, blockIds, horizonSeco
   size > 0 && blockIds >= size && horizonSeconds < SHORT_HORIZON_SECONDS;
 
 /**
+ * @param {Overview} overview
+ * @param {TableName} table
+ */
+export const queuesOfTable = ({ queues }, { database, table }) =>
+  queues.filter((queue) => queue.database === database && queue.table === table);
+
+/**
+ * On any gateway. A table has no queue before its first insert, and its queue may outlast it.
+ *
+ * @param {Overview} overview
+ * @param {TableName} name
+ */
+export const isStopped = ({ tables, queues }, { database, table }) =>
+  [tables, queues].some((all) => all.some((one) => one.isBlocked && one.database === database && one.table === table));
+
+/**
+ * Each table that has a queue or can get one, by name.
+ *
+ * @param {Overview} overview
+ * @returns {TableName[]}
+ */
+export function queuedTables({ tables, queues }) {
+  const byKey = new Map([...tables, ...queues].map((table) => [tableKey(table), table]));
+  return [...byKey].sort(([a], [b]) => a.localeCompare(b, "en")).map(([, table]) => table);
+}
+
+/**
+ * @param {Gateway} gateway
+ * @returns {Condition}
+ */
+export function gatewayCondition({ error, troubles }) {
+  if (error) {
+    return { label: "No answer", tone: "critical" };
+  }
+  return troubles.some((trouble) => trouble.component === "inserts")
+    ? { label: "Refuses inserts", tone: "critical" }
+    : { label: "Up", tone: "good" };
+}
+
+/**
  * The worst that holds for any of the queues.
  *
  * @param {Queue[]} queues
@@ -35,7 +79,7 @@ export function queueCondition(queues) {
     return { label: "Retrying", tone: "critical" };
   }
   if (queues.some((queue) => queue.isBlocked)) {
-    return { label: "Stopped", tone: "warning" };
+    return STOPPED;
   }
   if (queues.some((queue) => queue.inDoubtFiles > 0)) {
     return { label: "In doubt", tone: "critical" };

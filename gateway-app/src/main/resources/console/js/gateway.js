@@ -1,9 +1,11 @@
-/** Requests to the gateway that served the page. */
+/** Requests to the address that served the page. Behind a load balancer, each may reach another gateway. */
 
 /** Relative to this file, so that the console also works below a proxy's prefix. */
 const ROOT = new URL("../../", import.meta.url);
 // A page that was opened as user:password@host may not repeat them in its requests. The browser sends them anyway.
 ROOT.username = ROOT.password = "";
+
+const PROXY_STATUSES = [502, 503, 504];
 
 export class Failure extends Error {
   /**
@@ -15,13 +17,25 @@ export class Failure extends Error {
     this.status = status;
   }
 
-  /** @param {unknown} thrown */
+  /** The request may or may not have had its effect. */
+  get isUnanswered() {
+    return this.status === 0;
+  }
+
+  /**
+   * A browser's own words for a failed request say nothing of its cause, so they are not passed on.
+   *
+   * @param {unknown} thrown
+   */
   static of(thrown) {
     if (thrown instanceof Failure) {
       return thrown;
     }
+    if (thrown instanceof SyntaxError) {
+      return new Failure("The answer was not a gateway's. Check what stands between it and this browser.", 0);
+    }
     const timedOut = thrown instanceof DOMException && thrown.name === "TimeoutError";
-    return new Failure(timedOut ? "No answer came in time" : `No answer: ${thrown}`, 0);
+    return new Failure(timedOut ? "No answer came in time." : "The connection to the gateway failed.", 0);
   }
 }
 
@@ -64,27 +78,43 @@ export async function request(url, options = {}) {
   if (response.ok) {
     return response;
   }
-  const isProblem = response.headers.get("Content-Type")?.startsWith("application/problem+json");
-  const reason = isProblem ? (await response.json()).detail : (await response.text()).trim();
-  throw new Failure(reason || `HTTP status ${response.status}`, response.status);
+  throw await failureOf(response);
+}
+
+/** @param {Response} response */
+async function failureOf(response) {
+  const { status, headers } = response;
+  const type = headers.get("Content-Type") ?? "";
+  if (type.startsWith("application/problem+json")) {
+    return new Failure((await response.json()).detail ?? `HTTP status ${status}.`, status);
+  }
+  if (PROXY_STATUSES.includes(status) && !headers.has("X-ClickHouse-Exception-Code")) {
+    return new Failure(`A proxy got no answer from the gateway (status ${status}).`, 0);
+  }
+  const reason = type.startsWith("text/html") ? "" : (await response.text()).trim();
+  return new Failure(reason || `HTTP status ${status}.`, status);
 }
 
 /**
+ * Asks twice if need be, since a load balancer may not yet know that one of its gateways is gone.
+ *
  * @param {URL} url
  * @param {AbortSignal} signal
  */
 export async function get(url, signal) {
-  return (await request(url, { signal })).json();
+  const ask = async () => (await request(url, { signal })).json();
+  return ask().catch((thrown) => (Failure.of(thrown).isUnanswered ? ask() : Promise.reject(thrown)));
 }
 
 /**
- * The rows of a query, as objects. It is sent with GET, which cannot write.
+ * The rows of a query, as objects. It is sent with GET, which cannot write, and is kept out of the query log.
  *
  * @param {string} query
  * @param {AbortSignal} signal
  */
 export async function select(query, signal) {
-  const url = sqlRoute({ query, default_format: "JSON", output_format_json_quote_64bit_integers: "0" });
+  const settings = { output_format_json_quote_64bit_integers: "0", log_queries: "0" };
+  const url = sqlRoute({ query, default_format: "JSON", ...settings });
   return (await get(url, signal)).data;
 }
 

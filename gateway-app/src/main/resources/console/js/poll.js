@@ -1,12 +1,14 @@
 import { Failure } from "./gateway.js";
 
+/** @typedef {{ everyMs: number, patienceMs: number, onChange: () => void }} Pace */
+
 /**
  * Keeps a reading up to date while the page is visible, with one request in flight at most. A failure keeps the last
  * value. Returns a function that asks again now.
  *
  * @template T
  * @param {import("./types.js").Reading<T>} reading
- * @param {{ everyMs: number, patienceMs: number, onChange: () => void }} pace
+ * @param {Pace} pace
  * @param {(signal: AbortSignal) => Promise<T>} ask
  */
 export function poll(reading, { everyMs, patienceMs, onChange }, ask) {

@@ -10,7 +10,14 @@ const RATE_MS = 10_000;
 const GAP_MS = 15_000;
 
 /**
+ * Samples cover all tables, so a user who is limited to some gets none.
+ *
  * @param {Overview} overview
+ */
+export const hasSamples = ({ samples }) => samples.length > 0;
+
+/**
+ * @param {Pick<Overview, "samples" | "time">} overview
  * @param {number} ms
  */
 export const recent = ({ samples, time }, ms) => samples.filter((sample) => sample.time > time - ms);
@@ -18,7 +25,7 @@ export const recent = ({ samples, time }, ms) => samples.filter((sample) => samp
 /**
  * Rows a second, over the last ten seconds.
  *
- * @param {Overview} overview
+ * @param {Pick<Overview, "samples" | "time">} overview
  */
 export function ingestRate(overview) {
   const samples = recent(overview, RATE_MS);

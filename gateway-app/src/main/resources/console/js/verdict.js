@@ -8,8 +8,8 @@
  */
 import { backEndOf } from "./back-ends.js";
 import { findingsOf } from "./findings.js";
-import { count, rough } from "./format.js";
-import { ingestRate, MINUTE_MS, recent } from "./samples.js";
+import { count, rowsPerSecond } from "./format.js";
+import { hasSamples, ingestRate, MINUTE_MS, recent } from "./samples.js";
 
 /**
  * @param {State} state
@@ -26,11 +26,20 @@ export function verdictOf(state) {
   const findings = findingsOf(state, overview);
   const isActive = recent(overview, MINUTE_MS).some((sample) => sample.rowsPerSecond > 0);
   const intake = intakeOf(overview, isActive);
+  const activity = isActive ? "Flowing" : hasSamples(overview) ? "Idle" : "Running";
   if (findings.length > 0) {
-    const summary = `${intake} ${count(findings.length, "thing")} to look at:`;
+    const summary = `${intake} ${count(findings.length, "thing")} to look at:`.trim();
     return findings[0]?.tone === "critical"
       ? { tone: "critical", headline: "Data is held up", summary, findings }
-      : { tone: "warning", headline: `${isActive ? "Flowing" : "Idle"}, but it needs attention`, summary, findings };
+      : { tone: "warning", headline: `${activity}, but it needs attention`, summary, findings };
+  }
+  if (!hasSamples(overview)) {
+    return {
+      tone: "good",
+      headline: "Nothing is held up",
+      summary: "Every shard keeps up with your tables.",
+      findings,
+    };
   }
   if (isActive) {
     return { tone: "good", headline: "Data is flowing", summary: `${intake} Every shard keeps up.`, findings };
@@ -51,18 +60,18 @@ export function verdictOf(state) {
  * @param {boolean} isActive
  */
 function intakeOf(overview, isActive) {
-  const rate = ingestRate(overview);
-  if (rate > 0) {
-    return `This gateway is accepting ${rough(rate)} rows a second.`;
+  if (!hasSamples(overview)) {
+    return "";
   }
-  return `This gateway accepted ${isActive ? "" : "no "}rows in the last minute.`;
+  const rate = ingestRate(overview);
+  return rate > 0 ? `Accepting ${rowsPerSecond(rate)}.` : `${isActive ? "Rows" : "No rows"} came in the last minute.`;
 }
 
 /**
  * @param {Failure} failure
  * @param {Overview} [last]
  */
-function blindness({ status, message }, last) {
+function blindness({ status, isUnanswered, message }, last) {
   if (status === 401 || status === 403) {
     return {
       headline: "You may not see this gateway",
@@ -70,7 +79,7 @@ function blindness({ status, message }, last) {
     };
   }
   const shown = last ? ` Below is what it reported at ${new Date(last.time).toLocaleTimeString()}.` : "";
-  return status === 0
+  return isUnanswered
     ? { headline: "The gateway does not answer", summary: `Check that it is running. This page keeps trying.${shown}` }
-    : { headline: "The gateway cannot report", summary: `${message}.${shown}` };
+    : { headline: "The gateway cannot report", summary: `${message.replace(/\.?$/, ".")}${shown}` };
 }

@@ -9,8 +9,8 @@
 import { max, queueTotal } from "../collections.js";
 import { queueCondition } from "../conditions.js";
 import { h } from "../dom.js";
-import { bytes, count, duration, rough } from "../format.js";
-import { ingestRate, MINUTE_MS, stretches } from "../samples.js";
+import { bytes, count, duration, plural, rate } from "../format.js";
+import { hasSamples, ingestRate, MINUTE_MS, stretches } from "../samples.js";
 
 /** @type {Series} */
 const INGEST = {
@@ -20,7 +20,7 @@ const INGEST = {
     const decade = 10 ** Math.floor(Math.log10(Math.max(peak, 10)));
     return decade * ([1, 2, 4, 6, 8].find((step) => step * decade >= peak) ?? 10);
   },
-  format: rough,
+  format: rate,
 };
 
 /** @type {Series} */
@@ -37,14 +37,21 @@ export function chartsView(overview) {
   const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   const age = duration(max(queues, (queue) => queue.oldestAgeSeconds));
   const { tone } = queueCondition(queues);
-  return [
-    chart(overview, INGEST, { now: ingestRate(overview), caption: "rows a second", tone: "accent" }),
-    chart(overview, BACKLOG, {
-      now: queueTotal(queues, (queue) => queue.dataCompressedBytes),
-      caption: pieces === 0 ? "nothing is waiting" : `${count(pieces, "piece")}, the oldest ${age}`,
-      tone: tone === "good" ? "accent" : tone,
-    }),
-  ];
+  const now = ingestRate(overview);
+  return (
+    hasSamples(overview) && [
+      chart(overview, INGEST, {
+        now,
+        caption: `${plural(now > 0 ? Math.max(now, 1) : 0, "row")} a second`,
+        tone: "accent",
+      }),
+      chart(overview, BACKLOG, {
+        now: queueTotal(queues, (queue) => queue.dataCompressedBytes),
+        caption: pieces === 0 ? "nothing is waiting" : `${count(pieces, "piece")}, the oldest ${age}`,
+        tone: tone === "good" ? "accent" : tone,
+      }),
+    ]
+  );
 }
 
 /**

@@ -5,7 +5,7 @@
 import { tableKey } from "../collections.js";
 import { h } from "../dom.js";
 import { count, nameOf } from "../format.js";
-import { badge, empty, grid, heading, hint, pending } from "./parts.js";
+import { badge, empty, grid, heading, hint, pending, reason } from "./parts.js";
 
 const MAX_TABLES = 200;
 
@@ -48,7 +48,7 @@ function tableRow(table) {
     cells: [
       [h("p", { class: "name" }, nameOf(table)), hint(engine)],
       badge(table.refusal ? { label: "Refused", tone: "warning" } : { label: "Accepted", tone: "good" }),
-      !!table.refusal && h("pre", { class: "reason", tabindex: 0 }, table.refusal),
+      !!table.refusal && reason(table.refusal),
     ],
   };
 }

@@ -1,11 +1,11 @@
 /**
- * @import { Consumer, Reading } from "../types.js"
+ * @import { Consumer, Overview } from "../types.js"
  * @import { Column, Row } from "./parts.js"
  */
 import { groupBy, sum, tableKey } from "../collections.js";
 import { h } from "../dom.js";
 import { nameOf, whole } from "../format.js";
-import { badge, empty, grid, heading, hint, pending } from "./parts.js";
+import { badge, grid, heading, hint, onGateway, quiet } from "./parts.js";
 
 const TITLE = "Kafka sources";
 
@@ -22,26 +22,25 @@ const COLUMNS = [
 /**
  * A row for each topic of each source, and below it its paused partitions.
  *
- * @param {Reading<Consumer[]>} reading
+ * @param {Overview} overview
  */
-export function kafkaView(reading) {
-  if (!reading.value) {
-    return [heading(TITLE, ""), pending(reading)];
-  }
-  if (reading.value.length === 0) {
+export function kafkaView(overview) {
+  if (overview.consumers.length === 0) {
     const property = h("code", {}, "shardgate.kafka.sources");
-    return [heading(TITLE, ""), empty("None. To read a topic into a table, set ", property, ".")];
+    return quiet(TITLE, "None. To read a topic into a table, set ", property, ".");
   }
-  const rows = groupBy(reading.value, topicKey).flatMap((consumers) => [
+  const rows = groupBy(overview.consumers, topicKey).flatMap((consumers) => [
     topicRow(consumers),
-    ...consumers.filter((consumer) => isPartition(consumer) && consumer.isPaused).map(partitionRow),
+    ...consumers
+      .filter((consumer) => isPartition(consumer) && consumer.isPaused)
+      .map((consumer) => partitionRow(consumer, overview)),
   ]);
-  return [heading(TITLE, "The partitions that this gateway reads, counted since it started"), grid(COLUMNS, rows)];
+  return [heading(TITLE, "Counted since the gateways started"), grid(COLUMNS, rows)];
 }
 
 const topicKey = (/** @type {Consumer} */ consumer) => `${consumer.topic} ${tableKey(consumer)} ${consumer.groupId}`;
 
-/** A topic of which this gateway reads no partition is listed as partition -1. */
+/** A topic of which a gateway reads no partition is listed as partition -1. */
 const isPartition = (/** @type {Consumer} */ consumer) => consumer.partitionId >= 0;
 
 /**
@@ -60,10 +59,11 @@ function topicRow(consumers) {
 
 /**
  * @param {Consumer} consumer
+ * @param {Overview} overview
  * @returns {Row}
  */
-function partitionRow(consumer) {
-  const name = `Partition ${consumer.partitionId}`;
+function partitionRow(consumer, overview) {
+  const name = `Partition ${consumer.partitionId}${onGateway(overview, consumer)}`;
   const cells = [name, badge(consumerCondition([consumer])), undefined, ...figures([consumer])];
   return { key: topicKey(consumer) + name, kind: "detail", cells };
 }

@@ -1,13 +1,13 @@
 /**
  * @import { Actions } from "../actions.js"
- * @import { Overview, Queue } from "../types.js"
+ * @import { Overview, Queue, TableName } from "../types.js"
  * @import { Column, Row } from "./parts.js"
  */
-import { byTable, max, queueTotal, tableKey } from "../collections.js";
-import { queueCondition } from "../conditions.js";
+import { max, queueTotal, tableKey } from "../collections.js";
+import { isFailing, isLate, isStopped, queueCondition, queuedTables, queuesOfTable, STOPPED } from "../conditions.js";
 import { h } from "../dom.js";
 import { bytes, duration, nameOf, whole } from "../format.js";
-import { badge, button, empty, grid, heading } from "./parts.js";
+import { badge, button, destinationOf, grid, heading, onGateway, quiet } from "./parts.js";
 
 /** @type {Column[]} */
 const COLUMNS = [
@@ -20,31 +20,36 @@ const COLUMNS = [
 ];
 
 /**
- * A row for each table, and below it those of its destinations that are not up to date.
+ * A row for each table, and below it those of its destinations that are in trouble.
  *
  * @param {Overview} overview
  * @param {Actions} actions
  */
-export function queuesView({ queues }, actions) {
-  const rows = byTable(queues).flatMap((own) => [
-    tableRow(own, actions),
-    ...own.filter((queue) => queueCondition([queue]).tone !== "good").map(destinationRow),
+export function queuesView(overview, actions) {
+  const rows = queuedTables(overview).flatMap((table) => [
+    tableRow(table, overview, actions),
+    ...queuesOfTable(overview, table)
+      .filter(isWorthARow)
+      .sort((a, b) => a.shardNum - b.shardNum || a.gateway.localeCompare(b.gateway))
+      .map((queue) => destinationRow(queue, overview)),
   ]);
-  return [
-    heading("Queues", "Acknowledged rows on this gateway's disk, on their way to the shards"),
-    rows.length === 0
-      ? empty("None yet. They appear with the first insert into a Distributed table.")
-      : grid(COLUMNS, rows),
-  ];
+  return rows.length === 0
+    ? quiet("Queues", "None. Each Distributed table has one.")
+    : [heading("Queues", "Acknowledged rows on the gateways' disks, on their way to the shards"), grid(COLUMNS, rows)];
 }
 
+/** A stop holds for the whole table, and pieces that are parked or in doubt have panels of their own. */
+const isWorthARow = (/** @type {Queue} */ queue) => isFailing(queue) || isLate(queue) || queue.brokenDataFiles > 0;
+
 /**
- * @param {[Queue, ...Queue[]]} queues
+ * @param {TableName} table
+ * @param {Overview} overview
  * @param {Actions} actions
  * @returns {Row}
  */
-function tableRow(queues, actions) {
-  const [table] = queues;
+function tableRow(table, overview, actions) {
+  const queues = queuesOfTable(overview, table);
+  const stopped = isStopped(overview, table);
   const name = nameOf(table);
   const control = (/** @type {string} */ label, /** @type {"flush" | "stop" | "start"} */ verb) =>
     button(label, {
@@ -52,27 +57,33 @@ function tableRow(queues, actions) {
       "aria-label": `${label} ${name}`,
       class: verb === "start" ? "primary" : undefined,
     });
-  const controls = [control("Flush", "flush"), table.isBlocked ? control("Start", "start") : control("Stop", "stop")];
+  const controls = [control("Flush", "flush"), stopped ? control("Start", "start") : control("Stop", "stop")];
   return {
     key: tableKey(table),
-    cells: [h("span", { class: "name" }, name), ...figures(queues), h("div", { class: "toolbar" }, controls)],
+    cells: [
+      h("span", { class: "name" }, name),
+      badge(stopped ? STOPPED : queueCondition(queues)),
+      ...figures(queues),
+      h("div", { class: "toolbar" }, controls),
+    ],
   };
 }
 
 /**
  * @param {Queue} queue
+ * @param {Overview} overview
  * @returns {Row}
  */
-function destinationRow(queue) {
-  const destination = `Shard ${queue.shardNum}${queue.replica && `, ${queue.replica}`}`;
-  return { key: tableKey(queue) + destination, kind: "detail", cells: [destination, ...figures([queue])] };
+function destinationRow(queue, overview) {
+  const destination = destinationOf(queue.shardNum, queue.replica) + onGateway(overview, queue);
+  const cells = [destination, badge(queueCondition([queue])), ...figures([queue])];
+  return { key: tableKey(queue) + destination + queue.dataPath, kind: "detail", cells };
 }
 
 /** @param {Queue[]} queues */
 function figures(queues) {
   const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   return [
-    badge(queueCondition(queues)),
     whole(pieces),
     bytes(queueTotal(queues, (queue) => queue.dataCompressedBytes)),
     pieces === 0 ? "–" : duration(max(queues, (queue) => queue.oldestAgeSeconds)),

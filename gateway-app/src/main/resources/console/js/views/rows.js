@@ -6,7 +6,9 @@ const SCROLLER = { class: "rows", tabindex: 0, role: "group", "aria-label": "Res
 /** @param {import("../rows.js").Rows} result */
 export function rowsView({ names, types, rows }) {
   const kinds = types.map((type) => (NUMERIC.test(type) ? "numeric" : undefined));
-  const head = names.map((name, i) => h("th", { scope: "col", class: kinds[i] }, name, h("small", {}, types[i])));
+  const head = names.map((name, i) =>
+    h("th", { scope: "col", class: kinds[i] }, name, types[i] && h("small", {}, types[i])),
+  );
   const body = rows.map((row) =>
     h(
       "tr",

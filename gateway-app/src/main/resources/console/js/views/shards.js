@@ -19,7 +19,7 @@ export function shardsView(state) {
     : `${alive} of ${count(replicas.length, "replica")} up`;
   const totalWeight = sum(cluster.shards, (shard) => shard.weight);
   const cards = cluster.shards.map((shard) => shardView(state, shard, totalWeight));
-  return [heading("Shards", caption), h("ul", { class: "shards" }, cards)];
+  return [heading("Shards", caption), h("ul", { class: "servers" }, cards)];
 }
 
 /**
@@ -32,7 +32,7 @@ function shardView(state, shard, totalWeight) {
   const replicas = shard.replicas.map((replica) => replicaView(state, shard, replica));
   return h(
     "li",
-    { class: "card shard", "data-tone": condition.tone, "aria-label": `Shard ${shard.shard}` },
+    { class: "card server", "data-tone": condition.tone, "aria-label": `Shard ${shard.shard}` },
     h(
       "header",
       {},

@@ -6,7 +6,10 @@ import { max, sum, tableKey } from "../collections.js";
 import { isShort } from "../conditions.js";
 import { h } from "../dom.js";
 import { bytes, count, duration, list, nameOf, whole } from "../format.js";
-import { badge, empty, grid, heading, hint, pending } from "./parts.js";
+import { badge, empty, grid, heading, hint, outdated, pending } from "./parts.js";
+
+/** The largest age that a window can be given, which stands for no limit. */
+const UNLIMITED_SECONDS = 2 ** 32 - 1;
 
 /** @type {Column[]} */
 const COLUMNS = [
@@ -30,11 +33,10 @@ export function tablesView(state) {
   const rows = tables
     .filter(({ localTable }) => !localTable || !known.has(tableKey(localTable)))
     .map((table) => tableRow(state, table, tables));
-  const failure = !state.overview.failure && state.nodes.failure;
   return [
     heading("Tables", "The dedup horizon is how late a producer's retry may come and still be caught"),
     grid(COLUMNS, rows),
-    failure && h("p", { class: "failure" }, `These figures may be out of date. ${failure.message}`),
+    outdated(state.nodes),
   ];
 }
 
@@ -67,7 +69,7 @@ function tableRow({ nodes, cluster }, table, tables) {
   const windows = nodes.value.windows.filter(isOwn);
   const holdings = nodes.value.holdings.filter(isOwn);
   const shares = cluster.value.shards.map(({ shard }) => shareOf(shard, holdings, windows));
-  const total = (/** @type {"rows" | "bytes" | "duplicates" | "conflicts"} */ field) =>
+  const total = (/** @type {"rows" | "bytes" | "duplicateRows" | "conflicts"} */ field) =>
     sum(shares, (share) => share[field]);
   const atLeast = shares.every((share) => share.hasAnswered) ? "" : "≥ ";
   return {
@@ -78,7 +80,7 @@ function tableRow({ nodes, cluster }, table, tables) {
       [h("p", {}, atLeast + whole(total("rows"))), hint(atLeast + bytes(total("bytes")))],
       horizon(windows),
       [
-        h("p", {}, count(total("duplicates"), "block")),
+        h("p", {}, atLeast + count(total("duplicateRows"), "row")),
         total("conflicts") > 0 && badge({ label: count(total("conflicts"), "token conflict"), tone: "warning" }),
       ],
     ],
@@ -100,7 +102,7 @@ function shareOf(shard, holdings, windows) {
     hasAnswered: kept.length > 0,
     rows: max(held, (each) => each.rows),
     bytes: max(held, (each) => each.bytes),
-    duplicates: max(kept, (each) => each.duplicates),
+    duplicateRows: max(kept, (each) => each.duplicateRows),
     conflicts: max(kept, (each) => each.conflicts),
   };
 }
@@ -129,10 +131,11 @@ function horizon(windows) {
   if (shortest.size === 0) {
     return [h("p", {}, "Off"), hint("retries are stored again")];
   }
-  const label = duration(shortest.horizonSeconds);
+  const label = shortest.horizonSeconds >= UNLIMITED_SECONDS ? "No time limit" : duration(shortest.horizonSeconds);
   const fullest = max(windows, (each) => each.blockIds);
   return [
     isShort(shortest) ? badge({ label, tone: "warning" }) : h("p", {}, label),
-    hint(`${whole(fullest)} of ${count(shortest.size, "block")}`),
+    // By default, a window outgrows its count to hold the last hour.
+    hint(fullest > shortest.size ? count(fullest, "block") : `${whole(fullest)} of ${count(shortest.size, "block")}`),
   ];
 }

@@ -1,5 +1,5 @@
 import { h } from "../dom.js";
-import { button } from "./parts.js";
+import { button, reason } from "./parts.js";
 
 /** Shapes as well as colours tell the tones apart. */
 const SYMBOLS = {
@@ -26,12 +26,12 @@ export function verdictView({ tone, headline, summary, findings, example }, sugg
 }
 
 /** @param {import("../findings.js").Finding} finding */
-function findingView({ tone, title, advice, reason, section }) {
+function findingView({ tone, title, advice, reason: words, section }) {
   return h(
     "li",
     { class: "finding", "data-tone": tone, key: section },
     symbol(tone),
-    h("div", {}, h("h2", {}, title), h("p", {}, advice), reason && h("pre", { class: "reason", tabindex: 0 }, reason)),
+    h("div", {}, h("h2", {}, title), h("p", {}, advice), words && reason(words)),
     section && h("a", { class: "button", href: `#${section}` }, "Details"),
   );
 }
