@@ -99,19 +99,6 @@ public final class Redaction {
         return shown;
     }
 
-    /** Returns the statement from its first word on, or nothing if something else comes before. */
-    static String fromFirstWord(String sql) {
-        Matcher token = TOKEN.matcher(sql).region(0, Math.min(sql.length(), MAX_CHARS));
-        for (int end = 0; token.find(); end = token.end()) {
-            if (token.start("comment") < 0) {
-                boolean isFirst =
-                        sql.substring(end, token.start()).replace('(', ' ').isBlank();
-                return isFirst && token.start("word") >= 0 ? sql.substring(token.start()) : "";
-            }
-        }
-        return "";
-    }
-
     static String cut(String text, int maxChars) {
         return text.length() <= maxChars ? text : text.substring(0, maxChars - 1) + "…";
     }

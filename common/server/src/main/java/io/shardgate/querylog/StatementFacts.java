@@ -10,6 +10,7 @@ import io.shardgate.sql.ast.Select;
 import io.shardgate.sql.ast.SqlPrinter;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
+import io.shardgate.sql.parser.SqlToken;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -99,7 +100,9 @@ public record StatementFacts(
     }
 
     StatementDescription describe() {
-        String start = Redaction.fromFirstWord(text);
+        String start = SqlToken.fromFirstWord(text);
+        // Long comments must not push the statement out of the part that is kept.
+        String sql = text.length() - start.length() > Redaction.MAX_CHARS / 2 ? start : text;
         QueryKind kind = statement instanceof Statement.InsertData ? QueryKind.INSERT : kindOf(start);
         Map<String, String> given = new TreeMap<>(settings.get());
         String shown;
@@ -109,7 +112,7 @@ public record StatementFacts(
             tables = NamedTables.of(requireNonNull(inner()));
             shown = text.isEmpty()
                     ? "INSERT INTO " + SqlPrinter.print(tables.get(0))
-                    : Redaction.ofParsed(text, mayHoldRows());
+                    : Redaction.ofParsed(sql, mayHoldRows());
         } else if (kind == QueryKind.INSERT) {
             // Nothing says where the rows begin.
             Matcher insert = INSERT_START.matcher(start);
@@ -117,7 +120,7 @@ public record StatementFacts(
             tables = namesTable ? List.of(tableOf(insert)) : tables;
             shown = (namesTable ? insert.group() : "INSERT") + " " + Redaction.HIDDEN;
         } else {
-            shown = kind != QueryKind.NONE ? Redaction.ofUnparsed(text) : text.isBlank() ? "" : Redaction.HIDDEN;
+            shown = kind != QueryKind.NONE ? Redaction.ofUnparsed(sql) : text.isBlank() ? "" : Redaction.HIDDEN;
         }
         return new StatementDescription(
                 Redaction.cut(shown, Redaction.MAX_CHARS),

@@ -99,6 +99,21 @@ class RedactionTest {
         assertThat(logged("SELECT '" + part.repeat(50_000)).length()).isLessThan(2 * Redaction.MAX_CHARS);
     }
 
+    /** A change that had no kind would get no line in the ordinary log, and log_queries=0 would hide it. */
+    @Test
+    void nothingBeforeAChangeDisguisesIt() {
+        for (String before :
+                List.of("/* /* */ SELECT */", "/*" + "x".repeat(20_000) + "*/", "\u00A0", "-- a\n\uFEFF")) {
+            String sql = before + "DROP TABLE t";
+            StatementDescription logged = StatementFacts.parsed(
+                            sql, SqlParser.statement(sql), "db", StatementSettings.DEFAULTS)
+                    .describe();
+
+            assertThat(logged.kind()).isEqualTo(QueryKind.DROP);
+            assertThat(logged.text()).endsWith("DROP TABLE t");
+        }
+    }
+
     private static String logged(String sql) {
         List<StatementFacts> begun = new ArrayList<>();
         QueryTracker tracker = new QueryTracker() {

@@ -30,6 +30,21 @@ public record SqlToken(String spaceBefore, String text, int line) {
         return tokens;
     }
 
+    /** Returns the text without the comments, spaces and opening parentheses at its start. It need not be valid SQL. */
+    public static String fromFirstWord(String sql) {
+        QuoteAndCommentTracker tracker = new QuoteAndCommentTracker();
+        for (int i = 0; i < sql.length(); i++) {
+            char current = sql.charAt(i);
+            int following = i + 1 < sql.length() ? sql.charAt(i + 1) : -1;
+            if (tracker.step(current, following) != QuoteAndCommentTracker.Region.COMMENT
+                    && current > ' '
+                    && "(\u00A0\uFEFF".indexOf(current) < 0) {
+                return sql.substring(i);
+            }
+        }
+        return "";
+    }
+
     /** Whether this is the given symbol or keyword, in any case. */
     public boolean is(String keyword) {
         return text.equalsIgnoreCase(keyword);
