@@ -1,5 +1,6 @@
 package io.shardgate.insert;
 
+import io.shardgate.auth.User;
 import io.shardgate.block.Block;
 import io.shardgate.block.InputBlock;
 import io.shardgate.concurrent.TimeAndRandom;
@@ -53,6 +54,7 @@ public final class Insert {
     private final Table table;
     private final LocalTable localTable;
     private final Settings settings;
+    private final User user;
     private final boolean keepsReceipt;
     private final Instant time;
     private final BlockIdentityAssigner blockIds;
@@ -81,6 +83,7 @@ public final class Insert {
         table = schema.table(request.table());
         localTable = schema.storageOf(request.table());
         settings = request.settings();
+        user = request.producer().user();
         keepsReceipt = request.keepsReceipt();
         this.time = time;
         this.blockIds = blockIds;
@@ -116,6 +119,10 @@ public final class Insert {
 
     public Settings settings() {
         return settings;
+    }
+
+    public User user() {
+        return user;
     }
 
     /** Replaces the last four bytes of the ID. It must be called before any block is read. */

@@ -2,6 +2,8 @@ package io.shardgate.insert;
 
 import static java.util.stream.Collectors.joining;
 
+import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.protocol.PieceOutcome;
@@ -42,13 +44,15 @@ public final class InsertOutcomeCollector {
 
     /** Returns the receipt if every piece was applied. Otherwise it throws an error that lists each shard's outcome. */
     public Receipt receiptFor(Insert insert) {
-        List<Receipt.Shard> all = List.copyOf(shards.values());
         if (failures.isEmpty()) {
-            return insert.receipt(all);
+            return insert.receipt(List.copyOf(shards.values()));
         }
+        User user = insert.user();
+        List<Receipt.Shard> all =
+                shards.values().stream().map(shard -> shard.shownTo(user)).toList();
         // A permanent failure is reported before a transient one, because no retry helps until it is fixed.
         ShardgateException cause = failures.stream()
-                .map(PieceOutcome.Failure::reason)
+                .map(failure -> ViewFailures.shownTo(user, failure.reason()))
                 .min(Comparator.comparing(ShardgateException::isTransient))
                 .orElseThrow();
         String summary = all.stream()

@@ -2,6 +2,8 @@ package io.shardgate.insert;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.insert.skipped.BadRows;
 import io.shardgate.protocol.PieceOutcome;
 import java.util.ArrayList;
@@ -92,6 +94,10 @@ public record Receipt(
             return state.compareTo(other.state) >= 0 ? this : other;
         }
 
+        Shard shownTo(User user) {
+            return new Shard(shard, rows, state, duplicateRows, ViewFailures.shownTo(user, reason));
+        }
+
         /** Whether the shard got no rows and only recorded a token, so that the receipt need not list it. */
         boolean isIdle() {
             return rows == 0 && state == State.DUPLICATE;
@@ -120,6 +126,10 @@ public record Receipt(
             sum += shard.duplicateRows();
         }
         return sum;
+    }
+
+    public Receipt shownTo(User user) {
+        return withShards(shards.stream().map(shard -> shard.shownTo(user)).toList());
     }
 
     public Receipt withShards(List<Shard> now) {

@@ -1,5 +1,6 @@
 package io.shardgate.interpreter;
 
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.cluster.ClusterView;
 import io.shardgate.cluster.GatewayDrain;
 import io.shardgate.cluster.membership.DdlExecutor;
@@ -72,7 +73,7 @@ public final class Interpreter {
                 done++;
             }
         } catch (ShardgateException failure) {
-            throw failure.withMessage(failurePrefix(done) + failure.message());
+            throw ViewFailures.shownTo(session.user(), failure.withMessage(failurePrefix(done) + failure.message()));
         }
         if (done == 0) {
             throw ErrorCode.SYNTAX_ERROR.exception("Empty query");

@@ -3,11 +3,14 @@ package io.shardgate.e2e.security;
 import static io.shardgate.e2e.security.SecuredCluster.as;
 import static io.shardgate.e2e.security.TwoTeams.SECRETS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.shardgate.e2e.fixture.Producer;
 import io.shardgate.e2e.fixture.Route;
+import io.shardgate.gateway.peers.Gateways;
 import io.shardgate.local.ClusterMember;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -123,13 +126,86 @@ class RouteGrantsTest {
                 .isEqualTo(204);
     }
 
+    @Test
+    void aFailingViewOfTheOtherTeamIsNotNamed() {
+        teams.asAdmin("""
+                CREATE TABLE covert.checked (salary UInt64, CONSTRAINT classified CHECK salary < 7)
+                ENGINE = ReplicatedMergeTree ORDER BY salary SETTINGS parts_to_throw_insert = 1;
+                CREATE MATERIALIZED VIEW covert.audit TO covert.checked AS SELECT id AS salary FROM own.t_local
+                """);
+        String receipt = teams.insert("watcher", "own/t", "7,a", "")
+                .headers()
+                .firstValue("Location")
+                .orElseThrow();
+        List<HttpResponse<String>> answers = new ArrayList<>(List.of(
+                teams.send("watcher", "SYSTEM FLUSH DISTRIBUTED own.t"),
+                teams.call("watcher", "POST", "/api/v1/queues/own/t/flush"),
+                teams.call("watcher", "POST", "/api/v1/queues/own/t/start"),
+                teams.insert("watcher", "own/t", "8,a", "?distributed_foreground_insert=1"),
+                teams.send("watcher", "INSERT INTO own.t_local VALUES (9, 'a')"),
+                teams.send("watcher", "SELECT * FROM system.distribution_queue"),
+                teams.send("watcher", "SELECT exception FROM system.query_log")));
+        Stream.of("queues", "parked", "parked/groups", "overview", "failures")
+                .forEach(list -> answers.add(teams.call("watcher", "GET", "/api/v1/" + list)));
+        answers.add(teams.call("watcher", "GET", receipt));
+        assertThat(teams.call("admin", "GET", receipt).body()).contains("covert.audit", "classified");
+
+        teams.run("watcher", "INSERT INTO own.t_local VALUES (3, 'a')");
+        HttpResponse<String> ofTarget = teams.send("watcher", "INSERT INTO own.t_local VALUES (4, 'a')");
+        assertThat(ofTarget.body()).contains("TOO_MANY_PARTS");
+        answers.add(ofTarget);
+
+        assertThat(answers)
+                .allSatisfy(answer -> assertThat(answer.body())
+                        .contains("A materialized view failed")
+                        .doesNotContain(SECRETS));
+    }
+
+    @Test
+    void aSecondGatewayAppliesTheCallersGrantsToWhatItFetches() {
+        TwoTeams.Leftovers covert = teams.leaveTracesOf("covert", "classified");
+        TwoTeams.Leftovers own = teams.leaveTracesOf("own", "plain");
+        try (ClusterMember second = cluster.local().gateway("second").start()) {
+            await().until(() -> second.bean(Gateways.class).others().size() == 1);
+            for (String path :
+                    Stream.concat(LISTS.stream(), own.paths().stream()).toList()) {
+                assertThat(answer(second, "watcher", "GET", path, ""))
+                        .as(path)
+                        .startsWith("200")
+                        .containsAnyOf("own", "plain")
+                        .doesNotContain(SECRETS);
+            }
+            for (String path : covert.paths()) {
+                assertThat(answer(second, "watcher", "GET", path, ""))
+                        .startsWith("404")
+                        .doesNotContain(SECRETS);
+                assertThat(answer(second, "admin", "GET", path, "")).startsWith("200");
+            }
+            for (String path : List.of("/api/v1/parked/" + covert.parked(), "/api/v1/skipped/" + covert.skipped())) {
+                assertThat(answer(second, "watcher", "DELETE", path, "")).startsWith("404");
+            }
+            assertThat(answer(second, "watcher", "GET", "/api/v1/failures", "")).doesNotContain(SECRETS);
+            for (String table : List.of("distribution_queue", "query_log")) {
+                String sql = "SELECT * FROM system." + table;
+                assertThat(answer(second, "watcher", "POST", "/", sql))
+                        .startsWith("200")
+                        .doesNotContain(SECRETS);
+                assertThat(answer(second, "admin", "POST", "/", sql)).contains("covert");
+            }
+        }
+    }
+
     private String ask(ClusterMember member, Route route, String database, String id) {
         String query = "?database=" + database + "&table=t&group=" + id + "&until=2100-01-01T00:00:00Z";
         return answer(member, "prober", route, pathOf(route, database, id) + query);
     }
 
     private String answer(ClusterMember member, String user, Route route, String target) {
-        HttpResponse<String> response = cluster.send(member, route.method(), target, "", as(user));
+        return answer(member, user, route.method(), target, "");
+    }
+
+    private String answer(ClusterMember member, String user, String method, String target, String body) {
+        HttpResponse<String> response = cluster.send(member, method, target, body, as(user));
         return response.statusCode() + " " + response.body();
     }
 

@@ -1,6 +1,8 @@
 package io.shardgate.gateway.api;
 
 import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
+import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.delivery.admin.AllQueues;
 import io.shardgate.gateway.delivery.admin.QueueStatus;
 import io.shardgate.gateway.peers.AtGateway;
@@ -37,37 +39,46 @@ class QueuesController {
     List<AtGateway<QueueStatus>> flush(
             @PathVariable String database,
             @PathVariable String table,
-            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
-        return statusesAfter(queues::flush, new TableName(database, table), skipUnavailable);
+            @RequestParam(defaultValue = "false") boolean skipUnavailable,
+            HttpServletRequest request) {
+        return statusesAfter(queues::flush, new TableName(database, table), skipUnavailable, RequestUser.of(request));
     }
 
     @PostMapping("/{database}/{table}/stop")
     List<AtGateway<QueueStatus>> stop(
             @PathVariable String database,
             @PathVariable String table,
-            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
+            @RequestParam(defaultValue = "false") boolean skipUnavailable,
+            HttpServletRequest request) {
         return statusesAfter(
                 (name, policy) -> queues.switchSends(name, true, policy),
                 new TableName(database, table),
-                skipUnavailable);
+                skipUnavailable,
+                RequestUser.of(request));
     }
 
     @PostMapping("/{database}/{table}/start")
     List<AtGateway<QueueStatus>> start(
             @PathVariable String database,
             @PathVariable String table,
-            @RequestParam(defaultValue = "false") boolean skipUnavailable) {
+            @RequestParam(defaultValue = "false") boolean skipUnavailable,
+            HttpServletRequest request) {
         return statusesAfter(
                 (name, policy) -> queues.switchSends(name, false, policy),
                 new TableName(database, table),
-                skipUnavailable);
+                skipUnavailable,
+                RequestUser.of(request));
     }
 
     private List<AtGateway<QueueStatus>> statusesAfter(
-            BiConsumer<TableName, IfUnavailable> action, TableName table, boolean skipUnavailable) {
+            BiConsumer<TableName, IfUnavailable> action, TableName table, boolean skipUnavailable, User user) {
         IfUnavailable policy = IfUnavailable.byParameter(skipUnavailable);
-        action.accept(table, policy);
-        return queues.statuses(User.UNRESTRICTED, policy).stream()
+        try {
+            action.accept(table, policy);
+        } catch (ShardgateException failure) {
+            throw ViewFailures.shownTo(user, failure);
+        }
+        return queues.statuses(user, policy).stream()
                 .filter(status -> status.row().tableName().equals(table))
                 .toList();
     }

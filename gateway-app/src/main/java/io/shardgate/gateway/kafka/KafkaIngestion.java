@@ -85,7 +85,8 @@ public final class KafkaIngestion implements SmartLifecycle, MeterBinder {
 
     /** This gateway's rows of {@code system.kafka_consumers}. */
     public SystemTable table() {
-        SystemTable.Builder<PartitionStatus> table = SystemTable.of("kafka_consumers", this::statuses)
+        SystemTable.Builder<PartitionStatus> table = SystemTable.<PartitionStatus>perUser(
+                        "kafka_consumers", user -> PartitionStatus.shownTo(user, statuses()))
                 .table(status -> status.source().table())
                 .text("consumer_group", status -> status.source().group())
                 .text("topic", PartitionStatus::topic)

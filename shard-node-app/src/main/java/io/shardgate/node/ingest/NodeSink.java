@@ -1,5 +1,7 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
@@ -55,14 +57,22 @@ public final class NodeSink implements InsertSink {
             // The blocks are committed one by one. The later ones are validated first, so that a block which a view
             // refuses does not leave the insert half stored.
             for (PieceSpool.SpooledPiece later : entries.subList(Math.min(1, entries.size()), entries.size())) {
-                withPiece(later, piece -> {
-                    ingest.validate(piece);
-                    return piece;
-                });
+                validate(later, insert.user());
             }
             InsertOutcomeCollector outcomes = new InsertOutcomeCollector();
             outcomes.addCopy(shard, entries, commit(entries, storedBefore, lingerOf(insert.settings(), entries)));
             return outcomes.receiptFor(insert);
+        }
+    }
+
+    private void validate(PieceSpool.SpooledPiece entry, User user) {
+        try {
+            withPiece(entry, piece -> {
+                ingest.validate(piece);
+                return piece;
+            });
+        } catch (ShardgateException refusal) {
+            throw ViewFailures.shownTo(user, refusal);
         }
     }
 

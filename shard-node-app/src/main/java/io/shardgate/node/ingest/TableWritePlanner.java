@@ -1,5 +1,6 @@
 package io.shardgate.node.ingest;
 
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.node.dedup.DedupLookup;
 import io.shardgate.node.dedup.DedupResult;
@@ -172,7 +173,12 @@ final class TableWritePlanner {
                 && !failed.reason().isTransient()) {
             ignoredFailures.add(failed.reason());
         } else {
-            addWrite(result.orThrow(), pending);
+            TableWrite target = result.orThrow();
+            try {
+                addWrite(target, pending);
+            } catch (ShardgateException failure) {
+                throw ViewFailures.ofTarget(target.table().name(), failure);
+            }
         }
     }
 }

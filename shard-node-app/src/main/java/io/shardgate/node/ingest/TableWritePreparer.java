@@ -3,6 +3,7 @@ package io.shardgate.node.ingest;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.block.Block;
 import io.shardgate.column.Column;
 import io.shardgate.concurrent.TimeAndRandom;
@@ -152,11 +153,8 @@ final class TableWritePreparer {
                 source.viewResults().add(new TableWrite.Succeeded(target));
                 targets.add(target);
             } catch (RuntimeException thrown) {
-                ShardgateException failure = ShardgateException.of(thrown);
-
                 source.viewResults()
-                        .add(new TableWrite.Failed(failure.withMessage(
-                                "The materialized view " + view.name() + " failed: " + failure.message())));
+                        .add(new TableWrite.Failed(ViewFailures.ofView(view.name(), ShardgateException.of(thrown))));
             }
         }
         runViews(targets);

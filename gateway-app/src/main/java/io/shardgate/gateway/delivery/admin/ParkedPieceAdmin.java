@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.block.Block;
 import io.shardgate.block.OmissionMasks;
 import io.shardgate.cluster.ClusterView;
@@ -76,6 +77,12 @@ public final class ParkedPieceAdmin {
             String reason) {
         public static final Comparator<ParkedPieceStatus> OLDEST_FIRST =
                 Comparator.comparing(ParkedPieceStatus::queuedAt).thenComparing(ParkedPieceStatus::id);
+
+        ParkedPieceStatus shownTo(User user) {
+            String shown = ViewFailures.shownTo(user, reason);
+            return new ParkedPieceStatus(
+                    id, state, database, table, shard, replica, insert, rows, bytes, queuedAt, refusedAt, code, shown);
+        }
     }
 
     public record ReplayResult(long landed, long stillParked) {
@@ -124,6 +131,7 @@ public final class ParkedPieceAdmin {
     public List<ParkedPieceStatus> listFor(User user) {
         return list().stream()
                 .filter(piece -> user.sees(new TableName(piece.database(), piece.table())))
+                .map(piece -> piece.shownTo(user))
                 .toList();
     }
 

@@ -84,6 +84,7 @@ public final class QueueAdmin {
     public List<QueueStatus> statusesFor(User user) {
         return statuses().stream()
                 .filter(status -> user.sees(status.tableName()))
+                .map(status -> status.shownTo(user))
                 .toList();
     }
 
@@ -92,7 +93,7 @@ public final class QueueAdmin {
     }
 
     SystemTable table() {
-        return SystemTable.of("distribution_queue", this::statuses)
+        return SystemTable.perUser("distribution_queue", this::statusesFor)
                 .table(QueueStatus::tableName)
                 .text("data_path", QueueStatus::dataPath)
                 .flag("is_blocked", QueueStatus::isBlocked)

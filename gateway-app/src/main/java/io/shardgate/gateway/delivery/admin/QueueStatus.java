@@ -2,6 +2,8 @@ package io.shardgate.gateway.delivery.admin;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.gateway.delivery.background.QueueSender;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.HeldBatches;
@@ -56,6 +58,26 @@ public record QueueStatus(
 
     public TableName tableName() {
         return new TableName(database, table);
+    }
+
+    QueueStatus shownTo(User user) {
+        return new QueueStatus(
+                database,
+                table,
+                shardNum,
+                replica,
+                dataPath,
+                isBlocked,
+                errorCount,
+                dataFiles,
+                dataCompressedBytes,
+                parkedFiles,
+                inDoubtFiles,
+                brokenDataFiles,
+                brokenDataCompressedBytes,
+                oldestAgeSeconds,
+                ViewFailures.shownTo(user, lastException),
+                lastExceptionTime);
     }
 
     static QueueStatus of(QueueSender sender, boolean isStopped, Instant now) {

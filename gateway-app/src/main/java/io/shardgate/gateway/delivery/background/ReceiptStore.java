@@ -57,7 +57,9 @@ public final class ReceiptStore implements AutoCloseable {
     }
 
     public Optional<Receipt> findFor(User user, UUID id) {
-        return progressOf(id).filter(progress -> user.sees(progress.table())).map(DeliveryProgress::receipt);
+        return progressOf(id)
+                .filter(progress -> user.sees(progress.table()))
+                .map(progress -> progress.receipt().shownTo(user));
     }
 
     /** Keeps the receipt of an insert that has nothing queued. */

@@ -23,8 +23,7 @@ public record ConsumerReport(
         long deadLetters) {
     /** Describes the partitions whose tables the user may see. */
     public static List<ConsumerReport> of(List<PartitionStatus> statuses, User user) {
-        return statuses.stream()
-                .filter(status -> user.sees(status.source().table()))
+        return PartitionStatus.shownTo(user, statuses).stream()
                 .map(ConsumerReport::of)
                 .toList();
     }

@@ -1,7 +1,10 @@
 package io.shardgate.gateway.kafka.status;
 
+import io.shardgate.auth.User;
+import io.shardgate.auth.ViewFailures;
 import io.shardgate.gateway.kafka.source.KafkaSource;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -26,6 +29,26 @@ public record PartitionStatus(
     public static final int NONE = -1;
 
     public record Warning(Instant time, String text) {}
+
+    /** Returns the partitions of the user's tables, with the reasons that the user may read. */
+    public static List<PartitionStatus> shownTo(User user, List<PartitionStatus> all) {
+        return all.stream()
+                .filter(status -> user.sees(status.source.table()))
+                .map(status -> status.shownTo(user))
+                .toList();
+    }
+
+    private PartitionStatus shownTo(User user) {
+        return new PartitionStatus(
+                source,
+                topic,
+                partition,
+                offset,
+                lag,
+                ViewFailures.shownTo(user, pauseReason),
+                counts,
+                warning.map(last -> new Warning(last.time(), ViewFailures.shownTo(user, last.text()))));
+    }
 
     public boolean isPaused() {
         return !pauseReason.isEmpty();
