@@ -19,8 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class BytesColumn implements Column {
     private static final int SHORT_BYTES = 2 * Long.BYTES;
 
-    /** A few gathered rows are copied, so that they do not keep a dictionary of many more entries in memory. */
-    private static final int MAX_SHARED_ENTRIES_PER_ROW = 8;
+    /**
+     * Gathered rows are copied if their dictionary is this many times larger, in entries or in bytes. Memory is counted
+     * by {@link #byteSize()}, which would not show the dictionary that they keep alive.
+     */
+    private static final int MAX_DICTIONARY_RATIO = 8;
 
     private final int fixedWidth;
     private int size;
@@ -230,9 +233,12 @@ public final class BytesColumn implements Column {
     }
 
     private static BytesColumn withCodes(BytesColumn entries, int[] codes) {
-        return codes.length > entries.size / MAX_SHARED_ENTRIES_PER_ROW
-                ? new BytesColumn(new ColumnDictionary(entries, codes))
-                : entries.gatherPlain(codes, 0, codes.length);
+        BytesColumn shared = new BytesColumn(new ColumnDictionary(entries, codes));
+        long leastBytes = entries.byteSize() / MAX_DICTIONARY_RATIO;
+        // The offsets alone are often large enough, which saves adding up the lengths.
+        boolean isLargeEnough = codes.length > entries.size / MAX_DICTIONARY_RATIO
+                && ((long) Integer.BYTES * codes.length >= leastBytes || shared.byteSize() >= leastBytes);
+        return isLargeEnough ? shared : entries.gatherPlain(codes, 0, codes.length);
     }
 
     private static long lengthOf(ColumnDictionary strings, int from, int to) {

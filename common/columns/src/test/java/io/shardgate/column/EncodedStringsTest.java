@@ -75,6 +75,18 @@ class EncodedStringsTest {
     }
 
     @Example
+    void shortRowsDoNotHoldOnToADictionaryWithALongEntry() {
+        BytesColumn encoded = strings(5000, row -> row == 0 ? "x".repeat(1 << 20) : "a").dictionaryEncoded();
+
+        BytesColumn gathered = encoded.gather(new int[] {9, 1}, 0, 2);
+
+        assertThat(gathered.dictionary()).isNull();
+        assertThat(valuesOf(gathered)).containsExactly("a", "a");
+        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 1, 100))).dictionary()).isNull();
+        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 0, 100))).dictionary()).isNotNull();
+    }
+
+    @Example
     void changingAnEncodedColumnLeavesThoseThatShareItsDictionaryAlone() {
         BytesColumn encoded = strings(5000, row -> "a" + row % 3).dictionaryEncoded();
         BytesColumn gathered = encoded.gather(new int[] {2, 1, 0}, 0, 3);
