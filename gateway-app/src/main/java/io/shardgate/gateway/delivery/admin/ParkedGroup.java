@@ -28,9 +28,12 @@ public record ParkedGroup(
         long bytes,
         Instant oldestQueuedAt,
         Instant lastRefusedAt) {
-    /** What differs between two refusals for one cause: quoted values, IDs and numbers, and all after the first sentence. */
+    /**
+     * What differs between two refusals for one cause: quoted values, IDs and numbers, and all after the first sentence.
+     * An apostrophe in or after a word opens no quote, or it would hide the cause up to the next one.
+     */
     private static final Pattern PARTICULARS = Pattern.compile(
-            "(?s)'(?:[^'\\\\]++|\\\\.)*+'|\\b\\p{XDigit}{8}-[-\\p{XDigit}]{27}\\b|-?\\b\\d++\\b|\\.\\s.*");
+            "(?s)(?<!\\w)'(?:[^'\\\\]++|\\\\.)*+'|\\b\\p{XDigit}{8}-[-\\p{XDigit}]{27}\\b|-?\\b\\d++\\b|\\.\\s.*");
 
     public static List<ParkedGroup> of(List<ParkedPieceStatus> pieces) {
         return merged(pieces.stream()

@@ -23,6 +23,18 @@ class ParkedGroupTest {
         assertThat(groups.get(0).lastRefusedAt()).isEqualTo(Instant.ofEpochSecond(2));
     }
 
+    @Test
+    void anApostropheNeitherJoinsTwoCausesNorSplitsOne() {
+        String gone = "The rows' table is gone, and the present db.a does not take them: ";
+
+        List<ParkedGroup> groups = ParkedGroup.of(List.of(
+                piece("a", 1, gone + "Row 1, column c1: Cannot read 'x' as UInt8"),
+                piece("a", 2, gone + "Row 1, column c2: Cannot read 'x' as UInt8"),
+                piece("a", 3, gone + "Row 1, column c2: Cannot read 'y' as UInt8")));
+
+        assertThat(groups).extracting(ParkedGroup::pieces).containsExactly(1, 2);
+    }
+
     private static ParkedPieceStatus piece(String table, int second, String reason) {
         Instant time = Instant.ofEpochSecond(second);
         return new ParkedPieceStatus(
