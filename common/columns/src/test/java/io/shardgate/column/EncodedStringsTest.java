@@ -76,14 +76,17 @@ class EncodedStringsTest {
 
     @Example
     void shortRowsDoNotHoldOnToADictionaryWithALongEntry() {
-        BytesColumn encoded = strings(5000, row -> row == 0 ? "x".repeat(1 << 20) : "a").dictionaryEncoded();
+        BytesColumn encoded =
+                strings(5000, row -> row == 0 ? "x".repeat(1 << 20) : "a").dictionaryEncoded();
 
         BytesColumn gathered = encoded.gather(new int[] {9, 1}, 0, 2);
 
         assertThat(gathered.dictionary()).isNull();
         assertThat(valuesOf(gathered)).containsExactly("a", "a");
-        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 1, 100))).dictionary()).isNull();
-        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 0, 100))).dictionary()).isNotNull();
+        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 1, 100))).dictionary())
+                .isNull();
+        assertThat(encoded.concat(List.of(new ColumnRange(encoded, 0, 100))).dictionary())
+                .isNotNull();
     }
 
     @Example

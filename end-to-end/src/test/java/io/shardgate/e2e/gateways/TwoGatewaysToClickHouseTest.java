@@ -24,15 +24,7 @@ class TwoGatewaysToClickHouseTest {
     @Test
     void eitherAnswersForBothAlsoWithoutZooKeeper() throws IOException {
         cluster.createTables("events", "id UInt64", "id");
-        List<ClusterMember> gateways = new ArrayList<>();
-        for (String name : List.of("first", "second")) {
-            gateways.add(cluster.newGateway(name)
-                    .with("shardgate.zookeeper.connect", cluster.zooKeeper().address())
-                    .start());
-        }
-        for (ClusterMember gateway : gateways) {
-            await().until(() -> gateway.bean(Gateways.class).others().size() == 1);
-        }
+        List<ClusterMember> gateways = startGateways();
         try (RoundRobinProxy proxy = new RoundRobinProxy(gateways)) {
             Producer any = new Producer(proxy::url, cluster.database(), Map.of());
             any.run("SYSTEM STOP DISTRIBUTED SENDS events");
@@ -63,5 +55,43 @@ class TwoGatewaysToClickHouseTest {
             assertThat(any.get("/api/v1/queues").findValuesAsString("isBlocked"))
                     .containsExactly("false", "false");
         }
+    }
+
+    @Test
+    void aTableIsNotEmptiedWhileAnotherGatewayMayHaveRowsForIt() throws IOException {
+        cluster.createTables("events", "id UInt64", "id");
+        List<ClusterMember> gateways = startGateways();
+        Producer first = Producer.of(gateways.get(0), cluster.database());
+        Producer second = Producer.of(gateways.get(1), cluster.database());
+        second.run("INSERT INTO events VALUES (2)");
+        second.run("SYSTEM FLUSH DISTRIBUTED events");
+        cluster.server(3).kill();
+        second.run("INSERT INTO events VALUES (5)");
+
+        assertThat(first.refusalOf("TRUNCATE TABLE events_local").describe())
+                .contains("ABORTED", "are queued for shard 3 at gateway");
+
+        gateways.get(1).close();
+        assertThat(first.refusalOf("TRUNCATE TABLE events_local").describe())
+                .contains("ABORTED", "may be queued", "does not answer");
+        first.run("DROP TABLE IF EXISTS missing");
+        // A gateway also queues the rows that are inserted straight into the local table.
+        for (String table : List.of("events", "events_local")) {
+            first.with("skip_unavailable_shards", 1).run("SYSTEM STOP DISTRIBUTED SENDS " + table);
+        }
+        first.run("TRUNCATE TABLE events_local");
+    }
+
+    private List<ClusterMember> startGateways() throws IOException {
+        List<ClusterMember> gateways = new ArrayList<>();
+        for (String name : List.of("first", "second")) {
+            gateways.add(cluster.newGateway(name)
+                    .with("shardgate.zookeeper.connect", cluster.zooKeeper().address())
+                    .start());
+        }
+        for (ClusterMember gateway : gateways) {
+            await().until(() -> gateway.bean(Gateways.class).others().size() == 1);
+        }
+        return gateways;
     }
 }

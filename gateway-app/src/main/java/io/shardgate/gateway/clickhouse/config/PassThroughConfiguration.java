@@ -25,6 +25,7 @@ import io.shardgate.gateway.clickhouse.proxy.upstream.Servers;
 import io.shardgate.gateway.config.backend.BackEnd;
 import io.shardgate.gateway.config.backend.ConditionalOnBackEnd;
 import io.shardgate.gateway.delivery.background.SenderSupervisor;
+import io.shardgate.gateway.peers.Gateways;
 import io.shardgate.http.InsertGuard;
 import io.shardgate.http.RequestBodyReceiver;
 import io.shardgate.http.StatementRunner;
@@ -120,16 +121,21 @@ class PassThroughConfiguration {
     }
 
     @Bean
+    QueuedRows queuedRows(SenderSupervisor senders, ClusterView cluster, Gateways gateways) {
+        return new QueuedRows(senders, cluster, gateways);
+    }
+
+    @Bean
     RemoteStatements remoteStatements(
             Servers servers,
             AccessPolicy access,
-            SenderSupervisor senders,
+            QueuedRows queued,
             ClickHouseCatalog catalog,
             ThreadQuotas quotas,
             InsertQuotas insertQuotas,
             MeterRegistry meters) {
-        RemoteStatements remote = new RemoteStatements(
-                servers, access, new QueuedRows(senders), catalog::refresh, insertQuotas, quotas.passedThrough());
+        RemoteStatements remote =
+                new RemoteStatements(servers, access, queued, catalog::refresh, insertQuotas, quotas.passedThrough());
         Gauge.builder("shardgate.clickhouse.statements.running", remote, RemoteStatements::running)
                 .description("Statements that have been passed through to ClickHouse, and have not ended")
                 .register(meters);

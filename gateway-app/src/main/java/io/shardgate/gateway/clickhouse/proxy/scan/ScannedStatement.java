@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A statement that has been classified by its tokens. Unless it is ours, all of them have been read. */
@@ -99,11 +98,11 @@ public final class ScannedStatement {
     }
 
     /**
-     * Returns a test of whether the statement may name a table, or its whole database. In doubt it says yes.
+     * Returns the tables that the statement may name.
      *
      * @param database the current database, or an empty string if that is not known
      */
-    public Predicate<TableName> names(String database, Map<String, String> parameters) {
+    public NamedTables names(String database, Map<String, String> parameters) {
         List<Token> resolved = new ArrayList<>();
         // The tables that a replacement's definition reads stay as they are.
         for (int at = 0; !tokens.get(at).isEnd() && !startsReplacementsDefinition(at); at++) {
@@ -124,9 +123,7 @@ public final class ScannedStatement {
             tables.add(new TableName(qualifier, resolved.get(at).text()));
         }
         boolean isOfDatabase = tokens.has(1, "DATABASE") || tokens.has(1, "TABLES") || tokens.has(1, "ALL", "TABLES");
-        return table -> isOfDatabase
-                ? tables.contains(new TableName(database, table.database()))
-                : tables.contains(table) || tables.contains(new TableName("", table.table()));
+        return new NamedTables(tables, database, isOfDatabase);
     }
 
     private boolean startsReplacementsDefinition(int at) {
