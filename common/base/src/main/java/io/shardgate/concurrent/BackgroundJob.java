@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  *   <li>Two steps of one job never run at once.
  *   <li>Any number of wakes during a step cause exactly one more step, so no wake is lost.
  *   <li>A step that throws is logged, and runs again a second later.
- *   <li>An idle job holds no thread.
+ *   <li>An idle job holds no thread, and a busy one lets waiting tasks go first between its steps.
  * </ul>
  */
 public final class BackgroundJob implements AutoCloseable {
@@ -35,7 +35,11 @@ public final class BackgroundJob implements AutoCloseable {
     private final Scheduler scheduler;
     private final Step step;
     private @Nullable Future<?> timer;
-    private boolean running;
+
+    /** Whether the scheduler has a task of this job, which may still wait for a thread. */
+    private boolean submitted;
+
+    private boolean stepping;
     private boolean woken;
     private boolean closed;
 
@@ -47,10 +51,10 @@ public final class BackgroundJob implements AutoCloseable {
 
     public synchronized void wake() {
         woken = true;
-        if (!running && !closed) {
+        if (!submitted && !closed) {
             try {
                 scheduler.execute(this::run);
-                running = true;
+                submitted = true;
             } catch (OutOfMemoryError noThread) {
                 LOG.warn("{} could not start and will be tried again: {}", name, noThread.toString());
                 cancelTimer();
@@ -69,7 +73,7 @@ public final class BackgroundJob implements AutoCloseable {
     @Override
     public synchronized void close() {
         cancel();
-        Deadline.NEVER.await(this, () -> !running);
+        Deadline.NEVER.await(this, () -> !stepping);
     }
 
     private void run() {
@@ -80,27 +84,37 @@ public final class BackgroundJob implements AutoCloseable {
             } catch (IOException | RuntimeException | Error failure) {
                 LOG.warn("{} failed and will be tried again", name, failure);
             }
-            scheduleNext(delay);
+            if (!endStep(delay)) {
+                return;
+            }
         }
     }
 
     private synchronized boolean beginStep() {
-        running = woken && !closed;
+        stepping = woken && !closed;
+        submitted = stepping;
         woken = false;
-        if (running) {
+        if (stepping) {
             cancelTimer();
-        } else {
-            notifyAll();
         }
-        return running;
+        return stepping;
     }
 
-    private synchronized void scheduleNext(Duration delay) {
+    /** Arranges the next step, and returns whether this thread is to take it. */
+    private synchronized boolean endStep(Duration delay) {
+        stepping = false;
+        notifyAll();
         if (delay.isZero() || delay.isNegative()) {
             woken = true;
         } else if (!woken && !closed && !delay.equals(UNTIL_WOKEN)) {
             timer = scheduler.schedule(delay, this::wake);
         }
+        if (woken && scheduler.hasWaitingTasks()) {
+            submitted = false;
+            wake();
+            return false;
+        }
+        return true;
     }
 
     private void cancelTimer() {

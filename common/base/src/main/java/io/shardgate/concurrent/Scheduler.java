@@ -8,4 +8,9 @@ import java.util.concurrent.Future;
 public interface Scheduler extends Executor {
     /** Runs a task after a delay. The task must not block, because all delayed tasks share one thread. */
     Future<?> schedule(Duration delay, Runnable task);
+
+    /** Whether tasks wait for a thread, in which case a long task should give up its own between its steps. */
+    default boolean hasWaitingTasks() {
+        return false;
+    }
 }

@@ -1,5 +1,6 @@
 package io.shardgate.gateway.clickhouse.delivery;
 
+import io.shardgate.concurrent.BoundedScheduler;
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
@@ -21,6 +22,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +38,12 @@ public final class ClickHouseWriter implements ShardWriter, HeldBatches, AutoClo
     /** A batch is in memory as its pieces' rows, as one block, and as the body. */
     private static final int COPIES_IN_MEMORY = 3;
 
+    private static final int SETTLING_THREADS_PER_DESTINATION = 4;
+
     private final Path root;
     private final Dependencies dependencies;
     private final Map<SealFolder, TableWriter> writers = new LinkedHashMap<>();
+    private final Map<Destination, Scheduler> schedulers = new HashMap<>();
 
     /**
      * What the writers of all tables share.
@@ -58,7 +63,7 @@ public final class ClickHouseWriter implements ShardWriter, HeldBatches, AutoClo
         this.root = root;
         this.dependencies = dependencies;
         for (SealFolder folder : SealFolder.in(root)) {
-            writers.put(folder, new TableWriter(folder, dependencies));
+            writers.put(folder, newWriter(folder));
         }
     }
 
@@ -139,9 +144,16 @@ public final class ClickHouseWriter implements ShardWriter, HeldBatches, AutoClo
     private synchronized TableWriter writerOf(SealFolder folder) throws IOException {
         TableWriter writer = writers.get(folder);
         if (writer == null) {
-            writer = new TableWriter(folder, dependencies);
+            writer = newWriter(folder);
             writers.put(folder, writer);
         }
         return writer;
+    }
+
+    private TableWriter newWriter(SealFolder folder) throws IOException {
+        Scheduler scheduler = schedulers.computeIfAbsent(
+                folder.destination(),
+                destination -> new BoundedScheduler(dependencies.scheduler(), SETTLING_THREADS_PER_DESTINATION));
+        return new TableWriter(folder, dependencies, scheduler);
     }
 }

@@ -3,6 +3,7 @@ package io.shardgate.gateway.clickhouse.delivery;
 import io.shardgate.block.Block;
 import io.shardgate.concurrent.BackgroundJob;
 import io.shardgate.concurrent.Deadline;
+import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ErrorKind;
 import io.shardgate.gateway.clickhouse.delivery.seal.HeldSeal;
@@ -46,7 +47,7 @@ final class TableWriter implements AutoCloseable {
         void run() throws IOException;
     }
 
-    TableWriter(SealFolder folder, ClickHouseWriter.Dependencies shared) throws IOException {
+    TableWriter(SealFolder folder, ClickHouseWriter.Dependencies shared, Scheduler scheduler) throws IOException {
         SealJournal journal = new SealJournal(folder, shared.clock().instant());
         InsertSender sender = shared.senders().to(folder.destination(), folder.table());
         Claims claims = new Claims(shared.retries(), shared.catalog(), shared.clock());
@@ -61,7 +62,7 @@ final class TableWriter implements AutoCloseable {
                 shared.retries(),
                 shared.clock());
         unsettledSince = journal.seal().map(Seal::sealedAt).orElse(null);
-        job = new BackgroundJob("Settling " + folder.path(), shared.scheduler(), this::step);
+        job = new BackgroundJob("Settling " + folder.path(), scheduler, this::step);
     }
 
     /** Takes up what the last run has left. */

@@ -1,6 +1,7 @@
 package io.shardgate.gateway.queue.log;
 
 import io.shardgate.concurrent.BackgroundJob;
+import io.shardgate.concurrent.BoundedScheduler;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
@@ -36,6 +37,9 @@ public final class FsyncScheduler implements AutoCloseable {
 
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
+    /** A checkpoint has an fsync for every queue, and a disk gains little from more than these at once. */
+    private static final int PARALLEL_FSYNCS = 16;
+
     private final Path root;
     private final int journalBytes;
     private final Scheduler scheduler;
@@ -59,7 +63,7 @@ public final class FsyncScheduler implements AutoCloseable {
         this.root = root;
         this.journalBytes = journalBytes;
 
-        this.scheduler = scheduler;
+        this.scheduler = new BoundedScheduler(scheduler, PARALLEL_FSYNCS);
         SharedJournal.replayAll(root);
         rounds = new BackgroundJob("Syncing the queues", scheduler, this::runRounds);
         checkpoints = new BackgroundJob("Clearing the queues' journal", scheduler, this::checkpoint);
