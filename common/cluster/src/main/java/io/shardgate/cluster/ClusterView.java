@@ -49,6 +49,14 @@ public interface ClusterView {
     void onChange(Runnable listener);
 
     /**
+     * As {@link #onChange}, but it may leave out the changes that only create tables or databases. It is for a listener
+     * that goes through all tables, and has nothing to do for a new one.
+     */
+    default void onChangeExceptNewTables(Runnable listener) {
+        onChange(listener);
+    }
+
+    /**
      * A shard's replicas, the live ones first. All senders get the same order, so that replicas seldom race to commit.
      */
     default List<Replica> preferredReplicas(int shard) {

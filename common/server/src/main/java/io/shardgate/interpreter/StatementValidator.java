@@ -38,10 +38,10 @@ public record StatementValidator(ClusterNames clusterNames, int maxColumns) {
     }
 
     static List<DistributedTable> newDistributedTables(Schema before, Schema after) {
-        return after.all(DistributedTable.class).stream()
-                .filter(table -> !(before.tables().get(table.name()) instanceof DistributedTable former
-                        && former.id().equals(table.id())))
-                .toList();
+        return after.all(
+                DistributedTable.class,
+                table -> !(before.tables().get(table.name()) instanceof DistributedTable former
+                        && former.id().equals(table.id())));
     }
 
     /** A table that was created under a higher limit may keep its columns, but may not gain any. */

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * Decides whether a materialized view may have a Distributed table as its source or its target. A view's rows commit
@@ -37,7 +36,7 @@ public final class DistributedViewEnds {
     /** Returns the error for a view whose rows would be on the wrong shard in a cluster of several, if there is one. */
     public static Optional<ShardgateException> misplacement(Schema schema) {
         DistributedViewEnds ends = new DistributedViewEnds(schema);
-        for (MaterializedView view : ends.views()) {
+        for (MaterializedView view : schema.materializedViews()) {
             if (schema.tables().get(view.target()) instanceof DistributedTable target
                     && schema.tables().containsKey(schema.localNameOf(view.source()))
                     && !acceptsAnyShard(target)
@@ -136,12 +135,6 @@ public final class DistributedViewEnds {
         return table.definition().storage().arguments().get(3);
     }
 
-    private List<MaterializedView> views() {
-        return schema.all(Table.class).stream()
-                .flatMap(table -> Stream.ofNullable(table.definition().view()))
-                .toList();
-    }
-
     /** Whether the key, which is over the target's columns, is the one by which the view's source rows are placed. */
     private boolean keepsRowsOnTheirShard(MaterializedView view, Expression key, Table target) {
         LocalTable source = schema.findLocal(schema.localNameOf(view.source())).orElse(null);
@@ -174,7 +167,7 @@ public final class DistributedViewEnds {
                 .filter(each -> each.localTable().equals(table.name())
                         && each.shardingKey().isPresent())
                 .toList();
-        List<MaterializedView> feeders = views().stream()
+        List<MaterializedView> feeders = schema.materializedViews().stream()
                 .filter(view -> schema.localNameOf(view.target()).equals(table.name()))
                 .toList();
         return !(routers.isEmpty() && feeders.isEmpty())

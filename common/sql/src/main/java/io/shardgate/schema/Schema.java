@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -185,12 +186,40 @@ public record Schema(
 
     /** The tables of one class, sorted by database and name. */
     public <T extends Table> List<T> all(Class<T> kind) {
+        return all(kind, table -> true);
+    }
+
+    /** As {@link #all(Class)}, but it sorts only the tables that are wanted. */
+    public <T extends Table> List<T> all(Class<T> kind, Predicate<T> isWanted) {
         return tables.values().stream()
                 .filter(kind::isInstance)
                 .map(kind::cast)
+                .filter(isWanted)
                 .sorted(Comparator.comparing((T table) -> table.name().database())
                         .thenComparing(table -> table.name().table()))
                 .toList();
+    }
+
+    /** The materialized views, sorted by database and name. */
+    public List<MaterializedView> materializedViews() {
+        return all(Table.class, table -> table.definition().view() != null).stream()
+                .flatMap(table -> Stream.ofNullable(table.definition().view()))
+                .toList();
+    }
+
+    /** Whether this schema has the very object. A table stays the same object until it is changed. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean has(Table table) {
+        return tables.get(table.name()) == table;
+    }
+
+    /** Whether this schema is the earlier one, except perhaps for new databases and tables. */
+    public boolean onlyAddsTo(Schema earlier) {
+        return upgradedAt == earlier.upgradedAt
+                && history.equals(earlier.history)
+                && databases.containsAll(earlier.databases)
+                && shardTables.equals(earlier.shardTables)
+                && earlier.tables.values().stream().allMatch(this::has);
     }
 
     public void checkDatabase(String database) {

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.shardgate.binary.FormatVersion;
 import io.shardgate.binary.VersionedJsonCodec;
-import io.shardgate.error.ErrorCode;
 import io.shardgate.schema.column.ColumnHistory;
 import io.shardgate.schema.column.ColumnIds;
 import io.shardgate.schema.history.InactiveTable;
@@ -18,22 +17,13 @@ import io.shardgate.sql.ast.ColumnDefinition;
 import io.shardgate.sql.ast.Statement;
 import io.shardgate.sql.ast.TableName;
 import io.shardgate.sql.parser.SqlParser;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,14 +34,26 @@ public final class SchemaCodec {
     private static final VersionedJsonCodec<StoredTable> TABLE_FORMAT =
             new VersionedJsonCodec<>("A table", 1, StoredTable.class);
 
+    /** The tables must come last, because {@link EncodedSchema} puts its pages at the end of the document. */
     record StoredSchema(
             long version,
             long upgradedAt,
             List<String> databases,
-            List<StoredTable> tables,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            StoredHistory history) {}
+            StoredHistory history,
+
+            List<StoredTable> tables) {
+        Schema restore(Map<TableName, Table> compiled) {
+            return new Schema(
+                    version,
+                    upgradedAt,
+                    new TreeSet<>(databases),
+                    compiled,
+                    Map.of(),
+                    history == null ? SchemaHistory.NONE : history.restore());
+        }
+    }
 
     /** A {@link SchemaHistory}, with lists in place of its map. A schema that has none leaves it out. */
     record StoredHistory(
@@ -124,46 +126,15 @@ public final class SchemaCodec {
 
     private SchemaCodec() {}
 
+    /** Encodes a schema from scratch. {@link EncodedSchema} does it for less, given an earlier version. */
     public static byte[] encode(Schema schema) {
-        List<StoredTable> tables =
-                schema.all(Table.class).stream().map(SchemaCodec::store).toList();
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(format(schema.format())
-                    .write(new StoredSchema(
-                            schema.version(),
-                            schema.upgradedAt(),
-                            List.copyOf(schema.databases()),
-                            tables,
-                            schema.history().equals(SchemaHistory.NONE) ? null : StoredHistory.of(schema.history()))));
-        } catch (IOException impossible) {
-            throw new UncheckedIOException(impossible);
-        }
-        return bytes.toByteArray();
+        return GzipMember.compress(write(
+                schema, schema.all(Table.class).stream().map(SchemaCodec::store).toList()));
     }
 
     /** Decodes a schema. Tables that are unchanged since the {@code known} version are not compiled again. */
     public static Schema decode(byte[] bytes, Schema known) {
-        StoredSchema stored;
-        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(bytes))) {
-            stored = format(FormatVersion.LATEST).read(in.readAllBytes());
-        } catch (IOException damaged) {
-            throw ErrorCode.CORRUPTED_DATA.exception("The schema is damaged: " + damaged.getMessage(), damaged);
-        }
-        Map<StoredTable, Table> compiled = new HashMap<>();
-        known.tables().values().forEach(table -> compiled.put(store(table), table));
-        Map<TableName, Table> tables = new HashMap<>();
-        for (StoredTable each : stored.tables()) {
-            Table table = compiled.computeIfAbsent(each, SchemaCodec::restore);
-            tables.put(table.name(), table);
-        }
-        return new Schema(
-                stored.version(),
-                stored.upgradedAt(),
-                new TreeSet<>(stored.databases()),
-                tables,
-                Map.of(),
-                stored.history() == null ? SchemaHistory.NONE : stored.history().restore());
+        return EncodedSchema.of(known).decode(bytes).schema();
     }
 
     /** Encodes one table with its ID and history, as JSON. */
@@ -173,6 +144,29 @@ public final class SchemaCodec {
 
     public static Table decodeTable(String encoded) {
         return restore(TABLE_FORMAT.read(encoded.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    /** The JSON of a schema, with these tables in place of its own. */
+    static byte[] write(Schema schema, List<StoredTable> tables) {
+        return format(schema.format())
+                .write(new StoredSchema(
+                        schema.version(),
+                        schema.upgradedAt(),
+                        List.copyOf(schema.databases()),
+                        schema.history().equals(SchemaHistory.NONE) ? null : StoredHistory.of(schema.history()),
+                        tables));
+    }
+
+    static StoredSchema read(byte[] json) {
+        return format(FormatVersion.LATEST).read(json);
+    }
+
+    static byte[] writeElements(List<StoredTable> tables) {
+        return TABLE_FORMAT.writeElements(tables);
+    }
+
+    static List<StoredTable> readElements(byte[] json) {
+        return TABLE_FORMAT.readElements(json);
     }
 
     private static VersionedJsonCodec<StoredSchema> format(int version) {
@@ -185,7 +179,7 @@ public final class SchemaCodec {
                 new UUID(0, 0), createStatement, Map.of(), 0, null, null, null, null, false, null, 0, null));
     }
 
-    private static StoredTable store(Table table) {
+    static StoredTable store(Table table) {
         TableDefinition definition = table.definition();
         TableHistory history = definition.history();
         return new StoredTable(
@@ -205,7 +199,7 @@ public final class SchemaCodec {
                 history.firstName());
     }
 
-    private static Table restore(StoredTable stored) {
+    static Table restore(StoredTable stored) {
         Statement statement = SqlParser.statement(stored.sql());
         if (statement instanceof Statement.CreateView view) {
             return Table.of(new TableDefinition(

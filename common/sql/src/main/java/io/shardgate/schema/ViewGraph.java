@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * The graph of a schema's materialized views, with an edge from each view's source table to its target. Views run on
@@ -28,9 +27,7 @@ public final class ViewGraph {
 
     public ViewGraph(Schema schema) {
         this.schema = schema;
-        bySource = schema.all(Table.class).stream()
-                .flatMap(table -> Stream.ofNullable(table.definition().view()))
-                .collect(groupingBy(view -> schema.localNameOf(view.source())));
+        bySource = schema.materializedViews().stream().collect(groupingBy(view -> schema.localNameOf(view.source())));
     }
 
     public List<MaterializedView> viewsOn(TableName source) {

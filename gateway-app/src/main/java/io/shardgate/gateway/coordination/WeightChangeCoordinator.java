@@ -70,7 +70,7 @@ public final class WeightChangeCoordinator implements AutoCloseable {
     }
 
     public void start() {
-        cluster.onChange(job::wake);
+        cluster.onChangeExceptNewTables(job::wake);
     }
 
     /** Waits until no change of the weights is under way, so that a gateway that brings new ones starts with them. */

@@ -83,8 +83,8 @@ public final class ReplicationService implements AutoCloseable {
         store.cluster().onChange(() -> {
             following.wake();
             fetching.wake();
-            fetchingIds.wake();
         });
+        store.cluster().onChangeExceptNewTables(fetchingIds::wake);
     }
 
     public List<String> problems() {

@@ -41,11 +41,11 @@ public final class DedupWindowMaintenance {
         this.gateways = gateways;
     }
 
-    /** Starts the job. It also runs at every change of the schema, which may have made a window smaller. */
+    /** Starts the job. It also runs when a table changes, which may have made its window smaller. */
     public BackgroundJob start(Scheduler scheduler) {
         BackgroundJob job = new BackgroundJob(
                 "Maintenance of the " + store.name() + " tables' dedup windows", scheduler, this::step);
-        store.cluster().onChange(job::wake);
+        store.cluster().onChangeExceptNewTables(job::wake);
         return job;
     }
 

@@ -10,6 +10,7 @@ import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.EncodedSchema;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaCodec;
 import io.shardgate.store.Catalog;
@@ -55,6 +56,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     private final BackgroundJob clockChecks;
     private final Watcher watcher;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private final ChangeCounter otherChanges = new ChangeCounter();
     private final AtomicLong connectionChanges = new AtomicLong();
     private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
 
@@ -227,6 +229,17 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
     }
 
     @Override
+    public void onChangeExceptNewTables(Runnable listener) {
+        AtomicLong seen = new AtomicLong(-1);
+        onChange(() -> {
+            long count = otherChanges.count();
+            if (seen.getAndSet(count) != count) {
+                listener.run();
+            }
+        });
+    }
+
+    @Override
     public void close() {
         job.close();
         clockChecks.close();
@@ -234,6 +247,10 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
 
     Instant now() {
         return clock.instant();
+    }
+
+    EncodedSchema encodedSchema() {
+        return schema.encoded();
     }
 
     TypeCheckOwners typeChecks() {
@@ -281,6 +298,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
             // A process that has just joined may be the one whose clock was lacking.
             clockChecks.wake();
         }
+        otherChanges.observe(connection, current, live, schema.current());
         listeners.forEach(Runnable::run);
         return schemaNode;
     }
@@ -297,6 +315,7 @@ public final class ClusterMembership implements ClusterView, AutoCloseable {
             return copy.failure().isPresent() ? RETRY_DELAY : BackgroundJob.UNTIL_WOKEN;
         } catch (ShardgateException problem) {
             refreshedOnConnection = -1;
+            otherChanges.forget();
             failure = problem;
             if (earlier == null || !earlier.message().equals(problem.message())) {
                 LOG.warn(problem.message());

@@ -5,6 +5,7 @@ import io.shardgate.cluster.zookeeper.ZnodeStore;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.schema.EncodedSchema;
 import io.shardgate.schema.Schema;
 import io.shardgate.schema.SchemaCodec;
 import java.time.Duration;
@@ -68,15 +69,16 @@ public final class DdlExecutor {
     /** Tries to store the change. Returns the resulting schema, or null if another change was stored first. */
     private @Nullable Schema attempt(UnaryOperator<Schema> change) {
         Optional<ZnodeStore.Znode> node = membership.refresh();
-        Schema before = node.map(stored -> SchemaCodec.decode(stored.data(), membership.schema()))
-                .orElse(Schema.INITIAL);
+        EncodedSchema current = node.map(stored -> membership.encodedSchema().decode(stored.data()))
+                .orElseGet(() -> EncodedSchema.of(Schema.INITIAL));
+        Schema before = current.schema();
         Schema after = change.apply(before);
         if (after.version() == before.version()) {
             return before;
         }
         after = after.withHistory(after.history().dated(membership.now()));
         int dropped = after.history().dropped().size();
-        byte[] encoded = SchemaCodec.encode(after);
+        byte[] encoded = current.encode(after, CuratorZnodeStore.MAX_DATA_BYTES);
         // Dropped tables give way early, so that they never keep a statement from being stored.
         while (encoded.length > CuratorZnodeStore.MAX_DATA_BYTES
                 && !after.history().dropped().isEmpty()) {
@@ -87,7 +89,7 @@ public final class DdlExecutor {
             throw ErrorCode.LIMIT_EXCEEDED.exception("The schema would not fit in ZooKeeper's 1 MB, even compressed");
         }
         // Decode it as a test, because no process could follow the cluster past a schema that it cannot read.
-        SchemaCodec.decode(encoded, before);
+        current.decode(encoded);
         if (after.history().dropped().size() < dropped) {
             LOG.warn(
                     "The schema is full, so the {} tables that were dropped first can no longer be undropped",

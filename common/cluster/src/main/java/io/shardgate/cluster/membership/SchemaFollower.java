@@ -2,8 +2,8 @@ package io.shardgate.cluster.membership;
 
 import io.shardgate.cluster.zookeeper.ZnodeStore.Znode;
 import io.shardgate.error.ErrorCode;
+import io.shardgate.schema.EncodedSchema;
 import io.shardgate.schema.Schema;
-import io.shardgate.schema.SchemaCodec;
 import java.util.Optional;
 import org.apache.zookeeper.Watcher;
 
@@ -11,7 +11,7 @@ import org.apache.zookeeper.Watcher;
 final class SchemaFollower {
     private final ClusterMetadataStore store;
     private final LocalMetadataCopy copy;
-    private volatile Schema schema;
+    private volatile EncodedSchema schema;
 
     /** The ZooKeeper transaction that wrote the znode which was decoded last. */
     private long decodedZxid;
@@ -19,10 +19,14 @@ final class SchemaFollower {
     SchemaFollower(ClusterMetadataStore store, LocalMetadataCopy copy, Schema initial) {
         this.store = store;
         this.copy = copy;
-        schema = initial;
+        schema = EncodedSchema.of(initial);
     }
 
     Schema current() {
+        return schema.schema();
+    }
+
+    EncodedSchema encoded() {
         return schema;
     }
 
@@ -34,12 +38,14 @@ final class SchemaFollower {
     }
 
     private void adopt(Znode znode) {
-        Schema stored = SchemaCodec.decode(znode.data(), schema);
-        if (stored.version() < schema.version()) {
-            throw ErrorCode.KEEPER_EXCEPTION.exception("ZooKeeper has gone back from version " + schema.version()
-                    + " of the schema to version " + stored.version());
+        EncodedSchema stored = schema.decode(znode.data());
+        long known = current().version();
+        long version = stored.schema().version();
+        if (version < known) {
+            throw ErrorCode.KEEPER_EXCEPTION.exception(
+                    "ZooKeeper has gone back from version " + known + " of the schema to version " + version);
         }
-        if (stored.version() > schema.version()) {
+        if (version > known) {
             copy.saveSchema(znode.data());
             schema = stored;
         }

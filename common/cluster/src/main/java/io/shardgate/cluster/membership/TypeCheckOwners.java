@@ -27,6 +27,9 @@ final class TypeCheckOwners {
     /** The ID of the table of each statement here that may have a check. */
     private final List<UUID> running = new CopyOnWriteArrayList<>();
 
+    /** The latest version that is known to have no check, and so needs no search at each refresh. */
+    private long versionWithoutChecks = -1;
+
     TypeCheckOwners(ClusterMetadataStore store, SchemaFollower schema, UUID self) {
         this.store = store;
         this.schema = schema;
@@ -46,7 +49,15 @@ final class TypeCheckOwners {
     /** Returns the schema's latest znode. */
     Optional<Znode> endAbandoned(Optional<Znode> schemaZnode, Set<UUID> live, Watcher watcher) {
         Schema current = schema.current();
-        Table table = current.tables().values().stream()
+        if (current.version() == versionWithoutChecks) {
+            return schemaZnode;
+        }
+        List<Table> checked =
+                current.all(Table.class, each -> each.columns().history().check() != null);
+        if (checked.isEmpty()) {
+            versionWithoutChecks = current.version();
+        }
+        Table table = checked.stream()
                 .filter(each -> isAbandoned(each, live))
                 .min(Comparator.comparing(Table::id))
                 .orElse(null);

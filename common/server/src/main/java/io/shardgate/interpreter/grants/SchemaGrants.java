@@ -82,7 +82,7 @@ public record SchemaGrants(User user) {
 
     /** Checks the tables of one schema that the other lacks, or has in another form. */
     private void checkMissingFrom(Schema other, Schema schema) {
-        for (Table table : schema.all(Table.class)) {
+        for (Table table : schema.all(Table.class, each -> !other.has(each))) {
             Table counterpart = other.tables().get(table.name());
             if (counterpart == null || !counterpart.definition().equals(table.definition())) {
                 if (!user.sees(table.name())) {
