@@ -23,11 +23,13 @@ import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +50,13 @@ public final class SenderSupervisor implements AutoCloseable {
     private final Scheduler scheduler;
     private final SendSwitches switches;
     private final Map<Outbox, QueueSender> senders = new ConcurrentHashMap<>();
+    private final Map<DestinationPool.Key, DestinationPool> pools = new ConcurrentHashMap<>();
+
+    /** The outboxes whose senders have found that they are no longer wanted, and wait for the reconciler. */
+    private final Set<Outbox> outdated = ConcurrentHashMap.newKeySet();
+
     private final Set<Integer> shardsBeingRetried = ConcurrentHashMap.newKeySet();
+    private final AtomicLong wokenAtVersion = new AtomicLong(-1);
     private final BackgroundJob reconciler;
     private boolean isReconciling;
 
@@ -60,7 +68,12 @@ public final class SenderSupervisor implements AutoCloseable {
 
         @Override
         public boolean isCurrent(Outbox outbox) {
-            return destinationsOf(outbox.queue()).contains(outbox.replica());
+            boolean isCurrent = destinationsOf(outbox.queue()).contains(outbox.replica());
+            if (!isCurrent) {
+                outdated.add(outbox);
+                reconciler.wake();
+            }
+            return isCurrent;
         }
 
         @Override
@@ -75,7 +88,7 @@ public final class SenderSupervisor implements AutoCloseable {
 
         @Override
         public void awaitSettled(Outbox outbox) {
-            epochs.awaitSettled(outbox.queue().key().epoch());
+            poolOf(outbox).awaitReady();
         }
 
         @Override
@@ -113,7 +126,14 @@ public final class SenderSupervisor implements AutoCloseable {
         this.scheduler = scheduler;
         dependencies = new BatchSender.Dependencies(writer, cluster, receipts, memory, clock);
         reconciler = new BackgroundJob("Arranging the queues' senders", scheduler, () -> {
+            Set<Outbox> waiting = Set.copyOf(outdated);
             reconcile();
+            if (outdated.removeAll(waiting)) {
+                // A sender that is still there is wanted again.
+                running().stream()
+                        .filter(sender -> waiting.contains(sender.outbox()))
+                        .forEach(QueueSender::wake);
+            }
             for (ShardQueue queue : queues.all()) {
                 queue.freeIfQuiet();
             }
@@ -130,8 +150,11 @@ public final class SenderSupervisor implements AutoCloseable {
         });
         cluster.onChange(() -> {
             startDropped();
+            wakeBlockedIfSchemaIsNew();
+        });
+        cluster.onChangeExceptNewTables(() -> {
             reconciler.wake();
-            wakeAll();
+            wakeBlocked();
         });
         startDropped();
         reconciler.wake();
@@ -175,6 +198,41 @@ public final class SenderSupervisor implements AutoCloseable {
             }
         }
         return running();
+    }
+
+    /**
+     * Wakes the senders that a change of the cluster may help: those that back off, and those with parked pieces. They
+     * are sorted so that the simulation can repeat a run.
+     */
+    private void wakeBlocked() {
+        senders.values().stream()
+                .filter(sender -> sender.outbox().parkedBytes() > 0
+                        || sender.failureState().failures() > 0)
+                .sorted(Comparator.comparing(QueueSender::toString))
+                .forEach(QueueSender::wake);
+    }
+
+    private void wakeBlockedIfSchemaIsNew() {
+        // A gateway without senders may not know a schema yet.
+        if (!senders.isEmpty()) {
+            long version = cluster.schema().version();
+            if (wokenAtVersion.getAndSet(version) != version) {
+                wakeBlocked();
+            }
+        }
+    }
+
+    private DestinationPool poolOf(Outbox outbox) {
+        return pools.computeIfAbsent(
+                DestinationPool.Key.of(outbox),
+                key -> new DestinationPool(key, dependencies.writer(), epochs, scheduler));
+    }
+
+    private QueueSender newSender(Outbox outbox) {
+        DestinationPool pool = poolOf(outbox);
+        BatchSender.Dependencies throughPool = new BatchSender.Dependencies(
+                pool, cluster, dependencies.receipts(), dependencies.memory(), dependencies.clock());
+        return new QueueSender(outbox, throughPool, senderContext, pool.scheduler());
     }
 
     private void startDropped() {
@@ -242,9 +300,8 @@ public final class SenderSupervisor implements AutoCloseable {
                         .forEach(this::stop);
                 queue.setDestinations(wanted);
                 queue.outboxes()
-                        .forEach(outbox -> senders.computeIfAbsent(
-                                        outbox, own -> new QueueSender(own, dependencies, senderContext, scheduler))
-                                .wake());
+                        .forEach(outbox ->
+                                senders.computeIfAbsent(outbox, this::newSender).wake());
             }
         }
     }

@@ -16,12 +16,14 @@ import io.shardgate.gateway.queue.QueueStore;
 import io.shardgate.gateway.queue.parking.ParkedPiece;
 import io.shardgate.gateway.routing.EpochTracker;
 import io.shardgate.schema.DistributedTable;
+import io.shardgate.sql.ast.TableName;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -134,6 +136,64 @@ class QueueSenderTest {
             assertThat(shards.ids()).containsExactly(List.of(1L), List.of(2L), List.of(1L));
             assertThat(sender().outbox().parked().list()).isEmpty();
         });
+    }
+
+    @Test
+    void manyTablesShareAFewThreads() {
+        run(() -> {
+            shards.setLatency(Duration.ofMillis(300));
+            enqueueInTables(100);
+            senders.switchSends(null, false);
+            pause(200);
+            assertThat(shards.requests()).hasSize(DestinationPool.THREADS);
+
+            pause(3000);
+            assertThat(shards.requests()).hasSize(100);
+        });
+    }
+
+    @Test
+    void tablesThatHangDoNotStopTheOthers() {
+        run(() -> {
+            int hanging = DestinationPool.THREADS + 2;
+            shards.answerWith(piece -> {
+                pause(shards.requests().size() <= hanging ? 60_000 : 0);
+                return FakeShards.STORED;
+            });
+            enqueueInTables(40);
+            senders.switchSends(null, false);
+            pause(5000);
+
+            assertThat(senders.all())
+                    .filteredOn(sender -> sender.outbox().unsentRecords() > 0)
+                    .hasSize(hanging);
+        });
+    }
+
+    @Test
+    void aShardThatHangsFailsAllFlushesAfterOneTimeout() {
+        run(() -> {
+            shards.setLatency(Duration.ofSeconds(5));
+            shards.answerWith(piece -> FakeShards.UNKNOWN);
+            enqueueInTables(60);
+            List<Future<Boolean>> flushes =
+                    senders.all().stream().map(sender -> sender.flush(2)).toList();
+            pause(10_000);
+
+            assertThat(flushes).allMatch(Future::isDone);
+            assertThatThrownBy(() -> Deadline.NEVER.await(flushes.get(59))).hasMessageContaining("No answer");
+        });
+    }
+
+    /** Stops all sends, and queues a piece in each of this many new tables. */
+    private void enqueueInTables(int count) throws IOException {
+        senders.switchSends(null, true);
+        for (int number = 1; number <= count; number++) {
+            cluster.run("CREATE TABLE t" + number + " AS events");
+            QueueFixtures.insert(
+                    queues, (DistributedTable) cluster.schema().table(new TableName("default", "t" + number)), number);
+        }
+        pause(1000);
     }
 
     private void run(FakeMachine.Scenario scenario) {
