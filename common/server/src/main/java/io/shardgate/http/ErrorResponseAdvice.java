@@ -2,7 +2,6 @@ package io.shardgate.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Suppliers;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -16,7 +15,6 @@ import io.shardgate.protocol.HttpStatuses;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,10 +39,10 @@ public class ErrorResponseAdvice {
     private final Meter.MeterProvider<Counter> failures;
 
     /** Tomcat needs this advice before the rest of the process exists. */
-    private final Supplier<RequestTracking> tracking;
+    private final ObjectProvider<RequestTracking> tracking;
 
     ErrorResponseAdvice(MeterRegistry meters, ObjectProvider<RequestTracking> tracking) {
-        this.tracking = Suppliers.memoize(tracking::getObject);
+        this.tracking = tracking;
         failures = Counter.builder("shardgate.http.failures")
                 .description("Requests that were answered with an error")
                 .withRegistry(meters);
@@ -58,7 +56,12 @@ public class ErrorResponseAdvice {
             return null;
         }
         ShardgateException failure = ShardgateException.of(thrown);
-        tracking.get().failed(request, failure);
+        try {
+            tracking.ifAvailable(log -> log.failed(request, failure));
+        } catch (RuntimeException bug) {
+            // A handler that throws leaves the response as it is, and a filter's refusal would go out as an empty 200.
+            LOG.error("A failed request could not be logged", bug);
+        }
         return answer(failure, request.getRequestURI());
     }
 

@@ -1,7 +1,6 @@
 package io.shardgate.gateway.clickhouse.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.shardgate.concurrent.MemoryBudget;
 import io.shardgate.format.registry.InputFormat;
@@ -193,7 +192,7 @@ class TokenDeliveryTest {
             assertThat(servers.at(1).ids).hasSize(3);
             assertThat(servers.at(2).ids).hasSize(rows);
             assertThat(next.stats.warning().orElseThrow().text()).contains("offsets 0 to 5 at shard 2");
-            assertThatThrownBy(() -> decide(reason, decision)).hasMessageContaining("No Kafka partition");
+            assertThat(decisions.decide(idIn(reason), decision)).isFalse();
         });
     }
 
@@ -410,9 +409,13 @@ class TokenDeliveryTest {
     }
 
     private void decide(String reason, Decision decision) {
+        assertThat(decisions.decide(idIn(reason), decision)).isTrue();
+    }
+
+    private static String idIn(String reason) {
         Matcher route = Pattern.compile("/api/v1/kafka/paused/(\\w+)/").matcher(reason);
         assertThat(route.find()).as(reason).isTrue();
-        assertThat(decisions.decide(route.group(1), decision)).isTrue();
+        return route.group(1);
     }
 
     private void assertStoredOnce(long ids) {
