@@ -230,6 +230,7 @@ test("failures are listed by user and table, and skipped rows can be read, downl
   const failure = ui.panel("Failures").getByRole("row", { name: /^team .*team\.orders/ });
   await expect(failure.getByRole("cell").nth(3)).toHaveText("2");
   await expect(failure).toContainText("CANNOT_PARSE");
+  await expect(ui.panel("Failures")).not.toContainText("Not signed in");
 
   const skipped = ui.panel("Skipped rows");
   await expect(skipped).toContainText("4 bad rows");

@@ -92,7 +92,7 @@ export class Actions {
       if (kept > 0) {
         throw new Failure(`${outcome}, and kept ${count(kept, "piece")}. ${reason}`, response.status);
       }
-      return `${outcome}.`;
+      return rows < group.rows ? `${outcome}. The others have landed or been refused anew since.` : `${outcome}.`;
     });
   }
 

@@ -83,6 +83,10 @@ public final class RequestTracking implements HandlerInterceptor {
             return;
         }
         Map<String, String> parameters = parametersOf(request);
+        if (failure.code() == ErrorCode.AUTHENTICATION_FAILED && isBrowser(request) && !hasCredentials(request, parameters)) {
+            // A browser sends its credentials only once it has been asked for them, so nothing has failed yet.
+            return;
+        }
         StatementFacts statement = statementOf(request, parameters);
         if (statement != null) {
             processes.refused(originOf(request, queryIdOf(request, parameters)), statement, failure);
@@ -146,7 +150,11 @@ public final class RequestTracking implements HandlerInterceptor {
         return given == null || given.isEmpty() ? QueryOrigin.newQueryId() : given;
     }
 
-    /** A browser's first request has none, and is no failed login. */
+    private static boolean isBrowser(HttpServletRequest request) {
+        String agent = request.getHeader(HttpHeaders.USER_AGENT);
+        return agent != null && agent.startsWith("Mozilla/");
+    }
+
     private static boolean hasCredentials(HttpServletRequest request, Map<String, String> parameters) {
         return parameters.containsKey("user")
                 || parameters.containsKey("password")
