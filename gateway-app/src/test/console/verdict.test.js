@@ -75,6 +75,7 @@ test("a minute without rows is idle", () => {
   const samples = [{ ...SAMPLE, time: NOW - 60_000 }];
   check(["good", "Ready, and idle"], ({ overview }) => {
     overview.samples = samples;
+    overview.gateways = [{ name: "g1", error: null, samples, troubles: [] }];
   });
 });
 

@@ -33,6 +33,13 @@ export function ingestRate(overview) {
 }
 
 /**
+ * The sum of the gateways' own rates. The summed samples wait for the slowest gateway, and so are a few seconds older.
+ *
+ * @param {Overview} overview
+ */
+export const totalIngestRate = ({ gateways, time }) => sum(gateways, ({ samples }) => ingestRate({ samples, time }));
+
+/**
  * Cuts the samples where the gateway took none, so that no line is drawn across a restart.
  *
  * @param {Sample[]} samples

@@ -9,7 +9,7 @@
 import { backEndOf } from "./back-ends.js";
 import { findingsOf } from "./findings.js";
 import { count, rowsPerSecond } from "./format.js";
-import { hasSamples, ingestRate, MINUTE_MS, recent } from "./samples.js";
+import { hasSamples, MINUTE_MS, recent, totalIngestRate } from "./samples.js";
 
 /**
  * @param {State} state
@@ -24,7 +24,8 @@ export function verdictOf(state) {
     return { tone: "neutral", headline: "Connecting…", summary: "Waiting for the gateway's answer.", findings: [] };
   }
   const findings = findingsOf(state, overview);
-  const isActive = recent(overview, MINUTE_MS).some((sample) => sample.rowsPerSecond > 0);
+  const isActive =
+    totalIngestRate(overview) > 0 || recent(overview, MINUTE_MS).some((sample) => sample.rowsPerSecond > 0);
   const intake = intakeOf(overview, isActive);
   const activity = isActive ? "Flowing" : hasSamples(overview) ? "Idle" : "Running";
   if (findings.length > 0) {
@@ -63,7 +64,7 @@ function intakeOf(overview, isActive) {
   if (!hasSamples(overview)) {
     return "";
   }
-  const rate = ingestRate(overview);
+  const rate = totalIngestRate(overview);
   return rate > 0 ? `Accepting ${rowsPerSecond(rate)}.` : `${isActive ? "Rows" : "No rows"} came in the last minute.`;
 }
 

@@ -10,7 +10,7 @@ import { max, queueTotal } from "../collections.js";
 import { queueCondition } from "../conditions.js";
 import { h } from "../dom.js";
 import { bytes, count, duration, plural, rate } from "../format.js";
-import { hasSamples, ingestRate, MINUTE_MS, stretches } from "../samples.js";
+import { hasSamples, MINUTE_MS, stretches, totalIngestRate } from "../samples.js";
 
 /** @type {Series} */
 const INGEST = {
@@ -37,7 +37,7 @@ export function chartsView(overview) {
   const pieces = queueTotal(queues, (queue) => queue.dataFiles);
   const age = duration(max(queues, (queue) => queue.oldestAgeSeconds));
   const { tone } = queueCondition(queues);
-  const now = ingestRate(overview);
+  const now = totalIngestRate(overview);
   return (
     hasSamples(overview) && [
       chart(overview, INGEST, {

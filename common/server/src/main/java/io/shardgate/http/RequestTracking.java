@@ -83,7 +83,9 @@ public final class RequestTracking implements HandlerInterceptor {
             return;
         }
         Map<String, String> parameters = parametersOf(request);
-        if (failure.code() == ErrorCode.AUTHENTICATION_FAILED && isBrowser(request) && !hasCredentials(request, parameters)) {
+        if (failure.code() == ErrorCode.AUTHENTICATION_FAILED
+                && isBrowser(request)
+                && !hasCredentials(request, parameters)) {
             // A browser sends its credentials only once it has been asked for them, so nothing has failed yet.
             return;
         }
