@@ -5,8 +5,12 @@ import java.util.HexFormat;
 
 /** Classifies and scans ASCII text in byte arrays, without allocating. */
 public final class Ascii {
+    /** The bits that are set in a word only if it has bytes outside ASCII. */
+    public static final long HIGH_BITS = 0x8080808080808080L;
+
     private static final long HUGE_EXPONENT = 1L << 40;
-    private static final long ZEROS = 0x3030303030303030L;
+    private static final long ONES = 0x0101010101010101L;
+    private static final long ZEROS = '0' * ONES;
     private static final int[] POWERS_OF_TEN = {1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000};
 
     private Ascii() {}
@@ -22,6 +26,23 @@ public final class Ascii {
     /** The value of a hexadecimal digit, or -1. */
     public static int hexValue(int b) {
         return b >= 0 && HexFormat.isHexDigit(b) ? HexFormat.fromHexDigit(b) : -1;
+    }
+
+    /** The offset of the first such character, or {@code to}. It searches eight bytes at a time. */
+    public static int indexOf(byte[] text, int from, int to, char wanted) {
+        for (int at = from; at < to; at += Long.BYTES) {
+            long found = firstMatch(LittleEndian.read(text, at, Math.min(Long.BYTES, to - at)), wanted);
+            if (found != 0) {
+                return Math.min(to, at + (Long.numberOfTrailingZeros(found) >>> 3));
+            }
+        }
+        return to;
+    }
+
+    /** Returns a mask whose lowest set bit is in the word's first such character. Higher bits are meaningless. */
+    public static long firstMatch(long word, char wanted) {
+        long differences = word ^ (wanted * ONES);
+        return (differences - ONES) & ~differences & HIGH_BITS;
     }
 
     public static int skipSpaces(byte[] text, int from, int to) {
@@ -145,6 +166,6 @@ public final class Ascii {
 
     /** Returns a mask whose lowest set bit is in the first byte that is no digit. Higher bits are meaningless. */
     private static long nonDigits(long word) {
-        return ((word - ZEROS) | (word + 0x4646464646464646L)) & 0x8080808080808080L;
+        return ((word - ZEROS) | (word + 0x4646464646464646L)) & HIGH_BITS;
     }
 }

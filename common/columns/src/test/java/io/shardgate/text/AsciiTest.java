@@ -9,6 +9,17 @@ class AsciiTest {
     private static final String DIGITS = "908172635445362718";
 
     @Test
+    void findsTheFirstCharacterOnlyWithinAnyRange() {
+        String text = "ab]\\cdefghijk\\]lmnopqrstuvw\\";
+        for (int from = 0; from <= text.length(); from++) {
+            for (int to = from; to <= text.length(); to++) {
+                int expected = text.substring(0, to).indexOf('\\', from);
+                assertThat(Ascii.indexOf(text.getBytes(UTF_8), from, to, '\\')).isEqualTo(expected < 0 ? to : expected);
+            }
+        }
+    }
+
+    @Test
     void readsDigitsOfEveryLengthAndNoticesAnyOtherByteAtAnyPlace() {
         for (int length = 1; length <= DIGITS.length(); length++) {
             for (int at = 0; at < length; at++) {

@@ -24,11 +24,7 @@ public final class JsonEscapes {
      */
     public static void unescape(byte[] text, int from, int to, boolean keepsBadEscapes, TextBuffer into) {
         int plain = from;
-        for (int at = from; at < to; ) {
-            if (text[at] != '\\') {
-                at++;
-                continue;
-            }
+        for (int at = Ascii.indexOf(text, from, to, '\\'); at < to; at = Ascii.indexOf(text, at, to, '\\')) {
             into.append(text, plain, at);
             int letter = LETTERS.indexOf(text[at + 1]);
             if (letter >= 0 || text[at + 1] == '\'') {

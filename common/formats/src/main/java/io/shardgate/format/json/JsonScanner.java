@@ -21,9 +21,6 @@ import io.shardgate.text.json.JsonEscapes;
  */
 final class JsonScanner {
 
-    private static final long ONES = 0x0101010101010101L;
-    private static final long HIGH_BITS = ONES << 7;
-
     byte[] bytes = {};
     int at;
     private int limit;
@@ -123,7 +120,7 @@ final class JsonScanner {
         escaped = false;
         for (int i = at; i < limit; ) {
             long word = InputBuffer.readLong(text, i);
-            long found = firstZeroByte(word ^ ('"' * ONES)) | firstZeroByte(word ^ ('\\' * ONES));
+            long found = Ascii.firstMatch(word, '"') | Ascii.firstMatch(word, '\\');
             if (found == 0) {
                 seen |= word;
                 i += Long.BYTES;
@@ -132,7 +129,7 @@ final class JsonScanner {
             seen |= word & (found ^ (found - 1));
             i += Long.numberOfTrailingZeros(found) >>> 3;
             if (i < limit && text[i] == '"') {
-                ascii = (seen & HIGH_BITS) == 0;
+                ascii = (seen & Ascii.HIGH_BITS) == 0;
                 from = at;
                 to = i;
                 at = i + 1;
@@ -282,10 +279,5 @@ final class JsonScanner {
 
     private static boolean isInWord(byte b) {
         return Ascii.isDigit(b) || ((b | 0x20) >= 'a' && (b | 0x20) <= 'z') || b == '-' || b == '.' || b == '+';
-    }
-
-    /** Returns a mask whose lowest set bit is in the first zero byte of {@code word}. Higher bits are meaningless. */
-    private static long firstZeroByte(long word) {
-        return (word - ONES) & ~word & HIGH_BITS;
     }
 }
