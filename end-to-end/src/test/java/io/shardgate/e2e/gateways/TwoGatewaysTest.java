@@ -212,6 +212,25 @@ class TwoGatewaysTest {
     }
 
     @Test
+    void aDiscardOfSkippedRowsNamesAGatewayThatLeftWithSome() {
+        String skipped = "/api/v1/skipped?database={db}&table=events";
+        SqlClient.checked(Producer.of(second, any.database())
+                .with("input_format_allow_errors_num", 1)
+                .postRows("events", "oops"));
+        String name = nameOf(second);
+        second.close();
+        JsonNode without = Producer.json(any.call("DELETE", skipped));
+        second.start();
+        await().until(() ->
+                first.bean(Gateways.class).answers(second.bean(DataFolder.class).id()));
+        JsonNode with = Producer.json(any.call("DELETE", skipped));
+
+        assertThat(without.get("silentGateways").findValuesAsString("name")).containsExactly(name);
+        assertThat(with.get("silentGateways")).isEmpty();
+        assertThat(with.get("rows").asInt()).isEqualTo(1);
+    }
+
+    @Test
     void namesAGatewayThatHangsOrRunsAnOlderReleaseUntilItIsGivenUp() throws IOException {
         Producer atFirst = Producer.of(first, any.database());
         UUID older = UUID.randomUUID();

@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.type.TypeReference;
 
@@ -24,6 +25,7 @@ final class SkippedRowsOfAllGateways implements SkippedRowArchive {
     /** The console polls the lists, and must not hang with a gateway. */
     private static final Duration LIST_TIMEOUT = Duration.ofSeconds(2);
 
+    private final Gateways gateways;
     private final GatewayCall<Gateways.Nothing, List<SkippedRowTotals>> totals;
     private final GatewayCall<SkippedRowSelection, List<SkippedRowEntry>> list;
     private final GatewayCall<SkippedRowSelection, List<SkippedRowTotals>> discard;
@@ -32,6 +34,7 @@ final class SkippedRowsOfAllGateways implements SkippedRowArchive {
     record Slice(String id, long offset) {}
 
     SkippedRowsOfAllGateways(Gateways gateways, SkippedRowStore own) {
+        this.gateways = gateways;
         totals = gateways.register(
                 "skipped-totals", Gateways.Nothing.class, new TypeReference<>() {}, nothing -> own.totals());
         list = gateways.register("skipped-list", SkippedRowSelection.class, new TypeReference<>() {}, own::list);
@@ -51,9 +54,21 @@ final class SkippedRowsOfAllGateways implements SkippedRowArchive {
         return gathered(list.onAll(selection, LIST_TIMEOUT));
     }
 
+    /** A gateway with empty queues need not answer a call. It may have skipped rows all the same, so it is named here. */
     @Override
     public Gathered<SkippedRowTotals> discard(SkippedRowSelection selection) {
-        return gathered(discard.onAll(selection));
+        Answers<List<SkippedRowTotals>> answers = discard.onAll(selection);
+        Gathered<SkippedRowTotals> gone = gathered(answers);
+        Stream<SilentGateway> leftOut = gateways.others().stream()
+                .filter(other -> answers.each().stream()
+                        .noneMatch(answer -> answer.gateway().id().equals(other.id())))
+                .map(other -> new SilentGateway(
+                        other.name(),
+                        "Gateway " + other.name()
+                                + " has shut down, and its data folder keeps any skipped rows that it had"));
+        return new Gathered<>(
+                gone.items(),
+                Stream.concat(gone.silentGateways().stream(), leftOut).toList());
     }
 
     @Override
