@@ -20,6 +20,7 @@
       <includes>
         <include>jvm.options</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>docs/**</include>
       </includes>
