@@ -28,11 +28,13 @@ import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** Two gateways behind a round-robin proxy, so two requests in a row reach one gateway each. */
+@Tag("slow")
 class TwoGatewaysTest {
     private static LocalCluster cluster;
     private static ClusterMember first;

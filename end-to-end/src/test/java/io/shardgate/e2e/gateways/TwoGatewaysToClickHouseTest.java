@@ -13,10 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two gateways in front of ClickHouse, which know of each other through the ZooKeeper that they share. */
+@Tag("slow")
 class TwoGatewaysToClickHouseTest {
     @RegisterExtension
     final ClickHouseCluster cluster = new ClickHouseCluster();

@@ -22,11 +22,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
 /** A query ends, on the gateway and on the shards, when it is killed or its client leaves. None would end by itself. */
+@Tag("slow")
 class StoppingQueriesTest {
     /** Each shard counts for ever before its first row. */
     private static final String ENDLESS = "SELECT max(n) FROM endless";

@@ -100,7 +100,7 @@ class IdempotencyKeyTest {
 
         assertThat(second.refusalOf("SYSTEM FLUSH DISTRIBUTED events")).hasMessageContaining("used for other rows");
         assertThat(second.get(receipt).path("state").asString()).isEqualTo("parked");
-        assertThat(stored()).containsExactly(0L, 2L);
+        assertThat(IdTable.idsAt(gateway)).containsExactly(0L, 2L);
         JsonNode parked = second.get("/api/v1/parked");
         assertThat(parked.findValuesAsString("rows")).containsExactly("2");
         second.call("DELETE", "/api/v1/parked/" + parked.get(0).path("id").asString());

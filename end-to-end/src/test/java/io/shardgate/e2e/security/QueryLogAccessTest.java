@@ -14,11 +14,13 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.LoggerFactory;
 
 /** Who sees and kills whose statements, and what is logged of those who are not let in. */
+@Tag("slow")
 class QueryLogAccessTest {
     private static final String ENDLESS = "SELECT max(number) FROM system.numbers";
 

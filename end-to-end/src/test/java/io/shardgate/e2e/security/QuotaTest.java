@@ -32,10 +32,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each test has a user of its own. A debt that a test relies on is far longer than the test. */
+@Tag("slow")
 class QuotaTest {
     private static final Map<String, String> QUOTAS = Map.of(
             "free", "rows-per-second=0",

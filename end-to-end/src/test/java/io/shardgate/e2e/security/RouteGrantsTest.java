@@ -15,10 +15,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** An admin of some tables tries every route that the apps have, and learns nothing of the other tables. */
+@Tag("slow")
 class RouteGrantsTest {
     /** These show an admin of all tables something of both teams. */
     private static final List<String> LISTS = List.of(

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.shardgate.e2e.fixture.Producer;
 import java.net.http.HttpResponse;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class SkippedRowAccessTest {
     @RegisterExtension
     final SecuredCluster cluster = new SecuredCluster();

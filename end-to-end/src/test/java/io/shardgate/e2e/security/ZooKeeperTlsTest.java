@@ -23,6 +23,7 @@ import org.apache.zookeeper.server.auth.ProviderRegistry;
 import org.apache.zookeeper.server.auth.X509AuthenticationProvider;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.ssl.DefaultSslBundleRegistry;
@@ -32,6 +33,7 @@ import org.springframework.boot.ssl.jks.JksSslStoreBundle;
 import org.springframework.boot.ssl.jks.JksSslStoreDetails;
 
 /** A real ZooKeeper that speaks only TLS, and wants a client certificate. Its own names only 127.0.0.1. */
+@Tag("slow")
 class ZooKeeperTlsTest {
     private static final String PROVIDER = "zookeeper.authProvider.x509";
 
