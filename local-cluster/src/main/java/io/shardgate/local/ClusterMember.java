@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.config.TcpLifecycle;
 import io.shardgate.error.ErrorCode;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -125,7 +126,10 @@ public final class ClusterMember implements AutoCloseable {
         ConfigurableApplicationContext running = context;
         context = null;
         if (running != null) {
+            MeterRegistry meters = running.getBean(MeterRegistry.class);
             running.close();
+            // Micrometer leaves a listener in Logback, which would keep the whole app alive through its gauges.
+            meters.clear();
         }
     }
 
