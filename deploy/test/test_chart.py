@@ -61,9 +61,9 @@ class ChartTest(StagedTest):
         self.assertNotIn("shardgate-zookeeper", self.namespace.all("statefulsets"))
 
         tls = "zookeeper.connect=outside:2281,zookeeper.caSecret=ca,zookeeper.clientSecret=own"
-        secure = self.helm("template", f"--set={tls}")
-        self.namespace.admit(secure)
-        self.assertIn("--shardgate.zookeeper.bundle=zookeeper", secure)
+        self.helm("upgrade", f"--set=cluster.shards=4,{tls}")
+        for host, pod in self.namespace.pods():
+            self.assertIn("--shardgate.zookeeper.bundle=zookeeper", pod["containers"][0]["args"], host)
 
         self.helm("upgrade", "--set=cluster.shards=4,backup.databases={analytics}")
         self.assertIn("shardgate-backup", self.namespace.all("cronjobs"))

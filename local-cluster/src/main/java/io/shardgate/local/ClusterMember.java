@@ -2,10 +2,10 @@ package io.shardgate.local;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.config.TcpLifecycle;
 import io.shardgate.error.ErrorCode;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
