@@ -48,6 +48,32 @@ class MergeTest {
     }
 
     @Test
+    void repeatingStringsKeepTheirValuesFromTheQueueThroughAMerge() {
+        String rows = """
+                SELECT number AS id, concat('kind ', toString(number %% 7)) AS kind,
+                    if(number %% 5 = 0, NULL, concat('https://shop.example/', toString(intHash32(number) %% 900))) AS url,
+                    map('zone', toString(number %% 3), kind, toString(number)) AS tags
+                FROM numbers(%d, %d)""";
+        String digest = "SELECT count(), sum(cityHash64(id, kind, ifNull(url, '-'), toString(tags))) FROM ";
+        Producer gateway = cluster.gateway();
+        gateway.run("""
+                CREATE TABLE local (id UInt64, kind LowCardinality(String), url Nullable(String), tags Map(String, String))
+                ENGINE = ReplicatedMergeTree ORDER BY (kind, id);
+                CREATE TABLE t AS local ENGINE = Distributed(my_cluster, {db}, local, id)""");
+        for (int insert = 0; insert < 4; insert++) {
+            gateway.run("INSERT INTO t " + rows.formatted(insert * 12_000, 12_000));
+            if (insert % 2 == 1) {
+                gateway.run("SYSTEM FLUSH DISTRIBUTED t");
+            }
+        }
+        String expected = gateway.run(digest + "(" + rows.formatted(0, 48_000) + ")");
+
+        assertThat(gateway.run(digest + "t")).isEqualTo(expected).startsWith("48000\t");
+        gateway.run("OPTIMIZE TABLE local");
+        assertThat(gateway.run(digest + "t")).isEqualTo(expected);
+    }
+
+    @Test
     void keepsRowsApartWhoseSumWouldOverflow() {
         Producer node = cluster.node(1, 1);
         node.run("""
