@@ -59,7 +59,8 @@ final class TestTopic implements BeforeEachCallback {
     record Reader(ClusterMember member, Producer client) {
         String status(String columns) {
             return client.run("SELECT " + columns + " FROM system.kafka_consumers WHERE gateway = '"
-                    + member.url().getAuthority() + "' ORDER BY partition_id SETTINGS skip_unavailable_shards = 1 FORMAT TSVRaw");
+                    + member.url().getAuthority()
+                    + "' ORDER BY partition_id SETTINGS skip_unavailable_shards = 1 FORMAT TSVRaw");
         }
 
         void awaitStatus(String columns, String expected) {

@@ -1,4 +1,4 @@
-/** How pieces are grouped into one request to a shard. */
+/** How pieces are grouped into one request to a shard, and inserts into one commit. */
 @NullMarked
 package io.shardgate.gateway.batching;
 

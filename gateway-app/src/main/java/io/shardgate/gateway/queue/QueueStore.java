@@ -166,6 +166,11 @@ public final class QueueStore implements AutoCloseable {
         return new Reservation(table, bytes);
     }
 
+    /** Waits for the fsyncs that one insert has requested of its queues. */
+    public void awaitFsyncs(Future<?> requested) {
+        fsyncs.awaitForInsert(requested);
+    }
+
     /** Refuses further reservations, and returns once the inserts that hold one are queued. */
     public synchronized void retire() {
         isRetired = true;

@@ -1,6 +1,5 @@
 package io.shardgate.gateway.delivery.background;
 
-import io.shardgate.concurrent.Deadline;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.queue.QueueStore;
@@ -99,7 +98,7 @@ public final class BackgroundDelivery {
             if (progress != null) {
                 receipts.log(progress);
             }
-            Deadline.NEVER.await(CompletableFuture.allOf(syncs).thenApply(all -> true));
+            queues.awaitFsyncs(CompletableFuture.allOf(syncs).thenApply(all -> true));
             receipts.writeLog();
         } catch (IOException | ShardgateException failure) {
             throw ErrorCode.UNKNOWN_STATUS_OF_INSERT.exception(

@@ -9,6 +9,7 @@ import io.shardgate.concurrent.TimeAndRandom;
 import io.shardgate.error.ErrorCode;
 import io.shardgate.error.ShardgateException;
 import io.shardgate.gateway.batching.BatchBuilder;
+import io.shardgate.gateway.batching.Linger;
 import io.shardgate.gateway.delivery.transport.Destination;
 import io.shardgate.gateway.delivery.transport.ShardWriter;
 import io.shardgate.insert.PieceSpool;

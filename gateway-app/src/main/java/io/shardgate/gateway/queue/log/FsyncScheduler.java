@@ -5,6 +5,7 @@ import io.shardgate.concurrent.BoundedScheduler;
 import io.shardgate.concurrent.Deadline;
 import io.shardgate.concurrent.Scheduler;
 import io.shardgate.error.ShardgateException;
+import io.shardgate.gateway.batching.Linger;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +40,9 @@ public final class FsyncScheduler implements AutoCloseable {
 
     /** A checkpoint has an fsync for every queue, and a disk gains little from more than these at once. */
     private static final int PARALLEL_FSYNCS = 16;
+
+    /** An fsync costs as much CPU as a small insert, so after one that several have shared, the next waits for them. */
+    private final Linger linger = new Linger(Duration.ofMillis(2));
 
     private final Path root;
     private final int journalBytes;
@@ -75,6 +79,16 @@ public final class FsyncScheduler implements AutoCloseable {
         erasures.add(erased);
         rounds.wake();
         return erased;
+    }
+
+    /** Waits for all the fsyncs that one insert has requested. */
+    public void awaitForInsert(Future<?> fsyncs) {
+        linger.arrive();
+        try {
+            Deadline.NEVER.await(fsyncs);
+        } finally {
+            linger.leave();
+        }
     }
 
     /** Schedules the appender's next round. */
@@ -117,6 +131,9 @@ public final class FsyncScheduler implements AutoCloseable {
             return BackgroundJob.UNTIL_WOKEN;
         }
 
+        long arrivalsBefore = linger.arrivals();
+        boolean isShared = linger.underWay() > 1;
+        int expected;
         List<LogAppender.FsyncRound> journalled = new ArrayList<>();
         try {
             for (int left = requested.size(); left > 0; left--) {
@@ -138,9 +155,14 @@ public final class FsyncScheduler implements AutoCloseable {
                     fsyncSegmentsAsync(journalled.remove(journalled.size() - 1));
                 }
             }
+            // This is read before the producers have their answers, so it still counts them.
+            expected = linger.underWay();
             journalled.forEach(LogAppender.FsyncRound::finish);
         } finally {
             journalled.forEach(LogAppender.FsyncRound::failUnlessEnded);
+        }
+        if (isShared && !journalled.isEmpty()) {
+            linger.awaitArrivals(arrivalsBefore + expected);
         }
 
         return BackgroundJob.UNTIL_WOKEN;
