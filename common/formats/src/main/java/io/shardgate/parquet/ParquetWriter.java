@@ -30,9 +30,8 @@ import org.apache.parquet.format.Util;
  * <p>Parquet allows only UTF-8 in a STRING. The schema comes last, in the footer, so a column that has had any other
  * bytes by then is declared as plain binary.
  *
- * <p>Why not parquet-java: on the benchmark's rows, with zstd at level 1, this writer takes 0.3 CPU-seconds for a
- * million rows and parquet-java 1.18.2 takes 1.1. The difference is 30% of the 2.5 that the whole cluster spends on
- * bulk JSON, and each merge pays it again. The library also brings in Hadoop's jars.
+ * <p>Why not parquet-java: it takes over three times the CPU, as docs/performance.md shows, and each merge would pay that
+ * again. It also brings in Hadoop's jars.
  */
 public final class ParquetWriter {
     /** Followed by a column's name, it is the key of that column's type in the footer. */

@@ -14,11 +14,9 @@ import java.util.List;
 /**
  * Reads JSONEachRow: one JSON object for each row, either one after another or in an array.
  *
- * <p>Why not Jackson: on the benchmark's rows this reader takes 0.5 CPU-seconds for a million rows, and Jackson 3.1.8's
- * streaming parser, filling the same columns, took 0.06 and 0.23 more in two runs. That is at most about a tenth of the
- * 2.5 that the whole cluster spends on bulk JSON, so speed alone is a weak reason. The stronger one is that this reader
- * works on the raw bytes. It can skip a malformed row and go on, store a nested object exactly as it was written, and
- * keep a bad escape, as ClickHouse's settings require.
+ * <p>Why not Jackson: its streaming parser is only a little slower, as docs/performance.md shows. But this reader works
+ * on the raw bytes. It can skip a malformed row and go on, store a nested object exactly as it was written, and keep a
+ * bad escape, as ClickHouse's settings require.
  */
 public final class JsonEachRowReader extends JsonObjectsReader {
     private final JsonValueReader[] valueReaders;
